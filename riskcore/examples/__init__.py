@@ -1,0 +1,1 @@
+"""Synthetic cohorts that know each patient's true risk."""

@@ -1,0 +1,1 @@
+"""A study running in a worker process."""

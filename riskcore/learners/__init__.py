@@ -1,0 +1,1 @@
+"""The estimators that scikit-learn lacks, or has only in a slower form."""

@@ -1,0 +1,1 @@
+"""A study or a patient becomes self-contained HTML."""

@@ -1,0 +1,119 @@
+"""What to predict, from what, and how. With the cohort, a spec decides the whole study."""
+
+from typing import Any, Literal, Self, get_args
+
+from pydantic import Field, ValidationError, model_validator
+
+from riskcore.cohort.recipes import Recipe, Rule, TimeUnit
+from riskcore.errors import RiskcoreError
+from riskcore.notices import Frozen
+
+Learner = Literal["nb", "lr", "ann", "svm", "knn1", "knn3", "knn5", "knn7", "knn9", "c45", "lmt", "rf"]
+Resampler = Literal["none", "rus", "ros", "smote"]
+Protocol = Literal["standard", "published"]
+Validation = Literal["split", "cv", "centres", "years"]
+
+LEARNERS: tuple[Learner, ...] = get_args(Learner)
+RESAMPLERS: tuple[Resampler, ...] = get_args(Resampler)
+QUICK_LEARNERS: tuple[Learner, ...] = ("nb", "lr", "rf")
+QUICK_RESAMPLERS: tuple[Resampler, ...] = ("none", "rus")
+
+
+class _Settings(Frozen):
+    """Settings that users give, so that a bad one is a refusal like any other."""
+
+    def __init__(self, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            first = error.errors()[0]
+            setting = next(iter(first["loc"]), "settings")
+            raise RiskcoreError(f'The setting "{setting}" cannot be used. {first["msg"]}.') from None
+
+
+class FollowUp(_Settings):
+    """The time side of a time-to-event outcome. A value that is neither event nor censored competes."""
+
+    time: str
+    censored: tuple[str, ...]
+    horizons: tuple[float, ...] = Field(min_length=1, max_length=60)
+    unit: TimeUnit = "years"
+    #: The time column is attained age, so horizons are ages. Not with `entry`, from which horizons count.
+    is_age: bool = False
+    entry: str | None = None
+    weight: str | None = None
+    #: Doses that EN-ALR takes as given or not given.
+    yes_no: tuple[str, ...] = ()
+    #: Pairs of predictors whose product EN-ALR also takes.
+    interactions: tuple[tuple[str, str], ...] = ()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not all(0 < horizon < float("inf") for horizon in self.horizons):
+            raise ValueError("every horizon must be a number above zero")
+        object.__setattr__(self, "horizons", tuple(sorted(set(self.horizons))))
+        return self
+
+
+class Spec(_Settings):
+    """A study's definition. Only `outcome` is needed where its values leave no doubt about the event."""
+
+    outcome: str
+    event: str | None = None
+    #: The event and its deadline in words, for every risk sentence: "acute desquamation", "by day 30".
+    event_words: str = ""
+    by_when: str = ""
+    id: str | None = None
+    centre: str | None = None
+    #: Columns that are no predictors, and columns that are although they would be left out by default.
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    derived: tuple[Recipe, ...] = ()
+    exclusions: tuple[Rule, ...] = ()
+    follow_up: FollowUp | None = None
+
+    protocol: Protocol = "standard"
+    seed: int = Field(default=0, ge=0)
+    #: By default a split for a yes/no outcome, and cross-validation for a time-to-event one.
+    validation: Validation | None = None
+    validation_share: float = Field(default=0.5, ge=0.1, le=0.9)
+    #: The date or year column whose later years validate, where `validation` is "years".
+    date: str | None = None
+    #: By default 10 for a yes/no outcome, and 5 outer folds for a time-to-event one.
+    folds: int | None = Field(default=None, ge=2, le=20)
+
+    #: Few candidates and the whole risk model, for a first look.
+    quick: bool = False
+    learners: tuple[Learner, ...] | None = Field(default=None, min_length=1)
+    resamplers: tuple[Resampler, ...] | None = Field(default=None, min_length=1)
+    #: By default the best three classifiers, and ten multiples of the class ratio.
+    sweep: tuple[Learner, ...] | None = None
+    penalties: tuple[float, ...] | None = Field(default=None, min_length=1, max_length=30)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not all(0 < penalty <= 1e6 for penalty in self.penalties or ()):
+            raise ValueError("every penalty must be above zero and at most a million")
+        return self
+
+    @property
+    def design(self) -> Validation:
+        return self.validation or ("cv" if self.follow_up else "split")
+
+    @property
+    def n_folds(self) -> int:
+        return self.folds or (5 if self.follow_up else 10)
+
+    @property
+    def grid_learners(self) -> tuple[Learner, ...]:
+        return tuple(dict.fromkeys(self.learners or (QUICK_LEARNERS if self.quick else LEARNERS)))
+
+    @property
+    def grid_resamplers(self) -> tuple[Resampler, ...]:
+        return tuple(dict.fromkeys(self.resamplers or (QUICK_RESAMPLERS if self.quick else RESAMPLERS)))
+
+    @property
+    def chooses_on(self) -> Literal["cv", "validation"]:
+        """The scores that drive every choice. The published protocol chooses on the half that validates."""
+        held_back = self.design in ("split", "years")
+        return "validation" if self.protocol == "published" and held_back else "cv"

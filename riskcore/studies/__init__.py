@@ -1,0 +1,1 @@
+"""A cohort and a spec become a study."""

@@ -1,0 +1,104 @@
+"""A run is a list of pure tasks, each seeded from its key and run through joblib."""
+
+import time
+import zlib
+from collections.abc import Callable, MutableMapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, cpu_count, delayed
+from threadpoolctl import ThreadpoolController
+
+#: What a task returns: named arrays of numbers, text or bytes. Never objects, because nothing is pickled.
+Result = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Task:
+    """`function(*arguments)`. The key names the result within its study; `seconds` is a rough CPU time."""
+
+    key: str
+    function: Callable[..., Result]
+    arguments: tuple[Any, ...]
+    seconds: float = 1.0
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    fraction: float
+    seconds_left: float | None
+
+
+def seed_for(seed: int, key: str) -> int:
+    """The seed of one piece of work, which depends on neither the order of the work nor the workers."""
+    return zlib.crc32(f"{seed}/{key}".encode()) & 0x7FFFFFFF
+
+
+_thread_pools: dict[str, ThreadpoolController] = {}
+
+
+def _execute(task: Task) -> tuple[str, Result]:
+    # One thread a task: workers do not fight over cores, and sums come out in one order everywhere.
+    # Finding the pools is slow, and a task's module may load new ones, so they are found once a module.
+    module = task.function.__module__
+    if module not in _thread_pools:
+        _thread_pools[module] = ThreadpoolController()
+    with _thread_pools[module].limit(limits=1):
+        return task.key, task.function(*task.arguments)
+
+
+@dataclass
+class Runner:
+    """Runs tasks, skips those whose result is already in `saved`, and reports progress.
+
+    `expected_seconds` is the sum of `Task.seconds` over the whole run, where it is known beforehand.
+    """
+
+    jobs: int | None = None
+    saved: MutableMapping[str, Result] | None = None
+    on_progress: Callable[[Progress], None] | None = None
+    expected_seconds: float = 0.0
+    _done: float = field(default=0.0, init=False)
+    _resumed: float = field(default=0.0, init=False)
+    _started: float = field(default_factory=time.monotonic, init=False)
+
+    def run(
+        self, stage: str, tasks: Sequence[Task], on_result: Callable[[str, Result], None] | None = None
+    ) -> dict[str, Result]:
+        """Start the tasks in the order given, and return their results by key in that same order."""
+        self.expected_seconds = max(self.expected_seconds, self._done + sum(task.seconds for task in tasks))
+        seconds = {task.key: task.seconds for task in tasks}
+        results: dict[str, Result] = {}
+
+        def finish(key: str, result: Result) -> None:
+            results[key] = result
+            self._done += seconds[key]
+            if on_result:
+                on_result(key, result)
+            self.report(stage)
+
+        self.report(stage)
+        for task in tasks:
+            if self.saved is not None and task.key in self.saved:
+                self._resumed += task.seconds
+                finish(task.key, self.saved[task.key])
+        waiting = [task for task in tasks if task.key not in results]
+        if waiting:
+            parallel = Parallel(self.jobs or cpu_count(), return_as="generator_unordered", batch_size=1)
+            for key, result in parallel(delayed(_execute)(task) for task in waiting):
+                if self.saved is not None:
+                    self.saved[key] = result
+                finish(key, result)
+        return {task.key: results[task.key] for task in tasks}
+
+    def report(self, stage: str) -> None:
+        if self.on_progress is None:
+            return
+        worked, remaining = self._done - self._resumed, max(self.expected_seconds - self._done, 0.0)
+        # The estimates say how tasks compare. The pace starts at their word and moves to the measured one.
+        prior = 0.1 * self.expected_seconds + 1e-9
+        pace = (time.monotonic() - self._started + prior / (self.jobs or cpu_count())) / (worked + prior)
+        fraction = self._done / self.expected_seconds if self.expected_seconds else 0.0
+        self.on_progress(Progress(stage, min(fraction, 1.0), remaining * pace if remaining else None))
