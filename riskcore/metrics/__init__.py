@@ -4,6 +4,7 @@ Patients of zero weight are ignored, ties are handled, and a figure that is unde
 pandas and `scipy.special` are imported, because the dashboard loads this package as it starts.
 """
 
+from riskcore.metrics.bootstrap import auc_difference, auc_interval, performance_intervals
 from riskcore.metrics.calibration import (
     brier,
     calibration_intercept,
@@ -19,17 +20,27 @@ from riskcore.metrics.censoring import (
     cumulative_incidence,
     horizon_labels,
 )
+from riskcore.metrics.curves import precision_recall_curve, risk_histogram, roc_curve
 from riskcore.metrics.decisions import confusion, decision_curve, net_benefit
 from riskcore.metrics.discrimination import auc, average_precision
+from riskcore.metrics.intervals import Estimate, delong_interval, risk_interval, wilson_interval
 from riskcore.metrics.logistic import logit
+from riskcore.metrics.optimism import selection_optimism, tied_with
+from riskcore.metrics.reliability import calibration_curve, risk_groups
+from riskcore.metrics.sample_size import SampleSize, riley_sample_size
 from riskcore.metrics.selection import Choice, choose, rank_settings
 from riskcore.metrics.summary import performance
 
 __all__ = [
     "Choice",
+    "Estimate",
+    "SampleSize",
     "auc",
+    "auc_difference",
+    "auc_interval",
     "average_precision",
     "brier",
+    "calibration_curve",
     "calibration_intercept",
     "calibration_line",
     "calibration_slope",
@@ -39,12 +50,23 @@ __all__ = [
     "confusion",
     "cumulative_incidence",
     "decision_curve",
+    "delong_interval",
     "horizon_labels",
     "logit",
     "net_benefit",
     "observed_expected",
     "observed_risk",
     "performance",
+    "performance_intervals",
+    "precision_recall_curve",
     "rank_settings",
+    "riley_sample_size",
+    "risk_groups",
+    "risk_histogram",
+    "risk_interval",
+    "roc_curve",
     "scaled_brier",
+    "selection_optimism",
+    "tied_with",
+    "wilson_interval",
 ]

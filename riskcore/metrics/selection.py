@@ -31,17 +31,32 @@ def choose(
 
     A candidate with a NaN has failed, and is never chosen. Of exact equals, the first is taken.
     """
-    tpr, tnr, auc = (np.asarray(values, dtype=float) for values in (tpr, tnr, auc))
-    smaller = np.where(np.isnan(auc), np.nan, np.minimum(tpr, tnr))
+    auc = np.asarray(auc, dtype=float)
+    tpr, tnr = (np.where(np.isnan(auc), np.nan, np.asarray(rate, dtype=float)) for rate in (tpr, tnr))
+    smaller = np.minimum(tpr, tnr)
     if np.isnan(smaller).all():
         raise RiskcoreError("No candidate has scores to compare. Run the study with other classifiers.")
-    finalists = (smaller >= lower - SLACK) & (np.maximum(tpr, tnr) >= upper - SLACK)
-    hero = _highest(np.where(finalists, tpr, np.nan), auc) if finalists.any() else None
-    return Choice(finalists, hero, _highest(smaller, auc))
+
+    def highest_auc(among: np.ndarray) -> int:
+        return int(among[np.argmax(auc[among])])
+
+    finalists = _crossing(tpr, tnr, lower, upper)
+    hero = highest_auc(contenders(tpr, tnr, lower, upper)) if finalists.any() else None
+    return Choice(finalists, hero, highest_auc(_leaders(smaller)))
 
 
-def _highest(first: np.ndarray, then: np.ndarray) -> int:
-    return int(np.argmax(np.where(first >= np.nanmax(first) - SLACK, then, -np.inf)))
+def contenders(tpr: np.ndarray, tnr: np.ndarray, lower: float, upper: float) -> np.ndarray:
+    """The positions of the candidates that lead on the two rates, among whom the AUC decides the winner."""
+    finalists = _crossing(tpr, tnr, lower, upper)
+    return _leaders(np.where(finalists, tpr, np.nan) if finalists.any() else np.minimum(tpr, tnr))
+
+
+def _crossing(tpr: np.ndarray, tnr: np.ndarray, lower: float, upper: float) -> np.ndarray:
+    return (np.minimum(tpr, tnr) >= lower - SLACK) & (np.maximum(tpr, tnr) >= upper - SLACK)
+
+
+def _leaders(values: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(values >= np.nanmax(values) - SLACK)
 
 
 def rank_settings(auc: ArrayLike, ap: ArrayLike, scaled_brier: ArrayLike) -> np.ndarray:
