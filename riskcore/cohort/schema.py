@@ -5,10 +5,11 @@ from typing import Literal
 
 import pandas as pd
 
+from riskcore.cohort.options import DateOrder, Kind, Mark, Proposal
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Frozen, Notice
 
-Kind = Literal["numeric", "categorical", "date", "identifier", "text"]
+__all__ = ["Cohort", "Column", "Kind"]
 
 
 class Column(Frozen):
@@ -21,6 +22,28 @@ class Column(Frozen):
     unit: str = ""
     #: The levels of a categorical column, in the order in which they are shown.
     levels: tuple[str, ...] = ()
+    #: The file's value labels, as (code, level).
+    codes: tuple[tuple[str, str], ...] = ()
+    #: Values, and ranges of numbers, that mean "not known". None leaves a range open.
+    missing_codes: tuple[str, ...] = ()
+    missing_ranges: tuple[tuple[float | None, float | None], ...] = ()
+    #: The plausible range that the user set, ends included.
+    low: float | None = None
+    high: float | None = None
+    #: How numbers and dates were spelled. A later file falls back on these where it leaves a doubt.
+    decimal: Mark | None = None
+    thousands: Mark | None = None
+    date_order: DateOrder | None = None
+    #: The field of `Override` that the user must set. Until then the column is kept as text.
+    question: Literal["decimal", "date_order"] | None = None
+    #: The columns that a derived column is computed from. Empty for a column of the file.
+    sources: tuple[str, ...] = ()
+    #: The column lists drugs for a regimen recipe, so a new combination of known drugs is a valid value.
+    lists_drugs: bool = False
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({self.unit})" if self.unit else self.label
 
 
 @dataclass(frozen=True)
@@ -35,6 +58,13 @@ class Cohort:
     notices: tuple[Notice, ...] = ()
     name: str = "Cohort"
     synthetic: bool = False
+    #: Where the table was found. None, or empty, where the format has no such thing.
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    header_row: int | None = None
+    header_rows: int | None = None
+    #: What the data checks suggest. `ReadOptions.accept` takes one up. Like cells, these are patient data.
+    proposals: tuple[Proposal, ...] = ()
 
     def column(self, name: str) -> Column:
         for column in self.columns:

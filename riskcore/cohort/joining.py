@@ -1,0 +1,80 @@
+"""Join sheets or files that share a patient id."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from riskcore.cohort import limits
+from riskcore.cohort.labels import distinct_labels, distinct_names
+from riskcore.cohort.output import as_text
+from riskcore.cohort.schema import Cohort
+from riskcore.cohort.wording import count, quoted
+from riskcore.errors import RiskcoreError
+from riskcore.notices import Notice
+
+
+def join(left: Cohort, right: Cohort, left_id: str, right_id: str) -> Cohort:
+    """Every row of `left`, with the columns of the `right` row that has its id, or gaps where none has.
+
+    Ids must agree exactly: 001017 is not 1017. A name that both use gets the right one's sheet or file added.
+    """
+    ours = as_text(left.table[left.column(left_id).name])
+    theirs = as_text(right.table[right.column(right_id).name]).dropna()
+    here, there = left.sheet or left.name, right.sheet or right.name
+    if here == there:
+        here, there = left.name, right.name
+    if theirs.duplicated().any():
+        raise RiskcoreError(
+            f'"{there}" has more than one row for {quoted(theirs[theirs.duplicated()].unique())} in '
+            f'"{right_id}". Keep one row for each patient there, or merge its rows, then join again.'
+        )
+    matched = ours.isin(theirs)
+    if not matched.any():
+        raise RiskcoreError(
+            f'No value of "{left_id}" in "{here}" is found in "{right_id}" of "{there}". Choose the columns '
+            "that hold the same ids, written alike, leading zeros included."
+        )
+    added = [column for column in right.columns if column.name != right_id]
+    limits.check_shape(len(left.table), len(left.columns) + len(added))
+    wanted = [f"{column.name} ({there})" if column.name in left.table else column.name for column in added]
+    distinct = distinct_names([*left.table.columns, *wanted])[len(left.columns) :]
+    names = {column.name: name for column, name in zip(added, distinct, strict=True)}
+    columns = [
+        column.model_copy(
+            update={
+                "name": names[column.name],
+                "label": column.label if names[column.name] == column.name else f"{column.label} ({there})",
+                "sources": tuple(names.get(source, left_id) for source in column.sources),
+            }
+        )
+        for column in added
+    ]
+    extra = right.table.loc[theirs.index, list(names)].rename(columns=names).set_axis(pd.Index(theirs))
+    unmatched, unused = int((~matched).sum()), len(right.table) - int(theirs.isin(ours).sum())
+    message = (
+        f'"{there}" was joined by "{left_id}": {count(int(matched.sum()), "row")} matched. With no match: '
+        f'{count(unmatched, "row")} of "{here}" (kept, with gaps) and {count(unused, "row")} of "{there}" (left out).'
+    )
+    joined = Notice(
+        code="joined", severity="warning" if unmatched or unused else "info", column=left_id, message=message
+    )
+    carried = [
+        notice.model_copy(
+            update={"column": names.get(notice.column or ""), "message": f"{there}: {notice.message}"}
+        )
+        for notice in right.notices
+        if notice.column != right_id
+    ]
+    proposals = [
+        proposal.model_copy(update={"column": names[proposal.column]})
+        for proposal in right.proposals
+        if proposal.column in names
+    ]
+    return replace(
+        left,
+        table=pd.concat([left.table, extra.reindex(pd.Index(ours)).set_axis(left.table.index)], axis=1),
+        columns=distinct_labels(columns, settled=left.columns),
+        notices=(*left.notices, *carried, joined),
+        synthetic=left.synthetic or right.synthetic,
+        proposals=(*left.proposals, *proposals),
+    )

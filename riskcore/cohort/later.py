@@ -1,0 +1,134 @@
+"""Read later patients with the decisions that were made for the cohort."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from riskcore.cohort.cells import Cells
+from riskcore.cohort.convert import Converted, convert, explain, fault_notices
+from riskcore.cohort.labels import name_key, tidy
+from riskcore.cohort.opening import open_table
+from riskcore.cohort.options import Override, ReadOptions
+from riskcore.cohort.output import gaps
+from riskcore.cohort.reading import merge_rows
+from riskcore.cohort.schema import Column
+from riskcore.cohort.source import Source
+from riskcore.cohort.wording import quoted
+from riskcore.errors import RiskcoreError
+from riskcore.notices import Notice
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Later patients. The table has one typed column for each stored Column, and is indexed by row number."""
+
+    table: pd.DataFrame
+    #: The stored columns that the file lacks, which are all gaps. Derived ones are among them.
+    absent: tuple[str, ...]
+    file_columns: tuple[str, ...]
+    notices: tuple[Notice, ...]
+    #: For each row of the table, in order, its values that became gaps.
+    cell_notices: tuple[tuple[Notice, ...], ...]
+
+
+def read_like(
+    source: Source,
+    columns: Sequence[Column],
+    options: ReadOptions | None = None,
+    rename: Mapping[str, str] | None = None,
+) -> Batch:
+    """Kinds, levels, codes and ranges are those stored. The file's layout and spelling are its own.
+
+    `rename` maps a stored column's name to the file's. Of a column's Override, only the decimal mark, the
+    date order and further missing codes apply.
+    """
+    options, rename = options or ReadOptions(), rename or {}
+    raw = open_table(source, options, {name_key(rename.get(column.name, column.name)) for column in columns})
+    found = _pair(columns, raw.columns, rename)
+    values, notices = {}, raw.notices
+    by_row: dict[int, list[Notice]] = defaultdict(list)
+    for column in columns:
+        cells = found.get(column.name)
+        if cells is None:
+            values[column.name] = gaps(column.kind, len(raw.rows))
+            continue
+        override = options.columns.get(cells.name) or options.columns.get(column.name) or Override()
+        if override.missing_codes:
+            column = column.model_copy(
+                update={"missing_codes": column.missing_codes + override.missing_codes}
+            )
+        converted = convert(cells, column, raw, override)
+        values[column.name] = converted.by_row(cells)
+        notices += [*converted.notices, *fault_notices(cells, column, converted)]
+        _note_cells(cells, column, converted, by_row)
+    table = pd.DataFrame(values, index=pd.Index(raw.rows, dtype="int64"))
+    cell_notices = [tuple(by_row.get(position, ())) for position in range(len(table))]
+    if options.merge_rows_by is not None:
+        if options.merge_rows_by not in found:
+            raise RiskcoreError(
+                f'Rows cannot be merged by "{options.merge_rows_by}": there is no such column.'
+            )
+        by_patient: dict[object, tuple[Notice, ...]] = defaultdict(tuple)
+        for patient, said in zip(table[options.merge_rows_by], cell_notices, strict=True):
+            by_patient[patient] += said
+        table, notice = merge_rows(table, options.merge_rows_by)
+        notices, cell_notices = [*notices, notice], list(by_patient.values())
+    return Batch(
+        table=table,
+        absent=tuple(column.name for column in columns if column.name not in found),
+        file_columns=tuple(cells.name for cells in raw.columns),
+        notices=tuple(notices),
+        cell_notices=tuple(cell_notices),
+    )
+
+
+def _pair(columns: Sequence[Column], offered: list[Cells], rename: Mapping[str, str]) -> dict[str, Cells]:
+    """By name, then by name or title with case and spacing ignored, where only one column fits."""
+    by_name = {cells.name: cells for cells in offered}
+    found = {}
+    for column in columns:
+        name = tidy(rename.get(column.name, column.name))
+        if name in by_name:
+            found[column.name] = by_name[name]
+    taken = {cells.name for cells in found.values()}
+    free: dict[str, list[Cells]] = defaultdict(list)
+    for cells in offered:
+        if cells.name not in taken:
+            free[name_key(cells.name)].append(cells)
+    for column in columns:
+        if column.name in found:
+            continue
+        names = [rename[column.name]] if column.name in rename else [column.name, column.title]
+        key = next((key for key in map(name_key, names) if free.get(key)), None)
+        if key is not None and len(free[key]) > 1:
+            alike = quoted(cells.name for cells in free[key])
+            raise RiskcoreError(f'{alike} could each be the column "{column.name}". Keep only one of them.')
+        if key is not None:
+            found[column.name] = free.pop(key)[0]
+        elif column.name in rename:
+            raise RiskcoreError(
+                f'The file has no column "{names[0]}" to use as "{column.name}". Choose another.'
+            )
+    return found
+
+
+def _note_cells(cells: Cells, column: Column, converted: Converted, by_row: dict[int, list[Notice]]) -> None:
+    for code, which in converted.faults.items():
+        if not which.any():
+            continue
+        reason = explain(code, column)
+        notices = {
+            position: Notice(
+                code=code,
+                severity="warning",
+                column=column.name,
+                message=f"{column.label}: {quoted([text])} is {reason}, so it was taken as unknown.",
+                quotes_cells=True,
+            )
+            for position, text in zip(np.flatnonzero(which).tolist(), cells.texts(which), strict=True)
+        }
+        for row in np.flatnonzero(which[cells.index]).tolist():
+            by_row[row].append(notices[int(cells.index[row])])

@@ -1,0 +1,81 @@
+"""What the user can overrule in the reading of a file."""
+
+from typing import Any, Literal, Self
+
+from pydantic import ConfigDict, Field, ValidationError, model_validator
+
+from riskcore.errors import RiskcoreError
+from riskcore.notices import Frozen
+
+Kind = Literal["numeric", "categorical", "date", "identifier", "text"]
+Mark = Literal[".", ","]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+
+class _Choices(Frozen):
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    def __init__(self, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            first = error.errors()[0]
+            option = next(iter(first["loc"]), "range")
+            raise RiskcoreError(f'The reading option "{option}" cannot be used. {first["msg"]}.') from None
+
+
+class Override(_Choices):
+    """One column's reading. Whatever is left unset is decided from the file."""
+
+    kind: Kind | None = None
+    label: str | None = None
+    unit: str | None = None
+    decimal: Mark | None = None
+    date_order: DateOrder | None = None
+    #: Values that mean "not known", such as 999.
+    missing_codes: tuple[str, ...] = ()
+    #: The plausible range, ends included. A number outside it becomes a gap.
+    low: float | None = None
+    high: float | None = None
+    #: The allowed levels, in order. Any other value becomes a gap.
+    levels: tuple[str, ...] | None = Field(default=None, min_length=1)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.low is not None and self.high is not None and self.low > self.high:
+            raise ValueError("the lowest plausible value is above the highest")
+        return self
+
+
+class Proposal(Frozen):
+    """A change that a data check suggests, and that is made only if the user accepts it."""
+
+    column: str
+    #: Words for a button: "Treat 999 as missing".
+    action: str
+    #: How many cells would become gaps.
+    cells: int
+    override: Override
+
+
+class ReadOptions(_Choices):
+    """How to read a file. Rows are numbered from 1, as a spreadsheet shows them."""
+
+    sheet: str | None = None
+    #: The first row of the header, or 0 where the file has none.
+    header_row: int | None = Field(default=None, ge=0)
+    header_rows: int | None = Field(default=None, ge=1, le=5)
+    separator: str | None = Field(default=None, pattern=r'^[^"\r\n]$')
+    #: An id column whose rows are merged into one a patient, each column taking its first known value.
+    merge_rows_by: str | None = None
+    columns: dict[str, Override] = Field(default_factory=dict)
+
+    def accept(self, proposal: Proposal) -> "ReadOptions":
+        """These options with the proposal added to whatever was already set for its column."""
+        before = self.columns.get(proposal.column, Override())
+        changes = proposal.override.model_dump(exclude_defaults=True)
+        changes["missing_codes"] = tuple(
+            dict.fromkeys(before.missing_codes + proposal.override.missing_codes)
+        )
+        after = Override(**before.model_dump() | changes)
+        return self.model_copy(update={"columns": self.columns | {proposal.column: after}})

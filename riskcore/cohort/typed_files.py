@@ -1,0 +1,101 @@
+"""Formats that name their columns: SPSS, Stata, SAS, Parquet and data frames."""
+
+import io
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from riskcore.cohort import limits
+from riskcore.cohort.cells import Cells, RawTable, cell_text, trim
+from riskcore.cohort.labels import tidy
+from riskcore.cohort.source import Upload, unreadable
+
+
+def read_frame(frame: pd.DataFrame) -> RawTable:
+    """Rows are numbered from 1. An index with a name is a column like any other."""
+    limits.check_shape(*frame.shape)
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    if named:
+        frame = frame.reset_index(named)
+    columns = [
+        _cells(tidy(" ".join(map(str, name)) if isinstance(name, tuple) else str(name)), values)
+        for name, values in frame.items()
+    ]
+    return RawTable(columns, np.arange(1, len(frame) + 1), favours_point=True)
+
+
+def read_parquet(file: Upload) -> RawTable:
+    import pyarrow.parquet as pq
+
+    try:
+        parquet = pq.ParquetFile(io.BytesIO(file.data))
+        facts = parquet.metadata
+        limits.check_shape(facts.num_rows, facts.num_columns)
+        size = sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups))
+        batches, held = [], 0
+        # Repeated texts are stored once, so the declared size is only a lower bound.
+        for batch in parquet.iter_batches(2_000) if size <= limits.MAX_UNPACKED_BYTES else ():
+            held += batch.nbytes
+            limits.check_bytes(held, file.name, unpacked=True, limit=limits.MAX_UNPACKED_BYTES)
+            batches.append(batch)
+        limits.check_bytes(size, file.name, unpacked=True, limit=limits.MAX_UNPACKED_BYTES)
+        table = pa.Table.from_batches(batches, parquet.schema_arrow)
+        return read_frame(table.to_pandas(integer_object_nulls=True))
+    except (pa.ArrowException, OSError, ValueError):
+        raise unreadable(file) from None
+
+
+def read_statistical(file: Upload) -> RawTable:
+    """With variable labels, value labels and declared missing values."""
+    import pyreadstat
+
+    read: Any = getattr(pyreadstat, "read_xport" if file.format == "xpt" else f"read_{file.format}")
+    # Stata's and SAS's special missing values are no numbers, so only SPSS's codes need keeping.
+    options = {"user_missing": True} if file.format == "sav" else {}
+    try:
+        _, facts = read(io.BytesIO(file.data), metadataonly=True)
+        width = max(facts.number_columns, 1)
+        stored = sum(facts.variable_storage_width.values()) if file.format == "xpt" else 0
+        limits.check_shape(len(file.data) // stored if stored else facts.number_rows or 0, width)
+        most = min(limits.MAX_ROWS + limits.SPARE_ROWS, limits.MAX_CELLS // width)
+        frame, facts = read(io.BytesIO(file.data), row_limit=most + 1, **options)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError):
+        raise unreadable(file) from None
+    table = read_frame(frame)
+    for name, cells in zip(frame.columns, table.columns, strict=True):
+        cells.label = tidy(facts.column_names_to_labels.get(name) or "")
+        labels = facts.variable_value_labels.get(name, {})
+        cells.value_labels = {cell_text(code).strip(): tidy(text) for code, text in labels.items() if text}
+        spans = [(span["lo"], span["hi"]) for span in facts.missing_ranges.get(name, ())]
+        cells.missing_codes = tuple(cell_text(low) for low, high in spans if low == high)
+        cells.missing_ranges = tuple((_finite(low), _finite(high)) for low, high in spans if low != high)
+    return table
+
+
+def _finite(number: float) -> float | None:
+    return number if math.isfinite(number) else None
+
+
+def _cells(name: str, values: pd.Series) -> Cells:
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        cells = _cells(name, values.astype(object))
+        ordered = values.cat.categories if values.cat.ordered else ()
+        cells.categories = tuple(tidy(cell_text(category)) for category in ordered)
+        return cells
+    native = values.dtype.kind in "iuf"
+    if native or isinstance(values.dtype, pd.StringDtype):
+        array = pa.chunked_array(pa.array(values, from_pandas=True)).combine_chunks()
+        texts = pc.fill_null(pc.cast(array, pa.string()), "")
+        if values.dtype.kind == "f" and (values.abs() >= 1e10).any():
+            texts = pa.array(
+                [cell_text(value) for value in values], pa.string()
+            )  # long ids, with no exponent
+    else:
+        objects = values.tolist()
+        texts = pa.array([cell_text(value) for value in objects], pa.string())
+        native = any(isinstance(value, float) and value == value for value in objects)
+    return Cells.of(name, trim(texts), native)
