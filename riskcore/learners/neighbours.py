@@ -1,0 +1,101 @@
+"""Nearest neighbours on numbers and categories together (Aha, Kibler and Albert 1991)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numba import njit
+from numpy.typing import ArrayLike
+
+from riskcore.learners.base import BinaryClassifier
+
+#: Squared distances within this ratio are tied: they differ by rounding alone.
+TIED = 1 + 2e-6
+
+
+@njit(cache=True)
+def _squared_distances(
+    columns: np.ndarray, categorical: np.ndarray, query: np.ndarray, out: np.ndarray
+) -> None:
+    out[:] = 0
+    for column in range(len(columns)):
+        cells, value = columns[column], query[column]
+        if categorical[column]:
+            for row in range(len(out)):
+                out[row] += np.float32(cells[row] != value)
+        else:
+            for row in range(len(out)):
+                out[row] += (cells[row] - value) * (cells[row] - value)
+
+
+@njit(cache=True)
+def _votes(
+    columns: np.ndarray,
+    categorical: np.ndarray,
+    label: np.ndarray,
+    weight: np.ndarray,
+    queries: np.ndarray,
+    ks: np.ndarray,
+) -> np.ndarray:
+    """The weight of each class among each query's k nearest rows and their ties, for every k in `ks`."""
+    votes = np.zeros((len(queries), len(ks), 2))
+    distance = np.empty(len(label), np.float32)
+    close = np.empty(len(label), np.int64)
+    nearest = np.empty(max(ks))
+    for query in range(len(queries)):
+        _squared_distances(columns, categorical, queries[query], distance)
+        nearest[:] = np.inf
+        reach, n_close = np.inf, 0
+        for row in range(len(distance)):
+            if distance[row] > reach:
+                continue
+            close[n_close] = row
+            n_close += 1
+            if distance[row] < nearest[-1]:
+                place = len(nearest) - 1
+                while place > 0 and nearest[place - 1] > distance[row]:
+                    nearest[place] = nearest[place - 1]
+                    place -= 1
+                nearest[place] = distance[row]
+                reach = nearest[-1] * TIED
+        for row in close[:n_close]:
+            for index in range(len(ks)):
+                if distance[row] <= nearest[ks[index] - 1] * TIED:
+                    votes[query, index, label[row]] += weight[row]
+    return votes
+
+
+class Neighbours(BinaryClassifier):
+    """The weighted share of events among the k nearest rows, and every row tied with the last of them.
+
+    Distance is Euclidean on numbers scaled by their training range, and a category mismatch counts 1.
+    """
+
+    def __init__(self, categorical: ArrayLike | None = None, k: int = 1) -> None:
+        self.categorical = categorical
+        self.k = k
+
+    def _fit(self, values: np.ndarray, label: np.ndarray, weight: np.ndarray) -> None:
+        self.varies_ = np.ptp(values, axis=0) > 0
+        self.low_ = np.where(self.categorical_, 0.0, values.min(axis=0))[self.varies_]
+        self.range_ = np.where(self.categorical_, 1.0, np.ptp(values, axis=0))[self.varies_]
+        self.columns_ = self._scaled(values).T.copy()
+        self.label_, self.weight_ = label, weight
+
+    def _scaled(self, values: np.ndarray) -> np.ndarray:
+        scaled = (values[:, self.varies_] - self.low_) / self.range_
+        return np.clip(scaled, -1e15, 1e15).astype(np.float32, order="C")
+
+    def scores_by_k(self, X: ArrayLike, ks: Sequence[int]) -> np.ndarray:
+        """One column of scores for each k, from a single search."""
+        return self._scores(self._checked(X), ks)
+
+    def _scores(self, values: np.ndarray, ks: Sequence[int]) -> np.ndarray:
+        if min(ks) < 1:
+            raise ValueError("k must be at least 1.")
+        categorical, queries = self.categorical_[self.varies_], self._scaled(values)
+        votes = _votes(self.columns_, categorical, self.label_, self.weight_, queries, np.array(ks, np.int64))
+        votes += 1 / len(self.label_)  # Weka's faint prior: of two unanimous votes, the larger is the surer
+        return votes[:, :, 1] / votes.sum(axis=2)
+
+    def _score(self, values: np.ndarray) -> np.ndarray:
+        return self._scores(values, [self.k])[:, 0]

@@ -1,0 +1,73 @@
+"""A multivariate normal fitted to rows with gaps by EM (Dempster, Laird and Rubin 1977)."""
+
+import numpy as np
+from numba import njit
+
+
+@njit(cache=True, error_model="numpy")
+def _invert(matrix: np.ndarray, size: int) -> None:
+    """Invert the leading block of a positive definite matrix in place, by Gauss-Jordan elimination."""
+    for pivot in range(size):
+        scale = 1 / matrix[pivot, pivot]
+        matrix[pivot, pivot] = 1.0
+        for column in range(size):
+            matrix[pivot, column] *= scale
+        for row in range(size):
+            if row != pivot:
+                factor, matrix[row, pivot] = matrix[row, pivot], 0.0
+                for column in range(size):
+                    matrix[row, column] -= factor * matrix[pivot, column]
+
+
+@njit(cache=True)
+def expect(
+    cells: np.ndarray, weight: np.ndarray, mean: np.ndarray, covariance: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows with each gap at its conditional mean, and the weighted sum of conditional covariances.
+
+    It works from the precision matrix, so a row costs the cube of its gaps and not of its known cells.
+    """
+    width = len(mean)
+    precision = covariance.copy()
+    _invert(precision, width)
+    filled, doubt = cells.copy(), np.zeros((width, width))
+    gaps, offset, block = np.empty(width, np.int64), np.empty(width), np.empty((width, width))
+    for row in range(len(cells)):
+        n_gaps = np.int64(0)
+        for column in range(width):
+            offset[column] = cells[row, column] - mean[column]
+            if np.isnan(offset[column]):
+                gaps[n_gaps], offset[column], filled[row, column] = column, 0.0, mean[column]
+                n_gaps += 1
+        for a in range(n_gaps):
+            for b in range(n_gaps):
+                block[a, b] = precision[gaps[a], gaps[b]]
+        _invert(block, n_gaps)
+        for a in range(n_gaps):
+            pull = 0.0
+            for column in range(width):
+                pull += precision[gaps[a], column] * offset[column]
+            for b in range(n_gaps):
+                filled[row, gaps[b]] -= block[a, b] * pull
+                doubt[gaps[a], gaps[b]] += weight[row] * block[a, b]
+    return filled, doubt
+
+
+def fit_normal(
+    cells: np.ndarray, weight: np.ndarray, mean: np.ndarray, covariance: np.ndarray, prior_rows: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and covariance, starting from those given, which also count as `prior_rows` rows.
+
+    The cells should be standardised: EM stops when nothing moves by 0.01, or after 20 steps.
+    """
+    start, prior, total = mean, prior_rows * covariance, weight.sum()
+    for _ in range(20 if np.isnan(cells).any() else 1):
+        filled, doubt = expect(cells, weight, mean, covariance)
+        new_mean = (weight @ filled + start) / (total + 1)
+        filled -= new_mean
+        new_covariance = ((filled.T * weight) @ filled + doubt + prior) / (total + prior_rows)
+        moved = max(np.abs(new_mean - mean).max(), np.abs(new_covariance - covariance).max())
+        mean, covariance = new_mean, new_covariance
+        if moved < 0.01:
+            break
+    return mean, covariance

@@ -1,0 +1,28 @@
+"""`python -m riskcore.learners.warm` compiles the learners, so that the first study need not."""
+
+import numpy as np
+
+from riskcore.learners.bayes import NaiveBayes
+from riskcore.learners.c45 import C45
+from riskcore.learners.discretise import information_gain
+from riskcore.learners.dmi import DMI
+from riskcore.learners.forest import Forest
+from riskcore.learners.lmt import LogisticModelTree
+from riskcore.learners.neighbours import Neighbours
+
+
+def warm() -> None:
+    """Run every compiled step once on a small synthetic table. Numba keeps the machine code on disk."""
+    random = np.random.default_rng(0)
+    values = np.column_stack([random.normal(size=(120, 2)), random.integers(3, size=120)])
+    label = (values[:, 0] * values[:, 1] > 0).astype(int)
+    categorical = np.array([False, False, True])
+    values[random.random(values.shape) < 0.05] = np.nan
+    values = DMI(categorical).fit_transform(values)
+    information_gain(values[:, 2], True, label, np.ones(len(label)))
+    for learner in (NaiveBayes, Neighbours, C45, Forest, LogisticModelTree):
+        learner(categorical).fit(values, label).predict_proba(values)
+
+
+if __name__ == "__main__":
+    warm()
