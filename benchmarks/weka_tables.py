@@ -4,7 +4,6 @@ The outcome is the last column and its rarer value the event; columns over 37% e
 rows alternate between training and validation in file order.
 """
 
-import argparse
 import importlib.util
 import subprocess
 from pathlib import Path
@@ -77,16 +76,9 @@ def write_arff(design: Design, folder: Path) -> None:
         (folder / f"{name}.arff").write_text("\n".join(header) + rows.to_csv(header=False, index=False))
 
 
-def add_jars_option(parser: argparse.ArgumentParser) -> None:
+def installed_jars() -> Path | None:
     package = importlib.util.find_spec("weka")
-    installed = Path(package.origin).parent / "lib" if package and package.origin else None
-    parser.add_argument(
-        "--jars",
-        type=Path,
-        default=installed,
-        required=installed is None,
-        help="the folder of Weka's jars: weka/lib of PyPI's python-weka-wrapper3",
-    )
+    return Path(package.origin).parent / "lib" if package and package.origin else None
 
 
 def weka_command(design: Design, jars: Path, folder: Path, folds: int, pattern: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Entropy, and Fayyad and Irani's (1993) bins, which are cut for as long as a cut pays for its description."""
+"""Entropy, and Fayyad and Irani's (1993) bins, cut for as long as a cut pays for its description."""
 
 import numpy as np
 from numba import njit

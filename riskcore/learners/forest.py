@@ -1,6 +1,6 @@
 """Breiman's (2001) random forest, with entropy, multiway category splits and bootstrap by weight."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import numpy as np
 from numba import njit
@@ -74,6 +74,42 @@ def _grow(
     return size
 
 
+@njit(cache=True, inline="always")
+def _resting(
+    nodes: np.ndarray, marks: np.ndarray, categorical: np.ndarray, cells: np.ndarray, node: int
+) -> int:
+    last = -1
+    while node != last and nodes[node, COLUMN] != LEAF:
+        column, last = nodes[node, COLUMN], node
+        node = trees.child_of(nodes, marks, node, categorical[column], cells[column])
+    return node
+
+
+@njit(cache=True)
+def _add_swaps(
+    tree: Tree,
+    shares: np.ndarray,
+    categorical: np.ndarray,
+    values: np.ndarray,
+    donors: np.ndarray,
+    changes: np.ndarray,
+) -> None:
+    """Add how one tree's vote moves with each swap. Only the columns on a row's own path can move it."""
+    nodes, marks = tree
+    swapped_for = np.full(values.shape[1], -1)
+    for row in range(len(values)):
+        cells, node, last = values[row], np.int64(0), -1
+        vote = shares[_resting(nodes, marks, categorical, cells, node)]
+        while node != last and nodes[node, COLUMN] != LEAF:
+            column, last = nodes[node, COLUMN], node
+            own = cells[column]
+            for donor in range(len(donors) if swapped_for[column] != row else 0):
+                cells[column] = donors[donor, row, column]
+                changes[row, column, donor] += shares[_resting(nodes, marks, categorical, cells, node)] - vote
+            cells[column], swapped_for[column] = own, row
+            node = trees.child_of(nodes, marks, node, categorical[column], own)
+
+
 class Forest(BinaryClassifier):
     """Unpruned trees that try floor(log2 p) + 1 predictors a split, and more until one of them gains.
 
@@ -105,28 +141,16 @@ class Forest(BinaryClassifier):
             self.trees_.append((trees.trimmed(tree, size), shares[:size].copy()))
         self.feature_importances_ = importance / (importance.sum() or 1.0)
 
-    def _votes(self, columns: np.ndarray, which: ArrayLike) -> Iterator[np.ndarray]:
-        rows = trees.all_rows(columns.shape[1])
-        for tree, shares in (self.trees_[index] for index in np.asarray(which)):
-            yield shares[trees.descend(tree, self.categorical_, columns, rows, 0)]
-
     def _score(self, values: np.ndarray) -> np.ndarray:
-        return sum(self._votes(values.T.copy(), range(self.n_trees)), np.zeros(len(values))) / self.n_trees
+        columns, rows, votes = values.T.copy(), trees.all_rows(len(values)), np.zeros(len(values))
+        for tree, shares in self.trees_:
+            votes += shares[trees.descend(tree, self.categorical_, columns, rows, 0)]
+        return votes / len(self.trees_)
 
-    def shuffled_scores(self, X: ArrayLike, orders: np.ndarray) -> Iterator[np.ndarray]:
-        """For each column, the scores (orders x rows) when its cells alone are put in each of `orders`."""
-        columns = self._checked(X).T.copy()
-        votes = np.array(list(self._votes(columns, range(self.n_trees))))
-        uses = np.zeros((len(columns) + 1, self.n_trees), bool)  # the spare last row takes the leaves
-        for index, (tree, _) in enumerate(self.trees_):
-            uses[tree.nodes[:, COLUMN], index] = True
-        for column, cells in enumerate(columns.copy()):
-            scores, users = np.empty(orders.shape), np.flatnonzero(uses[column])
-            for repeat, order in enumerate(orders):
-                columns[column] = cells[order]
-                changed = votes.copy()
-                for index, vote in zip(users, self._votes(columns, users), strict=True):
-                    changed[index] = vote
-                scores[repeat] = changed.sum(axis=0) / self.n_trees
-            columns[column] = cells
-            yield scores
+    def swapped_scores(self, X: ArrayLike, donors: Sequence[ArrayLike] | np.ndarray) -> np.ndarray:
+        """The scores (columns x donors x rows) when one column at a time comes from a table in `donors`."""
+        values, others = self._checked(X), np.array([self._checked(table) for table in donors], order="C")
+        changes = np.zeros((len(values), values.shape[1], len(others)))
+        for tree, shares in self.trees_:
+            _add_swaps(tree, shares, self.categorical_, values.copy(), others, changes)
+        return self._score(values) + changes.transpose(1, 2, 0) / len(self.trees_)

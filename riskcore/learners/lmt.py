@@ -171,7 +171,7 @@ def _held_out_errors(
     rows: np.ndarray,
     prices: np.ndarray,
 ) -> np.ndarray:
-    """The weight of `rows` that the tree gets wrong when pruned at each price, less that of its root alone."""
+    """The weight of `rows` that the tree gets wrong when pruned at each price, less its root's."""
 
     def wrong(nodes: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return weight[rows] * ((_log_odds(grown.models[nodes], inputs[rows]) > 0) != data.label[rows])

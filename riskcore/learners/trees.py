@@ -149,7 +149,7 @@ def child_of(nodes: np.ndarray, marks: np.ndarray, node: int, categorical: bool,
 
 @njit(cache=True)
 def distribute(data: Training, tree: Tree, node: int, rows: np.ndarray, spans: np.ndarray) -> int:
-    """Order a node's rows by child and set the children's spans. Rows that stay begin at the index returned."""
+    """Order a node's rows by child, set the children's spans, and return where the rows that stay begin."""
     nodes, marks = tree
     column, first, count = nodes[node, COLUMN], nodes[node, FIRST], nodes[node, COUNT]
     cells, categorical = data.columns[column], data.categorical[column]

@@ -20,8 +20,9 @@ def warm() -> None:
     values[random.random(values.shape) < 0.05] = np.nan
     values = DMI(categorical).fit_transform(values)
     information_gain(values[:, 2], True, label, np.ones(len(label)))
-    for learner in (NaiveBayes, Neighbours, C45, Forest, LogisticModelTree):
+    for learner in (NaiveBayes, Neighbours, C45, LogisticModelTree):
         learner(categorical).fit(values, label).predict_proba(values)
+    Forest(categorical).fit(values, label).swapped_scores(values, [values[::-1]])
 
 
 if __name__ == "__main__":

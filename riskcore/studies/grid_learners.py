@@ -121,8 +121,9 @@ def limit_notices(size: Size, fitted: set[tuple[str, str]]) -> list[Notice]:
     sampled: dict[int, list[str]] = {}
     if size.rows < size.training:
         message = (
-            f"The candidates learnt from a sample of {size.rows:,} of the {size.training:,} training patients, "
-            "which spares the rarer outcome and is weighted back to the true event rate. Every patient was scored."
+            f"The candidates learnt from a sample of {size.rows:,} of the {size.training:,} training "
+            "patients, which spares the rarer outcome and is weighted back to the true event rate. "
+            "Every patient was scored."
         )
         notices.append(Notice(code="grid_sampled", message=message))
     for family in FAMILIES:

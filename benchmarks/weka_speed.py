@@ -1,0 +1,151 @@
+"""The grid's time beside Weka's, one after the other in one run. Use a quiet machine.
+
+Usage: python -m benchmarks.weka_speed [--jars FOLDER] [--only PATTERN] [--cohort NAME] [--without-weka]
+
+Each side is a fresh process, timed from start to exit. Ours reads the cohort, fills gaps and resamples in
+every fold; Weka is handed prepared tables. The whole grid takes Weka over 20 minutes.
+"""
+
+import argparse
+import contextlib
+import io
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+
+from benchmarks.weka_tables import installed_jars, read_design, weka_command
+from riskcore.learners.warm import warm
+from riskcore.spec import LEARNERS, RESAMPLERS, Spec
+from riskcore.studies.candidates import fit_candidates
+from riskcore.studies.grid_learners import family_of
+from riskcore.tasks import Runner
+
+FOLDS = 10
+NAMES = [f"{learner}/{resampler}" for resampler in RESAMPLERS for learner in LEARNERS] + [
+    f"{learner}/cost{penalty}" for learner in ("rf", "nb", "lmt") for penalty in range(10, 101, 10)
+]
+
+
+@dataclass(frozen=True)
+class Run:
+    output: str
+    started: float
+    wall: float
+    cpu: float
+    megabytes: float
+
+
+def measure(command: list[str]) -> Run:
+    """Run a command, sampling the CPU time and summed resident memory of it and all its children."""
+    cpu, peak, started = {}, 0, time.time()
+    with tempfile.TemporaryFile("w+") as output:
+        process = psutil.Popen(command, stdout=output)
+        while process.poll() is None:
+            memory = 0
+            with contextlib.suppress(psutil.NoSuchProcess):
+                for member in [process, *process.children(recursive=True)]:
+                    cpu[member.pid] = sum(member.cpu_times()[:2])
+                    memory += member.memory_info().rss
+            peak = max(peak, memory)
+            time.sleep(0.05)
+        wall = time.time() - started
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        output.seek(0)
+        return Run(output.read(), started, wall, sum(cpu.values()), peak / 2**20)
+
+
+def spec_for(names: list[str]) -> Spec:
+    pairs = [name.split("/") for name in names]
+    plain = [pair for pair in pairs if pair[1] in RESAMPLERS]
+    costs = [pair for pair in pairs if pair[1] not in RESAMPLERS]
+    learners, resamplers, sweep, penalties = (
+        tuple(dict.fromkeys(pair[side] for pair in group)) for group in (plain, costs) for side in (0, 1)
+    )
+    if not plain or len(learners) * len(resamplers) + len(sweep) * len(penalties) != len(names):
+        sys.exit("--only must match some classifiers by some resamplers, such as '(nb|c45)/(none|rus)'.")
+    values = tuple(float(penalty.removeprefix("cost")) for penalty in penalties)
+    return Spec(outcome="y", learners=learners, resamplers=resamplers, sweep=sweep, penalties=values or None)
+
+
+def timed(function, *arguments):
+    start = time.process_time()
+    return function(*arguments) | {"cpu": np.array(time.process_time() - start)}
+
+
+def run_ours(cohort: str, names: list[str], jobs: int) -> None:
+    """Print each learner's CPU seconds, and when the first candidate came, as JSON."""
+    seconds, arrivals = Counter(), []
+
+    class TimingRunner(Runner):
+        def run(self, stage, tasks, on_result=None):
+            wrapped = [
+                replace(task, function=timed, arguments=(task.function, *task.arguments)) for task in tasks
+            ]
+            results = super().run(stage, wrapped, on_result)
+            for key, result in results.items():
+                seconds[key.split("/")[1]] += float(result["cpu"])
+            return results
+
+    design = read_design(cohort, FOLDS)
+    grid = fit_candidates(design, spec_for(names), TimingRunner(jobs), lambda _: arrivals.append(time.time()))
+    if {candidate.name for candidate in grid.candidates if candidate.failure is None} != set(names):
+        sys.exit("Some candidates failed, so the times cannot be compared.")
+    print(
+        json.dumps({"seconds": seconds, "first": arrivals[0], "notices": [n.message for n in grid.notices]})
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument(
+        "--jars", type=Path, default=installed_jars(), help="weka/lib of python-weka-wrapper3"
+    )
+    parser.add_argument("--only", default=".*", help="a pattern of candidates, such as '(nb|c45)/(none|rus)'")
+    parser.add_argument("--cohort", default="radiotherapy_osteoradionecrosis")
+    parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--without-weka", action="store_true", help="time our side alone")
+    parser.add_argument("--ours", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    names = [name for name in NAMES if re.fullmatch(options.only, name)]
+    spec_for(names)
+    if options.ours:
+        return run_ours(options.cohort, names, options.jobs)
+    if not (options.without_weka or options.jars):
+        parser.error("install python-weka-wrapper3, or give --jars")
+
+    warm()
+    ours = measure([sys.executable, "-m", "benchmarks.weka_speed", "--ours", *sys.argv[1:]])
+    details = json.loads(ours.output)
+    print(f"{len(names)} candidates with {FOLDS}-fold CV on {options.cohort}", *details["notices"], sep="\n")
+    print(f"First candidate after {details['first'] - ours.started:.1f} s")
+    runs, learners = {f"ours, {options.jobs} workers": ours}, pd.DataFrame({"ours": details["seconds"]})
+    if not options.without_weka:
+        with tempfile.TemporaryDirectory() as folder:
+            design = read_design(options.cohort)
+            weka = runs["Weka"] = measure(
+                weka_command(design, options.jars, Path(folder), FOLDS, options.only)
+            )
+        table = pd.read_csv(io.StringIO(weka.output))
+        if set(table.model) != set(names):
+            sys.exit("Weka ran other candidates than we did.")
+        learners["Weka"] = table.cpu_seconds.groupby(table.model.str.split("/").str[0].map(family_of)).sum()
+        learners["ratio"] = learners.Weka / learners.ours
+        print(f"Wall ratio {weka.wall / ours.wall:.1f}; CPU ratio {weka.cpu / ours.cpu:.1f}")
+    for name, run in runs.items():
+        print(f"{name}: {run.wall:.1f} s wall, {run.cpu:.1f} s CPU, peak {run.megabytes:.0f} MB")
+    print("CPU seconds by learner (fill and smote are preparation)", learners.round(2).to_string(), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
