@@ -1,0 +1,223 @@
+"""Warnings before a run: a column that gives the outcome away, and one that only numbers the patients.
+
+A column is searched for a telling group of patients: its gaps, its recorded cells, a level, all levels but
+one, a single number, or a tail. A group tells where it is far beyond chance and
+
+- nearly all its patients are events, even if they are a small part of the events; or
+- it is all but free of events, and holds at least half of the other patients; or
+- it all but copies the outcome.
+
+A strong honest predictor, such as a dose, also makes the event certain or absent at its extremes, but gets
+there by degrees. So in the first two cases a range of numbers must also differ abruptly from its neighbours.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import gammaln
+
+from riskcore.cohort.schema import Column
+from riskcore.metrics.arrays import ratio, running_total
+from riskcore.notices import Notice
+
+#: The chance, at most, that a cohort of unrelated columns gets a warning of a leak.
+FALSE_ALARM = 0.001
+#: "Nearly all" and "all but free": the other outcome is this many times rarer inside the group than outside.
+NEARLY_ALL, ALL_BUT_FREE = 10, 50
+#: A copy agrees with the outcome in this share of the events, and of the others.
+COPY = 0.9
+#: Giving away a smaller part of the events than this could not add 0.005 to the AUC.
+SMALLEST_PART = 0.01
+#: Where the event is commoner than this, honest groups are nearly all events, so the outcomes change places.
+USUAL_EVENT = 2 / 3
+#: A range's neighbours are the next patients on each side: half as many as it holds, and at least these.
+NEIGHBOURS = 20
+#: A change is abrupt where the neighbours' rate has gone less than this part of the way to the range's.
+ABRUPT = 1 / 3
+#: Many cuts are tried, so the step from a range to its neighbours must be rarer than this by chance.
+STEP_CHANCE = 1e-4
+
+FEWEST_IDS = 10
+#: An id may repeat now and then, for a patient with two rows.
+DISTINCT_IDS = 0.9
+RECORD_NUMBER_DIGITS = 6
+
+
+class _Groups(NamedTuple):
+    """Groups of one sort: how many patients and events each holds, and its position put into words."""
+
+    patients: np.ndarray
+    events: np.ndarray
+    words: Callable[[int], str]
+    quotes_cells: bool = True
+    #: For ranges of numbers, the patients and the events next to the groups at given positions.
+    nearby: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]] | None = None
+
+
+def guards(table: pd.DataFrame, columns: Sequence[Column], label: np.ndarray) -> list[Notice]:
+    """Warnings about the candidate predictors `columns` of `table`, whose rows have the 0/1 `label`."""
+    event = np.asarray(label) == 1
+    found = []
+    for column in columns:
+        values = table[column.name]
+        found += [_leak(column, values, event, FALSE_ALARM / len(columns)), _looks_like_id(column, values)]
+    return [notice for notice in found if notice]
+
+
+def _leak(column: Column, values: pd.Series, event: np.ndarray, false_alarm: float) -> Notice | None:
+    total, events = len(event), int(event.sum())
+    if events in (0, total):
+        return None
+    sorts = list(_groups(column, values, event))
+    least = np.log(false_alarm / sum(len(groups.patients) for groups in sorts))
+    best = None
+    for groups in sorts:
+        telling = _telling(groups, total, events)
+        chance = _log_chance(groups.patients[telling], groups.events[telling], total, events)
+        # The margin lets the simpler wording stand where two groups part the patients alike.
+        if chance.min(initial=0) < least - 1e-6:
+            least, best = chance.min(), (groups, int(telling[chance.argmin()]))
+    if best is None:
+        return None
+    groups, at = best
+    inside, caught = int(groups.patients[at]), int(groups.events[at])
+    return Notice(
+        code="leak",
+        severity="warning",
+        column=column.name,
+        message=f'"{column.label}" may give the outcome away. Where it {groups.words(at)}, {caught:,} of '
+        f"{inside:,} patients had the event, against {events - caught:,} of the other {total - inside:,}. "
+        "If it is recorded after the outcome or because of it, leave it out of the predictors: "
+        "the model would look better than it can be in use.",
+        quotes_cells=groups.quotes_cells,
+    )
+
+
+def _groups(column: Column, values: pd.Series, event: np.ndarray) -> Iterator[_Groups]:
+    empty = values.isna().to_numpy()
+    yield _Groups(
+        np.array([empty.sum(), (~empty).sum()]),
+        np.array([event[empty].sum(), event[~empty].sum()]),
+        lambda at: ("is empty", "is filled in")[at],
+        quotes_cells=False,
+    )
+    if empty.all():
+        return
+    ordered = column.kind in ("numeric", "date")
+    if ordered:
+        distinct, position = np.unique(values.to_numpy()[~empty], return_inverse=True)
+    else:
+        position, distinct = pd.factorize(values[~empty])
+    patients, events = np.bincount(position), np.bincount(position, event[~empty])
+    if ordered:
+        yield from _ranges(distinct, patients, events)
+    else:
+        yield _Groups(patients, events, lambda at: f'is "{distinct[at]}"')
+        others = patients.sum() - patients, events.sum() - events
+        yield _Groups(*others, lambda at: f'has any value but "{distinct[at]}"')
+
+
+def _ranges(distinct: np.ndarray, patients: np.ndarray, events: np.ndarray) -> Iterator[_Groups]:
+    """Each repeated value, each upper tail and each lower tail, of sorted numbers or dates."""
+    patients_below, events_below = running_total(patients), running_total(events)
+
+    def shown(at: int) -> str:
+        value = distinct[at]
+        return str(value.astype("datetime64[D]")) if distinct.dtype.kind == "M" else f"{value:.10g}"
+
+    def between(first: np.ndarray, end: np.ndarray, words: Callable[[int], str]) -> _Groups:
+        inside, caught = patients_below[end] - patients_below[first], events_below[end] - events_below[first]
+
+        def nearby(at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            reach = np.maximum(inside[at] / 2, NEIGHBOURS)
+            edges = np.array([patients_below[first[at]] - reach, patients_below[end[at]] + reach])
+            low, high = edges.clip(0, patients_below[-1])
+            below, up_to = np.interp([low, high], patients_below, events_below)
+            return high - low - inside[at], up_to - below - caught[at]
+
+        return _Groups(inside, caught, words, nearby=nearby)
+
+    repeated, cuts = np.flatnonzero(patients > 1), np.arange(1, len(distinct))
+    yield between(repeated, repeated + 1, lambda at: f"is {shown(repeated[at])}")
+    yield between(cuts, np.full_like(cuts, len(distinct)), lambda at: f"is at least {shown(at + 1)}")
+    yield between(np.zeros_like(cuts), cuts, lambda at: f"is at most {shown(at)}")
+
+
+def _telling(groups: _Groups, total: int, events: int) -> np.ndarray:
+    """The positions of the groups that part the outcomes as no honest predictor does, chance aside."""
+    inside, outside = groups.patients, total - groups.patients
+    caught, others = groups.events, groups.patients - groups.events
+    missed, spared = events - caught, total - events - others
+    if events > USUAL_EVENT * total:
+        caught, others, missed, spared = others, caught, spared, missed
+
+    nearly_all = (NEARLY_ALL * others * outside <= spared * inside) & (
+        caught >= SMALLEST_PART * (caught + missed)
+    )
+    no_events = (ALL_BUT_FREE * caught * outside <= missed * inside) & (others >= spared)
+    pure = np.flatnonzero((nearly_all | no_events) & (caught * outside != missed * inside))
+    pure = pure[_abrupt(groups, pure, total, events)]
+
+    of_events, of_others = caught / (caught + missed), spared / (spared + others)
+    copies = (np.minimum(of_events, of_others) >= COPY) | (np.maximum(of_events, of_others) <= 1 - COPY)
+    return np.union1d(pure, np.flatnonzero(copies))
+
+
+def _abrupt(groups: _Groups, at: np.ndarray, total: int, events: int) -> np.ndarray:
+    """Whether each group's neighbours are like everybody else, and unlike the group beyond chance."""
+    if groups.nearby is None:
+        return np.ones(len(at), dtype=bool)
+    inside, caught = groups.patients[at], groups.events[at]
+    near, caught_near = groups.nearby(at)
+    outside_rate = (events - caught) / (total - inside)
+    approach = ratio(ratio(caught_near, near) - outside_rate, caught / inside - outside_rate)
+    chance = _log_chance(inside, caught, inside + near, caught + caught_near)
+    return (approach < ABRUPT) & (chance < np.log(STEP_CHANCE))
+
+
+def _log_chance(
+    patients: np.ndarray, caught: np.ndarray, total: np.ndarray | int, events: np.ndarray | int
+) -> np.ndarray:
+    """The hypergeometric chance of each count, which this far out is nearly all of Fisher's tail."""
+
+    def ways(among: np.ndarray | int, chosen: np.ndarray) -> np.ndarray:
+        return gammaln(among + 1) - gammaln(chosen + 1) - gammaln(among - chosen + 1)
+
+    return ways(events, caught) + ways(total - events, patients - caught) - ways(total, patients)
+
+
+def _looks_like_id(column: Column, values: pd.Series) -> Notice | None:
+    seen = _sign_of_id(values.dropna().to_numpy(dtype=float)) if column.kind == "numeric" else None
+    if seen is None:
+        return None
+    return Notice(
+        code="looks_like_id",
+        severity="warning",
+        column=column.name,
+        message=f'"{column.label}" looks like an id or a row number: its whole numbers {seen}. '
+        "If it is one, name it as the id or leave it out of the predictors: "
+        "the model would learn the order of the records, which says nothing about a new patient.",
+    )
+
+
+def _sign_of_id(numbers: np.ndarray) -> str | None:
+    count = len(numbers)
+    if count < FEWEST_IDS or (numbers != numbers.round()).any() or numbers.min() < 0:
+        return None
+    repeats = count - len(np.unique(numbers))
+    if repeats > (1 - DISTINCT_IDS) * count:
+        return None
+    steps = np.diff(numbers)
+    if (steps >= 0).all() or (steps <= 0).all():
+        return "run in order down the file, and hardly ever repeat"
+    # Measurements spread evenly over this span would repeat so often by chance; in any other shape, more.
+    span = 2 * np.ptp(np.quantile(numbers, [0.25, 0.75]))
+    by_chance = count + span * np.expm1(-count / span)
+    if by_chance >= 10 * max(repeats, 1):
+        return "lie close together, yet hardly ever repeat as measurements would"
+    shortest, longest = (len(f"{number:.0f}") for number in (numbers.min(), numbers.max()))
+    if shortest == longest >= RECORD_NUMBER_DIGITS and (numbers % 10).any():
+        return f"all have {longest} digits, and hardly ever repeat"
+    return None
