@@ -22,7 +22,7 @@ GAP_WORDS = frozenset(
     | {"#n/a", "#na", "#nv", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 )
 _GAP_WORDS = pa.array(sorted(GAP_WORDS))
-_SPACES = " \t\r\n\x0b\x0c\x1a\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
+_SPACES = " \0\t\r\n\x0b\x0c\x1a\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 
 
 def trim(texts: pa.Array) -> pa.Array:
@@ -55,6 +55,8 @@ class Cells:
     index: np.ndarray
     #: The file held numbers as numbers, so a full stop in them is a decimal point.
     native: bool = False
+    #: The name that an earlier column already has, where this one had to be renamed.
+    repeats: str = ""
     # What the file declares about the column.
     label: str = ""
     unit: str = ""

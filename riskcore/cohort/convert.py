@@ -114,15 +114,14 @@ def _numbers(
     values[[position for position, unit in numbers.units.items() if unit != known_unit(column.unit)]] = np.nan
     undecided = np.zeros_like(known)
     result = Converted(values, {"not_a_number": known & np.isnan(values), "ambiguous_number": undecided})
-    if len(numbers.proven) == 1:
-        result.spelling["decimal"] = min(numbers.proven)
+    used = numbers.proven
     for mark in numbers.doubts:
         doubtful = known & (numbers.doubt == mark)
         decimal, why = _decimal_mark(mark, cells, column, table, override)
         if decimal is None:
             undecided |= doubtful
             continue
-        result.spelling["decimal"] = decimal
+        used.add(decimal)
         if decimal != mark:
             values[doubtful] = np.round(values[doubtful] * 1000)
             result.spelling["thousands"] = mark
@@ -134,13 +133,20 @@ def _numbers(
     if limited.any():
         values[limited & (numbers.limit < 0) & (values > 0)] /= 2
         message = (
-            f'"{column.name}" has {count(cells.rows(limited), "value")} beyond a detection limit. One below a '
-            "limit was read as half the limit, and one above a limit as the limit."
+            f'"{column.name}" has {count(cells.rows(limited), "value")} beyond a detection limit. '
+            "One below a limit was read as half the limit, and one above a limit as the limit."
         )
         result.notices.append(Notice(code="detection_limit", column=column.name, message=message))
     values[~known | undecided] = np.nan
     # A code such as 9999 may have been written with a thousands mark.
     values[np.isin(values, [to_number(code) or np.nan for code in column.missing_codes]) & ~limited] = np.nan
+    # Where no value reaches 1,000, a later 1.234 with the same mark has decimals too.
+    if (
+        len(used) == 1
+        and "thousands" not in result.spelling
+        and (override.decimal or not (values >= 1000).any())
+    ):
+        result.spelling["decimal"] = min(used)
     result.faults["implausible"] = _outside(values, column.low, column.high)
     values[result.faults["implausible"]] = np.nan
     return result
@@ -158,6 +164,10 @@ def _decimal_mark(
         return mark, ""
     if cells.numbers.proven:
         return OTHER_MARK[mark], "its other values show"
+    if mark == column.thousands:
+        return OTHER_MARK[mark], "in the study's own file"
+    if mark == column.decimal:
+        return mark, "" if mark == "." and table.favours_point else "in the study's own file"
     # 850 beside 1.234 looks like thousands, whatever the rest of the file does.
     hundreds = (cells.numbers.value[cells.numbers.doubt == ""] >= 100).any()
     if table.decimal_marks == {OTHER_MARK[mark]} and not (
@@ -168,8 +178,6 @@ def _decimal_mark(
         return ".", ""
     if not hundreds and table.decimal_marks == {mark}:
         return mark, "the file's other columns show"
-    if mark == column.thousands or (mark == column.decimal and not hundreds):
-        return column.decimal, "in the study's own file"
     return None, ""
 
 
@@ -212,7 +220,7 @@ def _dates(cells: Cells, known: np.ndarray, column: Column, table: RawTable, ove
 
 
 def _date_order(cells: Cells, column: Column, table: RawTable, override: Override) -> tuple[str | None, str]:
-    if override.date_order or column.date_order == "ymd":
+    if override.date_order or (column.date_order == "ymd" and cells.dates.short_year.any()):
         return override.date_order or "ymd", ""
     for orders, why in (
         (cells.dates.proven, "some of them show"),
@@ -220,7 +228,7 @@ def _date_order(cells: Cells, column: Column, table: RawTable, override: Overrid
     ):
         if orders:
             return (min(orders), why) if len(orders) == 1 else (None, "")
-    return column.date_order, "in the study's own file"
+    return (None if column.date_order == "ymd" else column.date_order), "in the study's own file"
 
 
 def _levels(cells: Cells, known: np.ndarray, column: Column) -> Converted:

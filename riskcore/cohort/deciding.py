@@ -50,6 +50,8 @@ def read_column(cells: Cells, table: RawTable, override: Override) -> tuple[Colu
         notices += _gap_notices(cells, column, known)
     if column.kind == "categorical":
         notices += _spelling_notices(cells, column, converted)
+        if not (override.kind or override.levels or column.codes):
+            notices += _mixture_notices(cells, column, known)
     if guess.reason:
         message = (
             f'"{cells.name}" {REASONS[guess.reason]}, so it is no predictor.{_ADVICE.get(guess.reason, "")}'
@@ -142,6 +144,21 @@ def _gap_notices(cells: Cells, column: Column, known: np.ndarray) -> list[Notice
         )
         for code, which, what in kinds
         if (gaps := which & ~cells.blank).any()
+    ]
+
+
+def _mixture_notices(cells: Cells, column: Column, known: np.ndarray) -> list[Notice]:
+    words = known & ~cells.numbers.bare
+    if is_yes_no(column.levels) or not words.any() or (known & cells.numbers.bare).sum() < 3:
+        return []
+    message = (
+        f'"{column.name}" mixes numbers with {quoted(sorted(cells.texts(words)))}, so it was read as '
+        "categories. If it is a measurement, read it as numeric."
+    )
+    return [
+        Notice(
+            code="mixed_column", severity="warning", column=column.name, message=message, quotes_cells=True
+        )
     ]
 
 

@@ -25,7 +25,7 @@ def read_delimited(file: Upload, separator: str | None) -> tuple[Grid, str]:
     limits.check_shape(lines, 1)
     stream = io.TextIOWrapper(io.BytesIO(file.data), _encoding(file), newline=None)
     sample = "".join(islice(iter(lambda: stream.readline(200_000), ""), _SAMPLE_LINES))
-    if "\0" in sample or sample.startswith("%PDF"):
+    if "\0" in sample.partition("\n")[0] or sample.startswith("%PDF"):
         raise unreadable(file)
     if re.match(r'(?i)\s*(<\?xml|<!doctype|<html|<table|\[\s*\{|\{\s*"|\{\\rtf)', sample):
         raise RiskcoreError(
@@ -49,7 +49,7 @@ def _encoding(file: Upload) -> str:
 def _separator(sample: str) -> str:
     from clevercsv import Detector
 
-    dialect = Detector().detect(sample[:30_000], delimiters=list(_SEPARATORS))
+    dialect = Detector().detect(sample[:30_000].replace("\0", ""), delimiters=list(_SEPARATORS))
     return dialect.delimiter if dialect and dialect.delimiter in _SEPARATORS else ","
 
 
@@ -93,7 +93,7 @@ def _check_quotes(rows: list[list[str]], separator: str, width: int, offset: int
             if "\n" in cell and width > 1:
                 below = [line.count(separator) for line in cell.split("\n")[1:]]
                 spaced = separator + " " in cell
-                if width - 1 in below[:-1] and not (spaced and width < 6):
+                if width - 1 in below and (len(row) < width or not spaced):
                     raise _open_quote(f"in row {number:,}")
 
 

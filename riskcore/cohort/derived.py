@@ -1,4 +1,4 @@
-"""Derived columns: computed for the cohort, and again for every new patient. A gap in an input gives a gap."""
+"""Derived columns, computed for the cohort and again for each new patient. A gap in an input gives a gap."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -137,7 +137,7 @@ def _sources(recipe: Recipe) -> tuple[str, ...]:
 
 def _results(recipe: Recipe, inputs: Inputs) -> Iterator[tuple[str, Any]]:
     if not _sources(recipe) or not outputs(recipe):
-        raise RiskcoreError("A derived column needs at least one column or drug to work from. Choose one.")
+        raise RiskcoreError("A derived column has no condition, column or drug to work from. Choose one.")
     if isinstance(recipe, Regimen):
         if inputs.column(recipe.column).kind not in ("categorical", "text"):
             raise RiskcoreError(f'"{recipe.column}" does not list drugs. Choose a column of words.')

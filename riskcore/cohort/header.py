@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence, Set
-from itertools import accumulate
 
 from riskcore.cohort.cells import GAP_WORDS
 from riskcore.cohort.labels import known_unit, name_key, tidy
@@ -57,7 +56,10 @@ def name_columns(header: Sequence[Row]) -> list[tuple[str, str, str]]:
 
 
 def _spread(row: Row) -> list[str]:
-    return list(accumulate(row, lambda left, cell: cell or left))
+    spread = [""]
+    for cell in row:
+        spread.append(cell or spread[-1])
+    return spread[1:]
 
 
 def _reach(row: Row) -> int:
@@ -103,8 +105,15 @@ def _groups(upper: Row, lower: Row) -> bool:
     return filled(upper) > 1 and _repeats(joined) < _repeats(lower)
 
 
+def _groups_all(upper: Row, lower: Row) -> bool:
+    """Whether the upper row writes a heading out again above each of the names that it spans."""
+    return filled(upper) > len(set(upper) - {""}) and filled(lower) >= filled(upper)
+
+
 def _continues(upper: Row, lower: Row, body: Sequence[Row]) -> bool:
     """Whether the lower row is more header, and no patient: it has only words, even above numbers."""
+    if set(lower) - {""} == {"-"}:
+        return True
     if not _only_words([cell for cell in lower if cell != "-"]):
         return False
     numeric = [
@@ -115,7 +124,11 @@ def _continues(upper: Row, lower: Row, body: Sequence[Row]) -> bool:
     words = [lower[position] for position in numeric if lower[position]]
     if words and _are_units(lower):
         return True
-    if len(words) > 1 and len(words) == len(numeric) and _are_labels(upper, lower):
+    if (
+        len(words) > 1
+        and len(words) == len(numeric)
+        and (_are_labels(upper, lower) or _groups_all(upper, lower))
+    ):
         return True
     return len(words) > 1 and any(lower[position] and not upper[position] for position in numeric)
 
@@ -126,7 +139,8 @@ def _unit(cell: str) -> str:
 
 def _are_units(row: Row) -> bool:
     units = [unit for unit in map(_unit, row) if unit]
-    return 2 * sum(known_unit(unit) is not None for unit in units) > len(units)
+    known = sum(known_unit(unit) is not None for unit in units)
+    return 2 * known > len(units) if units else "-" in row
 
 
 def _are_labels(names: Row, row: Row) -> bool:

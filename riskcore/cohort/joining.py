@@ -53,7 +53,8 @@ def join(left: Cohort, right: Cohort, left_id: str, right_id: str) -> Cohort:
     unmatched, unused = int((~matched).sum()), len(right.table) - int(theirs.isin(ours).sum())
     message = (
         f'"{there}" was joined by "{left_id}": {count(int(matched.sum()), "row")} matched. With no match: '
-        f'{count(unmatched, "row")} of "{here}" (kept, with gaps) and {count(unused, "row")} of "{there}" (left out).'
+        f'{count(unmatched, "row")} of "{here}" (kept, with gaps) and '
+        f'{count(unused, "row")} of "{there}" (left out).'
     )
     joined = Notice(
         code="joined", severity="warning" if unmatched or unused else "info", column=left_id, message=message

@@ -30,7 +30,8 @@ _PERSONAL = re.compile(
     r"|initials|(tele)?phone( (no|number))?|mobile (no|number)|fax|e ?mail|address|street|zip( ?code)?"
     r"|post(al)? ?code|vorname|nachname|prénom)|name|nom|(street|address) .*"
 )
-_MAYBE_PERSONAL = re.compile(r"(.* )?(name|mobile|tel|contact|city|town)")
+_NOT_A_PERSON = "event|drug|form|test|procedure|treatment|hospital|site|centre|center"
+_MAYBE_PERSONAL = re.compile(rf"(?!.*({_NOT_A_PERSON}) name)(.* )?(name|mobile|tel|contact|city|town)")
 _REMARKS = re.compile(r"(.* )?(comments?|notes?|remarks?|free ?text)")
 _DATE_NAME = re.compile(r"(.* )?(date|dob|datum)( .*)?")
 _CONTACT = r"^[^@\s]+@[^@\s]+\.\w+$|^(\+\d[\d ()-]{8,}|\(\d{2,5}\) ?\d[\d -]{5,}|\d{3}-\d{2,3}-\d{4})$"
@@ -72,7 +73,7 @@ def guess_kind(cells: Cells, known: np.ndarray, is_first: bool) -> Guess:
         return Guess("date", "date")
     if _is_id(cells, known, name, is_first):
         return Guess("identifier", "id")
-    coded = _CENTRE.fullmatch(name) or _MAYBE_ID.fullmatch(name) and "id" in name.split()
+    coded = _CENTRE.fullmatch(name) or _is_named_id(name)
     if (coded or cells.categories is not None) and distinct <= MAX_LEVELS:
         return Guess("categorical")
     if numbers.any() and (guess := _with_numbers(cells, known, numbers)):
@@ -83,6 +84,10 @@ def guess_kind(cells: Cells, known: np.ndarray, is_first: bool) -> Guess:
 def is_patient_id(name: str) -> bool:
     words = " ".join(name_words(name))
     return bool(_PATIENT_ID.fullmatch(words) or re.fullmatch(rf"({_PATIENT})( ?({_NUMBER}))?", words))
+
+
+def _is_named_id(name: str) -> bool:
+    return bool(re.fullmatch(rf"(.* )?id|id .*|(patient|subject|participant)( ?({_NUMBER}))?", name))
 
 
 def _is_labelled(cells: Cells, known: np.ndarray) -> bool:
@@ -107,7 +112,7 @@ def _is_id(cells: Cells, known: np.ndarray, name: str, is_first: bool) -> bool:
     values = cells.numbers.value[known & cells.numbers.found]
     if (values != np.round(values)).any():
         return False
-    if _MAYBE_ID.fullmatch(name) and not _CENTRE.fullmatch(name) and "id" in name.split():
+    if _is_named_id(name) and not _CENTRE.fullmatch(name):
         return distinct > _FEW or 2 * distinct > rows
     if distinct < 0.9 * rows:
         return False

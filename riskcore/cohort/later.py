@@ -97,6 +97,8 @@ def _pair(columns: Sequence[Column], offered: list[Cells], rename: Mapping[str, 
     free: dict[str, list[Cells]] = defaultdict(list)
     for cells in offered:
         if cells.name not in taken:
+            if cells.repeats in taken and cells.repeats not in rename.values():
+                raise _either([cells.repeats, cells.name], cells.repeats)
             free[name_key(cells.name)].append(cells)
     for column in columns:
         if column.name in found:
@@ -104,8 +106,7 @@ def _pair(columns: Sequence[Column], offered: list[Cells], rename: Mapping[str, 
         names = [rename[column.name]] if column.name in rename else [column.name, column.title]
         key = next((key for key in map(name_key, names) if free.get(key)), None)
         if key is not None and len(free[key]) > 1:
-            alike = quoted(cells.name for cells in free[key])
-            raise RiskcoreError(f'{alike} could each be the column "{column.name}". Keep only one of them.')
+            raise _either([cells.name for cells in free[key]], column.name)
         if key is not None:
             found[column.name] = free.pop(key)[0]
         elif column.name in rename:
@@ -113,6 +114,10 @@ def _pair(columns: Sequence[Column], offered: list[Cells], rename: Mapping[str, 
                 f'The file has no column "{names[0]}" to use as "{column.name}". Choose another.'
             )
     return found
+
+
+def _either(names: list[str], wanted: str) -> RiskcoreError:
+    return RiskcoreError(f'{quoted(names)} could each be the column "{wanted}". Keep only one of them.')
 
 
 def _note_cells(cells: Cells, column: Column, converted: Converted, by_row: dict[int, list[Notice]]) -> None:

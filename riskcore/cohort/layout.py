@@ -101,35 +101,44 @@ def _repeated_headers(grid: Grid, header: Row, body: np.ndarray) -> np.ndarray:
 
 
 def _foot(grid: Grid, body: np.ndarray, cells_in_row: np.ndarray) -> np.ndarray:
-    """The last rows, where each is a total, or a remark in a row that is otherwise nearly empty."""
+    """The last rows, where each is a total or a remark."""
     width = int(cells_in_row.max())
     last = body[1:][-_FOOT_ROWS:]
     after_gap = last[cells_in_row[last - 1] == 0]
     kept = len(body)
     for position in last[::-1].tolist():
         row = grid.rows(position, 1)[0]
-        column, text = next((column, cell) for column, cell in enumerate(row) if cell)
-        above = grid.columns[column].take(body[: kept - 1][:200]).to_pylist()
-        if text in above or is_value(text):
+        column = next(column for column, cell in enumerate(row) if cell)
+        if is_value(row[column]):
             break
+        above = [cells.take(body[: kept - 1][:200]).to_pylist() for cells in grid.columns]
         apart = bool(len(after_gap)) and position >= after_gap[0]
-        usual_words = float(np.median([len(cell.split()) for cell in above]))
-        wordy = len(text.split()) > usual_words + (0 if apart else 1) or text.endswith(":") or text[0] in "#*"
-        sparse = filled(row) == 1 < width or (
-            apart and (2 * filled(row) <= width or not any(map(is_value, row)))
-        )
-        among_numbers = 2 * sum(map(is_value, above)) > len(above)
-        total = (
-            _SUMMARY.fullmatch(text) and (column == 0 or among_numbers) and _only_figures(row[column + 1 :])
-        )
-        if not (total or (sparse and wordy and (column == 0 or apart))):
+        if row[column] in above[column]:
+            break
+        if not (_is_total(row, column, above[column], width) or _is_remark(row, column, above, width, apart)):
             break
         kept -= 1
     return body[kept:]
 
 
-def _only_figures(row: Row) -> bool:
-    return all(is_value(cell) or cell.startswith("#") for cell in row if cell)
+def _is_total(row: Row, column: int, above: Row, width: int) -> bool:
+    """A label and then only figures. Under "partial" and "subtotal", a "total" is a patient's operation."""
+    figures = all(is_value(cell) or cell.startswith("#") for cell in row[column + 1 :] if cell)
+    under_ids = len(set(above)) == len(above) > 5 or all(re.search(r"\d|^$", cell) for cell in above)
+    return bool(_SUMMARY.fullmatch(row[column])) and figures and (under_ids or filled(row) < width)
+
+
+def _is_remark(row: Row, column: int, above: list[list[str]], width: int, apart: bool) -> bool:
+    """More words than the column usually holds, in a row that is otherwise empty or unlike the table's."""
+    text = row[column]
+    usual_words = float(np.median([len(cell.split()) for cell in above[column]]))
+    wordy = (
+        len(text.split()) > usual_words + (0 if apart else 1) or text.endswith(":") or not text[0].isalnum()
+    )
+    if not apart:
+        return wordy and column == 0 and filled(row) == 1 < width
+    familiar = any(is_value(cell) or cell in cells for cell, cells in zip(row, above, strict=True) if cell)
+    return wordy and width > 1 and (2 * filled(row) <= width or not familiar)
 
 
 def _check_lengths(
@@ -140,8 +149,6 @@ def _check_lengths(
     long = np.zeros(len(body), bool)
     for column in grid.columns[width:]:
         long |= mask(pc.binary_length(column))[body] > 0
-    if len(body) and np.median(lengths[body]) == width:
-        long |= (lengths[body] > width) & (2 * (lengths[body] > width).sum() < len(body))
     if long.any():
         row = int(body[long][0])
         raise RiskcoreError(
@@ -150,11 +157,12 @@ def _check_lengths(
             "choose another header row or separator."
         )
     named = max(position for row in header for position, cell in enumerate(row) if cell) + 1
-    short = body[lengths[body] < named]
-    if not len(short):
+    longer = lengths[body] > width
+    uneven = body[(lengths[body] < named) | (longer & (not longer.all()))]
+    if not len(uneven):
         return []
     message = (
-        f"Fewer cells than the header's {named} were found in {rows_text(short + 1)}. The last columns were "
-        "taken as empty there. Check that no value is left out and that the file is not cut short."
+        f"The header has {width} cells, and {rows_text(uneven + 1)} another number. Check there that no "
+        "value has moved into the wrong column, and that the file is not cut short."
     )
-    return [Notice(code="short_rows", severity="warning", message=message, quotes_cells=True)]
+    return [Notice(code="uneven_rows", severity="warning", message=message, quotes_cells=True)]

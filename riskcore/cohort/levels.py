@@ -1,6 +1,7 @@
 """The levels of a category: which spellings are one level, their order, and which one a value means."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -26,17 +27,19 @@ _SCALES = (
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "viii": 8, "ix": 9}
 _ROMAN_WORD = re.compile(r"\b(i{1,3}|iv|vi{0,3}|ix)(?=[abc]?\d?\b)")
 _BAND = re.compile(r"(?:(<=?|≤|under|below|up to|less than)|(>=?|≥|over|above|more than))? ?[$£€]?(?=\d)")
+_ABSENCE = re.compile(r"(?i)(no|none|never|nil)( |$)")
 #: Spellings that differ only in a capital inside a word stay apart when each has this many rows.
 _DELIBERATE = 10
 
 
 @lru_cache(maxsize=20_000)
 def level_key(text: str) -> str:
-    """What is left of a value when case, spaces and the spelling of a number are ignored."""
+    """A value without its case, its spaces, a last full stop, or the way that its number is spelled."""
+    text = unicodedata.normalize("NFKC", text)
     number = to_number(text)
     if number is not None and abs(number) < 1e15:
         return number_text(number)
-    return re.sub(r"^'(?=[=+\-@])|(?<!\d) | (?!\d)", "", tidy(text).casefold())
+    return re.sub(r"^'(?=[=+\-@])|(?<!\d) | (?!\d)|(?<=[^\W\d])[.`]$", "", tidy(text).casefold())
 
 
 def yes_or_no(text: str) -> bool | None:
@@ -75,8 +78,8 @@ def on_scale(levels: Sequence[str]) -> tuple[str, ...] | None:
 
 
 def grade_of(level: str) -> float | None:
-    """The one number in "3", "Grade 3", "T2b" or "class III". A band such as "1-2" has none."""
-    number = to_number(level)
+    """The one number in "3", "Grade 3", "T2b" or "class III", and 0 for "none". "1-2" has no one number."""
+    number = 0.0 if _ABSENCE.match(level) else to_number(level)
     if number is not None:
         return number
     found = re.fullmatch(r"[^\d<>≤≥]*(\d+(?:\.\d+)?)[^\d+]*", _arabic(level.casefold()))
@@ -156,4 +159,4 @@ def _natural(level: str) -> tuple[object, ...]:
     pieces = [float(part) if position % 2 else part for position, part in enumerate(parts)]
     if band:
         return 1, pieces[1], -1 if band[1] else 1 if band[2] else 0, pieces, level
-    return 0 if re.match(r"(no|none|never|nil)\b", text) else 2, 0, 0, pieces, level
+    return 0 if _ABSENCE.match(text) else 2, 0, 0, pieces, level

@@ -17,6 +17,7 @@ _DRESSED = (
     rf"([\d.,](?:[\d.,'’{_SPACE}]*\d)?(?:[eE][+-]?\d+)?)[{_SPACE}]*([^\d.,:/\-–].{{0,15}})?$"
 )
 _GROUPED = re.compile(rf"([1-9]\d{{0,2}}([.,'’{_SPACE}])(?:\d{{2,3}}\2)*\d{{3}})(?:(?!\2)([.,])(\d+))?")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -68,7 +69,7 @@ def parse_numbers(texts: pa.Array) -> Numbers:
     numbers = Numbers(value, np.where(doubtful, "", marks), np.where(doubtful, marks, ""), limit, {})
     rest = np.flatnonzero(~np.array(plain))
     if rest.size:
-        rest = rest[np.array(pc.match_substring_regex(texts.take(rest), _DRESSED))]
+        rest = rest[np.array(pc.match_substring_regex(texts.take(rest), _DRESSED + "|[\uff10-\uff19]"))]
         for position, text in zip(rest.tolist(), texts.take(rest).to_pylist(), strict=True):
             _read_dressed(text, position, numbers)
     return numbers
@@ -81,7 +82,7 @@ def to_number(text: str) -> float | None:
 
 
 def _read_dressed(text: str, position: int, numbers: Numbers) -> None:
-    parts = re.match(_DRESSED, text)
+    parts = re.match(_DRESSED, text.translate(_FULL_WIDTH))
     if parts is None:
         return
     limit, sign, currency, body, suffix = parts.groups("")

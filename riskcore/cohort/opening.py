@@ -36,6 +36,7 @@ def open_table(source: Source, options: ReadOptions, names: Set[str] = frozenset
             message = f'A column has no name, so it is called "{name}".'
             table.notices.append(Notice(code="unnamed_column", column=name, message=message))
         elif name != before:
+            cells.repeats = before
             message = f'More than one column is named "{before}". This one is called "{name}".'
             table.notices.append(Notice(code="repeated_name", column=name, message=message))
         cells.name = name

@@ -67,7 +67,7 @@ def merge_rows(table: pd.DataFrame, id_name: str) -> tuple[pd.DataFrame, Notice]
 
 
 def _repeated_patients(cohort: Cohort) -> list[Notice]:
-    """Of the columns that could be the patient's id, the most varied is taken. A trial's own id is constant."""
+    """The patient's id is taken to be the most varied that could be, as a trial's own id is constant."""
     ids = [
         column.name for column in cohort.columns if column.kind == "identifier" and is_patient_id(column.name)
     ]
@@ -79,7 +79,7 @@ def _repeated_patients(cohort: Cohort) -> list[Notice]:
     if patients < 2 or not len(repeated):
         return []
     message = (
-        f'The {count(len(known), "row")} hold {count(patients, "patient")}: "{name}" repeats {quoted(repeated)}. '
-        "A study needs one row for each patient, so correct the ids or merge each patient's rows."
+        f'The {count(len(known), "row")} hold {count(patients, "patient")}: "{name}" repeats '
+        f"{quoted(repeated)}. Correct the ids, or merge each patient's rows into one."
     )
     return [Notice(code="repeated_ids", severity="warning", column=name, message=message, quotes_cells=True)]

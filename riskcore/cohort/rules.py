@@ -41,9 +41,8 @@ class Inputs:
             )
         column = self.columns[name]
         if column.question:
-            raise RiskcoreError(
-                f'"{name}" is ambiguous. Choose its {"decimal mark" if column.question == "decimal" else "date order"} first.'
-            )
+            choice = "decimal mark" if column.question == "decimal" else "date order"
+            raise RiskcoreError(f'"{name}" is ambiguous. Choose its {choice} first.')
         return column
 
     def values(self, name: str) -> Any:
@@ -161,7 +160,8 @@ def _ranks(condition: Condition, column: Column) -> tuple[Mapping[str, float | N
     elif levels and None not in grades.values():
         ranks = grades
         if number is None and level is not None and list(grades.values()).count(grades[level]) > 1:
-            ranks = {level: place for place, level in enumerate(sorted(levels, key=lambda l: (grades[l], l)))}
+            ordered = sorted(levels, key=lambda text: (grades[text], text))  # T2, T2a, T2b, T3
+            ranks = {level: place for place, level in enumerate(ordered)}
     elif (
         levels
         and all(codes.get(level) is not None for level in levels)

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -42,7 +43,7 @@ class Upload:
         return next(found, "dta" if self.name.lower().endswith(".dta") else "text")
 
 
-Source = str | Path | Upload | pd.DataFrame
+Source: TypeAlias = str | Path | Upload | pd.DataFrame
 
 
 def load(source: str | Path | Upload) -> Upload:

@@ -29,6 +29,8 @@ _POSSIBLE = (
 #: A suspect is this many times the next value. The tail of a skewed measurement has no such step.
 _STEP = 4
 _MOST = 0.1
+#: How a spreadsheet stores the dates from 1980 to 2040.
+_DAY_COUNTS = (29_221, 51_136)
 
 
 def find_suspects(column: Column, values: np.ndarray) -> list[tuple[Notice, Proposal]]:
@@ -39,6 +41,8 @@ def find_suspects(column: Column, values: np.ndarray) -> list[tuple[Notice, Prop
     values = values[~np.isin(values, codes)]
     if len(values) < 5:
         return found
+    if not column.unit and _DAY_COUNTS[0] <= values[0] < values[-1] <= _DAY_COUNTS[1]:
+        return [*found, _date_proposal(column)]
     low, high = _possible(column, values) or (_low_end(values), _high_end(values))
     low = low if column.low is None and low is not None and values[0] < low else None
     high = high if column.high is None and high is not None and values[-1] > high else None
@@ -102,6 +106,17 @@ def _rounded(number: float) -> float:
     return float(f"{number:.1g}")
 
 
+def _date_proposal(column: Column) -> tuple[Notice, Proposal]:
+    message = (
+        f'The numbers in "{column.name}" look like dates that a spreadsheet saved as counts of days. '
+        "They are used as numbers until you read the column as dates."
+    )
+    return (
+        Notice(code="suspect_dates", severity="warning", column=column.name, message=message),
+        Proposal(column=column.name, action="Read as dates", cells=0, override=Override(kind="date")),
+    )
+
+
 def _code_proposal(column: Column, code: float, cells: int) -> tuple[Notice, Proposal]:
     text = number_text(code)
     message = (
@@ -130,8 +145,8 @@ def _range_proposal(
     beyond = " or ".join(f"{side} {number_text(end)}" for side, end in ends if end is not None)
     message = (
         f'"{column.name}" has {count(len(suspects), "implausible value")} {beyond}: '
-        f"{listed(dict.fromkeys(map(number_text, suspects)))}. Such values are used as they are until you "
-        "correct the file or set a plausible range."
+        f"{listed(dict.fromkeys(f'{value:.6g}' for value in suspects))}. Such values are used as they are "
+        "until you correct the file or set a plausible range."
     )
     action, override = f"Treat values {beyond} as missing", Override(low=low, high=high)
     return (
