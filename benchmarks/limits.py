@@ -79,10 +79,8 @@ def measure(path: Path) -> None:
     seconds = time.perf_counter() - start
     usage = resource.getrusage(resource.RUSAGE_SELF)
     peak = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
-    size = path.stat().st_size / 1e6
-    print(
-        f"{path.name:22} {size:4.0f} MB {seconds:5.1f} s ({usage.ru_utime:.1f} s CPU) {peak:5.2f} GB  {result}"
-    )
+    size, cpu = path.stat().st_size / 1e6, usage.ru_utime + usage.ru_stime
+    print(f"{path.name:22} {size:4.0f} MB {seconds:5.1f} s ({cpu:.1f} s CPU) {peak:5.2f} GB  {result}")
 
 
 def time_recipes() -> None:
@@ -101,9 +99,8 @@ def time_recipes() -> None:
     derived = derive(read_cohort(cohort(2_000, 120).assign(drugs=["a + b", "b"] * 1_000)), recipes)
     for rows in (1, 2_000):
         call = partial(compute, derived.table.head(rows), derived.columns, recipes)
-        print(
-            f"compute, {rows:,} by 125: {min(timeit.repeat(call, number=1, repeat=30)) * 1000 / 4:.2f} ms a recipe"
-        )
+        each = min(timeit.repeat(call, number=1, repeat=30)) / len(recipes)
+        print(f"compute, {rows:,} by 125: {each * 1000:.2f} ms a recipe")
 
 
 def main(arguments: list[str]) -> None:

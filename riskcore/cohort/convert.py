@@ -129,6 +129,11 @@ def _numbers(
             role = "decimals" if decimal == mark else "thousands"
             message = f'In "{column.name}", a {_MARK_WORDS[mark]} before three digits marks {role}, as {why}.'
             result.notices.append(Notice(code="decimal_mark", column=column.name, message=message))
+    if known_unit(column.unit) in numbers.units.values():
+        message = (
+            f'Some values of "{column.name}" carry the unit {column.unit}, and all were taken to be in it.'
+        )
+        result.notices.append(Notice(code="unit_in_cells", column=column.name, message=message))
     limited = known & (numbers.limit != 0) & ~np.isnan(values)
     if limited.any():
         values[limited & (numbers.limit < 0) & (values > 0)] /= 2

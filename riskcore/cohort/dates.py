@@ -27,6 +27,7 @@ _MONTH_NAMES = (
 )
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _NAME = "(?:" + "|".join(sorted(_MONTHS, key=len, reverse=True)) + ")"
+_LIKELY = r"^.{0,20}(\d\D{1,4}\d{1,2}\D{1,4}\d|\pL{3}.{0,9}\d\d).{0,26}$"
 _DATE = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     r"(?P<a>\d{1,4}|m\d+m)(?:st|nd|rd|th)?[-/., ]+(?P<b>\d{1,2}|m\d+m)(?:st|nd|rd|th)?[-/., ]+(?P<c>\d{1,4})"
@@ -63,7 +64,7 @@ def parse_dates(texts: pa.Array) -> Dates:
     """A time of day is kept to the second, and a time zone is ignored."""
     readings = {order: np.full(len(texts), NO_DATE) for order in ORDER_WORDS}
     dates = Dates(readings, np.zeros(len(texts), bool))
-    likely = np.flatnonzero(np.array(pc.match_substring_regex(texts, r"\d[^\d]+\d+[^\d]+\d|\pL{3}.*\d\d")))
+    likely = np.flatnonzero(np.array(pc.match_substring_regex(texts, _LIKELY)))
     if not likely.size:
         return dates
     parts = pc.extract_regex(_number_months(pc.utf8_lower(texts.take(likely))), _DATE)

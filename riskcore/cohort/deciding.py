@@ -9,7 +9,7 @@ from riskcore.cohort.cells import GAP_WORDS, Cells, RawTable
 from riskcore.cohort.convert import Converted, coded_gaps, convert, fault_notices, find_gaps
 from riskcore.cohort.kinds import MAX_LEVELS, REASONS, Guess, guess_kind
 from riskcore.cohort.labels import readable, tidy
-from riskcore.cohort.levels import find_levels, in_order, is_yes_no, level_key, match_level
+from riskcore.cohort.levels import find_levels, in_order, is_yes_no, level_key, matcher
 from riskcore.cohort.numbers import to_number
 from riskcore.cohort.options import Override
 from riskcore.cohort.schema import Column
@@ -79,16 +79,21 @@ def _describe(draft: Column, cells: Cells, known: np.ndarray, guess: Guess, over
         unit = stated or unit
     fields: dict[str, Any] = {"kind": guess.kind, "label": tidy(override.label or "") or label, "levels": ()}
     if numeric:
-        written = Counter[str]()
-        for position, spelled in cells.numbers.units.items():
-            written[spelled] += int(cells.counts[position])
-        unit = cells.unit or unit or min(written, key=lambda text: (-written[text], text), default="")
+        unit = cells.unit or unit or _written_unit(cells, known)
         fields |= {"low": override.low, "high": override.high}
     if guess.kind == "categorical":
         fields |= _categories(draft, cells, known if guess.allowed is None else guess.allowed)
     return draft.model_copy(
         update=fields | {"unit": unit if override.unit is None else override.unit.strip()}
     )
+
+
+def _written_unit(cells: Cells, known: np.ndarray) -> str:
+    """The unit that most cells carry. One "150 lb" among bare numbers does not put them all in pounds."""
+    written = Counter[str]()
+    for position, unit in cells.numbers.units.items():
+        written[unit] += int(cells.counts[position])
+    return next((unit for unit, rows in written.items() if 2 * rows > cells.rows(known)), "")
 
 
 def _categories(draft: Column, cells: Cells, known: np.ndarray) -> dict[str, Any]:
@@ -103,7 +108,8 @@ def _categories(draft: Column, cells: Cells, known: np.ndarray) -> dict[str, Any
         counts[labels.get(level_key(text), text)] += rows
     levels = draft.levels or find_levels(counts)
     by_code = sorted(labels, key=lambda code: (to_number(code) or 0, code))
-    codes = [(code, level) for code in by_code if (level := match_level(labels[code], levels))]
+    match = matcher(levels)
+    codes = [(code, level) for code in by_code if (level := match(labels[code]))]
     declared = [level for _, level in codes] or [text for text in cells.categories or () if text in levels]
     if declared and not draft.levels and not is_yes_no(levels):
         levels = tuple(dict.fromkeys((*declared, *in_order(levels))))

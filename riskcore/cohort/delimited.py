@@ -21,6 +21,7 @@ _SAMPLE_LINES = 40
 
 def read_delimited(file: Upload, separator: str | None) -> tuple[Grid, str]:
     """The grid and its separator. A row's number counts records, as in a spreadsheet."""
+    file = Upload(file.name, _without_empty_end(file.data))
     lines = max(file.data.count(b"\n"), file.data.count(b"\r"))
     limits.check_shape(lines, 1)
     stream = io.TextIOWrapper(io.BytesIO(file.data), _encoding(file), newline=None)
@@ -37,18 +38,37 @@ def read_delimited(file: Upload, separator: str | None) -> tuple[Grid, str]:
     return _grid(stream, separator, lines), separator
 
 
+def _without_empty_end(data: bytes) -> bytes:
+    """A spreadsheet can save a million rows of bare separators below the table."""
+    used = len(data.rstrip(b",;\t \r\n"))
+    line_end = re.compile(rb"[\r\n]").search(data, used)
+    return data[: line_end.end()] if line_end and len(data) - used > 10_000 else data
+
+
 def _encoding(file: Upload) -> str:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(file.data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if best is None:
+    # A table is no prose, so nothing is ruled out for looking untidy. Valid UTF-8 is never an accident.
+    matches = from_bytes(file.data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
+    if not matches:
         raise unreadable(file)
-    return "utf_8_sig" if best.encoding == "utf_8" else best.encoding
+    return (
+        "utf_8_sig"
+        if any("utf_8" in match.could_be_from_charset for match in matches)
+        else matches[0].encoding
+    )
 
 
 def _separator(sample: str) -> str:
     from clevercsv import Detector
 
+    # Commas can be as regular as the true separator: "Weight, kg;Height, m" above "71,5;1,82".
+    lines = re.sub(r'"[^"]*"', "", sample).strip("\n").split("\n")
+    for separator in "\t;":
+        if len(lines) > 1 and {line.count(separator) for line in lines} == {
+            lines[0].count(separator) or None
+        }:
+            return separator
     dialect = Detector().detect(sample[:30_000].replace("\0", ""), delimiters=list(_SEPARATORS))
     return dialect.delimiter if dialect and dialect.delimiter in _SEPARATORS else ","
 
@@ -66,6 +86,8 @@ def _grid(stream: io.TextIOWrapper, separator: str, lines: int) -> Grid:
                 _check_quotes(rows, separator, width, height)
             blocks.append((trim(pa.array(rows, pa.list_(pa.string())).flatten()), lengths))
             height += len(rows)
+    except UnicodeDecodeError:
+        raise RiskcoreError("The file mixes text encodings. Save it again as UTF-8 CSV.") from None
     except csv.Error:
         raise _open_quote(f"before line {reader.line_num:,}") from None
     if not width:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from riskcore.cohort.cells import Cells
 from riskcore.cohort.convert import Converted, convert, explain, fault_notices
-from riskcore.cohort.labels import name_key, tidy
+from riskcore.cohort.labels import known_unit, name_key, readable, tidy
 from riskcore.cohort.opening import open_table
 from riskcore.cohort.options import Override, ReadOptions
 from riskcore.cohort.output import gaps
@@ -55,6 +55,7 @@ def read_like(
         if cells is None:
             values[column.name] = gaps(column.kind, len(raw.rows))
             continue
+        _check_unit(cells, column)
         override = options.columns.get(cells.name) or options.columns.get(column.name) or Override()
         if override.missing_codes:
             column = column.model_copy(
@@ -114,6 +115,16 @@ def _pair(columns: Sequence[Column], offered: list[Cells], rename: Mapping[str, 
                 f'The file has no column "{names[0]}" to use as "{column.name}". Choose another.'
             )
     return found
+
+
+def _check_unit(cells: Cells, column: Column) -> None:
+    """Against the unit that the file states in a row of units or in a variable label."""
+    stated = cells.unit or readable(cells.label, numeric=True)[1]
+    units = {known_unit(stated), known_unit(column.unit)}
+    if column.kind == "numeric" and None not in units and len(units) > 1:
+        raise RiskcoreError(
+            f'"{cells.name}" is in {stated}, but the study took it in {column.unit}. Convert its values first.'
+        )
 
 
 def _either(names: list[str], wanted: str) -> RiskcoreError:

@@ -7,8 +7,7 @@ MAX_COLUMNS = 5_000
 MAX_CELLS = 150_000_000
 MAX_BYTES = 300_000_000
 #: A workbook's cells are held one by one, empty ones too, and its XML is far longer than a CSV.
-MAX_SHEET_CELLS = 30_000_000
-MAX_UNPACKED_BYTES = 1_000_000_000
+MAX_SHEET_CELLS = 50_000_000
 #: Room for titles, the header and notes, where lines are counted before the table is found.
 SPARE_ROWS = 100
 
@@ -20,6 +19,11 @@ def check_bytes(size: int, name: str, *, unpacked: bool = False, limit: int | No
             f'"{name}" {"unpacks to" if unpacked else "is"} more than {limit / 1e6:,.0f} MB, which is the '
             "limit. Save a copy with only the rows and columns that the study needs."
         )
+
+
+def check_unpacked(size: int, packed: int, name: str) -> None:
+    """A workbook or Parquet file may unpack to 500 MB, or to 20 times its size up to 2 GB."""
+    check_bytes(size, name, unpacked=True, limit=min(max(20 * packed, 500_000_000), 2_000_000_000))
 
 
 def check_shape(rows: int, columns: int, cells: int | None = None) -> None:

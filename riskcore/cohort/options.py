@@ -1,30 +1,17 @@
 """What the user can overrule in the reading of a file."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
-from pydantic import ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
-from riskcore.errors import RiskcoreError
-from riskcore.notices import Frozen
+from riskcore.notices import Choices, Frozen
 
 Kind = Literal["numeric", "categorical", "date", "identifier", "text"]
 Mark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 
-class _Choices(Frozen):
-    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
-
-    def __init__(self, **fields: Any) -> None:
-        try:
-            super().__init__(**fields)
-        except ValidationError as error:
-            first = error.errors()[0]
-            option = next(iter(first["loc"]), "range")
-            raise RiskcoreError(f'The reading option "{option}" cannot be used. {first["msg"]}.') from None
-
-
-class Override(_Choices):
+class Override(Choices):
     """One column's reading. Whatever is left unset is decided from the file."""
 
     kind: Kind | None = None
@@ -58,7 +45,7 @@ class Proposal(Frozen):
     override: Override
 
 
-class ReadOptions(_Choices):
+class ReadOptions(Choices):
     """How to read a file. Rows are numbered from 1, as a spreadsheet shows them."""
 
     sheet: str | None = None

@@ -31,6 +31,9 @@ def read_cohort(source: Source, options: ReadOptions | None = None) -> Cohort:
         for notice, proposal in find_suspects(column, values[cells.name]) if column.kind == "numeric" else ():
             notices.append(notice)
             proposals.append(proposal)
+    if len(columns) == 1:
+        message = "Only one column was found. If there are more, choose the separator or the header row."
+        notices.append(Notice(code="one_column", severity="warning", message=message))
     if unused := [name for name in options.columns if name not in values]:
         message = f"A reading was set for {quoted(unused)}, but the table has no such column."
         notices.append(Notice(code="override_unused", severity="warning", message=message))

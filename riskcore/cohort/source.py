@@ -14,10 +14,10 @@ from riskcore.cohort import limits
 from riskcore.errors import RiskcoreError
 
 EXTENSIONS = (
-    *("csv", "tsv", "tab", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods"),
+    *("csv", "tsv", "tab", "txt", "xlsx", "xlsm", "xls", "ods"),
     *("sav", "zsav", "dta", "sas7bdat", "xpt", "parquet", "gz", "zip"),
 )
-FORMATS = "CSV, TSV, Excel, ODS, SPSS, Stata, SAS or Parquet"
+FORMATS = "UTF-8 CSV, Excel, ODS, SPSS, Stata, SAS or Parquet"
 
 _SIGNATURES = {
     b"PK\x03\x04": "workbook",

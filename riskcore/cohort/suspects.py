@@ -91,9 +91,9 @@ def _high_end(values: np.ndarray) -> float | None:
 
 
 def _low_end(values: np.ndarray) -> float | None:
-    """The same below a bulk that keeps well clear of zero, such as heights. A zero is often true."""
+    """The same below a bulk that keeps well clear of zero, such as heights. Zeros alone prove nothing."""
     others = values[values != 0]
-    if len(others) < 15:
+    if len(others) < max(15, 0.98 * len(values)) or len(np.unique(others)) < 8:
         return None
     tail = others[: math.ceil(_MOST * len(others)) + 1]
     if tail[-1] <= 0 or others[-len(tail)] > 2 * tail[-1]:

@@ -36,13 +36,13 @@ def read_parquet(file: Upload) -> RawTable:
         facts = parquet.metadata
         limits.check_shape(facts.num_rows, facts.num_columns)
         size = sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups))
+        limits.check_unpacked(size, len(file.data), file.name)
         batches, held = [], 0
         # Repeated texts are stored once, so the declared size is only a lower bound.
-        for batch in parquet.iter_batches(2_000) if size <= limits.MAX_UNPACKED_BYTES else ():
-            held += batch.nbytes
-            limits.check_bytes(held, file.name, unpacked=True, limit=limits.MAX_UNPACKED_BYTES)
+        for batch in parquet.iter_batches(2_000):
+            held += sum(column.nbytes for column in batch.columns if not pa.types.is_primitive(column.type))
+            limits.check_unpacked(held, len(file.data), file.name)
             batches.append(batch)
-        limits.check_bytes(size, file.name, unpacked=True, limit=limits.MAX_UNPACKED_BYTES)
         table = pa.Table.from_batches(batches, parquet.schema_arrow)
         return read_frame(table.to_pandas(integer_object_nulls=True))
     except (pa.ArrowException, OSError, ValueError):
@@ -53,6 +53,8 @@ def read_statistical(file: Upload) -> RawTable:
     """With variable labels, value labels and declared missing values."""
     import pyreadstat
 
+    if file.format == "xpt" and len(file.data) % 80:  # cut short, which its header cannot show
+        raise unreadable(file)
     read: Any = getattr(pyreadstat, "read_xport" if file.format == "xpt" else f"read_{file.format}")
     # Stata's and SAS's special missing values are no numbers, so only SPSS's codes need keeping.
     options = {"user_missing": True} if file.format == "sav" else {}

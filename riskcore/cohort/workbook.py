@@ -5,20 +5,19 @@ import re
 import zipfile
 import zlib
 from collections.abc import Set
-from typing import IO, Any
+from typing import Any
 
 import pyarrow as pa
 
 from riskcore.cohort import limits
 from riskcore.cohort.cells import Grid, cell_text, trim
+from riskcore.cohort.extent import check_extent
 from riskcore.cohort.labels import name_key
 from riskcore.cohort.source import Upload, empty, unreadable
 from riskcore.cohort.wording import quoted
 from riskcore.errors import RiskcoreError
 
 _ABOUT_THE_DATA = re.compile(r"(?i)code ?book|dictionary|read ?me|notes?\b|legend|instructions|variables")
-_FAR_CELL = re.compile(rb'<c r="([A-Z]{2,3})\d+"[^>/]*>')
-_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"')
 
 
 def read_workbook(file: Upload, wanted: str | None, names: Set[str]) -> tuple[Grid, str, tuple[str, ...]]:
@@ -26,7 +25,7 @@ def read_workbook(file: Upload, wanted: str | None, names: Set[str]) -> tuple[Gr
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        _check_size(file)
+        check_extent(file)
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
         visible = {
             sheet.name: sheet.visible == SheetVisibleEnum.Visible
@@ -66,30 +65,3 @@ def _grid(sheet: Any) -> Grid:
         upwards = reversed(range(len(values)))
         last_number.append(next((row for row in upwards if type(values[row]) in (int, float)), -1))
     return Grid(columns, last_number)
-
-
-def _check_size(file: Upload) -> None:
-    """A sheet is loaded as a full rectangle, so one stray cell in its far corner would exhaust memory."""
-    if not file.data.startswith(b"PK"):
-        return
-    with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-        limits.check_bytes(size, file.name, unpacked=True, limit=limits.MAX_UNPACKED_BYTES)
-        for name in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                with archive.open(name) as stream:
-                    _check_extent(stream)
-
-
-def _check_extent(sheet: IO[bytes]) -> None:
-    rows = columns = 1
-    tail = b""
-    while block := sheet.read(1 << 22):
-        block, tail = tail + block, block[-200:]
-        letters = set(_FAR_CELL.findall(block))
-        if last := _CELL.match(block, max(block.rfind(b"<c ", 0, max(block.rfind(b"</c>"), 0)), 0)):
-            letters.add(last[1])
-            rows = max(rows, int(last[2]))
-        for name in letters:
-            columns = max(columns, sum((letter - 64) * 26**power for power, letter in enumerate(name[::-1])))
-        limits.check_shape(rows, columns, limits.MAX_SHEET_CELLS)

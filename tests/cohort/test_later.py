@@ -138,3 +138,8 @@ def test_inspect_is_plain_json():
     assert (sex["levels"], seen["max"], blank["missing"]) == (["female", "male"], "2021-06-05", 2)
     assert set(summary["notices"][0]) == {"code", "severity", "column", "message"}
     assert "empty_column" in codes(cohort)
+
+
+def test_another_stated_unit_is_refused(columns):
+    with pytest.raises(RiskcoreError, match="is in cGy, but the study took it in Gy"):
+        read_like(upload("id,dose_gy\n,cGy\n1,200\n2,180\n"), columns)

@@ -11,7 +11,7 @@ import pytest
 
 from riskcore.cohort import ReadOptions, Upload, limits, match_level, read_cohort, read_like
 from riskcore.errors import RiskcoreError
-from tests.cohort.files import codes, kinds, notice, read, upload, values, xlsx, zipped
+from tests.cohort.files import codes, kinds, notice, ods, read, upload, values, xlsx, zipped
 
 HEAD, BODY = "id,age,sex\n", "1,61,female\n2,47,male\n3,55,male\n"
 
@@ -35,6 +35,8 @@ def assert_clean(cohort):
         f"```csv\n{HEAD}{BODY}```\n",
         f",Patient,\n{HEAD}{BODY}",
         f"{HEAD},years,\n{BODY}",
+        f"{HEAD},-,\n{BODY}",
+        HEAD + BODY.replace("female", "female\0"),
         f"{HEAD}Patient number,Age at entry,Sex at birth\n{BODY}",
         f"{HEAD}{BODY}Total,163,\n",
         f"{HEAD}{BODY}\nCollected by hand, in May\n",
@@ -200,7 +202,6 @@ def test_a_missing_file_is_refused(tmp_path):
 
 
 def test_limits(monkeypatch):
-    assert (limits.MAX_ROWS, limits.MAX_COLUMNS, limits.MAX_BYTES) >= (500_000, 2_000, 200_000_000)
     with pytest.raises(RiskcoreError, match="more than 1,000,000 rows"):
         read("x\n" + "1\n" * 1_100_000)
     with pytest.raises(RiskcoreError, match="5,001 columns"):
@@ -223,3 +224,48 @@ def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_loaded():
     members[sheet] = members[sheet].replace(b'r="A3"', b'r="ZZ90000"').replace(b'r="3"', b'r="90000"')
     with pytest.raises(RiskcoreError, match="90,000 rows by 702 columns"):
         read_cohort(Upload("a.xlsx", zipped(members)))
+
+
+@pytest.mark.parametrize("filled", [True, False])
+def test_repeated_rows_of_an_ods_sheet_count_only_where_they_hold_values(filled):
+    with zipfile.ZipFile(io.BytesIO(ods([["a", "b"], [1, 2]]).data)) as book:
+        members = {name: book.read(name).decode() for name in book.namelist()}
+    value = 'office:value-type="float" office:value="1"' if filled else ""
+    cell = f'<table:table-cell {value} table:number-columns-repeated="1000"/>'
+    row = f'<table:table-row table:number-rows-repeated="90000">{cell}</table:table-row>'
+    members["content.xml"] = members["content.xml"].replace("</table:table>", f"{row}</table:table>")
+    file = Upload("a.ods", zipped(members))
+    if filled:
+        with pytest.raises(RiskcoreError, match="90,002 rows by 1,000 columns"):
+            read_cohort(file)
+    else:
+        assert read_cohort(file).table.shape == (1, 2)
+
+
+def test_commas_in_names_above_decimal_commas():
+    cohort = read("Weight, kg;Height, m\n71,5;1,82\n63,5;1,65\n")
+    assert cohort.table.to_dict("list") == {"Weight, kg": [71.5, 63.5], "Height, m": [1.82, 1.65]}
+
+
+def test_accented_capitals_in_utf8():
+    header = "PATIENT_ID,AGE,SEX,CREATININE,DOSE_GY,PLATELETS,TREATED,STAGE,SMOKER,CÔTÉ,CRP,OUTCOME"
+    assert (
+        "CÔTÉ"
+        in read(f"{header}\n003,38,female,73.0,30.2,236,2021-04-28,stage III,false,gauche,,yes\n").table
+    )
+
+
+def test_headings_written_above_every_name():
+    cohort = read("Day 1,Day 1,Day 2,Day 2\nHR,BP,HR,BP\n70,120,72,125\n80,130,82,135\n")
+    assert values(cohort, "Day 2 HR") == [72, 82]
+
+
+def test_a_sas_transport_file_whole_and_cut_short(tmp_path):
+    pyreadstat.write_xport(pd.DataFrame({"DOSE": [0, 2.5] * 20}), tmp_path / "a.xpt", column_labels=["Dose"])
+    assert values(read_cohort(tmp_path / "a.xpt"), "DOSE") == [0, 2.5] * 20
+    with pytest.raises(RiskcoreError, match="damaged"):
+        read_cohort(Upload("a.xpt", (tmp_path / "a.xpt").read_bytes()[:-100]))
+
+
+def test_a_million_empty_rows_below_the_table_are_not_counted():
+    assert_clean(read(HEAD + BODY + ",,\r\n" * 1_048_572))

@@ -40,6 +40,7 @@ def test_words_among_numbers_become_gaps_and_are_listed():
         (["0.123", "1.234"], [0.123, 1.234]),
         (["−2.5", "+3", "1.5E3", ".5", "\uff11\uff12"], [-2.5, 3, 1500, 0.5, 12]),
         (["70 kg", "81kg", "65", "150 lb", "90 kg"], [70, 81, 65, None, 90]),
+        (["70", "81", "150 lb", "65"], [70, 81, None, 65]),
         (["2.5", "inf", "#DIV/0!", "3.5", "4.5"], [2.5, None, None, 3.5, 4.5]),
     ],
 )
@@ -149,7 +150,8 @@ def test_ids_stay_as_typed():
 
 def test_what_is_no_predictor_has_a_notice_and_stores_no_cell():
     rows = [
-        f"P{n:03},Zed{'abc'[n % 3]},z{n}@example.org,2020-01-{n + 1:02},seen on ward {n},1{n:02}/80,{n % 3 + 1},{40 + n % 9}"
+        f"P{n:03},Zed{'abc'[n % 3]},z{n}@example.org,2020-01-{n + 1:02},seen on ward {n},"
+        f"1{n:02}/80,{n % 3 + 1},{40 + n % 9}"
         for n in range(20)
     ]
     cohort = read("\n".join(["ref,Surname,reach,seen,story,pressure,centre,age", *rows]))
@@ -222,3 +224,12 @@ def test_overrides():
     assert "override_unused" in codes(read("a,b\n1,2\n", c={"kind": "text"}))
     with pytest.raises(RiskcoreError, match="lowest plausible value is above"):
         Override(low=2, high=1)
+
+
+def test_numbers_that_are_read_as_categories_are_pointed_out():
+    cohort = column_of(["1.5-", "1.5-", 3, 7.25, 12, 3])
+    assert '"1.5-"' in notice(cohort, "mixed_column").message
+
+
+def test_a_count_with_many_zeros_has_no_low_suspects():
+    assert not column_of([0] * 50 + [1] + list(range(40, 60))).proposals
