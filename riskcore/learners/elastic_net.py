@@ -1,0 +1,92 @@
+"""Penalised logistic regression under glmnet's objective (Friedman, Hastie and Tibshirani 2010)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.linear_model import enet_path
+
+
+def elastic_net(
+    x: np.ndarray, label: np.ndarray, weight: np.ndarray, alpha: float, penalties: Sequence[float]
+) -> np.ndarray:
+    """One row of (intercept, coefficients) for each lambda in `penalties`, on the predictors' own scale.
+
+    Minimises the weighted mean log loss + lambda ((1 - alpha) / 2 |b|_2^2 + alpha |b|_1), with the
+    predictors standardised by the weights. Each fit starts from the one before, so give the largest lambda
+    first. A constant predictor gets 0, and labels of one class give a constant model.
+    """
+    used = weight > 0
+    x, label, share = x[used], label[used], weight[used] / weight.sum()
+    mean = share @ x
+    scale = np.sqrt(share @ (x - mean) ** 2)
+    varies = scale > 1e-9
+    z = (x - mean)[:, varies] / scale[varies]
+    rate = float(share @ label)
+    intercept, slopes = float(logit(np.clip(rate, 1e-4, 1 - 1e-4))), np.zeros(z.shape[1])
+    path = np.zeros((len(penalties), x.shape[1] + 1))
+    for row, penalty in zip(path, penalties, strict=True):
+        if varies.any() and label.min() != label.max():
+            intercept, slopes = _newton(z, label, share, alpha, penalty, intercept, slopes)
+        row[1:][varies] = slopes / scale[varies]
+        row[0] = intercept - row[1:] @ mean
+    return path
+
+
+def _newton(
+    z: np.ndarray,
+    label: np.ndarray,
+    share: np.ndarray,
+    alpha: float,
+    penalty: float,
+    intercept: float,
+    slopes: np.ndarray,
+) -> tuple[float, np.ndarray]:
+    def objective(intercept: float, slopes: np.ndarray) -> float:
+        odds = intercept + z @ slopes
+        size = (1 - alpha) / 2 * slopes @ slopes + alpha * np.abs(slopes).sum()
+        return float(share @ (np.logaddexp(0, odds) - label * odds) + penalty * size)
+
+    value = objective(intercept, slopes)
+    for _ in range(50):
+        odds = intercept + z @ slopes
+        risk = expit(odds)
+        curvature = np.maximum(risk * (1 - risk), 1e-5)
+        new_intercept, new_slopes = _least_squares(
+            z, odds + (label - risk) / curvature, share * curvature, alpha, penalty, slopes
+        )
+        for _ in range(20):
+            new_value = objective(new_intercept, new_slopes)
+            if new_value <= value + 1e-12:
+                break
+            new_intercept, new_slopes = (intercept + new_intercept) / 2, (slopes + new_slopes) / 2
+        gain = value - new_value
+        intercept, slopes, value = new_intercept, new_slopes, new_value
+        if gain < 1e-7:
+            break
+    return intercept, slopes
+
+
+def _least_squares(
+    z: np.ndarray, target: np.ndarray, weight: np.ndarray, alpha: float, penalty: float, start: np.ndarray
+) -> tuple[float, np.ndarray]:
+    centre, level = weight @ z / weight.sum(), weight @ target / weight.sum()
+    root = np.sqrt(weight)
+    rows, response = (z - centre) * root[:, None], (target - level) * root
+    gram, moment = rows.T @ rows, rows.T @ response
+    if alpha == 0:
+        slopes = np.linalg.solve(gram + penalty * np.eye(len(gram)), moment)
+    else:
+        slopes = enet_path(
+            rows,
+            response,
+            l1_ratio=alpha,
+            alphas=np.array([penalty / len(rows)]),
+            precompute=gram,
+            Xy=moment,
+            coef_init=start.copy(),
+            check_input=False,
+            tol=1e-7,
+            max_iter=200_000,
+        )[1][:, 0]
+    return float(level - centre @ slopes), slopes

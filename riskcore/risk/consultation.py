@@ -1,0 +1,166 @@
+"""One patient: her risk, how sure it is, why, and what about her the cohort did not cover."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from riskcore.notices import Notice
+from riskcore.risk.model import Plan, RiskModel, Value
+
+DRAWS = 256
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """Each array has one entry a horizon."""
+
+    risks: np.ndarray
+    #: The middle 80% of the risks over plausible values of the unknown inputs.
+    low: np.ndarray
+    high: np.ndarray
+    #: The unknown predictors that would settle most of that span at the last horizon.
+    worth_finding: tuple[str, ...]
+    notices: tuple[Notice, ...]
+
+    def is_vague(self, horizon: int) -> bool:
+        """Whether the unknown inputs move the risk so much that one number would mislead."""
+        low, high = self.low[horizon], self.high[horizon]
+        return bool(high - low >= 0.10 or (high - low >= 0.05 and high >= 2.5 * low))
+
+
+def assess(model: RiskModel, plan: Plan, now: float | None = None) -> Assessment | None:
+    """None where no predictor is known: the cohort's average is nobody's own risk."""
+    values = model.values([plan])
+    if np.isnan(values).all():
+        return None
+    x = model.encoder.fill(values)
+    if np.isnan(values).any():
+        x = np.vstack([x, model.encoder.draw(values[0], DRAWS)])
+    risks = model.from_now(model.fit.risks(x), x, now)
+    low, high = np.quantile(risks, [0.1, 0.9], axis=0)
+    worth = _worth_finding(model, x[1:], risks[1:, -1]) if len(x) > 1 else ()
+    notices = (*_strange_levels(model, plan), *coverage_notices(model, values)[0])
+    return Assessment(risks[0], np.minimum(low, risks[0]), np.maximum(high, risks[0]), worth, notices)
+
+
+def _worth_finding(model: RiskModel, draws: np.ndarray, risks: np.ndarray) -> tuple[str, ...]:
+    """Up to three, each from another linked group, by the share of the risk's variance that it explains."""
+    centred, moved = draws - draws.mean(axis=0), risks - risks.mean()
+    explained = (centred.T @ moved) ** 2 / ((centred**2).sum(axis=0) * (moved @ moved) + 1e-12)
+    best = dict.fromkeys(model.blueprint.predictors, 0.0)
+    for owner, share in zip(model.encoder.owner, np.nan_to_num(explained), strict=True):
+        name = model.blueprint.predictors[owner]
+        best[name] = max(best[name], share)
+    leaders = sorted(
+        (max(group, key=best.__getitem__) for group in model.blueprint.groups), key=lambda n: -best[n]
+    )
+    return tuple(name for name in leaders[:3] if best[name] > 0.04)
+
+
+def bootstrap_range(model: RiskModel, plan: Plan, now: float | None = None) -> np.ndarray | None:
+    """Rows (low, high) of a 95% range at each horizon, or None until the refits have been made.
+
+    Thirty refits are too few for percentiles, so this is the risk plus or minus 1.96 of their standard
+    deviations, in log-odds. It shows how much another sample would move the answer, not the model's bias.
+    """
+    from scipy.special import expit
+
+    from riskcore.metrics import logit
+
+    if not model.replicates:
+        return None
+    x = model.encoder.fill(model.values([plan]))
+    risks = np.vstack([fit.risks(x) for fit in (model.fit, *model.replicates)])
+    odds = logit(model.from_now(risks, np.repeat(x, len(risks), axis=0), now))
+    return expit(odds[0] + np.array([[-1.96], [1.96]]) * odds[1:].std(axis=0, ddof=1))
+
+
+def reasons(
+    model: RiskModel, plan: Plan, horizon: int = 0, now: float | None = None
+) -> tuple[float, pd.DataFrame]:
+    """The typical patient's risk, and each linked group's share of the way from it to this patient's.
+
+    The shares are seeded permutation Shapley values of the final risk, so they add up exactly. The table
+    has `predictors` (those of the group that are known, the most unusual first) and `change`. Groups of
+    which nothing is known are one last row with no predictors.
+    """
+    values = model.values([model.typical, plan])
+    typical, own = model.encoder.fill(values)
+    position = {name: j for j, name in enumerate(model.blueprint.predictors)}
+    unusual = np.zeros(len(position))
+    np.maximum.at(unusual, model.encoder.owner, np.abs(own - typical) / model.encoder.scale)
+    players: dict[tuple[str, ...], list[int]] = {}
+    for group in model.blueprint.groups:
+        known = sorted(
+            (n for n in group if not np.isnan(values[1, position[n]])), key=lambda n: -unusual[position[n]]
+        )
+        if any(unusual[position[name]] > 0 for name in group):
+            players.setdefault(tuple(known), []).extend(position[name] for name in group)
+    player = np.zeros(len(position), dtype=int)
+    for i, members in enumerate(players.values()):
+        player[members] = i
+    turns = np.random.default_rng(0).permuted(np.tile(np.arange(max(len(players), 1)), (12, 1)), axis=1)
+    turns = np.vstack([turns, turns.max() - turns])
+    steps = np.arange(turns.shape[1] + 1)[None, :, None]
+    joined: np.ndarray = turns[:, None, player[model.encoder.owner]] < steps
+    x = np.where(joined, own, typical).reshape(-1, len(own))
+    risks = model.from_now(model.fit.risks(x), x, now)[:, horizon].reshape(len(turns), -1)
+    change = np.take_along_axis(np.diff(risks, axis=1), turns, axis=1).mean(axis=0)
+    table = pd.DataFrame({"predictors": list(players), "change": change[: len(players)]})
+    return float(risks[0, 0]), table.sort_values("change", key=np.abs, ascending=False, ignore_index=True)
+
+
+def shown(value: Value) -> str:
+    """A value as a person would write it."""
+    if isinstance(value, float | int):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return str(value)
+
+
+def _strange_levels(model: RiskModel, plan: Plan) -> Sequence[Notice]:
+    return [
+        Notice(
+            code="unseen_level",
+            severity="warning",
+            column=column.name,
+            message=f'{column.label}: the model never saw "{plan[column.name]}", so it counts as unknown.',
+            quotes_cells=True,
+        )
+        for column in model.inputs
+        if column.kind == "categorical" and column.name in plan and plan[column.name] not in column.levels
+    ]
+
+
+def coverage_notices(model: RiskModel, values: np.ndarray) -> list[list[Notice]]:
+    """For each row, its values outside the cohort's range, or else a combination unlike any in the cohort."""
+    found: list[list[Notice]] = [[] for _ in values]
+
+    def warn(row: int, code: str, column: str, message: str) -> None:
+        found[row].append(
+            Notice(code=code, severity="warning", column=column, message=message, quotes_cells=True)
+        )
+
+    for j, column in enumerate(model.predictors):
+        profile = model.blueprint.profiles[column.name]
+        if profile.low is None or profile.high is None:
+            continue
+        for row in np.flatnonzero((values[:, j] < profile.low) | (values[:, j] > profile.high)).tolist():
+            message = (
+                f"{column.title} of {shown(values[row, j])} is outside the cohort's range,"
+                f" {shown(profile.low)} to {shown(profile.high)}. It counts as the end of that range, so the"
+                " risk may be well off."
+            )
+            warn(row, "out_of_range", column.name, message)
+    # A value is out of place if it is further from what the others imply than any patient's in the cohort.
+    excess = model.encoder.surprise(values) / np.maximum(1.25 * model.arrays["surprise"], 4.5)
+    for row in np.flatnonzero(excess.max(axis=1) > 1).tolist():
+        column = model.predictors[model.encoder.owner[excess[row].argmax()]]
+        if all(notice.column != column.name for notice in found[row]):
+            message = (
+                f"This combination is unlike any in the cohort: {column.label} does not fit the other values."
+                " Check them, and take the risk with caution."
+            )
+            warn(row, "unusual_combination", column.name, message)
+    return found

@@ -1,0 +1,172 @@
+"""Predictors as numbers, and the multivariate normal that stands in for those that are unknown.
+
+Medians reassure falsely: a patient with a high mean dose does not have average doses elsewhere. So a gap
+takes its conditional mean given what is known. This assumes that predictors hang together roughly
+linearly, and that a gap says nothing more about the patient.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaincinv, ndtr
+
+from riskcore.cohort.schema import Column
+from riskcore.tasks import Result
+
+#: In place of a level: the column holds the number itself, or says whether a dose was given at all.
+NUMBER, GIVEN = -1, -2
+
+
+def coded(table: pd.DataFrame, predictors: Sequence[Column]) -> np.ndarray:
+    """One column a predictor: its number or its level's position, and NaN for a gap or a strange level."""
+    cells = table[[column.name for column in predictors]]
+    values = np.empty(cells.shape)
+    # Going through pandas a column at a time would cost more than the whole prediction for one patient.
+    for j, (column, cell) in enumerate(zip(predictors, cells.to_numpy(object).T, strict=True)):
+        if column.kind == "categorical":
+            position = {level: i for i, level in enumerate(column.levels)}
+            cell = [position.get(level, np.nan) for level in cell]
+        values[:, j] = cell
+    return values
+
+
+def level_counts(predictors: Sequence[Column]) -> np.ndarray:
+    return np.array([len(column.levels) if column.kind == "categorical" else 0 for column in predictors])
+
+
+def _patterns(gaps: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The rows that share a set of gaps, with that set, leaving out complete rows."""
+    rows: dict[bytes, list[int]] = {}
+    packed = np.packbits(gaps, axis=1)
+    for row in np.flatnonzero(gaps.any(axis=1)).tolist():
+        rows.setdefault(packed[row].tobytes(), []).append(row)
+    for members in rows.values():
+        yield np.array(members), np.flatnonzero(gaps[members[0]])
+
+
+def _complete(z: np.ndarray, precision: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Centred rows with conditional means in their gaps, and the summed conditional covariance."""
+    gaps = np.isnan(z)
+    z = np.where(gaps, 0.0, z)
+    pull, left = z @ precision, np.zeros_like(precision)
+    for rows, unknown in _patterns(gaps):
+        block = (unknown[:, None], unknown)
+        spread = np.linalg.inv(precision[block])
+        z[rows[:, None], unknown] = -pull[rows[:, None], unknown] @ spread
+        left[block] += len(rows) * spread
+    return z, left
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """An encoded row has one column for a number or a two-level category, and else one for each level."""
+
+    #: For each encoded column: its predictor, and the level that it indicates, or NUMBER or GIVEN.
+    owner: np.ndarray
+    level: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    mean: np.ndarray
+    scale: np.ndarray
+    #: Of the standardised columns, with Ledoit-Wolf shrinkage.
+    covariance: np.ndarray
+
+    @classmethod
+    def fit(cls, values: np.ndarray, levels: np.ndarray, yes_no: Sequence[int] = ()) -> "Encoder":
+        from sklearn.covariance import ledoit_wolf_shrinkage
+
+        layout = [
+            (j, i) for j, k in enumerate(levels) for i in ([NUMBER] if k == 0 else range(int(k == 2), k))
+        ]
+        owner, level = np.array(layout + [(j, GIVEN) for j in yes_no]).T
+        x = _encode(values, owner, level)
+        x[:, np.isnan(x).all(axis=0)] = 0.0
+        low, high = np.nanmin(x, axis=0), np.nanmax(x, axis=0)
+        mean, scale = np.nanmean(x, axis=0), np.where(high > low, np.nanstd(x, axis=0), 1.0)
+        z, left = np.nan_to_num((x - mean) / scale), np.zeros((len(owner), len(owner)))
+        identity = np.eye(len(owner))
+        for remaining in range(3 if np.isnan(x).any() else 0, -1, -1):  # a few rounds of EM
+            mean, z = mean + z.mean(axis=0) * scale, z - z.mean(axis=0)
+            shrinkage = max(float(ledoit_wolf_shrinkage(z, assume_centered=True)), 1e-3)
+            covariance = (1 - shrinkage) * (z.T @ z + left) / len(z) + shrinkage * identity
+            if remaining:
+                z, left = _complete((x - mean) / scale, np.linalg.inv(covariance))
+        return cls(owner, level, low, high, mean, scale, covariance)
+
+    def to_arrays(self) -> Result:
+        return {f"encoder.{field.name}": getattr(self, field.name) for field in fields(self)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Result) -> "Encoder":
+        return cls(*(arrays[f"encoder.{field.name}"] for field in fields(cls)))
+
+    @cached_property
+    def precision(self) -> np.ndarray:
+        return np.linalg.inv(self.covariance)
+
+    @cached_property
+    def correlation(self) -> np.ndarray:
+        spread = np.sqrt(np.diag(self.covariance))
+        return self.covariance / np.outer(spread, spread)
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        """Encoded rows with their gaps. A number beyond the cohort's range counts as the range's end."""
+        return np.clip(_encode(values, self.owner, self.level), self.low, self.high)
+
+    def fill(self, values: np.ndarray) -> np.ndarray:
+        """Encoded rows with each gap at its conditional mean, kept within the cohort's range."""
+        x = self.encode(values)
+        gaps = np.isnan(x)
+        if not gaps.any():
+            return x
+        z, _ = _complete((x - self.mean) / self.scale, self.precision)
+        return np.where(gaps, np.clip(z * self.scale + self.mean, self.low, self.high), x)
+
+    def draw(self, patient: np.ndarray, draws: int, seed: int = 0) -> np.ndarray:
+        """Encoded rows for one patient, with plausible values in the gaps.
+
+        The normal gives each gap's mean, variance and ties to the others. Its shape would make a rare drug
+        look common, so a number is drawn from the beta distribution on the cohort's range with that mean
+        and variance, and an indicator as 0 or 1.
+        """
+        x = np.repeat(self.fill(patient[None]), draws, axis=0)
+        unknown = np.flatnonzero(np.isnan(patient)[self.owner] & (self.high > self.low))
+        if not unknown.size:
+            return x
+        spread = np.linalg.inv(self.precision[unknown[:, None], unknown])
+        noise = np.random.default_rng(seed).standard_normal((draws, len(unknown)))
+        quantile = ndtr(noise @ np.linalg.cholesky(spread).T / np.sqrt(np.diag(spread)))
+        low, width = self.low[unknown], (self.high - self.low)[unknown]
+        mean = np.clip((x[0, unknown] - low) / width, 1e-4, 1 - 1e-4)
+        position = (quantile > 1 - mean).astype(float)
+        number = np.flatnonzero(self.level[unknown] == NUMBER)
+        variance = (np.diag(spread) * (self.scale[unknown] / width) ** 2)[number]
+        size = np.maximum(mean[number] * (1 - mean[number]) / variance - 1, 0.05)
+        steps = 48
+        grid = betaincinv(
+            mean[number] * size, (1 - mean[number]) * size, (np.arange(steps)[:, None] + 0.5) / steps
+        )
+        step = np.minimum((quantile[:, number] * steps).astype(int), steps - 1)
+        position[:, number] = np.take_along_axis(grid, step, axis=0)
+        x[:, unknown] = low + position * width
+        return x
+
+    def surprise(self, values: np.ndarray) -> np.ndarray:
+        """How many standard deviations each known encoded value lies from what the other known ones imply."""
+        z = (self.encode(values) - self.mean) / self.scale
+        gaps = np.isnan(z)
+        certainty = np.tile(np.diag(self.precision), (len(z), 1))
+        for rows, unknown in _patterns(gaps):
+            block = self.precision[unknown]
+            certainty[rows] -= (block * np.linalg.solve(block[:, unknown], block)).sum(axis=0)
+        pull = _complete(z, self.precision)[0] @ self.precision
+        return np.where(gaps, 0.0, np.abs(pull) / np.sqrt(np.maximum(certainty, 1e-9)))
+
+
+def _encode(values: np.ndarray, owner: np.ndarray, level: np.ndarray) -> np.ndarray:
+    source = values[:, owner]
+    indicator = np.where(level == GIVEN, source > 0, source == level)
+    return np.where((level == NUMBER) | np.isnan(source), source, indicator)

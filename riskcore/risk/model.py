@@ -1,0 +1,201 @@
+"""A risk model as plain data, which gives the same risks after any library upgrade or says that it cannot."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from riskcore.cohort import compute
+from riskcore.cohort.recipes import Recipe
+from riskcore.cohort.schema import Column
+from riskcore.errors import RiskcoreError
+from riskcore.notices import Frozen
+from riskcore.risk.encoder import Encoder, coded
+from riskcore.risk.ensemble import Ensemble, Fit, linear_risk, linear_view
+from riskcore.tasks import Result
+
+Value = float | str
+#: One patient's inputs by column name. What is absent is unknown.
+Plan = Mapping[str, Value]
+
+
+class Profile(Frozen):
+    """A column in the cohort: its median or commonest level and, for a number, its range."""
+
+    typical: Value | None = None
+    low: float | None = None
+    high: float | None = None
+    whole: bool = False
+
+
+class Blueprint(Frozen):
+    """Everything about a model that is not an array."""
+
+    #: The predictors and all that the derived ones are computed from, in the cohort's order.
+    columns: tuple[Column, ...]
+    predictors: tuple[str, ...]
+    recipes: tuple[Recipe, ...] = ()
+    #: A yes/no outcome has the one horizon None.
+    horizons: tuple[float | None, ...]
+    #: The cohort's observed risk at each horizon.
+    average: tuple[float, ...]
+    short_form: tuple[str, ...]
+    profiles: dict[str, Profile]
+    #: Predictors that hang together. Each predictor is in one group.
+    groups: tuple[tuple[str, ...], ...]
+    #: column -> level -> the values that other inputs always have there (no boost, so no boost dose).
+    implied: dict[str, dict[str, dict[str, Value]]]
+
+
+def roots(name: str, columns: Mapping[str, Column]) -> tuple[str, ...]:
+    """The columns that must be given for this one to be known: itself, unless it is derived."""
+    sources = columns[name].sources
+    return tuple(dict.fromkeys(root for source in sources for root in roots(source, columns))) or (name,)
+
+
+@dataclass(frozen=True, eq=False)
+class RiskModel:
+    blueprint: Blueprint
+    arrays: Result = field(repr=False)
+    #: The same ensembles refitted on bootstrap samples. Empty until they have been made.
+    refits: Mapping[str, np.ndarray] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        return {column.name: column for column in self.blueprint.columns}
+
+    @cached_property
+    def predictors(self) -> tuple[Column, ...]:
+        return tuple(self.columns[name] for name in self.blueprint.predictors)
+
+    @cached_property
+    def inputs(self) -> tuple[Column, ...]:
+        """What a user is asked for. Derived columns are computed from these."""
+        return tuple(column for column in self.blueprint.columns if not column.sources)
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder.from_arrays(self.arrays)
+
+    @cached_property
+    def fit(self) -> Fit:
+        """The ensembles, built on first use and verified on the stored made-up patients."""
+        fit = self._fit(self.arrays, "")
+        if not np.allclose(
+            fit.risks(self.encoder.fill(self.arrays["check.values"])), self.arrays["check.risks"], 0, 1e-6
+        ):
+            raise RiskcoreError(
+                "This risk model no longer gives the risks that it gave when it was saved, so it is not used."
+                " Install the library versions listed with the study, or run the study again."
+            )
+        return fit
+
+    @cached_property
+    def replicates(self) -> tuple[Fit, ...]:
+        prefixes = sorted({name.partition("/")[0] for name in self.refits})
+        return tuple(self._fit(self.refits, f"{prefix}/") for prefix in prefixes)
+
+    def _fit(self, arrays: Mapping[str, np.ndarray], prefix: str) -> Fit:
+        ensembles = (
+            Ensemble.from_arrays(arrays, f"{prefix}{i}") for i in range(len(self.blueprint.horizons))
+        )
+        return Fit(self.encoder, self.arrays["interactions"], tuple(ensembles))
+
+    def sealed(self) -> "RiskModel":
+        """This model with a few made-up patients, some with gaps, and their risks."""
+        random = np.random.default_rng(0)
+        profiles = [self.blueprint.profiles[column.name] for column in self.predictors]
+        values = np.column_stack(
+            [
+                (
+                    random.integers(len(column.levels), size=8)
+                    if column.kind == "categorical"
+                    else random.triangular(0, 0.3, 1, 8) * ((profile.high or 0) - (profile.low or 0))
+                    + (profile.low or 0)
+                )
+                for column, profile in zip(self.predictors, profiles, strict=True)
+            ]
+        ).astype(float)
+        values[random.random(values.shape) < np.linspace(0, 0.9, 8)[:, None]] = np.nan
+        risks = self._fit(self.arrays, "").risks(self.encoder.fill(values))
+        return replace(self, arrays=self.arrays | {"check.values": values, "check.risks": risks})
+
+    @property
+    def typical(self) -> dict[str, Value]:
+        found = {column.name: self.blueprint.profiles[column.name].typical for column in self.inputs}
+        return {name: value for name, value in found.items() if value is not None}
+
+    def completed(self, plans: Sequence[Plan]) -> list[dict[str, Value]]:
+        """The plans with their derived columns computed."""
+        needed = dict.fromkeys(
+            root
+            for column in self.blueprint.columns
+            if column.sources
+            for root in roots(column.name, self.columns)
+        )
+        if not needed:
+            return [dict(plan) for plan in plans]
+        types = {"numeric": "float64", "date": "datetime64[us]"}
+        table = pd.DataFrame(
+            {
+                name: pd.Series(
+                    [plan.get(name) for plan in plans], dtype=types.get(self.columns[name].kind, "str")
+                )
+                for name in needed
+            }
+        )
+        derived = [column.name for column in self.blueprint.columns if column.sources]
+        rows = compute(table, self.blueprint.columns, self.blueprint.recipes)[derived].to_numpy(object)
+        return [
+            {
+                name: value
+                for name, value in (dict(plan) | dict(zip(derived, row, strict=True))).items()
+                if pd.notna(value)
+            }
+            for plan, row in zip(plans, rows, strict=True)
+        ]
+
+    def values(self, patients: pd.DataFrame | Sequence[Plan]) -> np.ndarray:
+        """Coded predictors, from a typed table of inputs or from plans."""
+        if isinstance(patients, pd.DataFrame):
+            return coded(compute(patients, self.blueprint.columns, self.blueprint.recipes), self.predictors)
+        names = self.blueprint.predictors
+        rows = [[plan.get(name, np.nan) for name in names] for plan in self.completed(patients)]
+        return coded(pd.DataFrame(rows, columns=names, dtype=object), self.predictors)
+
+    def risks(self, patients: pd.DataFrame | Sequence[Plan]) -> np.ndarray:
+        """Patients by horizons. Unknown inputs take their conditional means."""
+        return self.fit.risks(self.encoder.fill(self.values(patients)))
+
+    def from_now(self, risks: np.ndarray, filled: np.ndarray, now: float | None) -> np.ndarray:
+        """The risk that remains for patients who are event-free at time `now`, and NaN at horizons passed.
+
+        It is (F(t) - F(now)) / (1 - F(now) - C(now)), with C the risk of a competing event. Between
+        horizons, F and C are taken to grow as the cohort's do.
+        """
+        if not now:
+            return risks
+        horizons = np.array(self.blueprint.horizons, dtype=float)
+        linear = linear_view(self.encoder, filled, self.arrays["interactions"])
+        competing = np.maximum.accumulate(linear_risk(self.arrays["competing"], linear), axis=1)
+        time, *shapes = self.arrays["incidence"]
+        event, other = (
+            curves
+            @ _blend(np.interp([0, *horizons], time, shape), np.interp(now, time, shape), horizons, now)
+            for curves, shape in zip((risks, competing), shapes, strict=True)
+        )
+        free = np.maximum(1 - event - other, 0.02)
+        remaining = np.clip((risks - event[:, None]) / free[:, None], 0, 1)
+        return np.where(horizons >= now, remaining, np.nan)
+
+
+def _blend(knots: np.ndarray, reached: float, horizons: np.ndarray, now: float) -> np.ndarray:
+    """The weights on a patient's risks at the horizons that give her risk at `now`."""
+    after = min(int(np.searchsorted(horizons, now)), len(horizons) - 1) + 1
+    rise = knots[after] - knots[after - 1]
+    share = float(np.clip((reached - knots[after - 1]) / rise, 0, 1)) if rise > 0 else 1.0
+    weights = np.zeros(len(knots))
+    weights[after - 1 : after + 1] = 1 - share, share
+    return weights[1:]

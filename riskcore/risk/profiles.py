@@ -1,0 +1,83 @@
+"""What a risk model remembers of its cohort: ranges, typical values and which columns hang together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from riskcore.cohort.schema import Column
+from riskcore.risk.encoder import Encoder, coded
+from riskcore.risk.model import Profile, Value, roots
+
+#: Columns that correlate this strongly are linked: they move together, and are explained together.
+LINKED = 0.5
+
+
+def profile(cells: pd.Series, column: Column) -> Profile:
+    known = cells.dropna()
+    if known.empty or column.kind not in ("numeric", "categorical"):
+        return Profile()
+    if column.kind == "categorical":
+        return Profile(typical=str(known.value_counts().reindex(column.levels).idxmax()))
+    median = known.quantile(0.5, interpolation="lower")
+    return Profile(typical=median, low=known.min(), high=known.max(), whole=bool((known % 1 == 0).all()))
+
+
+def linked_groups(
+    encoder: Encoder, predictors: Sequence[Column], columns: dict[str, Column]
+) -> tuple[tuple[str, ...], ...]:
+    """Average-linkage clusters of the predictors. A derived one counts as fully linked to its inputs."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+
+    names = [column.name for column in predictors]
+    if len(names) == 1:
+        return (tuple(names),)
+    closeness = np.zeros((len(names), len(names)))
+    np.maximum.at(closeness, (encoder.owner[:, None], encoder.owner), np.abs(encoder.correlation))
+    for i, name in enumerate(names):
+        for j in (names.index(root) for root in roots(name, columns) if root in names):
+            closeness[i, j] = closeness[j, i] = 1.0
+    distance = squareform(np.clip(1 - closeness, 0, 1), checks=False)
+    cluster = fcluster(linkage(distance, "average"), 1 - LINKED, "distance")
+    return tuple(tuple(np.array(names)[cluster == each].tolist()) for each in dict.fromkeys(cluster))
+
+
+def implied_values(table: pd.DataFrame, inputs: Sequence[Column]) -> dict[str, dict[str, dict[str, Value]]]:
+    """Where every patient with some level has the same value of another input, far beyond chance."""
+    inputs = [column for column in inputs if column.kind in ("numeric", "categorical")]
+    values = coded(table, inputs)
+    known = ~np.isnan(values)
+    found: dict[str, dict[str, dict[str, Value]]] = {}
+    for i, column in enumerate(inputs):
+        for code, level in enumerate(column.levels):
+            rows = values[:, i] == code
+            if rows.sum() < 20:
+                continue
+            low, high = np.fmin.reduce(values[rows]), np.fmax.reduce(values[rows])
+            for j in np.flatnonzero(low == high):
+                share, count = (values[known[:, j], j] == low[j]).mean(), known[rows, j].sum()
+                if j != i and count >= 20 and share**count < 1e-8:
+                    other = inputs[j]
+                    value = other.levels[int(low[j])] if other.kind == "categorical" else float(low[j])
+                    found.setdefault(column.name, {}).setdefault(level, {})[other.name] = value
+    return found
+
+
+def short_form(encoder: Encoder, x: np.ndarray, log_odds: np.ndarray, size: int = 10) -> list[int]:
+    """The predictors, chosen greedily, whose least-squares fit best reproduces the model's log-odds."""
+    z = np.column_stack([x / encoder.scale, log_odds])
+    spread = np.cov(z, rowvar=False)
+    members = {int(j): np.flatnonzero(encoder.owner == j) for j in np.unique(encoder.owner)}
+
+    def slopes(j: int, onto: np.ndarray | int | slice) -> np.ndarray:
+        own = members[j]
+        return np.linalg.solve(spread[own[:, None], own] + 1e-3 * np.eye(len(own)), spread[own][:, onto])
+
+    chosen: list[int] = []
+    while members and len(chosen) < size:
+        best = max(members, key=lambda j: float(spread[members[j], -1] @ slopes(j, -1)))
+        spread = spread - spread[:, members[best]] @ slopes(best, slice(None))
+        chosen.append(best)
+        del members[best]
+    return chosen

@@ -1,0 +1,78 @@
+"""Changing a plan. Inputs that go together in the cohort move together, or the answer would mislead."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from riskcore.risk.encoder import NUMBER
+from riskcore.risk.model import Plan, RiskModel, Value
+from riskcore.risk.profiles import LINKED
+
+#: New values by column name. None makes an input unknown.
+Changes = Mapping[str, Value | None]
+
+
+def changed(model: RiskModel, plan: Plan, changes: Changes, linked: bool = True) -> dict[str, Value]:
+    """The plan with the changes made and, if `linked`, with the inputs that follow them moved."""
+    merged = {**plan, **(followers(model, plan, changes) if linked else {}), **changes}
+    return {name: value for name, value in merged.items() if value is not None}
+
+
+def followers(model: RiskModel, plan: Plan, changes: Changes) -> dict[str, Value | None]:
+    """The new values of the known inputs that the changes take along.
+
+    A number moves by its regression on the changed inputs, if it correlates with one of them. A value that
+    a level always brings in the cohort is set outright. Unknown inputs need no moving, because they are
+    estimated from the known ones.
+    """
+    made = {name: value for name, value in changes.items() if value is not None and value != plan.get(name)}
+    moved: dict[str, Value | None] = dict(_regressed(model, plan, made)) if made else {}
+    for name, value in made.items():
+        implied = model.blueprint.implied.get(name, {})
+        for other in implied.get(str(plan.get(name)), {}):  # what held only for the old level is now unknown
+            if other not in moved and _excludes(model, other, plan.get(other), name, value):
+                moved[other] = None
+        moved |= implied.get(str(value), {})
+    return {
+        name: value
+        for name, value in moved.items()
+        if name in plan and name not in changes and value != plan[name]
+    }
+
+
+def _excludes(model: RiskModel, other: str, level: Value | None, name: str, value: Value) -> bool:
+    """Whether, in the cohort, this level of `other` always goes with another value of `name`."""
+    return model.blueprint.implied.get(other, {}).get(str(level), {}).get(name, value) != value
+
+
+def _regressed(model: RiskModel, plan: Plan, made: Mapping[str, Value]) -> dict[str, Value]:
+    encoder, names = model.encoder, model.blueprint.predictors
+    causes = np.flatnonzero(np.isin(encoder.owner, [j for j, name in enumerate(names) if name in made]))
+    if not causes.size:
+        return {}
+    before, after = model.values([plan, {**plan, **made}])
+    step = (encoder.fill(after[None]) - encoder.fill(before[None]))[0, causes] / encoder.scale[causes]
+    spread = encoder.covariance
+    shift = spread[:, causes] @ np.linalg.solve(spread[causes[:, None], causes], step) * encoder.scale
+    near = np.abs(encoder.correlation[:, causes[step != 0]]).max(axis=1, initial=0) >= LINKED
+    moved: dict[str, Value] = {}
+    for i in np.flatnonzero(near & (encoder.level == NUMBER)):
+        name, old = names[encoder.owner[i]], before[encoder.owner[i]]
+        if name in plan and not model.columns[name].sources:
+            new = float(np.clip(old + shift[i], min(encoder.low[i], old), max(encoder.high[i], old)))
+            moved[name] = float(round(new)) if model.blueprint.profiles[name].whole else float(f"{new:.5g}")
+    return moved
+
+
+def sweep(
+    model: RiskModel, plan: Plan, name: str, horizon: int = 0, now: float | None = None, linked: bool = True
+) -> pd.DataFrame:
+    """The `risk` at each `value` of one input, over its levels or over the range that the cohort covers."""
+    column, profile = model.columns[name], model.blueprint.profiles[name]
+    points: list[Value] = list(column.levels)
+    if profile.low is not None and profile.high is not None:
+        grid = np.linspace(profile.low, profile.high, 25)
+        points = np.unique(grid.round() if profile.whole else grid).tolist()
+    x = model.encoder.fill(model.values([changed(model, plan, {name: point}, linked) for point in points]))
+    return pd.DataFrame({"value": points, "risk": model.from_now(model.fit.risks(x), x, now)[:, horizon]})
