@@ -1,14 +1,32 @@
 """Cleaning decisions and warnings as data, shown alike by pages, commands and reports."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from riskcore.errors import RiskcoreError
 
 
 class Frozen(BaseModel):
     """The base of every spec and stored record: immutable, and strict about unknown fields."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Choices(Frozen):
+    """Settings that users give, so that a bad one is a refusal like any other."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    def __init__(self, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            first = error.errors()[0]
+            subject = f'The setting "{first["loc"][0]}"' if first["loc"] else "These settings"
+            raise RiskcoreError(
+                f"{subject} cannot be used: {first['msg'].removeprefix('Value error, ')}."
+            ) from None
 
 
 class Notice(Frozen):

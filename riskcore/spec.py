@@ -2,11 +2,11 @@
 
 from typing import Any, Literal, Self, get_args
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from riskcore.cohort.recipes import Recipe, Rule, TimeUnit
 from riskcore.errors import RiskcoreError
-from riskcore.notices import Frozen
+from riskcore.notices import Choices
 
 Learner = Literal["nb", "lr", "ann", "svm", "knn1", "knn3", "knn5", "knn7", "knn9", "c45", "lmt", "rf"]
 Resampler = Literal["none", "rus", "ros", "smote"]
@@ -19,19 +19,7 @@ QUICK_LEARNERS: tuple[Learner, ...] = ("nb", "lr", "rf")
 QUICK_RESAMPLERS: tuple[Resampler, ...] = ("none", "rus")
 
 
-class _Settings(Frozen):
-    """Settings that users give, so that a bad one is a refusal like any other."""
-
-    def __init__(self, **fields: Any) -> None:
-        try:
-            super().__init__(**fields)
-        except ValidationError as error:
-            first = error.errors()[0]
-            setting = next(iter(first["loc"]), "settings")
-            raise RiskcoreError(f'The setting "{setting}" cannot be used. {first["msg"]}.') from None
-
-
-class FollowUp(_Settings):
+class FollowUp(Choices):
     """The time side of a time-to-event outcome. A value that is neither event nor censored competes."""
 
     time: str
@@ -47,15 +35,22 @@ class FollowUp(_Settings):
     #: Pairs of predictors whose product EN-ALR also takes.
     interactions: tuple[tuple[str, str], ...] = ()
 
+    @field_validator("censored", mode="before")
+    @classmethod
+    def _one_or_several(cls, censored: Any) -> Any:
+        return (censored,) if isinstance(censored, str | int | float) else censored
+
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not all(0 < horizon < float("inf") for horizon in self.horizons):
-            raise ValueError("every horizon must be a number above zero")
+        if min(self.horizons) <= 0:
+            raise ValueError("every horizon must be above zero")
+        if self.is_age and self.entry:
+            raise ValueError("with an entry age, horizons count from entry and are not ages")
         object.__setattr__(self, "horizons", tuple(sorted(set(self.horizons))))
         return self
 
 
-class Spec(_Settings):
+class Spec(Choices):
     """A study's definition. Only `outcome` is needed where its values leave no doubt about the event."""
 
     outcome: str
@@ -117,3 +112,17 @@ class Spec(_Settings):
         """The scores that drive every choice. The published protocol chooses on the half that validates."""
         held_back = self.design in ("split", "years")
         return "validation" if self.protocol == "published" and held_back else "cv"
+
+
+def number_list(text: str) -> tuple[float, ...]:
+    """Horizons or penalties as users type them: "2,5,10", "21..39", or both at once."""
+    numbers: list[float] = []
+    try:
+        for item in filter(None, (item.strip() for item in text.split(","))):
+            first, dots, last = item.partition("..")
+            if dots and not 0 <= int(last) - int(first) < 1000:
+                raise ValueError
+            numbers += range(int(first), int(last) + 1) if dots else [float(item)]
+    except ValueError:
+        raise RiskcoreError(f'"{text}" is not a list of numbers. Write it as 2,5,10 or as 21..39.') from None
+    return tuple(map(float, numbers))

@@ -1,14 +1,20 @@
 """A run is a list of pure tasks, each seeded from its key and run through joblib."""
 
+import os
+import threading
 import time
 import zlib
-from collections.abc import Callable, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
+
+from riskcore.errors import RiskcoreError
 
 #: What a task returns: named arrays of numbers, text or bytes. Never objects, because nothing is pickled.
 Result = dict[str, np.ndarray]
@@ -36,6 +42,22 @@ def seed_for(seed: int, key: str) -> int:
     return zlib.crc32(f"{seed}/{key}".encode()) & 0x7FFFFFFF
 
 
+def _end_with_parent(parent: int) -> None:
+    """In a pool's process: do not work on for a run that was killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    if os.getppid() == parent:
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def _import(module: str) -> None:
+    import_module(module)
+
+
 _thread_pools: dict[str, ThreadpoolController] = {}
 
 
@@ -57,6 +79,8 @@ class Runner:
     """
 
     jobs: int | None = None
+    #: The address of a Dask scheduler, to work on its cluster in place of this machine's cores.
+    scheduler: str | None = None
     saved: MutableMapping[str, Result] | None = None
     on_progress: Callable[[Progress], None] | None = None
     expected_seconds: float = 0.0
@@ -86,12 +110,45 @@ class Runner:
                 finish(task.key, self.saved[task.key])
         waiting = [task for task in tasks if task.key not in results]
         if waiting:
-            parallel = Parallel(self.jobs or cpu_count(), return_as="generator_unordered", batch_size=1)
-            for key, result in parallel(delayed(_execute)(task) for task in waiting):
-                if self.saved is not None:
-                    self.saved[key] = result
-                finish(key, result)
+            with self._workers() as jobs:
+                parallel = Parallel(jobs, return_as="generator_unordered", batch_size=1)
+                for key, result in parallel(delayed(_execute)(task) for task in waiting):
+                    if self.saved is not None:
+                        self.saved[key] = result
+                    finish(key, result)
         return {task.key: results[task.key] for task in tasks}
+
+    def warm_up(self, module: str) -> None:
+        """Start the local workers on a slow import now, so that it overlaps with this process's own."""
+
+        def start() -> None:
+            with self._workers() as jobs:
+                Parallel(jobs, batch_size=1)(delayed(_import)(module) for _ in range(jobs))
+
+        if self.scheduler is None and (self.jobs or cpu_count()) > 1:
+            thread = threading.Thread(target=start, daemon=True)
+            thread.start()
+            import_module(module)
+            thread.join()
+
+    @contextmanager
+    def _workers(self) -> Iterator[int]:
+        if self.scheduler is None:
+            with parallel_config("loky", initializer=_end_with_parent, initargs=(os.getpid(),)):
+                yield self.jobs or cpu_count()
+            return
+        try:
+            from distributed import Client
+
+            client = Client(self.scheduler, timeout=10)
+        except ImportError:
+            raise RiskcoreError('A cluster needs Dask. Install Riskcore with its "cluster" extra.') from None
+        except (OSError, ValueError):
+            raise RiskcoreError(
+                f"No Dask scheduler answers at {self.scheduler}. Check the address."
+            ) from None
+        with client, parallel_config("dask"):
+            yield -1
 
     def report(self, stage: str) -> None:
         if self.on_progress is None:

@@ -1,0 +1,95 @@
+"""A study's risk model on a list of patients."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from riskcore.cohort import Batch, Column, ReadOptions, Source, as_text, read_like
+from riskcore.errors import RiskcoreError
+from riskcore.notices import Notice
+from riskcore.risk.consultation import coverage_notices
+from riskcore.studies.outcomes import listed
+from riskcore.studies.study import Study
+
+
+@dataclass(frozen=True)
+class Predictions:
+    table: pd.DataFrame
+    #: About the file as a whole.
+    notices: tuple[Notice, ...]
+
+
+def risk_name(horizon: float | None) -> str:
+    return "risk" if horizon is None else f"risk_{horizon:g}"
+
+
+def read_patients(
+    study: Study, source: Source, options: ReadOptions | None = None, rename: Mapping[str, str] | None = None
+) -> Batch:
+    """The id and the model's inputs, read as the study's own cohort was."""
+    columns = list(study.model.inputs)
+    if study.spec.id and study.spec.id not in study.model.columns:
+        columns.append(Column(name=study.spec.id, kind="identifier", label=study.label(study.spec.id)))
+    batch = read_like(source, columns, options, rename)
+    names = [column.name for column in study.model.inputs]
+    if set(names) <= set(batch.absent):
+        raise RiskcoreError(
+            f"The file has none of the model's inputs. It has the columns {listed(batch.file_columns)}, and"
+            f" the model takes {listed(names)}. Name the columns as in the study's cohort."
+        )
+    return batch
+
+
+def predict(study: Study, source: Source, options: ReadOptions | None = None) -> Predictions:
+    """A patient of whom nothing is known gets no risk. Whatever else weakens a risk is in its `notices`."""
+    model, batch, id_column = study.model, read_patients(study, source, options), study.spec.id
+    values = model.values(batch.table)
+    risks = model.fit.risks(model.encoder.fill(values))
+    gaps = np.isnan(values)
+    risks[gaps.all(axis=1)] = np.nan
+    named = id_column is not None and id_column not in batch.absent
+    ids = as_text(batch.table[id_column]) if named else batch.table.index.to_series(name="row")
+    notes = [
+        " ".join(
+            filter(None, [*(notice.message for notice in (*cells, *cover)), _unknowns(study, unknown), seen])
+        )
+        for cells, cover, unknown, seen in zip(
+            batch.cell_notices,
+            coverage_notices(model, values),
+            gaps,
+            _fitted_on(study, ids, named, values),
+            strict=True,
+        )
+    ]
+    columns = [risk_name(horizon) for horizon in study.horizons]
+    table = pd.DataFrame(risks, columns=columns).assign(notices=pd.array(notes, dtype="str"))
+    table.insert(0, ids.name, ids.array, allow_duplicates=True)
+    return Predictions(table, batch.notices)
+
+
+def _unknowns(study: Study, gaps: np.ndarray) -> str:
+    if gaps.all():
+        return "No input is known, so there is no risk."
+    names = [study.model.blueprint.predictors[j] for j in np.flatnonzero(gaps)]
+    return f"Unknown, and estimated from the other inputs: {listed(names, 4)}." if names else ""
+
+
+def _fitted_on(study: Study, ids: pd.Series, named: bool, values: np.ndarray) -> list[str]:
+    """The kept model has partly memorised its own patients. Without ids, they are known by their values."""
+    if study.patients is None:
+        return [""] * len(ids)
+    if named:
+        what, seen = "this id", ids.isin(as_text(study.patients.table[ids.name]).dropna())
+    else:
+        own = study.model.values(study.patients.table)
+        what = "these very values"
+        seen = pd.util.hash_pandas_object(pd.DataFrame(values), index=False).isin(
+            pd.util.hash_pandas_object(pd.DataFrame(own), index=False)
+        )
+    message = (
+        f"The model was fitted on a patient with {what}. If this is that patient, the risk leans toward what"
+        " really happened."
+    )
+    return [message if each else "" for each in seen]

@@ -1,0 +1,91 @@
+"""Which columns are predictors, and why each of the others is not."""
+
+import re
+from dataclasses import dataclass
+
+from riskcore.cohort import Cohort, Column
+from riskcore.cohort.recipes import Interval
+from riskcore.risk.model import roots
+from riskcore.spec import Spec
+
+MOST_EMPTY = 0.37
+MOST_LEVELS = 100
+_ID_NAME = re.compile(
+    r"(^|[\W_])(id|mrn|usubjid|subjid)$|(patient|record|subject|study|participant)[\W_]?(id|no|nr|number)$"
+)
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    code: str
+    reason: str
+    #: Whether naming the column in `Spec.keep` brings it back.
+    can_keep: bool = False
+
+
+def likely_id(cohort: Cohort) -> str | None:
+    identifiers = (column.name for column in cohort.columns if column.kind == "identifier")
+    return next((name for name in identifiers if _ID_NAME.search(name.casefold())), None)
+
+
+def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
+    """For a cohort with its derived columns, and only the rows that will be analysed."""
+    follow_up = spec.follow_up
+    roles = {spec.id: "the patient id", spec.outcome: "the outcome"}
+    if follow_up:
+        roles |= {follow_up.time: "the follow-up time", follow_up.weight: "the sampling weight"}
+    if spec.design == "years":
+        roles[spec.date] = "the date that splits the cohort"
+    telling = _outcome_parts(cohort, spec)
+    found = {}
+    for column in cohort.columns:
+        name = column.name
+        if name in roles:
+            reason = LeftOut("role", f"it is {roles[name]}")
+        elif name in spec.drop:
+            reason = LeftOut("dropped", "it was left out by choice")
+        elif unusable := _unusable(cohort, column):
+            reason = unusable
+        elif name in spec.keep:
+            continue
+        elif name == spec.centre:
+            reason = LeftOut("role", "it is the centre", can_keep=True)
+        elif name in telling:
+            reason = LeftOut(
+                "part_of_outcome", "the outcome is made from it, or it from the outcome", can_keep=True
+            )
+        elif (empty := cohort.table[name].isna().mean()) > MOST_EMPTY:
+            reason = LeftOut(
+                "mostly_empty", f"it is {empty:.0%} empty, over the limit of {MOST_EMPTY:.0%}", can_keep=True
+            )
+        elif len(column.levels) > MOST_LEVELS:
+            reason = LeftOut(
+                "many_levels",
+                f"it has {len(column.levels):,} categories, over the limit of {MOST_LEVELS}",
+                can_keep=True,
+            )
+        else:
+            continue
+        found[name] = reason
+    return found
+
+
+def _unusable(cohort: Cohort, column: Column) -> LeftOut | None:
+    kinds = {"date": "it is a date", "identifier": "it identifies patients", "text": "it is free text"}
+    if column.kind in kinds:
+        return LeftOut("kind", kinds[column.kind])
+    distinct = cohort.table[column.name].nunique()
+    if distinct < 2:
+        return LeftOut("constant", "every patient has the same value" if distinct else "it is empty")
+    return None
+
+
+def _outcome_parts(cohort: Cohort, spec: Spec) -> set[str]:
+    """What the outcome and its time are derived from, and whatever else is derived from those."""
+    columns = {column.name: column for column in cohort.columns}
+    parts = set(roots(spec.outcome, columns))
+    if spec.follow_up:
+        time = spec.follow_up.time
+        ends = [recipe.end for recipe in spec.derived if isinstance(recipe, Interval) and recipe.name == time]
+        parts |= set(ends or roots(time, columns)) - {spec.follow_up.entry}
+    return {name for name in columns if parts.intersection(roots(name, columns))}

@@ -1,0 +1,217 @@
+"""A finished study: a table of scores, the aggregate tables made from it, and the risk model."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from riskcore.cohort import Cohort, Column, Source
+from riskcore.errors import RiskcoreError
+from riskcore.metrics import Choice, choose
+from riskcore.metrics.selection import LOWER, UPPER
+from riskcore.notices import Frozen, Notice
+from riskcore.risk.model import RiskModel
+from riskcore.spec import Spec
+from riskcore.studies.outcomes import Outcomes
+from riskcore.studies.splits import VALIDATION
+
+if TYPE_CHECKING:
+    from riskcore.studies.refit import Refitted
+
+#: "cv" is the training patients, each scored by a fit on the other folds.
+Half = Literal["cv", "validation"]
+FIGURES = ("observed_risk", "auc", "ap", "brier", "scaled_brier", "oe", "slope")
+
+
+class Step(Frozen):
+    """One box of the flow diagram: what left, and what remained."""
+
+    what: Literal["patients", "columns"]
+    reason: str
+    removed: int
+    remaining: int
+
+
+class Summary(Frozen):
+    cohort: str
+    synthetic: bool
+    patients: int
+    events: int
+    #: The patients with each value of the outcome.
+    outcome_values: dict[str, int]
+    centres: int | None
+    #: The half whose scores give the risk model's figures, its size, and who is in it, in words.
+    held_out: Half
+    held_out_patients: int
+    held_out_events: int
+    held_out_words: str
+    flow: tuple[Step, ...]
+    swept: tuple[str, ...] = ()
+    penalties: tuple[float, ...] = ()
+    #: The forest that ranked the predictors, the candidate that was simplified, and what it lost.
+    forest: str | None = None
+    simplified: str | None = None
+    dropped: tuple[str, ...] = ()
+    finished: datetime
+    seconds: float
+    versions: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One model's held-out scores at one horizon. `rows` are positions in `Patients.table`."""
+
+    label: np.ndarray
+    score: np.ndarray
+    weight: np.ndarray
+    outcomes: Outcomes
+    patient: np.ndarray
+    rows: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    """All of a study that is about single patients."""
+
+    #: Every row of the file, derived columns too, by row number. Names and free text are not kept.
+    cohort: pd.DataFrame
+    #: The analysed rows, by row number: fold, patient, status, time, sampling, stratum.
+    rows: pd.DataFrame
+    #: row, model, horizon, half, fold, score.
+    scores: pd.DataFrame
+    #: Tables with a point for each patient.
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return self.cohort.loc[self.rows.index]
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(*(self.rows[name].to_numpy() for name in ("status", "time", "sampling", "stratum")))
+
+    @cached_property
+    def _by_model(self) -> dict[str, np.ndarray]:
+        return self.scores.groupby("model", observed=True).indices
+
+    def half(self, half: Half) -> np.ndarray:
+        return np.flatnonzero((self.rows["fold"] == VALIDATION) == (half == "validation"))
+
+    def score(self, model: str, horizon: float | None = None) -> np.ndarray:
+        """Every analysed patient's score, from a fit that had not seen the patient."""
+        return at_horizon(self.scores.iloc[self._by_model[model]], horizon)["score"].to_numpy()
+
+    def scored(self, model: str, horizon: float | None, half: Half) -> Scored:
+        rows = self.half(half)
+        outcomes = self.outcomes[rows]
+        label, weight = outcomes.at(horizon)
+        return Scored(
+            label,
+            self.score(model, horizon)[rows],
+            weight,
+            outcomes,
+            self.rows["patient"].to_numpy()[rows],
+            rows,
+        )
+
+
+def at_horizon(table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
+    """The rows of a table for one horizon. A yes/no study has only the one."""
+    return table if horizon is None else table[table["horizon"] == horizon]
+
+
+def plain(value: Any) -> Any:
+    """A number as JSON takes it."""
+    return None if value is None or not np.isfinite(value) else float(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Public are `spec`, `notices`, `performance`, `candidates`, `hero`, `predict` and `refit`."""
+
+    spec: Spec
+    summary: Summary
+    notices: tuple[Notice, ...] = field(repr=False)
+    #: How the cohort's columns were read.
+    columns: tuple[Column, ...] = field(repr=False)
+    model: RiskModel = field(repr=False)
+    #: Aggregates, with nothing about a single patient.
+    tables: dict[str, pd.DataFrame] = field(repr=False)
+    patients: Patients | None = field(default=None, repr=False)
+
+    @property
+    def horizons(self) -> tuple[float | None, ...]:
+        return self.model.blueprint.horizons
+
+    @property
+    def halves(self) -> tuple[Half, ...]:
+        return ("cv", "validation") if self.summary.held_out == "validation" else ("cv",)
+
+    def label(self, name: str) -> str:
+        return next(column.label for column in self.columns if column.name == name)
+
+    def figures(self, model: str = "risk") -> pd.DataFrame:
+        """A model's held-out figures, one row a horizon."""
+        table = self.tables["performance"]
+        return table[(table["model"] == model) & (table["half"] == self.summary.held_out)]
+
+    @property
+    def performance(self) -> list[dict[str, float | None]]:
+        """The risk model's figures at each horizon, on patients that it was not fitted to."""
+        return [
+            {name: plain(row[name]) for name in ("horizon", *FIGURES)}
+            for row in self.figures().to_dict("records")
+        ]
+
+    @property
+    def candidates(self) -> pd.DataFrame:
+        """One row for each candidate and half: its counts, TPR, TNR and AUC, or why it failed."""
+        return self.tables.get("candidates", pd.DataFrame(columns=["name", "half"]))
+
+    def contest(self, lower: float = LOWER, upper: float = UPPER) -> tuple[pd.DataFrame, Choice]:
+        """The candidates on the half that drives choices, and who crosses the two lines there."""
+        table = self.candidates[self.candidates["half"] == self.spec.chooses_on].reset_index(drop=True)
+        return table, choose(table["tpr"], table["tnr"], table["auc"], lower, upper)
+
+    @property
+    def hero(self) -> str | None:
+        """The best candidate that crosses the paper's two lines, if any does."""
+        if self.candidates.empty:
+            return None
+        table, choice = self.contest()
+        return None if choice.hero is None else str(table["name"][choice.hero])
+
+    def needs_patients(self) -> Patients:
+        if self.patients is None:
+            raise RiskcoreError(
+                "This needs the patients' rows, and this copy of the study has none. Ask its owner."
+            )
+        return self.patients
+
+    def definition(self) -> tuple[Cohort, Spec]:
+        """The cohort, before derived columns and exclusions, and the spec that give this study again."""
+        columns, kept = tuple(c for c in self.columns if not c.sources), {c.name for c in self.columns}
+        table = self.needs_patients().cohort[[column.name for column in columns]]
+        lists = {role: tuple(n for n in getattr(self.spec, role) if n in kept) for role in ("drop", "keep")}
+        cohort = Cohort(table, columns, name=self.summary.cohort, synthetic=self.summary.synthetic)
+        return cohort, self.spec.model_copy(update=lists)
+
+    def without_patients(self) -> "Study":
+        return replace(
+            self, patients=None, notices=tuple(each for each in self.notices if not each.quotes_cells)
+        )
+
+    def predict(self, source: Source) -> pd.DataFrame:
+        """The id, `risk` (or `risk_<horizon>`) and `notices` of each patient in a file or a DataFrame."""
+        from riskcore.studies.predict import predict
+
+        return predict(self, source).table
+
+    def refit(self, name: str) -> "Refitted":
+        """A candidate, such as "rf/cost60", fitted again on the training patients."""
+        from riskcore.studies.refit import refit_candidate
+
+        return refit_candidate(self, name)

@@ -1,0 +1,128 @@
+"""How pages, reports and commands say the same things. All of it is plain text, which the caller escapes."""
+
+from riskcore.spec import Spec
+from riskcore.studies.outcomes import plain_event
+from riskcore.studies.study import Study
+
+LEARNERS = {
+    "nb": "Naive Bayes",
+    "lr": "Logistic regression",
+    "ann": "Neural network",
+    "svm": "Support vector machine",
+    "knn1": "Nearest neighbour",
+    **{f"knn{k}": f"{k} nearest neighbours" for k in (3, 5, 7, 9)},
+    "c45": "C4.5 tree",
+    "lmt": "Logistic model tree",
+    "rf": "Random forest",
+}
+RESAMPLERS = {"none": "No resampling", "rus": "Under-sampling", "ros": "Over-sampling", "smote": "SMOTE"}
+HALVES = {"cv": "Training (cross-validated)", "validation": "Validation"}
+RESEARCH_ONLY = "For research only. This is not an approved medical device."
+ASSOCIATIONS = (
+    "These are associations in the cohort, not effects of treatment: changing an input may not change the"
+    " outcome."
+)
+
+
+def treatment(name: str) -> str:
+    return f"Penalty {name.removeprefix('cost')}:1" if name.startswith("cost") else RESAMPLERS[name]
+
+
+def candidate(name: str) -> str:
+    """ "rf/cost60" is "Random forest, penalty 60:1"."""
+    learner, _, how = name.partition("/")
+    return f"{LEARNERS[learner]}, {'SMOTE' if how == 'smote' else treatment(how).lower()}"
+
+
+def why_optimistic(spec: Spec) -> str | None:
+    """What the published protocol costs, for a study that follows it."""
+    if spec.protocol != "published":
+        return None
+    if spec.follow_up:
+        return (
+            "Published protocol: its search ranges were tuned to one cohort, where they flatter the method. "
+            "On others they often give worse risks than the standard protocol."
+        )
+    return (
+        "Published protocol: the candidates' figures are optimistic. The validation patients also choose the "
+        "swept classifiers and the hero, and each half has its gaps filled on its own."
+    )
+
+
+def event(study: Study) -> str:
+    """What is predicted: the user's words, or else the best that the column offers."""
+    spec = study.spec
+    if spec.event_words:
+        return spec.event_words
+    label = study.label(spec.outcome)
+    if plain_event(study.summary.outcome_values) == spec.event:
+        return f"the outcome “{label}”"
+    return f"the outcome “{label}: {spec.event}”"
+
+
+def time_axis(study: Study) -> str:
+    follow_up = study.spec.follow_up
+    assert follow_up
+    if follow_up.is_age:
+        return f"Age ({follow_up.unit})"
+    return f"{follow_up.unit.capitalize()} {'from entry' if follow_up.entry else 'of follow-up'}"
+
+
+def horizon(study: Study, time: float) -> str:
+    """ "age 30" or "5 years"."""
+    follow_up = study.spec.follow_up
+    assert follow_up
+    if follow_up.is_age:
+        return f"age {time:g}" + ("" if follow_up.unit == "years" else f" {follow_up.unit}")
+    return f"{time:g} {follow_up.unit.removesuffix('s') if time == 1 else follow_up.unit}"
+
+
+def by_when(study: Study, time: float | None) -> str:
+    if time is None or study.spec.follow_up is None:
+        return study.spec.by_when
+    return f"{'by' if study.spec.follow_up.is_age else 'within'} {horizon(study, time)}"
+
+
+def outcome(study: Study, time: float | None = None) -> str:
+    """ "acute desquamation by the end of radiotherapy", for every sentence that states a risk."""
+    return f"{event(study)} {by_when(study, time)}".strip()
+
+
+def per_100(risk: float) -> int:
+    """A whole number that is never 0 or 100, since no model is that sure."""
+    return min(max(int(risk * 100 + 0.5), 1), 99)
+
+
+def in_100(risk: float) -> str:
+    return (
+        "fewer than 1 in 100"
+        if risk < 0.005
+        else "more than 99 in 100"
+        if risk >= 0.995
+        else f"{per_100(risk)} in 100"
+    )
+
+
+def percent(risk: float) -> str:
+    return "under 1%" if risk < 0.005 else "over 99%" if risk >= 0.995 else f"{per_100(risk)}%"
+
+
+def ratio(value: float) -> str:
+    return f"{value:g}" if value >= 1 else f"1/{1 / value:.0f}"
+
+
+def built_on(study: Study) -> str:
+    summary = study.summary
+    centres = f" at {summary.centres:,} centres" if summary.centres else ""
+    return (
+        f"Built on {summary.patients:,} {'synthetic ' * summary.synthetic}patients{centres}"
+        f" ({summary.cohort}), {summary.events:,} of whom had {event(study)}."
+    )
+
+
+def duration(seconds: float) -> str:
+    if seconds < 55:
+        return f"about {max(round(seconds / 5), 1) * 5} seconds"
+    if seconds < 90:
+        return "about a minute"
+    return f"about {seconds / 60:.0f} minutes" if seconds < 5400 else f"about {seconds / 3600:.1f} hours"
