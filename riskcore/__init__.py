@@ -1,1 +1,27 @@
-"""Riskcore."""
+"""From a clinical cohort to an honestly validated risk of a rare outcome.
+
+The names here are the whole public interface. Every module below is private, and may change.
+"""
+
+from riskcore.api import open_study, run_study, save_study
+from riskcore.cohort import Cohort, ReadOptions, read_cohort
+from riskcore.errors import RiskcoreError
+from riskcore.examples import example
+from riskcore.notices import Notice
+from riskcore.spec import FollowUp, Spec
+from riskcore.studies.study import Study
+
+__all__ = [
+    "Cohort",
+    "FollowUp",
+    "Notice",
+    "ReadOptions",
+    "RiskcoreError",
+    "Spec",
+    "Study",
+    "example",
+    "open_study",
+    "read_cohort",
+    "run_study",
+    "save_study",
+]

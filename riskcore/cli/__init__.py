@@ -1,1 +1,31 @@
-"""The commands."""
+"""The commands. With `--json`, standard output is one JSON document. A refusal exits 2 with one message."""
+
+import sys
+
+import typer
+
+from riskcore.cli import files, studies
+from riskcore.errors import RiskcoreError
+
+app = typer.Typer(
+    help="From a clinical cohort to an honestly validated risk of a rare outcome.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("example")(files.write_example)
+app.command("inspect")(files.inspect_file)
+app.command("study")(studies.study)
+app.command("resume")(studies.resume)
+app.command("list")(studies.list_studies)
+app.command("predict")(files.predict_file)
+app.command("export")(files.export_study)
+
+
+def main() -> None:
+    try:
+        app()
+    except RiskcoreError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

@@ -1,1 +1,51 @@
 """Studies on disk."""
+
+from riskcore.store.archive import export, locate, read_export
+from riskcore.store.folders import (
+    UnknownStudy,
+    add_refits,
+    create,
+    delete,
+    exists,
+    folder,
+    ids,
+    is_finished,
+    load,
+    locked,
+    manifest,
+    record,
+    rename,
+    revision,
+    root,
+    save,
+    save_cutoff,
+    update,
+)
+from riskcore.store.records import Cutoff, Record, Share
+
+__all__ = [
+    "Cutoff",
+    "Record",
+    "Share",
+    "UnknownStudy",
+    "add_refits",
+    "create",
+    "delete",
+    "exists",
+    "export",
+    "folder",
+    "ids",
+    "is_finished",
+    "load",
+    "locate",
+    "locked",
+    "manifest",
+    "read_export",
+    "record",
+    "rename",
+    "revision",
+    "root",
+    "save",
+    "save_cutoff",
+    "update",
+]

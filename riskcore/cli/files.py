@@ -1,0 +1,81 @@
+"""Commands that read or write one file."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from riskcore import store
+from riskcore.cli import options, output
+from riskcore.cohort import inspect, read_cohort, to_csv
+from riskcore.examples import NAMES, example
+from riskcore.studies.outcomes import listed
+from riskcore.studies.predict import predict
+
+
+def write_example(
+    name: Annotated[str, Argument(metavar="NAME", help=" or ".join(NAMES))],
+    out: options.Out,
+    seed: Annotated[int, Option(min=0, metavar="N")] = 0,
+) -> None:
+    """Write a synthetic cohort as CSV."""
+    made = example(name, seed)
+    output.save(out, made.export.to_csv(index=False).encode())
+    output.print_notices(made.cohort.notices)
+
+
+def inspect_file(
+    file: options.File,
+    sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    reading: options.Reading = None,
+    json: options.Json = False,
+) -> None:
+    """Show how a file is read."""
+    cohort = read_cohort(file, options.read_options(sheet, header_row, reading))
+    document = inspect(cohort)
+    if json:
+        output.print_json(document)
+        return
+    print(f"{document['rows']:,} rows, {len(cohort.columns):,} columns")
+    width = min(max(len(column.name) for column in cohort.columns), 50)
+    for column in document["columns"]:
+        span = (
+            f"{column['min']} to {column['max']}" if "min" in column else listed(column.get("levels", ()), 6)
+        )
+        print(
+            f"{column['name']:{width}}  {column['kind']:11}  {column['missing']:6,} missing  {span}".rstrip()
+        )
+    output.print_notices(cohort.notices)
+
+
+def predict_file(
+    study: options.StudyReference,
+    file: options.File,
+    out: Annotated[Path | None, Option(metavar="FILE", help="By default, standard output.")] = None,
+    sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    reading: options.Reading = None,
+) -> None:
+    """Write each patient's id, risk and notices as CSV."""
+    found = predict(store.locate(study)[0], file, options.read_options(sheet, header_row, reading))
+    output.print_notices(found.notices)
+    # Programs stumble over the mark that tells Excel the encoding, so it is left off where it says nothing.
+    data = to_csv(found.table)
+    bare = data.decode("utf-8-sig")
+    if out is None:
+        sys.stdout.buffer.write(bare.encode())
+    else:
+        output.save(out, bare.encode() if bare.isascii() else data, file)
+
+
+def export_study(
+    study: options.StudyReference,
+    out: options.Out,
+    with_patients: Annotated[
+        bool, Option("--with-patients", help="Include the cohort and each patient's scores.")
+    ] = False,
+) -> None:
+    """Write a study as one file, by default without any patient's row."""
+    output.save(out, store.export(*store.locate(study), with_patients))

@@ -1,0 +1,114 @@
+"""The options that several commands share, and their parsing."""
+
+import json
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from riskcore.cohort import ReadOptions
+from riskcore.errors import RiskcoreError
+from riskcore.spec import number_list
+
+File = Annotated[Path, Argument(metavar="FILE", help="A table with a row for each patient.")]
+StudyReference = Annotated[
+    str, Argument(metavar="STUDY", help="A study's id, or the path of an exported study.")
+]
+Out = Annotated[Path, Option("--out", metavar="FILE", help="The file to write.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+Outcome = Annotated[str, Option("--outcome", metavar="COLUMN", help="The column to predict.")]
+Event = Annotated[
+    str | None,
+    Option(
+        "--event",
+        metavar="VALUE",
+        help="The outcome's value for the event. Not needed for 0/1, no/yes or false/true.",
+    ),
+]
+Time = Annotated[
+    str | None, Option("--time", metavar="COLUMN", help="When follow-up ended, for a time-to-event outcome.")
+]
+Censored = Annotated[
+    list[str] | None,
+    Option(
+        "--censored",
+        metavar="VALUE",
+        help="The outcome's value for censored. Any value that is neither this nor the event competes.",
+    ),
+]
+Horizons = Annotated[
+    str | None, Option("--horizons", metavar="LIST", help="On the time column's scale: 2,5,10 or 21..39.")
+]
+Entry = Annotated[
+    str | None,
+    Option(
+        "--entry",
+        metavar="COLUMN",
+        help="Age at entry. --time is then age at exit, and horizons count from entry.",
+    ),
+]
+Weight = Annotated[str | None, Option("--weight", metavar="COLUMN", help="A sampling weight.")]
+Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The workbook's sheet.")]
+HeaderRow = Annotated[
+    int | None, Option("--header-row", metavar="N", help="The header's row, or 0 for none.")
+]
+Reading = Annotated[
+    str | None,
+    Option(
+        "--reading",
+        metavar="JSON",
+        help='Overrule the reading, in JSON or a JSON file: {"columns": {"seen": {"date_order": "dmy"}}}',
+    ),
+]
+Jobs = Annotated[
+    int | None, Option("--jobs", min=1, metavar="N", help="Worker processes. By default, one a core.")
+]
+Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Fit on this Dask cluster.")]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def json_object(text: str | None, flag: str) -> dict[str, Any]:
+    """From the option's own text, or from the file that it names."""
+    if text is None:
+        return {}
+    try:
+        document = json.loads(text if text.lstrip().startswith("{") else Path(text).read_bytes())
+    except (OSError, ValueError) as error:
+        raise RiskcoreError(f"{flag} takes a JSON object, or a file that holds one: {error}.") from None
+    if not isinstance(document, dict):
+        raise RiskcoreError(f"{flag} takes a JSON object, in curly brackets.")
+    return document
+
+
+def read_options(sheet: str | None, header_row: int | None, reading: str | None) -> ReadOptions:
+    return ReadOptions(**json_object(reading, "--reading") | given(sheet=sheet, header_row=header_row))
+
+
+def names(text: str | None) -> tuple[str, ...] | None:
+    return None if text is None else tuple(filter(None, (name.strip() for name in text.split(","))))
+
+
+def follow_up_options(
+    time: str | None, censored: list[str] | None, horizons: str | None, entry: str | None, weight: str | None
+) -> dict[str, Any]:
+    """Fields of FollowUp, or none for a yes/no outcome."""
+    options = given(
+        time=time,
+        censored=censored or None,
+        horizons=horizons and number_list(horizons),
+        entry=entry,
+        weight=weight,
+    )
+    if options and (
+        absent := [f"--{name}" for name in ("time", "censored", "horizons") if name not in options]
+    ):
+        raise RiskcoreError(
+            f"A time-to-event outcome needs --time, --censored and --horizons. Add {' and '.join(absent)}."
+        )
+    if time and not entry:
+        options["is_age"] = bool(re.search(r"(?<![a-z])age(?![a-z])", time.casefold()))
+    return options

@@ -1,0 +1,182 @@
+"""Commands that run and list studies."""
+
+import os
+from typing import Annotated, Any
+
+from joblib import cpu_count
+from typer import Argument, Option
+
+from riskcore import jobs as control
+from riskcore import store
+from riskcore.cli import options, output
+from riskcore.cohort import read_cohort
+from riskcore.errors import RiskcoreError
+from riskcore.jobs import worker, workspace
+from riskcore.jobs.control import claim
+from riskcore.spec import Spec, number_list
+from riskcore.studies import words
+from riskcore.studies.prepare import prepare
+from riskcore.studies.study import Study, plain
+from riskcore.tasks import Runner
+
+
+def _text(metavar: str, help: str) -> Any:
+    return Option(metavar=metavar, help=help)
+
+
+def study(
+    file: options.File,
+    outcome: options.Outcome,
+    event: options.Event = None,
+    id: Annotated[str | None, _text("COLUMN", "The patient id.")] = None,
+    centre: Annotated[str | None, _text("COLUMN", "The hospital or centre.")] = None,
+    drop: Annotated[list[str] | None, _text("COLUMN", "Not a predictor. Repeat for more.")] = None,
+    keep: Annotated[list[str] | None, _text("COLUMN", "A predictor, though left out by default.")] = None,
+    protocol: Annotated[
+        str | None, _text("NAME", "standard, or published: as in the paper, and optimistic.")
+    ] = None,
+    learners: Annotated[str | None, _text("LIST", "The classifiers, such as nb,lr,rf.")] = None,
+    resamplers: Annotated[str | None, _text("LIST", "Some of none,rus,ros,smote.")] = None,
+    sweep: Annotated[
+        str | None, _text("LIST", "The classifiers to sweep. By default the best three.")
+    ] = None,
+    penalties: Annotated[str | None, _text("LIST", "By default ten multiples of the class ratio.")] = None,
+    folds: Annotated[int | None, _text("N", "By default 10, or 5 outer folds with --time.")] = None,
+    validation: Annotated[str | None, _text("NAME", "split, cv, centres or years.")] = None,
+    split: Annotated[float | None, _text("SHARE", "The share that validates. By default 0.5.")] = None,
+    date: Annotated[str | None, _text("COLUMN", "The date, for --validation years.")] = None,
+    quick: Annotated[bool, Option("--quick", help="Few candidates and the whole risk model.")] = False,
+    seed: Annotated[int | None, _text("N", "By default 0.")] = None,
+    time: options.Time = None,
+    censored: options.Censored = None,
+    horizons: options.Horizons = None,
+    entry: options.Entry = None,
+    weight: options.Weight = None,
+    unit: Annotated[
+        str | None, _text("NAME", "Of the time: days, weeks, months or, by default, years.")
+    ] = None,
+    name: Annotated[str | None, _text("TEXT", "The study's name. By default the file's.")] = None,
+    spec: Annotated[
+        str | None, _text("JSON", "More fields of the spec, such as derived columns, in JSON or a JSON file.")
+    ] = None,
+    sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    reading: options.Reading = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    json: options.Json = False,
+) -> None:
+    """Fit and validate a study, and keep it."""
+    fields = options.json_object(spec, "--spec")
+    if follow_up := options.follow_up_options(time, censored, horizons, entry, weight):
+        fields["follow_up"] = follow_up | (fields.get("follow_up") or {}) | options.given(unit=unit)
+    fields |= options.given(
+        outcome=outcome,
+        event=event,
+        id=id,
+        centre=centre,
+        drop=drop or None,
+        keep=keep or None,
+        protocol=protocol,
+        learners=options.names(learners),
+        resamplers=options.names(resamplers),
+        sweep=options.names(sweep),
+        penalties=penalties and number_list(penalties),
+        folds=folds,
+        validation=validation,
+        validation_share=split,
+        date=date,
+        quick=quick or None,
+        seed=seed,
+    )
+    settings, cohort = Spec(**fields), read_cohort(file, options.read_options(sheet, header_row, reading))
+    prepared = prepare(cohort, settings)
+    output.print_notices(prepared.notices)
+    from riskcore.studies.run import expected_seconds
+
+    study_id = store.create(store.Record(name=name or cohort.name))
+    workspace.save_request(study_id, cohort, settings)
+    expected = words.duration(expected_seconds(prepared) / (jobs or cpu_count()))
+    output.tell(
+        f"This will take {expected}. If it is stopped, `riskcore resume {study_id}` goes on from there."
+    )
+    _finish(study_id, Runner(jobs, scheduler), json)
+
+
+def resume(
+    id: Annotated[str, Argument(metavar="ID")],
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    json: options.Json = False,
+) -> None:
+    """Finish a study that was cancelled or interrupted."""
+    if control.status(id).state == "draft":
+        raise RiskcoreError("This study is a draft. Start it from the dashboard.")
+    _finish(id, Runner(jobs, scheduler), json)
+
+
+def _finish(study_id: str, runner: Runner, json: bool) -> None:
+    with store.locked(study_id):
+        if workspace.live_worker(study_id):
+            raise RiskcoreError("This study is being fitted now. Wait for it, or cancel it in the dashboard.")
+        claim(study_id, os.getpid())
+    progress = output.ProgressLines()
+    finished = store.load(study_id) if store.is_finished(study_id) else worker.fit(study_id, runner, progress)
+    if json:
+        output.print_json({"id": study_id} | _document(finished))
+    else:
+        _describe(study_id, finished)
+    worker.add_range(study_id, Runner(runner.jobs, runner.scheduler, on_progress=progress))
+
+
+def _document(study: Study) -> dict[str, Any]:
+    document = {
+        "patients": study.summary.patients,
+        "events": study.summary.events,
+        "predictors": list(study.model.blueprint.predictors),
+        "notices": output.notices_json(study.notices),
+        "performance": study.performance,
+    }
+    if study.spec.follow_up:
+        return document
+    candidates: dict[str, dict[str, Any]] = {}
+    for row in study.candidates.to_dict("records"):
+        entry = candidates.setdefault(row["name"], {"name": row["name"], "cv": None, "validation": None})
+        entry[row["half"]] = {figure: plain(row[figure]) for figure in ("tpr", "tnr", "auc")}
+        entry["failure"] = row["failure"] or None
+    table, choice = study.contest()
+    return document | {
+        "candidates": list(candidates.values()),
+        "hero": study.hero,
+        "nearest": table["name"][choice.nearest],
+    }
+
+
+def _describe(study_id: str, study: Study) -> None:
+    print(f"Study {study_id}. {words.built_on(study)}")
+    print(f"The risk model, on {study.summary.held_out_words}:")
+    output.print_performance(study.performance)
+    if study.spec.follow_up is None:
+        table, choice = study.contest()
+        best = table.iloc[choice.winner]
+        role = "The hero is" if study.hero else "No candidate crosses both lines. The nearest is"
+        figures = f"TPR {best['tpr']:.2f}, TNR {best['tnr']:.2f}, AUC {best['auc']:.2f}"
+        print(f"{role} {best['name']}. {words.HALVES[best['half']]}: {figures}.")
+
+
+def list_studies(json: options.Json = False) -> None:
+    """List the studies that are kept here."""
+    rows = []
+    for study_id in store.ids():
+        try:
+            state, name = control.status(study_id).state, store.record(study_id).name
+            if state == "finished":
+                store.manifest(study_id)
+            rows.append({"id": study_id, "state": state, "name": name})
+        except RiskcoreError as error:
+            rows.append({"id": study_id, "state": "unreadable", "name": str(error)})
+    if json:
+        output.print_json({"studies": rows})
+        return
+    for row in rows:
+        print(f"{row['id']}  {row['state']:11}  {row['name']}")

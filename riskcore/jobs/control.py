@@ -1,0 +1,108 @@
+"""Start, watch and stop a study's worker. The worker is detached, so it outlives the tab and the server."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+
+import psutil
+
+from riskcore import store
+from riskcore.cohort import Cohort
+from riskcore.errors import RiskcoreError
+from riskcore.jobs.workspace import (
+    Status,
+    Worker,
+    has_request,
+    live_worker,
+    save_request,
+    save_state,
+    saved_status,
+    work,
+)
+from riskcore.spec import Spec
+
+
+def status(study_id: str) -> Status:
+    # In this order, a worker that finishes between two looks is never taken for a dead one.
+    alive, saved = live_worker(study_id), saved_status(study_id)
+    if store.is_finished(study_id):
+        return Status(state="finished", fraction=1.0)
+    if saved is None:
+        return Status(state="interrupted" if has_request(study_id) else "draft")
+    if saved.state in ("queued", "running") and not alive:
+        return saved.model_copy(update={"state": "interrupted", "seconds_left": None})
+    return saved
+
+
+def start(study_id: str, cohort: Cohort, spec: Spec) -> None:
+    """Queue the run. Tasks finished by an earlier run of the same cohort and spec are not done again."""
+    with store.locked(study_id):
+        if store.is_finished(study_id) or live_worker(study_id):
+            raise RiskcoreError("This study has already been started. Reload the page to see it.")
+        save_request(study_id, cohort, spec)
+        resume(study_id)
+
+
+def resume(study_id: str) -> None:
+    """Have a worker do whatever the study lacks, unless one is at it."""
+    with store.locked(study_id):
+        if live_worker(study_id):
+            return
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "riskcore.jobs.worker", study_id],
+            env=os.environ
+            | {
+                "RISKCORE_HOME": str(store.root().parent),
+                "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+            },
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        threading.Thread(target=process.wait, daemon=True).start()
+        try:
+            claim(study_id, process.pid)
+        except RiskcoreError:
+            process.kill()
+            raise
+
+
+def claim(study_id: str, pid: int) -> None:
+    """Name the process that works on the study. Call it with the study locked."""
+    save_state(study_id, Worker(pid=pid, started=psutil.Process(pid).create_time(), ticket=time.time()))
+    save_state(study_id, Status(state="queued", stage="Starting"))
+
+
+def _stop(study_id: str) -> None:
+    worker = live_worker(study_id)
+    if worker and (process := worker.process()):
+        with suppress(psutil.NoSuchProcess):
+            for each in (process, *process.children(recursive=True)):
+                with suppress(psutil.NoSuchProcess):
+                    each.kill()
+        while worker.process():
+            time.sleep(0.02)
+
+
+def cancel(study_id: str) -> None:
+    """Stop at once. Finished tasks are kept for a resume."""
+    with store.locked(study_id):
+        _stop(study_id)
+        if not store.is_finished(study_id):
+            save_state(study_id, status(study_id).model_copy(update={"state": "cancelled"}))
+
+
+def reopen(study_id: str) -> None:
+    """Make a stopped study a draft again, so that its settings can be changed."""
+    with store.locked(study_id):
+        if not live_worker(study_id) and work(study_id).exists():
+            save_state(study_id, Status(state="draft"))
+
+
+def delete(study_id: str) -> None:
+    _stop(study_id)
+    store.delete(study_id)

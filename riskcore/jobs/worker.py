@@ -1,0 +1,114 @@
+"""The process that fits a study: `python -m riskcore.jobs.worker ID`."""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+from filelock import FileLock
+
+from riskcore import store
+from riskcore.errors import RiskcoreError, fault_report
+from riskcore.jobs.workspace import SavedResults, Status, live_worker, load_request, save_state, work
+from riskcore.store.files import write
+from riskcore.studies.prepare import prepare
+from riskcore.studies.study import Study
+from riskcore.tasks import Progress, Runner
+
+
+def fit(study_id: str, runner: Runner, echo: Callable[[Progress], None] | None = None) -> Study:
+    """Run the study's request to its end and save it. A failure is left in its status, and raised."""
+    early: list[dict[str, object]] = []
+    latest, written = Status(state="running"), 0.0
+
+    def report(progress: Progress) -> None:
+        nonlocal latest, written
+        if echo:
+            echo(progress)
+        news = progress.stage != latest.stage or len(early) > len(latest.early)
+        if news or time.monotonic() - written > 0.5:
+            latest, written = Status(state="running", early=tuple(early), **vars(progress)), time.monotonic()
+            save_state(study_id, latest)
+
+    reserve = work(study_id) / "reserve"  # given back, so that even a full disk can be reported
+    try:
+        write(reserve, bytes(2**17), durable=False)
+        runner.saved, runner.on_progress = SavedResults(study_id), report
+        runner.warm_up("riskcore.studies.run")
+        prepared = prepare(*load_request(study_id))
+        from riskcore.studies.run import fit_study
+
+        study = fit_study(prepared, runner, early.extend)
+        store.save(study_id, study)
+    except Exception as error:
+        reserve.unlink(missing_ok=True)
+        message = _explain(error)
+        save_state(
+            study_id, latest.model_copy(update={"state": "failed", "message": message, "seconds_left": None})
+        )
+        if isinstance(error, RiskcoreError):
+            raise
+        write(work(study_id) / "fault.txt", fault_report(error).encode())
+        raise RiskcoreError(message) from error
+    for path in work(study_id).iterdir():  # uploads and the request hold columns that the study does not keep
+        if path.name != "worker.json":
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    return study
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, RiskcoreError):
+        return str(error)
+    if isinstance(error, MemoryError) or type(error).__name__ in ("TerminatedWorkerError", "KilledWorker"):
+        return "A process was stopped, perhaps for lack of memory. Finished work is kept: resume the study."
+    return (
+        f"The run stopped on a fault in Riskcore ({type(error).__name__}). Finished work is kept. "
+        "The file work/fault.txt in the study's folder says where, and holds no patient data."
+    )
+
+
+def add_range(study_id: str, runner: Runner) -> None:
+    """Make the bootstrap refits of a finished study, if it lacks them and has its patients."""
+    from riskcore.studies.risk_fit import refit_on_samples
+
+    study = store.load(study_id)
+    if study.patients and not study.model.refits:
+        runner.saved = SavedResults(study_id)
+        store.add_refits(study_id, refit_on_samples(study, runner))
+    shutil.rmtree(work(study_id), ignore_errors=True)
+
+
+def _ahead(study_id: str, ticket: float) -> int:
+    count = 0
+    for other in store.ids():
+        with suppress(store.UnknownStudy):
+            worker = live_worker(other)
+            count += bool(
+                other != study_id and worker and worker.ticket < ticket and not store.is_finished(other)
+            )
+    return count
+
+
+def main(study_id: str) -> None:
+    # Pages come before fitting.
+    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(10, psutil.Process().nice())))
+    scheduler = os.environ.get("RISKCORE_SCHEDULER")
+    with store.locked(study_id):  # until whoever started this process has named it
+        me = live_worker(study_id)
+    if me and not store.is_finished(study_id):
+        while ahead := _ahead(study_id, me.ticket):
+            save_state(
+                study_id,
+                Status(state="queued", stage=f"Waiting for {ahead} other stud{'y' if ahead == 1 else 'ies'}"),
+            )
+            time.sleep(0.5)
+        with FileLock(store.root() / ".queue", mode=0o600):
+            fit(study_id, Runner(scheduler=scheduler))
+    add_range(study_id, Runner(scheduler=scheduler))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

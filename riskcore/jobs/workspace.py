@@ -1,0 +1,146 @@
+"""What an unfinished study keeps in its `work` folder: the request, each finished task and its status."""
+
+from collections.abc import Iterator, MutableMapping
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from shutil import rmtree
+from typing import Literal
+from urllib.parse import quote, unquote
+
+import psutil
+from pydantic import ConfigDict, ValidationError
+
+from riskcore import store
+from riskcore.cohort import Cohort, Column
+from riskcore.notices import Frozen, Notice
+from riskcore.spec import Spec
+from riskcore.store.files import make_folder, pack_arrays, pack_table, unpack_arrays, unpack_table, write
+from riskcore.store.format import FORMAT, digest, reading, versioned
+from riskcore.tasks import Result
+
+State = Literal["draft", "queued", "running", "cancelled", "interrupted", "failed", "finished"]
+
+
+class Request(Frozen):
+    format: int = FORMAT
+    spec: Spec
+    columns: tuple[Column, ...]
+    notices: tuple[Notice, ...]
+    name: str
+    synthetic: bool
+    #: The SHA-256 of the cohort's file.
+    cohort: str
+
+
+class Status(Frozen):
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
+    state: State
+    stage: str = ""
+    fraction: float = 0.0
+    seconds_left: float | None = None
+    #: Why it failed.
+    message: str = ""
+    #: Rows of the candidates table, for the candidates scored so far.
+    early: tuple[dict[str, object], ...] = ()
+
+
+class Worker(Frozen):
+    """A process, told from a later one with its id by when it started. Earlier tickets run first."""
+
+    pid: int
+    started: float
+    ticket: float
+
+    def process(self) -> psutil.Process | None:
+        with suppress(psutil.Error):
+            process = psutil.Process(self.pid)
+            if abs(process.create_time() - self.started) < 2 and process.status() != psutil.STATUS_ZOMBIE:
+                return process
+        return None
+
+
+def work(study_id: str) -> Path:
+    return store.folder(study_id) / "work"
+
+
+def save_request(study_id: str, cohort: Cohort, spec: Spec) -> None:
+    """Finished tasks are kept only if the cohort and the spec are what they were."""
+    path, table = make_folder(work(study_id)), pack_table(cohort.table)
+    request = Request(
+        spec=spec,
+        columns=cohort.columns,
+        notices=cohort.notices,
+        name=cohort.name,
+        synthetic=cohort.synthetic,
+        cohort=digest(table),
+    )
+    data = request.model_dump_json().encode()
+    if has_request(study_id) and (path / "request.json").read_bytes() == data:
+        return
+    (path / "request.json").unlink(missing_ok=True)
+    rmtree(path / "results", ignore_errors=True)
+    write(path / "cohort.parquet", table)
+    write(path / "request.json", data)
+
+
+def has_request(study_id: str) -> bool:
+    return (work(study_id) / "request.json").exists()
+
+
+def load_request(study_id: str) -> tuple[Cohort, Spec]:
+    path = work(study_id)
+    with reading(store.record(study_id).name):
+        request = Request.model_validate(versioned((path / "request.json").read_bytes()))
+        table = unpack_table((path / "cohort.parquet").read_bytes())
+    return Cohort(table, request.columns, request.notices, request.name, request.synthetic), request.spec
+
+
+def save_state(study_id: str, state: Status | Worker) -> None:
+    write(
+        make_folder(work(study_id)) / f"{type(state).__name__.lower()}.json",
+        state.model_dump_json().encode(),
+        durable=False,
+    )
+
+
+def saved_status(study_id: str) -> Status | None:
+    with suppress(FileNotFoundError, ValidationError):
+        return Status.model_validate_json((work(study_id) / "status.json").read_bytes())
+    return None
+
+
+def live_worker(study_id: str) -> Worker | None:
+    with suppress(FileNotFoundError, ValidationError):
+        worker = Worker.model_validate_json((work(study_id) / "worker.json").read_bytes())
+        return worker if worker.process() else None
+    return None
+
+
+class SavedResults(MutableMapping[str, Result]):
+    """A file for each finished task. Those of another version of Riskcore are not mixed in."""
+
+    def __init__(self, study_id: str) -> None:
+        self.folder = make_folder(make_folder(make_folder(work(study_id)) / "results") / version("riskcore"))
+
+    def _path(self, key: str) -> Path:
+        return self.folder / f"{quote(key, safe='')}.npz"
+
+    def __contains__(self, key: object) -> bool:
+        return self._path(str(key)).exists()
+
+    def __getitem__(self, key: str) -> Result:
+        return dict(unpack_arrays(self._path(key).read_bytes()))
+
+    def __setitem__(self, key: str, result: Result) -> None:
+        write(self._path(key), pack_arrays(result, compress=False))
+
+    def __delitem__(self, key: str) -> None:
+        self._path(key).unlink()
+
+    def __iter__(self) -> Iterator[str]:
+        return (unquote(path.stem) for path in self.folder.glob("*.npz"))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

@@ -1,0 +1,91 @@
+"""A study as one file, to take to another installation."""
+
+import io
+import zipfile
+from pathlib import Path
+
+import pyarrow.parquet
+
+from riskcore.errors import RiskcoreError
+from riskcore.store import folders
+from riskcore.store.folders import RECORD
+from riskcore.store.format import MANIFEST, pack, reading, unpack, versioned
+from riskcore.store.records import Record
+from riskcore.studies.study import Study
+
+LARGEST_FILE = 500 * 2**20
+LARGEST_UNPACKED = 4 * 2**30
+
+
+def export(study: Study, record: Record, with_patients: bool = False) -> bytes:
+    """The owner and the share links stay behind. The name and the saved cut-offs go along."""
+    if with_patients:
+        study.needs_patients()
+    files = pack(study if with_patients else study.without_patients())
+    files[RECORD] = record.model_copy(update={"owner": None, "shares": ()}).model_dump_json(indent=1).encode()
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(
+                name, data, zipfile.ZIP_DEFLATED if name.endswith(".json") else zipfile.ZIP_STORED
+            )
+    return buffer.getvalue()
+
+
+def check_size(size: int, name: str, limit: int = LARGEST_FILE) -> None:
+    if size > limit:
+        raise RiskcoreError(
+            f'"{name}" is too large for a study: the limits are {LARGEST_FILE // 2**20} MB as a file and '
+            f"{LARGEST_UNPACKED // 2**30} GB unpacked. Export it again without the patients."
+        )
+
+
+def read_export(data: bytes, name: str) -> tuple[Study, Record]:
+    """Only plain data is read, in memory, and the model must give its check patients their risks."""
+    check_size(len(data), name)
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        archive.getinfo(MANIFEST)
+    except (zipfile.BadZipFile, KeyError, NotImplementedError, ValueError):
+        raise RiskcoreError(
+            f'"{name}" is not an exported study, or it is damaged. Export the study again.'
+        ) from None
+    check_size(sum(member.file_size for member in archive.infolist()), name, LARGEST_FILE)
+    with reading(name):
+        versioned(archive.read(MANIFEST))
+        unpacked = sum(_unpacked_size(member, archive.read(member)) for member in archive.namelist())
+    check_size(unpacked, name, LARGEST_UNPACKED)
+    with reading(name):
+        study = unpack(archive.read)
+        if not all(
+            table.isidentifier()
+            for table in (*study.tables, *(study.patients.tables if study.patients else ()))
+        ):
+            raise RiskcoreError("One of its tables has an impossible name.")
+        _ = study.model.fit
+        record = Record.model_validate(versioned(archive.read(RECORD)))
+    return study, Record(name=record.name, cutoffs=record.cutoffs)
+
+
+def _unpacked_size(name: str, data: bytes) -> int:
+    if name.endswith(".npz"):
+        return sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
+    if name.endswith(".parquet"):
+        table = pyarrow.parquet.read_metadata(io.BytesIO(data))
+        stored = sum(table.row_group(i).total_byte_size for i in range(table.num_row_groups))
+        return int(max(stored, 8 * table.num_rows * table.num_columns))
+    return len(data)
+
+
+def locate(reference: str | Path) -> tuple[Study, Record]:
+    """A study by its id here, or by the path of an exported one."""
+    path = Path(reference)
+    if folders.exists(str(reference)):
+        return folders.load(str(reference)), folders.record(str(reference))
+    if not path.is_file():
+        raise RiskcoreError(
+            f'"{reference}" is neither the id of a study here nor an exported study. `riskcore list` gives'
+            " the ids."
+        )
+    check_size(path.stat().st_size, path.name)
+    return read_export(path.read_bytes(), path.name)

@@ -1,0 +1,72 @@
+"""Files that are whole or absent, and readable by their owner alone."""
+
+import errno
+import io
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from riskcore.errors import RiskcoreError
+
+
+class DiskFull(RiskcoreError):
+    pass
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise DiskFull(
+                "The disk is full. Nothing that was saved is lost. Free some space, and try again."
+            ) from None
+        raise RiskcoreError(
+            f'"{path}" cannot be written: {error.strerror}. Check the folder and its permissions.'
+        ) from None
+
+
+def make_folder(path: Path) -> Path:
+    with writing(path):
+        path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def write(path: Path, data: bytes, durable: bool = True) -> None:
+    """Replace the file in one step. Unless `durable`, it may not survive a power cut."""
+    with writing(path):
+        handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".part")
+        try:
+            with os.fdopen(handle, "wb") as file:
+                file.write(data)
+                file.flush()
+                if durable:
+                    os.fsync(handle)
+            os.replace(temporary, path)
+        finally:
+            Path(temporary).unlink(missing_ok=True)
+
+
+def pack_arrays(arrays: Mapping[str, np.ndarray], compress: bool = True) -> bytes:
+    buffer = io.BytesIO()
+    (np.savez_compressed if compress else np.savez)(buffer, allow_pickle=False, **arrays)
+    return buffer.getvalue()
+
+
+def unpack_arrays(data: bytes) -> Mapping[str, np.ndarray]:
+    """Each array is unpacked when it is asked for."""
+    return np.load(io.BytesIO(data), allow_pickle=False)
+
+
+def pack_table(table: pd.DataFrame) -> bytes:
+    return table.to_parquet(compression="zstd")
+
+
+def unpack_table(data: bytes) -> pd.DataFrame:
+    return pd.read_parquet(io.BytesIO(data))
