@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from riskcore import run_study
+from tests.cohorts import time_table, yes_no_table
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
@@ -17,3 +20,25 @@ def shared():
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("RISKCORE_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def yes_no_study():
+    return run_study(
+        yes_no_table(),
+        outcome="toxicity",
+        centre="centre",
+        event_words="skin toxicity",
+        by_when="by day 90",
+        quick=True,
+        folds=3,
+        jobs=1,
+    )
+
+
+@pytest.fixture(scope="session")
+def time_study():
+    follow_up = {"time": "years", "censored": "censored", "horizons": (2, 5, 8)}
+    return run_study(
+        time_table(), outcome="status", event="relapse", follow_up=follow_up, quick=True, folds=3, jobs=1
+    )

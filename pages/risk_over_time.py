@@ -1,0 +1,3 @@
+from riskcore.ui.access import open_study
+
+open_study()

@@ -1,0 +1,70 @@
+"""One look for every chart. The colours stay apart for colour-blind eyes, and never carry a meaning alone."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+
+INK, MUTED, GRID, GREY = "#1B2733", "#526170", "#E3E9EF", "#8C9BAA"
+BLUE, ORANGE, GREEN, PURPLE, SKY, YELLOW = "#0B6496", "#C4500A", "#00876C", "#B0578D", "#56B4E9", "#E69F00"
+#: Series take these in order, each with its own dash or symbol.
+COLOURS = (BLUE, ORANGE, GREEN, PURPLE, SKY, YELLOW)
+DASHES = ("solid", "dash", "dashdot", "longdash", "longdashdot", "dot")
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
+#: For st.plotly_chart and for exported HTML alike.
+CONFIG: dict[str, Any] = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"],
+    "toImageButtonOptions": {"format": "png", "scale": 2},
+}
+_AXIS = {
+    "gridcolor": GRID,
+    "linecolor": GREY,
+    "showline": True,
+    "zeroline": False,
+    "automargin": True,
+    "ticks": "outside",
+    "tickcolor": GREY,
+}
+
+
+def safe(text: object) -> str:
+    """Plotly reads HTML tags in every label, and %{...} in hover templates."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;")
+
+
+def tint(colour: str, opacity: float = 0.15) -> str:
+    return "rgba({},{},{},{})".format(*bytes.fromhex(colour[1:]), opacity)
+
+
+def series(index: int) -> dict[str, Any]:
+    """The line and marker of a chart's nth series."""
+    colour, turn = COLOURS[index % len(COLOURS)], index % len(DASHES)
+    return {
+        "line": {"color": colour, "dash": DASHES[turn], "width": 2.5},
+        "marker": {"color": colour, "symbol": SYMBOLS[turn], "size": 8},
+    }
+
+
+def figure(traces: list[Any], x: str = "", y: str = "", height: int = 380, **layout: Any) -> go.Figure:
+    """Traces in the theme, with axis titles `x` and `y`, which the caller has made safe."""
+    base: dict[str, Any] = {
+        "template": {},
+        "height": height,
+        "font": {
+            "family": '"Source Sans", "Source Sans Pro", Helvetica, Arial, sans-serif',
+            "size": 14,
+            "color": INK,
+        },
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "margin": {"l": 10, "r": 16, "t": 30, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "hoverlabel": {"bgcolor": "white", "font": {"color": INK}},
+        "xaxis": _AXIS | {"title": {"text": x, "standoff": 10}},
+        "yaxis": _AXIS | {"title": {"text": y, "standoff": 10}},
+    }
+    for name, value in layout.items():
+        base[name] = base[name] | value if isinstance(base.get(name), dict) else value
+    return go.Figure(traces, base)

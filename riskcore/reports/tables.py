@@ -1,0 +1,25 @@
+"""A table as HTML, for pages and reports alike."""
+
+from collections.abc import Collection
+from html import escape
+
+import pandas as pd
+
+
+def html_table(table: pd.DataFrame, words: int = 1, marked: Collection[int] = ()) -> str:
+    """The cells are already formatted. The first `words` columns align left, and `marked` rows stand out."""
+
+    def cells(tag: str, texts: Collection[object]) -> str:
+        return "".join(
+            f"<{tag}{' class=words' * (i < words)}>{escape(str(text))}</{tag}>"
+            for i, text in enumerate(texts)
+        )
+
+    rows = (
+        f"<tr{' class=marked' * (i in marked)}>{cells('td', row)}</tr>"
+        for i, row in enumerate(table.to_numpy(object))
+    )
+    return (
+        "<div"
+        f' class="plain-table"><table><thead><tr>{cells("th", table.columns)}</tr></thead><tbody>{"".join(rows)}</tbody></table></div>'
+    )

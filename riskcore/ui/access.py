@@ -1,0 +1,77 @@
+"""Pages get a study through here, and here it is known who is looking."""
+
+from dataclasses import dataclass
+from typing import NoReturn
+
+import streamlit as st
+
+from riskcore import store
+from riskcore.studies.study import Study
+from riskcore.ui import link
+from riskcore.ui.routes import page_path
+from riskcore.ui.text import md
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A study, finished or not, that the viewer may see."""
+
+    id: str
+    record: store.Record
+    #: Anybody else came by a share link: no patient rows, and no changes.
+    is_owner: bool
+
+
+@dataclass(frozen=True)
+class View(Entry):
+    study: Study
+
+
+def viewer() -> str | None:
+    """Who is signed in, or None on a dashboard without sign-in."""
+    return None
+
+
+def owns(record: store.Record) -> bool:
+    return record.owner == viewer()
+
+
+def entry() -> Entry | None:
+    """The study in the link, if it names one. A study that is somebody else's is as unknown as any."""
+    study_id = st.query_params.get("study")
+    if not study_id:
+        return None
+    record = store.record(study_id)
+    if not owns(record):
+        raise store.UnknownStudy
+    return Entry(study_id, record, is_owner=True)
+
+
+@st.cache_resource(max_entries=6, show_spinner="Opening the study")
+def _load(path: str, study_id: str, revision: int, with_patients: bool) -> Study:
+    return store.load(study_id, with_patients)
+
+
+def forget() -> None:
+    """Drop every study from memory, as after a deletion."""
+    _load.clear()
+    st.cache_data.clear()
+
+
+def open_study() -> View:
+    """The finished study in the link. Without one, the page says what to do and stops."""
+    found = entry()
+    if found is None:
+        _redirect(
+            "No study is open. Choose one, upload a cohort or try an example.", "studies", "Go to Studies"
+        )
+    if not store.is_finished(found.id):
+        _redirect(f"“{found.record.name}” has no results yet.", "cohort", "See how far it is")
+    study = _load(str(store.root()), found.id, store.revision(found.id), found.is_owner)
+    return View(found.id, found.record, found.is_owner, study)
+
+
+def _redirect(message: str, page: str, action: str) -> NoReturn:
+    st.info(md(message))
+    st.page_link(page_path(page), label=action, icon=":material/arrow_forward:", query_params=link.carried())
+    st.stop()

@@ -1,0 +1,43 @@
+"""The pages, and the studies to which each applies."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NoReturn
+
+import streamlit as st
+
+from riskcore.paths import APP
+from riskcore.ui import link
+
+
+@dataclass(frozen=True)
+class Route:
+    name: str
+    title: str
+    icon: str
+    applies: Literal["always", "opened", "finished", "yes/no", "time"] = "finished"
+    owner_only: bool = False
+
+
+ROUTES = (
+    Route("studies", "Studies", "folder_open", "always"),
+    Route("cohort", "Cohort", "table", "opened"),
+    Route("compare", "Compare", "radar", "yes/no"),
+    Route("risk_over_time", "Risk over time", "timeline", "time"),
+    Route("costs", "Costs", "balance"),
+    Route("evidence", "Evidence", "fact_check"),
+    Route("predictors", "Predictors", "leaderboard", "yes/no"),
+    Route("patient", "Patient", "person"),
+    Route("share", "Share", "share", owner_only=True),
+)
+
+
+def page_path(name: str) -> Path:
+    return APP / "pages" / f"{name}.py"
+
+
+def go(name: str, study_id: str | None = None, **settings: str) -> NoReturn:
+    """Switch page, staying in the open study unless another is named."""
+    st.switch_page(
+        page_path(name), query_params=({"study": study_id} if study_id else link.carried()) | settings
+    )

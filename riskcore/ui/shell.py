@@ -1,0 +1,117 @@
+"""What surrounds every page: navigation, the title row, and the presentation switch."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from riskcore import store
+from riskcore.errors import RiskcoreError
+from riskcore.paths import ASSETS
+from riskcore.store.format import Manifest
+from riskcore.studies.words import why_optimistic
+from riskcore.ui import access, link
+from riskcore.ui.routes import ROUTES, Route, page_path
+from riskcore.ui.server import on_script_error
+from riskcore.ui.text import md
+
+
+def run() -> None:
+    try:
+        _run()
+    except Exception as error:  # here, so that Streamlit never logs a message that may quote a patient
+        on_script_error(error)
+
+
+def _run() -> None:
+    pages = {
+        route: st.Page(
+            page_path(route.name), title=route.title, url_path=route.name, default=route is ROUTES[0]
+        )
+        for route in ROUTES
+    }
+    page = st.navigation(list(pages.values()), position="hidden")
+    route = next(route for route in ROUTES if route.title == page.title)
+    st.set_page_config(f"{route.title} · Riskcore", ASSETS / "icon.svg", "wide", 230)
+    st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg")
+    st.html(ASSETS / "style.css")
+    entry = manifest = None
+    with suppress(RiskcoreError):  # the page itself says what is wrong with its study
+        entry = access.entry()
+        manifest = store.manifest(entry.id) if entry and store.is_finished(entry.id) else None
+    listed = [each for each in ROUTES if _applies(each, entry, manifest)]
+    _sidebar(listed, entry)
+    _title_row(route, listed, entry, manifest)
+    if manifest and route not in listed:
+        st.info("This page does not apply to the open study. Choose another from the list.")
+    else:
+        page.run()
+
+
+def _applies(route: Route, entry: access.Entry | None, manifest: Manifest | None) -> bool:
+    if entry is None or (route.owner_only and not entry.is_owner):
+        return route.applies == "always"
+    kinds = ("finished", "time" if manifest.spec.follow_up else "yes/no") if manifest else ()
+    return route.applies in ("always", "opened", *kinds)
+
+
+def _page_link(route: Route) -> None:
+    st.page_link(
+        page_path(route.name),
+        label=route.title,
+        icon=f":material/{route.icon}:",
+        query_params=link.carried(),
+        width="stretch",
+    )
+
+
+def _sidebar(listed: list[Route], entry: access.Entry | None) -> None:
+    with st.sidebar, st.container(gap="xxsmall"):
+        _page_link(listed[0])
+        if entry:
+            st.space("small")
+            st.caption(f"**{md(entry.record.name)}**")
+            st.space("xxsmall")
+        for route in listed[1:]:
+            _page_link(route)
+
+
+def _switch_presentation() -> None:
+    if link.presenting():
+        del st.query_params["present"]
+    else:
+        st.query_params["present"] = "1"
+
+
+def _title_row(
+    route: Route, listed: list[Route], entry: access.Entry | None, manifest: Manifest | None
+) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(route.title, anchor=False, width="content")
+        with st.container(horizontal=True, gap="xsmall"):
+            if manifest and route is not ROUTES[0]:
+                if manifest.summary.synthetic:
+                    st.badge(
+                        "Synthetic data",
+                        color="violet",
+                        help="These patients, and the effects in them, are invented.",
+                    )
+                if manifest.spec.protocol == "published":
+                    st.badge(
+                        "Published protocol: optimistic", color="orange", help=why_optimistic(manifest.spec)
+                    )
+                if entry and not entry.is_owner:
+                    st.badge("Shared with you", color="gray")
+        with st.container(horizontal=True, vertical_alignment="center", width="content"):
+            if link.presenting():
+                with st.popover("Pages", type="tertiary"):
+                    for each in listed:
+                        _page_link(each)
+            st.session_state["presenting"] = link.presenting()
+            st.toggle("Present", key="presenting", on_change=_switch_presentation)
+            script = (ASSETS / "copy_link.js").read_text()
+            large = f"<style>{(ASSETS / 'present.css').read_text()}</style>" if link.presenting() else ""
+            st.html(
+                f'<button class="copy-link">Copy link</button>{large}<script>{script}</script>',
+                width="content",
+                unsafe_allow_javascript=True,
+            )

@@ -1,0 +1,83 @@
+"""A real dashboard on loopback, and a real Chromium to use it."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).resolve().parents[2]
+expect.set_options(timeout=30_000)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def listening(command, port, env=None):
+    """Run a server until the block ends."""
+    process = subprocess.Popen(command, cwd=ROOT, env=os.environ | (env or {}), stdout=subprocess.DEVNULL)
+    try:
+        for _ in range(600):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            assert process.poll() is None, "the server ended as it started"
+            time.sleep(0.1)
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def serving(home, port=None):
+    """The address of a dashboard with its studies under `home`."""
+    port = port or free_port()
+    command = [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        "app.py",
+        "--server.headless=true",
+        f"--server.port={port}",
+    ]
+    with listening(command, port, {"RISKCORE_HOME": str(home)}):
+        yield f"http://127.0.0.1:{port}"
+
+
+@contextmanager
+def chromium():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=program, args=["--disable-quic", "--enable-unsafe-swiftshader"]
+        )
+        yield browser
+        browser.close()
+
+
+def new_page(browser, width=1400, height=1000):
+    """A page in a context of its own, as on another computer."""
+    return browser.new_context(viewport={"width": width, "height": height}).new_page()
+
+
+def settled(page):
+    """Wait until the page has been drawn and its script has ended."""
+    page.wait_for_selector("h1", timeout=60_000)
+    page.wait_for_timeout(300)
+    page.wait_for_selector('[data-test-script-state="notRunning"]', timeout=60_000)
+    expect(page.locator('[data-testid="stSkeleton"]')).to_have_count(0)
+    return page
