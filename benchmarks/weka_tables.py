@@ -47,9 +47,10 @@ def prepared_tables(design: Design) -> dict[str, Table]:
     values = np.where(
         np.isnan(design.values), median_and_mode(design.values[train], design.categorical), design.values
     )
-    deviation = values[train].std(axis=0, ddof=1)
-    scaled = (values - values[train].mean(axis=0)) / np.where(deviation > 0, deviation, 1.0)
-    values = np.where(design.categorical, values, scaled)
+    # Column by column, as for Weka's recorded results: the last bit decides between SMOTE's tied neighbours.
+    for column in np.flatnonzero(~design.categorical):
+        known = pd.Series(values[train, column])
+        values[:, column] = (values[:, column] - known.mean()) / (known.std() or 1.0)
     training = values[train], design.label[train]
     return {
         "none": training,

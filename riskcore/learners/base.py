@@ -98,7 +98,11 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
         return self._filled(checked_table(self, X, reset=False))
 
     def _filled(self, values: np.ndarray) -> np.ndarray:
-        return values if self._takes_gaps else np.where(np.isnan(values), self.typical_, values)
+        """A fresh row-major copy: compiled code is specialised to that one kind of array."""
+        filled = np.array(values, order="C")
+        if not self._takes_gaps:
+            np.copyto(filled, self.typical_, where=np.isnan(filled))
+        return filled
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -64,7 +64,7 @@ def _choose(
     others, events = trees.class_weights(rows, data.label, weight)
     if others == 0 or events == 0 or others + events < 2 * min_leaf - SMALL:
         return LEAF, 0.0
-    tests = np.zeros((len(data.columns), 3))
+    tests = np.zeros((len(data.ranks), 3))
     summed, n_summed = 0.0, 0
     for column in range(len(tests)):
         counts = scratch.counts[: trees.tally(data, column, rows, weight, scratch)]
@@ -167,7 +167,7 @@ def _errors_if_raised(
     data: Training, tree: Tree, top: int, rows: np.ndarray, weight: np.ndarray, confidence: float, z: float
 ) -> float:
     """The pessimistic errors of the subtree at `top`, were all of `rows` sent down it."""
-    ends = trees.descend(tree, data.categorical, data.columns, rows, top)
+    ends = trees.descend(tree, data.categorical, data.values, rows, top)
     reached, errors = np.zeros((len(tree.nodes), 2)), 0.0
     for place in range(len(rows)):
         reached[ends[place], data.label[rows[place]]] += weight[rows[place]]
@@ -213,7 +213,7 @@ def _prune(
                 stack[depth] = child
                 depth += 1
         else:
-            largest = np.int64(nodes[node, FIRST])
+            largest = nodes[node, FIRST]
             for child in children:
                 errors[node] += errors[child]
                 if weights[child, 0] + weights[child, 1] >= weights[largest, 0] + weights[largest, 1] - SMALL:
@@ -255,4 +255,4 @@ class C45(BinaryClassifier):
 
     def _score(self, values: np.ndarray) -> np.ndarray:
         rows = trees.all_rows(len(values))
-        return self.shares_[trees.descend(self.tree_, self.categorical_, values.T.copy(), rows, 0)]
+        return self.shares_[trees.descend(self.tree_, self.categorical_, values, rows, 0)]

@@ -3,9 +3,14 @@
 import numpy as np
 from numba import njit
 
+#: Weights are mostly small whole numbers, and looking these up is several times faster than a logarithm.
+_X_LOG_X = np.arange(2048) * np.log2(np.maximum(np.arange(2048), 1))
+
 
 @njit(cache=True)
 def x_log_x(x: float) -> float:
+    if 0 <= x < len(_X_LOG_X) and x == np.int32(x):
+        return _X_LOG_X[np.uint32(x)]
     return x * np.log2(x) if x > 1e-12 else 0.0
 
 

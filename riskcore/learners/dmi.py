@@ -80,10 +80,10 @@ class DMI(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         offsets = (offsets - np.average(offsets, axis=0, weights=weight)) * np.sqrt(weight)[:, None]
         offsets /= np.maximum(np.linalg.norm(offsets, axis=0), 1e-300)
         likeness = np.abs(offsets.T @ offsets).round(9)
-        for column in np.flatnonzero(modelled):
+        for column in np.flatnonzero(modelled).tolist():
             closest = np.argsort(-likeness[column], kind="stable")
             closest = closest[varies[closest] & (closest != column)]
-            self.models_[int(column)] = self._model(column, closest, bins, standard, weight)
+            self.models_[column] = self._model(column, closest, bins, standard, weight)
         return self
 
     def _bins(self, values: np.ndarray) -> np.ndarray:
@@ -104,7 +104,7 @@ class DMI(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             bins,
             np.array([len(edges) for edges in self.edges_]) + ~self.categorical_,
             self.categorical_,
-            np.sort(closest[:MAX_PREDICTORS]),
+            np.sort(closest[:MAX_PREDICTORS]).astype(np.uint32),
             np.flatnonzero(bins[column] != GAP).astype(np.uint32),
             target,
             weight,

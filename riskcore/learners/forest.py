@@ -34,7 +34,7 @@ def _grow(
 ) -> int:
     """Grow one tree on rows drawn `draws` times each, fill `shares`, add to `importance`; return its size."""
     counts, seen = scratch.counts, scratch.seen
-    order = np.arange(len(data.columns))
+    order = np.arange(len(data.ranks))
     node, size = 0, 1
     while node < size:
         own = rows[spans[node, 0] : spans[node, 1]]
@@ -74,17 +74,6 @@ def _grow(
     return size
 
 
-@njit(cache=True, inline="always")
-def _resting(
-    nodes: np.ndarray, marks: np.ndarray, categorical: np.ndarray, cells: np.ndarray, node: int
-) -> int:
-    last = -1
-    while node != last and nodes[node, COLUMN] != LEAF:
-        column, last = nodes[node, COLUMN], node
-        node = trees.child_of(nodes, marks, node, categorical[column], cells[column])
-    return node
-
-
 @njit(cache=True)
 def _add_swaps(
     tree: Tree,
@@ -98,14 +87,16 @@ def _add_swaps(
     nodes, marks = tree
     swapped_for = np.full(values.shape[1], -1)
     for row in range(len(values)):
-        cells, node, last = values[row], np.int64(0), -1
-        vote = shares[_resting(nodes, marks, categorical, cells, node)]
+        cells, node, last = values[row], 0, -1
+        vote = shares[trees.resting(nodes, marks, categorical, values, row, node)]
         while node != last and nodes[node, COLUMN] != LEAF:
             column, last = nodes[node, COLUMN], node
             own = cells[column]
             for donor in range(len(donors) if swapped_for[column] != row else 0):
                 cells[column] = donors[donor, row, column]
-                changes[row, column, donor] += shares[_resting(nodes, marks, categorical, cells, node)] - vote
+                changes[row, column, donor] += (
+                    shares[trees.resting(nodes, marks, categorical, values, row, node)] - vote
+                )
             cells[column], swapped_for[column] = own, row
             node = trees.child_of(nodes, marks, node, categorical[column], own)
 
@@ -142,9 +133,9 @@ class Forest(BinaryClassifier):
         self.feature_importances_ = importance / (importance.sum() or 1.0)
 
     def _score(self, values: np.ndarray) -> np.ndarray:
-        columns, rows, votes = values.T.copy(), trees.all_rows(len(values)), np.zeros(len(values))
+        rows, votes = trees.all_rows(len(values)), np.zeros(len(values))
         for tree, shares in self.trees_:
-            votes += shares[trees.descend(tree, self.categorical_, columns, rows, 0)]
+            votes += shares[trees.descend(tree, self.categorical_, values, rows, 0)]
         return votes / len(self.trees_)
 
     def swapped_scores(self, X: ArrayLike, donors: Sequence[ArrayLike] | np.ndarray) -> np.ndarray:
@@ -152,5 +143,5 @@ class Forest(BinaryClassifier):
         values, others = self._checked(X), np.array([self._checked(table) for table in donors], order="C")
         changes = np.zeros((len(values), values.shape[1], len(others)))
         for tree, shares in self.trees_:
-            _add_swaps(tree, shares, self.categorical_, values.copy(), others, changes)
+            _add_swaps(tree, shares, self.categorical_, values, others, changes)
         return self._score(values) + changes.transpose(1, 2, 0) / len(self.trees_)

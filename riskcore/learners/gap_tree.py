@@ -12,7 +12,7 @@ MAX_DEPTH = 6
 N_NODES = 2 ** (MAX_DEPTH + 1) - 1
 
 
-@njit(cache=True)
+@njit(cache=True, inline="always")
 def _gain(left: np.ndarray, known: np.ndarray, is_number: bool, min_leaf: float) -> float:
     """Twice the log likelihood that a split gains, less its extra classes; 0 if a side is too small.
 
@@ -33,7 +33,7 @@ def _gain(left: np.ndarray, known: np.ndarray, is_number: bool, min_leaf: float)
     return 2 * np.log(2.0) * bits - 2 * max(n_classes - 2, 0)
 
 
-@njit(cache=True)
+@njit(cache=True, error_model="numpy")
 def _best_split(
     bins: np.ndarray,
     n_bins: np.ndarray,
@@ -50,21 +50,25 @@ def _best_split(
     slots = 3 if is_number else n_classes + 1
     tallies, known, left = np.zeros((GAP + 1, slots)), np.zeros(slots), np.zeros(slots)
     own_weight, own_target = np.empty(len(rows)), np.empty(len(rows))
+    own_slot = np.empty(len(rows), np.uint8)
     for place in range(len(rows)):
         own_weight[place], own_target[place] = weight[rows[place]], target[rows[place]]
+        own_slot[place] = 0 if is_number else own_target[place] + 1
     best, cut, most = -1, 0, 2 * np.log(len(predictors) + 1.0) + 2
     for column in predictors:
-        tallies[: n_bins[column]] = 0.0
-        for place in range(len(rows)):
-            at, w, value = bins[column, rows[place]], own_weight[place], own_target[place]
-            if is_number:
+        for slot in range(slots):
+            known[slot] = left[slot] = 0.0
+            for at in range(n_bins[column]):
+                tallies[at, slot] = 0.0
+        if is_number:
+            for place in range(len(rows)):
+                at, w, value = bins[column, rows[place]], own_weight[place], own_target[place]
                 tallies[at, 0] += w
                 tallies[at, 1] += w * value
                 tallies[at, 2] += w * value * value
-            else:
-                tallies[at, np.uint32(value + 1)] += w
-        known[:] = 0.0
-        left[:] = 0.0
+        else:
+            for place in range(len(rows)):
+                tallies[bins[column, rows[place]], own_slot[place]] += own_weight[place]
         for at in range(n_bins[column]):
             for slot in range(slots - 1, -1, -1):
                 known[slot] += tallies[at, slot]

@@ -159,7 +159,7 @@ class LogisticModelTree(BinaryClassifier):
         return _Grown(tree, parents, models, weakest_links(parents, errors / weight[rows].sum()))
 
     def _score(self, values: np.ndarray) -> np.ndarray:
-        ends = trees.descend(self.tree_, self.categorical_, values.T.copy(), trees.all_rows(len(values)), 0)
+        ends = trees.descend(self.tree_, self.categorical_, values, trees.all_rows(len(values)), 0)
         return expit(_log_odds(self.models_[ends], self.encoding_(values)))
 
 
@@ -177,7 +177,7 @@ def _held_out_errors(
         return weight[rows] * ((_log_odds(grown.models[nodes], inputs[rows]) > 0) != data.label[rows])
 
     # Climb from where each row rests, charging each split with the change that it made to the row's error.
-    nodes = trees.descend(grown.tree, data.categorical, data.columns, rows, 0)
+    nodes = trees.descend(grown.tree, data.categorical, data.values, rows, 0)
     errors, change = wrong(nodes, rows), np.zeros(len(grown.parents))
     while (climbing := nodes > 0).any():
         nodes, rows, below = grown.parents[nodes[climbing]], rows[climbing], errors[climbing]

@@ -26,15 +26,16 @@ def _sigmoid(x: np.ndarray) -> np.ndarray:
 class Network(BinaryClassifier):
     """(inputs + 2) / 2 sigmoid units on inputs scaled to -1 to 1, with no penalty and no early stopping.
 
-    Trained on the log loss by Adam (Kingma and Ba 2015) in mini-batches, at a rate that falls to zero.
-    `epochs` is held within `STEPS`: a small table gets more passes, and a large one fewer.
+    Trained on the log loss by Adam (Kingma and Ba 2015) in mini-batches, at a rate that falls to zero
+    from `learning_rate` over the square root of the inputs. `epochs` is held within `STEPS`: a small table
+    gets more passes, and a large one fewer.
     """
 
     def __init__(
         self,
         categorical: ArrayLike | None = None,
         epochs: int = 100,
-        learning_rate: float = 0.01,
+        learning_rate: float = 0.2,
         random_state: int | None = None,
     ) -> None:
         self.categorical = categorical
@@ -57,7 +58,8 @@ class Network(BinaryClassifier):
         batches = np.concatenate(passes)[: n_steps * batch].reshape(n_steps, batch)
 
         n_hidden = (width + 1) // 2
-        flat = random.uniform(-1, 1, (width + 1) * n_hidden + 1).astype(np.float32) / np.float32(width**0.5)
+        # Sigmoids are shallow, so a start that suits tanh is made four times as wide.
+        flat = random.uniform(-4, 4, (width + 1) * n_hidden + 1).astype(np.float32) / np.float32(width**0.5)
         gradient, mean, square = np.zeros((3, len(flat)), np.float32)
         hidden, output, bias = _layers(flat, width)
         hidden_gradient, output_gradient, bias_gradient = _layers(gradient, width)
@@ -71,7 +73,7 @@ class Network(BinaryClassifier):
             gradient += 1e-12  # keeps the running means of idle units clear of slow subnormal numbers
             mean += 0.1 * (gradient - mean)
             square += 0.001 * (gradient * gradient - square)
-            rate = self.learning_rate * (1 - (step - 1) / n_steps)
+            rate = self.learning_rate / width**0.5 * (1 - (step - 1) / n_steps)
             flat -= rate * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step) * mean / (np.sqrt(square) + 1e-6)
         self.hidden_, self.output_, self.bias_ = _layers(flat.astype(np.float64), width)
 

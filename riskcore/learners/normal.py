@@ -33,7 +33,7 @@ def expect(
     filled, doubt = cells.copy(), np.zeros((width, width))
     gaps, offset, block = np.empty(width, np.int64), np.empty(width), np.empty((width, width))
     for row in range(len(cells)):
-        n_gaps = np.int64(0)
+        n_gaps = 0
         for column in range(width):
             offset[column] = cells[row, column] - mean[column]
             if np.isnan(offset[column]):
@@ -58,7 +58,7 @@ def fit_normal(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The mean and covariance, starting from those given, which also count as `prior_rows` rows.
 
-    The cells should be standardised: EM stops when nothing moves by 0.01, or after 20 steps.
+    The cells should be standardised: EM stops when nothing moves by 0.02, or after 20 steps.
     """
     start, prior, total = mean, prior_rows * covariance, weight.sum()
     for _ in range(20 if np.isnan(cells).any() else 1):
@@ -68,6 +68,6 @@ def fit_normal(
         new_covariance = ((filled.T * weight) @ filled + doubt + prior) / (total + prior_rows)
         moved = max(np.abs(new_mean - mean).max(), np.abs(new_covariance - covariance).max())
         mean, covariance = new_mean, new_covariance
-        if moved < 0.01:
+        if moved < 0.02:
             break
     return mean, covariance

@@ -23,9 +23,9 @@ class Tree(NamedTuple):
 
 
 class Training(NamedTuple):
-    """Training rows, column by column. Ranks are found once, so that no node has to sort."""
+    """Training rows. Their ranks (columns x rows) are found once, so that no node has to sort."""
 
-    columns: np.ndarray
+    values: np.ndarray
     categorical: np.ndarray
     label: np.ndarray
     ranks: np.ndarray
@@ -52,7 +52,7 @@ def training(values: np.ndarray, categorical: np.ndarray, label: np.ndarray) -> 
     new[:, 1:] = ordered[:, 1:] > ordered[:, :-1]
     ranks = np.empty(columns.shape, np.uint32)
     np.put_along_axis(ranks, order, new.cumsum(axis=1) - 1, axis=1)
-    return Training(columns, categorical, label, ranks, ordered[new], np.append(0, new.sum(axis=1).cumsum()))
+    return Training(values, categorical, label, ranks, ordered[new], np.append(0, new.sum(axis=1).cumsum()))
 
 
 def scratch_for(n_rows: int) -> Scratch:
@@ -72,12 +72,15 @@ def trimmed(tree: Tree, size: int) -> Tree:
     return Tree(tree.nodes[:size].copy(), tree.marks[:size].copy())
 
 
-@intrinsic
-def _lowest_bit(typing_context: Any, word: Any) -> Any:
+def _count_trailing_zeros(typing_context: Any, word: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], context.get_constant(boolean, False))
 
     return word(word), generate
+
+
+#: The place of a word's lowest set bit, as one machine instruction.
+_lowest_bit: Any = intrinsic(_count_trailing_zeros)
 
 
 @njit(cache=True)
@@ -95,7 +98,7 @@ def tally(data: Training, column: int, rows: np.ndarray, weight: np.ndarray, scr
     else:
         # Few rows among many ranks: a bit marks each rank, and another each word of bits that is in use.
         for row in rows:
-            rank = np.int64(ranks[column, row])
+            rank = ranks[column, row]
             totals[ranks[column, row], label[row]] += weight[row]
             bits[np.uint64(rank >> 6)] |= 1 << (rank & 63)
             words[np.uint64(rank >> 12)] |= 1 << ((rank >> 6) & 63)
@@ -136,10 +139,10 @@ def midpoint(data: Training, column: int, below: int, above: int) -> float:
 @njit(cache=True, inline="always")
 def child_of(nodes: np.ndarray, marks: np.ndarray, node: int, categorical: bool, value: float) -> int:
     """The child that takes this value, or the node itself where none does."""
-    child = np.int64(nodes[node, FIRST])
+    child = nodes[node, FIRST]
     if not categorical:
         return child + (value > marks[child])
-    count = np.int64(nodes[node, COUNT])
+    count = nodes[node, COUNT]
     while count > 1:
         half = count >> 1
         child += half * (marks[child + half] <= value)
@@ -152,7 +155,7 @@ def distribute(data: Training, tree: Tree, node: int, rows: np.ndarray, spans: n
     """Order a node's rows by child, set the children's spans, and return where the rows that stay begin."""
     nodes, marks = tree
     column, first, count = nodes[node, COLUMN], nodes[node, FIRST], nodes[node, COUNT]
-    cells, categorical = data.columns[column], data.categorical[column]
+    cells, categorical = data.values[:, column], data.categorical[column]
     start, stop = spans[node, 0], spans[node, 1]
     moved = np.empty((stop - start, 2), np.uint32)
     for child in range(first, first + count):
@@ -198,19 +201,26 @@ def split(
     return size + count
 
 
+@njit(cache=True, inline="always")
+def resting(
+    nodes: np.ndarray, marks: np.ndarray, categorical: np.ndarray, values: np.ndarray, row: int, node: int
+) -> int:
+    """The node at which a row comes to rest, starting from `node`."""
+    last = -1
+    while node != last and nodes[node, COLUMN] != LEAF:
+        column, last = nodes[node, COLUMN], node
+        node = child_of(nodes, marks, node, categorical[column], values[row, column])
+    return node
+
+
 @njit(cache=True)
 def descend(
-    tree: Tree, categorical: np.ndarray, columns: np.ndarray, rows: np.ndarray, top: int
+    tree: Tree, categorical: np.ndarray, values: np.ndarray, rows: np.ndarray, top: int
 ) -> np.ndarray:
-    """The node at which each of `rows` comes to rest, starting from `top`."""
     nodes, marks = tree
     ends = np.empty(len(rows), np.int64)
     for place in range(len(rows)):
-        node, last = top, -1
-        while node != last and nodes[node, COLUMN] != LEAF:
-            column, last = nodes[node, COLUMN], node
-            node = child_of(nodes, marks, node, categorical[column], columns[column, rows[place]])
-        ends[place] = node
+        ends[place] = resting(nodes, marks, categorical, values, rows[place], top)
     return ends
 
 

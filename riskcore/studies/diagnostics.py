@@ -138,7 +138,7 @@ def _seconds(design: Design) -> dict[str, float]:
     return {
         "gains": 0.02 + 2e-7 * size.rows * size.predictors,
         "projection": 0.02 + 2e-10 * size.rows * size.width**2,
-        "importance": forest / size.fits + 2e-6 * SHUFFLES * shuffled * size.predictors,
+        "importance": forest / size.fits + SHUFFLES * shuffled * (1e-4 + 2e-7 * size.predictors),
         "simplified": 2 * forest,
     }
 

@@ -67,8 +67,10 @@ def fit(
     part, smote = material
     values, label, weight = treated(design, part, setting.treatment, setting.penalty, smote, setting.seed)
     seed = seed_for(setting.seed, f"grid/{setting.key}/{part.name}")
-    kept, weight = sample_by_class(label, weight, setting.row_limit, seed)
     model = make(setting.learners[0], design.categorical[columns], seed)
+    # Weights undo a sample that spares the rarer class, but not in deciding who is nearest.
+    spared = 0.0 if isinstance(model, Neighbours) else 0.5
+    kept, weight = sample_by_class(label, weight, setting.row_limit, seed, spared)
     return model.fit(values[kept][:, columns], label[kept], weight)
 
 
@@ -94,7 +96,7 @@ def score_parts(
     """Every row's score under "scores", or the reason under "failure". `choose` picks a part's columns."""
     scores = np.full((len(setting.learners), len(design.label)), np.nan)
     try:
-        with np.errstate(under="ignore", over="raise", invalid="raise", divide="raise"):
+        with np.errstate(all="ignore"):  # the scores are checked instead
             for material in materials:
                 if len(material[0].test.rows):
                     columns = choose(material) if choose else slice(None)

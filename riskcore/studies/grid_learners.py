@@ -15,7 +15,8 @@ from riskcore.learners.lmt import LogisticModelTree
 from riskcore.learners.neighbours import Neighbours
 from riskcore.learners.network import BATCH, STEPS, Network
 from riskcore.notices import Notice
-from riskcore.studies.grid_parts import MAX_ROWS, Design, row_limit
+from riskcore.studies.grid_parts import MAX_DMI_CELLS, MAX_DMI_ROWS, MAX_ROWS, Design, rare_kept, row_limit
+from riskcore.studies.grid_resampling import MAX_SMOTE_ROWS
 
 #: Each family's estimator, and its name in a notice. The five `knn` are one family, with one search.
 FAMILIES: dict[str, tuple[type[BinaryClassifier], str]] = {
@@ -61,6 +62,8 @@ class Size:
     rows: int
     rare: int
     fits: int
+    #: The training rows that gaps are filled from.
+    fillers: int
 
     @classmethod
     def of(cls, design: Design) -> Self:
@@ -72,9 +75,22 @@ class Size:
         crowded = tuple(design.names[column] for column, count in levels.items() if count > MAX_LEVELS)
         label = design.label[design.fold >= 0]
         rows, events = min(len(label), row_limit(design)), int(label.sum())
-        rare = min(events, len(label) - events, rows // 2)
+        rare = rare_kept(min(events, len(label) - events), len(label), rows)
         fits = len(np.unique(design.fold))
-        return cls(len(design.label), len(design.names), inputs, crowded, len(label), rows, rare, fits)
+        limit = (
+            row_limit(design, MAX_DMI_ROWS, MAX_DMI_CELLS) if np.isnan(design.values).any() else len(label)
+        )
+        return cls(
+            len(design.label),
+            len(design.names),
+            inputs,
+            crowded,
+            len(label),
+            rows,
+            rare,
+            fits,
+            min(limit, len(label)),
+        )
 
     @property
     def width(self) -> int:
@@ -105,7 +121,7 @@ class Size:
             "knn": n * self.patients / self.fits * (1e-9 + 1e-10 * p),
             "c45": 5e-9 * n * p * depth,
             "lmt": 0.01 + n * depth * (4e-6 + 3e-8 * p + 4e-8 * d),
-            "rf": 5e-3 + 3e-7 * n * depth * (p.bit_length() + 2),
+            "rf": 5e-3 + 3.5e-7 * n * depth * (p.bit_length() + 2) + 1e-5 * self.patients / self.fits,
         }[family]
         return float(self.fits * (2e-3 + 2e-8 * self.rows * p + fit) + 3e-8 * self.patients * p)
 
@@ -122,10 +138,16 @@ def limit_notices(size: Size, fitted: set[tuple[str, str]]) -> list[Notice]:
     if size.rows < size.training:
         message = (
             f"The candidates learnt from a sample of {size.rows:,} of the {size.training:,} training "
-            "patients, which spares the rarer outcome and is weighted back to the true event rate. "
+            "patients, drawn so as to keep enough of each outcome and weighted to the true event rate. "
             "Every patient was scored."
         )
         notices.append(Notice(code="grid_sampled", message=message))
+    if size.fillers < size.training:
+        message = f"The candidates' gaps were filled from a sample of {size.fillers:,} patients."
+        notices.append(Notice(code="imputation_sampled", message=message))
+    if size.rare > MAX_SMOTE_ROWS and any(treatment == "smote" for _, treatment in fitted):
+        message = f"SMOTE made its synthetic cases from a sample of {MAX_SMOTE_ROWS:,} real ones."
+        notices.append(Notice(code="smote_sampled", message=message))
     for family in FAMILIES:
         if any(name == family and size.treated_rows(how) > size.limit(family) for name, how in fitted):
             sampled.setdefault(size.limit(family), []).append(family)

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from riskcore.errors import RiskcoreError
 from riskcore.learners.dmi import DMI
 from riskcore.spec import Spec
 from riskcore.tasks import Result, Runner, Task, seed_for
@@ -17,6 +18,10 @@ WHOLE = "whole"
 #: The most rows, and cells, that a part trains on and that DMI learns from.
 MAX_ROWS, MAX_CELLS = 40_000, 6_000_000
 MAX_DMI_ROWS, MAX_DMI_CELLS = 10_000, 1_500_000
+#: A very rare outcome gets this share of a sample. A half would leave nothing to resample.
+SPARED = 0.1
+#: Beyond this a number's square overflows.
+MAX_VALUE = 1e150
 #: Patients are filled and scored in batches of about so many cells.
 BATCH_CELLS = 2_000_000
 
@@ -48,14 +53,19 @@ def sample(n_rows: int, limit: int, seed: int) -> np.ndarray:
     return np.sort(np.random.default_rng(seed).permutation(n_rows)[:limit])
 
 
+def rare_kept(n_rare: int, n_rows: int, limit: int, spared: float = SPARED) -> int:
+    """The rarer class keeps its share of a sample, but at least `spared` of it where it has so many rows."""
+    return min(n_rare, max(round(limit * n_rare / n_rows), int(limit * spared), 10))
+
+
 def sample_by_class(
-    label: np.ndarray, weight: np.ndarray, limit: int, seed: int
+    label: np.ndarray, weight: np.ndarray, limit: int, seed: int, spared: float = SPARED
 ) -> tuple[np.ndarray, np.ndarray]:
-    """At most `limit` positions, sparing the rarer class, and weights that restore the classes' shares."""
+    """At most `limit` positions, and weights that restore the classes' shares."""
     if len(label) <= limit:
         return np.arange(len(label)), weight
     rare, common = sorted((np.flatnonzero(label == value) for value in (0, 1)), key=len)
-    rare = rare[sample(len(rare), limit // 2, seed)]
+    rare = rare[sample(len(rare), rare_kept(len(rare), len(label), limit, spared), seed)]
     kept = np.sort(np.append(rare, common[sample(len(common), limit - len(rare), seed + 1)]))
     shares = np.bincount(label, weight, 2) / weight.sum()
     return kept, weight[kept] * limit * shares[label[kept]] / np.bincount(label[kept], weight[kept])[
@@ -76,9 +86,10 @@ class Preparer:
         values = design.values[rows[sample(len(rows), row_limit(design, MAX_DMI_ROWS, MAX_DMI_CELLS), seed)]]
         imputer = DMI(design.categorical, columns).fit(values)
         filled = imputer.transform(values)
-        scaled = ~design.categorical & (np.ptp(filled, axis=0) > 0)
+        deviation = filled.std(axis=0)
+        scaled = ~design.categorical & (np.ptp(filled, axis=0) > 0) & (deviation > 0)
         centre = np.where(design.categorical, 0.0, filled.mean(axis=0))
-        return cls(imputer, centre, np.where(scaled, filled.std(axis=0), 1.0))
+        return cls(imputer, centre, np.where(scaled, deviation, 1.0))
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         return (self.imputer.transform(values) - self.centre) / self.scale
@@ -174,13 +185,23 @@ def fill_seconds(design: Design, spec: Spec) -> dict[str, float]:
     width, n_gappy = design.values.shape[1], int(np.isnan(design.values).any(axis=0).sum())
     limit = row_limit(design, MAX_DMI_ROWS, MAX_DMI_CELLS)
     return {
-        name: 0.1 + min(len(rows), limit) * (1e-7 * width + n_gappy * (1e-6 + 3e-8 * min(width, 200)))
+        name: 0.03 + min(len(rows), limit) * (1e-7 * width + n_gappy * (1e-6 + 2e-8 * min(width, 200)))
         for name, rows in _sources(design, spec).items()
     }
 
 
+def _refuse_huge_values(design: Design) -> None:
+    huge = np.fmax(np.fmax.reduce(design.values), -np.fmin.reduce(design.values)) > MAX_VALUE
+    if huge.any():
+        raise RiskcoreError(
+            f'"{design.names[huge.argmax()]}" holds a number too large to compute with. '
+            "Give the column a plausible range, or leave it out."
+        )
+
+
 def prepare_parts(design: Design, spec: Spec, runner: Runner, only: str | None = None) -> tuple[Part, ...]:
     """Every fold, then the whole. Under the published protocol each half is filled and scaled by itself."""
+    _refuse_huge_values(design)
     plans, sources = {}, _sources(design, spec)
     needed = {name: np.zeros(len(design.label), bool) for name in sources}
     for name, (train, test) in part_rows(design).items():

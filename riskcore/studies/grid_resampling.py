@@ -61,7 +61,7 @@ def draw_smote(design: Design, part: Part, seed: int) -> Result:
 
 
 def smote_seconds(design: Design, n_rows: int) -> float:
-    return 0.05 + 4e-7 * n_rows * design.values.shape[1] + 1e-3 * int(design.categorical.sum())
+    return 0.02 + 1.5e-6 * n_rows * design.values.shape[1] + 5e-4 * int(design.categorical.sum())
 
 
 def smote_task(design: Design, spec: Spec, part: Part) -> Task:
