@@ -1,0 +1,143 @@
+"""Who was studied: the flow diagram and Table 1, for the Cohort page and the report alike."""
+
+from collections.abc import Sequence
+from html import escape
+
+import pandas as pd
+
+from riskcore.charts.theme import BLUE, GREY, INK, MUTED
+from riskcore.cohort import describe, describe_recipe
+from riskcore.cohort.wording import count, listed
+from riskcore.studies import words
+from riskcore.studies.study import Step, Study, Summary
+
+_PRINTED = "print-color-adjust:exact;-webkit-print-color-adjust:exact"
+
+
+def _box(head: str, detail: str, style: str = "") -> str:
+    return (
+        f'<div style="border:1px solid {GREY};border-radius:6px;padding:.45em .8em;{_PRINTED};{style}">'
+        f'<b>{escape(head)}</b><br><span style="color:{MUTED}">{escape(detail)}</span></div>'
+    )
+
+
+def _stem(branches: str = "") -> str:
+    return (
+        f'<div style="margin-left:2em;border-left:2px solid {GREY};padding:.35em 0;min-height:.5em">'
+        f"{branches}</div>"
+    )
+
+
+def _branch(step: Step) -> str:
+    return (
+        '<div style="display:flex;align-items:center;margin:.3em 0">'
+        f'<div style="flex:0 0 1.4em;border-top:2px solid {GREY}"></div>'
+        f'<div style="flex:1;min-width:0;border:1px dashed {GREY};border-radius:6px;padding:.3em .7em">'
+        f"<b>{step.removed:,} left out.</b> {escape(step.reason)}</div></div>"
+    )
+
+
+def _chain(steps: Sequence[Step], noun: str, last: tuple[str, str]) -> str:
+    return (
+        _box(count(steps[0].remaining, noun), steps[0].reason)
+        + _stem("".join(map(_branch, steps[1:])))
+        + _box(*last, style=f"border-color:{BLUE};background:#EAF3F9")
+    )
+
+
+def _split(summary: Summary) -> str:
+    who = summary.held_out_words[:1].upper() + summary.held_out_words[1:]
+    held, events = summary.held_out_patients, summary.held_out_events
+    if summary.held_out == "cv":
+        boxes = [_box(f"{held:,} for cross-validation", who, "flex:1")]
+    else:
+        training = f"{count(summary.events - events, 'event')}. Cross-validated among themselves"
+        boxes = [
+            _box(f"{summary.patients - held:,} for training", training, "flex:1"),
+            _box(f"{held:,} for validation", f"{count(events, 'event')}. {who}", "flex:1"),
+        ]
+    limbs = "".join(
+        f'<div style="flex:1;display:flex;flex-direction:column">{_stem()}{box}</div>' for box in boxes
+    )
+    return f'<div style="display:flex;gap:.8em">{limbs}</div>'
+
+
+def flow_html(study: Study) -> str:
+    """What left at each step, patients beside columns, and the split. It needs no style sheet."""
+    summary = study.summary
+    patients, columns = ([s for s in summary.flow if s.what == what] for what in ("patients", "columns"))
+    analysed = (
+        f"{count(summary.patients, 'synthetic ' * summary.synthetic + 'patient')} analysed",
+        f"{summary.events:,} had {words.event(study)}",
+    )
+    chains = (
+        _chain(patients, "row", analysed) + _split(summary),
+        _chain(columns, "column", (count(columns[-1].remaining, "predictor"), "Offered to every model")),
+    )
+    return (
+        f'<div style="display:flex;flex-wrap:wrap;gap:1.5em 2.5em;color:{INK};font-size:.95em;'
+        'line-height:1.35;overflow-wrap:anywhere;break-inside:avoid">'
+        + "".join(f'<div style="flex:1 1 17em;min-width:0">{chain}</div>' for chain in chains)
+        + "</div>"
+    )
+
+
+def table_one(study: Study, names: Sequence[str] | None = None) -> pd.DataFrame:
+    """The predictors `names`, by default all, for everybody and by outcome. Two columns of words come first.
+
+    A category's percentage is of the patients in whom it was recorded.
+    """
+    summary, long = study.summary, study.tables["table_one"]
+    titles = {column.name: column.title for column in study.columns}
+    texts = dict(
+        zip(zip(long["column"], long["line"], long["group"], strict=True), long["text"], strict=True)
+    )
+    lines = long[long["group"] == ""].groupby("column", sort=False)["line"].agg(list).to_dict()
+    groups = {"": f"All patients (n = {summary.patients:,})"} | {
+        value: f"{study.label(study.spec.outcome)}: {value} (n = {patients:,})"
+        for value, patients in summary.outcome_values.items()
+    }
+    rows = [
+        ["" if i else titles[name], line, *(texts[name, line, group] for group in groups)]
+        for name in (lines if names is None else names)
+        for i, line in enumerate(lines.get(name, ()))
+    ]
+    return pd.DataFrame(rows, columns=["Predictor", "Value", *groups.values()])
+
+
+def settings_table(study: Study) -> pd.DataFrame:
+    """The study's settings in words, one a row. Those that were not used are left out."""
+    spec, summary, follow_up = study.spec, study.summary, study.spec.follow_up
+    rows = {"Outcome": f'"{spec.outcome}", where "{spec.event}" is the event'}
+    if follow_up:
+        competing = [v for v in summary.outcome_values if v not in (spec.event, *follow_up.censored)]
+        rows |= {
+            "Censored": listed(follow_up.censored, 12),
+            "Competing events": listed(competing, 12),
+            "Time": f'"{follow_up.time}", {"attained age " * follow_up.is_age}in {follow_up.unit}',
+            "Entry age": follow_up.entry or "",
+            "Sampling weight": follow_up.weight or "",
+            "Horizons": listed((f"{each:g}" for each in follow_up.horizons), 60),
+            "Doses as yes/no in EN-ALR": listed(follow_up.yes_no, 60),
+            "Interactions in EN-ALR": "; ".join(map(" × ".join, follow_up.interactions)),
+        }
+    rows |= {
+        "Patient id": spec.id or "",
+        "Centre": spec.centre or "",
+        "Exclusions": "; ".join(map(describe, spec.exclusions)),
+        "Derived columns": "; ".join(map(describe_recipe, spec.derived)),
+        "Left out by choice": listed(spec.drop, 60),
+        "Brought back by choice": listed(spec.keep, 60),
+        "Protocol": spec.protocol + ", quick first look" * spec.quick,
+        "Validated on": summary.held_out_words,
+        "Folds": "" if spec.design == "centres" else str(spec.n_folds),
+    }
+    if not follow_up:
+        rows |= {
+            "Classifiers": listed((words.LEARNERS[name] for name in spec.grid_learners), 12),
+            "Resampling": listed(words.RESAMPLERS[name] for name in spec.grid_resamplers),
+            "Swept classifiers": listed((words.LEARNERS[name] for name in summary.swept), 12),
+            "Penalties": listed((f"{each:g}" for each in summary.penalties), 30),
+        }
+    rows["Seed"] = str(spec.seed)
+    return pd.DataFrame([row for row in rows.items() if row[1]], columns=["Setting", "Choice"])
