@@ -1,0 +1,59 @@
+# `make run` starts the dashboard and `make test` runs the tests. Each first sets up what it needs, in .venv.
+# Options go in ARGS: make run ARGS="--port 8600", make test ARGS="tests/store".
+
+PYTHON ?= python3
+UV ?= uv
+BIN := .venv/bin
+INSTALL := -m pip install --quiet --disable-pip-version-check --no-deps --no-compile
+# Compiled bytecode cuts a cold start by two thirds. A package may ship files that are not meant to compile.
+COMPILE := $(BIN)/python -W ignore -m compileall -qq -j 0
+LOCK := $(UV) pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make lock"
+
+.PHONY: run test lint setup lock
+
+run: setup
+	$(BIN)/riskcore serve $(ARGS)
+
+test: setup .venv/.tools .venv/.provider
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 $(ARGS)
+
+lint: .venv/.tools
+	$(BIN)/python -m pip check
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+setup: .venv/.learners
+
+# Pins stay as they are wherever pyproject.toml allows. To move them: make lock ARGS=--upgrade. Needs uv.
+lock:
+	$(LOCK) $(ARGS) pyproject.toml -o requirements.txt
+	$(LOCK) $(ARGS) pyproject.toml --extra dev -c requirements.txt -o requirements-dev.txt
+	$(LOCK) $(ARGS) --group provider -o tests/browser/requirements-provider.txt
+
+.venv/.packages: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Riskcore needs Python 3.11 or later. Name one: make run PYTHON=python3.12")'
+	@echo "Installing into .venv. The first time, this takes a few minutes."
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(BIN)/python $(INSTALL) -r requirements.txt
+	@$(BIN)/python $(INSTALL) -e .
+	@$(COMPILE) .venv/lib riskcore || true
+	@touch $@
+
+.venv/.learners: .venv/.packages $(wildcard riskcore/learners/*.py)
+	@echo "Compiling the learners."
+	@$(BIN)/python -m riskcore.learners.warm
+	@touch $@
+
+.venv/.tools: .venv/.packages requirements-dev.txt
+	@echo "Installing the development tools."
+	@$(BIN)/python $(INSTALL) -r requirements-dev.txt
+	@$(COMPILE) .venv/lib || true
+	@touch $@
+
+# The tests' OpenID Connect provider needs an older Authlib than Streamlit does, so it lives apart.
+.venv/.provider: .venv/.packages tests/browser/requirements-provider.txt
+	@$(PYTHON) -m venv .venv/provider
+	@.venv/provider/bin/python $(INSTALL) -r tests/browser/requirements-provider.txt
+	@touch $@
