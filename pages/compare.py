@@ -1,3 +1,34 @@
+"""Which models catch cases without too many false alarms?"""
+
+import streamlit as st
+
+from riskcore.studies import words
+from riskcore.ui import compare, link, show
 from riskcore.ui.access import open_study
 
-open_study()
+study = open_study().study
+table, choice = study.contest(*compare.lines())
+show.answer(compare.verdict(study, table, choice))
+compare.failures(table)
+
+view = link.tabs(
+    "exhibit", {"trade-off": "Threshold lines", "radars": "Radar charts", "table": "Table of ranks"}
+)
+if view == "trade-off":
+    compare.trade_off(study, table, choice)
+else:
+    name = compare.picked(table, choice)
+    if view == "radars":
+        compare.radars(table, clickable=True)
+    else:
+        compare.ranks(study)
+    with st.container(width=560):
+        compare.confusion(study, name)
+
+show.note(
+    f"The charts, the lines and the hero go by {words.half(study, study.spec.chooses_on)}. TPR (sensitivity)"
+    " is the share of cases caught, and TNR (specificity) the share of other patients cleared. AUC is how"
+    " often a case outscores another patient, and ranks go by it. A candidate's score only ranks and flags."
+    " It is not a risk."
+)
+show.notices(notice for notice in study.notices if "subsampl" in notice.code)

@@ -1,3 +1,11 @@
+"""What does a higher penalty for a missed case buy, and where should we cut?"""
+
+from riskcore.ui import costs, link
 from riskcore.ui.access import open_study
 
-open_study()
+view = open_study()
+views = {"cut": "Where to cut", "penalty": "What a training penalty buys"}
+if view.study.summary.swept and link.tabs("costs", views) == "penalty":
+    costs.penalties(view.study)
+else:
+    costs.where_to_cut(view)

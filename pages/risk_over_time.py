@@ -1,3 +1,17 @@
+"""How does risk grow with age or time, and how well is it predicted at each?"""
+
+from riskcore.ui import link, show, time
 from riskcore.ui.access import open_study
 
-open_study()
+VIEWS = {
+    "observed": ("Observed risk", time.observed),
+    "accuracy": ("Accuracy", time.accuracy),
+    "groups": ("Predicted against observed", time.groups),
+    "lines": ("Threshold lines", time.threshold_lines),
+    "search": ("Settings tried", time.search),
+}
+
+study = open_study().study
+show.answer(time.verdict(study))
+chosen = link.tabs("over_time", {name: title for name, (title, _) in VIEWS.items()})
+VIEWS[chosen][1](study)

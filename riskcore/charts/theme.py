@@ -68,3 +68,8 @@ def figure(traces: list[Any], x: str = "", y: str = "", height: int = 380, **lay
     for name, value in layout.items():
         base[name] = base[name] | value if isinstance(base.get(name), dict) else value
     return go.Figure(traces, base)
+
+
+def band(x: Any, low: Any, high: Any, colour: str = BLUE, name: str = "95% interval") -> go.Scatter:
+    outline = {"x": [*x, *list(x)[::-1]], "y": [*high, *list(low)[::-1]], "mode": "lines", "line_width": 0}
+    return go.Scatter(**outline, name=name, fill="toself", fillcolor=tint(colour), hoverinfo="skip")

@@ -19,7 +19,6 @@ def html_table(table: pd.DataFrame, words: int = 1, marked: Collection[int] = ()
         f"<tr{' class=marked' * (i in marked)}>{cells('td', row)}</tr>"
         for i, row in enumerate(table.to_numpy(object))
     )
-    return (
-        "<div"
-        f' class="plain-table"><table><thead><tr>{cells("th", table.columns)}</tr></thead><tbody>{"".join(rows)}</tbody></table></div>'
-    )
+    head, body = cells("th", table.columns), "".join(rows)
+    inner = f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody>"
+    return f'<div class="plain-table"><table>{inner}</table></div>'

@@ -203,10 +203,7 @@ def _guard_censoring(
         + (
             "So do the observed risks, which a plain Aalen-Johansen estimate would get wrong."
             if matter
-            else (
-                "That moves no observed risk by more than its standard error, so those are plain Aalen-Johansen"
-                " estimates."
-            )
+            else "That moves no observed risk by a standard error, so those stay plain Aalen-Johansen."
         )
     )
     notices.append(

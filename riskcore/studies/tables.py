@@ -106,9 +106,18 @@ def risk_tables(
 
 
 def incidence_table(outcomes: Outcomes, horizons: Sequence[float]) -> pd.DataFrame:
-    """Observed risks of the `event` and of a `competing` one, and the number `at_risk`, by `time`."""
-    grid = np.unique(np.concatenate([np.linspace(0, horizons[-1], 101), horizons]))
+    """Observed risks of the `event` and of a `competing` one, and the number `at_risk`, by `time`.
+
+    The round times at which a chart gives the number at risk are marked `tick`.
+    """
+    last = horizons[-1]
+    step = next(
+        step for power in range(-6, 12) for factor in (1, 2, 5) if (step := factor * 10.0**power) >= last / 9
+    )
+    ticks = (np.arange(int(last / step + 1e-9) + 1) * step).round(9)
+    grid = np.unique(np.concatenate([np.linspace(0, last, 201)[:-1].round(9), ticks, horizons]))
     table = cumulative_incidence(outcomes.time, outcomes.status, grid, outcomes.sampling)
+    table["tick"] = np.isin(grid, ticks)
     if outcomes.stratum.any():
         weights = np.array([outcomes.at(time)[1] for time in grid])
         ended = outcomes.time <= grid[:, None]

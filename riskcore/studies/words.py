@@ -1,5 +1,8 @@
 """How pages, reports and commands say the same things. All of it is plain text, which the caller escapes."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from riskcore.spec import Spec
 from riskcore.studies.outcomes import plain_event
 from riskcore.studies.study import Study
@@ -126,3 +129,25 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return "about a minute"
     return f"about {seconds / 60:.0f} minutes" if seconds < 5400 else f"about {seconds / 3600:.1f} hours"
+
+
+def cutoff(cost_ratio: float) -> str:
+    """The risk at which to flag, for one missed case as bad as this many false alarms."""
+    return f"{100 / (1 + cost_ratio):.1f}".removesuffix(".0") + "%"
+
+
+def rates(row: Mapping[str, Any]) -> str:
+    return f"catches {row['tpr']:.0%} of cases and clears {row['tnr']:.0%} of the other patients"
+
+
+def half(study: Study, name: str) -> str:
+    """Whose scores these are, for the middle of a sentence."""
+    if name == "validation":
+        return "the validation patients"
+    return (
+        "the training patients, cross-validated" if len(study.halves) > 1 else "all patients, cross-validated"
+    )
+
+
+def in_a_row(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -1,0 +1,133 @@
+"""Risk over time: what was observed, and how well it is predicted at each horizon."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from riskcore.charts.theme import BLUE, GREY, MUTED, ORANGE, band, figure, series
+
+MODELS = {"risk": "Ensemble", "baseline": "EN-ALR", "xgboost": "XGBoost"}
+METRICS = {"auc": "AUC", "ap": "Average precision (AP)", "scaled_brier": "Scaled Brier"}
+
+
+def incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
+    """For the `incidence` table, with the numbers at risk under the time axis."""
+    curves = {"event": "The event"} | ({"competing": "A competing event"} if table["competing"].any() else {})
+    traces = [
+        go.Scatter(
+            x=table["time"],
+            y=table[name],
+            name=title,
+            mode="lines",
+            line=series(1 - i)["line"] | {"dash": ("solid", "dash")[i]},
+            hovertemplate="%{y:.1%}",
+        )
+        for i, (name, title) in enumerate(curves.items())
+    ]
+    ticks = table[table["tick"]]
+    labels = [
+        f"{time:g}<br><span style='color:{MUTED}'>{count:,}</span>"
+        for time, count in zip(ticks["time"], ticks["at_risk"], strict=True)
+    ]
+    return figure(
+        traces,
+        f"{axis}, and patients at risk",
+        "Observed risk (cumulative incidence)",
+        440,
+        xaxis={"tickvals": ticks["time"], "ticktext": labels, "tickangle": 0},
+        yaxis={"tickformat": ".0%", "rangemode": "tozero"},
+        hovermode="x",
+        showlegend=True,
+        margin={"r": 30},
+    )
+
+
+def metric_chart(
+    table: pd.DataFrame, metric: str, axis: str, interval: pd.DataFrame | None = None
+) -> go.Figure:
+    """For one half of the `performance` table. `interval` has the ensemble's `horizon`, `low` and `high`."""
+    traces = [] if interval is None else [band(interval["horizon"], interval["low"], interval["high"])]
+    for i, (model, title) in enumerate(MODELS.items()):
+        rows = table[table["model"] == model]
+        style = series(i)
+        style["marker"]["size"] = 6
+        traces.append(
+            go.Scatter(
+                x=rows["horizon"],
+                y=rows[metric],
+                name=title,
+                mode="lines+markers",
+                hovertemplate="%{y:.3f}",
+                **style,
+            )
+        )
+    return figure(traces, axis, METRICS[metric], 380, hovermode="x unified")
+
+
+def groups_chart(table: pd.DataFrame) -> go.Figure:
+    """For one horizon and half of the `risk_groups` table."""
+    names = [f"{i}" for i in range(1, len(table) + 1)]
+    error = {
+        "array": table["high"] - table["observed"],
+        "arrayminus": table["observed"] - table["low"],
+        "color": MUTED,
+    }
+    traces = [
+        go.Bar(x=names, y=table["predicted"], name="Predicted", marker_color=BLUE, hovertemplate="%{y:.1%}"),
+        go.Bar(
+            x=names,
+            y=table["observed"],
+            name="Observed, with 95% interval",
+            error_y=error,
+            hovertemplate="%{y:.1%}",
+            marker={
+                "color": "white",
+                "line": {"color": ORANGE, "width": 2},
+                "pattern": {"shape": "/", "fgcolor": ORANGE},
+            },
+        ),
+    ]
+    return figure(
+        traces,
+        "Risk group, from lowest to highest",
+        "Risk",
+        420,
+        xaxis={"type": "category", "showgrid": False},
+        yaxis={"tickformat": ".0%"},
+        hovermode="x unified",
+    )
+
+
+def search_chart(table: pd.DataFrame) -> go.Figure:
+    """For one horizon and model of the `search` table."""
+    linear = bool((table["model"] == "enalr").all())
+    x, y = ("penalty", "alpha") if linear else ("rounds", "eta")
+    depth = "" if linear else "Depth " + table["depth"].astype(int).astype(str) + "<br>"
+    marker = {
+        "size": np.where(table["winner"], 22, 13),
+        "symbol": np.where(table["winner"], "star", "circle"),
+        "color": table["rank"],
+        "colorscale": [[0, "white"], [1, BLUE]],
+        "cmin": 0,
+        "cmax": 1,
+        "line": {"color": GREY, "width": 1},
+        "colorbar": {"title": {"text": "Score"}, "thickness": 12},
+    }
+    text = depth + table["rank"].map("Score {:.2f}".format)
+    trace = go.Scatter(
+        x=table[x],
+        y=table[y],
+        mode="markers",
+        marker=marker,
+        text=text,
+        hovertemplate="%{text}<extra></extra>",
+    )
+    if linear:
+        return figure(
+            [trace],
+            "Strength of the penalty (lambda)",
+            "Share of lasso (alpha)",
+            320,
+            xaxis={"type": "log", "dtick": 1},
+        )
+    return figure([trace], "Rounds", "Learning rate (eta)", 320)

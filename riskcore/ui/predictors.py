@@ -1,0 +1,147 @@
+"""The views of the Predictors page."""
+
+import pandas as pd
+import streamlit as st
+
+from riskcore.charts import predictors as charts
+from riskcore.studies import words
+from riskcore.studies.study import Study
+from riskcore.ui import link, show
+
+LEADING = 20
+
+
+def _labels(study: Study) -> dict[str, str]:
+    return {column.name: column.label for column in study.columns}
+
+
+def _leading(names: list[str]) -> list[str]:
+    everything = len(names) > LEADING and st.toggle(f"Show all {len(names)} predictors", key=link.flag("all"))
+    return names if everything else names[:LEADING]
+
+
+def verdict(study: Study) -> str:
+    table = study.tables["importance"]
+    useful = table[table["permutation"] > 0].nlargest(3, "permutation")["predictor"]
+    if useful.empty:
+        return "On patients that it had not seen, the forest gains nothing from any one predictor."
+    return (
+        "On patients that it had not seen, the forest leans most on"
+        f" {words.in_a_row([f'“{study.label(name)}”' for name in useful])}."
+    )
+
+
+def importance(study: Study) -> None:
+    table, forest = study.tables["importance"], study.summary.forest
+    assert forest
+    role = (
+        "the hero"
+        if forest == study.hero
+        else "the nearest to a hero"
+        if forest == study.summary.simplified
+        else "the study's best forest"
+    )
+    show.note(
+        f"From “{words.candidate(forest)}”, {role} at the paper's lines. Impurity (left) is the paper's"
+        " ranking. It favours predictors with many values, such as measurements, whether or not they help."
+        " Shuffling a predictor among held-out patients (right) shows what it really adds, though predictors"
+        " that stand in for each other all look small there."
+    )
+    orders = {"impurity": "Impurity", "permutation": "AUC lost when shuffled"}
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+        order = st.radio(
+            "Rank by",
+            list(orders),
+            format_func=orders.get,
+            horizontal=True,
+            key=link.choice("rank", list(orders), "impurity"),
+        )
+        table = table.sort_values(order, ascending=False)
+        names = _leading(list(table["predictor"]))
+    show.chart(charts.importance_chart(table[: len(names)], _labels(study)), table, "importance")
+
+
+def simplified(study: Study) -> None:
+    name, dropped = study.summary.simplified, study.summary.dropped
+    assert name
+    count = len(study.model.predictors)
+    st.markdown(f"**{words.candidate(name)}**, refitted without the predictors that the forest never used.")
+    both = {
+        f"All {count}": study.candidates[study.candidates["name"] == name],
+        f"The {count - len(dropped)} used": study.tables["simplified"],
+    }
+    rows = [
+        [
+            words.HALVES[half],
+            title,
+            *(f"{value:.3f}" for value in table.loc[table["half"] == half, ["tpr", "tnr", "auc"]].iloc[0]),
+        ]
+        for half in study.halves
+        for title, table in both.items()
+    ]
+    show.table(
+        pd.DataFrame(
+            rows, columns=["Patients", "Predictors", "Cases caught (TPR)", "Others cleared (TNR)", "AUC"]
+        ),
+        words=2,
+    )
+    listed = "; ".join(study.label(each) for each in dropped)
+    found = (
+        f"Dropped, with zero impurity importance: {listed}."
+        if dropped
+        else "The forest used every predictor, so there was none to drop."
+    )
+    show.note(f"{found} In cross-validation, each fold drops those that its own forest did not use.")
+
+
+def gain(study: Study) -> None:
+    table = study.tables["information_gain"]
+    show.note(
+        "How much each predictor alone says about the outcome. If filling gaps adds no bias, each dot sits"
+        " inside its ring. A large difference between the halves is a sign of chance. A gain of zero means"
+        " that no cut passed the MDL test."
+    )
+    names = _leading(list(table.groupby("predictor")["gain"].max().sort_values(ascending=False).index))
+    show.chart(
+        charts.gain_chart(table.set_index("predictor").loc[names].reset_index(), _labels(study)),
+        table,
+        "information-gain",
+    )
+
+
+def projection(study: Study) -> None:
+    counts = study.tables["class_counts"].set_index("resampler")
+    left, right = st.columns([2, 3], gap="large")
+    with right:
+        cells = (
+            counts.map("{:,}".format).set_axis(["Events", "No event"], axis=1).rename(index=words.RESAMPLERS)
+        )
+        show.table(cells.reset_index(names="Training rows"))
+    if study.patients is None or "projection" not in study.patients.tables:
+        left.info(
+            "The projection has a point for each patient, and this copy of the study has no patients' rows."
+        )
+        return
+    points = study.patients.tables["projection"]
+    options = list(points["resampler"].unique())
+    resampler = left.radio(
+        "Resampling",
+        options,
+        format_func=words.RESAMPLERS.get,
+        key=link.choice("resampler", options, options[0]),
+    )
+    points = points[points["resampler"] == resampler]
+    halves = dict(list(points.groupby("half")))
+    for column, (half, rows) in zip(st.columns(len(halves)), halves.items(), strict=True):
+        with column:
+            st.markdown(
+                "**Training patients, which chose the view**"
+                if half == "training"
+                else "**Validation patients, in the same view**"
+            )
+            show.chart(charts.projection_chart(rows, points), rows, f"projection-{half}")
+    show.note(
+        "Drag to turn. The view is chosen to pull the classes apart (targeted projection pursuit), so it"
+        " separates noise too. Only what also separates among validation patients is real. A large cohort is"
+        " drawn as a sample."
+    )
