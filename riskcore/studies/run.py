@@ -9,7 +9,7 @@ import pandas as pd
 import xgboost
 
 from riskcore.cohort import as_text
-from riskcore.studies import risk_fit, tables
+from riskcore.studies import risk_fit, study_evidence, tables
 from riskcore.studies.contest import Contest, OnCandidate, contest_seconds, run_contest
 from riskcore.studies.outcomes import horizons_of, outcome_counts
 from riskcore.studies.prepare import Prepared
@@ -22,7 +22,8 @@ _LIBRARIES = ("riskcore", "numpy", "pandas", "scipy", "scikit-learn", "imbalance
 
 def expected_seconds(prepared: Prepared) -> float:
     """Rough CPU seconds for the whole run."""
-    return risk_fit.expected_seconds(prepared) + (0 if prepared.spec.follow_up else contest_seconds(prepared))
+    contest = 0 if prepared.spec.follow_up else contest_seconds(prepared)
+    return contest + risk_fit.expected_seconds(prepared) + study_evidence.expected_seconds(prepared)
 
 
 def fit_study(prepared: Prepared, runner: Runner, on_candidate: OnCandidate | None = None) -> Study:
@@ -55,6 +56,7 @@ def fit_study(prepared: Prepared, runner: Runner, on_candidate: OnCandidate | No
     study = Study(
         spec, summary, (*prepared.notices, *contest.notices), columns, risk.model, aggregates, patients
     )
+    study = replace(study, tables=aggregates | study_evidence.study_evidence(study, runner))
     return replace(study, summary=summary.model_copy(update={"seconds": time.monotonic() - started}))
 
 
