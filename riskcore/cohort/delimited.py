@@ -34,6 +34,11 @@ def read_delimited(file: Upload, separator: str | None) -> tuple[Grid, str]:
         )
     declared = re.match(r'(?i)"?sep=(.)"?\n', sample)
     separator = separator or (declared[1] if declared else _separator(sample))
+    if any(line.count(separator) > 10 * limits.MAX_COLUMNS for line in sample.split("\n")):
+        raise RiskcoreError(
+            f"A row has more than {limits.MAX_COLUMNS:,} columns, which is the limit. "
+            "Save a copy with one row for each patient, and only the columns that the study needs."
+        )
     stream.seek(0)
     return _grid(stream, separator, lines), separator
 

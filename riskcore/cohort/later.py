@@ -123,7 +123,7 @@ def _check_unit(cells: Cells, column: Column) -> None:
     units = {known_unit(stated), known_unit(column.unit)}
     if column.kind == "numeric" and None not in units and len(units) > 1:
         raise RiskcoreError(
-            f'"{cells.name}" is in {stated}, but the study took it in {column.unit}. Convert its values first.'
+            f'"{cells.name}" is in {stated}, but the study took it in {column.unit}. Convert it first.'
         )
 
 

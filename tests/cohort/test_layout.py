@@ -206,6 +206,8 @@ def test_limits(monkeypatch):
         read("x\n" + "1\n" * 1_100_000)
     with pytest.raises(RiskcoreError, match="5,001 columns"):
         read(",".join(f"c{n}" for n in range(5001)) + "\n" + "1," * 5000 + "1\n")
+    with pytest.raises(RiskcoreError, match="more than 5,000 columns"):
+        read("1," * 1_000_000)
     monkeypatch.setattr(limits, "MAX_BYTES", 1_000_000)
     large = b"x\n" + b"1" * 2_000_000
     for data, verb in (
