@@ -7,7 +7,8 @@ from riskcore.ui import compare, link, show
 from riskcore.ui.access import open_study
 
 study = open_study().study
-table, choice = study.contest(*compare.lines())
+lines = compare.lines()
+table, choice = study.contest(*lines)
 show.answer(compare.verdict(study, table, choice))
 compare.failures(table)
 
@@ -15,7 +16,7 @@ view = link.tabs(
     "exhibit", {"trade-off": "Threshold lines", "radars": "Radar charts", "table": "Table of ranks"}
 )
 if view == "trade-off":
-    compare.trade_off(study, table, choice)
+    compare.trade_off(study, table, choice, lines)
 else:
     name = compare.picked(table, choice)
     if view == "radars":
@@ -31,4 +32,4 @@ show.note(
     " often a case outscores another patient, and ranks go by it. A candidate's score only ranks and flags."
     " It is not a risk."
 )
-show.notices(notice for notice in study.notices if "subsampl" in notice.code)
+show.notices(notice for notice in study.notices if notice.code in compare.SHORTCUTS)

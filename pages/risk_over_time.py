@@ -13,5 +13,6 @@ VIEWS = {
 
 study = open_study().study
 show.answer(time.verdict(study))
-chosen = link.tabs("over_time", {name: title for name, (title, _) in VIEWS.items()})
+titles = {name: title for name, (title, _) in VIEWS.items() if name != "search" or name in study.tables}
+chosen = link.tabs("over_time", titles)
 VIEWS[chosen][1](study)

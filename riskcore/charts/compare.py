@@ -20,7 +20,7 @@ _SPOKES = {
 
 
 def radar_tables(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """By title, from one half of the candidates table: one for each resampling, one for each swept classifier."""
+    """By title, from one half of the candidates: one for each resampling and each swept classifier."""
     spokes = table["learner"].map(lambda name: _SPOKES.get(name, f"{name[3:]}-NN"))
     order = table["learner"].map(list(words.LEARNERS).index)
     grid = table.assign(spoke=spokes).iloc[order.argsort(kind="stable")]
@@ -63,8 +63,8 @@ def radar(table: pd.DataFrame) -> go.Figure:
             | {
                 "showline": False,
                 "ticks": "",
-                "angle": 75,
-                "tickangle": 75,
+                "angle": 165,
+                "tickangle": 165,
                 "tickfont": {"size": 11, "color": MUTED},
             }
         ),
@@ -98,7 +98,7 @@ def candidate_points(table: pd.DataFrame) -> pd.DataFrame:
 def trade_off(
     points: pd.DataFrame, choice: Choice, lower: float, upper: float, picked: str | None = None
 ) -> go.Figure:
-    """Points with a `name`, `label`, `group`, `tpr` and `tnr`. Those in the shaded corner cross both lines."""
+    """Points have a `name`, `label`, `group`, `tpr` and `tnr`. The shaded corner is past both lines."""
     traces = [
         go.Scatter(
             x=rows["tnr"],

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
+from riskcore.metrics import logit
 from riskcore.notices import Notice
 from riskcore.risk.model import Plan, RiskModel, Value
 
@@ -65,10 +68,6 @@ def bootstrap_range(model: RiskModel, plan: Plan, now: float | None = None) -> n
     Thirty refits are too few for percentiles, so this is the risk plus or minus 1.96 of their standard
     deviations, in log-odds. It shows how much another sample would move the answer, not the model's bias.
     """
-    from scipy.special import expit
-
-    from riskcore.metrics import logit
-
     if not model.replicates:
         return None
     x = model.encoder.fill(model.values([plan]))
@@ -105,7 +104,7 @@ def reasons(
     turns = np.vstack([turns, turns.max() - turns])
     steps = np.arange(turns.shape[1] + 1)[None, :, None]
     joined: np.ndarray = turns[:, None, player[model.encoder.owner]] < steps
-    x = np.where(joined, own, typical).reshape(-1, len(own))
+    x = np.reshape(np.where(joined, own, typical), (-1, len(own)))
     risks = model.from_now(model.fit.risks(x), x, now)[:, horizon].reshape(len(turns), -1)
     change = np.take_along_axis(np.diff(risks, axis=1), turns, axis=1).mean(axis=0)
     table = pd.DataFrame({"predictors": list(players), "change": change[: len(players)]})
@@ -115,8 +114,8 @@ def reasons(
 def shown(value: Value) -> str:
     """A value as a person would write it."""
     if isinstance(value, float | int):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
-    return str(value)
+        return f"{value:{',' * (abs(value) >= 10_000)}.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return f"{value:%d %b %Y}" if isinstance(value, date) else str(value)
 
 
 def _strange_levels(model: RiskModel, plan: Plan) -> Sequence[Notice]:

@@ -76,6 +76,13 @@ class RiskModel:
         return tuple(column for column in self.blueprint.columns if not column.sources)
 
     @cached_property
+    def short_inputs(self) -> tuple[str, ...]:
+        """What the short form asks for."""
+        return tuple(
+            dict.fromkeys(root for name in self.blueprint.short_form for root in roots(name, self.columns))
+        )
+
+    @cached_property
     def encoder(self) -> Encoder:
         return Encoder.from_arrays(self.arrays)
 

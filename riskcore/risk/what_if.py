@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 
 from riskcore.risk.encoder import NUMBER
 from riskcore.risk.model import Plan, RiskModel, Value
@@ -66,13 +65,13 @@ def _regressed(model: RiskModel, plan: Plan, made: Mapping[str, Value]) -> dict[
 
 
 def sweep(
-    model: RiskModel, plan: Plan, name: str, horizon: int = 0, now: float | None = None, linked: bool = True
-) -> pd.DataFrame:
-    """The `risk` at each `value` of one input, over its levels or over the range that the cohort covers."""
+    model: RiskModel, plan: Plan, name: str, now: float | None = None, linked: bool = True
+) -> tuple[list[Value], np.ndarray]:
+    """One input's levels, or values over the range that the cohort covers, and the risks at each."""
     column, profile = model.columns[name], model.blueprint.profiles[name]
     points: list[Value] = list(column.levels)
     if profile.low is not None and profile.high is not None:
         grid = np.linspace(profile.low, profile.high, 25)
         points = np.unique(grid.round() if profile.whole else grid).tolist()
     x = model.encoder.fill(model.values([changed(model, plan, {name: point}, linked) for point in points]))
-    return pd.DataFrame({"value": points, "risk": model.from_now(model.fit.risks(x), x, now)[:, horizon]})
+    return points, model.from_now(model.fit.risks(x), x, now)

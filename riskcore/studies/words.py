@@ -93,7 +93,7 @@ def outcome(study: Study, time: float | None = None) -> str:
 
 def per_100(risk: float) -> int:
     """A whole number that is never 0 or 100, since no model is that sure."""
-    return min(max(int(risk * 100 + 0.5), 1), 99)
+    return min(max(round(risk * 100), 1), 99)
 
 
 def in_100(risk: float) -> str:
@@ -104,6 +104,12 @@ def in_100(risk: float) -> str:
         if risk >= 0.995
         else f"{per_100(risk)} in 100"
     )
+
+
+def span_in_100(low: float, high: float) -> str:
+    if in_100(low) == in_100(high) or per_100(low) == per_100(high):
+        return in_100((low + high) / 2)
+    return f"{per_100(low)} to {per_100(high)} in 100"
 
 
 def percent(risk: float) -> str:

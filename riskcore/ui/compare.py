@@ -14,6 +14,16 @@ from riskcore.studies.study import Study
 from riskcore.ui import link, show
 from riskcore.ui.text import md
 
+#: The notices that say where a learner did not see the whole cohort.
+SHORTCUTS = (
+    "grid_sampled",
+    "imputation_sampled",
+    "smote_sampled",
+    "learner_sampled",
+    "levels_pooled",
+    "inputs_screened",
+)
+
 
 def lines() -> tuple[float, float]:
     """The lower and the upper line, as in the link."""
@@ -33,9 +43,7 @@ def verdict(study: Study, table: pd.DataFrame, choice: Choice) -> str:
     best, count = table.iloc[choice.winner], int(choice.finalists.sum())
     name, rates = words.candidate(best["name"]), words.rates(best)
     if choice.hero is None:
-        opening = (
-            f"None of the {len(table)} candidates crosses both lines, as is usual. The nearest is “{name}”"
-        )
+        opening = f"None of the {len(table)} candidates crosses both lines. The nearest is “{name}”"
     else:
         opening = (
             f"{count} of {len(table)} candidates cross{'es' * (count == 1)} both lines. The hero is “{name}”"
@@ -60,16 +68,17 @@ def _on_click(chart: str) -> Callable[[], None]:
         for point in st.session_state[f"chart-{chart}"].selection.points:
             if data := point.get("customdata"):
                 link.put("model", data["0"] if isinstance(data, dict) else data[0])
+                st.session_state["just_clicked"] = chart
 
     return pick
 
 
-def trade_off(study: Study, table: pd.DataFrame, choice: Choice) -> None:
+def trade_off(study: Study, table: pd.DataFrame, choice: Choice, at: tuple[float, float]) -> None:
     line_sliders()
     left, right = st.columns([3, 2], gap="large")
     name = picked(table, choice)
     with left:
-        figure = charts.trade_off(charts.candidate_points(table), choice, *lines(), name)
+        figure = charts.trade_off(charts.candidate_points(table), choice, *at, name)
         data = table.assign(finalist=choice.finalists)
         show.chart(figure, data, "trade-off", on_select=_on_click("trade-off"), selection_mode="points")
     with right:
@@ -98,7 +107,9 @@ def _titles(study: Study) -> dict[str, str]:
 
 
 def confusion(study: Study, name: str) -> None:
-    """A candidate's confusion matrix in patients, in each half."""
+    """A candidate's confusion matrix in patients, in each half. A click on a radar brings it up close."""
+    if st.session_state.pop("just_clicked", "").startswith("radar"):
+        st.dialog(words.candidate(name))(_matrices)(study, name)
     st.selectbox(
         "Click a candidate in a chart, or choose one",
         list(dict.fromkeys(study.candidates["name"])),
@@ -107,6 +118,10 @@ def confusion(study: Study, name: str) -> None:
         placeholder=words.candidate(name),
         key=link.key("model"),
     )
+    _matrices(study, name)
+
+
+def _matrices(study: Study, name: str) -> None:
     for row in study.candidates[study.candidates["name"] == name].to_dict("records"):
         if row["failure"]:
             st.error(f"This candidate failed. {md(row['failure'])}")

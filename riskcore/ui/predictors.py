@@ -42,7 +42,7 @@ def importance(study: Study) -> None:
         else "the study's best forest"
     )
     show.note(
-        f"From “{words.candidate(forest)}”, {role} at the paper's lines. Impurity (left) is the paper's"
+        f"From “{words.candidate(forest)}”, {role}. Impurity (left) is the paper's"
         " ranking. It favours predictors with many values, such as measurements, whether or not they help."
         " Shuffling a predictor among held-out patients (right) shows what it really adds, though predictors"
         " that stand in for each other all look small there."

@@ -45,6 +45,12 @@ def ways_to_start() -> None:
         if file is not None:
             study, record = store.read_export(file.getvalue(), file.name)
             go("patient", store.create(record.model_copy(update={"owner": access.viewer()}), study))
+    st.page_link(
+        page_path("evidence"),
+        label="Judge the risks from somebody else's model",
+        icon=":material/fact_check:",
+        query_params={},
+    )
 
 
 def study_list() -> None:
@@ -75,6 +81,7 @@ def _study_row(study_id: str, record: store.Record) -> None:
         if state == "finished":
             manifest = store.manifest(study_id)
             summary, page = manifest.summary, "risk_over_time" if manifest.spec.follow_up else "compare"
+            page = "evidence" if summary.recalibrated else page
             facts.insert(
                 0,
                 f"{summary.patients:,} {'synthetic ' * summary.synthetic}patients, {summary.events:,} events",

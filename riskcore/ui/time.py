@@ -47,14 +47,14 @@ def observed(study: Study) -> None:
 
 def accuracy(study: Study) -> None:
     table = pd.concat(study.figures(model) for model in charts.MODELS)
+    intervals = study.tables["intervals"]
     for column, metric in zip(st.columns(3), charts.METRICS, strict=True):
         with column:
-            show.chart(
-                charts.metric_chart(table, metric, words.time_axis(study)),
-                table[["model", "horizon", metric]],
-                metric,
-            )
+            interval = intervals[(intervals["model"] == "risk") & (intervals["figure"] == metric)]
+            figure = charts.metric_chart(table, metric, words.time_axis(study), interval)
+            show.chart(figure, table[["model", "horizon", metric]], metric)
     show.note(
+        "The band is the ensemble's 95% bootstrap interval. "
         f"Higher is better in all three. Measured on {study.summary.held_out_words}. AUC is how often a case"
         " outranks another patient. AP is how many of the highest risks are cases. Scaled Brier is 0 for"
         " giving everyone the average, and 1 for perfect risks. EN-ALR is an elastic-net logistic regression"

@@ -1,0 +1,80 @@
+"""One A4 page that carries a patient's risk and scenarios out of the room. It is never stored."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import numpy as np
+import pandas as pd
+from jinja2 import Environment, PackageLoader
+
+from riskcore.charts.theme import COLOURS, GREY
+from riskcore.reports.cards import cards
+from riskcore.studies import words
+from riskcore.studies.visit import Scenario, Visit
+
+_DASHES = ("none", "6 3", "8 3 2 3", "12 4", "12 3 2 3")
+
+
+def handout(visit: Visit, scenarios: Sequence[Scenario], cutoff: str) -> str:
+    assert visit.assessment
+    study, model = visit.study, visit.study.model
+    typical, reasons = visit.reasons(most=4)
+    warnings = [notice.message for notice in visit.assessment.notices]
+    warnings += [
+        f"{each.name}: {n.message}"
+        for each in scenarios
+        for n in each.assessment.notices
+        if n.message not in warnings
+    ]
+    average = f"The cohort's average is {words.in_100(visit.average[visit.index])}."
+    first = [name for name in model.short_inputs if name in visit.plan]
+    template = Environment(loader=PackageLoader("riskcore.reports"), autoescape=True).get_template(
+        "handout.html"
+    )
+    return template.render(
+        today=date.today(),
+        sentence=visit.sentence(visit.assessment),
+        cards=cards(visit, scenarios),
+        facts=filter(None, [f"{cutoff}.", average, visit.certainty_words(), visit.unknown_words()]),
+        curves=_drawn(*visit.curves(scenarios)) if study.spec.follow_up else None,
+        typical=words.in_100(typical),
+        reasons=[
+            (row.reason, f"{abs(row.change) * 100:.1f} {'more' if row.change > 0 else 'fewer'} in 100")
+            for row in reasons.itertuples()
+        ],
+        warnings=warnings,
+        inputs=[visit.value_words(name, visit.plan[name]) for name in dict.fromkeys([*first, *visit.plan])],
+        associations=words.ASSOCIATIONS,
+        built_on=words.built_on(study),
+        research_only=words.RESEARCH_ONLY,
+    )
+
+
+def _drawn(curves: pd.DataFrame, axis: str) -> dict[str, object] | None:
+    """The curves in the coordinates of the template's picture."""
+    if len(curves) < 2:
+        return None
+    top = min(np.ceil(curves.max().max() * 25 + 1e-9) / 25, 1)
+    times = curves.index.to_numpy(float)
+    x = 32 + 288 * (times - times[0]) / np.ptp(times)
+    styles = [*zip(COLOURS[: curves.shape[1] - 1], _DASHES, strict=False), (GREY, "2 3")]
+    lines = [
+        (
+            name,
+            " ".join(
+                f"{across:.1f},{138 - 130 * risk / top:.1f}" for across, risk in zip(x, risks, strict=True)
+            ),
+            *style,
+        )
+        for (name, risks), style in zip(curves.items(), styles, strict=True)
+    ]
+    ticks: list[tuple[str, float]] = []
+    for time, across in zip(times, x, strict=True):
+        if not ticks or across - ticks[-1][1] >= 30:
+            ticks.append((f"{time:.4g}", round(across, 1)))
+    return {
+        "axis": axis,
+        "lines": lines,
+        "x": ticks,
+        "y": [(f"{top * k / 4:.0%}", 138 - 32.5 * k) for k in range(5)],
+    }

@@ -1,0 +1,216 @@
+"""One patient in front of one study: all that the Patient page and the handout say, as numbers and words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from riskcore.metrics import logit
+from riskcore.risk import consultation
+from riskcore.risk.consultation import Assessment, shown
+from riskcore.risk.model import Plan, Value
+from riskcore.risk.what_if import sweep
+from riskcore.studies import words
+from riskcore.studies.study import Study
+
+PATIENT, PRESENT, COHORT = "This patient", "Present plan", "Cohort average"
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    plan: Plan
+    #: The inputs that the user changed. Any others that differ followed them.
+    chosen: tuple[str, ...]
+    assessment: Assessment
+
+
+@dataclass(frozen=True, eq=False)
+class Visit:
+    study: Study
+    plan: Plan
+    horizon: float | None
+    #: On the horizons' scale: the time to which the patient is known to be event-free.
+    now: float | None = None
+    #: For a row of the cohort, its risks from a fit that had not seen it.
+    held_out: np.ndarray | None = None
+
+    @property
+    def index(self) -> int:
+        return self.study.horizons.index(self.horizon)
+
+    @cached_property
+    def _shift(self) -> np.ndarray | None:
+        """The kept model has memorised its own patients. This takes that out of each of their plans."""
+        if self.held_out is None:
+            return None
+        model = self.study.model
+        x = model.encoder.fill(model.values([self.plan]))
+        held_out, kept = (
+            model.from_now(risks, x, self.now)[0] for risks in (self.held_out[None], model.fit.risks(x))
+        )
+        return logit(held_out) - logit(kept)
+
+    def honest(self, risks: np.ndarray) -> np.ndarray:
+        """Risks by horizon from the kept model, as they are to be shown for this patient."""
+        return (
+            risks if self._shift is None else np.fmax.accumulate(expit(logit(risks) + self._shift), axis=-1)
+        )
+
+    def assess(self, plan: Plan) -> Assessment | None:
+        found = consultation.assess(self.study.model, plan, self.now)
+        if found is None:
+            return None
+        return replace(
+            found, risks=self.honest(found.risks), low=self.honest(found.low), high=self.honest(found.high)
+        )
+
+    @cached_property
+    def assessment(self) -> Assessment | None:
+        return self.assess(self.plan)
+
+    def sweep(self, name: str, linked: bool) -> pd.DataFrame:
+        values, risks = sweep(self.study.model, self.plan, name, self.now, linked)
+        return pd.DataFrame({"value": values, "risk": self.honest(risks)[:, self.index]})
+
+    def reasons(self, most: int = 7) -> tuple[float, pd.DataFrame]:
+        """The typical patient's risk, and each `reason` with its `change`, which add up to this patient's."""
+        assert self.assessment
+        model = self.study.model
+        typical, table = consultation.reasons(model, self.plan, self.index, self.now)
+        values = model.completed([self.plan])[0]
+        known = table[table["predictors"].map(bool)]
+        rows = [(self._group_words(row.predictors, values), row.change) for row in known[:most].itertuples()]
+        rows += [
+            ("All other inputs", known["change"][most:].sum()),
+            ("Unknown inputs, as estimated from the known", table["change"].sum() - known["change"].sum()),
+            (
+                "Leaving this patient out of the fit",
+                self.assessment.risks[self.index] - typical - table["change"].sum(),
+            ),
+        ]
+        return typical, pd.DataFrame(
+            [row for row in rows if abs(row[1]) > 1e-7], columns=["reason", "change"]
+        )
+
+    def _group_words(self, names: tuple[str, ...], values: Plan) -> str:
+        others = f", with {len(names) - 1} linked" * (len(names) > 1)
+        return self.value_words(names[0], values[names[0]]) + others
+
+    def value_words(self, name: str, value: Value | None) -> str:
+        column = self.study.model.columns[name]
+        return f"{column.label}: " + ("unknown" if value is None else f"{shown(value)} {column.unit}".strip())
+
+    @cached_property
+    def average(self) -> np.ndarray:
+        """The cohort's risk at each horizon, among those event-free for as long as this patient."""
+        average = np.array(self.study.model.blueprint.average)
+        if not self.now:
+            return average
+        time, *curves = self.study.model.arrays["incidence"]
+        event, competing = (np.interp(self.now, time, curve) for curve in curves)
+        return np.clip((average - event) / max(1 - event - competing, 0.02), 0, 1)
+
+    @property
+    def entry_age(self) -> float | None:
+        follow_up = self.study.spec.follow_up
+        age = self.plan.get(follow_up.entry) if follow_up and follow_up.entry else None
+        return None if age is None else float(age)
+
+    @property
+    def outcome(self) -> str:
+        if self.horizon is None or self.entry_age is None:
+            return words.outcome(self.study, self.horizon)
+        return f"{words.event(self.study)} by age {self.entry_age + self.horizon:.4g}"
+
+    def curves(self, scenarios: Sequence[Scenario] = ()) -> tuple[pd.DataFrame, str]:
+        """A column for this patient, each scenario and the cohort, by age or time, and that axis's title."""
+        follow_up = self.study.spec.follow_up
+        assert follow_up
+        assert self.assessment
+        risks = [self.assessment.risks, *(each.assessment.risks for each in scenarios), self.average]
+        names = [PRESENT if scenarios else PATIENT, *(each.name for each in scenarios), COHORT]
+        table = pd.DataFrame(np.column_stack(risks), follow_up.horizons, names)
+        if self.now or not follow_up.is_age:
+            table = pd.concat(
+                [pd.DataFrame(0.0, [self.now or 0], table.columns), table[table.index > (self.now or 0)]]
+            )
+        if self.entry_age is None:
+            return table, words.time_axis(self.study)
+        return table.set_axis(table.index + self.entry_age), f"Age ({follow_up.unit})"
+
+    def span(self, assessment: Assessment) -> tuple[float, float]:
+        """The risk twice over or, where the unknown inputs matter too much, its plausible ends."""
+        i = self.index
+        ends = (assessment.low, assessment.high) if assessment.is_vague(i) else (assessment.risks,) * 2
+        return float(ends[0][i]), float(ends[1][i])
+
+    def sentence(self, assessment: Assessment) -> str:
+        low, high = self.span(assessment)
+        who = "patients like this one" + ", event-free so far," * bool(self.now)
+        rest = words.span_in_100(1 - high, 1 - low).removesuffix(" in 100")
+        sentence = f"{words.span_in_100(low, high)} {who} will have {self.outcome}, and {rest} will not."
+        return sentence[0].upper() + sentence[1:]
+
+    def cutoff_words(self, ratio: float, agreed: bool) -> str:
+        assert self.assessment
+        low, high = self.span(self.assessment)
+        cut = 1 / (1 + ratio)
+        name = f"the {'saved' if agreed else 'provisional'} cut-off of {words.cutoff(ratio)}"
+        if low < cut <= high:
+            return f"Could be on either side of {name}"
+        near = "Just " * (words.per_100(low) == words.per_100(cut))
+        return f"{near}{'over' if low >= cut else 'under'} {name}".capitalize()
+
+    def certainty_words(self) -> str | None:
+        """None until the refits have been made."""
+        found = consultation.bootstrap_range(self.study.model, self.plan, self.now)
+        if found is None:
+            return None
+        assert self.assessment
+        risk = self.assessment.risks[self.index]
+        middle = f"The best single estimate is {words.in_100(risk)}. " * self.assessment.is_vague(self.index)
+        ends = words.span_in_100(*self.honest(found)[:, self.index])
+        return f"{middle}A model built on another sample of patients would likely say {ends}."
+
+    def unknown_words(self) -> str | None:
+        assert self.assessment
+        if not self.assessment.is_vague(self.index):
+            return None
+        names = words.in_a_row([f"“{self.study.label(name)}”" for name in self.assessment.worth_finding])
+        worth = f" Most worth finding out: {names}." * bool(names)
+        return f"The unknown inputs could move this risk a lot, so a span is shown.{worth}"
+
+    def difference(self, other: Assessment) -> str:
+        """Of the whole numbers that are shown, so that the page adds up."""
+        assert self.assessment
+        change = round(other.risks[self.index] * 100) - round(self.assessment.risks[self.index] * 100)
+        if change == 0:
+            return "About the same"
+        vague = other.is_vague(self.index) or self.assessment.is_vague(self.index)
+        return f"{'About ' * vague}{abs(change)} {'more' if change > 0 else 'fewer'} in 100"
+
+
+def cohort_row(study: Study, position: int) -> tuple[dict[str, Value], np.ndarray]:
+    """An analysed patient's inputs, and her held-out risk at each horizon."""
+    patients = study.needs_patients()
+    held_out = np.array([patients.score("risk", horizon)[position] for horizon in study.horizons])
+    return plan_of(patients.table.iloc[position], study), held_out
+
+
+def plan_of(row: pd.Series, study: Study) -> dict[str, Value]:
+    return row[[column.name for column in study.model.inputs]].dropna().to_dict()
+
+
+def short_form_words(study: Study, horizon: float | None) -> str:
+    """What giving only the short form costs, from held-out patients."""
+    short, full = (study.figures(model).iloc[study.horizons.index(horizon)] for model in ("short", "risk"))
+    return (
+        f"With only these {len(study.model.blueprint.short_form)} of {len(study.model.predictors)}"
+        f" predictors, held-out patients were told apart with an AUC of {short['auc']:.2f}, against"
+        f" {full['auc']:.2f} with all. Observed over expected events (O/E) was {short['oe']:.2f}, against"
+        f" {full['oe']:.2f}."
+    )

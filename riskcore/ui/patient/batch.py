@@ -1,0 +1,61 @@
+"""A list of patients in, their risks and notices out."""
+
+import pandas as pd
+import streamlit as st
+
+from riskcore.cohort import EXTENSIONS, Upload, to_csv
+from riskcore.studies import words
+from riskcore.studies.predict import predict, risk_name
+from riskcore.studies.study import Study
+from riskcore.ui import show
+
+PREVIEW = 20
+
+
+def patient_list(study: Study, horizon: float | None) -> None:
+    show.answer(f"Upload a list of patients to get each one's risk of {words.outcome(study, horizon)}.")
+    file = st.file_uploader(
+        "One row a patient, with the cohort's column names in any order. The list is not stored.",
+        list(EXTENSIONS),
+    )
+    names = dict.fromkeys(
+        [*filter(None, [study.spec.id]), *study.model.short_inputs, *(c.name for c in study.model.inputs)]
+    )
+    empty = to_csv(pd.DataFrame(columns=list(names)))
+    st.download_button(
+        "An empty list to fill in",
+        empty,
+        "patients.csv",
+        "text/csv",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+    if file is None:
+        return
+    with show.refusals():
+        if st.session_state.get("list-scored", (None,))[0] != file.file_id:
+            with st.spinner("Working out the risks"):
+                st.session_state["list-scored"] = (
+                    file.file_id,
+                    predict(study, Upload(file.name, file.getvalue())),
+                )
+        found = st.session_state["list-scored"][1]
+        table = found.table
+        st.download_button(
+            f"Download {len(table):,} risks, with their notices",
+            lambda: to_csv(table),
+            "risks.csv",
+            "text/csv",
+            on_click="ignore",
+            type="primary",
+            icon=":material/download:",
+        )
+        show.notices(found.notices)
+        head = table[:PREVIEW]
+        risks = [words.percent(risk) if pd.notna(risk) else "none" for risk in head[risk_name(horizon)]]
+        cells = zip(head.iloc[:, 0].fillna(""), risks, head.iloc[:, -1], strict=True)
+        title = study.label(table.columns[0]) if table.columns[0] == study.spec.id else "Row"
+        show.table(pd.DataFrame(cells, columns=[title, "Risk", "Notices"]), words=3)
+        if len(table) > PREVIEW:
+            show.note(f"The first {PREVIEW} of {len(table):,}.")

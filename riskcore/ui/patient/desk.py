@@ -1,0 +1,73 @@
+"""What has been typed about the patient in this session."""
+
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+import numpy as np
+import streamlit as st
+
+from riskcore.risk.model import Value
+from riskcore.risk.what_if import changed
+from riskcore.studies.study import Study
+from riskcore.studies.visit import Scenario, Visit
+
+MOST_SCENARIOS = 4
+
+
+@dataclass
+class Alternative:
+    """A scenario as it is being edited: only what differs from the present plan."""
+
+    name: str
+    changes: dict[str, Value | None] = field(default_factory=dict)
+    linked: bool = True
+    key: str = field(default_factory=lambda: uuid4().hex)
+
+
+@dataclass
+class Desk:
+    plan: dict[str, Value] = field(default_factory=dict)
+    #: The patient's age, or time event-free, today.
+    today: float | None = None
+    alternatives: list[Alternative] = field(default_factory=list)
+    #: The cohort row that the form started from, and its held-out risks.
+    row: tuple[dict[str, Value], np.ndarray] | None = None
+
+    def start_over(self, plan: dict[str, Value], held_out: np.ndarray | None = None) -> None:
+        self.plan, self.today, self.alternatives = dict(plan), None, []
+        self.row = None if held_out is None else (plan, held_out)
+
+    def set(self, name: str, value: Value | None) -> None:
+        if value is None:
+            self.plan.pop(name, None)
+        else:
+            self.plan[name] = value
+
+    def add_alternative(
+        self, name: str | None = None, changes: dict[str, Value | None] | None = None
+    ) -> None:
+        taken = {each.name for each in self.alternatives}
+        free = next(title for letter in "ABCDE" if (title := f"Plan {letter}") not in taken)
+        self.alternatives.append(Alternative(name or free, changes or {}))
+
+    def visit(self, study: Study, horizon: float | None) -> Visit:
+        """Held-out risks apply to a cohort row only while the form still holds that row."""
+        held_out = self.row[1] if self.row and self.row[0] == self.plan else None
+        follow_up, now = study.spec.follow_up, self.today
+        if follow_up and follow_up.entry and now is not None:
+            entry = self.plan.get(follow_up.entry)
+            now = None if entry is None else now - float(entry)
+        return Visit(study, dict(self.plan), horizon, now, held_out)
+
+    def scenarios(self, visit: Visit) -> list[Scenario]:
+        found = []
+        for each in self.alternatives:
+            plan = changed(visit.study.model, visit.plan, each.changes, each.linked)
+            if assessment := visit.assess(plan):
+                found.append(Scenario(each.name, plan, tuple(each.changes), assessment))
+        return found
+
+
+def desk_for(study_id: str) -> Desk:
+    desk: Desk = st.session_state.setdefault(f"desk/{study_id}", Desk())
+    return desk

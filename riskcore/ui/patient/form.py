@@ -1,0 +1,169 @@
+"""The form, made from the model's inputs. Every field may be left unknown."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from riskcore.cohort import Column, as_text
+from riskcore.risk.consultation import shown
+from riskcore.risk.model import RiskModel, Value
+from riskcore.studies import words
+from riskcore.studies.study import Study
+from riskcore.studies.visit import Visit, cohort_row, short_form_words
+from riskcore.ui import show
+from riskcore.ui.patient.desk import Desk
+from riskcore.ui.text import md
+
+MOST_FIELDS = 150
+
+
+def field(
+    model: RiskModel, column: Column, value: Value | None, key: str, put: Callable[[Value | None], None]
+) -> None:
+    """One input's widget, which shows `value` and hands a change to `put`."""
+
+    def changed() -> None:
+        typed = st.session_state[key]
+        put(pd.Timestamp(typed) if isinstance(typed, date) else None if typed == "" else typed)
+
+    label, profile = md(column.title), model.blueprint.profiles[column.name]
+    st.session_state[key] = value
+    if column.kind == "numeric":
+        low, high = profile.low or 0.0, profile.high or 0.0
+        step = 1.0 if profile.whole else 10.0 ** np.floor(np.log10((high - low) / 20 or 1))
+        known = f"In the cohort: {shown(low)} to {shown(high)}, typically {shown(profile.typical or 0.0)}."
+        st.number_input(
+            label,
+            value=None,
+            step=float(step),
+            format="%g",
+            placeholder="Unknown",
+            help=known,
+            key=key,
+            on_change=changed,
+        )
+    elif column.kind == "categorical":
+        options = list(dict.fromkeys([*column.levels, *filter(None, [value])]))
+        st.selectbox(
+            label,
+            options,
+            index=None,
+            placeholder="Unknown",
+            accept_new_options=column.lists_drugs,
+            key=key,
+            on_change=changed,
+        )
+    elif column.kind == "date":
+        st.date_input(label, None, date(1900, 1, 1), date(2100, 1, 1), key=key, on_change=changed)
+    else:
+        st.text_input(label, None, placeholder="Unknown", key=key, on_change=changed)
+
+
+def _fields(model: RiskModel, desk: Desk, names: Sequence[str]) -> None:
+    for start in range(0, len(names), 2):
+        for place, name in zip(
+            st.columns(2, vertical_alignment="bottom"), names[start : start + 2], strict=False
+        ):
+            with place:
+                field(
+                    model, model.columns[name], desk.plan.get(name), f"input/{name}", partial(desk.set, name)
+                )
+
+
+def form(visit: Visit, desk: Desk) -> None:
+    study, model = visit.study, visit.study.model
+    _starting_points(study, desk)
+    entry = study.spec.follow_up and study.spec.follow_up.entry
+    first = list(
+        dict.fromkeys([entry, *model.short_inputs] if entry in model.columns else model.short_inputs)
+    )
+    rest = [column.name for column in model.inputs if column.name not in first]
+    _fields(model, desk, [name for name in first if name])
+    values = model.completed([desk.plan])[0]
+    derived = [
+        c.name
+        for c in model.predictors
+        if c.sources and (c.name in values or c.name in model.blueprint.short_form)
+    ]
+    if derived:
+        show.note(
+            f"Computed for you. {'; '.join(visit.value_words(name, values.get(name)) for name in derived)}."
+        )
+    if not rest:
+        return
+    show.note(short_form_words(study, visit.horizon))
+    more = st.expander(f"The other {len(rest)} inputs", key="more-inputs", on_change="rerun")
+    if more.open:
+        with more:
+            wanted = st.text_input("Find an input", icon=":material/search:").casefold()
+            found = [name for name in rest if wanted in model.columns[name].title.casefold()]
+            _fields(model, desk, found[:MOST_FIELDS])
+            if len(found) > MOST_FIELDS:
+                show.note(f"And {len(found) - MOST_FIELDS} more. Find them by name.")
+    elif given := sum(name in desk.plan for name in rest):
+        show.note(f"{given} of those are filled in, and count toward the risk.")
+
+
+def _starting_points(study: Study, desk: Desk) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        st.button("Typical patient", on_click=desk.start_over, args=(study.model.typical,))
+        if study.patients:
+            with st.popover("From the cohort"):
+                label = md(study.label(study.spec.id)) if study.spec.id else "Row number in the file"
+                st.text_input(
+                    label,
+                    key="cohort-row",
+                    on_change=_load_row,
+                    args=(study, desk),
+                    placeholder=f"Such as {_row_names(study).iloc[0]}",
+                )
+        st.button("Clear", on_click=desk.start_over, args=({},), type="tertiary", disabled=not desk.plan)
+
+
+def _row_names(study: Study) -> pd.Series:
+    table = study.needs_patients().table
+    return as_text(table[study.spec.id] if study.spec.id else table.index.to_series())
+
+
+def _load_row(study: Study, desk: Desk) -> None:
+    typed, st.session_state["cohort-row"] = st.session_state["cohort-row"].strip(), ""
+    found = np.flatnonzero(_row_names(study) == typed)
+    if found.size:
+        desk.start_over(*cohort_row(study, found[0]))
+    if typed and found.size != 1:
+        st.toast(
+            md(
+                f"“{typed}” has {found.size} rows, and the first is shown."
+                if found.size
+                else f"No analysed patient is “{typed}”."
+            )
+        )
+
+
+def today_field(study: Study, desk: Desk) -> None:
+    follow_up = study.spec.follow_up
+    assert follow_up
+    by_age = follow_up.is_age or follow_up.entry
+    st.session_state["today"] = desk.today
+    st.number_input(
+        (
+            f"Age now, if still event-free ({follow_up.unit})"
+            if by_age
+            else f"{follow_up.unit.capitalize()} event-free so far"
+        ),
+        min_value=0.0,
+        value=None,
+        step=1.0,
+        format="%g",
+        placeholder="At the start",
+        help=md(
+            "A patient who is still well has already outlived part of the risk. Leave this empty for the"
+            f" whole risk of {words.event(study)}."
+        ),
+        key="today",
+        on_change=lambda: setattr(desk, "today", st.session_state["today"]),
+    )

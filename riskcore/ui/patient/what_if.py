@@ -1,0 +1,188 @@
+"""Scenarios beside the present plan, and one input swept over its range."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from riskcore.charts.patient import curve_chart, sweep_chart
+from riskcore.cohort import EXTENSIONS, Upload
+from riskcore.errors import RiskcoreError
+from riskcore.notices import Notice
+from riskcore.reports.cards import cards
+from riskcore.risk.consultation import shown
+from riskcore.risk.what_if import changed
+from riskcore.studies.predict import read_patients
+from riskcore.studies.visit import Visit, plan_of
+from riskcore.ui import link, show
+from riskcore.ui.access import View
+from riskcore.ui.patient.desk import MOST_SCENARIOS, Alternative, Desk
+from riskcore.ui.patient.form import field
+from riskcore.ui.patient.result import handout_button
+from riskcore.ui.text import md
+
+
+def what_if(view: View, visit: Visit, desk: Desk) -> None:
+    assert visit.assessment
+    scenarios = desk.scenarios(visit)
+    st.html(cards(visit, scenarios))
+    show.notices(visit.assessment.notices)
+    for each in scenarios:
+        for notice in (
+            notice for notice in each.assessment.notices if notice not in visit.assessment.notices
+        ):
+            st.warning(md(f"{each.name}: {notice.message}"), icon=":material/warning:")
+    for start in range(0, len(desk.alternatives), 2):
+        for place, own in zip(st.columns(2), desk.alternatives[start : start + 2], strict=False):
+            with place, st.container(border=True):
+                _editor(visit, desk, own)
+    full = len(desk.alternatives) >= MOST_SCENARIOS
+    with st.container(horizontal=True):
+        st.button(
+            "Add a scenario",
+            icon=":material/add:",
+            on_click=desk.add_alternative,
+            disabled=full,
+            type="secondary" if desk.alternatives else "primary",
+        )
+        with st.popover("Load one from a file", disabled=full):
+            key = f"scenario-file/{st.session_state.get('scenario-files', 0)}"
+            st.file_uploader(
+                "One row, with the cohort's column names",
+                list(EXTENSIONS),
+                key=key,
+                on_change=_load,
+                args=(visit, desk, key),
+            )
+        handout_button(view, visit, desk)
+    show.notices(st.session_state.pop("scenario-notices", ()))
+    if view.study.spec.follow_up:
+        curves, axis = visit.curves(scenarios)
+        show.chart(curve_chart(curves, axis), curves.reset_index(names=axis), "scenario-curves")
+    _sweep(visit)
+
+
+def _askable(visit: Visit) -> list[str]:
+    model = visit.study.model
+    return list(dict.fromkeys([*model.short_inputs, *(column.name for column in model.inputs)]))
+
+
+def _editor(visit: Visit, desk: Desk, own: Alternative) -> None:
+    model, key = visit.study.model, f"scenario/{own.key}"
+
+    def keep() -> None:
+        own.name, own.linked = (
+            st.session_state[f"{key}/name"].strip() or own.name,
+            st.session_state[f"{key}/linked"],
+        )
+        own.changes = {
+            name: own.changes.get(name, visit.plan.get(name)) for name in st.session_state[f"{key}/inputs"]
+        }
+
+    st.session_state.update(
+        {f"{key}/name": own.name, f"{key}/inputs": list(own.changes), f"{key}/linked": own.linked}
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input("Scenario", key=f"{key}/name", on_change=keep, max_chars=40)
+        st.button(
+            "Remove", key=f"{key}/remove", type="tertiary", on_click=desk.alternatives.remove, args=(own,)
+        )
+    st.multiselect(
+        "What changes",
+        _askable(visit),
+        format_func=lambda name: model.columns[name].title,
+        key=f"{key}/inputs",
+        on_change=keep,
+        placeholder="Choose inputs",
+        select_all=False,
+    )
+    with st.container(height=330 if len(own.changes) > 4 else "content", border=False):
+        for name, value in own.changes.items():
+            field(
+                model,
+                model.columns[name],
+                value,
+                f"{key}/value/{name}",
+                partial(own.changes.__setitem__, name),
+            )
+    st.toggle(
+        "Move linked inputs too",
+        key=f"{key}/linked",
+        on_change=keep,
+        help=(
+            "Inputs that go together in the cohort, such as doses to one organ, rarely change alone. Unknown"
+            " inputs are always estimated afresh."
+        ),
+    )
+    before, after = model.completed([visit.plan, changed(model, visit.plan, own.changes, own.linked)])
+    moved = [
+        c
+        for c in model.blueprint.columns
+        if c.name not in own.changes and before.get(c.name) != after.get(c.name)
+    ]
+    if moved:
+        with st.expander(
+            f"{len(moved)} more input{'s' * (len(moved) > 1)} followed", expanded=len(moved) <= 4
+        ):
+            rows = [
+                [
+                    c.title + " (computed)" * bool(c.sources),
+                    *(shown(plan.get(c.name, "unknown")) for plan in (before, after)),
+                ]
+                for c in moved
+            ]
+            show.table(pd.DataFrame(rows, columns=["Input", "From", "To"]))
+
+
+def _load(visit: Visit, desk: Desk, key: str) -> None:
+    """What the file does not give stays as in the present plan, or follows what it does give."""
+    file = st.session_state[key]
+    st.session_state["scenario-files"] = st.session_state.get("scenario-files", 0) + 1
+    try:
+        batch = read_patients(visit.study, Upload(file.name, file.getvalue()))
+        if len(batch.table) != 1:
+            raise RiskcoreError(
+                f"A scenario is one row, and this file has {len(batch.table):,}. Keep one, or use “A list of"
+                " patients”."
+            )
+    except RiskcoreError as error:
+        st.session_state["scenario-notices"] = [
+            Notice(code="refused", severity="warning", message=str(error))
+        ]
+        return
+    given = plan_of(batch.table.iloc[0], visit.study)
+    unreadable = {
+        notice.column: None for notice in batch.cell_notices[0] if notice.column in visit.study.model.columns
+    }
+    differing = {name: value for name, value in given.items() if value != visit.plan.get(name)}
+    # A value that the file repeats is pinned only if it would otherwise follow the others.
+    following = changed(visit.study.model, visit.plan, differing)
+    pinned = {name: value for name, value in given.items() if following.get(name) != value}
+    desk.add_alternative(file.name.rpartition(".")[0][:40], differing | pinned | unreadable)
+    st.session_state["scenario-notices"] = batch.cell_notices[0]
+
+
+def _sweep(visit: Visit) -> None:
+    assert visit.assessment
+    model = visit.study.model
+    names = [name for name in _askable(visit) if model.columns[name].kind in ("numeric", "categorical")]
+    if not names:
+        return
+    st.subheader("Risk against one input", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+        name = st.selectbox(
+            "Input",
+            names,
+            format_func=lambda each: model.columns[each].title,
+            key=link.choice("sweep", names, names[0]),
+            width=420,
+        )
+        linked = st.toggle("Move linked inputs too", key=link.flag("sweep_linked", True))
+    table = visit.sweep(name, linked)
+    show.chart(
+        sweep_chart(
+            table, model.columns[name].title, visit.plan.get(name), visit.assessment.risks[visit.index]
+        ),
+        table,
+        "sweep",
+    )
