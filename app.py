@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from riskcore.ui.server import MIDDLEWARE, on_script_error
+from riskcore.ui.server import middleware, on_script_error
 
 
 def main() -> None:
@@ -12,4 +12,4 @@ def main() -> None:
 
 
 # A callable, not a script: a deep link to a file in pages/ would otherwise skip the sign-in check.
-app = st.App(main, middleware=MIDDLEWARE, on_script_error=on_script_error)
+app = st.App(main, middleware=middleware(), on_script_error=on_script_error)

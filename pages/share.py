@@ -1,3 +1,18 @@
-from riskcore.ui.access import open_study
+import streamlit as st
 
-open_study()
+from riskcore.ui import access, share, show
+
+view = access.open_study()
+if not view.is_owner:
+    st.info("Only the study's owner can share it.")
+    st.stop()
+
+show.answer(share.answer(view))
+share.links(view)
+st.header("A file to send", anchor=False)
+left, right = st.columns(2, border=True)
+with left:
+    share.report(view)
+with right:
+    share.study_file(view)
+share.rename(view)

@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib import import_module
+from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 import numpy as np
+import psutil
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
 
@@ -18,6 +20,8 @@ from riskcore.errors import RiskcoreError
 
 #: What a task returns: named arrays of numbers, text or bytes. Never objects, because nothing is pickled.
 Result = dict[str, np.ndarray]
+#: Seconds for which a cluster may be without any worker.
+_WAIT_FOR_WORKERS = 60
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,8 @@ def _end_with_parent(parent: int) -> None:
 
     if os.getppid() == parent:
         threading.Thread(target=watch, daemon=True).start()
+    elif not psutil.pid_exists(parent):
+        os._exit(1)
 
 
 def _import(module: str) -> None:
@@ -105,9 +111,9 @@ class Runner:
 
         self.report(stage)
         for task in tasks:
-            if self.saved is not None and task.key in self.saved:
+            if self.saved is not None and (kept := self.saved.get(task.key)) is not None:
                 self._resumed += task.seconds
-                finish(task.key, self.saved[task.key])
+                finish(task.key, kept)
         waiting = [task for task in tasks if task.key not in results]
         if waiting:
             with self._workers() as jobs:
@@ -148,7 +154,26 @@ class Runner:
                 f"No Dask scheduler answers at {self.scheduler}. Check the address."
             ) from None
         with client, parallel_config("dask"):
+            self._check_cluster(client)
             yield -1
+
+    def _check_cluster(self, client: Any) -> None:
+        """Another version on a worker would give other results, with nothing to show for it."""
+        own = version("riskcore")
+        try:
+            client.wait_for_workers(1, timeout=_WAIT_FOR_WORKERS)
+            found = set(client.run(version, "riskcore").values())
+        except TimeoutError:
+            raise RiskcoreError(
+                f"The Dask cluster at {self.scheduler} has no workers. Start some, and resume the study."
+            ) from None
+        except PackageNotFoundError:
+            found = set()
+        if found != {own}:
+            raise RiskcoreError(
+                f"Not every worker of the Dask cluster at {self.scheduler} has Riskcore {own}. Install it"
+                " there, and resume the study."
+            )
 
     def report(self, stage: str) -> None:
         if self.on_progress is None:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from riskcore.cli import files, studies
+from riskcore.cli import files, serve, studies
 from riskcore.errors import RiskcoreError
 
 app = typer.Typer(
@@ -14,11 +14,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command("serve")(serve.serve)
 app.command("example")(files.write_example)
 app.command("inspect")(files.inspect_file)
 app.command("study")(studies.study)
 app.command("resume")(studies.resume)
 app.command("list")(studies.list_studies)
+app.command("owner")(serve.owner)
 app.command("predict")(files.predict_file)
 app.command("export")(files.export_study)
 

@@ -30,9 +30,11 @@ def status(study_id: str) -> Status:
     alive, saved = live_worker(study_id), saved_status(study_id)
     if store.is_finished(study_id):
         return Status(state="finished", fraction=1.0)
+    if store.lost_manifest(study_id):
+        store.manifest(study_id)  # says that it is damaged
     if saved is None:
         return Status(state="interrupted" if has_request(study_id) else "draft")
-    if saved.state in ("queued", "running") and not alive:
+    if saved.state in ("queued", "running") and not (alive or live_worker(study_id)):
         return saved.model_copy(update={"state": "interrupted", "seconds_left": None})
     return saved
 
@@ -51,6 +53,8 @@ def resume(study_id: str) -> None:
     with store.locked(study_id):
         if live_worker(study_id):
             return
+        if not (has_request(study_id) or store.is_finished(study_id)):
+            raise RiskcoreError("This study has not been started. Choose its outcome, and run it.")
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "riskcore.jobs.worker", study_id],
             env=os.environ
@@ -83,7 +87,9 @@ def _stop(study_id: str) -> None:
         with suppress(psutil.NoSuchProcess):
             for each in (process, *process.children(recursive=True)):
                 with suppress(psutil.NoSuchProcess):
-                    each.kill()
+                    # joblib's tracker ends by itself, once it has cleared the cohort from shared memory.
+                    if "resource_tracker" not in " ".join(each.cmdline()[1:]):
+                        each.kill()
         while worker.process():
             time.sleep(0.02)
 
@@ -91,18 +97,19 @@ def _stop(study_id: str) -> None:
 def cancel(study_id: str) -> None:
     """Stop at once. Finished tasks are kept for a resume."""
     with store.locked(study_id):
-        _stop(study_id)
-        if not store.is_finished(study_id):
+        if status(study_id).state in ("queued", "running", "interrupted"):
+            _stop(study_id)
             save_state(study_id, status(study_id).model_copy(update={"state": "cancelled"}))
 
 
 def reopen(study_id: str) -> None:
     """Make a stopped study a draft again, so that its settings can be changed."""
     with store.locked(study_id):
-        if not live_worker(study_id) and work(study_id).exists():
+        if not store.is_finished(study_id) and not live_worker(study_id) and work(study_id).exists():
             save_state(study_id, Status(state="draft"))
 
 
 def delete(study_id: str) -> None:
-    _stop(study_id)
-    store.delete(study_id)
+    with store.locked(study_id):
+        _stop(study_id)
+        store.delete(study_id)

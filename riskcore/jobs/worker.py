@@ -1,7 +1,6 @@
 """The process that fits a study: `python -m riskcore.jobs.worker ID`."""
 
 import os
-import shutil
 import sys
 import time
 from collections.abc import Callable
@@ -12,11 +11,23 @@ from filelock import FileLock
 
 from riskcore import store
 from riskcore.errors import RiskcoreError, fault_report
-from riskcore.jobs.workspace import SavedResults, Status, live_worker, load_request, save_state, work
-from riskcore.store.files import write
+from riskcore.jobs.workspace import (
+    SavedResults,
+    Status,
+    has_request,
+    live_worker,
+    load_request,
+    release,
+    save_state,
+    work,
+)
+from riskcore.store.files import remove, write
 from riskcore.studies.prepare import prepare
 from riskcore.studies.study import Study
 from riskcore.tasks import Progress, Runner
+
+#: Space that is given back on a failure, so that even a full disk can be reported.
+_RESERVE = "reserve"
 
 
 def fit(study_id: str, runner: Runner, echo: Callable[[Progress], None] | None = None) -> Study:
@@ -33,9 +44,8 @@ def fit(study_id: str, runner: Runner, echo: Callable[[Progress], None] | None =
             latest, written = Status(state="running", early=tuple(early), **vars(progress)), time.monotonic()
             save_state(study_id, latest)
 
-    reserve = work(study_id) / "reserve"  # given back, so that even a full disk can be reported
     try:
-        write(reserve, bytes(2**17), durable=False)
+        write(work(study_id) / _RESERVE, bytes(2**17), durable=False)
         runner.saved, runner.on_progress = SavedResults(study_id), report
         runner.warm_up("riskcore.studies.run")
         prepared = prepare(*load_request(study_id))
@@ -44,19 +54,31 @@ def fit(study_id: str, runner: Runner, echo: Callable[[Progress], None] | None =
         study = fit_study(prepared, runner, early.extend)
         store.save(study_id, study)
     except Exception as error:
-        reserve.unlink(missing_ok=True)
         message = _explain(error)
-        save_state(
-            study_id, latest.model_copy(update={"state": "failed", "message": message, "seconds_left": None})
-        )
+        _record_failure(study_id, latest.model_copy(update={"message": message}), error)
         if isinstance(error, RiskcoreError):
             raise
-        write(work(study_id) / "fault.txt", fault_report(error).encode())
         raise RiskcoreError(message) from error
-    for path in work(study_id).iterdir():  # uploads and the request hold columns that the study does not keep
-        if path.name != "worker.json":
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    _clear_work(study_id)
     return study
+
+
+def _record_failure(study_id: str, latest: Status, error: Exception) -> None:
+    """If not even this can be written, the study shows as interrupted."""
+    with suppress(RiskcoreError), store.locked(study_id):
+        remove(work(study_id) / _RESERVE)
+        release(study_id)
+        failed = Status(state="failed", stage=latest.stage, fraction=latest.fraction, message=latest.message)
+        save_state(study_id, failed)
+        if not isinstance(error, RiskcoreError):
+            write(work(study_id) / "fault.txt", fault_report(error).encode())
+
+
+def _clear_work(study_id: str) -> None:
+    """Uploads and the request hold columns, such as names, that a finished study does not keep."""
+    for path in work(study_id).iterdir():
+        if path.name != "worker.json":
+            remove(path)
 
 
 def _explain(error: Exception) -> str:
@@ -74,11 +96,15 @@ def add_range(study_id: str, runner: Runner) -> None:
     """Make the bootstrap refits of a finished study, if it lacks them and has its patients."""
     from riskcore.studies.risk_fit import refit_on_samples
 
+    if has_request(study_id):  # the worker was killed just as the study finished
+        _clear_work(study_id)
     study = store.load(study_id)
-    if study.patients and not study.model.refits:
+    # A recalibrated copy's patients are not those that its model was fitted to.
+    if study.patients and not study.model.refits and not getattr(study.summary, "recalibrated", None):
         runner.saved = SavedResults(study_id)
         store.add_refits(study_id, refit_on_samples(study, runner))
-    shutil.rmtree(work(study_id), ignore_errors=True)
+    with store.locked(study_id):
+        remove(work(study_id))
 
 
 def _ahead(study_id: str, ticket: float) -> int:
@@ -92,20 +118,27 @@ def _ahead(study_id: str, ticket: float) -> int:
     return count
 
 
+def _wait_for_turn(study_id: str, ticket: float) -> None:
+    told = 0
+    while ahead := _ahead(study_id, ticket):
+        if ahead != told:
+            stage = f"Waiting for {ahead} other stud{'y' if ahead == 1 else 'ies'}"
+            save_state(study_id, Status(state="queued", stage=stage))
+            told = ahead
+        time.sleep(0.5)
+
+
 def main(study_id: str) -> None:
     # Pages come before fitting.
     psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(10, psutil.Process().nice())))
     scheduler = os.environ.get("RISKCORE_SCHEDULER")
     with store.locked(study_id):  # until whoever started this process has named it
         me = live_worker(study_id)
-    if me and not store.is_finished(study_id):
-        while ahead := _ahead(study_id, me.ticket):
-            save_state(
-                study_id,
-                Status(state="queued", stage=f"Waiting for {ahead} other stud{'y' if ahead == 1 else 'ies'}"),
-            )
-            time.sleep(0.5)
-        with FileLock(store.root() / ".queue", mode=0o600):
+    if me is None or me.pid not in (os.getpid(), os.getppid()):  # on Windows, a launcher stands between
+        return  # whoever started it was killed first
+    if not store.is_finished(study_id):
+        _wait_for_turn(study_id, me.ticket)
+        with FileLock(store.root() / ".queue", mode=0o600):  # two tickets may be drawn in the same instant
             fit(study_id, Runner(scheduler=scheduler))
     add_range(study_id, Runner(scheduler=scheduler))
 

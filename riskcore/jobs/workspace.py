@@ -4,18 +4,27 @@ from collections.abc import Iterator, MutableMapping
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from shutil import rmtree
 from typing import Literal
 from urllib.parse import quote, unquote
+from zipfile import BadZipFile
 
 import psutil
 from pydantic import ConfigDict, ValidationError
 
 from riskcore import store
 from riskcore.cohort import Cohort, Column
+from riskcore.errors import RiskcoreError
 from riskcore.notices import Frozen, Notice
 from riskcore.spec import Spec
-from riskcore.store.files import make_folder, pack_arrays, pack_table, unpack_arrays, unpack_table, write
+from riskcore.store.files import (
+    make_folder,
+    pack_arrays,
+    pack_table,
+    remove,
+    unpack_arrays,
+    unpack_table,
+    write,
+)
 from riskcore.store.format import FORMAT, digest, reading, versioned
 from riskcore.tasks import Result
 
@@ -77,10 +86,9 @@ def save_request(study_id: str, cohort: Cohort, spec: Spec) -> None:
         cohort=digest(table),
     )
     data = request.model_dump_json().encode()
-    if has_request(study_id) and (path / "request.json").read_bytes() == data:
-        return
-    (path / "request.json").unlink(missing_ok=True)
-    rmtree(path / "results", ignore_errors=True)
+    if not has_request(study_id) or (path / "request.json").read_bytes() != data:
+        remove(path / "request.json")
+        remove(path / "results")
     write(path / "cohort.parquet", table)
     write(path / "request.json", data)
 
@@ -93,7 +101,10 @@ def load_request(study_id: str) -> tuple[Cohort, Spec]:
     path = work(study_id)
     with reading(store.record(study_id).name):
         request = Request.model_validate(versioned((path / "request.json").read_bytes()))
-        table = unpack_table((path / "cohort.parquet").read_bytes())
+        data = (path / "cohort.parquet").read_bytes()
+        if digest(data) != request.cohort:
+            raise RiskcoreError("Its copy of the cohort has changed.")
+        table = unpack_table(data)
     return Cohort(table, request.columns, request.notices, request.name, request.synthetic), request.spec
 
 
@@ -118,8 +129,16 @@ def live_worker(study_id: str) -> Worker | None:
     return None
 
 
+def release(study_id: str) -> None:
+    """The worker has stopped working, though its process may take a moment to end."""
+    remove(work(study_id) / "worker.json")
+
+
 class SavedResults(MutableMapping[str, Result]):
-    """A file for each finished task. Those of another version of Riskcore are not mixed in."""
+    """A file for each finished task. Those of another version of Riskcore are not mixed in.
+
+    Each has checksums, so one that a power cut spoiled counts as absent, and its task is done again.
+    """
 
     def __init__(self, study_id: str) -> None:
         self.folder = make_folder(make_folder(make_folder(work(study_id)) / "results") / version("riskcore"))
@@ -127,14 +146,14 @@ class SavedResults(MutableMapping[str, Result]):
     def _path(self, key: str) -> Path:
         return self.folder / f"{quote(key, safe='')}.npz"
 
-    def __contains__(self, key: object) -> bool:
-        return self._path(str(key)).exists()
-
     def __getitem__(self, key: str) -> Result:
-        return dict(unpack_arrays(self._path(key).read_bytes()))
+        try:
+            return dict(unpack_arrays(self._path(key).read_bytes()))
+        except (OSError, ValueError, EOFError, BadZipFile):
+            raise KeyError(key) from None
 
     def __setitem__(self, key: str, result: Result) -> None:
-        write(self._path(key), pack_arrays(result, compress=False))
+        write(self._path(key), pack_arrays(result, compress=False), durable=False)
 
     def __delitem__(self, key: str) -> None:
         self._path(key).unlink()

@@ -1,5 +1,6 @@
 """Studies on disk."""
 
+from riskcore.store.aggregate import aggregate_only
 from riskcore.store.archive import export, locate, read_export
 from riskcore.store.folders import (
     UnknownStudy,
@@ -8,17 +9,21 @@ from riskcore.store.folders import (
     delete,
     exists,
     folder,
+    hand_over,
     ids,
     is_finished,
     load,
     locked,
+    lost_manifest,
     manifest,
     record,
     rename,
     revision,
+    revoke,
     root,
     save,
     save_cutoff,
+    share,
     update,
 )
 from riskcore.store.records import Cutoff, Record, Share
@@ -29,23 +34,28 @@ __all__ = [
     "Share",
     "UnknownStudy",
     "add_refits",
+    "aggregate_only",
     "create",
     "delete",
     "exists",
     "export",
     "folder",
+    "hand_over",
     "ids",
     "is_finished",
     "load",
     "locate",
     "locked",
+    "lost_manifest",
     "manifest",
     "read_export",
     "record",
     "rename",
     "revision",
+    "revoke",
     "root",
     "save",
     "save_cutoff",
+    "share",
     "update",
 ]

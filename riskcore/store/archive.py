@@ -8,6 +8,7 @@ import pyarrow.parquet
 
 from riskcore.errors import RiskcoreError
 from riskcore.store import folders
+from riskcore.store.aggregate import aggregate_only
 from riskcore.store.folders import RECORD
 from riskcore.store.format import MANIFEST, pack, reading, unpack, versioned
 from riskcore.store.records import Record
@@ -21,8 +22,9 @@ def export(study: Study, record: Record, with_patients: bool = False) -> bytes:
     """The owner and the share links stay behind. The name and the saved cut-offs go along."""
     if with_patients:
         study.needs_patients()
-    files = pack(study if with_patients else study.without_patients())
+    files = pack(study if with_patients else aggregate_only(study))
     files[RECORD] = record.model_copy(update={"owner": None, "shares": ()}).model_dump_json(indent=1).encode()
+    check_size(sum(map(len, files.values())), record.name)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in files.items():
@@ -32,8 +34,8 @@ def export(study: Study, record: Record, with_patients: bool = False) -> bytes:
     return buffer.getvalue()
 
 
-def check_size(size: int, name: str, limit: int = LARGEST_FILE) -> None:
-    if size > limit:
+def check_size(size: int, name: str, limit: int | None = None) -> None:
+    if size > (limit or LARGEST_FILE):
         raise RiskcoreError(
             f'"{name}" is too large for a study: the limits are {LARGEST_FILE // 2**20} MB as a file and '
             f"{LARGEST_UNPACKED // 2**30} GB unpacked. Export it again without the patients."
@@ -41,7 +43,10 @@ def check_size(size: int, name: str, limit: int = LARGEST_FILE) -> None:
 
 
 def read_export(data: bytes, name: str) -> tuple[Study, Record]:
-    """Only plain data is read, in memory, and the model must give its check patients their risks."""
+    """Only plain data is read, in memory, and the model must give its check patients their risks.
+
+    No file is parsed before its checksum is found right, so a corrupted model never reaches XGBoost.
+    """
     check_size(len(data), name)
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
@@ -50,21 +55,26 @@ def read_export(data: bytes, name: str) -> tuple[Study, Record]:
         raise RiskcoreError(
             f'"{name}" is not an exported study, or it is damaged. Export the study again.'
         ) from None
-    check_size(sum(member.file_size for member in archive.infolist()), name, LARGEST_FILE)
+    check_size(sum(member.file_size for member in archive.infolist()), name)
     with reading(name):
-        versioned(archive.read(MANIFEST))
-        unpacked = sum(_unpacked_size(member, archive.read(member)) for member in archive.namelist())
+        versioned(_member(archive, MANIFEST))
+        files = {each: _member(archive, each) for each in archive.namelist()}
+        unpacked = sum(_unpacked_size(*each) for each in files.items())
     check_size(unpacked, name, LARGEST_UNPACKED)
     with reading(name):
-        study = unpack(archive.read)
-        if not all(
-            table.isidentifier()
-            for table in (*study.tables, *(study.patients.tables if study.patients else ()))
-        ):
-            raise RiskcoreError("One of its tables has an impossible name.")
+        study = unpack(files.__getitem__)
+        record = Record.model_validate(versioned(files[RECORD]))
         _ = study.model.fit
-        record = Record.model_validate(versioned(archive.read(RECORD)))
     return study, Record(name=record.name, cutoffs=record.cutoffs)
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Never unpacks more than the size that the archive states."""
+    entry = archive.getinfo(name)
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError
+    with archive.open(entry) as file:
+        return file.read(entry.file_size + 1)
 
 
 def _unpacked_size(name: str, data: bytes) -> int:
@@ -88,4 +98,6 @@ def locate(reference: str | Path) -> tuple[Study, Record]:
             " the ids."
         )
     check_size(path.stat().st_size, path.name)
-    return read_export(path.read_bytes(), path.name)
+    with reading(path.name):
+        data = path.read_bytes()
+    return read_export(data, path.name)

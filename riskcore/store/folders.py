@@ -3,18 +3,27 @@
 import os
 import re
 import secrets
-import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_data_path
 
 from riskcore.errors import RiskcoreError
-from riskcore.store.files import make_folder, pack_arrays, write, writing
-from riskcore.store.format import MANIFEST, REFITS, Manifest, digest, pack, reading, unpack, versioned
-from riskcore.store.records import Cutoff, Record
+from riskcore.store.files import make_folder, pack_arrays, remove, sync_folder, write, writing
+from riskcore.store.format import (
+    MANIFEST,
+    REFITS,
+    RESULTS,
+    Manifest,
+    digest,
+    pack,
+    reading,
+    unpack,
+    versioned,
+)
+from riskcore.store.records import Cutoff, Record, Share
 from riskcore.studies.study import Study
 from riskcore.tasks import Result
 
@@ -47,27 +56,53 @@ def folder(study_id: str) -> Path:
 
 
 def ids() -> list[str]:
-    return sorted(path.name for path in root().iterdir() if _ID.fullmatch(path.name))
+    return sorted(path.name for path in root().iterdir() if _ID.fullmatch(path.name) and path.is_dir())
+
+
+def _lock(study_id: str) -> BaseFileLock:
+    """Outside the study's folder, which comes and goes while it is held. A thread may take it twice."""
+    return FileLock(make_folder(root().parent / "locks") / study_id, mode=0o600, is_singleton=True)
+
+
+@contextmanager
+def _holding(study_id: str) -> Iterator[None]:
+    with ExitStack() as stack:
+        with writing(root()):
+            stack.enter_context(_lock(study_id))
+        yield
 
 
 @contextmanager
 def locked(study_id: str) -> Iterator[None]:
-    with writing(folder(study_id)), FileLock(folder(study_id) / "lock", mode=0o600, is_singleton=True):
+    """No other thread or process changes or deletes the study meanwhile."""
+    folder(study_id)
+    with _holding(study_id):
+        folder(study_id)  # it may have been deleted during the wait
         yield
+
+
+def _sweep() -> None:
+    """Remove what a killed process was creating or deleting, as that may hold patients' data."""
+    for path in (*root().glob(".new-*"), *root().glob(".old-*")):
+        with writing(path), suppress(Timeout), _lock(path.name[5:]).acquire(blocking=False):
+            remove(path)
 
 
 def create(record: Record, study: Study | None = None) -> str:
     """A new folder, with a finished study in it if one is given. It appears whole or not at all."""
+    _sweep()
     study_id = secrets.token_hex(6)
-    staging = make_folder(root() / f".new-{study_id}")
-    try:
-        write(staging / RECORD, record.model_dump_json(indent=1).encode())
-        if study:
-            _write_study(staging, study)
-        with writing(staging):
-            staging.rename(root() / study_id)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
+    with _holding(study_id):
+        staging = make_folder(root() / f".new-{study_id}")
+        try:
+            write(staging / RECORD, record.model_dump_json(indent=1).encode())
+            if study:
+                _write_study(staging, study)
+            with writing(staging):
+                staging.rename(root() / study_id)
+        finally:
+            remove(staging)
+    sync_folder(root())
     return study_id
 
 
@@ -81,10 +116,8 @@ def update(study_id: str, change: Callable[[Record], dict[str, object]]) -> None
     """Set the fields that `change` returns for the record as it is now."""
     with locked(study_id):
         current = record(study_id)
-        write(
-            folder(study_id) / RECORD,
-            current.model_copy(update=change(current)).model_dump_json(indent=1).encode(),
-        )
+        changed = Record.model_validate(dict(current) | change(current))
+        write(folder(study_id) / RECORD, changed.model_dump_json(indent=1).encode())
 
 
 def rename(study_id: str, name: str) -> None:
@@ -97,14 +130,43 @@ def save_cutoff(study_id: str, cutoff: Cutoff) -> None:
     update(study_id, lambda current: {"cutoffs": (*current.cutoffs, cutoff)})
 
 
+def share(study_id: str, label: str = "") -> Share:
+    made = Share(label=label.strip())
+    update(study_id, lambda current: {"shares": (*current.shares, made)})
+    return made
+
+
+def revoke(study_id: str, token: str) -> None:
+    update(study_id, lambda current: {"shares": tuple(s for s in current.shares if s.token != token)})
+
+
+def hand_over(study_id: str, owner: str | None) -> None:
+    """The links that an earlier owner gave out stop working."""
+    update(study_id, lambda current: {} if current.owner == owner else {"owner": owner, "shares": ()})
+
+
 def _write_study(path: Path, study: Study) -> None:
     for name, data in pack(study).items():
         make_folder((path / name).parent)
         write(path / name, data)
 
 
+def _remove_results(path: Path) -> None:
+    for each in (*(path / name for name in RESULTS), *path.glob(".*.part")):
+        remove(each)
+
+
 def save(study_id: str, study: Study) -> None:
-    _write_study(folder(study_id), study)
+    """Finish a study. Nothing stays of a try that fails, or of an earlier one that was killed."""
+    with locked(study_id):
+        if is_finished(study_id):
+            raise RiskcoreError("This study has finished already, and its results are never replaced.")
+        _remove_results(folder(study_id))
+        try:
+            _write_study(folder(study_id), study)
+        finally:
+            if not is_finished(study_id):
+                _remove_results(folder(study_id))
 
 
 def is_finished(study_id: str) -> bool:
@@ -117,30 +179,48 @@ def revision(study_id: str) -> int:
 
 
 def manifest(study_id: str) -> Manifest:
-    path = folder(study_id) / MANIFEST
+    """Quick enough for a list: the other files must be there, but only `load` checks what is in them."""
+    path = folder(study_id)
     with reading(record(study_id).name):
-        return Manifest.model_validate(versioned(path.read_bytes()))
+        if not (path / MANIFEST).exists():
+            raise RiskcoreError(f"Its file {MANIFEST} is missing.")
+        found = Manifest.model_validate(versioned((path / MANIFEST).read_bytes()))
+        for name in found.files:
+            if not (path / name).exists() or not (path / name).stat().st_size:
+                raise RiskcoreError(f"Its file {name} is missing or empty.")
+        return found
 
 
 def load(study_id: str, with_patients: bool = True) -> Study:
     path, name = folder(study_id), record(study_id).name
-    if not is_finished(study_id):
+    if not is_finished(study_id) and not lost_manifest(study_id):
         raise RiskcoreError(f'The study "{name}" has not finished. Wait for it, or resume it.')
+    manifest(study_id)
     with reading(name):
         return unpack(lambda file: (path / file).read_bytes(), with_patients)
 
 
+def lost_manifest(study_id: str) -> bool:
+    """It has results, no work from which to make them again, and nothing to vouch for them."""
+    path = folder(study_id)
+    return (path / "model.json").exists() and not (path / "work").exists() and not is_finished(study_id)
+
+
 def add_refits(study_id: str, refits: Result) -> None:
-    data, current = pack_arrays(refits), manifest(study_id)
-    write(folder(study_id) / REFITS, data)
-    updated = current.model_copy(update={"files": current.files | {REFITS: digest(data)}})
-    write(folder(study_id) / MANIFEST, updated.model_dump_json(indent=1).encode())
+    data = pack_arrays(refits)
+    with locked(study_id):
+        current = manifest(study_id)
+        if REFITS not in current.files:
+            write(folder(study_id) / REFITS, data)
+            updated = current.model_copy(update={"files": current.files | {REFITS: digest(data)}})
+            write(folder(study_id) / MANIFEST, updated.model_dump_json(indent=1).encode())
 
 
 def delete(study_id: str) -> None:
     """Remove the folder and all in it. Stop its worker first."""
     leaving = root() / f".old-{study_id}"
-    with writing(leaving):
-        folder(study_id).rename(leaving)
-        for path in root().glob(".old-*"):  # with any whose removal was itself cut short
-            shutil.rmtree(path)
+    with locked(study_id):
+        with writing(leaving):
+            folder(study_id).rename(leaving)
+        remove(leaving)
+    _sweep()

@@ -4,17 +4,24 @@ import hashlib
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Annotated
+
+from pydantic import Field
 
 from riskcore.cohort import Column
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Frozen, Notice
 from riskcore.risk.model import Blueprint, RiskModel
 from riskcore.spec import Spec
+from riskcore.store.aggregate import aggregate_only
 from riskcore.store.files import pack_arrays, pack_table, unpack_arrays, unpack_table
 from riskcore.studies.study import Patients, Study, Summary
 
 FORMAT = 1
 MANIFEST, REFITS = "study.json", "refits.npz"
+#: The files and folders that a manifest can list.
+RESULTS = ("model.json", "model.npz", REFITS, "tables", "patients")
+_FileName = Annotated[str, Field(pattern=r"^(model\.(json|npz)|refits\.npz|(tables|patients)/\w+\.parquet)$")]
 
 
 class NewerFormat(RiskcoreError):
@@ -30,7 +37,7 @@ class Manifest(Frozen):
     notices: tuple[Notice, ...]
     columns: tuple[Column, ...]
     #: The SHA-256 of every other file, by name.
-    files: dict[str, str]
+    files: dict[_FileName, str]
 
 
 def digest(data: bytes) -> str:
@@ -46,6 +53,14 @@ def reading(name: str) -> Iterator[None]:
         raise NewerFormat(
             f'The study "{name}" was saved by a newer Riskcore. Upgrade Riskcore to open it.'
         ) from None
+    except PermissionError:
+        raise RiskcoreError(
+            f'The study "{name}" cannot be read by this account. Check the permissions of its folder.'
+        ) from None
+    except MemoryError:
+        raise RiskcoreError(
+            f'There is not enough memory to open the study "{name}". Close other programs, and try again.'
+        ) from None
     except Exception as error:
         cause = f" {error}" if isinstance(error, RiskcoreError) else ""
         raise RiskcoreError(
@@ -59,6 +74,8 @@ def versioned(data: bytes) -> dict[str, object]:
     document = json.loads(data)
     if document["format"] > FORMAT:
         raise NewerFormat
+    if document["format"] < 1:
+        raise ValueError
     return dict(document)
 
 
@@ -114,4 +131,4 @@ def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> Study:
         tables("tables/"),
         patients,
     )
-    return study if with_patients else study.without_patients()
+    return study if with_patients else aggregate_only(study)

@@ -1,5 +1,6 @@
 """The little about a study that can change: its name, its owner, its cut-offs and its share links."""
 
+import secrets
 from datetime import UTC, datetime
 
 from pydantic import Field
@@ -25,7 +26,9 @@ class Cutoff(Frozen):
 
 
 class Share(Frozen):
-    token: str
+    """A link that lets any signed-in user who holds it see the results and use the calculator."""
+
+    token: str = Field(default_factory=lambda: secrets.token_hex(16), min_length=16)
     label: str = ""
     created: datetime = Field(default_factory=_now)
 
@@ -33,12 +36,15 @@ class Share(Frozen):
 class Record(Frozen):
     format: int = FORMAT
     name: str
-    #: None on a dashboard without sign-in.
+    #: None for a study made by the commands, or on a dashboard without sign-in.
     owner: str | None = None
     created: datetime = Field(default_factory=_now)
     #: Every decision, the oldest first.
     cutoffs: tuple[Cutoff, ...] = ()
     shares: tuple[Share, ...] = ()
+
+    def is_shared_by(self, token: str) -> bool:
+        return any(secrets.compare_digest(share.token.encode(), token.encode()) for share in self.shares)
 
     def cutoff(self, horizon: float | None) -> Cutoff | None:
         return next((each for each in reversed(self.cutoffs) if each.horizon == horizon), None)

@@ -1,13 +1,16 @@
 """Pages get a study through here, and here it is known who is looking."""
 
 from dataclasses import dataclass
-from typing import NoReturn
+from functools import partial, wraps
+from typing import Any, NoReturn
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from riskcore import store
+from riskcore.errors import RiskcoreError
 from riskcore.studies.study import Study
-from riskcore.ui import link
+from riskcore.ui import link, sign_in
 from riskcore.ui.routes import page_path
 from riskcore.ui.text import md
 
@@ -29,10 +32,11 @@ class View(Entry):
 
 def viewer() -> str | None:
     """Who is signed in, or None on a dashboard without sign-in."""
-    return None
+    return sign_in.user()
 
 
 def owns(record: store.Record) -> bool:
+    """A study without an owner is open only without sign-in, and one with an owner only to that user."""
     return record.owner == viewer()
 
 
@@ -42,9 +46,33 @@ def entry() -> Entry | None:
     if not study_id:
         return None
     record = store.record(study_id)
-    if not owns(record):
-        raise store.UnknownStudy
-    return Entry(study_id, record, is_owner=True)
+    if owns(record):
+        return Entry(study_id, record, is_owner=True)
+    if viewer() and record.is_shared_by(st.query_params.get("share", "")) and store.is_finished(study_id):
+        return Entry(study_id, record.model_copy(update={"shares": ()}), is_owner=False)
+    raise store.UnknownStudy
+
+
+def fragment(function: Any = None, **options: Any) -> Any:
+    """`st.fragment`, asking again who is looking.
+
+    A fragment runs without the rest of its page, so a plain one would outlive a revoked link.
+    """
+    if function is None:
+        return partial(fragment, **options)
+
+    @wraps(function)
+    def checked(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            viewer(), entry()
+        except RiskcoreError:
+            context = get_script_run_ctx()
+            if context and context.fragment_ids_this_run:
+                st.rerun()
+            raise
+        return function(*arguments, **keywords)
+
+    return st.fragment(checked, **options)
 
 
 @st.cache_resource(max_entries=6, show_spinner="Opening the study")

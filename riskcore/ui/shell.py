@@ -9,7 +9,7 @@ from riskcore.errors import RiskcoreError
 from riskcore.paths import ASSETS
 from riskcore.store.format import Manifest
 from riskcore.studies.words import why_optimistic
-from riskcore.ui import access, link
+from riskcore.ui import access, link, sign_in
 from riskcore.ui.routes import ROUTES, Route, page_path
 from riskcore.ui.server import on_script_error
 from riskcore.ui.text import md
@@ -32,8 +32,11 @@ def _run() -> None:
     page = st.navigation(list(pages.values()), position="hidden")
     route = next(route for route in ROUTES if route.title == page.title)
     st.set_page_config(f"{route.title} · Riskcore", ASSETS / "icon.svg", "wide", 230)
-    st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg")
     st.html(ASSETS / "style.css")
+    if not sign_in.admitted():
+        sign_in.screen()
+        return
+    st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg")
     entry = manifest = None
     with suppress(RiskcoreError):  # the page itself says what is wrong with its study
         entry = access.entry()
@@ -50,6 +53,8 @@ def _run() -> None:
 def _applies(route: Route, entry: access.Entry | None, manifest: Manifest | None) -> bool:
     if entry is None or (route.owner_only and not entry.is_owner):
         return route.applies == "always"
+    if manifest and route.applies == "yes/no" and getattr(manifest.summary, "recalibrated", None):
+        return False  # a recalibrated copy has no candidates
     kinds = ("finished", "time" if manifest.spec.follow_up else "yes/no") if manifest else ()
     return route.applies in ("always", "opened", *kinds)
 
@@ -73,6 +78,7 @@ def _sidebar(listed: list[Route], entry: access.Entry | None) -> None:
             st.space("xxsmall")
         for route in listed[1:]:
             _page_link(route)
+        sign_in.account()
 
 
 def _switch_presentation() -> None:
@@ -85,9 +91,9 @@ def _switch_presentation() -> None:
 def _title_row(
     route: Route, listed: list[Route], entry: access.Entry | None, manifest: Manifest | None
 ) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.title(route.title, anchor=False, width="content")
-        with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", width="content"):
+            st.title(route.title, anchor=False, width="content")
             if manifest and route is not ROUTES[0]:
                 if manifest.summary.synthetic:
                     st.badge(

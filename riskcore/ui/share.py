@@ -1,0 +1,134 @@
+"""The Share page: a link, a report and a study file."""
+
+from urllib.parse import urlencode, urljoin
+
+import streamlit as st
+
+from riskcore import admission, store
+from riskcore.ui import access, show
+from riskcore.ui.text import md
+
+
+def answer(view: access.View) -> str:
+    count, mode = len(view.record.shares), admission.current().mode
+    if mode == "local":
+        return "This study stays on this computer. To pass it on, send its report or its study file."
+    if mode == "anyone":
+        return "Anyone who can reach this dashboard can open this study, its patients' rows included."
+    if not count:
+        return "Only you can open this study."
+    return f"You can open this study, and so can any signed-in colleague with {_links(count)}."
+
+
+def _links(count: int) -> str:
+    return "its share link" if count == 1 else f"one of its {count} share links"
+
+
+def _address(view: access.View, **more: str) -> str:
+    """Of the page on which a reader would start."""
+    study = view.study
+    page = "risk_over_time" if study.spec.follow_up else "patient" if study.candidates.empty else "compare"
+    return urljoin(st.context.url or "/", f"{page}?{urlencode({'study': view.id} | more)}")
+
+
+def links(view: access.View) -> None:
+    st.header("A link", anchor=False)
+    door = admission.current()
+    if door.signs_in:
+        _share_links(view)
+        st.markdown("**Your own link**")
+    st.code(_address(view), language=None, wrap_lines=True)
+    reach = {"local": "on this computer", "anyone": "for anyone on the network"}.get(
+        door.mode, "for you alone"
+    )
+    show.note(
+        f"This link opens the study {reach}. “Copy link”, at the top of every page, also keeps that page's"
+        " settings. No link holds a patient's values."
+        + ("" if door.signs_in else " Share links, which show less and can be revoked, need a sign-in.")
+    )
+
+
+def _share_links(view: access.View) -> None:
+    st.write(
+        "A share link lets a signed-in colleague see the results and use the calculator. It shows no"
+        " patient's row and allows no change."
+    )
+    with st.form("share", clear_on_submit=True, border=False):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            label = st.text_input("Who is it for?", placeholder="Optional: a note to yourself", max_chars=100)
+            made = st.form_submit_button("Make a share link", type="primary", icon=":material/add_link:")
+        if made:
+            store.share(view.id, label)
+            st.rerun()
+    for number, share in reversed(list(enumerate(view.record.shares))):
+        with st.container(border=True, gap="xsmall"):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                made_on = f"{share.created.astimezone():%d %b %Y, %H:%M}"
+                st.markdown(f"**{md(share.label or f'Link {number + 1}')}** · {made_on}", width="stretch")
+                if st.button("Revoke", key=f"revoke-{share.token}", icon=":material/link_off:"):
+                    store.revoke(view.id, share.token)
+                    st.rerun()
+            st.code(_address(view, share=share.token), language=None, wrap_lines=True)
+
+
+def _file_name(view: access.View, ending: str) -> str:
+    words = "".join(letter if letter.isalnum() else " " for letter in view.record.name).split()
+    return ("-".join(words)[:80] or "study") + ending
+
+
+def report(view: access.View) -> None:
+    def made() -> str:
+        from riskcore.reports.study import study_report
+
+        return study_report(store.aggregate_only(view.study), view.record)
+
+    st.subheader("A report", anchor=False)
+    st.write(
+        "The cohort, the methods and the results in one file, which opens in any browser and prints. It holds"
+        " no patient's row."
+    )
+    st.space("stretch")
+    st.download_button(
+        "Download the report",
+        made,
+        _file_name(view, ".html"),
+        "text/html",
+        on_click="ignore",
+        icon=":material/description:",
+    )
+
+
+def study_file(view: access.View) -> None:
+    st.subheader("A study file", anchor=False)
+    st.write(
+        "Imported on the Studies page of another Riskcore, it gives the same results and the same risks."
+    )
+    with_patients = st.checkbox(
+        "Include the patients' rows and scores",
+        key=f"with-patients-{view.id}",
+        disabled=not view.study.patients,
+    )
+    if with_patients:
+        st.warning("This file holds patient data, and is not encrypted.", icon=":material/warning:")
+    elif not view.study.patients:
+        show.note("This copy of the study has no patients' rows.")
+    st.space("stretch")
+    st.download_button(
+        "Download with patients" if with_patients else "Download without patients",
+        lambda: store.export(view.study, view.record, with_patients),
+        _file_name(view, "-with-patients.riskcore" if with_patients else ".riskcore"),
+        "application/octet-stream",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def rename(view: access.View) -> None:
+    st.header("Its name", anchor=False)
+    with st.form(f"rename-{view.id}", border=False), show.refusals():
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = st.text_input("As shown in the list, the report and the study file", view.record.name, 200)
+            submitted = st.form_submit_button("Rename")
+        if submitted:
+            store.rename(view.id, name)
+            st.rerun()

@@ -1,0 +1,75 @@
+"""Who is signed in, and what is shown to somebody who is not."""
+
+import time
+from html import escape
+
+import streamlit as st
+
+from riskcore import admission
+from riskcore.errors import RiskcoreError
+from riskcore.paths import ASSETS
+from riskcore.ui.text import md
+
+#: Streamlit's cookie lasts a month, which is too long for a ward's computer or a closed account.
+LASTS_HOURS = 12
+
+
+def user() -> str | None:
+    """None only on a dashboard without sign-in. With one, anybody who is not signed in is refused."""
+    door = admission.current()
+    if not door.signs_in:
+        return None
+    if not admitted():
+        raise RiskcoreError("You are not signed in. Reload the page to sign in.")
+    name = st.user.get(door.identity)
+    return admission.user_name(str(name))
+
+
+def _is_signed_in() -> bool:
+    issued = st.user.get("iat")
+    fresh = isinstance(issued, int | float) and time.time() - issued < LASTS_HOURS * 3600
+    return bool(st.user.get("is_logged_in")) and fresh
+
+
+def _objection(door: admission.Admission) -> str | None:
+    """Why the name that came with the sign-in cannot be used."""
+    if not str(st.user.get(door.identity) or "").strip():
+        return f"Your sign-in did not say who you are: it has no “{door.identity}”. Ask your administrator."
+    if door.identity == "email" and st.user.get("email_verified") in (False, "false"):
+        return "Your e-mail address has not been verified. Verify it with your provider, and sign in again."
+    return None
+
+
+def admitted() -> bool:
+    door = admission.current()
+    return not door.signs_in or ((door.mode == "proxy" or _is_signed_in()) and not _objection(door))
+
+
+def screen() -> None:
+    """The same for every link, so that it says nothing of any study, not even whether there is one."""
+    door = admission.current()
+    st.space("large")
+    with st.container(horizontal_alignment="center"), st.container(border=True, width=460):
+        st.image(str(ASSETS / "logo.svg"), width=170)
+        st.title("Sign in", anchor=False)
+        if door.mode == "proxy" or _is_signed_in():
+            st.error(md(_objection(door)))
+            _sign_out(door)
+        else:
+            st.write("Studies here are private. After signing in, you come back to this link.")
+            st.button("Sign in", type="primary", icon=":material/login:", on_click=st.login)
+
+
+def account() -> None:
+    if name := user():
+        st.space("medium")
+        st.caption("Signed in as")
+        st.text(name)
+        _sign_out(admission.current())
+
+
+def _sign_out(door: admission.Admission) -> None:
+    if door.mode == "oidc":
+        st.button("Sign out", type="tertiary", icon=":material/logout:", on_click=st.logout)
+    elif door.sign_out_url:  # in this tab, so that the study does not stay on the screen
+        st.html(f'<a href="{escape(door.sign_out_url)}">Sign out</a>')
