@@ -72,8 +72,12 @@ def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
 
 def _unusable(cohort: Cohort, column: Column) -> LeftOut | None:
     kinds = {"date": "it is a date", "identifier": "it identifies patients", "text": "it is free text"}
+    if column.question:
+        return LeftOut(
+            "kind", f"its {'decimal mark' if column.question == 'decimal' else 'date order'} is unclear"
+        )
     if column.kind in kinds:
-        return LeftOut("kind", kinds[column.kind])
+        return LeftOut("kind", kinds[column.kind] if cohort.table[column.name].count() else "it is empty")
     distinct = cohort.table[column.name].nunique()
     if distinct < 2:
         return LeftOut("constant", "every patient has the same value" if distinct else "it is empty")

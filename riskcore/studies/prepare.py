@@ -92,6 +92,7 @@ def prepare(cohort: Cohort, spec: Spec) -> Prepared:
     if follow_up:
         stratum = 2 * outcomes.at(follow_up.horizons[0])[0] + outcomes.at(follow_up.horizons[-1])[0]
         outcomes = _guard_censoring(values, predictors, outcomes, follow_up, notices)
+        notices += _unused_interactions(follow_up, predictors)
     fold, words = assign_folds(cohort, spec, stratum, patient)
     _check_events(spec, outcomes, fold)
     notices += guards(cohort.table, predictors, outcomes.event)
@@ -148,6 +149,19 @@ def _predictors(
             "Add or tick a numeric or categorical column that differs between patients."
         )
     return tuple(column for column in predictors if column.name not in unreachable)
+
+
+def _unused_interactions(follow_up: FollowUp, predictors: tuple[Column, ...]) -> list[Notice]:
+    names = {column.name for column in predictors}
+    return [
+        Notice(
+            code="interaction_unused",
+            severity="warning",
+            message=f'The interaction of "{first}" and "{second}" is not used, as both must be predictors.',
+        )
+        for first, second in follow_up.interactions
+        if not {first, second} <= names
+    ]
 
 
 def _with_seen_levels(column: Column, table: pd.DataFrame) -> Column:

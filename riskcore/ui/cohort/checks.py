@@ -1,0 +1,197 @@
+"""What the user must know before a run, each warning with its remedy at hand, and the Run button."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+from joblib import cpu_count
+
+from riskcore import jobs
+from riskcore.cohort import Proposal
+from riskcore.cohort.wording import count
+from riskcore.errors import RiskcoreError
+from riskcore.jobs.drafts import Draft
+from riskcore.metrics import riley_sample_size
+from riskcore.notices import Notice
+from riskcore.studies import words
+from riskcore.studies.outcomes import horizons_of
+from riskcore.studies.prepare import Prepared
+from riskcore.ui import link, show
+from riskcore.ui.cohort import fields, predictors
+from riskcore.ui.cohort.stages import Stages, Unanswered
+from riskcore.ui.text import md
+
+#: The warnings that hold up a run, each with what the user says to overrule it.
+_GUARDS = {
+    "leak": "Keep it: it is known when the decision is made",
+    "looks_like_id": "Keep it: it is a real measurement",
+}
+#: The reader's questions, by the field of `Override` that answers each.
+ANSWERS = {
+    "decimal": {".": "The decimal mark is a point", ",": "The decimal mark is a comma"},
+    "date_order": {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},
+}
+#: Starting the worker's processes, which no task counts.
+_START_SECONDS = 8
+
+
+def unacknowledged(stages: Stages) -> list[Notice]:
+    notices = stages.prepared.notices if stages.prepared else ()
+    seen = stages.draft.acknowledged
+    return [each for each in notices if each.code in _GUARDS and (each.code, each.column) not in seen]
+
+
+def before_run(stages: Stages) -> None:
+    if isinstance(stages.verdict, RiskcoreError) and not isinstance(stages.verdict, Unanswered):
+        st.error(md(stages.verdict), icon=":material/error:")
+    if stages.gone:
+        fields.button("Clear those settings", lambda draft: draft.without(stages.gone))
+    notices = (stages.prepared or stages.whole).notices
+    for notice in fields.paged([each for each in notices if each.code in _GUARDS], 5, "guards"):
+        _guard(stages, notice)
+    from_file = set(stages.whole.notices)
+    for notice in notices:
+        if notice.severity == "warning" and notice.code not in _GUARDS and notice not in from_file:
+            st.warning(md(notice.message), icon=":material/warning:")
+    reader_warnings(stages, [each for each in notices if each in from_file])
+    if stages.prepared:
+        st.markdown(md(sample_size(stages.prepared)))
+    show.notices(each for each in notices if each.severity == "info")
+
+
+def _guard(stages: Stages, notice: Notice) -> None:
+    name = str(notice.column)
+    mark = (notice.code, name)
+
+    def acknowledge(draft: Draft, agreed: bool) -> Draft:
+        others = tuple(each for each in draft.acknowledged if each != mark)
+        return draft.with_(acknowledged=(*others, mark) if agreed else others)
+
+    with st.container(gap="xsmall"):
+        st.warning(md(notice.message), icon=":material/warning:")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            fields.button("Leave it out", partial(predictors.ticked, stages, [name], wanted=False), str(mark))
+            fields.field(
+                st.checkbox, _GUARDS[notice.code], mark in stages.draft.acknowledged, acknowledge, name
+            )
+
+
+def reader_warnings(stages: Stages, notices: Sequence[Notice], most: int = 3) -> None:
+    """The warnings among these notices of the reader's. A column's suspects and its proposals pair off."""
+    proposals = defaultdict(list)
+    for each in stages.whole.proposals:
+        proposals[each.column].append(each)
+    warnings = [
+        (each, waiting.pop(0) if each.code.startswith("suspect") and waiting else None)
+        for each in notices
+        for waiting in [proposals[each.column or ""]]
+        if each.severity == "warning"
+    ]
+    if len(warnings) > most:
+        st.markdown(f"**{len(warnings):,} things to check in the file**")
+    for notice, proposal in fields.paged(warnings, most, "warnings"):
+        with st.container(gap="xsmall"):
+            st.warning(md(notice.message), icon=":material/warning:")
+            with st.container(horizontal=True):
+                _remedies(stages, notice, proposal)
+
+
+def _remedies(stages: Stages, notice: Notice, proposal: Proposal | None) -> None:
+    if notice.code == "override_unused":
+        fields.button("Forget those readings", partial(_forget_unused, stages), notice.message)
+    if notice.code in ("one_column", "header_doubtful", "repeated_ids"):
+        label = "Merge the rows" if notice.code == "repeated_ids" else "Choose the header row or separator"
+        st.button(label, link.key(notice.message), on_click=link.put, args=("step", "file"))
+    if notice.column not in stages.reading.origins:
+        return
+    position, name = stages.reading.origins[notice.column]
+    if proposal:
+        own = proposal.model_copy(update={"column": name})
+
+        def accept(draft: Draft) -> Draft:
+            return draft.with_options(position, columns=draft.tables[position].options.accept(own).columns)
+
+        fields.button(proposal.action, accept, notice.column)
+    if notice.code.startswith("ambiguous") and (question := stages.whole.column(notice.column).question):
+        for answer, label in ANSWERS[question].items():
+            chosen: dict[str, Any] = {"position": position, "name": name, question: answer}
+            fields.button(label, partial(Draft.with_override, **chosen), notice.column)
+    if st.query_params.get("step") != "columns":
+        st.button(
+            "See the column", link.key(f"see/{notice}"), on_click=_see, args=(notice.column,), type="tertiary"
+        )
+
+
+def _see(name: str) -> None:
+    link.put("step", "columns")
+    link.put("column", name)
+
+
+def _forget_unused(stages: Stages, draft: Draft) -> Draft:
+    present = set(stages.reading.origins.values())
+    for position, table in enumerate(draft.tables):
+        kept = {name: each for name, each in table.options.columns.items() if (position, name) in present}
+        draft = draft.with_options(position, columns=kept)
+    return draft
+
+
+def sample_size(prepared: Prepared) -> str:
+    """Riley's criteria for a yes/no outcome. Over time they are applied to the risk at the last horizon."""
+    parameters = sum(max(len(column.levels) - 1, 1) for column in prepared.predictors)
+    horizon = horizons_of(prepared.spec)[-1]
+    label, weight = prepared.outcomes.at(horizon)
+    needed = riley_sample_size(parameters, float(np.clip(np.average(label, weights=weight), 1e-4, 1 - 1e-4)))
+    patients, events = int(np.count_nonzero(weight)), int(label.sum())
+    enough = patients >= needed.patients
+    return (
+        f"{'There is enough data' if enough else 'The cohort is small for this many predictors'}: Riley's"
+        f" criteria ask for {needed.patients:,} patients with {needed.events:,} events to fit"
+        f" {count(parameters, 'parameter')}, and there are {patients:,} with {events:,}"
+        + ("" if horizon is None else " whose outcome by the last horizon is known")
+        + (
+            "."
+            if enough
+            else ". You can still run it, but expect less certain results. Fewer predictors help."
+        )
+    )
+
+
+def run_button(stages: Stages) -> None:
+    prepared, waiting = stages.prepared, unacknowledged(stages)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pressed = st.button(
+            "Run the study",
+            type="primary",
+            icon=":material/play_arrow:",
+            disabled=not prepared or bool(waiting),
+        )
+        fields.field(
+            st.toggle,
+            "Quick first look",
+            stages.draft.spec.quick,
+            fields.in_spec("quick"),
+            help="Few candidates, and the whole risk model.",
+        )
+        hint = st.empty()
+    if waiting:
+        hint.caption("First leave out, or keep, each column that is warned of above.")
+    elif prepared is None:
+        hint.caption(
+            md(stages.verdict) if isinstance(stages.verdict, Unanswered) else "First mend the fault above."
+        )
+    elif pressed:
+        with show.refusals():
+            jobs.start(stages.id, stages.reading.cohort, stages.spec)
+            st.rerun()
+    else:
+        hint.caption(f"It should take {words.duration(_seconds(prepared))}.")
+
+
+def _seconds(prepared: Prepared) -> float:
+    # This loads scikit-learn and numba, so it comes last, when the rest of the page is already drawn.
+    from riskcore.studies.run import expected_seconds
+
+    return _START_SECONDS + expected_seconds(prepared) / cpu_count()

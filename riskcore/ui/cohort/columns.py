@@ -1,0 +1,164 @@
+"""How each column was read, and the corrections to that."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from riskcore.charts.cohort import distribution, distribution_table
+from riskcore.cohort import Cohort, Column, Override, as_text
+from riskcore.cohort.wording import count, listed
+from riskcore.jobs.drafts import Draft
+from riskcore.risk.consultation import shown
+from riskcore.ui import link, show
+from riskcore.ui.cohort import checks, fields
+from riskcore.ui.cohort.stages import Stages
+
+_KINDS = {
+    "numeric": "Number",
+    "categorical": "Category",
+    "date": "Date",
+    "identifier": "Identifier",
+    "text": "Free text",
+}
+
+
+def view(stages: Stages) -> None:
+    cohort, key = stages.whole, link.key("column")
+    if st.session_state.get(key) not in stages.titles:
+        warned = (each.column for each in cohort.notices if each.severity == "warning")
+        usable = stages.of_kind("numeric", "categorical")
+        st.session_state[key] = next(n for n in (*warned, *usable, *stages.titles) if n in stages.titles)
+    _overview(stages)
+    with st.container(border=True):
+        name = st.selectbox("Column to see or correct", list(stages.titles), key=key, format_func=str)
+        _detail(stages, cohort.column(name))
+
+
+def _values(column: Column, known: pd.Series) -> str:
+    if known.empty:
+        return "empty"
+    if column.kind == "numeric":
+        return f"{shown(float(known.min()))} to {shown(float(known.max()))}"
+    if column.kind == "date":
+        return f"{known.min():%d %b %Y} to {known.max():%d %b %Y}"
+    return listed(column.levels, 4) if column.levels else count(known.nunique(), "different value")
+
+
+def _overview_table(cohort: Cohort) -> pd.DataFrame:
+    warned = {each.column for each in cohort.notices if each.severity == "warning"}
+    rows = [
+        {
+            "Column": column.name,
+            "Label": column.title,
+            "Kind": ("Unclear" if column.question else _KINDS[column.kind]) + " ⚠" * (column.name in warned),
+            "Gaps": 100 * values.isna().mean(),
+            "Values": _values(column, values.dropna()),
+            "Distribution": distribution_table(column, values)["patients"].tolist(),
+        }
+        for column in cohort.columns
+        for values in [cohort.table[column.name]]
+    ]
+    return pd.DataFrame(rows)
+
+
+def _overview(stages: Stages) -> None:
+    table, key = stages.keep("overview", None, lambda: _overview_table(stages.whole)), link.key("overview")
+
+    def look() -> None:
+        for row, _ in st.session_state[key].selection.cells:
+            link.put("column", table["Column"][row])
+
+    with st.container(gap="xsmall"):
+        st.dataframe(
+            table,
+            height=min(38 + 35 * len(table), 335),
+            hide_index=True,
+            column_config={
+                "Gaps": st.column_config.NumberColumn(format="%.1f%%"),
+                "Distribution": st.column_config.BarChartColumn(y_min=0, color="#0B6496"),
+            },
+            key=key,
+            on_select=look,
+            selection_mode="single-cell",
+        )
+        show.note("Click a row to see that column, or to correct how it was read.")
+
+
+def _detail(stages: Stages, column: Column) -> None:
+    values = stages.whole.table[column.name]
+    notices = [each for each in stages.whole.notices if each.column == column.name]
+    with st.container():
+        checks.reader_warnings(stages, notices)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        if len(table := distribution_table(column, values)):
+            show.chart(distribution(column, table), table, "distribution")
+        elif len(first := as_text(values).dropna().head(6)):
+            show.table(pd.DataFrame({"Its first values": first}))
+        show.note(f"Recorded in {values.count():,} of {count(len(values), 'row')}.")
+        for notice in notices:
+            if notice.severity == "info":
+                show.note(notice.message)
+    with right:
+        if column.name in stages.reading.origins:
+            _corrections(stages, column)
+        else:
+            show.note(f"This column is derived from {listed(column.sources)}. Correct those to change it.")
+
+
+def _corrections(stages: Stages, column: Column) -> None:
+    position, name = stages.reading.origins[column.name]
+    override, own = stages.draft.override(position, name), column.name
+    from_file = stages.draft.tables[position].typed is None
+
+    def sets(field: str, blank_is_unset: bool = False) -> fields.Change:
+        def change(draft: Draft, value: Any) -> Draft:
+            return draft.with_override(position, name, **{field: value or None if blank_is_unset else value})
+
+        return change
+
+    def set_kind(draft: Draft, kind: str) -> Draft:
+        return draft.with_override(
+            position, name, kind=kind, levels=None, low=None, high=None, date_order=None
+        )
+
+    fields.field(st.text_input, "Label", column.label, sets("label", True), own)
+    with st.container(horizontal=True):
+        fields.select("Kind", _KINDS, column.kind, set_kind, own)
+        if column.kind == "numeric":
+            fields.field(st.text_input, "Unit", column.unit, sets("unit"), own)
+    for field, label, kind in (("decimal", "Decimal mark", "numeric"), ("date_order", "Date order", "date")):
+        if from_file and (column.kind == kind or column.question == field):
+            answers = checks.ANSWERS[field]
+            fields.select(
+                label, answers, getattr(override, field), sets(field), own, placeholder="As in the file"
+            )
+    if column.kind == "numeric":
+        with st.container(horizontal=True):
+            for field, label in (("low", "Lowest plausible value"), ("high", "Highest plausible value")):
+                empty = partial(st.number_input, value=None, step=1.0, format="%g", placeholder="No limit")
+                fields.field(empty, label, getattr(column, field), sets(field), own)
+    if column.kind == "categorical":
+        fields.several(
+            "Allowed categories, in order",
+            {level: level for level in column.levels},
+            column.levels,
+            sets("levels", True),
+            own,
+            accept_new_options=True,
+            help="Any other value becomes a gap. Empty the box to allow them all again.",
+        )
+    fields.several(
+        "Values that mean “not known”",
+        {code: code for code in (*override.missing_codes, *column.levels)},
+        override.missing_codes,
+        sets("missing_codes"),
+        own,
+        accept_new_options=True,
+        placeholder="Type one, such as 999",
+    )
+    if override != Override():
+        undo = partial(Draft.with_override, position=position, name=name, **dict(Override()))
+        fields.button("Undo my corrections", undo, own, icon=":material/undo:")

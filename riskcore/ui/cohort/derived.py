@@ -1,0 +1,198 @@
+"""Derived columns and exclusions, set up without code."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Literal, get_args
+
+import streamlit as st
+
+from riskcore.cohort import (
+    CED_FACTORS,
+    Cohort,
+    derive,
+    describe,
+    describe_recipe,
+    holds,
+    outputs,
+    propose_drugs,
+)
+from riskcore.cohort.labels import name_key
+from riskcore.cohort.recipes import Bed, Ced, Combination, Endpoint, Interval, Recipe, Regimen, Rule, TimeUnit
+from riskcore.cohort.wording import count, listed
+from riskcore.errors import RiskcoreError
+from riskcore.jobs.drafts import Draft
+from riskcore.risk.consultation import shown
+from riskcore.ui import link, show
+from riskcore.ui.cohort import fields, rules
+from riskcore.ui.cohort.stages import Stages
+from riskcore.ui.text import md
+
+#: More than these in one column are free text, not a list of drugs.
+_MOST_DRUGS = 60
+
+
+def view(stages: Stages) -> None:
+    spec = stages.draft.spec
+    with st.container(border=True):
+        st.subheader("Derived columns", anchor=False)
+        show.note("A derived column is computed for each new patient too, and never asked for.")
+        with st.container():
+            for position, recipe in enumerate(spec.derived):
+                _listed(describe_recipe(recipe), stages.faults.get(position), "derived", recipe)
+        key = _key(stages, "kind")
+        kind = st.selectbox("Add a column", _FORMS, None, key=key, placeholder="Choose what to make")
+        if kind and (made := _FORMS[kind](stages)):
+            offer(stages, made, "Add the column")
+    with st.container(border=True):
+        st.subheader("Exclusions", anchor=False)
+        show.note("Patients who meet a rule are left out of the study, and counted in its flow diagram.")
+        with st.container():
+            _exclusions(stages)
+        if rule := rules.rule(stages, f"exclude/{hash(spec.exclusions)}"):
+            with show.refusals():
+                show.note(f"This rule {_effect(stages.whole, rule)}.")
+                fields.button("Exclude these patients", partial(_added, "exclusions", rule), type="primary")
+
+
+def _added(field: str, item: Recipe | Rule, draft: Draft) -> Draft:
+    items = getattr(draft.spec, field)
+    return draft if item in items else draft.with_spec(**{field: (*items, item)})
+
+
+def _listed(text: str, fault: str | None, field: str, item: Recipe | Rule) -> None:
+    def remove(draft: Draft) -> Draft:
+        return draft.with_spec(**{field: [each for each in getattr(draft.spec, field) if each != item]})
+
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(md(text), width="stretch")
+        fields.button("Remove", remove, repr(item), icon=":material/delete:", type="tertiary")
+    if fault:
+        st.error(md(fault), icon=":material/error:")
+
+
+def _effect(cohort: Cohort, rule: Rule) -> str:
+    verdict = holds(rule, cohort)
+    unsure = int(verdict.isna().sum())
+    return f"holds for {int(verdict.sum()):,} of {count(len(verdict), 'row')}" + (
+        f", and cannot be judged for {unsure:,} with gaps, which stay in" if unsure else ""
+    )
+
+
+def _exclusions(stages: Stages) -> None:
+    for rule in stages.draft.spec.exclusions:
+        try:
+            _listed(f"{describe(rule)}: {_effect(stages.whole, rule)}.", None, "exclusions", rule)
+        except RiskcoreError as error:
+            _listed(describe(rule), str(error), "exclusions", rule)
+
+
+def offer(
+    stages: Stages, recipe: Recipe, label: str, then: Callable[[Draft], Draft] = lambda draft: draft
+) -> None:
+    """Show what a recipe would give, with the button that adds it."""
+    with show.refusals():
+        if taken := [name for name in outputs(recipe) if name in stages.titles]:
+            raise RiskcoreError(
+                f'There is already a column named "{taken[0]}". Give the new one another name.'
+            )
+        made = derive(stages.whole, [recipe])
+        show.note(f"{describe_recipe(recipe)}. {listed((_result(made, n) for n in outputs(recipe)), 4)}.")
+        show.notices(each for each in made.notices[len(stages.whole.notices) :] if each.severity == "warning")
+        fields.button(label, lambda draft: then(_added("derived", recipe, draft)), type="primary")
+
+
+def _result(cohort: Cohort, name: str) -> str:
+    known = cohort.table[name].dropna()
+    gaps = f" ({count(len(cohort.table) - len(known), 'gap')})" * (len(known) < len(cohort.table))
+    if cohort.column(name).kind == "numeric" and len(known):
+        return f"It would run from {shown(float(known.min()))} to {shown(float(known.max()))}{gaps}"
+    return f"“{name}” would be yes in {(known == 'yes').sum():,} of {len(cohort.table):,} rows{gaps}"
+
+
+def _key(stages: Stages, name: str) -> str:
+    """Adding a column empties the form."""
+    return link.key(f"derive/{len(stages.draft.spec.derived)}/{name}")
+
+
+def _pick(stages: Stages, label: str, *kinds: str, index: int | None = None, **options: Any) -> str | None:
+    titles = stages.of_kind(*kinds)
+    key = _key(stages, label)
+    return st.selectbox(label, titles, index, titles.__getitem__, key, placeholder="A column", **options)
+
+
+def _name(stages: Stages, default: str) -> str:
+    return st.text_input("Name of the new column", default, key=_key(stages, f"name/{default}")).strip()
+
+
+def _bed(stages: Stages) -> Recipe | None:
+    with st.container(horizontal=True):
+        fractions = _pick(stages, "Number of fractions", "numeric", "categorical")
+        dose = _pick(stages, "Dose per fraction", "numeric", "categorical")
+        ratio = st.number_input("α/β (Gy)", 0.1, 100.0, 10.0, 0.5, "%g", key=_key(stages, "ratio"), width=140)
+    name = _name(stages, "BED")
+    return (
+        Bed(name=name, fractions=fractions, dose_per_fraction=dose, alpha_beta=ratio)
+        if fractions and dose
+        else None
+    )
+
+
+def _ced(stages: Stages) -> Recipe | None:
+    show.note(
+        "Choose the column with each drug's cumulative dose, in mg/m². Leave out drugs that nobody had."
+    )
+    names, drugs = [name_key(name) for name in stages.of_kind("numeric")], {}
+    with st.container(horizontal=True):
+        for drug in CED_FACTORS:
+            alike = [i for i, name in enumerate(names) if name_key(drug) in name]
+            index = alike[0] if len(alike) == 1 else None
+            drugs[drug] = _pick(stages, drug[0].upper() + drug[1:], "numeric", index=index, width=230)
+    name, given = _name(stages, "CED"), {drug: column for drug, column in drugs.items() if column}
+    return Ced(name=name, drugs=given) if given else None
+
+
+def _regimen(stages: Stages) -> Recipe | None:
+    column = _pick(stages, "Column that lists the drugs", "categorical", "text")
+    if column is None:
+        return None
+    found = propose_drugs(stages.whole, column)[:_MOST_DRUGS]
+    drugs = st.multiselect("Drugs", found, found, key=_key(stages, f"drugs/{column}"))
+    return Regimen(column=column, drugs=tuple(drugs)) if drugs else None
+
+
+def _combination(kind: Literal["sum", "product"], stages: Stages) -> Recipe | None:
+    titles = stages.of_kind("numeric") | stages.of_kind("categorical")
+    columns = st.multiselect(
+        "Columns",
+        titles,
+        format_func=titles.__getitem__,
+        key=_key(stages, "columns"),
+        placeholder="Two or more. Yes counts 1, and no counts 0",
+    )
+    name = _name(stages, kind)
+    return Combination(kind=kind, name=name, columns=tuple(columns)) if len(columns) > 1 else None
+
+
+def _endpoint(stages: Stages) -> Recipe | None:
+    rule = rules.rule(stages, f"endpoint/{len(stages.draft.spec.derived)}")
+    name = _name(stages, "endpoint")
+    return Endpoint(name=name, rule=rule) if rule else None
+
+
+def interval(stages: Stages, default_name: str = "interval") -> Interval | None:
+    with st.container(horizontal=True):
+        start, end = _pick(stages, "From", "date"), _pick(stages, "To", "date")
+        unit = st.selectbox("In", get_args(TimeUnit), 3, key=_key(stages, "unit"), width=140)
+    name = _name(stages, default_name)
+    return Interval(name=name, start=start, end=end, unit=unit) if start and end else None
+
+
+_FORMS: dict[str, Callable[[Stages], Recipe | None]] = {
+    "A yes/no endpoint from grades or a rule": _endpoint,
+    "The time between two dates": interval,
+    "Biologically effective dose (BED)": _bed,
+    "Cyclophosphamide equivalent dose (CED)": _ced,
+    "A regimen, split into one column a drug": _regimen,
+    "A sum of columns": partial(_combination, "sum"),
+    "A product of columns": partial(_combination, "product"),
+}

@@ -1,0 +1,63 @@
+"""A study that has not started. The first view is all that most cohorts need."""
+
+import streamlit as st
+
+from riskcore.cohort.wording import count
+from riskcore.jobs import drafts
+from riskcore.ui import access, link, show
+from riskcore.ui.cohort import checks, columns, derived, files, outcome, predictors, settings
+from riskcore.ui.cohort.stages import Stages, Unanswered
+
+_VIEWS = {
+    "study": "Outcome and run",
+    "columns": "Columns",
+    "derived": "Derive and exclude",
+    "file": "File and sheets",
+}
+
+
+def set_up(entry: access.Entry) -> None:
+    stages = Stages(entry.id, drafts.load(entry.id))
+    with st.container():
+        with st.spinner("Checking the cohort"):
+            sentence = _sentence(stages)
+        show.answer(sentence)
+    view = link.tabs("step", _VIEWS)
+    with st.container(key=f"view-{view}"):
+        if view == "study":
+            _study(stages, entry)
+        else:
+            {"columns": columns.view, "derived": derived.view, "file": files.view}[view](stages)
+
+
+def _study(stages: Stages, entry: access.Entry) -> None:
+    with st.container(border=True):
+        st.subheader("1. What do you want to predict?", anchor=False)
+        outcome.choose(stages)
+    with st.container(border=True):
+        st.subheader("2. From what?", anchor=False)
+        predictors.choose(stages)
+    with st.container(border=True):
+        st.subheader("3. Check and run", anchor=False)
+        with st.container():
+            checks.before_run(stages)
+        with st.container():
+            settings.folded(stages, entry)
+        checks.run_button(stages)
+
+
+def _sentence(stages: Stages) -> str:
+    cohort, prepared = stages.reading.cohort, stages.prepared
+    if prepared is None:
+        size = f"{count(len(cohort.table), 'row')} and {count(len(cohort.columns), 'column')}"
+        unanswered = isinstance(stages.verdict, Unanswered)
+        step = stages.verdict if unanswered else "The study cannot run yet: step 3 says why."
+        return f"Read {size} from “{stages.draft.tables[0].name}”. {step}"
+    event, waiting = prepared.outcomes.event, len(checks.unacknowledged(stages))
+    share = "during follow-up" if prepared.spec.follow_up else f"({event.mean():.1%})"
+    step = f"{count(waiting, 'warning')} must be answered first." if waiting else "It is ready to run."
+    return (
+        f"{event.sum():,} of {count(len(event), 'synthetic ' * cohort.synthetic + 'patient')} had"
+        f" {outcome.event_words(stages)} {share}. The study will predict that from"
+        f" {count(len(prepared.predictors), 'column')}. {step}"
+    )

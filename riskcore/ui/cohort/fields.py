@@ -1,0 +1,151 @@
+"""Widgets that show the draft on disk, and save it as they change. Labels and options are plain text.
+
+A change that is refused is not saved: its widget goes back to the saved value, with the reason beneath.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
+
+from riskcore import store
+from riskcore.errors import RiskcoreError
+from riskcore.jobs import drafts
+from riskcore.jobs.drafts import Draft, Files
+from riskcore.ui import access, link
+from riskcore.ui.cohort import stages
+from riskcore.ui.text import md
+
+T = TypeVar("T")
+Change = Callable[[Draft, Any], Draft]
+
+
+def owned() -> access.Entry:
+    """Callbacks and fragments run apart from the page, so each asks again who is looking."""
+    entry = access.entry()
+    if entry is None or not entry.is_owner:
+        raise store.UnknownStudy
+    return entry
+
+
+def save(change: Callable[[Draft], Draft], files: Files | None = None) -> None:
+    """Change the open draft, unless its files could then no longer be read."""
+    study_id = owned().id
+
+    def checked(draft: Draft) -> Draft:
+        changed = change(draft)
+        if changed.tables != draft.tables:
+            stages.read(study_id, changed, files)
+        return changed
+
+    drafts.update(study_id, checked, files)
+
+
+def in_spec(field: str) -> Change:
+    return lambda draft, value: draft.with_spec(**{field: value})
+
+
+def in_timing(field: str) -> Change:
+    return lambda draft, value: draft.with_timing(**{field: value})
+
+
+def _attempt(key: str, action: Callable[[], None]) -> None:
+    try:
+        action()
+    except RiskcoreError as error:
+        st.session_state["refused"] = {key: str(error)}
+
+
+def _refusal(key: str) -> None:
+    if message := st.session_state.get("refused", {}).pop(key, None):
+        st.error(md(message), icon=":material/error:")
+
+
+def field(
+    widget: Callable[..., Any], label: str, value: Any, change: Change, name: str = "", **options: Any
+) -> None:
+    """`name` tells apart widgets that share a label."""
+    key = link.key(f"draft/{label}/{name}")
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+
+    def changed() -> None:
+        _attempt(key, lambda: save(lambda draft: change(draft, st.session_state[key])))
+
+    widget(md(label), key=key, on_change=changed, **options)
+    _refusal(key)
+
+
+def _choices(
+    titles: Mapping[Any, str], chosen: Sequence[Any], name: str, escape: Callable[[str], str] = str
+) -> dict[str, Any]:
+    """A saved choice that is no longer on offer stays in sight, and is never swapped for another."""
+    shown: dict[Any, str] = dict(titles) | {
+        each: f"{each} (not available)" for each in chosen if each not in titles
+    }
+    # The browser knows an option by its words, so other words need another widget.
+    return {
+        "options": list(shown),
+        "format_func": lambda each: escape(shown.get(each) or str(each)),
+        "name": f"{name}/{hash(tuple(shown.values()))}",
+    }
+
+
+def select(
+    label: str, titles: Mapping[Any, str], value: Any, change: Change, name: str = "", **options: Any
+) -> None:
+    """It can be cleared if it has a placeholder."""
+    choices = _choices(titles, [value] * (value is not None), name)
+    field(
+        st.selectbox,
+        label,
+        value,
+        change,
+        index=None if "placeholder" in options else 0,
+        **choices,
+        **options,
+    )
+
+
+def several(
+    label: str,
+    titles: Mapping[Any, str],
+    values: Sequence[Any],
+    change: Change,
+    name: str = "",
+    **options: Any,
+) -> None:
+    choices = _choices(titles, values, name)
+    field(st.multiselect, label, list(values), lambda d, new: change(d, tuple(new)), **choices, **options)
+
+
+def radio(
+    label: str, titles: Mapping[Any, str], value: Any, change: Change, name: str = "", **options: Any
+) -> None:
+    choices = _choices(titles, [value] * (value is not None), name, md)
+    field(st.radio, label, value, change, index=None, **choices, **options)
+
+
+def action(label: str, act: Callable[[], None], name: str = "", **options: Any) -> None:
+    key = link.key(f"draft/{label}/{name}")
+    st.button(md(label), key=key, on_click=_attempt, args=(key, act), **options)
+    _refusal(key)
+
+
+def button(label: str, change: Callable[[Draft], Draft], name: str = "", **options: Any) -> None:
+    action(label, lambda: save(change), name, **options)
+
+
+def fold(label: str) -> ExpanderContainer:
+    """An expander that stays as it was left, and whose contents need be drawn only while it is `.open`."""
+    return st.expander(label, key=link.key(f"fold/{label}"), on_change="rerun")
+
+
+def paged(items: Sequence[T], size: int, name: str) -> Sequence[T]:
+    """One page of a long list."""
+    if len(items) <= size:
+        return items
+    pages = -(-len(items) // size)
+    page = st.pagination(pages, key=link.key(f"page/{name}/{pages}"))
+    return items[(page - 1) * size : page * size]

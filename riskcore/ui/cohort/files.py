@@ -1,0 +1,173 @@
+"""Where the table is: its sheet and header, its repeated rows, and the tables joined to it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from riskcore.cohort import EXTENSIONS, Cohort, ReadOptions, as_text, join
+from riskcore.jobs import drafts
+from riskcore.jobs.drafts import Draft, Table
+from riskcore.studies.predictors import likely_id
+from riskcore.ui import link, show
+from riskcore.ui.cohort import fields
+from riskcore.ui.cohort.stages import Stages, cached
+from riskcore.ui.text import md
+
+SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar", " ": "Space"}
+HEADER_HELP = "The row with the column names, as a spreadsheet numbers it. Give 0 if there is none."
+_ANOTHER_FILE = ""
+
+
+def view(stages: Stages) -> None:
+    cohort = stages.reading.cohort
+    with st.container(border=True):
+        st.subheader(md(stages.draft.tables[0].name), anchor=False)
+        if stages.draft.tables[0].typed:
+            show.note(
+                "This cohort comes from another study, as it was read there. To undo that reading, upload its"
+                " file."
+            )
+        else:
+            _layout(stages)
+        with st.container():
+            show.notices(
+                n for n in cohort.notices if n.column is None or n.code in ("rows_merged", "repeated_ids")
+            )
+        _first_rows(cohort)
+    with st.container(border=True):
+        st.subheader("Join another sheet or file", anchor=False)
+        with st.container():
+            _joined(stages)
+        with show.refusals():
+            _new_join(stages)
+
+
+def _first_rows(cohort: Cohort) -> None:
+    st.dataframe(cohort.table.iloc[:5, :60].apply(as_text).rename_axis("Row"), placeholder="")
+
+
+def _layout(stages: Stages) -> None:
+    cohort, options = stages.reading.cohort, stages.draft.tables[0].options
+
+    def sets(field: str, *unset: str) -> fields.Change:
+        return lambda draft, value: draft.with_options(0, **{field: value}, **dict.fromkeys(unset))
+
+    number = partial(st.number_input, value=None, step=1, width=170)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        if cohort.sheets:
+            sheets = {name: name for name in cohort.sheets}
+            fields.select(
+                "Sheet", sheets, cohort.sheet, sets("sheet", "header_row", "header_rows", "merge_rows_by")
+            )
+        elif cohort.header_row is not None:
+            fields.select(
+                "Separator", SEPARATORS, options.separator, sets("separator"), placeholder="As in the file"
+            )
+    with right, st.container(horizontal=True):
+        if cohort.header_row is not None:
+            fields.field(
+                number, "Header row", cohort.header_row, sets("header_row"), min_value=0, help=HEADER_HELP
+            )
+        if cohort.header_row:
+            fields.field(
+                number,
+                "Rows in the header",
+                cohort.header_rows,
+                sets("header_rows"),
+                min_value=1,
+                max_value=5,
+            )
+    own = {
+        name: title for name, title in stages.titles.items() if stages.reading.origins.get(name) == (0, name)
+    }
+    fields.select(
+        "Merge the rows that share this id",
+        {name: own[name] for name in stages.of_kind("identifier") if name in own} | own,
+        options.merge_rows_by,
+        sets("merge_rows_by"),
+        placeholder="No: each row is one patient",
+        help=(
+            "For an export with a row for each visit, as from REDCap. Each column takes its first known"
+            " value."
+        ),
+    )
+
+
+def _joined(stages: Stages) -> None:
+    notices = [each for each in stages.reading.cohort.notices if each.code == "joined"]
+    tables = stages.draft.tables[1:]
+    for position, (table, notice) in enumerate(zip(tables, notices[-len(tables) :], strict=False)):
+
+        def remove(draft: Draft, table: Table = table) -> Draft:
+            return draft.with_(tables=tuple(each for each in draft.tables if each != table))
+
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(md(notice.message), width="stretch")
+            fields.button("Remove", remove, str(position), icon=":material/delete:", type="tertiary")
+
+
+def _new_join(stages: Stages) -> None:
+    cohort, first = stages.reading.cohort, stages.draft.tables[0]
+    key = link.key(f"join/{len(stages.draft.tables)}")
+    sheet: str | None = _ANOTHER_FILE
+    if others := [name for name in cohort.sheets if name != cohort.sheet]:
+        sheet = st.selectbox(
+            "Add the columns of",
+            [*others, _ANOTHER_FILE],
+            None,
+            lambda name: f"The sheet “{name}”" if name else "Another file",
+            f"{key}/source",
+            placeholder="A sheet, or another file",
+        )
+    if sheet:
+        table = Table(name=first.name, file=first.file, options=ReadOptions(sheet=sheet))
+        _match(stages, table, first.file, partial(drafts.contents, stages.id, first.file), f"{key}/{sheet}")
+    elif sheet is not None:
+        file = st.file_uploader("A file with more columns for the same patients", list(EXTENSIONS), key=key)
+        if file is not None:
+            _match(stages, Table(name=file.name), file.file_id, file.getvalue, f"{key}/{file.file_id}")
+
+
+def _match(stages: Stages, table: Table, source: str, contents: Callable[[], bytes], key: str) -> None:
+    """Choose how the other table is read and matched, and see the result before joining."""
+
+    def read(**changes: Any) -> Cohort:
+        nonlocal table
+        table = table.model_copy(update={"options": ReadOptions(**dict(table.options) | changes)})
+        return cached("read", (source, table.options), lambda: drafts.read_table(table, contents()))
+
+    cohort = stages.reading.cohort
+    with st.container(horizontal=True):
+        row = st.number_input(
+            "Its header row", 0, value=None, key=f"{key}/row", placeholder="Find it", width=170
+        )
+        other = read(header_row=row)
+        if len(other.sheets) > 1 and table.options.sheet is None:
+            other = read(sheet=st.selectbox("Its sheet", other.sheets, other.sheets.index(str(other.sheet))))
+        ours = _id_column("Patient id here", cohort, stages.draft.spec.id or likely_id(cohort), key)
+        theirs = _id_column("Patient id there", other, ours if ours in other.table else likely_id(other), key)
+    if ours is None or theirs is None:
+        return
+    if other.table[theirs].dropna().duplicated().any() and st.checkbox(
+        "Merge its rows into one a patient, each column taking its first known value", key=f"{key}/merge"
+    ):
+        other = read(merge_rows_by=theirs)
+    show.note(join(cohort, other, ours, theirs).notices[-1].message)
+    added = table.model_copy(update={"ids": (ours, theirs)})
+
+    def add() -> None:
+        files = {} if added.file == source else {added.file: contents()}
+        fields.save(lambda draft: draft.with_(tables=(*draft.tables, added)), files)
+
+    fields.action("Join", add, type="primary")
+
+
+def _id_column(label: str, cohort: Cohort, likely: str | None, key: str) -> str | None:
+    names = [column.name for column in cohort.columns]
+    index = names.index(likely) if likely in names else None
+    return st.selectbox(
+        label, names, index, key=f"{key}/{label}/{hash((likely, *names))}", placeholder="A column"
+    )

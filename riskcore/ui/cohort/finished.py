@@ -1,0 +1,53 @@
+"""A finished study: who was in it, what they were like, and how it was set up."""
+
+import streamlit as st
+
+from riskcore import store
+from riskcore.cohort.wording import count
+from riskcore.jobs import drafts
+from riskcore.reports.cohort import flow_html, settings_table, table_one
+from riskcore.studies import words
+from riskcore.studies.study import Study
+from riskcore.ui import access, link, show
+from riskcore.ui.routes import go
+
+
+def describe(view: access.View) -> None:
+    study, summary = view.study, view.study.summary
+    patients = count(summary.patients, "synthetic " * summary.synthetic + "patient")
+    share = "during follow-up" if study.spec.follow_up else f"({summary.events / summary.patients:.1%})"
+    show.answer(
+        f"The study analysed {patients}{f' at {summary.centres:,} centres' if summary.centres else ''}, with"
+        f" {count(len(study.model.blueprint.predictors), 'predictor')}. Of them, {summary.events:,} had"
+        f" {words.event(study)} {share}."
+    )
+    show.notices(each for each in study.notices if view.is_owner or not each.quotes_cells)
+    st.header("Who was studied", anchor=False)
+    st.html(flow_html(study))
+    st.header("The patients by outcome (Table 1)", anchor=False)
+    _table_one(study)
+    st.header("Settings", anchor=False)
+    show.table(settings_table(study), words=2)
+    if view.is_owner and study.patients is not None:
+        _new_study(view)
+
+
+def _table_one(study: Study) -> None:
+    blueprint = study.model.blueprint
+    first = blueprint.short_form
+    names = [*first, *(name for name in blueprint.predictors if name not in first)]
+    everything = len(names) == len(first) or st.toggle(
+        f"Show all {len(names):,} predictors, not only the {len(first)} of the short form",
+        key=link.flag("all_predictors"),
+    )
+    with st.container(gap=None):
+        show.table(table_one(study, names if everything else first), words=2)
+        show.download(table_one(study, names), "table-1")
+
+
+def _new_study(view: access.View) -> None:
+    hint = "Starts from the same patients and settings, for you to change. This study stays as it is."
+    if st.button("New study from this cohort", icon=":material/content_copy:", help=hint):
+        with show.refusals():
+            record = store.Record(name=f"{view.record.name} (copy)", owner=access.viewer())
+            go("cohort", drafts.create(record, *drafts.from_study(*view.study.definition())))

@@ -1,0 +1,173 @@
+"""A time-to-event outcome: what each value means, the time, the horizons, and what EN-ALR takes."""
+
+from functools import partial
+from typing import get_args
+
+import pandas as pd
+import streamlit as st
+
+from riskcore.cohort.recipes import TimeUnit
+from riskcore.cohort.wording import count, number_text
+from riskcore.errors import RiskcoreError
+from riskcore.jobs.drafts import Draft, Meaning
+from riskcore.spec import FollowUp, number_list
+from riskcore.studies.outcomes import horizon_table
+from riskcore.ui import link, show
+from riskcore.ui.cohort import derived, fields
+from riskcore.ui.cohort.stages import Stages
+from riskcore.ui.text import md
+
+_UNITS = {unit: unit for unit in get_args(TimeUnit)}
+_MEANINGS = {"event": "The event", "competing": "Competing event", "censored": "Censored"}
+_SCALES = {
+    "follow_up": "Time since follow-up began",
+    "age": "Attained age, for risk by age",
+    "entry": "Age at exit, with an age at entry",
+}
+
+
+def choose(stages: Stages) -> None:
+    _meanings(stages)
+    with st.container():
+        _time(stages)
+    with st.container():
+        _horizons(stages)
+
+
+def _meanings(stages: Stages) -> None:
+    def say(value: str, draft: Draft, meaning: Meaning) -> Draft:
+        return draft.with_timing(meanings=draft.timing.meanings | {value: meaning})
+
+    st.markdown("**What does each value mean?**")
+    for value, patients in stages.counts.items():
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.markdown(f"**{md(value)}** ({count(patients, 'patient')})", width=270)
+            fields.radio(
+                f"Meaning of {value}",
+                _MEANINGS,
+                stages.draft.timing.meanings.get(value),
+                partial(say, value),
+                stages.draft.spec.outcome,
+                horizontal=True,
+                label_visibility="collapsed",
+            )
+    show.note(
+        "Censored: still free of the event when last seen. Competing: something else, such as death, after"
+        " which the event can no longer happen."
+    )
+
+
+def _with_time(stages: Stages, draft: Draft, name: str | None) -> Draft:
+    stated = stages.whole.column(name).unit.casefold() if name in stages.titles else None
+    return draft.with_timing(time=name, unit=_UNITS.get(stated), horizons=())
+
+
+def _time(stages: Stages) -> None:
+    timing, numbers = stages.draft.timing, stages.of_kind("numeric")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(width=320):
+            fields.select(
+                "Follow-up time",
+                numbers | stages.of_kind("categorical"),
+                timing.time,
+                partial(_with_time, stages),
+                placeholder="When follow-up ended",
+            )
+        with st.container(width=130):
+            fields.select("Unit", _UNITS, timing.unit, fields.in_timing("unit"), placeholder="Choose")
+        with st.container(width=290):
+            fields.select(
+                "That time is",
+                _SCALES,
+                timing.scale,
+                lambda draft, scale: draft.with_timing(scale=scale, horizons=()),
+                help="With an age at entry, horizons count from entry, and that age is a predictor.",
+            )
+        if timing.scale == "entry":
+            with st.container(width=320):
+                fields.select(
+                    "Age at entry",
+                    numbers,
+                    timing.entry,
+                    lambda draft, entry: draft.with_timing(entry=entry, horizons=()),
+                    placeholder="In the same unit",
+                )
+    if timing.time is None and len(stages.of_kind("date")) > 1:
+        with fields.fold("Work the time out from two dates"):
+            _from_dates(stages)
+
+
+def _from_dates(stages: Stages) -> None:
+    if recipe := derived.interval(stages, "follow_up"):
+        derived.offer(
+            stages,
+            recipe,
+            "Use as the follow-up time",
+            lambda draft: draft.with_timing(time=recipe.name, unit=recipe.unit, horizons=()),
+        )
+
+
+def _with_horizons(draft: Draft, text: str) -> Draft:
+    typed = number_list(text)
+    return draft.with_timing(horizons=typed and FollowUp(time="", censored=(), horizons=typed).horizons)
+
+
+def _horizons(stages: Stages) -> None:
+    try:
+        outcomes, horizons = stages.outcomes, stages.horizons
+    except RiskcoreError:  # it is shown beside the Run button
+        return
+    timing = stages.draft.timing
+    fields.field(
+        st.text_input,
+        "Horizons: risk by when?",
+        ", ".join(map(number_text, horizons)),
+        _with_horizons,
+        help="Write them as 2, 5, 10 or as 21..39. Empty the box for those proposed from the follow-up.",
+    )
+    if horizons:
+        table = horizon_table(outcomes, horizons)
+        rows = {"Events by then": table["events"], "Patients still followed": table["followed"]}
+        head = f"{'Age' if timing.scale == 'age' else 'Horizon'} ({timing.unit})"
+        cells = [[name, *(f"{each:,}" for each in row)] for name, row in rows.items()]
+        show.table(pd.DataFrame(cells, columns=[head, *map(number_text, horizons)]))
+
+
+def extras(stages: Stages) -> None:
+    """The settings that only a time-to-event study has."""
+    timing, out = stages.draft.timing, stages.left_out(stages.sketch)
+    predictors = {name: title for name, title in stages.titles.items() if name not in out}
+    numbers = stages.of_kind("numeric")
+    fields.select(
+        "Sampling weight",
+        numbers,
+        timing.weight,
+        fields.in_timing("weight"),
+        placeholder="None: every patient counts once",
+    )
+    fields.several(
+        "Doses that EN-ALR takes as given or not given",
+        {name: title for name, title in numbers.items() if name in predictors},
+        timing.yes_no,
+        fields.in_timing("yes_no"),
+        placeholder="None",
+        help="EN-ALR is the elastic-net logistic regression. A rarely used drug has too few patients to show"
+        " an effect of its dose. XGBoost always takes the dose itself.",
+    )
+    pairs = {pair: " × ".join(stages.titles.get(name, name) for name in pair) for pair in timing.interactions}
+    if pairs:
+        fields.several("Interactions in EN-ALR", pairs, list(pairs), fields.in_timing("interactions"))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        pair = st.multiselect(
+            "A new interaction for EN-ALR",
+            list(predictors),
+            format_func=predictors.__getitem__,
+            max_selections=2,
+            key=link.key(f"pair/{len(pairs)}"),
+            placeholder="Two predictors",
+        )
+        fields.button(
+            "Add the interaction",
+            lambda draft: draft.with_timing(interactions=(*draft.timing.interactions, tuple(pair))),
+            disabled=len(pair) != 2 or set(pair) in map(set, pairs),
+        )

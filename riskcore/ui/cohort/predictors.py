@@ -1,0 +1,125 @@
+"""Which columns predict, why the others do not, and which name the patient and the centre."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from riskcore.cohort.wording import count, listed
+from riskcore.jobs.drafts import Draft
+from riskcore.studies.predictors import LeftOut, likely_id
+from riskcore.ui import link, show
+from riskcore.ui.cohort import fields
+from riskcore.ui.cohort.stages import Stages
+from riskcore.ui.text import md
+
+_PAGE = 45
+_OUT_OF_REACH = LeftOut("out_of_reach", "it marks patients who are not followed as far as a horizon")
+
+
+def choose(stages: Stages) -> None:
+    if not stages.has_outcome:
+        show.note("Once there is an outcome, the other columns are offered as predictors.")
+        return
+    out = _left_out(stages)
+    others = [stages.titles[name] for name in out if name != stages.draft.spec.outcome]
+    st.markdown(
+        f"**{count(len(stages.titles) - len(out), 'predictor')}.** Untick any that is not known when the"
+        " decision is made. " + (md(f"Left out so far: {listed(others, 4)}.") if others else "")
+    )
+    with st.container(gap="xsmall"):
+        if (fold := fields.fold("Tick or untick predictors")).open:
+            with fold:
+                _ticks(stages, out)
+        with fields.fold("Patient id and centre"):
+            _id_and_centre(stages)
+
+
+def _left_out(stages: Stages) -> dict[str, LeftOut]:
+    notices = stages.prepared.notices if stages.prepared else ()
+    unreachable = {
+        each.column: _OUT_OF_REACH for each in notices if each.code == "out_of_reach" and each.column
+    }
+    return stages.left_out(stages.sketch) | unreachable
+
+
+def _by_default(stages: Stages) -> dict[str, LeftOut]:
+    return stages.left_out(stages.sketch.model_copy(update={"drop": (), "keep": ()}))
+
+
+def ticked(stages: Stages, names: Sequence[str], draft: Draft, wanted: bool) -> Draft:
+    """The draft with these columns in or out. Only what departs from the default is recorded."""
+    default = _by_default(stages)
+    drop, keep = ([name for name in old if name not in names] for old in (draft.spec.drop, draft.spec.keep))
+    if wanted:
+        keep += [name for name in names if name in default and default[name].can_keep]
+    else:
+        drop += [name for name in names if name not in default]
+    return draft.with_spec(drop=drop, keep=keep)
+
+
+def _ticks(stages: Stages, out: dict[str, LeftOut]) -> None:
+    default = _by_default(stages) | {name: why for name, why in out.items() if why is _OUT_OF_REACH}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        sought = st.text_input("Find columns", key=link.key("find"), placeholder="Part of a name").casefold()
+        found = [name for name, title in stages.titles.items() if sought in f"{title} {name}".casefold()]
+        usual = [name for name in found if name not in default]
+        for verb, wanted in (("Tick", True), ("Untick", False)):
+            fields.button(
+                f"{verb} {'these' if sought else 'all'} {len(usual):,}",
+                partial(ticked, stages, usual, wanted=wanted),
+                disabled=not usual,
+            )
+    page = fields.paged(usual, _PAGE, "predictors")
+    with st.container(horizontal=True, gap="xsmall"):
+        for name in page:
+            _tick(stages, name, name not in out, width=290)
+    if unusual := [name for name in found if name in default]:
+        st.markdown("**Left out by default**")
+        # Those that can be brought back come first.
+        for name in fields.paged(
+            sorted(unusual, key=lambda name: not default[name].can_keep), 15, "left out"
+        ):
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+                _tick(stages, name, name not in out, width=290, disabled=not default[name].can_keep)
+                st.caption(md(_reason(default[name])))
+
+
+def _tick(stages: Stages, name: str, value: bool, **options: object) -> None:
+    fields.field(st.checkbox, stages.titles[name], value, partial(ticked, stages, [name]), name, **options)
+
+
+def _reason(why: LeftOut) -> str:
+    remedies = {
+        "kind": " If that is wrong, correct it under “Columns”.",
+        "out_of_reach": " To use it, choose earlier horizons.",
+    }
+    remedy = " Tick it to use it all the same." if why.can_keep else remedies.get(why.code, "")
+    return f"{why.reason[:1].upper()}{why.reason[1:]}.{remedy}"
+
+
+def _id_and_centre(stages: Stages) -> None:
+    spec = stages.draft.spec
+    others = {name: title for name, title in stages.titles.items() if name != spec.outcome}
+    left, right = st.columns(2, gap="medium")
+    with left:
+        fields.select(
+            "Patient id",
+            stages.of_kind("identifier") | others,
+            spec.id or likely_id(stages.whole),
+            fields.in_spec("id"),
+            placeholder="None: each row is one patient",
+            help="Rows with the same id stay together in every split.",
+        )
+    with right:
+        fields.select(
+            "Centre",
+            others,
+            spec.centre,
+            fields.in_spec("centre"),
+            placeholder="None",
+            help=(
+                "The hospital or site. Performance is then shown for each, and centres can be left out in"
+                " turn."
+            ),
+        )

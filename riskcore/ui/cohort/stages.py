@@ -1,0 +1,246 @@
+"""From a draft to what would be run. Each slow stage is cached on just the settings that decide it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from riskcore.cohort import Cohort, Column, derive
+from riskcore.cohort.labels import readable
+from riskcore.cohort.wording import listed, quoted
+from riskcore.errors import RiskcoreError
+from riskcore.jobs import drafts
+from riskcore.jobs.drafts import Draft, Files, Reading
+from riskcore.spec import FollowUp, Spec
+from riskcore.studies.outcomes import (
+    Outcomes,
+    outcome_counts,
+    propose_horizons,
+    read_outcomes,
+    settle_outcome,
+)
+from riskcore.studies.predictors import LeftOut, left_out, likely_id
+from riskcore.studies.prepare import Prepared, eligible, prepare
+
+T = TypeVar("T")
+#: As `settle_outcome` allows.
+MOST_VALUES = 12
+
+
+class Unanswered(RiskcoreError):
+    """Nothing is wrong, but the user has more to say before the study can run."""
+
+
+# Three caches, so that many small results never push out a large one, and few large ones are held.
+@st.cache_resource(max_entries=4, ttl="1h", show_spinner=False)
+def _files(key: str, _compute: Callable[[], Any]) -> Any:
+    return _compute()
+
+
+@st.cache_resource(max_entries=8, ttl="1h", show_spinner=False)
+def _cohorts(key: str, _compute: Callable[[], Any]) -> Any:
+    return _compute()
+
+
+@st.cache_resource(max_entries=40, ttl="1h", show_spinner=False)
+def _summaries(key: str, _compute: Callable[[], Any]) -> Any:
+    return _compute()
+
+
+def cached(stage: str, key: object, compute: Callable[[], T]) -> T:
+    large = stage in ("derive", "eligible", "prepare")
+    cache = _files if stage == "read" else _cohorts if large else _summaries
+    return cache(repr((stage, key)), compute)
+
+
+def _tables_key(draft: Draft) -> list[str]:
+    """A file's name in the draft is random, so no two studies share a key."""
+    return [table.model_dump_json(exclude={"typed"}) for table in draft.tables]
+
+
+def read(study_id: str, draft: Draft, new: Files | None = None) -> Reading:
+    """`new` holds files that are not saved yet."""
+
+    def contents(file: str) -> bytes:
+        return new[file] if new and file in new else drafts.contents(study_id, file)
+
+    return cached("read", _tables_key(draft), lambda: drafts.read(draft.tables, contents))
+
+
+def _derived(cohort: Cohort, spec: Spec) -> tuple[Cohort, dict[int, str]]:
+    faults = {}
+    for position, recipe in enumerate(spec.derived):
+        try:
+            cohort = derive(cohort, [recipe])
+        except RiskcoreError as error:
+            faults[position] = str(error)
+    return cohort, faults
+
+
+def _shown(column: Column) -> str:
+    """The label, and the file's name for the column too where the label does not give it away."""
+    plain = readable(column.name, column.kind == "numeric")[0] == column.label
+    return column.title if plain or column.name in column.title else f"{column.title} · {column.name}"
+
+
+@dataclass(frozen=True)
+class Stages:
+    """One drawing's view of a draft."""
+
+    id: str
+    draft: Draft
+
+    def keep(self, stage: str, key: object, compute: Callable[[], T]) -> T:
+        """Cache something that depends on the cohort, with its derived columns, and on `key`."""
+        return cached(stage, (_tables_key(self.draft), self.draft.spec.derived, key), compute)
+
+    @cached_property
+    def reading(self) -> Reading:
+        return read(self.id, self.draft)
+
+    @cached_property
+    def _derivation(self) -> tuple[Cohort, dict[int, str]]:
+        return self.keep("derive", None, lambda: _derived(self.reading.cohort, self.draft.spec))
+
+    @property
+    def whole(self) -> Cohort:
+        """Every row, with each derived column that can be made."""
+        return self._derivation[0]
+
+    @property
+    def faults(self) -> dict[int, str]:
+        """Why a recipe cannot be followed, by its position."""
+        return self._derivation[1]
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        return self.keep("titles", None, lambda: {each.name: _shown(each) for each in self.whole.columns})
+
+    def of_kind(self, *kinds: str) -> dict[str, str]:
+        return {each.name: self.titles[each.name] for each in self.whole.columns if each.kind in kinds}
+
+    @cached_property
+    def gone(self) -> dict[str, str]:
+        """Columns that a setting names and the table lacks, each with its part."""
+        return {name: role for name, role in self.draft.named().items() if name not in self.titles}
+
+    @property
+    def has_outcome(self) -> bool:
+        return self.draft.spec.outcome in self.titles
+
+    @cached_property
+    def analysed(self) -> Cohort:
+        """The rows that stay, or all of them while an exclusion is at fault."""
+        spec = self.draft.spec
+        with suppress(RiskcoreError):
+            return self._eligible(spec)
+        return self.whole
+
+    def _eligible(self, spec: Spec) -> Cohort:
+        return self.keep("eligible", (spec.outcome, spec.exclusions), lambda: eligible(self.whole, spec)[0])
+
+    @cached_property
+    def counts(self) -> pd.Series:
+        return outcome_counts(self.analysed, self.draft.spec.outcome)
+
+    def meaning(self, meaning: str) -> tuple[str, ...]:
+        return tuple(value for value in self.counts.index if self.draft.timing.meanings.get(value) == meaning)
+
+    @cached_property
+    def sketch(self) -> Spec:
+        """The spec as far as it has been given, with a stand-in for horizons that have not."""
+        spec, timing = self.draft.spec, self.draft.timing
+        fields: dict[str, Any] = {
+            "id": spec.id or likely_id(self.whole),
+            "date": spec.date if spec.validation == "years" else None,
+        }
+        if self.draft.timed:
+            fields["event"] = next(iter(self.meaning("event")), None)
+        if self.draft.timed and timing.time in self.titles:
+            fields["follow_up"] = FollowUp(
+                **timing.model_dump(include={"time", "weight", "yes_no", "interactions"}),
+                censored=self.meaning("censored"),
+                horizons=timing.horizons or (1,),
+                unit=timing.unit or "years",
+                is_age=timing.scale == "age",
+                entry=timing.entry if timing.scale == "entry" else None,
+            )
+        return spec.model_copy(update=fields)
+
+    def left_out(self, spec: Spec) -> dict[str, LeftOut]:
+        return self.keep("left_out", _unworded(spec), lambda: left_out(self.analysed, spec))
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        """A time-to-event outcome, before there are horizons. It raises whatever is still unsaid or wrong."""
+        timing, values = self.draft.timing, list(self.counts.index)
+        if len(values) > MOST_VALUES:
+            settle_outcome(self.analysed, self.sketch)
+        if unsaid := [value for value in values if value not in timing.meanings]:
+            raise Unanswered(f"Say what {quoted(unsaid)} mean{'s' * (len(unsaid) == 1)}.")
+        if not self.meaning("event"):
+            raise Unanswered("Say which value is the event.")
+        if len(events := self.meaning("event")) > 1:
+            raise RiskcoreError(
+                f"Only one value can be the event, not {quoted(events)}. Choose one, or join them in a"
+                " yes/no endpoint under “Derive and exclude”."
+            )
+        if timing.time not in self.titles:
+            raise Unanswered("Choose the follow-up time.")
+        if timing.unit is None:
+            raise Unanswered("Choose the unit of the follow-up time.")
+        if timing.scale == "entry" and timing.entry is None:
+            raise Unanswered("Choose the age at entry.")
+        return read_outcomes(self.analysed, self.sketch)
+
+    @cached_property
+    def horizons(self) -> tuple[float, ...]:
+        return self.draft.timing.horizons or propose_horizons(self.outcomes)
+
+    @cached_property
+    def spec(self) -> Spec:
+        """The whole spec. It raises whatever is still unsaid or wrong."""
+        if self.gone:
+            names = listed(f'"{name}" ({role})' for name, role in self.gone.items())
+            raise RiskcoreError(
+                f"The table no longer has {names}. Bring back what has gone, or clear the settings that"
+                " name it."
+            )
+        for fault in self.faults.values():
+            raise RiskcoreError(f"A derived column cannot be made. {fault}")
+        if not self.has_outcome:
+            raise Unanswered("Choose the outcome that you want to predict.")
+        self._eligible(self.draft.spec)
+        if not self.draft.timed:
+            if len(self.counts) == 2 and self.sketch.event is None:
+                try:
+                    return settle_outcome(self.analysed, self.sketch)
+                except RiskcoreError:
+                    raise Unanswered("Say which value is the event.") from None
+            return self.sketch
+        if not len(self.outcomes) or not self.horizons:
+            raise Unanswered("There are too few events to propose horizons. Type one.")
+        assert self.sketch.follow_up
+        follow_up = self.sketch.follow_up.model_copy(update={"horizons": self.horizons})
+        return self.sketch.model_copy(update={"follow_up": follow_up})
+
+    @cached_property
+    def verdict(self) -> Prepared | RiskcoreError:
+        """What would be run, or why nothing can be yet."""
+        try:
+            spec = _unworded(self.spec)
+            return self.keep("prepare", spec, lambda: prepare(self.reading.cohort, spec))
+        except RiskcoreError as error:
+            return error
+
+    @property
+    def prepared(self) -> Prepared | None:
+        return self.verdict if isinstance(self.verdict, Prepared) else None
+
+
+def _unworded(spec: Spec) -> Spec:
+    return spec.model_copy(update={"event_words": "", "by_when": ""})

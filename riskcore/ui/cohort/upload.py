@@ -1,0 +1,42 @@
+"""No study is open: a file becomes a draft."""
+
+import streamlit as st
+
+from riskcore import store
+from riskcore.cohort import EXTENSIONS, ReadOptions
+from riskcore.errors import RiskcoreError
+from riskcore.jobs import drafts
+from riskcore.ui import access, show
+from riskcore.ui.cohort import stages
+from riskcore.ui.cohort.files import HEADER_HELP, SEPARATORS
+from riskcore.ui.routes import go
+from riskcore.ui.text import md
+
+
+def uploader() -> None:
+    show.answer("Upload a table with one row for each patient, and a column that says what happened.")
+    file = st.file_uploader("Your cohort", type=list(EXTENSIONS))
+    show.note(
+        "CSV, Excel, ODS, SPSS, Stata, SAS, Parquet or a REDCap export, just as it was saved. You will see"
+        " how each column was read, and can correct it. The file goes no further than the computer that runs"
+        " Riskcore."
+    )
+    if file is None:
+        return
+    row, separator = (f"upload/{file.file_id}/{name}" for name in ("row", "separator"))
+    options = ReadOptions(header_row=st.session_state.get(row), separator=st.session_state.get(separator))
+    table = drafts.Table(name=file.name, options=options)
+    draft, files = drafts.Draft(tables=(table,)), {table.file: file.getvalue()}
+    try:
+        with st.spinner("Reading the file"):
+            name = stages.read("", draft, files).cohort.name
+            study_id = drafts.create(store.Record(name=name, owner=access.viewer()), draft, files)
+    except RiskcoreError as error:
+        st.error(md(error), icon=":material/error:")
+        with st.expander("Try another header row or separator"), st.container(horizontal=True):
+            st.number_input("Header row", 0, value=None, key=row, placeholder="Find it", help=HEADER_HELP)
+            st.selectbox(
+                "Separator", SEPARATORS, None, SEPARATORS.__getitem__, separator, placeholder="Find it"
+            )
+    else:
+        go("cohort", study_id)
