@@ -10,6 +10,7 @@ import argparse
 import contextlib
 import io
 import json
+import os
 import re
 import subprocess
 import sys
@@ -23,7 +24,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from benchmarks.weka_tables import installed_jars, read_design, weka_command
+from benchmarks.weka_tables import NOT_PREDICTORS, SHARED, installed_jars, read_design, weka_command
 from riskcore.learners.warm import warm
 from riskcore.spec import LEARNERS, RESAMPLERS, Spec
 from riskcore.studies.candidates import fit_candidates
@@ -45,11 +46,11 @@ class Run:
     megabytes: float
 
 
-def measure(command: list[str]) -> Run:
+def measure(command: list[str], **environment: str) -> Run:
     """Run a command, sampling the CPU time and summed resident memory of it and all its children."""
     cpu, peak, started = {}, 0, time.time()
     with tempfile.TemporaryFile("w+") as output:
-        process = psutil.Popen(command, stdout=output)
+        process = psutil.Popen(command, stdout=output, env=os.environ | environment)
         while process.poll() is None:
             memory = 0
             with contextlib.suppress(psutil.NoSuchProcess):
@@ -106,6 +107,24 @@ def run_ours(cohort: str, names: list[str], jobs: int) -> None:
     )
 
 
+def whole_study(cohort: str, jobs: int) -> Run:
+    """The same grid by the command line, with the diagnostics, the risk model and saving."""
+    path = SHARED / "cohorts" / f"{cohort}.csv"
+    columns = list(pd.read_csv(path, nrows=0))
+    command = [sys.executable, "-m", "riskcore.cli", "study", str(path), "--outcome", columns[-1], "--json"]
+    command += [
+        "--sweep",
+        "rf,nb,lmt",
+        "--penalties",
+        ",".join(map(str, range(10, 101, 10))),
+        "--jobs",
+        str(jobs),
+    ]
+    command += [word for name in NOT_PREDICTORS if name in columns for word in ("--drop", name)]
+    with tempfile.TemporaryDirectory() as home:
+        return measure(command, RISKCORE_HOME=home)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument(
@@ -115,6 +134,7 @@ def main() -> None:
     parser.add_argument("--cohort", default="radiotherapy_osteoradionecrosis")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--without-weka", action="store_true", help="time our side alone")
+    parser.add_argument("--without-study", action="store_true", help="do not time the whole study too")
     parser.add_argument("--ours", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     names = [name for name in NAMES if re.fullmatch(options.only, name)]
@@ -130,6 +150,8 @@ def main() -> None:
     print(f"{len(names)} candidates with {FOLDS}-fold CV on {options.cohort}", *details["notices"], sep="\n")
     print(f"First candidate after {details['first'] - ours.started:.1f} s")
     runs, learners = {f"ours, {options.jobs} workers": ours}, pd.DataFrame({"ours": details["seconds"]})
+    if names == NAMES and not options.without_study:
+        runs["the whole study"] = whole_study(options.cohort, options.jobs)
     if not options.without_weka:
         with tempfile.TemporaryDirectory() as folder:
             design = read_design(options.cohort)
