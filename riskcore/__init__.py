@@ -3,7 +3,7 @@
 The names here are the whole public interface. Every module below is private, and may change.
 """
 
-from riskcore.api import open_study, run_study, save_study
+from riskcore.api import evaluate, open_study, run_study, save_study
 from riskcore.cohort import Cohort, ReadOptions, read_cohort
 from riskcore.errors import RiskcoreError
 from riskcore.examples import example
@@ -19,6 +19,7 @@ __all__ = [
     "RiskcoreError",
     "Spec",
     "Study",
+    "evaluate",
     "example",
     "open_study",
     "read_cohort",

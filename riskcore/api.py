@@ -1,11 +1,13 @@
 """The Python interface: run a study, keep it, and open it again."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from riskcore import store
 from riskcore.cohort import Cohort, Source, read_cohort
-from riskcore.spec import Spec
+from riskcore.spec import FollowUp, Spec
+from riskcore.studies.evaluation import Evaluation, evaluate_risks, read_with_risks
 from riskcore.studies.prepare import prepare
 from riskcore.studies.study import Study
 from riskcore.tasks import Runner
@@ -25,6 +27,23 @@ def run_study(
     spec = Spec(**(spec.model_dump() if spec else {}) | settings)
     cohort = cohort if isinstance(cohort, Cohort) else read_cohort(cohort)
     return fit_study(prepare(cohort, spec), Runner(jobs, scheduler))
+
+
+def evaluate(
+    source: Cohort | Source,
+    *,
+    outcome: str,
+    risk: str | Sequence[str],
+    event: str | None = None,
+    follow_up: FollowUp | dict[str, Any] | None = None,
+    id: str | None = None,
+) -> Evaluation:
+    """Judge risks from anybody's model. With `follow_up`, `risk` names a column for each horizon."""
+    risks = [risk] if isinstance(risk, str) else list(risk)
+    spec = Spec(outcome=outcome, event=event, follow_up=follow_up, id=id)
+    return evaluate_risks(
+        source if isinstance(source, Cohort) else read_with_risks(source, risks), spec, risks
+    )
 
 
 def save_study(study: Study, name: str | None = None) -> str:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from riskcore.cli import files, serve, studies
+from riskcore.cli import evidence, files, serve, studies
 from riskcore.errors import RiskcoreError
 
 app = typer.Typer(
@@ -22,6 +22,9 @@ app.command("resume")(studies.resume)
 app.command("list")(studies.list_studies)
 app.command("owner")(serve.owner)
 app.command("predict")(files.predict_file)
+app.command("validate")(evidence.validate)
+app.command("evaluate")(evidence.evaluate)
+app.command("report")(evidence.report)
 app.command("export")(files.export_study)
 
 

@@ -19,6 +19,7 @@ from riskcore.studies.outcomes import Outcomes
 from riskcore.studies.splits import VALIDATION
 
 if TYPE_CHECKING:
+    from riskcore.studies.evaluation import Evaluation
     from riskcore.studies.refit import Refitted
 
 #: "cv" is the training patients, each scored by a fit on the other folds.
@@ -55,6 +56,8 @@ class Summary(Frozen):
     forest: str | None = None
     simplified: str | None = None
     dropped: tuple[str, ...] = ()
+    #: For a recalibrated copy, what its model was built on, in words. Its patients only recalibrated it.
+    recalibrated: str | None = None
     finished: datetime
     seconds: float
     versions: dict[str, str]
@@ -130,7 +133,7 @@ def plain(value: Any) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Public are `spec`, `notices`, `performance`, `candidates`, `hero`, `predict` and `refit`."""
+    """Public: `spec`, `notices`, `performance`, `candidates`, `hero`, `predict`, `validate` and `refit`."""
 
     spec: Spec
     summary: Summary
@@ -209,6 +212,20 @@ class Study:
         from riskcore.studies.predict import predict
 
         return predict(self, source).table
+
+    def validate(
+        self,
+        source: Source,
+        *,
+        columns: dict[str, str] | None = None,
+        event: str | None = None,
+        censored: tuple[str, ...] = (),
+    ) -> "Evaluation":
+        """The risk model on another cohort. The options give that file's own names and outcome values."""
+        from riskcore.studies.external import validate
+        from riskcore.studies.matching import Matching
+
+        return validate(self, source, Matching(columns=columns or {}, event=event, censored=censored))
 
     def refit(self, name: str) -> "Refitted":
         """A candidate, such as "rf/cost60", fitted again on the training patients."""

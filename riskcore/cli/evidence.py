@@ -1,0 +1,128 @@
+"""Commands that judge risks, and the report."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from riskcore import store
+from riskcore.cli import options, output
+from riskcore.cohort.wording import count
+from riskcore.errors import RiskcoreError
+from riskcore.spec import Spec
+from riskcore.studies import external
+from riskcore.studies.evaluation import Evaluation, evaluate_risks, read_with_risks
+from riskcore.studies.matching import Matching
+from riskcore.studies.recalibration import recalibrated
+from riskcore.studies.study import plain
+from riskcore.studies.verdict import QUESTIONS, verdict
+
+
+def validate(
+    study: options.StudyReference,
+    file: options.File,
+    match: Annotated[
+        list[str] | None,
+        Option(
+            metavar="OURS=THEIRS", help="The file's name for one of the study's columns. Repeat for more."
+        ),
+    ] = None,
+    event: Annotated[
+        str | None, Option(metavar="VALUE", help="The file's value for the event, if it is not the study's.")
+    ] = None,
+    censored: options.Censored = None,
+    without_shared: Annotated[
+        bool, Option("--without-shared", help="Leave out the patients who are in both cohorts.")
+    ] = False,
+    recalibrate: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Also keep a copy recalibrated to this cohort, under this name."),
+    ] = None,
+    sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    reading: options.Reading = None,
+    json: options.Json = False,
+) -> None:
+    """Judge a study's risk model on another cohort."""
+    matching = Matching(
+        columns=dict(map(_pair, match or ())),
+        event=event,
+        censored=tuple(censored or ()),
+        without_shared=without_shared,
+    )
+    frozen, record = store.locate(study)
+    found = external.validate(frozen, file, matching, options.read_options(sheet, header_row, reading))
+    more: dict[str, Any] = {"shared_patients": found.shared}
+    if recalibrate is not None:
+        name, owner = recalibrate.strip() or found.cohort.name, record.owner if store.exists(study) else None
+        more["recalibrated"] = store.create(store.Record(name=name, owner=owner), recalibrated(frozen, found))
+        output.tell(f"The recalibrated copy is study {more['recalibrated']}.")
+    _print(found, json, more)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    ours, _, theirs = text.partition("=")
+    if not (ours.strip() and theirs.strip()):
+        raise RiskcoreError(
+            f"--match takes the study's name, then the file's, as in age=AGE_Y. Not \"{text}\"."
+        )
+    return ours.strip(), theirs.strip()
+
+
+def evaluate(
+    file: options.File,
+    outcome: options.Outcome,
+    risk: Annotated[
+        list[str],
+        Option(metavar="COLUMN", help="Risks from 0 to 1. Repeat for each horizon, earliest first."),
+    ],
+    event: options.Event = None,
+    id: Annotated[str | None, Option(metavar="COLUMN", help="The patient id.")] = None,
+    time: options.Time = None,
+    censored: options.Censored = None,
+    horizons: options.Horizons = None,
+    entry: options.Entry = None,
+    weight: options.Weight = None,
+    sheet: options.Sheet = None,
+    header_row: options.HeaderRow = None,
+    reading: options.Reading = None,
+    json: options.Json = False,
+) -> None:
+    """Judge risks from anybody's model."""
+    follow_up: Any = options.follow_up_options(time, censored, horizons, entry, weight) or None
+    spec = Spec(outcome=outcome, event=event, id=id, follow_up=follow_up)
+    cohort = read_with_risks(file, risk, options.read_options(sheet, header_row, reading))
+    _print(evaluate_risks(cohort, spec, risk), json, {})
+
+
+def _print(found: Evaluation, json: bool, more: dict[str, Any]) -> None:
+    if json:
+        intervals = [
+            {name: value if isinstance(value, str) else plain(value) for name, value in row.items()}
+            for row in found.intervals.to_dict("records")
+        ]
+        document = {
+            "patients": found.patients,
+            "events": found.events,
+            "notices": output.notices_json(found.notices),
+            "performance": found.performance,
+            "intervals": intervals,
+        }
+        output.print_json(document | more)
+        return
+    output.print_notices(found.notices)
+    print(f"{count(found.patients, 'patient')}, {count(found.events, 'event')}")
+    output.print_performance(found.performance)
+    last = found.horizons[-1]
+    print("" if last is None else f"\nAt the horizon {last:g}:")
+    for name, line in verdict(found.tables, last).items():
+        print(f"{QUESTIONS[name]} {line.answer}. {line.reason}")
+
+
+def report(study: options.StudyReference, out: options.Out) -> None:
+    """Write a study's report as one HTML file, which holds no patient's row."""
+    from riskcore.reports.study import study_report
+
+    output.save(
+        out, study_report(*store.locate(study)).encode(), None if store.exists(study) else Path(study)
+    )

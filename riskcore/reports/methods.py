@@ -1,0 +1,165 @@
+"""A study's methods and limits in prose, written from its spec and from what the run recorded."""
+
+from riskcore.cohort import describe, describe_recipe
+from riskcore.cohort.wording import count, listed, quoted
+from riskcore.studies import words
+from riskcore.studies.study import Study
+
+
+def data(study: Study) -> str:
+    spec, summary = study.spec, study.summary
+    rows = [step for step in summary.flow if step.what == "patients"]
+    centres = f" at {count(summary.centres, 'centre')}" if summary.centres else ""
+    parts = [
+        f"Of {count(rows[0].remaining, 'row')} in the {'synthetic ' * summary.synthetic}cohort"
+        f" “{summary.cohort}”, {summary.patients:,} were analysed{centres}."
+    ]
+    if spec.exclusions:
+        parts.append(f"Patients were excluded where {'; or where '.join(map(describe, spec.exclusions))}.")
+    return " ".join([*parts, "Rows without a recorded outcome were left out."])
+
+
+def outcome(study: Study) -> str:
+    spec, summary, follow_up = study.spec, study.summary, study.spec.follow_up
+    text = (
+        f'The event was {words.outcome(study)} (the value "{spec.event}" of "{spec.outcome}"), which'
+        f" {count(summary.events, 'patient')} had."
+    )
+    if not follow_up:
+        return text
+    competing = [v for v in summary.outcome_values if v not in (spec.event, *follow_up.censored)]
+    start = f', counted from entry ("{follow_up.entry}")' if follow_up.entry else ""
+    return (
+        f'{text} Time was "{follow_up.time}", in {follow_up.unit}{start}, and risks were estimated at'
+        f" {listed((f'{each:g}' for each in follow_up.horizons), 60)}."
+        + f" Follow-up ending in {quoted(follow_up.censored)} was censored." * bool(follow_up.censored)
+        + f" {quoted(competing)} competed with the event." * bool(competing)
+        + " Patients were weighted by the inverse of their Kaplan-Meier chance of remaining uncensored"
+        + (f', times the sampling weight "{follow_up.weight}".' if follow_up.weight else ".")
+        + " In fitting, that chance was estimated within strata of the predictors on which censoring depends."
+        * any(notice.code == "dependent_censoring" for notice in study.notices)
+    )
+
+
+def predictors(study: Study) -> str:
+    gone = [step for step in study.summary.flow if step.what == "columns" and step.removed]
+    reasons = "; ".join(f"{step.reason[0].lower()}{step.reason[1:]} ({step.removed:,})" for step in gone)
+    derived = "; ".join(map(describe_recipe, study.spec.derived))
+    return (
+        f"The model takes {count(len(study.model.predictors), 'predictor')}, listed in Table 1. None was"
+        " chosen by testing it against the outcome."
+        + f" Columns left out: {reasons}." * bool(gone)
+        + f" Derived columns: {derived}." * bool(derived)
+    )
+
+
+def missing_data(study: Study) -> str:
+    text = (
+        "The risk model fills a missing predictor with its conditional mean given the known ones, under a"
+        " multivariate normal distribution (Ledoit-Wolf covariance) fitted to training patients only."
+    )
+    if study.candidates.empty:
+        return text
+    where = "on each half separately" if study.spec.protocol == "published" else "inside each training fold"
+    return f"{text} For the candidates, gaps were filled by DMI (decision trees and EM), fitted {where}."
+
+
+def risk_model(study: Study) -> str:
+    if study.spec.follow_up is None:
+        text = (
+            "The risk model is a weighted mean of ridge logistic regression, a random forest and boosted"
+            " trees, fitted without resampling. Its penalty and a logistic recalibration came from inner"
+            " cross-validation."
+        )
+    else:
+        published = study.spec.protocol == "published"
+        text = (
+            "At each horizon, the risk model is a weighted mean of elastic-net logistic regression (EN-ALR)"
+            f" and XGBoost, with {'equal weights' if published else 'the weight tuned in the inner folds'}."
+            " Their settings came from a random search in inner cross-validation, ranked by the scaled mean"
+            " of AUC, average precision and scaled Brier score. A patient's risk is the running maximum over"
+            " horizons."
+        )
+    if study.summary.recalibrated:
+        return f"{text} {study.summary.recalibrated} {recalibration(study)}"
+    return f"{text} The model that is kept is the same procedure, refitted on all patients."
+
+
+def recalibration(study: Study) -> str:
+    lines = [
+        ("" if study.spec.follow_up is None else f"at {words.horizon(study, row.horizon)}, ")
+        + f"intercept {row.intercept:.3f} and slope"
+        f" {f'{row.slope:.3f}' if row.slope_fitted else 'fixed at 1'}"
+        for row in study.tables["recalibration"].itertuples()
+    ]
+    return f"It was then frozen, and its log-odds were recalibrated to this cohort: {'; '.join(lines)}."
+
+
+def candidates(study: Study) -> str:
+    if study.candidates.empty:
+        return ""
+    spec, summary = study.spec, study.summary
+    treatments = (words.RESAMPLERS[name].lower().replace("smote", "SMOTE") for name in spec.grid_resamplers)
+    sweep = (
+        f" {listed((words.LEARNERS[name] for name in summary.swept), 12)} were also trained with penalties"
+        f" for a missed case of {listed((f'{each:g}' for each in summary.penalties), 30)}."
+    )
+    return (
+        f"Following Aldraimli et al., {count(study.candidates['name'].nunique(), 'candidate')} were compared:"
+        f" {count(len(spec.grid_learners), 'classifier')}, each with"
+        f" {listed(treatments)}."
+        + sweep
+        * bool(summary.swept)
+        + " Resampling was done inside each training fold. A finalist needed both sensitivity and"
+        " specificity of at least 0.63, and one of them at least 0.70; the hero is the most sensitive"
+        f" finalist. That choice was made in {words.half(study, spec.chooses_on)}, and corrected for by"
+        " bootstrap bias correction (Tsamardinos et al. 2018). Candidates' scores only rank and flag: they"
+        " are not risks."
+    )
+
+
+def evaluation(study: Study) -> str:
+    summary = study.summary
+    return (
+        f"The risk model was evaluated on {summary.held_out_words}:"
+        f" {count(summary.held_out_patients, 'patient')} with {count(summary.held_out_events, 'event')}."
+        " Discrimination was measured by the AUC and average precision; calibration by a smooth curve, its"
+        " slope and intercept, and observed over expected events; overall accuracy by the Brier score; and"
+        " clinical value by net benefit. Penalised logistic regression was the baseline. Intervals are 95%,"
+        " with their methods named in the tables, and hold the fitted predictions fixed."
+    )
+
+
+def methods(study: Study) -> list[str]:
+    """Paragraphs."""
+    paragraphs = (
+        f"{data(study)} {outcome(study)} {predictors(study)} {missing_data(study)}",
+        f"{risk_model(study)} {evaluation(study)}",
+        candidates(study),
+        (
+            f"The analysis used Riskcore {study.summary.versions['riskcore']}, with the {study.spec.protocol}"
+            f" protocol and the seed {study.spec.seed}."
+        ),
+    )
+    return list(filter(None, paragraphs))
+
+
+def limits(study: Study) -> list[str]:
+    """Those of the design, and then every warning that the study raised."""
+    validated = {
+        "centres": "It was validated by leaving centres out, but within one cohort and its way of recording.",
+        "years": "It was validated on later years of the same cohort.",
+    }.get(study.spec.design, "The patients who test it come from the same cohort as those who shaped it.")
+    found = [
+        "The patients, and the effects in them, are synthetic. Nothing here is evidence about real patients."
+        * study.summary.synthetic,
+        f"{validated} It may do worse elsewhere: validate it on another cohort before use.",
+        words.ASSOCIATIONS,
+        "The intervals show the chance in who was tested, and not how much a refitted model would differ.",
+        "Censoring is assumed to say nothing about the outcome, beyond what the predictors say."
+        * bool(study.spec.follow_up),
+        "This is a quick first look, with fewer candidates or settings than the full search."
+        * study.spec.quick,
+        *(notice.message for notice in study.notices if notice.severity == "warning"),
+    ]
+    return list(filter(None, found))

@@ -1,0 +1,128 @@
+"""Subgroups and the hero's corrected figures, in words, for the Evidence page and the report alike."""
+
+import pandas as pd
+
+from riskcore.charts.evidence_rows import forest_chart
+from riskcore.cohort.wording import count, listed
+from riskcore.metrics import Estimate
+from riskcore.reports.exhibit import Exhibit
+from riskcore.studies import words
+from riskcore.studies.study import Study
+from riskcore.studies.subgroups import FEWEST_TO_JUDGE, TOO_SHORT
+from riskcore.studies.verdict import number, with_interval
+
+_RATES = {"tpr": "Cases caught (TPR)", "tnr": "Others cleared (TNR)", "auc": "AUC"}
+
+
+def _estimate(row: pd.Series, name: str) -> Estimate:
+    return Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"], "")
+
+
+def forest(table: pd.DataFrame, title: str) -> Exhibit:
+    auc, oe = ("; ".join(filter(None, table[f"{name}_method"].unique())) or "none" for name in ("auc", "oe"))
+    caption = (
+        f"Events/patients are in brackets. * Under {FEWEST_TO_JUDGE} with the event, or without it: too small"
+        f" to judge.{' † Not followed long enough.' * bool((table['remark'] == TOO_SHORT).any())} O/E above 1"
+        f" means that risks are too low. 95% intervals for AUC: {auc}. For O/E: {oe}."
+    )
+    return Exhibit("subgroups", f"The risk model by {title}", caption, forest_chart(table), table)
+
+
+def subgroup_sentence(table: pd.DataFrame) -> str:
+    whole, groups = table.iloc[0], table.iloc[1:]
+    judged = groups[groups["remark"] == ""]
+    if judged.empty:
+        return f"None of the {count(len(groups), 'group')} has enough events and follow-up to be judged."
+    findings = {
+        "It tells patients apart less well in": judged["auc_high"] < whole["auc"],
+        "Its risks are too low in": judged["oe_low"] > 1,
+        "Its risks are too high in": judged["oe_high"] < 1,
+    }
+    said = [
+        f"{text} {listed(f'“{g}”' for g in judged['group'][rows])}."
+        for text, rows in findings.items()
+        if rows.any()
+    ]
+    said = (
+        [*said, "Among many groups, some stand out by chance."]
+        if said
+        else [
+            f"No clear fault shows in the {count(len(judged), 'group')} that can be judged, which does not"
+            " prove that there is none."
+        ]
+    )
+    if rest := len(groups) - len(judged):
+        said.append(f"{count(rest, 'group')} cannot be judged.")
+    return " ".join(said)
+
+
+def subgroup_cells(table: pd.DataFrame) -> pd.DataFrame:
+    rows = [
+        {
+            "Group": row["group"] + (f" ({row['remark']})" if row["remark"] else ""),
+            "Patients": f"{row['patients']:,}",
+            "Events": number(row["events"], ".0f"),
+            "Predicted": number(row["predicted"], ".1%"),
+            "Observed": number(row["observed"], ".1%"),
+            "AUC": with_interval(_estimate(row, "auc")),
+            "O/E": with_interval(_estimate(row, "oe")),
+        }
+        for _, row in table.iterrows()
+    ]
+    return pd.DataFrame(rows)
+
+
+def hero_sentence(study: Study) -> str:
+    corrected, ties = study.tables["optimism"].set_index("figure"), study.tables["ties"]
+    name, (table, _) = corrected["name"].iloc[0], study.contest()
+    role = "The hero" if study.hero else "No candidate crosses both lines. The nearest"
+    seen, tied = table.set_index("name")["auc"][name], int(ties["tied"].sum()) - 1
+    return (
+        f"{role}, {words.candidate(name)}, was picked from {len(ties)} with an AUC of {seen:.2f}. Allowing"
+        " for that pick, expect"
+        f" {with_interval(Estimate(*corrected.loc['auc', ['value', 'low', 'high', 'method']]))}."
+        f" {count(tied, 'other') if tied else 'No other'} {'are' if tied > 1 else 'is'} statistically tied"
+        " with it."
+    )
+
+
+def hero_cells(study: Study) -> pd.DataFrame:
+    corrected = study.tables["optimism"].set_index("figure")
+    own = study.candidates[study.candidates["name"] == corrected["name"].iloc[0]].set_index("half")
+    chosen_on, rows = study.spec.chooses_on, []
+    for figure, title in _RATES.items():
+        estimate = Estimate(*corrected.loc[figure, ["value", "low", "high", "method"]])
+        row = {
+            "Figure": title,
+            "As picked": number(own[figure][chosen_on]),
+            "Corrected (95% interval)": with_interval(estimate),
+        }
+        if chosen_on == "cv" and "validation" in own.index:
+            row["In the validation patients"] = number(own[figure]["validation"])
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def hero_note(study: Study) -> str:
+    return (
+        f"The pick was made in {words.half(study, study.spec.chooses_on)}, with the lines at their usual"
+        f" places. {study.tables['optimism']['method'].iloc[0]}: each picks its own winner by the same rule,"
+        " and scores it on the patients that it left out."
+    )
+
+
+TIES_NOTE = (
+    "Each difference is the candidate’s figure less the hero’s, in the patients on whom the hero was picked,"
+    " with a paired 95% interval (DeLong’s for the AUC, normal for the rates). A candidate is tied where none"
+    " of the three shows it to be worse."
+)
+
+
+def tie_cells(study: Study) -> pd.DataFrame:
+    ties = study.tables["ties"]
+    ties = ties[ties["tied"] & (ties["name"] != study.tables["optimism"]["name"].iloc[0])]
+    rows = [
+        [words.candidate(row["name"]), *(with_interval(_estimate(row, name), "+.2f") for name in _RATES)]
+        for _, row in ties.sort_values("auc", ascending=False).iterrows()
+    ]
+    return pd.DataFrame(rows, columns=["Tied candidate", *_RATES.values()])

@@ -1,0 +1,124 @@
+"""The TRIPOD+AI checklist (Collins et al. 2024), with what a study can fill in. The rest is the author's."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from riskcore.cohort.wording import count
+from riskcore.reports import methods
+from riskcore.store import Record
+from riskcore.studies import words
+from riskcore.studies.evidence import estimates
+from riskcore.studies.study import Study
+from riskcore.studies.verdict import verdict, with_interval
+
+#: Our own short names for the items. The checklist itself has their full wording.
+TOPICS = {
+    "1": "Title",
+    "2": "Abstract",
+    "3": "Background, intended use and known inequalities",
+    "4": "Objectives",
+    "5": "Sources and dates of the data",
+    "6": "Setting, eligibility and treatments",
+    "7": "Data preparation",
+    "8a": "Outcome",
+    "8b, 8c": "Who assessed the outcome, and blinding",
+    "9a": "Choice of predictors",
+    "9b, 9c": "How and when predictors were measured, and by whom",
+    "10": "Sample size",
+    "11": "Missing data",
+    "12": "Analytical methods",
+    "13": "Class imbalance",
+    "14": "Fairness",
+    "15": "Model output and thresholds",
+    "16": "Differences between training and evaluation data",
+    "17": "Ethical approval",
+    "18": "Funding, conflicts, protocol, registration and sharing",
+    "19": "Patient and public involvement",
+    "20": "Participants",
+    "21": "Numbers in each analysis",
+    "22": "Model specification",
+    "23": "Model performance",
+    "24": "Model updating",
+    "25": "Interpretation",
+    "26": "Limitations",
+    "27a": "Poor or unavailable inputs",
+    "27b, 27c": "Users’ expertise, and next steps",
+}
+
+
+class Item(NamedTuple):
+    number: str
+    topic: str
+    #: Empty where only the author can answer.
+    answer: str
+
+
+def checklist(study: Study, record: Record, horizon: float | None) -> Sequence[Item]:
+    answers = _methods(study, record, horizon) | _results(study, horizon)
+    return [Item(number, topic, answers.get(number, "")) for number, topic in TOPICS.items()]
+
+
+def _methods(study: Study, record: Record, horizon: float | None) -> dict[str, str]:
+    saved = [(each, record.cutoff(each)) for each in study.horizons]
+    cutoffs = [
+        f"{words.cutoff(cutoff.ratio)} {words.by_when(study, time) if time else ''}".strip()
+        + f" (one missed case as bad as {words.ratio(cutoff.ratio)} false alarms)"
+        for time, cutoff in saved
+        if cutoff
+    ]
+    imbalance = (
+        "The risk model was fitted without any correction for imbalance, which would distort its risks."
+    )
+    if not study.candidates.empty:
+        imbalance += " Resampling and penalties served the candidates only: see Methods."
+    return {
+        "7": f"{methods.data(study)} See also “What was decided for this cohort”.",
+        "8a": methods.outcome(study),
+        "9a": methods.predictors(study),
+        "10": verdict(study.tables, horizon)["data"].reason + _at(study, horizon),
+        "11": f"Table 1 counts the gaps. {methods.missing_data(study)}",
+        "12": f"{methods.risk_model(study)} {methods.evaluation(study)}",
+        "13": imbalance,
+        "14": (
+            "Performance is shown by centre. No method was applied to equalise it between groups."
+            if "centres" in study.tables
+            else ""
+        ),
+        "15": (
+            f"The output is a patient’s risk of {words.outcome(study)}. "
+            + (
+                f"Patients are flagged from {'; '.join(cutoffs)}."
+                if cutoffs
+                else "No cut-off has been chosen."
+            )
+        ),
+    }
+
+
+def _at(study: Study, horizon: float | None) -> str:
+    return "" if horizon is None else f" This is at {words.horizon(study, horizon)}."
+
+
+def _results(study: Study, horizon: float | None) -> dict[str, str]:
+    summary, found = study.summary, estimates(study.tables, horizon)
+    headline = {"AUC": "auc", "O/E": "oe", "calibration slope": "slope", "scaled Brier score": "scaled_brier"}
+    figures = ", ".join(f"{title} {with_interval(found[name])}" for title, name in headline.items())
+    return {
+        "20": "See the flow diagram and Table 1.",
+        "21": (
+            f"{count(summary.patients, 'patient')} with {count(summary.events, 'event')}"
+            f" {'recalibrated' if summary.recalibrated else 'made'} the final model. It was evaluated on"
+            f" {summary.held_out_patients:,}, with {count(summary.held_out_events, 'event')}."
+        ),
+        "22": (
+            "The ensemble is too large to print. The exported study holds all of it as plain data, and"
+            " “riskcore predict” scores new patients with it."
+        ),
+        "23": f"{figures}.{_at(study, horizon)} See the tables and charts above.",
+        "24": methods.recalibration(study) if summary.recalibrated else "The model was not updated.",
+        "27a": (
+            "An unknown input is estimated from the known ones, and a span replaces the risk where that"
+            " matters. A value outside the cohort’s range, an unseen category or an unusual combination gets"
+            " a warning."
+        ),
+    }

@@ -1,0 +1,126 @@
+"""A study's evidence on its own held-out patients."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from riskcore.reports import scrutiny
+from riskcore.reports.evidence import Evidence, model_name, study_evidence_at
+from riskcore.studies import overlay, words
+from riskcore.studies.evidence import Tables, stacked
+from riskcore.studies.study import Study, at_horizon
+from riskcore.studies.verdict import checked_on
+from riskcore.ui import link, show
+from riskcore.ui.access import View
+from riskcore.ui.evidence import views
+
+_NO_ROWS = "the patients’ rows, which a shared view or a study exported without them does not have."
+
+
+def own_patients(view: View) -> None:
+    study = view.study
+    horizon = show.horizon_picker(study)
+    evidence = at_saved_cutoff(view, study.tables, horizon)
+    views.verdict(evidence, "view")
+    show.note(
+        f"The risk of {words.outcome(study, horizon)}, checked on {checked_on(study.tables, horizon)}:"
+        f" {study.summary.held_out_words}. Brackets are 95% intervals."
+    )
+    show.notices(notice for notice in study.notices if "leak" in notice.code or notice.code == "recalibrated")
+    titles = (
+        views.TITLES | {"subgroups": "Subgroups"} | ({} if study.candidates.empty else {"hero": "The hero"})
+    )
+    chosen = link.tabs("view", titles)
+    if chosen == "subgroups":
+        _subgroups(view, horizon)
+    elif chosen == "hero":
+        _hero(study)
+    else:
+        views.VIEWS[chosen](evidence if chosen == "data" else _with_overlay(view, evidence))
+    if chosen == "data":
+        _short_form(study, evidence)
+
+
+def at_saved_cutoff(view: View, tables: Tables, horizon: float | None) -> Evidence:
+    saved = view.record.cutoff(horizon)
+    return study_evidence_at(view.study, tables, horizon, saved.risk if saved else None)
+
+
+def _short_form(study: Study, evidence: Evidence) -> None:
+    st.markdown(f"**With only the {len(study.model.blueprint.short_form)} predictors of the short form**")
+    models = {model: model_name(study, model) for model in ("risk", "short")}
+    views.figures(replace(evidence, models=models), ["auc", "auc_gain", "oe", "slope"])
+
+
+# The study's id stands for its scores, which never change. Only an owner's study has any.
+@st.cache_data(max_entries=64, show_spinner="Working out the intervals")
+def _overlaid(study_id: str, _study: Study, model: str, horizon: float | None) -> Tables:
+    return overlay.overlay_evidence(_study, model, horizon)
+
+
+@st.cache_data(max_entries=64, show_spinner="Working out the intervals")
+def _grouped(study_id: str, _study: Study, column: str, horizon: float | None) -> pd.DataFrame:
+    return overlay.subgroups_by(_study, column, horizon)
+
+
+def _with_overlay(view: View, evidence: Evidence) -> Evidence:
+    study = view.study
+    if study.patients is None:
+        show.note(f"Laying another model over these charts needs {_NO_ROWS}")
+        return evidence
+    choices = overlay.overlay_choices(study)
+    model = st.selectbox(
+        "Lay another model over the risk model",
+        choices,
+        index=None,
+        format_func=lambda name: model_name(study, name),
+        placeholder="None",
+        key=link.choice("overlay", choices, None),
+        width=420,
+    )
+    if model is None:
+        return evidence
+    if "/" in model:
+        show.note(
+            "A candidate’s score is read here as if it were a risk, to show how far it is from being one."
+        )
+    own = study.tables | {"intervals": study.tables["intervals"].query("model != @model")}
+    tables = stacked([own, _overlaid(view.id, study, model, evidence.horizon)])
+    return study_evidence_at(study, tables, evidence.horizon, evidence.cutoff, also=[model])
+
+
+def _subgroups(view: View, horizon: float | None) -> None:
+    study, centre = view.study, view.study.spec.centre
+    names = [column.name for column in overlay.subgroup_columns(study)]
+    if study.patients is None:
+        names = [centre] if centre else []
+        show.note(f"Groups {'other than centres ' * bool(centre)}need {_NO_ROWS}")
+    if names:
+        key = link.choice("group", names, names[0])
+        name = st.selectbox("Split the patients by", names, format_func=study.label, key=key, width=420)
+        stored = name == centre
+        table = (
+            at_horizon(study.tables["centres"], horizon)
+            if stored
+            else _grouped(view.id, study, name, horizon)
+        )
+        subgroups(table, next(column.title for column in study.columns if column.name == name))
+
+
+def subgroups(table: pd.DataFrame, title: str) -> None:
+    show.answer(scrutiny.subgroup_sentence(table))
+    views.exhibits(scrutiny.forest(table, f"“{title}”"))
+    with st.expander("The figures"):
+        show.table(scrutiny.subgroup_cells(table), marked=[0])
+
+
+def _hero(study: Study) -> None:
+    show.answer(scrutiny.hero_sentence(study))
+    show.table(scrutiny.hero_cells(study))
+    show.note(scrutiny.hero_note(study))
+    tied = scrutiny.tie_cells(study)
+    if not tied.empty:
+        show.table(tied)
+    show.note(scrutiny.TIES_NOTE)
+    show.download(study.tables["ties"], "ties")

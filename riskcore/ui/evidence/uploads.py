@@ -1,0 +1,58 @@
+"""What the two views that take a file share. A file is held in the browser's session only."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import streamlit as st
+
+from riskcore.cohort import EXTENSIONS, ReadOptions, Upload
+
+T = TypeVar("T")
+
+
+def upload(label: str, key: str) -> tuple[Upload, ReadOptions, str] | None:
+    """The file, how to read it, and a key that changes with either."""
+    file = st.file_uploader(label, type=list(EXTENSIONS), key=key)
+    if file is None:
+        for name in [name for name in st.session_state if str(name).startswith(f"{key}/")]:
+            del st.session_state[name]
+        return None
+    with st.expander("If the wrong part of the file was read"), st.container(horizontal=True):
+        sheet = st.text_input("Sheet", placeholder="Found by itself", key=f"{key}/{file.file_id}/sheet")
+        header = st.number_input(
+            "Header row",
+            min_value=1,
+            value=None,
+            placeholder="Found by itself",
+            key=f"{key}/{file.file_id}/row",
+        )
+    options = ReadOptions(sheet=sheet.strip() or None, header_row=header)
+    return Upload(file.name, file.getvalue()), options, f"{key}/{file.file_id}/{sheet}/{header}"
+
+
+def remembered(slot: str, inputs: object, work: Callable[[], T]) -> T:
+    """The last result, while its inputs are unchanged. Unlike a cache, it ends with the session."""
+    if slot not in st.session_state or st.session_state[slot][0] != inputs:
+        with st.spinner("Working out the evidence"):
+            st.session_state[slot] = inputs, work()
+    return st.session_state[slot][1]
+
+
+def outcome_values(
+    key: str, values: Sequence[str], event: str | None, censored: Sequence[str] | None
+) -> tuple[str | None, tuple[str, ...]]:
+    """Ask which value is the event and, unless `censored` is None, which mean censored."""
+    with st.container(horizontal=True):
+        index = list(values).index(event) if event is not None and event in values else None
+        event = st.selectbox("The value that means the event", values, index, key=f"{key}/event")
+        if censored is None:
+            return event, ()
+        return event, tuple(
+            st.multiselect(
+                "The values that mean censored",
+                values,
+                censored,
+                key=f"{key}/censored",
+                help="Follow-up ended with no event. Any other value is a competing event.",
+            )
+        )
