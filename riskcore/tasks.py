@@ -20,8 +20,8 @@ from riskcore.errors import RiskcoreError
 
 #: What a task returns: named arrays of numbers, text or bytes. Never objects, because nothing is pickled.
 Result = dict[str, np.ndarray]
-#: Seconds for which a cluster may be without any worker.
-_WAIT_FOR_WORKERS = 60
+#: In seconds.
+_WAIT_FOR_SCHEDULER, _WAIT_FOR_WORKERS = 10, 60
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,7 @@ class Runner:
         try:
             from distributed import Client
 
-            client = Client(self.scheduler, timeout=10)
+            client = Client(self.scheduler, timeout=_WAIT_FOR_SCHEDULER)
         except ImportError:
             raise RiskcoreError('A cluster needs Dask. Install Riskcore with its "cluster" extra.') from None
         except (OSError, ValueError):

@@ -82,7 +82,7 @@ def _load(path: str, study_id: str, revision: int, with_patients: bool) -> Study
 
 def forget() -> None:
     """Drop every study from memory, as after a deletion."""
-    _load.clear()
+    st.cache_resource.clear()
     st.cache_data.clear()
 
 
