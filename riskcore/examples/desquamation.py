@@ -33,12 +33,12 @@ SPEC = Spec(
             kind="product", name="breast_dose_gy", columns=("breast_fractions", "breast_dose_per_fraction_gy")
         ),
         Bed(
-            name="breast_bed_gy",
+            name="breast_BED_gy",
             fractions="breast_fractions",
             dose_per_fraction="breast_dose_per_fraction_gy",
         ),
-        Bed(name="boost_bed_gy", fractions="boost_fractions", dose_per_fraction="boost_dose_per_fraction_gy"),
-        Combination(kind="sum", name="total_bed_gy", columns=("breast_bed_gy", "boost_bed_gy")),
+        Bed(name="boost_BED_gy", fractions="boost_fractions", dose_per_fraction="boost_dose_per_fraction_gy"),
+        Combination(kind="sum", name="total_BED_gy", columns=("breast_BED_gy", "boost_BED_gy")),
     ),
 )
 INTERRUPTIONS = Notice(
@@ -106,7 +106,7 @@ def _true_risk(table: pd.DataFrame) -> np.ndarray:
         + 0.06 * (table["bmi_kg_m2"] - 26)
         + 1.55 * (table["bolus"] == "yes")
         + 0.4 * (table["boost"] == "yes")
-        + 0.067 * (table["total_bed_gy"] - 66)
+        + 0.067 * (table["total_BED_gy"] - 66)
         + table["smoking"].map({"never": 0, "former": 0.3, "current": 1.0})
     ).to_numpy(dtype=float)
     for _ in range(100):

@@ -114,7 +114,7 @@ def reasons(
 def shown(value: Value) -> str:
     """A value as a person would write it."""
     if isinstance(value, float | int):
-        return f"{value:{',' * (abs(value) >= 10_000)}.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+        return format(value, ",.0f" if abs(value) >= 10_000 else ".0f" if abs(value) >= 1000 else ".4g")
     return f"{value:%d %b %Y}" if isinstance(value, date) else str(value)
 
 

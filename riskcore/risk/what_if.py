@@ -60,7 +60,7 @@ def _regressed(model: RiskModel, plan: Plan, made: Mapping[str, Value]) -> dict[
         name, old = names[encoder.owner[i]], before[encoder.owner[i]]
         if name in plan and not model.columns[name].sources:
             new = float(np.clip(old + shift[i], min(encoder.low[i], old), max(encoder.high[i], old)))
-            moved[name] = float(round(new)) if model.blueprint.profiles[name].whole else float(f"{new:.5g}")
+            moved[name] = float(round(new)) if model.blueprint.profiles[name].whole else float(f"{new:.4g}")
     return moved
 
 

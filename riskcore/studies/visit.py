@@ -82,7 +82,7 @@ class Visit:
         model = self.study.model
         typical, table = consultation.reasons(model, self.plan, self.index, self.now)
         values = model.completed([self.plan])[0]
-        known = table[table["predictors"].map(bool)]
+        known = table.loc[table["predictors"].map(bool).astype(bool)]
         rows = [(self._group_words(row.predictors, values), row.change) for row in known[:most].itertuples()]
         rows += [
             ("All other inputs", known["change"][most:].sum()),

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from riskcore.ui.state import hold
+
 T = TypeVar("T")
 #: What every link between pages carries along.
 _CARRIED = ("study", "share", "present")
@@ -38,7 +40,8 @@ def _bind(name: str, default: T, parse: Callable[[str], T]) -> str:
         value = default
         if linked:
             st.toast(f"The link's setting “{name}” does not fit this study, so its default is shown.")
-    st.session_state[own] = remembered[own] = value
+    remembered[own] = value
+    hold(own, value)
     if st.query_params.get(name, "") != _text(value):
         st.query_params[name] = _text(value)
     return own
@@ -54,7 +57,7 @@ def choices(name: str, options: Sequence[str]) -> str:
     own = key(name)
     if own not in st.session_state:
         st.session_state[own] = st.query_params.get(name, "").split(",")
-    st.session_state[own] = [each for each in st.session_state[own] if each in options]
+    hold(own, [each for each in st.session_state[own] if each in options])
     if st.query_params.get(name, "") != (text := ",".join(st.session_state[own])):
         st.query_params[name] = text
     return own

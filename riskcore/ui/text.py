@@ -2,7 +2,8 @@
 
 import re
 
-_MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
+# No more than can mean something, because a screen reader is given a label with its backslashes.
+_MARKUP = re.compile(r"[\\`*_\[\]<>#|~$&@]|:(?! )|^[-+=]|(?<=\d)[.)](?= |$)|(?<=www)\.")
 # Streamlit rewrites these even when they are escaped (:smile:, ->, >=), unless a word joiner splits them.
 _REWRITTEN = re.compile(r"(:)(?=[\w+/-]+:)|(?<!\S)([-<>~])(?=(?:[->=]|->)(?!\S))")
 

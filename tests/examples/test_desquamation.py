@@ -45,7 +45,7 @@ def test_it_has_the_shares_of_table_1(made):
 def test_its_columns_hang_together(made):
     table = made.export
     for impossible in (
-        "(boost == 'no') != (boost_bed_gy == 0)",
+        "(boost == 'no') != (boost_BED_gy == 0)",
         "(photon_boost_dose_gy > 0) == (electron_boost_dose_gy > 0) and boost == 'yes'",
         "smoking == 'never' and (smoking_years > 0 or tobacco_per_day > 0)",
         "smoking != 'former' and since_quitting_years > 0",
@@ -68,6 +68,6 @@ def test_the_true_risk_is_calibrated_and_its_auc_is_near_0_8():
     found = metrics.performance(table["desquamation"] == "yes", risk)
     assert found["auc"] == pytest.approx(0.8, abs=0.02)
     assert [found["oe"], found["slope"]] == pytest.approx([1, 1], abs=0.06)
-    for cause in ("breast_volume_cm3", "bmi_kg_m2", "total_bed_gy", "bolus", "boost", "ever_smoked"):
+    for cause in ("breast_volume_cm3", "bmi_kg_m2", "total_BED_gy", "bolus", "boost", "ever_smoked"):
         values = table[cause] == "yes" if table[cause].dtype == "str" else table[cause]
         assert risk.corr(values) > 0.05, cause

@@ -6,7 +6,7 @@ from uuid import uuid4
 import numpy as np
 import streamlit as st
 
-from riskcore.risk.model import Value
+from riskcore.risk.model import RiskModel, Value
 from riskcore.risk.what_if import changed
 from riskcore.studies.study import Study
 from riskcore.studies.visit import Scenario, Visit
@@ -33,15 +33,23 @@ class Desk:
     #: The cohort row that the form started from, and its held-out risks.
     row: tuple[dict[str, Value], np.ndarray] | None = None
 
+    #: After a start from the typical patient: what has been entered since. The rest follows it.
+    entered: dict[str, Value | None] | None = None
+
     def start_over(self, plan: dict[str, Value], held_out: np.ndarray | None = None) -> None:
-        self.plan, self.today, self.alternatives = dict(plan), None, []
+        self.plan, self.today, self.alternatives, self.entered = dict(plan), None, [], None
         self.row = None if held_out is None else (plan, held_out)
 
-    def set(self, name: str, value: Value | None) -> None:
-        if value is None:
-            self.plan.pop(name, None)
-        else:
-            self.plan[name] = value
+    def start_typical(self, model: RiskModel) -> None:
+        self.start_over(model.typical)
+        self.entered = {}
+
+    def set(self, model: RiskModel, name: str, value: Value | None) -> None:
+        if self.entered is None:
+            self.plan = changed(model, self.plan, {name: value}, linked=False)
+        else:  # forty typical doses must not outvote the one real dose
+            self.entered[name] = value
+            self.plan = changed(model, model.typical, self.entered)
 
     def add_alternative(
         self, name: str | None = None, changes: dict[str, Value | None] | None = None

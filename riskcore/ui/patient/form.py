@@ -16,6 +16,7 @@ from riskcore.studies.study import Study
 from riskcore.studies.visit import Visit, cohort_row, short_form_words
 from riskcore.ui import show
 from riskcore.ui.patient.desk import Desk
+from riskcore.ui.state import hold
 from riskcore.ui.text import md
 
 MOST_FIELDS = 150
@@ -31,7 +32,7 @@ def field(
         put(pd.Timestamp(typed) if isinstance(typed, date) else None if typed == "" else typed)
 
     label, profile = md(column.title), model.blueprint.profiles[column.name]
-    st.session_state[key] = value
+    hold(key, value.date() if isinstance(value, pd.Timestamp) else value)
     if column.kind == "numeric":
         low, high = profile.low or 0.0, profile.high or 0.0
         step = 1.0 if profile.whole else 10.0 ** np.floor(np.log10((high - low) / 20 or 1))
@@ -70,13 +71,19 @@ def _fields(model: RiskModel, desk: Desk, names: Sequence[str]) -> None:
         ):
             with place:
                 field(
-                    model, model.columns[name], desk.plan.get(name), f"input/{name}", partial(desk.set, name)
+                    model,
+                    model.columns[name],
+                    desk.plan.get(name),
+                    f"input/{name}",
+                    partial(desk.set, model, name),
                 )
 
 
 def form(visit: Visit, desk: Desk) -> None:
     study, model = visit.study, visit.study.model
     _starting_points(study, desk)
+    if desk.entered is not None:
+        show.note("Values that you have not entered are typical ones, and follow those that they go with.")
     entry = study.spec.follow_up and study.spec.follow_up.entry
     first = list(
         dict.fromkeys([entry, *model.short_inputs] if entry in model.columns else model.short_inputs)
@@ -110,7 +117,7 @@ def form(visit: Visit, desk: Desk) -> None:
 
 def _starting_points(study: Study, desk: Desk) -> None:
     with st.container(horizontal=True, gap="xsmall"):
-        st.button("Typical patient", on_click=desk.start_over, args=(study.model.typical,))
+        st.button("Typical patient", on_click=desk.start_typical, args=(study.model,))
         if study.patients:
             with st.popover("From the cohort"):
                 label = md(study.label(study.spec.id)) if study.spec.id else "Row number in the file"
@@ -148,7 +155,7 @@ def today_field(study: Study, desk: Desk) -> None:
     follow_up = study.spec.follow_up
     assert follow_up
     by_age = follow_up.is_age or follow_up.entry
-    st.session_state["today"] = desk.today
+    hold("today", desk.today)
     st.number_input(
         (
             f"Age now, if still event-free ({follow_up.unit})"

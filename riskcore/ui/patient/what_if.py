@@ -19,6 +19,7 @@ from riskcore.ui.access import View
 from riskcore.ui.patient.desk import MOST_SCENARIOS, Alternative, Desk
 from riskcore.ui.patient.form import field
 from riskcore.ui.patient.result import handout_button
+from riskcore.ui.state import hold
 from riskcore.ui.text import md
 
 
@@ -79,9 +80,8 @@ def _editor(visit: Visit, desk: Desk, own: Alternative) -> None:
             name: own.changes.get(name, visit.plan.get(name)) for name in st.session_state[f"{key}/inputs"]
         }
 
-    st.session_state.update(
-        {f"{key}/name": own.name, f"{key}/inputs": list(own.changes), f"{key}/linked": own.linked}
-    )
+    for part, shows in (("name", own.name), ("inputs", list(own.changes)), ("linked", own.linked)):
+        hold(f"{key}/{part}", shows)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input("Scenario", key=f"{key}/name", on_change=keep, max_chars=40)
         st.button(
