@@ -7,24 +7,21 @@ every fold; Weka is handed prepared tables. The whole grid takes Weka over 20 mi
 """
 
 import argparse
-import contextlib
 import io
 import json
-import os
 import re
-import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 
-from benchmarks.weka_tables import NOT_PREDICTORS, SHARED, installed_jars, read_design, weka_command
+from benchmarks.measure import measure, whole_study
+from benchmarks.weka_tables import SHARED, installed_jars, read_design, weka_command
 from riskcore.learners.warm import warm
 from riskcore.spec import LEARNERS, RESAMPLERS, Spec
 from riskcore.studies.candidates import fit_candidates
@@ -35,35 +32,6 @@ FOLDS = 10
 NAMES = [f"{learner}/{resampler}" for resampler in RESAMPLERS for learner in LEARNERS] + [
     f"{learner}/cost{penalty}" for learner in ("rf", "nb", "lmt") for penalty in range(10, 101, 10)
 ]
-
-
-@dataclass(frozen=True)
-class Run:
-    output: str
-    started: float
-    wall: float
-    cpu: float
-    megabytes: float
-
-
-def measure(command: list[str], **environment: str) -> Run:
-    """Run a command, sampling the CPU time and summed resident memory of it and all its children."""
-    cpu, peak, started = {}, 0, time.time()
-    with tempfile.TemporaryFile("w+") as output:
-        process = psutil.Popen(command, stdout=output, env=os.environ | environment)
-        while process.poll() is None:
-            memory = 0
-            with contextlib.suppress(psutil.NoSuchProcess):
-                for member in [process, *process.children(recursive=True)]:
-                    cpu[member.pid] = sum(member.cpu_times()[:2])
-                    memory += member.memory_info().rss
-            peak = max(peak, memory)
-            time.sleep(0.05)
-        wall = time.time() - started
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
-        output.seek(0)
-        return Run(output.read(), started, wall, sum(cpu.values()), peak / 2**20)
 
 
 def spec_for(names: list[str]) -> Spec:
@@ -107,24 +75,6 @@ def run_ours(cohort: str, names: list[str], jobs: int) -> None:
     )
 
 
-def whole_study(cohort: str, jobs: int) -> Run:
-    """The same grid by the command line, with the diagnostics, the risk model and saving."""
-    path = SHARED / "cohorts" / f"{cohort}.csv"
-    columns = list(pd.read_csv(path, nrows=0))
-    command = [sys.executable, "-m", "riskcore.cli", "study", str(path), "--outcome", columns[-1], "--json"]
-    command += [
-        "--sweep",
-        "rf,nb,lmt",
-        "--penalties",
-        ",".join(map(str, range(10, 101, 10))),
-        "--jobs",
-        str(jobs),
-    ]
-    command += [word for name in NOT_PREDICTORS if name in columns for word in ("--drop", name)]
-    with tempfile.TemporaryDirectory() as home:
-        return measure(command, RISKCORE_HOME=home)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument(
@@ -151,7 +101,13 @@ def main() -> None:
     print(f"First candidate after {details['first'] - ours.started:.1f} s")
     runs, learners = {f"ours, {options.jobs} workers": ours}, pd.DataFrame({"ours": details["seconds"]})
     if names == NAMES and not options.without_study:
-        runs["the whole study"] = whole_study(options.cohort, options.jobs)
+        runs["the whole study"] = whole_study(
+            SHARED / "cohorts" / f"{options.cohort}.csv",
+            "--penalties",
+            ",".join(map(str, range(10, 101, 10))),
+            "--jobs",
+            str(options.jobs),
+        )
     if not options.without_weka:
         with tempfile.TemporaryDirectory() as folder:
             design = read_design(options.cohort)

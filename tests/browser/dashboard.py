@@ -81,3 +81,19 @@ def settled(page):
     page.wait_for_selector('[data-test-script-state="notRunning"]', timeout=60_000)
     expect(page.locator('[data-testid="stSkeleton"]')).to_have_count(0)
     return page
+
+
+def choose(page, label, option):
+    """Pick an option of a selectbox by typing its name."""
+    box = page.get_by_role("combobox", name=label, exact=True)
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option).first.click()
+    return settled(page)
+
+
+def enter(page, label, value):
+    field = page.get_by_role("spinbutton", name=label).last
+    field.fill(value)
+    field.press("Enter")
+    return settled(page)

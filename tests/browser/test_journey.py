@@ -1,0 +1,104 @@
+"""From a file to one patient's risk, as a clinician would go."""
+
+import re
+from urllib.parse import urlparse
+
+from playwright.sync_api import expect
+
+from riskcore import save_study
+from riskcore.reports.handout import handout
+from riskcore.risk.what_if import changed
+from riskcore.studies.visit import Scenario, Visit
+from tests.browser.dashboard import choose, enter, new_page, serving, settled
+from tests.cohorts import yes_no_table
+
+MARKUP = "*dose* :red[x] ![i](http://localhost:9/i.png) <b>b</b> :smile:"
+
+
+def go_to(page, title):
+    page.get_by_test_id("stSidebar").get_by_role("link", name=title).click()
+    expect(page.locator("h1")).to_have_text(title)
+    return settled(page)
+
+
+def test_upload_run_argue_consult_and_share(browser, home, tmp_path):
+    file = tmp_path / "audit.csv"
+    yes_no_table().rename(columns={"max_dose_gy": MARKUP}).to_csv(file, index=False)
+    page, hosts = new_page(browser), set()
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.on("request", lambda request: hosts.add(urlparse(request.url.removeprefix("blob:")).netloc))
+    answer = page.locator(".answer")
+    with serving(home) as address:
+        page.goto(address)
+        page.get_by_role("button", name="Upload a cohort").click()
+        expect(page.locator("h1")).to_have_text("Cohort")
+        settled(page).locator("input[type=file]").set_input_files(file)
+        choose(page, "Outcome", "Toxicity").get_by_role("button", name="Run the study").click()
+        expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+        page.reload()
+        page.wait_for_url("**/compare*", timeout=300_000)
+        expect(answer).to_contain_text("78 candidates")
+
+        settled(page).get_by_role("slider").first.press("End")
+        expect(answer).to_contain_text("None of the 78 candidates crosses both lines. The nearest is")
+        page.get_by_role("radio", name="Radar charts").click()
+        expect(page.locator(".polarlayer")).to_have_count(6)
+        box = settled(page).locator(".polarlayer .point").nth(1).bounding_box()
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
+        expect(page.get_by_role("dialog")).to_contain_text("false alarms")
+        page.keyboard.press("Escape")
+        settled(page).get_by_role("button", name="Copy link").click()
+        link, sentence = page.evaluate("navigator.clipboard.readText()"), answer.inner_text()
+        assert "lower=1" in link
+
+        go_to(page, "Patient")
+        expect(answer).to_contain_text("Enter what you know")
+        assert MARKUP in page.locator("body").inner_text().replace("\u2060", "")
+        enter(page, "Mean dose", "63.25")
+        choose(page, "Smoking", "current")
+        expect(answer).to_contain_text(re.compile(r"\d+ in 100 patients like this one will have"))
+        assert 20 < page.locator(".card").first.locator("i.will").count() < 90
+        assert "63.25" not in page.url
+
+        for title in ("Cohort", "Costs", "Evidence", "Predictors", "Share", "Studies"):
+            go_to(page, title)
+            expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
+        assert hosts - {""} == {urlparse(address).netloc}
+
+    with serving(home, urlparse(address).port):
+        other = new_page(browser)
+        other.goto(link)
+        expect(other.locator(".answer")).to_have_text(sentence)
+        expect(other.locator(".polarlayer")).to_have_count(6)
+        other.goto(f"{address}/compare?study=0123456789ab")
+        expect(other.get_by_text("There is no such study")).to_be_visible()
+
+
+def test_presenting_hides_the_sidebar_and_keeps_the_sliders_live(browser, address, time_study):
+    page, hosts = new_page(browser), set()
+    page.on("request", lambda request: hosts.add(urlparse(request.url.removeprefix("blob:")).netloc))
+    page.goto(f"{address}/risk_over_time?study={save_study(time_study)}")
+    go_to(settled(page), "Costs").get_by_text("Present", exact=True).click()
+    page.wait_for_url("**present=1*")
+    page.reload()
+    expect(settled(page).get_by_test_id("stSidebar")).to_be_hidden()
+    page.get_by_role("slider").first.press("End")
+    expect(page.locator(".answer")).to_contain_text("risk is 1% or more")
+    assert hosts - {""} == {urlparse(address).netloc}
+
+
+def test_the_fullest_handout_prints_on_one_a4_page(browser, time_study):
+    plan = {"age": 120.0, "size_mm": 400.0}
+    visit = Visit(time_study, plan, 8.0, now=1.0)
+    plans = [
+        changed(time_study.model, plan, {"age": age, "grade": "<b>odd</b>"})
+        for age in (130.0, 140.0, 150.0, 160.0)
+    ]
+    scenarios = [
+        Scenario("A very long name for a plan, this one is", each, ("age", "grade"), visit.assess(each))
+        for each in plans
+    ]
+    page = new_page(browser)
+    page.set_content(handout(visit, scenarios, "Over the cut-off"))
+    assert "<b>odd</b>" in page.locator("body").inner_text()
+    assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(prefer_css_page_size=True))) == 1

@@ -1,0 +1,128 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from riskcore import RiskcoreError
+from riskcore.reports.cards import cards
+from riskcore.risk.consultation import assess, bootstrap_range, reasons
+from riskcore.risk.what_if import changed, sweep
+from riskcore.studies import words
+from riskcore.studies.risk_fit import refit_on_samples
+from riskcore.studies.visit import Visit, cohort_row
+from riskcore.tasks import Runner
+
+HIGH = {
+    "age": 60.0,
+    "mean_dose_gy": 62.0,
+    "max_dose_gy": 74.0,
+    "smoking": "current",
+    "boost": "yes",
+    "boost_dose_gy": 16.0,
+}
+
+
+@pytest.fixture
+def model(yes_no_study):
+    return yes_no_study.model
+
+
+def test_an_empty_form_has_no_risk(model):
+    assert assess(model, {}) is None
+
+
+def test_an_unknown_dose_follows_the_known_one(model):
+    full, partial = model.risks([HIGH, {**HIGH, "max_dose_gy": np.nan}])[:, 0]
+    assert partial == pytest.approx(full, abs=0.04)
+
+
+def test_unknowns_that_matter_give_a_span_and_are_named(model):
+    vague = assess(model, {"age": 60.0})
+    assert vague.is_vague(0)
+    assert vague.worth_finding[0] in ("mean_dose_gy", "max_dose_gy")
+    assert not assess(model, {name: value for name, value in HIGH.items() if name != "age"}).is_vague(0)
+
+
+@pytest.mark.parametrize(
+    ("change", "code"),
+    [
+        ({"age": 120.0}, "out_of_range"),
+        ({"max_dose_gy": 45.0}, "unusual_combination"),
+        ({"smoking": "pipe"}, "unseen_level"),
+    ],
+)
+def test_what_the_cohort_did_not_cover_is_a_warning(model, change, code):
+    assert not assess(model, HIGH).notices
+    assert [notice.code for notice in assess(model, HIGH | change).notices] == [code]
+
+
+def test_reasons_add_up_and_take_linked_inputs_as_one(model):
+    typical, table = reasons(model, HIGH)
+    assert typical == pytest.approx(model.risks([model.typical])[0, 0])
+    assert typical + table["change"].sum() == pytest.approx(model.risks([HIGH])[0, 0])
+    assert set(table["predictors"][0]) == {"mean_dose_gy", "max_dose_gy"}
+
+
+def test_linked_inputs_follow_unless_told_not_to(model):
+    assert changed(model, HIGH, {"mean_dose_gy": 52.0})["max_dose_gy"] == pytest.approx(62, abs=1)
+    assert changed(model, HIGH, {"mean_dose_gy": 52.0}, linked=False) == HIGH | {"mean_dose_gy": 52.0}
+    assert changed(model, HIGH, {"boost": "no"}) == HIGH | {"boost": "no", "boost_dose_gy": 0.0}
+
+
+def test_a_sweep_covers_the_cohorts_range(model):
+    values, risks = sweep(model, HIGH, "mean_dose_gy")
+    profile = model.blueprint.profiles["mean_dose_gy"]
+    assert (values[0], values[-1]) == (profile.low, profile.high)
+    assert risks[-1, 0] > 5 * risks[0, 0]
+
+
+def test_the_range_comes_from_thirty_refits(yes_no_study, model):
+    assert bootstrap_range(model, HIGH) is None
+    model = replace(model, refits=refit_on_samples(yes_no_study, Runner(jobs=1)))
+    low, high = bootstrap_range(model, HIGH)[:, 0]
+    assert len(model.replicates) == 30
+    assert 0.1 < low < model.risks([HIGH])[0, 0] < high < 0.9
+
+
+def test_a_model_that_no_longer_gives_its_check_risks_is_refused(model):
+    altered = replace(model, arrays=model.arrays | {"0.coefficients": model.arrays["0.coefficients"] * 1.01})
+    with pytest.raises(RiskcoreError, match="no longer gives the risks"):
+        altered.risks([HIGH])
+
+
+def test_a_cohort_row_is_shown_with_its_held_out_risk(yes_no_study):
+    plan, held_out = cohort_row(yes_no_study, 7)
+    visit = Visit(yes_no_study, plan, None, held_out=held_out)
+    typical, table = visit.reasons()
+    assert visit.assessment.risks[0] == pytest.approx(yes_no_study.patients.score("risk")[7])
+    assert typical + table["change"].sum() == pytest.approx(visit.assessment.risks[0])
+
+
+def test_the_sentence_and_the_icons_agree_and_give_both_framings(yes_no_study, model):
+    visit, count = Visit(yes_no_study, HIGH, None), round(model.risks([HIGH])[0, 0] * 100)
+    expected = (
+        f"{count} in 100 patients like this one will have skin toxicity by day 90, and {100 - count} will"
+        " not."
+    )
+    assert visit.sentence(visit.assessment) == expected
+    assert cards(visit).split('class="card"')[1].count("class=will") == count
+
+
+def test_no_risk_is_ever_nought_or_certain():
+    assert [words.in_100(risk) for risk in (0.0, 0.004, 0.144, 1.0)] == ["fewer than 1 in 100"] * 2 + [
+        "14 in 100",
+        "more than 99 in 100",
+    ]
+
+
+def test_remaining_risk_is_conditional_on_being_event_free(time_study):
+    model, plan = time_study.model, {"age": 75.0, "size_mm": 35.0, "grade": "high"}
+    risk, x = model.risks([plan])[0], model.encoder.fill(model.values([plan]))
+    line = model.arrays["competing"][0]
+    competing = 1 / (1 + np.exp(-line[0] - x[0] @ line[1:]))
+    remaining = assess(model, plan, now=2.0).risks
+    assert competing > 0.02
+    assert remaining == pytest.approx((risk - risk[0]) / (1 - risk[0] - competing))
+    between = assess(model, plan, now=3.5).risks
+    assert np.isnan(between[0])
+    assert 0 < between[1] < remaining[1]

@@ -1,0 +1,185 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import riskcore
+from riskcore import RiskcoreError, Spec, read_cohort, run_study
+from riskcore.reports.study import study_report
+from riskcore.store import Record
+from riskcore.studies import costs
+from riskcore.studies.prepare import prepare
+from riskcore.studies.risk_fit import fit_risk_model
+from riskcore.studies.tune_horizons import draw_settings, inner_folds, tuned_horizons
+from riskcore.tasks import Runner
+from tests.cohorts import time_table, yes_no_table
+
+
+def test_the_public_list():
+    assert set(riskcore.__all__) == {
+        "Cohort",
+        "FollowUp",
+        "Notice",
+        "ReadOptions",
+        "RiskcoreError",
+        "Spec",
+        "Study",
+        "evaluate",
+        "example",
+        "open_study",
+        "read_cohort",
+        "run_study",
+        "save_study",
+    }
+
+
+def test_the_figures_are_those_of_the_validation_half(yes_no_study):
+    scores = yes_no_study.patients.scores.query("model == 'risk' and half == 'validation'")
+    label = yes_no_study.patients.cohort.loc[scores["row"], "toxicity"] == "yes"
+    (figures,) = yes_no_study.performance
+    assert figures["horizon"] is None
+    assert figures["auc"] == pytest.approx(roc_auc_score(label, scores["score"]))
+    assert figures["auc"] > 0.7
+    assert figures["oe"] == pytest.approx(label.mean() / scores["score"].mean())
+
+
+def test_nothing_about_the_validation_half_reaches_the_training_scores():
+    first = prepare(read_cohort(yes_no_table()), Spec(outcome="toxicity", folds=2))
+    held, table = first.fold < 0, yes_no_table()
+    table.loc[held, ["age", "mean_dose_gy"]] *= 1.5
+    second = prepare(read_cohort(table), Spec(outcome="toxicity", folds=2))
+    before, after = (fit_risk_model(each, Runner(jobs=1)).scores["risk"] for each in (first, second))
+    assert (before[~held] == after[~held]).all()
+    assert (before[held] != after[held]).any()
+
+
+def test_new_patients_get_risks_and_notices(yes_no_study):
+    new = (
+        yes_no_table(4, seed=1)
+        .drop(columns="toxicity")
+        .assign(patient_id=["N1", "N2", "N3", "P0001"], age=60.0)
+    )
+    new.loc[1, "smoking"] = "pipe"
+    new.iloc[2, 1:] = None
+    found = yes_no_study.predict(new[new.columns[::-1]])
+    assert list(found) == ["patient_id", "risk", "notices"]
+    assert found["notices"][0] == ""
+    assert '"pipe"' in found["notices"][1]
+    assert found["risk"].isna().tolist() == [False, False, True, False]
+    assert "fitted on a patient with this id" in found["notices"][3]
+    with pytest.raises(RiskcoreError, match="none of the model's inputs"):
+        yes_no_study.predict(pd.DataFrame({"colour": ["red", "blue"]}))
+
+
+def test_derived_columns_are_computed_for_a_new_patient():
+    table = yes_no_table().assign(fractions=25, per_fraction=lambda rows: rows["mean_dose_gy"] / 25)
+    table = table[["fractions", "per_fraction", "toxicity"]].assign(
+        regimen=["AC + taxol", "AC", "none", "taxol"] * 100
+    )
+    derived = [
+        {"kind": "bed", "name": "BED", "fractions": "fractions", "dose_per_fraction": "per_fraction"},
+        {"kind": "regimen", "column": "regimen", "drugs": ["AC", "taxol"]},
+    ]
+    study = run_study(
+        table,
+        outcome="toxicity",
+        derived=derived,
+        drop=["per_fraction", "regimen"],
+        quick=True,
+        folds=2,
+        jobs=1,
+    )
+    plan = {"fractions": 25.0, "per_fraction": 2.0, "regimen": "taxol"}
+    assert [column.name for column in study.model.inputs] == list(plan)
+    assert study.model.completed([plan])[0] == plan | {
+        "BED": 60.0,
+        "regimen: AC": "no",
+        "regimen: taxol": "yes",
+    }
+    assert study.predict(pd.DataFrame([plan]))["risk"][0] == study.model.risks([plan])[0, 0]
+
+
+def test_a_candidate_refitted_gives_its_stored_validation_scores(yes_no_study):
+    held = yes_no_study.patients.half("validation")
+    scores = yes_no_study.refit("rf/rus").scores(yes_no_table().iloc[held])
+    assert scores == pytest.approx(yes_no_study.patients.score("rf/rus")[held])
+
+
+def test_costs_count_patients_at_the_cut_off(yes_no_study):
+    risk = yes_no_study.patients.scored("risk", None, "cv")
+    table, case, flagged = costs.strategies(yes_no_study, None, "cv", 4.0), risk.label == 1, risk.score >= 0.2
+    expected = [4 * (case & ~flagged).mean() + (~case & flagged).mean(), (~case).mean(), 4 * case.mean()]
+    assert table.loc[["risk", "everybody", "nobody"], "cost"].tolist() == pytest.approx(
+        100 * np.array(expected)
+    )
+    stored = costs.cutoff_table(yes_no_study, None, "cv")["cutoff"]
+    assert all(np.isclose(stored, 1 / (1 + ratio), atol=1e-6).any() for ratio in costs.RATIOS)
+
+
+def test_no_curve_falls_and_risk_follows_size(time_study):
+    held_out = np.column_stack(
+        [time_study.patients.score("risk", horizon) for horizon in time_study.horizons]
+    )
+    new = time_study.predict(time_table(200, seed=1)).set_index("patient_id")
+    assert list(new) == ["risk_2", "risk_5", "risk_8", "notices"]
+    assert (np.diff(held_out) >= 0).all()
+    assert (np.diff(new.iloc[:, :3]) >= 0).all()
+    assert all(figures["auc"] > 0.68 and 0.85 < figures["oe"] < 1.15 for figures in time_study.performance)
+
+
+def test_the_two_protocols_search_as_stated():
+    follow_up = {"time": "age", "censored": "0", "horizons": range(21, 40)}
+    standard, published = (
+        Spec(outcome="y", follow_up=follow_up, protocol=each) for each in ("standard", "published")
+    )
+    nets, trees = draw_settings(published)
+    assert len(trees) * inner_folds(published) * len(tuned_horizons(published)) * 6 == 28_500
+    assert all(0.05 <= each.alpha <= 0.3 and 0.05 <= each.penalty <= 0.3 for each in nets)
+    assert all(
+        5 <= each.depth <= 30 and 0.1 <= each.eta <= 0.5 and 10 <= each.rounds <= 150 for each in trees
+    )
+    assert {each.depth for each in draw_settings(standard)[1]} == {1, 2, 3, 4}
+    assert len(tuned_horizons(standard)) == 3
+
+
+def random_cohort(seed):
+    random = np.random.default_rng(seed)
+    size = int(random.choice([3, 25, 50, 90, 140]))
+    makers = [
+        lambda: random.normal(size=size),
+        lambda: random.integers(3, size=size).astype(float),
+        lambda: np.ones(size),
+        lambda: np.exp(random.normal(0, 6, size)),
+        lambda: random.choice(["a", "b", "c", "d"], size, p=[0.9, 0.06, 0.02, 0.02]),
+        lambda: (np.arange(size) == 0).astype(float),
+    ]
+    table = pd.DataFrame({f"x{i}": makers[random.integers(6)]() for i in range(random.integers(1, 5))})
+    table = table.mask(random.random(table.shape) < random.choice([0, 0.3]))
+    table["y"] = (random.random(size) < random.choice([0.05, 0.3, 0.5, 0.8])).astype(int)
+    table["centre"] = random.choice(["A", "B", "C"], size, p=[0.6, 0.3, 0.1])
+    settings = {
+        "validation": random.choice(["split", "cv", "centres"]),
+        "protocol": random.choice(["standard", "published"]),
+    }
+    if seed % 3 == 0:
+        table["t"] = random.integers(0, 9, size)
+        return table, settings | {
+            "follow_up": {"time": "t", "censored": "0", "horizons": [3, 5]},
+            "quick": True,
+        }
+    return table, settings | {"penalties": [5]}
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_a_random_small_cohort_gives_a_study_or_a_refusal(seed):
+    table, settings = random_cohort(seed)
+    try:
+        study = run_study(table, outcome="y", centre="centre", folds=2, jobs=1, **settings)
+    except RiskcoreError as error:
+        message = str(error)
+    else:
+        risks = study.predict(table).filter(like="risk").dropna()
+        assert ((risks > 0) & (risks < 1)).all().all()
+        assert "</html>" in study_report(study, Record(name="Random"))
+        return
+    assert message.count(".") >= 2, "a cause and a remedy"

@@ -1,0 +1,104 @@
+import html
+import re
+
+import pytest
+
+from riskcore import save_study, store
+from riskcore.ui.text import md
+
+VIEWS = {
+    "yes_no_study": {
+        "compare": ("exhibit", "trade-off radars table"),
+        "costs": ("costs", "cut penalty"),
+        "predictors": ("predictors", "importance simplified gain projection"),
+        "patient": ("patient", "risk what-if list"),
+    },
+    "time_study": {
+        "risk_over_time": ("over_time", "observed accuracy groups lines search"),
+        "costs": ("costs", "cut"),
+        "patient": ("patient", "risk what-if list"),
+    },
+}
+
+
+def answer(app):
+    assert not app.exception
+    assert not [error.value for error in app.error]
+    found = (re.search(r'<p class="answer">(.*)</p>', each.proto.body) for each in app.get("html"))
+    return html.unescape(next(filter(None, found))[1])
+
+
+def labelled(widgets, label):
+    return next(widget for widget in reversed(widgets) if widget.label.startswith(label))
+
+
+@pytest.mark.parametrize("with_patients", [True, False])
+@pytest.mark.parametrize("kind", VIEWS)
+def test_every_view_opens_with_its_answer(request, visit, kind, with_patients):
+    study = request.getfixturevalue(kind)
+    study_id = save_study(study if with_patients else study.without_patients())
+    for page, (setting, views) in VIEWS[kind].items():
+        for view in views.split():
+            assert answer(visit(page, study=study_id, **{setting: view})).endswith(".")
+
+
+def test_without_a_study_a_page_says_what_to_do(visit):
+    assert "No study is open" in visit("compare").info[0].value
+    assert "no such study" in visit("compare", study="0123456789ab").error[0].value
+
+
+def test_the_hero_follows_the_lines_and_the_link_follows_too(visit, yes_no_study):
+    app = visit("compare", study=save_study(yes_no_study), lower="0.99")
+    assert answer(app).startswith("None of the 9 candidates crosses both lines. The nearest is")
+    labelled(app.slider, "Lower").set_value(0.3).run()
+    assert "The hero is" in answer(app)
+    assert app.query_params["lower"] in ("0.3", ["0.3"])
+
+
+def test_a_saved_cut_off_is_dated_and_reaches_the_patient(visit, yes_no_study):
+    study_id = save_study(yes_no_study.without_patients())
+    app = visit("costs", study=study_id, ratio="19")
+    assert "risk is 5% or more" in answer(app)
+    labelled(app.button, "Save 5%").click().run()
+    assert store.record(study_id).cutoff(None).ratio == 19
+    app = visit("patient", study=study_id)
+    labelled(app.button, "Typical").click().run()
+    labelled(app.number_input, "Mean dose").set_value(64.0).run()
+    assert any("Over the saved cut-off of 5%" in each.value for each in app.markdown)
+
+
+def test_a_scenario_moves_linked_inputs_and_no_value_enters_the_link(visit, yes_no_study):
+    app = visit("patient", study=save_study(yes_no_study.without_patients()))
+    assert answer(app).startswith("Enter what you know")
+    labelled(app.button, "Typical").click().run()
+    labelled(app.number_input, "Mean dose").set_value(63.5).run()
+    labelled(app.button, "Pin this plan").click().run()
+    labelled(app.multiselect, "What changes").set_value(["mean_dose_gy"]).run()
+    labelled(app.number_input, "Mean dose").set_value(50.0).run()
+
+    def fewer():
+        return int(
+            next(
+                filter(None, (re.search(r"(\d+) fewer in 100", each.proto.body) for each in app.get("html")))
+            )[1]
+        )
+
+    linked = fewer()
+    next(toggle for toggle in app.toggle if toggle.label == "Move linked inputs too").set_value(False).run()
+    assert linked > fewer() > 0
+    assert "63.5" not in str(dict(app.query_params))
+
+
+def test_a_patient_who_is_still_well_gets_the_risk_that_remains(visit, time_study):
+    app = visit("patient", study=save_study(time_study.without_patients()), horizon="8")
+    labelled(app.button, "Typical").click().run()
+    whole = int(answer(app).split()[0])
+    labelled(app.number_input, "Years event-free").set_value(6.0).run()
+    assert int(answer(app).split()[0]) < whole
+    labelled(app.number_input, "Years event-free").set_value(9.0).run()
+    assert "already reached 8 years" in answer(app)
+
+
+def test_markup_is_escaped_and_plain_punctuation_is_not():
+    assert md("*dose* :red[x] ![a](b)") == r"\*dose\* \:red\[x\] !\[a\](b)"
+    assert md("Dose (Gy), 50%: high") == "Dose (Gy), 50%: high"
