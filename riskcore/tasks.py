@@ -1,6 +1,9 @@
 """A run is a list of pure tasks, each seeded from its key and run through joblib."""
 
+import atexit
 import os
+import shutil
+import tempfile
 import threading
 import time
 import zlib
@@ -9,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -44,6 +48,20 @@ class Progress:
 def seed_for(seed: int, key: str) -> int:
     """The seed of one piece of work, which depends on neither the order of the work nor the workers."""
     return zlib.crc32(f"{seed}/{key}".encode()) & 0x7FFFFFFF
+
+
+def _find_room_for_compiled_code() -> None:
+    """Numba keeps it beside the source or in the user's home, and fails if it can write to neither."""
+    places = (Path(__file__).parent, os.path.expanduser("~"))
+    if "NUMBA_CACHE_DIR" in os.environ or any(os.access(place, os.W_OK) for place in places):
+        return
+    if not (home := os.environ.get("RISKCORE_HOME")):
+        home = tempfile.mkdtemp(prefix="riskcore-")
+        atexit.register(shutil.rmtree, home, ignore_errors=True)
+    os.environ["NUMBA_CACHE_DIR"] = str(Path(home, "compiled").absolute())
+
+
+_find_room_for_compiled_code()  # before any learner is imported, here or in a worker
 
 
 def _end_with_parent(parent: int) -> None:

@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import runpy
+import signal
 import socket
 import sys
 import threading
@@ -75,6 +76,7 @@ def serve(
         threading.Thread(target=_open_when_ready, args=(host, port, address), daemon=True).start()
     output.tell(f"{_WHO_ENTERS[door.mode]} Studies are kept in {home}. Ctrl+C stops the dashboard.")
     sys.argv = ["streamlit", "run", str(APP / "app.py"), *streamlit_flags(door, host, port)]
+    signal.signal(signal.SIGINT, lambda *_: sys.exit(0))  # Ctrl+C is the way to stop, and no failure
     runpy.run_module("streamlit", run_name="__main__")
 
 

@@ -100,7 +100,7 @@ def add_range(study_id: str, runner: Runner) -> None:
         _clear_work(study_id)
     study = store.load(study_id)
     # A recalibrated copy's patients are not those that its model was fitted to.
-    if study.patients and not study.model.refits and not getattr(study.summary, "recalibrated", None):
+    if study.patients and not study.model.refits and not study.summary.recalibrated:
         runner.saved = SavedResults(study_id)
         store.add_refits(study_id, refit_on_samples(study, runner))
     with store.locked(study_id):

@@ -80,7 +80,7 @@ def report(view: access.View) -> None:
     def made() -> str:
         from riskcore.reports.study import study_report
 
-        return study_report(store.aggregate_only(view.study), view.record)
+        return study_report(view.study, view.record)
 
     st.subheader("A report", anchor=False)
     st.write(

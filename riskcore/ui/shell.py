@@ -53,7 +53,7 @@ def _run() -> None:
 def _applies(route: Route, entry: access.Entry | None, manifest: Manifest | None) -> bool:
     if entry is None or (route.owner_only and not entry.is_owner):
         return route.applies == "always"
-    if manifest and route.applies == "yes/no" and getattr(manifest.summary, "recalibrated", None):
+    if manifest and route.applies == "yes/no" and manifest.summary.recalibrated:
         return False  # a recalibrated copy has no candidates
     kinds = ("finished", "time" if manifest.spec.follow_up else "yes/no") if manifest else ()
     return route.applies in ("always", "opened", *kinds)

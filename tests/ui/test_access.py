@@ -27,6 +27,7 @@ def command(monkeypatch, capsys, tmp_path):
     """Run a command up to the point where it would listen: its exit code, words and Streamlit's flags."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(os, "environ", dict(os.environ))
+    monkeypatch.setattr(serve.signal, "signal", lambda *_: None)
     monkeypatch.setattr(serve, "_free_port", lambda host, port: 8501)
 
     def run(*arguments):
