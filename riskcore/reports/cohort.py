@@ -6,7 +6,7 @@ from html import escape
 import pandas as pd
 
 from riskcore.charts.theme import BLUE, GREY, INK, MUTED
-from riskcore.cohort import describe, describe_recipe
+from riskcore.cohort import describe, describe_recipe, yes_or_no
 from riskcore.cohort.wording import count, listed
 from riskcore.studies import words
 from riskcore.studies.study import Step, Study, Summary
@@ -93,8 +93,11 @@ def table_one(study: Study, names: Sequence[str] | None = None) -> pd.DataFrame:
         zip(zip(long["column"], long["line"], long["group"], strict=True), long["text"], strict=True)
     )
     lines = long[long["group"] == ""].groupby("column", sort=False)["line"].agg(list).to_dict()
-    groups = {"": f"All patients (n = {summary.patients:,})"} | {
-        value: f"{study.label(study.spec.outcome)}: {value} (n = {patients:,})"
+    # "Relapse" heads a column well enough, but "yes" and "1" need the outcome's name.
+    worded = all(value[:1].isalpha() and yes_or_no(value) is None for value in summary.outcome_values)
+    prefix = "" if worded else f"{study.label(study.spec.outcome)}: "
+    groups = {"": f"All patients (n\xa0=\xa0{summary.patients:,})"} | {
+        value: f"{prefix}{value} (n\xa0=\xa0{patients:,})"
         for value, patients in summary.outcome_values.items()
     }
     rows = [
@@ -108,31 +111,41 @@ def table_one(study: Study, names: Sequence[str] | None = None) -> pd.DataFrame:
 def settings_table(study: Study) -> pd.DataFrame:
     """The study's settings in words, one a row. Those that were not used are left out."""
     spec, summary, follow_up = study.spec, study.summary, study.spec.follow_up
-    rows = {"Outcome": f'"{spec.outcome}", where "{spec.event}" is the event'}
+    labels = {column.name: column.label for column in study.columns}
+
+    def named(*names: str | None) -> str:
+        return listed((labels.get(name, name) for name in names if name), 60)
+
+    rows = {"Outcome": f"{named(spec.outcome)}, where “{spec.event}” is the event"}
     if follow_up:
         competing = [v for v in summary.outcome_values if v not in (spec.event, *follow_up.censored)]
         rows |= {
             "Censored": listed(follow_up.censored, 12),
             "Competing events": listed(competing, 12),
-            "Time": f'"{follow_up.time}", {"attained age " * follow_up.is_age}in {follow_up.unit}',
-            "Entry age": follow_up.entry or "",
-            "Sampling weight": follow_up.weight or "",
+            "Time": f"{named(follow_up.time)}, {'attained age ' * follow_up.is_age}in {follow_up.unit}",
+            "Entry age": named(follow_up.entry),
+            "Sampling weight": named(follow_up.weight),
             "Horizons": listed((f"{each:g}" for each in follow_up.horizons), 60),
-            "Doses as yes/no in EN-ALR": listed(follow_up.yes_no, 60),
-            "Interactions in EN-ALR": "; ".join(map(" × ".join, follow_up.interactions)),
+            "Doses as yes/no in EN-ALR": named(*follow_up.yes_no),
+            "Interactions in EN-ALR": "; ".join(
+                f"{named(a)} × {named(b)}" for a, b in follow_up.interactions
+            ),
         }
     rows |= {
-        "Patient id": spec.id or "",
-        "Centre": spec.centre or "",
+        "Patient id": named(spec.id),
+        "Centre": named(spec.centre),
         "Exclusions": "; ".join(map(describe, spec.exclusions)),
         "Derived columns": "; ".join(map(describe_recipe, spec.derived)),
-        "Left out by choice": listed(spec.drop, 60),
-        "Brought back by choice": listed(spec.keep, 60),
+        "Left out by choice": named(*spec.drop),
+        "Brought back by choice": named(*spec.keep),
         "Protocol": spec.protocol + ", quick first look" * spec.quick,
         "Validated on": summary.held_out_words,
         "Folds": "" if spec.design == "centres" else str(spec.n_folds),
     }
-    if not follow_up:
+    if summary.recalibrated:
+        del rows["Protocol"]
+        rows["Recalibrated from"] = summary.recalibrated
+    elif not follow_up:
         rows |= {
             "Classifiers": listed((words.LEARNERS[name] for name in spec.grid_learners), 12),
             "Resampling": listed(words.RESAMPLERS[name] for name in spec.grid_resamplers),

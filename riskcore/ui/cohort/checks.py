@@ -58,7 +58,7 @@ def before_run(stages: Stages) -> None:
             st.warning(md(notice.message), icon=":material/warning:")
     reader_warnings(stages, [each for each in notices if each in from_file])
     if stages.prepared:
-        st.markdown(md(sample_size(stages.prepared)))
+        st.markdown(_sample_size(stages.prepared))
     show.notices(each for each in notices if each.severity == "info")
 
 
@@ -138,24 +138,23 @@ def _forget_unused(stages: Stages, draft: Draft) -> Draft:
     return draft
 
 
-def sample_size(prepared: Prepared) -> str:
+def _sample_size(prepared: Prepared) -> str:
     """Riley's criteria for a yes/no outcome. Over time they are applied to the risk at the last horizon."""
     parameters = sum(max(len(column.levels) - 1, 1) for column in prepared.predictors)
     horizon = horizons_of(prepared.spec)[-1]
     label, weight = prepared.outcomes.at(horizon)
     needed = riley_sample_size(parameters, float(np.clip(np.average(label, weights=weight), 1e-4, 1 - 1e-4)))
     patients, events = int(np.count_nonzero(weight)), int(label.sum())
-    enough = patients >= needed.patients
+    who = "this one has" if horizon is None else f"at the horizon {horizon:g} this one has"
+    sizes = (
+        f"For {count(parameters, 'parameter')}, Riley's criteria ask for a cohort of {needed.patients:,}"
+        f" patients with {needed.events:,} events, and {who} {patients:,} with {events:,}."
+    )
+    if patients >= needed.patients:
+        return f"**There is enough data.** {sizes}"
     return (
-        f"{'There is enough data' if enough else 'The cohort is small for this many predictors'}: Riley's"
-        f" criteria ask for {needed.patients:,} patients with {needed.events:,} events to fit"
-        f" {count(parameters, 'parameter')}, and there are {patients:,} with {events:,}"
-        + ("" if horizon is None else " whose outcome by the last horizon is known")
-        + (
-            "."
-            if enough
-            else ". You can still run it, but expect less certain results. Fewer predictors help."
-        )
+        f"**The cohort is small.** {sizes} It can be run, but with less certain results. Fewer predictors"
+        " help."
     )
 
 

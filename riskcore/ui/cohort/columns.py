@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from riskcore.charts.cohort import distribution, distribution_table
+from riskcore.charts.theme import SKY
 from riskcore.cohort import Cohort, Column, Override, as_text
 from riskcore.cohort.wording import count, listed
 from riskcore.jobs.drafts import Draft
@@ -77,7 +78,7 @@ def _overview(stages: Stages) -> None:
             hide_index=True,
             column_config={
                 "Gaps": st.column_config.NumberColumn(format="%.1f%%"),
-                "Distribution": st.column_config.BarChartColumn(y_min=0, color="#0B6496"),
+                "Distribution": st.column_config.BarChartColumn(y_min=0, color=SKY),
             },
             key=key,
             on_select=look,

@@ -55,7 +55,15 @@ def _sentence(stages: Stages) -> str:
         return f"Read {size} from “{stages.draft.tables[0].name}”. {step}"
     event, waiting = prepared.outcomes.event, len(checks.unacknowledged(stages))
     share = "during follow-up" if prepared.spec.follow_up else f"({event.mean():.1%})"
-    step = f"{count(waiting, 'warning')} must be answered first." if waiting else "It is ready to run."
+    warnings = sum(notice.severity == "warning" for notice in prepared.notices)
+    step = (
+        f"Read the {count(warnings, 'warning')} in step 3, then run it."
+        if warnings
+        else "It is ready to run."
+    )
+    if waiting:
+        step = f"First answer the {count(waiting, 'warning')} in step 3."
+    step = step.replace("the 1 ", "the ")
     return (
         f"{event.sum():,} of {count(len(event), 'synthetic ' * cohort.synthetic + 'patient')} had"
         f" {outcome.event_words(stages)} {share}. The study will predict that from"

@@ -15,6 +15,7 @@ from riskcore.jobs import drafts
 from riskcore.jobs.drafts import Draft, Files
 from riskcore.ui import access, link
 from riskcore.ui.cohort import stages
+from riskcore.ui.state import hold
 from riskcore.ui.text import md
 
 T = TypeVar("T")
@@ -67,8 +68,7 @@ def field(
 ) -> None:
     """`name` tells apart widgets that share a label."""
     key = link.key(f"draft/{label}/{name}")
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    hold(key, value)
 
     def changed() -> None:
         _attempt(key, lambda: save(lambda draft: change(draft, st.session_state[key])))

@@ -55,8 +55,8 @@ def _layout(stages: Stages) -> None:
         return lambda draft, value: draft.with_options(0, **{field: value}, **dict.fromkeys(unset))
 
     number = partial(st.number_input, value=None, step=1, width=170)
-    left, right = st.columns(2, gap="medium")
-    with left:
+    row = st.container(horizontal=True)
+    with row, st.container(width=300):
         if cohort.sheets:
             sheets = {name: name for name in cohort.sheets}
             fields.select(
@@ -66,7 +66,7 @@ def _layout(stages: Stages) -> None:
             fields.select(
                 "Separator", SEPARATORS, options.separator, sets("separator"), placeholder="As in the file"
             )
-    with right, st.container(horizontal=True):
+    with row:
         if cohort.header_row is not None:
             fields.field(
                 number, "Header row", cohort.header_row, sets("header_row"), min_value=0, help=HEADER_HELP

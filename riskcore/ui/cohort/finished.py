@@ -17,19 +17,21 @@ def describe(view: access.View) -> None:
     patients = count(summary.patients, "synthetic " * summary.synthetic + "patient")
     share = "during follow-up" if study.spec.follow_up else f"({summary.events / summary.patients:.1%})"
     show.answer(
-        f"The study analysed {patients}{f' at {summary.centres:,} centres' if summary.centres else ''}, with"
+        f"The {'model was recalibrated to' if summary.recalibrated else 'study analysed'}"
+        f" {patients}{f' at {summary.centres:,} centres' if summary.centres else ''}, with"
         f" {count(len(study.model.blueprint.predictors), 'predictor')}. Of them, {summary.events:,} had"
         f" {words.event(study)} {share}."
     )
     show.notices(each for each in study.notices if view.is_owner or not each.quotes_cells)
-    st.header("Who was studied", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header("Who was studied", anchor=False)
+        if view.is_owner and study.patients is not None:
+            _new_study(view)
     st.html(flow_html(study))
     st.header("The patients by outcome (Table 1)", anchor=False)
     _table_one(study)
     st.header("Settings", anchor=False)
     show.table(settings_table(study), words=2)
-    if view.is_owner and study.patients is not None:
-        _new_study(view)
 
 
 def _table_one(study: Study) -> None:

@@ -15,7 +15,6 @@ from riskcore.studies.outcomes import horizon_table
 from riskcore.ui import link, show
 from riskcore.ui.cohort import derived, fields
 from riskcore.ui.cohort.stages import Stages
-from riskcore.ui.text import md
 
 _UNITS = {unit: unit for unit in get_args(TimeUnit)}
 _MEANINGS = {"event": "The event", "competing": "Competing event", "censored": "Censored"}
@@ -39,17 +38,15 @@ def _meanings(stages: Stages) -> None:
         return draft.with_timing(meanings=draft.timing.meanings | {value: meaning})
 
     st.markdown("**What does each value mean?**")
-    for value, patients in stages.counts.items():
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.markdown(f"**{md(value)}** ({count(patients, 'patient')})", width=270)
+    with st.container(horizontal=True):
+        for value, patients in stages.counts.items():
             fields.radio(
-                f"Meaning of {value}",
+                f"{value}: {count(patients, 'patient')}",
                 _MEANINGS,
                 stages.draft.timing.meanings.get(value),
                 partial(say, value),
                 stages.draft.spec.outcome,
-                horizontal=True,
-                label_visibility="collapsed",
+                width=240,
             )
     show.note(
         "Censored: still free of the event when last seen. Competing: something else, such as death, after"

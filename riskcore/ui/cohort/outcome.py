@@ -11,9 +11,9 @@ from riskcore.jobs.drafts import Draft
 from riskcore.studies import words
 from riskcore.studies.outcomes import horizons_of, outcome_counts, plain_event
 from riskcore.studies.study import Study, Summary
-from riskcore.ui import show
 from riskcore.ui.cohort import fields, follow_up
 from riskcore.ui.cohort.stages import MOST_VALUES, Stages
+from riskcore.ui.text import md
 
 _KINDS = {False: "Yes or no", True: "Time to an event"}
 _KINDS_HELP = (
@@ -106,16 +106,14 @@ def _wording(stages: Stages) -> None:
         _words("The event in words (optional)", "event_words", spec.event_words, "severe skin toxicity")
     if not stages.draft.timed:
         with right:
-            _words("By when (optional)", "by_when", spec.by_when, "within 90 days of radiotherapy")
+            _words("By when (optional)", "by_when", spec.by_when, "within 90 days")
     if prepared := stages.prepared:
         horizons = horizons_of(prepared.spec)
         horizon = horizons[len(horizons) // 2]
         had, weight = prepared.outcomes.at(horizon)
         risk = words.in_100(float(np.average(had, weights=weight)))
-        show.note(
-            f"A risk will read: “{risk.capitalize()} patients like this one will have"
-            f" {words.outcome(_unfitted(stages), horizon)}.”"
-        )
+        sentence = f"{risk} patients like this one will have {words.outcome(_unfitted(stages), horizon)}."
+        st.caption(f"A risk will read: **{md(sentence[0].upper() + sentence[1:])}**")
 
 
 def event_words(stages: Stages) -> str:

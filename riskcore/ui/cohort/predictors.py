@@ -80,9 +80,9 @@ def _ticks(stages: Stages, out: dict[str, LeftOut]) -> None:
         for name in fields.paged(
             sorted(unusual, key=lambda name: not default[name].can_keep), 15, "left out"
         ):
-            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
                 _tick(stages, name, name not in out, width=290, disabled=not default[name].can_keep)
-                st.caption(md(_reason(default[name])))
+                st.caption(md(_reason(default[name])), width="stretch")
 
 
 def _tick(stages: Stages, name: str, value: bool, **options: object) -> None:

@@ -60,6 +60,6 @@ def _condition(stages: Stages, key: str, first: bool) -> tuple[bool, Condition |
         if column.levels:
             value = right.selectbox("Value", column.levels, None, accept_new_options=True, **options)
         else:
-            hint = "2020-04-23" if column.kind == "date" else ""
+            hint = "Such as 2020-04-23" if column.kind == "date" else "Type it, then Enter"
             value = right.text_input("Value", placeholder=hint, **options).strip() or None
     return True, None if value is None else Condition(column=name, operator=operator, value=value)

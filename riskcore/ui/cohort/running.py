@@ -5,12 +5,10 @@ import streamlit as st
 
 from riskcore import jobs, store
 from riskcore.jobs import Status
-from riskcore.jobs.workspace import Request, work
-from riskcore.spec import Spec
-from riskcore.store.format import reading, versioned
+from riskcore.jobs.drafts import requested_spec
 from riskcore.studies import words
-from riskcore.ui import access, show
-from riskcore.ui.cohort.fields import owned
+from riskcore.ui import access, link, show
+from riskcore.ui.cohort.fields import action, owned
 from riskcore.ui.compare import radars
 from riskcore.ui.routes import go
 from riskcore.ui.text import md
@@ -18,46 +16,41 @@ from riskcore.ui.text import md
 _STOPS = {"cancelled": "was cancelled", "interrupted": "was interrupted", "failed": "failed"}
 
 
-def watch(entry: access.Entry) -> None:
-    _progress()
-    with reading(entry.record.name):
-        request = Request.model_validate(versioned((work(entry.id) / "request.json").read_bytes()))
-    if request.spec.follow_up is None:
-        _early_results(request.spec)
-
-
-@access.fragment(run_every=1)
-def _progress() -> None:
-    with show.refusals():
-        entry = owned()
-        status = jobs.status(entry.id)
-        if status.state == "finished":
-            go("risk_over_time" if store.manifest(entry.id).spec.follow_up else "compare")
-        if status.state not in ("queued", "running"):
-            st.rerun()
-        left = f", with {words.duration(status.seconds_left)} left" if status.seconds_left else ""
-        doing = f"is {status.fraction:.0%} done{left}" if status.state == "running" else "is about to run"
-        show.answer(f"“{entry.record.name}” {doing}.")
-        st.progress(min(status.fraction, 1.0), md(status.stage or "Starting"))
-        with st.container(horizontal=True, vertical_alignment="center"):
-            cancelled = st.button("Cancel", icon=":material/stop:")
-            show.note("You can close this tab. The run goes on, and the study waits for you under Studies.")
-        if cancelled:
-            jobs.cancel(entry.id)
-            st.rerun()
-
-
-@access.fragment(run_every=3)
-def _early_results(spec: Spec) -> None:
-    entry = access.entry()
-    if entry and entry.is_owner and (early := jobs.status(entry.id).early):
-        table = pd.DataFrame(early)
+def watch(entry: access.Entry, status: Status) -> None:
+    st.session_state.pop(link.key("watched"), None)
+    _progress(len(status.early))
+    if status.early and (spec := requested_spec(entry.id)):
+        table = pd.DataFrame(status.early)
         table = table[table["half"] == spec.chooses_on].reset_index(drop=True)
         st.subheader(f"Candidates so far: {len(table)}", anchor=False)
         radars(table)
 
 
+@access.fragment(run_every=1)
+def _progress(drawn: int) -> None:
+    """The rest of the page is drawn again only when there is news for it."""
+    entry = owned()
+    status = jobs.status(entry.id)
+    if status.state not in ("queued", "running") or len(status.early) != drawn:
+        st.session_state[link.key("watched")] = True
+        st.rerun()
+    left = f", with {words.duration(status.seconds_left)} left" if status.seconds_left else ""
+    doing = f"is {status.fraction:.0%} done{left}" if status.state == "running" else "is about to run"
+    show.answer(f"“{entry.record.name}” {doing}.")
+    st.progress(min(status.fraction, 1.0), md(status.stage or "Starting"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        action("Cancel", lambda: jobs.cancel(owned().id), icon=":material/stop:")
+        show.note("You can close this tab. The run goes on, and the study waits for you under Studies.")
+
+
+def go_on_if_watched(entry: access.Entry) -> None:
+    """A run that ends under the viewer's eyes leads to its results."""
+    if st.session_state.pop(link.key("watched"), False):
+        go("risk_over_time" if store.manifest(entry.id).spec.follow_up else "compare")
+
+
 def stopped(entry: access.Entry, status: Status) -> None:
+    st.session_state.pop(link.key("watched"), None)
     show.answer(
         f"“{entry.record.name}” {_STOPS[status.state]} when it was {status.fraction:.0%} done. Whatever was"
         " finished is kept, unless you change the settings."

@@ -1,0 +1,101 @@
+"""A study from Run onwards. The test's own process stands in for the worker."""
+
+import os
+
+import pandas as pd
+import pytest
+
+from riskcore import jobs, store
+from riskcore.cohort import Override, ReadOptions, Upload, read_cohort
+from riskcore.errors import RiskcoreError
+from riskcore.examples import example
+from riskcore.jobs import control, drafts
+from riskcore.jobs.workspace import Status, load_request, save_request, save_state, work
+from riskcore.reports.cohort import flow_html, table_one
+from riskcore.spec import Spec
+from riskcore.studies.prepare import prepare
+from tests.cohorts import yes_no_table
+from tests.ui.cohort_page import CohortPage
+
+
+@pytest.fixture
+def started(visit, monkeypatch):
+    monkeypatch.setattr(control, "resume", lambda study_id: control.claim(study_id, os.getpid()))
+    monkeypatch.setattr(control, "_stop", lambda study_id: (work(study_id) / "worker.json").unlink())
+    page = CohortPage.of(visit, yes_no_table()).set("Outcome", "toxicity").set("By when", "by day 90")
+    return page.set("Quick first look", True).click("Run the study")
+
+
+def test_a_run_shows_its_progress_and_its_first_candidates(started, yes_no_study):
+    cohort, spec = load_request(started.id)
+    assert (len(cohort.table), spec.outcome, spec.by_when, spec.quick) == (400, "toxicity", "by day 90", True)
+    early = tuple(yes_no_study.candidates.to_dict("records"))
+    save_state(started.id, Status(state="running", fraction=0.4, seconds_left=120, early=early))
+    assert started.run().answer == "“cohort” is 40% done, with about 2 minutes left."
+    assert started.says("subheader", f"Candidates so far: {len(early) // 2}")
+    assert started.app.get("plotly_chart")
+
+
+def test_a_started_study_takes_no_changes_until_it_is_cancelled_and_reopened(started):
+    with pytest.raises(RiskcoreError, match="already been started"):
+        drafts.update(started.id, lambda draft: draft.with_spec(seed=1))
+    assert "was cancelled" in started.click("Cancel").answer
+    assert started.click("Change the settings").widget("By when").value == "by day 90"
+
+
+def test_a_failed_example_says_why_and_reopens_as_the_same_study(visit):
+    made = example("ovarian", patients=1500)
+    study_id = store.create(store.Record(name="Example"))
+    save_request(study_id, made.cohort, made.spec)
+    save_state(study_id, Status(state="failed", message="The disk is full."))
+    page = CohortPage(visit, study=study_id)
+    assert page.says("error", "The disk is full.")
+
+    page.click("Change the settings")
+    assert jobs.status(study_id).state == "draft"
+    assert "1,500 synthetic patients" in page.answer
+    assert prepare(page.stages.reading.cohort, page.stages.spec).spec == prepare(made.cohort, made.spec).spec
+    pd.testing.assert_frame_equal(page.stages.reading.cohort.table, made.cohort.table)
+
+
+def test_a_finished_study_is_described_and_can_start_another(visit, yes_no_study):
+    study_id = store.create(store.Record(name="Skin"), yes_no_study)
+    page = CohortPage(visit, study=study_id)
+    assert (
+        f"400 patients at 3 centres, with 6 predictors. Of them, {yes_no_study.summary.events} had"
+        in page.answer
+    )
+    assert "median (quartiles)" in page.html
+
+    page.click("New study from this cohort")
+    (new,) = set(store.ids()) - {study_id}
+    assert drafts.load(new).spec == yes_no_study.spec
+    assert CohortPage(visit, study=new).can_run
+
+
+def test_a_copy_without_patients_cannot_start_another(visit, yes_no_study):
+    page = CohortPage(visit, study=store.create(store.Record(name="Skin"), yes_no_study.without_patients()))
+    assert "400 patients analysed" in page.html
+    assert not page.widgets("New study")
+
+
+def test_correcting_a_copied_cohort_keeps_what_later_patients_need():
+    file = Upload("a.csv", b"id;dose;site\n1;999;x\n2;1,5;y\n3;70,5;x\n")
+    cohort = read_cohort(file, ReadOptions(columns={"dose": Override(missing_codes=("999",))}))
+    draft, files = drafts.from_study(cohort, Spec(outcome="site"))
+    corrected = drafts.read(draft.with_override(0, "dose", high=60).tables, files.__getitem__).cohort
+    assert corrected.table["dose"].dropna().to_dict() == {3: 1.5}
+    dose = corrected.column("dose")
+    assert (dose.missing_codes, dose.decimal, dose.high) == (("999",), ",", 60)
+
+
+def test_the_flow_and_table_one_count_the_cohort(yes_no_study):
+    table, summary = yes_no_table(), yes_no_study.summary
+    cases = table[table["toxicity"] == "yes"]
+    smokers = (cases["smoking"] == "current").sum()
+    cells = table_one(yes_no_study, ["smoking"]).set_index("Value")
+    assert cells.loc["current"].iloc[-1] == f"{smokers} ({smokers / len(cases):.0%})"
+    assert cells.columns[-1].split() == ["Toxicity:", "yes", "(n", "=", f"{len(cases)})"]
+    flow = flow_html(yes_no_study)
+    assert f"{400 - summary.held_out_patients} for training" in flow
+    assert "<b>3 left out.</b>" in flow
