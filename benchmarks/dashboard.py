@@ -22,7 +22,9 @@ _REDRAW = """() => { window.redrawn = new Promise(resolve => {
     let started;
     document.addEventListener("keydown", () => started = performance.now(), {capture: true, once: true});
     const watcher = new MutationObserver(() => {
-        if (sentence() && sentence() !== before) { watcher.disconnect(); resolve(performance.now() - started); }
+        if (!sentence() || sentence() === before) return;
+        watcher.disconnect();
+        resolve(performance.now() - started);
     });
     watcher.observe(document.body, {subtree: true, childList: true, characterData: true});
 }); }"""

@@ -123,8 +123,9 @@ def ratio(value: float) -> str:
 def built_on(study: Study) -> str:
     summary = study.summary
     centres = f" at {summary.centres:,} centres" if summary.centres else ""
+    opening = f"{summary.recalibrated} Recalibrated to" if summary.recalibrated else "Built on"
     return (
-        f"Built on {summary.patients:,} {'synthetic ' * summary.synthetic}patients{centres}"
+        f"{opening} {summary.patients:,} {'synthetic ' * summary.synthetic}patients{centres}"
         f" ({summary.cohort}), {summary.events:,} of whom had {event(study)}."
     )
 
