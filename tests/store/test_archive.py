@@ -113,7 +113,10 @@ def test_no_row_id_score_or_quoted_cell_leaves_unless_asked_for():
     excluded = Notice(
         code="excluded", message="Excluded where the id is one that was listed: 1 row left out."
     )
-    assert excluded in store.aggregate_only(study).notices
+    received = store.read_export(zipped(files), "sent")[0]
+    assert excluded in received.notices
+    later = table.assign(patient_id=table["patient_id"] + "-later")
+    assert received.validate(later).performance == study.validate(later).performance
 
 
 def test_patients_cannot_be_asked_of_a_copy_without_them(exported):

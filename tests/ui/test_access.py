@@ -1,4 +1,4 @@
-"""Who may enter, and who sees which study. Nothing here listens on any address."""
+"""Who may enter, and who sees which study. Nothing here listens beyond loopback."""
 
 import os
 import re
@@ -117,9 +117,10 @@ def test_unsound_oidc_settings_are_refused(tmp_path, changes, cause):
         choose(oidc=oidc_file(tmp_path, "https://ward.example.org", **changes))
 
 
-def test_the_app_refuses_to_load_for_another_address_however_it_is_started():
-    load = "from streamlit import config; config.set_option('server.address', '0.0.0.0'); import app"
-    ended = subprocess.run([sys.executable, "-c", load], cwd=APP, capture_output=True, text=True)
+def test_a_bare_streamlit_run_is_refused_too():
+    # 127.1 is loopback to the system, but not to Riskcore, which takes it for a name.
+    run = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.address=127.1", "--server.port=0"]
+    ended = subprocess.run(run, cwd=APP, capture_output=True, text=True, timeout=120)
     assert ended.returncode == 2
     assert "who may enter" in ended.stderr
     assert "Traceback" not in ended.stderr
