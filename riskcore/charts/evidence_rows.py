@@ -24,7 +24,7 @@ def _rows_axis(labels: list[str]) -> dict[str, Any]:
     """By position, so that rows with the same label stay apart."""
     return {
         "tickvals": list(range(len(labels))),
-        "ticktext": labels,
+        "ticktext": [f"{label} " for label in labels],
         "range": [len(labels) - 0.5, -0.5],
         "ticks": "",
         "showline": False,
@@ -56,8 +56,8 @@ def forest_chart(table: pd.DataFrame) -> go.Figure:
     left = np.nanmin([0.45, table["auc_low"].min() - 0.02])
     drawn = figure(
         traces,
-        "Tells apart (AUC)",
-        height=150 + 27 * len(table),
+        "AUC",
+        height=150 + 25 * len(table),
         xaxis={"domain": [0, 0.47], "range": [max(left, 0), 1.01]},
         yaxis=_rows_axis(labels),
         legend=LEGEND,
@@ -65,7 +65,7 @@ def forest_chart(table: pd.DataFrame) -> go.Figure:
     ticks = [0.25, 0.5, 1, 2, 4]
     second = {"domain": [0.53, 1], "type": "log", "range": np.log10([0.19, 5.3]), "tickvals": ticks}
     drawn.update_layout(xaxis2=drawn.layout.xaxis.to_plotly_json() | second | {"anchor": "y"})
-    drawn.update_layout(xaxis2_title_text="Observed / expected (O/E)")
+    drawn.update_layout(xaxis2_title_text="O/E")
     for axis, at in (("x", table["auc"][0]), ("x2", 1.0)):
         if np.isfinite(at):
             line = {"color": MUTED, "dash": "dot", "width": 1}
@@ -96,7 +96,7 @@ def sample_size_chart(table: pd.DataFrame) -> go.Figure:
         y=list(range(len(table))),
         orientation="h",
         marker_color=[tint(BLUE, 0.45) if each >= 1 else tint(GREY, 0.45) for each in share],
-        text=[f"{row.have:,} of {row.needed:,}" for row in table.itertuples()],
+        text=[f" {row.have:,}, where it takes {row.needed:,}" for row in table.itertuples()],
         textposition="auto",
         insidetextanchor="start",
         textfont_color=INK,

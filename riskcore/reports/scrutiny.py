@@ -78,7 +78,7 @@ def hero_sentence(study: Study) -> str:
     role = "The hero" if study.hero else "No candidate crosses both lines. The nearest"
     seen, tied = table.set_index("name")["auc"][name], int(ties["tied"].sum()) - 1
     return (
-        f"{role}, {words.candidate(name)}, was picked from {len(ties)} with an AUC of {seen:.2f}. Allowing"
+        f"{role}, “{words.candidate(name)}”, was picked from {len(ties)} with an AUC of {seen:.2f}. Allowing"
         " for that pick, expect"
         f" {with_interval(Estimate(*corrected.loc['auc', ['value', 'low', 'high', 'method']]))}."
         f" {count(tied, 'other') if tied else 'No other'} {'are' if tied > 1 else 'is'} statistically tied"

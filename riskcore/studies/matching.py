@@ -81,7 +81,8 @@ def match_file(
             table[column.name], column = _own_levels(
                 table[column.name], column, _value_labels(raw, column, matching)
             )
-        columns.append(column.model_copy(update={"sources": ()}))
+        kind = "identifier" if column.name in free & {spec.id} else column.kind
+        columns.append(column.model_copy(update={"sources": (), "kind": kind}))
     recipes = tuple(
         recipe
         for recipe in spec.derived

@@ -5,6 +5,7 @@ import pandas as pd
 
 from riskcore.cohort import Column
 from riskcore.metrics import confusion, roc_curve
+from riskcore.risk.model import roots
 from riskcore.studies import evidence
 from riskcore.studies.evidence import Tables
 from riskcore.studies.study import Scored, Study
@@ -44,7 +45,8 @@ def same_catch(candidate: Scored, risk: Scored) -> pd.DataFrame:
 def subgroup_columns(study: Study) -> list[Column]:
     """Those that describe a patient, the centre first. The outcome and its time would split by the answer."""
     spec = study.spec
-    barred = {spec.outcome, spec.id, spec.follow_up.time if spec.follow_up else None}
+    made_from = roots(spec.outcome, {column.name: column for column in study.columns})
+    barred = {spec.outcome, *made_from, spec.id, spec.follow_up.time if spec.follow_up else None}
     usable = [
         column
         for column in study.columns

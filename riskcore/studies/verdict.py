@@ -42,10 +42,14 @@ def verdict(tables: Tables, horizon: float | None, cutoff: float | None = None) 
     found = estimates(tables, horizon)
     curve, decision = (of_model(tables[name], horizon) for name in ("calibration", "decision"))
     size = at_horizon(tables["sample_size"], horizon).iloc[0] if "sample_size" in tables else None
+    calibration = risks_right(found["oe"], found["slope"], curve)
+    if "recalibration" in tables and calibration.grade == "yes":
+        reason = f"{calibration.reason} They were recalibrated to this cohort, so that is to be expected."
+        calibration = Line("partly", "In these patients", reason)
     return {
         "data": enough_data(at_horizon(tables["counts"], horizon).iloc[0], size),
         "discrimination": tells_apart(found["auc"]),
-        "calibration": risks_right(found["oe"], found["slope"], curve),
+        "calibration": calibration,
         "benefit": would_help(decision, found["observed_risk"].value, cutoff),
     }
 
@@ -87,7 +91,7 @@ def enough_data(counts: pd.Series, size: pd.Series | None) -> Line:
     what = "events" if events <= others else "patients without the event"
     reasons.append(f"Checking it takes about {EVENTS_TO_CHECK} {what}, and it was checked on {rarer:,}.")
     if min(shares) >= 1:
-        return Line("yes", "Yes", " ".join(reasons))
+        return Line("yes", "Yes, to check it" if size is None else "Yes", " ".join(reasons))
     if min(shares) >= 0.5:
         return Line("partly", "Not quite", " ".join(reasons))
     return Line("no", "No", " ".join(reasons))
@@ -111,10 +115,13 @@ def tells_apart(auc: Estimate) -> Line:
 
 def risks_right(oe: Estimate, slope: Estimate, curve: pd.DataFrame) -> Line:
     figures = f"Observed over expected events (O/E) {with_interval(oe)}, slope {with_interval(slope)}."
-    faults = [
-        *(["too low overall" if oe.value > 1 else "too high overall"] if _off(oe) else []),
-        *(["too close to the average" if slope.value > 1 else "too extreme"] if _off(slope) else []),
-    ]
+    faults = {
+        "too low overall" if oe.value > 1 else "too high overall": oe,
+        "too close to the average" if slope.value > 1 else "too extreme": slope,
+    }
+    faults = {fault: each for fault, each in faults.items() if _off(each)}
+    if faults and all(_within(RIGHT, each.value) for each in faults.values()):
+        return Line("partly", "Not quite", f"They are somewhat {' and '.join(faults)}. {figures}")
     if faults:
         return Line("no", "No", f"They are {' and '.join(faults)}. {figures}")
     if not all(_within(ROUGH, each.low, each.high) and _within(RIGHT, each.value) for each in (oe, slope)):
@@ -124,8 +131,8 @@ def risks_right(oe: Estimate, slope: Estimate, curve: pd.DataFrame) -> Line:
         where = cutoff_words(curve["predicted"][astray.idxmax()])
         return Line("partly", "On average", f"The curve shows that risks near {where} are off. {figures}")
     if all(_within(RIGHT, each.low, each.high) for each in (oe, slope)):
-        return Line("yes", "Yes", f"They match what happened. {figures}")
-    return Line("partly", "Roughly", f"They are near what happened, give or take. {figures}")
+        return Line("yes", "Yes", f"They are close to what happened. {figures}")
+    return Line("partly", "Roughly", f"No clear error shows, and a large one is unlikely. {figures}")
 
 
 def _within(limits: tuple[float, float], *values: float) -> bool:
@@ -133,7 +140,8 @@ def _within(limits: tuple[float, float], *values: float) -> bool:
 
 
 def _off(estimate: Estimate) -> bool:
-    return not _within(RIGHT, estimate.value) and (estimate.low > 1 or estimate.high < 1)
+    """Clearly not 1, and perhaps by enough to matter."""
+    return not _within(RIGHT, estimate.low, estimate.high) and (estimate.low > 1 or estimate.high < 1)
 
 
 def would_help(decision: pd.DataFrame, rate: float, cutoff: float | None) -> Line:

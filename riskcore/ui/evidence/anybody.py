@@ -11,7 +11,7 @@ from riskcore.spec import Spec
 from riskcore.studies.evaluation import evaluate_risks, read_with_risks
 from riskcore.studies.outcomes import outcome_counts, plain_event
 from riskcore.studies.verdict import checked_on
-from riskcore.ui import link, show
+from riskcore.ui import show
 from riskcore.ui.evidence import uploads, views
 
 _SLOT = "evaluate"
@@ -41,7 +41,7 @@ def any_risks() -> None:
         evidence = Evidence(found.tables, found.horizons[0])
         views.verdict(evidence, "judged")
         show.note(f"Checked on {checked_on(found.tables, evidence.horizon)}. Brackets are 95% intervals.")
-        views.VIEWS[link.tabs("judged", views.TITLES)](evidence)
+        views.VIEWS[views.tabs("judged", views.TITLES)](evidence)
 
 
 def _choices(cohort: Cohort, key: str) -> tuple[Spec, str] | None:
@@ -74,7 +74,7 @@ def _choices(cohort: Cohort, key: str) -> tuple[Spec, str] | None:
                 key=f"{key}/horizon",
                 placeholder="On the time column’s scale",
             )
-            entry = column("Age at entry", "entry", "None: time runs from 0")
+            entry = column("Age at entry", "entry", "None")
             weight = column("Sampling weight", "weight", "None")
         if horizon is None or not censored:
             return None

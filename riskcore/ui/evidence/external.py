@@ -75,8 +75,14 @@ def _match_columns(study: Study, by_name: Matched, key: str) -> dict[str, str]:
     chosen = {}
     with st.expander(label, expanded=0 < len(absent) <= 12 or study.spec.outcome in absent):
         found = [name for name in titles if name not in absent]
-        again = st.multiselect("Match differently", found, format_func=titles.__getitem__, key=f"{key}/again")
-        with st.container(horizontal=True):
+        boxes = st.container(horizontal=True)
+        again = st.multiselect(
+            "Match one of those found to another column",
+            found,
+            format_func=titles.__getitem__,
+            key=f"{key}/again",
+        )
+        with boxes:
             for name in (*absent, *again):
                 chosen[name] = st.selectbox(
                     md(titles[name]),
@@ -115,7 +121,7 @@ def _results(view: View, found: Validation) -> None:
     show.note(f"The risk of {words.outcome(study, horizon)}, checked on {checked_on(found.tables, horizon)}.")
     titles = {"populations": "Differences"} | views.TITLES
     titles |= {"centres": "Centres"} if "centres" in found.tables else {}
-    chosen = link.tabs("other", titles | {"recalibrate": "Recalibrate"})
+    chosen = views.tabs("other", titles | {"recalibrate": "Recalibrate"})
     if chosen == "populations":
         _populations(study, found.differences)
     elif chosen == "centres":

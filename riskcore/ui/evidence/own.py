@@ -1,7 +1,5 @@
 """A study's evidence on its own held-out patients."""
 
-from dataclasses import replace
-
 import pandas as pd
 import streamlit as st
 
@@ -27,30 +25,26 @@ def own_patients(view: View) -> None:
         f"The risk of {words.outcome(study, horizon)}, checked on {checked_on(study.tables, horizon)}:"
         f" {study.summary.held_out_words}. Brackets are 95% intervals."
     )
-    show.notices(notice for notice in study.notices if "leak" in notice.code or notice.code == "recalibrated")
+    show.notices(notice for notice in study.notices if notice.code in ("leak", "recalibrated"))
     titles = (
         views.TITLES | {"subgroups": "Subgroups"} | ({} if study.candidates.empty else {"hero": "The hero"})
     )
-    chosen = link.tabs("view", titles)
+    chosen = views.tabs("view", titles)
     if chosen == "subgroups":
         _subgroups(view, horizon)
     elif chosen == "hero":
         _hero(study)
+    elif chosen == "data":
+        views.data(study_evidence_at(study, study.tables, horizon, None, also=["short"]))
+        asked = len(study.model.blueprint.short_form)
+        show.note(f"The short form is the same model, given only its {asked} leading predictors.")
     else:
-        views.VIEWS[chosen](evidence if chosen == "data" else _with_overlay(view, evidence))
-    if chosen == "data":
-        _short_form(study, evidence)
+        views.VIEWS[chosen](_with_overlay(view, evidence))
 
 
 def at_saved_cutoff(view: View, tables: Tables, horizon: float | None) -> Evidence:
     saved = view.record.cutoff(horizon)
     return study_evidence_at(view.study, tables, horizon, saved.risk if saved else None)
-
-
-def _short_form(study: Study, evidence: Evidence) -> None:
-    st.markdown(f"**With only the {len(study.model.blueprint.short_form)} predictors of the short form**")
-    models = {model: model_name(study, model) for model in ("risk", "short")}
-    views.figures(replace(evidence, models=models), ["auc", "auc_gain", "oe", "slope"])
 
 
 # The study's id stands for its scores, which never change. Only an owner's study has any.

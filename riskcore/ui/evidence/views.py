@@ -1,12 +1,13 @@
 """The verdict and its four views, alike for a study, another cohort and anybody's risks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 
 import streamlit as st
 
 from riskcore.charts.theme import GREEN, MUTED, ORANGE
-from riskcore.reports.evidence import Evidence
+from riskcore.paths import ASSETS
+from riskcore.reports.evidence import FIGURES, Evidence
 from riskcore.reports.exhibit import Exhibit
 from riskcore.studies.study import at_horizon
 from riskcore.studies.verdict import QUESTIONS
@@ -23,24 +24,32 @@ _MARKS = {"yes": ("✓", GREEN), "partly": ("≈", "#8A6100"), "no": ("✕", ORA
 
 
 def verdict(evidence: Evidence, tabs: str) -> None:
-    """Each question is a button that opens its view in the row of `tabs`."""
-    with st.container(gap="xsmall", border=True):
+    """Each question is a button that opens its view in the row of `tabs`, and scrolls to it."""
+
+    def open_view(name: str) -> None:
+        link.put(tabs, name)
+        st.session_state["scroll to evidence"] = True
+
+    with st.container(gap="xsmall", border=True, key="verdict"):
         for name, line in evidence.verdict().items():
             mark, colour = _MARKS[line.grade]
-            with st.container(horizontal=True, vertical_alignment="center"):
-                with st.container(width=290 if link.presenting() else 225):
-                    st.button(
-                        f":primary[**{QUESTIONS[name]}**]",
-                        key=f"{tabs}-{name}",
-                        type="tertiary",
-                        icon=":material/south:",
-                        on_click=link.put,
-                        args=(tabs, name),
-                    )
-                st.html(
-                    f'<b style="color:{colour}">{mark} {escape(line.answer)}.</b> {escape(line.reason)}',
-                    width="stretch",
-                )
+            question, answer = st.columns([1, 3.6], gap="xsmall")
+            label = f":primary[**{QUESTIONS[name]}**]"
+            question.button(label, key=f"ask-{name}", type="tertiary", on_click=open_view, args=(name,))
+            answer.html(f'<b style="color:{colour}">{mark} {escape(line.answer)}.</b> {escape(line.reason)}')
+    st.html(f"<style>{(ASSETS / 'evidence.css').read_text()}</style>")
+
+
+def tabs(name: str, titles: Mapping[str, str]) -> str:
+    with st.container(key="evidence-tabs", gap=None):
+        chosen = link.tabs(name, titles)
+        if st.session_state.pop("scroll to evidence", False):
+            # The comment makes each script a new one, since the browser runs the same one only once.
+            scroll = "document.querySelector('.st-key-evidence-tabs').scrollIntoView({behavior: 'smooth'})"
+            st.html(
+                f"<script>setTimeout(() => {scroll}, 400) // {chosen}</script>", unsafe_allow_javascript=True
+            )
+    return chosen
 
 
 def exhibits(*shown: Exhibit) -> None:
@@ -51,7 +60,6 @@ def exhibits(*shown: Exhibit) -> None:
                 st.markdown(f"**{md(exhibit.title)}**")
                 show.chart(exhibit.figure, exhibit.data, exhibit.name)
                 show.note(exhibit.caption)
-    st.html('<style>div:has(> [class*="st-key-exhibit-"]) { flex: 1 1 26rem; min-width: 0 }</style>')
 
 
 def figures(evidence: Evidence, names: Sequence[str]) -> None:
@@ -61,10 +69,8 @@ def figures(evidence: Evidence, names: Sequence[str]) -> None:
 
 def data(evidence: Evidence) -> None:
     exhibits(evidence.sample_size())
-    figures(
-        Evidence(evidence.tables, evidence.horizon, {"risk": "In the patients who check it"}),
-        ["observed_risk"],
-    )
+    st.markdown("**All the figures**")
+    figures(evidence, list(FIGURES))
     show.download(at_horizon(evidence.tables["intervals"], evidence.horizon), "intervals")
 
 

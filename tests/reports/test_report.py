@@ -1,0 +1,70 @@
+import base64
+import html
+import re
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+from plotly.offline import get_plotlyjs
+
+from riskcore.reports.study import study_report
+from riskcore.store import Cutoff, Record
+from riskcore.studies.external import validate
+from riskcore.studies.recalibration import recalibrated
+from tests.browser.dashboard import chromium, new_page
+from tests.cohorts import yes_no_table
+
+
+def report(study, **record):
+    return study_report(study, Record(**{"name": "A study"} | record)).replace(get_plotlyjs(), "")
+
+
+@pytest.mark.parametrize(("fixture", "own"), [("yes_no_study", "trade_off"), ("time_study", "incidence")])
+def test_it_has_every_part_and_no_patient(fixture, own, request):
+    study = request.getfixturevalue(fixture)
+    page = report(study)
+    for part in ("Verdict", "Limits", "Methods", "Flow diagram", "Table 1", "TRIPOD+AI", "Seed 0", "Blank:"):
+        assert part in page
+    assert {own, "roc", "calibration", "decision_curve"} <= set(re.findall(r'class="chart" id="(\w+)"', page))
+    assert f"{study.performance[len(study.horizons) // 2]['auc']:.3f} (" in page
+    tables = [base64.b64decode(each).decode() for each in re.findall(r"base64,([^\"]+)", page)]
+    assert len(tables) > page.count('class="chart"')
+    assert not re.search(
+        r"\bP0\d{3}\b", re.sub(r"base64,[^\"]+|\"bdata\":\"[^\"]+", "", page) + "".join(tables)
+    )
+    assert page == report(study.without_patients())
+
+
+def test_the_saved_cutoff_and_its_horizon_are_reported(time_study):
+    page = report(time_study, cutoffs=(Cutoff(ratio=4, horizon=8),))
+    assert "Verdict, at 8 years" in page
+    assert "Flagging at 20% (the saved cut-off)" in page
+
+
+def test_a_copy_says_that_it_was_recalibrated(yes_no_study):
+    page = report(recalibrated(yes_no_study, validate(yes_no_study, yes_no_table(300, seed=1))))
+    assert "slope fixed at 1" in page
+    assert "Built on 300" not in page
+    assert "The candidates" not in page
+
+
+def test_it_draws_offline_and_users_text_stays_text(yes_no_study, tmp_path):
+    markup = "</script><b id=marked>x</b>"
+    centres = yes_no_study.tables["centres"].replace({"group": {"North": markup}})
+    study = replace(yes_no_study, tables=yes_no_study.tables | {"centres": centres})
+    path = tmp_path / "report.html"
+    path.write_text(study_report(study, Record(name=markup)), encoding="utf-8")
+    with chromium() as browser:
+        page, requests, errors = new_page(browser), [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(path.as_uri(), timeout=120_000)
+        expect(page.locator(".chart:has(svg)")).to_have_count(page.locator(".chart").count())
+        assert html.unescape(page.locator("h1").inner_html()) == markup
+        assert page.locator("#marked").count() == 0
+        with page.expect_download() as download:
+            page.locator("#roc").hover()
+            page.locator("#roc .modebar-btn").first.click()
+        assert download.value.suggested_filename == "roc.png"
+    assert [url for url in requests if not url.startswith(("blob:", "data:"))] == [path.as_uri()]
+    assert not errors
