@@ -9,7 +9,7 @@ from riskcore.cohort.kinds import is_patient_id
 from riskcore.cohort.labels import distinct_labels
 from riskcore.cohort.opening import open_table
 from riskcore.cohort.options import Override, ReadOptions
-from riskcore.cohort.schema import Cohort
+from riskcore.cohort.schema import SYNTHETIC_ID, Cohort
 from riskcore.cohort.source import Source
 from riskcore.cohort.suspects import find_suspects
 from riskcore.cohort.wording import count, quoted
@@ -42,6 +42,11 @@ def read_cohort(source: Source, options: ReadOptions | None = None) -> Cohort:
         columns=distinct_labels(columns),
         notices=tuple(notices),
         name=raw.name,
+        synthetic=any(
+            pd.Series(values[column.name]).str.startswith(SYNTHETIC_ID).all()
+            for column in columns
+            if column.kind == "identifier"
+        ),
         sheet=raw.sheet,
         sheets=raw.sheets,
         header_row=raw.header_row,

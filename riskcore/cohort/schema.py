@@ -11,6 +11,9 @@ from riskcore.notices import Frozen, Notice
 
 __all__ = ["Cohort", "Column", "Kind"]
 
+#: How the examples' ids begin, so that they are still known as synthetic when read back from a file.
+SYNTHETIC_ID = "synthetic-"
+
 
 class Column(Frozen):
     """One column's reading. It is stored with a study, and applied unchanged to every later patient."""

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from riskcore.cohort.derived import derive
-from riskcore.cohort.schema import Cohort, Column
+from riskcore.cohort.schema import SYNTHETIC_ID, Cohort, Column
 from riskcore.notices import Notice
 from riskcore.spec import Spec
 
@@ -52,7 +52,7 @@ class Sheet:
         self._values: dict[str, np.ndarray] = {}
         self._columns: list[Column] = []
         digits = max(4, len(str(patients)))
-        ids = [f"SYN-{number:0{digits}}" for number in range(1, patients + 1)]
+        ids = [f"{SYNTHETIC_ID}{number:0{digits}}" for number in range(1, patients + 1)]
         self._add(Column(name=ID, kind="identifier", label="Synthetic patient id"), np.array(ids))
 
     def __getitem__(self, name: str) -> np.ndarray:

@@ -4,6 +4,7 @@ import json
 import pandas as pd
 import pytest
 
+from riskcore import read_cohort
 from riskcore.cli import main
 from tests.cohorts import time_table, yes_no_table
 
@@ -31,6 +32,8 @@ def test_an_example_is_written_and_inspected(command):
     document = json.loads(command("inspect made.csv --json")[1])
     columns = {column["name"]: column for column in document["columns"]}
     assert document["rows"] == 2058
+    assert read_cohort("made.csv").synthetic
+    assert not read_cohort("cohort.csv").synthetic
     assert columns["patient_id"]["kind"] == "identifier"
     assert columns["desquamation"]["levels"] == ["no", "yes"]
 

@@ -21,7 +21,7 @@ def test_it_is_called_synthetic_everywhere(name):
     assert made.cohort.synthetic
     for words in (made.cohort.name, made.description, made.cohort.notices[0].message):
         assert "synthetic" in words.lower()
-    assert made.export[made.spec.id].str.fullmatch(r"SYN-\d{4}").all()
+    assert made.export[made.spec.id].str.fullmatch(r"synthetic-\d{4}").all()
 
 
 @pytest.mark.parametrize("name", NAMES)
