@@ -4,12 +4,14 @@ import re
 from dataclasses import dataclass
 
 from riskcore.cohort import Cohort, Column
+from riskcore.cohort.kinds import is_patient_id
 from riskcore.cohort.recipes import Interval
 from riskcore.risk.model import roots
 from riskcore.spec import Spec
 
 MOST_EMPTY = 0.37
 MOST_LEVELS = 100
+_PERSON = re.compile(r"patient|subj|participant|person|mrn|^(pat|pt)([\W_]|id)")
 _ID_NAME = re.compile(
     r"(^|[\W_])(id|mrn|usubjid|subjid)$|(patient|record|subject|study|participant)[\W_]?(id|no|nr|number)$"
 )
@@ -24,8 +26,15 @@ class LeftOut:
 
 
 def likely_id(cohort: Cohort) -> str | None:
+    """The most varied identifier that is named like a patient's id, as a trial's or a site's id repeats."""
     identifiers = (column.name for column in cohort.columns if column.kind == "identifier")
-    return next((name for name in identifiers if _ID_NAME.search(name.casefold())), None)
+    named = [name for name in identifiers if is_patient_id(name) or _ID_NAME.search(name.casefold())]
+
+    def rank(name: str) -> tuple[bool, bool, int]:
+        """A sample's or a visit's id is more varied still, so a name that means a person comes first."""
+        return bool(_PERSON.search(name.casefold())), is_patient_id(name), cohort.table[name].nunique()
+
+    return max(named, key=rank, default=None)
 
 
 def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:

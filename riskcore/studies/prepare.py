@@ -1,5 +1,6 @@
 """What is settled before any fitting: who is analysed, from what, in which fold, with what warnings."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -71,8 +72,11 @@ def eligible(cohort: Cohort, spec: Spec) -> tuple[Cohort, list[Step], list[Notic
     return cohort, steps, notices
 
 
-def prepare(cohort: Cohort, spec: Spec) -> Prepared:
-    """Check a cohort against a spec. Whatever would stop the run is refused here, before it starts."""
+def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = guards) -> Prepared:
+    """Check a cohort against a spec. Whatever would stop the run is refused here, before it starts.
+
+    The search for leaks is the slow part on a wide cohort, so a caller may pass a cached `guard`.
+    """
     whole = derive(cohort, spec.derived)
     follow_up = spec.follow_up
     named = [spec.id, spec.centre, spec.date, *spec.drop, *spec.keep]
@@ -95,7 +99,7 @@ def prepare(cohort: Cohort, spec: Spec) -> Prepared:
         notices += _unused_interactions(follow_up, predictors)
     fold, words = assign_folds(cohort, spec, stratum, patient)
     _check_events(spec, outcomes, fold)
-    notices += guards(cohort.table, predictors, outcomes.event)
+    notices += guard(cohort.table, predictors, outcomes.event)
     if follow_up is None and outcomes.event.mean() > 0.5:
         message = (
             f'The event, "{spec.event}", is the commoner outcome ({outcomes.event.mean():.0%}). Check that it'

@@ -166,3 +166,13 @@ def test_an_entry_age_a_weight_and_an_interaction(visit):
 
     page.unfold("Tick or untick predictors").set("Size", False)
     assert page.says("warning", 'The interaction of "age" and "size_mm" is not used')
+
+
+def test_the_patients_id_is_found_so_that_repeated_rows_stay_together(visit):
+    table = yes_no_table().drop(columns="patient_id")
+    table.insert(0, "subject", [f"S{min(i, 397):04}" for i in range(400)])
+    table.insert(0, "sample_id", [f"V{i:04}" for i in range(400)])
+    page = CohortPage.of(visit, table).set("Outcome", "toxicity")
+    assert page.widget("Patient id").value == "subject"
+    assert len(set(page.stages.prepared.fold[-3:])) == 1
+    assert page.says("warning", "stay together in every split")

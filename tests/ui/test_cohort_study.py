@@ -16,6 +16,7 @@ from riskcore.spec import Spec
 from riskcore.studies.prepare import prepare
 from tests.cohorts import yes_no_table
 from tests.ui.cohort_page import CohortPage
+from tests.ui.users import COLLEAGUE, OWNER, sign_in_as
 
 
 @pytest.fixture
@@ -77,6 +78,19 @@ def test_a_copy_without_patients_cannot_start_another(visit, yes_no_study):
     page = CohortPage(visit, study=store.create(store.Record(name="Skin"), yes_no_study.without_patients()))
     assert "400 patients analysed" in page.html
     assert not page.widgets("New study")
+
+
+def test_a_colleague_sees_a_shared_study_and_never_a_draft(visit, monkeypatch, yes_no_study):
+    record = store.Record(name="Skin", owner=OWNER, shares=(store.Share(),))
+    finished = store.create(record, yes_no_study)
+    draft = drafts.create(record, *drafts.from_study(*yes_no_study.definition()))
+    sign_in_as(monkeypatch, COLLEAGUE)
+    page = CohortPage(visit, study=finished, share=record.shares[0].token)
+    assert "400 patients analysed" in page.html
+    assert not page.widgets("New study")
+    page = CohortPage(visit, study=draft, share=record.shares[0].token)
+    assert page.says("error", "no such study")
+    assert not page.widgets("Outcome")
 
 
 def test_correcting_a_copied_cohort_keeps_what_later_patients_need():

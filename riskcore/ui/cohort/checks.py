@@ -103,7 +103,7 @@ def _remedies(stages: Stages, notice: Notice, proposal: Proposal | None) -> None
     if notice.code == "override_unused":
         fields.button("Forget those readings", partial(_forget_unused, stages), notice.message)
     if notice.code in ("one_column", "header_doubtful", "repeated_ids"):
-        label = "Merge the rows" if notice.code == "repeated_ids" else "Choose the header row or separator"
+        label = "Merge the rows…" if notice.code == "repeated_ids" else "Choose the header row or separator"
         st.button(label, link.key(notice.message), on_click=link.put, args=("step", "file"))
     if notice.column not in stages.reading.origins:
         return

@@ -114,10 +114,10 @@ def _key(stages: Stages, name: str) -> str:
     return link.key(f"derive/{len(stages.draft.spec.derived)}/{name}")
 
 
-def _pick(stages: Stages, label: str, *kinds: str, index: int | None = None, **options: Any) -> str | None:
-    titles = stages.of_kind(*kinds)
-    key = _key(stages, label)
-    return st.selectbox(label, titles, index, titles.__getitem__, key, placeholder="A column", **options)
+def _pick(stages: Stages, label: str, *kinds: str, likely: str | None = None, **options: Any) -> str | None:
+    titles, key = stages.of_kind(*kinds), _key(stages, label)
+    st.session_state.setdefault(key, likely)  # a choice given by its index could not be cleared
+    return st.selectbox(label, titles, None, titles.__getitem__, key, placeholder="A column", **options)
 
 
 def _name(stages: Stages, default: str) -> str:
@@ -141,12 +141,12 @@ def _ced(stages: Stages) -> Recipe | None:
     show.note(
         "Choose the column with each drug's cumulative dose, in mg/m². Leave out drugs that nobody had."
     )
-    names, drugs = [name_key(name) for name in stages.of_kind("numeric")], {}
+    keys, drugs = {name: name_key(name) for name in stages.of_kind("numeric")}, {}
     with st.container(horizontal=True):
         for drug in CED_FACTORS:
-            alike = [i for i, name in enumerate(names) if name_key(drug) in name]
-            index = alike[0] if len(alike) == 1 else None
-            drugs[drug] = _pick(stages, drug[0].upper() + drug[1:], "numeric", index=index, width=230)
+            alike = [name for name, key in keys.items() if name_key(drug) in key]
+            likely = alike[0] if len(alike) == 1 else None
+            drugs[drug] = _pick(stages, drug[0].upper() + drug[1:], "numeric", likely=likely, width=230)
     name, given = _name(stages, "CED"), {drug: column for drug, column in drugs.items() if column}
     return Ced(name=name, drugs=given) if given else None
 

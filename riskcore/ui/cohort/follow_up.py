@@ -16,6 +16,8 @@ from riskcore.ui import link, show
 from riskcore.ui.cohort import derived, fields
 from riskcore.ui.cohort.stages import Stages
 
+#: Horizons in one table.
+_ACROSS = 10
 _UNITS = {unit: unit for unit in get_args(TimeUnit)}
 _MEANINGS = {"event": "The event", "competing": "Competing event", "censored": "Censored"}
 _SCALES = {
@@ -122,12 +124,12 @@ def _horizons(stages: Stages) -> None:
         _with_horizons,
         help="Write them as 2, 5, 10 or as 21..39. Empty the box for those proposed from the follow-up.",
     )
-    if horizons:
-        table = horizon_table(outcomes, horizons)
+    head = f"{'Age' if timing.scale == 'age' else 'Horizon'} ({timing.unit})"
+    for start in range(0, len(horizons), _ACROSS):
+        table = horizon_table(outcomes, horizons[start : start + _ACROSS])
         rows = {"Events by then": table["events"], "Patients still followed": table["followed"]}
-        head = f"{'Age' if timing.scale == 'age' else 'Horizon'} ({timing.unit})"
         cells = [[name, *(f"{each:,}" for each in row)] for name, row in rows.items()]
-        show.table(pd.DataFrame(cells, columns=[head, *map(number_text, horizons)]))
+        show.table(pd.DataFrame(cells, columns=[head, *map(number_text, table["horizon"])]))
 
 
 def extras(stages: Stages) -> None:

@@ -13,7 +13,7 @@ from riskcore.ui.cohort import fields
 from riskcore.ui.cohort.stages import Stages
 from riskcore.ui.text import md
 
-_PAGE = 45
+_PAGE = 60
 _OUT_OF_REACH = LeftOut("out_of_reach", "it marks patients who are not followed as far as a horizon")
 
 
@@ -22,7 +22,8 @@ def choose(stages: Stages) -> None:
         show.note("Once there is an outcome, the other columns are offered as predictors.")
         return
     out = _left_out(stages)
-    others = [stages.titles[name] for name in out if name != stages.draft.spec.outcome]
+    outcome = stages.draft.spec.outcome
+    others = [each.label for each in stages.whole.columns if each.name in out and each.name != outcome]
     st.markdown(
         f"**{count(len(stages.titles) - len(out), 'predictor')}.** Untick any that is not known when the"
         " decision is made. " + (md(f"Left out so far: {listed(others, 4)}.") if others else "")
@@ -86,7 +87,8 @@ def _ticks(stages: Stages, out: dict[str, LeftOut]) -> None:
 
 
 def _tick(stages: Stages, name: str, value: bool, **options: object) -> None:
-    fields.field(st.checkbox, stages.titles[name], value, partial(ticked, stages, [name]), name, **options)
+    title = stages.whole.column(name).title
+    fields.field(st.checkbox, title, value, partial(ticked, stages, [name]), name, **options)
 
 
 def _reason(why: LeftOut) -> str:

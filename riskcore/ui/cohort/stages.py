@@ -1,11 +1,12 @@
 """From a draft to what would be run. Each slow stage is cached on just the settings that decide it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -15,7 +16,9 @@ from riskcore.cohort.wording import listed, quoted
 from riskcore.errors import RiskcoreError
 from riskcore.jobs import drafts
 from riskcore.jobs.drafts import Draft, Files, Reading
+from riskcore.notices import Notice
 from riskcore.spec import FollowUp, Spec
+from riskcore.studies.guards import guards
 from riskcore.studies.outcomes import (
     Outcomes,
     outcome_counts,
@@ -172,7 +175,10 @@ class Stages:
         return spec.model_copy(update=fields)
 
     def left_out(self, spec: Spec) -> dict[str, LeftOut]:
-        return self.keep("left_out", _unworded(spec), lambda: left_out(self.analysed, spec))
+        roles = {"outcome", "id", "centre", "date", "drop", "keep", "exclusions", "follow_up"}
+        return self.keep(
+            "left_out", spec.model_dump_json(include=roles), lambda: left_out(self.analysed, spec)
+        )
 
     @cached_property
     def outcomes(self) -> Outcomes:
@@ -222,7 +228,8 @@ class Stages:
                 except RiskcoreError:
                     raise Unanswered("Say which value is the event.") from None
             return self.sketch
-        if not len(self.outcomes) or not self.horizons:
+        _ = self.outcomes  # typed horizons do not excuse the other answers
+        if not self.horizons:
             raise Unanswered("There are too few events to propose horizons. Type one.")
         assert self.sketch.follow_up
         follow_up = self.sketch.follow_up.model_copy(update={"horizons": self.horizons})
@@ -232,15 +239,16 @@ class Stages:
     def verdict(self) -> Prepared | RiskcoreError:
         """What would be run, or why nothing can be yet."""
         try:
-            spec = _unworded(self.spec)
-            return self.keep("prepare", spec, lambda: prepare(self.reading.cohort, spec))
+            spec = self.spec.model_copy(update={"event_words": "", "by_when": ""})
+            return self.keep("prepare", spec, lambda: prepare(self.reading.cohort, spec, self._guards))
         except RiskcoreError as error:
             return error
+
+    def _guards(self, table: pd.DataFrame, columns: Sequence[Column], label: np.ndarray) -> list[Notice]:
+        spec = self.sketch
+        key = (spec.outcome, spec.event, spec.exclusions, [column.name for column in columns])
+        return self.keep("guards", key, lambda: guards(table, columns, label))
 
     @property
     def prepared(self) -> Prepared | None:
         return self.verdict if isinstance(self.verdict, Prepared) else None
-
-
-def _unworded(spec: Spec) -> Spec:
-    return spec.model_copy(update={"event_words": "", "by_when": ""})
