@@ -23,7 +23,7 @@ def main() -> None:
         )
         found = study.validate(COHORTS / f"{external}.csv")
         print(f"\n{development} -> {external}: {found.patients:,} patients, {found.events:,} events")
-        print(found.intervals.drop(columns="method").to_string(index=False, float_format="{:.3f}".format))
+        print(found.intervals.drop(columns="method").to_string(index=False, float_format="{:.4f}".format))
         for notice in found.notices:
             print(f"{notice.severity}: {notice.message}")
 

@@ -40,6 +40,7 @@ def evaluate(
 ) -> Evaluation:
     """Judge risks from anybody's model. With `follow_up`, `risk` names a column for each horizon."""
     risks = [risk] if isinstance(risk, str) else list(risk)
+    follow_up = FollowUp(**follow_up) if isinstance(follow_up, dict) else follow_up
     spec = Spec(outcome=outcome, event=event, follow_up=follow_up, id=id)
     return evaluate_risks(
         source if isinstance(source, Cohort) else read_with_risks(source, risks), spec, risks

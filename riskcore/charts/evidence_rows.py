@@ -96,7 +96,7 @@ def sample_size_chart(table: pd.DataFrame) -> go.Figure:
         y=list(range(len(table))),
         orientation="h",
         marker_color=[tint(BLUE, 0.45) if each >= 1 else tint(GREY, 0.45) for each in share],
-        text=[f" {row.have:,}, where it takes {row.needed:,}" for row in table.itertuples()],
+        text=[f" {row.have:,} (needs {row.needed:,})" for row in table.itertuples()],
         textposition="auto",
         insidetextanchor="start",
         textfont_color=INK,

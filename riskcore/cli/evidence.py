@@ -17,6 +17,9 @@ from riskcore.studies.recalibration import recalibrated
 from riskcore.studies.study import plain
 from riskcore.studies.verdict import QUESTIONS, verdict
 
+#: Not every terminal has the typographer's minus, space and apostrophe.
+_PLAIN = str.maketrans("−\u00a0’", "- '")
+
 
 def validate(
     study: options.StudyReference,
@@ -116,7 +119,7 @@ def _print(found: Evaluation, json: bool, more: dict[str, Any]) -> None:
     last = found.horizons[-1]
     print("" if last is None else f"\nAt the horizon {last:g}:")
     for name, line in verdict(found.tables, last).items():
-        print(f"{QUESTIONS[name]} {line.answer}. {line.reason}")
+        print(f"{QUESTIONS[name]} {line.answer}. {line.reason}".translate(_PLAIN))
 
 
 def report(study: options.StudyReference, out: options.Out) -> None:

@@ -59,11 +59,11 @@ def of_model(table: pd.DataFrame, horizon: float | None, model: str = "risk") ->
 
 
 def with_interval(estimate: Estimate, style: str = ".2f") -> str:
-    """ "0.71 (0.65 to 0.77)"."""
+    """ "0.71 (0.65 to 0.77)", with no line break inside the brackets."""
     if not np.isfinite(estimate.value):
         return "not estimable"
     value, low, high = (number(each, style) for each in estimate[:3])
-    return f"{value} ({low} to {high})" if np.isfinite(estimate.low) else f"{value} (no interval)"
+    return f"{value} ({low}\u00a0to\u00a0{high})" if np.isfinite(estimate.low) else f"{value} (no interval)"
 
 
 def number(value: float, style: str = ".2f") -> str:
