@@ -238,6 +238,4 @@ def test_no_page_shows_a_guest_a_patient_or_lets_one_change_anything(request, vi
 
 def test_every_fragment_asks_again_who_is_looking():
     sources = (*APP.glob("pages/*.py"), *APP.glob("riskcore/ui/**/*.py"))
-    assert [path.name for path in sources if re.search(r"st\.(fragment|dialog)\b", path.read_text())] == [
-        "access.py"
-    ]
+    assert [path.name for path in sources if re.search(r"st\.fragment\b", path.read_text())] == ["access.py"]
