@@ -9,6 +9,7 @@ import numpy as np
 
 from riskcore import example, run_study
 from riskcore.risk.consultation import bootstrap_range
+from riskcore.risk.outlook import Outlook
 from riskcore.studies.risk_fit import refit_on_samples
 from riskcore.studies.visit import plan_of
 from riskcore.tasks import Runner
@@ -22,7 +23,8 @@ if __name__ == "__main__":
         study = run_study(made.cohort, made.spec, **LEAN)
         model = replace(study.model, refits=refit_on_samples(study, Runner()))
         low, high = np.stack(
-            [bootstrap_range(model, plan_of(row, study)) for _, row in new.cohort.table.iterrows()], axis=1
+            [bootstrap_range(Outlook(model), plan_of(row, study)) for _, row in new.cohort.table.iterrows()],
+            axis=1,
         )
         true = new.true_risk.to_numpy()
         exact, near = (((low - slack <= true) & (true <= high + slack)).mean() for slack in (0, 0.01))

@@ -40,4 +40,4 @@ else:
             with output:
                 result.details(view, visit, desk)
 
-show.note(f"{words.ASSOCIATIONS} {words.built_on(study)} {words.RESEARCH_ONLY}")
+show.note(f"{words.ASSOCIATIONS} {words.applies_to(study)} {words.RESEARCH_ONLY}")

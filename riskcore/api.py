@@ -1,6 +1,6 @@
 """The Python interface: run a study, keep it, and open it again."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from riskcore.tasks import Runner
 
 def run_study(
     cohort: Cohort | Source,
-    spec: Spec | None = None,
+    spec: Spec | Mapping[str, Any] | None = None,
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -24,7 +24,7 @@ def run_study(
     """Fit a study in memory. `settings` are fields of `Spec`, and overrule those of `spec`."""
     from riskcore.studies.run import fit_study
 
-    spec = Spec(**(spec.model_dump() if spec else {}) | settings)
+    spec = Spec(**dict(spec or {}) | settings)
     cohort = cohort if isinstance(cohort, Cohort) else read_cohort(cohort)
     return fit_study(prepare(cohort, spec), Runner(jobs, scheduler))
 

@@ -23,7 +23,8 @@ class Choices(Frozen):
             super().__init__(**fields)
         except ValidationError as error:
             first = error.errors()[0]
-            subject = f'The setting "{first["loc"][0]}"' if first["loc"] else "These settings"
+            path = ".".join(part for part in first["loc"] if isinstance(part, str))
+            subject = f'The setting "{path}"' if path else "These settings"
             raise RiskcoreError(
                 f"{subject} cannot be used: {first['msg'].removeprefix('Value error, ')}."
             ) from None

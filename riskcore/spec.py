@@ -19,6 +19,10 @@ QUICK_LEARNERS: tuple[Learner, ...] = ("nb", "lr", "rf")
 QUICK_RESAMPLERS: tuple[Resampler, ...] = ("none", "rus")
 
 
+def one_or_several(values: Any) -> Any:
+    return (values,) if isinstance(values, str | int | float) else values
+
+
 class FollowUp(Choices):
     """The time side of a time-to-event outcome. A value that is neither event nor censored competes."""
 
@@ -38,7 +42,7 @@ class FollowUp(Choices):
     @field_validator("censored", mode="before")
     @classmethod
     def _one_or_several(cls, censored: Any) -> Any:
-        return (censored,) if isinstance(censored, str | int | float) else censored
+        return one_or_several(censored)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

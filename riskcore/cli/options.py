@@ -1,13 +1,14 @@
 """The options that several commands share, and their parsing."""
 
 import json
-import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
-from riskcore.cohort import ReadOptions
+from riskcore.cohort import Column, ReadOptions
+from riskcore.cohort.labels import name_words
+from riskcore.cohort.recipes import TimeUnit
 from riskcore.errors import RiskcoreError
 from riskcore.spec import number_list
 
@@ -109,6 +110,11 @@ def follow_up_options(
         raise RiskcoreError(
             f"A time-to-event outcome needs --time, --censored and --horizons. Add {' and '.join(absent)}."
         )
-    if time and not entry:
-        options["is_age"] = bool(re.search(r"(?<![a-z])age(?![a-z])", time.casefold()))
     return options
+
+
+def time_scale(column: Column, from_entry: bool) -> dict[str, Any]:
+    """What a time column's name says of its unit, and of whether it is an age. It only words the results."""
+    said = [column.unit.casefold(), *name_words(column.name)]
+    unit = next((unit for unit in get_args(TimeUnit) if unit in said or unit[:-1] in said), "years")
+    return {"unit": unit, "is_age": "age" in said and "since" not in said and not from_entry}

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from riskcore import jobs as control
 from riskcore import store
 from riskcore.cli import options, output
-from riskcore.cohort import read_cohort
+from riskcore.cohort import derive, read_cohort
 from riskcore.errors import RiskcoreError
 from riskcore.jobs import worker, workspace
 from riskcore.jobs.control import claim
@@ -53,7 +53,11 @@ def study(
     entry: options.Entry = None,
     weight: options.Weight = None,
     unit: Annotated[
-        str | None, _text("NAME", "Of the time: days, weeks, months or, by default, years.")
+        str | None, _text("NAME", "Of the time: days, weeks, months or years. By default, as its name says.")
+    ] = None,
+    age: Annotated[
+        bool | None,
+        Option("--age/--no-age", help="Whether the time is attained age. By default, as its name says."),
     ] = None,
     name: Annotated[str | None, _text("TEXT", "The study's name. By default the file's.")] = None,
     spec: Annotated[
@@ -68,8 +72,16 @@ def study(
 ) -> None:
     """Fit and validate a study, and keep it."""
     fields = options.json_object(spec, "--spec")
-    if follow_up := options.follow_up_options(time, censored, horizons, entry, weight):
-        fields["follow_up"] = follow_up | (fields.get("follow_up") or {}) | options.given(unit=unit)
+    follow_up = options.follow_up_options(time, censored, horizons, entry, weight)
+    cohort = read_cohort(file, options.read_options(sheet, header_row, reading))
+    if time:
+        more = fields.get("follow_up") or {}
+        if not isinstance(more, dict):
+            raise RiskcoreError('In --spec, "follow_up" must be a JSON object, in curly brackets.')
+        column = derive(cohort, Spec(outcome=outcome, derived=fields.get("derived", ())).derived).column(time)
+        fields["follow_up"] = (
+            options.time_scale(column, bool(entry)) | more | follow_up | options.given(unit=unit, is_age=age)
+        )
     fields |= options.given(
         outcome=outcome,
         event=event,
@@ -89,9 +101,14 @@ def study(
         quick=quick or None,
         seed=seed,
     )
-    settings, cohort = Spec(**fields), read_cohort(file, options.read_options(sheet, header_row, reading))
+    settings = Spec(**fields)
     prepared = prepare(cohort, settings)
     output.print_notices(prepared.notices)
+    if scale := settings.follow_up:
+        output.tell(
+            f'Note: "{scale.time}" is taken as {"an age" if scale.is_age or scale.entry else "a time"} in'
+            f" {scale.unit}. --unit and --age or --no-age change that."
+        )
     from riskcore.studies.run import expected_seconds
 
     study_id = store.create(store.Record(name=name or cohort.name))

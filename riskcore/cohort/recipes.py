@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from riskcore.notices import Frozen
 
@@ -10,6 +10,8 @@ TimeUnit = Literal["days", "weeks", "months", "years"]
 
 
 class Condition(Frozen):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     column: str
     operator: Literal[">=", ">", "<=", "<", "=", "!=", "is empty"]
     value: str = ""

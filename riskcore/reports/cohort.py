@@ -99,6 +99,7 @@ def table_one(study: Study, names: Sequence[str] | None = None) -> pd.DataFrame:
     groups = {"": f"All patients (n\xa0=\xa0{summary.patients:,})"} | {
         value: f"{prefix}{value} (n\xa0=\xa0{patients:,})"
         for value, patients in summary.outcome_values.items()
+        if value in set(long["group"])
     }
     rows = [
         ["" if i else titles[name], line, *(texts[name, line, group] for group in groups)]

@@ -27,6 +27,7 @@ def handout(visit: Visit, scenarios: Sequence[Scenario], cutoff: str) -> str:
         if n.message not in warnings
     ]
     average = f"The cohort's average is {words.in_100(visit.average[visit.index])}."
+    since = [f"Event-free so far, at {words.horizon(study, round(visit.now, 2))}"] if visit.now else []
     first = [name for name in model.short_inputs if name in visit.plan]
     template = Environment(loader=PackageLoader("riskcore.reports"), autoescape=True).get_template(
         "handout.html"
@@ -43,9 +44,12 @@ def handout(visit: Visit, scenarios: Sequence[Scenario], cutoff: str) -> str:
             for row in reasons.itertuples()
         ],
         warnings=warnings,
-        inputs=[visit.value_words(name, visit.plan[name]) for name in dict.fromkeys([*first, *visit.plan])],
+        inputs=[
+            *since,
+            *(visit.value_words(name, visit.plan[name]) for name in dict.fromkeys([*first, *visit.plan])),
+        ],
         associations=words.ASSOCIATIONS,
-        built_on=words.built_on(study),
+        built_on=words.applies_to(study),
         research_only=words.RESEARCH_ONLY,
     )
 

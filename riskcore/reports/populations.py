@@ -3,7 +3,7 @@
 import pandas as pd
 
 from riskcore.cohort.wording import count, listed
-from riskcore.risk.consultation import shown
+from riskcore.risk.cautions import shown
 from riskcore.studies.population import NOTABLE
 from riskcore.studies.study import Study
 from riskcore.studies.verdict import number

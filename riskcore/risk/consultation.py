@@ -1,8 +1,6 @@
-"""One patient: her risk, how sure it is, why, and what about her the cohort did not cover."""
+"""One patient: her risk, how sure it is, and why."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -10,7 +8,9 @@ from scipy.special import expit
 
 from riskcore.metrics import logit
 from riskcore.notices import Notice
-from riskcore.risk.model import Plan, RiskModel, Value
+from riskcore.risk.cautions import cautions, strange_levels, warning
+from riskcore.risk.model import Plan, RiskModel
+from riskcore.risk.outlook import Outlook
 
 DRAWS = 256
 
@@ -33,18 +33,25 @@ class Assessment:
         return bool(high - low >= 0.10 or (high - low >= 0.05 and high >= 2.5 * low))
 
 
-def assess(model: RiskModel, plan: Plan, now: float | None = None) -> Assessment | None:
+def assess(outlook: Outlook, plan: Plan) -> Assessment | None:
     """None where no predictor is known: the cohort's average is nobody's own risk."""
+    model = outlook.model
     values = model.values([plan])
     if np.isnan(values).all():
         return None
     x = model.encoder.fill(values)
     if np.isnan(values).any():
         x = np.vstack([x, model.encoder.draw(values[0], DRAWS)])
-    risks = model.from_now(model.fit.risks(x), x, now)
+    risks = outlook.risks(x)
     low, high = np.quantile(risks, [0.1, 0.9], axis=0)
     worth = _worth_finding(model, x[1:], risks[1:, -1]) if len(x) > 1 else ()
-    notices = (*_strange_levels(model, plan), *coverage_notices(model, values)[0])
+    notices = (*strange_levels(model, plan), *cautions(model, [plan], values)[0])
+    if outlook.still_well(x[:1])[0] < 0.15:
+        message = (
+            "Few patients like this one stay event-free for so long, so the risk that remains is a rough"
+            " guess."
+        )
+        notices += (warning("few_remain", None, message),)
     return Assessment(risks[0], np.minimum(low, risks[0]), np.maximum(high, risks[0]), worth, notices)
 
 
@@ -62,29 +69,29 @@ def _worth_finding(model: RiskModel, draws: np.ndarray, risks: np.ndarray) -> tu
     return tuple(name for name in leaders[:3] if best[name] > 0.04)
 
 
-def bootstrap_range(model: RiskModel, plan: Plan, now: float | None = None) -> np.ndarray | None:
+def bootstrap_range(outlook: Outlook, plan: Plan) -> np.ndarray | None:
     """Rows (low, high) of a 95% range at each horizon, or None until the refits have been made.
 
     Thirty refits are too few for percentiles, so this is the risk plus or minus 1.96 of their standard
     deviations, in log-odds. It shows how much another sample would move the answer, not the model's bias.
     """
+    model = outlook.model
     if not model.replicates:
         return None
     x = model.encoder.fill(model.values([plan]))
     risks = np.vstack([fit.risks(x) for fit in (model.fit, *model.replicates)])
-    odds = logit(model.from_now(risks, np.repeat(x, len(risks), axis=0), now))
+    odds = logit(outlook.risks(np.repeat(x, len(risks), axis=0), risks))
     return expit(odds[0] + np.array([[-1.96], [1.96]]) * odds[1:].std(axis=0, ddof=1))
 
 
-def reasons(
-    model: RiskModel, plan: Plan, horizon: int = 0, now: float | None = None
-) -> tuple[float, pd.DataFrame]:
+def reasons(outlook: Outlook, plan: Plan, horizon: int = 0) -> tuple[float, pd.DataFrame]:
     """The typical patient's risk, and each linked group's share of the way from it to this patient's.
 
     The shares are seeded permutation Shapley values of the final risk, so they add up exactly. The table
     has `predictors` (those of the group that are known, the most unusual first) and `change`. Groups of
-    which nothing is known are one last row with no predictors.
+    which nothing is known are one row with no predictors.
     """
+    model = outlook.model
     values = model.values([model.typical, plan])
     typical, own = model.encoder.fill(values)
     position = {name: j for j, name in enumerate(model.blueprint.predictors)}
@@ -105,61 +112,7 @@ def reasons(
     steps = np.arange(turns.shape[1] + 1)[None, :, None]
     joined: np.ndarray = turns[:, None, player[model.encoder.owner]] < steps
     x = np.reshape(np.where(joined, own, typical), (-1, len(own)))
-    risks = model.from_now(model.fit.risks(x), x, now)[:, horizon].reshape(len(turns), -1)
+    risks = outlook.risks(x)[:, horizon].reshape(len(turns), -1)
     change = np.take_along_axis(np.diff(risks, axis=1), turns, axis=1).mean(axis=0)
     table = pd.DataFrame({"predictors": list(players), "change": change[: len(players)]})
     return float(risks[0, 0]), table.sort_values("change", key=np.abs, ascending=False, ignore_index=True)
-
-
-def shown(value: Value) -> str:
-    """A value as a person would write it."""
-    if isinstance(value, float | int):
-        return format(value, ",.0f" if abs(value) >= 10_000 else ".0f" if abs(value) >= 1000 else ".4g")
-    return f"{value:%d %b %Y}" if isinstance(value, date) else str(value)
-
-
-def _strange_levels(model: RiskModel, plan: Plan) -> Sequence[Notice]:
-    return [
-        Notice(
-            code="unseen_level",
-            severity="warning",
-            column=column.name,
-            message=f'{column.label}: the model never saw "{plan[column.name]}", so it counts as unknown.',
-            quotes_cells=True,
-        )
-        for column in model.inputs
-        if column.kind == "categorical" and column.name in plan and plan[column.name] not in column.levels
-    ]
-
-
-def coverage_notices(model: RiskModel, values: np.ndarray) -> list[list[Notice]]:
-    """For each row, its values outside the cohort's range, or else a combination unlike any in the cohort."""
-    found: list[list[Notice]] = [[] for _ in values]
-
-    def warn(row: int, code: str, column: str, message: str) -> None:
-        found[row].append(
-            Notice(code=code, severity="warning", column=column, message=message, quotes_cells=True)
-        )
-
-    for j, column in enumerate(model.predictors):
-        profile = model.blueprint.profiles[column.name]
-        if profile.low is None or profile.high is None:
-            continue
-        for row in np.flatnonzero((values[:, j] < profile.low) | (values[:, j] > profile.high)).tolist():
-            message = (
-                f"{column.title} of {shown(values[row, j])} is outside the cohort's range,"
-                f" {shown(profile.low)} to {shown(profile.high)}. It counts as the end of that range, so the"
-                " risk may be well off."
-            )
-            warn(row, "out_of_range", column.name, message)
-    # A value is out of place if it is further from what the others imply than any patient's in the cohort.
-    excess = model.encoder.surprise(values) / np.maximum(1.25 * model.arrays["surprise"], 4.5)
-    for row in np.flatnonzero(excess.max(axis=1) > 1).tolist():
-        column = model.predictors[model.encoder.owner[excess[row].argmax()]]
-        if all(notice.column != column.name for notice in found[row]):
-            message = (
-                f"This combination is unlike any in the cohort: {column.label} does not fit the other values."
-                " Check them, and take the risk with caution."
-            )
-            warn(row, "unusual_combination", column.name, message)
-    return found

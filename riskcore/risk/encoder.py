@@ -75,7 +75,13 @@ class Encoder:
     covariance: np.ndarray
 
     @classmethod
-    def fit(cls, values: np.ndarray, levels: np.ndarray, yes_no: Sequence[int] = ()) -> "Encoder":
+    def fit(
+        cls,
+        values: np.ndarray,
+        levels: np.ndarray,
+        yes_no: Sequence[int] = (),
+        sampling: np.ndarray | None = None,
+    ) -> "Encoder":
         from sklearn.covariance import ledoit_wolf_shrinkage
 
         layout = [
@@ -88,8 +94,10 @@ class Encoder:
         mean, scale = np.nanmean(x, axis=0), np.where(high > low, np.nanstd(x, axis=0), 1.0)
         z, left = np.nan_to_num((x - mean) / scale), np.zeros((len(owner), len(owner)))
         identity = np.eye(len(owner))
+        weight = np.ones(len(x)) if sampling is None else sampling / sampling.mean()
         for remaining in range(3 if np.isnan(x).any() else 0, -1, -1):  # a few rounds of EM
-            mean, z = mean + z.mean(axis=0) * scale, z - z.mean(axis=0)
+            drift = np.average(z, axis=0, weights=weight)
+            mean, z = mean + drift * scale, (z - drift) * np.sqrt(weight)[:, None]
             shrinkage = max(float(ledoit_wolf_shrinkage(z, assume_centered=True)), 1e-3)
             covariance = (1 - shrinkage) * (z.T @ z + left) / len(z) + shrinkage * identity
             if remaining:

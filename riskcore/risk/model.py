@@ -13,7 +13,7 @@ from riskcore.cohort.schema import Column
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Frozen
 from riskcore.risk.encoder import Encoder, coded
-from riskcore.risk.ensemble import Ensemble, Fit, linear_risk, linear_view
+from riskcore.risk.ensemble import Ensemble, Fit
 from riskcore.tasks import Result
 
 Value = float | str
@@ -164,45 +164,17 @@ class RiskModel:
             for plan, row in zip(plans, rows, strict=True)
         ]
 
-    def values(self, patients: pd.DataFrame | Sequence[Plan]) -> np.ndarray:
-        """Coded predictors, from a typed table of inputs or from plans."""
+    def values(
+        self, patients: pd.DataFrame | Sequence[Plan], columns: Sequence[Column] | None = None
+    ) -> np.ndarray:
+        """The predictors, or other columns, coded, from a typed table of inputs or from plans."""
+        columns = self.predictors if columns is None else columns
         if isinstance(patients, pd.DataFrame):
-            return coded(compute(patients, self.blueprint.columns, self.blueprint.recipes), self.predictors)
-        names = self.blueprint.predictors
+            return coded(compute(patients, self.blueprint.columns, self.blueprint.recipes), columns)
+        names = [column.name for column in columns]
         rows = [[plan.get(name, np.nan) for name in names] for plan in self.completed(patients)]
-        return coded(pd.DataFrame(rows, columns=names, dtype=object), self.predictors)
+        return coded(pd.DataFrame(rows, columns=names, dtype=object), columns)
 
     def risks(self, patients: pd.DataFrame | Sequence[Plan]) -> np.ndarray:
         """Patients by horizons. Unknown inputs take their conditional means."""
         return self.fit.risks(self.encoder.fill(self.values(patients)))
-
-    def from_now(self, risks: np.ndarray, filled: np.ndarray, now: float | None) -> np.ndarray:
-        """The risk that remains for patients who are event-free at time `now`, and NaN at horizons passed.
-
-        It is (F(t) - F(now)) / (1 - F(now) - C(now)), with C the risk of a competing event. Between
-        horizons, F and C are taken to grow as the cohort's do.
-        """
-        if not now:
-            return risks
-        horizons = np.array(self.blueprint.horizons, dtype=float)
-        linear = linear_view(self.encoder, filled, self.arrays["interactions"])
-        competing = np.maximum.accumulate(linear_risk(self.arrays["competing"], linear), axis=1)
-        time, *shapes = self.arrays["incidence"]
-        event, other = (
-            curves
-            @ _blend(np.interp([0, *horizons], time, shape), np.interp(now, time, shape), horizons, now)
-            for curves, shape in zip((risks, competing), shapes, strict=True)
-        )
-        free = np.maximum(1 - event - other, 0.02)
-        remaining = np.clip((risks - event[:, None]) / free[:, None], 0, 1)
-        return np.where(horizons >= now, remaining, np.nan)
-
-
-def _blend(knots: np.ndarray, reached: float, horizons: np.ndarray, now: float) -> np.ndarray:
-    """The weights on a patient's risks at the horizons that give her risk at `now`."""
-    after = min(int(np.searchsorted(horizons, now)), len(horizons) - 1) + 1
-    rise = knots[after] - knots[after - 1]
-    share = float(np.clip((reached - knots[after - 1]) / rise, 0, 1)) if rise > 0 else 1.0
-    weights = np.zeros(len(knots))
-    weights[after - 1 : after + 1] = 1 - share, share
-    return weights[1:]

@@ -13,20 +13,20 @@ from riskcore.risk.model import Profile, Value, roots
 LINKED = 0.5
 
 
-def profile(cells: pd.Series, column: Column) -> Profile:
-    known = cells.dropna()
+def profile(cells: pd.Series, column: Column, sampling: np.ndarray) -> Profile:
+    known, weight = cells.dropna(), sampling[cells.notna()]
     if known.empty or column.kind not in ("numeric", "categorical"):
         return Profile()
     if column.kind == "categorical":
-        return Profile(typical=str(known.value_counts().reindex(column.levels).idxmax()))
-    median = known.quantile(0.5, interpolation="lower")
+        return Profile(typical=str(pd.Series(weight, known.array).groupby(level=0).sum().idxmax()))
+    median = np.quantile(known, 0.5, weights=weight, method="inverted_cdf")
     return Profile(typical=median, low=known.min(), high=known.max(), whole=bool((known % 1 == 0).all()))
 
 
 def linked_groups(
     encoder: Encoder, predictors: Sequence[Column], columns: dict[str, Column]
 ) -> tuple[tuple[str, ...], ...]:
-    """Average-linkage clusters of the predictors. A derived one counts as fully linked to its inputs."""
+    """Average-linkage clusters of the predictors. A derived one joins the clusters of its inputs."""
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import squareform
 
@@ -35,11 +35,11 @@ def linked_groups(
         return (tuple(names),)
     closeness = np.zeros((len(names), len(names)))
     np.maximum.at(closeness, (encoder.owner[:, None], encoder.owner), np.abs(encoder.correlation))
-    for i, name in enumerate(names):
-        for j in (names.index(root) for root in roots(name, columns) if root in names):
-            closeness[i, j] = closeness[j, i] = 1.0
     distance = squareform(np.clip(1 - closeness, 0, 1), checks=False)
     cluster = fcluster(linkage(distance, "average"), 1 - LINKED, "distance")
+    for i, name in enumerate(names):
+        family = [names.index(root) for root in roots(name, columns) if root in names]
+        cluster[np.isin(cluster, cluster[family])] = cluster[i]
     return tuple(tuple(np.array(names)[cluster == each].tolist()) for each in dict.fromkeys(cluster))
 
 

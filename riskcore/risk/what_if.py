@@ -1,20 +1,24 @@
 """Changing a plan. Inputs that go together in the cohort move together, or the answer would mislead."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from riskcore.risk.encoder import NUMBER
 from riskcore.risk.model import Plan, RiskModel, Value
+from riskcore.risk.outlook import Outlook
 from riskcore.risk.profiles import LINKED
 
 #: New values by column name. None makes an input unknown.
 Changes = Mapping[str, Value | None]
 
 
-def changed(model: RiskModel, plan: Plan, changes: Changes, linked: bool = True) -> dict[str, Value]:
-    """The plan with the changes made and, if `linked`, with the inputs that follow them moved."""
-    merged = {**plan, **(followers(model, plan, changes) if linked else {}), **changes}
+def changed(
+    model: RiskModel, plan: Plan, changes: Changes, linked: bool = True, fixed: Collection[str] = ()
+) -> dict[str, Value]:
+    """The plan with the changes made and, if `linked`, the inputs that follow them moved, bar the `fixed`."""
+    moved = followers(model, plan, changes) if linked else {}
+    merged = {**plan, **moved, **changes, **{name: plan.get(name) for name in fixed}}
     return {name: value for name, value in merged.items() if value is not None}
 
 
@@ -47,10 +51,11 @@ def _excludes(model: RiskModel, other: str, level: Value | None, name: str, valu
 
 def _regressed(model: RiskModel, plan: Plan, made: Mapping[str, Value]) -> dict[str, Value]:
     encoder, names = model.encoder, model.blueprint.predictors
-    causes = np.flatnonzero(np.isin(encoder.owner, [j for j, name in enumerate(names) if name in made]))
+    before, after = model.values([plan, {**plan, **made}])
+    # A derived predictor is changed with its inputs, which need not be predictors themselves.
+    causes = np.flatnonzero((~np.isnan(after) & (before != after))[encoder.owner])
     if not causes.size:
         return {}
-    before, after = model.values([plan, {**plan, **made}])
     step = (encoder.fill(after[None]) - encoder.fill(before[None]))[0, causes] / encoder.scale[causes]
     spread = encoder.covariance
     shift = spread[:, causes] @ np.linalg.solve(spread[causes[:, None], causes], step) * encoder.scale
@@ -65,13 +70,14 @@ def _regressed(model: RiskModel, plan: Plan, made: Mapping[str, Value]) -> dict[
 
 
 def sweep(
-    model: RiskModel, plan: Plan, name: str, now: float | None = None, linked: bool = True
+    outlook: Outlook, plan: Plan, name: str, linked: bool = True, fixed: Collection[str] = ()
 ) -> tuple[list[Value], np.ndarray]:
     """One input's levels, or values over the range that the cohort covers, and the risks at each."""
-    column, profile = model.columns[name], model.blueprint.profiles[name]
-    points: list[Value] = list(column.levels)
+    model = outlook.model
+    profile = model.blueprint.profiles[name]
+    points: list[Value] = list(model.columns[name].levels)
     if profile.low is not None and profile.high is not None:
         grid = np.linspace(profile.low, profile.high, 25)
         points = np.unique(grid.round() if profile.whole else grid).tolist()
-    x = model.encoder.fill(model.values([changed(model, plan, {name: point}, linked) for point in points]))
-    return points, model.from_now(model.fit.risks(x), x, now)
+    plans = [changed(model, plan, {name: point}, linked, fixed) for point in points]
+    return points, outlook.risks(model.encoder.fill(model.values(plans)))

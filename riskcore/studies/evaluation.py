@@ -129,6 +129,11 @@ def evaluate_risks(cohort: Cohort, spec: Spec, risks: Sequence[str]) -> Evaluati
         raise RiskcoreError(f'"{spec.outcome}" cannot be both the outcome and the risk. Choose another.')
     for name in risks:
         _check_risks(cohort, name)
+    if (cohort.table[risks[-1]] < cohort.table[risks[0]]).mean() > 0.5:
+        raise RiskcoreError(
+            f'"{risks[-1]}" is mostly below "{risks[0]}", but a risk grows with time. Give the risk columns '
+            "in the order of their horizons, earliest first."
+        )
     cohort, _, left_out = eligible(_with_risks(cohort, risks, notices), spec)
     spec = settle_outcome(cohort, spec)
     outcomes = read_outcomes(cohort, spec)

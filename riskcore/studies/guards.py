@@ -87,10 +87,12 @@ def _leak(column: Column, values: pd.Series, event: np.ndarray, false_alarm: flo
         code="leak",
         severity="warning",
         column=column.name,
-        message=f'"{column.label}" may give the outcome away. Where it {groups.words(at)}, {caught:,} of '
-        f"{inside:,} patients had the event, against {events - caught:,} of the other {total - inside:,}. "
-        "If it is recorded after the outcome or because of it, leave it out of the predictors: "
-        "the model would look better than it can be in use.",
+        message=(
+            f'"{column.label}" may give the outcome away. Where it {groups.words(at)}, {caught:,} of'
+            f" {inside:,} patients had the event, against {events - caught:,} of the other"
+            f" {total - inside:,}. If it is recorded after the outcome or because of it, leave it out of the"
+            " predictors: the model would look better than it can be in use."
+        ),
         quotes_cells=groups.quotes_cells,
     )
 
@@ -196,9 +198,11 @@ def _looks_like_id(column: Column, values: pd.Series) -> Notice | None:
         code="looks_like_id",
         severity="warning",
         column=column.name,
-        message=f'"{column.label}" looks like an id or a row number: its whole numbers {seen}. '
-        "If it is one, name it as the id or leave it out of the predictors: "
-        "the model would learn the order of the records, which says nothing about a new patient.",
+        message=(
+            f'"{column.label}" looks like an id or a row number: its whole numbers {seen}. '
+            "If it is one, name it as the id or leave it out of the predictors: "
+            "the model would learn the order of the records, which says nothing about a new patient."
+        ),
     )
 
 
@@ -221,3 +225,26 @@ def _sign_of_id(numbers: np.ndarray) -> str | None:
     if shortest == longest >= RECORD_NUMBER_DIGITS and (numbers % 10).any():
         return f"all have {longest} digits, and hardly ever repeat"
     return None
+
+
+def time_copies(values: np.ndarray, columns: Sequence[Column], time: np.ndarray) -> list[Notice]:
+    """Warnings about coded predictors that are the follow-up time again, in another unit or rounded.
+
+    With competing events such a column need not say who had the event, but it says who cannot have.
+    """
+    numbers = pd.DataFrame(values[:, [not column.levels for column in columns]])
+    ranks, own = numbers.rank().to_numpy(), pd.Series(time).rank().to_numpy()
+    found = []
+    for column, rank in zip((column for column in columns if not column.levels), ranks.T, strict=True):
+        known = ~np.isnan(rank)
+        if (
+            known.sum() >= 20
+            and np.ptp(own[known])
+            and abs(np.corrcoef(rank[known], own[known])[0, 1]) > 0.95
+        ):
+            message = (
+                f'"{column.name}" goes almost exactly with the follow-up time, which is not known at the'
+                " start. It would give the outcome away. Leave it out of the predictors."
+            )
+            found.append(Notice(code="leak", severity="warning", column=column.name, message=message))
+    return found

@@ -49,6 +49,11 @@ class Outcomes:
         label = self.event if horizon is None else horizon_labels(self.time, self.status, horizon)[0]
         return label, self.reweigher(horizon)(self.sampling)
 
+    def competing_at(self, horizon: float) -> tuple[np.ndarray, np.ndarray]:
+        """Labels and weights for a competing event by the horizon, among those without the event by then."""
+        event, weight = self.at(horizon)
+        return ((self.status == COMPETING) & (self.time <= horizon)).astype(int), weight * (1 - event)
+
     def reweigher(self, horizon: float | None) -> Callable[[np.ndarray], np.ndarray]:
         """The function from sampling weights to final weights, which a bootstrap calls for each replicate."""
         if horizon is None:

@@ -66,7 +66,7 @@ def _encode(
     outcomes: Outcomes,
     until: float | None,
 ) -> Result:
-    encoder = Encoder.fit(values[train], levels, doses)
+    encoder = Encoder.fit(values[train], levels, doses, outcomes.sampling)
     stratum = outcomes.stratum
     if until is not None:
         stratum = censoring_strata(encoder.fill(values[train]), outcomes, until)[0]

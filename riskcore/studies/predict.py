@@ -6,16 +6,30 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from riskcore.cohort import Batch, Column, ReadOptions, Source, as_text, read_like
+from riskcore.cohort import (
+    Batch,
+    Cohort,
+    Column,
+    ReadOptions,
+    Source,
+    as_text,
+    compute,
+    describe,
+    holds,
+    read_like,
+)
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Notice
-from riskcore.risk.consultation import coverage_notices
+from riskcore.risk.cautions import cautions
+from riskcore.risk.model import roots
 from riskcore.studies.outcomes import listed
 from riskcore.studies.study import Study
+from riskcore.studies.words import kinds_excluded
 
 
 @dataclass(frozen=True)
 class Predictions:
+    #: By row number.
     table: pd.DataFrame
     #: About the file as a whole.
     notices: tuple[Notice, ...]
@@ -53,18 +67,22 @@ def predict(study: Study, source: Source, options: ReadOptions | None = None) ->
     ids = as_text(batch.table[id_column]) if named else batch.table.index.to_series(name="row")
     notes = [
         " ".join(
-            filter(None, [*(notice.message for notice in (*cells, *cover)), _unknowns(study, unknown), seen])
+            filter(
+                None,
+                [*(notice.message for notice in (*cells, *cover)), _unknowns(study, unknown), seen, excluded],
+            )
         )
-        for cells, cover, unknown, seen in zip(
+        for cells, cover, unknown, seen, excluded in zip(
             batch.cell_notices,
-            coverage_notices(model, values),
+            cautions(model, batch.table, values),
             gaps,
             _fitted_on(study, ids, named, values),
+            _excluded(study, source, options) or [""] * len(values),
             strict=True,
         )
     ]
     columns = [risk_name(horizon) for horizon in study.horizons]
-    table = pd.DataFrame(risks, columns=columns).assign(notices=pd.array(notes, dtype="str"))
+    table = pd.DataFrame(risks, batch.table.index, columns).assign(notices=pd.array(notes, dtype="str"))
     table.insert(0, ids.name, ids.array, allow_duplicates=True)
     return Predictions(table, batch.notices)
 
@@ -93,3 +111,21 @@ def _fitted_on(study: Study, ids: pd.Series, named: bool, values: np.ndarray) ->
         " really happened."
     )
     return [message if each else "" for each in seen]
+
+
+def _excluded(study: Study, source: Source, options: ReadOptions | None) -> list[str] | None:
+    """For each row, the study's exclusions that the file shows to hold for it."""
+    if not (rules := kinds_excluded(study)):
+        return None
+    columns = {column.name: column for column in study.columns}
+    sought = {root for rule in rules for each in rule.conditions for root in roots(each.column, columns)}
+    sought |= {column.name for column in study.model.inputs} | ({study.spec.id} if study.spec.id else set())
+    batch = read_like(source, [column for column in study.columns if column.name in sought], options)
+    known = set(batch.table) - set(batch.absent)
+    cohort = Cohort(compute(batch.table, study.columns, study.spec.derived), study.columns)
+    notes = pd.Series("", batch.table.index)
+    for rule in rules:
+        if any(known.intersection(roots(each.column, columns)) for each in rule.conditions):
+            words = f"The study left out patients where {describe(rule)}, so this risk does not apply. "
+            notes[holds(rule, cohort).fillna(False).to_numpy(bool)] += words
+    return list(notes.str.strip())

@@ -12,7 +12,7 @@ from riskcore.notices import Notice
 from riskcore.risk.encoder import Encoder, coded, level_counts
 from riskcore.spec import FollowUp, Spec
 from riskcore.studies.censoring import censoring_strata, out_of_reach, strata_matter
-from riskcore.studies.guards import guards
+from riskcore.studies.guards import guards, time_copies
 from riskcore.studies.outcomes import Outcomes, check_horizons, listed, read_outcomes, settle_outcome
 from riskcore.studies.predictors import left_out, likely_id
 from riskcore.studies.splits import VALIDATION, assign_folds, parts
@@ -96,7 +96,9 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     if follow_up:
         stratum = 2 * outcomes.at(follow_up.horizons[0])[0] + outcomes.at(follow_up.horizons[-1])[0]
         outcomes = _guard_censoring(values, predictors, outcomes, follow_up, notices)
-        notices += _unused_interactions(follow_up, predictors)
+        notices += _unused_interactions(follow_up, predictors) + time_copies(
+            values, predictors, outcomes.time
+        )
     fold, words = assign_folds(cohort, spec, stratum, patient)
     _check_events(spec, outcomes, fold)
     notices += guard(cohort.table, predictors, outcomes.event)

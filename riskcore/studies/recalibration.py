@@ -22,7 +22,7 @@ from riskcore.risk.model import RiskModel
 from riskcore.studies import tables, words
 from riskcore.studies.evaluation import patients_of
 from riskcore.studies.external import Validation, frozen_risks, short_values
-from riskcore.studies.outcomes import COMPETING, Outcomes, outcome_counts
+from riskcore.studies.outcomes import Outcomes, outcome_counts
 from riskcore.studies.prepare import FEWEST_EVENTS
 from riskcore.studies.splits import stratified_folds
 from riskcore.studies.study import Patients, Step, Study, Summary
@@ -184,9 +184,9 @@ def _competing(model: RiskModel, values: np.ndarray, outcomes: Outcomes, at: lis
     linear = linear_view(model.encoder, model.encoder.fill(values), model.arrays["interactions"])
     lines = model.arrays["competing"][at].copy()
     for line, horizon in zip(lines, (model.blueprint.horizons[i] or 0 for i in at), strict=True):
-        label = (outcomes.status == COMPETING) & (outcomes.time <= horizon)
+        label, weight = outcomes.competing_at(horizon)
         line[0] = line[0] if np.isfinite(line[0]) else 0.0
-        shift = calibration_intercept(label, linear_risk(line, linear), outcomes.at(horizon)[1])
+        shift = calibration_intercept(label, linear_risk(line, linear), weight)
         line[0] = line[0] + shift if np.isfinite(shift) else -np.inf
     return lines
 
@@ -201,6 +201,7 @@ def _summary(study: Study, validation: Validation) -> Summary:
         cohort=cohort.name,
         synthetic=study.summary.synthetic,
         patients=validation.patients,
+        people=int(patients_of(cohort, spec).max()) + 1,
         events=validation.events,
         outcome_values=outcome_counts(cohort, spec.outcome).to_dict(),
         centres=cohort.table[spec.centre].nunique() if spec.centre else None,

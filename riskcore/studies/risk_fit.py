@@ -16,7 +16,7 @@ from riskcore.risk.model import Blueprint, RiskModel, roots
 from riskcore.risk.profiles import implied_values, linked_groups, profile, short_form
 from riskcore.studies import tune_binary, tune_horizons
 from riskcore.studies.censoring import censoring_strata
-from riskcore.studies.outcomes import COMPETING, horizons_of
+from riskcore.studies.outcomes import horizons_of
 from riskcore.studies.parts import Part, encoding_tasks, make_parts, size
 from riskcore.studies.prepare import Prepared
 from riskcore.studies.splits import parts
@@ -121,11 +121,10 @@ def _extras(part: Part, horizons: Sequence[float | None]) -> Result:
     linear, outcomes = part.views()[0], part.outcomes
     competing = np.zeros((len(horizons), linear.shape[1] + 1))
     for line, horizon in zip(competing, horizons, strict=True):
-        label = (outcomes.status == COMPETING) & (outcomes.time <= (horizon or 0))
+        label, weight = outcomes.competing_at(horizon or 0)
         line[0] = -np.inf
         if label.any():
-            penalty = linear.shape[1] / len(linear) + 1e-3
-            line[:] = elastic_net(linear, label.astype(int), outcomes.at(horizon)[1], 0, [penalty])[0]
+            line[:] = elastic_net(linear, label, weight, 0, [linear.shape[1] / len(linear) + 1e-3])[0]
     return {"competing": competing, "surprise": part.encoder.surprise(part.values).max(axis=0)}
 
 
@@ -156,7 +155,9 @@ def _assemble(
             float(np.average(label, weights=weight)) for label, weight in map(prepared.outcomes.at, horizons)
         ),
         short_form=tuple(names[j] for j in final["short_form"]),
-        profiles={column.name: profile(table[column.name], column) for column in kept},
+        profiles={
+            column.name: profile(table[column.name], column, prepared.outcomes.sampling) for column in kept
+        },
         groups=linked_groups(part.encoder, prepared.predictors, columns),
         implied=implied_values(table, [column for column in kept if not column.sources]),
     )

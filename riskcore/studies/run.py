@@ -66,6 +66,7 @@ def _summary(prepared: Prepared) -> Summary:
         cohort=prepared.cohort.name,
         synthetic=prepared.cohort.synthetic,
         patients=len(event),
+        people=int(prepared.patient.max()) + 1,
         events=int(event.sum()),
         outcome_values=outcome_counts(prepared.cohort, spec.outcome).to_dict(),
         centres=prepared.cohort.table[spec.centre].nunique() if spec.centre else None,

@@ -1,5 +1,6 @@
 """A finished study: a table of scores, the aggregate tables made from it, and the risk model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -8,13 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
-from riskcore.cohort import Cohort, Column, Source
+from riskcore.cohort import Cohort, Column, ReadOptions, Source
 from riskcore.errors import RiskcoreError
 from riskcore.metrics import Choice, choose
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.notices import Frozen, Notice
 from riskcore.risk.model import RiskModel
-from riskcore.spec import Spec
+from riskcore.spec import Spec, one_or_several
 from riskcore.studies.outcomes import Outcomes
 from riskcore.studies.splits import VALIDATION
 
@@ -39,7 +40,9 @@ class Step(Frozen):
 class Summary(Frozen):
     cohort: str
     synthetic: bool
+    #: Rows, which are more than the `people` where an id is repeated.
     patients: int
+    people: int
     events: int
     #: The patients with each value of the outcome.
     outcome_values: dict[str, int]
@@ -126,6 +129,10 @@ def at_horizon(table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
     return table if horizon is None else table[table["horizon"] == horizon]
 
 
+def _readable(source: Cohort | Source) -> Source:
+    return source.table if isinstance(source, Cohort) else source
+
+
 def plain(value: Any) -> Any:
     """A number as JSON takes it."""
     return None if value is None or not np.isfinite(value) else float(value)
@@ -207,25 +214,33 @@ class Study:
             self, patients=None, notices=tuple(each for each in self.notices if not each.quotes_cells)
         )
 
-    def predict(self, source: Source) -> pd.DataFrame:
-        """The id, `risk` (or `risk_<horizon>`) and `notices` of each patient in a file or a DataFrame."""
+    def predict(self, source: Cohort | Source, options: ReadOptions | None = None) -> pd.DataFrame:
+        """Each patient's id, `risk` (or `risk_<horizon>`) and `notices`. A DataFrame keeps its index."""
         from riskcore.studies.predict import predict
 
-        return predict(self, source).table
+        source = _readable(source)
+        table = predict(self, source, options).table
+        return (
+            table.set_axis(source.index[table.index - 1])
+            if isinstance(source, pd.DataFrame)
+            else table.reset_index(drop=True)
+        )
 
     def validate(
         self,
-        source: Source,
+        source: Cohort | Source,
+        options: ReadOptions | None = None,
         *,
         columns: dict[str, str] | None = None,
         event: str | None = None,
-        censored: tuple[str, ...] = (),
+        censored: str | Sequence[str] = (),
     ) -> "Evaluation":
-        """The risk model on another cohort. The options give that file's own names and outcome values."""
+        """The risk model on another cohort. The keywords give that file's own names and outcome values."""
         from riskcore.studies.external import validate
         from riskcore.studies.matching import Matching
 
-        return validate(self, source, Matching(columns=columns or {}, event=event, censored=censored))
+        matching = Matching(columns=columns or {}, event=event, censored=one_or_several(censored))
+        return validate(self, _readable(source), matching, options)
 
     def refit(self, name: str) -> "Refitted":
         """A candidate, such as "rf/cost60", fitted again on the training patients."""

@@ -7,13 +7,15 @@ import pandas as pd
 
 from riskcore.cohort import Column
 from riskcore.metrics import auc, confusion, cumulative_incidence, performance, risk_groups
-from riskcore.risk.consultation import shown
+from riskcore.risk.cautions import shown
 from riskcore.studies.outcomes import Outcomes
 from riskcore.studies.splits import VALIDATION
 from riskcore.studies.study import Half, Patients
 
 #: A candidate flags a patient at this score.
 FLAG_AT = 0.5
+#: A description of fewer patients than this would give their own values away.
+FEWEST_DESCRIBED = 5
 #: Every whole percent, and 1 / (1 + N) for each cost ratio N from 1/10 to 100.
 CUTOFFS = np.unique(
     np.concatenate([np.arange(101) / 100, 1 / np.arange(2, 102), 1 - 1 / np.arange(2, 12)]).round(12)
@@ -131,12 +133,15 @@ def incidence_table(outcomes: Outcomes, horizons: Sequence[float]) -> pd.DataFra
 def table_one(table: pd.DataFrame, columns: Sequence[Column], outcome: pd.Series) -> pd.DataFrame:
     """Each `column` described in each `group`: all patients (""), then each value of the outcome."""
     rows = []
-    for group, cells in [("", table), *table.groupby(outcome)]:
+    groups = [(value, cells) for value, cells in table.groupby(outcome) if len(cells) >= FEWEST_DESCRIBED]
+    for group, cells in [("", table), *groups]:
         for column in columns:
             known, texts = cells[column.name].dropna(), {}
             if column.kind == "numeric":
                 low, middle, high = (shown(value) for value in known.quantile([0.25, 0.5, 0.75]))
-                texts["median (quartiles)"] = f"{middle} ({low} to {high})" if len(known) else "–"
+                texts["median (quartiles)"] = (
+                    f"{middle} ({low} to {high})" if len(known) >= FEWEST_DESCRIBED else "–"
+                )
             else:
                 counts = known.value_counts().reindex(column.levels, fill_value=0)
                 texts = {

@@ -1,18 +1,19 @@
 """One patient in front of one study: all that the Patient page and the handout say, as numbers and words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from riskcore.metrics import logit
 from riskcore.risk import consultation
-from riskcore.risk.consultation import Assessment, shown
-from riskcore.risk.model import Plan, Value
-from riskcore.risk.what_if import sweep
+from riskcore.risk.cautions import shown
+from riskcore.risk.consultation import Assessment
+from riskcore.risk.model import Plan, Value, roots
+from riskcore.risk.outlook import Outlook
+from riskcore.risk.what_if import Changes, changed, sweep
 from riskcore.studies import words
 from riskcore.studies.study import Study
 
@@ -43,44 +44,35 @@ class Visit:
         return self.study.horizons.index(self.horizon)
 
     @cached_property
-    def _shift(self) -> np.ndarray | None:
-        """The kept model has memorised its own patients. This takes that out of each of their plans."""
-        if self.held_out is None:
-            return None
-        model = self.study.model
-        x = model.encoder.fill(model.values([self.plan]))
-        held_out, kept = (
-            model.from_now(risks, x, self.now)[0] for risks in (self.held_out[None], model.fit.risks(x))
-        )
-        return logit(held_out) - logit(kept)
-
-    def honest(self, risks: np.ndarray) -> np.ndarray:
-        """Risks by horizon from the kept model, as they are to be shown for this patient."""
-        return (
-            risks if self._shift is None else np.fmax.accumulate(expit(logit(risks) + self._shift), axis=-1)
+    def outlook(self) -> Outlook:
+        """The kept model has memorised its own patients. The shift takes that out of each of their plans."""
+        model, held_out = self.study.model, self.held_out
+        return Outlook(
+            model,
+            self.now,
+            None if held_out is None else logit(held_out) - logit(model.risks([self.plan])[0]),
         )
 
     def assess(self, plan: Plan) -> Assessment | None:
-        found = consultation.assess(self.study.model, plan, self.now)
-        if found is None:
-            return None
-        return replace(
-            found, risks=self.honest(found.risks), low=self.honest(found.low), high=self.honest(found.high)
-        )
+        return consultation.assess(self.outlook, plan)
+
+    def changed(self, changes: Changes, linked: bool = True) -> dict[str, Value]:
+        """Another plan for this patient. Her age at entry sets the clock of all her plans, so it stays."""
+        return changed(self.study.model, self.plan, changes, linked, entry_inputs(self.study))
 
     @cached_property
     def assessment(self) -> Assessment | None:
         return self.assess(self.plan)
 
     def sweep(self, name: str, linked: bool) -> pd.DataFrame:
-        values, risks = sweep(self.study.model, self.plan, name, self.now, linked)
-        return pd.DataFrame({"value": values, "risk": self.honest(risks)[:, self.index]})
+        values, risks = sweep(self.outlook, self.plan, name, linked, entry_inputs(self.study))
+        return pd.DataFrame({"value": values, "risk": risks[:, self.index]})
 
     def reasons(self, most: int = 7) -> tuple[float, pd.DataFrame]:
         """The typical patient's risk, and each `reason` with its `change`, which add up to this patient's."""
         assert self.assessment
         model = self.study.model
-        typical, table = consultation.reasons(model, self.plan, self.index, self.now)
+        typical, table = consultation.reasons(Outlook(model, self.now), self.plan, self.index)
         values = model.completed([self.plan])[0]
         known = table.loc[table["predictors"].map(bool).astype(bool)]
         rows = [(self._group_words(row.predictors, values), row.change) for row in known[:most].itertuples()]
@@ -114,11 +106,9 @@ class Visit:
         event, competing = (np.interp(self.now, time, curve) for curve in curves)
         return np.clip((average - event) / max(1 - event - competing, 0.02), 0, 1)
 
-    @property
+    @cached_property
     def entry_age(self) -> float | None:
-        follow_up = self.study.spec.follow_up
-        age = self.plan.get(follow_up.entry) if follow_up and follow_up.entry else None
-        return None if age is None else float(age)
+        return entry_age(self.study, self.plan)
 
     @property
     def outcome(self) -> str:
@@ -167,20 +157,23 @@ class Visit:
 
     def certainty_words(self) -> str | None:
         """None until the refits have been made."""
-        found = consultation.bootstrap_range(self.study.model, self.plan, self.now)
+        found = consultation.bootstrap_range(self.outlook, self.plan)
         if found is None:
             return None
         assert self.assessment
         risk = self.assessment.risks[self.index]
         middle = f"The best single estimate is {words.in_100(risk)}. " * self.assessment.is_vague(self.index)
-        ends = words.span_in_100(*self.honest(found)[:, self.index])
+        ends = words.span_in_100(*found[:, self.index])
         return f"{middle}A model built on another sample of patients would likely say {ends}."
 
     def unknown_words(self) -> str | None:
         assert self.assessment
         if not self.assessment.is_vague(self.index):
             return None
-        names = words.in_a_row([f"“{self.study.label(name)}”" for name in self.assessment.worth_finding])
+        columns = self.study.model.columns
+        wanted = (root for name in self.assessment.worth_finding for root in roots(name, columns))
+        labels = [f"“{columns[name].label}”" for name in dict.fromkeys(wanted) if name not in self.plan]
+        names = words.in_a_row(labels[:5])
         worth = f" Most worth finding out: {names}." * bool(names)
         return f"The unknown inputs could move this risk a lot, so a span is shown.{worth}"
 
@@ -192,6 +185,18 @@ class Visit:
             return "About the same"
         vague = other.is_vague(self.index) or self.assessment.is_vague(self.index)
         return f"{'About ' * vague}{abs(change)} {'more' if change > 0 else 'fewer'} in 100"
+
+
+def entry_inputs(study: Study) -> tuple[str, ...]:
+    """The inputs that give the age at entry, where the model takes it."""
+    entry = study.spec.follow_up.entry if study.spec.follow_up else None
+    return roots(entry, study.model.columns) if entry in study.model.columns else ()
+
+
+def entry_age(study: Study, plan: Plan) -> float | None:
+    entry = study.spec.follow_up.entry if study.spec.follow_up else None
+    age = study.model.completed([plan])[0].get(entry) if entry else None
+    return None if age is None else float(age)
 
 
 def cohort_row(study: Study, position: int) -> tuple[dict[str, Value], np.ndarray]:

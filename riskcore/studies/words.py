@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from riskcore.cohort import describe
+from riskcore.cohort.recipes import Rule
 from riskcore.spec import Spec
 from riskcore.studies.outcomes import plain_event
 from riskcore.studies.study import Study
@@ -124,10 +126,27 @@ def built_on(study: Study) -> str:
     summary = study.summary
     centres = f" at {summary.centres:,} centres" if summary.centres else ""
     opening = f"{summary.recalibrated} Recalibrated to" if summary.recalibrated else "Built on"
-    return (
-        f"{opening} {summary.patients:,} {'synthetic ' * summary.synthetic}patients{centres}"
-        f" ({summary.cohort}), {summary.events:,} of whom had {event(study)}."
+    people = (
+        f"{summary.people:,} {'synthetic ' * summary.synthetic}patients{centres}, from “{summary.cohort}”"
     )
+    if summary.people < summary.patients:
+        return (
+            f"{opening} {summary.patients:,} records of {people}. {summary.events:,} records had"
+            f" {event(study)}."
+        )
+    return f"{opening} {people}. Of them, {summary.events:,} had {event(study)}."
+
+
+def kinds_excluded(study: Study) -> list[Rule]:
+    """The exclusions that describe a kind of patient, and do not name one."""
+    ids = {study.spec.id, *(column.name for column in study.columns if column.kind == "identifier")}
+    return [rule for rule in study.spec.exclusions if not any(each.column in ids for each in rule.conditions)]
+
+
+def applies_to(study: Study) -> str:
+    """What the model was built on, and whom it is not for."""
+    rules = "; or where ".join(map(describe, kinds_excluded(study)))
+    return built_on(study) + (f" It is not for patients where {rules}." if rules else "")
 
 
 def duration(seconds: float) -> str:

@@ -1,16 +1,19 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from riskcore import RiskcoreError
+from riskcore import RiskcoreError, run_study
 from riskcore.reports.cards import cards
 from riskcore.risk.consultation import assess, bootstrap_range, reasons
+from riskcore.risk.outlook import Outlook
 from riskcore.risk.what_if import changed, sweep
 from riskcore.studies import words
 from riskcore.studies.risk_fit import refit_on_samples
 from riskcore.studies.visit import Visit, cohort_row
 from riskcore.tasks import Runner
+from tests.cohorts import time_table
 
 HIGH = {
     "age": 60.0,
@@ -28,7 +31,7 @@ def model(yes_no_study):
 
 
 def test_an_empty_form_has_no_risk(model):
-    assert assess(model, {}) is None
+    assert assess(Outlook(model), {}) is None
 
 
 def test_an_unknown_dose_follows_the_known_one(model):
@@ -37,10 +40,12 @@ def test_an_unknown_dose_follows_the_known_one(model):
 
 
 def test_unknowns_that_matter_give_a_span_and_are_named(model):
-    vague = assess(model, {"age": 60.0})
+    vague = assess(Outlook(model), {"age": 60.0})
     assert vague.is_vague(0)
     assert vague.worth_finding[0] in ("mean_dose_gy", "max_dose_gy")
-    assert not assess(model, {name: value for name, value in HIGH.items() if name != "age"}).is_vague(0)
+    assert not assess(
+        Outlook(model), {name: value for name, value in HIGH.items() if name != "age"}
+    ).is_vague(0)
 
 
 @pytest.mark.parametrize(
@@ -52,12 +57,12 @@ def test_unknowns_that_matter_give_a_span_and_are_named(model):
     ],
 )
 def test_what_the_cohort_did_not_cover_is_a_warning(model, change, code):
-    assert not assess(model, HIGH).notices
-    assert [notice.code for notice in assess(model, HIGH | change).notices] == [code]
+    assert not assess(Outlook(model), HIGH).notices
+    assert [notice.code for notice in assess(Outlook(model), HIGH | change).notices] == [code]
 
 
 def test_reasons_add_up_and_take_linked_inputs_as_one(model):
-    typical, table = reasons(model, HIGH)
+    typical, table = reasons(Outlook(model), HIGH)
     assert typical == pytest.approx(model.risks([model.typical])[0, 0])
     assert typical + table["change"].sum() == pytest.approx(model.risks([HIGH])[0, 0])
     assert set(table["predictors"][0]) == {"mean_dose_gy", "max_dose_gy"}
@@ -70,16 +75,16 @@ def test_linked_inputs_follow_unless_told_not_to(model):
 
 
 def test_a_sweep_covers_the_cohorts_range(model):
-    values, risks = sweep(model, HIGH, "mean_dose_gy")
+    values, risks = sweep(Outlook(model), HIGH, "mean_dose_gy")
     profile = model.blueprint.profiles["mean_dose_gy"]
     assert (values[0], values[-1]) == (profile.low, profile.high)
     assert risks[-1, 0] > 5 * risks[0, 0]
 
 
 def test_the_range_comes_from_thirty_refits(yes_no_study, model):
-    assert bootstrap_range(model, HIGH) is None
+    assert bootstrap_range(Outlook(model), HIGH) is None
     model = replace(model, refits=refit_on_samples(yes_no_study, Runner(jobs=1)))
-    low, high = bootstrap_range(model, HIGH)[:, 0]
+    low, high = bootstrap_range(Outlook(model), HIGH)[:, 0]
     assert len(model.replicates) == 30
     assert 0.1 < low < model.risks([HIGH])[0, 0] < high < 0.9
 
@@ -119,10 +124,37 @@ def test_remaining_risk_is_conditional_on_being_event_free(time_study):
     model, plan = time_study.model, {"age": 75.0, "size_mm": 35.0, "grade": "high"}
     risk, x = model.risks([plan])[0], model.encoder.fill(model.values([plan]))
     line = model.arrays["competing"][0]
-    competing = 1 / (1 + np.exp(-line[0] - x[0] @ line[1:]))
-    remaining = assess(model, plan, now=2.0).risks
+    competing = (1 - risk[0]) / (1 + np.exp(-line[0] - x[0] @ line[1:]))
+    remaining = assess(Outlook(model, 2.0), plan).risks
     assert competing > 0.02
-    assert remaining == pytest.approx((risk - risk[0]) / (1 - risk[0] - competing))
-    between = assess(model, plan, now=3.5).risks
+    assert remaining == pytest.approx((risk - risk[0]) / (1 - risk[0] - competing), abs=1e-9)
+    between = assess(Outlook(model, 3.5), plan).risks
     assert np.isnan(between[0])
     assert 0 < between[1] < remaining[1]
+
+
+def test_a_flat_curve_leaves_some_risk_and_a_steep_one_no_certainty(time_study):
+    model = time_study.model
+    x = model.encoder.fill(model.values([{"age": 84.0, "size_mm": 40.0}] * 2))
+    flat, steep = Outlook(model, 2.0).risks(x, np.array([[0.4, 0.4, 0.4], [0.6, 0.9, 0.98]]))[:, -1]
+    assert flat > 0.1
+    assert steep < 0.99
+
+
+def test_a_derived_entry_age_sets_the_clock_and_stays_fixed_in_scenarios():
+    table = time_table().assign(entered="2010-01-01", exit_age=lambda rows: rows["age"] + 1 + rows["years"])
+    table["born"] = [f"{2010 - age}-01-01" for age in table.pop("age")]
+    study = run_study(
+        table.drop(columns="years"),
+        outcome="status",
+        event="relapse",
+        quick=True,
+        folds=2,
+        jobs=1,
+        derived=[{"kind": "interval", "name": "entry_age", "start": "born", "end": "entered"}],
+        follow_up={"time": "exit_age", "entry": "entry_age", "censored": "censored", "horizons": [5]},
+    )
+    plan = {"born": pd.Timestamp("1950-01-01"), "entered": pd.Timestamp("2010-01-01"), "size_mm": 20.0}
+    visit = Visit(study, plan, 5.0)
+    assert visit.outcome.endswith("by age 65")
+    assert visit.changed({"born": pd.Timestamp("1970-01-01")}) == plan

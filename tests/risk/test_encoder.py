@@ -42,3 +42,10 @@ def test_the_linear_member_takes_a_dose_as_yes_no_with_interactions_and_trees_ta
     x = encoder.fill(np.array([[40.0, 80, 150, 2]]))
     assert linear_view(encoder, x, np.array([[0, 2]])).tolist() == [[40, 80, 0, 0, 1, 1, 40]]
     assert tree_view(encoder, x).tolist() == [[40, 80, 150, 0, 0, 1]]
+
+
+def test_sampling_weights_give_the_populations_mean():
+    values, sampling = np.array([[0.0]] * 50 + [[1.0]] * 50), np.repeat([9.0, 1.0], 50)
+    assert Encoder.fit(values, np.array([0]), sampling=sampling).fill(np.array([[np.nan]])) == pytest.approx(
+        0.1
+    )

@@ -123,6 +123,11 @@ def test_bad_follow_up_names_the_rows_or_the_limit(cell, follow_up, message):
         over_time(table, **follow_up)
 
 
+def test_a_copy_of_the_follow_up_time_is_a_leak():
+    table = time_table().assign(days=lambda rows: (rows["years"] * 365).round())
+    assert {notice.column for notice in over_time(table).notices if notice.code == "leak"} == {"days"}
+
+
 def test_follow_up_cut_at_exactly_five_years_works_at_five():
     table = time_table()
     cut = table.assign(

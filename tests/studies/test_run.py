@@ -97,6 +97,40 @@ def test_derived_columns_are_computed_for_a_new_patient():
         "regimen: taxol": "yes",
     }
     assert study.predict(pd.DataFrame([plan]))["risk"][0] == study.model.risks([plan])[0, 0]
+    notices = study.predict(
+        pd.DataFrame([plan | {"fractions": 8, "per_fraction": 4.5}, plan | {"fractions": None}])
+    )["notices"]
+    assert "Per fraction of 4.5 is outside the cohort's range" in notices[0]
+    assert "Per fraction does not count yet" in notices[1]
+
+
+def test_risks_line_up_with_a_dataframes_own_rows(yes_no_study):
+    table = yes_no_table(50, seed=2).sort_values("mean_dose_gy")
+    table["risk"] = yes_no_study.predict(table)["risk"]
+    assert table["risk"].tolist() == yes_no_study.predict(table.reset_index(drop=True))["risk"].tolist()
+    assert yes_no_study.predict(read_cohort(table))["risk"].tolist() == table["risk"].tolist()
+
+
+def test_a_kind_of_patient_that_was_excluded_is_told_so_and_a_lone_outcome_is_not_described():
+    table = time_table().assign(baseline=np.arange(600) % 5)
+    table.loc[0, "status"] = "transplant"
+    study = run_study(
+        table,
+        outcome="status",
+        event="relapse",
+        drop=["baseline"],
+        quick=True,
+        folds=2,
+        jobs=1,
+        exclusions=[{"conditions": [{"column": "baseline", "operator": ">", "value": 3}]}],
+        follow_up={"time": "years", "censored": "censored", "horizons": [5]},
+    )
+    assert study.predict(table[:5])["notices"].str.contains("does not apply").tolist() == [False] * 4 + [True]
+    assert (
+        not study.predict(table[:5].drop(columns="baseline"))["notices"].str.contains("does not apply").any()
+    )
+    assert set(study.tables["table_one"]["group"]) == {"", "censored", "relapse", "death"}
+    assert "transplant (n" not in study_report(study, Record(name="Rare")).replace("\xa0", " ")
 
 
 def test_a_candidate_refitted_gives_its_stored_validation_scores(yes_no_study):

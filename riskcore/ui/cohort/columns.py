@@ -11,7 +11,7 @@ from riskcore.charts.theme import SKY
 from riskcore.cohort import Cohort, Column, Override, as_text
 from riskcore.cohort.wording import count, listed
 from riskcore.jobs.drafts import Draft
-from riskcore.risk.consultation import shown
+from riskcore.risk.cautions import shown
 from riskcore.ui import link, show
 from riskcore.ui.cohort import checks, fields
 from riskcore.ui.cohort.stages import Stages

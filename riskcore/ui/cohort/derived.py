@@ -21,7 +21,7 @@ from riskcore.cohort.recipes import Bed, Ced, Combination, Endpoint, Interval, R
 from riskcore.cohort.wording import count, listed
 from riskcore.errors import RiskcoreError
 from riskcore.jobs.drafts import Draft
-from riskcore.risk.consultation import shown
+from riskcore.risk.cautions import shown
 from riskcore.ui import link, show
 from riskcore.ui.cohort import fields, rules
 from riskcore.ui.cohort.stages import Stages

@@ -9,7 +9,7 @@ import streamlit as st
 from riskcore.risk.model import RiskModel, Value
 from riskcore.risk.what_if import changed
 from riskcore.studies.study import Study
-from riskcore.studies.visit import Scenario, Visit
+from riskcore.studies.visit import Scenario, Visit, entry_age, entry_inputs
 
 MOST_SCENARIOS = 4
 
@@ -61,16 +61,16 @@ class Desk:
     def visit(self, study: Study, horizon: float | None) -> Visit:
         """Held-out risks apply to a cohort row only while the form still holds that row."""
         held_out = self.row[1] if self.row and self.row[0] == self.plan else None
-        follow_up, now = study.spec.follow_up, self.today
-        if follow_up and follow_up.entry and now is not None:
-            entry = self.plan.get(follow_up.entry)
-            now = None if entry is None else now - float(entry)
+        now = self.today
+        if now is not None and entry_inputs(study):
+            entry = entry_age(study, self.plan)
+            now = None if entry is None else now - entry
         return Visit(study, dict(self.plan), horizon, now, held_out)
 
     def scenarios(self, visit: Visit) -> list[Scenario]:
         found = []
         for each in self.alternatives:
-            plan = changed(visit.study.model, visit.plan, each.changes, each.linked)
+            plan = visit.changed(each.changes, each.linked)
             if assessment := visit.assess(plan):
                 found.append(Scenario(each.name, plan, tuple(each.changes), assessment))
         return found

@@ -9,11 +9,11 @@ import pandas as pd
 import streamlit as st
 
 from riskcore.cohort import Column, as_text
-from riskcore.risk.consultation import shown
+from riskcore.risk.cautions import shown
 from riskcore.risk.model import RiskModel, Value
 from riskcore.studies import words
 from riskcore.studies.study import Study
-from riskcore.studies.visit import Visit, cohort_row, short_form_words
+from riskcore.studies.visit import Visit, cohort_row, entry_inputs, short_form_words
 from riskcore.ui import show
 from riskcore.ui.patient.desk import Desk
 from riskcore.ui.state import hold
@@ -84,12 +84,9 @@ def form(visit: Visit, desk: Desk) -> None:
     _starting_points(study, desk)
     if desk.entered is not None:
         show.note("Values that you have not entered are typical ones, and follow those that they go with.")
-    entry = study.spec.follow_up and study.spec.follow_up.entry
-    first = list(
-        dict.fromkeys([entry, *model.short_inputs] if entry in model.columns else model.short_inputs)
-    )
+    first = list(dict.fromkeys([*entry_inputs(study), *model.short_inputs]))
     rest = [column.name for column in model.inputs if column.name not in first]
-    _fields(model, desk, [name for name in first if name])
+    _fields(model, desk, first)
     values = model.completed([desk.plan])[0]
     derived = [
         c.name
@@ -154,7 +151,7 @@ def _load_row(study: Study, desk: Desk) -> None:
 def today_field(study: Study, desk: Desk) -> None:
     follow_up = study.spec.follow_up
     assert follow_up
-    by_age = follow_up.is_age or follow_up.entry
+    by_age = follow_up.is_age or entry_inputs(study)
     hold("today", desk.today)
     st.number_input(
         (

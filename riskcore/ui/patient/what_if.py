@@ -10,10 +10,9 @@ from riskcore.cohort import EXTENSIONS, Upload
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Notice
 from riskcore.reports.cards import cards
-from riskcore.risk.consultation import shown
-from riskcore.risk.what_if import changed
+from riskcore.risk.cautions import shown
 from riskcore.studies.predict import read_patients
-from riskcore.studies.visit import Visit, plan_of
+from riskcore.studies.visit import Visit, entry_inputs, plan_of
 from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.ui.patient.desk import MOST_SCENARIOS, Alternative, Desk
@@ -65,7 +64,8 @@ def what_if(view: View, visit: Visit, desk: Desk) -> None:
 
 def _askable(visit: Visit) -> list[str]:
     model = visit.study.model
-    return list(dict.fromkeys([*model.short_inputs, *(column.name for column in model.inputs)]))
+    names = dict.fromkeys([*model.short_inputs, *(column.name for column in model.inputs)])
+    return [name for name in names if name not in entry_inputs(visit.study)]
 
 
 def _editor(visit: Visit, desk: Desk, own: Alternative) -> None:
@@ -114,7 +114,7 @@ def _editor(visit: Visit, desk: Desk, own: Alternative) -> None:
             " inputs are always estimated afresh."
         ),
     )
-    before, after = model.completed([visit.plan, changed(model, visit.plan, own.changes, own.linked)])
+    before, after = model.completed([visit.plan, visit.changed(own.changes, own.linked)])
     moved = [
         c
         for c in model.blueprint.columns
@@ -156,9 +156,10 @@ def _load(visit: Visit, desk: Desk, key: str) -> None:
     }
     differing = {name: value for name, value in given.items() if value != visit.plan.get(name)}
     # A value that the file repeats is pinned only if it would otherwise follow the others.
-    following = changed(visit.study.model, visit.plan, differing)
+    following = visit.changed(differing)
     pinned = {name: value for name, value in given.items() if following.get(name) != value}
-    desk.add_alternative(file.name.rpartition(".")[0][:40], differing | pinned | unreadable)
+    changes, askable = differing | pinned | unreadable, _askable(visit)
+    desk.add_alternative(file.name.rpartition(".")[0][:40], {n: changes[n] for n in askable if n in changes})
     st.session_state["scenario-notices"] = batch.cell_notices[0]
 
 

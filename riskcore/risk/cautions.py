@@ -1,0 +1,76 @@
+"""What about a patient the cohort did not cover."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from riskcore.cohort.schema import Column
+from riskcore.notices import Notice
+from riskcore.risk.model import Plan, RiskModel, Value, roots
+
+
+def shown(value: Value) -> str:
+    """A value as a person would write it."""
+    if isinstance(value, float | int):
+        return format(value, ",.0f" if abs(value) >= 10_000 else ".0f" if abs(value) >= 1000 else ".4g")
+    return f"{value:%d %b %Y}" if isinstance(value, date) else str(value)
+
+
+def warning(code: str, column: str | None, message: str) -> Notice:
+    return Notice(code=code, severity="warning", column=column, message=message, quotes_cells=True)
+
+
+def cautions(
+    model: RiskModel, patients: pd.DataFrame | Sequence[Plan], values: np.ndarray
+) -> list[list[Notice]]:
+    """Each patient's warnings. `values` are their coded predictors."""
+    found: list[list[Notice]] = [[] for _ in values]
+    feeders = [c for c in model.inputs if c.kind == "numeric" and c.name not in model.blueprint.predictors]
+    fed = model.values(patients, feeders) if feeders else values[:, :0]
+    for column, cells in zip((*model.predictors, *feeders), (*values.T, *fed.T), strict=True):
+        profile = model.blueprint.profiles[column.name]
+        if profile.low is None or profile.high is None:
+            continue
+        treated = "The" if column in feeders else "It counts as the end of that range, so the"
+        for row in np.flatnonzero((cells < profile.low) | (cells > profile.high)).tolist():
+            message = (
+                f"{column.title} of {shown(cells[row])} is outside the cohort's range, {shown(profile.low)}"
+                f" to {shown(profile.high)}. {treated} risk may be well off."
+            )
+            found[row].append(warning("out_of_range", column.name, message))
+    for column, cells in zip(feeders, fed.T, strict=True):
+        for row in _unused(model, column, cells, values):
+            message = f"{column.label} does not count yet: what is computed from it needs other inputs too."
+            found[row].append(warning("input_unused", column.name, message))
+    # A value is out of place if it is further from what the others imply than any patient's in the cohort.
+    excess = model.encoder.surprise(values) / np.maximum(1.25 * model.arrays["surprise"], 4.5)
+    for row in np.flatnonzero(excess.max(axis=1) > 1).tolist():
+        column = model.predictors[model.encoder.owner[excess[row].argmax()]]
+        if all(notice.column != column.name for notice in found[row]):
+            message = (
+                f"This combination is unlike any in the cohort: {column.label} does not fit the other values."
+                " Check them, and take the risk with caution."
+            )
+            found[row].append(warning("unusual_combination", column.name, message))
+    return found
+
+
+def _unused(model: RiskModel, feeder: Column, cells: np.ndarray, values: np.ndarray) -> list[int]:
+    """The rows that give this input, but where no predictor that is derived from it could be computed."""
+    fed = [feeder.name in roots(name, model.columns) for name in model.blueprint.predictors]
+    return list(np.flatnonzero(~np.isnan(cells) & np.isnan(values[:, fed]).all(axis=1)).tolist())
+
+
+def strange_levels(model: RiskModel, plan: Plan) -> list[Notice]:
+    """For a plan. The reader says the same of a file, and names the cell."""
+    return [
+        warning(
+            "unseen_level",
+            c.name,
+            f'{c.label}: the model never saw "{plan[c.name]}", so it counts as unknown.',
+        )
+        for c in model.inputs
+        if c.kind == "categorical" and c.name in plan and plan[c.name] not in c.levels
+    ]
