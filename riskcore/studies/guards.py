@@ -237,11 +237,7 @@ def time_copies(values: np.ndarray, columns: Sequence[Column], time: np.ndarray)
     found = []
     for column, rank in zip((column for column in columns if not column.levels), ranks.T, strict=True):
         known = ~np.isnan(rank)
-        if (
-            known.sum() >= 20
-            and np.ptp(own[known])
-            and abs(np.corrcoef(rank[known], own[known])[0, 1]) > 0.95
-        ):
+        if known.sum() >= 20 and np.ptp(own[known]) and np.corrcoef(rank[known], own[known])[0, 1] > 0.95:
             message = (
                 f'"{column.name}" goes almost exactly with the follow-up time, which is not known at the'
                 " start. It would give the outcome away. Leave it out of the predictors."

@@ -125,7 +125,9 @@ def test_bad_follow_up_names_the_rows_or_the_limit(cell, follow_up, message):
 
 def test_a_copy_of_the_follow_up_time_is_a_leak():
     table = time_table().assign(days=lambda rows: (rows["years"] * 365).round())
-    assert {notice.column for notice in over_time(table).notices if notice.code == "leak"} == {"days"}
+    assert {notice.column for notice in over_time(table, horizons=[1]).notices if notice.code == "leak"} == {
+        "days"
+    }
 
 
 def test_follow_up_cut_at_exactly_five_years_works_at_five():

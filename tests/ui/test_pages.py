@@ -89,6 +89,27 @@ def test_a_scenario_moves_linked_inputs_and_no_value_enters_the_link(visit, yes_
     assert "63.5" not in str(dict(app.query_params))
 
 
+def test_a_scenario_is_loaded_from_a_one_row_file(visit, yes_no_study):
+    app = visit("patient", study=save_study(yes_no_study.without_patients()), patient="what-if")
+    labelled(app.button, "Typical").click().run()
+    app.file_uploader[0].upload("two.csv", b"smoking\nnever\ncurrent\n").run()
+    assert "A scenario is one row" in app.warning[0].value
+    app.file_uploader[0].upload("High dose.csv", b"Mean Dose Gy;smoking\n64,5;pipe\n").run()
+    assert labelled(app.text_input, "Scenario").value == "High dose"
+    assert labelled(app.number_input, "Mean dose").value == 64.5
+    assert '"pipe"' in app.warning[0].value
+
+
+def test_a_list_of_patients_gets_risks_and_notices(visit, yes_no_study):
+    app = visit("patient", study=save_study(yes_no_study), patient="list")
+    app.file_uploader[0].upload(
+        "list.csv", b"patient_id,mean_dose_gy,smoking\n007,60,<b>pipe</b>\n008,45,never\n"
+    ).run()
+    table = next(each.proto.body for each in app.get("html") if 'plain-table"' in each.proto.body)
+    assert re.findall(r">(00\d)</td><td class=words>\d+%", table) == ["007", "008"]
+    assert "&lt;b&gt;pipe" in table
+
+
 def test_a_patient_who_is_still_well_gets_the_risk_that_remains(visit, time_study):
     app = visit("patient", study=save_study(time_study.without_patients()), horizon="8")
     labelled(app.button, "Typical").click().run()
