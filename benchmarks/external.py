@@ -4,11 +4,9 @@ The targets are an AUC of 0.70 for both, and a scaled Brier score of 0.12 for th
 Run as `python -m benchmarks.external`.
 """
 
-from pathlib import Path
-
 import riskcore
+from benchmarks.cohorts import FOLDER
 
-COHORTS = Path(__file__).resolve().parents[2] / "shared" / "cohorts"
 PAIRS = (
     ("rotterdam_rfs", "gbsg_rfs", "recurrence or death"),
     ("bmj2022_development", "bmj2022_validation", "recurrence"),
@@ -19,9 +17,9 @@ def main() -> None:
     follow_up = {"time": "time_years", "censored": "censored", "horizons": (5,)}
     for development, external, event in PAIRS:
         study = riskcore.run_study(
-            COHORTS / f"{development}.csv", outcome="event", event=event, follow_up=follow_up, jobs=1
+            FOLDER / f"{development}.csv", outcome="event", event=event, follow_up=follow_up, jobs=1
         )
-        found = study.validate(COHORTS / f"{external}.csv")
+        found = study.validate(FOLDER / f"{external}.csv")
         print(f"\n{development} -> {external}: {found.patients:,} patients, {found.events:,} events")
         print(found.intervals.drop(columns="method").to_string(index=False, float_format="{:.4f}".format))
         for notice in found.notices:

@@ -3,7 +3,7 @@
 Usage: python -m benchmarks.weka_speed [--jars FOLDER] [--only PATTERN] [--cohort NAME] [--without-weka]
 
 Each side is a fresh process, timed from start to exit. Ours reads the cohort, fills gaps and resamples in
-every fold; Weka is handed prepared tables. The whole grid takes Weka over 20 minutes.
+every fold; Weka is handed prepared tables. The whole grid takes Weka about 12 minutes.
 """
 
 import argparse
