@@ -103,7 +103,8 @@ def sample_size_chart(table: pd.DataFrame) -> go.Figure:
         hoverinfo="skip",
     )
     axis = {"range": [0, 1.5], "tickvals": [0, 0.5, 1, 1.5], "ticktext": ["0", "half", "enough", "more"]}
-    drawn = figure([bars], height=80 + 46 * len(table), xaxis=axis, yaxis=_rows_axis(list(table["aim"])))
+    rows = _rows_axis(list(table["aim"])) | {"showgrid": False}
+    drawn = figure([bars], height=80 + 46 * len(table), xaxis=axis, yaxis=rows)
     return drawn.add_vline(1, line={"color": INK, "width": 1.5, "dash": "dot"})
 
 

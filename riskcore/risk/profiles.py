@@ -13,14 +13,51 @@ from riskcore.risk.model import Profile, Value, roots
 LINKED = 0.5
 
 
-def profile(cells: pd.Series, column: Column, sampling: np.ndarray) -> Profile:
-    known, weight = cells.dropna(), sampling[cells.notna()]
-    if known.empty or column.kind not in ("numeric", "categorical"):
+def profiles(
+    table: pd.DataFrame,
+    columns: Sequence[Column],
+    sampling: np.ndarray,
+    encoder: Encoder,
+    predictors: Sequence[Column],
+) -> dict[str, Profile]:
+    """Each column's range and typical value.
+
+    Medians and commonest levels, each taken alone, can make an impossible patient: a photon boost of no
+    dose. So a predictor is typical of the patients who have the typical level of the categories linked to it.
+    """
+    position = {column.name: j for j, column in enumerate(predictors)}
+    linked = _closeness(encoder, len(predictors)) >= LINKED
+    found: dict[str, Profile] = {}
+    with_level: dict[int, np.ndarray] = {}
+    for column in sorted(columns, key=lambda column: column.kind != "categorical"):
+        cells, j = table[column.name], position.get(column.name)
+        rows = cells.notna().to_numpy()
+        for i, alike in with_level.items():
+            if j is not None and linked[i, j] and (rows & alike).sum() >= 20:
+                rows = rows & alike
+        found[column.name] = _profile(cells, column, sampling, rows)
+        if j is not None and column.kind == "categorical":
+            with_level[j] = (cells == found[column.name].typical).to_numpy(bool, na_value=False)
+    return {column.name: found[column.name] for column in columns}
+
+
+def _profile(cells: pd.Series, column: Column, sampling: np.ndarray, rows: np.ndarray) -> Profile:
+    if not rows.any() or column.kind not in ("numeric", "categorical"):
         return Profile()
     if column.kind == "categorical":
-        return Profile(typical=str(pd.Series(weight, known.array).groupby(level=0).sum().idxmax()))
-    median = np.quantile(known, 0.5, weights=weight, method="inverted_cdf")
+        return Profile(
+            typical=str(pd.Series(sampling[rows], cells[rows].array).groupby(level=0).sum().idxmax())
+        )
+    known = cells.dropna()
+    median = np.quantile(cells[rows], 0.5, weights=sampling[rows], method="inverted_cdf")
     return Profile(typical=median, low=known.min(), high=known.max(), whole=bool((known % 1 == 0).all()))
+
+
+def _closeness(encoder: Encoder, predictors: int) -> np.ndarray:
+    """For each pair of predictors, the strongest correlation between their encoded columns."""
+    closeness = np.zeros((predictors, predictors))
+    np.maximum.at(closeness, (encoder.owner[:, None], encoder.owner), np.abs(encoder.correlation))
+    return closeness
 
 
 def linked_groups(
@@ -33,9 +70,7 @@ def linked_groups(
     names = [column.name for column in predictors]
     if len(names) == 1:
         return (tuple(names),)
-    closeness = np.zeros((len(names), len(names)))
-    np.maximum.at(closeness, (encoder.owner[:, None], encoder.owner), np.abs(encoder.correlation))
-    distance = squareform(np.clip(1 - closeness, 0, 1), checks=False)
+    distance = squareform(np.clip(1 - _closeness(encoder, len(names)), 0, 1), checks=False)
     cluster = fcluster(linkage(distance, "average"), 1 - LINKED, "distance")
     for i, name in enumerate(names):
         family = [names.index(root) for root in roots(name, columns) if root in names]

@@ -13,7 +13,7 @@ from riskcore.metrics import logit
 from riskcore.risk.encoder import coded
 from riskcore.risk.ensemble import Ensemble, Fit, Settings
 from riskcore.risk.model import Blueprint, RiskModel, roots
-from riskcore.risk.profiles import implied_values, linked_groups, profile, short_form
+from riskcore.risk.profiles import implied_values, linked_groups, profiles, short_form
 from riskcore.studies import tune_binary, tune_horizons
 from riskcore.studies.censoring import censoring_strata
 from riskcore.studies.outcomes import horizons_of
@@ -155,9 +155,7 @@ def _assemble(
             float(np.average(label, weights=weight)) for label, weight in map(prepared.outcomes.at, horizons)
         ),
         short_form=tuple(names[j] for j in final["short_form"]),
-        profiles={
-            column.name: profile(table[column.name], column, prepared.outcomes.sampling) for column in kept
-        },
+        profiles=profiles(table, kept, prepared.outcomes.sampling, part.encoder, prepared.predictors),
         groups=linked_groups(part.encoder, prepared.predictors, columns),
         implied=implied_values(table, [column for column in kept if not column.sources]),
     )

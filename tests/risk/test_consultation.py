@@ -13,7 +13,7 @@ from riskcore.studies import words
 from riskcore.studies.risk_fit import refit_on_samples
 from riskcore.studies.visit import Visit, cohort_row
 from riskcore.tasks import Runner
-from tests.cohorts import time_table
+from tests.cohorts import time_table, yes_no_table
 
 HIGH = {
     "age": 60.0,
@@ -59,6 +59,17 @@ def test_unknowns_that_matter_give_a_span_and_are_named(model):
 def test_what_the_cohort_did_not_cover_is_a_warning(model, change, code):
     assert not assess(Outlook(model), HIGH).notices
     assert [notice.code for notice in assess(Outlook(model), HIGH | change).notices] == [code]
+
+
+def test_the_typical_patient_has_the_dose_of_the_typical_boost():
+    table = yes_no_table()
+    table["boost"] = np.resize(["photons", "photons", "photons", "electrons", "electrons", "no", "no"], 400)
+    table["boost_dose_gy"] = np.where(table["boost"] == "photons", 10.0, 0.0)
+    lean = {"folds": 2, "learners": ["nb"], "resamplers": ["none"], "sweep": []}
+    model = run_study(table, outcome="toxicity", **lean).model
+    assert table["boost_dose_gy"].median() == 0
+    assert (model.typical["boost"], model.typical["boost_dose_gy"]) == ("photons", 10)
+    assert not assess(Outlook(model), model.typical).notices
 
 
 def test_reasons_add_up_and_take_linked_inputs_as_one(model):

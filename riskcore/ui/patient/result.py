@@ -82,7 +82,7 @@ def details(view: View, visit: Visit, desk: Desk) -> None:
     typical, reasons = visit.reasons()
     st.subheader("Why", anchor=False)
     if reasons.empty:
-        show.note("This is the typical patient: every input is at the cohort's median or commonest value.")
+        show.note("This is the typical patient: every input is at its usual value in the cohort.")
         return
     risk = words.in_100(visit.assessment.risks[visit.index])
     show.note(
