@@ -1,5 +1,6 @@
 """The commands. With `--json`, standard output is one JSON document. A refusal exits 2 with one message."""
 
+import io
 import sys
 
 import typer
@@ -29,6 +30,8 @@ app.command("export")(files.export_study)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
     except RiskcoreError as error:

@@ -38,6 +38,14 @@ def test_an_example_is_written_and_inspected(command):
     assert columns["desquamation"]["levels"] == ["no", "yes"]
 
 
+def test_names_are_printed_whatever_the_locale(command, monkeypatch):
+    yes_no_table().rename(columns={"age": "âge"}).to_csv("accents.csv", index=False)
+    output = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
+    monkeypatch.setattr("sys.stdout", output)
+    assert command("inspect accents.csv")[0] == 0
+    assert "âge" in output.buffer.getvalue().decode()
+
+
 def test_a_study_is_run_exported_and_used(command):
     code, out, _ = command(
         "study cohort.csv --outcome toxicity --drop centre --quick --folds 2 --sweep rf --penalties 5,10"
