@@ -114,7 +114,7 @@ def _title_row(
                         _page_link(each)
             st.session_state["presenting"] = link.presenting()
             st.toggle("Present", key="presenting", on_change=_switch_presentation)
-            script = (ASSETS / "copy_link.js").read_text()
+            script = "".join((ASSETS / name).read_text() for name in ("copy_link.js", "history.js"))
             large = f"<style>{(ASSETS / 'present.css').read_text()}</style>" if link.presenting() else ""
             st.html(
                 f'<button class="copy-link">Copy link</button>{large}<script>{script}</script>',

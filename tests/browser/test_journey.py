@@ -87,6 +87,20 @@ def test_presenting_hides_the_sidebar_and_keeps_the_sliders_live(browser, addres
     assert hosts - {""} == {urlparse(address).netloc}
 
 
+def test_back_returns_to_the_last_page_as_it_was_left(browser, address, time_study):
+    page = new_page(browser)
+    page.goto(f"{address}/costs?study={save_study(time_study)}")
+    settled(page).get_by_role("slider").first.press("End")
+    page.wait_for_url("**ratio=100*")
+    go_to(page, "Patient").get_by_role("radio", name="A list of patients").click()
+    page.wait_for_url("**patient=list*")
+    settled(page).go_back()
+    expect(page.locator("h1")).to_have_text("Costs")
+    expect(page.locator(".answer")).to_contain_text("risk is 1% or more")
+    settled(page).go_forward()
+    expect(page.locator("h1")).to_have_text("Patient")
+
+
 def test_the_fullest_handout_prints_on_one_a4_page(browser, time_study):
     plan = {"age": 120.0, "size_mm": 400.0}
     visit = Visit(time_study, plan, 8.0, now=1.0)
