@@ -51,7 +51,8 @@ def test_a_copy_says_that_it_was_recalibrated(yes_no_study):
 def test_it_draws_offline_and_users_text_stays_text(yes_no_study, tmp_path):
     markup = "</script><b id=marked>x</b>"
     centres = yes_no_study.tables["centres"].replace({"group": {"North": markup}})
-    study = replace(yes_no_study, tables=yes_no_study.tables | {"centres": centres})
+    wide = yes_no_study.tables["table_one"].replace({"line": {"never": "never/" * 15}})
+    study = replace(yes_no_study, tables=yes_no_study.tables | {"centres": centres, "table_one": wide})
     path = tmp_path / "report.html"
     path.write_text(study_report(study, Record(name=markup)), encoding="utf-8")
     with chromium() as browser:
@@ -62,6 +63,8 @@ def test_it_draws_offline_and_users_text_stays_text(yes_no_study, tmp_path):
         expect(page.locator(".chart:has(svg)")).to_have_count(page.locator(".chart").count())
         assert html.unescape(page.locator("h1").inner_html()) == markup
         assert page.locator("#marked").count() == 0
+        expect(page.get_by_text("never/" * 15)).to_be_visible()
+        assert page.evaluate("document.body.scrollWidth <= document.body.clientWidth")
         with page.expect_download() as download:
             page.locator("#roc").hover()
             page.locator("#roc .modebar-btn").first.click()
