@@ -55,15 +55,20 @@ def strategies(study: Study, horizon: float | None, half: Half, ratio: float) ->
 
 
 def verdict(table: pd.DataFrame, ratio: float) -> str:
-    caught, missed, alarms, cost = table.loc["risk", ["caught", "missed", "false_alarms", "cost"]]
-    simple = min(("everybody", "nobody"), key=lambda name: table["cost"][name])
-    saving = 1 - cost / table["cost"][simple]
-    against = f"costs {saving:.0%} less than" if saving >= 0.005 else "does no better than"
+    caught, missed, alarms = table.loc["risk", ["caught", "missed", "false_alarms"]]
+    checked = f" In validation it {_saving(table['validation_cost'])}." if "validation_cost" in table else ""
     return (
         f"Flag patients whose risk is {words.cutoff(ratio)} or more: per 100 patients, that catches"
-        f" {caught:.1f} of {caught + missed:.1f} cases, with {alarms:.1f} false alarms. It {against} flagging"
-        f" {simple}."
+        f" {caught:.1f} of {caught + missed:.1f} cases, with {alarms:.1f} false alarms. It"
+        f" {_saving(table['cost'])}.{checked}"
     )
+
+
+def _saving(cost: pd.Series) -> str:
+    simple = min(("everybody", "nobody"), key=cost.__getitem__)
+    saving = 1 - cost["risk"] / cost[simple]
+    against = f"costs {saving:.0%} less than" if saving >= 0.005 else "does no better than"
+    return f"{against} flagging {simple}"
 
 
 def penalty_table(study: Study) -> pd.DataFrame:

@@ -34,10 +34,10 @@ def where_to_cut(view: View) -> None:
         key=link.choice("ratio", costs.RATIOS, start),
     )
     table = costs.strategies(study, horizon, half, ratio)
-    with sentence:
-        show.answer(costs.verdict(table, ratio))
     if len(study.halves) > 1 and half == "cv":
         table["validation_cost"] = costs.strategies(study, horizon, "validation", ratio)["cost"]
+    with sentence:
+        show.answer(costs.verdict(table, ratio))
     candidates = table[3:].sort_values("cost", kind="stable")
     leading = pd.concat([table[:3], candidates[:3]])
     _cost_table(leading, marked=[0])

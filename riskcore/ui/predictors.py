@@ -42,19 +42,19 @@ def importance(study: Study) -> None:
         else "the study's best forest"
     )
     show.note(
-        f"From “{words.candidate(forest)}”, {role}. Impurity (left) is the paper's"
+        f"From “{words.candidate(forest)}”, {role}. Impurity (left) is the published method's"
         " ranking. It favours predictors with many values, such as measurements, whether or not they help."
         " Shuffling a predictor among held-out patients (right) shows what it really adds, though predictors"
         " that stand in for each other all look small there."
     )
-    orders = {"impurity": "Impurity", "permutation": "AUC lost when shuffled"}
+    orders = {"permutation": "AUC lost when shuffled", "impurity": "Impurity"}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         order = st.radio(
             "Rank by",
             list(orders),
             format_func=orders.get,
             horizontal=True,
-            key=link.choice("rank", list(orders), "impurity"),
+            key=link.choice("rank", list(orders), "permutation"),
         )
         table = table.sort_values(order, ascending=False)
         names = _leading(list(table["predictor"]))
