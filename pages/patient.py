@@ -34,6 +34,9 @@ else:
         if assessment:  # the risk goes out first, and the slower details last
             with output:
                 result.headline(view, visit, desk)
+        elif not desk.plan:
+            with output:
+                show.note("What you enter is not stored and not in the link, so a reload clears it.")
         with inputs:
             form.form(visit, desk)
         if assessment:

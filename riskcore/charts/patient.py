@@ -46,7 +46,7 @@ def reasons_chart(table: pd.DataFrame) -> go.Figure:
         y=table["reason"].map(safe),
         orientation="h",
         marker_color=np.where(change > 0, ORANGE, BLUE),
-        text=[f"{each:+.1f}".replace("-", "−") for each in change],
+        text=[f"{each:+.1f}".replace("-", "−") if abs(each) >= 0.05 else "about 0" for each in change],
         textposition="outside",
         cliponaxis=False,
         hoverinfo="skip",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
+from riskcore.cohort.wording import count
 from riskcore.paths import ASSETS
 from riskcore.risk.model import Plan
 from riskcore.studies import words
@@ -26,9 +27,9 @@ def changes_words(visit: Visit, plan: Plan, first: Sequence[str], most: int = 3)
     names = dict.fromkeys([*first, *(column.name for column in visit.study.model.inputs)])
     changed = [name for name in names if plan.get(name) != visit.plan.get(name)]
     named = [name for name in changed if name in first][:most]
-    rest = f"; and {len(changed) - len(named)} more" * (len(changed) > len(named))
+    rest = f"; and {count(len(changed) - len(named), 'more input')}" * (len(changed) > len(named))
     return (
-        "; ".join(visit.value_words(name, plan.get(name)) for name in named) + rest or "Nothing changed yet"
+        "; ".join(visit.change_words(name, plan.get(name)) for name in named) + rest or "Nothing changed yet"
     )
 
 

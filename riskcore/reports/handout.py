@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader
 from riskcore.charts.theme import COLOURS, GREY
 from riskcore.reports.cards import cards
 from riskcore.studies import words
+from riskcore.studies.verdict import caveat
 from riskcore.studies.visit import Scenario, Visit
 
 _DASHES = ("none", "6 3", "8 3 2 3", "12 4", "12 3 2 3")
@@ -19,7 +20,8 @@ def handout(visit: Visit, scenarios: Sequence[Scenario], cutoff: str) -> str:
     assert visit.assessment
     study, model = visit.study, visit.study.model
     typical, reasons = visit.reasons(most=4)
-    warnings = [notice.message for notice in visit.assessment.notices]
+    doubt = caveat(study.tables, visit.horizon)
+    warnings = ([doubt] if doubt else []) + [notice.message for notice in visit.assessment.notices]
     warnings += [
         f"{each.name}: {n.message}"
         for each in scenarios
@@ -42,6 +44,7 @@ def handout(visit: Visit, scenarios: Sequence[Scenario], cutoff: str) -> str:
         reasons=[
             (row.reason, f"{abs(row.change) * 100:.1f} {'more' if row.change > 0 else 'fewer'} in 100")
             for row in reasons.itertuples()
+            if abs(row.change) >= 0.0005
         ],
         warnings=warnings,
         inputs=[

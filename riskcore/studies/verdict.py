@@ -54,6 +54,21 @@ def verdict(tables: Tables, horizon: float | None, cutoff: float | None = None) 
     }
 
 
+def caveat(tables: Tables, horizon: float | None) -> str | None:
+    """What whoever reads one patient's risk must know, where the model failed its check or escaped it."""
+    found = estimates(tables, horizon)
+    apart = tells_apart(found["auc"])
+    right = risks_right(found["oe"], found["slope"], of_model(tables["calibration"], horizon))
+    if apart.grade == "no":
+        return "Checked on held-out patients, this model hardly told those who had the event from the others."
+    if right.grade == "no":
+        faults = " and ".join(_faults(found["oe"], found["slope"]))
+        return f"Checked on held-out patients, this model’s risks were {faults}."
+    if "unsure" in (apart.grade, right.grade):
+        return "The check on held-out patients was too uncertain to show that this model’s risks are right."
+    return None
+
+
 def of_model(table: pd.DataFrame, horizon: float | None, model: str = "risk") -> pd.DataFrame:
     return at_horizon(table[table["model"] == model], horizon)
 
@@ -115,11 +130,7 @@ def tells_apart(auc: Estimate) -> Line:
 
 def risks_right(oe: Estimate, slope: Estimate, curve: pd.DataFrame) -> Line:
     figures = f"Observed over expected events (O/E) {with_interval(oe)}, slope {with_interval(slope)}."
-    faults = {
-        "too low overall" if oe.value > 1 else "too high overall": oe,
-        "too close to the average" if slope.value > 1 else "too extreme": slope,
-    }
-    faults = {fault: each for fault, each in faults.items() if _off(each)}
+    faults = _faults(oe, slope)
     if faults and all(_within(RIGHT, each.value) for each in faults.values()):
         return Line("partly", "Not quite", f"They are somewhat {' and '.join(faults)}. {figures}")
     if faults:
@@ -133,6 +144,14 @@ def risks_right(oe: Estimate, slope: Estimate, curve: pd.DataFrame) -> Line:
     if all(_within(RIGHT, each.low, each.high) for each in (oe, slope)):
         return Line("yes", "Yes", f"They are close to what happened. {figures}")
     return Line("partly", "Roughly", f"No clear error shows, and a large one is unlikely. {figures}")
+
+
+def _faults(oe: Estimate, slope: Estimate) -> dict[str, Estimate]:
+    possible = {
+        "too low overall" if oe.value > 1 else "too high overall": oe,
+        "too close to the average" if slope.value > 1 else "too extreme": slope,
+    }
+    return {fault: each for fault, each in possible.items() if _off(each)}
 
 
 def _within(limits: tuple[float, float], *values: float) -> bool:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from riskcore.cohort.wording import count
 from riskcore.metrics import logit
 from riskcore.risk import consultation
 from riskcore.risk.cautions import shown
@@ -89,12 +90,25 @@ class Visit:
         )
 
     def _group_words(self, names: tuple[str, ...], values: Plan) -> str:
-        others = f", with {len(names) - 1} linked" * (len(names) > 1)
+        others = f", with {count(len(names) - 1, 'linked input')}" * (len(names) > 1)
         return self.value_words(names[0], values[names[0]]) + others
 
     def value_words(self, name: str, value: Value | None) -> str:
         column = self.study.model.columns[name]
         return f"{column.label}: " + ("unknown" if value is None else f"{shown(value)} {column.unit}".strip())
+
+    def change_words(self, name: str, value: Value | None) -> str:
+        """A scenario's value. Where the present plan has no number, the estimate that it is compared with."""
+        model, said = self.study.model, self.value_words(name, value)
+        if (
+            name in self.plan
+            or name not in model.blueprint.predictors
+            or model.columns[name].kind != "numeric"
+        ):
+            return said
+        own = model.encoder.owner == model.blueprint.predictors.index(name)
+        estimate = model.encoder.fill(model.values([self.plan]))[0, own][0]
+        return f"{said} (from an estimated {shown(float(f'{estimate:.2g}'))})"
 
     @cached_property
     def average(self) -> np.ndarray:

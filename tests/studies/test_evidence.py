@@ -43,6 +43,18 @@ def test_intervals_surround_the_figures_that_the_study_reports(fixture, request)
         assert baseline["auc_gain"].value == pytest.approx(row["auc"] - baseline["auc"].value)
 
 
+def test_only_a_model_that_passed_its_check_has_no_caveat():
+    scored = yes_no(6000)
+
+    def caveat(risk):
+        table = pd.DataFrame({"y": scored.label, "p": risk})
+        return verdict.caveat(riskcore.evaluate(table, outcome="y", risk="p").tables, None)
+
+    assert caveat(scored.score) is None
+    assert "too low overall" in caveat(scored.score / 2)
+    assert "hardly told" in caveat(scored.score[::-1])
+
+
 def test_no_aggregate_holds_a_patients_score(yes_no_study):
     scores = yes_no_study.patients.score("risk")
     for name, table in yes_no_study.tables.items():

@@ -1,9 +1,12 @@
 import html
 import re
+from dataclasses import replace
 
 import pytest
 
 from riskcore import save_study, store
+from riskcore.reports.handout import handout
+from riskcore.studies.visit import Visit
 from riskcore.ui.text import md
 
 VIEWS = {
@@ -59,6 +62,7 @@ def test_a_saved_cut_off_is_dated_and_reaches_the_patient(visit, yes_no_study):
     study_id = save_study(yes_no_study.without_patients())
     app = visit("costs", study=study_id, ratio="19")
     assert "risk is 5% or more" in answer(app)
+    assert " In validation it " in answer(app)
     labelled(app.button, "Save 5%").click().run()
     assert store.record(study_id).cutoff(None).ratio == 19
     app = visit("patient", study=study_id)
@@ -89,15 +93,35 @@ def test_a_scenario_moves_linked_inputs_and_no_value_enters_the_link(visit, yes_
     assert "63.5" not in str(dict(app.query_params))
 
 
+def test_a_change_to_an_unknown_input_says_what_it_is_compared_with(visit, yes_no_study):
+    app = visit("patient", study=save_study(yes_no_study.without_patients()))
+    labelled(app.number_input, "Max dose").set_value(72.0).run()
+    labelled(app.button, "Pin this plan").click().run()
+    labelled(app.multiselect, "What changes").set_value(["mean_dose_gy"]).run()
+    labelled(app.number_input, "Mean dose").set_value(50.0).run()
+    drawn = "".join(each.proto.body for each in app.get("html"))
+    assert float(re.search(r"50 Gy \(from an estimated (\d+)\)", drawn)[1]) == pytest.approx(60, abs=2)
+
+
+def test_a_model_that_failed_its_check_says_so_beside_the_risk(visit, yes_no_study):
+    table = yes_no_study.tables["intervals"].copy()
+    table.loc[table["figure"] == "oe", ["value", "low", "high"]] = 2.0, 1.6, 2.4
+    study = replace(yes_no_study.without_patients(), tables=yes_no_study.tables | {"intervals": table})
+    app = visit("patient", study=save_study(study))
+    labelled(app.button, "Typical").click().run()
+    assert "risks were too low overall" in app.warning[0].value
+    assert "risks were too low overall" in handout(Visit(study, study.model.typical, None), [], "")
+
+
 def test_a_scenario_is_loaded_from_a_one_row_file(visit, yes_no_study):
     app = visit("patient", study=save_study(yes_no_study.without_patients()), patient="what-if")
     labelled(app.button, "Typical").click().run()
     app.file_uploader[0].upload("two.csv", b"smoking\nnever\ncurrent\n").run()
-    assert "A scenario is one row" in app.warning[0].value
+    assert "A scenario is one row" in app.warning[-1].value
     app.file_uploader[0].upload("High dose.csv", b"Mean Dose Gy;smoking\n64,5;pipe\n").run()
     assert labelled(app.text_input, "Scenario").value == "High dose"
     assert labelled(app.number_input, "Mean dose").value == 64.5
-    assert '"pipe"' in app.warning[0].value
+    assert any('"pipe"' in each.value for each in app.warning)
 
 
 def test_a_list_of_patients_gets_risks_and_notices(visit, yes_no_study):

@@ -9,6 +9,7 @@ from riskcore.reports.cards import cards
 from riskcore.reports.handout import handout
 from riskcore.studies import words
 from riskcore.studies.costs import natural_ratio
+from riskcore.studies.verdict import caveat
 from riskcore.studies.visit import Visit
 from riskcore.ui import link, show
 from riskcore.ui.access import View
@@ -52,6 +53,7 @@ def headline(view: View, visit: Visit, desk: Desk) -> None:
     st.html(cards(visit))
     hint = "" if view.record.cutoff(visit.horizon) else " Agree on one on the Costs page."
     st.markdown(f"**{md(_cutoff(view, visit))}.**{hint}")
+    trust(visit)
     if unknown := visit.unknown_words():
         st.info(md(unknown), icon=":material/help:")
     show.notices(visit.assessment.notices)
@@ -62,6 +64,11 @@ def headline(view: View, visit: Visit, desk: Desk) -> None:
             "The form began as a patient of the cohort. The model has seen that patient, so this risk leans"
             " toward what happened to them."
         )
+
+
+def trust(visit: Visit) -> None:
+    if doubt := caveat(visit.study.tables, visit.horizon):
+        st.warning(f"{doubt} The Evidence page says more.", icon=":material/warning:")
 
 
 def details(view: View, visit: Visit, desk: Desk) -> None:
