@@ -9,7 +9,7 @@ from riskcore.errors import RiskcoreError
 from riskcore.paths import ASSETS
 from riskcore.store.format import Manifest
 from riskcore.studies.words import why_optimistic
-from riskcore.ui import access, link, sign_in
+from riskcore.ui import access, link, sign_in, state
 from riskcore.ui.routes import ROUTES, Route, page_path
 from riskcore.ui.server import on_script_error
 from riskcore.ui.text import md
@@ -31,6 +31,7 @@ def _run() -> None:
     }
     page = st.navigation(list(pages.values()), position="hidden")
     route = next(route for route in ROUTES if route.title == page.title)
+    state.arrive(route.name)
     st.set_page_config(f"{route.title} · Riskcore", ASSETS / "icon.svg", "wide", 230)
     st.html(ASSETS / "style.css")
     if not sign_in.admitted():

@@ -101,6 +101,14 @@ def test_back_returns_to_the_last_page_as_it_was_left(browser, address, time_stu
     expect(page.locator("h1")).to_have_text("Patient")
 
 
+def test_the_horizon_stays_from_page_to_page(browser, address, time_study):
+    page = new_page(browser)
+    page.goto(f"{address}/costs?study={save_study(time_study)}&horizon=8")
+    for title in ("Evidence", "Patient", "Costs", "Patient"):
+        go_to(settled(page), title)
+        expect(page.get_by_test_id("stSliderThumbValue").filter(has_text="years")).to_have_text("8 years")
+
+
 def test_the_fullest_handout_prints_on_one_a4_page(browser, time_study):
     plan = {"age": 120.0, "size_mm": 400.0}
     visit = Visit(time_study, plan, 8.0, now=1.0)
