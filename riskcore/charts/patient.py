@@ -55,7 +55,7 @@ def reasons_chart(table: pd.DataFrame) -> go.Figure:
     return figure(
         [trace],
         "Patients in 100: fewer (−) or more (+)",
-        height=80 + 30 * len(table),
+        height=110 + 30 * len(table),
         xaxis={
             "range": [min(change.min(), 0) - 0.25 * reach, max(change.max(), 0) + 0.25 * reach],
             "zeroline": True,

@@ -76,7 +76,7 @@ def explain(code: str, column: Column) -> str:
     if code == "implausible":
         ends = (("below", column.low), ("above", column.high))
         beyond = " or ".join(f"{side} {number_text(end)}" for side, end in ends if end is not None)
-        return f"outside the plausible range ({beyond})"
+        return f"{beyond}, which is outside the plausible range"
     return {
         "not_a_number": f"not readable as a number{f' in {column.unit}' if column.unit else ''}",
         "not_a_date": "not readable as a date",
@@ -100,6 +100,10 @@ def fault_notices(cells: Cells, column: Column, converted: Converted) -> list[No
         for code, which in converted.faults.items()
         if which.any()
     ]
+
+
+def is_plausible(value: float, column: Column) -> bool:
+    return not _outside(np.array(value), column.low, column.high)
 
 
 def _outside(values: np.ndarray, low: float | None, high: float | None) -> np.ndarray:

@@ -7,7 +7,7 @@ from riskcore.cohort.wording import count
 from riskcore.paths import ASSETS
 from riskcore.risk.model import Plan
 from riskcore.studies import words
-from riskcore.studies.visit import COHORT, PATIENT, PRESENT, Scenario, Visit
+from riskcore.studies.visit import PATIENT, PRESENT, Scenario, Visit
 
 
 def _card(title: str, low: float, high: float, bold: str = "", quiet: str = "") -> str:
@@ -44,5 +44,5 @@ def cards(visit: Visit, scenarios: Sequence[Scenario] = ()) -> str:
             _card(each.name, *visit.span(each.assessment), visit.difference(each.assessment), changes)
         )
     if not scenarios:
-        found.append(_card(COHORT, average, average))
+        found.append(_card(visit.average_name, average, average))
     return f'<style>{(ASSETS / "icons.css").read_text()}</style><div class="cards">{"".join(found)}</div>'

@@ -119,7 +119,7 @@ def settings_table(study: Study) -> pd.DataFrame:
 
     rows = {"Outcome": f"{named(spec.outcome)}, where “{spec.event}” is the event"}
     if follow_up:
-        competing = [v for v in summary.outcome_values if v not in (spec.event, *follow_up.censored)]
+        competing = words.competing(study)
         rows |= {
             "Censored": listed(follow_up.censored, 12),
             "Competing events": listed(competing, 12),

@@ -11,7 +11,7 @@ from riskcore.charts.theme import COLOURS, GREY
 from riskcore.reports.cards import cards
 from riskcore.studies import words
 from riskcore.studies.verdict import caveat
-from riskcore.studies.visit import Scenario, Visit
+from riskcore.studies.visit import PATIENT, PRESENT, Scenario, Visit
 
 _DASHES = ("none", "6 3", "8 3 2 3", "12 4", "12 3 2 3")
 
@@ -28,7 +28,8 @@ def handout(visit: Visit, scenarios: Sequence[Scenario], cutoff: str) -> str:
         for n in each.assessment.notices
         if n.message not in warnings
     ]
-    average = f"The cohort's average is {words.in_100(visit.average[visit.index])}."
+    average = f"{visit.average_name}: {words.in_100(visit.average[visit.index])}."
+    flagged = f"{PRESENT if scenarios else PATIENT}: {cutoff[:1].lower()}{cutoff[1:]}."
     since = [f"Event-free so far, at {words.horizon(study, round(visit.now, 2))}"] if visit.now else []
     first = [name for name in model.short_inputs if name in visit.plan]
     template = Environment(loader=PackageLoader("riskcore.reports"), autoescape=True).get_template(
@@ -38,13 +39,13 @@ def handout(visit: Visit, scenarios: Sequence[Scenario], cutoff: str) -> str:
         today=date.today(),
         sentence=visit.sentence(visit.assessment),
         cards=cards(visit, scenarios),
-        facts=filter(None, [f"{cutoff}.", average, visit.certainty_words(), visit.unknown_words()]),
+        facts=filter(None, [flagged, average, visit.certainty_words(), visit.unknown_words()]),
         curves=_drawn(*visit.curves(scenarios)) if study.spec.follow_up else None,
         typical=words.in_100(typical),
         reasons=[
-            (row.reason, f"{abs(row.change) * 100:.1f} {'more' if row.change > 0 else 'fewer'} in 100")
+            (row.reason, f"{abs(row.change) * 100:.0f} {'more' if row.change > 0 else 'fewer'} in 100")
             for row in reasons.itertuples()
-            if abs(row.change) >= 0.0005
+            if abs(row.change) > 0.005
         ],
         warnings=warnings,
         inputs=[

@@ -27,7 +27,7 @@ def outcome(study: Study) -> str:
     )
     if not follow_up:
         return text
-    competing = [v for v in summary.outcome_values if v not in (spec.event, *follow_up.censored)]
+    competing = words.competing(study)
     start = f', counted from entry ("{follow_up.entry}")' if follow_up.entry else ""
     return (
         f'{text} Time was "{follow_up.time}", in {follow_up.unit}{start}, and risks were estimated at'

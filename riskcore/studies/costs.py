@@ -54,11 +54,12 @@ def strategies(study: Study, horizon: float | None, half: Half, ratio: float) ->
     return table.assign(cost=ratio * table["missed"] + table["false_alarms"])
 
 
-def verdict(table: pd.DataFrame, ratio: float) -> str:
+def verdict(table: pd.DataFrame, ratio: float, by_when: str) -> str:
     caught, missed, alarms = table.loc["risk", ["caught", "missed", "false_alarms"]]
     checked = f" In validation it {_saving(table['validation_cost'])}." if "validation_cost" in table else ""
+    risk = f"risk {by_when}".strip()
     return (
-        f"Flag patients whose risk is {words.cutoff(ratio)} or more: per 100 patients, that catches"
+        f"Flag patients whose {risk} is {words.cutoff(ratio)} or more: per 100 patients, that catches"
         f" {caught:.1f} of {caught + missed:.1f} cases, with {alarms:.1f} false alarms. It"
         f" {_saving(table['cost'])}.{checked}"
     )

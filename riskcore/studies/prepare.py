@@ -188,15 +188,16 @@ def _unreachable(
         if out_of_reach(values, column, outcomes, horizons[-1]) is None:
             continue
         horizon, who = next((h, who) for h in horizons if (who := out_of_reach(values, column, outcomes, h)))
-        cause = f'Patients whose "{column.name}" is {who} are not followed as far as {horizon:g}'
+        reach = f"{horizon:g} {spec.follow_up.unit}"
+        cause = f'Patients whose "{column.name}" is {who} are not followed as far as {reach}'
         if column.name in (*spec.keep, spec.follow_up.entry):
             raise RiskcoreError(
                 f"{cause}, so that horizon cannot be used with this predictor. Choose earlier horizons, or"
                 " leave it out."
             )
         message = (
-            f"{cause}, so it would seem to foretell the event. It is left out. To use it, choose earlier"
-            " horizons."
+            f"{cause}, so this column would seem to foretell the event, and is left out. To use it, choose"
+            " earlier horizons."
         )
         notices.append(Notice(code="out_of_reach", severity="warning", column=column.name, message=message))
         found.append(column.name)

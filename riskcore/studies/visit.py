@@ -18,7 +18,7 @@ from riskcore.risk.what_if import Changes, changed, sweep
 from riskcore.studies import words
 from riskcore.studies.study import Study
 
-PATIENT, PRESENT, COHORT = "This patient", "Present plan", "Cohort average"
+PATIENT, PRESENT = "This patient", "Present plan"
 
 
 @dataclass(frozen=True)
@@ -120,6 +120,11 @@ class Visit:
         event, competing = (np.interp(self.now, time, curve) for curve in curves)
         return np.clip((average - event) / max(1 - event - competing, 0.02), 0, 1)
 
+    @property
+    def average_name(self) -> str:
+        """It is drawn at this patient's ages, but is not of patients of her age."""
+        return "Cohort, all ages" if entry_inputs(self.study) else "Cohort average"
+
     @cached_property
     def entry_age(self) -> float | None:
         return entry_age(self.study, self.plan)
@@ -136,7 +141,7 @@ class Visit:
         assert follow_up
         assert self.assessment
         risks = [self.assessment.risks, *(each.assessment.risks for each in scenarios), self.average]
-        names = [PRESENT if scenarios else PATIENT, *(each.name for each in scenarios), COHORT]
+        names = [PRESENT if scenarios else PATIENT, *(each.name for each in scenarios), self.average_name]
         table = pd.DataFrame(np.column_stack(risks), follow_up.horizons, names)
         if self.now or not follow_up.is_age:
             table = pd.concat(
@@ -157,7 +162,7 @@ class Visit:
         who = "patients like this one" + ", event-free so far," * bool(self.now)
         rest = words.span_in_100(1 - high, 1 - low).removesuffix(" in 100")
         sentence = f"{words.span_in_100(low, high)} {who} will have {self.outcome}, and {rest} will not."
-        return sentence[0].upper() + sentence[1:]
+        return f"{sentence[0].upper()}{sentence[1:]} {words.who_will_not(self.study)}".strip()
 
     def cutoff_words(self, ratio: float, agreed: bool) -> str:
         assert self.assessment
@@ -176,9 +181,11 @@ class Visit:
             return None
         assert self.assessment
         risk = self.assessment.risks[self.index]
-        middle = f"The best single estimate is {words.in_100(risk)}. " * self.assessment.is_vague(self.index)
         ends = words.span_in_100(*found[:, self.index])
-        return f"{middle}A model built on another sample of patients would likely say {ends}."
+        another = "A model built on another sample of patients would likely"
+        if self.assessment.is_vague(self.index):
+            return f"The best single estimate is {words.in_100(risk)}. {another} put that estimate at {ends}."
+        return f"{another} say {ends}."
 
     def unknown_words(self) -> str | None:
         assert self.assessment

@@ -65,6 +65,20 @@ def event(study: Study) -> str:
     return f"the outcome “{label}: {spec.event}”"
 
 
+def competing(study: Study) -> list[str]:
+    """The outcome's values after which the event can no longer happen."""
+    spec = study.spec
+    if not spec.follow_up:
+        return []
+    return [v for v in study.summary.outcome_values if v not in (spec.event, *spec.follow_up.censored)]
+
+
+def who_will_not(study: Study) -> str:
+    """Empty unless "will not" takes in patients who are not well."""
+    others = " or ".join(f"“{value}”" for value in competing(study))
+    return f"Those who will not include all who first have {others}." * bool(others)
+
+
 def time_axis(study: Study) -> str:
     follow_up = study.spec.follow_up
     assert follow_up

@@ -37,7 +37,8 @@ def where_to_cut(view: View) -> None:
     if len(study.halves) > 1 and half == "cv":
         table["validation_cost"] = costs.strategies(study, horizon, "validation", ratio)["cost"]
     with sentence:
-        show.answer(costs.verdict(table, ratio))
+        show.answer(costs.verdict(table, ratio, words.by_when(study, horizon) if horizon else ""))
+        show.doubt(study, horizon)
     candidates = table[3:].sort_values("cost", kind="stable")
     leading = pd.concat([table[:3], candidates[:3]])
     _cost_table(leading, marked=[0])

@@ -16,6 +16,7 @@ from riskcore.notices import Notice
 from riskcore.reports.tables import html_table
 from riskcore.studies import words
 from riskcore.studies.study import Study
+from riskcore.studies.verdict import caveat
 from riskcore.ui import link
 from riskcore.ui.text import md
 
@@ -79,6 +80,12 @@ def refusals() -> Iterator[None]:
         yield
     except RiskcoreError as error:
         st.error(md(error), icon=":material/error:")
+
+
+def doubt(study: Study, horizon: float | None) -> None:
+    """For a page that acts on the model's risks."""
+    if found := caveat(study.tables, horizon):
+        st.warning(f"{found} The Evidence page says more.", icon=":material/warning:")
 
 
 def horizon_picker(study: Study) -> float | None:

@@ -31,12 +31,7 @@ def verdict(study: Study) -> str:
 def observed(study: Study) -> None:
     table = study.tables["incidence"]
     show.chart(charts.incidence_chart(table, words.time_axis(study)), table.drop(columns="tick"), "incidence")
-    assert study.spec.follow_up
-    others = [
-        value
-        for value in study.summary.outcome_values
-        if value not in (study.spec.event, *study.spec.follow_up.censored)
-    ]
+    others = words.competing(study)
     competing = f" Competing, so that the event can no longer happen: {', '.join(others)}." * bool(others)
     show.note(
         f"The event is {words.event(study)}.{competing} Patients who left early count through censoring"

@@ -113,6 +113,25 @@ def test_a_model_that_failed_its_check_says_so_beside_the_risk(visit, yes_no_stu
     assert "risks were too low overall" in handout(Visit(study, study.model.typical, None), [], "")
 
 
+def test_an_implausible_value_counts_as_unknown_as_it_does_in_a_file(visit, yes_no_study):
+    model = yes_no_study.model
+    columns = tuple(
+        c.model_copy(update={"high": 110}) if c.name == "age" else c for c in model.blueprint.columns
+    )
+    model = replace(model, blueprint=model.blueprint.model_copy(update={"columns": columns}))
+    app = visit("patient", study=save_study(replace(yes_no_study.without_patients(), model=model)))
+    labelled(app.number_input, "Age").set_value(640.0).run()
+    assert "above 110" in app.toast[0].value
+    assert labelled(app.number_input, "Age").value is None
+    assert answer(app).startswith("Enter what you know")
+
+
+def test_will_not_says_that_it_takes_in_the_competing_event(visit, time_study):
+    app = visit("patient", study=save_study(time_study.without_patients()))
+    labelled(app.button, "Typical").click().run()
+    assert answer(app).endswith("will not. Those who will not include all who first have “death”.")
+
+
 def test_a_scenario_is_loaded_from_a_one_row_file(visit, yes_no_study):
     app = visit("patient", study=save_study(yes_no_study.without_patients()), patient="what-if")
     labelled(app.button, "Typical").click().run()

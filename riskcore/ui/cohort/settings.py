@@ -46,7 +46,7 @@ def _protocol(stages: Stages) -> None:
     fields.radio("Protocol", _PROTOCOLS, spec.protocol, fields.in_spec("protocol"), horizontal=True)
     show.note(
         words.why_optimistic(spec)
-        or "The standard protocol keeps the paper's method and removes what makes its figures optimistic."
+        or "The standard protocol keeps the published method and removes what makes its figures optimistic."
     )
 
 

@@ -35,9 +35,11 @@ def own_patients(view: View) -> None:
     elif chosen == "hero":
         _hero(study)
     elif chosen == "data":
-        views.data(study_evidence_at(study, study.tables, horizon, None, also=["short"]))
         asked = len(study.model.blueprint.short_form)
-        show.note(f"The short form is the same model, given only its {asked} leading predictors.")
+        also = ["short"] if asked < len(study.model.predictors) else []
+        views.data(study_evidence_at(study, study.tables, horizon, None, also=also))
+        if also:
+            show.note(f"The short form is the same model, given only its {asked} leading predictors.")
     else:
         views.VIEWS[chosen](_with_overlay(view, evidence))
 

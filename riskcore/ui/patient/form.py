@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from riskcore.cohort import Column, as_text
+from riskcore.cohort.convert import explain, is_plausible
 from riskcore.risk.cautions import shown
 from riskcore.risk.model import RiskModel, Value
 from riskcore.studies import words
@@ -29,6 +30,12 @@ def field(
 
     def changed() -> None:
         typed = st.session_state[key]
+        if isinstance(typed, float) and not is_plausible(typed, column):  # as in a file of patients
+            why = explain("implausible", column)
+            st.toast(
+                md(f"{column.label} of {shown(typed)} is {why}, so it counts as unknown."), duration="long"
+            )
+            typed = None
         put(pd.Timestamp(typed) if isinstance(typed, date) else None if typed == "" else typed)
 
     label, profile = md(column.title), model.blueprint.profiles[column.name]

@@ -9,7 +9,6 @@ from riskcore.reports.cards import cards
 from riskcore.reports.handout import handout
 from riskcore.studies import words
 from riskcore.studies.costs import natural_ratio
-from riskcore.studies.verdict import caveat
 from riskcore.studies.visit import Visit
 from riskcore.ui import link, show
 from riskcore.ui.access import View
@@ -31,10 +30,9 @@ def obstacle(visit: Visit, desk: Desk) -> str | None:
             remedy = (
                 "Choose a later time for the risk." if visit.now < last else "The model reaches no further."
             )
-            return (
-                "This patient has already reached"
-                f" {words.horizon(study, visit.horizon if visit.now < last else last)}. {remedy}"
-            )
+            reached = words.horizon(study, visit.horizon if visit.now < last else last)
+            since = " after the age at entry" * (visit.entry_age is not None)
+            return f"This patient has already reached {reached}{since}. {remedy}"
     if visit.assessment is None:
         return "Enter what you know about the patient to see the risk. Anything can be left unknown."
     return None
@@ -53,7 +51,7 @@ def headline(view: View, visit: Visit, desk: Desk) -> None:
     st.html(cards(visit))
     hint = "" if view.record.cutoff(visit.horizon) else " Agree on one on the Costs page."
     st.markdown(f"**{md(_cutoff(view, visit))}.**{hint}")
-    trust(visit)
+    show.doubt(view.study, visit.horizon)
     if unknown := visit.unknown_words():
         st.info(md(unknown), icon=":material/help:")
     show.notices(visit.assessment.notices)
@@ -64,11 +62,6 @@ def headline(view: View, visit: Visit, desk: Desk) -> None:
             "The form began as a patient of the cohort. The model has seen that patient, so this risk leans"
             " toward what happened to them."
         )
-
-
-def trust(visit: Visit) -> None:
-    if doubt := caveat(visit.study.tables, visit.horizon):
-        st.warning(f"{doubt} The Evidence page says more.", icon=":material/warning:")
 
 
 def details(view: View, visit: Visit, desk: Desk) -> None:

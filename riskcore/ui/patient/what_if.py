@@ -17,7 +17,7 @@ from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.ui.patient.desk import MOST_SCENARIOS, Alternative, Desk
 from riskcore.ui.patient.form import field
-from riskcore.ui.patient.result import handout_button, trust
+from riskcore.ui.patient.result import handout_button
 from riskcore.ui.state import hold
 from riskcore.ui.text import md
 
@@ -26,7 +26,7 @@ def what_if(view: View, visit: Visit, desk: Desk) -> None:
     assert visit.assessment
     scenarios = desk.scenarios(visit)
     st.html(cards(visit, scenarios))
-    trust(visit)
+    show.doubt(view.study, visit.horizon)
     show.notices(visit.assessment.notices)
     for each in scenarios:
         for notice in (
