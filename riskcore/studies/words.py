@@ -76,7 +76,7 @@ def competing(study: Study) -> list[str]:
 def who_will_not(study: Study) -> str:
     """Empty unless "will not" takes in patients who are not well."""
     others = " or ".join(f"“{value}”" for value in competing(study))
-    return f"Those who will not include all who first have {others}." * bool(others)
+    return f"Anyone who first has {others} counts among those who will not." * bool(others)
 
 
 def time_axis(study: Study) -> str:

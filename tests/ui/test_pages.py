@@ -129,7 +129,7 @@ def test_an_implausible_value_counts_as_unknown_as_it_does_in_a_file(visit, yes_
 def test_will_not_says_that_it_takes_in_the_competing_event(visit, time_study):
     app = visit("patient", study=save_study(time_study.without_patients()))
     labelled(app.button, "Typical").click().run()
-    assert answer(app).endswith("will not. Those who will not include all who first have “death”.")
+    assert answer(app).endswith("Anyone who first has “death” counts among those who will not.")
 
 
 def test_a_scenario_is_loaded_from_a_one_row_file(visit, yes_no_study):
