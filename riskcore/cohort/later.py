@@ -118,8 +118,10 @@ def _pair(columns: Sequence[Column], offered: list[Cells], rename: Mapping[str, 
 
 
 def _check_unit(cells: Cells, column: Column) -> None:
-    """Against the unit that the file states in a row of units or in a variable label."""
+    """Against the unit that the file states in a row of units, a variable label or a name of its own."""
     stated = cells.unit or readable(cells.label, numeric=True)[1]
+    if not stated and name_key(cells.name) != name_key(column.name):
+        stated = readable(cells.name, numeric=True)[1]
     units = {known_unit(stated), known_unit(column.unit)}
     if column.kind == "numeric" and None not in units and len(units) > 1:
         raise RiskcoreError(

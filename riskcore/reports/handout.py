@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader
 from riskcore.charts.theme import COLOURS, GREY
 from riskcore.reports.cards import cards
 from riskcore.studies import words
+from riskcore.studies.outcomes import round_times
 from riskcore.studies.verdict import caveat
 from riskcore.studies.visit import PATIENT, PRESENT, Scenario, Visit
 
@@ -76,10 +77,8 @@ def _drawn(curves: pd.DataFrame, axis: str) -> dict[str, object] | None:
         )
         for (name, risks), style in zip(curves.items(), styles, strict=True)
     ]
-    ticks: list[tuple[str, float]] = []
-    for time, across in zip(times, x, strict=True):
-        if not ticks or across - ticks[-1][1] >= 30:
-            ticks.append((f"{time:.4g}", round(across, 1)))
+    marked = round_times(times[0], times[-1])
+    ticks = [(f"{time:g}", round(np.interp(time, times, x), 1)) for time in marked]
     return {
         "axis": axis,
         "lines": lines,

@@ -5,6 +5,7 @@ import pandas as pd
 from riskcore.charts.evidence_rows import forest_chart
 from riskcore.cohort.wording import count, listed
 from riskcore.metrics import Estimate
+from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports.exhibit import Exhibit
 from riskcore.studies import words
 from riskcore.studies.study import Study
@@ -75,7 +76,8 @@ def subgroup_cells(table: pd.DataFrame) -> pd.DataFrame:
 def hero_sentence(study: Study) -> str:
     corrected, ties = study.tables["optimism"].set_index("figure"), study.tables["ties"]
     name, (table, _) = corrected["name"].iloc[0], study.contest()
-    role = "The hero" if study.hero else "No candidate crosses both lines. The nearest"
+    role = "the hero" if study.hero else "no candidate crosses both. The nearest"
+    role = f"With the lines at {LOWER:.0%} and {UPPER:.0%}, {role}"
     seen, tied = table.set_index("name")["auc"][name], int(ties["tied"].sum()) - 1
     return (
         f"{role}, “{words.candidate(name)}”, was picked from {len(ties)} with an AUC of {seen:.2f}. Allowing"
@@ -105,9 +107,9 @@ def hero_cells(study: Study) -> pd.DataFrame:
 
 def hero_note(study: Study) -> str:
     return (
-        f"The pick was made in {words.half(study, study.spec.chooses_on)}, with the lines at their usual"
-        f" places. {study.tables['optimism']['method'].iloc[0]}: each picks its own winner by the same rule,"
-        " and scores it on the patients that it left out."
+        f"The pick was made in {words.half(study, study.spec.chooses_on)}, with the lines at {LOWER:.0%} and"
+        f" {UPPER:.0%}. It does not follow the sliders. {study.tables['optimism']['method'].iloc[0]}: each"
+        " picks its own winner by the same rule, and scores it on the patients that it left out."
     )
 
 

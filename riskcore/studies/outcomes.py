@@ -256,7 +256,7 @@ def horizon_table(outcomes: Outcomes, horizons: Iterable[float]) -> pd.DataFrame
     return pd.DataFrame(rows, columns=["horizon", "events", "followed"])
 
 
-def propose_horizons(outcomes: Outcomes, fewest_events: int = 20) -> tuple[float, ...]:
+def propose_horizons(outcomes: Outcomes, unit: str, fewest_events: int = 20) -> tuple[float, ...]:
     """Up to eight round times, from when enough events have happened until a tenth are still followed."""
     times, limit = np.sort(outcomes.time[outcomes.status == EVENT]), last_usable(outcomes)
     if limit is None or len(times) < fewest_events // 2:
@@ -265,8 +265,14 @@ def propose_horizons(outcomes: Outcomes, fewest_events: int = 20) -> tuple[float
         times[min(fewest_events, len(times)) - 1],
         min(limit, float(np.quantile(outcomes.time, 0.9))),
     )
-    for step in (factor * 10.0**power for power in range(-2, 5) for factor in (1, 2, 5)):
-        grid = np.arange(max(np.ceil(first / step), 1), np.floor(last / step + 1e-9) + 1) * step
+    return round_times(max(first, 1e-6), last, unit)
+
+
+def round_times(first: float, last: float, unit: str = "") -> tuple[float, ...]:
+    """Up to eight, evenly spaced."""
+    decimal = [factor * 10.0**power for power in range(-2, 5) for factor in (1, 2, 5)]
+    for step in (*decimal[:7], 2, 3, 6, 12, 24, 60, 120, 240) if unit == "months" else decimal:
+        grid = np.arange(np.ceil(first / step), np.floor(last / step + 1e-9) + 1) * step
         if len(grid) <= 8:
             return tuple(grid.round(6).tolist())
     return ()

@@ -1,7 +1,7 @@
 """A study's risk model on a list of patients."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from riskcore.cohort import (
     holds,
     read_like,
 )
+from riskcore.cohort.labels import name_key
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Notice
 from riskcore.risk.cautions import cautions
@@ -53,6 +54,23 @@ def read_patients(
             f"The file has none of the model's inputs. It has the columns {listed(batch.file_columns)}, and"
             f" the model takes {listed(names)}. Name the columns as in the study's cohort."
         )
+    return _with_unused_columns(study, batch)
+
+
+def _with_unused_columns(study: Study, batch: Batch) -> Batch:
+    """A derived predictor is always computed. A file that brings its own is told so."""
+    model, offered = study.model, {name_key(name) for name in batch.file_columns}
+    for column in model.predictors:
+        if not column.sources or not offered & {name_key(column.name), name_key(column.title)}:
+            continue
+        inputs = roots(column.name, model.columns)
+        message = f'The file\'s "{column.name}" is not used: it is computed from {listed(inputs)}.'
+        notice = Notice(code="derived_unused", severity="warning", column=column.name, message=message)
+        lost = np.isnan(model.values(batch.table, [column])[:, 0])
+        rows = tuple(
+            (*own, notice) if gap else own for own, gap in zip(batch.cell_notices, lost, strict=True)
+        )
+        batch = replace(batch, notices=(*batch.notices, notice), cell_notices=rows)
     return batch
 
 
@@ -77,7 +95,7 @@ def predict(study: Study, source: Source, options: ReadOptions | None = None) ->
             cautions(model, batch.table, values),
             gaps,
             _fitted_on(study, ids, named, values),
-            _excluded(study, source, options) or [""] * len(values),
+            excluded_kinds(study, source, options) or [""] * len(values),
             strict=True,
         )
     ]
@@ -113,7 +131,7 @@ def _fitted_on(study: Study, ids: pd.Series, named: bool, values: np.ndarray) ->
     return [message if each else "" for each in seen]
 
 
-def _excluded(study: Study, source: Source, options: ReadOptions | None) -> list[str] | None:
+def excluded_kinds(study: Study, source: Source, options: ReadOptions | None = None) -> list[str] | None:
     """For each row, the study's exclusions that the file shows to hold for it."""
     if not (rules := kinds_excluded(study)):
         return None

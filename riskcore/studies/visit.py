@@ -1,7 +1,7 @@
 """One patient in front of one study: all that the Patient page and the handout say, as numbers and words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,12 +10,13 @@ import pandas as pd
 from riskcore.cohort.wording import count
 from riskcore.metrics import logit
 from riskcore.risk import consultation
-from riskcore.risk.cautions import shown
+from riskcore.risk.cautions import shown, warning
 from riskcore.risk.consultation import Assessment
 from riskcore.risk.model import Plan, Value, roots
 from riskcore.risk.outlook import Outlook
 from riskcore.risk.what_if import Changes, changed, sweep
 from riskcore.studies import words
+from riskcore.studies.predict import excluded_kinds
 from riskcore.studies.study import Study
 
 PATIENT, PRESENT = "This patient", "Present plan"
@@ -55,7 +56,13 @@ class Visit:
         )
 
     def assess(self, plan: Plan) -> Assessment | None:
-        return consultation.assess(self.outlook, plan)
+        found = consultation.assess(self.outlook, plan)
+        if found is None or not words.kinds_excluded(self.study):
+            return found
+        said = excluded_kinds(self.study, pd.DataFrame([plan])) or []
+        return replace(
+            found, notices=(*(warning("excluded", None, each) for each in said if each), *found.notices)
+        )
 
     def changed(self, changes: Changes, linked: bool = True) -> dict[str, Value]:
         """Another plan for this patient. Her age at entry sets the clock of all her plans, so it stays."""
@@ -132,7 +139,9 @@ class Visit:
     @property
     def outcome(self) -> str:
         if self.horizon is None or self.entry_age is None:
-            return words.outcome(self.study, self.horizon)
+            follow_up = self.study.spec.follow_up
+            since = " of the start" if self.now and follow_up and not follow_up.is_age else ""
+            return words.outcome(self.study, self.horizon) + since
         return f"{words.event(self.study)} by age {self.entry_age + self.horizon:.4g}"
 
     def curves(self, scenarios: Sequence[Scenario] = ()) -> tuple[pd.DataFrame, str]:
@@ -142,14 +151,26 @@ class Visit:
         assert self.assessment
         risks = [self.assessment.risks, *(each.assessment.risks for each in scenarios), self.average]
         names = [PRESENT if scenarios else PATIENT, *(each.name for each in scenarios), self.average_name]
-        table = pd.DataFrame(np.column_stack(risks), follow_up.horizons, names)
+        axis = words.time_axis(self.study) if self.entry_age is None else f"Age ({follow_up.unit})"
+        return self.over_time(risks).set_axis(names, axis=1), axis
+
+    def over_time(self, risks: Sequence[np.ndarray]) -> pd.DataFrame:
+        """A column for each set of risks at the horizons. Between those, it grows as the cohort's does."""
+        follow_up, start = self.study.spec.follow_up, self.now or 0
+        assert follow_up
+        knots = pd.DataFrame(np.column_stack(risks), follow_up.horizons)
         if self.now or not follow_up.is_age:
-            table = pd.concat(
-                [pd.DataFrame(0.0, [self.now or 0], table.columns), table[table.index > (self.now or 0)]]
-            )
-        if self.entry_age is None:
-            return table, words.time_axis(self.study)
-        return table.set_axis(table.index + self.entry_age), f"Age ({follow_up.unit})"
+            knots = pd.concat([pd.DataFrame(0.0, [start], knots.columns), knots[knots.index > start]])
+        times = knots.index.to_numpy(float)
+        drawn = np.unique(
+            np.linspace(times[:-1], times[1:], max(24 // len(times), 1), endpoint=False).round(6)
+        )
+        drawn = np.append(drawn, times[-1])
+        time, event, _ = self.study.model.arrays["incidence"]
+        # The slight slope keeps the scale rising where the cohort had no events.
+        between, at = (np.interp(each, time, event) + 1e-9 * each for each in (drawn, times))
+        table = pd.DataFrame({i: np.interp(between, at, knots[i]) for i in knots}, drawn)
+        return table.set_axis(table.index + (self.entry_age or 0))
 
     def span(self, assessment: Assessment) -> tuple[float, float]:
         """The risk twice over or, where the unknown inputs matter too much, its plausible ends."""
@@ -169,6 +190,7 @@ class Visit:
         low, high = self.span(self.assessment)
         cut = 1 / (1 + ratio)
         name = f"the {'saved' if agreed else 'provisional'} cut-off of {words.cutoff(ratio)}"
+        name += ", going by the risk that remains" * bool(self.now)
         if low < cut <= high:
             return f"Could be on either side of {name}"
         near = "Just " * (words.per_100(low) == words.per_100(cut))

@@ -152,9 +152,11 @@ def built_on(study: Study) -> str:
 
 
 def kinds_excluded(study: Study) -> list[Rule]:
-    """The exclusions that describe a kind of patient, and do not name one."""
-    ids = {study.spec.id, *(column.name for column in study.columns if column.kind == "identifier")}
-    return [rule for rule in study.spec.exclusions if not any(each.column in ids for each in rule.conditions)]
+    """The exclusions that describe a kind of patient: not a named one, nor a faulty record of follow-up."""
+    spec = study.spec
+    apart = {spec.id, spec.outcome, spec.follow_up.time if spec.follow_up else None}
+    apart |= {column.name for column in study.columns if column.kind == "identifier"}
+    return [rule for rule in spec.exclusions if not any(each.column in apart for each in rule.conditions)]
 
 
 def applies_to(study: Study) -> str:

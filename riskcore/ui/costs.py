@@ -79,7 +79,7 @@ def _saving(view: View, horizon: float | None, ratio: float) -> None:
         show.note(
             f"Saved: {decisions[0]}. The Patient page uses it.{earlier}"
             if decisions
-            else "No cut-off has been saved yet."
+            else f"No cut-off has been saved yet{' for this horizon' * (len(view.study.horizons) > 1)}."
         )
 
 

@@ -143,3 +143,5 @@ def test_inspect_is_plain_json():
 def test_another_stated_unit_is_refused(columns):
     with pytest.raises(RiskcoreError, match="is in cGy, but the study took it in Gy"):
         read_like(upload("id,dose_gy\n,cGy\n1,200\n2,180\n"), columns)
+    with pytest.raises(RiskcoreError, match="is in cGy, but the study took it in Gy"):
+        read_like(upload("id,dose_cgy\n1,200\n2,180\n"), columns, rename={"dose_gy": "dose_cgy"})

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from riskcore import RiskcoreError, run_study
+from riskcore.cohort.recipes import Rule
 from riskcore.reports.cards import cards
 from riskcore.risk.consultation import assess, bootstrap_range, reasons
 from riskcore.risk.outlook import Outlook
@@ -150,6 +151,30 @@ def test_a_flat_curve_leaves_some_risk_and_a_steep_one_no_certainty(time_study):
     flat, steep = Outlook(model, 2.0).risks(x, np.array([[0.4, 0.4, 0.4], [0.6, 0.9, 0.98]]))[:, -1]
     assert flat > 0.1
     assert steep < 0.99
+
+
+def test_between_horizons_a_curve_grows_as_the_cohorts_does(time_study):
+    visit = Visit(time_study, time_study.model.typical, 8.0)
+    curves, _ = visit.curves()
+    time, event, _ = time_study.model.arrays["incidence"]
+    assert len(curves) > 12
+    assert curves.iloc[:, -1].to_numpy() == pytest.approx(np.interp(curves.index, time, event), abs=0.005)
+    assert curves.loc[[2, 5, 8]].iloc[:, 0].to_numpy() == pytest.approx(visit.assessment.risks)
+
+
+def test_the_form_warns_of_an_excluded_kind_of_patient_and_not_of_a_faulty_record(time_study):
+    rules = [
+        Rule.model_validate({"conditions": [{"column": column, "operator": "<", "value": value}]})
+        for column, value in (("age", 40), ("years", 0))
+    ]
+    study = replace(time_study, spec=time_study.spec.model_copy(update={"exclusions": tuple(rules)}))
+    assert (
+        "age < 40, so this risk does not apply"
+        in Visit(study, {"age": 38.0}, 8.0).assessment.notices[0].message
+    )
+    assert not Visit(study, {"age": 58.0}, 8.0).assessment.notices
+    assert not Visit(study, {"size_mm": 20.0}, 8.0).assessment.notices
+    assert words.applies_to(study).endswith("It is not for patients where age < 40.")
 
 
 def test_a_derived_entry_age_sets_the_clock_and_stays_fixed_in_scenarios():

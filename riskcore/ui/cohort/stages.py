@@ -205,7 +205,7 @@ class Stages:
 
     @cached_property
     def horizons(self) -> tuple[float, ...]:
-        return self.draft.timing.horizons or propose_horizons(self.outcomes)
+        return self.draft.timing.horizons or propose_horizons(self.outcomes, self.draft.timing.unit or "")
 
     @cached_property
     def spec(self) -> Spec:

@@ -4,10 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from riskcore.cohort import EXTENSIONS, Upload, to_csv
+from riskcore.cohort.wording import count
 from riskcore.studies import words
 from riskcore.studies.predict import predict, risk_name
 from riskcore.studies.study import Study
-from riskcore.ui import show
+from riskcore.ui import link, show
 
 PREVIEW = 20
 
@@ -33,17 +34,18 @@ def patient_list(study: Study, horizon: float | None) -> None:
     )
     if file is None:
         return
+    kept = link.key("list-scored")
     with show.refusals():
-        if st.session_state.get("list-scored", (None,))[0] != file.file_id:
+        if st.session_state.get(kept, (None,))[0] != file.file_id:
             with st.spinner("Working out the risks"):
-                st.session_state["list-scored"] = (
+                st.session_state[kept] = (
                     file.file_id,
                     predict(study, Upload(file.name, file.getvalue())),
                 )
-        found = st.session_state["list-scored"][1]
+        found = st.session_state[kept][1]
         table = found.table
         st.download_button(
-            f"Download {len(table):,} risks, with their notices",
+            f"Download {count(len(table), 'risk')}, with notices",
             lambda: to_csv(table),
             "risks.csv",
             "text/csv",

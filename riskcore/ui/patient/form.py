@@ -43,7 +43,7 @@ def field(
     if column.kind == "numeric":
         low, high = profile.low or 0.0, profile.high or 0.0
         step = 1.0 if profile.whole else 10.0 ** np.floor(np.log10((high - low) / 20 or 1))
-        known = f"In the cohort: {shown(low)} to {shown(high)}, typically {shown(profile.typical or 0.0)}."
+        known = f"In the cohort: {shown(low)} to {shown(high)}."
         st.number_input(
             label,
             value=None,

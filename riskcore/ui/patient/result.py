@@ -1,6 +1,5 @@
 """The patient's risk, and what stands behind it."""
 
-import numpy as np
 import streamlit as st
 
 from riskcore import jobs
@@ -72,17 +71,13 @@ def details(view: View, visit: Visit, desk: Desk) -> None:
         handout_button(view, visit, desk)
     if view.study.spec.follow_up:
         curves, axis = visit.curves()
-        ends = np.array([visit.assessment.low, visit.assessment.high])
-        span = (
-            np.pad(np.nan_to_num(ends), ((0, 0), (1, 0)))[:, -len(curves) :]
-            if visit.assessment.is_vague(visit.index)
-            else None
-        )
+        ends = visit.over_time([visit.assessment.low, visit.assessment.high]).to_numpy().T
+        span = ends if visit.assessment.is_vague(visit.index) else None
         show.chart(curve_chart(curves, axis, span), curves.reset_index(names=axis), "risk-curve")
     typical, reasons = visit.reasons()
     st.subheader("Why", anchor=False)
     if reasons.empty:
-        show.note("This is the typical patient: every input is at its usual value in the cohort.")
+        show.note("This is the typical patient: the commonest categories, with the numbers usual for them.")
         return
     risk = words.in_100(visit.assessment.risks[visit.index])
     show.note(
