@@ -9,6 +9,7 @@ import time
 from urllib.parse import parse_qs, urlparse
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks.cohorts import FOLDER, RADIOTHERAPY, real
 from riskcore import Spec, jobs, store
@@ -71,6 +72,7 @@ def open_patient(browser, address: str, study_id: str):
     return settled(page)
 
 
+@threadpool_limits.wrap(1, "blas")  # as in the dashboard
 def inside_riskcore(study_id: str) -> None:
     study = store.load(study_id)
     for what, names in (("short form", study.model.short_inputs), ("all inputs", study.model.typical)):

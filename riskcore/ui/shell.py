@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import streamlit as st
+from threadpoolctl import threadpool_limits
 
 from riskcore import store
 from riskcore.errors import RiskcoreError
@@ -13,6 +14,9 @@ from riskcore.ui import access, link, sign_in, state
 from riskcore.ui.routes import ROUTES, Route, page_path
 from riskcore.ui.server import on_script_error
 from riskcore.ui.text import md
+
+# A page's matrices are small. Spread over threads, they wait for the cores on which a study is being fitted.
+threadpool_limits(1, "blas")
 
 
 def run() -> None:
