@@ -13,6 +13,7 @@ from riskcore.studies.outcomes import outcome_counts, plain_event
 from riskcore.studies.verdict import checked_on
 from riskcore.ui import show
 from riskcore.ui.evidence import uploads, views
+from riskcore.ui.state import remembered
 
 _SLOT = "evaluate"
 MOST_VALUES = 12
@@ -26,13 +27,13 @@ def any_risks() -> None:
         return
     file, options, key = given
     with show.refusals():
-        cohort = uploads.remembered(f"{_SLOT}/cohort", key, lambda: read_cohort(file, options))
+        cohort = remembered(f"{_SLOT}/cohort", key, lambda: read_cohort(file, options))
         chosen = _choices(cohort, key)
         if chosen is None:
             st.info("Fill in the choices above to see the evidence.")
             return
         spec, risk = chosen
-        found = uploads.remembered(
+        found = remembered(
             f"{_SLOT}/found",
             (key, chosen),
             lambda: evaluate_risks(read_with_risks(file, [risk], options), spec, [risk]),

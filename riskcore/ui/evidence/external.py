@@ -23,6 +23,7 @@ from riskcore.studies.verdict import EVENTS_TO_CHECK, checked_on
 from riskcore.ui import access, link, routes, show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import own, uploads, views
+from riskcore.ui.state import remembered
 from riskcore.ui.text import md
 
 MOST_DIFFERENCES = 15
@@ -39,13 +40,11 @@ def another_cohort(view: View) -> None:
         return
     file, options, key = given
     with show.refusals():
-        by_name = uploads.remembered(
-            f"{slot}/by name", key, lambda: match_file(study, file, Matching(), options)
-        )
+        by_name = remembered(f"{slot}/by name", key, lambda: match_file(study, file, Matching(), options))
         columns = _match_columns(study, by_name, key)
         matched = by_name
         if columns:
-            matched = uploads.remembered(
+            matched = remembered(
                 f"{slot}/matched",
                 (key, columns),
                 lambda: match_file(study, file, Matching(columns=columns), options),
@@ -60,7 +59,7 @@ def another_cohort(view: View) -> None:
         if without:
             st.checkbox("Leave out the patients who are in both cohorts", key=leave)
         matching = Matching(columns=columns, event=event, censored=censored, without_shared=without)
-        found = uploads.remembered(
+        found = remembered(
             f"{slot}/found", (key, matching), lambda: validate_matched(study, matched, matching)
         )
         if found.shared and not without:

@@ -1,13 +1,10 @@
 """What the two views that take a file share. A file is held in the browser's session only."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 import streamlit as st
 
 from riskcore.cohort import EXTENSIONS, ReadOptions, Upload
-
-T = TypeVar("T")
 
 
 def upload(label: str, key: str) -> tuple[Upload, ReadOptions, str] | None:
@@ -28,14 +25,6 @@ def upload(label: str, key: str) -> tuple[Upload, ReadOptions, str] | None:
         )
     options = ReadOptions(sheet=sheet.strip() or None, header_row=header)
     return Upload(file.name, file.getvalue()), options, f"{key}/{file.file_id}/{sheet}/{header}"
-
-
-def remembered(slot: str, inputs: object, work: Callable[[], T]) -> T:
-    """The last result, while its inputs are unchanged. Unlike a cache, it ends with the session."""
-    if slot not in st.session_state or st.session_state[slot][0] != inputs:
-        with st.spinner("Working out the evidence"):
-            st.session_state[slot] = inputs, work()
-    return st.session_state[slot][1]
 
 
 def outcome_values(

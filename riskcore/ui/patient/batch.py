@@ -9,6 +9,7 @@ from riskcore.studies import words
 from riskcore.studies.predict import predict, risk_name
 from riskcore.studies.study import Study
 from riskcore.ui import link, show
+from riskcore.ui.state import remembered
 
 PREVIEW = 20
 
@@ -34,15 +35,13 @@ def patient_list(study: Study, horizon: float | None) -> None:
     )
     if file is None:
         return
-    kept = link.key("list-scored")
     with show.refusals():
-        if st.session_state.get(kept, (None,))[0] != file.file_id:
-            with st.spinner("Working out the risks"):
-                st.session_state[kept] = (
-                    file.file_id,
-                    predict(study, Upload(file.name, file.getvalue())),
-                )
-        found = st.session_state[kept][1]
+        found = remembered(
+            link.key("list-scored"),
+            file.file_id,
+            lambda: predict(study, Upload(file.name, file.getvalue())),
+            "Working out the risks",
+        )
         table = found.table
         st.download_button(
             f"Download {count(len(table), 'risk')}, with notices",
