@@ -71,8 +71,8 @@ def details(view: View, visit: Visit, desk: Desk) -> None:
         handout_button(view, visit, desk)
     if view.study.spec.follow_up:
         curves, axis = visit.curves()
-        ends = visit.over_time([visit.assessment.low, visit.assessment.high]).to_numpy().T
-        span = ends if visit.assessment.is_vague(visit.index) else None
+        ends = [visit.assessment.low, visit.assessment.high]
+        span = visit.over_time(ends).to_numpy().T if visit.assessment.is_vague(visit.index) else None
         show.chart(curve_chart(curves, axis, span), curves.reset_index(names=axis), "risk-curve")
     typical, reasons = visit.reasons()
     st.subheader("Why", anchor=False)
