@@ -140,7 +140,7 @@ def test_a_scenario_is_loaded_from_a_one_row_file(visit, yes_no_study):
     app.file_uploader[0].upload("High dose.csv", b"Mean Dose Gy;smoking\n64,5;pipe\n").run()
     assert labelled(app.text_input, "Scenario").value == "High dose"
     assert labelled(app.number_input, "Mean dose").value == 64.5
-    assert any('"pipe"' in each.value for each in app.warning)
+    assert '"pipe"' in app.warning[1].value  # after the one about the model's check
 
 
 def test_a_list_of_patients_gets_risks_and_notices(visit, yes_no_study):
