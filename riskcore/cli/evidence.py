@@ -7,8 +7,8 @@ from typer import Option
 
 from riskcore import store
 from riskcore.cli import options, output
-from riskcore.cohort.wording import count
 from riskcore.errors import RiskcoreError
+from riskcore.formats import count
 from riskcore.spec import Spec
 from riskcore.studies import external
 from riskcore.studies.evaluation import Evaluation, evaluate_risks, read_with_risks

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from riskcore.cohort.dates import Dates, parse_dates
 from riskcore.cohort.numbers import Numbers, parse_numbers
-from riskcore.cohort.wording import number_text
+from riskcore.formats import number_text
 from riskcore.notices import Notice
 
 #: "None" and "nil" are not here: they are answers.

@@ -16,7 +16,7 @@ from riskcore.cohort.numbers import OTHER_MARK, to_number
 from riskcore.cohort.options import Override
 from riskcore.cohort.regimens import regimen_matcher
 from riskcore.cohort.schema import Column
-from riskcore.cohort.wording import count, number_text, quoted
+from riskcore.formats import count, number_text, quoted
 from riskcore.notices import Notice
 
 _MARK_WORDS = {".": "full stop", ",": "comma"}

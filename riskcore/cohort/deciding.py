@@ -13,8 +13,8 @@ from riskcore.cohort.levels import find_levels, in_order, is_yes_no, level_key, 
 from riskcore.cohort.numbers import to_number
 from riskcore.cohort.options import Override
 from riskcore.cohort.schema import Column
-from riskcore.cohort.wording import count, listed, quoted
 from riskcore.errors import RiskcoreError
+from riskcore.formats import count, listed, quoted
 from riskcore.notices import Notice
 
 _ADVICE = {

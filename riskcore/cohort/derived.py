@@ -15,8 +15,8 @@ from riskcore.cohort.recipes import Bed, Ced, Combination, Endpoint, Interval, R
 from riskcore.cohort.regimens import drugs_in
 from riskcore.cohort.rules import Inputs, describe, evaluate
 from riskcore.cohort.schema import Cohort, Column
-from riskcore.cohort.wording import count, listed, number_text
 from riskcore.errors import RiskcoreError
+from riskcore.formats import count, listed, number_text
 from riskcore.notices import Notice
 
 #: mg/m2 of cyclophosphamide for each mg/m2 of the drug (Green et al. 2014).

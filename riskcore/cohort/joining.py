@@ -8,8 +8,8 @@ from riskcore.cohort import limits
 from riskcore.cohort.labels import distinct_labels, distinct_names
 from riskcore.cohort.output import as_text
 from riskcore.cohort.schema import Cohort
-from riskcore.cohort.wording import count, quoted
 from riskcore.errors import RiskcoreError
+from riskcore.formats import count, quoted
 from riskcore.notices import Notice
 
 

@@ -16,8 +16,8 @@ from riskcore.cohort.output import gaps
 from riskcore.cohort.reading import merge_rows
 from riskcore.cohort.schema import Column
 from riskcore.cohort.source import Source
-from riskcore.cohort.wording import quoted
 from riskcore.errors import RiskcoreError
+from riskcore.formats import quoted
 from riskcore.notices import Notice
 
 

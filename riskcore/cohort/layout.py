@@ -11,8 +11,8 @@ from riskcore.cohort.cells import Cells, Grid, RawTable, mask
 from riskcore.cohort.header import Row, filled, find_header, header_span, is_value, name_columns
 from riskcore.cohort.options import ReadOptions
 from riskcore.cohort.source import empty
-from riskcore.cohort.wording import count, rows_text
 from riskcore.errors import RiskcoreError
+from riskcore.formats import count, rows_text
 from riskcore.notices import Notice
 
 _TOP_ROWS = 60

@@ -9,7 +9,7 @@ from functools import lru_cache
 from riskcore.cohort.labels import tidy
 from riskcore.cohort.numbers import to_number
 from riskcore.cohort.schema import Column
-from riskcore.cohort.wording import number_text
+from riskcore.formats import number_text
 
 _NO = ("0", "no", "n", "false", "f", "unchecked", "non", "nein", "nee", "falsch", "faux", "falso")
 _YES = ("1", "yes", "y", "true", "t", "checked", "oui", "ja", "si", "sí", "wahr", "vrai", "verdadero")

@@ -12,9 +12,9 @@ from riskcore.cohort.layout import cut_table
 from riskcore.cohort.options import ReadOptions
 from riskcore.cohort.source import Source, Upload, load
 from riskcore.cohort.typed_files import read_frame, read_parquet, read_statistical
-from riskcore.cohort.wording import quoted
 from riskcore.cohort.workbook import read_workbook
 from riskcore.errors import RiskcoreError
+from riskcore.formats import quoted
 from riskcore.notices import Notice
 
 

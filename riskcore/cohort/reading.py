@@ -12,8 +12,8 @@ from riskcore.cohort.options import Override, ReadOptions
 from riskcore.cohort.schema import SYNTHETIC_ID, Cohort
 from riskcore.cohort.source import Source
 from riskcore.cohort.suspects import find_suspects
-from riskcore.cohort.wording import count, quoted
 from riskcore.errors import RiskcoreError
+from riskcore.formats import count, quoted
 from riskcore.notices import Notice
 
 

@@ -13,8 +13,8 @@ from riskcore.cohort.numbers import to_number
 from riskcore.cohort.output import gaps
 from riskcore.cohort.recipes import Condition, Rule
 from riskcore.cohort.schema import Cohort, Column
-from riskcore.cohort.wording import quoted
 from riskcore.errors import RiskcoreError
+from riskcore.formats import quoted
 
 _COMPARE = {
     ">=": operator.ge,

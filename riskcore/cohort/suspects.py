@@ -8,7 +8,7 @@ import numpy as np
 from riskcore.cohort.labels import name_key
 from riskcore.cohort.options import Override, Proposal
 from riskcore.cohort.schema import Column
-from riskcore.cohort.wording import count, listed, number_text
+from riskcore.formats import count, listed, number_text
 from riskcore.notices import Notice
 
 _HIGH_CODES = (9, 88, 98, 99, 99.9, 777, 888, 997, 998, 999, 999.9, 7777, 8888, 9998, 9999, 99999, 999999)

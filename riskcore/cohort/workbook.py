@@ -14,8 +14,8 @@ from riskcore.cohort.cells import Grid, cell_text, trim
 from riskcore.cohort.extent import check_extent
 from riskcore.cohort.labels import name_key
 from riskcore.cohort.source import Upload, empty, unreadable
-from riskcore.cohort.wording import quoted
 from riskcore.errors import RiskcoreError
+from riskcore.formats import quoted
 
 _ABOUT_THE_DATA = re.compile(r"(?i)code ?book|dictionary|read ?me|notes?\b|legend|instructions|variables")
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from riskcore.cohort.wording import count
+from riskcore.formats import count
 from riskcore.paths import ASSETS
 from riskcore.risk.model import Plan
 from riskcore.studies import words

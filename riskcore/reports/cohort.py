@@ -7,7 +7,7 @@ import pandas as pd
 
 from riskcore.charts.theme import BLUE, GREY, INK, MUTED
 from riskcore.cohort import describe, describe_recipe, yes_or_no
-from riskcore.cohort.wording import count, listed
+from riskcore.formats import count, listed
 from riskcore.studies import words
 from riskcore.studies.study import Step, Study, Summary
 

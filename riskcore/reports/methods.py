@@ -1,7 +1,7 @@
 """A study's methods and limits in prose, written from its spec and from what the run recorded."""
 
 from riskcore.cohort import describe, describe_recipe
-from riskcore.cohort.wording import count, listed, quoted
+from riskcore.formats import count, listed, quoted
 from riskcore.studies import words
 from riskcore.studies.study import Study
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from riskcore.cohort.wording import count, listed
+from riskcore.formats import count, listed
 from riskcore.risk.cautions import shown
 from riskcore.studies.population import NOTABLE
 from riskcore.studies.study import Study

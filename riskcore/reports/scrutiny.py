@@ -3,7 +3,7 @@
 import pandas as pd
 
 from riskcore.charts.evidence_rows import forest_chart
-from riskcore.cohort.wording import count, listed
+from riskcore.formats import count, listed
 from riskcore.metrics import Estimate
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports.exhibit import Exhibit

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from riskcore.cohort.wording import count
+from riskcore.formats import count
 from riskcore.reports import methods
 from riskcore.store import Record
 from riskcore.studies import words

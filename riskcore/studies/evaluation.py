@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from riskcore.cohort import Cohort, Override, ReadOptions, Source, as_text, read_cohort
-from riskcore.cohort.wording import count
 from riskcore.errors import RiskcoreError
+from riskcore.formats import count
 from riskcore.metrics.intervals import patient_numbers
 from riskcore.notices import Notice
 from riskcore.spec import Spec

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from riskcore.cohort import Cohort, ReadOptions, Source, as_text
-from riskcore.cohort.wording import count, listed, quoted
 from riskcore.errors import RiskcoreError
+from riskcore.formats import count, listed, quoted
 from riskcore.notices import Notice
 from riskcore.risk.model import RiskModel, roots
 from riskcore.spec import Spec

@@ -10,8 +10,8 @@ from riskcore.cohort.cells import RawTable
 from riskcore.cohort.labels import name_key
 from riskcore.cohort.levels import find_levels, level_key, matcher
 from riskcore.cohort.opening import open_table
-from riskcore.cohort.wording import quoted
 from riskcore.errors import RiskcoreError
+from riskcore.formats import quoted
 from riskcore.notices import Choices
 from riskcore.risk.model import roots
 from riskcore.spec import Spec

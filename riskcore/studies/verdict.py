@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from riskcore.cohort.wording import count
+from riskcore.formats import count
 from riskcore.metrics import Estimate
 from riskcore.studies.evidence import Tables, estimates
 from riskcore.studies.study import at_horizon

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from riskcore.cohort.wording import count
+from riskcore.formats import count
 from riskcore.metrics import logit
 from riskcore.risk import consultation
 from riskcore.risk.cautions import shown, warning

@@ -11,8 +11,8 @@ from joblib import cpu_count
 
 from riskcore import jobs
 from riskcore.cohort import Proposal
-from riskcore.cohort.wording import count
 from riskcore.errors import RiskcoreError
+from riskcore.formats import count
 from riskcore.jobs.drafts import Draft
 from riskcore.metrics import riley_sample_size
 from riskcore.notices import Notice

@@ -9,7 +9,7 @@ import streamlit as st
 from riskcore.charts.cohort import distribution, distribution_table
 from riskcore.charts.theme import SKY
 from riskcore.cohort import Cohort, Column, Override, as_text
-from riskcore.cohort.wording import count, listed
+from riskcore.formats import count, listed
 from riskcore.jobs.drafts import Draft
 from riskcore.risk.cautions import shown
 from riskcore.ui import link, show

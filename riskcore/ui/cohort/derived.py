@@ -18,8 +18,8 @@ from riskcore.cohort import (
 )
 from riskcore.cohort.labels import name_key
 from riskcore.cohort.recipes import Bed, Ced, Combination, Endpoint, Interval, Recipe, Regimen, Rule, TimeUnit
-from riskcore.cohort.wording import count, listed
 from riskcore.errors import RiskcoreError
+from riskcore.formats import count, listed
 from riskcore.jobs.drafts import Draft
 from riskcore.risk.cautions import shown
 from riskcore.ui import link, show

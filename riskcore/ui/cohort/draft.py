@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from riskcore.cohort.wording import count
+from riskcore.formats import count
 from riskcore.jobs import drafts
 from riskcore.ui import access, link, show
 from riskcore.ui.cohort import checks, columns, derived, files, outcome, predictors, settings

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from riskcore import store
-from riskcore.cohort.wording import count
+from riskcore.formats import count
 from riskcore.jobs import drafts
 from riskcore.reports.cohort import flow_html, settings_table, table_one
 from riskcore.studies import words

@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from riskcore.cohort.recipes import TimeUnit
-from riskcore.cohort.wording import count, number_text
 from riskcore.errors import RiskcoreError
+from riskcore.formats import count, number_text
 from riskcore.jobs.drafts import Draft, Meaning
 from riskcore.spec import FollowUp, number_list
 from riskcore.studies.outcomes import horizon_table

@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 import streamlit as st
 
-from riskcore.cohort.wording import count
+from riskcore.formats import count
 from riskcore.jobs.drafts import Draft
 from riskcore.studies import words
 from riskcore.studies.outcomes import horizons_of, outcome_counts, plain_event

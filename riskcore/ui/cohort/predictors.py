@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from riskcore.cohort.wording import count, listed
+from riskcore.formats import count, listed
 from riskcore.jobs.drafts import Draft
 from riskcore.studies.predictors import LeftOut, likely_id
 from riskcore.ui import link, show

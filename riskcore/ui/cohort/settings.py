@@ -3,7 +3,7 @@
 import streamlit as st
 
 from riskcore import store
-from riskcore.cohort.wording import listed, number_text
+from riskcore.formats import listed, number_text
 from riskcore.jobs.drafts import Draft
 from riskcore.spec import QUICK_LEARNERS, QUICK_RESAMPLERS, number_list
 from riskcore.studies import words

@@ -12,8 +12,8 @@ import streamlit as st
 
 from riskcore.cohort import Cohort, Column, derive
 from riskcore.cohort.labels import readable
-from riskcore.cohort.wording import listed, quoted
 from riskcore.errors import RiskcoreError
+from riskcore.formats import listed, quoted
 from riskcore.jobs import drafts
 from riskcore.jobs.drafts import Draft, Files, Reading
 from riskcore.notices import Notice

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from riskcore.cohort import EXTENSIONS, Upload, to_csv
-from riskcore.cohort.wording import count
+from riskcore.formats import count
 from riskcore.studies import words
 from riskcore.studies.predict import predict, risk_name
 from riskcore.studies.study import Study
