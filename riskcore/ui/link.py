@@ -1,7 +1,10 @@
 """The address bar holds the study and the view's settings, so a pasted link opens the same view.
 
-Each function takes a setting's name in the link and returns the key for its widget. The widget starts
-from the link, or else from where this session last left it. Nothing about a patient may go through here.
+The session's store is the truth about a setting. A link writes to it on arrival, a widget when the user
+changes it, and a callback through `put`. Each run then makes the widget and the address bar agree with it.
+
+Each function takes a setting's name in the link, and returns the key for its widget, under which
+`st.session_state` has its value. Nothing about a patient may go through here.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -9,11 +12,13 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from riskcore.ui.state import hold
+from riskcore.ui import state
 
 T = TypeVar("T")
 #: What every link between pages carries along.
 _CARRIED = ("study", "share", "present")
+#: The settings that several pages go by. Every page's link holds them, so that no reload loses them.
+_SHARED = ("lower", "upper", "horizon")
 
 
 def carried() -> dict[str, str]:
@@ -23,6 +28,8 @@ def carried() -> dict[str, str]:
 def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(int(value))
+    if isinstance(value, list):
+        return ",".join(value)
     return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
@@ -30,20 +37,46 @@ def key(name: str) -> str:
     return f"view/{st.query_params.get('study', '')}/{name}"
 
 
+def begin_run(page: str) -> None:
+    """Take into the store what the user has changed since the last run."""
+    session = state.session()
+    if state.begin_run(page, st.query_params.get("study", "")):
+        linked = {key(name): text for name, text in st.query_params.items() if name not in _CARRIED}
+        session.settings |= linked
+        session.unchecked |= linked.keys()
+    for own in list(session.settings):
+        _read_widget(own)
+    for name in _SHARED:
+        _write_link(name, session.settings.get(key(name), ""))
+
+
+def _read_widget(own: str) -> None:
+    session = state.session()
+    if own in session.given and own in st.session_state and st.session_state[own] != session.given[own]:
+        session.given[own] = st.session_state[own]
+        session.settings[own] = _text(st.session_state[own])
+
+
+def _write_link(name: str, text: str) -> None:
+    if not text:
+        st.query_params.pop(name, None)
+    elif st.query_params.get(name) != text:
+        st.query_params[name] = text
+
+
 def _bind(name: str, default: T, parse: Callable[[str], T]) -> str:
-    own, remembered = key(name), st.session_state.setdefault("remembered", {})
-    linked = own not in st.session_state and name in st.query_params
-    text = st.query_params[name] if linked else _text(st.session_state.get(own, remembered.get(own, default)))
+    own, session = key(name), state.session()
+    _read_widget(own)  # a fragment runs without `begin_run`
     try:
-        value = parse(text)
+        value = parse(session.settings.get(own, _text(default)))
     except (KeyError, ValueError):
         value = default
-        if linked:
+        if own in session.unchecked:
             st.toast(f"The link's setting “{name}” does not fit this study, so its default is shown.")
-    remembered[own] = value
-    hold(own, value)
-    if st.query_params.get(name, "") != _text(value):
-        st.query_params[name] = _text(value)
+    session.unchecked.discard(own)
+    session.settings[own] = _text(value)
+    state.hold(own, value)
+    _write_link(name, _text(value))
     return own
 
 
@@ -54,13 +87,7 @@ def choice(name: str, options: Sequence[T], default: T) -> str:
 
 def choices(name: str, options: Sequence[str]) -> str:
     """For a multiselect, whose options must hold no comma."""
-    own = key(name)
-    if own not in st.session_state:
-        st.session_state[own] = st.query_params.get(name, "").split(",")
-    hold(own, [each for each in st.session_state[own] if each in options])
-    if st.query_params.get(name, "") != (text := ",".join(st.session_state[own])):
-        st.query_params[name] = text
-    return own
+    return _bind(name, [], lambda text: [each for each in text.split(",") if each in options])
 
 
 def number(name: str, low: float, high: float, default: float) -> str:
@@ -78,6 +105,7 @@ def flag(name: str, default: bool = False) -> str:
 
 def put(name: str, value: Any) -> None:
     """Change a setting, from a callback."""
+    state.session().settings[key(name)] = _text(value)
     st.session_state[key(name)] = value
 
 

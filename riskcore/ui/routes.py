@@ -17,18 +17,20 @@ class Route:
     icon: str
     applies: Literal["always", "opened", "finished", "yes/no", "time"] = "finished"
     owner_only: bool = False
+    #: Its heading in the list of pages, so that nobody takes a candidate for the model that scores patients.
+    group: str = ""
 
 
 ROUTES = (
     Route("studies", "Studies", "folder_open", "always"),
     Route("cohort", "Cohort", "table", "opened"),
-    Route("compare", "Compare", "radar", "yes/no"),
-    Route("risk_over_time", "Risk over time", "timeline", "time"),
-    Route("costs", "Costs", "balance"),
-    Route("evidence", "Evidence", "fact_check"),
-    Route("predictors", "Predictors", "leaderboard", "yes/no"),
-    Route("patient", "Patient", "person"),
-    Route("share", "Share", "share", owner_only=True),
+    Route("compare", "Compare", "radar", "yes/no", group="Compare methods"),
+    Route("predictors", "Predictors", "leaderboard", "yes/no", group="Compare methods"),
+    Route("risk_over_time", "Risk over time", "timeline", "time", group="Compare methods"),
+    Route("evidence", "Evidence", "fact_check", group="The risk model"),
+    Route("costs", "Costs", "balance", group="The risk model"),
+    Route("patient", "Patient", "person", group="Use it"),
+    Route("share", "Share", "share", owner_only=True, group="Use it"),
 )
 
 

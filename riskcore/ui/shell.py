@@ -1,6 +1,8 @@
 """What surrounds every page: navigation, the title row, and the presentation switch."""
 
 from contextlib import suppress
+from html import escape
+from itertools import groupby
 
 import streamlit as st
 from threadpoolctl import threadpool_limits
@@ -13,10 +15,11 @@ from riskcore.studies.words import why_optimistic
 from riskcore.ui import access, link, sign_in, state
 from riskcore.ui.routes import ROUTES, Route, page_path
 from riskcore.ui.server import on_script_error
-from riskcore.ui.text import md
 
 # A page's matrices are small. Spread over threads, they wait for the cores on which a study is being fitted.
 threadpool_limits(1, "blas")
+
+_SCRIPTS = ("copy_link.js", "history.js", "picture.js")
 
 
 def run() -> None:
@@ -24,6 +27,7 @@ def run() -> None:
         _run()
     except Exception as error:  # here, so that Streamlit never logs a message that may quote a patient
         on_script_error(error)
+    state.end_run()
 
 
 def _run() -> None:
@@ -35,7 +39,7 @@ def _run() -> None:
     }
     page = st.navigation(list(pages.values()), position="hidden")
     route = next(route for route in ROUTES if route.title == page.title)
-    state.arrive(route.name)
+    link.begin_run(route.name)
     st.set_page_config(f"{route.title} · Riskcore", ASSETS / "icon.svg", "wide", 230)
     st.html(ASSETS / "style.css")
     if not sign_in.admitted():
@@ -74,15 +78,21 @@ def _page_link(route: Route) -> None:
     )
 
 
+def _page_links(routes: list[Route]) -> None:
+    for group, members in groupby(routes, lambda route: route.group):
+        if group:
+            st.html(f'<p class="page-group">{group}</p>')
+        for route in members:
+            _page_link(route)
+
+
 def _sidebar(listed: list[Route], entry: access.Entry | None) -> None:
     with st.sidebar, st.container(gap="xxsmall"):
         _page_link(listed[0])
         if entry:
-            st.space("small")
-            st.caption(f"**{md(entry.record.name)}**")
-            st.space("xxsmall")
-        for route in listed[1:]:
-            _page_link(route)
+            name = escape(entry.record.name)  # often a file's, with no space at which to break
+            st.html(f'<p class="study-name" title="{name}">{name.replace("_", "_<wbr>")}</p>')
+        _page_links(listed[1:])
         sign_in.account()
 
 
@@ -114,12 +124,13 @@ def _title_row(
                     st.badge("Shared with you", color="gray")
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
             if link.presenting():
-                with st.popover("Pages", type="tertiary"):
-                    for each in listed:
-                        _page_link(each)
-            st.session_state["presenting"] = link.presenting()
+                # Each page has a menu of its own, so that choosing a page closes the one that was open.
+                menu = st.popover("Pages", type="tertiary", key=f"pages-{route.name}", on_change="rerun")
+                with menu, st.container(gap="xxsmall"):
+                    _page_links(listed)
+            state.hold("presenting", link.presenting())
             st.toggle("Present", key="presenting", on_change=_switch_presentation)
-            script = "".join((ASSETS / name).read_text() for name in ("copy_link.js", "history.js"))
+            script = "".join((ASSETS / name).read_text() for name in _SCRIPTS)
             large = f"<style>{(ASSETS / 'present.css').read_text()}</style>" if link.presenting() else ""
             st.html(
                 f'<button class="copy-link">Copy link</button>{large}<script>{script}</script>',

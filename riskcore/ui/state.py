@@ -1,25 +1,73 @@
-"""What a session keeps from one run of a page to the next."""
+"""What a session keeps from one run of a page to the next.
+
+Streamlit forgets a widget that is left out of a run, and draws it next time at its own default. So no widget
+is trusted to keep a value: the value lives elsewhere, and `hold` tells the widget whenever it may not know.
+"""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 
 T = TypeVar("T")
 
 
-def arrive(page: str) -> None:
-    """Each page makes its widgets anew, so what they were told on another page no longer counts."""
-    if st.session_state.get("page") != page:
-        st.session_state["page"], st.session_state["held"] = page, set()
+@dataclass
+class Session:
+    """Everything here is by widget key."""
+
+    #: The page and the study of the last run.
+    place: tuple[str, str] | None = None
+    #: Every view setting, written as in a link. Widgets and the address bar only mirror these.
+    settings: dict[str, str] = field(default_factory=dict)
+    #: The settings that came from a link, and have yet to be checked against the study.
+    unchecked: set[str] = field(default_factory=set)
+    #: What each widget was last given. Any other value in it is the user's doing.
+    given: dict[str, object] = field(default_factory=dict)
+    #: The widgets of the last run that reached its end, which are those in the browser.
+    drawn: frozenset[str] = frozenset()
+    #: The widgets that have been told their value in this run.
+    told: set[str] = field(default_factory=set)
+
+
+def session() -> Session:
+    found: Session = st.session_state.setdefault("session", Session())
+    return found
+
+
+def _context() -> ScriptRunContext:
+    context = get_script_run_ctx()
+    assert context
+    return context
+
+
+def begin_run(page: str, study_id: str) -> bool:
+    """Whether the user has just arrived: from another page or study, by a link, or by Back or Forward."""
+    own = session()
+    arrived = own.place != (page, study_id) or _context().is_history_navigation
+    own.place, own.told = (page, study_id), set()
+    if arrived:
+        own.drawn, own.given = frozenset(), {}
+    return arrived
+
+
+def end_run() -> None:
+    own = session()
+    own.drawn = _context().shared.widget_user_keys_this_run.snapshot()
+    own.given = {key: value for key, value in own.given.items() if key in own.drawn}
 
 
 def hold(key: str, value: object) -> None:
     """Make a widget show this value. Setting it needlessly would wipe whatever is being typed into it."""
-    held = st.session_state["held"]
-    if key not in held or key not in st.session_state or st.session_state[key] != value:
+    own = session()
+    if key not in own.drawn and key not in own.told:
+        st.session_state.pop(key, None)  # or Streamlit would fall back on it once the widget has gone
+    if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-        held.add(key)
+        own.told.add(key)
+    own.given[key] = value
 
 
 def remembered(
