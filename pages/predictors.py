@@ -5,7 +5,7 @@ from riskcore.ui.access import open_study
 
 VIEWS = {
     "importance": ("Importance", predictors.importance),
-    "simplified": ("The simplified hero", predictors.simplified),
+    "simplified": ("Fewer predictors", predictors.simplified),
     "gain": ("Information gain", predictors.gain),
     "projection": ("Resampling in 3-D", predictors.projection),
 }

@@ -5,9 +5,9 @@ import pandas as pd
 from riskcore.charts.evidence_rows import forest_chart
 from riskcore.formats import count, listed
 from riskcore.metrics import Estimate
-from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports.exhibit import Exhibit
 from riskcore.studies import words
+from riskcore.studies.evidence import Tables
 from riskcore.studies.study import Study
 from riskcore.studies.subgroups import FEWEST_TO_JUDGE, TOO_SHORT
 from riskcore.studies.verdict import number, with_interval
@@ -73,23 +73,40 @@ def subgroup_cells(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def hero_sentence(study: Study) -> str:
-    corrected, ties = study.tables["optimism"].set_index("figure"), study.tables["ties"]
-    name, (table, _) = corrected["name"].iloc[0], study.contest()
-    role = "the hero" if study.hero else "no candidate crosses both. The nearest"
-    role = f"With the lines at {LOWER:.0%} and {UPPER:.0%}, {role}"
-    seen, tied = table.set_index("name")["auc"][name], int(ties["tied"].sum()) - 1
+def lines_words(lines: tuple[float, float]) -> str:
+    return "the lines at {:.0%} and {:.0%}".format(*lines)
+
+
+def winner(study: Study, lines: tuple[float, float]) -> tuple[str, bool]:
+    """The candidate that these lines pick, and whether it is a hero and not merely the nearest."""
+    table, choice = study.contest(*lines)
+    return str(table["name"][choice.winner]), choice.hero is not None
+
+
+def winner_sentence(study: Study, lines: tuple[float, float]) -> str:
+    name, crosses = winner(study, lines)
+    role = "the hero is" if crosses else "no candidate crosses both. The nearest is"
+    return f"With {lines_words(lines)}, {role} “{words.candidate(name)}”."
+
+
+def correction_sentence(study: Study, pick: Tables) -> str:
+    """Here and below, `pick` has the `optimism` and `ties` of one pair of lines."""
+    corrected, ties = pick["optimism"].set_index("figure"), pick["ties"]
+    seen, tied = _as_picked(study, pick)["auc"], int(ties["tied"].sum()) - 1
     return (
-        f"{role}, “{words.candidate(name)}”, was picked from {len(ties)} with an AUC of {seen:.2f}. Allowing"
-        " for that pick, expect"
+        f"It was picked from {len(ties)} with an AUC of {seen:.2f}. Allowing for that pick, expect"
         f" {with_interval(Estimate(*corrected.loc['auc', ['value', 'low', 'high', 'method']]))}."
         f" {count(tied, 'other') if tied else 'No other'} {'are' if tied > 1 else 'is'} statistically tied"
         " with it."
     )
 
 
-def hero_cells(study: Study) -> pd.DataFrame:
-    corrected = study.tables["optimism"].set_index("figure")
+def _as_picked(study: Study, pick: Tables) -> pd.Series:
+    return study.contest()[0].set_index("name").loc[pick["optimism"]["name"].iloc[0]]
+
+
+def hero_cells(study: Study, pick: Tables) -> pd.DataFrame:
+    corrected = pick["optimism"].set_index("figure")
     own = study.candidates[study.candidates["name"] == corrected["name"].iloc[0]].set_index("half")
     chosen_on, rows = study.spec.chooses_on, []
     for figure, title in _RATES.items():
@@ -105,24 +122,33 @@ def hero_cells(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def hero_note(study: Study) -> str:
+def hero_note(study: Study, pick: Tables) -> str:
+    corrected, picked = pick["optimism"].set_index("figure"), _as_picked(study, pick)
+    note = (
+        f"The pick was made in {words.half(study, study.spec.chooses_on)}. {corrected['method'].iloc[0]}:"
+        " each picks its own winner by the same rule, and scores it on the patients that it left out."
+    )
+    risen = [name.upper() for name in _RATES if round(corrected["value"][name], 2) > round(picked[name], 2)]
+    if not risen:
+        return note
     return (
-        f"The pick was made in {words.half(study, study.spec.chooses_on)}, with the lines at {LOWER:.0%} and"
-        f" {UPPER:.0%}. It does not follow the sliders. {study.tables['optimism']['method'].iloc[0]}: each"
-        " picks its own winner by the same rule, and scores it on the patients that it left out."
+        f"{note} The corrected {words.in_a_row(risen)} {'lie' if len(risen) > 1 else 'lies'} above the"
+        " picked, because a correction is the average over all those winners, and others among them do"
+        " better on one figure at the price of another. It is what to expect of this way of picking, and no"
+        " sign that this candidate is better than it looked."
     )
 
 
 TIES_NOTE = (
-    "Each difference is the candidate’s figure less the hero’s, in the patients on whom the hero was picked,"
-    " with a paired 95% interval (DeLong’s for the AUC, normal for the rates). A candidate is tied where none"
-    " of the three shows it to be worse."
+    "Each difference is a candidate’s figure less that of the one picked, in the patients on whom it was"
+    " picked, with a paired 95% interval (DeLong’s for the AUC, normal for the rates). A candidate is tied"
+    " where none of the three shows it to be worse."
 )
 
 
-def tie_cells(study: Study) -> pd.DataFrame:
-    ties = study.tables["ties"]
-    ties = ties[ties["tied"] & (ties["name"] != study.tables["optimism"]["name"].iloc[0])]
+def tie_cells(pick: Tables) -> pd.DataFrame:
+    ties = pick["ties"]
+    ties = ties[ties["tied"] & (ties["name"] != pick["optimism"]["name"].iloc[0])]
     rows = [
         [words.candidate(row["name"]), *(with_interval(_estimate(row, name), "+.2f") for name in _RATES)]
         for _, row in ties.sort_values("auc", ascending=False).iterrows()

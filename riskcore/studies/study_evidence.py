@@ -5,12 +5,14 @@ Beside the tables of `evidence`, a study has `sample_size` and `population`, and
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from riskcore.cohort import Column
 from riskcore.metrics import riley_sample_size, selection_optimism, tied_with
+from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.risk.encoder import level_counts
 from riskcore.studies import evidence
 from riskcore.studies.evidence import Tables
@@ -80,20 +82,35 @@ def _at_horizon(
     return _as_arrays(evidence.evidence_at(risk, horizon, others, centre, seed, replicates))
 
 
+def selection_evidence(study: Study, lower: float, upper: float) -> Tables:
+    """`optimism` and `ties` for these two lines. The study's own are for the paper's lines."""
+    return _as_tables(_selection(*_selection_arguments(study, lower, upper)))
+
+
 def _selection_task(study: Study) -> Task:
-    patients, (table, choice) = study.needs_patients(), study.contest()
+    arguments = _selection_arguments(study, LOWER, UPPER)
+    return Task("evidence/selection", _selection, arguments, _selection_seconds(len(arguments[0])))
+
+
+def _selection_arguments(study: Study, lower: float, upper: float) -> tuple[Any, ...]:
+    patients, (table, choice) = study.needs_patients(), study.contest(lower, upper)
     judged = patients.scored("risk", None, study.spec.chooses_on)
     names = list(table["name"][table["auc"].notna()])
     scores = np.column_stack([patients.score(name)[judged.rows] for name in names])
     winner = names.index(table["name"][choice.winner])
-    arguments = judged.label, scores, names, winner, judged.patient, evidence_seed(study)
-    return Task("evidence/selection", _selection, arguments, _selection_seconds(len(scores)))
+    return judged.label, scores, names, winner, (lower, upper), judged.patient, evidence_seed(study)
 
 
 def _selection(
-    label: np.ndarray, scores: np.ndarray, names: Sequence[str], winner: int, patient: np.ndarray, seed: int
+    label: np.ndarray,
+    scores: np.ndarray,
+    names: Sequence[str],
+    winner: int,
+    lines: tuple[float, float],
+    patient: np.ndarray,
+    seed: int,
 ) -> Result:
-    corrected = evidence.estimates_table(selection_optimism(label, scores, groups=patient, seed=seed))
+    corrected = evidence.estimates_table(selection_optimism(label, scores, *lines, groups=patient, seed=seed))
     ties = tied_with(label, scores, winner, groups=patient)
     ties.insert(0, "name", names)
     return _as_arrays({"optimism": corrected.assign(name=names[winner]), "ties": ties})

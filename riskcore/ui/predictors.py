@@ -4,9 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from riskcore.charts import predictors as charts
+from riskcore.metrics.selection import LOWER, UPPER
+from riskcore.reports import scrutiny
 from riskcore.studies import words
 from riskcore.studies.study import Study
-from riskcore.ui import link, show
+from riskcore.ui import lines, link, show
 
 LEADING = 20
 
@@ -31,21 +33,27 @@ def verdict(study: Study) -> str:
     )
 
 
+def _whose(study: Study, name: str, what: str) -> str:
+    """Who the hero is at the view's lines, and how a fit that was made with the study stands to it."""
+    at, paper = lines.lines(), (LOWER, UPPER)
+    opening = scrutiny.winner_sentence(study, at)
+    if name == scrutiny.winner(study, at)[0]:
+        return f"{opening} {what} that candidate."
+    if name == study.summary.simplified:
+        why = f"the study’s pick with {scrutiny.lines_words(paper)}. Moving a line fits nothing again"
+    else:
+        why = "the forest that the study fitted to rank the predictors"
+    return f"{opening} {what} another candidate, “{words.candidate(name)}”: {why}."
+
+
 def importance(study: Study) -> None:
     table, forest = study.tables["importance"], study.summary.forest
     assert forest
-    role = (
-        "the hero"
-        if forest == study.hero
-        else "the nearest to a hero"
-        if forest == study.summary.simplified
-        else "the study's best forest"
-    )
+    st.markdown(_whose(study, forest, "These rankings are from"))
     show.note(
-        f"From “{words.candidate(forest)}”, {role}. Impurity (left) is the published method's"
-        " ranking. It favours predictors with many values, such as measurements, whether or not they help."
-        " Shuffling a predictor among held-out patients (right) shows what it really adds, though predictors"
-        " that stand in for each other all look small there."
+        "Impurity (left) is the published method's ranking. It favours predictors with many values, such as"
+        " measurements, whether or not they help. Shuffling a predictor among held-out patients (right) shows"
+        " what it really adds, though predictors that stand in for each other all look small there."
     )
     orders = {"permutation": "AUC lost when shuffled", "impurity": "Impurity"}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
@@ -65,7 +73,11 @@ def simplified(study: Study) -> None:
     name, dropped = study.summary.simplified, study.summary.dropped
     assert name
     count = len(study.model.predictors)
-    st.markdown(f"**{words.candidate(name)}**, refitted without the predictors that the forest never used.")
+    if not dropped:
+        st.markdown(scrutiny.winner_sentence(study, lines.lines()))
+        st.info(f"The forest used all {count} predictors, so none was dropped and there is no simpler model.")
+        return
+    st.markdown(_whose(study, name, "Below, the predictors that the forest never used are taken out of"))
     both = {
         f"All {count}": study.candidates[study.candidates["name"] == name],
         f"The {count - len(dropped)} used": study.tables["simplified"],
@@ -86,12 +98,10 @@ def simplified(study: Study) -> None:
         words=2,
     )
     listed = "; ".join(study.label(each) for each in dropped)
-    found = (
-        f"Dropped, with zero impurity importance: {listed}."
-        if dropped
-        else "The forest used every predictor, so there was none to drop."
+    show.note(
+        f"Dropped, with zero impurity importance: {listed}. In cross-validation, each fold drops those that"
+        " its own forest did not use."
     )
-    show.note(f"{found} In cross-validation, each fold drops those that its own forest did not use.")
 
 
 def gain(study: Study) -> None:

@@ -3,13 +3,15 @@
 import pandas as pd
 import streamlit as st
 
+from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports import scrutiny
 from riskcore.reports.evidence import Evidence, model_name, study_evidence_at
 from riskcore.studies import overlay, words
 from riskcore.studies.evidence import Tables, stacked
 from riskcore.studies.study import Study, at_horizon
+from riskcore.studies.study_evidence import selection_evidence
 from riskcore.studies.verdict import checked_on
-from riskcore.ui import link, show
+from riskcore.ui import lines, link, show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import views
 
@@ -33,7 +35,7 @@ def own_patients(view: View) -> None:
     if chosen == "subgroups":
         _subgroups(view, horizon)
     elif chosen == "hero":
-        _hero(study)
+        _hero(view)
     elif chosen == "data":
         asked = len(study.model.blueprint.short_form)
         also = ["short"] if asked < len(study.model.predictors) else []
@@ -58,6 +60,11 @@ def _overlaid(study_id: str, _study: Study, model: str, horizon: float | None) -
 @st.cache_data(max_entries=64, show_spinner="Working out the intervals")
 def _grouped(study_id: str, _study: Study, column: str, horizon: float | None) -> pd.DataFrame:
     return overlay.subgroups_by(_study, column, horizon)
+
+
+@st.cache_data(max_entries=64, show_spinner="Correcting for the pick")
+def _picked(study_id: str, _study: Study, at: tuple[float, float]) -> Tables:
+    return selection_evidence(_study, *at)
 
 
 def _with_overlay(view: View, evidence: Evidence) -> Evidence:
@@ -111,12 +118,27 @@ def subgroups(table: pd.DataFrame, title: str) -> None:
         show.table(scrutiny.subgroup_cells(table), marked=[0])
 
 
-def _hero(study: Study) -> None:
-    show.answer(scrutiny.hero_sentence(study))
-    show.table(scrutiny.hero_cells(study))
-    show.note(scrutiny.hero_note(study))
-    tied = scrutiny.tie_cells(study)
+def _hero(view: View) -> None:
+    study, at, paper = view.study, lines.lines(), (LOWER, UPPER)
+    opening, sentence = scrutiny.winner_sentence(study, at), st.container()
+    lines.sliders()
+    if at != paper and study.patients is None:
+        with sentence:
+            show.answer(opening)
+        st.info(
+            f"Correcting for a pick at these lines needs {_NO_ROWS} The figures below are those kept with"
+            f" the study: for “{words.candidate(scrutiny.winner(study, paper)[0])}”, as picked with"
+            f" {scrutiny.lines_words(paper)}."
+        )
+        pick = study.tables
+    else:
+        with sentence:
+            pick = study.tables if at == paper else _picked(view.id, study, at)
+            show.answer(f"{opening} {scrutiny.correction_sentence(study, pick)}")
+    show.table(scrutiny.hero_cells(study, pick))
+    show.note(scrutiny.hero_note(study, pick))
+    tied = scrutiny.tie_cells(pick)
     if not tied.empty:
         show.table(tied)
     show.note(scrutiny.TIES_NOTE)
-    show.download(study.tables["ties"], "ties")
+    show.download(pick["ties"], "ties")
