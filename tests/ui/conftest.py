@@ -1,7 +1,30 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from riskcore import RiskcoreError
+from riskcore.ui import shell
 from riskcore.ui.routes import page_path
+
+
+@pytest.fixture(autouse=True)
+def faults_fail(monkeypatch):
+    """The shell shows a fault as a polite message. In a test, any run that meets one raises it."""
+    faults, show, run = [], shell.on_script_error, AppTest._run
+
+    def noted(error):
+        if not isinstance(error, RiskcoreError):
+            faults.append(error)
+        return show(error)
+
+    def checked(app, *arguments, **keywords):
+        run(app, *arguments, **keywords)
+        if faults:
+            raise faults.pop()
+        assert not app.exception  # of a callback or a fragment, which Streamlit catches first
+        return app
+
+    monkeypatch.setattr(shell, "on_script_error", noted)
+    monkeypatch.setattr(AppTest, "_run", checked)
 
 
 @pytest.fixture
