@@ -1,5 +1,8 @@
 """Pages get a study through here, and here it is known who is looking."""
 
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial, wraps
 from typing import Any, NoReturn
@@ -30,6 +33,17 @@ class View(Entry):
     study: Study
 
 
+class NotShared(store.UnknownStudy):
+    """One refusal for a study that is somebody else's and for one that does not exist."""
+
+    def __init__(self) -> None:
+        RiskcoreError.__init__(
+            self,
+            "There is no such study here for you. It may no longer be shared by this link, or have been"
+            " deleted, or the link may be incomplete. Ask its owner for a new link.",
+        )
+
+
 def viewer() -> str | None:
     """Who is signed in, or None on a dashboard without sign-in."""
     return sign_in.user()
@@ -43,14 +57,31 @@ def owns(record: store.Record) -> bool:
 def entry() -> Entry | None:
     """The study in the link, if it names one. A study that is somebody else's is as unknown as any."""
     study_id = st.query_params.get("study")
-    if not study_id:
-        return None
-    record = store.record(study_id)
-    if owns(record):
-        return Entry(study_id, record, is_owner=True)
-    if viewer() and record.is_shared_by(st.query_params.get("share", "")) and store.is_finished(study_id):
-        return Entry(study_id, record.model_copy(update={"shares": ()}), is_owner=False)
-    raise store.UnknownStudy
+    return _entry(study_id, st.query_params.get("share", ""), viewer()) if study_id else None
+
+
+def _entry(study_id: str, token: str, user: str | None) -> Entry:
+    with suppress(store.UnknownStudy):
+        record = store.record(study_id)
+        if record.owner == user:
+            return Entry(study_id, record, is_owner=True)
+        if user and record.is_shared_by(token) and store.is_finished(study_id):
+            return Entry(study_id, record.model_copy(update={"shares": ()}), is_owner=False)
+    raise NotShared if user else store.UnknownStudy
+
+
+def later_check() -> Callable[[], None]:
+    """A function that raises once this viewer has lost this page. It works outside a run of the page."""
+    study_id, token = (st.query_params.get(name, "") for name in ("study", "share"))
+    user, ends = viewer(), sign_in.ends()
+
+    def check() -> None:
+        if time.time() >= ends:
+            raise RiskcoreError("The sign-in has run out.")
+        if study_id:
+            _entry(study_id, token, user)
+
+    return check
 
 
 def fragment(function: Any = None, **options: Any) -> Any:

@@ -88,12 +88,10 @@ def report(view: access.View) -> None:
         " no patient's row."
     )
     st.space("stretch")
-    st.download_button(
+    show.file_button(
         "Download the report",
         made,
         _file_name(view, ".html"),
-        "text/html",
-        on_click="ignore",
         icon=":material/description:",
     )
 
@@ -113,12 +111,10 @@ def study_file(view: access.View) -> None:
     elif not view.study.patients:
         show.note("This copy of the study has no patients' rows.")
     st.space("stretch")
-    st.download_button(
+    show.file_button(
         "Download with patients" if with_patients else "Download without patients",
         lambda: store.export(view.study, view.record, with_patients),
         _file_name(view, "-with-patients.riskcore" if with_patients else ".riskcore"),
-        "application/octet-stream",
-        on_click="ignore",
         icon=":material/download:",
     )
 

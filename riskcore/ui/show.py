@@ -1,24 +1,32 @@
 """The few things that every page draws. All take plain text, and escape it."""
 
-from collections.abc import Collection, Iterable, Iterator
+import json
+import logging
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
+from mimetypes import guess_type
 from typing import Any
+from uuid import uuid4
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from riskcore.charts.theme import CONFIG
-from riskcore.cohort import to_csv
-from riskcore.errors import RiskcoreError
+from riskcore.cohort import EXTENSIONS, to_csv
+from riskcore.cohort.limits import MAX_BYTES
+from riskcore.errors import RiskcoreError, fault_report
 from riskcore.notices import Notice
 from riskcore.reports.tables import html_table
 from riskcore.studies import words
 from riskcore.studies.study import Study
 from riskcore.studies.verdict import caveat
-from riskcore.ui import link
+from riskcore.ui import access, link
 from riskcore.ui.text import md
+
+_QUIET: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:", "size": "small"}
 
 
 def answer(sentence: str) -> None:
@@ -31,31 +39,63 @@ def note(text: str) -> None:
 
 
 def chart(figure: go.Figure, data: pd.DataFrame | None, name: str, **options: Any) -> Any:
-    """A chart, with the table behind it to download. `name` names both files, and is unique on the page."""
+    """A chart to save as a picture, with the table behind it. `name` names the files, and is unique here."""
     if link.presenting():
         figure.update_layout(font_size=19, height=int(figure.layout.height * 1.2))
-    config = CONFIG | {"toImageButtonOptions": CONFIG["toImageButtonOptions"] | {"filename": name}}
-    with st.container(gap=None):
-        event = st.plotly_chart(figure, theme=None, config=config, key=f"chart-{name}", **options)
-        if data is not None:
-            download(data, name)
+    with st.container(gap=None, key=f"figure-{name}"):
+        options = {"theme": None, "config": CONFIG, "key": f"chart-{name}"} | options
+        event = st.plotly_chart(figure, **options)
+        if not link.presenting():
+            _chart_downloads(data, name)
     return event
+
+
+@access.fragment
+def _chart_downloads(data: pd.DataFrame | None, name: str) -> None:
+    """The browser makes the picture, but only when the server has said that the viewer may still have it."""
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        pressed = [kind for kind in ("svg", "png") if st.button(kind.upper(), f"{kind}-{name}", **_QUIET)]
+        if data is not None:
+            _csv_button(data, name)
+    for kind in pressed:
+        # The browser runs a script only once, so each press gets its own.
+        arguments = json.dumps([uuid4().hex, name, kind])
+        st.html(f"<script>riskcoreSavePicture(...{arguments})</script>", unsafe_allow_javascript=True)
 
 
 def download(data: pd.DataFrame, name: str) -> None:
     if not link.presenting():
         with st.container(horizontal=True, horizontal_alignment="right"):
-            st.download_button(
-                "CSV",
-                lambda: to_csv(data),
-                f"{name}.csv",
-                "text/csv",
-                key=f"csv-{name}",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-                size="small",
-            )
+            _csv_button(data, name)
+
+
+def _csv_button(data: pd.DataFrame, name: str) -> None:
+    file_button("CSV", lambda: to_csv(data), f"{name}.csv", key=f"csv-{name}", **_QUIET)
+
+
+def file_button(label: str, make: Callable[[], str | bytes], file_name: str, **options: Any) -> None:
+    """Every download. Streamlit makes the file without running the page, so access is checked again here."""
+    check = access.later_check()
+
+    def checked() -> str | bytes:
+        check()
+        try:
+            return make()
+        except Exception as error:  # Streamlit would log its message, which may quote a patient
+            logging.getLogger("riskcore").error("A download failed at\n%s", fault_report(error))
+        raise RiskcoreError("The file could not be made.")
+
+    # A guest's press also runs the page, which says why if the link has been revoked.
+    on_click: Any = "rerun" if "share" in st.query_params else "ignore"
+    st.download_button(label, checked, file_name, guess_type(file_name)[0], on_click=on_click, **options)
+
+
+def table_uploader(label: str, **options: Any) -> UploadedFile | None:
+    """For a table of patients. The server's own limit is higher, since a study file may be larger."""
+    file: UploadedFile | None = st.file_uploader(
+        label, list(EXTENSIONS), max_upload_size=MAX_BYTES // 10**6, **options
+    )
+    return file
 
 
 def table(cells: pd.DataFrame, words: int = 1, marked: Collection[int] = ()) -> None:
@@ -89,12 +129,20 @@ def doubt(study: Study, horizon: float | None) -> None:
 
 
 def horizon_picker(study: Study) -> float | None:
-    """The horizon that the page is about, shared by all pages. A yes/no study draws nothing."""
+    """The horizon that the page is about, shared by all pages. A yes/no study draws nothing.
+
+    It opens where a cut-off was last saved, or else in the middle.
+    """
     horizons = [each for each in study.horizons if each is not None]
     if len(horizons) < 2:
         return study.horizons[0]
-    key = link.choice("horizon", horizons, horizons[len(horizons) // 2])
+    entry = access.entry()
+    assert entry
+    saved = [each.horizon for each in entry.record.cutoffs if each.horizon in horizons]
+    key = link.choice("horizon", horizons, saved[-1] if saved else horizons[len(horizons) // 2])
     chosen = st.select_slider(
         "Risk by when", horizons, key=key, format_func=lambda each: words.horizon(study, each)
     )
+    if decided := [words.horizon(study, each) for each in horizons if each in saved]:
+        note(f"A cut-off is saved for {words.in_a_row(decided)}.")
     return float(chosen)

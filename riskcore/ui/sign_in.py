@@ -1,5 +1,6 @@
 """Who is signed in, and what is shown to somebody who is not."""
 
+import math
 import time
 from html import escape
 
@@ -25,10 +26,16 @@ def user() -> str | None:
     return admission.user_name(str(name))
 
 
-def _is_signed_in() -> bool:
+def ends() -> float:
+    """When this sign-in runs out, on the clock of `time.time`. Only OpenID Connect's does."""
+    if admission.current().mode != "oidc":
+        return math.inf
     issued = st.user.get("iat")
-    fresh = isinstance(issued, int | float) and time.time() - issued < LASTS_HOURS * 3600
-    return bool(st.user.get("is_logged_in")) and fresh
+    return issued + LASTS_HOURS * 3600 if isinstance(issued, int | float) else 0
+
+
+def _is_signed_in() -> bool:
+    return bool(st.user.get("is_logged_in")) and time.time() < ends()
 
 
 def _objection(door: admission.Admission) -> str | None:

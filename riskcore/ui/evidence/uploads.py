@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from riskcore.cohort import EXTENSIONS, ReadOptions, Upload
+from riskcore.cohort import ReadOptions, Upload
+from riskcore.ui import show
 
 
 def upload(label: str, key: str) -> tuple[Upload, ReadOptions, str] | None:
     """The file, how to read it, and a key that changes with either."""
-    file = st.file_uploader(label, type=list(EXTENSIONS), key=key)
+    file = show.table_uploader(label, key=key)
     if file is None:
         for name in [name for name in st.session_state if str(name).startswith(f"{key}/")]:
             del st.session_state[name]

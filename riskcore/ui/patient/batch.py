@@ -1,9 +1,8 @@
 """A list of patients in, their risks and notices out."""
 
 import pandas as pd
-import streamlit as st
 
-from riskcore.cohort import EXTENSIONS, Upload, to_csv
+from riskcore.cohort import Upload, to_csv
 from riskcore.formats import count
 from riskcore.studies import words
 from riskcore.studies.predict import predict, risk_name
@@ -16,20 +15,16 @@ PREVIEW = 20
 
 def patient_list(study: Study, horizon: float | None) -> None:
     show.answer(f"Upload a list of patients to get each one's risk of {words.outcome(study, horizon)}.")
-    file = st.file_uploader(
+    file = show.table_uploader(
         "One row a patient, with the cohort's column names in any order. The list is not stored.",
-        list(EXTENSIONS),
     )
     names = dict.fromkeys(
         [*filter(None, [study.spec.id]), *study.model.short_inputs, *(c.name for c in study.model.inputs)]
     )
-    empty = to_csv(pd.DataFrame(columns=list(names)))
-    st.download_button(
+    show.file_button(
         "An empty list to fill in",
-        empty,
+        lambda: to_csv(pd.DataFrame(columns=list(names))),
         "patients.csv",
-        "text/csv",
-        on_click="ignore",
         type="tertiary",
         icon=":material/download:",
     )
@@ -43,12 +38,10 @@ def patient_list(study: Study, horizon: float | None) -> None:
             "Working out the risks",
         )
         table = found.table
-        st.download_button(
+        show.file_button(
             f"Download {count(len(table), 'risk')}, with notices",
             lambda: to_csv(table),
             "risks.csv",
-            "text/csv",
-            on_click="ignore",
             type="primary",
             icon=":material/download:",
         )

@@ -88,8 +88,15 @@ def details(view: View, visit: Visit, desk: Desk) -> None:
 
 
 def _await_range(view: View) -> str:
+    if view.study.summary.recalibrated:
+        return (
+            "This recalibrated copy cannot say how sure the risk is, because its original could not when the"
+            " copy was made. For a range, recalibrate from an original that gives one."
+        )
+    if view.study.patients is None and view.is_owner:
+        return "This copy of the study was made without its refits, so it cannot say how sure the risk is."
     if view.study.patients is None:
-        return "This copy of the study cannot yet say how sure the risk is."
+        return "The study cannot yet say how sure the risk is."
     if not st.session_state.get(asked := f"range-asked/{view.id}"):
         st.session_state[asked] = True
         jobs.resume(view.id)
@@ -103,11 +110,9 @@ def _pin(desk: Desk) -> None:
 
 
 def handout_button(view: View, visit: Visit, desk: Desk) -> None:
-    st.download_button(
+    show.file_button(
         "Handout to print",
         lambda: handout(visit, desk.scenarios(visit), _cutoff(view, visit)),
         "risk-handout.html",
-        "text/html",
-        on_click="ignore",
         icon=":material/print:",
     )

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from riskcore.charts.patient import curve_chart, sweep_chart
-from riskcore.cohort import EXTENSIONS, Upload
+from riskcore.cohort import Upload
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Notice
 from riskcore.reports.cards import cards
@@ -48,9 +48,8 @@ def what_if(view: View, visit: Visit, desk: Desk) -> None:
         )
         with st.popover("Load one from a file", disabled=full):
             key = f"scenario-file/{st.session_state.get('scenario-files', 0)}"
-            st.file_uploader(
+            show.table_uploader(
                 "One row, with the cohort's column names",
-                list(EXTENSIONS),
                 key=key,
                 on_change=_load,
                 args=(visit, desk, key),
