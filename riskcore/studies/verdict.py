@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from riskcore.formats import count
+from riskcore.formats import count, cutoff_text
 from riskcore.metrics import Estimate
 from riskcore.studies.evidence import Tables, estimates
 from riskcore.studies.study import at_horizon
@@ -89,7 +89,7 @@ def number(value: float, style: str = ".2f") -> str:
 
 
 def cutoff_words(risk: float) -> str:
-    return f"{100 * risk:.2g}%"
+    return cutoff_text(risk)
 
 
 def enough_data(counts: pd.Series, size: pd.Series | None) -> Line:

@@ -5,6 +5,7 @@ from typing import Any
 
 from riskcore.cohort import describe
 from riskcore.cohort.recipes import Rule
+from riskcore.formats import cutoff_text
 from riskcore.spec import Spec
 from riskcore.studies.outcomes import plain_event
 from riskcore.studies.study import Study
@@ -175,7 +176,7 @@ def duration(seconds: float) -> str:
 
 def cutoff(cost_ratio: float) -> str:
     """The risk at which to flag, for one missed case as bad as this many false alarms."""
-    return f"{100 / (1 + cost_ratio):.1f}".removesuffix(".0") + "%"
+    return cutoff_text(1 / (1 + cost_ratio))
 
 
 def rates(row: Mapping[str, Any]) -> str:
