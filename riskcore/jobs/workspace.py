@@ -16,6 +16,7 @@ from riskcore.cohort import Cohort, Column
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Frozen, Notice
 from riskcore.spec import Spec
+from riskcore.store.documents import Document, digest, sealed
 from riskcore.store.files import (
     make_folder,
     pack_arrays,
@@ -25,14 +26,13 @@ from riskcore.store.files import (
     unpack_table,
     write,
 )
-from riskcore.store.format import FORMAT, digest, reading, versioned
+from riskcore.store.format import reading
 from riskcore.tasks import Result
 
 State = Literal["draft", "queued", "running", "cancelled", "interrupted", "failed", "finished"]
 
 
-class Request(Frozen):
-    format: int = FORMAT
+class Request(Document):
     spec: Spec
     columns: tuple[Column, ...]
     notices: tuple[Notice, ...]
@@ -85,12 +85,24 @@ def save_request(study_id: str, cohort: Cohort, spec: Spec) -> None:
         synthetic=cohort.synthetic,
         cohort=digest(table),
     )
-    data = request.model_dump_json().encode()
-    if not has_request(study_id) or (path / "request.json").read_bytes() != data:
+    if not _asks_the_same(study_id, request):
         remove(path / "request.json")
         remove(path / "results")
     write(path / "cohort.parquet", table)
-    write(path / "request.json", data)
+    write(path / "request.json", sealed(request))
+
+
+def _asks_the_same(study_id: str, request: Request) -> bool:
+    """By what is asked for, since an earlier format spells the same request otherwise."""
+    with suppress(RiskcoreError):
+        saved = _saved_request(study_id)
+        return (saved.spec, saved.columns, saved.cohort) == (request.spec, request.columns, request.cohort)
+    return False
+
+
+def _saved_request(study_id: str) -> Request:
+    with reading(store.record(study_id).name):
+        return Request.read((work(study_id) / "request.json").read_bytes(), "request.json")
 
 
 def has_request(study_id: str) -> bool:
@@ -98,9 +110,8 @@ def has_request(study_id: str) -> bool:
 
 
 def load_request(study_id: str) -> tuple[Cohort, Spec]:
-    path = work(study_id)
+    path, request = work(study_id), _saved_request(study_id)
     with reading(store.record(study_id).name):
-        request = Request.model_validate(versioned((path / "request.json").read_bytes()))
         data = (path / "cohort.parquet").read_bytes()
         if digest(data) != request.cohort:
             raise RiskcoreError("Its copy of the cohort has changed.")

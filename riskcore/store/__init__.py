@@ -24,6 +24,7 @@ from riskcore.store.folders import (
     save,
     save_cutoff,
     share,
+    tables,
     update,
 )
 from riskcore.store.records import Cutoff, Record, Share
@@ -57,5 +58,6 @@ __all__ = [
     "save",
     "save_cutoff",
     "share",
+    "tables",
     "update",
 ]

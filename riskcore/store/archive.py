@@ -9,8 +9,9 @@ import pyarrow.parquet
 from riskcore.errors import RiskcoreError
 from riskcore.store import folders
 from riskcore.store.aggregate import aggregate_only
+from riskcore.store.documents import changed, sealed, verified
 from riskcore.store.folders import RECORD
-from riskcore.store.format import MANIFEST, pack, reading, unpack, versioned
+from riskcore.store.format import MANIFEST, pack, reading, unpack
 from riskcore.store.records import Record
 from riskcore.studies.study import Study
 
@@ -23,7 +24,7 @@ def export(study: Study, record: Record, with_patients: bool = False) -> bytes:
     if with_patients:
         study.needs_patients()
     files = pack(study if with_patients else aggregate_only(study))
-    files[RECORD] = record.model_copy(update={"owner": None, "shares": ()}).model_dump_json(indent=1).encode()
+    files[RECORD] = sealed(record.model_copy(update={"owner": None, "shares": ()}))
     check_size(sum(map(len, files.values())), record.name)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -57,15 +58,17 @@ def read_export(data: bytes, name: str) -> tuple[Study, Record]:
         ) from None
     check_size(sum(member.file_size for member in archive.infolist()), name)
     with reading(name):
-        versioned(_member(archive, MANIFEST))
+        stated = verified(_member(archive, MANIFEST), MANIFEST)["format"]
         files = {each: _member(archive, each) for each in archive.namelist()}
         unpacked = sum(_unpacked_size(*each) for each in files.items())
     check_size(unpacked, name, LARGEST_UNPACKED)
     with reading(name):
         study = unpack(files.__getitem__)
-        record = Record.model_validate(versioned(files[RECORD]))
+        record = Record.read(files[RECORD], RECORD)
+        if record.format < stated:
+            raise changed(RECORD)
         _ = study.model.fit
-    return study, Record(name=record.name, cutoffs=record.cutoffs)
+    return study, Record(name=record.name, cutoffs=record.cutoffs, origin="import")
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

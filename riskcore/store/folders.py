@@ -3,26 +3,18 @@
 import os
 import re
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import pandas as pd
 from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_data_path
 
 from riskcore.errors import RiskcoreError
-from riskcore.store.files import make_folder, pack_arrays, remove, sync_folder, write, writing
-from riskcore.store.format import (
-    MANIFEST,
-    REFITS,
-    RESULTS,
-    Manifest,
-    digest,
-    pack,
-    reading,
-    unpack,
-    versioned,
-)
+from riskcore.store.documents import changed, digest, encoded, sealed, verified
+from riskcore.store.files import make_folder, pack_arrays, remove, sync_folder, unpack_table, write, writing
+from riskcore.store.format import MANIFEST, REFITS, RESULTS, Manifest, checked, pack, reading, unpack
 from riskcore.store.records import Cutoff, Record, Share
 from riskcore.studies.study import Study
 from riskcore.tasks import Result
@@ -95,7 +87,7 @@ def create(record: Record, study: Study | None = None) -> str:
     with _holding(study_id):
         staging = make_folder(root() / f".new-{study_id}")
         try:
-            write(staging / RECORD, record.model_dump_json(indent=1).encode())
+            write(staging / RECORD, sealed(record))
             if study:
                 _write_study(staging, study)
             with writing(staging):
@@ -109,15 +101,15 @@ def create(record: Record, study: Study | None = None) -> str:
 def record(study_id: str) -> Record:
     path = folder(study_id) / RECORD
     with reading(study_id):
-        return Record.model_validate(versioned(path.read_bytes()))
+        return Record.read(path.read_bytes(), RECORD)
 
 
 def update(study_id: str, change: Callable[[Record], dict[str, object]]) -> None:
     """Set the fields that `change` returns for the record as it is now."""
     with locked(study_id):
         current = record(study_id)
-        changed = Record.model_validate(dict(current) | change(current))
-        write(folder(study_id) / RECORD, changed.model_dump_json(indent=1).encode())
+        updated = Record.model_validate(dict(current) | change(current))
+        write(folder(study_id) / RECORD, sealed(updated))
 
 
 def rename(study_id: str, name: str) -> None:
@@ -162,6 +154,7 @@ def save(study_id: str, study: Study) -> None:
         if is_finished(study_id):
             raise RiskcoreError("This study has finished already, and its results are never replaced.")
         _remove_results(folder(study_id))
+        update(study_id, lambda _: {})  # a record is never of an older format than its manifest
         try:
             _write_study(folder(study_id), study)
         finally:
@@ -180,15 +173,29 @@ def revision(study_id: str) -> int:
 
 def manifest(study_id: str) -> Manifest:
     """Quick enough for a list: the other files must be there, but only `load` checks what is in them."""
-    path = folder(study_id)
-    with reading(record(study_id).name):
+    path, current = folder(study_id), record(study_id)
+    with reading(current.name):
         if not (path / MANIFEST).exists():
             raise RiskcoreError(f"Its file {MANIFEST} is missing.")
-        found = Manifest.model_validate(versioned((path / MANIFEST).read_bytes()))
+        found = Manifest.read((path / MANIFEST).read_bytes(), MANIFEST)
+        if current.format < found.format:
+            raise changed(RECORD)
         for name in found.files:
             if not (path / name).exists() or not (path / name).stat().st_size:
                 raise RiskcoreError(f"Its file {name} is missing or empty.")
         return found
+
+
+def tables(study_id: str, names: Iterable[str]) -> dict[str, pd.DataFrame]:
+    """Those of these aggregate tables that the study has, without the cost of opening it."""
+    path, found = folder(study_id), manifest(study_id)
+    files = {name: f"tables/{name}.parquet" for name in names}
+    with reading(record(study_id).name):
+        return {
+            name: unpack_table(checked(found, file, (path / file).read_bytes()))
+            for name, file in files.items()
+            if file in found.files
+        }
 
 
 def load(study_id: str, with_patients: bool = True) -> Study:
@@ -207,13 +214,15 @@ def lost_manifest(study_id: str) -> bool:
 
 
 def add_refits(study_id: str, refits: Result) -> None:
+    """The manifest keeps its format: a checksum must not vouch for one that was stored without any."""
     data = pack_arrays(refits)
     with locked(study_id):
-        current = manifest(study_id)
-        if REFITS not in current.files:
-            write(folder(study_id) / REFITS, data)
-            updated = current.model_copy(update={"files": current.files | {REFITS: digest(data)}})
-            write(folder(study_id) / MANIFEST, updated.model_dump_json(indent=1).encode())
+        if REFITS not in manifest(study_id).files:
+            path = folder(study_id)
+            document = verified((path / MANIFEST).read_bytes(), MANIFEST)
+            document["files"][REFITS] = digest(data)
+            write(path / REFITS, data)
+            write(path / MANIFEST, encoded(document))
 
 
 def delete(study_id: str) -> None:

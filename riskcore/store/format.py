@@ -1,6 +1,5 @@
 """A study as named files of plain data, the same in a folder and in an exported file. Nothing is pickled."""
 
-import hashlib
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,28 +9,47 @@ from pydantic import Field
 
 from riskcore.cohort import Column
 from riskcore.errors import RiskcoreError
-from riskcore.notices import Frozen, Notice
+from riskcore.notices import Notice
 from riskcore.risk.model import Blueprint, RiskModel
 from riskcore.spec import Spec
 from riskcore.store.aggregate import aggregate_only
+from riskcore.store.documents import (
+    FORMAT,
+    Document,
+    NewerFormat,
+    changed,
+    digest,
+    sealed,
+    verified,
+    versioned,
+)
 from riskcore.store.files import pack_arrays, pack_table, unpack_arrays, unpack_table
+from riskcore.store.format1 import cross_check
 from riskcore.studies.study import Patients, Study, Summary
 
-FORMAT = 1
+__all__ = [
+    "FORMAT",
+    "MANIFEST",
+    "REFITS",
+    "RESULTS",
+    "Manifest",
+    "checked",
+    "digest",
+    "pack",
+    "reading",
+    "unpack",
+    "versioned",
+]
+
 MANIFEST, REFITS = "study.json", "refits.npz"
 #: The files and folders that a manifest can list.
 RESULTS = ("model.json", "model.npz", REFITS, "tables", "patients")
 _FileName = Annotated[str, Field(pattern=r"^(model\.(json|npz)|refits\.npz|(tables|patients)/\w+\.parquet)$")]
 
 
-class NewerFormat(RiskcoreError):
-    pass
-
-
-class Manifest(Frozen):
+class Manifest(Document):
     """Written last. A study without one is not finished."""
 
-    format: int = FORMAT
     spec: Spec
     summary: Summary
     notices: tuple[Notice, ...]
@@ -40,8 +58,10 @@ class Manifest(Frozen):
     files: dict[_FileName, str]
 
 
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+def checked(manifest: Manifest, name: str, data: bytes) -> bytes:
+    if digest(data) != manifest.files[name]:
+        raise changed(name)
+    return data
 
 
 @contextmanager
@@ -69,20 +89,10 @@ def reading(name: str) -> Iterator[None]:
         ) from None
 
 
-def versioned(data: bytes) -> dict[str, object]:
-    """A stored JSON document, if this version knows its format."""
-    document = json.loads(data)
-    if document["format"] > FORMAT:
-        raise NewerFormat
-    if document["format"] < 1:
-        raise ValueError
-    return dict(document)
-
-
 def pack(study: Study) -> dict[str, bytes]:
     """Every file by name, the manifest last."""
     files = {
-        "model.json": study.model.blueprint.model_dump_json().encode(),
+        "model.json": sealed(study.model.blueprint),
         "model.npz": pack_arrays(study.model.arrays),
     }
     if study.model.refits:
@@ -96,31 +106,39 @@ def pack(study: Study) -> dict[str, bytes]:
     manifest = Manifest(
         spec=study.spec, summary=study.summary, notices=study.notices, columns=study.columns, files=digests
     )
-    return files | {MANIFEST: manifest.model_dump_json(indent=1).encode()}
+    return files | {MANIFEST: sealed(manifest)}
+
+
+def _blueprint(data: bytes, manifest: Manifest) -> Blueprint:
+    """It states its format from format 2 on, and so gives away a manifest that only passes for format 1."""
+    document = json.loads(data)
+    if document.get("format", 1) != manifest.format:
+        raise changed(MANIFEST)
+    if manifest.format > 1:
+        document = verified(data, "model.json")
+        del document["format"]
+    return Blueprint.model_validate(document)
 
 
 def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> Study:
     """Call this inside `reading`."""
-    manifest = Manifest.model_validate(versioned(read(MANIFEST)))
+    manifest = Manifest.read(read(MANIFEST), MANIFEST)
 
-    def checked(name: str) -> bytes:
-        data = read(name)
-        if digest(data) != manifest.files[name]:
-            raise RiskcoreError(f"Its file {name} has changed.")
-        return data
+    def file(name: str) -> bytes:
+        return checked(manifest, name, read(name))
 
     def tables(folder: str) -> dict:
         names = (name for name in manifest.files if name.startswith(folder))
         return {
-            name.removeprefix(folder).removesuffix(".parquet"): unpack_table(checked(name)) for name in names
+            name.removeprefix(folder).removesuffix(".parquet"): unpack_table(file(name)) for name in names
         }
 
     model = RiskModel(
-        Blueprint.model_validate_json(checked("model.json")),
-        dict(unpack_arrays(checked("model.npz"))),
-        unpack_arrays(checked(REFITS)) if REFITS in manifest.files else {},
+        _blueprint(file("model.json"), manifest),
+        dict(unpack_arrays(file("model.npz"))),
+        unpack_arrays(file(REFITS)) if REFITS in manifest.files else {},
     )
-    own = tables("patients/") if with_patients else {}
+    own = tables("patients/") if with_patients or manifest.format == 1 else {}
     patients = Patients(own.pop("cohort"), own.pop("rows"), own.pop("scores"), own) if own else None
     study = Study(
         manifest.spec,
@@ -131,4 +149,6 @@ def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> Study:
         tables("tables/"),
         patients,
     )
+    if manifest.format == 1:
+        cross_check(study)
     return study if with_patients else aggregate_only(study)

@@ -1,5 +1,4 @@
 import io
-import json
 import zipfile
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from pandas.testing import assert_frame_equal
 
 from riskcore import Notice, RiskcoreError, open_study, run_study, store
 from riskcore.store import archive
-from riskcore.store.format import digest
+from riskcore.store.documents import digest, encoded, verified
 from tests.cohorts import time_table, yes_no_table
 
 RECORD = store.Record(
@@ -34,9 +33,9 @@ def zipped(files):
 
 def resealed(files, changes):
     """With the checksums made right again, so that the checks behind them are reached."""
-    manifest = json.loads(files["study.json"])
+    manifest = verified(files["study.json"], "study.json")
     manifest["files"] |= {name: digest(data) for name, data in changes.items()}
-    return zipped(files | changes | {"study.json": json.dumps(manifest)})
+    return zipped(files | changes | {"study.json": encoded(manifest)})
 
 
 def with_arrays(files, changes):
@@ -193,7 +192,7 @@ def test_a_table_cannot_be_named_out_of_its_folder(exported):
 
 def test_a_newer_format_is_refused(exported):
     with pytest.raises(RiskcoreError, match='"sent" was saved by a newer Riskcore'):
-        store.read_export(zipped(members(exported) | {"study.json": '{"format": 2}'}), "sent")
+        store.read_export(zipped(members(exported) | {"study.json": '{"format": 3}'}), "sent")
 
 
 def test_a_file_that_is_or_unpacks_too_large_is_refused(exported, monkeypatch):
