@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from riskcore.cohort.dates import Dates, parse_dates
 from riskcore.cohort.numbers import Numbers, parse_numbers
+from riskcore.cohort.schema import SYNTHETIC_ID
 from riskcore.formats import number_text
 from riskcore.notices import Notice
 
@@ -64,6 +65,8 @@ class Cells:
     missing_codes: tuple[str, ...] = ()
     missing_ranges: tuple[tuple[float | None, float | None], ...] = ()
     categories: tuple[str, ...] | None = None
+    #: What an earlier reading did to these values, where they come from a typed cohort.
+    notices: tuple[Notice, ...] = ()
 
     @classmethod
     def of(cls, name: str, texts: pa.Array, native: bool = False) -> "Cells":
@@ -120,6 +123,13 @@ class RawTable:
     sheets: tuple[str, ...] = ()
     header_row: int | None = None
     header_rows: int | None = None
+    declared_synthetic: bool = False
+
+    @property
+    def is_synthetic(self) -> bool:
+        """Whether it says so, or has the ids of an example."""
+        ids = (cells for cells in self.columns if cells.values[0].as_py().startswith(SYNTHETIC_ID))
+        return self.declared_synthetic or any(cells.matches(rf"^{SYNTHETIC_ID}\d").all() for cells in ids)
 
     @cached_property
     def decimal_marks(self) -> set[str]:

@@ -9,17 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskcore.cohort.cells import Cells, RawTable
-from riskcore.cohort.dates import NO_DATE, ORDER_WORDS, dates_from_numbers
+from riskcore.cohort.dates import NO_DATE, dates_from_numbers
 from riskcore.cohort.labels import known_unit
 from riskcore.cohort.levels import is_yes_no, level_key, matcher
+from riskcore.cohort.limits import MAX_NUMBER
 from riskcore.cohort.numbers import OTHER_MARK, to_number
 from riskcore.cohort.options import Override
 from riskcore.cohort.regimens import regimen_matcher
 from riskcore.cohort.schema import Column
-from riskcore.formats import count, number_text, quoted
 from riskcore.notices import Notice
-
-_MARK_WORDS = {".": "full stop", ",": "comma"}
+from riskcore.notices.reading import FAULTS
+from riskcore.notices.wording import say
 
 
 @dataclass
@@ -29,7 +29,8 @@ class Converted:
     values: Any
     #: By notice code, the distinct values that were not usable and became gaps.
     faults: dict[str, np.ndarray] = field(default_factory=dict)
-    notices: list[Notice] = field(default_factory=list)
+    #: What was decided, as the code and the parameters of a notice.
+    remarks: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
     #: The spelling that was settled, as fields of Column.
     spelling: dict[str, str] = field(default_factory=dict)
 
@@ -71,35 +72,43 @@ def coded_gaps(cells: Cells, column: Column) -> np.ndarray:
     return gaps
 
 
+def expected(code: str, column: Column) -> dict[str, Any]:
+    """What a value with this fault should have been like, as parameters of its notice."""
+    by_code: dict[str, dict[str, Any]] = {
+        "implausible": {"low": column.low, "high": column.high},
+        "not_a_number": {"unit": column.unit or None},
+        "unknown_level": {"levels": column.levels},
+    }
+    return by_code.get(code, {})
+
+
 def explain(code: str, column: Column) -> str:
     """Why a value became a gap, to follow "is" or "are"."""
-    if code == "implausible":
-        ends = (("below", column.low), ("above", column.high))
-        beyond = " or ".join(f"{side} {number_text(end)}" for side, end in ends if end is not None)
-        return f"{beyond}, which is outside the plausible range"
-    return {
-        "not_a_number": f"not readable as a number{f' in {column.unit}' if column.unit else ''}",
-        "not_a_date": "not readable as a date",
-        "unknown_level": f"not among its categories ({quoted(column.levels)})",
-        "ambiguous_number": "ambiguous: the mark could be for decimals or for thousands",
-        "ambiguous_date": "ambiguous: the day or the month could come first",
-    }[code]
+    return say(FAULTS[code], **expected(code, column))
 
 
-def fault_notices(cells: Cells, column: Column, converted: Converted) -> list[Notice]:
-    return [
-        Notice(
-            code=code,
-            severity="warning",
-            column=column.name,
-            message=f'In "{column.name}", {count(cells.rows(which), "value")} became '
-            f"{'a gap' if cells.rows(which) == 1 else 'gaps'}, being {explain(code, column)}: "
-            f"{quoted(sorted(cells.texts(which)), 10)}.",
-            quotes_cells=True,
+def conversion_notices(cells: Cells, column: Column, converted: Converted, name: str) -> list[Notice]:
+    """What was decided, and what became a gap. The sentences call the column by `name`."""
+    earlier = [
+        Notice.of(each.entry, column.name, severity=each.severity, **each.facts | {"name": name})
+        if each.entry and not each.quotes_cells
+        else each.model_copy(update={"column": column.name})
+        for each in cells.notices
+    ]
+    remarks = [Notice.of(code, column.name, name=name, **facts) for code, facts in converted.remarks]
+    faults = [
+        Notice.of(
+            f"{code}.gaps" if code.startswith("ambiguous") else code,
+            column.name,
+            name=name,
+            number=cells.rows(which),
+            values=sorted(cells.texts(which)),
+            **expected(code, column),
         )
         for code, which in converted.faults.items()
         if which.any()
     ]
+    return list(dict.fromkeys((*earlier, *remarks, *faults)))
 
 
 def is_plausible(value: float, column: Column) -> bool:
@@ -130,25 +139,19 @@ def _numbers(
             values[doubtful] = np.round(values[doubtful] * 1000)
             result.spelling["thousands"] = mark
         if why:
-            role = "decimals" if decimal == mark else "thousands"
-            message = f'In "{column.name}", a {_MARK_WORDS[mark]} before three digits marks {role}, as {why}.'
-            result.notices.append(Notice(code="decimal_mark", column=column.name, message=message))
+            facts = {"mark": mark, "is_decimal": decimal == mark, "evidence": why}
+            result.remarks.append(("decimal_mark", facts))
     if known_unit(column.unit) in numbers.units.values():
-        message = (
-            f'Some values of "{column.name}" carry the unit {column.unit}, and all were taken to be in it.'
-        )
-        result.notices.append(Notice(code="unit_in_cells", column=column.name, message=message))
+        result.remarks.append(("unit_in_cells", {"unit": column.unit}))
     limited = known & (numbers.limit != 0) & ~np.isnan(values)
     if limited.any():
         values[limited & (numbers.limit < 0) & (values > 0)] /= 2
-        message = (
-            f'"{column.name}" has {count(cells.rows(limited), "value")} beyond a detection limit. '
-            "One below a limit was read as half the limit, and one above a limit as the limit."
-        )
-        result.notices.append(Notice(code="detection_limit", column=column.name, message=message))
+        result.remarks.append(("detection_limit", {"number": cells.rows(limited)}))
     values[~known | undecided] = np.nan
     # A code such as 9999 may have been written with a thousands mark.
     values[np.isin(values, [to_number(code) or np.nan for code in column.missing_codes]) & ~limited] = np.nan
+    result.faults["too_large"] = np.abs(values) > MAX_NUMBER
+    values[result.faults["too_large"]] = np.nan
     # Where no value reaches 1,000, a later 1.234 with the same mark has decimals too.
     if (
         len(used) == 1
@@ -164,7 +167,7 @@ def _numbers(
 def _decimal_mark(
     mark: str, cells: Cells, column: Column, table: RawTable, override: Override
 ) -> tuple[str | None, str]:
-    """The decimal mark for values such as 1,234, from the nearest evidence, and what to say of it."""
+    """The decimal mark for values such as 1,234, and its nearest evidence, where that needs saying."""
     if cells.native and mark == ".":
         return ".", ""
     if override.decimal:
@@ -172,21 +175,21 @@ def _decimal_mark(
     if mark in cells.numbers.proven:
         return mark, ""
     if cells.numbers.proven:
-        return OTHER_MARK[mark], "its other values show"
+        return OTHER_MARK[mark], "values"
     if mark == column.thousands:
-        return OTHER_MARK[mark], "in the study's own file"
+        return OTHER_MARK[mark], "study"
     if mark == column.decimal:
-        return mark, "" if mark == "." and table.favours_point else "in the study's own file"
+        return mark, "" if mark == "." and table.favours_point else "study"
     # 850 beside 1.234 looks like thousands, whatever the rest of the file does.
     hundreds = (cells.numbers.value[cells.numbers.doubt == ""] >= 100).any()
     if table.decimal_marks == {OTHER_MARK[mark]} and not (
         mark == "." and table.favours_point and not hundreds
     ):
-        return OTHER_MARK[mark], "the file's other columns show"
+        return OTHER_MARK[mark], "columns"
     if not hundreds and mark == "." and table.favours_point:
         return ".", ""
     if not hundreds and table.decimal_marks == {mark}:
-        return mark, "the file's other columns show"
+        return mark, "columns"
     return None, ""
 
 
@@ -205,26 +208,12 @@ def _dates(cells: Cells, known: np.ndarray, column: Column, table: RawTable, ove
     if order:
         result.spelling["date_order"] = order
     if order and why:
-        message = f'The dates in "{column.name}" were read {ORDER_WORDS[order]}, as {why}.'
-        sure = bool(dates.proven)
-        result.notices.append(
-            Notice(
-                code="date_order", severity="info" if sure else "warning", column=column.name, message=message
-            )
-        )
+        facts = {"order": order, "evidence": why, "severity": "info" if dates.proven else "warning"}
+        result.remarks.append(("date_order", facts))
     if (dates.short_year & ~np.isnat(values)).any():
-        message = (
-            f'"{column.name}" has years of two digits. Each was put in the latest century that does not take '
-            "it beyond next year. Write the years in full if any is over 99 years ago."
-        )
-        result.notices.append(
-            Notice(code="short_year", severity="warning", column=column.name, message=message)
-        )
+        result.remarks.append(("short_year", {}))
     if (cells.numbers.bare & (cells.numbers.value < 1e5) & ~np.isnat(values)).any():
-        message = f'Numbers in "{column.name}" were read as spreadsheet dates, in days from 30 December 1899.'
-        result.notices.append(
-            Notice(code="serial_dates", severity="warning", column=column.name, message=message)
-        )
+        result.remarks.append(("serial_dates", {}))
     return result
 
 
@@ -232,12 +221,12 @@ def _date_order(cells: Cells, column: Column, table: RawTable, override: Overrid
     if override.date_order or (column.date_order == "ymd" and cells.dates.short_year.any()):
         return override.date_order or "ymd", ""
     for orders, why in (
-        (cells.dates.proven, "some of them show"),
-        (table.date_orders, "the file's other dates show"),
+        (cells.dates.proven, "dates"),
+        (table.date_orders, "other_dates"),
     ):
         if orders:
             return (min(orders), why) if len(orders) == 1 else (None, "")
-    return (None if column.date_order == "ymd" else column.date_order), "in the study's own file"
+    return (None if column.date_order == "ymd" else column.date_order), "study"
 
 
 def _levels(cells: Cells, known: np.ndarray, column: Column) -> Converted:

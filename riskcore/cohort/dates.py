@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_ORDERS = ("dmy", "mdy", "ymd")
 NO_DATE = np.datetime64("NaT", "us")
 
 _MONTH_NAMES = (
@@ -62,7 +62,7 @@ class Dates:
 
 def parse_dates(texts: pa.Array) -> Dates:
     """A time of day is kept to the second, and a time zone is ignored."""
-    readings = {order: np.full(len(texts), NO_DATE) for order in ORDER_WORDS}
+    readings = {order: np.full(len(texts), NO_DATE) for order in _ORDERS}
     dates = Dates(readings, np.zeros(len(texts), bool))
     likely = np.flatnonzero(np.array(pc.match_substring_regex(texts, _LIKELY)))
     if not likely.size:

@@ -1,30 +1,32 @@
 """Decide how one column of a cohort is read, and say what was decided."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from riskcore.cohort.cells import GAP_WORDS, Cells, RawTable
-from riskcore.cohort.convert import Converted, coded_gaps, convert, fault_notices, find_gaps
-from riskcore.cohort.kinds import MAX_LEVELS, REASONS, Guess, guess_kind
+from riskcore.cohort.convert import Converted, coded_gaps, conversion_notices, convert, find_gaps
+from riskcore.cohort.kinds import MAX_LEVELS, Guess, guess_kind
 from riskcore.cohort.labels import readable, tidy
 from riskcore.cohort.levels import find_levels, in_order, is_yes_no, level_key, matcher
 from riskcore.cohort.numbers import to_number
 from riskcore.cohort.options import Override
 from riskcore.cohort.schema import Column
 from riskcore.errors import RiskcoreError
-from riskcore.formats import count, listed, quoted
 from riskcore.notices import Notice
 
-_ADVICE = {
-    "date": " To use it, derive the time between two dates.",
-    "pairs": " To use it, give each number a column of its own.",
-}
+
+class Read(NamedTuple):
+    column: Column
+    #: The typed values, by row.
+    values: Any
+    notices: list[Notice]
+    #: The distinct values that became gaps by nobody's choice, and that another reading may understand.
+    unread: np.ndarray
 
 
-def read_column(cells: Cells, table: RawTable, override: Override) -> tuple[Column, Any, list[Notice]]:
-    """The column's reading, its typed values by row, and its notices."""
+def read_column(cells: Cells, table: RawTable, override: Override) -> Read:
     unknown = [code for code, label in cells.value_labels.items() if label.lower() in GAP_WORDS]
     unknown = [code for code in unknown if cells.value_labels[code] not in (override.levels or ())]
     draft = Column(
@@ -39,13 +41,14 @@ def read_column(cells: Cells, table: RawTable, override: Override) -> tuple[Colu
     guess = _kind(cells, known, table, override)
     column = _describe(draft, cells, known, guess, override)
     converted = convert(cells, column, table, override)
+    unread = ~known & ~cells.blank & ~coded_gaps(cells, column)
     for code, question in (("ambiguous_number", "decimal"), ("ambiguous_date", "date_order")):
         if code in converted.faults and converted.faults[code].any():
             column = column.model_copy(update={"kind": "text", "question": question})
             notice = _question(code, cells, table, converted.faults[code])
-            return column, convert(cells, column, table, override).by_row(cells), [notice]
+            return Read(column, convert(cells, column, table, override).by_row(cells), [notice], unread)
     column = column.model_copy(update=converted.spelling)
-    notices = [*converted.notices, *fault_notices(cells, column, converted)]
+    notices = conversion_notices(cells, column, converted, column.name)
     if column.kind in ("numeric", "categorical", "date"):
         notices += _gap_notices(cells, column, known)
     if column.kind == "categorical":
@@ -53,12 +56,12 @@ def read_column(cells: Cells, table: RawTable, override: Override) -> tuple[Colu
         if not (override.kind or override.levels or column.codes):
             notices += _mixture_notices(cells, column, known)
     if guess.reason:
-        message = (
-            f'"{cells.name}" {REASONS[guess.reason]}, so it is no predictor.{_ADVICE.get(guess.reason, "")}'
-        )
         code = "empty_column" if guess.reason == "empty" else column.kind
-        notices.append(Notice(code=code, column=cells.name, message=message))
-    return column, converted.by_row(cells), notices
+        notices.append(Notice.of(code, cells.name, reason=guess.reason))
+    for code, which in converted.faults.items():
+        if code != "implausible" and not override.levels:
+            unread |= which
+    return Read(column, converted.by_row(cells), notices, unread)
 
 
 def _kind(cells: Cells, known: np.ndarray, table: RawTable, override: Override) -> Guess:
@@ -118,37 +121,16 @@ def _categories(draft: Column, cells: Cells, known: np.ndarray) -> dict[str, Any
 
 def _question(code: str, cells: Cells, table: RawTable, doubtful: np.ndarray) -> Notice:
     first = int(np.argmax(doubtful[cells.index]))
-    example = f'"{cells.values[int(cells.index[first])].as_py()}" in row {table.rows[first]}'
-    if code == "ambiguous_number":
-        doubt = f"{example} could have a decimal mark or a thousands mark"
-        remedy = "Choose its decimal mark, or save the file with no thousands marks."
-    else:
-        mixed = len(cells.dates.proven) > 1
-        doubt = (
-            "some dates have the day first and some the month"
-            if mixed
-            else f"{example} could be day or month first"
-        )
-        remedy = "Choose its date order, or write the dates as 2020-04-23."
-    message = f'"{cells.name}" cannot be used yet: {doubt}. {remedy}'
-    return Notice(code=code, severity="warning", column=cells.name, message=message, quotes_cells=True)
+    value = cells.values[int(cells.index[first])].as_py()
+    mixed = code == "ambiguous_date" and len(cells.dates.proven) > 1
+    return Notice.of(code, cells.name, value=value, row=table.rows[first], mixed=mixed)
 
 
 def _gap_notices(cells: Cells, column: Column, known: np.ndarray) -> list[Notice]:
     coded = coded_gaps(cells, column)
-    kinds = (
-        ("missing_code", coded, "a missing-value code"),
-        ("gap_words", ~known & ~coded, "a word for no value"),
-    )
     return [
-        Notice(
-            code=code,
-            column=column.name,
-            message=f'"{column.name}" has {count(cells.rows(gaps), "gap")} written as {what}: '
-            f"{quoted(sorted(cells.texts(gaps)))}.",
-            quotes_cells=True,
-        )
-        for code, which, what in kinds
+        Notice.of(code, column.name, number=cells.rows(gaps), values=sorted(cells.texts(gaps)))
+        for code, which in (("missing_code", coded), ("gap_words", ~known & ~coded))
         if (gaps := which & ~cells.blank).any()
     ]
 
@@ -157,35 +139,20 @@ def _mixture_notices(cells: Cells, column: Column, known: np.ndarray) -> list[No
     words = known & ~cells.numbers.bare
     if is_yes_no(column.levels) or not words.any() or (known & cells.numbers.bare).sum() < 3:
         return []
-    message = (
-        f'"{column.name}" mixes numbers with {quoted(sorted(cells.texts(words)))}, so it was read as '
-        "categories. If it is a measurement, read it as numeric."
-    )
-    return [
-        Notice(
-            code="mixed_column", severity="warning", column=column.name, message=message, quotes_cells=True
-        )
-    ]
+    return [Notice.of("mixed_column", column.name, values=sorted(cells.texts(words)))]
 
 
 def _spelling_notices(cells: Cells, column: Column, converted: Converted) -> list[Notice]:
     notices = []
     pairs = zip(cells.values.to_pylist(), converted.values, strict=True)
-    merged = sorted(
-        f'"{text}" as "{level}"'
+    merged = [
+        (text, level)
         for text, level in pairs
         if isinstance(level, str) and tidy(text) != level and level_key(text) != level and not column.codes
-    )
+    ]
     if merged:
-        message = f'In "{column.name}", other spellings of a category were read alike: {listed(merged)}.'
-        notices.append(
-            Notice(code="spellings_merged", column=column.name, message=message, quotes_cells=True)
-        )
+        notices.append(Notice.of("spellings_merged", column.name, spellings=merged))
     uses = Counter(map(level_key, column.levels))
     if apart := [level for level in column.levels if uses[level_key(level)] > 1]:
-        message = (
-            f'In "{column.name}", {quoted(apart)} differ only in capitals, and were kept apart. '
-            "If they are one category, allow only one of them."
-        )
-        notices.append(Notice(code="spellings_kept", column=column.name, message=message, quotes_cells=True))
+        notices.append(Notice.of("spellings_kept", column.name, levels=apart))
     return notices

@@ -16,7 +16,7 @@ from riskcore.cohort.regimens import drugs_in
 from riskcore.cohort.rules import Inputs, describe, evaluate
 from riskcore.cohort.schema import Cohort, Column
 from riskcore.errors import RiskcoreError
-from riskcore.formats import count, listed, number_text
+from riskcore.formats import listed, number_text
 from riskcore.notices import Notice
 
 #: mg/m2 of cyclophosphamide for each mg/m2 of the drug (Green et al. 2014).
@@ -225,14 +225,9 @@ def _column(recipe: Recipe, name: str, inputs: Inputs) -> Column:
 def _notices(recipe: Recipe, name: str, values: Any) -> list[Notice]:
     notices = []
     if unknown := int(pd.isna(values).sum()):
-        message = (
-            f'"{name}" is unknown for {count(unknown, "patient")}, where a value that it needs is missing.'
-        )
-        notices.append(Notice(code="derived_gaps", column=name, message=message))
+        notices.append(Notice.of("derived_gaps", name, number=unknown))
     if isinstance(recipe, Interval) and (backwards := int((values < 0).sum())):
-        message = (
-            f'"{name}" is negative for {count(backwards, "patient")}: "{recipe.end}" is before '
-            f'"{recipe.start}". Check these dates.'
+        notices.append(
+            Notice.of("negative_interval", name, number=backwards, start=recipe.start, end=recipe.end)
         )
-        notices.append(Notice(code="negative_interval", severity="warning", column=name, message=message))
     return notices

@@ -9,7 +9,7 @@ from riskcore.cohort.labels import distinct_labels, distinct_names
 from riskcore.cohort.output import as_text
 from riskcore.cohort.schema import Cohort
 from riskcore.errors import RiskcoreError
-from riskcore.formats import count, quoted
+from riskcore.formats import quoted
 from riskcore.notices import Notice
 
 
@@ -51,18 +51,18 @@ def join(left: Cohort, right: Cohort, left_id: str, right_id: str) -> Cohort:
     ]
     extra = right.table.loc[theirs.index, list(names)].rename(columns=names).set_axis(pd.Index(theirs))
     unmatched, unused = int((~matched).sum()), len(right.table) - int(theirs.isin(ours).sum())
-    message = (
-        f'"{there}" was joined by "{left_id}": {count(int(matched.sum()), "row")} matched. With no match: '
-        f'{count(unmatched, "row")} of "{here}" (kept, with gaps) and '
-        f'{count(unused, "row")} of "{there}" (left out).'
-    )
-    joined = Notice(
-        code="joined", severity="warning" if unmatched or unused else "info", column=left_id, message=message
+    joined = Notice.of(
+        "joined",
+        left_id,
+        severity="warning" if unmatched or unused else "info",
+        here=here,
+        there=there,
+        matched=matched.sum(),
+        unmatched=unmatched,
+        unused=unused,
     )
     carried = [
-        notice.model_copy(
-            update={"column": names.get(notice.column or ""), "message": f"{there}: {notice.message}"}
-        )
+        notice.from_table(there, names.get(notice.column or ""))
         for notice in right.notices
         if notice.column != right_id
     ]

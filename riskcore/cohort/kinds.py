@@ -36,19 +36,10 @@ _REMARKS = re.compile(r"(.* )?(comments?|notes?|remarks?|free ?text)")
 _DATE_NAME = re.compile(r"(.* )?(date|dob|datum)( .*)?")
 _CONTACT = r"^[^@\s]+@[^@\s]+\.\w+$|^(\+\d[\d ()-]{8,}|\(\d{2,5}\) ?\d[\d -]{5,}|\d{3}-\d{2,3}-\d{4})$"
 
-REASONS = {
-    "id": "identifies patients or records",
-    "personal": "holds names or contact details",
-    "date": "holds dates",
-    "text": "holds free text",
-    "pairs": "holds two numbers in each cell, such as a blood pressure",
-    "empty": "is empty",
-}
-
 
 class Guess(NamedTuple):
     kind: Kind
-    #: A key of REASONS, for a kind that is no predictor.
+    #: Why this kind is no predictor: id, personal, date, text, pairs or empty.
     reason: str = ""
     #: The only values that can be levels, where the rest are stray words.
     allowed: np.ndarray | None = None

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.cohort.cells import Cells
-from riskcore.cohort.convert import Converted, convert, explain, fault_notices
+from riskcore.cohort.convert import Converted, conversion_notices, convert, expected
 from riskcore.cohort.labels import known_unit, name_key, readable, tidy
 from riskcore.cohort.opening import open_table
 from riskcore.cohort.options import Override, ReadOptions
@@ -39,11 +39,12 @@ def read_like(
     columns: Sequence[Column],
     options: ReadOptions | None = None,
     rename: Mapping[str, str] | None = None,
+    by_label: bool = False,
 ) -> Batch:
     """Kinds, levels, codes and ranges are those stored. The file's layout and spelling are its own.
 
     `rename` maps a stored column's name to the file's. Of a column's Override, only the decimal mark, the
-    date order and further missing codes apply.
+    date order and further missing codes apply. With `by_label`, notices call columns by their labels.
     """
     options, rename = options or ReadOptions(), rename or {}
     raw = open_table(source, options, {name_key(rename.get(column.name, column.name)) for column in columns})
@@ -63,7 +64,7 @@ def read_like(
             )
         converted = convert(cells, column, raw, override)
         values[column.name] = converted.by_row(cells)
-        notices += [*converted.notices, *fault_notices(cells, column, converted)]
+        notices += conversion_notices(cells, column, converted, column.label if by_label else column.name)
         _note_cells(cells, column, converted, by_row)
     table = pd.DataFrame(values, index=pd.Index(raw.rows, dtype="int64"))
     cell_notices = [tuple(by_row.get(position, ())) for position in range(len(table))]
@@ -137,14 +138,9 @@ def _note_cells(cells: Cells, column: Column, converted: Converted, by_row: dict
     for code, which in converted.faults.items():
         if not which.any():
             continue
-        reason = explain(code, column)
         notices = {
-            position: Notice(
-                code=code,
-                severity="warning",
-                column=column.name,
-                message=f"{column.label}: {quoted([text])} is {reason}, so it was taken as unknown.",
-                quotes_cells=True,
+            position: Notice.of(
+                f"{code}.cell", column.name, name=column.label, values=[text], **expected(code, column)
             )
             for position, text in zip(np.flatnonzero(which).tolist(), cells.texts(which), strict=True)
         }

@@ -12,7 +12,6 @@ from riskcore.cohort.header import Row, filled, find_header, header_span, is_val
 from riskcore.cohort.options import ReadOptions
 from riskcore.cohort.source import empty
 from riskcore.errors import RiskcoreError
-from riskcore.formats import count, rows_text
 from riskcore.notices import Notice
 
 _TOP_ROWS = 60
@@ -37,15 +36,11 @@ def cut_table(grid: Grid, name: str, options: ReadOptions, names: Set[str]) -> R
     body = np.setdiff1d(body, repeats)
     foot = _foot(grid, body, cells_in_row)
     body = body[: len(body) - len(foot)]
-    for rows, code, reason in (
-        (repeats, "header_repeated", "repeats of the header"),
-        (foot, "footer", "notes or totals"),
-    ):
+    for rows, code in ((repeats, "header_repeated"), (foot, "footer")):
         if len(rows):
-            message = f"Left out as {reason}, not patients: {rows_text(rows + 1)}."
-            notices.append(Notice(code=code, message=message, quotes_cells=True))
+            notices.append(Notice.of(code, rows=rows + 1, number=len(rows)))
     if len(body) and (skipped := int((cells_in_row[body[0] : body[-1]] == 0).sum())):
-        notices.append(Notice(code="empty_rows", message=f"Left out {count(skipped, 'empty row')}."))
+        notices.append(Notice.of("empty_rows", number=skipped))
     if grid.lengths is not None and size:
         notices += _check_lengths(grid, grid.lengths, header, start, body)
 
@@ -81,14 +76,9 @@ def _header_notices(header: list[list[str]], start: int, size: int, options: Rea
         return []
     notices = []
     if start or size > 1:
-        message = f"The column names were taken from {rows_text(range(start + 1, start + size + 1))}."
-        notices.append(Notice(code="header_row", message=message))
+        notices.append(Notice.of("header_row", rows=list(range(start + 1, start + size + 1))))
     if 3 * sum(map(is_value, header[-1])) >= filled(header[-1]):
-        message = (
-            f"Row {start + size} was taken as the column names, but it holds numbers or dates. If it is a "
-            "patient, add a row of names above it. Otherwise choose the header row."
-        )
-        notices.append(Notice(code="header_doubtful", severity="warning", message=message))
+        notices.append(Notice.of("header_doubtful", row=start + size))
     return notices
 
 
@@ -161,8 +151,4 @@ def _check_lengths(
     uneven = body[(lengths[body] < named) | (longer & (not longer.all()))]
     if not len(uneven):
         return []
-    message = (
-        f"The header has {width} cells, and {rows_text(uneven + 1)} another number. Check there that no "
-        "value has moved into the wrong column, and that the file is not cut short."
-    )
-    return [Notice(code="uneven_rows", severity="warning", message=message, quotes_cells=True)]
+    return [Notice.of("uneven_rows", width=width, rows=uneven + 1, number=len(uneven))]

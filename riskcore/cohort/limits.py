@@ -8,6 +8,8 @@ MAX_CELLS = 150_000_000
 MAX_BYTES = 300_000_000
 #: A workbook's cells are held one by one, empty ones too, and its XML is far longer than a CSV.
 MAX_SHEET_CELLS = 50_000_000
+#: The models hold numbers in single precision, which ends at 3e38, and add them up.
+MAX_NUMBER = 1e30
 #: Room for titles, the header and notes, where lines are counted before the table is found.
 SPARE_ROWS = 100
 

@@ -10,17 +10,19 @@ from riskcore.cohort.delimited import read_delimited
 from riskcore.cohort.labels import distinct_names
 from riskcore.cohort.layout import cut_table
 from riskcore.cohort.options import ReadOptions
+from riskcore.cohort.schema import Cohort
 from riskcore.cohort.source import Source, Upload, load
-from riskcore.cohort.typed_files import read_frame, read_parquet, read_statistical
+from riskcore.cohort.typed_files import read_frame, read_parquet, read_statistical, read_typed
 from riskcore.cohort.workbook import read_workbook
 from riskcore.errors import RiskcoreError
-from riskcore.formats import quoted
 from riskcore.notices import Notice
 
 
 def open_table(source: Source, options: ReadOptions, names: Set[str] = frozenset()) -> RawTable:
     """`names` are the keys of the columns that are sought, which point to the sheet and the header row."""
-    if isinstance(source, pd.DataFrame):
+    if isinstance(source, Cohort):
+        table, where = read_typed(source), "The cohort"
+    elif isinstance(source, pd.DataFrame):
         table, where = read_frame(source), "The table"
     else:
         file = load(source)
@@ -33,12 +35,10 @@ def open_table(source: Source, options: ReadOptions, names: Set[str] = frozenset
     given = [cells.name or f"Column {position}" for position, cells in enumerate(table.columns, 1)]
     for cells, before, name in zip(table.columns, given, distinct_names(given), strict=True):
         if not cells.name:
-            message = f'A column has no name, so it is called "{name}".'
-            table.notices.append(Notice(code="unnamed_column", column=name, message=message))
+            table.notices.append(Notice.of("unnamed_column", name))
         elif name != before:
             cells.repeats = before
-            message = f'More than one column is named "{before}". This one is called "{name}".'
-            table.notices.append(Notice(code="repeated_name", column=name, message=message))
+            table.notices.append(Notice.of("repeated_name", name, before=before))
         cells.name = name
     return table
 
@@ -55,7 +55,6 @@ def _open_file(file: Upload, options: ReadOptions, names: Set[str]) -> RawTable:
     table = cut_table(grid, file.name, options, names)
     table.sheet, table.sheets = sheet, sheets
     if options.sheet is None and len(sheets) > 1:
-        others = quoted(name for name in sheets if name != sheet)
-        message = f'The sheet "{sheet}" was read. The workbook also has {others}.'
-        table.notices.insert(0, Notice(code="sheet", message=message))
+        others = [name for name in sheets if name != sheet]
+        table.notices.insert(0, Notice.of("sheet", sheet=sheet, others=others))
     return table

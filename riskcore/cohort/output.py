@@ -45,7 +45,7 @@ def inspect(cohort: Cohort) -> dict[str, Any]:
     return {
         "rows": len(cohort.table),
         "columns": [_summary(column, cohort.table[column.name]) for column in cohort.columns],
-        "notices": [notice.model_dump(exclude={"quotes_cells"}) for notice in cohort.notices],
+        "notices": [notice.as_json() for notice in cohort.notices],
         "sheet": cohort.sheet,
         "sheets": list(cohort.sheets),
         "header_row": cohort.header_row,

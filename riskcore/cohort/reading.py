@@ -9,11 +9,10 @@ from riskcore.cohort.kinds import is_patient_id
 from riskcore.cohort.labels import distinct_labels
 from riskcore.cohort.opening import open_table
 from riskcore.cohort.options import Override, ReadOptions
-from riskcore.cohort.schema import SYNTHETIC_ID, Cohort
+from riskcore.cohort.schema import Cohort
 from riskcore.cohort.source import Source
 from riskcore.cohort.suspects import find_suspects
 from riskcore.errors import RiskcoreError
-from riskcore.formats import count, quoted
 from riskcore.notices import Notice
 
 
@@ -21,42 +20,47 @@ def read_cohort(source: Source, options: ReadOptions | None = None) -> Cohort:
     """A file, an upload or a data frame as a typed cohort, with a notice for everything that was decided."""
     options = options or ReadOptions()
     raw = open_table(source, options)
-    columns, values, notices, proposals = [], {}, raw.notices, []
+    columns, values, unread, notices, proposals = [], {}, {}, raw.notices, []
     for cells in raw.columns:
-        column, values[cells.name], said = read_column(
-            cells, raw, options.columns.get(cells.name) or Override()
-        )
-        columns.append(column)
-        notices += said
-        for notice, proposal in find_suspects(column, values[cells.name]) if column.kind == "numeric" else ():
+        read = read_column(cells, raw, options.columns.get(cells.name) or Override())
+        columns.append(read.column)
+        values[cells.name] = read.values
+        notices += read.notices
+        for notice, proposal in find_suspects(read.column, read.values):
             notices.append(notice)
             proposals.append(proposal)
+        if read.unread.any():
+            rows = read.unread[cells.index]
+            unread[cells.name] = pd.Series(cells.values.take(cells.index[rows]), raw.rows[rows], "category")
     if len(columns) == 1:
-        message = "Only one column was found. If there are more, choose the separator or the header row."
-        notices.append(Notice(code="one_column", severity="warning", message=message))
+        notices.append(Notice.of("one_column"))
     if unused := [name for name in options.columns if name not in values]:
-        message = f"A reading was set for {quoted(unused)}, but the table has no such column."
-        notices.append(Notice(code="override_unused", severity="warning", message=message))
+        notices.append(Notice.of("override_unused", names=unused))
     cohort = Cohort(
         table=pd.DataFrame(values, index=pd.Index(raw.rows, dtype="int64")),
         columns=distinct_labels(columns),
         notices=tuple(notices),
         name=raw.name,
-        synthetic=any(
-            pd.Series(values[column.name]).str.startswith(SYNTHETIC_ID).all()
-            for column in columns
-            if column.kind == "identifier"
-        ),
+        synthetic=raw.is_synthetic,
         sheet=raw.sheet,
         sheets=raw.sheets,
         header_row=raw.header_row,
         header_rows=raw.header_rows,
         proposals=tuple(proposals),
+        unread=unread,
     )
-    if options.merge_rows_by is not None:
-        table, notice = merge_rows(cohort.table, cohort.column(options.merge_rows_by).name)
-        return replace(cohort, table=table, notices=(*cohort.notices, notice))
-    return replace(cohort, notices=(*cohort.notices, *_repeated_patients(cohort)))
+    return by_patient(cohort, options.merge_rows_by)
+
+
+def by_patient(cohort: Cohort, merge_by: str | None) -> Cohort:
+    """With the rows that share an id merged, or else with a warning of ids that repeat."""
+    notices = [
+        notice for notice in cohort.notices if notice.code != "repeated_ids" or "table" in notice.facts
+    ]
+    if merge_by is None:
+        return replace(cohort, notices=(*notices, *_repeated_patients(cohort)))
+    table, notice = merge_rows(cohort.table, cohort.column(merge_by).name)
+    return replace(cohort, table=table, notices=(*notices, notice))
 
 
 def merge_rows(table: pd.DataFrame, id_name: str) -> tuple[pd.DataFrame, Notice]:
@@ -66,11 +70,13 @@ def merge_rows(table: pd.DataFrame, id_name: str) -> tuple[pd.DataFrame, Notice]
     groups = table.groupby(table[id_name].to_numpy(), sort=False)
     merged = groups.first().set_axis(table.index[~table[id_name].duplicated()])
     varying = table.columns[(groups.nunique() > 1).any()]
-    message = f"{count(len(table), 'row')} were merged into {count(len(merged), 'patient')}."
-    if len(varying):
-        message += f" Where a patient's rows differ, the first value was kept: in {quoted(varying)}."
-    return merged, Notice(
-        code="rows_merged", severity="warning" if len(varying) else "info", column=id_name, message=message
+    return merged, Notice.of(
+        "rows_merged",
+        id_name,
+        severity="warning" if len(varying) else "info",
+        rows=len(table),
+        patients=len(merged),
+        varying=list(varying) or None,
     )
 
 
@@ -86,8 +92,4 @@ def _repeated_patients(cohort: Cohort) -> list[Notice]:
     patients, repeated = known.nunique(), known[known.duplicated()].unique()
     if patients < 2 or not len(repeated):
         return []
-    message = (
-        f'The {count(len(known), "row")} hold {count(patients, "patient")}: "{name}" repeats '
-        f"{quoted(repeated)}. Correct the ids, or merge each patient's rows into one."
-    )
-    return [Notice(code="repeated_ids", severity="warning", column=name, message=message, quotes_cells=True)]
+    return [Notice.of("repeated_ids", name, rows=len(known), patients=patients, ids=repeated)]

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -79,8 +79,15 @@ def holds(rule: Rule, cohort: Cohort) -> pd.Series:
     return pd.Series(pd.arrays.BooleanArray(truth == 1, np.isnan(truth)), index=cohort.table.index)
 
 
-def describe(rule: Rule) -> str:
-    return (" or " if rule.join == "any" else " and ").join(map(_words, rule.conditions))
+def describe(rule: Rule, label: Callable[[str], str] = str) -> str:
+    """`label` gives the words for a column's name."""
+    return (" or " if rule.join == "any" else " and ").join(_words(each, label) for each in rule.conditions)
+
+
+def names_patients(rule: Rule, columns: Iterable[Column], id_name: str | None) -> bool:
+    """Whether the rule holds an id, and so is patient data."""
+    ids = {id_name, *(column.name for column in columns if column.kind == "identifier")}
+    return any(condition.column in ids and condition.value for condition in rule.conditions)
 
 
 def evaluate(rule: Rule, inputs: Inputs) -> np.ndarray:
@@ -94,10 +101,10 @@ def evaluate(rule: Rule, inputs: Inputs) -> np.ndarray:
     )
 
 
-def _words(condition: Condition) -> str:
+def _words(condition: Condition, label: Callable[[str], str] = str) -> str:
     if condition.operator == "is empty":
-        return f"{condition.column} is empty"
-    return f"{condition.column} {_SIGNS.get(condition.operator, condition.operator)} {condition.value}"
+        return f"{label(condition.column)} is empty"
+    return f"{label(condition.column)} {_SIGNS.get(condition.operator, condition.operator)} {condition.value}"
 
 
 def _refusal(condition: Condition, reason: str) -> RiskcoreError:

@@ -1,6 +1,7 @@
 """A typed cohort, and how each of its columns was read."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 import pandas as pd
@@ -68,6 +69,8 @@ class Cohort:
     header_rows: int | None = None
     #: What the data checks suggest. `ReadOptions.accept` takes one up. Like cells, these are patient data.
     proposals: tuple[Proposal, ...] = ()
+    #: By column and row, the text of cells that were not understood, for a study that reads them otherwise.
+    unread: Mapping[str, pd.Series] = field(default_factory=dict, repr=False)
 
     def column(self, name: str) -> Column:
         for column in self.columns:

@@ -11,6 +11,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from riskcore.cohort import limits
+from riskcore.cohort.schema import Cohort
 from riskcore.errors import RiskcoreError
 
 EXTENSIONS = (
@@ -43,7 +44,7 @@ class Upload:
         return next(found, "dta" if self.name.lower().endswith(".dta") else "text")
 
 
-Source: TypeAlias = str | Path | Upload | pd.DataFrame
+Source: TypeAlias = str | Path | Upload | pd.DataFrame | Cohort
 
 
 def load(source: str | Path | Upload) -> Upload:

@@ -8,8 +8,10 @@ import numpy as np
 from riskcore.cohort.labels import name_key
 from riskcore.cohort.options import Override, Proposal
 from riskcore.cohort.schema import Column
-from riskcore.formats import count, listed, number_text
+from riskcore.formats import number_text
 from riskcore.notices import Notice
+from riskcore.notices.reading import BEYOND
+from riskcore.notices.wording import say
 
 _HIGH_CODES = (9, 88, 98, 99, 99.9, 777, 888, 997, 998, 999, 999.9, 7777, 8888, 9998, 9999, 99999, 999999)
 _CODES = np.array([*_HIGH_CODES, -1, -7, -8, -77, *(-code for code in _HIGH_CODES)])
@@ -35,6 +37,8 @@ _DAY_COUNTS = (29_221, 51_136)
 
 def find_suspects(column: Column, values: np.ndarray) -> list[tuple[Notice, Proposal]]:
     """A range that the user has set settles that side of the column."""
+    if column.kind != "numeric":
+        return []
     values = np.sort(values[~np.isnan(values)])
     codes = _codes(values)
     found = [_code_proposal(column, code, int((values == code).sum())) for code in codes]
@@ -107,27 +111,17 @@ def _rounded(number: float) -> float:
 
 
 def _date_proposal(column: Column) -> tuple[Notice, Proposal]:
-    message = (
-        f'The numbers in "{column.name}" look like dates that a spreadsheet saved as counts of days. '
-        "They are used as numbers until you read the column as dates."
-    )
     return (
-        Notice(code="suspect_dates", severity="warning", column=column.name, message=message),
+        Notice.of("suspect_dates", column.name),
         Proposal(column=column.name, action="Read as dates", cells=0, override=Override(kind="date")),
     )
 
 
 def _code_proposal(column: Column, code: float, cells: int) -> tuple[Notice, Proposal]:
     text = number_text(code)
-    message = (
-        f'In "{column.name}", {text} ({count(cells, "row")}) lies far from the other values and looks like a '
-        "missing-value code. It is used as a number until you mark it as one."
-    )
     override = Override(missing_codes=(text,))
     return (
-        Notice(
-            code="suspect_code", severity="warning", column=column.name, message=message, quotes_cells=True
-        ),
+        Notice.of("suspect_code", column.name, value=code, number=cells),
         Proposal(column=column.name, action=f"Treat {text} as missing", cells=cells, override=override),
     )
 
@@ -141,17 +135,10 @@ def _range_proposal(
             values[values < low] if low is not None else [],
         ]
     )
-    ends = (("below", low), ("above", high))
-    beyond = " or ".join(f"{side} {number_text(end)}" for side, end in ends if end is not None)
-    message = (
-        f'"{column.name}" has {count(len(suspects), "implausible value")} {beyond}: '
-        f"{listed(dict.fromkeys(f'{value:.6g}' for value in suspects))}. Such values are used as they are "
-        "until you correct the file or set a plausible range."
-    )
-    action, override = f"Treat values {beyond} as missing", Override(low=low, high=high)
+    shown = list(dict.fromkeys(f"{value:.6g}" for value in suspects))
+    action = f"Treat values {say(BEYOND, low=low, high=high)} as missing"
+    override = Override(low=low, high=high)
     return (
-        Notice(
-            code="suspect_values", severity="warning", column=column.name, message=message, quotes_cells=True
-        ),
+        Notice.of("suspect_values", column.name, number=len(suspects), low=low, high=high, values=shown),
         Proposal(column=column.name, action=action, cells=len(suspects), override=override),
     )

@@ -1,7 +1,8 @@
-"""Formats that name their columns: SPSS, Stata, SAS, Parquet and data frames."""
+"""Formats that name their columns: SPSS, Stata, SAS, Parquet, data frames and typed cohorts."""
 
 import io
 import math
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,23 @@ import pyarrow.compute as pc
 
 from riskcore.cohort import limits
 from riskcore.cohort.cells import Cells, RawTable, cell_text, trim
-from riskcore.cohort.labels import tidy
+from riskcore.cohort.labels import readable, tidy
+from riskcore.cohort.schema import Cohort, Column
 from riskcore.cohort.source import Upload, unreadable
+from riskcore.notices import Notice
+from riskcore.notices.reading import FAULTS
+
+#: The notices that opening a file gives, beside those that name no column.
+_OF_THE_TABLE = ("unnamed_column", "repeated_name", "rows_merged", "joined")
+#: The notices of how values were spelt, which the typed values cannot show.
+_OF_SPELLING = (
+    "decimal_mark",
+    "unit_in_cells",
+    "detection_limit",
+    "date_order",
+    "short_year",
+    "serial_dates",
+)
 
 
 def read_frame(frame: pd.DataFrame) -> RawTable:
@@ -26,6 +42,44 @@ def read_frame(frame: pd.DataFrame) -> RawTable:
         for name, values in frame.items()
     ]
     return RawTable(columns, np.arange(1, len(frame) + 1), favours_point=True)
+
+
+def read_typed(cohort: Cohort) -> RawTable:
+    """A cohort as its file had it: with units, value labels, row numbers and what was not understood."""
+    table, said = read_frame(cohort.table), defaultdict(list)
+    for notice in cohort.notices:
+        said[notice.column].append(notice)
+    columns = {column.name: column for column in cohort.columns}
+    table.columns = [
+        _as_in_file(cells, cohort, columns[cells.name], said[cells.name]) if cells.name in columns else cells
+        for cells in table.columns
+    ]
+    if cohort.table.index.dtype.kind in "iu":
+        table.rows = cohort.table.index.to_numpy()
+    table.favours_point = not any(column.question == "decimal" for column in cohort.columns)
+    table.name, table.declared_synthetic = cohort.name, cohort.synthetic
+    table.notices = [each for each in cohort.notices if each.column is None or each.code in _OF_THE_TABLE]
+    return table
+
+
+def _as_in_file(cells: Cells, cohort: Cohort, column: Column, notices: list[Notice]) -> Cells:
+    unread = cohort.unread.get(column.name)
+    if column.codes or unread is not None:
+        texts = pd.Series(cells.values.take(cells.index), dtype="str").set_axis(cohort.table.index)
+        texts = texts.map({level: code for code, level in column.codes}).fillna(texts)
+        if unread is not None:
+            texts = texts.mask(texts == "", unread.astype("str").reindex(texts.index).fillna("").to_numpy())
+        cells = Cells.of(cells.name, pa.array(texts.tolist(), pa.string()), cells.native)
+    cells.value_labels = dict(column.codes)
+    # A unit in the name is for the later reading to find, which knows whether the study has that name too.
+    cells.unit = column.unit if column.unit != readable(column.name, numeric=True)[1] else ""
+    cells.repeats = next(
+        (each.facts.get("before", "") for each in notices if each.code == "repeated_name"), ""
+    )
+    # Cells that are put back get their notices anew.
+    lasting = (*_OF_SPELLING, *(("implausible",) if unread is not None else FAULTS))
+    cells.notices = tuple(each for each in notices if each.code in lasting and not column.question)
+    return cells
 
 
 def read_parquet(file: Upload) -> RawTable:

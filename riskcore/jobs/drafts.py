@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -10,8 +10,8 @@ from pydantic import Field
 
 from riskcore import store
 from riskcore.cohort import Cohort, Column, Override, ReadOptions, Upload, derive, join, read_cohort
-from riskcore.cohort.labels import distinct_labels
 from riskcore.cohort.recipes import TimeUnit
+from riskcore.cohort.rereading import read_again
 from riskcore.errors import RiskcoreError
 from riskcore.jobs.control import status
 from riskcore.jobs.workspace import Request, has_request, load_request, work
@@ -167,34 +167,7 @@ def read_table(table: Table, data: bytes) -> Cohort:
         return read_cohort(Upload(table.name, data), table.options)
     typed = table.typed
     cohort = Cohort(unpack_table(data), typed.columns, typed.notices, table.name, typed.synthetic)
-    return _corrected(cohort, table.options.columns) if table.options.columns else cohort
-
-
-def _corrected(cohort: Cohort, overrides: Mapping[str, Override]) -> Cohort:
-    """A typed cohort with some columns read again. Each keeps how its file spelt it, for later patients."""
-    columns, table, notices = {column.name: column for column in cohort.columns}, cohort.table.copy(), []
-    for name, override in overrides.items():
-        old = columns[name]
-        settled = old.model_dump(include={"kind", "label", "unit", "low", "high"})
-        if override.kind in (None, old.kind):
-            settled["levels"] = old.levels or None
-        asked = Override(**settled | override.model_dump(exclude_defaults=True))
-        # The second column keeps a row whose only cell is a gap.
-        cells = table[[name]].assign(**{f"{name} row": range(len(table))}).reset_index(drop=True)
-        again = read_cohort(cells, ReadOptions(columns={name: asked}))
-        new, table[name] = again.columns[0], again.table.iloc[:, 0].array
-        columns[name] = new.model_copy(
-            update=old.model_dump(include={"missing_ranges", "decimal", "thousands", "date_order"})
-            | {
-                "codes": tuple(pair for pair in old.codes if pair[1] in new.levels),
-                "missing_codes": tuple(dict.fromkeys(old.missing_codes + new.missing_codes)),
-            }
-        )
-        notices += [notice for notice in again.notices if notice.column == name]
-    kept = (notice for notice in cohort.notices if notice.column not in overrides)
-    return replace(
-        cohort, table=table, columns=distinct_labels(list(columns.values())), notices=(*kept, *notices)
-    )
+    return read_again(cohort, table.options)
 
 
 def from_study(cohort: Cohort, spec: Spec) -> tuple[Draft, Files]:

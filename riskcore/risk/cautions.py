@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,10 +19,6 @@ def shown(value: Value) -> str:
     return f"{value:%d %b %Y}" if isinstance(value, date) else str(value)
 
 
-def warning(code: str, column: str | None, message: str) -> Notice:
-    return Notice(code=code, severity="warning", column=column, message=message, quotes_cells=True)
-
-
 def cautions(
     model: RiskModel, patients: pd.DataFrame | Sequence[Plan], values: np.ndarray
 ) -> list[list[Notice]]:
@@ -33,27 +30,24 @@ def cautions(
         profile = model.blueprint.profiles[column.name]
         if profile.low is None or profile.high is None:
             continue
-        treated = "The" if column in feeders else "It counts as the end of that range, so the"
+        ends: dict[str, Any] = {
+            "low": shown(profile.low),
+            "high": shown(profile.high),
+            "clipped": column not in feeders,
+        }
         for row in np.flatnonzero((cells < profile.low) | (cells > profile.high)).tolist():
-            message = (
-                f"{column.title} of {shown(cells[row])} is outside the cohort's range, {shown(profile.low)}"
-                f" to {shown(profile.high)}. {treated} risk may be well off."
+            found[row].append(
+                Notice.of("out_of_range", column.name, name=column.title, value=shown(cells[row]), **ends)
             )
-            found[row].append(warning("out_of_range", column.name, message))
     for column, cells in zip(feeders, fed.T, strict=True):
         for row in _unused(model, column, cells, values):
-            message = f"{column.label} does not count yet: what is computed from it needs other inputs too."
-            found[row].append(warning("input_unused", column.name, message))
+            found[row].append(Notice.of("input_unused", column.name, name=column.label))
     # A value is out of place if it is further from what the others imply than any patient's in the cohort.
     excess = model.encoder.surprise(values) / np.maximum(1.25 * model.arrays["surprise"], 4.5)
     for row in np.flatnonzero(excess.max(axis=1) > 1).tolist():
         column = model.predictors[model.encoder.owner[excess[row].argmax()]]
         if all(notice.column != column.name for notice in found[row]):
-            message = (
-                f"This combination is unlike any in the cohort: {column.label} does not fit the other values."
-                " Check them, and take the risk with caution."
-            )
-            found[row].append(warning("unusual_combination", column.name, message))
+            found[row].append(Notice.of("unusual_combination", column.name, name=column.label))
     return found
 
 
@@ -66,11 +60,7 @@ def _unused(model: RiskModel, feeder: Column, cells: np.ndarray, values: np.ndar
 def strange_levels(model: RiskModel, plan: Plan) -> list[Notice]:
     """For a plan. The reader says the same of a file, and names the cell."""
     return [
-        warning(
-            "unseen_level",
-            c.name,
-            f'{c.label}: the model never saw "{plan[c.name]}", so it counts as unknown.',
-        )
+        Notice.of("unseen_level.cell", c.name, name=c.label, value=plan[c.name])
         for c in model.inputs
         if c.kind == "categorical" and c.name in plan and plan[c.name] not in c.levels
     ]

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from riskcore.metrics import logit
 from riskcore.notices import Notice
-from riskcore.risk.cautions import cautions, strange_levels, warning
+from riskcore.risk.cautions import cautions, strange_levels
 from riskcore.risk.model import Plan, RiskModel
 from riskcore.risk.outlook import Outlook
 
@@ -47,11 +47,7 @@ def assess(outlook: Outlook, plan: Plan) -> Assessment | None:
     worth = _worth_finding(model, x[1:], risks[1:, -1]) if len(x) > 1 else ()
     notices = (*strange_levels(model, plan), *cautions(model, [plan], values)[0])
     if outlook.still_well(x[:1])[0] < 0.15:
-        message = (
-            "Few patients like this one stay event-free for so long, so the risk that remains is a rough"
-            " guess."
-        )
-        notices += (warning("few_remain", None, message),)
+        notices += (Notice.of("few_remain"),)
     return Assessment(risks[0], np.minimum(low, risks[0]), np.maximum(high, risks[0]), worth, notices)
 
 

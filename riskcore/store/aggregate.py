@@ -1,23 +1,31 @@
 """A study as it is given to somebody who may not see its patients."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from riskcore.cohort import Column, describe
-from riskcore.cohort.recipes import Rule
-from riskcore.studies.study import Study
+from riskcore.cohort import Column
+from riskcore.cohort.rules import names_patients
+from riskcore.notices import Notice
+from riskcore.studies.study import Step, Study
 
 
 def aggregate_only(study: Study) -> Study:
-    """No row, score or notice that quotes a cell, and no id that an exclusion or a list of levels holds.
+    """No row or score, and no cell in a notice, an exclusion or a list of levels. Every notice stays.
 
     An exclusion by id stays in the counts. Its rule goes, as it means nothing in another cohort.
     """
     study = study.without_patients()
     spec, summary = study.spec, study.summary
-    ids = {spec.id, *(column.name for column in study.columns if column.kind == "identifier")}
-    by_id = [rule for rule in spec.exclusions if any(c.column in ids and c.value for c in rule.conditions)]
-    spec = spec.model_copy(update={"exclusions": tuple(r for r in spec.exclusions if r not in by_id)})
-    flow = tuple(step.model_copy(update={"reason": _reworded(step.reason, by_id)}) for step in summary.flow)
+    # The flow begins with the file, and then has a step for each exclusion.
+    rules = dict(enumerate(spec.exclusions, start=1))
+    by_id = {at for at, rule in rules.items() if names_patients(rule, study.columns, spec.id)}
+    spec = spec.model_copy(
+        update={"exclusions": tuple(rule for at, rule in rules.items() if at not in by_id)}
+    )
+    flow = tuple(
+        Step.of("patients", "excluded", step.removed, step.remaining) if at in by_id else step
+        for at, step in enumerate(summary.flow)
+    )
     used = {spec.outcome, spec.centre, *study.model.columns}
     used |= {source for column in study.columns for source in column.sources}
     used |= {condition.column for rule in spec.exclusions for condition in rule.conditions}
@@ -25,17 +33,25 @@ def aggregate_only(study: Study) -> Study:
         study,
         spec=spec,
         summary=summary.model_copy(update={"flow": flow}),
-        notices=tuple(
-            each.model_copy(update={"message": _reworded(each.message, by_id)}) for each in study.notices
-        ),
+        notices=tuple(_without_ids(study, by_id)),
         columns=tuple(column if column.name in used else _without_cells(column) for column in study.columns),
     )
 
 
-def _reworded(text: str, rules: list[Rule]) -> str:
-    for words in sorted(map(describe, rules), key=len, reverse=True):
-        text = text.replace(words, "the id is one that was listed")
-    return text
+def _without_ids(study: Study, by_id: set[int]) -> Iterator[Notice]:
+    """Format 1 does not mark the notices that quote an exclusion by id.
+
+    Those of rows left out follow the steps that removed any. Those of rows in doubt could be of any rule.
+    """
+    removing = ((at, step.removed) for at, step in enumerate(study.summary.flow) if step.removed)
+    for notice in study.notices:
+        if by_id and not notice.entry and notice.code == "excluded":
+            at, removed = next(removing)
+            yield Notice.of("excluded", number=removed) if at in by_id else notice
+        elif by_id and not notice.entry and notice.code == "exclusion_unknown":
+            yield Notice.of("exclusion_unknown")
+        else:
+            yield notice
 
 
 def _without_cells(column: Column) -> Column:

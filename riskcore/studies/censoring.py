@@ -1,6 +1,7 @@
 """The guard against censoring that depends on a predictor, which breaks censoring weights in silence."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.special import bdtr, ndtr
@@ -60,9 +61,12 @@ def strata_matter(outcomes: Outcomes, stratum: np.ndarray, horizons: Sequence[fl
     return False
 
 
-def out_of_reach(values: np.ndarray, column: Column, outcomes: Outcomes, horizon: float) -> str | None:
-    """The patients, marked by this coded predictor, who cannot be followed to the horizon, in words.
+def out_of_reach(
+    values: np.ndarray, column: Column, outcomes: Outcomes, horizon: float
+) -> dict[str, Any] | None:
+    """The patients, marked by this coded predictor, who cannot be followed to the horizon.
 
+    They are given by their `level`, or by the `most` or the `least` that they have.
     No weight can stand in for them: those with a known outcome are all events, so the predictor would seem
     to foretell the event. A group counts if under 1 in 100 of those not ended by an event reach the
     horizon, far beyond chance, and if censoring rather than events is what empties it.
@@ -77,16 +81,16 @@ def out_of_reach(values: np.ndarray, column: Column, outcomes: Outcomes, horizon
     sides = (
         {"level": tally}
         if column.levels
-        else {"or less": tally.cumsum(1), "or more": tally[:, ::-1].cumsum(1)[:, ::-1]}
+        else {"most": tally.cumsum(1), "least": tally[:, ::-1].cumsum(1)[:, ::-1]}
     )
     for side, (reached, gone) in sides.items():
         chance = bdtr(reached, (reached + gone).astype(int), tally[0].sum() / tally.sum())
         suspects = np.flatnonzero((gone >= 20) & (reached <= gone / 100) & (chance < 1e-6))
         if suspects.size:
             point = points[suspects[gone[suspects].argmax()]]
-            group = {"level": values == point, "or less": values <= point, "or more": values >= point}[side]
+            group = {"level": values == point, "most": values <= point, "least": values >= point}[side]
             if _still_well(outcomes[group]) >= 0.1:
-                return f'"{column.levels[int(point)]}"' if column.levels else f"{point:g} {side}"
+                return {side: column.levels[int(point)] if column.levels else point}
     return None
 
 

@@ -70,7 +70,7 @@ def run_contest(prepared: Prepared, runner: Runner, on_candidate: OnCandidate | 
     if found.simplified.scores is not None:
         scores["simplified"] = found.simplified.scores
     failures = [
-        Notice(code="candidate_failed", severity="warning", message=f"{each.name} failed. {each.failure}")
+        Notice.of("candidate_failed", candidate=each.name, failure=each.failure)
         for each in grid.candidates
         if each.failure
     ]

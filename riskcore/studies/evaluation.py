@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.cohort import Cohort, Override, ReadOptions, Source, as_text, read_cohort
+from riskcore.cohort.rereading import corrected
 from riskcore.errors import RiskcoreError
 from riskcore.formats import count
 from riskcore.metrics.intervals import patient_numbers
@@ -83,23 +84,14 @@ def tables_for(
 def cautions(cohort: Cohort, spec: Spec, tables: Tables) -> list[Notice]:
     found, events = [], int(tables["counts"]["events"].min())
     if events < EVENTS_TO_CHECK:
-        message = (
-            f"With {count(events, 'event')}{' by the first horizon' * (len(tables['counts']) > 1)}, the"
-            f" figures are uncertain: it takes about {EVENTS_TO_CHECK}. Go by their intervals."
-        )
-        found.append(Notice(code="few_events", message=message))
+        horizons = len(tables["counts"])
+        found.append(Notice.of("few_events", events=events, horizons=horizons, needed=EVENTS_TO_CHECK))
     if (patients := patients_of(cohort, spec).max() + 1) < len(cohort.table):
-        message = (
-            f'By "{spec.id}", the {len(cohort.table):,} rows are {count(patients, "patient")}. Counts are of'
-            " rows, and the intervals allow for the repeats."
+        found.append(
+            Notice.of("repeated_patients.judged", spec.id, rows=len(cohort.table), patients=patients)
         )
-        found.append(Notice(code="repeated_patients", severity="warning", column=spec.id, message=message))
     if (tables["intervals"].query("model == 'risk' and figure == 'auc'")["high"] < 0.5).any():
-        message = (
-            "Patients with the event got lower risks than the others. Check that"
-            f' "{spec.event}" is the event that the risks are for.'
-        )
-        found.append(Notice(code="reversed", severity="warning", column=spec.outcome, message=message))
+        found.append(Notice.of("reversed", spec.outcome, event=spec.event))
     return found
 
 
@@ -115,6 +107,8 @@ def read_with_risks(source: Source, risks: Sequence[str], options: ReadOptions |
 
 def evaluate_risks(cohort: Cohort, spec: Spec, risks: Sequence[str]) -> Evaluation:
     """`risks` names a column for each horizon, earliest first. Rows without a risk are left out."""
+    mistyped = (name for name in risks if cohort.column(name).kind != "numeric")
+    cohort = corrected(cohort, dict.fromkeys(mistyped, Override(kind="numeric")))
     spec = spec.model_copy(update={"id": spec.id or likely_id(cohort)})
     follow_up, horizons = spec.follow_up, horizons_of(spec)
     times = (follow_up.time, follow_up.entry, follow_up.weight) if follow_up else ()
@@ -152,11 +146,7 @@ def _one_a_horizon(risks: Sequence[str], horizons: int, notices: list[Notice]) -
             f"There are {count(len(risks), 'risk column')} for {count(horizons, 'horizon')}. Give one for"
             " each, earliest first."
         )
-    message = (
-        f'"{risks[0]}" is judged at {horizons} horizons, but can be the risk by only one. At the others, only'
-        " AUC and AP mean anything. Give a risk column for each horizon."
-    )
-    notices.append(Notice(code="one_risk_column", severity="warning", column=risks[0], message=message))
+    notices.append(Notice.of("one_risk_column", risks[0], horizons=horizons))
     return list(risks) * horizons
 
 
@@ -185,6 +175,5 @@ def _check_risks(cohort: Cohort, name: str) -> None:
 def _with_risks(cohort: Cohort, risks: list[str], notices: list[Notice]) -> Cohort:
     gaps = cohort.table[risks].isna().any(axis=1)
     if gaps.any():
-        message = f"No risk is given in {rows_named(gaps)}: {count(int(gaps.sum()), 'row')} left out."
-        notices.append(Notice(code="no_risk", severity="warning", message=message, quotes_cells=True))
+        notices.append(Notice.of("no_risk", rows=gaps.index[gaps], number=gaps.sum()))
     return replace(cohort, table=cohort.table[~gaps])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from riskcore.cohort import Cohort, ReadOptions, Source, as_text
 from riskcore.errors import RiskcoreError
-from riskcore.formats import count, listed, quoted
+from riskcore.formats import quoted
 from riskcore.notices import Notice
 from riskcore.risk.model import RiskModel, roots
 from riskcore.spec import Spec
@@ -49,14 +49,14 @@ def validate_matched(study: Study, matched: Matched, matching: Matching) -> Vali
     values = study.model.values(cohort.table)
     shared = _shared(study, cohort, values, matching.without_shared, notices)
     kept = np.ones(len(values), dtype=bool)
-    for rows, code, reason in (
-        (np.isnan(values).all(axis=1), "no_inputs", "No input of the model is known"),
-        (shared & matching.without_shared, "shared_left_out", "Also in the study’s own cohort"),
+    for rows, code in (
+        (np.isnan(values).all(axis=1), "no_inputs"),
+        (shared & matching.without_shared, "shared_left_out"),
     ):
         if gone := int((rows & kept).sum()):
             kept &= ~rows
-            flow.append(Step(what="patients", reason=reason, removed=gone, remaining=int(kept.sum())))
-            notices.append(Notice(code=code, message=f"{reason}: {count(gone, 'row')} left out."))
+            flow.append(Step.of("patients", code, gone, int(kept.sum())))
+            notices.append(Notice.of(code, number=gone))
     if not kept.any():
         raise RiskcoreError(f"No patient is left to validate on. {flow[-1].reason}. Give another cohort.")
     cohort, values = replace(cohort, table=cohort.table[kept]), values[kept]
@@ -105,10 +105,6 @@ def frozen_risks(model: RiskModel, values: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def _warning(code: str, message: str, column: str | None = None) -> Notice:
-    return Notice(code=code, severity="warning", column=column, message=message)
-
-
 def _absences(study: Study, matched: Matched) -> list[Notice]:
     inputs = [column.name for column in study.model.inputs]
     lacking, found = [name for name in inputs if name in matched.absent], []
@@ -118,15 +114,12 @@ def _absences(study: Study, matched: Matched) -> list[Notice]:
             f" takes {quoted(inputs)}. Match its columns to the study's."
         )
     if lacking:
-        message = (
-            f"The file lacks {len(lacking)} of the model's {len(inputs)} inputs: {quoted(lacking)}. Each is"
-            " estimated from the others, so the model may do worse here than it could."
+        found.append(
+            Notice.of("absent_inputs", lacking[0], names=lacking, number=len(lacking), inputs=len(inputs))
         )
-        found.append(_warning("absent_inputs", message, lacking[0]))
     weight = study.spec.follow_up and study.spec.follow_up.weight
     if weight and weight in matched.absent:
-        message = f'The file has no sampling weight "{weight}", so its patients all count alike.'
-        found.append(_warning("absent_weight", message, weight))
+        found.append(Notice.of("absent_weight", weight))
     return found
 
 
@@ -134,19 +127,13 @@ def _shared(
     study: Study, cohort: Cohort, values: np.ndarray, left_out: bool, notices: list[Notice]
 ) -> np.ndarray:
     if study.patients is None:
-        message = "This copy of the study has no patient rows, so patients in both cohorts cannot be noticed."
-        notices.append(Notice(code="overlap_unchecked", message=message))
+        notices.append(Notice.of("overlap_unchecked"))
         return np.zeros(len(values), dtype=bool)
     name, own = study.spec.id, study.patients.table
     own_ids, ids = (as_text(table[name]) if name else None for table in (own, cohort.table))
     shared = shared_patients(study.model.values(own), values, own_ids, ids)
     if shared.any() and not left_out:
-        message = (
-            f"{shared.sum():,} of these {count(len(shared), 'patient')} seem to be in both cohorts: their"
-            " values are those of patients in the study. The model was fitted on them, so these figures"
-            " flatter it. Leave them out."
-        )
-        notices.append(_warning("shared_patients", message))
+        notices.append(Notice.of("shared_patients", shared=shared.sum(), patients=len(shared)))
     return shared
 
 
@@ -167,13 +154,11 @@ def _followed(
         first = next(iter(refusals.values()))
         if not usable:
             raise RiskcoreError(f"{first} Check that the time is in {spec.follow_up.unit}, as in the study.")
-        skipped = listed(f"{horizon:g}" for horizon in refusals)
-        notices.append(_warning("horizon_skipped", f"Skipped in this cohort: {skipped}. {first}"))
+        notices.append(Notice.of("horizon_skipped", horizons=list(refusals), refusal=str(first)))
     stratum, found = censoring_strata(model.encoder.fill(values), outcomes, usable[-1])
     if found.size and strata_matter(outcomes, stratum, usable):
         names = [model.blueprint.predictors[j] for j in np.unique(model.encoder.owner[found])]
-        message = f"How long these patients are followed depends on {quoted(names)}, so their weights do too."
-        notices.append(_warning("dependent_censoring", message, names[0]))
+        notices.append(Notice.of("dependent_censoring.judged", names[0], names=names))
         outcomes = outcomes.stratified(stratum)
     follow_up = spec.follow_up.model_copy(update={"horizons": usable})
     return spec.model_copy(update={"follow_up": follow_up}), outcomes
@@ -186,24 +171,14 @@ def _strange_values(study: Study, cohort: Cohort, values: np.ndarray, compared: 
         profile, name = study.model.blueprint.profiles[column.name], column.name
         known = coded[~np.isnan(coded)]
         if unseen := int(cohort.table[name].notna().sum()) - len(known):
-            message = (
-                f'"{name}" has a category that the model never saw, taken as unknown in'
-                f" {count(unseen, 'row')}."
-            )
-            found.append(_warning("unseen_level", message, name))
+            found.append(Notice.of("unseen_level", name, number=unseen))
         if profile.low is not None and profile.high is not None and len(known):
             outside = ((known < profile.low) | (known > profile.high)).mean()
             if outside >= 0.25:
-                message = (
-                    f'{outside:.0%} of the values of "{name}" lie outside the study\'s range, and count as'
-                    " its nearest end. Check that the unit is the same."
-                )
-                found.append(_warning("outside_range", message, name))
+                found.append(Notice.of("outside_range", name, share=outside))
     for row in compared[compared["column"] == (follow_up and follow_up.time)].itertuples():
         if follow_up and not row.mean / 5 <= row.mean_new <= row.mean * 5:
-            message = (
-                f'"{row.column}" averages {row.mean_new:.3g} here, and {row.mean:.3g} in the study. Check'
-                f" that it is in {follow_up.unit}."
+            found.append(
+                Notice.of("time_unit", row.column, mean=row.mean_new, own_mean=row.mean, unit=follow_up.unit)
             )
-            found.append(_warning("time_unit", message, row.column))
     return found

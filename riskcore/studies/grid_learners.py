@@ -126,9 +126,8 @@ class Size:
         return float(self.fits * (2e-3 + 2e-8 * self.rows * p + fit) + 3e-8 * self.patients * p)
 
 
-def _listed(families: list[str]) -> str:
-    names = [FAMILIES[family][1] for family in families]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+def _names(families: list[str]) -> list[str]:
+    return [FAMILIES[family][1] for family in families]
 
 
 def limit_notices(size: Size, fitted: set[tuple[str, str]]) -> list[Notice]:
@@ -136,38 +135,21 @@ def limit_notices(size: Size, fitted: set[tuple[str, str]]) -> list[Notice]:
     notices = []
     sampled: dict[int, list[str]] = {}
     if size.rows < size.training:
-        message = (
-            f"The candidates learnt from a sample of {size.rows:,} of the {size.training:,} training "
-            "patients, drawn so as to keep enough of each outcome and weighted to the true event rate. "
-            "Every patient was scored."
-        )
-        notices.append(Notice(code="grid_sampled", message=message))
+        notices.append(Notice.of("grid_sampled", rows=size.rows, training=size.training))
     if size.fillers < size.training:
-        message = f"The candidates' gaps were filled from a sample of {size.fillers:,} patients."
-        notices.append(Notice(code="imputation_sampled", message=message))
+        notices.append(Notice.of("imputation_sampled", rows=size.fillers))
     if size.rare > MAX_SMOTE_ROWS and any(treatment == "smote" for _, treatment in fitted):
-        message = f"SMOTE made its synthetic cases from a sample of {MAX_SMOTE_ROWS:,} real ones."
-        notices.append(Notice(code="smote_sampled", message=message))
+        notices.append(Notice.of("smote_sampled", rows=MAX_SMOTE_ROWS))
     for family in FAMILIES:
         if any(name == family and size.treated_rows(how) > size.limit(family) for name, how in fitted):
             sampled.setdefault(size.limit(family), []).append(family)
     for limit, families in sampled.items():
-        message = (
-            f"To finish in good time, {_listed(families)} learnt from a sample of {limit:,} rows wherever a "
-            "training table was larger. Every patient was scored."
-        )
-        notices.append(Notice(code="learner_sampled", message=message))
+        notices.append(Notice.of("learner_sampled", learners=_names(families), rows=limit))
     encoded = [family for family in ENCODED if any(name == family for name, _ in fitted)]
     for column in size.crowded if encoded else ():
-        message = (
-            f'"{column}" has more than {MAX_LEVELS} levels. In the equations of {_listed(encoded)}, the '
-            f"{MAX_LEVELS} commonest are told apart and the rest count as one."
-        )
-        notices.append(Notice(code="levels_pooled", column=column, message=message))
+        notices.append(Notice.of("levels_pooled", column, learners=_names(encoded), limit=MAX_LEVELS))
     if encoded and size.inputs > MAX_INPUTS:
-        message = (
-            f"The predictors make {size.inputs:,} inputs. The equations of {_listed(encoded)} use the "
-            f"{MAX_INPUTS} most related to the outcome, chosen anew in each training fold."
+        notices.append(
+            Notice.of("inputs_screened", inputs=size.inputs, learners=_names(encoded), limit=MAX_INPUTS)
         )
-        notices.append(Notice(code="inputs_screened", message=message))
     return notices

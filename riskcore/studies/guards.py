@@ -12,7 +12,7 @@ there by degrees. So in the first two cases a range of numbers must also differ 
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -46,12 +46,13 @@ RECORD_NUMBER_DIGITS = 6
 
 
 class _Groups(NamedTuple):
-    """Groups of one sort: how many patients and events each holds, and its position put into words."""
+    """Groups of one sort: how many patients and events each holds, and the value that marks each."""
 
+    #: As the notice of a leak knows it.
+    sort: str
     patients: np.ndarray
     events: np.ndarray
-    words: Callable[[int], str]
-    quotes_cells: bool = True
+    value: Callable[[int], str | None] = lambda _: None
     #: For ranges of numbers, the patients and the events next to the groups at given positions.
     nearby: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]] | None = None
 
@@ -83,28 +84,23 @@ def _leak(column: Column, values: pd.Series, event: np.ndarray, false_alarm: flo
         return None
     groups, at = best
     inside, caught = int(groups.patients[at]), int(groups.events[at])
-    return Notice(
-        code="leak",
-        severity="warning",
-        column=column.name,
-        message=(
-            f'"{column.label}" may give the outcome away. Where it {groups.words(at)}, {caught:,} of'
-            f" {inside:,} patients had the event, against {events - caught:,} of the other"
-            f" {total - inside:,}. If it is recorded after the outcome or because of it, leave it out of the"
-            " predictors: the model would look better than it can be in use."
-        ),
-        quotes_cells=groups.quotes_cells,
+    return Notice.of(
+        "leak",
+        column.name,
+        name=column.label,
+        group=groups.sort,
+        value=groups.value(at),
+        caught=caught,
+        inside=inside,
+        missed=events - caught,
+        outside=total - inside,
     )
 
 
 def _groups(column: Column, values: pd.Series, event: np.ndarray) -> Iterator[_Groups]:
     empty = values.isna().to_numpy()
-    yield _Groups(
-        np.array([empty.sum(), (~empty).sum()]),
-        np.array([event[empty].sum(), event[~empty].sum()]),
-        lambda at: ("is empty", "is filled in")[at],
-        quotes_cells=False,
-    )
+    for sort, rows in (("empty", empty), ("filled", ~empty)):
+        yield _Groups(sort, np.array([rows.sum()]), np.array([event[rows].sum()]))
     if empty.all():
         return
     ordered = column.kind in ("numeric", "date")
@@ -116,9 +112,9 @@ def _groups(column: Column, values: pd.Series, event: np.ndarray) -> Iterator[_G
     if ordered:
         yield from _ranges(distinct, patients, events)
     else:
-        yield _Groups(patients, events, lambda at: f'is "{distinct[at]}"')
+        yield _Groups("level", patients, events, lambda at: str(distinct[at]))
         others = patients.sum() - patients, events.sum() - events
-        yield _Groups(*others, lambda at: f'has any value but "{distinct[at]}"')
+        yield _Groups("other_levels", *others, lambda at: str(distinct[at]))
 
 
 def _ranges(distinct: np.ndarray, patients: np.ndarray, events: np.ndarray) -> Iterator[_Groups]:
@@ -129,7 +125,7 @@ def _ranges(distinct: np.ndarray, patients: np.ndarray, events: np.ndarray) -> I
         value = distinct[at]
         return str(value.astype("datetime64[D]")) if distinct.dtype.kind == "M" else f"{value:.10g}"
 
-    def between(first: np.ndarray, end: np.ndarray, words: Callable[[int], str]) -> _Groups:
+    def between(sort: str, first: np.ndarray, end: np.ndarray, marks: np.ndarray) -> _Groups:
         inside, caught = patients_below[end] - patients_below[first], events_below[end] - events_below[first]
 
         def nearby(at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -139,12 +135,12 @@ def _ranges(distinct: np.ndarray, patients: np.ndarray, events: np.ndarray) -> I
             below, up_to = np.interp([low, high], patients_below, events_below)
             return high - low - inside[at], up_to - below - caught[at]
 
-        return _Groups(inside, caught, words, nearby=nearby)
+        return _Groups(sort, inside, caught, lambda at: shown(marks[at]), nearby)
 
     repeated, cuts = np.flatnonzero(patients > 1), np.arange(1, len(distinct))
-    yield between(repeated, repeated + 1, lambda at: f"is {shown(repeated[at])}")
-    yield between(cuts, np.full_like(cuts, len(distinct)), lambda at: f"is at least {shown(at + 1)}")
-    yield between(np.zeros_like(cuts), cuts, lambda at: f"is at most {shown(at)}")
+    yield between("number", repeated, repeated + 1, repeated)
+    yield between("high", cuts, np.full_like(cuts, len(distinct)), cuts)
+    yield between("low", np.zeros_like(cuts), cuts, cuts - 1)
 
 
 def _telling(groups: _Groups, total: int, events: int) -> np.ndarray:
@@ -192,21 +188,10 @@ def _log_chance(
 
 def _looks_like_id(column: Column, values: pd.Series) -> Notice | None:
     seen = _sign_of_id(values.dropna().to_numpy(dtype=float)) if column.kind == "numeric" else None
-    if seen is None:
-        return None
-    return Notice(
-        code="looks_like_id",
-        severity="warning",
-        column=column.name,
-        message=(
-            f'"{column.label}" looks like an id or a row number: its whole numbers {seen}. '
-            "If it is one, name it as the id or leave it out of the predictors: "
-            "the model would learn the order of the records, which says nothing about a new patient."
-        ),
-    )
+    return None if seen is None else Notice.of("looks_like_id", column.name, name=column.label, **seen)
 
 
-def _sign_of_id(numbers: np.ndarray) -> str | None:
+def _sign_of_id(numbers: np.ndarray) -> dict[str, Any] | None:
     count = len(numbers)
     if count < FEWEST_IDS or (numbers != numbers.round()).any() or numbers.min() < 0:
         return None
@@ -215,15 +200,15 @@ def _sign_of_id(numbers: np.ndarray) -> str | None:
         return None
     steps = np.diff(numbers)
     if (steps >= 0).all() or (steps <= 0).all():
-        return "run in order down the file, and hardly ever repeat"
+        return {"sign": "order"}
     # Measurements spread evenly over this span would repeat so often by chance; in any other shape, more.
     span = 2 * np.ptp(np.quantile(numbers, [0.25, 0.75]))
     by_chance = count + span * np.expm1(-count / span)
     if by_chance >= 10 * max(repeats, 1):
-        return "lie close together, yet hardly ever repeat as measurements would"
+        return {"sign": "dense"}
     shortest, longest = (len(f"{number:.0f}") for number in (numbers.min(), numbers.max()))
     if shortest == longest >= RECORD_NUMBER_DIGITS and (numbers % 10).any():
-        return f"all have {longest} digits, and hardly ever repeat"
+        return {"sign": "digits", "digits": longest}
     return None
 
 
@@ -238,9 +223,5 @@ def time_copies(values: np.ndarray, columns: Sequence[Column], time: np.ndarray)
     for column, rank in zip((column for column in columns if not column.levels), ranks.T, strict=True):
         known = ~np.isnan(rank)
         if known.sum() >= 20 and np.ptp(own[known]) and np.corrcoef(rank[known], own[known])[0, 1] > 0.95:
-            message = (
-                f'"{column.name}" goes almost exactly with the follow-up time, which is not known at the'
-                " start. It would give the outcome away. Leave it out of the predictors."
-            )
-            found.append(Notice(code="leak", severity="warning", column=column.name, message=message))
+            found.append(Notice.of("leak.time", column.name))
     return found

@@ -88,7 +88,7 @@ def match_file(
         for recipe in spec.derived
         if all(name not in table and set(roots(name, every)) <= set(table) for name in outputs(recipe))
     )
-    cohort = derive(Cohort(table, tuple(columns), batch.notices, raw.name), recipes)
+    cohort = derive(Cohort(table, tuple(columns), batch.notices, raw.name, raw.is_synthetic), recipes)
     ready_made = [name for name, column in wanted.items() if column.sources and name not in recomputed]
     spare = {root for name in ready_made for root in roots(name, every)} - set(study.model.columns)
     absent = tuple(

@@ -9,12 +9,15 @@ import pandas as pd
 from riskcore.cohort import Cohort, as_text, match_level
 from riskcore.errors import RiskcoreError
 from riskcore.metrics import censoring_reweigher, horizon_labels
+from riskcore.notices.wording import commas
 from riskcore.spec import FollowUp, Spec
 
 CENSORED, EVENT, COMPETING = 0, 1, 2
 #: The fewest patients, still followed at a horizon, who may stand in for those censored before it.
 FEWEST_FOLLOWED = 10
 _PLAIN_PAIRS = (("0", "1"), ("no", "yes"), ("false", "true"))
+#: As the commands import it.
+listed = commas
 
 
 @dataclass(frozen=True)
@@ -87,14 +90,9 @@ def horizons_of(spec: Spec) -> tuple[float | None, ...]:
     return spec.follow_up.horizons if spec.follow_up else (None,)
 
 
-def listed(items: Iterable[object], most: int = 8) -> str:
-    names = [str(item) for item in items]
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
-
-
 def rows_named(chosen: pd.Series) -> str:
     rows = chosen.index[chosen.to_numpy(bool)]
-    return f"row{'s' * (len(rows) > 1)} {listed(rows)}"
+    return f"row{'s' * (len(rows) > 1)} {commas(rows)}"
 
 
 def outcome_counts(cohort: Cohort, outcome: str) -> pd.Series:
@@ -114,7 +112,7 @@ def settle_outcome(cohort: Cohort, spec: Spec) -> Spec:
     """The spec with its event and censored values spelt as the cohort spells them. Nothing is guessed."""
     column, counts = cohort.column(spec.outcome), outcome_counts(cohort, spec.outcome)
     values = list(counts.index)
-    found = listed(f'"{value}" ({count:,})' for value, count in counts.items())
+    found = commas(f'"{value}" ({count:,})' for value, count in counts.items())
     name = f'The outcome "{spec.outcome}"'
     if len(values) < 2 and not (spec.follow_up and values):
         held = f"only one value, {found}" if values else "no values"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -21,11 +22,14 @@ from riskcore.cohort import (
 from riskcore.cohort.labels import name_key
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Notice
+from riskcore.notices.wording import commas
 from riskcore.risk.cautions import cautions
 from riskcore.risk.model import roots
-from riskcore.studies.outcomes import listed
 from riskcore.studies.study import Study
 from riskcore.studies.words import kinds_excluded
+
+#: One patient's notices on one topic.
+Said = tuple[Notice, ...]
 
 
 @dataclass(frozen=True)
@@ -47,12 +51,12 @@ def read_patients(
     columns = list(study.model.inputs)
     if study.spec.id and study.spec.id not in study.model.columns:
         columns.append(Column(name=study.spec.id, kind="identifier", label=study.label(study.spec.id)))
-    batch = read_like(source, columns, options, rename)
+    batch = read_like(source, columns, options, rename, by_label=True)
     names = [column.name for column in study.model.inputs]
     if set(names) <= set(batch.absent):
         raise RiskcoreError(
-            f"The file has none of the model's inputs. It has the columns {listed(batch.file_columns)}, and"
-            f" the model takes {listed(names)}. Name the columns as in the study's cohort."
+            f"The file has none of the model's inputs. It has the columns {commas(batch.file_columns)}, and"
+            f" the model takes {commas(names)}. Name the columns as in the study's cohort."
         )
     return _with_unused_columns(study, batch)
 
@@ -63,9 +67,8 @@ def _with_unused_columns(study: Study, batch: Batch) -> Batch:
     for column in model.predictors:
         if not column.sources or not offered & {name_key(column.name), name_key(column.title)}:
             continue
-        inputs = roots(column.name, model.columns)
-        message = f'The file\'s "{column.name}" is not used: it is computed from {listed(inputs)}.'
-        notice = Notice(code="derived_unused", severity="warning", column=column.name, message=message)
+        inputs = [study.label(name) for name in roots(column.name, model.columns)]
+        notice = Notice.of("derived_unused", column.name, name=column.label, inputs=inputs)
         lost = np.isnan(model.values(batch.table, [column])[:, 0])
         rows = tuple(
             (*own, notice) if gap else own for own, gap in zip(batch.cell_notices, lost, strict=True)
@@ -83,67 +86,67 @@ def predict(study: Study, source: Source, options: ReadOptions | None = None) ->
     risks[gaps.all(axis=1)] = np.nan
     named = id_column is not None and id_column not in batch.absent
     ids = as_text(batch.table[id_column]) if named else batch.table.index.to_series(name="row")
-    notes = [
-        " ".join(
-            filter(
-                None,
-                [*(notice.message for notice in (*cells, *cover)), _unknowns(study, unknown), seen, excluded],
-            )
-        )
-        for cells, cover, unknown, seen, excluded in zip(
-            batch.cell_notices,
-            cautions(model, batch.table, values),
-            gaps,
-            _fitted_on(study, ids, named, values),
-            excluded_kinds(study, source, options) or [""] * len(values),
-            strict=True,
-        )
-    ]
+    by_topic = (
+        batch.cell_notices,
+        cautions(model, batch.table, values),
+        _unknowns(study, gaps),
+        _fitted_on(study, ids, named, values),
+        _excluded_in_file(study, source, options) or [()] * len(values),
+    )
+    notes = [" ".join(each.message for found in row for each in found) for row in zip(*by_topic, strict=True)]
     columns = [risk_name(horizon) for horizon in study.horizons]
     table = pd.DataFrame(risks, batch.table.index, columns).assign(notices=pd.array(notes, dtype="str"))
     table.insert(0, ids.name, ids.array, allow_duplicates=True)
     return Predictions(table, batch.notices)
 
 
-def _unknowns(study: Study, gaps: np.ndarray) -> str:
-    if gaps.all():
-        return "No input is known, so there is no risk."
-    names = [study.model.blueprint.predictors[j] for j in np.flatnonzero(gaps)]
-    return f"Unknown, and estimated from the other inputs: {listed(names, 4)}." if names else ""
+def _unknowns(study: Study, gaps: np.ndarray) -> list[Said]:
+    labels = np.array([column.label for column in study.model.predictors])
+
+    @cache
+    def said(pattern: bytes) -> Said:
+        unknown = np.frombuffer(pattern, bool)
+        if unknown.all():
+            return (Notice.of("nothing_known"),)
+        return (Notice.of("inputs_estimated", names=labels[unknown]),) if unknown.any() else ()
+
+    return [said(row.tobytes()) for row in gaps]
 
 
-def _fitted_on(study: Study, ids: pd.Series, named: bool, values: np.ndarray) -> list[str]:
+def _fitted_on(study: Study, ids: pd.Series, named: bool, values: np.ndarray) -> list[Said]:
     """The kept model has partly memorised its own patients. Without ids, they are known by their values."""
     if study.patients is None:
-        return [""] * len(ids)
+        return [()] * len(ids)
     if named:
-        what, seen = "this id", ids.isin(as_text(study.patients.table[ids.name]).dropna())
+        seen = ids.isin(as_text(study.patients.table[ids.name]).dropna())
     else:
         own = study.model.values(study.patients.table)
-        what = "these very values"
         seen = pd.util.hash_pandas_object(pd.DataFrame(values), index=False).isin(
             pd.util.hash_pandas_object(pd.DataFrame(own), index=False)
         )
-    message = (
-        f"The model was fitted on a patient with {what}. If this is that patient, the risk leans toward what"
-        " really happened."
-    )
-    return [message if each else "" for each in seen]
+    notice = Notice.of("fitted_on", by_id=named)
+    return [(notice,) if each else () for each in seen]
 
 
-def excluded_kinds(study: Study, source: Source, options: ReadOptions | None = None) -> list[str] | None:
-    """For each row, the study's exclusions that the file shows to hold for it."""
+def _excluded_in_file(study: Study, source: Source, options: ReadOptions | None) -> list[Said] | None:
+    """An exclusion may rest on columns that the model does not take."""
     if not (rules := kinds_excluded(study)):
         return None
     columns = {column.name: column for column in study.columns}
     sought = {root for rule in rules for each in rule.conditions for root in roots(each.column, columns)}
     sought |= {column.name for column in study.model.inputs} | ({study.spec.id} if study.spec.id else set())
     batch = read_like(source, [column for column in study.columns if column.name in sought], options)
-    known = set(batch.table) - set(batch.absent)
-    cohort = Cohort(compute(batch.table, study.columns, study.spec.derived), study.columns)
-    notes = pd.Series("", batch.table.index)
-    for rule in rules:
-        if any(known.intersection(roots(each.column, columns)) for each in rule.conditions):
-            words = f"The study left out patients where {describe(rule)}, so this risk does not apply. "
-            notes[holds(rule, cohort).fillna(False).to_numpy(bool)] += words
-    return list(notes.str.strip())
+    return excluded_kinds(study, batch.table.drop(columns=list(batch.absent)))
+
+
+def excluded_kinds(study: Study, table: pd.DataFrame) -> list[Said]:
+    """For each row of a typed table, the study's exclusions that its columns show to hold."""
+    columns = {column.name: column for column in study.columns}
+    cohort = Cohort(compute(table, study.columns, study.spec.derived), study.columns)
+    found: list[Said] = [()] * len(table)
+    for rule in kinds_excluded(study):
+        if any(root in table for each in rule.conditions for root in roots(each.column, columns)):
+            notice = Notice.of("excluded.patient", rule=describe(rule, study.label))
+            for row in np.flatnonzero(holds(rule, cohort).fillna(False).to_numpy(bool)):
+                found[row] += (notice,)
+    return found

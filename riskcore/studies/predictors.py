@@ -1,11 +1,14 @@
 """Which columns are predictors, and why each of the others is not."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from riskcore.cohort import Cohort, Column
 from riskcore.cohort.kinds import is_patient_id
 from riskcore.cohort.recipes import Interval
+from riskcore.notices.study import LEFT_OUT
+from riskcore.notices.wording import say
 from riskcore.risk.model import roots
 from riskcore.spec import Spec
 
@@ -20,9 +23,14 @@ _ID_NAME = re.compile(
 @dataclass(frozen=True)
 class LeftOut:
     code: str
-    reason: str
+    #: The parameters of its reason.
+    facts: dict[str, Any] = field(default_factory=dict)
     #: Whether naming the column in `Spec.keep` brings it back.
     can_keep: bool = False
+
+    @property
+    def reason(self) -> str:
+        return say(LEFT_OUT[self.code], **self.facts)
 
 
 def likely_id(cohort: Cohort) -> str | None:
@@ -40,38 +48,32 @@ def likely_id(cohort: Cohort) -> str | None:
 def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
     """For a cohort with its derived columns, and only the rows that will be analysed."""
     follow_up = spec.follow_up
-    roles = {spec.id: "the patient id", spec.outcome: "the outcome"}
+    roles = {spec.id: "id", spec.outcome: "outcome"}
     if follow_up:
-        roles |= {follow_up.time: "the follow-up time", follow_up.weight: "the sampling weight"}
+        roles |= {follow_up.time: "time", follow_up.weight: "weight"}
     if spec.design == "years":
-        roles[spec.date] = "the date that splits the cohort"
+        roles[spec.date] = "date"
     telling = _outcome_parts(cohort, spec)
     found = {}
     for column in cohort.columns:
         name = column.name
         if name in roles:
-            reason = LeftOut("role", f"it is {roles[name]}")
+            reason = LeftOut("role", {"role": roles[name]})
         elif name in spec.drop:
-            reason = LeftOut("dropped", "it was left out by choice")
+            reason = LeftOut("dropped")
         elif unusable := _unusable(cohort, column):
             reason = unusable
         elif name in spec.keep:
             continue
         elif name == spec.centre:
-            reason = LeftOut("role", "it is the centre", can_keep=True)
+            reason = LeftOut("role", {"role": "centre"}, can_keep=True)
         elif name in telling:
-            reason = LeftOut(
-                "part_of_outcome", "the outcome is made from it, or it from the outcome", can_keep=True
-            )
+            reason = LeftOut("part_of_outcome", can_keep=True)
         elif (empty := cohort.table[name].isna().mean()) > MOST_EMPTY:
-            reason = LeftOut(
-                "mostly_empty", f"it is {empty:.0%} empty, over the limit of {MOST_EMPTY:.0%}", can_keep=True
-            )
+            reason = LeftOut("mostly_empty", {"share": empty, "limit": MOST_EMPTY}, can_keep=True)
         elif len(column.levels) > MOST_LEVELS:
             reason = LeftOut(
-                "many_levels",
-                f"it has {len(column.levels):,} categories, over the limit of {MOST_LEVELS}",
-                can_keep=True,
+                "many_levels", {"levels": len(column.levels), "limit": MOST_LEVELS}, can_keep=True
             )
         else:
             continue
@@ -80,16 +82,13 @@ def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
 
 
 def _unusable(cohort: Cohort, column: Column) -> LeftOut | None:
-    kinds = {"date": "it is a date", "identifier": "it identifies patients", "text": "it is free text"}
     if column.question:
-        return LeftOut(
-            "kind", f"its {'decimal mark' if column.question == 'decimal' else 'date order'} is unclear"
-        )
-    if column.kind in kinds:
-        return LeftOut("kind", kinds[column.kind] if cohort.table[column.name].count() else "it is empty")
+        return LeftOut("kind", {"kind": column.question})
+    if column.kind in ("date", "identifier", "text"):
+        return LeftOut("kind", {"kind": column.kind if cohort.table[column.name].count() else "empty"})
     distinct = cohort.table[column.name].nunique()
     if distinct < 2:
-        return LeftOut("constant", "every patient has the same value" if distinct else "it is empty")
+        return LeftOut("constant", {"distinct": distinct})
     return None
 
 

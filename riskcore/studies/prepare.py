@@ -2,22 +2,27 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from riskcore.cohort import Cohort, Column, as_text, derive, describe, holds
+from riskcore.cohort.limits import MAX_NUMBER
+from riskcore.cohort.rules import names_patients
 from riskcore.errors import RiskcoreError
+from riskcore.formats import quoted
 from riskcore.notices import Notice
+from riskcore.notices.study import OUT_OF_REACH
+from riskcore.notices.wording import Severity, commas, say
 from riskcore.risk.encoder import Encoder, coded, level_counts
 from riskcore.spec import FollowUp, Spec
 from riskcore.studies.censoring import censoring_strata, out_of_reach, strata_matter
 from riskcore.studies.guards import guards, time_copies
-from riskcore.studies.outcomes import Outcomes, check_horizons, listed, read_outcomes, settle_outcome
-from riskcore.studies.predictors import left_out, likely_id
+from riskcore.studies.outcomes import Outcomes, check_horizons, read_outcomes, settle_outcome
+from riskcore.studies.predictors import MOST_EMPTY, left_out, likely_id
 from riskcore.studies.splits import VALIDATION, assign_folds, parts
 from riskcore.studies.study import Step
-from riskcore.studies.words import why_optimistic
 
 FEWEST_EVENTS = 10
 SMOTE_NEIGHBOURS = 5
@@ -43,27 +48,25 @@ class Prepared:
 
 def eligible(cohort: Cohort, spec: Spec) -> tuple[Cohort, list[Step], list[Notice]]:
     """The rows that no rule excludes and that have an outcome, of a cohort with its derived columns."""
-    steps = [Step(what="patients", reason="In the file", removed=0, remaining=len(cohort.table))]
+    steps = [Step.of("patients", "rows", 0, len(cohort.table))]
     notices: list[Notice] = []
 
-    def remove(rows: pd.Series, code: str, reason: str) -> None:
+    def remove(rows: pd.Series, code: str, **parameters: Any) -> None:
         nonlocal cohort
         count = int(rows.sum())
         cohort = replace(cohort, table=cohort.table[~rows.to_numpy(bool)])
-        steps.append(Step(what="patients", reason=reason, removed=count, remaining=len(cohort.table)))
+        steps.append(Step.of("patients", code, count, len(cohort.table), **parameters))
         if count:
-            notices.append(Notice(code=code, message=f"{reason}: {count:,} row{'s' * (count > 1)} left out."))
+            notices.append(Notice.of(code, number=count, **parameters))
 
     for rule in spec.exclusions:
         verdict = holds(rule, cohort)
+        key = "id_rule" if names_patients(rule, cohort.columns, spec.id) else "rule"
+        named: dict[str, Any] = {key: describe(rule)}
         if unsure := int(verdict.isna().sum()):
-            message = (
-                f"The exclusion {describe(rule)} cannot be judged for {unsure:,} rows with gaps. They"
-                " stay in."
-            )
-            notices.append(Notice(code="exclusion_unknown", severity="warning", message=message))
-        remove(verdict.fillna(False), "excluded", f"Excluded where {describe(rule)}")
-    remove(cohort.table[cohort.column(spec.outcome).name].isna(), "no_outcome", "No outcome recorded")
+            notices.append(Notice.of("exclusion_unknown", number=unsure, **named))
+        remove(verdict.fillna(False), "excluded", **named)
+    remove(cohort.table[cohort.column(spec.outcome).name].isna(), "no_outcome")
     if cohort.table.empty:
         raise RiskcoreError(
             f'No patient is left: every row is excluded or has no "{spec.outcome}". Check the outcome and the'
@@ -91,6 +94,7 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
         check_horizons(outcomes, follow_up.horizons, FEWEST_EVENTS)
     predictors = _predictors(cohort, spec, outcomes, flow, notices)
     values = coded(cohort.table, predictors)
+    _check_sizes(values, predictors)
     patient = _patients(cohort, spec, notices)
     stratum = outcomes.event
     if follow_up:
@@ -103,13 +107,9 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     _check_events(spec, outcomes, fold)
     notices += guard(cohort.table, predictors, outcomes.event)
     if follow_up is None and outcomes.event.mean() > 0.5:
-        message = (
-            f'The event, "{spec.event}", is the commoner outcome ({outcomes.event.mean():.0%}). Check that it'
-            " is the one meant."
-        )
-        notices.append(Notice(code="common_event", severity="warning", column=spec.outcome, message=message))
-    if optimism := why_optimistic(spec):
-        notices.append(Notice(code="published_protocol", severity="warning", message=optimism))
+        notices.append(Notice.of("common_event", spec.outcome, event=spec.event, share=outcomes.event.mean()))
+    if spec.protocol == "published":
+        notices.append(Notice.of("published_protocol", timed=follow_up is not None))
     superseded = {"repeated_ids"} if patient.max() + 1 < len(patient) else set()
     everything = tuple(each for each in (*whole.notices, *notices) if each.code not in superseded)
     return Prepared(
@@ -123,30 +123,24 @@ def _predictors(
     reasons = left_out(cohort, spec)
     for name, why in reasons.items():
         if why.code not in ("role", "dropped", "kind"):
-            notices.append(
-                Notice(code=why.code, column=name, message=f'"{name}" is no predictor: {why.reason}.')
-            )
+            notices.append(Notice.of(why.code, name, **why.facts))
     predictors = [
         _with_seen_levels(column, cohort.table) for column in cohort.columns if column.name not in reasons
     ]
     unreachable = _unreachable(cohort, spec, predictors, outcomes, notices)
     codes = [why.code for why in reasons.values()] + ["out_of_reach"] * len(unreachable)
-    flow.append(
-        Step(what="columns", reason="In the file, or derived", removed=0, remaining=len(cohort.columns))
-    )
-    for reason, members in {
-        "The outcome, ids, dates and free text": ("role", "kind", "part_of_outcome"),
-        "Left out by choice": ("dropped",),
-        "Over 37% empty": ("mostly_empty",),
-        "One value, or too many categories": ("constant", "many_levels"),
-        "Marks patients who cannot reach a horizon": ("out_of_reach",),
-    }.items():
+    flow.append(Step.of("columns", "columns", 0, len(cohort.columns)))
+    for members in (
+        ("role", "kind", "part_of_outcome"),
+        ("dropped",),
+        ("mostly_empty",),
+        ("constant", "many_levels"),
+        ("out_of_reach",),
+    ):
         if count := sum(code in members for code in codes):
-            flow.append(
-                Step(what="columns", reason=reason, removed=count, remaining=flow[-1].remaining - count)
-            )
+            flow.append(Step.of("columns", members[0], count, flow[-1].remaining - count, limit=MOST_EMPTY))
     if not flow[-1].remaining:
-        causes = listed(
+        causes = commas(
             [f'"{name}" ({why.reason})' for name, why in reasons.items() if name != spec.outcome]
             + unreachable
         )
@@ -157,14 +151,20 @@ def _predictors(
     return tuple(column for column in predictors if column.name not in unreachable)
 
 
+def _check_sizes(values: np.ndarray, predictors: tuple[Column, ...]) -> None:
+    """The reader makes a gap of such a number, but a derived column can reach one."""
+    too_large = ((values > MAX_NUMBER) | (values < -MAX_NUMBER)).any(axis=0)
+    if names := [predictors[j].name for j in np.flatnonzero(too_large)]:
+        raise RiskcoreError(
+            f"There are numbers beyond {MAX_NUMBER:g} in {quoted(names)}, which are too large to compute"
+            " with. Correct them, use a larger unit, or leave that out of the predictors."
+        )
+
+
 def _unused_interactions(follow_up: FollowUp, predictors: tuple[Column, ...]) -> list[Notice]:
     names = {column.name for column in predictors}
     return [
-        Notice(
-            code="interaction_unused",
-            severity="warning",
-            message=f'The interaction of "{first}" and "{second}" is not used, as both must be predictors.',
-        )
+        Notice.of("interaction_unused", first=first, second=second)
         for first, second in follow_up.interactions
         if not {first, second} <= names
     ]
@@ -188,18 +188,14 @@ def _unreachable(
         if out_of_reach(values, column, outcomes, horizons[-1]) is None:
             continue
         horizon, who = next((h, who) for h in horizons if (who := out_of_reach(values, column, outcomes, h)))
-        reach = f"{horizon:g} {spec.follow_up.unit}"
-        cause = f'Patients whose "{column.name}" is {who} are not followed as far as {reach}'
+        who |= {"horizon": horizon, "unit": spec.follow_up.unit}
         if column.name in (*spec.keep, spec.follow_up.entry):
+            cause = say(OUT_OF_REACH, name=column.name, **who)
             raise RiskcoreError(
                 f"{cause}, so that horizon cannot be used with this predictor. Choose earlier horizons, or"
                 " leave it out."
             )
-        message = (
-            f"{cause}, so this column would seem to foretell the event, and is left out. To use it, choose"
-            " earlier horizons."
-        )
-        notices.append(Notice(code="out_of_reach", severity="warning", column=column.name, message=message))
+        notices.append(Notice.of("out_of_reach", column.name, **who))
         found.append(column.name)
     return found
 
@@ -218,23 +214,8 @@ def _guard_censoring(
         return outcomes
     names = [predictors[j].name for j in np.unique(encoder.owner[found])]
     matter = strata_matter(outcomes, stratum, follow_up.horizons)
-    quoted = listed(f'"{name}"' for name in names)
-    message = (
-        f"How long patients are followed depends on {quoted}, so the models' censoring weights do too. "
-        + (
-            "So do the observed risks, which a plain Aalen-Johansen estimate would get wrong."
-            if matter
-            else "That moves no observed risk by a standard error, so those stay plain Aalen-Johansen."
-        )
-    )
-    notices.append(
-        Notice(
-            code="dependent_censoring",
-            severity="warning" if matter else "info",
-            column=names[0],
-            message=message,
-        )
-    )
+    severity: Severity = "warning" if matter else "info"
+    notices.append(Notice.of("dependent_censoring", names[0], severity, names=names, matters=matter))
     return outcomes.stratified(stratum) if matter else outcomes
 
 
@@ -245,13 +226,9 @@ def _patients(cohort: Cohort, spec: Spec, notices: list[Notice]) -> np.ndarray:
     patient = pd.factorize(as_text(cohort.table[spec.id]))[0]
     patient = pd.factorize(np.where(patient < 0, -1 - rows, patient))[0]
     if repeated := int((np.bincount(patient) > 1).sum()):
-        message = (
-            f'{repeated:,} id{"s" * (repeated > 1)} in "{spec.id}" appear{"s" * (repeated == 1)} in several'
-            f" rows: the {len(rows):,} rows are "
-            f"{patient.max() + 1:,} patients. A patient's rows stay together in every split. Counts are of"
-            " rows."
+        notices.append(
+            Notice.of("repeated_patients", spec.id, ids=repeated, rows=len(rows), patients=patient.max() + 1)
         )
-        notices.append(Notice(code="repeated_patients", severity="warning", column=spec.id, message=message))
     return patient
 
 

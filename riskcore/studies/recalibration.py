@@ -100,7 +100,7 @@ def recalibrated(study: Study, validation: Validation) -> Study:
         competing = _competing(model, values, outcomes, at)
         copy = replace(copy, arrays=copy.arrays | {"incidence": incidence, "competing": competing})
     summary = _summary(study, validation)
-    notices = (_explanation(study, validation, horizons), *validation.notices)
+    notices = (*_explanations(study, validation, horizons), *validation.notices)
     made = Study(spec, summary, notices, validation.whole.columns, copy.sealed(), aggregates, patients)
     evidence = study_evidence(made, Runner(1))
     del evidence[
@@ -199,7 +199,7 @@ def _summary(study: Study, validation: Validation) -> Summary:
     cohort, spec, predictors = validation.cohort, validation.spec, len(study.model.predictors)
     return Summary(
         cohort=cohort.name,
-        synthetic=study.summary.synthetic,
+        synthetic=cohort.synthetic,
         patients=validation.patients,
         people=int(patients_of(cohort, spec).max()) + 1,
         events=validation.events,
@@ -213,23 +213,27 @@ def _summary(study: Study, validation: Validation) -> Summary:
         ),
         flow=(
             *validation.flow,
-            Step(what="columns", reason="In the frozen model", removed=0, remaining=predictors),
+            Step.of("columns", "frozen", 0, predictors),
         ),
         recalibrated=_origin(study),
+        original_synthetic=study.summary.built_on_synthetic,
         finished=datetime.now(UTC),
         seconds=0.0,
         versions=study.summary.versions,
     )
 
 
-def _explanation(study: Study, validation: Validation, horizons: tuple[float | None, ...]) -> Notice:
-    lost = ", ".join(f"{horizon:g}" for horizon in study.horizons if horizon not in horizons)
-    message = (
-        f"This is a copy of another study's model, with its risks recalibrated to the {validation.patients:,}"
-        f" patients of {validation.cohort.name}. The original: {_origin(study)} The figures here are of the"
-        " new patients, cross-validated. An O/E near 1 follows from recalibrating, so only a further cohort"
-        " can confirm it. The baseline is not recalibrated."
-        + f" Horizons that these patients cannot support are dropped: {lost}."
-        * bool(lost)
-    )
-    return Notice(code="recalibrated", severity="warning", message=message)
+def _explanations(study: Study, validation: Validation, horizons: tuple[float | None, ...]) -> list[Notice]:
+    dropped = [f"{horizon:g}" for horizon in study.horizons if horizon not in horizons]
+    found = [
+        Notice.of(
+            "recalibrated",
+            patients=validation.patients,
+            cohort=validation.cohort.name,
+            origin=_origin(study),
+            dropped=dropped or None,
+        )
+    ]
+    if study.summary.built_on_synthetic and not validation.cohort.synthetic:
+        found.append(Notice.of("recalibrated.synthetic"))
+    return found

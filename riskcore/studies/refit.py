@@ -20,7 +20,7 @@ class Refitted:
     _fitted: Any
 
     def scores(self, source: Source) -> np.ndarray:
-        """A score for each patient of a file or DataFrame. It ranks, and flags at 0.5, but is no risk."""
+        """A score for each patient of a file or a table. It ranks, and flags at 0.5, but is no risk."""
         values = self.study.model.values(read_patients(self.study, source).table)
         return np.asarray(self._fitted.predict_proba(values)[:, 1])
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ from riskcore.errors import RiskcoreError
 from riskcore.metrics import Choice, choose
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.notices import Frozen, Notice
+from riskcore.notices.study import STEPS
+from riskcore.notices.wording import say
 from riskcore.risk.model import RiskModel
 from riskcore.spec import Spec, one_or_several
 from riskcore.studies.outcomes import Outcomes
@@ -36,9 +38,17 @@ class Step(Frozen):
     removed: int
     remaining: int
 
+    @classmethod
+    def of(
+        cls, what: Literal["patients", "columns"], code: str, removed: int, remaining: int, **parameters: Any
+    ) -> Self:
+        """With the catalogue's reason for this code."""
+        return cls(what=what, reason=say(STEPS[code], **parameters), removed=removed, remaining=remaining)
+
 
 class Summary(Frozen):
     cohort: str
+    #: Whether these patients are synthetic. See `built_on_synthetic` for a recalibrated copy's model.
     synthetic: bool
     #: Rows, which are more than the `people` where an id is repeated.
     patients: int
@@ -61,9 +71,15 @@ class Summary(Frozen):
     dropped: tuple[str, ...] = ()
     #: For a recalibrated copy, what its model was built on, in words. Its patients only recalibrated it.
     recalibrated: str | None = None
+    #: For a recalibrated copy, whether the patients that its model was built on are synthetic.
+    original_synthetic: bool | None = None
     finished: datetime
     seconds: float
     versions: dict[str, str]
+
+    @property
+    def built_on_synthetic(self) -> bool:
+        return self.synthetic if self.original_synthetic is None else self.original_synthetic
 
 
 @dataclass(frozen=True)
@@ -127,10 +143,6 @@ class Patients:
 def at_horizon(table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
     """The rows of a table for one horizon. A yes/no study has only the one."""
     return table if horizon is None else table[table["horizon"] == horizon]
-
-
-def _readable(source: Cohort | Source) -> Source:
-    return source.table if isinstance(source, Cohort) else source
 
 
 def plain(value: Any) -> Any:
@@ -202,33 +214,37 @@ class Study:
         return self.patients
 
     def definition(self) -> tuple[Cohort, Spec]:
-        """The cohort, before derived columns and exclusions, and the spec that give this study again."""
+        """The cohort, before derived columns and exclusions, and the spec that give this study again.
+
+        The cohort has the notices of its reading, but for a setting that had no column to apply to.
+        """
         columns, kept = tuple(c for c in self.columns if not c.sources), {c.name for c in self.columns}
         table = self.needs_patients().cohort[[column.name for column in columns]]
         lists = {role: tuple(n for n in getattr(self.spec, role) if n in kept) for role in ("drop", "keep")}
-        cohort = Cohort(table, columns, name=self.summary.cohort, synthetic=self.summary.synthetic)
+        notices = tuple(n for n in self.notices if n.is_about_reading and n.code != "override_unused")
+        cohort = Cohort(table, columns, notices, self.summary.cohort, self.summary.synthetic)
         return cohort, self.spec.model_copy(update=lists)
 
     def without_patients(self) -> "Study":
-        return replace(
-            self, patients=None, notices=tuple(each for each in self.notices if not each.quotes_cells)
-        )
+        return replace(self, patients=None, notices=tuple(each.without_cells() for each in self.notices))
 
-    def predict(self, source: Cohort | Source, options: ReadOptions | None = None) -> pd.DataFrame:
-        """Each patient's id, `risk` (or `risk_<horizon>`) and `notices`. A DataFrame keeps its index."""
+    def predict(self, source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
+        """Each patient's id, `risk` (or `risk_<horizon>`) and `notices`.
+
+        The result has the index of a DataFrame, or of a Cohort's table.
+        """
         from riskcore.studies.predict import predict
 
-        source = _readable(source)
         table = predict(self, source, options).table
-        return (
-            table.set_axis(source.index[table.index - 1])
-            if isinstance(source, pd.DataFrame)
-            else table.reset_index(drop=True)
-        )
+        if isinstance(source, Cohort):
+            return table.set_axis(source.table.index) if len(table) == len(source.table) else table
+        if isinstance(source, pd.DataFrame):
+            return table.set_axis(source.index[table.index - 1])
+        return table.reset_index(drop=True)
 
     def validate(
         self,
-        source: Cohort | Source,
+        source: Source,
         options: ReadOptions | None = None,
         *,
         columns: dict[str, str] | None = None,
@@ -240,7 +256,7 @@ class Study:
         from riskcore.studies.matching import Matching
 
         matching = Matching(columns=columns or {}, event=event, censored=one_or_several(censored))
-        return validate(self, _readable(source), matching, options)
+        return validate(self, source, matching, options)
 
     def refit(self, name: str) -> "Refitted":
         """A candidate, such as "rf/cost60", fitted again on the training patients."""

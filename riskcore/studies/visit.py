@@ -10,7 +10,7 @@ import pandas as pd
 from riskcore.formats import count
 from riskcore.metrics import logit
 from riskcore.risk import consultation
-from riskcore.risk.cautions import shown, warning
+from riskcore.risk.cautions import shown
 from riskcore.risk.consultation import Assessment
 from riskcore.risk.model import Plan, Value, roots
 from riskcore.risk.outlook import Outlook
@@ -59,10 +59,8 @@ class Visit:
         found = consultation.assess(self.outlook, plan)
         if found is None or not words.kinds_excluded(self.study):
             return found
-        said = excluded_kinds(self.study, pd.DataFrame([plan])) or []
-        return replace(
-            found, notices=(*(warning("excluded", None, each) for each in said if each), *found.notices)
-        )
+        (excluded,) = excluded_kinds(self.study, pd.DataFrame([plan]))
+        return replace(found, notices=(*excluded, *found.notices))
 
     def changed(self, changes: Changes, linked: bool = True) -> dict[str, Value]:
         """Another plan for this patient. Her age at entry sets the clock of all her plans, so it stays."""

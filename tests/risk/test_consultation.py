@@ -169,7 +169,7 @@ def test_the_form_warns_of_an_excluded_kind_of_patient_and_not_of_a_faulty_recor
     ]
     study = replace(time_study, spec=time_study.spec.model_copy(update={"exclusions": tuple(rules)}))
     assert (
-        "age < 40, so this risk does not apply"
+        "Age < 40, so this risk does not apply"
         in Visit(study, {"age": 38.0}, 8.0).assessment.notices[0].message
     )
     assert not Visit(study, {"age": 58.0}, 8.0).assessment.notices

@@ -106,6 +106,8 @@ def _remedies(stages: Stages, notice: Notice, proposal: Proposal | None) -> None
         label = "Merge the rows…" if notice.code == "repeated_ids" else "Choose the header row or separator"
         st.button(label, link.key(notice.message), on_click=link.put, args=("step", "file"))
     if notice.column not in stages.reading.origins:
+        if notice.column and notice.column not in stages.titles:
+            show.note("The earlier study did not keep this column. To use it, upload the file again.")
         return
     position, name = stages.reading.origins[notice.column]
     if proposal:

@@ -31,6 +31,7 @@ def view(stages: Stages) -> None:
             )
         else:
             _layout(stages)
+        _merging(stages)
         with st.container():
             show.notices(
                 n for n in cohort.notices if n.column is None or n.code in ("rows_merged", "repeated_ids")
@@ -80,14 +81,17 @@ def _layout(stages: Stages) -> None:
                 min_value=1,
                 max_value=5,
             )
+
+
+def _merging(stages: Stages) -> None:
     own = {
         name: title for name, title in stages.titles.items() if stages.reading.origins.get(name) == (0, name)
     }
     fields.select(
         "Merge the rows that share this id",
         {name: own[name] for name in stages.of_kind("identifier") if name in own} | own,
-        options.merge_rows_by,
-        sets("merge_rows_by"),
+        stages.draft.tables[0].options.merge_rows_by,
+        lambda draft, name: draft.with_options(0, merge_rows_by=name),
         placeholder="No: each row is one patient",
         help=(
             "For an export with a row for each visit, as from REDCap. Each column takes its first known"

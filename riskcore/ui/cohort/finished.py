@@ -22,7 +22,7 @@ def describe(view: access.View) -> None:
         f" {count(len(study.model.blueprint.predictors), 'predictor')}. Of them, {summary.events:,} had"
         f" {words.event(study)} {share}."
     )
-    show.notices(each for each in study.notices if view.is_owner or not each.quotes_cells)
+    show.notices(each if view.is_owner else each.without_cells() for each in study.notices)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header("Who was studied", anchor=False)
         if view.is_owner and study.patients is not None:

@@ -14,7 +14,7 @@ from riskcore.ui.cohort.stages import Stages
 from riskcore.ui.text import md
 
 _PAGE = 60
-_OUT_OF_REACH = LeftOut("out_of_reach", "it marks patients who are not followed as far as a horizon")
+_OUT_OF_REACH = LeftOut("out_of_reach")
 
 
 def choose(stages: Stages) -> None:

@@ -1,6 +1,6 @@
-"""Cleaning decisions and warnings as data, shown alike by pages, commands and reports."""
+"""The bases of all specs, settings and stored records."""
 
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -28,17 +28,3 @@ class Choices(Frozen):
             raise RiskcoreError(
                 f"{subject} cannot be used: {first['msg'].removeprefix('Value error, ')}."
             ) from None
-
-
-class Notice(Frozen):
-    """Something that was decided for the user, or that the user must know.
-
-    A notice that quotes a cell, an id or a row is patient data: it sets `quotes_cells`, and is left out
-    of reports, shared views and exports without patients.
-    """
-
-    code: str
-    severity: Literal["info", "warning"] = "info"
-    column: str | None = None
-    message: str
-    quotes_cells: bool = False

@@ -1,0 +1,51 @@
+"""The catalogue: one patient's risk, in a form or in a list. Columns go by their labels."""
+
+from riskcore.notices.reading import FAULTS
+from riskcore.notices.wording import By, First, warning
+
+ENTRIES = {
+    **{
+        f"{code}.cell": warning(
+            "{name}: ",
+            First("{values:quoted}", "a value"),
+            " is ",
+            why,
+            ", so it was taken as unknown.",
+            cells=("values", "levels"),
+        )
+        for code, why in FAULTS.items()
+    },
+    "unseen_level.cell": warning(
+        "{name}: the model never saw ",
+        First('"{value}"', "this category"),
+        ", so it counts as unknown.",
+        cells=("value",),
+    ),
+    "out_of_range": warning(
+        First(
+            "{name} of {value} is outside the cohort's range, {low} to {high}.",
+            "{name} is outside the cohort's range.",
+        ),
+        By("clipped", {True: " It counts as the end of that range, so the"}, " The"),
+        " risk may be well off.",
+        cells=("value", "low", "high"),
+    ),
+    "input_unused": warning("{name} does not count yet: what is computed from it needs other inputs too."),
+    "unusual_combination": warning(
+        "This combination is unlike any in the cohort: {name} does not fit the other values. Check them, and"
+        " take the risk with caution."
+    ),
+    "few_remain": warning(
+        "Few patients like this one stay event-free for so long, so the risk that remains is a rough guess."
+    ),
+    "excluded.patient": warning("The study left out patients where {rule}, so this risk does not apply."),
+    "derived_unused": warning('The file\'s "{name}" is not used: it is computed from {inputs:commas}.'),
+    "inputs_estimated": warning("Unknown, and estimated from the other inputs: {names:commas 4}."),
+    "nothing_known": warning("No input is known, so there is no risk."),
+    "fitted_on": warning(
+        "The model was fitted on a patient with ",
+        By("by_id", {True: "this id"}, "these very values"),
+        ". If this is that patient, the risk leans toward what really happened.",
+    ),
+    "refused": warning(First("{refusal}", "The file could not be used."), cells=("refusal",)),
+}

@@ -1,0 +1,73 @@
+"""The catalogue: a model's risks on other patients, and its recalibration to them."""
+
+from riskcore.notices.wording import By, First, info, warning
+
+ENTRIES = {
+    "few_events": info(
+        "With {events:count event}",
+        By("horizons", {1: ""}, " by the first horizon"),
+        ", the figures are uncertain: it takes about {needed}. Go by their intervals.",
+    ),
+    "repeated_patients.judged": warning(
+        'By "{name}", the {rows:,} rows are {patients:count patient}. Counts are of rows, and the intervals'
+        " allow for the repeats."
+    ),
+    "reversed": warning(
+        'Patients with the event got lower risks than the others. Check that "{event}" is the event that the'
+        " risks are for."
+    ),
+    "one_risk_column": warning(
+        '"{name}" is judged at {horizons} horizons, but can be the risk by only one. At the others, only AUC'
+        " and AP mean anything. Give a risk column for each horizon."
+    ),
+    "no_risk": warning(
+        "No risk is given",
+        By("number", {1: First(" in row {rows:commas}")}, First(" in rows {rows:commas}")),
+        ": ",
+        First("{number:count row}", "some rows were"),
+        " left out.",
+        cells=("rows",),
+    ),
+    "absent_inputs": warning(
+        "The file lacks {number} of the model's {inputs} inputs: {names:quoted}. Each is estimated from the"
+        " others, so the model may do worse here than it could."
+    ),
+    "absent_weight": warning('The file has no sampling weight "{name}", so its patients all count alike.'),
+    "overlap_unchecked": info(
+        "This copy of the study has no patient rows, so patients in both cohorts cannot be noticed."
+    ),
+    "shared_patients": warning(
+        "{shared:,} of these {patients:count patient} seem to be in both cohorts: their values are those of"
+        " patients in the study. The model was fitted on them, so these figures flatter it. Leave them out."
+    ),
+    # The refusal gives the times of single patients.
+    "horizon_skipped": warning(
+        First("Skipped in this cohort: {horizons:horizons}. ", "Some horizons were skipped. "),
+        First("{refusal}", "This cohort has too few events, or too little follow-up, there."),
+        cells=("refusal",),
+    ),
+    "dependent_censoring.judged": warning(
+        "How long these patients are followed depends on {names:quoted}, so their weights do too."
+    ),
+    "unseen_level": warning(
+        '"{name}" has a category that the model never saw, taken as unknown in {number:count row}.'
+    ),
+    "outside_range": warning(
+        '{share:.0%} of the values of "{name}" lie outside the study\'s range, and count as its nearest end.'
+        " Check that the unit is the same."
+    ),
+    "time_unit": warning(
+        '"{name}" averages {mean:.3g} here, and {own_mean:.3g} in the study. Check that it is in {unit}.'
+    ),
+    "recalibrated": warning(
+        "This is a copy of another study's model, with its risks recalibrated to the {patients:,} patients of"
+        " {cohort}. The original: {origin} The figures here are of the new patients, cross-validated. An O/E"
+        " near 1 follows from recalibrating, so only a further cohort can confirm it. The baseline is not"
+        " recalibrated.",
+        First(" Horizons that these patients cannot support are dropped: {dropped:commas 60}."),
+    ),
+    "recalibrated.synthetic": warning(
+        "The model was built on synthetic patients, whose effects are invented. Recalibrating it to other"
+        " patients changes the level of its risks, and not what it takes to raise them."
+    ),
+}
