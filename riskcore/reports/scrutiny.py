@@ -5,9 +5,9 @@ import pandas as pd
 from riskcore.charts.evidence_rows import forest_chart
 from riskcore.formats import count, listed
 from riskcore.metrics import Estimate
+from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports.exhibit import Exhibit
 from riskcore.studies import words
-from riskcore.studies.evidence import Tables
 from riskcore.studies.study import Study
 from riskcore.studies.subgroups import FEWEST_TO_JUDGE, TOO_SHORT
 from riskcore.studies.verdict import number, with_interval
@@ -21,10 +21,11 @@ def _estimate(row: pd.Series, name: str) -> Estimate:
 
 def forest(table: pd.DataFrame, title: str) -> Exhibit:
     auc, oe = ("; ".join(filter(None, table[f"{name}_method"].unique())) or "none" for name in ("auc", "oe"))
+    short = " † Not followed long enough." if (table["remark"] == TOO_SHORT).any() else ""
     caption = (
         f"Events/patients are in brackets. * Under {FEWEST_TO_JUDGE} with the event, or without it: too small"
-        f" to judge.{' † Not followed long enough.' * bool((table['remark'] == TOO_SHORT).any())} O/E above 1"
-        f" means that risks are too low. 95% intervals for AUC: {auc}. For O/E: {oe}."
+        f" to judge.{short} O/E above 1 means that risks are too low. 95% intervals for AUC: {auc}. For O/E:"
+        f" {oe}."
     )
     return Exhibit("subgroups", f"The risk model by {title}", caption, forest_chart(table), table)
 
@@ -89,24 +90,25 @@ def winner_sentence(study: Study, lines: tuple[float, float]) -> str:
     return f"With {lines_words(lines)}, {role} “{words.candidate(name)}”."
 
 
-def correction_sentence(study: Study, pick: Tables) -> str:
-    """Here and below, `pick` has the `optimism` and `ties` of one pair of lines."""
-    corrected, ties = pick["optimism"].set_index("figure"), pick["ties"]
-    seen, tied = _as_picked(study, pick)["auc"], int(ties["tied"].sum()) - 1
+def hero_sentence(study: Study, lines: tuple[float, float] = (LOWER, UPPER)) -> str:
+    """The study's `optimism` and `ties` must be those for these lines."""
+    corrected, ties = study.tables["optimism"].set_index("figure"), study.tables["ties"]
+    seen, tied = _as_picked(study)["auc"], int(ties["tied"].sum()) - 1
     return (
-        f"It was picked from {len(ties)} with an AUC of {seen:.2f}. Allowing for that pick, expect"
+        f"{winner_sentence(study, lines)} It was picked from {len(ties)} with an AUC of {seen:.2f}. Allowing"
+        " for that pick, expect"
         f" {with_interval(Estimate(*corrected.loc['auc', ['value', 'low', 'high', 'method']]))}."
         f" {count(tied, 'other') if tied else 'No other'} {'are' if tied > 1 else 'is'} statistically tied"
         " with it."
     )
 
 
-def _as_picked(study: Study, pick: Tables) -> pd.Series:
-    return study.contest()[0].set_index("name").loc[pick["optimism"]["name"].iloc[0]]
+def _as_picked(study: Study) -> pd.Series:
+    return study.contest()[0].set_index("name").loc[study.tables["optimism"]["name"].iloc[0]]
 
 
-def hero_cells(study: Study, pick: Tables) -> pd.DataFrame:
-    corrected = pick["optimism"].set_index("figure")
+def hero_cells(study: Study) -> pd.DataFrame:
+    corrected = study.tables["optimism"].set_index("figure")
     own = study.candidates[study.candidates["name"] == corrected["name"].iloc[0]].set_index("half")
     chosen_on, rows = study.spec.chooses_on, []
     for figure, title in _RATES.items():
@@ -122,8 +124,8 @@ def hero_cells(study: Study, pick: Tables) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def hero_note(study: Study, pick: Tables) -> str:
-    corrected, picked = pick["optimism"].set_index("figure"), _as_picked(study, pick)
+def hero_note(study: Study) -> str:
+    corrected, picked = study.tables["optimism"].set_index("figure"), _as_picked(study)
     note = (
         f"The pick was made in {words.half(study, study.spec.chooses_on)}. {corrected['method'].iloc[0]}:"
         " each picks its own winner by the same rule, and scores it on the patients that it left out."
@@ -146,9 +148,9 @@ TIES_NOTE = (
 )
 
 
-def tie_cells(pick: Tables) -> pd.DataFrame:
-    ties = pick["ties"]
-    ties = ties[ties["tied"] & (ties["name"] != pick["optimism"]["name"].iloc[0])]
+def tie_cells(study: Study) -> pd.DataFrame:
+    ties = study.tables["ties"]
+    ties = ties[ties["tied"] & (ties["name"] != study.tables["optimism"]["name"].iloc[0])]
     rows = [
         [words.candidate(row["name"]), *(with_interval(_estimate(row, name), "+.2f") for name in _RATES)]
         for _, row in ties.sort_values("auc", ascending=False).iterrows()

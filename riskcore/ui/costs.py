@@ -47,12 +47,10 @@ def where_to_cut(view: View) -> None:
     if len(candidates) > 3:
         with st.expander(f"All {len(candidates)} candidates, the cheapest first"):
             _cost_table(candidates, marked=[])
-    luck = " The three cheapest candidates are shown, and the cheapest of many is partly lucky." * (
-        len(candidates) > 3
-    )
+    luck = " The three cheapest candidates are shown, and the cheapest of many is partly lucky."
     show.note(
         f"A case is {words.outcome(study, horizon)}. Counts are from {words.half(study, half)}. Cost is"
-        f" counted in false alarms.{luck}"
+        f" counted in false alarms.{luck if len(candidates) > 3 else ''}"
     )
 
 
@@ -75,11 +73,11 @@ def _saving(view: View, horizon: float | None, ratio: float) -> None:
             for each in reversed(view.record.cutoffs)
             if each.horizon == horizon
         ]
-        earlier = f" Before that: {'; '.join(decisions[1:4])}." * (len(decisions) > 1)
+        earlier = f" Before that: {'; '.join(decisions[1:4])}." if len(decisions) > 1 else ""
         show.note(
             f"Saved: {decisions[0]}. The Patient page uses it.{earlier}"
             if decisions
-            else f"No cut-off has been saved yet{' for this horizon' * (len(view.study.horizons) > 1)}."
+            else f"No cut-off has been saved yet{' for this horizon' if len(view.study.horizons) > 1 else ''}."
         )
 
 

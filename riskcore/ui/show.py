@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
 from mimetypes import guess_type
@@ -18,6 +18,7 @@ from riskcore.charts.theme import CONFIG
 from riskcore.cohort import EXTENSIONS, to_csv
 from riskcore.cohort.limits import MAX_BYTES
 from riskcore.errors import RiskcoreError, fault_report
+from riskcore.formats import count
 from riskcore.notices import Notice
 from riskcore.reports.tables import html_table
 from riskcore.studies import words
@@ -109,7 +110,7 @@ def notices(found: Iterable[Notice]) -> None:
         if notice.severity == "warning":
             st.warning(md(notice.message), icon=":material/warning:")
     if notes := [notice for notice in found if notice.severity == "info"]:
-        with st.expander(f"{len(notes)} note{'s' * (len(notes) > 1)} on what was decided"):
+        with st.expander(f"{count(len(notes), 'note')} on what was decided"):
             st.markdown("\n".join(f"- {md(notice.message)}" for notice in notes))
 
 
@@ -128,21 +129,23 @@ def doubt(study: Study, horizon: float | None) -> None:
         st.warning(f"{found} The Evidence page says more.", icon=":material/warning:")
 
 
-def horizon_picker(study: Study) -> float | None:
-    """The horizon that the page is about, shared by all pages. A yes/no study draws nothing.
+def horizon_picker(
+    study: Study, among: Sequence[float | None] | None = None, setting: str = "horizon"
+) -> float | None:
+    """The horizon that the page is about, shared by all pages. With only one, nothing is drawn.
 
     It opens where a cut-off was last saved, or else in the middle.
     """
-    horizons = [each for each in study.horizons if each is not None]
+    horizons = among or study.horizons
     if len(horizons) < 2:
-        return study.horizons[0]
+        return horizons[0]
     entry = access.entry()
     assert entry
     saved = [each.horizon for each in entry.record.cutoffs if each.horizon in horizons]
-    key = link.choice("horizon", horizons, saved[-1] if saved else horizons[len(horizons) // 2])
-    chosen = st.select_slider(
-        "Risk by when", horizons, key=key, format_func=lambda each: words.horizon(study, each)
-    )
-    if decided := [words.horizon(study, each) for each in horizons if each in saved]:
-        note(f"A cut-off is saved for {words.in_a_row(decided)}.")
+    key = link.choice(setting, horizons, saved[-1] if saved else horizons[len(horizons) // 2])
+    titles = {each: words.horizon(study, each) for each in horizons if each is not None}
+    with st.container(gap=None):
+        chosen = st.select_slider("Risk by when", list(titles), key=key, format_func=titles.__getitem__)
+        if decided := [title for each, title in titles.items() if each in saved]:
+            note(f"A cut-off is saved for {words.in_a_row(decided)}.")
     return float(chosen)

@@ -57,6 +57,13 @@ def serving(home, port=None):
 
 
 @contextmanager
+def riskcore_serve(port, *options):
+    command = [sys.executable, "-m", "riskcore.cli", "serve", "--port", str(port), *map(str, options)]
+    with listening(command, port):
+        yield f"http://127.0.0.1:{port}"
+
+
+@contextmanager
 def chromium():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
@@ -15,17 +14,10 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from riskcore import store
-from tests.browser.dashboard import free_port, listening, new_page, settled
+from tests.browser.dashboard import free_port, listening, new_page, riskcore_serve, settled
 from tests.ui.users import COLLEAGUE, OWNER, oidc_file
 
 SECRET = "Private skin study"
-
-
-@contextmanager
-def riskcore_serve(port, *options):
-    command = [sys.executable, "-m", "riskcore.cli", "serve", "--port", str(port), *map(str, options)]
-    with listening(command, port):
-        yield f"http://127.0.0.1:{port}"
 
 
 @pytest.fixture
@@ -96,6 +88,9 @@ def test_a_study_is_private_until_it_is_shared_and_after_that_is_revoked(browser
     assert not re.search(rb"Never shared|P0\d{3}", b"".join(received))
 
     guest.goto(link)
+    with guest.expect_download() as table:
+        settled(guest).get_by_role("button", name="CSV").first.click()
+    assert len(table.value.path().read_bytes().splitlines()) > 1
     slider = settled(guest).get_by_role("slider").first
     expect(slider).to_be_attached()
     owner.get_by_role("button", name="Revoke").click()

@@ -7,11 +7,12 @@ import sys
 import time
 
 import pytest
+import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from streamlit.testing.v1 import AppTest
 
-from riskcore import RiskcoreError, admission, cli, save_study, store
+from riskcore import RiskcoreError, admission, cli, jobs, save_study, store
 from riskcore.admission import Admission, choose
 from riskcore.cli import serve
 from riskcore.paths import APP
@@ -228,7 +229,6 @@ def test_no_page_shows_a_guest_a_patient_or_lets_one_change_anything(request, vi
     sign_in_as(monkeypatch, COLLEAGUE)
     for route in ROUTES[1:]:
         app = visit(route.name, study=study_id, share=token)
-        assert not app.exception
         assert [error.value for error in app.error] == [], route.name
         assert not re.search(r"P0\d{3}", words_on(app)), route.name
         changes = re.compile("save|rename|delete|revoke|share link|run|resume|cancel", re.IGNORECASE)
@@ -236,6 +236,41 @@ def test_no_page_shows_a_guest_a_patient_or_lets_one_change_anything(request, vi
     assert "Your studies" not in words_on(visit("studies", study=study_id, share=token))
 
 
-def test_every_fragment_asks_again_who_is_looking():
+@pytest.mark.parametrize("loss", ["revoked", "deleted", "signed in too long ago"])
+def test_no_file_is_made_for_a_guest_who_has_lost_access(visit, monkeypatch, owned, loss):
+    token, files = store.share(owned).token, []
+    sign_in_as(monkeypatch, COLLEAGUE)
+    monkeypatch.setattr(st, "download_button", lambda label, make, *_, **__: files.append(make))
+    visit("costs", study=owned, share=token)
+    visit("patient", study=owned, share=token, patient="list")
+    app = visit("patient", study=owned, share=token)
+    next(each for each in app.button if each.label == "Typical patient").click().run()
+    assert len(files) == 3
+    assert all(make() for make in files)
+    if loss == "revoked":
+        store.revoke(owned, token)
+    elif loss == "deleted":
+        jobs.delete(owned)
+    else:
+        later = time.time() + 13 * 3600
+        monkeypatch.setattr(time, "time", lambda: later)
+    for make in files:
+        with pytest.raises(RiskcoreError):
+            make()
+
+
+def test_a_revoked_link_is_refused_in_the_words_for_a_study_that_never_was(visit, monkeypatch, owned):
+    token = store.share(owned).token
+    store.revoke(owned, token)
+    sign_in_as(monkeypatch, COLLEAGUE)
+    revoked, unknown = (visit("costs", study=each, share=token).error[0].value for each in (owned, "0" * 12))
+    assert revoked == unknown
+    assert "no longer be shared" in revoked
+
+
+@pytest.mark.parametrize(
+    ("call", "keeper"), [(r"st\.fragment\b", "access.py"), (r"\.download_button\b", "show.py")]
+)
+def test_every_fragment_and_download_asks_again_who_is_looking(call, keeper):
     sources = (*APP.glob("pages/*.py"), *APP.glob("riskcore/ui/**/*.py"))
-    assert [path.name for path in sources if re.search(r"st\.fragment\b", path.read_text())] == ["access.py"]
+    assert [path.name for path in sources if re.search(call, path.read_text())] == [keeper]

@@ -1,15 +1,22 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 from riskcore import save_study, store
+from riskcore.metrics import selection_optimism
+from riskcore.reports import scrutiny
+from riskcore.studies import words
 from riskcore.studies.external import validate
 from riskcore.studies.recalibration import recalibrated
+from riskcore.studies.study_evidence import evidence_seed, selection_evidence
+from riskcore.studies.verdict import with_interval
 from tests.cohorts import time_table, yes_no_table
 
 VIEWS = ("data", "discrimination", "calibration", "benefit", "subgroups")
 
 
 def text(app):
-    assert not app.exception
     assert not [error.value for error in app.error]
     parts = [each.proto.body for each in app.get("html")] + [
         each.value for each in (*app.markdown, *app.caption)
@@ -44,6 +51,43 @@ def test_a_question_opens_its_chart_and_a_candidate_is_laid_over_it(yes_no_study
     app.button("ask-discrimination").click().run()
     assert "discrimination" in app.query_params["view"]
     assert "Simply flagging at a risk of" in text(app)
+
+
+def test_the_corrected_hero_follows_the_lines(yes_no_study, visit):
+    study, (table, choice) = yes_no_study, yes_no_study.contest(0, 0)
+    hero, stored = table["name"][choice.hero], study.tables["optimism"]
+    assert hero != stored["name"].iloc[0]
+    judged = study.patients.scored("risk", None, study.spec.chooses_on)
+    scores = np.column_stack([study.patients.score(name)[judged.rows] for name in table["name"]])
+    tpr = selection_optimism(judged.label, scores, 0, 0, groups=judged.patient, seed=evidence_seed(study))[
+        "tpr"
+    ]
+    said = text(visit("evidence", study=save_study(study), view="hero", lower="0", upper="0"))
+    assert f"With the lines at 0% and 0%, the hero is “{words.candidate(hero)}”. It was picked" in said
+    assert with_interval(tpr) in said
+    assert list(selection_evidence(study, 0.63, 0.7)["optimism"]["value"]) == list(stored["value"])
+
+    app = visit("evidence", study=save_study(study.without_patients()), view="hero", lower="0", upper="0")
+    assert f"the hero is “{words.candidate(hero)}”.</p>" in text(app)
+    whose = f"for “{words.candidate(stored['name'].iloc[0])}”, as picked with the lines at 63% and 70%"
+    assert whose in app.info[0].value
+
+
+@pytest.mark.parametrize(("tpr", "explained"), [(0.0, False), (1.0, True)])
+def test_a_correction_upward_is_explained(yes_no_study, tpr, explained):
+    corrected = yes_no_study.tables["optimism"].assign(
+        value=lambda rows: np.where(rows["figure"] == "tpr", tpr, 0)
+    )
+    note = scrutiny.hero_note(replace(yes_no_study, tables=yes_no_study.tables | {"optimism": corrected}))
+    assert ("The corrected TPR lies above the picked, because" in note) == explained
+
+
+def test_a_recalibrated_copy_without_refits_promises_no_range(yes_no_study, visit):
+    study = replace(yes_no_study, model=replace(yes_no_study.model, refits={}))
+    copy = recalibrated(study, validate(study, yes_no_table(seed=1).drop(columns="patient_id")))
+    app = visit("patient", study=save_study(copy))
+    labelled(app.button, "Typical patient").click().run()
+    assert "This recalibrated copy cannot say how sure the risk is" in text(app)
 
 
 def test_another_cohort_is_matched_judged_and_recalibrated(yes_no_study, visit):

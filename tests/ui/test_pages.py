@@ -6,8 +6,11 @@ import pytest
 
 from riskcore import save_study, store
 from riskcore.reports.handout import handout
+from riskcore.studies import words
 from riskcore.studies.visit import Visit
+from riskcore.ui import costs
 from riskcore.ui.text import md
+from tests.ui.users import words_on
 
 VIEWS = {
     "yes_no_study": {
@@ -25,7 +28,6 @@ VIEWS = {
 
 
 def answer(app):
-    assert not app.exception
     assert not [error.value for error in app.error]
     found = (re.search(r'<p class="answer">(.*)</p>', each.proto.body) for each in app.get("html"))
     return html.unescape(next(filter(None, found))[1])
@@ -56,6 +58,73 @@ def test_the_hero_follows_the_lines_and_the_link_follows_too(visit, yes_no_study
     labelled(app.slider, "Lower").set_value(0.3).run()
     assert "The hero is" in answer(app)
     assert app.query_params["lower"] in ("0.3", ["0.3"])
+
+
+def test_a_fault_in_a_page_fails_its_test(visit, yes_no_study, monkeypatch):
+    monkeypatch.setattr(costs, "where_to_cut", lambda view: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        visit("costs", study=save_study(yes_no_study))
+
+
+def test_a_slider_that_comes_back_is_told_its_value(visit, yes_no_study):
+    app = visit("compare", study=save_study(yes_no_study))
+    labelled(app.slider, "Lower").set_value(0.4).run()
+    assert not any(slider.proto.set_value for slider in app.slider)  # which would undo a drag
+    app.get("button_group")[0].set_value("table").run()
+    app.run()
+    app.get("button_group")[0].set_value("trade-off").run()
+    assert [(each.proto.set_value, each.value) for each in app.slider] == [(True, 0.4), (True, 0.7)]
+
+
+def test_a_setting_that_does_not_fit_is_named_once(visit, time_study):
+    app = visit("costs", study=save_study(time_study), horizon="7")
+    assert ["“horizon” does not fit" in each.value for each in app.toast] == [True]
+    assert labelled(app.select_slider, "Risk by when").value == 5
+    assert not app.run().toast
+
+
+def test_the_pages_are_listed_in_their_groups(visit, yes_no_study):
+    app = visit("costs", study=save_study(yes_no_study))
+    listed = re.findall(
+        r'(?:label: "|page-group\W+)([\w ]+)', "".join(map(str, (n.proto for n in app.sidebar)))
+    )
+    assert " / ".join(listed) == (
+        "Studies / Cohort / Compare methods / Compare / Predictors / The risk model / Evidence / Costs"
+        " / Use it / Patient / Share"
+    )
+
+
+def test_predictors_calls_no_other_candidate_the_hero(visit, yes_no_study):
+    table, choice = yes_no_study.contest(0, 0)
+    hero, study_id = table["name"][choice.hero], save_study(yes_no_study)
+    assert hero != yes_no_study.summary.forest
+    said = visit("predictors", study=study_id, lower="0", upper="0").markdown[0].value
+    assert f"the hero is “{words.candidate(hero)}”" in said
+    assert f"from another candidate, “{words.candidate(yes_no_study.summary.forest)}”" in said
+
+
+@pytest.mark.parametrize("dropped", [(), ("age",)])
+def test_fewer_predictors_are_compared_only_where_some_were_dropped(visit, yes_no_study, dropped):
+    study = replace(yes_no_study, summary=yes_no_study.summary.model_copy(update={"dropped": dropped}))
+    app = visit("predictors", study=save_study(study), predictors="simplified")
+    assert (f"All {len(study.model.predictors)}<" in words_on(app)) == bool(dropped)
+    assert ["none was dropped" in each.value for each in app.info] == ([] if dropped else [True])
+
+
+@pytest.mark.parametrize("page", ["patient", "costs", "evidence"])
+def test_a_page_opens_where_a_cut_off_was_saved_and_lists_all_such(visit, time_study, page):
+    study_id = save_study(time_study)
+    for horizon in (8, 2):
+        store.save_cutoff(study_id, store.Cutoff(ratio=9, horizon=horizon))
+    app = visit(page, study=study_id)
+    assert labelled(app.select_slider, "Risk by when").value == 2
+    assert "A cut-off is saved for 2 years and 8 years." in [each.value for each in app.caption]
+    assert labelled(visit(page, study=study_id, horizon="5").select_slider, "Risk by when").value == 5
+
+
+def test_an_uploader_of_patients_states_the_limit_for_a_table(visit, yes_no_study):
+    for app in (visit("evidence"), visit("patient", study=save_study(yes_no_study), patient="list")):
+        assert app.file_uploader[0].proto.max_upload_size_mb == 300
 
 
 def test_a_saved_cut_off_is_dated_and_reaches_the_patient(visit, yes_no_study):

@@ -20,7 +20,7 @@ from riskcore.studies.matching import (
 from riskcore.studies.recalibration import recalibrated, why_not
 from riskcore.studies.study import Study, at_horizon
 from riskcore.studies.verdict import EVENTS_TO_CHECK, checked_on
-from riskcore.ui import access, link, routes, show
+from riskcore.ui import access, routes, show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import own, uploads, views
 from riskcore.ui.state import remembered
@@ -107,14 +107,7 @@ def _results(view: View, found: Validation) -> None:
     study = view.study
     st.subheader(f"The frozen model in {md(found.cohort.name)}", anchor=False)
     show.notices(found.notices)
-    horizon = found.horizons[0]
-    if len(found.horizons) > 1:
-        horizon = st.select_slider(
-            "Risk by when",
-            found.horizons,
-            format_func=lambda each: words.horizon(study, each),
-            key=link.choice("other_horizon", found.horizons, found.horizons[len(found.horizons) // 2]),
-        )
+    horizon = show.horizon_picker(study, found.horizons, "other_horizon")
     evidence = own.at_saved_cutoff(view, found.tables, horizon)
     views.verdict(evidence, "other")
     show.note(f"The risk of {words.outcome(study, horizon)}, checked on {checked_on(found.tables, horizon)}.")

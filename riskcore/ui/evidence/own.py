@@ -1,5 +1,7 @@
 """A study's evidence on its own held-out patients."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
@@ -98,7 +100,7 @@ def _subgroups(view: View, horizon: float | None) -> None:
     names = [column.name for column in overlay.subgroup_columns(study)]
     if study.patients is None:
         names = [centre] if centre else []
-        show.note(f"Groups {'other than centres ' * bool(centre)}need {_NO_ROWS}")
+        show.note(f"{'Groups other than centres' if centre else 'Groups'} need {_NO_ROWS}")
     if names:
         key = link.choice("group", names, names[0])
         name = st.selectbox("Split the patients by", names, format_func=study.label, key=key, width=420)
@@ -120,25 +122,25 @@ def subgroups(table: pd.DataFrame, title: str) -> None:
 
 def _hero(view: View) -> None:
     study, at, paper = view.study, lines.lines(), (LOWER, UPPER)
-    opening, sentence = scrutiny.winner_sentence(study, at), st.container()
+    sentence = st.container()
     lines.sliders()
     if at != paper and study.patients is None:
         with sentence:
-            show.answer(opening)
+            show.answer(scrutiny.winner_sentence(study, at))
         st.info(
             f"Correcting for a pick at these lines needs {_NO_ROWS} The figures below are those kept with"
             f" the study: for “{words.candidate(scrutiny.winner(study, paper)[0])}”, as picked with"
             f" {scrutiny.lines_words(paper)}."
         )
-        pick = study.tables
     else:
         with sentence:
-            pick = study.tables if at == paper else _picked(view.id, study, at)
-            show.answer(f"{opening} {scrutiny.correction_sentence(study, pick)}")
-    show.table(scrutiny.hero_cells(study, pick))
-    show.note(scrutiny.hero_note(study, pick))
-    tied = scrutiny.tie_cells(pick)
+            if at != paper:
+                study = replace(study, tables=study.tables | _picked(view.id, study, at))
+            show.answer(scrutiny.hero_sentence(study, at))
+    show.table(scrutiny.hero_cells(study))
+    show.note(scrutiny.hero_note(study))
+    tied = scrutiny.tie_cells(study)
     if not tied.empty:
         show.table(tied)
     show.note(scrutiny.TIES_NOTE)
-    show.download(pick["ties"], "ties")
+    show.download(study.tables["ties"], "ties")

@@ -30,7 +30,7 @@ def obstacle(visit: Visit, desk: Desk) -> str | None:
                 "Choose a later time for the risk." if visit.now < last else "The model reaches no further."
             )
             reached = words.horizon(study, visit.horizon if visit.now < last else last)
-            since = " after the age at entry" * (visit.entry_age is not None)
+            since = "" if visit.entry_age is None else " after the age at entry"
             return f"This patient has already reached {reached}{since}. {remedy}"
     if visit.assessment is None:
         return "Enter what you know about the patient to see the risk. Anything can be left unknown."

@@ -8,6 +8,7 @@ import streamlit as st
 from riskcore.charts.patient import curve_chart, sweep_chart
 from riskcore.cohort import Upload
 from riskcore.errors import RiskcoreError
+from riskcore.formats import count
 from riskcore.notices import Notice
 from riskcore.reports.cards import cards
 from riskcore.risk.cautions import shown
@@ -121,12 +122,10 @@ def _editor(visit: Visit, desk: Desk, own: Alternative) -> None:
         if c.name not in own.changes and before.get(c.name) != after.get(c.name)
     ]
     if moved:
-        with st.expander(
-            f"{len(moved)} more input{'s' * (len(moved) > 1)} followed", expanded=len(moved) <= 4
-        ):
+        with st.expander(f"{count(len(moved), 'more input')} followed", expanded=len(moved) <= 4):
             rows = [
                 [
-                    c.title + " (computed)" * bool(c.sources),
+                    f"{c.title} (computed)" if c.sources else c.title,
                     *(shown(plan.get(c.name, "unknown")) for plan in (before, after)),
                 ]
                 for c in moved

@@ -1,0 +1,68 @@
+"""Charts as pictures, and downloads after a share link has been revoked."""
+
+import struct
+from urllib.parse import urlsplit
+from xml.etree import ElementTree
+
+from playwright.sync_api import expect
+
+from riskcore import save_study, store
+from riskcore.reports.study import study_report
+from tests.browser.dashboard import free_port, new_page, riskcore_serve, settled
+from tests.ui.users import COLLEAGUE, OWNER
+
+
+def saved(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value.suggested_filename, download.value.path().read_bytes()
+
+
+def png_width(picture):
+    assert picture.startswith(b"\x89PNG")
+    return struct.unpack(">I", picture[16:20])[0]
+
+
+def test_each_chart_saves_as_itself_in_svg_and_in_png_fit_for_print(browser, address, yes_no_study):
+    page, hosts = new_page(browser), set()
+    page.on("request", lambda request: hosts.add(urlsplit(request.url.removeprefix("blob:")).netloc))
+    page.goto(f"{address}/evidence?study={save_study(yes_no_study)}&view=discrimination")
+    expect(settled(page).get_by_role("button", name="SVG")).to_have_count(2)
+    for nth in (0, 1, 1):
+        name, picture = saved(page, settled(page).get_by_role("button", name="SVG").nth(nth))
+        assert name.endswith(".svg")
+        text = "".join(ElementTree.fromstring(picture).itertext())
+        assert ("False alarms" in text, "(precision)" in text) == (nth == 0, nth == 1)
+    name, picture = saved(page, settled(page).get_by_role("button", name="PNG").first)
+    assert name == "roc.png"
+    assert png_width(picture) >= 2400
+    assert hosts - {""} == {urlsplit(address).netloc}
+
+
+def test_a_chart_in_the_report_saves_as_a_picture(browser, yes_no_study, tmp_path):
+    report, page = tmp_path / "report.html", new_page(browser)
+    report.write_text(study_report(yes_no_study, store.Record(name="Skin")), encoding="utf-8")
+    page.goto(report.as_uri())
+    chart = page.locator(".js-plotly-plot").first
+    chart.hover()
+    assert png_width(saved(page, chart.locator('[data-title^="Download plot"]'))[1]) >= 1200
+
+
+def test_nothing_downloads_in_an_open_tab_after_revoke(browser, yes_no_study):
+    study_id = store.create(store.Record(name="Skin", owner=OWNER), yes_no_study)
+    with riskcore_serve(free_port(), "--user-header", "X-User", "--proxy", "127.0.0.1") as address:
+        page, files = new_page(browser), []
+        page.set_extra_http_headers({"X-User": COLLEAGUE})
+        page.on("download", lambda download: files.append(download.suggested_filename))
+        for kind in ("CSV", "PNG"):
+            token = store.share(study_id).token
+            page.goto(f"{address}/costs?study={study_id}&share={token}")
+            button = settled(page).get_by_role("button", name=kind)
+            with page.expect_download():
+                button.click()
+            settled(page)
+            store.revoke(study_id, token)
+            button.click()
+            expect(page.get_by_text("may no longer be shared")).to_be_visible()
+            expect(settled(page).locator(".js-plotly-plot")).to_have_count(0)
+        assert files == ["costs.csv", "costs.png"]
