@@ -73,11 +73,12 @@ def _saving(view: View, horizon: float | None, ratio: float) -> None:
             for each in reversed(view.record.cutoffs)
             if each.horizon == horizon
         ]
+        where = " for this horizon" if len(view.study.horizons) > 1 else ""
         earlier = f" Before that: {'; '.join(decisions[1:4])}." if len(decisions) > 1 else ""
         show.note(
             f"Saved: {decisions[0]}. The Patient page uses it.{earlier}"
             if decisions
-            else f"No cut-off has been saved yet{' for this horizon' if len(view.study.horizons) > 1 else ''}."
+            else f"No cut-off has been saved yet{where}."
         )
 
 
