@@ -1,8 +1,9 @@
 """What to predict, from what, and how. With the cohort, a spec decides the whole study."""
 
-from typing import Any, Literal, Self, get_args
+from collections.abc import Sized
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, field_validator, model_validator
 
 from riskcore.cohort.recipes import Recipe, Rule, TimeUnit
 from riskcore.errors import RiskcoreError
@@ -23,12 +24,33 @@ def one_or_several(values: Any) -> Any:
     return (values,) if isinstance(values, str | int | float) else values
 
 
+def _between(lowest: float, highest: float | None = None) -> AfterValidator:
+    def check(value: float) -> float:
+        if value < lowest or (highest is not None and value > highest):
+            limit = f"{lowest} or more" if highest is None else f"from {lowest} to {highest}"
+            raise ValueError(f"it is {value}, and must be {limit}")
+        return value
+
+    return AfterValidator(check)
+
+
+def _several(most: int | None = None) -> AfterValidator:
+    def check(values: Sized) -> Sized:
+        if not len(values):
+            raise ValueError("it is empty. Give at least one value")
+        if most is not None and len(values) > most:
+            raise ValueError(f"it has {len(values):,} values, and the limit is {most}. Give fewer")
+        return values
+
+    return AfterValidator(check)
+
+
 class FollowUp(Choices):
     """The time side of a time-to-event outcome. A value that is neither event nor censored competes."""
 
     time: str
     censored: tuple[str, ...]
-    horizons: tuple[float, ...] = Field(min_length=1, max_length=60)
+    horizons: Annotated[tuple[float, ...], _several(60)]
     unit: TimeUnit = "years"
     #: The time column is attained age, so horizons are ages. Not with `entry`, from which horizons count.
     is_age: bool = False
@@ -72,22 +94,22 @@ class Spec(Choices):
     follow_up: FollowUp | None = None
 
     protocol: Protocol = "standard"
-    seed: int = Field(default=0, ge=0)
+    seed: Annotated[int, _between(0)] = 0
     #: By default a split for a yes/no outcome, and cross-validation for a time-to-event one.
     validation: Validation | None = None
-    validation_share: float = Field(default=0.5, ge=0.1, le=0.9)
+    validation_share: Annotated[float, _between(0.1, 0.9)] = 0.5
     #: The date or year column whose later years validate, where `validation` is "years".
     date: str | None = None
     #: By default 10 for a yes/no outcome, and 5 outer folds for a time-to-event one.
-    folds: int | None = Field(default=None, ge=2, le=20)
+    folds: Annotated[int, _between(2, 20)] | None = None
 
     #: Few candidates and the whole risk model, for a first look.
     quick: bool = False
-    learners: tuple[Learner, ...] | None = Field(default=None, min_length=1)
-    resamplers: tuple[Resampler, ...] | None = Field(default=None, min_length=1)
+    learners: Annotated[tuple[Learner, ...], _several()] | None = None
+    resamplers: Annotated[tuple[Resampler, ...], _several()] | None = None
     #: By default the best three classifiers, and ten multiples of the class ratio.
     sweep: tuple[Learner, ...] | None = None
-    penalties: tuple[float, ...] | None = Field(default=None, min_length=1, max_length=30)
+    penalties: Annotated[tuple[float, ...], _several(30)] | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -125,7 +147,10 @@ def number_list(text: str) -> tuple[float, ...]:
         for item in filter(None, (item.strip() for item in text.split(","))):
             first, dots, last = item.partition("..")
             if dots and not 0 <= int(last) - int(first) < 1000:
-                raise ValueError
+                raise RiskcoreError(
+                    f'The range "{item}" cannot be used. It must run upward, over at most 1,000 numbers, as'
+                    " 21..39 does."
+                )
             numbers += range(int(first), int(last) + 1) if dots else [float(item)]
     except ValueError:
         raise RiskcoreError(f'"{text}" is not a list of numbers. Write it as 2,5,10 or as 21..39.') from None
