@@ -9,7 +9,7 @@ from riskcore.charts.theme import BLUE, GREY, INK, MUTED
 from riskcore.cohort import describe, describe_recipe, yes_or_no
 from riskcore.formats import count, listed
 from riskcore.studies import words
-from riskcore.studies.study import Step, Study, Summary
+from riskcore.studies.study import Step, Study
 
 _PRINTED = "print-color-adjust:exact;-webkit-print-color-adjust:exact"
 
@@ -45,16 +45,17 @@ def _chain(steps: Sequence[Step], noun: str, last: tuple[str, str]) -> str:
     )
 
 
-def _split(summary: Summary) -> str:
+def _split(study: Study) -> str:
+    summary = study.summary
     who = summary.held_out_words[:1].upper() + summary.held_out_words[1:]
     held, events = summary.held_out_patients, summary.held_out_events
     if summary.held_out == "cv":
         boxes = [_box(f"{held:,} for cross-validation", who, "flex:1")]
     else:
-        training = f"{count(summary.events - events, 'event')}. Cross-validated among themselves"
+        training = f"{words.events_in_all(study, summary.events - events)}. Cross-validated among themselves"
         boxes = [
             _box(f"{summary.patients - held:,} for training", training, "flex:1"),
-            _box(f"{held:,} for validation", f"{count(events, 'event')}. {who}", "flex:1"),
+            _box(f"{held:,} for validation", f"{words.events_in_all(study, events)}. {who}", "flex:1"),
         ]
     limbs = "".join(
         f'<div style="flex:1;display:flex;flex-direction:column">{_stem()}{box}</div>' for box in boxes
@@ -68,10 +69,10 @@ def flow_html(study: Study) -> str:
     patients, columns = ([s for s in summary.flow if s.what == what] for what in ("patients", "columns"))
     analysed = (
         f"{count(summary.patients, 'synthetic ' * summary.synthetic + 'patient')} analysed",
-        f"{summary.events:,} had {words.event(study)}",
+        f"{summary.events:,} had {words.event(study)}{words.ever(study)}",
     )
     chains = (
-        _chain(patients, "row", analysed) + _split(summary),
+        _chain(patients, "row", analysed) + _split(study),
         _chain(columns, "column", (count(columns[-1].remaining, "predictor"), "Offered to every model")),
     )
     return (
@@ -117,7 +118,11 @@ def settings_table(study: Study) -> pd.DataFrame:
     def named(*names: str | None) -> str:
         return listed((labels.get(name, name) for name in names if name), 60)
 
-    rows = {"Outcome": f"{named(spec.outcome)}, where “{spec.event}” is the event"}
+    rows = {
+        "Outcome": f"{named(spec.outcome)}, where “{spec.event}” is the event",
+        "The event in words": spec.event_words,
+        "By when": spec.by_when,
+    }
     if follow_up:
         competing = words.competing(study)
         rows |= {

@@ -129,12 +129,14 @@ class Evidence:
 
     def sample_size(self) -> Exhibit:
         counts = at_horizon(self.tables["counts"], self.horizon).iloc[0]
+        by = "" if self.horizon is None else " by the horizon"
         rows = [
-            ("To check: events", counts["events"], EVENTS_TO_CHECK),
+            (f"To check: events{by}", counts["events"], EVENTS_TO_CHECK),
             ("To check: patients without", counts["non_events"], EVENTS_TO_CHECK),
         ]
         caption = (
-            f"Checking a model takes at least {EVENTS_TO_CHECK} patients with the event and as many without."
+            f"Checking a model takes at least {EVENTS_TO_CHECK} patients with the event{by} and as many"
+            " without."
         )
         if "sample_size" in self.tables:
             size = at_horizon(self.tables["sample_size"], self.horizon).iloc[0]

@@ -23,7 +23,7 @@ def outcome(study: Study) -> str:
     spec, summary, follow_up = study.spec, study.summary, study.spec.follow_up
     text = (
         f'The event was {words.outcome(study)} (the value "{spec.event}" of "{spec.outcome}"), which'
-        f" {count(summary.events, 'patient')} had."
+        f" {count(summary.events, 'patient')} had{words.ever(study)}."
     )
     if not follow_up:
         return text
@@ -122,7 +122,8 @@ def evaluation(study: Study) -> str:
     summary = study.summary
     return (
         f"The risk model was evaluated on {summary.held_out_words}:"
-        f" {count(summary.held_out_patients, 'patient')} with {count(summary.held_out_events, 'event')}."
+        f" {count(summary.held_out_patients, 'patient')} with"
+        f" {words.events_in_all(study, summary.held_out_events)}."
         " Discrimination was measured by the AUC and average precision; calibration by a smooth curve, its"
         " slope and intercept, and observed over expected events; overall accuracy by the Brier score; and"
         " clinical value by net benefit. Penalised logistic regression was the baseline. Intervals are 95%,"
@@ -130,11 +131,27 @@ def evaluation(study: Study) -> str:
     )
 
 
+def events_by_horizon(study: Study) -> str:
+    if study.spec.follow_up is None:
+        return ""
+    rows = study.tables["counts"].to_dict("records")
+    counts = listed((f"{row['events']:,} {words.by_when(study, row['horizon'])}" for row in rows), len(rows))
+    return f"The figures at a horizon count only the held-out patients’ events by then: {counts}."
+
+
+def short_form(study: Study) -> str:
+    """Empty for a model with so few predictors that the form asks for them all."""
+    asked = len(study.model.blueprint.short_form)
+    if asked == len(study.model.predictors):
+        return ""
+    return f"The short form is the same model, given only its {asked} leading predictors."
+
+
 def methods(study: Study) -> list[str]:
-    """Paragraphs."""
+    """The paragraphs of the report's Methods."""
     paragraphs = (
         f"{data(study)} {outcome(study)} {predictors(study)} {missing_data(study)}",
-        f"{risk_model(study)} {evaluation(study)}",
+        f"{risk_model(study)} {evaluation(study)} {events_by_horizon(study)}".strip(),
         candidates(study),
         (
             f"The analysis used Riskcore {study.summary.versions['riskcore']}, with the {study.spec.protocol}"

@@ -27,7 +27,7 @@ WIDTH = 700
 
 def study_report(study: Study, record: Record) -> str:
     study = aggregate_only(study)
-    horizon = _main_horizon(study, record)
+    horizon = record.main_horizon(study.horizons)
     saved = record.cutoff(horizon)
     evidence = study_evidence_at(study, study.tables, horizon, saved.risk if saved else None)
     centres = None
@@ -43,7 +43,9 @@ def study_report(study: Study, record: Record) -> str:
         name=record.name,
         horizon=horizon,
         evidence=evidence,
-        with_short_form=study_evidence_at(study, study.tables, horizon, None, also=["short"]),
+        with_short_form=study_evidence_at(
+            study, study.tables, horizon, None, also=["short"] if methods.short_form(study) else []
+        ),
         questions=QUESTIONS,
         centres=centres,
         flow=Markup(cohort.flow_html(study)),
@@ -57,12 +59,6 @@ def study_report(study: Study, record: Record) -> str:
         scrutiny=scrutiny,
         words=words,
     )
-
-
-def _main_horizon(study: Study, record: Record) -> float | None:
-    """That of the latest saved cut-off, or else the middle one, as on the pages."""
-    saved = [each.horizon for each in record.cutoffs if each.horizon in study.horizons]
-    return saved[-1] if saved else study.horizons[len(study.horizons) // 2]
 
 
 def _drawn(exhibit: Exhibit, across: int) -> Markup:

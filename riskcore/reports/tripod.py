@@ -8,7 +8,7 @@ from riskcore.reports import methods
 from riskcore.store import Record
 from riskcore.studies import words
 from riskcore.studies.evidence import estimates
-from riskcore.studies.study import Study
+from riskcore.studies.study import Study, at_horizon
 from riskcore.studies.verdict import verdict, with_interval
 
 #: Our own short names for the items. The checklist itself has their full wording.
@@ -79,11 +79,6 @@ def _methods(study: Study, record: Record, horizon: float | None) -> dict[str, s
         "11": f"Table 1 counts the gaps. {methods.missing_data(study)}",
         "12": f"{methods.risk_model(study)} {methods.evaluation(study)}",
         "13": imbalance,
-        "14": (
-            "Performance is shown by centre. No method was applied to equalise it between groups."
-            if "centres" in study.tables
-            else ""
-        ),
         "15": (
             f"The output is a patient’s risk of {words.outcome(study)}. "
             + (
@@ -99,22 +94,31 @@ def _at(study: Study, horizon: float | None) -> str:
     return "" if horizon is None else f" This is at {words.horizon(study, horizon)}."
 
 
+def _events_by(study: Study, horizon: float | None) -> str:
+    if horizon is None:
+        return ""
+    events = at_horizon(study.tables["counts"], horizon)["events"].iloc[0]
+    return f" Of those, {events:,} came {words.by_when(study, horizon)}."
+
+
 def _results(study: Study, horizon: float | None) -> dict[str, str]:
     summary, found = study.summary, estimates(study.tables, horizon)
     headline = {"AUC": "auc", "O/E": "oe", "calibration slope": "slope", "scaled Brier score": "scaled_brier"}
     figures = ", ".join(f"{title} {with_interval(found[name])}" for title, name in headline.items())
+    by_centre = ", which also give the performance at each centre" if "centres" in study.tables else ""
     return {
         "20": "See the flow diagram and Table 1.",
         "21": (
-            f"{count(summary.patients, 'patient')} with {count(summary.events, 'event')}"
+            f"{count(summary.patients, 'patient')} with {words.events_in_all(study, summary.events)}"
             f" {'recalibrated' if summary.recalibrated else 'made'} the final model. It was evaluated on"
-            f" {summary.held_out_patients:,}, with {count(summary.held_out_events, 'event')}."
+            f" {summary.held_out_patients:,}, with {words.events_in_all(study, summary.held_out_events)}."
+            f"{_events_by(study, horizon)}"
         ),
         "22": (
             "The ensemble is too large to print. The exported study holds all of it as plain data, and"
             " “riskcore predict” scores new patients with it."
         ),
-        "23": f"{figures}.{_at(study, horizon)} See the tables and charts above.",
+        "23": f"{figures}.{_at(study, horizon)} See the tables and charts above{by_centre}.",
         "24": methods.recalibration(study) if summary.recalibrated else "The model was not updated.",
         "27a": (
             "An unknown input is estimated from the known ones, and a span replaces the risk where that"

@@ -35,6 +35,8 @@ QUESTIONS = {
     "calibration": "Are its risks right?",
     "benefit": "Would using it help?",
 }
+#: All the tables that `verdict` reads.
+TABLES = ("intervals", "calibration", "decision", "counts", "sample_size", "recalibration")
 
 
 def verdict(tables: Tables, horizon: float | None, cutoff: float | None = None) -> dict[str, Line]:
@@ -104,7 +106,8 @@ def enough_data(counts: pd.Series, size: pd.Series | None) -> Line:
             f"Building it takes about {needed:,} {who} (Riley’s sample size), and there are {have:,}."
         )
     what = "events" if events <= others else "patients without the event"
-    reasons.append(f"Checking it takes about {EVENTS_TO_CHECK} {what}, and it was checked on {rarer:,}.")
+    by = "" if pd.isna(counts.get("horizon")) else " by the horizon"
+    reasons.append(f"Checking it takes about {EVENTS_TO_CHECK} {what}{by}, and it was checked on {rarer:,}.")
     if min(shares) >= 1:
         return Line("yes", "Yes, to check it" if size is None else "Yes", " ".join(reasons))
     if min(shares) >= 0.5:
@@ -172,6 +175,8 @@ def would_help(decision: pd.DataFrame, rate: float, cutoff: float | None) -> Lin
         return Line("unsure", UNSURE, f"Too few patients lie on one side of {cutoff_words(wanted)}.")
     position = int(distance.argmin())
     row = decision.iloc[position]
+    if cutoff is not None and cutoff_words(row["threshold"]) != cutoff_words(cutoff):
+        whose = f"near the saved cut-off of {cutoff_words(cutoff)}"
     gain = with_interval(Estimate(100 * row["gain"], 100 * row["low"], 100 * row["high"], ""), ".1f")
     reason = (
         f"Flagging at {cutoff_words(row['threshold'])} ({whose}) nets {gain} more cases per 100 patients than"
@@ -190,6 +195,7 @@ def _run_around(decision: pd.DataFrame, position: int) -> tuple[str, str]:
 
 
 def checked_on(tables: Tables, horizon: float | None) -> str:
-    """ "1,029 patients with 96 events"."""
+    """ "1,029 patients with 96 events", and "by the horizon" where there is one."""
     counts = at_horizon(tables["counts"], horizon).iloc[0]
-    return f"{count(int(counts['patients']), 'patient')} with {count(int(counts['events']), 'event')}"
+    events = count(int(counts["events"]), "event") + ("" if horizon is None else " by the horizon")
+    return f"{count(int(counts['patients']), 'patient')} with {events}"

@@ -1,14 +1,14 @@
 """How pages, reports and commands say the same things. All of it is plain text, which the caller escapes."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol
 
-from riskcore.cohort import describe
+from riskcore.cohort import Column, describe
 from riskcore.cohort.recipes import Rule
-from riskcore.formats import cutoff_text
+from riskcore.formats import count, cutoff_text
 from riskcore.spec import Spec
 from riskcore.studies.outcomes import plain_event
-from riskcore.studies.study import Study
+from riskcore.studies.study import Study, Summary
 
 LEARNERS = {
     "nb": "Naive Bayes",
@@ -28,6 +28,17 @@ ASSOCIATIONS = (
     "These are associations in the cohort, not effects of treatment: changing an input may not change the"
     " outcome."
 )
+
+
+class Described(Protocol):
+    """A study, or only its manifest."""
+
+    @property
+    def spec(self) -> Spec: ...
+    @property
+    def summary(self) -> Summary: ...
+    @property
+    def columns(self) -> tuple[Column, ...]: ...
 
 
 def treatment(name: str) -> str:
@@ -55,15 +66,24 @@ def why_optimistic(spec: Spec) -> str | None:
     )
 
 
-def event(study: Study) -> str:
+def event(study: Described) -> str:
     """What is predicted: the user's words, or else the best that the column offers."""
     spec = study.spec
     if spec.event_words:
         return spec.event_words
-    label = study.label(spec.outcome)
+    label = next((column.label for column in study.columns if column.name == spec.outcome), spec.outcome)
     if plain_event(study.summary.outcome_values) == spec.event:
         return f"the outcome “{label}”"
     return f"the outcome “{label}: {spec.event}”"
+
+
+def ever(study: Described) -> str:
+    """What follows a count of events that is not by a horizon, where the two can differ."""
+    return " over the whole follow-up" if study.spec.follow_up else ""
+
+
+def events_in_all(study: Described, events: int) -> str:
+    return count(events, "event") + ever(study)
 
 
 def competing(study: Study) -> list[str]:
@@ -77,7 +97,7 @@ def competing(study: Study) -> list[str]:
 def who_will_not(study: Study) -> str:
     """Empty unless "will not" takes in patients who are not well."""
     others = " or ".join(f"“{value}”" for value in competing(study))
-    return f"Anyone who first has {others} counts among those who will not." * bool(others)
+    return f"Anyone who first has {others} counts among those who will not." if others else ""
 
 
 def time_axis(study: Study) -> str:
@@ -88,7 +108,7 @@ def time_axis(study: Study) -> str:
     return f"{follow_up.unit.capitalize()} {'from entry' if follow_up.entry else 'of follow-up'}"
 
 
-def horizon(study: Study, time: float) -> str:
+def horizon(study: Described, time: float) -> str:
     """ "age 30" or "5 years"."""
     follow_up = study.spec.follow_up
     assert follow_up
@@ -97,13 +117,13 @@ def horizon(study: Study, time: float) -> str:
     return f"{time:g} {follow_up.unit.removesuffix('s') if time == 1 else follow_up.unit}"
 
 
-def by_when(study: Study, time: float | None) -> str:
+def by_when(study: Described, time: float | None) -> str:
     if time is None or study.spec.follow_up is None:
         return study.spec.by_when
     return f"{'by' if study.spec.follow_up.is_age else 'within'} {horizon(study, time)}"
 
 
-def outcome(study: Study, time: float | None = None) -> str:
+def outcome(study: Described, time: float | None = None) -> str:
     """ "acute desquamation by the end of radiotherapy", for every sentence that states a risk."""
     return f"{event(study)} {by_when(study, time)}".strip()
 
@@ -141,15 +161,14 @@ def built_on(study: Study) -> str:
     summary = study.summary
     centres = f" at {summary.centres:,} centres" if summary.centres else ""
     opening = f"{summary.recalibrated} Recalibrated to" if summary.recalibrated else "Built on"
-    people = (
-        f"{summary.people:,} {'synthetic ' * summary.synthetic}patients{centres}, from “{summary.cohort}”"
-    )
+    patients = "synthetic patients" if summary.synthetic else "patients"
+    people = f"{summary.people:,} {patients}{centres}, from “{summary.cohort}”"
     if summary.people < summary.patients:
         return (
             f"{opening} {summary.patients:,} records of {people}. {summary.events:,} records had"
-            f" {event(study)}."
+            f" {event(study)}{ever(study)}."
         )
-    return f"{opening} {people}. Of them, {summary.events:,} had {event(study)}."
+    return f"{opening} {people}. Of them, {summary.events:,} had {event(study)}{ever(study)}."
 
 
 def kinds_excluded(study: Study) -> list[Rule]:

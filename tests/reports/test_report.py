@@ -7,7 +7,10 @@ import pytest
 from playwright.sync_api import expect
 from plotly.offline import get_plotlyjs
 
+from riskcore.reports import methods
+from riskcore.reports.cohort import settings_table
 from riskcore.reports.study import study_report
+from riskcore.reports.tripod import checklist
 from riskcore.store import Cutoff, Record
 from riskcore.studies.external import validate
 from riskcore.studies.recalibration import recalibrated
@@ -39,6 +42,49 @@ def test_the_saved_cutoff_and_its_horizon_are_reported(time_study):
     page = report(time_study, cutoffs=(Cutoff(ratio=4, horizon=8),))
     assert "Verdict, at 8 years" in page
     assert "Flagging at 20% (the saved cut-off)" in page
+
+
+def test_each_count_of_events_says_whether_it_is_by_the_horizon(time_study):
+    rows, page = time_study.patients.rows, report(time_study)
+    ever, by_five = (rows["status"] == 1).sum(), ((rows["status"] == 1) & (rows["time"] <= 5)).sum()
+    assert by_five < ever
+    assert f"events by the horizon, and it was checked on {by_five}." in page
+    assert f"{by_five} within 5 years" in page
+    assert f"Of those, {by_five} came within 5 years." in page
+    mentions = re.findall(rf"\b{ever} (?:events|had|patients had)[^.<]*|which {ever} [^.<]*", page)
+    assert len(mentions) >= 5
+    assert all("over the whole follow-up" in each for each in mentions)
+
+
+def test_a_yes_no_report_speaks_of_no_horizon(yes_no_study):
+    assert not re.search("by the horizon|whole follow-up", report(yes_no_study))
+
+
+def test_one_cutoff_is_spelt_one_way(yes_no_study):
+    page = report(yes_no_study, cutoffs=(Cutoff(ratio=7),))
+    assert "Flagging at 12.5% (the saved cut-off)" in page
+    assert "flagged from 12.5%" in page
+
+
+def test_a_short_form_is_reported_only_where_there_is_one(yes_no_study):
+    model = yes_no_study.model
+    blueprint = model.blueprint.model_copy(update={"short_form": model.blueprint.predictors[:2]})
+    shorter = replace(yes_no_study, model=replace(model, blueprint=blueprint))
+    assert "Short form" in report(shorter)
+    assert "its 2 leading predictors" in report(shorter)
+    assert "Short form" not in report(yes_no_study)
+    assert methods.short_form(yes_no_study) == ""
+
+
+def test_centres_are_performance_and_fairness_is_left_to_the_author(yes_no_study):
+    answers = {item.number: item.answer for item in checklist(yes_no_study, Record(name="Skin"), None)}
+    assert answers["14"] == ""
+    assert "each centre" in answers["23"]
+
+
+def test_the_settings_give_the_event_and_its_deadline_in_words(yes_no_study):
+    settings = dict(settings_table(yes_no_study).to_numpy())
+    assert (settings["The event in words"], settings["By when"]) == ("skin toxicity", "by day 90")
 
 
 def test_a_copy_says_that_it_was_recalibrated(yes_no_study):
