@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -8,12 +9,18 @@ from tests.cohorts import time_table, yes_no_table
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
+def required(folder):
+    """In CI a skipped comparison would pass for one that agrees."""
+    if not folder.is_dir():
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("the reference data in ../shared is absent")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real cohorts and reference values, which are not ours to ship."""
-    if not SHARED.is_dir():
-        pytest.skip("the reference data in ../shared is absent")
-    return SHARED
+    return required(SHARED)
 
 
 @pytest.fixture(autouse=True)

@@ -206,16 +206,38 @@ def random_cohort(seed):
     return table, settings | {"penalties": [5]}
 
 
-@pytest.mark.parametrize("seed", range(18))
-def test_a_random_small_cohort_gives_a_study_or_a_refusal(seed):
+#: By seed, what is wrong with the cohort. Every other has 20 events and as many others, and must be fitted.
+REFUSED = {
+    0: "only 5 events by then",
+    2: "has 3 events",
+    5: "has 4 events",
+    6: 'the values "0"',
+    11: "only one value",
+    12: "No usable predictor",
+    13: "too few for SMOTE",
+    14: "has 1 event",
+    16: "No usable predictor",
+    17: "has 2 events",
+}
+
+
+def random_study(seed):
     table, settings = random_cohort(seed)
-    try:
-        study = run_study(table, outcome="y", centre="centre", folds=2, jobs=1, **settings)
-    except RiskcoreError as error:
-        message = str(error)
-    else:
-        risks = study.predict(table).filter(like="risk").dropna()
-        assert ((risks > 0) & (risks < 1)).all().all()
-        assert "</html>" in study_report(study, Record(name="Random"))
-        return
-    assert message.count(".") >= 2, "a cause and a remedy"
+    return table, run_study(table, outcome="y", centre="centre", folds=2, jobs=1, **settings)
+
+
+@pytest.mark.parametrize("seed", REFUSED)
+def test_a_random_cohort_with_too_little_in_it_is_refused_with_the_cause(seed):
+    with pytest.raises(RiskcoreError, match=REFUSED[seed]) as refusal:
+        random_study(seed)
+    assert str(refusal.value).count(".") >= 2, "a cause and a remedy"
+
+
+@pytest.mark.parametrize("seed", [seed for seed in range(18) if seed not in REFUSED])
+def test_any_other_random_small_cohort_gives_a_study(seed):
+    table, study = random_study(seed)
+    assert (study.summary.patients, study.summary.events) == (len(table), table["y"].sum())
+    risks = study.predict(table).filter(like="risk").dropna()
+    assert len(risks) > len(table) / 2
+    assert ((risks > 0) & (risks < 1)).all().all()
+    assert "</html>" in study_report(study, Record(name="Random"))
