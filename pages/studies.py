@@ -1,7 +1,7 @@
 """What have I got? Start a study, open an example, import one."""
 
-from riskcore.ui import show, studies
+from riskcore.ui import show, studies, study_list
 
 show.answer("Turn a spreadsheet of patients into an honestly validated risk of a rare outcome, without code.")
 studies.ways_to_start()
-studies.study_list()
+study_list.study_list()

@@ -1,9 +1,7 @@
 """Start, watch and stop a study's worker. The worker is detached, so it outlives the tab and the server."""
 
 import os
-import subprocess
 import sys
-import threading
 import time
 from contextlib import suppress
 
@@ -23,6 +21,8 @@ from riskcore.jobs.workspace import (
     work,
 )
 from riskcore.spec import Spec
+from riskcore.store import trash
+from riskcore.store.processes import start_detached
 
 
 def status(study_id: str) -> Status:
@@ -55,19 +55,14 @@ def resume(study_id: str) -> None:
             return
         if not (has_request(study_id) or store.is_finished(study_id)):
             raise RiskcoreError("This study has not been started. Choose its outcome, and run it.")
-        process = subprocess.Popen(
+        process = start_detached(
             [sys.executable, "-P", "-m", "riskcore.jobs.worker", study_id],
-            env=os.environ
+            os.environ
             | {
                 "RISKCORE_HOME": str(store.root().parent),
                 "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
             },
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
         )
-        threading.Thread(target=process.wait, daemon=True).start()
         try:
             claim(study_id, process.pid)
         except RiskcoreError:
@@ -109,7 +104,15 @@ def reopen(study_id: str) -> None:
             save_state(study_id, Status(state="draft"))
 
 
+def discard(study_id: str) -> trash.Deleted:
+    """Delete, with some minutes to undo it. A run that this stops comes back as interrupted."""
+    with store.locked(study_id):
+        _stop(study_id)
+        return trash.discard(study_id)
+
+
 def delete(study_id: str) -> None:
+    """For good, and at once."""
     with store.locked(study_id):
         _stop(study_id)
         store.delete(study_id)

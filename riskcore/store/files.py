@@ -14,6 +14,8 @@ import pandas as pd
 
 from riskcore.errors import RiskcoreError
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 
 class DiskFull(RiskcoreError):
     pass
@@ -24,7 +26,7 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if error.errno in NO_ROOM:
             raise DiskFull(
                 "The disk is full. Nothing that was saved is lost. Free some space, and try again."
             ) from None

@@ -73,7 +73,7 @@ def locked(study_id: str) -> Iterator[None]:
         yield
 
 
-def _sweep() -> None:
+def clear_leftovers() -> None:
     """Remove what a killed process was creating or deleting, as that may hold patients' data."""
     for path in (*root().glob(".new-*"), *root().glob(".old-*")):
         with writing(path), suppress(Timeout), _lock(path.name[5:]).acquire(blocking=False):
@@ -82,7 +82,7 @@ def _sweep() -> None:
 
 def create(record: Record, study: Study | None = None) -> str:
     """A new folder, with a finished study in it if one is given. It appears whole or not at all."""
-    _sweep()
+    clear_leftovers()
     study_id = secrets.token_hex(6)
     with _holding(study_id):
         staging = make_folder(root() / f".new-{study_id}")
@@ -99,9 +99,12 @@ def create(record: Record, study: Study | None = None) -> str:
 
 
 def record(study_id: str) -> Record:
-    path = folder(study_id) / RECORD
+    return record_in(folder(study_id), study_id)
+
+
+def record_in(path: Path, study_id: str) -> Record:
     with reading(study_id):
-        return Record.read(path.read_bytes(), RECORD)
+        return Record.read((path / RECORD).read_bytes(), RECORD)
 
 
 def update(study_id: str, change: Callable[[Record], dict[str, object]]) -> None:
@@ -225,11 +228,13 @@ def add_refits(study_id: str, refits: Result) -> None:
             write(path / MANIFEST, encoded(document))
 
 
+def leaving(study_id: str) -> Path:
+    """Where a study's folder goes to be removed, so that half of one is never listed."""
+    return root() / f".old-{study_id}"
+
+
 def delete(study_id: str) -> None:
     """Remove the folder and all in it. Stop its worker first."""
-    leaving = root() / f".old-{study_id}"
-    with locked(study_id):
-        with writing(leaving):
-            folder(study_id).rename(leaving)
-        remove(leaving)
-    _sweep()
+    with locked(study_id), writing(leaving(study_id)):
+        remove(folder(study_id).rename(leaving(study_id)))
+    clear_leftovers()

@@ -10,6 +10,7 @@ import pytest
 from riskcore import RiskcoreError, jobs, store, tasks
 from riskcore.jobs import worker
 from riskcore.jobs.workspace import SavedResults, live_worker, save_request
+from riskcore.store import trash
 from tests.jobs.runs import SPEC, assert_same, caught_midway, cohort, settled, started, until
 from tests.store.disk import files_under
 
@@ -141,3 +142,14 @@ def test_a_draft_is_neither_resumed_nor_cancelled():
     with pytest.raises(RiskcoreError, match="has not been started"):
         jobs.resume(study_id)
     assert jobs.status(study_id).state == "draft"
+
+
+def test_deleting_stops_a_run_and_undoing_brings_it_back_to_be_resumed(unbroken):
+    study_id = started()
+    process = caught_midway(study_id)
+    deleted = jobs.discard(study_id)
+    assert has_ended(process)
+    trash.restore(deleted, None)
+    assert jobs.status(study_id).state == "interrupted"
+    assert len(SavedResults(study_id)) >= 3
+    assert_same(worker.fit(study_id, tasks.Runner(1)), unbroken)

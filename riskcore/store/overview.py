@@ -1,0 +1,51 @@
+"""What a list says of a study, read from its manifest and a few small tables."""
+
+from dataclasses import dataclass
+
+from riskcore.formats import count
+from riskcore.store import folders
+from riskcore.store.format import Manifest
+from riskcore.store.records import Record
+from riskcore.studies import verdict, words
+from riskcore.studies.evidence import estimates
+from riskcore.studies.outcomes import horizons_of
+
+
+@dataclass(frozen=True)
+class Overview:
+    outcome: str
+    size: str
+    origin: str
+    #: The risk model's, on held-out patients, at the report's horizon.
+    auc: str
+    verdict: dict[str, verdict.Line]
+    warnings: int
+
+
+def overview(study_id: str, record: Record, manifest: Manifest) -> Overview:
+    summary, horizon = manifest.summary, record.main_horizon(horizons_of(manifest.spec))
+    tables = folders.tables(study_id, verdict.TABLES)
+    noun = "record" if summary.people < summary.patients else "patient"
+    return Overview(
+        outcome=words.outcome(manifest, horizon),
+        size=f"{count(summary.patients, noun)}, {words.events_in_all(manifest, summary.events)}",
+        origin=origin(record, manifest),
+        auc=verdict.with_interval(estimates(tables, horizon)["auc"]),
+        verdict=verdict.verdict(tables, horizon),
+        warnings=sum(notice.severity == "warning" for notice in manifest.notices),
+    )
+
+
+def origin(record: Record, manifest: Manifest) -> str:
+    """A record of format 1 names no origin, but only an import can be without its patients."""
+    summary = manifest.summary
+    has_patients = any(name.startswith("patients/") for name in manifest.files)
+    if summary.recalibrated:
+        made = "copy recalibrated to"
+    elif record.origin == "copy":
+        made = "another study’s cohort,"
+    else:
+        made = "synthetic example" if summary.synthetic else "from the file"
+    if record.origin == "import" or not has_patients:
+        made = f"imported{'' if has_patients else ' without patients'}, {made}"
+    return f"{made.capitalize()} “{summary.cohort}”"
