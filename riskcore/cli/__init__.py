@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from riskcore.cli import evidence, files, serve, studies
+from riskcore.cli import evidence, files, output, serve, studies
 from riskcore.errors import RiskcoreError
 
 app = typer.Typer(
@@ -33,7 +33,11 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        app()
+        try:
+            app()
+        except OSError:
+            output.say("", end="")  # a refusal, if it was Typer's help that could not be written
+            raise
     except RiskcoreError as error:
-        print(error, file=sys.stderr)
+        output.tell(str(error))
         sys.exit(2)

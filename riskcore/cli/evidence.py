@@ -114,12 +114,13 @@ def _print(found: Evaluation, json: bool, more: dict[str, Any]) -> None:
         output.print_json(document | more)
         return
     output.print_notices(found.notices)
-    print(f"{count(found.patients, 'patient')}, {count(found.events, 'event')}")
-    output.print_performance(found.performance)
     last = found.horizons[-1]
-    print("" if last is None else f"\nAt the horizon {last:g}:")
+    ever = "" if last is None else " over the whole follow-up"
+    output.say(f"{count(found.patients, 'patient')}, {count(found.events, 'event')}{ever}")
+    output.print_performance(found.performance)
+    output.say("" if last is None else f"\nAt the horizon {last:g}:")
     for name, line in verdict(found.tables, last).items():
-        print(f"{QUESTIONS[name]} {line.answer}. {line.reason}".translate(_PLAIN))
+        output.say(f"{QUESTIONS[name]} {line.answer}. {line.reason}".translate(_PLAIN))
 
 
 def report(study: options.StudyReference, out: options.Out) -> None:

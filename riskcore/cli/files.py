@@ -1,6 +1,5 @@
 """Commands that read or write one file."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -38,13 +37,13 @@ def inspect_file(
     if json:
         output.print_json(document)
         return
-    print(f"{document['rows']:,} rows, {len(cohort.columns):,} columns")
+    output.say(f"{document['rows']:,} rows, {len(cohort.columns):,} columns")
     width = min(max(len(column.name) for column in cohort.columns), 50)
     for column in document["columns"]:
         span = (
             f"{column['min']} to {column['max']}" if "min" in column else listed(column.get("levels", ()), 6)
         )
-        print(
+        output.say(
             f"{column['name']:{width}}  {column['kind']:11}  {column['missing']:6,} missing  {span}".rstrip()
         )
     output.print_notices(cohort.notices)
@@ -65,7 +64,7 @@ def predict_file(
     data = to_csv(found.table)
     bare = data.decode("utf-8-sig")
     if out is None:
-        sys.stdout.buffer.write(bare.encode())
+        output.send(bare.encode())
     else:
         output.save(out, bare.encode() if bare.isascii() else data, file)
 

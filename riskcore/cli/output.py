@@ -1,16 +1,19 @@
 """What commands print. Results go to standard output, and progress to standard error."""
 
+import errno
 import json
+import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import pandas as pd
 
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Notice
-from riskcore.store.files import write
+from riskcore.store.files import NO_ROOM, write
 from riskcore.studies.words import duration
 from riskcore.tasks import Progress
 
@@ -26,8 +29,47 @@ _HEADINGS = {
 }
 
 
+def _unwritable(place: str, error: OSError) -> RiskcoreError:
+    if error.errno in NO_ROOM:
+        cause = "the disk is full. Free some space, or write elsewhere"
+    elif error.errno == errno.EPIPE:
+        cause = "the program that was reading it has stopped. Check that program, or write to a file"
+    else:
+        cause = f"{error.strerror}. Write elsewhere"
+    return RiskcoreError(f"Not everything could be written to {place}: {cause}.")
+
+
+def _give_up(stream: TextIO) -> None:
+    """Python would try the unwritten rest again as it exits, and print an error of its own."""
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
+@contextmanager
+def _standard_output() -> Iterator[TextIO]:
+    if sys.stdout is None:
+        raise RiskcoreError("Standard output is closed. Send it to a file or to another program.")
+    try:
+        yield sys.stdout
+        sys.stdout.flush()
+    except OSError as error:
+        _give_up(sys.stdout)
+        raise _unwritable("standard output", error) from None
+
+
+def say(text: str, end: str = "\n") -> None:
+    with _standard_output() as stream:
+        print(text, end=end, file=stream)
+
+
+def send(data: bytes) -> None:
+    with _standard_output() as stream:
+        while data:  # unbuffered, a stream may take only a part
+            data = data[stream.buffer.write(data) :]
+
+
 def print_json(document: Mapping[str, Any]) -> None:
-    print(json.dumps(document, indent=2, allow_nan=False))
+    say(json.dumps(document, indent=2, allow_nan=False))
 
 
 def notices_json(notices: Iterable[Notice]) -> list[dict[str, Any]]:
@@ -35,7 +77,11 @@ def notices_json(notices: Iterable[Notice]) -> list[dict[str, Any]]:
 
 
 def tell(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    """A run does not stop for want of somewhere to show its progress."""
+    try:
+        print(message, file=sys.stderr, flush=True)
+    except OSError:
+        _give_up(sys.stderr)
 
 
 def print_notices(notices: Iterable[Notice]) -> None:
@@ -49,7 +95,7 @@ def print_performance(performance: Sequence[Mapping[str, float | None]]) -> None
         .dropna(axis=1, how="all")
         .rename(columns=_HEADINGS)
     )
-    print(
+    say(
         table.to_string(
             index=False, float_format="{:.3f}".format, formatters={"Horizon": "{:g}".format}, na_rep="-"
         )
@@ -62,7 +108,10 @@ def save(path: Path, data: bytes, source: Path | None = None) -> None:
             f'"{path}" is the file being read, and would be lost. Choose another name for --out.'
         )
     if path.exists() and not path.is_file() and not path.is_dir():  # a pipe or a device is not to be replaced
-        path.write_bytes(data)
+        try:
+            path.write_bytes(data)
+        except OSError as error:
+            raise _unwritable(f'"{path}"', error) from None
     else:
         write(path.resolve(), data)
     tell(f"Wrote {path}")

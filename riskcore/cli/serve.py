@@ -21,6 +21,7 @@ from riskcore.admission import Admission
 from riskcore.cli import options, output
 from riskcore.errors import RiskcoreError
 from riskcore.paths import APP
+from riskcore.store import trash
 
 _PORTS = range(8501, 8601)
 _WHO_ENTERS = {
@@ -66,12 +67,13 @@ def serve(
     )
     door.check_host(host)
     home, port = store.root().parent, _free_port(host, port)
+    trash.sweep()
     # The proxy is known by the address that connects, so no header may stand in for that address.
     os.environ.update({admission.VARIABLE: door.model_dump_json(), "FORWARDED_ALLOW_IPS": ""})
     if scheduler:
         os.environ["RISKCORE_SCHEDULER"] = scheduler
     address = door.url or f"http://{_shown(host)}:{port}"
-    print(f"Riskcore is at {address}", flush=True)
+    output.say(f"Riskcore is at {address}")
     if door.mode == "local" and sys.stdout.isatty() and (sys.platform != "linux" or "DISPLAY" in os.environ):
         threading.Thread(target=_open_when_ready, args=(host, port, address), daemon=True).start()
     output.tell(f"{_WHO_ENTERS[door.mode]} Studies are kept in {home}. Ctrl+C stops the dashboard.")
@@ -147,4 +149,4 @@ def owner(
     if user or nobody:
         store.hand_over(id, user and admission.user_name(user))
     record = store.record(id)
-    print(f'"{record.name}" belongs to {record.owner or "nobody, so it opens only without sign-in"}.')
+    output.say(f'"{record.name}" belongs to {record.owner or "nobody, so it opens only without sign-in"}.')

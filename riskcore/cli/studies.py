@@ -14,6 +14,7 @@ from riskcore.errors import RiskcoreError
 from riskcore.jobs import worker, workspace
 from riskcore.jobs.control import claim
 from riskcore.spec import Spec, number_list
+from riskcore.store import trash
 from riskcore.studies import words
 from riskcore.studies.prepare import prepare
 from riskcore.studies.study import Study, plain
@@ -170,19 +171,20 @@ def _document(study: Study) -> dict[str, Any]:
 
 
 def _describe(study_id: str, study: Study) -> None:
-    print(f"Study {study_id}. {words.built_on(study)}")
-    print(f"The risk model, on {study.summary.held_out_words}:")
+    output.say(f"Study {study_id}. {words.built_on(study)}")
+    output.say(f"The risk model, on {study.summary.held_out_words}:")
     output.print_performance(study.performance)
     if study.spec.follow_up is None:
         table, choice = study.contest()
         best = table.iloc[choice.winner]
         role = "The hero is" if study.hero else "No candidate crosses both lines. The nearest is"
         figures = f"TPR {best['tpr']:.2f}, TNR {best['tnr']:.2f}, AUC {best['auc']:.2f}"
-        print(f"{role} {best['name']}. {words.HALVES[best['half']]}: {figures}.")
+        output.say(f"{role} {best['name']}. {words.HALVES[best['half']]}: {figures}.")
 
 
 def list_studies(json: options.Json = False) -> None:
     """List the studies that are kept here."""
+    trash.sweep()
     rows = []
     for study_id in store.ids():
         try:
@@ -196,4 +198,4 @@ def list_studies(json: options.Json = False) -> None:
         output.print_json({"studies": rows})
         return
     for row in rows:
-        print(f"{row['id']}  {row['state']:11}  {row['name']}")
+        output.say(f"{row['id']}  {row['state']:11}  {row['name']}")

@@ -1,12 +1,17 @@
 import io
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from riskcore import read_cohort
+from riskcore import read_cohort, save_study
 from riskcore.cli import main
 from tests.cohorts import time_table, yes_no_table
+from tests.store.disk import room_for
 
 FIGURES = {"horizon", "observed_risk", "auc", "ap", "brier", "scaled_brier", "oe", "slope"}
 
@@ -101,3 +106,52 @@ def test_a_refusal_exits_2_with_one_message_and_leaves_nothing(command, line, ca
     assert (code, out, len(errors.splitlines())) == (2, "", 1)
     assert cause in errors
     assert command("list")[1] == ""
+
+
+needs_full_device = pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
+
+
+@needs_full_device
+@pytest.mark.parametrize(
+    "line",
+    [
+        "predict {} cohort.csv",
+        "validate {} cohort.csv",
+        "inspect cohort.csv --json",
+        "list",
+        "owner {}",
+    ],
+)
+@pytest.mark.parametrize("cause", ["the disk is full", "was reading it has stopped"])
+def test_standard_output_that_cannot_be_written_is_a_refusal(command, monkeypatch, yes_no_study, line, cause):
+    if "disk" in cause:
+        descriptor = os.open("/dev/full", os.O_WRONLY)
+    else:
+        reader, descriptor = os.pipe()
+        os.close(reader)
+    with open(descriptor, "w") as stream, monkeypatch.context() as patch:
+        patch.setattr("sys.stdout", stream)
+        code, _, errors = command(line.format(save_study(yes_no_study)))
+    assert code == 2
+    assert cause in errors.splitlines()[-1]
+
+
+@needs_full_device
+@pytest.mark.parametrize("line", ["predict {} cohort.csv", "export {}", "example desquamation"])
+@pytest.mark.parametrize("out", ["/dev/full", "made.csv"])
+def test_a_full_disk_at_out_is_a_refusal(command, yes_no_study, line, out):
+    line = f"{line.format(save_study(yes_no_study))} --out {out}"
+    with room_for(1000):
+        code, _, errors = command(line)
+    assert code == 2
+    assert "disk is full" in errors.splitlines()[-1]
+    assert not Path("made.csv").exists()
+
+
+@needs_full_device
+@pytest.mark.parametrize("flag", ["--json", "--help"])
+def test_python_adds_no_error_of_its_own_as_it_exits(flag):
+    with open("/dev/full", "w") as full:
+        line = [sys.executable, "-m", "riskcore.cli", "list", flag]
+        ended = subprocess.run(line, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (ended.returncode, len(ended.stderr.splitlines())) == (2, 1)
