@@ -68,7 +68,7 @@ def flow_html(study: Study) -> str:
     summary = study.summary
     patients, columns = ([s for s in summary.flow if s.what == what] for what in ("patients", "columns"))
     analysed = (
-        f"{count(summary.patients, 'synthetic ' * summary.synthetic + 'patient')} analysed",
+        f"{count(summary.patients, 'synthetic patient' if summary.synthetic else 'patient')} analysed",
         f"{summary.events:,} had {words.event(study)}{words.ever(study)}",
     )
     chains = (
@@ -124,11 +124,11 @@ def settings_table(study: Study) -> pd.DataFrame:
         "By when": spec.by_when,
     }
     if follow_up:
-        competing = words.competing(study)
+        competing, scale = words.competing(study), "attained age in" if follow_up.is_age else "in"
         rows |= {
             "Censored": listed(follow_up.censored, 12),
             "Competing events": listed(competing, 12),
-            "Time": f"{named(follow_up.time)}, {'attained age ' * follow_up.is_age}in {follow_up.unit}",
+            "Time": f"{named(follow_up.time)}, {scale} {follow_up.unit}",
             "Entry age": named(follow_up.entry),
             "Sampling weight": named(follow_up.weight),
             "Horizons": listed((f"{each:g}" for each in follow_up.horizons), 60),
@@ -144,7 +144,7 @@ def settings_table(study: Study) -> pd.DataFrame:
         "Derived columns": "; ".join(map(describe_recipe, spec.derived)),
         "Left out by choice": named(*spec.drop),
         "Brought back by choice": named(*spec.keep),
-        "Protocol": spec.protocol + ", quick first look" * spec.quick,
+        "Protocol": f"{spec.protocol}, quick first look" if spec.quick else spec.protocol,
         "Validated on": summary.held_out_words,
         "Folds": "" if spec.design == "centres" else str(spec.n_folds),
     }

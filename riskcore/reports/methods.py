@@ -11,7 +11,7 @@ def data(study: Study) -> str:
     rows = [step for step in summary.flow if step.what == "patients"]
     centres = f" at {count(summary.centres, 'centre')}" if summary.centres else ""
     parts = [
-        f"Of {count(rows[0].remaining, 'row')} in the {'synthetic ' * summary.synthetic}cohort"
+        f"Of {count(rows[0].remaining, 'row')} in the {'synthetic ' if summary.synthetic else ''}cohort"
         f" “{summary.cohort}”, {summary.patients:,} were analysed{centres}."
     ]
     if spec.exclusions:
@@ -28,16 +28,20 @@ def outcome(study: Study) -> str:
     if not follow_up:
         return text
     competing = words.competing(study)
+    strata = (
+        " In fitting, that chance was estimated within strata of the predictors on which censoring depends."
+        if any(notice.code == "dependent_censoring" for notice in study.notices)
+        else ""
+    )
     start = f', counted from entry ("{follow_up.entry}")' if follow_up.entry else ""
     return (
         f'{text} Time was "{follow_up.time}", in {follow_up.unit}{start}, and risks were estimated at'
         f" {listed((f'{each:g}' for each in follow_up.horizons), 60)}."
-        + f" Follow-up ending in {quoted(follow_up.censored)} was censored." * bool(follow_up.censored)
-        + f" {quoted(competing)} competed with the event." * bool(competing)
+        + (f" Follow-up ending in {quoted(follow_up.censored)} was censored." if follow_up.censored else "")
+        + (f" {quoted(competing)} competed with the event." if competing else "")
         + " Patients were weighted by the inverse of their Kaplan-Meier chance of remaining uncensored"
         + (f', times the sampling weight "{follow_up.weight}".' if follow_up.weight else ".")
-        + " In fitting, that chance was estimated within strata of the predictors on which censoring depends."
-        * any(notice.code == "dependent_censoring" for notice in study.notices)
+        + strata
     )
 
 
@@ -48,8 +52,8 @@ def predictors(study: Study) -> str:
     return (
         f"The model takes {count(len(study.model.predictors), 'predictor')}, listed in Table 1. None was"
         " chosen by testing it against the outcome."
-        + f" Columns left out: {reasons}." * bool(gone)
-        + f" Derived columns: {derived}." * bool(derived)
+        + (f" Columns left out: {reasons}." if gone else "")
+        + (f" Derived columns: {derived}." if derived else "")
     )
 
 
@@ -103,13 +107,14 @@ def candidates(study: Study) -> str:
     sweep = (
         f" {listed((words.LEARNERS[name] for name in summary.swept), 12)} were also trained with penalties"
         f" for a missed case of {listed((f'{each:g}' for each in summary.penalties), 30)}."
+        if summary.swept
+        else ""
     )
     return (
         f"Following Aldraimli et al., {count(study.candidates['name'].nunique(), 'candidate')} were compared:"
         f" {count(len(spec.grid_learners), 'classifier')}, each with"
         f" {listed(treatments)}."
         + sweep
-        * bool(summary.swept)
         + " Resampling was done inside each training fold. A finalist needed both sensitivity and"
         " specificity of at least 0.63, and one of them at least 0.70; the hero is the most sensitive"
         f" finalist. That choice was made in {words.half(study, spec.chooses_on)}, and corrected for by"
@@ -169,14 +174,20 @@ def limits(study: Study) -> list[str]:
     }.get(study.spec.design, "The patients who test it come from the same cohort as those who shaped it.")
     found = [
         "The patients, and the effects in them, are synthetic. Nothing here is evidence about real patients."
-        * study.summary.synthetic,
+        if study.summary.synthetic
+        else "",
+        "The model was built on synthetic patients, and only recalibrated to these. Its effects are invented."
+        if study.summary.built_on_synthetic and not study.summary.synthetic
+        else "",
         f"{validated} It may do worse elsewhere: validate it on another cohort before use.",
         words.ASSOCIATIONS,
         "The intervals show the chance in who was tested, and not how much a refitted model would differ.",
         "Censoring is assumed to say nothing about the outcome, beyond what the predictors say."
-        * bool(study.spec.follow_up),
+        if study.spec.follow_up
+        else "",
         "This is a quick first look, with fewer candidates or settings than the full search."
-        * study.spec.quick,
+        if study.spec.quick
+        else "",
         *(notice.message for notice in study.notices if notice.severity == "warning"),
     ]
     return list(filter(None, found))

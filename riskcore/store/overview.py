@@ -26,6 +26,7 @@ def overview(study_id: str, record: Record, manifest: Manifest) -> Overview:
     summary, horizon = manifest.summary, record.main_horizon(horizons_of(manifest.spec))
     tables = folders.tables(study_id, verdict.TABLES)
     noun = "record" if summary.people < summary.patients else "patient"
+    noun = f"synthetic {noun}" if summary.synthetic else noun
     return Overview(
         outcome=words.outcome(manifest, horizon),
         size=f"{count(summary.patients, noun)}, {words.events_in_all(manifest, summary.events)}",
@@ -41,7 +42,7 @@ def origin(record: Record, manifest: Manifest) -> str:
     summary = manifest.summary
     has_patients = any(name.startswith("patients/") for name in manifest.files)
     if summary.recalibrated:
-        made = "copy recalibrated to"
+        made = f"copy{' of a synthetic study' if summary.built_on_synthetic else ''} recalibrated to"
     elif record.origin == "copy":
         made = "another study’s cohort,"
     else:

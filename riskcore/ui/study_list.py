@@ -141,7 +141,8 @@ def _first_page(manifest: Manifest | None) -> str:
 
 
 def _manage(study_id: str, name: str | None) -> None:
-    with st.popover("Rename or delete", type="tertiary", key=f"manage-{study_id}", on_change="rerun"):
+    box = st.popover("Rename or delete", type="tertiary", key=f"manage-{study_id}", on_change="rerun")
+    with box.container(width=340):
         if name is not None:
             with st.form(f"rename-{study_id}", border=False):
                 st.text_input("Name", name, max_chars=200, key=f"name-{study_id}-{name}")
@@ -154,8 +155,8 @@ def _manage(study_id: str, name: str | None) -> None:
             args=(study_id, _delete),
         )
         show.note(
-            f"You can undo that for {trash.UNDO_MINUTES} minutes. Then the study and its patients’ data are"
-            " erased from the disk. A run is stopped."
+            f"Deleting stops any run, and can be undone for {trash.UNDO_MINUTES} minutes. Then the study and"
+            " its patients’ data are erased from the disk."
         )
 
 
