@@ -66,7 +66,7 @@ def _as_in_file(cells: Cells, cohort: Cohort, column: Column, notices: list[Noti
     unread = cohort.unread.get(column.name)
     if column.codes or unread is not None:
         texts = pd.Series(cells.values.take(cells.index), dtype="str").set_axis(cohort.table.index)
-        texts = texts.map({level: code for code, level in column.codes}).fillna(texts)
+        texts = texts.replace({level: code for code, level in column.codes})
         if unread is not None:
             texts = texts.mask(texts == "", unread.astype("str").reindex(texts.index).fillna("").to_numpy())
         cells = Cells.of(cells.name, pa.array(texts.tolist(), pa.string()), cells.native)

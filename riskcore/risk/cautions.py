@@ -15,7 +15,8 @@ from riskcore.risk.model import Plan, RiskModel, Value, roots
 def shown(value: Value) -> str:
     """A value as a person would write it."""
     if isinstance(value, float | int):
-        return format(value, ",.0f" if abs(value) >= 10_000 else ".0f" if abs(value) >= 1000 else ".4g")
+        size = abs(value)
+        return format(value, ".4g" if size < 1000 or size >= 1e15 else ".0f" if size < 10_000 else ",.0f")
     return f"{value:%d %b %Y}" if isinstance(value, date) else str(value)
 
 

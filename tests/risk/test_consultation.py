@@ -177,6 +177,17 @@ def test_the_form_warns_of_an_excluded_kind_of_patient_and_not_of_a_faulty_recor
     assert words.applies_to(study).endswith("It is not for patients where age < 40.")
 
 
+def test_a_typed_value_is_judged_as_it_is_and_not_as_a_files_cell(time_study):
+    """A file's 38 would be a gap here, but the form's 38 gets a risk, and so it gets the warning too."""
+    rule = Rule.model_validate({"conditions": [{"column": "age", "operator": "<", "value": 40}]})
+    columns = tuple(each.model_copy(update={"missing_codes": ("38",)}) for each in time_study.columns)
+    study = replace(
+        time_study, columns=columns, spec=time_study.spec.model_copy(update={"exclusions": (rule,)})
+    )
+    assert [each.code for each in Visit(study, {"age": 38.0}, 8.0).assessment.notices] == ["excluded"]
+    assert "Age of 1e+39 is outside" in Visit(study, {"age": 1e39}, 8.0).assessment.notices[0].message
+
+
 def test_a_derived_entry_age_sets_the_clock_and_stays_fixed_in_scenarios():
     table = time_table().assign(entered="2010-01-01", exit_age=lambda rows: rows["age"] + 1 + rows["years"])
     table["born"] = [f"{2010 - age}-01-01" for age in table.pop("age")]

@@ -191,3 +191,17 @@ def test_observed_risks_are_rs(shared, name, event, horizons, follow_up):
     outcomes = real(shared, name, event, horizons, **follow_up).outcomes
     found = [np.average(label, weights=weight) for label, weight in map(outcomes.at, horizons)]
     assert found == pytest.approx(expected.to_numpy(), abs=1e-6)
+
+
+def test_a_number_too_large_to_compute_with_is_named_before_the_run():
+    table = yes_no_table()
+    table.loc[3, "max_dose_gy"] = 1e39
+    found = prepare(read_cohort(table), Spec(outcome="toxicity"))
+    (notice,) = (each for each in found.notices if each.code == "too_large")
+    assert (notice.severity, notice.column) == ("warning", "max_dose_gy")
+    assert np.nanmax(found.values) < 1000
+
+    table.loc[3, ["max_dose_gy", "mean_dose_gy"]] = 1e20
+    product = {"kind": "product", "name": "both", "columns": ["max_dose_gy", "mean_dose_gy"]}
+    with pytest.raises(RiskcoreError, match='in "both", which are too large'):
+        prepare(read_cohort(table), Spec(outcome="toxicity", derived=[product]))
