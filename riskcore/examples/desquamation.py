@@ -100,14 +100,18 @@ def generate(seed: int, patients: int) -> Example:
 
 
 def _true_risk(table: pd.DataFrame) -> np.ndarray:
-    """Risk rises with breast size, BMI, bolus, boost, BED and smoking, and averages the paper's rate."""
+    """Risk rises with breast size, BMI, bolus, boost, BED and smoking, and averages the paper's rate.
+
+    The effects are invented. They are strong enough that the best candidates, which must find six causes
+    among 122 predictors from 96 events, reach about the AUC of the paper's hero and cross its two lines.
+    """
     odds = (
-        1.4 * np.log(table["breast_volume_cm3"] / 720)
-        + 0.06 * (table["bmi_kg_m2"] - 26)
-        + 1.55 * (table["bolus"] == "yes")
-        + 0.4 * (table["boost"] == "yes")
-        + 0.067 * (table["total_BED_gy"] - 66)
-        + table["smoking"].map({"never": 0, "former": 0.3, "current": 1.0})
+        1.8 * np.log(table["breast_volume_cm3"] / 720)
+        + 0.08 * (table["bmi_kg_m2"] - 26)
+        + 2.0 * (table["bolus"] == "yes")
+        + 0.5 * (table["boost"] == "yes")
+        + 0.087 * (table["total_BED_gy"] - 66)
+        + table["smoking"].map({"never": 0, "former": 0.4, "current": 1.3})
     ).to_numpy(dtype=float)
     for _ in range(100):
         odds = odds + np.log(EVENT_RATE / expit(odds).mean())

@@ -2,6 +2,11 @@ import pytest
 
 from riskcore import metrics
 from riskcore.examples import example
+from riskcore.studies.candidates import fit_candidates
+from riskcore.studies.contest import design_of
+from riskcore.studies.prepare import prepare
+from riskcore.studies.splits import VALIDATION
+from riskcore.tasks import Runner
 
 
 @pytest.fixture(scope="module", params=range(3))
@@ -62,12 +67,28 @@ def test_its_columns_hang_together(made):
     assert (table.select_dtypes("number").min() >= 0).all()
 
 
-def test_the_true_risk_is_calibrated_and_its_auc_is_near_0_8():
+def test_the_true_risk_is_calibrated_and_its_auc_is_near_0_86():
     made = example("desquamation", patients=20_000)
     table, risk = made.export, made.true_risk["risk"]
     found = metrics.performance(table["desquamation"] == "yes", risk)
-    assert found["auc"] == pytest.approx(0.8, abs=0.02)
+    assert found["auc"] == pytest.approx(0.86, abs=0.02)
     assert [found["oe"], found["slope"]] == pytest.approx([1, 1], abs=0.06)
     for cause in ("breast_volume_cm3", "bmi_kg_m2", "total_BED_gy", "bolus", "boost", "ever_smoked"):
         values = table[cause] == "yes" if table[cause].dtype == "str" else table[cause]
         assert risk.corr(values) > 0.05, cause
+
+
+def test_even_a_few_candidates_give_finalists_and_a_hero(made):
+    few = {"learners": ("nb", "rf"), "resamplers": ("rus",), "sweep": ("nb",), "penalties": (30.0, 60.0)}
+    prepared = prepare(made.cohort, made.spec.model_copy(update=few | {"folds": 4}))
+    design = design_of(prepared)
+    training = design.fold != VALIDATION
+    label = design.label[training] == 1
+    scores = [each.scores[training] for each in fit_candidates(design, prepared.spec, Runner(1)).candidates]
+    aucs = [metrics.auc(label, each) for each in scores]
+    tpr, tnr = (
+        [(each[label] >= 0.5).mean() for each in scores],
+        [(each[~label] < 0.5).mean() for each in scores],
+    )
+    assert metrics.choose(tpr, tnr, aucs).finalists.sum() >= 2
+    assert 0.75 < max(aucs) < 0.86
