@@ -5,24 +5,27 @@ import streamlit as st
 from riskcore.studies import words
 from riskcore.ui import compare, link, show
 from riskcore.ui.access import open_study
+from riskcore.ui.lines import lines, sliders
 
 study = open_study().study
-lines = compare.lines()
-table, choice = study.contest(*lines)
+at = lines()
+table, choice = study.contest(*at)
 show.answer(compare.verdict(study, table, choice))
 compare.failures(table)
 
 view = link.tabs(
     "exhibit", {"trade-off": "Threshold lines", "radars": "Radar charts", "table": "Table of ranks"}
 )
+sliders()
 if view == "trade-off":
-    compare.trade_off(study, table, choice, lines)
+    compare.trade_off(study, table, choice, at)
+elif view == "radars":
+    name = compare.picked(table, choice)
+    with compare.radars(table, at, clickable=True).container():
+        compare.confusion(study, name)
 else:
     name = compare.picked(table, choice)
-    if view == "radars":
-        compare.radars(table, clickable=True)
-    else:
-        compare.ranks(study)
+    compare.ranks(study, at)
     with st.container(width=560):
         compare.confusion(study, name)
 
@@ -30,6 +33,7 @@ show.note(
     f"The charts, the lines and the hero go by {words.half(study, study.spec.chooses_on)}. TPR (sensitivity)"
     " is the share of cases caught, and TNR (specificity) the share of other patients cleared. AUC is how"
     " often a case outscores another patient, and ranks go by it. A candidate's score only ranks and flags."
-    " It is not a risk."
+    " It is not a risk. The curve among the candidates is the risk model, on the same patients."
 )
 show.notices(notice for notice in study.notices if notice.code in compare.SHORTCUTS)
+compare.accept_taps()

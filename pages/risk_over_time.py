@@ -11,8 +11,9 @@ VIEWS = {
     "search": ("Settings tried", time.search),
 }
 
-study = open_study().study
+view = open_study()
+study = view.study
 show.answer(time.verdict(study))
 titles = {name: title for name, (title, _) in VIEWS.items() if name != "search" or name in study.tables}
 chosen = link.tabs("over_time", titles)
-VIEWS[chosen][1](study)
+VIEWS[chosen][1](view)

@@ -1,92 +1,15 @@
-"""The paper's radars and its trade-off chart. Each point carries its candidate's name as custom data."""
+"""The paper's trade-off chart. Each point carries its candidate's name as custom data."""
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from riskcore.charts.theme import BLUE, GREEN, GRID, INK, MUTED, figure, series, tint
+from riskcore.charts.theme import BLUE, GREEN, INK, MUTED, figure, series, tint
 from riskcore.metrics import Choice
 from riskcore.studies import words
 
 CAUGHT, CLEARED = "Cases caught (TPR)", "Others cleared (TNR)"
-_SPOKES = {
-    "nb": "Bayes",
-    "lr": "Logistic",
-    "ann": "Network",
-    "svm": "SVM",
-    "c45": "C4.5",
-    "lmt": "LMT",
-    "rf": "Forest",
-}
-
-
-def radar_tables(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """By title, from one half of the candidates: one for each resampling and each swept classifier."""
-    spokes = table["learner"].map(lambda name: _SPOKES.get(name, f"{name[3:]}-NN"))
-    order = table["learner"].map(list(words.LEARNERS).index)
-    grid = table.assign(spoke=spokes).iloc[order.argsort(kind="stable")]
-    resamplers = [name for name in words.RESAMPLERS if (table["treatment"] == name).any()]
-    shown = [name for name in resamplers if name != "none"] or resamplers
-    found = {words.RESAMPLERS[name]: grid[grid["treatment"] == name] for name in shown}
-    for learner, rows in grid.dropna(subset="penalty").groupby("learner", sort=False):
-        rows = rows.sort_values("penalty")
-        found[f"{words.LEARNERS[learner]}, by penalty"] = rows.assign(
-            spoke=[f"{each:g}:1" for each in rows["penalty"]]
-        )
-    return found
-
-
-def radar(table: pd.DataFrame) -> go.Figure:
-    closed = pd.concat([table, table[:1]])
-    traces = [
-        go.Scatterpolar(
-            r=closed[rate],
-            theta=closed["spoke"],
-            customdata=closed[["name"]],
-            text=closed["name"].map(words.candidate),
-            name=title,
-            mode="lines+markers",
-            hovertemplate="%{text}<br>" + title + ": %{r:.0%}<extra></extra>",
-            unselected={"marker": {"opacity": 1}},
-            **series(i),
-        )
-        for i, (rate, title) in enumerate((("tpr", CAUGHT), ("tnr", CLEARED)))
-    ]
-    radial = {
-        "range": [0, 1.03],
-        "tickvals": [0.25, 0.5, 0.75, 1],
-        "ticktext": ["", "50%", "", "100%"],
-        "gridcolor": GRID,
-    }
-    polar = {
-        "radialaxis": (
-            radial
-            | {
-                "showline": False,
-                "ticks": "",
-                "angle": 165,
-                "tickangle": 165,
-                "tickfont": {"size": 11, "color": MUTED},
-            }
-        ),
-        "angularaxis": {
-            "type": "category",
-            "direction": "clockwise",
-            "gridcolor": GRID,
-            "linecolor": GRID,
-            "ticks": "",
-        },
-    }
-    legend = {"y": -0.1, "yanchor": "top", "x": 0.5, "xanchor": "center"}
-    margin = {"l": 56, "r": 56, "t": 26, "b": 10}
-    return figure(
-        traces,
-        height=330,
-        polar=polar,
-        legend=legend,
-        margin=margin,
-        clickmode="event+select",
-        dragmode="zoom",
-    )
+LINE_DASHES = {"Lower line": "dash", "Upper line": "solid"}
+RISK_MODEL = "Risk model, at every cut-off"
 
 
 def candidate_points(table: pd.DataFrame) -> pd.DataFrame:
@@ -96,9 +19,17 @@ def candidate_points(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def trade_off(
-    points: pd.DataFrame, choice: Choice, lower: float, upper: float, picked: str | None = None
+    points: pd.DataFrame,
+    choice: Choice,
+    lower: float,
+    upper: float,
+    picked: str | None = None,
+    curve: pd.DataFrame | None = None,
 ) -> go.Figure:
-    """Points have a `name`, `label`, `group`, `tpr` and `tnr`. The shaded corner is past both lines."""
+    """Points have a `name`, `label`, `group`, `tpr` and `tnr`. The shaded corner is past both lines.
+
+    `curve` is the risk model's `tpr` and `tnr` at each cut-off, in the same patients.
+    """
     traces = [
         go.Scatter(
             x=rows["tnr"],
@@ -113,13 +44,20 @@ def trade_off(
         )
         for i, (group, rows) in enumerate(points.groupby("group", sort=False))
     ]
+    if curve is not None:
+        # It takes no hover, so that a click near it still finds a candidate.
+        style = {"mode": "lines", "line": {"color": INK, "width": 2.5}, "hoverinfo": "skip"}
+        traces.insert(
+            0, go.Scatter(x=curve["tnr"], y=curve["tpr"], name=RISK_MODEL, legendrank=2000, **style)
+        )
     top = max(lower, upper)
     corner = f"M{lower},1 L{lower},{top} L{top},{top} L{top},{lower} L1,{lower} L1,1 Z"
     shapes: list[dict[str, object]] = [
         {"type": "path", "path": corner, "fillcolor": tint(GREEN, 0.12), "line_width": 0, "layer": "below"}
     ]
     notes = []
-    for level, dash, word, side in ((lower, "dash", "Lower", "top"), (upper, "solid", "Upper", "bottom")):
+    sides = ("top", "bottom") if lower <= upper else ("bottom", "top")
+    for (name, dash), level, side in zip(LINE_DASHES.items(), (lower, upper), sides, strict=True):
         line = {"type": "line", "line": {"color": MUTED, "width": 1.2, "dash": dash}, "layer": "below"}
         shapes += [
             line | {"x0": 0, "x1": 1, "y0": level, "y1": level},
@@ -129,7 +67,7 @@ def trade_off(
             {
                 "x": 0.005,
                 "y": level,
-                "text": f"{word} line {level:.0%}",
+                "text": f"{name} {level:.0%}",
                 "showarrow": False,
                 "xanchor": "left",
                 "yanchor": side,
@@ -166,7 +104,7 @@ def trade_off(
         traces,
         CLEARED,
         CAUGHT,
-        520,
+        560,
         xaxis=axis,
         yaxis=axis,
         shapes=shapes,

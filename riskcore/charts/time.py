@@ -1,18 +1,29 @@
 """Risk over time: what was observed, and how well it is predicted at each horizon."""
 
+from textwrap import shorten
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from riskcore.charts.theme import BLUE, GREY, MUTED, ORANGE, band, figure, series
+from riskcore.charts.theme import BLUE, GREY, MUTED, ORANGE, band, figure, safe, series, tint
 
 MODELS = {"risk": "Ensemble", "baseline": "EN-ALR", "xgboost": "XGBoost"}
 METRICS = {"auc": "AUC", "ap": "Average precision (AP)", "scaled_brier": "Scaled Brier"}
+SETTINGS = {
+    "alpha": "Share of lasso (alpha)",
+    "penalty": "Strength of the penalty (lambda)",
+    "depth": "Depth",
+    "eta": "Learning rate (eta)",
+    "rounds": "Rounds",
+}
+CURVES = {"event": "The event", "competing": "A competing event"}
+OBSERVED = "Observed risk (cumulative incidence)"
 
 
 def incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
     """For the `incidence` table, with the numbers at risk under the time axis."""
-    curves = {"event": "The event"} | ({"competing": "A competing event"} if table["competing"].any() else {})
+    curves = {name: title for name, title in CURVES.items() if name == "event" or table[name].any()}
     traces = [
         go.Scatter(
             x=table["time"],
@@ -32,12 +43,81 @@ def incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
     return figure(
         traces,
         f"{axis}, and patients at risk",
-        "Observed risk (cumulative incidence)",
+        OBSERVED,
         440,
         xaxis={"tickvals": ticks["time"], "ticktext": labels, "tickangle": 0},
         yaxis={"tickformat": ".0%", "rangemode": "tozero"},
         hovermode="x",
         showlegend=True,
+        margin={"r": 30},
+    )
+
+
+def group_incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
+    """For a table of `studies.group_incidence`: a curve and a band a group, over its numbers at risk."""
+    groups = list(table.groupby("group", sort=False))
+    bands, curves, counts, names = [], [], [], []
+    for i, (group, rows) in enumerate(groups):
+        line, known, ticks = series(i)["line"], rows.dropna(subset="risk"), rows[rows["tick"]]
+        shared = {"name": safe(group), "legendgroup": str(i)}
+        bands.append(
+            band(known["time"], known["low"], known["high"]).update(
+                fillcolor=tint(line["color"], 0.13), showlegend=False, **shared
+            )
+        )
+        curves.append(
+            go.Scatter(
+                x=known["time"],
+                y=known["risk"],
+                mode="lines",
+                line=line,
+                customdata=known[["low", "high"]],
+                hovertemplate="By %{x:g}: %{y:.1%} (%{customdata[0]:.1%} to %{customdata[1]:.1%})",
+                **shared,
+            )
+        )
+        counts.append(
+            go.Scatter(
+                x=ticks["time"],
+                y=[i + 1] * len(ticks),
+                xaxis="x2",
+                yaxis="y2",
+                mode="text",
+                text=["–" if np.isnan(count) else f"{count:,.0f}" for count in ticks["at_risk"]],
+                cliponaxis=False,
+                hoverinfo="skip",
+                showlegend=False,
+                **shared,
+            )
+        )
+        short = safe(shorten(group, 24, placeholder="…") if " " in group[:20] else group[:24])
+        names.append(f'{short} <span style="color:{line["color"]}">■</span> ')
+    below, last = 24 * (len(groups) + 1), table["time"].max()
+    height = 470 + below
+    at_risk = {
+        "domain": [0, below / (height - 60)],
+        "range": [len(groups) + 0.5, -0.5],
+        "tickvals": list(range(len(groups) + 1)),
+        "ticktext": ["<b>Patients at risk</b> ", *names],
+        "showgrid": False,
+        "zeroline": False,
+        "automargin": True,
+        "fixedrange": True,
+        "anchor": "x2",
+    }
+    risks = {"domain": [(below + 58) / (height - 60), 1], "tickformat": ".0%", "rangemode": "tozero"}
+    times = {"tickvals": table.loc[table["tick"], "time"].unique(), "range": [-0.04 * last, 1.02 * last]}
+    return figure(
+        [*bands, *curves, *counts],
+        axis,
+        "Observed risk",
+        height,
+        xaxis=times,
+        yaxis=risks,
+        xaxis2={"matches": "x", "anchor": "y2", "visible": False, "range": times["range"]},
+        yaxis2=at_risk,
+        showlegend=True,
+        legend={"traceorder": "normal"},
         margin={"r": 30},
     )
 
@@ -125,9 +205,9 @@ def search_chart(table: pd.DataFrame) -> go.Figure:
     if linear:
         return figure(
             [trace],
-            "Strength of the penalty (lambda)",
-            "Share of lasso (alpha)",
+            SETTINGS[x],
+            SETTINGS[y],
             320,
             xaxis={"type": "log", "dtick": 1},
         )
-    return figure([trace], "Rounds", "Learning rate (eta)", 320)
+    return figure([trace], SETTINGS[x], SETTINGS[y], 320)

@@ -19,6 +19,7 @@ from riskcore.metrics.censoring import (
     censoring_weights,
     cumulative_incidence,
     horizon_labels,
+    incidence_influence,
 )
 from riskcore.metrics.curves import precision_recall_curve, risk_histogram, roc_curve
 from riskcore.metrics.decisions import confusion, decision_curve, net_benefit
@@ -52,6 +53,7 @@ __all__ = [
     "decision_curve",
     "delong_interval",
     "horizon_labels",
+    "incidence_influence",
     "logit",
     "net_benefit",
     "observed_expected",

@@ -1,4 +1,6 @@
-"""From follow-up times to a label and a weight at one horizon.
+"""Inverse probability of censoring weights (IPCW), and the Aalen-Johansen estimate of a risk over time.
+
+The weights turn follow-up times into a label and a weight at one horizon.
 
 `status` is 0 for censored, 1 for the event and 2 for a competing event. At a tie, events precede
 censorings. Times are compared exactly, so round any that come from a subtraction. Everything here assumes
@@ -90,3 +92,26 @@ def cumulative_incidence(
             "at_risk": at_risk,
         }
     )
+
+
+def incidence_influence(
+    time: ArrayLike, status: ArrayLike, horizon: float, sampling: ArrayLike | None = None
+) -> tuple[float, np.ndarray]:
+    """The Aalen-Johansen risk of the event by the horizon, and its infinitesimal jackknife.
+
+    That is how far each patient moves the risk: its derivative by her sampling weight, times that weight.
+    The squares sum to the risk's variance, which is Greenwood's where nothing competes and weights are equal.
+    """
+    time = np.asarray(time, dtype=float)
+    weight = weights_or_ones(sampling, len(time))
+    status = np.where(time <= horizon, status, CENSORED)
+    event, ended = status == EVENT, status != CENSORED
+    slot = np.unique(np.minimum(time, horizon), return_inverse=True)[1]
+    exposed = np.bincount(slot, weight)[::-1].cumsum()[::-1]
+    hazard, any_hazard = (np.bincount(slot, weight * each) / exposed for each in (event, ended))
+    free = np.concatenate([[1.0], np.cumprod(1 - any_hazard)[:-1]])
+    risk = np.cumsum(free * hazard)
+    # An event adds to the risk at once, and either kind of exit takes from the risk that is still to come.
+    gain, loss = free / exposed, np.nan_to_num(ratio(risk[-1] - risk, exposed * (1 - any_hazard)))
+    expected = np.cumsum(gain * hazard - loss * any_hazard)
+    return float(risk[-1]), weight * (event * gain[slot] - ended * loss[slot] - expected[slot])

@@ -1,11 +1,24 @@
 """The paper's table: every candidate's rates in both halves, with ranks."""
 
+import numpy as np
 import pandas as pd
 
+from riskcore.metrics import choose
 from riskcore.studies import words
 from riskcore.studies.study import Study
 
 FIGURES = {"tpr": "TPR", "tnr": "TNR", "auc": "AUC"}
+HERO, FINALIST, NEAREST, FAILED = "Hero", "Finalist", "Nearest", "Failed"
+
+
+def with_standing(table: pd.DataFrame, lower: float, upper: float) -> pd.DataFrame:
+    """One half of the candidates, each with its `standing` at these lines, which for most is empty."""
+    standing = np.where(table["auc"].isna(), FAILED, "").astype(object)
+    if table["auc"].notna().any():
+        choice = choose(table["tpr"], table["tnr"], table["auc"], lower, upper)
+        standing[choice.finalists] = FINALIST
+        standing[choice.winner] = NEAREST if choice.hero is None else HERO
+    return table.assign(standing=standing)
 
 
 def ranking(study: Study) -> pd.DataFrame:

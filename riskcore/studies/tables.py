@@ -8,6 +8,7 @@ import pandas as pd
 from riskcore.cohort import Column
 from riskcore.metrics import auc, confusion, cumulative_incidence, performance, risk_groups
 from riskcore.risk.cautions import shown
+from riskcore.studies.group_incidence import by_risk_group, round_ticks
 from riskcore.studies.outcomes import Outcomes
 from riskcore.studies.splits import VALIDATION
 from riskcore.studies.study import Half, Patients
@@ -83,9 +84,13 @@ def candidate_rows(
 def risk_tables(
     patients: Patients, models: Sequence[str], horizons: Sequence[float | None]
 ) -> dict[str, pd.DataFrame]:
-    """Each model's `performance`, and the risk model's `cutoffs` and `risk_groups`, by horizon and half."""
+    """Each model's `performance`, and the risk model's `cutoffs` and `risk_groups`, by horizon and half.
+
+    Over time there is also `incidence_by_risk`: the observed risk in each fixed group of held-out risk.
+    """
     figures, cutoffs, groups = [], [], []
-    for half in halves_of(patients.rows["fold"].to_numpy()):
+    halves = list(halves_of(patients.rows["fold"].to_numpy()))
+    for half in halves:
         for horizon in horizons:
             key = {"horizon": np.nan if horizon is None else horizon, "half": half}
             risk = patients.scored("risk", horizon, half)
@@ -100,11 +105,14 @@ def risk_tables(
                     | key
                     | performance(risk.label, score, risk.weight, risk.outcomes.sampling)
                 )
-    return {
+    found = {
         "performance": pd.DataFrame(figures),
         "cutoffs": pd.concat(cutoffs, ignore_index=True),
         "risk_groups": pd.concat(groups, ignore_index=True),
     }
+    if times := [horizon for horizon in horizons if horizon is not None]:
+        found["incidence_by_risk"] = by_risk_group(patients, halves[-1], times)
+    return found
 
 
 def incidence_table(outcomes: Outcomes, horizons: Sequence[float]) -> pd.DataFrame:
@@ -113,10 +121,7 @@ def incidence_table(outcomes: Outcomes, horizons: Sequence[float]) -> pd.DataFra
     The round times at which a chart gives the number at risk are marked `tick`.
     """
     last = horizons[-1]
-    step = next(
-        step for power in range(-6, 12) for factor in (1, 2, 5) if (step := factor * 10.0**power) >= last / 9
-    )
-    ticks = (np.arange(int(last / step + 1e-9) + 1) * step).round(9)
+    ticks = round_ticks(last)
     grid = np.unique(np.concatenate([np.linspace(0, last, 201)[:-1].round(9), ticks, horizons]))
     table = cumulative_incidence(outcomes.time, outcomes.status, grid, outcomes.sampling)
     table["tick"] = np.isin(grid, ticks)

@@ -1,15 +1,19 @@
-"""The Compare page's views. The threshold lines also serve a risk model's cut-offs."""
+"""The Compare page's views."""
 
-from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from riskcore.charts import compare as charts
+from riskcore.charts.radar import MARKS, key_html
 from riskcore.metrics import Choice
 from riskcore.metrics.selection import LOWER, UPPER
+from riskcore.paths import ASSETS
+from riskcore.reports import results
+from riskcore.reports.exhibit import Exhibit
 from riskcore.studies import words
-from riskcore.studies.ranking import FIGURES, ranking
+from riskcore.studies.ranking import FIGURES, ranking, with_standing
 from riskcore.studies.study import Study
 from riskcore.ui import link, show
 from riskcore.ui.text import md
@@ -25,36 +29,21 @@ SHORTCUTS = (
 )
 
 
-def lines() -> tuple[float, float]:
-    """The lower and the upper line, as in the link."""
-    lower, upper = (
-        st.session_state[link.number(name, 0, 1, at)] for name, at in (("lower", LOWER), ("upper", UPPER))
-    )
-    return lower, upper
-
-
-def line_sliders() -> None:
-    labels = {"lower": "Lower line: both rates must reach", "upper": "Upper line: one of them must reach"}
-    for column, (name, label) in zip(st.columns(2, gap="large"), labels.items(), strict=True):
-        column.slider(label, 0.0, 1.0, step=0.01, format="percent", key=link.key(name))
-
-
 def verdict(study: Study, table: pd.DataFrame, choice: Choice) -> str:
     best, count = table.iloc[choice.winner], int(choice.finalists.sum())
     name, rates = words.candidate(best["name"]), words.rates(best)
     if choice.hero is None:
         opening = f"None of the {len(table)} candidates crosses both lines. The nearest is “{name}”"
     else:
-        opening = (
-            f"{count} of {len(table)} candidates cross{'es' * (count == 1)} both lines. The hero is “{name}”"
-        )
+        cross = "crosses" if count == 1 else "cross"
+        opening = f"{count} of {len(table)} candidates {cross} both lines. The hero is “{name}”"
     sentence = f"{opening}: it {rates}."
     if study.spec.chooses_on == "cv" and len(study.halves) > 1:
         held = ranking(study).loc[best["name"]]
         sentence += (
             f" In validation it catches {held['validation_tpr']:.0%} and clears {held['validation_tnr']:.0%}."
         )
-    return sentence
+    return f"{sentence} {results.who_does_what(study)}"
 
 
 def picked(table: pd.DataFrame, choice: Choice) -> str:
@@ -63,24 +52,38 @@ def picked(table: pd.DataFrame, choice: Choice) -> str:
     return clicked or str(table["name"][choice.winner])
 
 
-def _on_click(chart: str) -> Callable[[], None]:
+def draw(exhibit: Exhibit, **options: Any) -> None:
+    show.chart(exhibit.figure, exhibit.data, exhibit.name.replace("_", "-"), **options)
+
+
+def _draw_clickable(exhibit: Exhibit) -> None:
+    """A click or a tap on a point picks its candidate.
+
+    To Plotly a second click on a point undoes the first. So each click changes the figure's revision, which
+    makes Streamlit draw a chart in which nothing is selected.
+    """
+    clicks = st.session_state.setdefault("clicks", {})
+
     def pick() -> None:
-        for point in st.session_state[f"chart-{chart}"].selection.points:
+        clicks[exhibit.name] = clicks.get(exhibit.name, 0) + 1
+        for point in st.session_state[f"chart-{exhibit.name.replace('_', '-')}"].selection.points:
             if data := point.get("customdata"):
                 link.put("model", data["0"] if isinstance(data, dict) else data[0])
-                st.session_state["just_clicked"] = chart
+                st.session_state["just_clicked"] = exhibit.name
 
-    return pick
+    exhibit.figure.update_layout(selectionrevision=clicks.get(exhibit.name, 0))
+    draw(exhibit, on_select=pick, selection_mode="points")
+
+
+def accept_taps() -> None:
+    st.html(f"<script>{(ASSETS / 'taps.js').read_text()}</script>", unsafe_allow_javascript=True)
 
 
 def trade_off(study: Study, table: pd.DataFrame, choice: Choice, at: tuple[float, float]) -> None:
-    line_sliders()
     left, right = st.columns([3, 2], gap="large")
     name = picked(table, choice)
     with left:
-        figure = charts.trade_off(charts.candidate_points(table), choice, *at, name)
-        data = table.assign(finalist=choice.finalists)
-        show.chart(figure, data, "trade-off", on_select=_on_click("trade-off"), selection_mode="points")
+        _draw_clickable(results.trade_off(study, *at, name))
     with right:
         confusion(study, name)
     if choice.hero is not None:
@@ -98,7 +101,7 @@ def trade_off(study: Study, table: pd.DataFrame, choice: Choice, at: tuple[float
 
 def _titles(study: Study) -> dict[str, str]:
     halves = {"cv": "Training" if len(study.halves) > 1 else "CV", "validation": "Validation"}
-    figures = FIGURES | {"rank": "rank"}
+    figures = FIGURES | {"rank": "Rank"}
     return {"model": "Candidate"} | {
         f"{half}_{name}": f"{halves[half]} {title}"
         for half in study.halves
@@ -136,55 +139,62 @@ def _matrices(study: Study, name: str) -> None:
         show.table(pd.DataFrame(cells, columns=["", "Flagged", "Not flagged"]))
 
 
-def radars(table: pd.DataFrame, clickable: bool = False) -> None:
-    """For one half of the candidates table, which may still be growing."""
+def radars(
+    table: pd.DataFrame, at: tuple[float, float] = (LOWER, UPPER), clickable: bool = False
+) -> DeltaGenerator:
+    """For one half of the candidates table, which may still be growing. Returns their grid, to add to."""
     if table.empty:
-        return
-    found = list(charts.radar_tables(table).items())
-    for start in range(0, len(found), 3):
-        for i, (column, (title, rows)) in enumerate(
-            zip(st.columns(3), found[start : start + 3], strict=False), start
-        ):
-            with column:
-                st.markdown(f"**{title}**", text_alignment="center")
-                options = (
-                    {"on_select": _on_click(f"radar-{i + 1}"), "selection_mode": "points"}
-                    if clickable
-                    else {}
-                )
-                show.chart(
-                    charts.radar(rows),
-                    rows.drop(columns="spoke") if clickable else None,
-                    f"radar-{i + 1}",
-                    **options,
-                )
+        return st.container()
+    table = with_standing(table, *at)
+    st.html(ASSETS / "radars.css")
+    with st.container():
+        st.html(key_html(table["standing"], *at))
+        grid = st.container(key="radars")
+        with grid:
+            for exhibit in results.radars(table, *at):
+                title = {"text": f"<b>{exhibit.title}</b>", "x": 0.5, "y": 1, "yanchor": "top", "pad_t": 10}
+                exhibit.figure.update_layout(title=title)
+                if clickable:
+                    _draw_clickable(exhibit)
+                else:
+                    show.chart(exhibit.figure, None, exhibit.name)
+    return grid
 
 
-def ranks(study: Study) -> None:
-    table, titles = ranking(study), _titles(study)
-    if (table["failure"] != "").any():
-        titles["failure"] = "Why it failed"
+def ranks(study: Study, at: tuple[float, float]) -> None:
+    """By rank, under the hero or the nearest."""
+    (table, choice), titles = study.contest(*at), _titles(study)
+    winner = table["name"][choice.winner]
+    ranked = ranking(study).sort_index(key=lambda names: names != winner, kind="stable")
+    key = f"ranks-{winner}"  # a tick is kept by position, so it must go when the rows move
+    standing = with_standing(table, *at).set_index("name")["standing"][ranked.index]
 
     def pick() -> None:
-        for row in st.session_state["ranks"].selection.rows:
-            link.put("model", table.index[row])
+        for row in st.session_state[key].selection.rows:
+            link.put("model", ranked.index[row])
 
-    formats = {
-        name: st.column_config.NumberColumn(title, format="%d" if name.endswith("rank") else "%.2f")
-        for name, title in titles.items()
-        if name not in ("model", "failure")
-    }
+    def tinted(row: pd.Series) -> list[str]:
+        mark = MARKS.get(standing.iloc[row.name])
+        return [f"background-color: {mark[2]}" if mark else ""] * len(row)
+
+    # Two rows of headings keep the columns narrow.
+    cells = ranked[list(titles)].reset_index(drop=True)
+    cells.columns = pd.MultiIndex.from_tuples([title.rpartition(" ")[::2] for title in titles.values()])
+    cells.insert(1, ("", "Standing"), [f"{MARKS[s][0]} {s}" if s in MARKS else s for s in standing])
+    styled = cells.style.apply(tinted, axis=1).format(precision=2, na_rep="–")
+    styled.format(precision=0, na_rep="–", subset=[each for each in cells.columns if each[1] == "Rank"])
     st.dataframe(
-        table[list(titles)],
+        styled,
         hide_index=True,
-        height=min(460, 38 + 35 * len(table)),
-        column_config=titles | formats,
-        key="ranks",
+        height=600 if len(cells) > 15 else "content",
+        key=key,
+        column_config={1: st.column_config.Column(width=370 if link.presenting() else 280)},
         on_select=pick,
         selection_mode="single-row",
-        placeholder="failed",
+        placeholder="–",
     )
-    show.download(table.reset_index(), "candidates")
+    titles |= {"standing": "Standing", "failure": "Why it failed"}
+    show.download(ranked.assign(standing=standing)[list(titles)].rename(columns=titles), "candidates")
 
 
 def failures(table: pd.DataFrame) -> None:

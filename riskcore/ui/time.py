@@ -6,10 +6,19 @@ import streamlit as st
 from riskcore.charts import time as charts
 from riskcore.charts.compare import trade_off
 from riskcore.metrics import choose
-from riskcore.studies import words
+from riskcore.reports import results
+from riskcore.reports.downloads import HIGH, LOW, named
+from riskcore.reports.exhibit import Exhibit
+from riskcore.studies import group_incidence, overlay, words
 from riskcore.studies.costs import cutoff_table
 from riskcore.studies.study import Study, at_horizon
-from riskcore.ui import compare, show
+from riskcore.studies.study_evidence import centres_of
+from riskcore.studies.subgroups import groups_of
+from riskcore.ui import link, show
+from riskcore.ui.access import View
+from riskcore.ui.compare import draw
+from riskcore.ui.lines import lines, sliders
+from riskcore.ui.text import md
 
 
 def verdict(study: Study) -> str:
@@ -28,26 +37,62 @@ def verdict(study: Study) -> str:
     )
 
 
-def observed(study: Study) -> None:
-    table = study.tables["incidence"]
-    show.chart(charts.incidence_chart(table, words.time_axis(study)), table.drop(columns="tick"), "incidence")
-    others = words.competing(study)
-    competing = f" Competing, so that the event can no longer happen: {', '.join(others)}." * bool(others)
-    show.note(
-        f"The event is {words.event(study)}.{competing} Patients who left early count through censoring"
-        " weights (Aalen-Johansen)."
-    )
+def observed(view: View) -> None:
+    study = view.study
+    _by_group(view)
+    _titled(results.incidence(study))
     show.notices(notice for notice in study.notices if notice.code in ("out_of_reach", "dependent_censoring"))
 
 
-def accuracy(study: Study) -> None:
-    table = pd.concat(study.figures(model) for model in charts.MODELS)
-    intervals = study.tables["intervals"]
-    for column, metric in zip(st.columns(3), charts.METRICS, strict=True):
+def _titled(exhibit: Exhibit) -> None:
+    st.subheader(md(exhibit.title), anchor=False)
+    draw(exhibit)
+    show.note(exhibit.caption)
+
+
+def _by_group(view: View) -> None:
+    study, name = view.study, None
+    if study.patients is not None:
+        names = [column.name for column in overlay.subgroup_columns(study)]
+        name = st.selectbox(
+            "Split the patients by",
+            names,
+            index=None,
+            format_func=study.label,
+            placeholder="Risk group",
+            key=link.choice("split", names, None),
+            width=420,
+        )
+    if name is not None:
+        _titled(results.incidence_by_column(study, _grouped(view.id, study, name), name))
+    elif "incidence_by_risk" in study.tables:
+        _titled(results.incidence_by_risk(study, study.tables["incidence_by_risk"]))
+    elif study.patients is not None:
+        _titled(results.incidence_by_risk(study, _grouped(view.id, study, None)))
+    if study.patients is None:
+        kind = "other groups" if "incidence_by_risk" in study.tables else "group"
+        show.note(
+            f"Curves by {kind} need the patients’ rows, which a shared view or a study exported without them"
+            " does not have."
+        )
+
+
+# The study's id stands for its patients, who never change. Only an owner's study has any.
+@st.cache_data(max_entries=64, show_spinner="Working out the curves")
+def _grouped(study_id: str, _study: Study, name: str | None) -> pd.DataFrame:
+    patients, horizons = _study.needs_patients(), [each for each in _study.horizons if each is not None]
+    if name is None:
+        return group_incidence.by_risk_group(patients, _study.summary.held_out, horizons)
+    column = next(each for each in _study.columns if each.name == name)
+    grouping = centres_of if name == _study.spec.centre else groups_of
+    return group_incidence.by_category(patients, grouping(patients.table[name], column), horizons)
+
+
+def accuracy(view: View) -> None:
+    study = view.study
+    for column, exhibit in zip(st.columns(3), results.accuracy(study), strict=True):
         with column:
-            interval = intervals[(intervals["model"] == "risk") & (intervals["figure"] == metric)]
-            figure = charts.metric_chart(table, metric, words.time_axis(study), interval)
-            show.chart(figure, table[["model", "horizon", metric]], metric)
+            draw(exhibit)
     show.note(
         "The band is the ensemble's 95% bootstrap interval. "
         f"Higher is better in all three. Measured on {study.summary.held_out_words}. AUC is how often a case"
@@ -57,40 +102,36 @@ def accuracy(study: Study) -> None:
     )
 
 
-def groups(study: Study) -> None:
-    horizon = show.horizon_picker(study)
-    table = at_horizon(study.tables["risk_groups"], horizon)
-    table = table[table["half"] == study.summary.held_out]
+def groups(view: View) -> None:
+    exhibit = results.risk_groups(view.study, show.horizon_picker(view.study))
     left, right = st.columns([3, 2], gap="large")
     with left:
-        show.chart(charts.groups_chart(table), table, "risk-groups")
+        draw(exhibit)
     with right:
+        table = exhibit.data
+        ends = table[["Observed", LOW, HIGH]].to_numpy()
         cells = {
-            "Group": range(1, len(table) + 1),
-            "Patients": table["patients"].map("{:,}".format),
-            "Predicted": table["predicted"].map("{:.1%}".format),
-            "Observed": [
-                f"{row.observed:.1%} ({row.low:.1%} to {row.high:.1%})" for row in table.itertuples()
-            ],
+            "Group": table["Group"],
+            "Patients": table["Patients"].map("{:,}".format),
+            "Predicted": table["Predicted"].map("{:.1%}".format),
+            "Observed": ["{:.1%} ({:.1%} to {:.1%})".format(*row) for row in ends],
         }
         show.table(pd.DataFrame(cells))
-        show.note(
-            f"The risk of {words.outcome(study, horizon)}, in groups of equal size by held-out risk. 95%"
-            f" intervals: {table['method'].iloc[0]}."
-        )
+        show.note(exhibit.caption)
 
 
-def threshold_lines(study: Study) -> None:
+def threshold_lines(view: View) -> None:
     """The paper's rule, with the risk model's cut-offs in place of candidates."""
+    study = view.study
     horizon, half = show.horizon_picker(study), study.spec.chooses_on
     table = cutoff_table(study, horizon, half)
     table = table[
         ((table["cutoff"] * 100).round(6) % 1 == 0) & table["cutoff"].between(0.005, 0.995)
     ].reset_index(drop=True)
     table = table.assign(name=table["cutoff"].map("{:.0%}".format), group="A cut-off, in steps of 1%")
-    lower, upper = compare.lines()
+    lower, upper = lines()
     choice = choose(table["tpr"], table["tnr"], table["tnr"], lower, upper)
-    compare.line_sliders()
+    sliders()
     best = table.iloc[choice.winner]
     opening = (
         "No cut-off crosses both lines. The nearest"
@@ -99,16 +140,17 @@ def threshold_lines(study: Study) -> None:
     )
     st.markdown(f"{opening} is **{best['name']}**: it {words.rates(best)}.")
     figure = trade_off(table.assign(label="Flag at " + table["name"]), choice, lower, upper)
-    show.chart(figure, table[["cutoff", "tpr", "tnr"]], "trade-off")
+    show.chart(figure, named(table[["cutoff", "tpr", "tnr"]]), "trade-off")
     show.note(f"A case is {words.outcome(study, horizon)}. Rates are from {words.half(study, half)}.")
 
 
-def search(study: Study) -> None:
+def search(view: View) -> None:
+    study = view.study
     horizon, table = show.horizon_picker(study), study.tables["search"]
     assert horizon is not None
     tuned = min(table["horizon"].unique(), key=lambda each: abs(each - horizon))
     table = at_horizon(table, tuned)
-    borrowed = f" They were tuned at {words.horizon(study, tuned)}." * bool(tuned != horizon)
+    borrowed = f" They were tuned at {words.horizon(study, tuned)}." if tuned != horizon else ""
     st.markdown(
         f"The ensemble is **{table['linear_share'].iloc[0]:.0%} EN-ALR** and the rest XGBoost, each with its"
         f" starred settings.{borrowed}"
@@ -121,7 +163,8 @@ def search(study: Study) -> None:
         rows = table[table["model"] == model].sort_values(["winner", "rank"], ascending=False)
         with column:
             st.subheader(title, anchor=False)
-            show.chart(charts.search_chart(rows), rows.dropna(axis=1, how="all"), f"search-{model}")
+            data = named(rows.dropna(axis=1, how="all"), study, rank="Score", **charts.SETTINGS)
+            show.chart(charts.search_chart(rows), data, f"search-{model}")
             figures = rows[["auc", "ap", "scaled_brier", "rank"]].map("{:.3f}".format)
             cells = rows[list(settings)].map("{:.3g}".format).join(figures)
             show.table(

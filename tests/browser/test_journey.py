@@ -42,7 +42,7 @@ def test_upload_run_argue_consult_and_share(browser, home, tmp_path):
         settled(page).get_by_role("slider").first.press("End")
         expect(answer).to_contain_text("None of the 78 candidates crosses both lines. The nearest is")
         page.get_by_role("radio", name="Radar charts").click()
-        expect(page.locator(".polarlayer")).to_have_count(6)
+        expect(page.locator(".polarlayer")).to_have_count(7)
         box = settled(page).locator(".polarlayer .point").nth(1).bounding_box()
         page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
         expect(page.get_by_role("dialog")).to_contain_text("false alarms")
@@ -69,7 +69,7 @@ def test_upload_run_argue_consult_and_share(browser, home, tmp_path):
         other = new_page(browser)
         other.goto(link)
         expect(other.locator(".answer")).to_have_text(sentence)
-        expect(other.locator(".polarlayer")).to_have_count(6)
+        expect(other.locator(".polarlayer")).to_have_count(7)
         other.goto(f"{address}/compare?study=0123456789ab")
         expect(other.get_by_text("There is no such study")).to_be_visible()
 

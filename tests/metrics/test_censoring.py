@@ -45,3 +45,26 @@ def test_incidence_is_unknown_beyond_the_follow_up():
     assert curve["event"].tolist() == pytest.approx([0, 0.25, 0.25, np.nan], nan_ok=True)
     assert curve["at_risk"].tolist() == [4, 3, 1, 0]
     assert metrics.cumulative_incidence([1, 2], [1, 2], [5])["event"][0] == 0.5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_influence_is_the_derivative_of_the_risk_by_each_weight(follow_up, seed):
+    time, status, sampling = follow_up(40, seed)
+
+    def risk(weight):
+        return metrics.cumulative_incidence(time, status, 7.5, weight)["event"][0]
+
+    found, influence = metrics.incidence_influence(time, status, 7.5, sampling)
+    assert found == pytest.approx(risk(sampling))
+    nudged = [(risk(sampling * (1 + 1e-6 * one)) - found) / 1e-6 for one in np.eye(40)]
+    assert influence == pytest.approx(nudged, abs=1e-6)
+
+
+def test_the_variance_is_greenwoods_in_freireichs_trial():
+    # The 6-MP arm, whose survival and standard error at 13 weeks are 0.690 and 0.107.
+    relapses, losses = [6, 6, 6, 7, 10, 13, 16, 22, 23], [6, 9, 10, 11, 17, 19, 20, 25, 32, 32, 34, 35]
+    risk, influence = metrics.incidence_influence(relapses + losses, [1] * 9 + [0] * 12, 13)
+    free = 18 / 21 * 16 / 17 * 14 / 15 * 11 / 12
+    greenwood = free**2 * (3 / (21 * 18) + 1 / (17 * 16) + 1 / (15 * 14) + 1 / (12 * 11))
+    assert (1 - risk, influence @ influence) == pytest.approx((free, greenwood))
+    assert (1 - risk, np.linalg.norm(influence)) == pytest.approx((0.690, 0.107), abs=5e-4)

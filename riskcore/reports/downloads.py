@@ -1,0 +1,56 @@
+"""A chart's table in the chart's own words, to download."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from riskcore.charts.compare import CAUGHT, CLEARED
+from riskcore.charts.time import METRICS, MODELS
+from riskcore.studies import words
+from riskcore.studies.study import Study
+
+LOW, HIGH = "95% interval, low", "95% interval, high"
+_HEADINGS = METRICS | {
+    "name": "Candidate",
+    "learner": "Classifier",
+    "half": "Measured on",
+    "tpr": CAUGHT,
+    "tnr": CLEARED,
+    "tp": "Caught",
+    "fn": "Missed",
+    "fp": "False alarms",
+    "tn": "Cleared",
+    "cutoff": "Cut-off",
+    "low": LOW,
+    "high": HIGH,
+    "at_risk": "Patients at risk",
+    "impurity": "Share of impurity decrease",
+    "permutation": "AUC lost when shuffled",
+    "permutation_sd": "AUC lost when shuffled, SD",
+    "gain": "Information gain (bits)",
+}
+
+
+def named(table: pd.DataFrame, study: Study | None = None, **headings: str) -> pd.DataFrame:
+    """With the names that charts show in place of inner ones, both in the headings and in the cells.
+
+    The study names the predictors and the time axis. `headings` name further columns, or overrule.
+    """
+    cells: dict[str, Callable[[Any], str]] = {
+        "name": words.candidate,
+        "learner": words.LEARNERS.__getitem__,
+        "model": (MODELS | {"enalr": MODELS["baseline"]}).__getitem__,
+        "half": lambda half: words.HALVES.get(half, half.capitalize()),
+    }
+    if study:
+        cells["predictor"] = study.label
+        if study.spec.follow_up:
+            headings = dict.fromkeys(("time", "horizon"), words.time_axis(study)) | headings
+    worded = {
+        name: table[name].map(word, na_action="ignore") for name, word in cells.items() if name in table
+    }
+    headings = _HEADINGS | headings
+    return table.assign(**worded).rename(
+        columns=lambda name: headings.get(name, name.replace("_", " ").capitalize())
+    )

@@ -1,0 +1,58 @@
+"""Compare and Risk over time."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from riskcore import save_study
+from riskcore.reports.study import study_report
+from riskcore.store import Record
+from riskcore.studies import words
+
+
+def series(app, chart=0):
+    return {trace.get("name") for trace in json.loads(app.get("plotly_chart")[chart].proto.spec)["data"]}
+
+
+def notes(app):
+    return " ".join(each.value for each in app.caption)
+
+
+def test_compare_says_which_model_scores_patients_and_draws_it(visit, yes_no_study):
+    app = visit("compare", study=save_study(yes_no_study.without_patients()))
+    assert any("Candidates only rank and flag: the risk model" in each.proto.body for each in app.get("html"))
+    assert "Risk model, at every cut-off" in series(app)
+
+
+def test_the_rings_follow_the_lines_under_one_key(visit, yes_no_study):
+    app = visit("compare", study=save_study(yes_no_study), exhibit="radars")
+    app.slider[0].set_value(0.4).run()
+    assert [{"Lower line 40%", "Upper line 70%"} <= series(app, i) for i in range(3)] == [True] * 3
+    assert sum('class="radar-key"' in each.proto.body for each in app.get("html")) == 1
+
+
+def test_the_table_of_ranks_marks_the_finalists_under_the_hero(visit, yes_no_study):
+    app = visit("compare", study=save_study(yes_no_study), exhibit="table", lower="0.3", upper="0.5")
+    cells, table = app.dataframe[0].value, yes_no_study.contest()[0]
+    rates = table[["tpr", "tnr"]]
+    crossing = table[(rates.min(axis=1) >= 0.3) & (rates.max(axis=1) >= 0.5)].sort_values(["tpr", "auc"])
+    *finalists, hero = crossing["name"].map(words.candidate)
+    assert cells.iloc[0, :2].tolist() == [hero, "★ Hero"]
+    assert set(cells[cells.iloc[:, 1] == "✓ Finalist"].iloc[:, 0]) == set(finalists) != set()
+
+
+@pytest.mark.parametrize("stored", [True, False])
+def test_curves_by_risk_group_or_by_a_column(visit, time_study, stored):
+    tables = {
+        name: table for name, table in time_study.tables.items() if stored or name != "incidence_by_risk"
+    }
+    study = replace(time_study, tables=tables)
+    app = visit("risk_over_time", study=save_study(study))
+    assert series(app) == set(time_study.tables["incidence_by_risk"]["group"])
+    assert series(app.selectbox[0].set_value("grade").run()) == {"low", "high"}
+
+    app = visit("risk_over_time", study=save_study(study.without_patients()), split="grade")
+    assert ("50% or more" in series(app)) == stored
+    assert "need the patients’ rows" in notes(app)
+    assert ('id="incidence_by_group"' in study_report(study, Record(name="A study"))) == stored
