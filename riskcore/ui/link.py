@@ -87,7 +87,8 @@ def choice(name: str, options: Sequence[T], default: T) -> str:
 
 def choices(name: str, options: Sequence[str]) -> str:
     """For a multiselect, whose options must hold no comma."""
-    return _bind(name, [], lambda text: [each for each in text.split(",") if each in options])
+    none: list[str] = []
+    return _bind(name, none, lambda text: [each for each in text.split(",") if each in options])
 
 
 def number(name: str, low: float, high: float, default: float) -> str:
