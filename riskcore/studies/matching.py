@@ -129,8 +129,10 @@ def _own_levels(texts: pd.Series, column: Column, labels: dict[str, str]) -> tup
 def require_targets(study: Study, matched: Matched) -> None:
     columns = {column.name: column for column in study.columns}
     for name in (each for each in _targets(study.spec) if each in matched.absent):
-        sources = f", nor all that it is made from ({quoted(roots(name, columns))})" * bool(
-            columns[name].sources
+        sources = (
+            f", nor all that it is made from ({quoted(roots(name, columns))})"
+            if columns[name].sources
+            else ""
         )
         raise RiskcoreError(
             f'The file has no column "{name}"{sources}, so what happened to its patients is not known. It has'
@@ -152,7 +154,7 @@ def settle_values(study: Study, cohort: Cohort, spec: Spec, matching: Matching) 
     meant = as_in_study(study, cohort)
     told = matching.event is not None and (bool(matching.censored) or not spec.follow_up)
     if not told and (strange := [value for value, own in meant.items() if own is None]):
-        ask = "which is the event" + " and which mean censored" * bool(spec.follow_up)
+        ask = "which is the event and which mean censored" if spec.follow_up else "which is the event"
         raise RiskcoreError(
             f'The outcome "{spec.outcome}" has {quoted(strange)} in this file, where the study had'
             f" {quoted(study.summary.outcome_values)}. Say {ask}."

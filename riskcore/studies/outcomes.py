@@ -8,6 +8,7 @@ import pandas as pd
 
 from riskcore.cohort import Cohort, as_text, match_level
 from riskcore.errors import RiskcoreError
+from riskcore.formats import count
 from riskcore.metrics import censoring_reweigher, horizon_labels
 from riskcore.notices.wording import commas
 from riskcore.spec import FollowUp, Spec
@@ -92,7 +93,7 @@ def horizons_of(spec: Spec) -> tuple[float | None, ...]:
 
 def rows_named(chosen: pd.Series) -> str:
     rows = chosen.index[chosen.to_numpy(bool)]
-    return f"row{'s' * (len(rows) > 1)} {commas(rows)}"
+    return f"{'rows' if len(rows) > 1 else 'row'} {commas(rows)}"
 
 
 def outcome_counts(cohort: Cohort, outcome: str) -> pd.Series:
@@ -236,7 +237,7 @@ def check_horizons(
         )
         raise RiskcoreError(
             f"The horizon {horizons[0]:g} cannot be used: the {who} have"
-            f" {f'only {events}' if events else 'no'} event{'s' * (events != 1)} by then, and it takes at"
+            f" {'only ' + count(events, 'event') if events else 'no events'} by then, and it takes at"
             f" least {fewest_events}. {remedy}"
         )
 

@@ -95,7 +95,7 @@ class Visit:
         )
 
     def _group_words(self, names: tuple[str, ...], values: Plan) -> str:
-        others = f", with {count(len(names) - 1, 'linked input')}" * (len(names) > 1)
+        others = f", with {count(len(names) - 1, 'linked input')}" if len(names) > 1 else ""
         return self.value_words(names[0], values[names[0]]) + others
 
     def value_words(self, name: str, value: Value | None) -> str:
@@ -178,7 +178,7 @@ class Visit:
 
     def sentence(self, assessment: Assessment) -> str:
         low, high = self.span(assessment)
-        who = "patients like this one" + ", event-free so far," * bool(self.now)
+        who = "patients like this one, event-free so far," if self.now else "patients like this one"
         rest = words.span_in_100(1 - high, 1 - low).removesuffix(" in 100")
         sentence = f"{words.span_in_100(low, high)} {who} will have {self.outcome}, and {rest} will not."
         return f"{sentence[0].upper()}{sentence[1:]} {words.who_will_not(self.study)}".strip()
@@ -188,10 +188,11 @@ class Visit:
         low, high = self.span(self.assessment)
         cut = 1 / (1 + ratio)
         name = f"the {'saved' if agreed else 'provisional'} cut-off of {words.cutoff(ratio)}"
-        name += ", going by the risk that remains" * bool(self.now)
+        if self.now:
+            name += ", going by the risk that remains"
         if low < cut <= high:
             return f"Could be on either side of {name}"
-        near = "Just " * (words.per_100(low) == words.per_100(cut))
+        near = "Just " if words.per_100(low) == words.per_100(cut) else ""
         return f"{near}{'over' if low >= cut else 'under'} {name}".capitalize()
 
     def certainty_words(self) -> str | None:
@@ -215,7 +216,7 @@ class Visit:
         wanted = (root for name in self.assessment.worth_finding for root in roots(name, columns))
         labels = [f"“{columns[name].label}”" for name in dict.fromkeys(wanted) if name not in self.plan]
         names = words.in_a_row(labels[:5])
-        worth = f" Most worth finding out: {names}." * bool(names)
+        worth = f" Most worth finding out: {names}." if names else ""
         return f"The unknown inputs could move this risk a lot, so a span is shown.{worth}"
 
     def difference(self, other: Assessment) -> str:
@@ -225,7 +226,7 @@ class Visit:
         if change == 0:
             return "About the same"
         vague = other.is_vague(self.index) or self.assessment.is_vague(self.index)
-        return f"{'About ' * vague}{abs(change)} {'more' if change > 0 else 'fewer'} in 100"
+        return f"{'About ' if vague else ''}{abs(change)} {'more' if change > 0 else 'fewer'} in 100"
 
 
 def entry_inputs(study: Study) -> tuple[str, ...]:

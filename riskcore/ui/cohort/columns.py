@@ -53,7 +53,8 @@ def _overview_table(cohort: Cohort) -> pd.DataFrame:
         {
             "Column": column.name,
             "Label": column.title,
-            "Kind": ("Unclear" if column.question else _KINDS[column.kind]) + " ⚠" * (column.name in warned),
+            "Kind": ("Unclear" if column.question else _KINDS[column.kind])
+            + (" ⚠" if column.name in warned else ""),
             "Gaps": 100 * values.isna().mean(),
             "Values": _values(column, values.dropna()),
             "Distribution": distribution_table(column, values)["patients"].tolist(),

@@ -103,7 +103,7 @@ def offer(
 
 def _result(cohort: Cohort, name: str) -> str:
     known = cohort.table[name].dropna()
-    gaps = f" ({count(len(cohort.table) - len(known), 'gap')})" * (len(known) < len(cohort.table))
+    gaps = f" ({count(len(cohort.table) - len(known), 'gap')})" if len(known) < len(cohort.table) else ""
     if cohort.column(name).kind == "numeric" and len(known):
         return f"It would run from {shown(float(known.min()))} to {shown(float(known.max()))}{gaps}"
     return f"“{name}” would be yes in {(known == 'yes').sum():,} of {len(cohort.table):,} rows{gaps}"

@@ -65,7 +65,7 @@ def _sentence(stages: Stages) -> str:
         step = f"First answer the {count(waiting, 'warning')} in step 3."
     step = step.replace("the 1 ", "the ")
     return (
-        f"{event.sum():,} of {count(len(event), 'synthetic ' * cohort.synthetic + 'patient')} had"
+        f"{event.sum():,} of {count(len(event), 'synthetic patient' if cohort.synthetic else 'patient')} had"
         f" {outcome.event_words(stages)} {share}. The study will predict that from"
         f" {count(len(prepared.predictors), 'column')}. {step}"
     )

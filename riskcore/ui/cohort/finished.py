@@ -14,13 +14,14 @@ from riskcore.ui.routes import go
 
 def describe(view: access.View) -> None:
     study, summary = view.study, view.study.summary
-    patients = count(summary.patients, "synthetic " * summary.synthetic + "patient")
+    patients = count(summary.patients, "synthetic patient" if summary.synthetic else "patient")
     share = "during follow-up" if study.spec.follow_up else f"({summary.events / summary.patients:.1%})"
+    happened = words.event(study) if study.spec.follow_up else words.outcome(study)
     show.answer(
         f"The {'model was recalibrated to' if summary.recalibrated else 'study analysed'}"
         f" {patients}{f' at {summary.centres:,} centres' if summary.centres else ''}, with"
         f" {count(len(study.model.blueprint.predictors), 'predictor')}. Of them, {summary.events:,} had"
-        f" {words.event(study)} {share}."
+        f" {happened} {share}."
     )
     show.notices(each if view.is_owner else each.without_cells() for each in study.notices)
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -187,7 +187,7 @@ class Stages:
         if len(values) > MOST_VALUES:
             settle_outcome(self.analysed, self.sketch)
         if unsaid := [value for value in values if value not in timing.meanings]:
-            raise Unanswered(f"Say what {quoted(unsaid)} mean{'s' * (len(unsaid) == 1)}.")
+            raise Unanswered(f"Say what {quoted(unsaid)} {'means' if len(unsaid) == 1 else 'mean'}.")
         if not self.meaning("event"):
             raise Unanswered("Say which value is the event.")
         if len(events := self.meaning("event")) > 1:
