@@ -114,3 +114,10 @@ def test_the_flow_and_table_one_count_the_cohort(yes_no_study):
     flow = flow_html(yes_no_study)
     assert f"{400 - summary.held_out_patients} for training" in flow
     assert "<b>3 left out.</b>" in flow
+
+
+def test_both_uploaders_state_the_readers_limit(visit):
+    page = CohortPage(visit)
+    assert page.app.file_uploader[0].proto.max_upload_size_mb == 300
+    page.upload("a.csv", b"age,ill\n50,no\n60,yes\n").view("file")
+    assert page.app.file_uploader[0].proto.max_upload_size_mb == 300

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from riskcore.cohort import EXTENSIONS, Cohort, ReadOptions, as_text, join
+from riskcore.cohort import Cohort, ReadOptions, as_text, join
 from riskcore.jobs import drafts
 from riskcore.jobs.drafts import Draft, Table
 from riskcore.studies.predictors import likely_id
@@ -130,7 +130,7 @@ def _new_join(stages: Stages) -> None:
         table = Table(name=first.name, file=first.file, options=ReadOptions(sheet=sheet))
         _match(stages, table, first.file, partial(drafts.contents, stages.id, first.file), f"{key}/{sheet}")
     elif sheet is not None:
-        file = st.file_uploader("A file with more columns for the same patients", list(EXTENSIONS), key=key)
+        file = show.table_uploader("A file with more columns for the same patients", key=key)
         if file is not None:
             _match(stages, Table(name=file.name), file.file_id, file.getvalue, f"{key}/{file.file_id}")
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from riskcore import store
-from riskcore.cohort import EXTENSIONS, ReadOptions
+from riskcore.cohort import ReadOptions
 from riskcore.errors import RiskcoreError
 from riskcore.jobs import drafts
 from riskcore.ui import access, show
@@ -15,7 +15,7 @@ from riskcore.ui.text import md
 
 def uploader() -> None:
     show.answer("Upload a table with one row for each patient, and a column that says what happened.")
-    file = st.file_uploader("Your cohort", type=list(EXTENSIONS))
+    file = show.table_uploader("Your cohort")
     show.note(
         "CSV, Excel, ODS, SPSS, Stata, SAS, Parquet or a REDCap export, just as it was saved. You will see"
         " how each column was read, and can correct it. The file goes no further than the computer that runs"
