@@ -9,6 +9,8 @@ import tempfile
 import time
 import zipfile
 
+from streamlit.testing.v1 import AppTest
+
 from benchmarks.dashboard import report
 from riskcore import store
 from tests.browser.dashboard import chromium, new_page, serving, settled
@@ -26,10 +28,22 @@ def fill() -> None:
                 archive.extractall(store.root() / secrets.token_hex(6))
 
 
+def script_seconds(runs: int = 5) -> list[float]:
+    """CPU time without a browser, which says something even on a busy machine."""
+    app = AppTest.from_string("from riskcore.ui.shell import run\nrun()", default_timeout=120).run()
+    seconds = []
+    for _ in range(runs):
+        started = time.process_time()
+        app.run()
+        seconds.append(time.process_time() - started)
+    return seconds
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ["RISKCORE_HOME"] = home
         fill()
+        report("The page's script, in CPU time", script_seconds())
         with serving(home) as address, chromium() as browser:
             page, opening, searching = new_page(browser), [], []
             for _ in range(6):
