@@ -27,7 +27,7 @@ _DISC, _WEB = "#F5F8FA", "#D9E1E9"
 _SPOKES = {
     "nb": "Bayes",
     "lr": "Logistic",
-    "ann": "Network",
+    "ann": "Neural",
     "svm": "SVM",
     **{f"knn{k}": f"{k}-NN" for k in (1, 3, 5, 7, 9)},
     "c45": "C4.5",
@@ -86,16 +86,18 @@ def radar(table: pd.DataFrame, lower: float, upper: float) -> go.Figure:
             "ticktext": [_label(row.spoke, row.standing) for row in table.itertuples()],
             "showgrid": False,
             "showline": False,
-            "ticks": "",
+            "ticks": "outside",  # unseen, to keep a label off a point at 100%
+            "ticklen": 4,
+            "tickcolor": "white",
         },
     }
     return figure(
         traces,
-        height=450,
+        height=460,
         polar=polar,
         showlegend=False,
         legend={"yref": "container", "y": 0, "x": 0.5, "xanchor": "center"},
-        margin={"l": 72, "r": 72, "t": 70, "b": 54},
+        margin={"l": 72, "r": 72, "t": 70, "b": 64},
         clickmode="event+select",
         dragmode="zoom",
     )

@@ -58,10 +58,13 @@ def radars(table: pd.DataFrame, lower: float, upper: float) -> list[Exhibit]:
 
 
 def printed_radars(study: Study, lower: float = LOWER, upper: float = UPPER) -> list[Exhibit]:
-    """With the margins that a report's smaller type needs."""
+    """With the margins and the points that suit a report's smaller charts."""
     exhibits = radars(with_standing(study.contest()[0], lower, upper), lower, upper)
     for exhibit in exhibits:
-        exhibit.figure.update_layout(height=380, margin={"l": 58, "r": 58, "t": 30, "b": 30})
+        exhibit.figure.update_layout(height=390, margin={"l": 58, "r": 68, "t": 38, "b": 44})
+        exhibit.figure.update_traces(
+            {"marker_size": 7, "marker_line_width": 1, "line_width": 1.8}, {"mode": "lines+markers"}
+        )
     return exhibits
 
 

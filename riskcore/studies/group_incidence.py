@@ -16,7 +16,7 @@ from riskcore.studies.study import Half, Patients
 from riskcore.studies.subgroups import FEWEST_PATIENTS, NOT_RECORDED
 
 #: The same for every cohort, so that no group is cut to look well apart.
-CUT_POINTS = (0.05, 0.1, 0.2, 0.5)
+CUT_POINTS = (0.05, 0.1, 0.2, 0.5, 0.75)
 MOST_CURVES = 6
 #: Two neighbouring figures of a group differ by no patient, or by at least this many.
 FEWEST_IN_STEP = 3

@@ -188,7 +188,7 @@ def ranks(study: Study, at: tuple[float, float]) -> None:
         hide_index=True,
         height=600 if len(cells) > 15 else "content",
         key=key,
-        column_config={1: st.column_config.Column(width=370 if link.presenting() else 280)},
+        column_config={"Candidate": st.column_config.Column(width=370 if link.presenting() else 280)},
         on_select=pick,
         selection_mode="single-row",
         placeholder="–",

@@ -27,18 +27,19 @@ def test_the_cohorts_curves_and_numbers_at_risk(time_study):
 
 def test_a_risk_groups_curve_band_and_numbers_at_risk(time_study):
     exhibit = results.incidence_by_risk(time_study, time_study.tables["incidence_by_risk"])
-    high = time_study.patients.table[time_study.patients.score("risk", 8) >= 0.5]
-    band, curve, counts = (trace for trace in exhibit.figure.data if trace.name == "50% or more")
+    risk = time_study.patients.score("risk", 8)
+    group = time_study.patients.table[(risk >= 0.2) & (risk < 0.5)]
+    band, curve, counts = (trace for trace in exhibit.figure.data if trace.name == "20% to under 50%")
     assert len(curve.x) > 8
-    assert curve.y == pytest.approx([aalen_johansen(high, until) for until in curve.x])
-    assert counts.text[:3] == tuple(str((high["years"] >= until).sum()) for until in (0, 1, 2))
-    rows = exhibit.data.query("Group == '50% or more'").dropna(subset="Observed risk")
+    assert curve.y == pytest.approx([aalen_johansen(group, until) for until in curve.x])
+    assert counts.text[:3] == tuple(str((group["years"] >= until).sum()) for until in (0, 1, 2))
+    rows = exhibit.data.query("Group == '20% to under 50%'").dropna(subset="Observed risk")
     assert list(band.y) == [*rows[HIGH], *rows[LOW][::-1]]
     assert rows["Observed risk"].between(rows[LOW], rows[HIGH]).all()
 
 
 def test_a_groups_name_stays_text(time_study):
-    table = time_study.tables["incidence_by_risk"].replace({"group": {"50% or more": "<b>x</b>"}})
+    table = time_study.tables["incidence_by_risk"].replace({"group": {"20% to under 50%": "<b>x</b>"}})
     assert "<b>x" not in str(time.group_incidence_chart(table, "Years").to_dict())
 
 

@@ -53,6 +53,6 @@ def test_curves_by_risk_group_or_by_a_column(visit, time_study, stored):
     assert series(app.selectbox[0].set_value("grade").run()) == {"low", "high"}
 
     app = visit("risk_over_time", study=save_study(study.without_patients()), split="grade")
-    assert ("50% or more" in series(app)) == stored
+    assert ("20% to under 50%" in series(app)) == stored
     assert "need the patients’ rows" in notes(app)
     assert ('id="incidence_by_group"' in study_report(study, Record(name="A study"))) == stored
