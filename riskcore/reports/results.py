@@ -17,13 +17,8 @@ from riskcore.studies.study import Study, at_horizon
 from riskcore.studies.verdict import with_interval
 
 LEADING_PREDICTORS = 15
+WHO_DOES_WHAT = "Candidates only rank and flag: the risk model scores patients."
 _CANDIDATE = ["name", "standing", "tpr", "tnr", "auc", "tp", "fn", "fp", "tn"]
-
-
-def who_does_what(study: Study) -> str:
-    table = study.tables["performance"]
-    auc = table.loc[(table["model"] == "risk") & (table["half"] == study.spec.chooses_on), "auc"].iloc[0]
-    return f"Candidates only rank and flag: the risk model (AUC {auc:.2f} here) scores patients."
 
 
 def trade_off(study: Study, lower: float = LOWER, upper: float = UPPER, picked: str | None = None) -> Exhibit:

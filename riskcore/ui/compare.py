@@ -43,7 +43,7 @@ def verdict(study: Study, table: pd.DataFrame, choice: Choice) -> str:
         sentence += (
             f" In validation it catches {held['validation_tpr']:.0%} and clears {held['validation_tnr']:.0%}."
         )
-    return f"{sentence} {results.who_does_what(study)}"
+    return f"{sentence} {results.WHO_DOES_WHAT}"
 
 
 def picked(table: pd.DataFrame, choice: Choice) -> str:
