@@ -80,7 +80,7 @@ def _table(
     groups = {name: inside for name, inside in groups.items() if inside.any()}
     at_risk = _numbers_at_risk([outcomes.time[inside] for inside in groups.values()], ticks)
     tables = [
-        _curve(outcomes[inside], patient[inside], times).assign(
+        _curve(outcomes[inside], patient[inside], times, [*ticks, *horizons]).assign(
             group=name, at_risk=pd.Series(counts, ticks).reindex(times).to_numpy(), tick=np.isin(times, ticks)
         )
         for (name, inside), counts in zip(groups.items(), at_risk, strict=True)
@@ -88,10 +88,12 @@ def _table(
     return pd.concat(tables, ignore_index=True)[["group", "time", "risk", "low", "high", "at_risk", "tick"]]
 
 
-def _curve(outcomes: Outcomes, patient: np.ndarray, times: np.ndarray) -> pd.DataFrame:
+def _curve(outcomes: Outcomes, patient: np.ndarray, times: np.ndarray, quoted: list[float]) -> pd.DataFrame:
+    """Of two times that too few events part, a `quoted` one is kept, or else the later."""
     followed = times[[_people(patient[outcomes.followed(time)]) >= FEWEST_FOLLOWED for time in times]]
+    followed = followed[np.lexsort((-followed, ~np.isin(followed, quoted)))]
     events = np.searchsorted(np.sort(outcomes.time[outcomes.status == EVENT]), followed, "right")
-    shown = followed[_in_safe_steps(events[::-1])[::-1]]
+    shown = np.sort(followed[_in_safe_steps(events)])
     curve = pd.DataFrame(
         [risk_with_band(outcomes, patient, time) for time in shown], shown, ["risk", "low", "high"], float
     )
@@ -121,16 +123,12 @@ def risk_with_band(outcomes: Outcomes, patient: np.ndarray, time: float) -> tupl
     return risk, float(low), float(high)
 
 
-def _too_few(patients: float) -> bool:
-    return 0 < patients < FEWEST_IN_STEP
-
-
 def _in_safe_steps(counts: np.ndarray) -> np.ndarray:
-    """Which of some falling counts can be shown, so that neither one nor a difference is too few."""
-    safe, last = np.zeros(len(counts), dtype=bool), np.inf
+    """Which counts can be shown, the earlier by preference, so that none nor any difference is too few."""
+    safe = np.zeros(len(counts), dtype=bool)
     for i, count in enumerate(counts):
-        if not _too_few(count) and not _too_few(last - count):
-            safe[i], last = True, count
+        steps = np.abs(np.append(counts[safe], 0) - count)
+        safe[i] = ((steps == 0) | (steps >= FEWEST_IN_STEP)).all()
     return safe
 
 

@@ -114,3 +114,11 @@ def test_no_step_is_one_patient(seed):
 def test_a_group_that_is_never_followed_has_no_curve():
     table = split(plain([0] * 12 + [9] * 12, [2] * 12 + [0] * 12), ["gone"] * 12 + ["stays"] * 12)
     assert table.groupby("group")["risk"].count().to_dict() == {"gone": 0, "stays": 26}
+
+
+def test_a_horizon_is_kept_before_the_points_after_it():
+    outcomes = plain([2.4] * 5 + [2.55] + [2.9] * 5 + [9] * 12, [1] * 11 + [0] * 12)
+    table = by_category(patients_of(outcomes), pd.Series(["a"] * 23, dtype="category"), [2.5, 5.0])
+    assert table.set_index("time")["risk"][[2.5, 2.6]].tolist() == pytest.approx(
+        [5 / 23, np.nan], nan_ok=True
+    )
