@@ -9,8 +9,10 @@ window.riskcoreSavePicture = (press, name, format) => {
   const font = { ...chart.layout.font, family: "Helvetica, Arial, sans-serif" };
   // 2,400 pixels fill the width of a printed page at 300 dots an inch.
   const scale = format === "png" ? Math.max(3, Math.ceil(2400 / width)) : 1;
+  // The radars share one legend on the page, so a saved one needs its own.
+  const legend = chart.layout.polar ? { showlegend: true } : {};
   Plotly.downloadImage(
-    { data: chart.data, layout: { ...chart.layout, font } },
+    { data: chart.data, layout: { ...chart.layout, font, ...legend } },
     { format, width, height, scale, filename: name },
   );
 };

@@ -73,7 +73,7 @@ def print_json(document: Mapping[str, Any]) -> None:
 
 
 def notices_json(notices: Iterable[Notice]) -> list[dict[str, Any]]:
-    return [notice.model_dump(include={"code", "severity", "column", "message"}) for notice in notices]
+    return [notice.as_json() for notice in notices]
 
 
 def tell(message: str) -> None:

@@ -41,11 +41,8 @@ SPEC = Spec(
         Combination(kind="sum", name="total_BED_gy", columns=("breast_BED_gy", "boost_BED_gy")),
     ),
 )
-INTERRUPTIONS = Notice(
-    code="known_too_late",
-    column="radio_interrupted",
-    message='"radio_interrupted" and "radio_interrupted_days" are left out of the predictors: desquamation '
-    "causes interruptions, and neither is known when treatment is planned.",
+INTERRUPTIONS = Notice.of(
+    "known_too_late", "radio_interrupted", names=["radio_interrupted", "radio_interrupted_days"]
 )
 #: Columns that go unrecorded together, and how often.
 GAPS = {

@@ -15,11 +15,7 @@ from riskcore.spec import Spec
 ID = "patient_id"
 #: Rows are numbered as in the exported file, whose first row is its header.
 FIRST_ROW = 2
-SYNTHETIC = Notice(
-    code="synthetic",
-    message="This cohort is synthetic: its patients and its effect sizes are invented. "
-    "It shows how Riskcore works, and says nothing about any real patient.",
-)
+SYNTHETIC = Notice.of("synthetic")
 
 
 @dataclass(frozen=True)

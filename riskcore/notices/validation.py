@@ -57,7 +57,8 @@ ENTRIES = {
         " Check that the unit is the same."
     ),
     "time_unit": warning(
-        '"{name}" averages {mean:.3g} here, and {own_mean:.3g} in the study. Check that it is in {unit}.'
+        '"{name}" averages {mean:significant} here, and {own_mean:significant} in the study. Check that it is'
+        " in {unit}."
     ),
     "recalibrated": warning(
         "This is a copy of another study's model, with its risks recalibrated to the {patients:,} patients of"

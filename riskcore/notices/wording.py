@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from string import Formatter
 from typing import Any, Literal, TypeAlias
 
-from riskcore.formats import count, listed, number_text, quoted, rows_text
+from riskcore.formats import count, listed, number_text, quoted, rows_text, significant
 
 Severity = Literal["info", "warning"]
 
@@ -58,6 +58,7 @@ _SPECS: dict[str, Callable[..., str]] = {
     "unsaid": lambda _: "",  # for a template that applies only where the parameter is known
     "count": count,
     "number": number_text,
+    "significant": significant,
     "listed": listed,
     "quoted": quoted,
     "rows": rows_text,

@@ -21,7 +21,9 @@ _HEADINGS = METRICS | {
     "fn": "Missed",
     "fp": "False alarms",
     "tn": "Cleared",
+    "fpr": "False alarms (1 − specificity)",
     "cutoff": "Cut-off",
+    "threshold": "Cut-off",
     "low": LOW,
     "high": HIGH,
     "at_risk": "Patients at risk",
@@ -40,7 +42,7 @@ def named(table: pd.DataFrame, study: Study | None = None, **headings: str) -> p
     cells: dict[str, Callable[[Any], str]] = {
         "name": words.candidate,
         "learner": words.LEARNERS.__getitem__,
-        "model": (MODELS | {"enalr": MODELS["baseline"]}).__getitem__,
+        "model": lambda model: (MODELS | {"enalr": MODELS["baseline"]}).get(model, model),
         "half": lambda half: words.HALVES.get(half, half.capitalize()),
     }
     if study:

@@ -9,6 +9,7 @@ import pandas as pd
 from riskcore.charts import evidence as charts
 from riskcore.charts.evidence_rows import sample_size_chart
 from riskcore.metrics import Estimate
+from riskcore.reports.downloads import named
 from riskcore.reports.exhibit import Exhibit
 from riskcore.studies import words
 from riskcore.studies.evidence import Tables, estimates
@@ -91,13 +92,21 @@ class Evidence:
             points = points.assign(name=["Candidate’s own cut-off", "Risk model, cut-off moved"])
         caption = "Each point is a cut-off. The nearer the top left corner, the better."
         figure = charts.roc_chart(curves, points)
-        return Exhibit("roc", "Cases caught against false alarms (ROC curve)", caption, figure, data)
+        return Exhibit(
+            "roc",
+            "Cases caught against false alarms (ROC curve)",
+            caption,
+            figure,
+            named(data, tpr="Cases caught (sensitivity)"),
+        )
 
     def precision_recall(self) -> Exhibit:
         curves, data = self._curves("precision_recall")
         caption = "How many of the flagged have the event, as the cut-off falls to catch more."
         figure = charts.precision_recall_chart(curves, self.rate)
-        return Exhibit("precision_recall", "Who is flagged (precision-recall curve)", caption, figure, data)
+        return Exhibit(
+            "precision_recall", "Who is flagged (precision-recall curve)", caption, figure, named(data)
+        )
 
     def calibration(self) -> Exhibit:
         curves, data = self._curves("calibration")
@@ -108,7 +117,9 @@ class Evidence:
         if next(iter(curves.values())).empty:
             caption = "No curve can be drawn: the risks hardly differ, or they part the outcomes completely."
         figure = charts.calibration_chart(curves)
-        return Exhibit("calibration", "Predicted against observed (calibration)", caption, figure, data)
+        return Exhibit(
+            "calibration", "Predicted against observed (calibration)", caption, figure, named(data)
+        )
 
     def distribution(self) -> Exhibit:
         data = at_horizon(self.tables["distribution"], self.horizon)
@@ -125,6 +136,9 @@ class Evidence:
             " that lead."
         )
         figure = charts.decision_chart(curves, self.rate, self.cutoff)
+        best = data["everybody"].clip(lower=0)
+        data = data.assign(low=best + data["low"], high=best + data["high"]).drop(columns="gain")
+        data = named(data, benefit="Net benefit", everybody="Flag everybody", nobody="Flag nobody")
         return Exhibit("decision_curve", "What flagging gains (decision curve)", caption, figure, data)
 
     def sample_size(self) -> Exhibit:

@@ -176,9 +176,6 @@ def limits(study: Study) -> list[str]:
         "The patients, and the effects in them, are synthetic. Nothing here is evidence about real patients."
         if study.summary.synthetic
         else "",
-        "The model was built on synthetic patients, and only recalibrated to these. Its effects are invented."
-        if study.summary.built_on_synthetic and not study.summary.synthetic
-        else "",
         f"{validated} It may do worse elsewhere: validate it on another cohort before use.",
         words.ASSOCIATIONS,
         "The intervals show the chance in who was tested, and not how much a refitted model would differ.",

@@ -111,7 +111,7 @@ def risk_with_band(outcomes: Outcomes, patient: np.ndarray, time: float) -> tupl
     """
     share = outcomes.sampling / outcomes.sampling.sum()
     own, influence = np.zeros(len(outcomes)), np.zeros(len(outcomes))
-    for rows in outcomes._pooled_strata(time):
+    for rows in outcomes.pooled_strata(time):
         part = outcomes[rows]
         own[rows], within = incidence_influence(part.time, part.status, time, part.sampling)
         influence[rows] = within * share[rows].sum()

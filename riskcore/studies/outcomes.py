@@ -8,7 +8,7 @@ import pandas as pd
 
 from riskcore.cohort import Cohort, as_text, match_level
 from riskcore.errors import RiskcoreError
-from riskcore.formats import count
+from riskcore.formats import count, significant
 from riskcore.metrics import censoring_reweigher, horizon_labels
 from riskcore.notices.wording import commas
 from riskcore.spec import FollowUp, Spec
@@ -17,8 +17,6 @@ CENSORED, EVENT, COMPETING = 0, 1, 2
 #: The fewest patients, still followed at a horizon, who may stand in for those censored before it.
 FEWEST_FOLLOWED = 10
 _PLAIN_PAIRS = (("0", "1"), ("no", "yes"), ("false", "true"))
-#: As the commands import it.
-listed = commas
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ class Outcomes:
             return lambda sampling: sampling
         parts = [
             (rows, censoring_reweigher(self.time[rows], self.status[rows], horizon))
-            for rows in self._pooled_strata(horizon)
+            for rows in self.pooled_strata(horizon)
         ]
 
         def reweigh(sampling: np.ndarray) -> np.ndarray:
@@ -75,7 +73,7 @@ class Outcomes:
 
         return reweigh
 
-    def _pooled_strata(self, horizon: float) -> list[np.ndarray]:
+    def pooled_strata(self, horizon: float) -> list[np.ndarray]:
         """Neighbouring strata, pooled until each has enough patients who reach the horizon."""
         reach = np.bincount(self.stratum, self.followed(horizon))
         pool, pools, count = np.zeros(len(reach), dtype=int), 0, 0.0
@@ -220,7 +218,8 @@ def check_horizons(
         cause = (
             f"only {followed} {who} are still followed"
             if followed
-            else f"it is beyond the follow-up of the {who}, which ends at {outcomes.time.max():.4g}"
+            else f"it is beyond the follow-up of the {who}, which ends at"
+            f" {significant(outcomes.time.max(), 4)}"
         )
         raise RiskcoreError(
             f"The horizon {horizon:g} cannot be used: {cause}. The last usable horizon is"

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from riskcore.cohort import Column, describe
 from riskcore.cohort.recipes import Rule
 from riskcore.formats import count, cutoff_text
+from riskcore.notices import Notice
 from riskcore.spec import Spec
 from riskcore.studies.outcomes import plain_event
 from riskcore.studies.study import Study, Summary
@@ -55,15 +56,7 @@ def why_optimistic(spec: Spec) -> str | None:
     """What the published protocol costs, for a study that follows it."""
     if spec.protocol != "published":
         return None
-    if spec.follow_up:
-        return (
-            "Published protocol: its search ranges were tuned to one cohort, where they flatter the method. "
-            "On others they often give worse risks than the standard protocol."
-        )
-    return (
-        "Published protocol: the candidates' figures are optimistic. The validation patients also choose the "
-        "swept classifiers and the hero, and each half has its gaps filled on its own."
-    )
+    return Notice.of("published_protocol", timed=spec.follow_up is not None).message
 
 
 def event(study: Described) -> str:

@@ -5,6 +5,7 @@ import streamlit as st
 
 from riskcore import store
 from riskcore.charts.costs import cost_chart, penalty_chart
+from riskcore.reports.downloads import named
 from riskcore.studies import costs, words
 from riskcore.studies.study import Study
 from riskcore.ui import link, show
@@ -43,7 +44,7 @@ def where_to_cut(view: View) -> None:
     leading = pd.concat([table[:3], candidates[:3]])
     _cost_table(leading, marked=[0])
     _saving(view, horizon, ratio)
-    show.chart(cost_chart(leading, ratio), table.reset_index(names="name"), "costs")
+    show.chart(cost_chart(leading, ratio), named(table), "costs")
     if len(candidates) > 3:
         with st.expander(f"All {len(candidates)} candidates, the cheapest first"):
             _cost_table(candidates, marked=[])
@@ -111,7 +112,7 @@ def penalties(study: Study) -> None:
     for column, (learner, rows) in zip(columns, swept.items(), strict=False):
         with column:
             st.markdown(f"**{words.LEARNERS[learner]}**")
-            show.chart(penalty_chart(rows), rows, f"penalty-{learner}")
+            show.chart(penalty_chart(rows), named(rows), f"penalty-{learner}")
     show.note(
         "A training penalty is only a knob that makes a classifier flag more patients. What a missed case"
         " really costs is for the team to say, under “Where to cut”."

@@ -85,12 +85,6 @@ def choice(name: str, options: Sequence[T], default: T) -> str:
     return _bind(name, default, {_text(option): option for option in (*options, default)}.__getitem__)
 
 
-def choices(name: str, options: Sequence[str]) -> str:
-    """For a multiselect, whose options must hold no comma."""
-    none: list[str] = []
-    return _bind(name, none, lambda text: [each for each in text.split(",") if each in options])
-
-
 def number(name: str, low: float, high: float, default: float) -> str:
     def parse(text: str) -> float:
         if not low <= float(text) <= high:

@@ -6,6 +6,7 @@ import streamlit as st
 from riskcore.charts import predictors as charts
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports import scrutiny
+from riskcore.reports.downloads import named
 from riskcore.studies import words
 from riskcore.studies.study import Study
 from riskcore.ui import lines, link, show
@@ -66,7 +67,9 @@ def importance(study: Study) -> None:
         )
         table = table.sort_values(order, ascending=False)
         names = _leading(list(table["predictor"]))
-    show.chart(charts.importance_chart(table[: len(names)], _labels(study)), table, "importance")
+    show.chart(
+        charts.importance_chart(table[: len(names)], _labels(study)), named(table, study), "importance"
+    )
 
 
 def simplified(study: Study) -> None:
@@ -114,7 +117,7 @@ def gain(study: Study) -> None:
     names = _leading(list(table.groupby("predictor")["gain"].max().sort_values(ascending=False).index))
     show.chart(
         charts.gain_chart(table.set_index("predictor").loc[names].reset_index(), _labels(study)),
-        table,
+        named(table, study),
         "information-gain",
     )
 

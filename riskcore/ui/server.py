@@ -16,6 +16,7 @@ from starlette.websockets import WebSocketClose
 from riskcore import admission
 from riskcore.admission import Admission
 from riskcore.errors import RiskcoreError, fault_report
+from riskcore.store import trash
 from riskcore.ui.text import md
 
 _RETURN_COOKIE = "riskcore_link"
@@ -34,6 +35,7 @@ def middleware() -> list[Middleware]:
     try:
         door = admission.current()
         door.check_host(st.get_option("server.address"))
+        trash.sweep()
     except RiskcoreError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

@@ -116,6 +116,8 @@ def _title_row(
                         color="violet",
                         help="These patients, and the effects in them, are invented.",
                     )
+                elif manifest.summary.built_on_synthetic:
+                    st.badge("Model from synthetic data", color="violet", help="Its effects are invented.")
                 if manifest.spec.protocol == "published":
                     st.badge(
                         "Published protocol: optimistic", color="orange", help=why_optimistic(manifest.spec)

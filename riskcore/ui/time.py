@@ -5,6 +5,7 @@ import streamlit as st
 
 from riskcore.charts import time as charts
 from riskcore.charts.compare import trade_off
+from riskcore.formats import significant
 from riskcore.metrics import choose
 from riskcore.reports import results
 from riskcore.reports.downloads import HIGH, LOW, named
@@ -166,7 +167,7 @@ def search(view: View) -> None:
             data = named(rows.dropna(axis=1, how="all"), study, rank="Score", **charts.SETTINGS)
             show.chart(charts.search_chart(rows), data, f"search-{model}")
             figures = rows[["auc", "ap", "scaled_brier", "rank"]].map("{:.3f}".format)
-            cells = rows[list(settings)].map("{:.3g}".format).join(figures)
+            cells = rows[list(settings)].map(significant).join(figures)
             show.table(
                 cells.set_axis([*settings.values(), "AUC", "AP", "Scaled Brier", "Score"], axis=1),
                 words=0,

@@ -7,6 +7,7 @@ import streamlit as st
 
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports import scrutiny
+from riskcore.reports.downloads import named
 from riskcore.reports.evidence import Evidence, model_name, study_evidence_at
 from riskcore.studies import overlay, words
 from riskcore.studies.evidence import Tables, stacked
@@ -143,4 +144,4 @@ def _hero(view: View) -> None:
     if not tied.empty:
         show.table(tied)
     show.note(scrutiny.TIES_NOTE)
-    show.download(study.tables["ties"], "ties")
+    show.download(named(study.tables["ties"]), "ties")

@@ -7,6 +7,7 @@ import streamlit as st
 
 from riskcore.charts.theme import GREEN, MUTED, ORANGE
 from riskcore.paths import ASSETS
+from riskcore.reports.downloads import named
 from riskcore.reports.evidence import FIGURES, Evidence
 from riskcore.reports.exhibit import Exhibit
 from riskcore.studies.study import at_horizon
@@ -71,7 +72,11 @@ def data(evidence: Evidence) -> None:
     exhibits(evidence.sample_size())
     st.markdown("**All the figures**")
     figures(evidence, list(FIGURES))
-    show.download(at_horizon(evidence.tables["intervals"], evidence.horizon), "intervals")
+    table = at_horizon(evidence.tables["intervals"], evidence.horizon)
+    shown = table.replace(
+        {"model": dict(evidence.models), "figure": {key: own[2] for key, own in FIGURES.items()}}
+    )
+    show.download(named(shown[table["model"].isin(evidence.models)]), "intervals")
 
 
 def discrimination(evidence: Evidence) -> None:

@@ -73,7 +73,16 @@ def details(view: View, visit: Visit, desk: Desk) -> None:
         curves, axis = visit.curves()
         ends = [visit.assessment.low, visit.assessment.high]
         span = visit.over_time(ends).to_numpy().T if visit.assessment.is_vague(visit.index) else None
-        show.chart(curve_chart(curves, axis, span), curves.reset_index(names=axis), "risk-curve")
+        band = (
+            {}
+            if span is None
+            else dict(
+                zip(("With plausible unknowns, low", "With plausible unknowns, high"), span, strict=True)
+            )
+        )
+        show.chart(
+            curve_chart(curves, axis, span), curves.assign(**band).reset_index(names=axis), "risk-curve"
+        )
     typical, reasons = visit.reasons()
     st.subheader("Why", anchor=False)
     if reasons.empty:

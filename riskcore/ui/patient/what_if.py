@@ -145,9 +145,7 @@ def _load(visit: Visit, desk: Desk, key: str) -> None:
                 " patients”."
             )
     except RiskcoreError as error:
-        st.session_state["scenario-notices"] = [
-            Notice(code="refused", severity="warning", message=str(error))
-        ]
+        st.session_state["scenario-notices"] = [Notice.of("refused", refusal=str(error))]
         return
     given = plan_of(batch.table.iloc[0], visit.study)
     unreadable = {
