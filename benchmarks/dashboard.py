@@ -13,8 +13,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.cohorts import FOLDER, RADIOTHERAPY, real
 from riskcore import Spec, jobs, store
+from riskcore.patient.view import PatientView
 from riskcore.reports.cards import cards
-from riskcore.studies.visit import Visit
 from tests.browser.dashboard import choose, chromium, new_page, serving, settled
 
 # Timed inside the page: from the key press to a new opening sentence.
@@ -78,7 +78,7 @@ def inside_riskcore(study_id: str) -> None:
     for what, names in (("short form", study.model.short_inputs), ("all inputs", study.model.typical)):
         plan, seconds = {name: study.model.typical[name] for name in names}, []
         for _ in range(31):
-            started, visit = time.perf_counter(), Visit(study, plan, None)
+            started, visit = time.perf_counter(), PatientView(study, plan, None)
             visit.sentence(visit.assessment), cards(visit)
             seconds.append(time.perf_counter() - started)
         report(f"Inside riskcore, {what}", seconds[1:])

@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.cohort import compute, derive, read_cohort
-from riskcore.cohort.recipes import Bed, Combination, Condition, Endpoint, Recipe, Regimen, Rule
+from riskcore.cohort.derived.recipes import Bed, Combination, Condition, Endpoint, Recipe, Regimen, Rule
 from riskcore.errors import RiskcoreError
 
 

@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 
 from riskcore import Cohort, Spec, read_cohort
+from riskcore.candidates.contest import design_of
+from riskcore.candidates.grid import fit_candidates
+from riskcore.evidence.aggregates import FLAG_AT
 from riskcore.metrics import auc, choose, selection_optimism
-from riskcore.studies.candidates import fit_candidates
-from riskcore.studies.contest import design_of
-from riskcore.studies.prepare import prepare
-from riskcore.studies.splits import VALIDATION
-from riskcore.studies.tables import FLAG_AT
+from riskcore.prepare.prepared import prepare
+from riskcore.prepare.splits import VALIDATION
 from riskcore.tasks import Runner
 
 COHORT = Path(__file__).resolve().parents[2] / "shared" / "cohorts" / "thoracic_surgery.csv"

@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from riskcore import example, run_study
+from riskcore.fitting.risk_model import refit_on_samples
+from riskcore.patient.view import plan_of
 from riskcore.risk.consultation import bootstrap_range
-from riskcore.risk.outlook import Outlook
-from riskcore.studies.risk_fit import refit_on_samples
-from riskcore.studies.visit import plan_of
+from riskcore.risk.patient_risk import PatientRisk
 from riskcore.tasks import Runner
 
 PATIENTS = 400
@@ -23,7 +23,10 @@ if __name__ == "__main__":
         study = run_study(made.cohort, made.spec, **LEAN)
         model = replace(study.model, refits=refit_on_samples(study, Runner()))
         low, high = np.stack(
-            [bootstrap_range(Outlook(model), plan_of(row, study)) for _, row in new.cohort.table.iterrows()],
+            [
+                bootstrap_range(PatientRisk(model), plan_of(row, study))
+                for _, row in new.cohort.table.iterrows()
+            ],
             axis=1,
         )
         true = new.true_risk.to_numpy()

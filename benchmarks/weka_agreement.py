@@ -10,8 +10,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.weka_tables import SHARED, prepared_tables, read_design
+from riskcore.candidates.limits import make
 from riskcore.metrics import auc
-from riskcore.studies.grid_learners import make
 from riskcore.tasks import seed_for
 
 

@@ -22,10 +22,10 @@ import pandas as pd
 
 from benchmarks.measure import measure, whole_study
 from benchmarks.weka_tables import SHARED, installed_jars, read_design, weka_command
+from riskcore.candidates.grid import fit_candidates
+from riskcore.candidates.limits import family_of
 from riskcore.learners.warm import warm
 from riskcore.spec import LEARNERS, RESAMPLERS, Spec
-from riskcore.studies.candidates import fit_candidates
-from riskcore.studies.grid_learners import family_of
 from riskcore.tasks import Runner
 
 FOLDS = 10

@@ -13,7 +13,7 @@ import pandas as pd
 from imblearn.over_sampling import SMOTENC, RandomOverSampler
 from imblearn.under_sampling import RandomUnderSampler
 
-from riskcore.studies.candidates import Design
+from riskcore.candidates.grid import Design
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 NOT_PREDICTORS = ["patient_id", "hospital", "centre"]

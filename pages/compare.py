@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from riskcore.studies import words
 from riskcore.ui import compare, link, show
 from riskcore.ui.access import open_study
 from riskcore.ui.lines import lines, sliders
+from riskcore.wording import words
 
 study = open_study().study
 at = lines()

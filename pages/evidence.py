@@ -1,9 +1,9 @@
 """Can it be trusted? Calibration, net benefit, subgroups, external validation."""
 
 from riskcore.ui import access, link, show
-from riskcore.ui.evidence.anybody import any_risks
 from riskcore.ui.evidence.external import another_cohort
 from riskcore.ui.evidence.own import own_patients
+from riskcore.ui.evidence.uploaded_risks import any_risks
 
 SOURCES = {"own": "This study", "external": "On another cohort", "evaluate": "Anybody’s risks"}
 

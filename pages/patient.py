@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from riskcore.studies import words
 from riskcore.ui import link, show
 from riskcore.ui.access import open_study
 from riskcore.ui.patient import batch, form, result, what_if
-from riskcore.ui.patient.desk import desk_for
+from riskcore.ui.patient.form_state import form_state
+from riskcore.wording import words
 
 view = open_study()
-study, desk = view.study, desk_for(view.id)
+study, state = view.study, form_state(view.id)
 tab = link.tabs("patient", {"risk": "Risk", "what-if": "What if", "list": "A list of patients"})
 horizon = study.horizons[0]
 if study.spec.follow_up:
@@ -18,29 +18,29 @@ if study.spec.follow_up:
         horizon = show.horizon_picker(study)
     if tab != "list":
         with today:
-            form.today_field(study, desk)
+            form.today_field(study, state)
 
 if tab == "list":
     batch.patient_list(study, horizon)
 else:
-    visit = desk.visit(study, horizon)
-    obstacle = result.obstacle(visit, desk)
-    assessment = None if obstacle else visit.assessment
-    show.answer(visit.sentence(assessment) if assessment else str(obstacle))
+    patient = state.patient(study, horizon)
+    obstacle = result.obstacle(patient, state)
+    assessment = None if obstacle else patient.assessment
+    show.answer(patient.sentence(assessment) if assessment else str(obstacle))
     if tab == "what-if" and assessment:
-        what_if.what_if(view, visit, desk)
+        what_if.what_if(view, patient, state)
     else:
         inputs, output = st.columns([5, 6], gap="large")
         if assessment:  # the risk goes out first, and the slower details last
             with output:
-                result.headline(view, visit, desk)
-        elif not desk.plan:
+                result.headline(view, patient, state)
+        elif not state.plan:
             with output:
                 show.note("What you enter is not stored and not in the link, so a reload clears it.")
         with inputs:
-            form.form(visit, desk)
+            form.form(patient, state)
         if assessment:
             with output:
-                result.details(view, visit, desk)
+                result.details(view, patient, state)
 
 show.note(f"{words.ASSOCIATIONS} {words.applies_to(study)} {words.RESEARCH_ONLY}")

@@ -9,7 +9,7 @@ from riskcore.errors import RiskcoreError
 from riskcore.examples import example
 from riskcore.notices import Notice
 from riskcore.spec import FollowUp, Spec
-from riskcore.studies.study import Study
+from riskcore.study import Study
 
 __all__ = [
     "Cohort",

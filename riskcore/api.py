@@ -6,11 +6,11 @@ from typing import Any
 
 from riskcore import store
 from riskcore.cohort import Cohort, Source, read_cohort
+from riskcore.prepare.prepared import prepare
 from riskcore.spec import FollowUp, Spec
-from riskcore.studies.evaluation import Evaluation, evaluate_risks, read_with_risks
-from riskcore.studies.prepare import prepare
-from riskcore.studies.study import Study
+from riskcore.study import Study
 from riskcore.tasks import Runner
+from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
 
 
 def run_study(
@@ -22,7 +22,7 @@ def run_study(
     **settings: Any,
 ) -> Study:
     """Fit a study in memory. `settings` are fields of `Spec`, and overrule those of `spec`."""
-    from riskcore.studies.run import fit_study
+    from riskcore.run import fit_study
 
     spec = Spec(**dict(spec or {}) | settings)
     cohort = cohort if isinstance(cohort, Cohort) else read_cohort(cohort)

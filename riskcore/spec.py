@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, field_validator, model_validator
 
-from riskcore.cohort.recipes import Recipe, Rule, TimeUnit
+from riskcore.cohort.derived.recipes import Recipe, Rule, TimeUnit
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Choices
 

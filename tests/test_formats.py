@@ -1,8 +1,9 @@
 import pytest
 
+from riskcore.evidence import verdict
+from riskcore.evidence.aggregates import CUTOFFS
 from riskcore.formats import cutoff_text, significant
-from riskcore.studies import verdict, words
-from riskcore.studies.tables import CUTOFFS
+from riskcore.wording import words
 
 
 @pytest.mark.parametrize(

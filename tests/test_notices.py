@@ -12,8 +12,8 @@ from riskcore import Notice, Spec, read_cohort
 from riskcore.cohort import join
 from riskcore.notices import CATALOGUE
 from riskcore.notices.wording import By, First
+from riskcore.prepare.prepared import eligible
 from riskcore.store import aggregate_only
-from riskcore.studies.prepare import eligible
 from tests.cohorts import yes_no_table
 
 CELL, FACT = 987654, 3

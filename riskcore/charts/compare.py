@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from riskcore.charts.theme import BLUE, GREEN, INK, MUTED, figure, series, tint
 from riskcore.metrics import Choice
-from riskcore.studies import words
+from riskcore.wording import words
 
 CAUGHT, CLEARED = "Cases caught (TPR)", "Others cleared (TNR)"
 LINE_DASHES = {"Lower line": "dash", "Upper line": "solid"}

@@ -9,8 +9,8 @@ import plotly.graph_objects as go
 
 from riskcore.charts.evidence import LEGEND
 from riskcore.charts.theme import BLUE, GREY, INK, MUTED, figure, safe, tint
-from riskcore.studies.population import NOTABLE
-from riskcore.studies.subgroups import TOO_SHORT, TOO_SMALL
+from riskcore.evidence.population import NOTABLE
+from riskcore.evidence.subgroups import TOO_SHORT, TOO_SMALL
 
 #: O/E is drawn on a log scale between these, and what lies beyond is drawn at the edge.
 _OE_ENDS = (0.2, 5.0)

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from riskcore.charts.theme import BLUE, GREY, INK, MUTED, ORANGE, band, figure, safe, series
 from riskcore.risk.model import Value
-from riskcore.studies import words
+from riskcore.wording import words
 
 _RISK_AXIS = {"tickformat": ".0%", "rangemode": "tozero"}
 
@@ -20,7 +20,7 @@ def _hover(risks: pd.Series) -> dict[str, object]:
 
 
 def curve_chart(curves: pd.DataFrame, axis: str, span: np.ndarray | None = None) -> go.Figure:
-    """For `Visit.curves`, whose last column is the cohort. `span` is the first column's (low, high)."""
+    """For `PatientView.curves`, whose last column is the cohort. `span` is the first column's (low, high)."""
     traces = [] if span is None else [band(curves.index, span[0], span[1], name="With plausible unknowns")]
     for i, (name, risks) in enumerate(curves.items()):
         line = {"color": GREY, "dash": "dot", "width": 2.5} if i == curves.shape[1] - 1 else series(i)["line"]

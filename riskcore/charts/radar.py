@@ -11,8 +11,8 @@ import plotly.graph_objects as go
 
 from riskcore.charts.compare import CAUGHT, CLEARED, LINE_DASHES
 from riskcore.charts.theme import GREEN, GREY, INK, MUTED, YELLOW, figure, series, tint
-from riskcore.studies import words
-from riskcore.studies.ranking import FINALIST, HERO, NEAREST
+from riskcore.evidence.ranking import FINALIST, HERO, NEAREST
+from riskcore.wording import words
 
 RATES = {"tpr": CAUGHT, "tnr": CLEARED}
 #: For each standing: the sign beside its spoke, the colour of its words, and the colour behind its spoke.

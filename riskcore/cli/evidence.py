@@ -8,14 +8,14 @@ from typer import Option
 from riskcore import store
 from riskcore.cli import options, output
 from riskcore.errors import RiskcoreError
+from riskcore.evidence.verdict import QUESTIONS, verdict
 from riskcore.formats import count
 from riskcore.spec import Spec
-from riskcore.studies import external
-from riskcore.studies.evaluation import Evaluation, evaluate_risks, read_with_risks
-from riskcore.studies.matching import Matching
-from riskcore.studies.recalibration import recalibrated
-from riskcore.studies.study import plain
-from riskcore.studies.verdict import QUESTIONS, verdict
+from riskcore.study import plain
+from riskcore.validation import external
+from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
+from riskcore.validation.matching import Matching
+from riskcore.validation.recalibration import recalibrated
 
 #: Not every terminal has the typographer's minus, space and apostrophe.
 _PLAIN = str.maketrans("−\u00a0’", "- '")

@@ -10,7 +10,7 @@ from riskcore.cli import options, output
 from riskcore.cohort import inspect, read_cohort, to_csv
 from riskcore.examples import NAMES, example
 from riskcore.notices.wording import commas
-from riskcore.studies.predict import predict
+from riskcore.patient.predict import predict
 
 
 def write_example(

@@ -7,8 +7,8 @@ from typing import Annotated, Any, get_args
 from typer import Argument, Option
 
 from riskcore.cohort import Column, ReadOptions
-from riskcore.cohort.labels import name_words
-from riskcore.cohort.recipes import TimeUnit
+from riskcore.cohort.columns.labels import name_words
+from riskcore.cohort.derived.recipes import TimeUnit
 from riskcore.errors import RiskcoreError
 from riskcore.spec import number_list
 

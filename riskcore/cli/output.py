@@ -14,8 +14,8 @@ import pandas as pd
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Notice
 from riskcore.store.files import NO_ROOM, write
-from riskcore.studies.words import duration
 from riskcore.tasks import Progress
+from riskcore.wording.words import duration
 
 _HEADINGS = {
     "horizon": "Horizon",

@@ -62,22 +62,26 @@ def serve(
     ] = None,
 ) -> None:
     """Start the dashboard."""
-    door = admission.choose(
+    policy = admission.choose(
         oidc, user_claim, user_header, tuple(proxy or ()), sign_out_url, anyone_may_enter, url
     )
-    door.check_host(host)
+    policy.check_host(host)
     home, port = store.root().parent, _free_port(host, port)
     trash.sweep()
     # The proxy is known by the address that connects, so no header may stand in for that address.
-    os.environ.update({admission.VARIABLE: door.model_dump_json(), "FORWARDED_ALLOW_IPS": ""})
+    os.environ.update({admission.VARIABLE: policy.model_dump_json(), "FORWARDED_ALLOW_IPS": ""})
     if scheduler:
         os.environ["RISKCORE_SCHEDULER"] = scheduler
-    address = door.url or f"http://{_shown(host)}:{port}"
+    address = policy.url or f"http://{_shown(host)}:{port}"
     output.say(f"Riskcore is at {address}")
-    if door.mode == "local" and sys.stdout.isatty() and (sys.platform != "linux" or "DISPLAY" in os.environ):
+    if (
+        policy.mode == "local"
+        and sys.stdout.isatty()
+        and (sys.platform != "linux" or "DISPLAY" in os.environ)
+    ):
         threading.Thread(target=_open_when_ready, args=(host, port, address), daemon=True).start()
-    output.tell(f"{_WHO_ENTERS[door.mode]} Studies are kept in {home}. Ctrl+C stops the dashboard.")
-    sys.argv = ["streamlit", "run", str(APP / "app.py"), *streamlit_flags(door, host, port)]
+    output.tell(f"{_WHO_ENTERS[policy.mode]} Studies are kept in {home}. Ctrl+C stops the dashboard.")
+    sys.argv = ["streamlit", "run", str(APP / "app.py"), *streamlit_flags(policy, host, port)]
     signal.signal(signal.SIGINT, lambda *_: sys.exit(0))  # Ctrl+C is the way to stop, and no failure
     runpy.run_module("streamlit", run_name="__main__")
 
@@ -114,11 +118,11 @@ def _free_port(host: str, wanted: int | None) -> int:
     raise RiskcoreError(f"Port {port} is in use. Stop what is using it, or choose another with --port.")
 
 
-def streamlit_flags(door: Admission, host: str, port: int) -> list[str]:
-    public = urlsplit(door.url or "")
+def streamlit_flags(policy: Admission, host: str, port: int) -> list[str]:
+    public = urlsplit(policy.url or "")
     # Answering only to known names stops a web page that points its own name at this machine.
-    names = [public.hostname] if door.url else [host, "localhost", "127.0.0.1"]
-    if not door.url and (door.mode == "proxy" or not admission.is_loopback(host)):
+    names = [public.hostname] if policy.url else [host, "localhost", "127.0.0.1"]
+    if not policy.url and (policy.mode == "proxy" or not admission.is_loopback(host)):
         names = ["*"]
     flags = {
         "server.address": host,
@@ -127,12 +131,12 @@ def streamlit_flags(door: Admission, host: str, port: int) -> list[str]:
         "browser.serverAddress": public.hostname or _shown(host),
         "logger.hideWelcomeMessage": "true",
     }
-    if door.mode != "local":
+    if policy.mode != "local":
         flags["server.headless"] = "true"
-    if door.mode == "oidc":
-        flags["secrets.files"] = door.secrets
-    if door.mode == "proxy":
-        flags["server.trustedUserHeaders"] = json.dumps({door.identity: door.identity})
+    if policy.mode == "oidc":
+        flags["secrets.files"] = policy.secrets
+    if policy.mode == "proxy":
+        flags["server.trustedUserHeaders"] = json.dumps({policy.identity: policy.identity})
     return [
         f"--{name}={value}" for name, value in (*flags.items(), *(("server.allowedHosts", n) for n in names))
     ]

@@ -13,12 +13,12 @@ from riskcore.cohort import derive, read_cohort
 from riskcore.errors import RiskcoreError
 from riskcore.jobs import worker, workspace
 from riskcore.jobs.control import claim
+from riskcore.prepare.prepared import prepare
 from riskcore.spec import Spec, number_list
 from riskcore.store import trash
-from riskcore.studies import words
-from riskcore.studies.prepare import prepare
-from riskcore.studies.study import Study, plain
+from riskcore.study import StudyData, plain
 from riskcore.tasks import Runner
+from riskcore.wording import words
 
 
 def _text(metavar: str, help: str) -> Any:
@@ -110,7 +110,7 @@ def study(
             f'Note: "{scale.time}" is taken as {"an age" if scale.is_age or scale.entry else "a time"} in'
             f" {scale.unit}. --unit and --age or --no-age change that."
         )
-    from riskcore.studies.run import expected_seconds
+    from riskcore.run import expected_seconds
 
     study_id = store.create(store.Record(name=name or cohort.name))
     workspace.save_request(study_id, cohort, settings)
@@ -147,11 +147,11 @@ def _finish(study_id: str, runner: Runner, json: bool) -> None:
     worker.add_range(study_id, Runner(runner.jobs, runner.scheduler, on_progress=progress))
 
 
-def _document(study: Study) -> dict[str, Any]:
+def _document(study: StudyData) -> dict[str, Any]:
     document = {
         "patients": study.summary.patients,
         "events": study.summary.events,
-        "predictors": list(study.model.blueprint.predictors),
+        "predictors": list(study.model.metadata.predictors),
         "notices": output.notices_json(study.notices),
         "performance": study.performance,
     }
@@ -170,7 +170,7 @@ def _document(study: Study) -> dict[str, Any]:
     }
 
 
-def _describe(study_id: str, study: Study) -> None:
+def _describe(study_id: str, study: StudyData) -> None:
     output.say(f"Study {study_id}. {words.built_on(study)}")
     output.say(f"The risk model, on {study.summary.held_out_words}:")
     output.print_performance(study.performance)

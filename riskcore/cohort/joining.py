@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from riskcore.cohort import limits
-from riskcore.cohort.labels import distinct_labels, distinct_names
+from riskcore.cohort.columns.labels import distinct_labels, distinct_names
 from riskcore.cohort.output import as_text
 from riskcore.cohort.schema import Cohort
 from riskcore.errors import RiskcoreError

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskcore.cohort.cells import cell_text
-from riskcore.cohort.dates import NO_DATE
+from riskcore.cohort.columns.cells import cell_text
+from riskcore.cohort.columns.dates import NO_DATE
 from riskcore.cohort.schema import Cohort, Column, Kind
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")

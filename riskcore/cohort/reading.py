@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pandas as pd
 
-from riskcore.cohort.deciding import read_column
-from riskcore.cohort.kinds import is_patient_id
-from riskcore.cohort.labels import distinct_labels
-from riskcore.cohort.opening import open_table
+from riskcore.cohort.columns.inference import read_column
+from riskcore.cohort.columns.kinds import is_patient_id
+from riskcore.cohort.columns.labels import distinct_labels
+from riskcore.cohort.columns.suspects import find_suspects
+from riskcore.cohort.files.opening import open_table
+from riskcore.cohort.files.source import Source
 from riskcore.cohort.options import Override, ReadOptions
 from riskcore.cohort.schema import Cohort
-from riskcore.cohort.source import Source
-from riskcore.cohort.suspects import find_suspects
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Notice
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from riskcore.cohort.labels import distinct_labels
+from riskcore.cohort.columns.labels import distinct_labels
+from riskcore.cohort.columns.suspects import find_suspects
 from riskcore.cohort.options import Override, ReadOptions
 from riskcore.cohort.reading import by_patient, read_cohort
 from riskcore.cohort.schema import Cohort
-from riskcore.cohort.suspects import find_suspects
 
 #: The notices that say why a column has its kind, which end when it is given another.
 _OF_KIND = (

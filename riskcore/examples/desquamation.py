@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from riskcore.cohort.derived import derive
-from riskcore.cohort.recipes import Bed, Combination
+from riskcore.cohort.derived.compute import derive
+from riskcore.cohort.derived.recipes import Bed, Combination
 from riskcore.examples import breast_patients, breast_radiotherapy
 from riskcore.examples.sheet import ID, Example, Sheet
 from riskcore.notices import Notice

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from riskcore.cohort.derived import derive
+from riskcore.cohort.derived.compute import derive
 from riskcore.cohort.schema import SYNTHETIC_ID, Cohort, Column
 from riskcore.notices import Notice
 from riskcore.spec import Spec

@@ -10,17 +10,17 @@ from pydantic import Field
 
 from riskcore import store
 from riskcore.cohort import Cohort, Column, Override, ReadOptions, Upload, derive, join, read_cohort
-from riskcore.cohort.recipes import TimeUnit
+from riskcore.cohort.derived.recipes import TimeUnit
 from riskcore.cohort.rereading import read_again
 from riskcore.errors import RiskcoreError
 from riskcore.jobs.control import status
 from riskcore.jobs.workspace import Request, has_request, load_request, work
 from riskcore.notices import Frozen, Notice
+from riskcore.prepare.outcomes import outcome_counts, settle_outcome
+from riskcore.prepare.prepared import eligible
 from riskcore.spec import Spec
 from riskcore.store.files import make_folder, pack_table, unpack_table, write
 from riskcore.store.format import FORMAT, reading, versioned
-from riskcore.studies.outcomes import outcome_counts, settle_outcome
-from riskcore.studies.prepare import eligible
 
 Meaning = Literal["event", "competing", "censored"]
 #: Contents by `Table.file`.

@@ -21,16 +21,16 @@ from riskcore.jobs.workspace import (
     save_state,
     work,
 )
+from riskcore.prepare.prepared import prepare
 from riskcore.store.files import remove, write
-from riskcore.studies.prepare import prepare
-from riskcore.studies.study import Study
+from riskcore.study import StudyData
 from riskcore.tasks import Progress, Runner
 
 #: Space that is given back on a failure, so that even a full disk can be reported.
 _RESERVE = "reserve"
 
 
-def fit(study_id: str, runner: Runner, echo: Callable[[Progress], None] | None = None) -> Study:
+def fit(study_id: str, runner: Runner, echo: Callable[[Progress], None] | None = None) -> StudyData:
     """Run the study's request to its end and save it. A failure is left in its status, and raised."""
     early: list[dict[str, object]] = []
     latest, written = Status(state="running"), 0.0
@@ -47,9 +47,9 @@ def fit(study_id: str, runner: Runner, echo: Callable[[Progress], None] | None =
     try:
         write(work(study_id) / _RESERVE, bytes(2**17), durable=False)
         runner.saved, runner.on_progress = SavedResults(study_id), report
-        runner.warm_up("riskcore.studies.run")
+        runner.warm_up("riskcore.run")
         prepared = prepare(*load_request(study_id))
-        from riskcore.studies.run import fit_study
+        from riskcore.run import fit_study
 
         study = fit_study(prepared, runner, early.extend)
         store.save(study_id, study)
@@ -94,7 +94,7 @@ def _explain(error: Exception) -> str:
 
 def add_range(study_id: str, runner: Runner) -> None:
     """Make the bootstrap refits of a finished study, if it lacks them and has its patients."""
-    from riskcore.studies.risk_fit import refit_on_samples
+    from riskcore.fitting.risk_model import refit_on_samples
 
     if has_request(study_id):  # the worker was killed just as the study finished
         _clear_work(study_id)

@@ -5,9 +5,9 @@ from html import escape
 
 from riskcore.formats import count
 from riskcore.paths import ASSETS
+from riskcore.patient.view import PATIENT, PRESENT, PatientView, Scenario
 from riskcore.risk.model import Plan
-from riskcore.studies import words
-from riskcore.studies.visit import PATIENT, PRESENT, Scenario, Visit
+from riskcore.wording import words
 
 
 def _card(title: str, low: float, high: float, bold: str = "", quiet: str = "") -> str:
@@ -22,27 +22,28 @@ def _card(title: str, low: float, high: float, bold: str = "", quiet: str = "") 
     )
 
 
-def changes_words(visit: Visit, plan: Plan, first: Sequence[str], most: int = 3) -> str:
+def changes_words(patient: PatientView, plan: Plan, first: Sequence[str], most: int = 3) -> str:
     """How a plan differs from the present one, the inputs in `first` leading."""
-    names = dict.fromkeys([*first, *(column.name for column in visit.study.model.inputs)])
-    changed = [name for name in names if plan.get(name) != visit.plan.get(name)]
+    names = dict.fromkeys([*first, *(column.name for column in patient.study.model.inputs)])
+    changed = [name for name in names if plan.get(name) != patient.plan.get(name)]
     named = [name for name in changed if name in first][:most]
     rest = f"; and {count(len(changed) - len(named), 'more input')}" * (len(changed) > len(named))
     return (
-        "; ".join(visit.change_words(name, plan.get(name)) for name in named) + rest or "Nothing changed yet"
+        "; ".join(patient.change_words(name, plan.get(name)) for name in named) + rest
+        or "Nothing changed yet"
     )
 
 
-def cards(visit: Visit, scenarios: Sequence[Scenario] = ()) -> str:
+def cards(patient: PatientView, scenarios: Sequence[Scenario] = ()) -> str:
     """The patient beside her scenarios or, if there are none, beside the cohort's average."""
-    assert visit.assessment
-    average = visit.average[visit.index]
-    found = [_card(PRESENT if scenarios else PATIENT, *visit.span(visit.assessment))]
+    assert patient.assessment
+    average = patient.average[patient.index]
+    found = [_card(PRESENT if scenarios else PATIENT, *patient.span(patient.assessment))]
     for each in scenarios:
-        changes = changes_words(visit, each.plan, each.chosen)
+        changes = changes_words(patient, each.plan, each.chosen)
         found.append(
-            _card(each.name, *visit.span(each.assessment), visit.difference(each.assessment), changes)
+            _card(each.name, *patient.span(each.assessment), patient.difference(each.assessment), changes)
         )
     if not scenarios:
-        found.append(_card(visit.average_name, average, average))
+        found.append(_card(patient.average_name, average, average))
     return f'<style>{(ASSETS / "icons.css").read_text()}</style><div class="cards">{"".join(found)}</div>'

@@ -8,8 +8,8 @@ import pandas as pd
 from riskcore.charts.theme import BLUE, GREY, INK, MUTED
 from riskcore.cohort import describe, describe_recipe, yes_or_no
 from riskcore.formats import count, listed
-from riskcore.studies import words
-from riskcore.studies.study import Step, Study
+from riskcore.study import Step, StudyData
+from riskcore.wording import words
 
 _PRINTED = "print-color-adjust:exact;-webkit-print-color-adjust:exact"
 
@@ -45,7 +45,7 @@ def _chain(steps: Sequence[Step], noun: str, last: tuple[str, str]) -> str:
     )
 
 
-def _split(study: Study) -> str:
+def _split(study: StudyData) -> str:
     summary = study.summary
     who = summary.held_out_words[:1].upper() + summary.held_out_words[1:]
     held, events = summary.held_out_patients, summary.held_out_events
@@ -63,7 +63,7 @@ def _split(study: Study) -> str:
     return f'<div style="display:flex;gap:.8em">{limbs}</div>'
 
 
-def flow_html(study: Study) -> str:
+def flow_html(study: StudyData) -> str:
     """What left at each step, patients beside columns, and the split. It needs no style sheet."""
     summary = study.summary
     patients, columns = ([s for s in summary.flow if s.what == what] for what in ("patients", "columns"))
@@ -83,7 +83,7 @@ def flow_html(study: Study) -> str:
     )
 
 
-def table_one(study: Study, names: Sequence[str] | None = None) -> pd.DataFrame:
+def table_one(study: StudyData, names: Sequence[str] | None = None) -> pd.DataFrame:
     """The predictors `names`, by default all, for everybody and by outcome. Two columns of words come first.
 
     A category's percentage is of the patients in whom it was recorded.
@@ -110,7 +110,7 @@ def table_one(study: Study, names: Sequence[str] | None = None) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Predictor", "Value", *groups.values()])
 
 
-def settings_table(study: Study) -> pd.DataFrame:
+def settings_table(study: StudyData) -> pd.DataFrame:
     """The study's settings in words, one a row. Those that were not used are left out."""
     spec, summary, follow_up = study.spec, study.summary, study.spec.follow_up
     labels = {column.name: column.label for column in study.columns}

@@ -7,8 +7,8 @@ import pandas as pd
 
 from riskcore.charts.compare import CAUGHT, CLEARED
 from riskcore.charts.time import METRICS, MODELS
-from riskcore.studies import words
-from riskcore.studies.study import Study
+from riskcore.study import StudyData
+from riskcore.wording import words
 
 LOW, HIGH = "95% interval, low", "95% interval, high"
 _HEADINGS = METRICS | {
@@ -34,7 +34,7 @@ _HEADINGS = METRICS | {
 }
 
 
-def named(table: pd.DataFrame, study: Study | None = None, **headings: str) -> pd.DataFrame:
+def named(table: pd.DataFrame, study: StudyData | None = None, **headings: str) -> pd.DataFrame:
     """With the names that charts show in place of inner ones, both in the headings and in the cells.
 
     The study names the predictors and the time axis. `headings` name further columns, or overrule.

@@ -8,13 +8,13 @@ import pandas as pd
 
 from riskcore.charts import evidence as charts
 from riskcore.charts.evidence_rows import sample_size_chart
+from riskcore.evidence.figures import Tables, estimates
+from riskcore.evidence.verdict import EVENTS_TO_CHECK, Line, cutoff_words, of_model, verdict, with_interval
 from riskcore.metrics import Estimate
 from riskcore.reports.downloads import named
 from riskcore.reports.exhibit import Exhibit
-from riskcore.studies import words
-from riskcore.studies.evidence import Tables, estimates
-from riskcore.studies.study import Study, at_horizon
-from riskcore.studies.verdict import EVENTS_TO_CHECK, Line, cutoff_words, of_model, verdict, with_interval
+from riskcore.study import StudyData, at_horizon
+from riskcore.wording import words
 
 #: Each figure in words, its format, and its short name.
 FIGURES = {
@@ -30,7 +30,7 @@ FIGURES = {
 }
 
 
-def model_name(study: Study, model: str) -> str:
+def model_name(study: StudyData, model: str) -> str:
     baseline = "Baseline: " + ("EN-ALR" if study.spec.follow_up else "ridge regression")
     names = {"risk": "Risk model", "baseline": baseline, "short": "Short form", "xgboost": "XGBoost alone"}
     return names.get(model) or words.candidate(model)
@@ -200,7 +200,7 @@ class Evidence:
 
 
 def study_evidence_at(
-    study: Study, tables: Tables, horizon: float | None, cutoff: float | None, also: Sequence[str] = ()
+    study: StudyData, tables: Tables, horizon: float | None, cutoff: float | None, also: Sequence[str] = ()
 ) -> Evidence:
     """`tables` are the study's own, or those of its model on another cohort."""
     models = {model: model_name(study, model) for model in ("risk", "baseline", *also)}

@@ -8,40 +8,40 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader
 
 from riskcore.charts.theme import COLOURS, GREY
+from riskcore.evidence.verdict import caveat
+from riskcore.patient.view import PATIENT, PRESENT, PatientView, Scenario
+from riskcore.prepare.outcomes import round_times
 from riskcore.reports.cards import cards
-from riskcore.studies import words
-from riskcore.studies.outcomes import round_times
-from riskcore.studies.verdict import caveat
-from riskcore.studies.visit import PATIENT, PRESENT, Scenario, Visit
+from riskcore.wording import words
 
 _DASHES = ("none", "6 3", "8 3 2 3", "12 4", "12 3 2 3")
 
 
-def handout(visit: Visit, scenarios: Sequence[Scenario], cutoff: str) -> str:
-    assert visit.assessment
-    study, model = visit.study, visit.study.model
-    typical, reasons = visit.reasons(most=4)
-    doubt = caveat(study.tables, visit.horizon)
-    warnings = ([doubt] if doubt else []) + [notice.message for notice in visit.assessment.notices]
+def handout(patient: PatientView, scenarios: Sequence[Scenario], cutoff: str) -> str:
+    assert patient.assessment
+    study, model = patient.study, patient.study.model
+    typical, reasons = patient.reasons(most=4)
+    doubt = caveat(study.tables, patient.horizon)
+    warnings = ([doubt] if doubt else []) + [notice.message for notice in patient.assessment.notices]
     warnings += [
         f"{each.name}: {n.message}"
         for each in scenarios
         for n in each.assessment.notices
         if n.message not in warnings
     ]
-    average = f"{visit.average_name}: {words.in_100(visit.average[visit.index])}."
+    average = f"{patient.average_name}: {words.in_100(patient.average[patient.index])}."
     flagged = f"{PRESENT if scenarios else PATIENT}: {cutoff[:1].lower()}{cutoff[1:]}."
-    since = [f"Event-free so far, at {words.horizon(study, round(visit.now, 2))}"] if visit.now else []
-    first = [name for name in model.short_inputs if name in visit.plan]
+    since = [f"Event-free so far, at {words.horizon(study, round(patient.now, 2))}"] if patient.now else []
+    first = [name for name in model.short_inputs if name in patient.plan]
     template = Environment(loader=PackageLoader("riskcore.reports"), autoescape=True).get_template(
         "handout.html"
     )
     return template.render(
         today=date.today(),
-        sentence=visit.sentence(visit.assessment),
-        cards=cards(visit, scenarios),
-        facts=filter(None, [flagged, average, visit.certainty_words(), visit.unknown_words()]),
-        curves=_drawn(*visit.curves(scenarios)) if study.spec.follow_up else None,
+        sentence=patient.sentence(patient.assessment),
+        cards=cards(patient, scenarios),
+        facts=filter(None, [flagged, average, patient.certainty_words(), patient.unknown_words()]),
+        curves=_drawn(*patient.curves(scenarios)) if study.spec.follow_up else None,
         typical=words.in_100(typical),
         reasons=[
             (row.reason, f"{abs(row.change) * 100:.0f} {'more' if row.change > 0 else 'fewer'} in 100")
@@ -51,7 +51,10 @@ def handout(visit: Visit, scenarios: Sequence[Scenario], cutoff: str) -> str:
         warnings=warnings,
         inputs=[
             *since,
-            *(visit.value_words(name, visit.plan[name]) for name in dict.fromkeys([*first, *visit.plan])),
+            *(
+                patient.value_words(name, patient.plan[name])
+                for name in dict.fromkeys([*first, *patient.plan])
+            ),
         ],
         associations=words.ASSOCIATIONS,
         built_on=words.applies_to(study),

@@ -2,11 +2,11 @@
 
 from riskcore.cohort import describe, describe_recipe
 from riskcore.formats import count, listed, quoted
-from riskcore.studies import words
-from riskcore.studies.study import Study
+from riskcore.study import StudyData
+from riskcore.wording import words
 
 
-def data(study: Study) -> str:
+def data(study: StudyData) -> str:
     spec, summary = study.spec, study.summary
     rows = [step for step in summary.flow if step.what == "patients"]
     centres = f" at {count(summary.centres, 'centre')}" if summary.centres else ""
@@ -19,7 +19,7 @@ def data(study: Study) -> str:
     return " ".join([*parts, "Rows without a recorded outcome were left out."])
 
 
-def outcome(study: Study) -> str:
+def outcome(study: StudyData) -> str:
     spec, summary, follow_up = study.spec, study.summary, study.spec.follow_up
     text = (
         f'The event was {words.outcome(study)} (the value "{spec.event}" of "{spec.outcome}"), which'
@@ -45,7 +45,7 @@ def outcome(study: Study) -> str:
     )
 
 
-def predictors(study: Study) -> str:
+def predictors(study: StudyData) -> str:
     gone = [step for step in study.summary.flow if step.what == "columns" and step.removed]
     reasons = "; ".join(f"{step.reason[0].lower()}{step.reason[1:]} ({step.removed:,})" for step in gone)
     derived = "; ".join(map(describe_recipe, study.spec.derived))
@@ -57,7 +57,7 @@ def predictors(study: Study) -> str:
     )
 
 
-def missing_data(study: Study) -> str:
+def missing_data(study: StudyData) -> str:
     text = (
         "The risk model fills a missing predictor with its conditional mean given the known ones, under a"
         " multivariate normal distribution (Ledoit-Wolf covariance) fitted to training patients only."
@@ -68,7 +68,7 @@ def missing_data(study: Study) -> str:
     return f"{text} For the candidates, gaps were filled by DMI (decision trees and EM), fitted {where}."
 
 
-def risk_model(study: Study) -> str:
+def risk_model(study: StudyData) -> str:
     if study.spec.follow_up is None:
         text = (
             "The risk model is a weighted mean of ridge logistic regression, a random forest and boosted"
@@ -89,7 +89,7 @@ def risk_model(study: Study) -> str:
     return f"{text} The model that is kept is the same procedure, refitted on all patients."
 
 
-def recalibration(study: Study) -> str:
+def recalibration(study: StudyData) -> str:
     lines = [
         ("" if study.spec.follow_up is None else f"at {words.horizon(study, row.horizon)}, ")
         + f"intercept {row.intercept:.3f} and slope"
@@ -99,7 +99,7 @@ def recalibration(study: Study) -> str:
     return f"It was then frozen, and its log-odds were recalibrated to this cohort: {'; '.join(lines)}."
 
 
-def candidates(study: Study) -> str:
+def candidates(study: StudyData) -> str:
     if study.candidates.empty:
         return ""
     spec, summary = study.spec, study.summary
@@ -123,7 +123,7 @@ def candidates(study: Study) -> str:
     )
 
 
-def evaluation(study: Study) -> str:
+def evaluation(study: StudyData) -> str:
     summary = study.summary
     return (
         f"The risk model was evaluated on {summary.held_out_words}:"
@@ -136,7 +136,7 @@ def evaluation(study: Study) -> str:
     )
 
 
-def events_by_horizon(study: Study) -> str:
+def events_by_horizon(study: StudyData) -> str:
     if study.spec.follow_up is None:
         return ""
     rows = study.tables["counts"].to_dict("records")
@@ -144,15 +144,15 @@ def events_by_horizon(study: Study) -> str:
     return f"The figures at a horizon count only the held-out patients’ events by then: {counts}."
 
 
-def short_form(study: Study) -> str:
+def short_form(study: StudyData) -> str:
     """Empty for a model with so few predictors that the form asks for them all."""
-    asked = len(study.model.blueprint.short_form)
+    asked = len(study.model.metadata.short_form)
     if asked == len(study.model.predictors):
         return ""
     return f"The short form is the same model, given only its {asked} leading predictors."
 
 
-def methods(study: Study) -> list[str]:
+def methods(study: StudyData) -> list[str]:
     """The paragraphs of the report's Methods."""
     paragraphs = (
         f"{data(study)} {outcome(study)} {predictors(study)} {missing_data(study)}",
@@ -166,7 +166,7 @@ def methods(study: Study) -> list[str]:
     return list(filter(None, paragraphs))
 
 
-def limits(study: Study) -> list[str]:
+def limits(study: StudyData) -> list[str]:
     """Those of the design, and then every warning that the study raised."""
     validated = {
         "centres": "It was validated by leaving centres out, but within one cohort and its way of recording.",

@@ -2,14 +2,14 @@
 
 import pandas as pd
 
+from riskcore.evidence.population import NOTABLE
+from riskcore.evidence.verdict import number
 from riskcore.formats import count, listed
 from riskcore.risk.cautions import shown
-from riskcore.studies.population import NOTABLE
-from riskcore.studies.study import Study
-from riskcore.studies.verdict import number
+from riskcore.study import StudyData
 
 
-def named_differences(study: Study, differences: pd.DataFrame) -> pd.DataFrame:
+def named_differences(study: StudyData, differences: pd.DataFrame) -> pd.DataFrame:
     """The predictors' rows, each with a `name` to show."""
     titles = {column.name: column.title for column in study.model.predictors}
     table = differences[differences["column"].isin(titles)]

@@ -3,25 +3,27 @@
 import pandas as pd
 
 from riskcore.charts import compare, costs, predictors, radar, time
+from riskcore.evidence.costs import cutoff_table, penalty_table
+from riskcore.evidence.figures import estimates
+from riskcore.evidence.group_incidence import FEWEST_IN_STEP
+from riskcore.evidence.ranking import with_standing
+from riskcore.evidence.verdict import with_interval
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.paths import ASSETS
+from riskcore.prepare.outcomes import FEWEST_FOLLOWED
 from riskcore.reports.downloads import named
 from riskcore.reports.exhibit import Exhibit
-from riskcore.studies import words
-from riskcore.studies.costs import cutoff_table, penalty_table
-from riskcore.studies.evidence import estimates
-from riskcore.studies.group_incidence import FEWEST_IN_STEP
-from riskcore.studies.outcomes import FEWEST_FOLLOWED
-from riskcore.studies.ranking import with_standing
-from riskcore.studies.study import Study, at_horizon
-from riskcore.studies.verdict import with_interval
+from riskcore.study import StudyData, at_horizon
+from riskcore.wording import words
 
 LEADING_PREDICTORS = 15
 WHO_DOES_WHAT = "Candidates only rank and flag: the risk model scores patients."
 _CANDIDATE = ["name", "standing", "tpr", "tnr", "auc", "tp", "fn", "fp", "tn"]
 
 
-def trade_off(study: Study, lower: float = LOWER, upper: float = UPPER, picked: str | None = None) -> Exhibit:
+def trade_off(
+    study: StudyData, lower: float = LOWER, upper: float = UPPER, picked: str | None = None
+) -> Exhibit:
     table, choice = study.contest(lower, upper)
     points = compare.candidate_points(with_standing(table, lower, upper))
     curve = cutoff_table(study, None, study.spec.chooses_on)
@@ -52,7 +54,7 @@ def radars(table: pd.DataFrame, lower: float, upper: float) -> list[Exhibit]:
     ]
 
 
-def printed_radars(study: Study, lower: float = LOWER, upper: float = UPPER) -> list[Exhibit]:
+def printed_radars(study: StudyData, lower: float = LOWER, upper: float = UPPER) -> list[Exhibit]:
     """With the margins and the points that suit a report's smaller charts."""
     exhibits = radars(with_standing(study.contest()[0], lower, upper), lower, upper)
     for exhibit in exhibits:
@@ -63,7 +65,7 @@ def printed_radars(study: Study, lower: float = LOWER, upper: float = UPPER) -> 
     return exhibits
 
 
-def radar_key(study: Study, lower: float = LOWER, upper: float = UPPER) -> str:
+def radar_key(study: StudyData, lower: float = LOWER, upper: float = UPPER) -> str:
     return radar.key_html(with_standing(study.contest()[0], lower, upper)["standing"], lower, upper)
 
 
@@ -71,7 +73,7 @@ def radar_style() -> str:
     return (ASSETS / "radars.css").read_text()
 
 
-def penalties(study: Study) -> list[Exhibit]:
+def penalties(study: StudyData) -> list[Exhibit]:
     table = penalty_table(study)
     return [
         Exhibit(
@@ -85,7 +87,7 @@ def penalties(study: Study) -> list[Exhibit]:
     ]
 
 
-def importance(study: Study) -> list[Exhibit]:
+def importance(study: StudyData) -> list[Exhibit]:
     table = study.tables["importance"].dropna(subset="impurity").head(LEADING_PREDICTORS)
     if table.empty or study.summary.forest is None:
         return []
@@ -94,7 +96,7 @@ def importance(study: Study) -> list[Exhibit]:
     return [Exhibit("importance", "What the forest leans on", caption, figure, named(table, study))]
 
 
-def incidence(study: Study) -> Exhibit:
+def incidence(study: StudyData) -> Exhibit:
     table, others = study.tables["incidence"], ", ".join(words.competing(study))
     competing = f" Competing, so that the event can no longer happen: {others}." if others else ""
     caption = (
@@ -108,7 +110,7 @@ def incidence(study: Study) -> Exhibit:
     )
 
 
-def incidence_by_risk(study: Study, table: pd.DataFrame) -> Exhibit:
+def incidence_by_risk(study: StudyData, table: pd.DataFrame) -> Exhibit:
     who = (
         "Each patient stays in one group, set by their predicted risk of"
         f" {words.outcome(study, study.horizons[-1])}. Measured on {study.summary.held_out_words}."
@@ -116,12 +118,12 @@ def incidence_by_risk(study: Study, table: pd.DataFrame) -> Exhibit:
     return _incidence_by(study, table, "risk group", who)
 
 
-def incidence_by_column(study: Study, table: pd.DataFrame, name: str) -> Exhibit:
+def incidence_by_column(study: StudyData, table: pd.DataFrame, name: str) -> Exhibit:
     title = next(column.title for column in study.columns if column.name == name)
     return _incidence_by(study, table, f"“{title}”", "All patients, with nothing else adjusted for.")
 
 
-def _incidence_by(study: Study, table: pd.DataFrame, title: str, who: str) -> Exhibit:
+def _incidence_by(study: StudyData, table: pd.DataFrame, title: str, who: str) -> Exhibit:
     caption = (
         f"{who} Aalen-Johansen estimates, with pointwise 95% bands. So that no patient can be picked out, a"
         f" step of fewer than {FEWEST_IN_STEP} patients is passed over or shown as “–”, and a curve ends"
@@ -137,7 +139,7 @@ def _incidence_by(study: Study, table: pd.DataFrame, title: str, who: str) -> Ex
     )
 
 
-def accuracy(study: Study) -> list[Exhibit]:
+def accuracy(study: StudyData) -> list[Exhibit]:
     table, intervals = pd.concat(study.figures(model) for model in time.MODELS), study.tables["intervals"]
     exhibits = []
     for metric, title in time.METRICS.items():
@@ -150,7 +152,7 @@ def accuracy(study: Study) -> list[Exhibit]:
     return exhibits
 
 
-def risk_groups(study: Study, horizon: float | None) -> Exhibit:
+def risk_groups(study: StudyData, horizon: float | None) -> Exhibit:
     table = at_horizon(study.tables["risk_groups"], horizon)
     table = table[table["half"] == study.summary.held_out]
     caption = (
@@ -163,7 +165,7 @@ def risk_groups(study: Study, horizon: float | None) -> Exhibit:
     return Exhibit("risk_groups", "Predicted against observed, by group", caption, figure, named(data, study))
 
 
-def by_horizon(study: Study) -> pd.DataFrame:
+def by_horizon(study: StudyData) -> pd.DataFrame:
     shown = {
         "Observed risk": ("observed_risk", ".1%"),
         "AUC": ("auc", ".2f"),

@@ -3,14 +3,14 @@
 import pandas as pd
 
 from riskcore.charts.evidence_rows import forest_chart
+from riskcore.evidence.subgroups import FEWEST_TO_JUDGE, TOO_SHORT
+from riskcore.evidence.verdict import number, with_interval
 from riskcore.formats import count, listed
 from riskcore.metrics import Estimate
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports.exhibit import Exhibit
-from riskcore.studies import words
-from riskcore.studies.study import Study
-from riskcore.studies.subgroups import FEWEST_TO_JUDGE, TOO_SHORT
-from riskcore.studies.verdict import number, with_interval
+from riskcore.study import StudyData
+from riskcore.wording import words
 
 _RATES = {"tpr": "Cases caught (TPR)", "tnr": "Others cleared (TNR)", "auc": "AUC"}
 
@@ -78,19 +78,19 @@ def lines_words(lines: tuple[float, float]) -> str:
     return "the lines at {:.0%} and {:.0%}".format(*lines)
 
 
-def winner(study: Study, lines: tuple[float, float]) -> tuple[str, bool]:
+def winner(study: StudyData, lines: tuple[float, float]) -> tuple[str, bool]:
     """The candidate that these lines pick, and whether it is a hero and not merely the nearest."""
     table, choice = study.contest(*lines)
     return str(table["name"][choice.winner]), choice.hero is not None
 
 
-def winner_sentence(study: Study, lines: tuple[float, float]) -> str:
+def winner_sentence(study: StudyData, lines: tuple[float, float]) -> str:
     name, crosses = winner(study, lines)
     role = "the hero is" if crosses else "no candidate crosses both. The nearest is"
     return f"With {lines_words(lines)}, {role} “{words.candidate(name)}”."
 
 
-def hero_sentence(study: Study, lines: tuple[float, float] = (LOWER, UPPER)) -> str:
+def hero_sentence(study: StudyData, lines: tuple[float, float] = (LOWER, UPPER)) -> str:
     """The study's `optimism` and `ties` must be those for these lines."""
     corrected, ties = study.tables["optimism"].set_index("figure"), study.tables["ties"]
     seen, tied = _as_picked(study)["auc"], int(ties["tied"].sum()) - 1
@@ -103,11 +103,11 @@ def hero_sentence(study: Study, lines: tuple[float, float] = (LOWER, UPPER)) -> 
     )
 
 
-def _as_picked(study: Study) -> pd.Series:
+def _as_picked(study: StudyData) -> pd.Series:
     return study.contest()[0].set_index("name").loc[study.tables["optimism"]["name"].iloc[0]]
 
 
-def hero_cells(study: Study) -> pd.DataFrame:
+def hero_cells(study: StudyData) -> pd.DataFrame:
     corrected = study.tables["optimism"].set_index("figure")
     own = study.candidates[study.candidates["name"] == corrected["name"].iloc[0]].set_index("half")
     chosen_on, rows = study.spec.chooses_on, []
@@ -124,7 +124,7 @@ def hero_cells(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def hero_note(study: Study) -> str:
+def hero_note(study: StudyData) -> str:
     corrected, picked = study.tables["optimism"].set_index("figure"), _as_picked(study)
     note = (
         f"The pick was made in {words.half(study, study.spec.chooses_on)}. {corrected['method'].iloc[0]}:"
@@ -148,7 +148,7 @@ TIES_NOTE = (
 )
 
 
-def tie_cells(study: Study) -> pd.DataFrame:
+def tie_cells(study: StudyData) -> pd.DataFrame:
     ties = study.tables["ties"]
     ties = ties[ties["tied"] & (ties["name"] != study.tables["optimism"]["name"].iloc[0])]
     rows = [

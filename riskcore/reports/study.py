@@ -11,21 +11,21 @@ from plotly.offline import get_plotlyjs
 
 from riskcore.charts.theme import CONFIG
 from riskcore.cohort import to_csv
+from riskcore.evidence.verdict import QUESTIONS
 from riskcore.reports import cohort, methods, results, scrutiny
 from riskcore.reports.evidence import study_evidence_at
 from riskcore.reports.exhibit import Exhibit
 from riskcore.reports.tables import html_table
 from riskcore.reports.tripod import checklist
 from riskcore.store import Record, aggregate_only
-from riskcore.studies import words
-from riskcore.studies.study import Study, at_horizon
-from riskcore.studies.verdict import QUESTIONS
+from riskcore.study import StudyData, at_horizon
+from riskcore.wording import words
 
 #: The width of the text in pixels, which fits A4 and Letter. Charts are drawn to it, on screen too.
 WIDTH = 700
 
 
-def study_report(study: Study, record: Record) -> str:
+def study_report(study: StudyData, record: Record) -> str:
     study = aggregate_only(study)
     horizon = record.main_horizon(study.horizons)
     saved = record.cutoff(horizon)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from riskcore.evidence.figures import estimates
+from riskcore.evidence.verdict import verdict, with_interval
 from riskcore.formats import count
 from riskcore.reports import methods
 from riskcore.store import Record
-from riskcore.studies import words
-from riskcore.studies.evidence import estimates
-from riskcore.studies.study import Study, at_horizon
-from riskcore.studies.verdict import verdict, with_interval
+from riskcore.study import StudyData, at_horizon
+from riskcore.wording import words
 
 #: Our own short names for the items. The checklist itself has their full wording.
 TOPICS = {
@@ -53,12 +53,12 @@ class Item(NamedTuple):
     answer: str
 
 
-def checklist(study: Study, record: Record, horizon: float | None) -> Sequence[Item]:
+def checklist(study: StudyData, record: Record, horizon: float | None) -> Sequence[Item]:
     answers = _methods(study, record, horizon) | _results(study, horizon)
     return [Item(number, topic, answers.get(number, "")) for number, topic in TOPICS.items()]
 
 
-def _methods(study: Study, record: Record, horizon: float | None) -> dict[str, str]:
+def _methods(study: StudyData, record: Record, horizon: float | None) -> dict[str, str]:
     saved = [(each, record.cutoff(each)) for each in study.horizons]
     cutoffs = [
         f"{words.cutoff(cutoff.ratio)} {words.by_when(study, time) if time else ''}".strip()
@@ -90,18 +90,18 @@ def _methods(study: Study, record: Record, horizon: float | None) -> dict[str, s
     }
 
 
-def _at(study: Study, horizon: float | None) -> str:
+def _at(study: StudyData, horizon: float | None) -> str:
     return "" if horizon is None else f" This is at {words.horizon(study, horizon)}."
 
 
-def _events_by(study: Study, horizon: float | None) -> str:
+def _events_by(study: StudyData, horizon: float | None) -> str:
     if horizon is None:
         return ""
     events = at_horizon(study.tables["counts"], horizon)["events"].iloc[0]
     return f" Of those, {events:,} came {words.by_when(study, horizon)}."
 
 
-def _results(study: Study, horizon: float | None) -> dict[str, str]:
+def _results(study: StudyData, horizon: float | None) -> dict[str, str]:
     summary, found = study.summary, estimates(study.tables, horizon)
     headline = {"AUC": "auc", "O/E": "oe", "calibration slope": "slope", "scaled Brier score": "scaled_brier"}
     figures = ", ".join(f"{title} {with_interval(found[name])}" for title, name in headline.items())

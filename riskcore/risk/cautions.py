@@ -25,10 +25,10 @@ def cautions(
 ) -> list[list[Notice]]:
     """Each patient's warnings. `values` are their coded predictors."""
     found: list[list[Notice]] = [[] for _ in values]
-    feeders = [c for c in model.inputs if c.kind == "numeric" and c.name not in model.blueprint.predictors]
+    feeders = [c for c in model.inputs if c.kind == "numeric" and c.name not in model.metadata.predictors]
     fed = model.values(patients, feeders) if feeders else values[:, :0]
     for column, cells in zip((*model.predictors, *feeders), (*values.T, *fed.T), strict=True):
-        profile = model.blueprint.profiles[column.name]
+        profile = model.metadata.profiles[column.name]
         if profile.low is None or profile.high is None:
             continue
         ends: dict[str, Any] = {
@@ -54,7 +54,7 @@ def cautions(
 
 def _unused(model: RiskModel, feeder: Column, cells: np.ndarray, values: np.ndarray) -> list[int]:
     """The rows that give this input, but where no predictor that is derived from it could be computed."""
-    fed = [feeder.name in roots(name, model.columns) for name in model.blueprint.predictors]
+    fed = [feeder.name in roots(name, model.columns) for name in model.metadata.predictors]
     return list(np.flatnonzero(~np.isnan(cells) & np.isnan(values[:, fed]).all(axis=1)).tolist())
 
 

@@ -10,7 +10,7 @@ from riskcore.metrics import logit
 from riskcore.notices import Notice
 from riskcore.risk.cautions import cautions, strange_levels
 from riskcore.risk.model import Plan, RiskModel
-from riskcore.risk.outlook import Outlook
+from riskcore.risk.patient_risk import PatientRisk
 
 DRAWS = 256
 
@@ -33,20 +33,20 @@ class Assessment:
         return bool(high - low >= 0.10 or (high - low >= 0.05 and high >= 2.5 * low))
 
 
-def assess(outlook: Outlook, plan: Plan) -> Assessment | None:
+def assess(patient_risk: PatientRisk, plan: Plan) -> Assessment | None:
     """None where no predictor is known: the cohort's average is nobody's own risk."""
-    model = outlook.model
+    model = patient_risk.model
     values = model.values([plan])
     if np.isnan(values).all():
         return None
     x = model.encoder.fill(values)
     if np.isnan(values).any():
         x = np.vstack([x, model.encoder.draw(values[0], DRAWS)])
-    risks = outlook.risks(x)
+    risks = patient_risk.risks(x)
     low, high = np.quantile(risks, [0.1, 0.9], axis=0)
     worth = _worth_finding(model, x[1:], risks[1:, -1]) if len(x) > 1 else ()
     notices = (*strange_levels(model, plan), *cautions(model, [plan], values)[0])
-    if outlook.still_well(x[:1])[0] < 0.15:
+    if patient_risk.still_well(x[:1])[0] < 0.15:
         notices += (Notice.of("few_remain"),)
     return Assessment(risks[0], np.minimum(low, risks[0]), np.maximum(high, risks[0]), worth, notices)
 
@@ -55,46 +55,46 @@ def _worth_finding(model: RiskModel, draws: np.ndarray, risks: np.ndarray) -> tu
     """Up to three, each from another linked group, by the share of the risk's variance that it explains."""
     centred, moved = draws - draws.mean(axis=0), risks - risks.mean()
     explained = (centred.T @ moved) ** 2 / ((centred**2).sum(axis=0) * (moved @ moved) + 1e-12)
-    best = dict.fromkeys(model.blueprint.predictors, 0.0)
+    best = dict.fromkeys(model.metadata.predictors, 0.0)
     for owner, share in zip(model.encoder.owner, np.nan_to_num(explained), strict=True):
-        name = model.blueprint.predictors[owner]
+        name = model.metadata.predictors[owner]
         best[name] = max(best[name], share)
     leaders = sorted(
-        (max(group, key=best.__getitem__) for group in model.blueprint.groups), key=lambda n: -best[n]
+        (max(group, key=best.__getitem__) for group in model.metadata.groups), key=lambda n: -best[n]
     )
     return tuple(name for name in leaders[:3] if best[name] > 0.04)
 
 
-def bootstrap_range(outlook: Outlook, plan: Plan) -> np.ndarray | None:
+def bootstrap_range(patient_risk: PatientRisk, plan: Plan) -> np.ndarray | None:
     """Rows (low, high) of a 95% range at each horizon, or None until the refits have been made.
 
     Thirty refits are too few for percentiles, so this is the risk plus or minus 1.96 of their standard
     deviations, in log-odds. It shows how much another sample would move the answer, not the model's bias.
     """
-    model = outlook.model
+    model = patient_risk.model
     if not model.replicates:
         return None
     x = model.encoder.fill(model.values([plan]))
     risks = np.vstack([fit.risks(x) for fit in (model.fit, *model.replicates)])
-    odds = logit(outlook.risks(np.repeat(x, len(risks), axis=0), risks))
+    odds = logit(patient_risk.risks(np.repeat(x, len(risks), axis=0), risks))
     return expit(odds[0] + np.array([[-1.96], [1.96]]) * odds[1:].std(axis=0, ddof=1))
 
 
-def reasons(outlook: Outlook, plan: Plan, horizon: int = 0) -> tuple[float, pd.DataFrame]:
+def reasons(patient_risk: PatientRisk, plan: Plan, horizon: int = 0) -> tuple[float, pd.DataFrame]:
     """The typical patient's risk, and each linked group's share of the way from it to this patient's.
 
     The shares are seeded permutation Shapley values of the final risk, so they add up exactly. The table
     has `predictors` (those of the group that are known, the most unusual first) and `change`. Groups of
     which nothing is known are one row with no predictors.
     """
-    model = outlook.model
+    model = patient_risk.model
     values = model.values([model.typical, plan])
     typical, own = model.encoder.fill(values)
-    position = {name: j for j, name in enumerate(model.blueprint.predictors)}
+    position = {name: j for j, name in enumerate(model.metadata.predictors)}
     unusual = np.zeros(len(position))
     np.maximum.at(unusual, model.encoder.owner, np.abs(own - typical) / model.encoder.scale)
     players: dict[tuple[str, ...], list[int]] = {}
-    for group in model.blueprint.groups:
+    for group in model.metadata.groups:
         known = sorted(
             (n for n in group if not np.isnan(values[1, position[n]])), key=lambda n: -unusual[position[n]]
         )
@@ -108,7 +108,7 @@ def reasons(outlook: Outlook, plan: Plan, horizon: int = 0) -> tuple[float, pd.D
     steps = np.arange(turns.shape[1] + 1)[None, :, None]
     joined: np.ndarray = turns[:, None, player[model.encoder.owner]] < steps
     x = np.reshape(np.where(joined, own, typical), (-1, len(own)))
-    risks = outlook.risks(x)[:, horizon].reshape(len(turns), -1)
+    risks = patient_risk.risks(x)[:, horizon].reshape(len(turns), -1)
     change = np.take_along_axis(np.diff(risks, axis=1), turns, axis=1).mean(axis=0)
     table = pd.DataFrame({"predictors": list(players), "change": change[: len(players)]})
     return float(risks[0, 0]), table.sort_values("change", key=np.abs, ascending=False, ignore_index=True)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.cohort import compute
-from riskcore.cohort.recipes import Recipe
+from riskcore.cohort.derived.recipes import Recipe
 from riskcore.cohort.schema import Column
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Frozen
@@ -30,7 +30,7 @@ class Profile(Frozen):
     whole: bool = False
 
 
-class Blueprint(Frozen):
+class ModelMetadata(Frozen):
     """Everything about a model that is not an array."""
 
     #: The predictors and all that the derived ones are computed from, in the cohort's order.
@@ -57,29 +57,29 @@ def roots(name: str, columns: Mapping[str, Column]) -> tuple[str, ...]:
 
 @dataclass(frozen=True, eq=False)
 class RiskModel:
-    blueprint: Blueprint
+    metadata: ModelMetadata
     arrays: Result = field(repr=False)
     #: The same ensembles refitted on bootstrap samples. Empty until they have been made.
     refits: Mapping[str, np.ndarray] = field(default_factory=dict, repr=False)
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        return {column.name: column for column in self.blueprint.columns}
+        return {column.name: column for column in self.metadata.columns}
 
     @cached_property
     def predictors(self) -> tuple[Column, ...]:
-        return tuple(self.columns[name] for name in self.blueprint.predictors)
+        return tuple(self.columns[name] for name in self.metadata.predictors)
 
     @cached_property
     def inputs(self) -> tuple[Column, ...]:
         """What a user is asked for. Derived columns are computed from these."""
-        return tuple(column for column in self.blueprint.columns if not column.sources)
+        return tuple(column for column in self.metadata.columns if not column.sources)
 
     @cached_property
     def short_inputs(self) -> tuple[str, ...]:
         """What the short form asks for."""
         return tuple(
-            dict.fromkeys(root for name in self.blueprint.short_form for root in roots(name, self.columns))
+            dict.fromkeys(root for name in self.metadata.short_form for root in roots(name, self.columns))
         )
 
     @cached_property
@@ -105,15 +105,13 @@ class RiskModel:
         return tuple(self._fit(self.refits, f"{prefix}/") for prefix in prefixes)
 
     def _fit(self, arrays: Mapping[str, np.ndarray], prefix: str) -> Fit:
-        ensembles = (
-            Ensemble.from_arrays(arrays, f"{prefix}{i}") for i in range(len(self.blueprint.horizons))
-        )
+        ensembles = (Ensemble.from_arrays(arrays, f"{prefix}{i}") for i in range(len(self.metadata.horizons)))
         return Fit(self.encoder, self.arrays["interactions"], tuple(ensembles))
 
     def sealed(self) -> "RiskModel":
         """This model with a few made-up patients, some with gaps, and their risks."""
         random = np.random.default_rng(0)
-        profiles = [self.blueprint.profiles[column.name] for column in self.predictors]
+        profiles = [self.metadata.profiles[column.name] for column in self.predictors]
         values = np.column_stack(
             [
                 (
@@ -131,14 +129,14 @@ class RiskModel:
 
     @property
     def typical(self) -> dict[str, Value]:
-        found = {column.name: self.blueprint.profiles[column.name].typical for column in self.inputs}
+        found = {column.name: self.metadata.profiles[column.name].typical for column in self.inputs}
         return {name: value for name, value in found.items() if value is not None}
 
     def completed(self, plans: Sequence[Plan]) -> list[dict[str, Value]]:
         """The plans with their derived columns computed."""
         needed = dict.fromkeys(
             root
-            for column in self.blueprint.columns
+            for column in self.metadata.columns
             if column.sources
             for root in roots(column.name, self.columns)
         )
@@ -153,8 +151,8 @@ class RiskModel:
                 for name in needed
             }
         )
-        derived = [column.name for column in self.blueprint.columns if column.sources]
-        rows = compute(table, self.blueprint.columns, self.blueprint.recipes)[derived].to_numpy(object)
+        derived = [column.name for column in self.metadata.columns if column.sources]
+        rows = compute(table, self.metadata.columns, self.metadata.recipes)[derived].to_numpy(object)
         return [
             {
                 name: value
@@ -170,7 +168,7 @@ class RiskModel:
         """The predictors, or other columns, coded, from a typed table of inputs or from plans."""
         columns = self.predictors if columns is None else columns
         if isinstance(patients, pd.DataFrame):
-            return coded(compute(patients, self.blueprint.columns, self.blueprint.recipes), columns)
+            return coded(compute(patients, self.metadata.columns, self.metadata.recipes), columns)
         names = [column.name for column in columns]
         rows = [[plan.get(name, np.nan) for name in names] for plan in self.completed(patients)]
         return coded(pd.DataFrame(rows, columns=names, dtype=object), columns)

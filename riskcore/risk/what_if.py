@@ -6,7 +6,7 @@ import numpy as np
 
 from riskcore.risk.encoder import NUMBER
 from riskcore.risk.model import Plan, RiskModel, Value
-from riskcore.risk.outlook import Outlook
+from riskcore.risk.patient_risk import PatientRisk
 from riskcore.risk.profiles import LINKED
 
 #: New values by column name. None makes an input unknown.
@@ -32,7 +32,7 @@ def followers(model: RiskModel, plan: Plan, changes: Changes) -> dict[str, Value
     made = {name: value for name, value in changes.items() if value is not None and value != plan.get(name)}
     moved: dict[str, Value | None] = dict(_regressed(model, plan, made)) if made else {}
     for name, value in made.items():
-        implied = model.blueprint.implied.get(name, {})
+        implied = model.metadata.implied.get(name, {})
         for other in implied.get(str(plan.get(name)), {}):  # what held only for the old level is now unknown
             if other not in moved and _excludes(model, other, plan.get(other), name, value):
                 moved[other] = None
@@ -46,11 +46,11 @@ def followers(model: RiskModel, plan: Plan, changes: Changes) -> dict[str, Value
 
 def _excludes(model: RiskModel, other: str, level: Value | None, name: str, value: Value) -> bool:
     """Whether, in the cohort, this level of `other` always goes with another value of `name`."""
-    return model.blueprint.implied.get(other, {}).get(str(level), {}).get(name, value) != value
+    return model.metadata.implied.get(other, {}).get(str(level), {}).get(name, value) != value
 
 
 def _regressed(model: RiskModel, plan: Plan, made: Mapping[str, Value]) -> dict[str, Value]:
-    encoder, names = model.encoder, model.blueprint.predictors
+    encoder, names = model.encoder, model.metadata.predictors
     before, after = model.values([plan, {**plan, **made}])
     # A derived predictor is changed with its inputs, which need not be predictors themselves.
     causes = np.flatnonzero((~np.isnan(after) & (before != after))[encoder.owner])
@@ -65,19 +65,19 @@ def _regressed(model: RiskModel, plan: Plan, made: Mapping[str, Value]) -> dict[
         name, old = names[encoder.owner[i]], before[encoder.owner[i]]
         if name in plan and not model.columns[name].sources:
             new = float(np.clip(old + shift[i], min(encoder.low[i], old), max(encoder.high[i], old)))
-            moved[name] = float(round(new)) if model.blueprint.profiles[name].whole else float(f"{new:.4g}")
+            moved[name] = float(round(new)) if model.metadata.profiles[name].whole else float(f"{new:.4g}")
     return moved
 
 
 def sweep(
-    outlook: Outlook, plan: Plan, name: str, linked: bool = True, fixed: Collection[str] = ()
+    patient_risk: PatientRisk, plan: Plan, name: str, linked: bool = True, fixed: Collection[str] = ()
 ) -> tuple[list[Value], np.ndarray]:
     """One input's levels, or values over the range that the cohort covers, and the risks at each."""
-    model = outlook.model
-    profile = model.blueprint.profiles[name]
+    model = patient_risk.model
+    profile = model.metadata.profiles[name]
     points: list[Value] = list(model.columns[name].levels)
     if profile.low is not None and profile.high is not None:
         grid = np.linspace(profile.low, profile.high, 25)
         points = np.unique(grid.round() if profile.whole else grid).tolist()
     plans = [changed(model, plan, {name: point}, linked, fixed) for point in points]
-    return points, outlook.risks(model.encoder.fill(model.values(plans)))
+    return points, patient_risk.risks(model.encoder.fill(model.values(plans)))

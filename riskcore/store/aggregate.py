@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from riskcore.cohort import Column
-from riskcore.cohort.rules import names_patients
+from riskcore.cohort.derived.rules import names_patients
 from riskcore.notices import Notice
-from riskcore.studies.study import Step, Study
+from riskcore.study import Step, StudyData
 
 
-def aggregate_only(study: Study) -> Study:
+def aggregate_only(study: StudyData) -> StudyData:
     """No row or score, and no cell in a notice, an exclusion or a list of levels. Every notice stays.
 
     An exclusion by id stays in the counts. Its rule goes, as it means nothing in another cohort.
@@ -38,7 +38,7 @@ def aggregate_only(study: Study) -> Study:
     )
 
 
-def _without_ids(study: Study, by_id: set[int]) -> Iterator[Notice]:
+def _without_ids(study: StudyData, by_id: set[int]) -> Iterator[Notice]:
     """Format 1 does not mark the notices that quote an exclusion by id.
 
     Those of rows left out follow the steps that removed any. Those of rows in doubt could be of any rule.

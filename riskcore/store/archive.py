@@ -13,13 +13,13 @@ from riskcore.store.documents import changed, sealed, verified
 from riskcore.store.folders import RECORD
 from riskcore.store.format import MANIFEST, pack, reading, unpack
 from riskcore.store.records import Record
-from riskcore.studies.study import Study
+from riskcore.study import StudyData
 
 LARGEST_FILE = 500 * 2**20
 LARGEST_UNPACKED = 4 * 2**30
 
 
-def export(study: Study, record: Record, with_patients: bool = False) -> bytes:
+def export(study: StudyData, record: Record, with_patients: bool = False) -> bytes:
     """The owner and the share links stay behind. The name and the saved cut-offs go along."""
     if with_patients:
         study.needs_patients()
@@ -43,7 +43,7 @@ def check_size(size: int, name: str, limit: int | None = None) -> None:
         )
 
 
-def read_export(data: bytes, name: str) -> tuple[Study, Record]:
+def read_export(data: bytes, name: str) -> tuple[StudyData, Record]:
     """Only plain data is read, in memory, and the model must give its check patients their risks.
 
     No file is parsed before its checksum is found right, so a corrupted model never reaches XGBoost.
@@ -90,7 +90,7 @@ def _unpacked_size(name: str, data: bytes) -> int:
     return len(data)
 
 
-def locate(reference: str | Path) -> tuple[Study, Record]:
+def locate(reference: str | Path) -> tuple[StudyData, Record]:
     """A study by its id here, or by the path of an exported one."""
     path = Path(reference)
     if folders.exists(str(reference)):

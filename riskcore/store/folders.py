@@ -16,7 +16,7 @@ from riskcore.store.documents import changed, digest, encoded, sealed, verified
 from riskcore.store.files import make_folder, pack_arrays, remove, sync_folder, unpack_table, write, writing
 from riskcore.store.format import MANIFEST, REFITS, RESULTS, Manifest, checked, pack, reading, unpack
 from riskcore.store.records import Cutoff, Record, Share
-from riskcore.studies.study import Study
+from riskcore.study import StudyData
 from riskcore.tasks import Result
 
 RECORD = "record.json"
@@ -80,7 +80,7 @@ def clear_leftovers() -> None:
             remove(path)
 
 
-def create(record: Record, study: Study | None = None) -> str:
+def create(record: Record, study: StudyData | None = None) -> str:
     """A new folder, with a finished study in it if one is given. It appears whole or not at all."""
     clear_leftovers()
     study_id = secrets.token_hex(6)
@@ -140,7 +140,7 @@ def hand_over(study_id: str, owner: str | None) -> None:
     update(study_id, lambda current: {} if current.owner == owner else {"owner": owner, "shares": ()})
 
 
-def _write_study(path: Path, study: Study) -> None:
+def _write_study(path: Path, study: StudyData) -> None:
     for name, data in pack(study).items():
         make_folder((path / name).parent)
         write(path / name, data)
@@ -151,7 +151,7 @@ def _remove_results(path: Path) -> None:
         remove(each)
 
 
-def save(study_id: str, study: Study) -> None:
+def save(study_id: str, study: StudyData) -> None:
     """Finish a study. Nothing stays of a try that fails, or of an earlier one that was killed."""
     with locked(study_id):
         if is_finished(study_id):
@@ -201,7 +201,7 @@ def tables(study_id: str, names: Iterable[str]) -> dict[str, pd.DataFrame]:
         }
 
 
-def load(study_id: str, with_patients: bool = True) -> Study:
+def load(study_id: str, with_patients: bool = True) -> StudyData:
     path, name = folder(study_id), record(study_id).name
     if not is_finished(study_id) and not lost_manifest(study_id):
         raise RiskcoreError(f'The study "{name}" has not finished. Wait for it, or resume it.')

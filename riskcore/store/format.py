@@ -10,7 +10,7 @@ from pydantic import Field
 from riskcore.cohort import Column
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Notice
-from riskcore.risk.model import Blueprint, RiskModel
+from riskcore.risk.model import ModelMetadata, RiskModel
 from riskcore.spec import Spec
 from riskcore.store.aggregate import aggregate_only
 from riskcore.store.documents import (
@@ -25,7 +25,7 @@ from riskcore.store.documents import (
 )
 from riskcore.store.files import pack_arrays, pack_table, unpack_arrays, unpack_table
 from riskcore.store.format1 import cross_check
-from riskcore.studies.study import Patients, Study, Summary
+from riskcore.study import Patients, StudyData, Summary
 
 __all__ = [
     "FORMAT",
@@ -89,10 +89,10 @@ def reading(name: str) -> Iterator[None]:
         ) from None
 
 
-def pack(study: Study) -> dict[str, bytes]:
+def pack(study: StudyData) -> dict[str, bytes]:
     """Every file by name, the manifest last."""
     files = {
-        "model.json": sealed(study.model.blueprint),
+        "model.json": sealed(study.model.metadata),
         "model.npz": pack_arrays(study.model.arrays),
     }
     if study.model.refits:
@@ -109,7 +109,7 @@ def pack(study: Study) -> dict[str, bytes]:
     return files | {MANIFEST: sealed(manifest)}
 
 
-def _blueprint(data: bytes, manifest: Manifest) -> Blueprint:
+def _blueprint(data: bytes, manifest: Manifest) -> ModelMetadata:
     """It states its format from format 2 on, and so gives away a manifest that only passes for format 1."""
     document = json.loads(data)
     if document.get("format", 1) != manifest.format:
@@ -117,10 +117,10 @@ def _blueprint(data: bytes, manifest: Manifest) -> Blueprint:
     if manifest.format > 1:
         document = verified(data, "model.json")
         del document["format"]
-    return Blueprint.model_validate(document)
+    return ModelMetadata.model_validate(document)
 
 
-def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> Study:
+def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> StudyData:
     """Call this inside `reading`."""
     manifest = Manifest.read(read(MANIFEST), MANIFEST)
 
@@ -140,7 +140,7 @@ def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> Study:
     )
     own = tables("patients/") if with_patients or manifest.format == 1 else {}
     patients = Patients(own.pop("cohort"), own.pop("rows"), own.pop("scores"), own) if own else None
-    study = Study(
+    study = StudyData(
         manifest.spec,
         manifest.summary,
         manifest.notices,

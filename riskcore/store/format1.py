@@ -4,24 +4,23 @@ import numpy as np
 
 from riskcore.cohort import Cohort
 from riskcore.errors import RiskcoreError
-from riskcore.studies.outcomes import horizons_of, outcome_counts, read_outcomes
-from riskcore.studies.study import Patients, Study
+from riskcore.prepare.outcomes import horizons_of, outcome_counts, read_outcomes
+from riskcore.study import Patients, StudyData
 
 
-def cross_check(study: Study) -> None:
+def cross_check(study: StudyData) -> None:
     agreements = _with_aggregates(study) | (_with_rows(study, study.patients) if study.patients else {})
     for subject, agrees in agreements.items():
         if not agrees:
             raise RiskcoreError(f"Its file study.json has changed: it and the results differ on {subject}.")
 
 
-def _with_aggregates(study: Study) -> dict[str, bool]:
+def _with_aggregates(study: StudyData) -> dict[str, bool]:
     spec, summary, counts = study.spec, study.summary, study.tables["counts"]
     values, censored = summary.outcome_values, spec.follow_up.censored if spec.follow_up else ()
     halves, known = set(study.tables["performance"]["half"]), counts["events"].max()
     return {
-        "the outcome": spec.outcome
-        in {c.name for c in study.columns} - set(study.model.blueprint.predictors),
+        "the outcome": spec.outcome in {c.name for c in study.columns} - set(study.model.metadata.predictors),
         "the event": values.get(spec.event or "") == summary.events and spec.event not in censored,
         "the horizons": horizons_of(spec) == study.horizons,
         "the number of patients": sum(values.values()) == summary.patients,
@@ -33,7 +32,7 @@ def _with_aggregates(study: Study) -> dict[str, bool]:
     }
 
 
-def _with_rows(study: Study, patients: Patients) -> dict[str, bool]:
+def _with_rows(study: StudyData, patients: Patients) -> dict[str, bool]:
     cohort, stored, summary = Cohort(patients.table, study.columns), patients.outcomes, study.summary
     read = read_outcomes(cohort, study.spec)
     return {

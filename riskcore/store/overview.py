@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+from riskcore.evidence import verdict
+from riskcore.evidence.figures import estimates
 from riskcore.formats import count
+from riskcore.prepare.outcomes import horizons_of
 from riskcore.store import folders
 from riskcore.store.format import Manifest
 from riskcore.store.records import Record
-from riskcore.studies import verdict, words
-from riskcore.studies.evidence import estimates
-from riskcore.studies.outcomes import horizons_of
+from riskcore.wording import words
 
 
 @dataclass(frozen=True)

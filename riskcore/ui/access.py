@@ -12,7 +12,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from riskcore import store
 from riskcore.errors import RiskcoreError
-from riskcore.studies.study import Study
+from riskcore.study import StudyData
 from riskcore.ui import link, sign_in
 from riskcore.ui.routes import page_path
 from riskcore.ui.text import md
@@ -30,7 +30,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class View(Entry):
-    study: Study
+    study: StudyData
 
 
 class NotShared(store.UnknownStudy):
@@ -107,7 +107,7 @@ def fragment(function: Any = None, **options: Any) -> Any:
 
 
 @st.cache_resource(max_entries=6, show_spinner="Opening the study")
-def _load(path: str, study_id: str, revision: int, with_patients: bool) -> Study:
+def _load(path: str, study_id: str, revision: int, with_patients: bool) -> StudyData:
     return store.load(study_id, with_patients)
 
 

@@ -7,16 +7,16 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from riskcore.charts.radar import MARKS, key_html
+from riskcore.evidence.ranking import FIGURES, ranking, with_standing
 from riskcore.metrics import Choice
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.paths import ASSETS
 from riskcore.reports import results
 from riskcore.reports.exhibit import Exhibit
-from riskcore.studies import words
-from riskcore.studies.ranking import FIGURES, ranking, with_standing
-from riskcore.studies.study import Study
+from riskcore.study import StudyData
 from riskcore.ui import link, show
 from riskcore.ui.text import md
+from riskcore.wording import words
 
 #: The notices that say where a learner did not see the whole cohort.
 SHORTCUTS = (
@@ -29,7 +29,7 @@ SHORTCUTS = (
 )
 
 
-def verdict(study: Study, table: pd.DataFrame, choice: Choice) -> str:
+def verdict(study: StudyData, table: pd.DataFrame, choice: Choice) -> str:
     best, count = table.iloc[choice.winner], int(choice.finalists.sum())
     name, rates = words.candidate(best["name"]), words.rates(best)
     if choice.hero is None:
@@ -79,7 +79,7 @@ def accept_taps() -> None:
     st.html(f"<script>{(ASSETS / 'taps.js').read_text()}</script>", unsafe_allow_javascript=True)
 
 
-def trade_off(study: Study, table: pd.DataFrame, choice: Choice, at: tuple[float, float]) -> None:
+def trade_off(study: StudyData, table: pd.DataFrame, choice: Choice, at: tuple[float, float]) -> None:
     left, right = st.columns([3, 2], gap="large")
     name = picked(table, choice)
     with left:
@@ -99,7 +99,7 @@ def trade_off(study: Study, table: pd.DataFrame, choice: Choice, at: tuple[float
         )
 
 
-def _titles(study: Study) -> dict[str, str]:
+def _titles(study: StudyData) -> dict[str, str]:
     halves = {"cv": "Training" if len(study.halves) > 1 else "CV", "validation": "Validation"}
     figures = FIGURES | {"rank": "Rank"}
     return {"model": "Candidate"} | {
@@ -109,7 +109,7 @@ def _titles(study: Study) -> dict[str, str]:
     }
 
 
-def confusion(study: Study, name: str) -> None:
+def confusion(study: StudyData, name: str) -> None:
     """A candidate's confusion matrix in patients, in each half. A click on a radar brings it up close."""
     if st.session_state.pop("just_clicked", "").startswith("radar"):
         st.dialog(words.candidate(name))(_matrices)(study, name)
@@ -124,7 +124,7 @@ def confusion(study: Study, name: str) -> None:
     _matrices(study, name)
 
 
-def _matrices(study: Study, name: str) -> None:
+def _matrices(study: StudyData, name: str) -> None:
     for row in study.candidates[study.candidates["name"] == name].to_dict("records"):
         if row["failure"]:
             st.error(f"This candidate failed. {md(row['failure'])}")
@@ -161,7 +161,7 @@ def radars(
     return grid
 
 
-def ranks(study: Study, at: tuple[float, float]) -> None:
+def ranks(study: StudyData, at: tuple[float, float]) -> None:
     """By rank, under the hero or the nearest."""
     (table, choice), titles = study.contest(*at), _titles(study)
     winner = table["name"][choice.winner]

@@ -5,11 +5,12 @@ import streamlit as st
 
 from riskcore import store
 from riskcore.charts.costs import cost_chart, penalty_chart
+from riskcore.evidence import costs
 from riskcore.reports.downloads import named
-from riskcore.studies import costs, words
-from riskcore.studies.study import Study
+from riskcore.study import StudyData
 from riskcore.ui import link, show
 from riskcore.ui.access import View
+from riskcore.wording import words
 
 _TITLES = {
     "strategy": "Per 100 patients",
@@ -83,7 +84,7 @@ def _saving(view: View, horizon: float | None, ratio: float) -> None:
         )
 
 
-def penalties(study: Study) -> None:
+def penalties(study: StudyData) -> None:
     table, sentence = costs.penalty_table(study), st.container()
     half = study.spec.chooses_on
     if len(study.halves) > 1:

@@ -7,14 +7,14 @@ from riskcore.charts import predictors as charts
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports import scrutiny
 from riskcore.reports.downloads import named
-from riskcore.studies import words
-from riskcore.studies.study import Study
+from riskcore.study import StudyData
 from riskcore.ui import lines, link, show
+from riskcore.wording import words
 
 LEADING = 20
 
 
-def _labels(study: Study) -> dict[str, str]:
+def _labels(study: StudyData) -> dict[str, str]:
     return {column.name: column.label for column in study.columns}
 
 
@@ -23,7 +23,7 @@ def _leading(names: list[str]) -> list[str]:
     return names if everything else names[:LEADING]
 
 
-def verdict(study: Study) -> str:
+def verdict(study: StudyData) -> str:
     table = study.tables["importance"]
     useful = table[table["permutation"] > 0].nlargest(3, "permutation")["predictor"]
     if useful.empty:
@@ -34,7 +34,7 @@ def verdict(study: Study) -> str:
     )
 
 
-def _whose(study: Study, name: str, what: str) -> str:
+def _whose(study: StudyData, name: str, what: str) -> str:
     """Who the hero is at the view's lines, and how a fit that was made with the study stands to it."""
     at, paper = lines.lines(), (LOWER, UPPER)
     opening = scrutiny.winner_sentence(study, at)
@@ -47,7 +47,7 @@ def _whose(study: Study, name: str, what: str) -> str:
     return f"{opening} {what} another candidate, “{words.candidate(name)}”: {why}."
 
 
-def importance(study: Study) -> None:
+def importance(study: StudyData) -> None:
     table, forest = study.tables["importance"], study.summary.forest
     assert forest
     st.markdown(_whose(study, forest, "These rankings are from"))
@@ -72,7 +72,7 @@ def importance(study: Study) -> None:
     )
 
 
-def simplified(study: Study) -> None:
+def simplified(study: StudyData) -> None:
     name, dropped = study.summary.simplified, study.summary.dropped
     assert name
     count = len(study.model.predictors)
@@ -107,7 +107,7 @@ def simplified(study: Study) -> None:
     )
 
 
-def gain(study: Study) -> None:
+def gain(study: StudyData) -> None:
     table = study.tables["information_gain"]
     show.note(
         "How much each predictor alone says about the outcome. If filling gaps adds no bias, each dot sits"
@@ -122,7 +122,7 @@ def gain(study: Study) -> None:
     )
 
 
-def projection(study: Study) -> None:
+def projection(study: StudyData) -> None:
     counts = study.tables["class_counts"].set_index("resampler")
     left, right = st.columns([2, 3], gap="large")
     with right:

@@ -33,47 +33,47 @@ _HEADERS = {
 def middleware() -> list[Middleware]:
     """Ends the process, before it has answered anybody, if it would be open to the network by accident."""
     try:
-        door = admission.current()
-        door.check_host(st.get_option("server.address"))
+        policy = admission.current()
+        policy.check_host(st.get_option("server.address"))
         trash.sweep()
     except RiskcoreError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
-    return [Middleware(_Gate, door)]
+    return [Middleware(_Gate, policy)]
 
 
 class _Gate:
-    def __init__(self, app: ASGIApp, door: Admission) -> None:
-        self.app, self.door = app, door
+    def __init__(self, app: ASGIApp, policy: Admission) -> None:
+        self.app, self.policy = app, policy
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
-                if self.door.mode == "oidc":
+                if self.policy.mode == "oidc":
                     keep_link(HTTPConnection(scope), headers)
             await send(message)
 
         app = self.app
-        if scope["type"] != "lifespan" and (reason := refusal(self.door, scope)):
+        if scope["type"] != "lifespan" and (reason := refusal(self.policy, scope)):
             app = PlainTextResponse(reason, 403) if scope["type"] == "http" else WebSocketClose(1008)
         await app(scope, receive, with_headers)
 
 
-def refusal(door: Admission, scope: Scope) -> str | None:
+def refusal(policy: Admission, scope: Scope) -> str | None:
     """Why a request is turned away before Streamlit sees it."""
     headers = Headers(scope=scope)
     reached, peer = ((scope.get(end) or [None])[0] for end in ("server", "client"))
-    if door.mode == "local" and not admission.is_loopback(reached):
+    if policy.mode == "local" and not admission.is_loopback(reached):
         return "This dashboard has no sign-in, so it answers only on the computer that runs it."
-    if door.mode == "proxy" and not scope["path"].endswith("/_stcore/health"):
-        names = headers.getlist(door.identity)
-        if not door.is_proxy(peer) or len(names) != 1 or not names[0].strip():
+    if policy.mode == "proxy" and not scope["path"].endswith("/_stcore/health"):
+        names = headers.getlist(policy.identity)
+        if not policy.is_proxy(peer) or len(names) != 1 or not names[0].strip():
             return "This dashboard answers only through its proxy, to users who have signed in there."
     # Streamlit would admit a page from any port of this machine and, to judge any other, would ask an
     # outside service for this machine's address.
-    own = (headers.get("host"), door.url and urlsplit(door.url).netloc)
+    own = (headers.get("host"), policy.url and urlsplit(policy.url).netloc)
     origin = headers.get("origin") if scope["type"] == "websocket" else None
     if origin and origin.partition("://")[2] not in own:
         return "This request came from a page of another site."

@@ -33,18 +33,18 @@ def _address(view: access.View, **more: str) -> str:
 
 def links(view: access.View) -> None:
     st.header("A link", anchor=False)
-    door = admission.current()
-    if door.signs_in:
+    policy = admission.current()
+    if policy.signs_in:
         _share_links(view)
         st.markdown("**Your own link**")
     st.code(_address(view), language=None, wrap_lines=True)
     reach = {"local": "on this computer", "anyone": "for anyone on the network"}.get(
-        door.mode, "for you alone"
+        policy.mode, "for you alone"
     )
     show.note(
         f"This link opens the study {reach}. “Copy link”, at the top of every page, also keeps that page's"
         " settings. No link holds a patient's values."
-        + ("" if door.signs_in else " Share links, which show less and can be revoked, need a sign-in.")
+        + ("" if policy.signs_in else " Share links, which show less and can be revoked, need a sign-in.")
     )
 
 

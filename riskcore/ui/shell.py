@@ -11,10 +11,10 @@ from riskcore import store
 from riskcore.errors import RiskcoreError
 from riskcore.paths import ASSETS
 from riskcore.store.format import Manifest
-from riskcore.studies.words import why_optimistic
 from riskcore.ui import access, link, sign_in, state
 from riskcore.ui.routes import ROUTES, Route, page_path
 from riskcore.ui.server import on_script_error
+from riskcore.wording.words import why_optimistic
 
 # A page's matrices are small. Spread over threads, they wait for the cores on which a study is being fitted.
 threadpool_limits(1, "blas")

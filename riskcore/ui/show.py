@@ -18,14 +18,14 @@ from riskcore.charts.theme import CONFIG
 from riskcore.cohort import EXTENSIONS, to_csv
 from riskcore.cohort.limits import MAX_BYTES
 from riskcore.errors import RiskcoreError, fault_report
+from riskcore.evidence.verdict import caveat
 from riskcore.formats import count
 from riskcore.notices import Notice
 from riskcore.reports.tables import html_table
-from riskcore.studies import words
-from riskcore.studies.study import Study
-from riskcore.studies.verdict import caveat
+from riskcore.study import StudyData
 from riskcore.ui import access, link
 from riskcore.ui.text import md
+from riskcore.wording import words
 
 _QUIET: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:", "size": "small"}
 
@@ -123,14 +123,14 @@ def refusals() -> Iterator[None]:
         st.error(md(error), icon=":material/error:")
 
 
-def doubt(study: Study, horizon: float | None) -> None:
+def doubt(study: StudyData, horizon: float | None) -> None:
     """For a page that acts on the model's risks."""
     if found := caveat(study.tables, horizon):
         st.warning(f"{found} The Evidence page says more.", icon=":material/warning:")
 
 
 def horizon_picker(
-    study: Study, among: Sequence[float | None] | None = None, setting: str = "horizon"
+    study: StudyData, among: Sequence[float | None] | None = None, setting: str = "horizon"
 ) -> float | None:
     """The horizon that the page is about, shared by all pages. With only one, nothing is drawn.
 

@@ -17,12 +17,12 @@ LASTS_HOURS = 12
 
 def user() -> str | None:
     """None only on a dashboard without sign-in. With one, anybody who is not signed in is refused."""
-    door = admission.current()
-    if not door.signs_in:
+    policy = admission.current()
+    if not policy.signs_in:
         return None
     if not admitted():
         raise RiskcoreError("You are not signed in. Reload the page to sign in.")
-    name = st.user.get(door.identity)
+    name = st.user.get(policy.identity)
     return admission.user_name(str(name))
 
 
@@ -38,30 +38,30 @@ def _is_signed_in() -> bool:
     return bool(st.user.get("is_logged_in")) and time.time() < ends()
 
 
-def _objection(door: admission.Admission) -> str | None:
+def _objection(policy: admission.Admission) -> str | None:
     """Why the name that came with the sign-in cannot be used."""
-    if not str(st.user.get(door.identity) or "").strip():
-        return f"Your sign-in did not say who you are: it has no “{door.identity}”. Ask your administrator."
-    if door.identity == "email" and st.user.get("email_verified") in (False, "false"):
+    if not str(st.user.get(policy.identity) or "").strip():
+        return f"Your sign-in did not say who you are: it has no “{policy.identity}”. Ask your administrator."
+    if policy.identity == "email" and st.user.get("email_verified") in (False, "false"):
         return "Your e-mail address has not been verified. Verify it with your provider, and sign in again."
     return None
 
 
 def admitted() -> bool:
-    door = admission.current()
-    return not door.signs_in or ((door.mode == "proxy" or _is_signed_in()) and not _objection(door))
+    policy = admission.current()
+    return not policy.signs_in or ((policy.mode == "proxy" or _is_signed_in()) and not _objection(policy))
 
 
 def screen() -> None:
     """The same for every link, so that it says nothing of any study, not even whether there is one."""
-    door = admission.current()
+    policy = admission.current()
     st.space("large")
     with st.container(horizontal_alignment="center"), st.container(border=True, width=460):
         st.image(str(ASSETS / "logo.svg"), width=170)
         st.title("Sign in", anchor=False)
-        if door.mode == "proxy" or _is_signed_in():
-            st.error(md(_objection(door)))
-            _sign_out(door)
+        if policy.mode == "proxy" or _is_signed_in():
+            st.error(md(_objection(policy)))
+            _sign_out(policy)
         else:
             st.write("Studies here are private. After signing in, you come back to this link.")
             st.button("Sign in", type="primary", icon=":material/login:", on_click=st.login)
@@ -75,8 +75,8 @@ def account() -> None:
         _sign_out(admission.current())
 
 
-def _sign_out(door: admission.Admission) -> None:
-    if door.mode == "oidc":
+def _sign_out(policy: admission.Admission) -> None:
+    if policy.mode == "oidc":
         st.button("Sign out", type="tertiary", icon=":material/logout:", on_click=st.logout)
-    elif door.sign_out_url:  # in this tab, so that the study does not stay on the screen
-        st.html(f'<a href="{escape(door.sign_out_url)}">Sign out</a>')
+    elif policy.sign_out_url:  # in this tab, so that the study does not stay on the screen
+        st.html(f'<a href="{escape(policy.sign_out_url)}">Sign out</a>')

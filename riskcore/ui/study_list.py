@@ -12,10 +12,10 @@ from riskcore.formats import count
 from riskcore.store import trash
 from riskcore.store.format import Manifest
 from riskcore.store.overview import origin, overview
-from riskcore.studies import words
 from riskcore.ui import access, show
 from riskcore.ui.routes import go
 from riskcore.ui.text import md
+from riskcore.wording import words
 
 RECENT = 10
 _STATES = {

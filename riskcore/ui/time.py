@@ -5,28 +5,29 @@ import streamlit as st
 
 from riskcore.charts import time as charts
 from riskcore.charts.compare import trade_off
+from riskcore.evidence import group_incidence, overlay
+from riskcore.evidence.costs import cutoff_table
+from riskcore.evidence.held_out import centres_of
+from riskcore.evidence.subgroups import groups_of
 from riskcore.formats import significant
 from riskcore.metrics import choose
 from riskcore.reports import results
 from riskcore.reports.downloads import HIGH, LOW, named
 from riskcore.reports.exhibit import Exhibit
-from riskcore.studies import group_incidence, overlay, words
-from riskcore.studies.costs import cutoff_table
-from riskcore.studies.study import Study, at_horizon
-from riskcore.studies.study_evidence import centres_of
-from riskcore.studies.subgroups import groups_of
+from riskcore.study import StudyData, at_horizon
 from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.ui.compare import draw
 from riskcore.ui.lines import lines, sliders
 from riskcore.ui.text import md
+from riskcore.wording import words
 
 
-def verdict(study: Study) -> str:
+def verdict(study: StudyData) -> str:
     figures = study.figures()
     ends = figures.iloc[sorted({0, len(figures) - 1})]
     risks = " and ".join(
-        f"{words.in_100(study.model.blueprint.average[study.horizons.index(time)])}"
+        f"{words.in_100(study.model.metadata.average[study.horizons.index(time)])}"
         f" {words.by_when(study, time)}"
         for time in ends["horizon"]
     )
@@ -80,7 +81,7 @@ def _by_group(view: View) -> None:
 
 # The study's id stands for its patients, who never change. Only an owner's study has any.
 @st.cache_data(max_entries=64, show_spinner="Working out the curves")
-def _grouped(study_id: str, _study: Study, name: str | None) -> pd.DataFrame:
+def _grouped(study_id: str, _study: StudyData, name: str | None) -> pd.DataFrame:
     patients, horizons = _study.needs_patients(), [each for each in _study.horizons if each is not None]
     if name is None:
         return group_incidence.by_risk_group(patients, _study.summary.held_out, horizons)

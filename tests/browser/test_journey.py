@@ -6,9 +6,9 @@ from urllib.parse import urlparse
 from playwright.sync_api import expect
 
 from riskcore import save_study
+from riskcore.patient.view import PatientView, Scenario
 from riskcore.reports.handout import handout
 from riskcore.risk.what_if import changed
-from riskcore.studies.visit import Scenario, Visit
 from tests.browser.dashboard import choose, enter, new_page, serving, settled
 from tests.cohorts import yes_no_table
 
@@ -111,7 +111,7 @@ def test_the_horizon_stays_from_page_to_page(browser, address, time_study):
 
 def test_the_fullest_handout_prints_on_one_a4_page(browser, time_study):
     plan = {"age": 120.0, "size_mm": 400.0}
-    visit = Visit(time_study, plan, 8.0, now=1.0)
+    visit = PatientView(time_study, plan, 8.0, now=1.0)
     plans = [
         changed(time_study.model, plan, {"age": age, "grade": "<b>odd</b>"})
         for age in (130.0, 140.0, 150.0, 160.0)

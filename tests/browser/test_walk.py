@@ -7,7 +7,7 @@ import pytest
 
 from riskcore import save_study
 from riskcore.metrics.selection import LOWER, UPPER
-from riskcore.studies import words
+from riskcore.wording import words
 from tests.browser.dashboard import new_page, settled
 
 #: Each page's title, and the setting that holds its tab.

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from riskcore.charts import compare, radar
+from riskcore.evidence.ranking import with_standing
 from riskcore.metrics import choose
 from riskcore.reports import results
-from riskcore.studies.ranking import with_standing
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from riskcore.charts import costs as charts
-from riskcore.studies import costs
+from riskcore.evidence import costs
 
 
 def test_the_bars_are_the_counted_costs_with_the_cheapest_on_top(yes_no_study):

@@ -4,8 +4,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from riskcore.charts import evidence, evidence_rows
+from riskcore.evidence.subgroups import TOO_SMALL
 from riskcore.reports.evidence import study_evidence_at
-from riskcore.studies.subgroups import TOO_SMALL
 
 
 @pytest.fixture

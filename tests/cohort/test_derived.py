@@ -4,7 +4,16 @@ import pandas as pd
 import pytest
 
 from riskcore.cohort import compute, derive, describe, describe_recipe, holds, propose_drugs, read_like
-from riskcore.cohort.recipes import Bed, Ced, Combination, Condition, Endpoint, Interval, Regimen, Rule
+from riskcore.cohort.derived.recipes import (
+    Bed,
+    Ced,
+    Combination,
+    Condition,
+    Endpoint,
+    Interval,
+    Regimen,
+    Rule,
+)
 from riskcore.errors import RiskcoreError
 from tests.cohort.files import codes, column_of, read, upload, values
 

@@ -1,11 +1,11 @@
 import pytest
 
 from riskcore import metrics
+from riskcore.candidates.contest import design_of
+from riskcore.candidates.grid import fit_candidates
 from riskcore.examples import example
-from riskcore.studies.candidates import fit_candidates
-from riskcore.studies.contest import design_of
-from riskcore.studies.prepare import prepare
-from riskcore.studies.splits import VALIDATION
+from riskcore.prepare.prepared import prepare
+from riskcore.prepare.splits import VALIDATION
 from riskcore.tasks import Runner
 
 

@@ -65,6 +65,6 @@ def assert_same(study, other):
     assert study.tables.keys() == other.tables.keys()
     for name, table in study.tables.items():
         assert_frame_equal(table, other.tables[name], check_exact=True, check_dtype=False, obj=name)
-    assert study.model.blueprint == other.model.blueprint
+    assert study.model.metadata == other.model.metadata
     for name, array in other.model.arrays.items():
         np.testing.assert_array_equal(study.model.arrays[name], array, name)

@@ -12,8 +12,8 @@ from riskcore.reports.cohort import settings_table
 from riskcore.reports.study import study_report
 from riskcore.reports.tripod import checklist
 from riskcore.store import Cutoff, Record
-from riskcore.studies.external import validate
-from riskcore.studies.recalibration import recalibrated
+from riskcore.validation.external import validate
+from riskcore.validation.recalibration import recalibrated
 from tests.browser.dashboard import chromium, new_page
 from tests.cohorts import yes_no_table
 
@@ -68,8 +68,8 @@ def test_one_cutoff_is_spelt_one_way(yes_no_study):
 
 def test_a_short_form_is_reported_only_where_there_is_one(yes_no_study):
     model = yes_no_study.model
-    blueprint = model.blueprint.model_copy(update={"short_form": model.blueprint.predictors[:2]})
-    shorter = replace(yes_no_study, model=replace(model, blueprint=blueprint))
+    metadata = model.metadata.model_copy(update={"short_form": model.metadata.predictors[:2]})
+    shorter = replace(yes_no_study, model=replace(model, metadata=metadata))
     assert "Short form" in report(shorter)
     assert "its 2 leading predictors" in report(shorter)
     assert "Short form" not in report(yes_no_study)

@@ -5,15 +5,15 @@ import pandas as pd
 import pytest
 
 from riskcore import RiskcoreError, run_study
-from riskcore.cohort.recipes import Rule
+from riskcore.cohort.derived.recipes import Rule
+from riskcore.fitting.risk_model import refit_on_samples
+from riskcore.patient.view import PatientView, cohort_row
 from riskcore.reports.cards import cards
 from riskcore.risk.consultation import assess, bootstrap_range, reasons
-from riskcore.risk.outlook import Outlook
+from riskcore.risk.patient_risk import PatientRisk
 from riskcore.risk.what_if import changed, sweep
-from riskcore.studies import words
-from riskcore.studies.risk_fit import refit_on_samples
-from riskcore.studies.visit import Visit, cohort_row
 from riskcore.tasks import Runner
+from riskcore.wording import words
 from tests.cohorts import time_table, yes_no_table
 
 HIGH = {
@@ -32,7 +32,7 @@ def model(yes_no_study):
 
 
 def test_an_empty_form_has_no_risk(model):
-    assert assess(Outlook(model), {}) is None
+    assert assess(PatientRisk(model), {}) is None
 
 
 def test_an_unknown_dose_follows_the_known_one(model):
@@ -41,11 +41,11 @@ def test_an_unknown_dose_follows_the_known_one(model):
 
 
 def test_unknowns_that_matter_give_a_span_and_are_named(model):
-    vague = assess(Outlook(model), {"age": 60.0})
+    vague = assess(PatientRisk(model), {"age": 60.0})
     assert vague.is_vague(0)
     assert vague.worth_finding[0] in ("mean_dose_gy", "max_dose_gy")
     assert not assess(
-        Outlook(model), {name: value for name, value in HIGH.items() if name != "age"}
+        PatientRisk(model), {name: value for name, value in HIGH.items() if name != "age"}
     ).is_vague(0)
 
 
@@ -58,8 +58,8 @@ def test_unknowns_that_matter_give_a_span_and_are_named(model):
     ],
 )
 def test_what_the_cohort_did_not_cover_is_a_warning(model, change, code):
-    assert not assess(Outlook(model), HIGH).notices
-    assert [notice.code for notice in assess(Outlook(model), HIGH | change).notices] == [code]
+    assert not assess(PatientRisk(model), HIGH).notices
+    assert [notice.code for notice in assess(PatientRisk(model), HIGH | change).notices] == [code]
 
 
 def test_the_typical_patient_has_the_dose_of_the_typical_boost():
@@ -70,11 +70,11 @@ def test_the_typical_patient_has_the_dose_of_the_typical_boost():
     model = run_study(table, outcome="toxicity", **lean).model
     assert table["boost_dose_gy"].median() == 0
     assert (model.typical["boost"], model.typical["boost_dose_gy"]) == ("photons", 10)
-    assert not assess(Outlook(model), model.typical).notices
+    assert not assess(PatientRisk(model), model.typical).notices
 
 
 def test_reasons_add_up_and_take_linked_inputs_as_one(model):
-    typical, table = reasons(Outlook(model), HIGH)
+    typical, table = reasons(PatientRisk(model), HIGH)
     assert typical == pytest.approx(model.risks([model.typical])[0, 0])
     assert typical + table["change"].sum() == pytest.approx(model.risks([HIGH])[0, 0])
     assert set(table["predictors"][0]) == {"mean_dose_gy", "max_dose_gy"}
@@ -87,16 +87,16 @@ def test_linked_inputs_follow_unless_told_not_to(model):
 
 
 def test_a_sweep_covers_the_cohorts_range(model):
-    values, risks = sweep(Outlook(model), HIGH, "mean_dose_gy")
-    profile = model.blueprint.profiles["mean_dose_gy"]
+    values, risks = sweep(PatientRisk(model), HIGH, "mean_dose_gy")
+    profile = model.metadata.profiles["mean_dose_gy"]
     assert (values[0], values[-1]) == (profile.low, profile.high)
     assert risks[-1, 0] > 5 * risks[0, 0]
 
 
 def test_the_range_comes_from_thirty_refits(yes_no_study, model):
-    assert bootstrap_range(Outlook(model), HIGH) is None
+    assert bootstrap_range(PatientRisk(model), HIGH) is None
     model = replace(model, refits=refit_on_samples(yes_no_study, Runner(jobs=1)))
-    low, high = bootstrap_range(Outlook(model), HIGH)[:, 0]
+    low, high = bootstrap_range(PatientRisk(model), HIGH)[:, 0]
     assert len(model.replicates) == 30
     assert 0.1 < low < model.risks([HIGH])[0, 0] < high < 0.9
 
@@ -109,14 +109,14 @@ def test_a_model_that_no_longer_gives_its_check_risks_is_refused(model):
 
 def test_a_cohort_row_is_shown_with_its_held_out_risk(yes_no_study):
     plan, held_out = cohort_row(yes_no_study, 7)
-    visit = Visit(yes_no_study, plan, None, held_out=held_out)
+    visit = PatientView(yes_no_study, plan, None, held_out=held_out)
     typical, table = visit.reasons()
     assert visit.assessment.risks[0] == pytest.approx(yes_no_study.patients.score("risk")[7])
     assert typical + table["change"].sum() == pytest.approx(visit.assessment.risks[0])
 
 
 def test_the_sentence_and_the_icons_agree_and_give_both_framings(yes_no_study, model):
-    visit, count = Visit(yes_no_study, HIGH, None), round(model.risks([HIGH])[0, 0] * 100)
+    visit, count = PatientView(yes_no_study, HIGH, None), round(model.risks([HIGH])[0, 0] * 100)
     expected = (
         f"{count} in 100 patients like this one will have skin toxicity by day 90, and {100 - count} will"
         " not."
@@ -137,10 +137,10 @@ def test_remaining_risk_is_conditional_on_being_event_free(time_study):
     risk, x = model.risks([plan])[0], model.encoder.fill(model.values([plan]))
     line = model.arrays["competing"][0]
     competing = (1 - risk[0]) / (1 + np.exp(-line[0] - x[0] @ line[1:]))
-    remaining = assess(Outlook(model, 2.0), plan).risks
+    remaining = assess(PatientRisk(model, 2.0), plan).risks
     assert competing > 0.02
     assert remaining == pytest.approx((risk - risk[0]) / (1 - risk[0] - competing), abs=1e-9)
-    between = assess(Outlook(model, 3.5), plan).risks
+    between = assess(PatientRisk(model, 3.5), plan).risks
     assert np.isnan(between[0])
     assert 0 < between[1] < remaining[1]
 
@@ -148,13 +148,13 @@ def test_remaining_risk_is_conditional_on_being_event_free(time_study):
 def test_a_flat_curve_leaves_some_risk_and_a_steep_one_no_certainty(time_study):
     model = time_study.model
     x = model.encoder.fill(model.values([{"age": 84.0, "size_mm": 40.0}] * 2))
-    flat, steep = Outlook(model, 2.0).risks(x, np.array([[0.4, 0.4, 0.4], [0.6, 0.9, 0.98]]))[:, -1]
+    flat, steep = PatientRisk(model, 2.0).risks(x, np.array([[0.4, 0.4, 0.4], [0.6, 0.9, 0.98]]))[:, -1]
     assert flat > 0.1
     assert steep < 0.99
 
 
 def test_between_horizons_a_curve_grows_as_the_cohorts_does(time_study):
-    visit = Visit(time_study, time_study.model.typical, 8.0)
+    visit = PatientView(time_study, time_study.model.typical, 8.0)
     curves, _ = visit.curves()
     time, event, _ = time_study.model.arrays["incidence"]
     assert len(curves) > 12
@@ -170,10 +170,10 @@ def test_the_form_warns_of_an_excluded_kind_of_patient_and_not_of_a_faulty_recor
     study = replace(time_study, spec=time_study.spec.model_copy(update={"exclusions": tuple(rules)}))
     assert (
         "Age < 40, so this risk does not apply"
-        in Visit(study, {"age": 38.0}, 8.0).assessment.notices[0].message
+        in PatientView(study, {"age": 38.0}, 8.0).assessment.notices[0].message
     )
-    assert not Visit(study, {"age": 58.0}, 8.0).assessment.notices
-    assert not Visit(study, {"size_mm": 20.0}, 8.0).assessment.notices
+    assert not PatientView(study, {"age": 58.0}, 8.0).assessment.notices
+    assert not PatientView(study, {"size_mm": 20.0}, 8.0).assessment.notices
     assert words.applies_to(study).endswith("It is not for patients where age < 40.")
 
 
@@ -184,8 +184,8 @@ def test_a_typed_value_is_judged_as_it_is_and_not_as_a_files_cell(time_study):
     study = replace(
         time_study, columns=columns, spec=time_study.spec.model_copy(update={"exclusions": (rule,)})
     )
-    assert [each.code for each in Visit(study, {"age": 38.0}, 8.0).assessment.notices] == ["excluded"]
-    assert "Age of 1e+39 is outside" in Visit(study, {"age": 1e39}, 8.0).assessment.notices[0].message
+    assert [each.code for each in PatientView(study, {"age": 38.0}, 8.0).assessment.notices] == ["excluded"]
+    assert "Age of 1e+39 is outside" in PatientView(study, {"age": 1e39}, 8.0).assessment.notices[0].message
 
 
 def test_a_derived_entry_age_sets_the_clock_and_stays_fixed_in_scenarios():
@@ -202,6 +202,6 @@ def test_a_derived_entry_age_sets_the_clock_and_stays_fixed_in_scenarios():
         follow_up={"time": "exit_age", "entry": "entry_age", "censored": "censored", "horizons": [5]},
     )
     plan = {"born": pd.Timestamp("1950-01-01"), "entered": pd.Timestamp("2010-01-01"), "size_mm": 20.0}
-    visit = Visit(study, plan, 5.0)
+    visit = PatientView(study, plan, 5.0)
     assert visit.outcome.endswith("by age 65")
     assert visit.changed({"born": pd.Timestamp("1970-01-01")}) == plan

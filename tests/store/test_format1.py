@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from riskcore import open_study, store
+from riskcore.patient.view import PatientView
 from riskcore.reports.handout import handout
 from riskcore.reports.study import study_report
-from riskcore.studies.visit import Visit
 
 FOLDER = Path(__file__).with_name("format1")
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())
@@ -31,4 +31,6 @@ def test_it_opens_whole_with_the_same_risks(name, as_folder):
     assert len(study.patients.cohort) == expected["rows"]
     assert record.cutoff(study.horizons[-1]).ratio == 4
     assert "</html>" in study_report(study, record)
-    assert "would likely say" in handout(Visit(study, expected["patients"][0], study.horizons[-1]), [], "")
+    assert "would likely say" in handout(
+        PatientView(study, expected["patients"][0], study.horizons[-1]), [], ""
+    )

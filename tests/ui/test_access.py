@@ -139,14 +139,14 @@ def test_without_sign_in_only_this_computer_and_its_own_pages_are_answered():
 
 
 def test_the_user_header_is_believed_only_from_the_proxy():
-    door, user = choose(**PROXY), ("x-user", OWNER)
-    assert refusal(door, request(user, client="127.0.0.2")) is None
-    assert refusal(door, request(user, client="::ffff:127.0.0.2")) is None
-    assert refusal(door, request(user))
-    assert refusal(door, request(user, kind="http"))
-    assert refusal(door, request(client="127.0.0.2"))
-    assert refusal(door, request(("x-user", " "), client="127.0.0.2"))
-    assert refusal(door, request(user, user, client="127.0.0.2"))
+    policy, user = choose(**PROXY), ("x-user", OWNER)
+    assert refusal(policy, request(user, client="127.0.0.2")) is None
+    assert refusal(policy, request(user, client="::ffff:127.0.0.2")) is None
+    assert refusal(policy, request(user))
+    assert refusal(policy, request(user, kind="http"))
+    assert refusal(policy, request(client="127.0.0.2"))
+    assert refusal(policy, request(("x-user", " "), client="127.0.0.2"))
+    assert refusal(policy, request(user, user, client="127.0.0.2"))
 
 
 @pytest.mark.parametrize(

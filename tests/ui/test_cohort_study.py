@@ -11,9 +11,9 @@ from riskcore.errors import RiskcoreError
 from riskcore.examples import example
 from riskcore.jobs import control, drafts
 from riskcore.jobs.workspace import Status, load_request, save_request, save_state, work
+from riskcore.prepare.prepared import prepare
 from riskcore.reports.cohort import flow_html, table_one
 from riskcore.spec import Spec
-from riskcore.studies.prepare import prepare
 from tests.cohorts import yes_no_table
 from tests.ui.cohort_page import CohortPage
 from tests.ui.users import COLLEAGUE, OWNER, sign_in_as

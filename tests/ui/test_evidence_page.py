@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from riskcore import save_study, store
+from riskcore.evidence.held_out import evidence_seed, selection_evidence
+from riskcore.evidence.verdict import with_interval
 from riskcore.metrics import selection_optimism
 from riskcore.reports import scrutiny
-from riskcore.studies import words
-from riskcore.studies.external import validate
-from riskcore.studies.recalibration import recalibrated
-from riskcore.studies.study_evidence import evidence_seed, selection_evidence
-from riskcore.studies.verdict import with_interval
+from riskcore.validation.external import validate
+from riskcore.validation.recalibration import recalibrated
+from riskcore.wording import words
 from tests.cohorts import time_table, yes_no_table
 
 VIEWS = ("data", "discrimination", "calibration", "benefit", "subgroups")

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from riskcore import save_study, store
+from riskcore.patient.view import PatientView
 from riskcore.reports.handout import handout
-from riskcore.studies import words
-from riskcore.studies.visit import Visit
 from riskcore.ui import costs
 from riskcore.ui.text import md
+from riskcore.wording import words
 from tests.ui.users import words_on
 
 VIEWS = {
@@ -179,15 +179,15 @@ def test_a_model_that_failed_its_check_says_so_beside_the_risk(visit, yes_no_stu
     app = visit("patient", study=save_study(study))
     labelled(app.button, "Typical").click().run()
     assert "risks were too low overall" in app.warning[0].value
-    assert "risks were too low overall" in handout(Visit(study, study.model.typical, None), [], "")
+    assert "risks were too low overall" in handout(PatientView(study, study.model.typical, None), [], "")
 
 
 def test_an_implausible_value_counts_as_unknown_as_it_does_in_a_file(visit, yes_no_study):
     model = yes_no_study.model
     columns = tuple(
-        c.model_copy(update={"high": 110}) if c.name == "age" else c for c in model.blueprint.columns
+        c.model_copy(update={"high": 110}) if c.name == "age" else c for c in model.metadata.columns
     )
-    model = replace(model, blueprint=model.blueprint.model_copy(update={"columns": columns}))
+    model = replace(model, metadata=model.metadata.model_copy(update={"columns": columns}))
     app = visit("patient", study=save_study(replace(yes_no_study.without_patients(), model=model)))
     labelled(app.number_input, "Age").set_value(640.0).run()
     assert "above 110" in app.toast[0].value

@@ -8,7 +8,7 @@ import pytest
 from riskcore import save_study
 from riskcore.reports.study import study_report
 from riskcore.store import Record
-from riskcore.studies import words
+from riskcore.wording import words
 
 
 def series(app, chart=0):

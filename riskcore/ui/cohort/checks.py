@@ -16,13 +16,13 @@ from riskcore.formats import count
 from riskcore.jobs.drafts import Draft
 from riskcore.metrics import riley_sample_size
 from riskcore.notices import Notice
-from riskcore.studies import words
-from riskcore.studies.outcomes import horizons_of
-from riskcore.studies.prepare import Prepared
+from riskcore.prepare.outcomes import horizons_of
+from riskcore.prepare.prepared import Prepared
 from riskcore.ui import link, show
 from riskcore.ui.cohort import fields, predictors
 from riskcore.ui.cohort.stages import Stages, Unanswered
 from riskcore.ui.text import md
+from riskcore.wording import words
 
 #: The warnings that hold up a run, each with what the user says to overrule it.
 _GUARDS = {
@@ -193,6 +193,6 @@ def run_button(stages: Stages) -> None:
 
 def _seconds(prepared: Prepared) -> float:
     # This loads scikit-learn and numba, so it comes last, when the rest of the page is already drawn.
-    from riskcore.studies.run import expected_seconds
+    from riskcore.run import expected_seconds
 
     return _START_SECONDS + expected_seconds(prepared) / cpu_count()

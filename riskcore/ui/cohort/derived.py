@@ -16,8 +16,18 @@ from riskcore.cohort import (
     outputs,
     propose_drugs,
 )
-from riskcore.cohort.labels import name_key
-from riskcore.cohort.recipes import Bed, Ced, Combination, Endpoint, Interval, Recipe, Regimen, Rule, TimeUnit
+from riskcore.cohort.columns.labels import name_key
+from riskcore.cohort.derived.recipes import (
+    Bed,
+    Ced,
+    Combination,
+    Endpoint,
+    Interval,
+    Recipe,
+    Regimen,
+    Rule,
+    TimeUnit,
+)
 from riskcore.errors import RiskcoreError
 from riskcore.formats import count, listed
 from riskcore.jobs.drafts import Draft

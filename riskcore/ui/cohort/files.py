@@ -9,7 +9,7 @@ import streamlit as st
 from riskcore.cohort import Cohort, ReadOptions, as_text, join
 from riskcore.jobs import drafts
 from riskcore.jobs.drafts import Draft, Table
-from riskcore.studies.predictors import likely_id
+from riskcore.prepare.predictors import likely_id
 from riskcore.ui import link, show
 from riskcore.ui.cohort import fields
 from riskcore.ui.cohort.stages import Stages, cached

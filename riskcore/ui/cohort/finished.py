@@ -6,10 +6,10 @@ from riskcore import store
 from riskcore.formats import count
 from riskcore.jobs import drafts
 from riskcore.reports.cohort import flow_html, settings_table, table_one
-from riskcore.studies import words
-from riskcore.studies.study import Study
+from riskcore.study import StudyData
 from riskcore.ui import access, link, show
 from riskcore.ui.routes import go
+from riskcore.wording import words
 
 
 def describe(view: access.View) -> None:
@@ -20,7 +20,7 @@ def describe(view: access.View) -> None:
     show.answer(
         f"The {'model was recalibrated to' if summary.recalibrated else 'study analysed'}"
         f" {patients}{f' at {summary.centres:,} centres' if summary.centres else ''}, with"
-        f" {count(len(study.model.blueprint.predictors), 'predictor')}. Of them, {summary.events:,} had"
+        f" {count(len(study.model.metadata.predictors), 'predictor')}. Of them, {summary.events:,} had"
         f" {happened} {share}."
     )
     show.notices(each if view.is_owner else each.without_cells() for each in study.notices)
@@ -35,10 +35,10 @@ def describe(view: access.View) -> None:
     show.table(settings_table(study), words=2)
 
 
-def _table_one(study: Study) -> None:
-    blueprint = study.model.blueprint
-    first = blueprint.short_form
-    names = [*first, *(name for name in blueprint.predictors if name not in first)]
+def _table_one(study: StudyData) -> None:
+    metadata = study.model.metadata
+    first = metadata.short_form
+    names = [*first, *(name for name in metadata.predictors if name not in first)]
     everything = len(names) == len(first) or st.toggle(
         f"Show all {len(names):,} predictors, not only the {len(first)} of the short form",
         key=link.flag("all_predictors"),

@@ -8,12 +8,12 @@ import streamlit as st
 
 from riskcore.formats import count
 from riskcore.jobs.drafts import Draft
-from riskcore.studies import words
-from riskcore.studies.outcomes import horizons_of, outcome_counts, plain_event
-from riskcore.studies.study import Study, Summary
+from riskcore.prepare.outcomes import horizons_of, outcome_counts, plain_event
+from riskcore.study import StudyData, Summary
 from riskcore.ui.cohort import fields, follow_up
 from riskcore.ui.cohort.stages import MOST_VALUES, Stages
 from riskcore.ui.text import md
+from riskcore.wording import words
 
 _KINDS = {False: "Yes or no", True: "Time to an event"}
 _KINDS_HELP = (
@@ -120,9 +120,9 @@ def event_words(stages: Stages) -> str:
     return words.event(_unfitted(stages))
 
 
-def _unfitted(stages: Stages) -> Study:
+def _unfitted(stages: Stages) -> StudyData:
     """As much of the study as its wording needs, so that a preview says just what the results will."""
     assert stages.prepared
     spec = stages.prepared.spec.model_copy(update=stages.spec.model_dump(include={"event_words", "by_when"}))
     known: dict[str, Any] = {"outcome_values": stages.counts.to_dict()}
-    return Study(spec, Summary.model_construct(**known), (), stages.whole.columns, cast(Any, None), {})
+    return StudyData(spec, Summary.model_construct(**known), (), stages.whole.columns, cast(Any, None), {})

@@ -7,7 +7,7 @@ import streamlit as st
 
 from riskcore.formats import count, listed
 from riskcore.jobs.drafts import Draft
-from riskcore.studies.predictors import LeftOut, likely_id
+from riskcore.prepare.predictors import LeftOut, likely_id
 from riskcore.ui import link, show
 from riskcore.ui.cohort import fields
 from riskcore.ui.cohort.stages import Stages

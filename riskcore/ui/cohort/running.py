@@ -6,12 +6,12 @@ import streamlit as st
 from riskcore import jobs, store
 from riskcore.jobs import Status
 from riskcore.jobs.drafts import requested_spec
-from riskcore.studies import words
 from riskcore.ui import access, link, show
 from riskcore.ui.cohort.fields import action, owned
 from riskcore.ui.compare import radars
 from riskcore.ui.routes import go
 from riskcore.ui.text import md
+from riskcore.wording import words
 
 _STOPS = {"cancelled": "was cancelled", "interrupted": "was interrupted", "failed": "failed"}
 

@@ -6,10 +6,10 @@ from riskcore import store
 from riskcore.formats import listed, number_text
 from riskcore.jobs.drafts import Draft
 from riskcore.spec import QUICK_LEARNERS, QUICK_RESAMPLERS, number_list
-from riskcore.studies import words
 from riskcore.ui import access, show
 from riskcore.ui.cohort import fields, follow_up
 from riskcore.ui.cohort.stages import Stages
+from riskcore.wording import words
 
 _PROTOCOLS = {"standard": "Standard", "published": "Published (optimistic)"}
 _DESIGNS = {

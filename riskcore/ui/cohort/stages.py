@@ -11,23 +11,23 @@ import pandas as pd
 import streamlit as st
 
 from riskcore.cohort import Cohort, Column, derive
-from riskcore.cohort.labels import readable
+from riskcore.cohort.columns.labels import readable
 from riskcore.errors import RiskcoreError
 from riskcore.formats import listed, quoted
 from riskcore.jobs import drafts
 from riskcore.jobs.drafts import Draft, Files, Reading
 from riskcore.notices import Notice
-from riskcore.spec import FollowUp, Spec
-from riskcore.studies.guards import guards
-from riskcore.studies.outcomes import (
+from riskcore.prepare.guards import guards
+from riskcore.prepare.outcomes import (
     Outcomes,
     outcome_counts,
     propose_horizons,
     read_outcomes,
     settle_outcome,
 )
-from riskcore.studies.predictors import LeftOut, left_out, likely_id
-from riskcore.studies.prepare import Prepared, eligible, prepare
+from riskcore.prepare.predictors import LeftOut, left_out, likely_id
+from riskcore.prepare.prepared import Prepared, eligible, prepare
+from riskcore.spec import FollowUp, Spec
 
 T = TypeVar("T")
 #: As `settle_outcome` allows.

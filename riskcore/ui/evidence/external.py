@@ -5,11 +5,17 @@ import streamlit as st
 
 from riskcore import store
 from riskcore.charts.evidence_rows import differences_chart
+from riskcore.evidence.verdict import EVENTS_TO_CHECK, checked_on
 from riskcore.reports.exhibit import Exhibit
 from riskcore.reports.populations import difference_cells, difference_sentence, named_differences
-from riskcore.studies import words
-from riskcore.studies.external import Validation, validate_matched
-from riskcore.studies.matching import (
+from riskcore.study import StudyData, at_horizon
+from riskcore.ui import access, routes, show
+from riskcore.ui.access import View
+from riskcore.ui.evidence import own, uploads, views
+from riskcore.ui.state import remembered
+from riskcore.ui.text import md
+from riskcore.validation.external import Validation, validate_matched
+from riskcore.validation.matching import (
     Matched,
     Matching,
     as_in_study,
@@ -17,14 +23,8 @@ from riskcore.studies.matching import (
     require_targets,
     wanted_columns,
 )
-from riskcore.studies.recalibration import recalibrated, why_not
-from riskcore.studies.study import Study, at_horizon
-from riskcore.studies.verdict import EVENTS_TO_CHECK, checked_on
-from riskcore.ui import access, routes, show
-from riskcore.ui.access import View
-from riskcore.ui.evidence import own, uploads, views
-from riskcore.ui.state import remembered
-from riskcore.ui.text import md
+from riskcore.validation.recalibration import recalibrated, why_not
+from riskcore.wording import words
 
 MOST_DIFFERENCES = 15
 
@@ -67,7 +67,7 @@ def another_cohort(view: View) -> None:
         _results(view, found)
 
 
-def _match_columns(study: Study, by_name: Matched, key: str) -> dict[str, str]:
+def _match_columns(study: StudyData, by_name: Matched, key: str) -> dict[str, str]:
     titles = {column.name: column.title for column in wanted_columns(study)}
     absent = [name for name in titles if name in by_name.absent]
     label = f"Match columns: {len(titles) - len(absent)} of {len(titles)} were found by name"
@@ -94,7 +94,7 @@ def _match_columns(study: Study, by_name: Matched, key: str) -> dict[str, str]:
     return {name: column for name, column in chosen.items() if column is not None}
 
 
-def _match_values(study: Study, matched: Matched, key: str) -> tuple[str | None, tuple[str, ...]]:
+def _match_values(study: StudyData, matched: Matched, key: str) -> tuple[str | None, tuple[str, ...]]:
     """Filled in only where every value is one that the study had."""
     spec, meant = study.spec, as_in_study(study, matched.cohort)
     plain = {} if None in meant.values() else meant
@@ -124,7 +124,7 @@ def _results(view: View, found: Validation) -> None:
         views.VIEWS[chosen](evidence)
 
 
-def _populations(study: Study, differences: pd.DataFrame) -> None:
+def _populations(study: StudyData, differences: pd.DataFrame) -> None:
     table = named_differences(study, differences)
     show.answer(difference_sentence(table))
     caption = "The difference of the means, in standard deviations. Within the grey band it is small."

@@ -5,18 +5,19 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
+from riskcore.evidence import overlay
+from riskcore.evidence.figures import Tables, stacked
+from riskcore.evidence.held_out import selection_evidence
+from riskcore.evidence.verdict import checked_on
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports import scrutiny
 from riskcore.reports.downloads import named
 from riskcore.reports.evidence import Evidence, model_name, study_evidence_at
-from riskcore.studies import overlay, words
-from riskcore.studies.evidence import Tables, stacked
-from riskcore.studies.study import Study, at_horizon
-from riskcore.studies.study_evidence import selection_evidence
-from riskcore.studies.verdict import checked_on
+from riskcore.study import StudyData, at_horizon
 from riskcore.ui import lines, link, show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import views
+from riskcore.wording import words
 
 _NO_ROWS = "the patients’ rows, which a shared view or a study exported without them does not have."
 
@@ -40,7 +41,7 @@ def own_patients(view: View) -> None:
     elif chosen == "hero":
         _hero(view)
     elif chosen == "data":
-        asked = len(study.model.blueprint.short_form)
+        asked = len(study.model.metadata.short_form)
         also = ["short"] if asked < len(study.model.predictors) else []
         views.data(study_evidence_at(study, study.tables, horizon, None, also=also))
         if also:
@@ -56,17 +57,17 @@ def at_saved_cutoff(view: View, tables: Tables, horizon: float | None) -> Eviden
 
 # The study's id stands for its scores, which never change. Only an owner's study has any.
 @st.cache_data(max_entries=64, show_spinner="Working out the intervals")
-def _overlaid(study_id: str, _study: Study, model: str, horizon: float | None) -> Tables:
+def _overlaid(study_id: str, _study: StudyData, model: str, horizon: float | None) -> Tables:
     return overlay.overlay_evidence(_study, model, horizon)
 
 
 @st.cache_data(max_entries=64, show_spinner="Working out the intervals")
-def _grouped(study_id: str, _study: Study, column: str, horizon: float | None) -> pd.DataFrame:
+def _grouped(study_id: str, _study: StudyData, column: str, horizon: float | None) -> pd.DataFrame:
     return overlay.subgroups_by(_study, column, horizon)
 
 
 @st.cache_data(max_entries=64, show_spinner="Correcting for the pick")
-def _picked(study_id: str, _study: Study, at: tuple[float, float]) -> Tables:
+def _picked(study_id: str, _study: StudyData, at: tuple[float, float]) -> Tables:
     return selection_evidence(_study, *at)
 
 

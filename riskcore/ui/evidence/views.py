@@ -6,12 +6,12 @@ from html import escape
 import streamlit as st
 
 from riskcore.charts.theme import GREEN, MUTED, ORANGE
+from riskcore.evidence.verdict import QUESTIONS
 from riskcore.paths import ASSETS
 from riskcore.reports.downloads import named
 from riskcore.reports.evidence import FIGURES, Evidence
 from riskcore.reports.exhibit import Exhibit
-from riskcore.studies.study import at_horizon
-from riskcore.studies.verdict import QUESTIONS
+from riskcore.study import at_horizon
 from riskcore.ui import link, show
 from riskcore.ui.text import md
 

@@ -4,16 +4,16 @@ import pandas as pd
 
 from riskcore.cohort import Upload, to_csv
 from riskcore.formats import count
-from riskcore.studies import words
-from riskcore.studies.predict import predict, risk_name
-from riskcore.studies.study import Study
+from riskcore.patient.predict import predict, risk_name
+from riskcore.study import StudyData
 from riskcore.ui import link, show
 from riskcore.ui.state import remembered
+from riskcore.wording import words
 
 PREVIEW = 20
 
 
-def patient_list(study: Study, horizon: float | None) -> None:
+def patient_list(study: StudyData, horizon: float | None) -> None:
     show.answer(f"Upload a list of patients to get each one's risk of {words.outcome(study, horizon)}.")
     file = show.table_uploader(
         "One row a patient, with the cohort's column names in any order. The list is not stored.",

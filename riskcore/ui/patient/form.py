@@ -9,16 +9,16 @@ import pandas as pd
 import streamlit as st
 
 from riskcore.cohort import Column, as_text
-from riskcore.cohort.convert import explain, is_plausible
+from riskcore.cohort.columns.convert import explain, is_plausible
+from riskcore.patient.view import PatientView, cohort_row, entry_inputs, short_form_words
 from riskcore.risk.cautions import shown
 from riskcore.risk.model import RiskModel, Value
-from riskcore.studies import words
-from riskcore.studies.study import Study
-from riskcore.studies.visit import Visit, cohort_row, entry_inputs, short_form_words
+from riskcore.study import StudyData
 from riskcore.ui import show
-from riskcore.ui.patient.desk import Desk
+from riskcore.ui.patient.form_state import FormState
 from riskcore.ui.state import hold
 from riskcore.ui.text import md
+from riskcore.wording import words
 
 MOST_FIELDS = 150
 
@@ -38,7 +38,7 @@ def field(
             typed = None
         put(pd.Timestamp(typed) if isinstance(typed, date) else None if typed == "" else typed)
 
-    label, profile = md(column.title), model.blueprint.profiles[column.name]
+    label, profile = md(column.title), model.metadata.profiles[column.name]
     hold(key, value.date() if isinstance(value, pd.Timestamp) else value)
     if column.kind == "numeric":
         low, high = profile.low or 0.0, profile.high or 0.0
@@ -71,7 +71,7 @@ def field(
         st.text_input(label, None, placeholder="Unknown", key=key, on_change=changed)
 
 
-def _fields(model: RiskModel, desk: Desk, names: Sequence[str]) -> None:
+def _fields(model: RiskModel, state: FormState, names: Sequence[str]) -> None:
     for start in range(0, len(names), 2):
         for place, name in zip(
             st.columns(2, vertical_alignment="bottom"), names[start : start + 2], strict=False
@@ -80,48 +80,48 @@ def _fields(model: RiskModel, desk: Desk, names: Sequence[str]) -> None:
                 field(
                     model,
                     model.columns[name],
-                    desk.plan.get(name),
+                    state.plan.get(name),
                     f"input/{name}",
-                    partial(desk.set, model, name),
+                    partial(state.set, model, name),
                 )
 
 
-def form(visit: Visit, desk: Desk) -> None:
-    study, model = visit.study, visit.study.model
-    _starting_points(study, desk)
-    if desk.entered is not None:
+def form(patient: PatientView, state: FormState) -> None:
+    study, model = patient.study, patient.study.model
+    _starting_points(study, state)
+    if state.entered is not None:
         show.note("Values that you have not entered are typical ones, and follow those that they go with.")
     first = list(dict.fromkeys([*entry_inputs(study), *model.short_inputs]))
     rest = [column.name for column in model.inputs if column.name not in first]
-    _fields(model, desk, first)
-    values = model.completed([desk.plan])[0]
+    _fields(model, state, first)
+    values = model.completed([state.plan])[0]
     derived = [
         c.name
         for c in model.predictors
-        if c.sources and (c.name in values or c.name in model.blueprint.short_form)
+        if c.sources and (c.name in values or c.name in model.metadata.short_form)
     ]
     if derived:
         show.note(
-            f"Computed for you. {'; '.join(visit.value_words(name, values.get(name)) for name in derived)}."
+            f"Computed for you. {'; '.join(patient.value_words(name, values.get(name)) for name in derived)}."
         )
     if not rest:
         return
-    show.note(short_form_words(study, visit.horizon))
+    show.note(short_form_words(study, patient.horizon))
     more = st.expander(f"The other {len(rest)} inputs", key="more-inputs", on_change="rerun")
     if more.open:
         with more:
             wanted = st.text_input("Find an input", icon=":material/search:").casefold()
             found = [name for name in rest if wanted in model.columns[name].title.casefold()]
-            _fields(model, desk, found[:MOST_FIELDS])
+            _fields(model, state, found[:MOST_FIELDS])
             if len(found) > MOST_FIELDS:
                 show.note(f"And {len(found) - MOST_FIELDS} more. Find them by name.")
-    elif given := sum(name in desk.plan for name in rest):
+    elif given := sum(name in state.plan for name in rest):
         show.note(f"{given} of those are filled in, and count toward the risk.")
 
 
-def _starting_points(study: Study, desk: Desk) -> None:
+def _starting_points(study: StudyData, state: FormState) -> None:
     with st.container(horizontal=True, gap="xsmall"):
-        st.button("Typical patient", on_click=desk.start_typical, args=(study.model,))
+        st.button("Typical patient", on_click=state.start_typical, args=(study.model,))
         if study.patients:
             with st.popover("From the cohort"):
                 label = md(study.label(study.spec.id)) if study.spec.id else "Row number in the file"
@@ -129,22 +129,22 @@ def _starting_points(study: Study, desk: Desk) -> None:
                     label,
                     key="cohort-row",
                     on_change=_load_row,
-                    args=(study, desk),
+                    args=(study, state),
                     placeholder=f"Such as {_row_names(study).iloc[0]}",
                 )
-        st.button("Clear", on_click=desk.start_over, args=({},), type="tertiary", disabled=not desk.plan)
+        st.button("Clear", on_click=state.start_over, args=({},), type="tertiary", disabled=not state.plan)
 
 
-def _row_names(study: Study) -> pd.Series:
+def _row_names(study: StudyData) -> pd.Series:
     table = study.needs_patients().table
     return as_text(table[study.spec.id] if study.spec.id else table.index.to_series())
 
 
-def _load_row(study: Study, desk: Desk) -> None:
+def _load_row(study: StudyData, state: FormState) -> None:
     typed, st.session_state["cohort-row"] = st.session_state["cohort-row"].strip(), ""
     found = np.flatnonzero(_row_names(study) == typed)
     if found.size:
-        desk.start_over(*cohort_row(study, found[0]))
+        state.start_over(*cohort_row(study, found[0]))
     if typed and found.size != 1:
         st.toast(
             md(
@@ -155,11 +155,11 @@ def _load_row(study: Study, desk: Desk) -> None:
         )
 
 
-def today_field(study: Study, desk: Desk) -> None:
+def today_field(study: StudyData, state: FormState) -> None:
     follow_up = study.spec.follow_up
     assert follow_up
     by_age = follow_up.is_age or entry_inputs(study)
-    hold("today", desk.today)
+    hold("today", state.today)
     st.number_input(
         (
             f"Age now, if still event-free ({follow_up.unit})"
@@ -176,5 +176,5 @@ def today_field(study: Study, desk: Desk) -> None:
             f" whole risk of {words.event(study)}."
         ),
         key="today",
-        on_change=lambda: setattr(desk, "today", st.session_state["today"]),
+        on_change=lambda: setattr(state, "today", st.session_state["today"]),
     )

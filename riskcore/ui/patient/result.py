@@ -4,75 +4,75 @@ import streamlit as st
 
 from riskcore import jobs
 from riskcore.charts.patient import curve_chart, reasons_chart
+from riskcore.evidence.costs import natural_ratio
+from riskcore.patient.view import PatientView
 from riskcore.reports.cards import cards
 from riskcore.reports.handout import handout
-from riskcore.studies import words
-from riskcore.studies.costs import natural_ratio
-from riskcore.studies.visit import Visit
 from riskcore.ui import link, show
 from riskcore.ui.access import View
-from riskcore.ui.patient.desk import Desk
+from riskcore.ui.patient.form_state import FormState
 from riskcore.ui.text import md
+from riskcore.wording import words
 
 
-def obstacle(visit: Visit, desk: Desk) -> str | None:
+def obstacle(patient: PatientView, state: FormState) -> str | None:
     """Why no risk can be given, if none can."""
-    study = visit.study
-    if desk.today is not None and visit.now is None:
+    study = patient.study
+    if state.today is not None and patient.now is None:
         return "Enter the age at entry too, or clear the age now."
-    if visit.now is not None and visit.horizon is not None:
-        if visit.now < 0:
+    if patient.now is not None and patient.horizon is not None:
+        if patient.now < 0:
             return "The age now is before the age at entry. Correct one of them."
-        if visit.now >= visit.horizon:
+        if patient.now >= patient.horizon:
             last = study.horizons[-1]
             assert last is not None
             remedy = (
-                "Choose a later time for the risk." if visit.now < last else "The model reaches no further."
+                "Choose a later time for the risk." if patient.now < last else "The model reaches no further."
             )
-            reached = words.horizon(study, visit.horizon if visit.now < last else last)
-            since = "" if visit.entry_age is None else " after the age at entry"
+            reached = words.horizon(study, patient.horizon if patient.now < last else last)
+            since = "" if patient.entry_age is None else " after the age at entry"
             return f"This patient has already reached {reached}{since}. {remedy}"
-    if visit.assessment is None:
+    if patient.assessment is None:
         return "Enter what you know about the patient to see the risk. Anything can be left unknown."
     return None
 
 
-def _cutoff(view: View, visit: Visit) -> str:
-    saved = view.record.cutoff(visit.horizon)
-    return visit.cutoff_words(
-        saved.ratio if saved else natural_ratio(view.study, visit.horizon), saved is not None
+def _cutoff(view: View, patient: PatientView) -> str:
+    saved = view.record.cutoff(patient.horizon)
+    return patient.cutoff_words(
+        saved.ratio if saved else natural_ratio(view.study, patient.horizon), saved is not None
     )
 
 
-def headline(view: View, visit: Visit, desk: Desk) -> None:
+def headline(view: View, patient: PatientView, state: FormState) -> None:
     """All that must be redrawn at once when an input changes."""
-    assert visit.assessment
-    st.html(cards(visit))
-    hint = "" if view.record.cutoff(visit.horizon) else " Agree on one on the Costs page."
-    st.markdown(f"**{md(_cutoff(view, visit))}.**{hint}")
-    show.doubt(view.study, visit.horizon)
-    if unknown := visit.unknown_words():
+    assert patient.assessment
+    st.html(cards(patient))
+    hint = "" if view.record.cutoff(patient.horizon) else " Agree on one on the Costs page."
+    st.markdown(f"**{md(_cutoff(view, patient))}.**{hint}")
+    show.doubt(view.study, patient.horizon)
+    if unknown := patient.unknown_words():
         st.info(md(unknown), icon=":material/help:")
-    show.notices(visit.assessment.notices)
-    if visit.held_out is not None:
+    show.notices(patient.assessment.notices)
+    if patient.held_out is not None:
         show.note("This patient is in the cohort, so the risk is from a fit that had not seen them.")
-    elif desk.row:
+    elif state.row:
         show.note(
             "The form began as a patient of the cohort. The model has seen that patient, so this risk leans"
             " toward what happened to them."
         )
 
 
-def details(view: View, visit: Visit, desk: Desk) -> None:
-    assert visit.assessment
-    st.markdown(md(visit.certainty_words() or _await_range(view)))
+def details(view: View, patient: PatientView, state: FormState) -> None:
+    assert patient.assessment
+    st.markdown(md(patient.certainty_words() or _await_range(view)))
     with st.container(horizontal=True):
-        st.button("Pin this plan and compare", icon=":material/push_pin:", on_click=_pin, args=(desk,))
-        handout_button(view, visit, desk)
+        st.button("Pin this plan and compare", icon=":material/push_pin:", on_click=_pin, args=(state,))
+        handout_button(view, patient, state)
     if view.study.spec.follow_up:
-        curves, axis = visit.curves()
-        ends = [visit.assessment.low, visit.assessment.high]
-        span = visit.over_time(ends).to_numpy().T if visit.assessment.is_vague(visit.index) else None
+        curves, axis = patient.curves()
+        ends = [patient.assessment.low, patient.assessment.high]
+        span = patient.over_time(ends).to_numpy().T if patient.assessment.is_vague(patient.index) else None
         band = (
             {}
             if span is None
@@ -83,12 +83,12 @@ def details(view: View, visit: Visit, desk: Desk) -> None:
         show.chart(
             curve_chart(curves, axis, span), curves.assign(**band).reset_index(names=axis), "risk-curve"
         )
-    typical, reasons = visit.reasons()
+    typical, reasons = patient.reasons()
     st.subheader("Why", anchor=False)
     if reasons.empty:
         show.note("This is the typical patient: the commonest categories, with the numbers usual for them.")
         return
-    risk = words.in_100(visit.assessment.risks[visit.index])
+    risk = words.in_100(patient.assessment.risks[patient.index])
     show.note(
         f"From a typical patient's {words.in_100(typical)} to this patient's {risk}. Inputs that go together"
         " count as one."
@@ -112,16 +112,16 @@ def _await_range(view: View) -> str:
     return "How sure this is will show shortly: the model is being refitted on other samples."
 
 
-def _pin(desk: Desk) -> None:
-    if not desk.alternatives:
-        desk.add_alternative()
+def _pin(state: FormState) -> None:
+    if not state.alternatives:
+        state.add_alternative()
     link.put("patient", "what-if")
 
 
-def handout_button(view: View, visit: Visit, desk: Desk) -> None:
+def handout_button(view: View, patient: PatientView, state: FormState) -> None:
     show.file_button(
         "Handout to print",
-        lambda: handout(visit, desk.scenarios(visit), _cutoff(view, visit)),
+        lambda: handout(patient, state.scenarios(patient), _cutoff(view, patient)),
         "risk-handout.html",
         icon=":material/print:",
     )

@@ -10,42 +10,42 @@ from riskcore.cohort import Upload
 from riskcore.errors import RiskcoreError
 from riskcore.formats import count
 from riskcore.notices import Notice
+from riskcore.patient.predict import read_patients
+from riskcore.patient.view import PatientView, entry_inputs, plan_of
 from riskcore.reports.cards import cards
 from riskcore.risk.cautions import shown
-from riskcore.studies.predict import read_patients
-from riskcore.studies.visit import Visit, entry_inputs, plan_of
 from riskcore.ui import link, show
 from riskcore.ui.access import View
-from riskcore.ui.patient.desk import MOST_SCENARIOS, Alternative, Desk
 from riskcore.ui.patient.form import field
+from riskcore.ui.patient.form_state import MOST_SCENARIOS, Alternative, FormState
 from riskcore.ui.patient.result import handout_button
 from riskcore.ui.state import hold
 from riskcore.ui.text import md
 
 
-def what_if(view: View, visit: Visit, desk: Desk) -> None:
-    assert visit.assessment
-    scenarios = desk.scenarios(visit)
-    st.html(cards(visit, scenarios))
-    show.doubt(view.study, visit.horizon)
-    show.notices(visit.assessment.notices)
+def what_if(view: View, patient: PatientView, state: FormState) -> None:
+    assert patient.assessment
+    scenarios = state.scenarios(patient)
+    st.html(cards(patient, scenarios))
+    show.doubt(view.study, patient.horizon)
+    show.notices(patient.assessment.notices)
     for each in scenarios:
         for notice in (
-            notice for notice in each.assessment.notices if notice not in visit.assessment.notices
+            notice for notice in each.assessment.notices if notice not in patient.assessment.notices
         ):
             st.warning(md(f"{each.name}: {notice.message}"), icon=":material/warning:")
-    for start in range(0, len(desk.alternatives), 2):
-        for place, own in zip(st.columns(2), desk.alternatives[start : start + 2], strict=False):
+    for start in range(0, len(state.alternatives), 2):
+        for place, own in zip(st.columns(2), state.alternatives[start : start + 2], strict=False):
             with place, st.container(border=True):
-                _editor(visit, desk, own)
-    full = len(desk.alternatives) >= MOST_SCENARIOS
+                _editor(patient, state, own)
+    full = len(state.alternatives) >= MOST_SCENARIOS
     with st.container(horizontal=True):
         st.button(
             "Add a scenario",
             icon=":material/add:",
-            on_click=desk.add_alternative,
+            on_click=state.add_alternative,
             disabled=full,
-            type="secondary" if desk.alternatives else "primary",
+            type="secondary" if state.alternatives else "primary",
         )
         with st.popover("Load one from a file", disabled=full):
             key = f"scenario-file/{st.session_state.get('scenario-files', 0)}"
@@ -53,24 +53,24 @@ def what_if(view: View, visit: Visit, desk: Desk) -> None:
                 "One row, with the cohort's column names",
                 key=key,
                 on_change=_load,
-                args=(visit, desk, key),
+                args=(patient, state, key),
             )
-        handout_button(view, visit, desk)
+        handout_button(view, patient, state)
     show.notices(st.session_state.pop("scenario-notices", ()))
     if view.study.spec.follow_up:
-        curves, axis = visit.curves(scenarios)
+        curves, axis = patient.curves(scenarios)
         show.chart(curve_chart(curves, axis), curves.reset_index(names=axis), "scenario-curves")
-    _sweep(visit)
+    _sweep(patient)
 
 
-def _askable(visit: Visit) -> list[str]:
-    model = visit.study.model
+def _askable(patient: PatientView) -> list[str]:
+    model = patient.study.model
     names = dict.fromkeys([*model.short_inputs, *(column.name for column in model.inputs)])
-    return [name for name in names if name not in entry_inputs(visit.study)]
+    return [name for name in names if name not in entry_inputs(patient.study)]
 
 
-def _editor(visit: Visit, desk: Desk, own: Alternative) -> None:
-    model, key = visit.study.model, f"scenario/{own.key}"
+def _editor(patient: PatientView, state: FormState, own: Alternative) -> None:
+    model, key = patient.study.model, f"scenario/{own.key}"
 
     def keep() -> None:
         own.name, own.linked = (
@@ -78,7 +78,7 @@ def _editor(visit: Visit, desk: Desk, own: Alternative) -> None:
             st.session_state[f"{key}/linked"],
         )
         own.changes = {
-            name: own.changes.get(name, visit.plan.get(name)) for name in st.session_state[f"{key}/inputs"]
+            name: own.changes.get(name, patient.plan.get(name)) for name in st.session_state[f"{key}/inputs"]
         }
 
     for part, shows in (("name", own.name), ("inputs", list(own.changes)), ("linked", own.linked)):
@@ -86,11 +86,11 @@ def _editor(visit: Visit, desk: Desk, own: Alternative) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input("Scenario", key=f"{key}/name", on_change=keep, max_chars=40)
         st.button(
-            "Remove", key=f"{key}/remove", type="tertiary", on_click=desk.alternatives.remove, args=(own,)
+            "Remove", key=f"{key}/remove", type="tertiary", on_click=state.alternatives.remove, args=(own,)
         )
     st.multiselect(
         "What changes",
-        _askable(visit),
+        _askable(patient),
         format_func=lambda name: model.columns[name].title,
         key=f"{key}/inputs",
         on_change=keep,
@@ -115,10 +115,10 @@ def _editor(visit: Visit, desk: Desk, own: Alternative) -> None:
             " inputs are always estimated afresh."
         ),
     )
-    before, after = model.completed([visit.plan, visit.changed(own.changes, own.linked)])
+    before, after = model.completed([patient.plan, patient.changed(own.changes, own.linked)])
     moved = [
         c
-        for c in model.blueprint.columns
+        for c in model.metadata.columns
         if c.name not in own.changes and before.get(c.name) != after.get(c.name)
     ]
     if moved:
@@ -133,12 +133,12 @@ def _editor(visit: Visit, desk: Desk, own: Alternative) -> None:
             show.table(pd.DataFrame(rows, columns=["Input", "From", "To"]))
 
 
-def _load(visit: Visit, desk: Desk, key: str) -> None:
+def _load(patient: PatientView, state: FormState, key: str) -> None:
     """What the file does not give stays as in the present plan, or follows what it does give."""
     file = st.session_state[key]
     st.session_state["scenario-files"] = st.session_state.get("scenario-files", 0) + 1
     try:
-        batch = read_patients(visit.study, Upload(file.name, file.getvalue()))
+        batch = read_patients(patient.study, Upload(file.name, file.getvalue()))
         if len(batch.table) != 1:
             raise RiskcoreError(
                 f"A scenario is one row, and this file has {len(batch.table):,}. Keep one, or use “A list of"
@@ -147,23 +147,25 @@ def _load(visit: Visit, desk: Desk, key: str) -> None:
     except RiskcoreError as error:
         st.session_state["scenario-notices"] = [Notice.of("refused", refusal=str(error))]
         return
-    given = plan_of(batch.table.iloc[0], visit.study)
+    given = plan_of(batch.table.iloc[0], patient.study)
     unreadable = {
-        notice.column: None for notice in batch.cell_notices[0] if notice.column in visit.study.model.columns
+        notice.column: None
+        for notice in batch.cell_notices[0]
+        if notice.column in patient.study.model.columns
     }
-    differing = {name: value for name, value in given.items() if value != visit.plan.get(name)}
+    differing = {name: value for name, value in given.items() if value != patient.plan.get(name)}
     # A value that the file repeats is pinned only if it would otherwise follow the others.
-    following = visit.changed(differing)
+    following = patient.changed(differing)
     pinned = {name: value for name, value in given.items() if following.get(name) != value}
-    changes, askable = differing | pinned | unreadable, _askable(visit)
-    desk.add_alternative(file.name.rpartition(".")[0][:40], {n: changes[n] for n in askable if n in changes})
+    changes, askable = differing | pinned | unreadable, _askable(patient)
+    state.add_alternative(file.name.rpartition(".")[0][:40], {n: changes[n] for n in askable if n in changes})
     st.session_state["scenario-notices"] = batch.cell_notices[0]
 
 
-def _sweep(visit: Visit) -> None:
-    assert visit.assessment
-    model = visit.study.model
-    names = [name for name in _askable(visit) if model.columns[name].kind in ("numeric", "categorical")]
+def _sweep(patient: PatientView) -> None:
+    assert patient.assessment
+    model = patient.study.model
+    names = [name for name in _askable(patient) if model.columns[name].kind in ("numeric", "categorical")]
     if not names:
         return
     st.subheader("Risk against one input", anchor=False)
@@ -176,10 +178,10 @@ def _sweep(visit: Visit) -> None:
             width=420,
         )
         linked = st.toggle("Move linked inputs too", key=link.flag("sweep_linked", True))
-    table = visit.sweep(name, linked)
+    table = patient.sweep(name, linked)
     show.chart(
         sweep_chart(
-            table, model.columns[name].title, visit.plan.get(name), visit.assessment.risks[visit.index]
+            table, model.columns[name].title, patient.plan.get(name), patient.assessment.risks[patient.index]
         ),
         table,
         "sweep",

@@ -1,0 +1,100 @@
+"""The paper's contest for a yes/no outcome: the candidates, the hero, and what the hero leans on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from riskcore.candidates import diagnostics
+from riskcore.candidates import grid as candidates
+from riskcore.errors import RiskcoreError
+from riskcore.evidence.aggregates import candidate_rows
+from riskcore.metrics import choose
+from riskcore.notices import Notice
+from riskcore.prepare.prepared import Prepared
+from riskcore.tasks import Runner
+
+#: Called with each candidate's rows of the candidates table, as soon as it is scored.
+OnCandidate = Callable[[list[dict[str, object]]], None]
+
+
+@dataclass(frozen=True)
+class Contest:
+    """What the contest adds to a study. A time-to-event study has an empty one."""
+
+    scores: dict[str, np.ndarray] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    #: Tables with a point for each patient.
+    points: dict[str, pd.DataFrame] = field(default_factory=dict)
+    summary: dict[str, object] = field(default_factory=dict)
+    notices: tuple[Notice, ...] = ()
+
+
+def design_of(prepared: Prepared) -> candidates.Design:
+    return candidates.Design(
+        values=prepared.values,
+        categorical=np.array([column.kind == "categorical" for column in prepared.predictors]),
+        names=tuple(column.name for column in prepared.predictors),
+        label=prepared.outcomes.event,
+        fold=prepared.fold,
+    )
+
+
+def contest_seconds(prepared: Prepared) -> float:
+    design = design_of(prepared)
+    return candidates.expected_seconds(design, prepared.spec) + diagnostics.expected_seconds(
+        design, prepared.spec
+    )
+
+
+def run_contest(prepared: Prepared, runner: Runner, on_candidate: OnCandidate | None) -> Contest:
+    spec, design = prepared.spec, design_of(prepared)
+
+    def rows(each: candidates.Candidate) -> list[dict[str, object]]:
+        return candidate_rows(each.name, each.penalty, each.scores, each.failure, design.label, design.fold)
+
+    grid = candidates.fit_candidates(
+        design, spec, runner, on_candidate and (lambda each: on_candidate(rows(each)))
+    )
+    scores = {each.name: each.scores for each in grid.candidates if each.scores is not None}
+    if not scores:
+        raise RiskcoreError(
+            f"Every candidate failed. {grid.candidates[0].failure} Choose other classifiers or resamplers."
+        )
+    table = pd.DataFrame([row for each in grid.candidates for row in rows(each)])
+    judged = table[table["half"] == spec.chooses_on].dropna(subset="auc")
+    hero = _winner(judged)
+    forests = judged[judged["learner"] == "rf"]
+    forest = hero if hero.startswith("rf/") else "rf/none" if forests.empty else _winner(forests)
+    found = diagnostics.diagnose(design, spec, grid, hero, forest, runner)
+    if found.simplified.scores is not None:
+        scores["simplified"] = found.simplified.scores
+    failures = [
+        Notice.of("candidate_failed", candidate=each.name, failure=each.failure)
+        for each in grid.candidates
+        if each.failure
+    ]
+    return Contest(
+        scores=scores,
+        tables={
+            "candidates": table,
+            "simplified": pd.DataFrame(rows(found.simplified)),
+            "information_gain": found.information_gain,
+            "class_counts": found.class_counts,
+            "importance": found.importance,
+        },
+        points={"projection": found.projection},
+        summary={
+            "swept": grid.swept,
+            "penalties": grid.penalties,
+            "forest": forest,
+            "simplified": hero,
+            "dropped": found.dropped,
+        },
+        notices=(*grid.notices, *failures),
+    )
+
+
+def _winner(table: pd.DataFrame) -> str:
+    return str(table["name"].iloc[choose(table["tpr"], table["tnr"], table["auc"]).winner])

@@ -1,0 +1,222 @@
+"""What the candidates lean on: information gain, projections, importances and the simplified hero."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from riskcore.candidates.folds import Filled, Part, row_limit, sample, sample_by_class
+from riskcore.candidates.grid import Candidate, Design, Grid, setting_named
+from riskcore.candidates.limits import Size, family_of
+from riskcore.candidates.resampling import treated
+from riskcore.candidates.scoring import Material, Setting, fit, score_parts
+from riskcore.errors import RiskcoreError
+from riskcore.learners.discretise import information_gain
+from riskcore.learners.forest import Forest
+from riskcore.learners.projection import Projection
+from riskcore.metrics import auc
+from riskcore.spec import Spec
+from riskcore.tasks import Result, Runner, Task, seed_for
+
+HALVES, STAGES = ("training", "validation"), ("before", "after")
+#: The most points drawn for a resampler.
+MAX_POINTS = 1500
+#: Each predictor is shuffled so many times, among at most so many held-out patients and cells.
+SHUFFLES, MAX_SHUFFLED_ROWS, MAX_SHUFFLED_CELLS = 5, 5000, 500_000
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    #: predictor, half (training, validation), stage (before, after filling gaps), gain in bits.
+    information_gain: pd.DataFrame
+    #: resampler, half, label, x, y, z. A resampler that failed has no rows here, nor in `class_counts`.
+    projection: pd.DataFrame
+    #: resampler, events, non_events. "none" is always there, as the counts before resampling.
+    class_counts: pd.DataFrame
+    #: predictor, impurity (shares that sum to 1), permutation (AUC lost), permutation_sd; highest first.
+    importance: pd.DataFrame
+    #: The predictors of zero impurity importance in the forest fitted to all training rows.
+    dropped: tuple[str, ...]
+    #: The hero without such predictors, under its own name. Each fold drops those of its own forest.
+    simplified: Candidate
+
+
+def _gains(design: Design, part: Part, seed: int) -> Result:
+    """Halves x stages x predictors; there is one half where nothing is held back."""
+    label = design.label[part.test.rows].astype(int)
+    kept, weight = sample_by_class(label, np.ones(len(label)), row_limit(design), seed)
+    gains = []
+    for half, weights in [(part.train, part.weight), (part.test.take(part.test.rows[kept]), weight)]:
+        if len(half.rows):
+            label = design.label[half.rows].astype(int)
+            gains += [
+                information_gain(cells, categorical, label, weights)
+                for table in (design.values[half.rows], half.table(design))
+                for cells, categorical in zip(table.T, design.categorical, strict=True)
+            ]
+    return {"gains": np.reshape(gains, (-1, len(STAGES), len(design.names)))}
+
+
+def _project(design: Design, resampler: str, material: Material, seed: int) -> Result:
+    """Rows of (half, label, x, y, z), and the class counts after resampling."""
+    part, smote = material
+    try:
+        values, label, weight = treated(design, part, resampler, None, smote, seed)
+    except RiskcoreError:
+        return {"points": np.empty((0, 5)), "counts": np.empty(0, int)}
+    project = Projection.learn(values, design.categorical, label, weight)
+    seed, limit = seed_for(seed, "diagnostics/points"), MAX_POINTS // (2 if len(part.test.rows) else 1)
+    shown, test = sample(len(label), limit, seed), _sampled(part.test, limit, seed)
+    halves = np.repeat([0, 1], [len(shown), len(test.rows)])
+    labels = np.append(label[shown], design.label[test.rows])
+    points = project(np.vstack([values[shown], test.table(design)]))
+    return {"points": np.column_stack([halves, labels, points]), "counts": np.bincount(label, minlength=2)}
+
+
+def _sampled(filled: Filled, limit: int, seed: int) -> Filled:
+    return filled.take(filled.rows[sample(len(filled.rows), limit, seed)])
+
+
+def _forest(design: Design, forest: Setting, material: Material) -> Forest:
+    model = fit(design, forest, material, slice(None))
+    assert isinstance(model, Forest)
+    return model
+
+
+def _importance(design: Design, forest: Setting, materials: Sequence[Material]) -> Result:
+    """Impurity from all training rows; AUC lost on the validation half or, with none, on the pooled folds."""
+    random = np.random.default_rng(seed_for(forest.seed, "diagnostics/shuffles"))
+    has_validation = (design.fold < 0).any()
+    held_out = np.flatnonzero(design.fold < 0) if has_validation else np.arange(len(design.fold))
+    limit = row_limit(design, MAX_SHUFFLED_ROWS, MAX_SHUFFLED_CELLS)
+    kept, _ = sample_by_class(design.label[held_out].astype(int), np.ones(len(held_out)), limit, forest.seed)
+    held_out = held_out[kept]
+    # Cells are swapped among all held-out rows: within a fold that is one centre, some would not vary.
+    tests = [part.test.take(np.intersect1d(part.test.rows, held_out)) for part, _ in materials]
+    table = np.vstack([test.table(design) for test in tests])
+    label = np.concatenate([design.label[test.rows] for test in tests])
+    donors = np.array([random.permutation(len(table)) for _ in range(SHUFFLES)])
+    plain, shuffled = np.empty(len(table)), np.empty((len(design.names), SHUFFLES, len(table)))
+    lost, impurity, start = np.full(shuffled.shape[:2], np.nan), np.full(len(design.names), np.nan), 0
+    try:
+        whole = _forest(design, forest, materials[-1])
+        impurity = whole.feature_importances_
+        for material, test in zip(materials, tests, strict=True):
+            own, start = slice(start, start + len(test.rows)), start + len(test.rows)
+            if len(test.rows):
+                model = whole if has_validation else _forest(design, forest, material)
+                plain[own] = model.predict_proba(table[own])[:, 1]
+                shuffled[:, :, own] = model.swapped_scores(table[own], table[donors[:, own]])
+        lost = auc(label, plain) - np.array(
+            [[auc(label, scores) for scores in column] for column in shuffled]
+        )
+    except RiskcoreError:
+        pass  # no forest can be fitted, as its candidate's failure says; the figures stay unknown
+    return {"impurity": impurity, "lost": lost}
+
+
+def _used_columns(design: Design, forest: Setting, material: Material) -> np.ndarray:
+    used = _forest(design, forest, material).feature_importances_ > 0
+    return used if used.any() else ~used
+
+
+def _simplified(
+    design: Design, hero: Setting, forest: Setting, materials: Sequence[Material], forests: Sequence[Material]
+) -> Result:
+    for_forest = {material[0].name: material for material in forests}
+    choose = partial(_used_columns, design, forest)
+    return score_parts(design, hero, materials, lambda material: choose(for_forest[material[0].name]))
+
+
+def _seconds(design: Design) -> dict[str, float]:
+    """Rough CPU times, taking the hero to be a forest."""
+    size = Size.of(design)
+    forest = size.seconds("rf", "none")
+    shuffled = min(size.patients, row_limit(design, MAX_SHUFFLED_ROWS, MAX_SHUFFLED_CELLS))
+    return {
+        "gains": 0.02 + 2e-7 * size.rows * size.predictors,
+        "projection": 0.02 + 2e-10 * size.rows * size.width**2,
+        "importance": forest / size.fits + SHUFFLES * shuffled * (1e-4 + 2e-7 * size.predictors),
+        "simplified": 2 * forest,
+    }
+
+
+def expected_seconds(design: Design, spec: Spec) -> float:
+    """The sum of `Task.seconds` that `diagnose` will submit."""
+    seconds = _seconds(design)
+    return sum(seconds.values()) + seconds["projection"] * (len(spec.grid_resamplers) - 1)
+
+
+def diagnose(design: Design, spec: Spec, grid: Grid, hero: str, forest: str, runner: Runner) -> Diagnostics:
+    """`hero` and `forest` are candidates' names. The forest ranks, and need not be in the grid."""
+    size, seconds = Size.of(design), _seconds(design)
+    chosen, ranker = setting_named(size, spec, hero), setting_named(size, spec, forest)
+    if family_of(ranker.learners[0]) != "rf":
+        raise RiskcoreError(f'"{forest}" is no forest. Give a name such as "rf/none".')
+    if "smote" in (chosen.treatment, ranker.treatment) and not grid.smote:
+        raise RiskcoreError("This grid was run without SMOTE. Name candidates that are in it.")
+    materials, forests = grid.materials(chosen.treatment), grid.materials(ranker.treatment)
+    gains = (design, grid.parts[-1], seed_for(spec.seed, "diagnostics/gains"))
+    tasks = [
+        Task(
+            f"diagnostics/simplified/{hero}/{forest}",
+            _simplified,
+            (design, chosen, ranker, materials, forests),
+            seconds["simplified"],
+        ),
+        Task(
+            f"diagnostics/importance/{forest}", _importance, (design, ranker, forests), seconds["importance"]
+        ),
+        Task("diagnostics/gains", _gains, gains, seconds["gains"]),
+    ]
+    for resampler in spec.grid_resamplers:
+        arguments = (design, resampler, grid.materials(resampler)[-1], spec.seed)
+        tasks.append(Task(f"diagnostics/projection/{resampler}", _project, arguments, seconds["projection"]))
+    simplified, importance, gain, *views = runner.run("Ranking the predictors", tasks).values()
+
+    by_resampler = dict(zip(spec.grid_resamplers, views, strict=True))
+    unused = importance["impurity"] == 0
+    return Diagnostics(
+        _gain_table(design, gain["gains"]),
+        pd.concat(
+            [_point_table(name, view["points"]) for name, view in by_resampler.items()], ignore_index=True
+        ),
+        _count_table(design, {name: view["counts"] for name, view in by_resampler.items()}),
+        _importance_table(design, importance),
+        () if unused.all() else tuple(design.names[column] for column in np.flatnonzero(unused)),
+        chosen.candidates(simplified)[0],
+    )
+
+
+def _gain_table(design: Design, gains: np.ndarray) -> pd.DataFrame:
+    levels = {"half": HALVES[: len(gains)], "stage": STAGES, "predictor": design.names}
+    table = pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(index=False)
+    return table[["predictor", "half", "stage"]].assign(gain=gains.ravel())
+
+
+def _point_table(resampler: str, points: np.ndarray) -> pd.DataFrame:
+    half, label, x, y, z = points.T
+    halves = np.array(HALVES)[half.astype(int)]
+    return pd.DataFrame(
+        {"resampler": resampler, "half": halves, "label": label.astype(int), "x": x, "y": y, "z": z}
+    )
+
+
+def _count_table(design: Design, counts: dict[str, np.ndarray]) -> pd.DataFrame:
+    before = {"none": np.bincount(design.label[design.fold >= 0].astype(int), minlength=2)}
+    rows = [(name, pair[1], pair[0]) for name, pair in (before | counts | before).items() if len(pair)]
+    return pd.DataFrame(rows, columns=["resampler", "events", "non_events"])
+
+
+def _importance_table(design: Design, importance: Result) -> pd.DataFrame:
+    table = pd.DataFrame(
+        {
+            "predictor": design.names,
+            "impurity": importance["impurity"],
+            "permutation": importance["lost"].mean(axis=1),
+            "permutation_sd": importance["lost"].std(axis=1, ddof=1),
+        }
+    )
+    return table.sort_values("impurity", ascending=False, kind="stable", ignore_index=True)

@@ -1,0 +1,1 @@
+"""Typing of columns: text cells become numbers, dates or categories."""

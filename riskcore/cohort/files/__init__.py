@@ -1,0 +1,1 @@
+"""File formats: any file becomes a table of text cells."""

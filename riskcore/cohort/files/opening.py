@@ -1,0 +1,60 @@
+"""Any source becomes a table of text with distinct column names."""
+
+from collections.abc import Set
+from pathlib import PurePath
+
+import pandas as pd
+
+from riskcore.cohort.columns.cells import RawTable
+from riskcore.cohort.columns.labels import distinct_names
+from riskcore.cohort.files.delimited import read_delimited
+from riskcore.cohort.files.layout import cut_table
+from riskcore.cohort.files.source import Source, Upload, load
+from riskcore.cohort.files.typed_files import read_frame, read_parquet, read_statistical, read_typed
+from riskcore.cohort.files.workbook import read_workbook
+from riskcore.cohort.options import ReadOptions
+from riskcore.cohort.schema import Cohort
+from riskcore.errors import RiskcoreError
+from riskcore.notices import Notice
+
+
+def open_table(source: Source, options: ReadOptions, names: Set[str] = frozenset()) -> RawTable:
+    """`names` are the keys of the columns that are sought, which point to the sheet and the header row."""
+    if isinstance(source, Cohort):
+        table, where = read_typed(source), "The cohort"
+    elif isinstance(source, pd.DataFrame):
+        table, where = read_frame(source), "The table"
+    else:
+        file = load(source)
+        table, where = _open_file(file, options, names), f'"{file.name}"'
+        table.name = PurePath(file.name).stem or table.name
+    if not len(table.rows):
+        raise RiskcoreError(
+            f"{where} has no patients. It needs a row of column names, then one row for each."
+        )
+    given = [cells.name or f"Column {position}" for position, cells in enumerate(table.columns, 1)]
+    for cells, before, name in zip(table.columns, given, distinct_names(given), strict=True):
+        if not cells.name:
+            table.notices.append(Notice.of("unnamed_column", name))
+        elif name != before:
+            cells.repeats = before
+            table.notices.append(Notice.of("repeated_name", name, before=before))
+        cells.name = name
+    return table
+
+
+def _open_file(file: Upload, options: ReadOptions, names: Set[str]) -> RawTable:
+    if file.format == "text":
+        grid, separator = read_delimited(file, options.separator)
+        table = cut_table(grid, file.name, options, names)
+        table.favours_point = separator == ","
+        return table
+    if file.format != "workbook":
+        return read_parquet(file) if file.format == "parquet" else read_statistical(file)
+    grid, sheet, sheets = read_workbook(file, options.sheet, names)
+    table = cut_table(grid, file.name, options, names)
+    table.sheet, table.sheets = sheet, sheets
+    if options.sheet is None and len(sheets) > 1:
+        others = [name for name in sheets if name != sheet]
+        table.notices.insert(0, Notice.of("sheet", sheet=sheet, others=others))
+    return table

@@ -1,0 +1,67 @@
+"""An Excel or OpenDocument workbook becomes the grid of its sheet of patients."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Set
+from typing import Any
+
+import pyarrow as pa
+
+from riskcore.cohort import limits
+from riskcore.cohort.columns.cells import Grid, cell_text, trim
+from riskcore.cohort.columns.labels import name_key
+from riskcore.cohort.files.extent import check_extent
+from riskcore.cohort.files.source import Upload, empty, unreadable
+from riskcore.errors import RiskcoreError
+from riskcore.formats import quoted
+
+_ABOUT_THE_DATA = re.compile(r"(?i)code ?book|dictionary|read ?me|notes?\b|legend|instructions|variables")
+
+
+def read_workbook(file: Upload, wanted: str | None, names: Set[str]) -> tuple[Grid, str, tuple[str, ...]]:
+    """The grid, its sheet and all sheets: the one `wanted`, or the one with most `names`, or the largest."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    try:
+        check_extent(file)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        visible = {
+            sheet.name: sheet.visible == SheetVisibleEnum.Visible
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet
+        }
+        if wanted is not None and wanted not in visible:
+            raise RiskcoreError(f'"{file.name}" has no sheet "{wanted}". Choose from {quoted(visible, 20)}.')
+        sheets = (book.get_sheet_by_name(name) for name in visible if wanted in (None, name))
+        filled = (sheet for sheet in sheets if sheet.height)
+        sheet = max(filled, key=lambda sheet: (visible[sheet.name], *_merit(sheet, names)), default=None)
+        if sheet is None:
+            raise empty(wanted or file.name)
+        return _grid(sheet), sheet.name, tuple(visible)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+        raise unreadable(file) from None
+
+
+def _merit(sheet: Any, names: Set[str]) -> tuple[int, bool, int]:
+    top = sheet.to_python(nrows=50) if names else []
+    named = max((len(names & {name_key(str(cell)) for cell in row}) for row in top), default=0)
+    return named, not _ABOUT_THE_DATA.search(sheet.name), sheet.height * sheet.width
+
+
+def _grid(sheet: Any) -> Grid:
+    limits.check_shape(sheet.end[0] + 1, sheet.end[1] + 1, limits.MAX_SHEET_CELLS)
+    rows = sheet.to_python(skip_empty_area=False)
+    # A cell merged down a column holds for every row that it spans.
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right and left < len(rows[0]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    columns, last_number = [], []
+    for position in range(len(rows[0])):
+        values = [row[position] for row in rows]
+        columns.append(trim(pa.array([cell_text(value) for value in values], pa.string())))
+        upwards = reversed(range(len(values)))
+        last_number.append(next((row for row in upwards if type(values[row]) in (int, float)), -1))
+    return Grid(columns, last_number)

@@ -1,0 +1,1 @@
+"""Held-out scores become figures, curves, costs and a verdict."""

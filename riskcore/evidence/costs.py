@@ -1,0 +1,83 @@
+"""What each way of flagging patients costs, where one missed case is as bad as `ratio` false alarms."""
+
+import numpy as np
+import pandas as pd
+
+from riskcore.study import Half, StudyData, at_horizon
+from riskcore.wording import words
+
+RATIOS = tuple(
+    round(float(ratio), 6)
+    for ratio in (*(1 / n for n in range(10, 1, -1)), *range(1, 21), *range(25, 51, 5), *range(60, 101, 10))
+)
+COUNTS = ["tp", "fp", "fn", "tn"]
+
+
+def natural_ratio(study: StudyData, horizon: float | None) -> float:
+    """The ratio whose cut-off is nearest to the cohort's own risk. It stands until a team saves one."""
+    average = study.model.metadata.average[study.horizons.index(horizon)]
+    return min(RATIOS, key=lambda ratio: abs(1 / (1 + ratio) - average))
+
+
+def cutoff_table(study: StudyData, horizon: float | None, half: Half) -> pd.DataFrame:
+    """The risk model's counts per 100 patients, its TPR and its TNR, at each stored `cutoff`."""
+    table = at_horizon(study.tables["cutoffs"], horizon)
+    table = _per_100(table[table["half"] == half])
+    return table.assign(
+        tpr=table["tp"] / (table["tp"] + table["fn"]), tnr=table["tn"] / (table["tn"] + table["fp"])
+    )
+
+
+def _per_100(table: pd.DataFrame) -> pd.DataFrame:
+    shares = table[COUNTS].div(table[COUNTS].sum(axis=1), axis=0) * 100
+    return table.assign(**shares).reset_index(drop=True)
+
+
+def strategies(study: StudyData, horizon: float | None, half: Half, ratio: float) -> pd.DataFrame:
+    """Per 100 patients: cases `caught` and `missed`, `false_alarms`, and the `cost` in false alarms.
+
+    The rows are "risk" (the risk model cut at 1 / (1 + ratio)), "everybody", "nobody" and each candidate.
+    """
+    cutoffs = cutoff_table(study, horizon, half)
+    tp, fp, fn, tn = cutoffs.loc[(cutoffs["cutoff"] - 1 / (1 + ratio)).abs().idxmin(), COUNTS]
+    rows = {
+        "risk": (f"Risk model, cut at {words.cutoff(ratio)}", tp, fn, fp),
+        "everybody": ("Flag everybody", tp + fn, 0.0, fp + tn),
+        "nobody": ("Flag nobody", 0.0, tp + fn, 0.0),
+    }
+    if not study.candidates.empty:
+        scored = _per_100(study.candidates[study.candidates["half"] == half].dropna(subset="auc"))
+        rows |= {row.name: (words.candidate(row.name), row.tp, row.fn, row.fp) for row in scored.itertuples()}
+    table = pd.DataFrame.from_dict(
+        rows, orient="index", columns=["strategy", "caught", "missed", "false_alarms"]
+    )
+    return table.assign(cost=ratio * table["missed"] + table["false_alarms"])
+
+
+def verdict(table: pd.DataFrame, ratio: float, by_when: str) -> str:
+    caught, missed, alarms = table.loc["risk", ["caught", "missed", "false_alarms"]]
+    checked = f" In validation it {_saving(table['validation_cost'])}." if "validation_cost" in table else ""
+    risk = f"risk {by_when}".strip()
+    return (
+        f"Flag patients whose {risk} is {words.cutoff(ratio)} or more: per 100 patients, that catches"
+        f" {caught:.1f} of {caught + missed:.1f} cases, with {alarms:.1f} false alarms. It"
+        f" {_saving(table['cost'])}.{checked}"
+    )
+
+
+def _saving(cost: pd.Series) -> str:
+    simple = min(("everybody", "nobody"), key=cost.__getitem__)
+    saving = 1 - cost["risk"] / cost[simple]
+    against = f"costs {saving:.0%} less than" if saving >= 0.005 else "does no better than"
+    return f"{against} flagging {simple}"
+
+
+def penalty_table(study: StudyData) -> pd.DataFrame:
+    """Each swept classifier's figures by `penalty`, where 1 is the classifier left untreated."""
+    table = study.candidates
+    swept = table["learner"].isin(study.summary.swept) & (
+        table["penalty"].notna() | (table["treatment"] == "none")
+    )
+    table = table[swept].assign(penalty=lambda rows: np.nan_to_num(rows["penalty"], nan=1.0))
+    columns = ["learner", "penalty", "half", "tpr", "tnr", "auc"]
+    return table[columns].drop_duplicates(columns[:3]).sort_values(columns[:3], ignore_index=True)

@@ -1,0 +1,106 @@
+"""Scores become the tables of evidence, alike for a study, another cohort and anybody's risks.
+
+Every table has a `horizon`, NaN for a yes/no outcome, and holds aggregates only:
+
+- `intervals`: model, figure, value, low, high, method. The figure `auc_gain` is the risk model's AUC less
+  that model's, with a paired interval.
+- `roc`, `precision_recall`, `calibration`, `decision`: curves, by model.
+- `distribution`: the risks of the patients with and without the event.
+- `counts`: patients, events and non_events, as they are known at the horizon.
+- `centres`: the risk model's figures at each centre, where there are centres.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskcore.evidence import curves
+from riskcore.evidence.subgroups import subgroup_table
+from riskcore.metrics import Estimate, auc_difference, performance_intervals
+from riskcore.prepare.outcomes import Outcomes
+from riskcore.study import Scored, at_horizon
+
+Tables = dict[str, pd.DataFrame]
+#: The models beside the risk model that get intervals, and all that get curves.
+COMPARED, DRAWN = ("baseline", "short"), ("risk", "baseline")
+
+
+def replicates_for(patients: int, horizons: int) -> int:
+    """Fewer resamples where the work is large. Each interval's method says how many it had."""
+    return 1000 if patients * horizons <= 50_000 else 400
+
+
+def scored_at(outcomes: Outcomes, score: np.ndarray, patient: np.ndarray, horizon: float | None) -> Scored:
+    label, weight = outcomes.at(horizon)
+    return Scored(label, score, weight, outcomes, patient, np.arange(len(score)))
+
+
+def evidence_at(
+    risk: Scored,
+    horizon: float | None,
+    others: Mapping[str, np.ndarray],
+    centre: pd.Series | None = None,
+    seed: int = 0,
+    replicates: int = 1000,
+) -> Tables:
+    """The tables at one horizon. `others` are other models' risks for the same patients."""
+    models = {"risk": risk} | {name: replace(risk, score=score) for name, score in others.items()}
+    tables = stacked(
+        model_evidence(name, each, risk, horizon, seed, replicates, with_curves=name in DRAWN)
+        for name, each in models.items()
+    )
+    events = int(risk.label.sum())
+    counts = {"patients": len(risk.label), "events": events}
+    tables["counts"] = pd.DataFrame([counts | {"non_events": np.count_nonzero(risk.weight) - events}])
+    tables["distribution"] = curves.distribution(risk)
+    if centre is not None:
+        tables["centres"] = subgroup_table(risk, horizon, centre, seed, replicates)
+    at = np.nan if horizon is None else horizon
+    return {name: table.assign(horizon=at) for name, table in tables.items()}
+
+
+def model_evidence(
+    name: str,
+    scored: Scored,
+    risk: Scored,
+    horizon: float | None,
+    seed: int,
+    replicates: int,
+    with_curves: bool = True,
+) -> Tables:
+    """One model's intervals and curves, and how far the `risk` model is ahead of it."""
+    weights = scored.weight, scored.outcomes.sampling
+    options: dict[str, Any] = {
+        "groups": scored.patient,
+        "reweigh": None if horizon is None else scored.outcomes.reweigher(horizon),
+        "seed": seed,
+        "replicates": replicates,
+    }
+    found = performance_intervals(scored.label, scored.score, *weights, **options)
+    if scored is not risk:
+        found["auc_gain"] = auc_difference(risk.label, risk.score, scored.score, *weights, **options)
+    tables = {"intervals": estimates_table(found)} | (curves.curves(scored) if with_curves else {})
+    return {key: table.assign(model=name) for key, table in tables.items()}
+
+
+def estimates_table(found: Mapping[str, Estimate]) -> pd.DataFrame:
+    return pd.DataFrame([{"figure": name} | each._asdict() for name, each in found.items()])
+
+
+def stacked(parts: Iterable[Tables]) -> Tables:
+    """The tables of the same name, one below the other."""
+    by_name: dict[str, list[pd.DataFrame]] = {}
+    for part in parts:
+        for name, table in part.items():
+            by_name.setdefault(name, []).append(table)
+    return {name: pd.concat(tables, ignore_index=True) for name, tables in by_name.items()}
+
+
+def estimates(tables: Tables, horizon: float | None, model: str = "risk") -> dict[str, Estimate]:
+    """A model's figures by name, from the table of intervals. Empty for a model that it lacks."""
+    table = at_horizon(tables["intervals"], horizon)
+    rows = table[table["model"] == model].itertuples()
+    return {row.figure: Estimate(row.value, row.low, row.high, row.method) for row in rows}

@@ -1,0 +1,153 @@
+"""A study's evidence, computed once as it is fitted, so that it can be shown without the patients.
+
+Beside the tables of `evidence`, a study has `sample_size` and `population`, and one with candidates has
+`optimism` and `ties`.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskcore.cohort import Column
+from riskcore.evidence import figures
+from riskcore.evidence.figures import Tables
+from riskcore.evidence.population import compared_columns, describe_population
+from riskcore.evidence.subgroups import groups_of
+from riskcore.metrics import riley_sample_size, selection_optimism, tied_with
+from riskcore.metrics.selection import LOWER, UPPER
+from riskcore.prepare.outcomes import horizons_of
+from riskcore.prepare.prepared import Prepared
+from riskcore.prepare.splits import VALIDATION
+from riskcore.risk.encoder import level_counts
+from riskcore.study import Scored, StudyData
+from riskcore.tasks import Result, Runner, Task, seed_for
+
+
+def _horizon_seconds(patients: int, horizons: int) -> float:
+    return (0.3 + 1.5e-4 * patients) * figures.replicates_for(patients, horizons) / 1000
+
+
+def _selection_seconds(patients: int) -> float:
+    return 0.2 + 4e-5 * patients
+
+
+def expected_seconds(prepared: Prepared) -> float:
+    held = int((prepared.fold == VALIDATION).sum()) or len(prepared.fold)
+    horizons = len(horizons_of(prepared.spec))
+    selection = 0 if prepared.spec.follow_up else _selection_seconds(held)
+    return horizons * _horizon_seconds(held, horizons) + selection
+
+
+def study_evidence(study: StudyData, runner: Runner) -> Tables:
+    tasks = [_horizon_task(study, horizon) for horizon in study.horizons]
+    tasks += [] if study.candidates.empty else [_selection_task(study)]
+    results = runner.run("Working out how sure the figures are", tasks)
+    population = describe_population(study.needs_patients().table, compared_columns(study))
+    return figures.stacked(map(_as_tables, results.values())) | {
+        "sample_size": _sample_size(study),
+        "population": population,
+    }
+
+
+def evidence_seed(study: StudyData) -> int:
+    return seed_for(study.spec.seed, "evidence")
+
+
+def _horizon_task(study: StudyData, horizon: float | None) -> Task:
+    patients, name = study.needs_patients(), study.spec.centre
+    risk = patients.scored("risk", horizon, study.summary.held_out)
+    others = {model: patients.score(model, horizon)[risk.rows] for model in figures.COMPARED}
+    column = next((each for each in study.columns if each.name == name), None)
+    centre = centres_of(patients.table[name].iloc[risk.rows], column) if column else None
+    size = len(risk.rows), len(study.horizons)
+    arguments = risk, horizon, others, centre, evidence_seed(study), figures.replicates_for(*size)
+    return Task(f"evidence/{horizon}", _at_horizon, arguments, _horizon_seconds(*size))
+
+
+def centres_of(values: pd.Series, column: Column) -> pd.Series:
+    """Centres that are numbered are still not to be cut into ranges."""
+    return groups_of(values, column.model_copy(update={"kind": "categorical"}))
+
+
+def _at_horizon(
+    risk: Scored,
+    horizon: float | None,
+    others: dict[str, np.ndarray],
+    centre: pd.Series | None,
+    seed: int,
+    replicates: int,
+) -> Result:
+    return _as_arrays(figures.evidence_at(risk, horizon, others, centre, seed, replicates))
+
+
+def selection_evidence(study: StudyData, lower: float, upper: float) -> Tables:
+    """`optimism` and `ties` for these two lines. The study's own are for the paper's lines."""
+    return _as_tables(_selection(*_selection_arguments(study, lower, upper)))
+
+
+def _selection_task(study: StudyData) -> Task:
+    arguments = _selection_arguments(study, LOWER, UPPER)
+    return Task("evidence/selection", _selection, arguments, _selection_seconds(len(arguments[0])))
+
+
+def _selection_arguments(study: StudyData, lower: float, upper: float) -> tuple[Any, ...]:
+    patients, (table, choice) = study.needs_patients(), study.contest(lower, upper)
+    judged = patients.scored("risk", None, study.spec.chooses_on)
+    names = list(table["name"][table["auc"].notna()])
+    scores = np.column_stack([patients.score(name)[judged.rows] for name in names])
+    winner = names.index(table["name"][choice.winner])
+    return judged.label, scores, names, winner, (lower, upper), judged.patient, evidence_seed(study)
+
+
+def _selection(
+    label: np.ndarray,
+    scores: np.ndarray,
+    names: Sequence[str],
+    winner: int,
+    lines: tuple[float, float],
+    patient: np.ndarray,
+    seed: int,
+) -> Result:
+    corrected = figures.estimates_table(selection_optimism(label, scores, *lines, groups=patient, seed=seed))
+    ties = tied_with(label, scores, winner, groups=patient)
+    ties.insert(0, "name", names)
+    return _as_arrays({"optimism": corrected.assign(name=names[winner]), "ties": ties})
+
+
+def _sample_size(study: StudyData) -> pd.DataFrame:
+    """Riley's size, taking the risk by each horizon as a yes/no outcome of the patients known by then."""
+    parameters = int(np.maximum(level_counts(study.model.predictors) - 1, 1).sum())
+    rows = []
+    for horizon in study.horizons:
+        label, weight = study.needs_patients().outcomes.at(horizon)
+        rate = float(np.clip(np.average(label, weights=weight), 1e-4, 1 - 1e-4))
+        needed = riley_sample_size(parameters, rate)
+        rows.append(
+            {
+                "horizon": np.nan if horizon is None else horizon,
+                "parameters": parameters,
+                "rate": rate,
+                "patients": np.count_nonzero(weight),
+                "events": label.sum(),
+            }
+            | {f"needed_{name}": value for name, value in needed._asdict().items()}
+        )
+    return pd.DataFrame(rows)
+
+
+def _as_arrays(tables: Tables) -> Result:
+    return {
+        f"{name}/{column}": cells.to_numpy() if cells.dtype.kind in "biuf" else np.array(list(cells), str)
+        for name, table in tables.items()
+        for column, cells in table.items()
+    }
+
+
+def _as_tables(result: Result) -> Tables:
+    columns: dict[str, Result] = {}
+    for key, array in result.items():
+        name, column = key.split("/")
+        columns.setdefault(name, {})[column] = array
+    return {name: pd.DataFrame(arrays) for name, arrays in columns.items()}

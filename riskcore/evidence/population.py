@@ -1,0 +1,41 @@
+"""A cohort in a few figures for each column, and how two cohorts differ in them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from riskcore.cohort import Column
+from riskcore.evidence.curves import FEWEST_SHOWN
+from riskcore.metrics.arrays import ratio
+from riskcore.study import StudyData
+
+#: A standardised difference of this size is worth a reader's notice.
+NOTABLE = 0.25
+
+
+def compared_columns(study: StudyData) -> list[Column]:
+    """The predictors, and the follow-up time, whose unit another file may not share."""
+    time = study.spec.follow_up.time if study.spec.follow_up else None
+    return [*study.model.predictors, *(c for c in study.columns if c.name == time and c.kind == "numeric")]
+
+
+def describe_population(table: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
+    """The `mean` and `sd` of each number and of each `level`'s indicator, and the share `missing`."""
+    rows = []
+    for column in columns:
+        known = table[column.name].dropna()
+        missing = 1 - len(known) / len(table)
+        lines = {level: known == level for level in column.levels[len(column.levels) == 2 :]} or {"": known}
+        for level, values in lines.items():
+            figures = (values.mean(), values.std(ddof=0)) if len(known) >= FEWEST_SHOWN else (np.nan, np.nan)
+            rows.append((column.name, level, *map(float, figures), missing))
+    return pd.DataFrame(rows, columns=["column", "level", "mean", "sd", "missing"])
+
+
+def differences(own: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
+    """Two descriptions side by side, the largest standardised `difference` (other less own) first."""
+    table = own.merge(other, on=["column", "level"], suffixes=("", "_new"))
+    pooled = np.sqrt((table["sd"] ** 2 + table["sd_new"] ** 2) / 2)
+    table["difference"] = ratio(table["mean_new"] - table["mean"], pooled)
+    return table.sort_values("difference", key=np.abs, ascending=False, kind="stable", ignore_index=True)

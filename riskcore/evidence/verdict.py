@@ -1,0 +1,201 @@
+"""Four plain answers from the tables of evidence.
+
+Each is decided by an interval and not by the estimate, so that little data never reads as a good result.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from riskcore.evidence.figures import Tables, estimates
+from riskcore.formats import count, cutoff_text
+from riskcore.metrics import Estimate
+from riskcore.study import at_horizon
+
+Grade = Literal["yes", "partly", "no", "unsure"]
+UNSURE = "Too uncertain to say"
+#: The usual least number of patients with the event, and without it, for checking a model.
+EVENTS_TO_CHECK = 100
+#: O/E and slope count as right within the first range, and as roughly right within the second.
+RIGHT, ROUGH = (0.8, 1.25), (2 / 3, 1.5)
+
+
+@dataclass(frozen=True)
+class Line:
+    grade: Grade
+    answer: str
+    reason: str
+
+
+QUESTIONS = {
+    "data": "Is there enough data?",
+    "discrimination": "Does it tell patients apart?",
+    "calibration": "Are its risks right?",
+    "benefit": "Would using it help?",
+}
+#: All the tables that `verdict` reads.
+TABLES = ("intervals", "calibration", "decision", "counts", "sample_size", "recalibration")
+
+
+def verdict(tables: Tables, horizon: float | None, cutoff: float | None = None) -> dict[str, Line]:
+    """A line for each of `QUESTIONS`. `cutoff` is the risk at which the team flags, if it has decided."""
+    found = estimates(tables, horizon)
+    curve, decision = (of_model(tables[name], horizon) for name in ("calibration", "decision"))
+    size = at_horizon(tables["sample_size"], horizon).iloc[0] if "sample_size" in tables else None
+    calibration = risks_right(found["oe"], found["slope"], curve)
+    if "recalibration" in tables and calibration.grade == "yes":
+        reason = f"{calibration.reason} They were recalibrated to this cohort, so that is to be expected."
+        calibration = Line("partly", "In these patients", reason)
+    return {
+        "data": enough_data(at_horizon(tables["counts"], horizon).iloc[0], size),
+        "discrimination": tells_apart(found["auc"]),
+        "calibration": calibration,
+        "benefit": would_help(decision, found["observed_risk"].value, cutoff),
+    }
+
+
+def caveat(tables: Tables, horizon: float | None) -> str | None:
+    """What whoever reads one patient's risk must know, where the model failed its check or escaped it."""
+    found = estimates(tables, horizon)
+    apart = tells_apart(found["auc"])
+    right = risks_right(found["oe"], found["slope"], of_model(tables["calibration"], horizon))
+    if apart.grade == "no":
+        return "Checked on held-out patients, this model hardly told those who had the event from the others."
+    if right.grade == "no":
+        faults = " and ".join(_faults(found["oe"], found["slope"]))
+        return f"Checked on held-out patients, this model’s risks were {faults}."
+    if "unsure" in (apart.grade, right.grade):
+        return "The check on held-out patients was too uncertain to show that this model’s risks are right."
+    return None
+
+
+def of_model(table: pd.DataFrame, horizon: float | None, model: str = "risk") -> pd.DataFrame:
+    return at_horizon(table[table["model"] == model], horizon)
+
+
+def with_interval(estimate: Estimate, style: str = ".2f") -> str:
+    """ "0.71 (0.65 to 0.77)", with no line break inside the brackets."""
+    if not np.isfinite(estimate.value):
+        return "not estimable"
+    value, low, high = (number(each, style) for each in estimate[:3])
+    return f"{value} ({low}\u00a0to\u00a0{high})" if np.isfinite(estimate.low) else f"{value} (no interval)"
+
+
+def number(value: float, style: str = ".2f") -> str:
+    """With a true minus sign, none before a zero, and a dash for no figure."""
+    if not np.isfinite(value):
+        return "–"
+    return format(value, style.replace(".", "z.")).replace("-", "−")
+
+
+def cutoff_words(risk: float) -> str:
+    return cutoff_text(risk)
+
+
+def enough_data(counts: pd.Series, size: pd.Series | None) -> Line:
+    events, others = int(counts["events"]), int(counts["non_events"])
+    rarer = min(events, others)
+    shares, reasons = [rarer / EVENTS_TO_CHECK], []
+    if size is not None:
+        have, needed = int(size["patients"]), int(size["needed_patients"])
+        who = "patients" if np.isnan(size["horizon"]) else "patients with a known outcome"
+        shares.append(have / needed)
+        reasons.append(
+            f"Building it takes about {needed:,} {who} (Riley’s sample size), and there are {have:,}."
+        )
+    what = "events" if events <= others else "patients without the event"
+    by = "" if pd.isna(counts.get("horizon")) else " by the horizon"
+    reasons.append(f"Checking it takes about {EVENTS_TO_CHECK} {what}{by}, and it was checked on {rarer:,}.")
+    if min(shares) >= 1:
+        return Line("yes", "Yes, to check it" if size is None else "Yes", " ".join(reasons))
+    if min(shares) >= 0.5:
+        return Line("partly", "Not quite", " ".join(reasons))
+    return Line("no", "No", " ".join(reasons))
+
+
+def tells_apart(auc: Estimate) -> Line:
+    if not np.isfinite(auc.value):
+        return Line("unsure", UNSURE, "It takes patients both with and without the event.")
+    reason = (
+        f"Of two patients, the one who has the event gets the higher risk {100 * auc.value:.0f} times in 100,"
+        f" where a coin manages 50: AUC {with_interval(auc)}."
+    )
+    if auc.high < 0.6:
+        return Line("no", "No" if auc.low <= 0.5 else "Hardly", reason)
+    if not (auc.low > 0.5 and auc.high - auc.low <= 0.2):
+        return Line("unsure", UNSURE, reason)
+    if auc.low >= 0.7:
+        return Line("yes", "Yes, well" if auc.low >= 0.8 else "Yes", reason)
+    return Line("partly", "Moderately" if auc.low >= 0.6 else "Somewhat", reason)
+
+
+def risks_right(oe: Estimate, slope: Estimate, curve: pd.DataFrame) -> Line:
+    figures = f"Observed over expected events (O/E) {with_interval(oe)}, slope {with_interval(slope)}."
+    faults = _faults(oe, slope)
+    if faults and all(_within(RIGHT, each.value) for each in faults.values()):
+        return Line("partly", "Not quite", f"They are somewhat {' and '.join(faults)}. {figures}")
+    if faults:
+        return Line("no", "No", f"They are {' and '.join(faults)}. {figures}")
+    if not all(_within(ROUGH, each.low, each.high) and _within(RIGHT, each.value) for each in (oe, slope)):
+        return Line("unsure", UNSURE, f"They may be right, but a large error is not ruled out. {figures}")
+    astray = np.maximum(curve["low"] - curve["predicted"], curve["predicted"] - curve["high"])
+    if (astray > 0.02).any():
+        where = cutoff_words(curve["predicted"][astray.idxmax()])
+        return Line("partly", "On average", f"The curve shows that risks near {where} are off. {figures}")
+    if all(_within(RIGHT, each.low, each.high) for each in (oe, slope)):
+        return Line("yes", "Yes", f"They are close to what happened. {figures}")
+    return Line("partly", "Roughly", f"No clear error shows, and a large one is unlikely. {figures}")
+
+
+def _faults(oe: Estimate, slope: Estimate) -> dict[str, Estimate]:
+    possible = {
+        "too low overall" if oe.value > 1 else "too high overall": oe,
+        "too close to the average" if slope.value > 1 else "too extreme": slope,
+    }
+    return {fault: each for fault, each in possible.items() if _off(each)}
+
+
+def _within(limits: tuple[float, float], *values: float) -> bool:
+    return all(limits[0] <= value <= limits[1] for value in values)
+
+
+def _off(estimate: Estimate) -> bool:
+    """Clearly not 1, and perhaps by enough to matter."""
+    return not _within(RIGHT, estimate.low, estimate.high) and (estimate.low > 1 or estimate.high < 1)
+
+
+def would_help(decision: pd.DataFrame, rate: float, cutoff: float | None) -> Line:
+    """Judged at one cut-off fixed beforehand, since among many some would look good by chance."""
+    wanted = rate if cutoff is None else cutoff
+    whose = "near the average risk" if cutoff is None else "the saved cut-off"
+    distance = (decision["threshold"] - wanted).abs().to_numpy()
+    if not 0 < rate < 1 or not (distance <= max(0.001, min(0.1 * wanted, 0.01))).any():
+        return Line("unsure", UNSURE, f"Too few patients lie on one side of {cutoff_words(wanted)}.")
+    position = int(distance.argmin())
+    row = decision.iloc[position]
+    if cutoff is not None and cutoff_words(row["threshold"]) != cutoff_words(cutoff):
+        whose = f"near the saved cut-off of {cutoff_words(cutoff)}"
+    gain = with_interval(Estimate(100 * row["gain"], 100 * row["low"], 100 * row["high"], ""), ".1f")
+    reason = (
+        f"Flagging at {cutoff_words(row['threshold'])} ({whose}) nets {gain} more cases per 100 patients than"
+        " flagging everybody or nobody, after allowing for false alarms."
+    )
+    if row["low"] > 0:
+        first, last = _run_around(decision, position)
+        return Line("yes", "Yes", f"{reason} It is clearly ahead from {first} to {last}.")
+    return Line("no", "No", reason) if row["high"] <= 0 else Line("unsure", UNSURE, reason)
+
+
+def _run_around(decision: pd.DataFrame, position: int) -> tuple[str, str]:
+    run = np.cumsum(~(decision["low"].to_numpy() > 0))
+    ahead = decision["threshold"][(run == run[position]) & (decision["low"] > 0)]
+    return cutoff_words(ahead.min()), cutoff_words(ahead.max())
+
+
+def checked_on(tables: Tables, horizon: float | None) -> str:
+    """ "1,029 patients with 96 events", and "by the horizon" where there is one."""
+    counts = at_horizon(tables["counts"], horizon).iloc[0]
+    events = count(int(counts["events"]), "event") + ("" if horizon is None else " by the horizon")
+    return f"{count(int(counts['patients']), 'patient')} with {events}"

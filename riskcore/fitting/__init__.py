@@ -1,0 +1,1 @@
+"""Fitting the risk model, fold by fold."""

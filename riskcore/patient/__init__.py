@@ -1,0 +1,1 @@
+"""A study's risk model on one patient, or on a list."""

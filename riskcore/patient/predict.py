@@ -1,0 +1,155 @@
+"""A study's risk model on a list of patients."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from riskcore.cohort import (
+    Batch,
+    Cohort,
+    Column,
+    ReadOptions,
+    Source,
+    as_text,
+    compute,
+    describe,
+    holds,
+    read_like,
+)
+from riskcore.cohort.columns.labels import name_key
+from riskcore.errors import RiskcoreError
+from riskcore.notices import Notice
+from riskcore.notices.wording import commas
+from riskcore.risk.cautions import cautions
+from riskcore.risk.model import roots
+from riskcore.study import StudyData
+from riskcore.wording.words import kinds_excluded
+
+#: One patient's notices on one topic.
+Said = tuple[Notice, ...]
+
+
+@dataclass(frozen=True)
+class Predictions:
+    #: By row number.
+    table: pd.DataFrame
+    #: About the file as a whole.
+    notices: tuple[Notice, ...]
+
+
+def risk_name(horizon: float | None) -> str:
+    return "risk" if horizon is None else f"risk_{horizon:g}"
+
+
+def read_patients(
+    study: StudyData,
+    source: Source,
+    options: ReadOptions | None = None,
+    rename: Mapping[str, str] | None = None,
+) -> Batch:
+    """The id and the model's inputs, read as the study's own cohort was."""
+    columns = list(study.model.inputs)
+    if study.spec.id and study.spec.id not in study.model.columns:
+        columns.append(Column(name=study.spec.id, kind="identifier", label=study.label(study.spec.id)))
+    batch = read_like(source, columns, options, rename, by_label=True)
+    names = [column.name for column in study.model.inputs]
+    if set(names) <= set(batch.absent):
+        raise RiskcoreError(
+            f"The file has none of the model's inputs. It has the columns {commas(batch.file_columns)}, and"
+            f" the model takes {commas(names)}. Name the columns as in the study's cohort."
+        )
+    return _with_unused_columns(study, batch)
+
+
+def _with_unused_columns(study: StudyData, batch: Batch) -> Batch:
+    """A derived predictor is always computed. A file that brings its own is told so."""
+    model, offered = study.model, {name_key(name) for name in batch.file_columns}
+    for column in model.predictors:
+        if not column.sources or not offered & {name_key(column.name), name_key(column.title)}:
+            continue
+        inputs = [study.label(name) for name in roots(column.name, model.columns)]
+        notice = Notice.of("derived_unused", column.name, name=column.label, inputs=inputs)
+        lost = np.isnan(model.values(batch.table, [column])[:, 0])
+        rows = tuple(
+            (*own, notice) if gap else own for own, gap in zip(batch.cell_notices, lost, strict=True)
+        )
+        batch = replace(batch, notices=(*batch.notices, notice), cell_notices=rows)
+    return batch
+
+
+def predict(study: StudyData, source: Source, options: ReadOptions | None = None) -> Predictions:
+    """A patient of whom nothing is known gets no risk. Whatever else weakens a risk is in its `notices`."""
+    model, batch, id_column = study.model, read_patients(study, source, options), study.spec.id
+    values = model.values(batch.table)
+    risks = model.fit.risks(model.encoder.fill(values))
+    gaps = np.isnan(values)
+    risks[gaps.all(axis=1)] = np.nan
+    named = id_column is not None and id_column not in batch.absent
+    ids = as_text(batch.table[id_column]) if named else batch.table.index.to_series(name="row")
+    by_topic = (
+        batch.cell_notices,
+        cautions(model, batch.table, values),
+        _unknowns(study, gaps),
+        _fitted_on(study, ids, named, values),
+        _excluded_in_file(study, source, options) or [()] * len(values),
+    )
+    notes = [" ".join(each.message for found in row for each in found) for row in zip(*by_topic, strict=True)]
+    columns = [risk_name(horizon) for horizon in study.horizons]
+    table = pd.DataFrame(risks, batch.table.index, columns).assign(notices=pd.array(notes, dtype="str"))
+    table.insert(0, ids.name, ids.array, allow_duplicates=True)
+    return Predictions(table, batch.notices)
+
+
+def _unknowns(study: StudyData, gaps: np.ndarray) -> list[Said]:
+    labels = np.array([column.label for column in study.model.predictors])
+
+    @cache
+    def said(pattern: bytes) -> Said:
+        unknown = np.frombuffer(pattern, bool)
+        if unknown.all():
+            return (Notice.of("nothing_known"),)
+        return (Notice.of("inputs_estimated", names=labels[unknown]),) if unknown.any() else ()
+
+    return [said(row.tobytes()) for row in gaps]
+
+
+def _fitted_on(study: StudyData, ids: pd.Series, named: bool, values: np.ndarray) -> list[Said]:
+    """The kept model has partly memorised its own patients. Without ids, they are known by their values."""
+    if study.patients is None:
+        return [()] * len(ids)
+    if named:
+        seen = ids.isin(as_text(study.patients.table[ids.name]).dropna())
+    else:
+        own = study.model.values(study.patients.table)
+        seen = pd.util.hash_pandas_object(pd.DataFrame(values), index=False).isin(
+            pd.util.hash_pandas_object(pd.DataFrame(own), index=False)
+        )
+    notice = Notice.of("fitted_on", by_id=named)
+    return [(notice,) if each else () for each in seen]
+
+
+def _excluded_in_file(study: StudyData, source: Source, options: ReadOptions | None) -> list[Said] | None:
+    """An exclusion may rest on columns that the model does not take."""
+    if not (rules := kinds_excluded(study)):
+        return None
+    columns = {column.name: column for column in study.columns}
+    sought = {root for rule in rules for each in rule.conditions for root in roots(each.column, columns)}
+    sought |= {column.name for column in study.model.inputs} | ({study.spec.id} if study.spec.id else set())
+    batch = read_like(source, [column for column in study.columns if column.name in sought], options)
+    return excluded_kinds(study, batch.table.drop(columns=list(batch.absent)))
+
+
+def excluded_kinds(study: StudyData, table: pd.DataFrame) -> list[Said]:
+    """For each row of a typed table, the study's exclusions that its columns show to hold."""
+    columns = {column.name: column for column in study.columns}
+    cohort = Cohort(compute(table, study.columns, study.spec.derived), study.columns)
+    found: list[Said] = [()] * len(table)
+    for rule in kinds_excluded(study):
+        if any(root in table for each in rule.conditions for root in roots(each.column, columns)):
+            notice = Notice.of("excluded.patient", rule=describe(rule, study.label))
+            for row in np.flatnonzero(holds(rule, cohort).fillna(False).to_numpy(bool)):
+                found[row] += (notice,)
+    return found

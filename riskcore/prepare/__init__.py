@@ -1,0 +1,1 @@
+"""A cohort is checked against a spec, before any fitting."""

@@ -1,1 +1,0 @@
-"""A cohort and a spec become a study."""

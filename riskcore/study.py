@@ -1,0 +1,265 @@
+"""A finished study: a table of scores, the aggregate tables made from it, and the risk model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from riskcore.cohort import Cohort, Column, ReadOptions, Source
+from riskcore.errors import RiskcoreError
+from riskcore.metrics import Choice, choose
+from riskcore.metrics.selection import LOWER, UPPER
+from riskcore.notices import Frozen, Notice
+from riskcore.notices.study import STEPS
+from riskcore.notices.wording import say
+from riskcore.prepare.outcomes import Outcomes
+from riskcore.prepare.splits import VALIDATION
+from riskcore.risk.model import RiskModel
+from riskcore.spec import Spec, one_or_several
+
+if TYPE_CHECKING:
+    from riskcore.refit import Refitted
+    from riskcore.validation.evaluation import Evaluation
+
+#: "cv" is the training patients, each scored by a fit on the other folds.
+Half = Literal["cv", "validation"]
+FIGURES = ("observed_risk", "auc", "ap", "brier", "scaled_brier", "oe", "slope")
+
+
+class Step(Frozen):
+    """One box of the flow diagram: what left, and what remained."""
+
+    what: Literal["patients", "columns"]
+    reason: str
+    removed: int
+    remaining: int
+
+    @classmethod
+    def of(
+        cls, what: Literal["patients", "columns"], code: str, removed: int, remaining: int, **parameters: Any
+    ) -> Self:
+        """With the catalogue's reason for this code."""
+        return cls(what=what, reason=say(STEPS[code], **parameters), removed=removed, remaining=remaining)
+
+
+class Summary(Frozen):
+    cohort: str
+    #: Whether these patients are synthetic. See `built_on_synthetic` for a recalibrated copy's model.
+    synthetic: bool
+    #: Rows, which are more than the `people` where an id is repeated.
+    patients: int
+    people: int
+    events: int
+    #: The patients with each value of the outcome.
+    outcome_values: dict[str, int]
+    centres: int | None
+    #: The half whose scores give the risk model's figures, its size, and who is in it, in words.
+    held_out: Half
+    held_out_patients: int
+    held_out_events: int
+    held_out_words: str
+    flow: tuple[Step, ...]
+    swept: tuple[str, ...] = ()
+    penalties: tuple[float, ...] = ()
+    #: The forest that ranked the predictors, the candidate that was simplified, and what it lost.
+    forest: str | None = None
+    simplified: str | None = None
+    dropped: tuple[str, ...] = ()
+    #: For a recalibrated copy, what its model was built on, in words. Its patients only recalibrated it.
+    recalibrated: str | None = None
+    #: For a recalibrated copy, whether the patients that its model was built on are synthetic.
+    original_synthetic: bool | None = None
+    finished: datetime
+    seconds: float
+    versions: dict[str, str]
+
+    @property
+    def built_on_synthetic(self) -> bool:
+        return self.synthetic if self.original_synthetic is None else self.original_synthetic
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One model's held-out scores at one horizon. `rows` are positions in `Patients.table`."""
+
+    label: np.ndarray
+    score: np.ndarray
+    weight: np.ndarray
+    outcomes: Outcomes
+    patient: np.ndarray
+    rows: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    """All of a study that is about single patients."""
+
+    #: Every row of the file, derived columns too, by row number. Names and free text are not kept.
+    cohort: pd.DataFrame
+    #: The analysed rows, by row number: fold, patient, status, time, sampling, stratum.
+    rows: pd.DataFrame
+    #: row, model, horizon, half, fold, score.
+    scores: pd.DataFrame
+    #: Tables with a point for each patient.
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return self.cohort.loc[self.rows.index]
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(*(self.rows[name].to_numpy() for name in ("status", "time", "sampling", "stratum")))
+
+    @cached_property
+    def _by_model(self) -> dict[str, np.ndarray]:
+        return self.scores.groupby("model", observed=True).indices
+
+    def half(self, half: Half) -> np.ndarray:
+        return np.flatnonzero((self.rows["fold"] == VALIDATION) == (half == "validation"))
+
+    def score(self, model: str, horizon: float | None = None) -> np.ndarray:
+        """Every analysed patient's score, from a fit that had not seen the patient."""
+        return at_horizon(self.scores.iloc[self._by_model[model]], horizon)["score"].to_numpy()
+
+    def scored(self, model: str, horizon: float | None, half: Half) -> Scored:
+        rows = self.half(half)
+        outcomes = self.outcomes[rows]
+        label, weight = outcomes.at(horizon)
+        return Scored(
+            label,
+            self.score(model, horizon)[rows],
+            weight,
+            outcomes,
+            self.rows["patient"].to_numpy()[rows],
+            rows,
+        )
+
+
+def at_horizon(table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
+    """The rows of a table for one horizon. A yes/no study has only the one."""
+    return table if horizon is None else table[table["horizon"] == horizon]
+
+
+def plain(value: Any) -> Any:
+    """A number as JSON takes it."""
+    return None if value is None or not np.isfinite(value) else float(value)
+
+
+@dataclass(frozen=True, eq=False)
+class StudyData:
+    """Public: `spec`, `notices`, `performance`, `candidates`, `hero`, `predict`, `validate` and `refit`."""
+
+    spec: Spec
+    summary: Summary
+    notices: tuple[Notice, ...] = field(repr=False)
+    #: How the cohort's columns were read.
+    columns: tuple[Column, ...] = field(repr=False)
+    model: RiskModel = field(repr=False)
+    #: Aggregates, with nothing about a single patient.
+    tables: dict[str, pd.DataFrame] = field(repr=False)
+    patients: Patients | None = field(default=None, repr=False)
+
+    @property
+    def horizons(self) -> tuple[float | None, ...]:
+        return self.model.metadata.horizons
+
+    @property
+    def halves(self) -> tuple[Half, ...]:
+        return ("cv", "validation") if self.summary.held_out == "validation" else ("cv",)
+
+    def label(self, name: str) -> str:
+        return next(column.label for column in self.columns if column.name == name)
+
+    def figures(self, model: str = "risk") -> pd.DataFrame:
+        """A model's held-out figures, one row a horizon."""
+        table = self.tables["performance"]
+        return table[(table["model"] == model) & (table["half"] == self.summary.held_out)]
+
+    @property
+    def performance(self) -> list[dict[str, float | None]]:
+        """The risk model's figures at each horizon, on patients that it was not fitted to."""
+        return [
+            {name: plain(row[name]) for name in ("horizon", *FIGURES)}
+            for row in self.figures().to_dict("records")
+        ]
+
+    @property
+    def candidates(self) -> pd.DataFrame:
+        """One row for each candidate and half: its counts, TPR, TNR and AUC, or why it failed."""
+        return self.tables.get("candidates", pd.DataFrame(columns=["name", "half"]))
+
+    def contest(self, lower: float = LOWER, upper: float = UPPER) -> tuple[pd.DataFrame, Choice]:
+        """The candidates on the half that drives choices, and who crosses the two lines there."""
+        table = self.candidates[self.candidates["half"] == self.spec.chooses_on].reset_index(drop=True)
+        return table, choose(table["tpr"], table["tnr"], table["auc"], lower, upper)
+
+    @property
+    def hero(self) -> str | None:
+        """The best candidate that crosses the paper's two lines, if any does."""
+        if self.candidates.empty:
+            return None
+        table, choice = self.contest()
+        return None if choice.hero is None else str(table["name"][choice.hero])
+
+    def needs_patients(self) -> Patients:
+        if self.patients is None:
+            raise RiskcoreError(
+                "This needs the patients' rows, and this copy of the study has none. Ask its owner."
+            )
+        return self.patients
+
+    def definition(self) -> tuple[Cohort, Spec]:
+        """The cohort, before derived columns and exclusions, and the spec that give this study again.
+
+        The cohort has the notices of its reading, but for a setting that had no column to apply to.
+        """
+        columns, kept = tuple(c for c in self.columns if not c.sources), {c.name for c in self.columns}
+        table = self.needs_patients().cohort[[column.name for column in columns]]
+        lists = {role: tuple(n for n in getattr(self.spec, role) if n in kept) for role in ("drop", "keep")}
+        notices = tuple(n for n in self.notices if n.is_about_reading and n.code != "override_unused")
+        cohort = Cohort(table, columns, notices, self.summary.cohort, self.summary.synthetic)
+        return cohort, self.spec.model_copy(update=lists)
+
+    def without_patients(self) -> "StudyData":
+        return replace(self, patients=None, notices=tuple(each.without_cells() for each in self.notices))
+
+    def predict(self, source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
+        """Each patient's id, `risk` (or `risk_<horizon>`) and `notices`.
+
+        The result has the index of a DataFrame, or of a Cohort's table.
+        """
+        from riskcore.patient.predict import predict
+
+        table = predict(self, source, options).table
+        if isinstance(source, Cohort):
+            return table.set_axis(source.table.index) if len(table) == len(source.table) else table
+        if isinstance(source, pd.DataFrame):
+            return table.set_axis(source.index[table.index - 1])
+        return table.reset_index(drop=True)
+
+    def validate(
+        self,
+        source: Source,
+        options: ReadOptions | None = None,
+        *,
+        columns: dict[str, str] | None = None,
+        event: str | None = None,
+        censored: str | Sequence[str] = (),
+    ) -> "Evaluation":
+        """The risk model on another cohort. The keywords give that file's own names and outcome values."""
+        from riskcore.validation.external import validate
+        from riskcore.validation.matching import Matching
+
+        matching = Matching(columns=columns or {}, event=event, censored=one_or_several(censored))
+        return validate(self, source, matching, options)
+
+    def refit(self, name: str) -> "Refitted":
+        """A candidate, such as "rf/cost60", fitted again on the training patients."""
+        from riskcore.refit import refit_candidate
+
+        return refit_candidate(self, name)

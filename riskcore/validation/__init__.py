@@ -1,0 +1,1 @@
+"""A model on other patients: external validation, and recalibration."""

@@ -1,0 +1,186 @@
+"""External validation: a study's frozen risk model on another cohort."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from riskcore.cohort import Cohort, ReadOptions, Source, as_text
+from riskcore.errors import RiskcoreError
+from riskcore.evidence.population import compared_columns, describe_population, differences
+from riskcore.formats import quoted
+from riskcore.notices import Notice
+from riskcore.prepare.censoring import censoring_strata, strata_matter
+from riskcore.prepare.outcomes import Outcomes, check_horizons, horizons_of, read_outcomes
+from riskcore.prepare.prepared import eligible
+from riskcore.risk.model import RiskModel, roots
+from riskcore.spec import Spec
+from riskcore.study import Step, StudyData
+from riskcore.validation.evaluation import Evaluation, cautions, tables_for
+from riskcore.validation.matching import Matched, Matching, match_file, require_targets, settle_values
+from riskcore.validation.overlap import shared_patients
+
+
+@dataclass(frozen=True, eq=False)
+class Validation(Evaluation):
+    #: Every row of the file, and the rows that were judged, with the spec that says how.
+    whole: Cohort = field(repr=False)
+    cohort: Cohort = field(repr=False)
+    spec: Spec = field(repr=False)
+    outcomes: Outcomes = field(repr=False)
+    flow: tuple[Step, ...] = field(repr=False)
+    differences: pd.DataFrame = field(repr=False)
+    #: How many of the file's patients were also in the study, and whether they count in the figures.
+    shared: int
+    shared_included: bool
+
+
+def validate(
+    study: StudyData, source: Source, matching: Matching | None = None, options: ReadOptions | None = None
+) -> Validation:
+    matching = matching or Matching()
+    return validate_matched(study, match_file(study, source, matching, options), matching)
+
+
+def validate_matched(study: StudyData, matched: Matched, matching: Matching) -> Validation:
+    require_targets(study, matched)
+    cohort, flow, notices = eligible(matched.cohort, matched.spec)
+    notices = [*matched.cohort.notices, *_absences(study, matched), *notices]
+    values = study.model.values(cohort.table)
+    shared = _shared(study, cohort, values, matching.without_shared, notices)
+    kept = np.ones(len(values), dtype=bool)
+    for rows, code in (
+        (np.isnan(values).all(axis=1), "no_inputs"),
+        (shared & matching.without_shared, "shared_left_out"),
+    ):
+        if gone := int((rows & kept).sum()):
+            kept &= ~rows
+            flow.append(Step.of("patients", code, gone, int(kept.sum())))
+            notices.append(Notice.of(code, number=gone))
+    if not kept.any():
+        raise RiskcoreError(f"No patient is left to validate on. {flow[-1].reason}. Give another cohort.")
+    cohort, values = replace(cohort, table=cohort.table[kept]), values[kept]
+    spec = settle_values(study, cohort, matched.spec, matching)
+    spec, outcomes = _followed(study.model, values, spec, read_outcomes(cohort, spec), notices)
+    at = [study.horizons.index(horizon) for horizon in horizons_of(spec)]
+    risks = {name: each[:, at] for name, each in frozen_risks(study.model, values).items()}
+    tables = tables_for(cohort, spec, outcomes, risks)
+    compared = differences(
+        study.tables["population"], describe_population(cohort.table, compared_columns(study))
+    )
+    notices += [*_strange_values(study, cohort, values, compared), *cautions(cohort, spec, tables)]
+    return Validation(
+        patients=len(outcomes),
+        events=int(outcomes.event.sum()),
+        notices=tuple(notices),
+        horizons=horizons_of(spec),
+        tables=tables,
+        whole=matched.cohort,
+        cohort=cohort,
+        spec=spec,
+        outcomes=outcomes,
+        flow=tuple(flow),
+        differences=compared,
+        shared=int(shared.sum()),
+        shared_included=bool(shared[kept].any()),
+    )
+
+
+def short_values(model: RiskModel, values: np.ndarray) -> np.ndarray:
+    """With only what the short form's inputs decide."""
+    asked = {root for name in model.metadata.short_form for root in roots(name, model.columns)}
+    known = [set(roots(name, model.columns)) <= asked for name in model.metadata.predictors]
+    return np.where(known, values, np.nan)
+
+
+def frozen_risks(model: RiskModel, values: np.ndarray) -> dict[str, np.ndarray]:
+    """Patients by horizons, for each of the models that a study's scores have."""
+    filled = model.encoder.fill(values)
+    members = np.maximum.accumulate(np.stack(model.fit.members(filled), axis=1), axis=1)
+    return {
+        "risk": model.fit.risks(filled),
+        "short": model.fit.risks(model.encoder.fill(short_values(model, values))),
+        "baseline": members[..., 0],
+        "xgboost": members[..., -1],
+    }
+
+
+def _absences(study: StudyData, matched: Matched) -> list[Notice]:
+    inputs = [column.name for column in study.model.inputs]
+    lacking, found = [name for name in inputs if name in matched.absent], []
+    if len(lacking) == len(inputs):
+        raise RiskcoreError(
+            f"The file has none of the model's inputs. It has {quoted(matched.file_columns)}, and the model"
+            f" takes {quoted(inputs)}. Match its columns to the study's."
+        )
+    if lacking:
+        found.append(
+            Notice.of("absent_inputs", lacking[0], names=lacking, number=len(lacking), inputs=len(inputs))
+        )
+    weight = study.spec.follow_up and study.spec.follow_up.weight
+    if weight and weight in matched.absent:
+        found.append(Notice.of("absent_weight", weight))
+    return found
+
+
+def _shared(
+    study: StudyData, cohort: Cohort, values: np.ndarray, left_out: bool, notices: list[Notice]
+) -> np.ndarray:
+    if study.patients is None:
+        notices.append(Notice.of("overlap_unchecked"))
+        return np.zeros(len(values), dtype=bool)
+    name, own = study.spec.id, study.patients.table
+    own_ids, ids = (as_text(table[name]) if name else None for table in (own, cohort.table))
+    shared = shared_patients(study.model.values(own), values, own_ids, ids)
+    if shared.any() and not left_out:
+        notices.append(Notice.of("shared_patients", shared=shared.sum(), patients=len(shared)))
+    return shared
+
+
+def _followed(
+    model: RiskModel, values: np.ndarray, spec: Spec, outcomes: Outcomes, notices: list[Notice]
+) -> tuple[Spec, Outcomes]:
+    """Only the horizons that this cohort can judge, and censoring weights guarded as a study's are."""
+    if spec.follow_up is None:
+        return spec, outcomes
+    refusals: dict[float, RiskcoreError] = {}
+    for horizon in spec.follow_up.horizons:
+        try:
+            check_horizons(outcomes, [horizon])
+        except RiskcoreError as error:
+            refusals[horizon] = error
+    usable = tuple(horizon for horizon in spec.follow_up.horizons if horizon not in refusals)
+    if refusals:
+        first = next(iter(refusals.values()))
+        if not usable:
+            raise RiskcoreError(f"{first} Check that the time is in {spec.follow_up.unit}, as in the study.")
+        notices.append(Notice.of("horizon_skipped", horizons=list(refusals), refusal=str(first)))
+    stratum, found = censoring_strata(model.encoder.fill(values), outcomes, usable[-1])
+    if found.size and strata_matter(outcomes, stratum, usable):
+        names = [model.metadata.predictors[j] for j in np.unique(model.encoder.owner[found])]
+        notices.append(Notice.of("dependent_censoring.judged", names[0], names=names))
+        outcomes = outcomes.stratified(stratum)
+    follow_up = spec.follow_up.model_copy(update={"horizons": usable})
+    return spec.model_copy(update={"follow_up": follow_up}), outcomes
+
+
+def _strange_values(
+    study: StudyData, cohort: Cohort, values: np.ndarray, compared: pd.DataFrame
+) -> list[Notice]:
+    """Signs that a column of the same name means something else here."""
+    found, follow_up = [], study.spec.follow_up
+    for column, coded in zip(study.model.predictors, values.T, strict=True):
+        profile, name = study.model.metadata.profiles[column.name], column.name
+        known = coded[~np.isnan(coded)]
+        if unseen := int(cohort.table[name].notna().sum()) - len(known):
+            found.append(Notice.of("unseen_level", name, number=unseen))
+        if profile.low is not None and profile.high is not None and len(known):
+            outside = ((known < profile.low) | (known > profile.high)).mean()
+            if outside >= 0.25:
+                found.append(Notice.of("outside_range", name, share=outside))
+    for row in compared[compared["column"] == (follow_up and follow_up.time)].itertuples():
+        if follow_up and not row.mean / 5 <= row.mean_new <= row.mean * 5:
+            found.append(
+                Notice.of("time_unit", row.column, mean=row.mean_new, own_mean=row.mean, unit=follow_up.unit)
+            )
+    return found

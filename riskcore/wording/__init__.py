@@ -1,0 +1,1 @@
+"""Numbers become sentences, as plain text that the caller escapes."""

@@ -1,0 +1,208 @@
+"""How pages, reports and commands say the same things. All of it is plain text, which the caller escapes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from riskcore.cohort import Column, describe
+from riskcore.cohort.derived.recipes import Rule
+from riskcore.formats import count, cutoff_text
+from riskcore.notices import Notice
+from riskcore.prepare.outcomes import plain_event
+from riskcore.spec import Spec
+from riskcore.study import StudyData, Summary
+
+LEARNERS = {
+    "nb": "Naive Bayes",
+    "lr": "Logistic regression",
+    "ann": "Neural network",
+    "svm": "Support vector machine",
+    "knn1": "Nearest neighbour",
+    **{f"knn{k}": f"{k} nearest neighbours" for k in (3, 5, 7, 9)},
+    "c45": "C4.5 tree",
+    "lmt": "Logistic model tree",
+    "rf": "Random forest",
+}
+RESAMPLERS = {"none": "No resampling", "rus": "Under-sampling", "ros": "Over-sampling", "smote": "SMOTE"}
+HALVES = {"cv": "Training (cross-validated)", "validation": "Validation"}
+RESEARCH_ONLY = "For research only. This is not an approved medical device."
+ASSOCIATIONS = (
+    "These are associations in the cohort, not effects of treatment: changing an input may not change the"
+    " outcome."
+)
+
+
+class Described(Protocol):
+    """A study, or only its manifest."""
+
+    @property
+    def spec(self) -> Spec: ...
+    @property
+    def summary(self) -> Summary: ...
+    @property
+    def columns(self) -> tuple[Column, ...]: ...
+
+
+def treatment(name: str) -> str:
+    return f"Penalty {name.removeprefix('cost')}:1" if name.startswith("cost") else RESAMPLERS[name]
+
+
+def candidate(name: str) -> str:
+    """ "rf/cost60" is "Random forest, penalty 60:1"."""
+    learner, _, how = name.partition("/")
+    return f"{LEARNERS[learner]}, {'SMOTE' if how == 'smote' else treatment(how).lower()}"
+
+
+def why_optimistic(spec: Spec) -> str | None:
+    """What the published protocol costs, for a study that follows it."""
+    if spec.protocol != "published":
+        return None
+    return Notice.of("published_protocol", timed=spec.follow_up is not None).message
+
+
+def event(study: Described) -> str:
+    """What is predicted: the user's words, or else the best that the column offers."""
+    spec = study.spec
+    if spec.event_words:
+        return spec.event_words
+    label = next((column.label for column in study.columns if column.name == spec.outcome), spec.outcome)
+    if plain_event(study.summary.outcome_values) == spec.event:
+        return f"the outcome “{label}”"
+    return f"the outcome “{label}: {spec.event}”"
+
+
+def ever(study: Described) -> str:
+    """What follows a count of events that is not by a horizon, where the two can differ."""
+    return " over the whole follow-up" if study.spec.follow_up else ""
+
+
+def events_in_all(study: Described, events: int) -> str:
+    return count(events, "event") + ever(study)
+
+
+def competing(study: StudyData) -> list[str]:
+    """The outcome's values after which the event can no longer happen."""
+    spec = study.spec
+    if not spec.follow_up:
+        return []
+    return [v for v in study.summary.outcome_values if v not in (spec.event, *spec.follow_up.censored)]
+
+
+def who_will_not(study: StudyData) -> str:
+    """Empty unless "will not" takes in patients who are not well."""
+    others = " or ".join(f"“{value}”" for value in competing(study))
+    return f"Anyone who first has {others} counts among those who will not." if others else ""
+
+
+def time_axis(study: StudyData) -> str:
+    follow_up = study.spec.follow_up
+    assert follow_up
+    if follow_up.is_age:
+        return f"Age ({follow_up.unit})"
+    return f"{follow_up.unit.capitalize()} {'from entry' if follow_up.entry else 'of follow-up'}"
+
+
+def horizon(study: Described, time: float) -> str:
+    """ "age 30" or "5 years"."""
+    follow_up = study.spec.follow_up
+    assert follow_up
+    if follow_up.is_age:
+        return f"age {time:g}" + ("" if follow_up.unit == "years" else f" {follow_up.unit}")
+    return f"{time:g} {follow_up.unit.removesuffix('s') if time == 1 else follow_up.unit}"
+
+
+def by_when(study: Described, time: float | None) -> str:
+    if time is None or study.spec.follow_up is None:
+        return study.spec.by_when
+    return f"{'by' if study.spec.follow_up.is_age else 'within'} {horizon(study, time)}"
+
+
+def outcome(study: Described, time: float | None = None) -> str:
+    """ "acute desquamation by the end of radiotherapy", for every sentence that states a risk."""
+    return f"{event(study)} {by_when(study, time)}".strip()
+
+
+def per_100(risk: float) -> int:
+    """A whole number that is never 0 or 100, since no model is that sure."""
+    return min(max(round(risk * 100), 1), 99)
+
+
+def in_100(risk: float) -> str:
+    return (
+        "fewer than 1 in 100"
+        if risk < 0.005
+        else "more than 99 in 100"
+        if risk >= 0.995
+        else f"{per_100(risk)} in 100"
+    )
+
+
+def span_in_100(low: float, high: float) -> str:
+    if in_100(low) == in_100(high) or per_100(low) == per_100(high):
+        return in_100((low + high) / 2)
+    return f"{per_100(low)} to {per_100(high)} in 100"
+
+
+def percent(risk: float) -> str:
+    return "under 1%" if risk < 0.005 else "over 99%" if risk >= 0.995 else f"{per_100(risk)}%"
+
+
+def ratio(value: float) -> str:
+    return f"{value:g}" if value >= 1 else f"1/{1 / value:.0f}"
+
+
+def built_on(study: StudyData) -> str:
+    summary = study.summary
+    centres = f" at {summary.centres:,} centres" if summary.centres else ""
+    opening = f"{summary.recalibrated} Recalibrated to" if summary.recalibrated else "Built on"
+    patients = "synthetic patients" if summary.synthetic else "patients"
+    people = f"{summary.people:,} {patients}{centres}, from “{summary.cohort}”"
+    if summary.people < summary.patients:
+        return (
+            f"{opening} {summary.patients:,} records of {people}. {summary.events:,} records had"
+            f" {event(study)}{ever(study)}."
+        )
+    return f"{opening} {people}. Of them, {summary.events:,} had {event(study)}{ever(study)}."
+
+
+def kinds_excluded(study: StudyData) -> list[Rule]:
+    """The exclusions that describe a kind of patient: not a named one, nor a faulty record of follow-up."""
+    spec = study.spec
+    apart = {spec.id, spec.outcome, spec.follow_up.time if spec.follow_up else None}
+    apart |= {column.name for column in study.columns if column.kind == "identifier"}
+    return [rule for rule in spec.exclusions if not any(each.column in apart for each in rule.conditions)]
+
+
+def applies_to(study: StudyData) -> str:
+    """What the model was built on, and whom it is not for."""
+    rules = "; or where ".join(map(describe, kinds_excluded(study)))
+    return built_on(study) + (f" It is not for patients where {rules}." if rules else "")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 55:
+        return f"about {max(round(seconds / 5), 1) * 5} seconds"
+    if seconds < 90:
+        return "about a minute"
+    return f"about {seconds / 60:.0f} minutes" if seconds < 5400 else f"about {seconds / 3600:.1f} hours"
+
+
+def cutoff(cost_ratio: float) -> str:
+    """The risk at which to flag, for one missed case as bad as this many false alarms."""
+    return cutoff_text(1 / (1 + cost_ratio))
+
+
+def rates(row: Mapping[str, Any]) -> str:
+    return f"catches {row['tpr']:.0%} of cases and clears {row['tnr']:.0%} of the other patients"
+
+
+def half(study: StudyData, name: str) -> str:
+    """Whose scores these are, for the middle of a sentence."""
+    if name == "validation":
+        return "the validation patients"
+    return (
+        "the training patients, cross-validated" if len(study.halves) > 1 else "all patients, cross-validated"
+    )
+
+
+def in_a_row(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

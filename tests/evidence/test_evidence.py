@@ -1,0 +1,176 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import riskcore
+from riskcore import metrics
+from riskcore.cohort import Column
+from riskcore.evidence import curves, overlay, verdict
+from riskcore.evidence.figures import estimates, scored_at
+from riskcore.evidence.subgroups import TOO_SHORT, TOO_SMALL, groups_of, subgroup_table
+from riskcore.metrics import Estimate
+from riskcore.prepare.outcomes import Outcomes
+from riskcore.study import FIGURES
+
+
+def yes_no(patients, seed=0):
+    """Patients scored with their true risks."""
+    random = np.random.default_rng(seed)
+    risk = expit(random.normal(-2, 1.2, patients))
+    status = (random.random(patients) < risk).astype(int)
+    outcomes = Outcomes(status, np.full(patients, np.nan), np.ones(patients), np.zeros(patients, int))
+    return scored_at(outcomes, risk, np.arange(patients), None)
+
+
+def grades(label, risk):
+    found = riskcore.evaluate(pd.DataFrame({"y": label, "p": risk}), outcome="y", risk="p")
+    return {name: line.grade for name, line in verdict.verdict(found.tables, None).items()}
+
+
+@pytest.mark.parametrize("fixture", ["yes_no_study", "time_study"])
+def test_intervals_surround_the_figures_that_the_study_reports(fixture, request):
+    study = request.getfixturevalue(fixture)
+    for row in study.performance:
+        found = estimates(study.tables, row["horizon"])
+        for name in FIGURES:
+            assert found[name].value == pytest.approx(row[name])
+            assert found[name].low < row[name] < found[name].high
+        assert ("censoring weights re-estimated" in found["oe"].method) == (row["horizon"] is not None)
+        baseline = estimates(study.tables, row["horizon"], "baseline")
+        assert baseline["auc_gain"].value == pytest.approx(row["auc"] - baseline["auc"].value)
+
+
+def test_only_a_model_that_passed_its_check_has_no_caveat():
+    scored = yes_no(6000)
+
+    def caveat(risk):
+        table = pd.DataFrame({"y": scored.label, "p": risk})
+        return verdict.caveat(riskcore.evaluate(table, outcome="y", risk="p").tables, None)
+
+    assert caveat(scored.score) is None
+    assert "too low overall" in caveat(scored.score / 2)
+    assert "hardly told" in caveat(scored.score[::-1])
+
+
+def test_no_aggregate_holds_a_patients_score(yes_no_study):
+    scores = yes_no_study.patients.score("risk")
+    for name, table in yes_no_study.tables.items():
+        assert not np.isin(table.select_dtypes(float).to_numpy(), scores).any(), name
+
+
+def test_curves_agree_with_the_figures():
+    scored = yes_no(3000)
+    roc, recall = curves.roc(scored), curves.precision_recall(scored)
+    assert np.trapezoid(roc["tpr"], roc["fpr"]) == pytest.approx(
+        metrics.auc(scored.label, scored.score), abs=0.003
+    )
+    assert recall["precision"].mean() == pytest.approx(
+        metrics.average_precision(scored.label, scored.score), abs=0.02
+    )
+    bins = curves.distribution(scored)
+    assert np.histogram(scored.score, [*bins["low"], 1])[0].min() >= curves.FEWEST_SHOWN
+    assert bins[["case_share", "control_share"]].sum().tolist() == pytest.approx([1, 1])
+
+
+def test_the_interval_of_the_gain_in_net_benefit_covers_the_truth():
+    def at_15(scored):
+        return curves.decision(scored).set_index("threshold").loc[0.15]
+
+    truth = at_15(yes_no(100_000, seed=999))["gain"]
+    rows = [at_15(yes_no(500, seed)) for seed in range(100)]
+    assert 0.88 <= np.mean([row["low"] <= truth <= row["high"] for row in rows]) <= 0.99
+
+
+def test_true_risks_pass_and_doubled_risks_or_noise_do_not():
+    scored = yes_no(6000)
+    assert set(grades(scored.label, scored.score).values()) == {"yes"}
+    assert grades(scored.label, expit(metrics.logit(scored.score) + 1))["calibration"] == "no"
+    noise = grades(scored.label, np.random.default_rng(1).permutation(scored.score))
+    assert noise["discrimination"] == noise["calibration"] == "no"
+    assert noise["benefit"] != "yes"
+
+
+def test_a_good_model_on_few_patients_is_not_called_good():
+    scored = yes_no(50)
+    found = grades(scored.label, scored.score)
+    assert (found["data"], found["discrimination"], found["calibration"]) == ("no", "unsure", "unsure")
+
+
+def test_a_bent_calibration_curve_withholds_the_yes():
+    right = Estimate(1.0, 0.95, 1.05, "")
+    curve = pd.DataFrame({"predicted": [0.1, 0.3], "low": [0.09, 0.36], "high": [0.11, 0.42]})
+    assert verdict.risks_right(right, right, curve[:1]).grade == "yes"
+    assert "near 30%" in verdict.risks_right(right, right, curve).reason
+
+
+def test_a_small_but_clear_error_is_named():
+    line = verdict.risks_right(Estimate(0.81, 0.67, 0.95, ""), Estimate(1.3, 0.9, 1.7, ""), pd.DataFrame())
+    assert (line.answer, line.reason.partition(".")[0]) == ("Not quite", "They are somewhat too high overall")
+
+
+def test_the_saved_cutoff_decides_whether_it_helps():
+    decision = curves.decision(yes_no(3000))
+    assert verdict.would_help(decision, 0.17, None).grade == "yes"
+    assert verdict.would_help(decision, 0.17, 0.99).grade == "no"
+
+
+def test_numbers_are_cut_into_groups_that_say_their_ends():
+    number = Column(name="x", kind="numeric", label="x")
+    groups = groups_of(pd.Series(np.arange(100.0)), number)
+    assert groups.value_counts(sort=False).to_dict() == {
+        "Under 25": 25,
+        "25 to under 50": 25,
+        "50 to under 75": 25,
+        "75 or more": 25,
+    }
+    mostly_none = groups_of(pd.Series([0.0] * 180 + list(range(10, 30))), number)
+    assert mostly_none.value_counts(sort=False).tolist() == [180, 10, 10]
+
+
+def test_small_groups_are_marked_and_tiny_ones_say_nothing():
+    scored = yes_no(1000)
+    names = ["large"] * 960 + ["small"] * 34 + ["tiny"] * 3 + [None] * 3
+    table = subgroup_table(scored, None, pd.Series(names, dtype="category")).set_index("group")
+    assert table["auc"]["large"] == pytest.approx(metrics.auc(scored.label[:960], scored.score[:960]))
+    assert table["remark"].tolist() == ["", "", TOO_SMALL, TOO_SMALL, TOO_SMALL]
+    assert (
+        table.loc[["1 smaller group", "Not recorded"], ["events", "predicted", "oe", "auc"]]
+        .isna()
+        .all(axis=None)
+    )
+
+
+def test_a_group_has_its_own_censoring_and_needs_follow_up(time_study):
+    scored = time_study.patients.scored("risk", 5.0, "cv")
+    late = np.arange(600) >= 400
+    time = np.where(late, np.minimum(scored.outcomes.time, 3), scored.outcomes.time)
+    status = np.where(time < scored.outcomes.time, 0, scored.outcomes.status)
+    scored = scored_at(replace(scored.outcomes, time=time, status=status), scored.score, scored.patient, 5.0)
+    table = subgroup_table(scored, 5.0, pd.Series(late, dtype="category"), replicates=50)
+    assert table["observed"][1] == pytest.approx(
+        metrics.cumulative_incidence(time[:400], status[:400], 5)["event"][0]
+    )
+    assert table["remark"][2] == TOO_SHORT
+    assert np.isnan(table["oe"][2])
+
+
+def test_the_hero_is_corrected_and_tied_with_itself(yes_no_study):
+    table, choice = yes_no_study.contest()
+    winner = table.iloc[choice.winner]
+    corrected = yes_no_study.tables["optimism"].set_index("figure")
+    assert set(corrected["name"]) == {winner["name"]}
+    assert corrected["value"][["tpr", "tnr"]].sum() < winner["tpr"] + winner["tnr"]
+    assert yes_no_study.tables["ties"].set_index("name")["tied"][winner["name"]]
+
+
+def test_an_overlay_shows_what_resampling_did_to_calibration(yes_no_study):
+    tables = overlay.overlay_evidence(yes_no_study, "lr/rus", None)
+    assert estimates(tables, None, "lr/rus")["oe"].high < 0.7
+    own, moved = tables["same_catch"].itertuples()
+    held = yes_no_study.candidates.query("name == 'lr/rus' and half == 'validation'").iloc[0]
+    assert (own.tpr, own.fpr) == pytest.approx((held["tpr"], 1 - held["tnr"]))
+    assert moved.tpr == pytest.approx(own.tpr)
+    assert moved.cutoff < 0.5
