@@ -10,7 +10,6 @@ import numpy as np
 from riskcore import example, run_study
 from riskcore.fitting.risk_model import refit_on_samples
 from riskcore.patient.view import plan_of
-from riskcore.risk.consultation import bootstrap_range
 from riskcore.risk.patient_risk import PatientRisk
 from riskcore.tasks import Runner
 
@@ -23,10 +22,7 @@ if __name__ == "__main__":
         study = run_study(made.cohort, made.spec, **LEAN)
         model = replace(study.model, refits=refit_on_samples(study, Runner()))
         low, high = np.stack(
-            [
-                bootstrap_range(PatientRisk(model), plan_of(row, study))
-                for _, row in new.cohort.table.iterrows()
-            ],
+            [PatientRisk(model).interval(plan_of(row, study)) for _, row in new.cohort.table.iterrows()],
             axis=1,
         )
         true = new.true_risk.to_numpy()

@@ -3,13 +3,12 @@
 The names here are the whole public interface. Every module below is private, and may change.
 """
 
-from riskcore.api import evaluate, open_study, run_study, save_study
+from riskcore.api import Study, evaluate, open_study, run_study, save_study
 from riskcore.cohort import Cohort, ReadOptions, read_cohort
 from riskcore.errors import RiskcoreError
 from riskcore.examples import example
 from riskcore.notices import Notice
 from riskcore.spec import FollowUp, Spec
-from riskcore.study import Study
 
 __all__ = [
     "Cohort",

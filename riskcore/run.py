@@ -8,16 +8,20 @@ from importlib.metadata import version
 import pandas as pd
 import xgboost
 
-from riskcore.candidates.contest import Contest, OnCandidate, contest_seconds, run_contest
+from riskcore.candidates.contest import OnCandidate, contest_seconds, run_contest
 from riskcore.cohort import as_text
 from riskcore.evidence import aggregates as tables
 from riskcore.evidence import held_out
 from riskcore.fitting import risk_model
-from riskcore.prepare.outcomes import horizons_of, outcome_counts
+from riskcore.prepare.outcomes import outcome_counts
 from riskcore.prepare.prepared import Prepared
 from riskcore.prepare.splits import VALIDATION
-from riskcore.study import Patients, StudyData, Summary
+from riskcore.risk.model import RiskModel
+from riskcore.study import Findings, Patients, StudyData, Summary, Table
 from riskcore.tasks import Runner
+from riskcore.validation.external import Validation
+from riskcore.validation.recalibration import recalibrate
+from riskcore.wording import words
 
 _LIBRARIES = ("riskcore", "numpy", "pandas", "scipy", "scikit-learn", "imbalanced-learn", "numba")
 
@@ -25,19 +29,32 @@ _LIBRARIES = ("riskcore", "numpy", "pandas", "scipy", "scikit-learn", "imbalance
 def expected_seconds(prepared: Prepared) -> float:
     """Rough CPU seconds for the whole run."""
     contest = 0 if prepared.spec.follow_up else contest_seconds(prepared)
-    return contest + risk_model.expected_seconds(prepared) + held_out.expected_seconds(prepared)
+    evidence = (len(prepared.spec.horizons) + bool(contest)) * held_out.task_seconds(len(prepared.fold))
+    return contest + risk_model.expected_seconds(prepared) + evidence
 
 
 def fit_study(prepared: Prepared, runner: Runner, on_candidate: OnCandidate | None = None) -> StudyData:
-    started, spec, horizons = time.monotonic(), prepared.spec, horizons_of(prepared.spec)
-    runner.expected_seconds = expected_seconds(prepared)
-    contest = Contest() if spec.follow_up else run_contest(prepared, runner, on_candidate)
-    risk = risk_model.fit_risk_model(prepared, runner)
+    started, runner.expected_seconds = time.monotonic(), expected_seconds(prepared)
+    contest = Findings() if prepared.spec.follow_up else run_contest(prepared, runner, on_candidate)
+    return _assembled(prepared, *risk_model.fit_risk_model(prepared, runner), contest, runner, started)
+
+
+def recalibrated(study: StudyData, validation: Validation) -> StudyData:
+    """A study of the new cohort, with cross-validated figures of its own and none of the old study's."""
+    started, origin = time.monotonic(), study.summary.recalibrated or words.built_on(study)
+    prepared, model, findings = recalibrate(study, validation, origin, words.event(study))
+    return _assembled(prepared, model, findings, Findings(), Runner(1), started)
+
+
+def _assembled(
+    prepared: Prepared, model: RiskModel, risk: Findings, contest: Findings, runner: Runner, started: float
+) -> StudyData:
+    spec, horizons = prepared.spec, prepared.spec.horizons
     runner.report("Summing up")
     outcomes, table = prepared.outcomes, prepared.cohort.table
     # Names, contact details and free text are not kept, unless the spec needs them.
-    needed = {spec.id, spec.centre, spec.outcome, *(s for c in prepared.whole.columns for s in c.sources)}
-    needed |= {spec.follow_up.time, spec.follow_up.entry, spec.follow_up.weight} if spec.follow_up else set()
+    needed = {spec.id, spec.centre, spec.outcome, spec.time, spec.entry, spec.weight}
+    needed |= {source for column in prepared.whole.columns for source in column.sources}
     needed |= {condition.column for rule in spec.exclusions for condition in rule.conditions}
     columns = tuple(
         c for c in prepared.whole.columns if c.kind not in ("identifier", "text") or c.name in needed
@@ -51,14 +68,13 @@ def fit_study(prepared: Prepared, runner: Runner, on_candidate: OnCandidate | No
         tables=contest.points,
     )
     aggregates = risk.tables | contest.tables | tables.risk_tables(patients, list(risk.scores), horizons)
-    aggregates["table_one"] = tables.table_one(table, prepared.predictors, as_text(table[spec.outcome]))
+    aggregates[Table.TABLE_ONE] = tables.table_one(table, prepared.predictors, as_text(table[spec.outcome]))
     if spec.follow_up:
-        aggregates["incidence"] = tables.incidence_table(outcomes, spec.follow_up.horizons)
-    summary = _summary(prepared).model_copy(update=contest.summary)
-    study = StudyData(
-        spec, summary, (*prepared.notices, *contest.notices), columns, risk.model, aggregates, patients
-    )
-    study = replace(study, tables=aggregates | held_out.study_evidence(study, runner))
+        aggregates[Table.INCIDENCE] = tables.incidence_table(outcomes, spec.follow_up.horizons)
+    summary = _summary(prepared).model_copy(update=risk.summary | contest.summary)
+    notices = (*prepared.notices, *risk.notices, *contest.notices)
+    study = StudyData(spec, summary, notices, columns, model, aggregates, patients)
+    aggregates |= held_out.study_evidence(study, runner)  # which reads the rest of the study
     return replace(study, summary=summary.model_copy(update={"seconds": time.monotonic() - started}))
 
 

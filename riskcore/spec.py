@@ -118,6 +118,24 @@ class Spec(Choices):
         return self
 
     @property
+    def horizons(self) -> tuple[float | None, ...]:
+        """A yes/no outcome has the one horizon None, and no `time`, `entry`, `weight` or `censored`."""
+        return getattr(self.follow_up, "horizons", (None,))
+
+    time = property(lambda self: getattr(self.follow_up, "time", None))
+    entry = property(lambda self: getattr(self.follow_up, "entry", None))
+    weight = property(lambda self: getattr(self.follow_up, "weight", None))
+    censored = property(lambda self: getattr(self.follow_up, "censored", ()))
+    yes_no = property(lambda self: getattr(self.follow_up, "yes_no", ()))
+    interactions = property(lambda self: getattr(self.follow_up, "interactions", ()))
+
+    def with_follow_up(self, **changes: Any) -> Self:
+        """With these fields of its `FollowUp` changed, if it has one."""
+        return self.model_copy(
+            update={"follow_up": self.follow_up and self.follow_up.model_copy(update=changes)}
+        )
+
+    @property
     def design(self) -> Validation:
         return self.validation or ("cv" if self.follow_up else "split")
 

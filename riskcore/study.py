@@ -1,49 +1,64 @@
 """A finished study: a table of scores, the aggregate tables made from it, and the risk model."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from enum import StrEnum, auto
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
-from riskcore.cohort import Cohort, Column, ReadOptions, Source
+from riskcore.cohort import Cohort, Column
 from riskcore.errors import RiskcoreError
 from riskcore.metrics import Choice, choose
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.notices import Frozen, Notice
-from riskcore.notices.study import STEPS
-from riskcore.notices.wording import say
+from riskcore.prepare.flow import Step
 from riskcore.prepare.outcomes import Outcomes
 from riskcore.prepare.splits import VALIDATION
 from riskcore.risk.model import RiskModel
-from riskcore.spec import Spec, one_or_several
-
-if TYPE_CHECKING:
-    from riskcore.refit import Refitted
-    from riskcore.validation.evaluation import Evaluation
+from riskcore.spec import Spec
 
 #: "cv" is the training patients, each scored by a fit on the other folds.
 Half = Literal["cv", "validation"]
 FIGURES = ("observed_risk", "auc", "ap", "brier", "scaled_brier", "oe", "slope")
 
 
-class Step(Frozen):
-    """One box of the flow diagram: what left, and what remained."""
+class Table(StrEnum):
+    """The aggregate tables. Each is stored under its name in lower case."""
 
-    what: Literal["patients", "columns"]
-    reason: str
-    removed: int
-    remaining: int
-
-    @classmethod
-    def of(
-        cls, what: Literal["patients", "columns"], code: str, removed: int, remaining: int, **parameters: Any
-    ) -> Self:
-        """With the catalogue's reason for this code."""
-        return cls(what=what, reason=say(STEPS[code], **parameters), removed=removed, remaining=remaining)
+    #: Of the risk model's held-out scores, by horizon. See `evidence.aggregates`.
+    PERFORMANCE = auto()
+    CUTOFFS = auto()
+    RISK_GROUPS = auto()
+    INCIDENCE_BY_RISK = auto()
+    #: With intervals. See `evidence.figures`.
+    INTERVALS = auto()
+    ROC = auto()
+    PRECISION_RECALL = auto()
+    CALIBRATION = auto()
+    DECISION = auto()
+    DISTRIBUTION = auto()
+    COUNTS = auto()
+    CENTRES = auto()
+    SAME_CATCH = auto()
+    #: Of the cohort.
+    TABLE_ONE = auto()
+    POPULATION = auto()
+    INCIDENCE = auto()
+    SAMPLE_SIZE = auto()
+    #: Of the fit.
+    SEARCH = auto()
+    RECALIBRATION = auto()
+    #: Of the candidates. See `candidates.diagnostics`.
+    CANDIDATES = auto()
+    SIMPLIFIED = auto()
+    INFORMATION_GAIN = auto()
+    CLASS_COUNTS = auto()
+    IMPORTANCE = auto()
+    OPTIMISM = auto()
+    TIES = auto()
 
 
 class Summary(Frozen):
@@ -140,6 +155,20 @@ class Patients:
         )
 
 
+@dataclass(frozen=True)
+class Findings:
+    """What one kind of fitting adds to a study."""
+
+    #: By model, patients by horizons, each from a fit that had not seen the patient.
+    scores: dict[str, np.ndarray] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    #: Tables with a point for each patient.
+    points: dict[str, pd.DataFrame] = field(default_factory=dict)
+    #: Fields of `Summary`.
+    summary: dict[str, object] = field(default_factory=dict)
+    notices: tuple[Notice, ...] = ()
+
+
 def at_horizon(table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
     """The rows of a table for one horizon. A yes/no study has only the one."""
     return table if horizon is None else table[table["horizon"] == horizon]
@@ -152,7 +181,7 @@ def plain(value: Any) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class StudyData:
-    """Public: `spec`, `notices`, `performance`, `candidates`, `hero`, `predict`, `validate` and `refit`."""
+    """A finished study as plain data. `riskcore.Study` adds what can be done with it."""
 
     spec: Spec
     summary: Summary
@@ -177,7 +206,7 @@ class StudyData:
 
     def figures(self, model: str = "risk") -> pd.DataFrame:
         """A model's held-out figures, one row a horizon."""
-        table = self.tables["performance"]
+        table = self.tables[Table.PERFORMANCE]
         return table[(table["model"] == model) & (table["half"] == self.summary.held_out)]
 
     @property
@@ -191,7 +220,7 @@ class StudyData:
     @property
     def candidates(self) -> pd.DataFrame:
         """One row for each candidate and half: its counts, TPR, TNR and AUC, or why it failed."""
-        return self.tables.get("candidates", pd.DataFrame(columns=["name", "half"]))
+        return self.tables.get(Table.CANDIDATES, pd.DataFrame(columns=["name", "half"]))
 
     def contest(self, lower: float = LOWER, upper: float = UPPER) -> tuple[pd.DataFrame, Choice]:
         """The candidates on the half that drives choices, and who crosses the two lines there."""
@@ -225,41 +254,5 @@ class StudyData:
         cohort = Cohort(table, columns, notices, self.summary.cohort, self.summary.synthetic)
         return cohort, self.spec.model_copy(update=lists)
 
-    def without_patients(self) -> "StudyData":
+    def without_patients(self) -> Self:
         return replace(self, patients=None, notices=tuple(each.without_cells() for each in self.notices))
-
-    def predict(self, source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
-        """Each patient's id, `risk` (or `risk_<horizon>`) and `notices`.
-
-        The result has the index of a DataFrame, or of a Cohort's table.
-        """
-        from riskcore.patient.predict import predict
-
-        table = predict(self, source, options).table
-        if isinstance(source, Cohort):
-            return table.set_axis(source.table.index) if len(table) == len(source.table) else table
-        if isinstance(source, pd.DataFrame):
-            return table.set_axis(source.index[table.index - 1])
-        return table.reset_index(drop=True)
-
-    def validate(
-        self,
-        source: Source,
-        options: ReadOptions | None = None,
-        *,
-        columns: dict[str, str] | None = None,
-        event: str | None = None,
-        censored: str | Sequence[str] = (),
-    ) -> "Evaluation":
-        """The risk model on another cohort. The keywords give that file's own names and outcome values."""
-        from riskcore.validation.external import validate
-        from riskcore.validation.matching import Matching
-
-        matching = Matching(columns=columns or {}, event=event, censored=one_or_several(censored))
-        return validate(self, source, matching, options)
-
-    def refit(self, name: str) -> "Refitted":
-        """A candidate, such as "rf/cost60", fitted again on the training patients."""
-        from riskcore.refit import refit_candidate
-
-        return refit_candidate(self, name)

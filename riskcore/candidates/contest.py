@@ -1,7 +1,6 @@
 """The paper's contest for a yes/no outcome: the candidates, the hero, and what the hero leans on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -13,22 +12,11 @@ from riskcore.evidence.aggregates import candidate_rows
 from riskcore.metrics import choose
 from riskcore.notices import Notice
 from riskcore.prepare.prepared import Prepared
+from riskcore.study import Findings, Table
 from riskcore.tasks import Runner
 
 #: Called with each candidate's rows of the candidates table, as soon as it is scored.
 OnCandidate = Callable[[list[dict[str, object]]], None]
-
-
-@dataclass(frozen=True)
-class Contest:
-    """What the contest adds to a study. A time-to-event study has an empty one."""
-
-    scores: dict[str, np.ndarray] = field(default_factory=dict)
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    #: Tables with a point for each patient.
-    points: dict[str, pd.DataFrame] = field(default_factory=dict)
-    summary: dict[str, object] = field(default_factory=dict)
-    notices: tuple[Notice, ...] = ()
 
 
 def design_of(prepared: Prepared) -> candidates.Design:
@@ -48,7 +36,7 @@ def contest_seconds(prepared: Prepared) -> float:
     )
 
 
-def run_contest(prepared: Prepared, runner: Runner, on_candidate: OnCandidate | None) -> Contest:
+def run_contest(prepared: Prepared, runner: Runner, on_candidate: OnCandidate | None) -> Findings:
     spec, design = prepared.spec, design_of(prepared)
 
     def rows(each: candidates.Candidate) -> list[dict[str, object]]:
@@ -75,14 +63,14 @@ def run_contest(prepared: Prepared, runner: Runner, on_candidate: OnCandidate | 
         for each in grid.candidates
         if each.failure
     ]
-    return Contest(
+    return Findings(
         scores=scores,
         tables={
-            "candidates": table,
-            "simplified": pd.DataFrame(rows(found.simplified)),
-            "information_gain": found.information_gain,
-            "class_counts": found.class_counts,
-            "importance": found.importance,
+            Table.CANDIDATES: table,
+            Table.SIMPLIFIED: pd.DataFrame(rows(found.simplified)),
+            Table.INFORMATION_GAIN: found.information_gain,
+            Table.CLASS_COUNTS: found.class_counts,
+            Table.IMPORTANCE: found.importance,
         },
         points={"projection": found.projection},
         summary={

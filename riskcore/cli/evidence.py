@@ -15,7 +15,6 @@ from riskcore.study import plain
 from riskcore.validation import external
 from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
 from riskcore.validation.matching import Matching
-from riskcore.validation.recalibration import recalibrated
 
 #: Not every terminal has the typographer's minus, space and apostrophe.
 _PLAIN = str.maketrans("−\u00a0’", "- '")
@@ -57,6 +56,8 @@ def validate(
     found = external.validate(frozen, file, matching, options.read_options(sheet, header_row, reading))
     more: dict[str, Any] = {"shared_patients": found.shared}
     if recalibrate is not None:
+        from riskcore.run import recalibrated
+
         name, owner = recalibrate.strip() or found.cohort.name, record.owner if store.exists(study) else None
         more["recalibrated"] = store.create(store.Record(name=name, owner=owner), recalibrated(frozen, found))
         output.tell(f"The recalibrated copy is study {more['recalibrated']}.")

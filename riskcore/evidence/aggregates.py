@@ -9,9 +9,11 @@ from riskcore.cohort import Column
 from riskcore.evidence.group_incidence import by_risk_group, round_ticks
 from riskcore.metrics import auc, confusion, cumulative_incidence, performance, risk_groups
 from riskcore.prepare.outcomes import Outcomes
+from riskcore.prepare.prepared import Prepared
 from riskcore.prepare.splits import VALIDATION
 from riskcore.risk.cautions import shown
-from riskcore.study import Half, Patients
+from riskcore.study import Half, Patients, Table
+from riskcore.tasks import Result
 
 #: A candidate flags a patient at this score.
 FLAG_AT = 0.5
@@ -105,13 +107,13 @@ def risk_tables(
                     | key
                     | performance(risk.label, score, risk.weight, risk.outcomes.sampling)
                 )
-    found = {
-        "performance": pd.DataFrame(figures),
-        "cutoffs": pd.concat(cutoffs, ignore_index=True),
-        "risk_groups": pd.concat(groups, ignore_index=True),
+    found: dict[str, pd.DataFrame] = {
+        Table.PERFORMANCE: pd.DataFrame(figures),
+        Table.CUTOFFS: pd.concat(cutoffs, ignore_index=True),
+        Table.RISK_GROUPS: pd.concat(groups, ignore_index=True),
     }
     if times := [horizon for horizon in horizons if horizon is not None]:
-        found["incidence_by_risk"] = by_risk_group(patients, halves[-1], times)
+        found[Table.INCIDENCE_BY_RISK] = by_risk_group(patients, halves[-1], times)
     return found
 
 
@@ -133,6 +135,14 @@ def incidence_table(outcomes: Outcomes, horizons: Sequence[float]) -> pd.DataFra
                 np.average(ended & (outcomes.status == code), axis=1, weights=weights)
             )
     return table
+
+
+def incidence_arrays(prepared: Prepared) -> Result:
+    """What a risk model keeps of the cohort's curves: the times, and the risks of both kinds of event."""
+    if not (follow_up := prepared.spec.follow_up):
+        return {}
+    table = incidence_table(prepared.outcomes, follow_up.horizons)
+    return {Table.INCIDENCE: table[["time", "event", "competing"]].to_numpy().T}
 
 
 def table_one(table: pd.DataFrame, columns: Sequence[Column], outcome: pd.Series) -> pd.DataFrame:

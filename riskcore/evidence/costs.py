@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from riskcore.study import Half, StudyData, at_horizon
+from riskcore.study import Half, StudyData, Table, at_horizon
 from riskcore.wording import words
 
 RATIOS = tuple(
@@ -21,7 +21,7 @@ def natural_ratio(study: StudyData, horizon: float | None) -> float:
 
 def cutoff_table(study: StudyData, horizon: float | None, half: Half) -> pd.DataFrame:
     """The risk model's counts per 100 patients, its TPR and its TNR, at each stored `cutoff`."""
-    table = at_horizon(study.tables["cutoffs"], horizon)
+    table = at_horizon(study.tables[Table.CUTOFFS], horizon)
     table = _per_100(table[table["half"] == half])
     return table.assign(
         tpr=table["tp"] / (table["tp"] + table["fn"]), tnr=table["tn"] / (table["tn"] + table["fp"])

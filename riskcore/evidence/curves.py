@@ -10,7 +10,7 @@ import pandas as pd
 from riskcore import metrics
 from riskcore.evidence.aggregates import CUTOFFS
 from riskcore.metrics.intervals import Z, patient_numbers
-from riskcore.study import Scored
+from riskcore.study import Scored, Table
 
 FEWEST_SHOWN = 5
 #: The cut-offs of the Costs page, and tenths of a percent for very rare outcomes.
@@ -20,10 +20,10 @@ _SHARES = np.arange(101) / 100
 
 def curves(scored: Scored) -> dict[str, pd.DataFrame]:
     return {
-        "roc": roc(scored),
-        "precision_recall": precision_recall(scored),
-        "calibration": calibration(scored),
-        "decision": decision(scored),
+        Table.ROC: roc(scored),
+        Table.PRECISION_RECALL: precision_recall(scored),
+        Table.CALIBRATION: calibration(scored),
+        Table.DECISION: decision(scored),
     }
 
 

@@ -21,7 +21,7 @@ from riskcore.evidence import curves
 from riskcore.evidence.subgroups import subgroup_table
 from riskcore.metrics import Estimate, auc_difference, performance_intervals
 from riskcore.prepare.outcomes import Outcomes
-from riskcore.study import Scored, at_horizon
+from riskcore.study import Scored, Table, at_horizon
 
 Tables = dict[str, pd.DataFrame]
 #: The models beside the risk model that get intervals, and all that get curves.
@@ -54,10 +54,10 @@ def evidence_at(
     )
     events = int(risk.label.sum())
     counts = {"patients": len(risk.label), "events": events}
-    tables["counts"] = pd.DataFrame([counts | {"non_events": np.count_nonzero(risk.weight) - events}])
-    tables["distribution"] = curves.distribution(risk)
+    tables[Table.COUNTS] = pd.DataFrame([counts | {"non_events": np.count_nonzero(risk.weight) - events}])
+    tables[Table.DISTRIBUTION] = curves.distribution(risk)
     if centre is not None:
-        tables["centres"] = subgroup_table(risk, horizon, centre, seed, replicates)
+        tables[Table.CENTRES] = subgroup_table(risk, horizon, centre, seed, replicates)
     at = np.nan if horizon is None else horizon
     return {name: table.assign(horizon=at) for name, table in tables.items()}
 
@@ -82,7 +82,7 @@ def model_evidence(
     found = performance_intervals(scored.label, scored.score, *weights, **options)
     if scored is not risk:
         found["auc_gain"] = auc_difference(risk.label, risk.score, scored.score, *weights, **options)
-    tables = {"intervals": estimates_table(found)} | (curves.curves(scored) if with_curves else {})
+    tables = {Table.INTERVALS: estimates_table(found)} | (curves.curves(scored) if with_curves else {})
     return {key: table.assign(model=name) for key, table in tables.items()}
 
 
@@ -101,6 +101,6 @@ def stacked(parts: Iterable[Tables]) -> Tables:
 
 def estimates(tables: Tables, horizon: float | None, model: str = "risk") -> dict[str, Estimate]:
     """A model's figures by name, from the table of intervals. Empty for a model that it lacks."""
-    table = at_horizon(tables["intervals"], horizon)
+    table = at_horizon(tables[Table.INTERVALS], horizon)
     rows = table[table["model"] == model].itertuples()
     return {row.figure: Estimate(row.value, row.low, row.high, row.method) for row in rows}

@@ -17,27 +17,14 @@ from riskcore.evidence.population import compared_columns, describe_population
 from riskcore.evidence.subgroups import groups_of
 from riskcore.metrics import riley_sample_size, selection_optimism, tied_with
 from riskcore.metrics.selection import LOWER, UPPER
-from riskcore.prepare.outcomes import horizons_of
-from riskcore.prepare.prepared import Prepared
-from riskcore.prepare.splits import VALIDATION
 from riskcore.risk.encoder import level_counts
-from riskcore.study import Scored, StudyData
+from riskcore.study import Scored, StudyData, Table
 from riskcore.tasks import Result, Runner, Task, seed_for
 
 
-def _horizon_seconds(patients: int, horizons: int) -> float:
-    return (0.3 + 1.5e-4 * patients) * figures.replicates_for(patients, horizons) / 1000
-
-
-def _selection_seconds(patients: int) -> float:
-    return 0.2 + 4e-5 * patients
-
-
-def expected_seconds(prepared: Prepared) -> float:
-    held = int((prepared.fold == VALIDATION).sum()) or len(prepared.fold)
-    horizons = len(horizons_of(prepared.spec))
-    selection = 0 if prepared.spec.follow_up else _selection_seconds(held)
-    return horizons * _horizon_seconds(held, horizons) + selection
+def task_seconds(patients: int) -> float:
+    """The rough CPU time of the intervals at one horizon, or of the hero's."""
+    return 0.3 + patients / 15_000
 
 
 def study_evidence(study: StudyData, runner: Runner) -> Tables:
@@ -45,10 +32,9 @@ def study_evidence(study: StudyData, runner: Runner) -> Tables:
     tasks += [] if study.candidates.empty else [_selection_task(study)]
     results = runner.run("Working out how sure the figures are", tasks)
     population = describe_population(study.needs_patients().table, compared_columns(study))
-    return figures.stacked(map(_as_tables, results.values())) | {
-        "sample_size": _sample_size(study),
-        "population": population,
-    }
+    tables = figures.stacked(map(_as_tables, results.values())) | {Table.POPULATION: population}
+    # Riley's size is about building a model, and none was built on a recalibrated copy's patients.
+    return tables if study.summary.recalibrated else tables | {Table.SAMPLE_SIZE: _sample_size(study)}
 
 
 def evidence_seed(study: StudyData) -> int:
@@ -63,7 +49,7 @@ def _horizon_task(study: StudyData, horizon: float | None) -> Task:
     centre = centres_of(patients.table[name].iloc[risk.rows], column) if column else None
     size = len(risk.rows), len(study.horizons)
     arguments = risk, horizon, others, centre, evidence_seed(study), figures.replicates_for(*size)
-    return Task(f"evidence/{horizon}", _at_horizon, arguments, _horizon_seconds(*size))
+    return Task(f"evidence/{horizon}", _at_horizon, arguments, task_seconds(len(risk.rows)))
 
 
 def centres_of(values: pd.Series, column: Column) -> pd.Series:
@@ -89,7 +75,7 @@ def selection_evidence(study: StudyData, lower: float, upper: float) -> Tables:
 
 def _selection_task(study: StudyData) -> Task:
     arguments = _selection_arguments(study, LOWER, UPPER)
-    return Task("evidence/selection", _selection, arguments, _selection_seconds(len(arguments[0])))
+    return Task("evidence/selection", _selection, arguments, task_seconds(len(arguments[0])))
 
 
 def _selection_arguments(study: StudyData, lower: float, upper: float) -> tuple[Any, ...]:
@@ -113,7 +99,7 @@ def _selection(
     corrected = figures.estimates_table(selection_optimism(label, scores, *lines, groups=patient, seed=seed))
     ties = tied_with(label, scores, winner, groups=patient)
     ties.insert(0, "name", names)
-    return _as_arrays({"optimism": corrected.assign(name=names[winner]), "ties": ties})
+    return _as_arrays({Table.OPTIMISM: corrected.assign(name=names[winner]), Table.TIES: ties})
 
 
 def _sample_size(study: StudyData) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from riskcore.evidence.held_out import centres_of, evidence_seed
 from riskcore.evidence.subgroups import groups_of, subgroup_table
 from riskcore.metrics import confusion, roc_curve
 from riskcore.risk.model import roots
-from riskcore.study import Scored, StudyData
+from riskcore.study import Scored, StudyData, Table
 
 
 def _replicates(study: StudyData) -> int:
@@ -30,7 +30,7 @@ def overlay_evidence(study: StudyData, model: str, horizon: float | None) -> Tab
     risk, other = (patients.scored(name, horizon, half) for name in ("risk", model))
     tables = figures.model_evidence(model, other, risk, horizon, evidence_seed(study), _replicates(study))
     if "/" in model:
-        tables["same_catch"] = same_catch(other, risk)
+        tables[Table.SAME_CATCH] = same_catch(other, risk)
     return {name: table.assign(horizon=horizon or np.nan) for name, table in tables.items()}
 
 
@@ -46,7 +46,7 @@ def subgroup_columns(study: StudyData) -> list[Column]:
     """Those that describe a patient, the centre first. The outcome and its time would split by the answer."""
     spec = study.spec
     made_from = roots(spec.outcome, {column.name: column for column in study.columns})
-    barred = {spec.outcome, *made_from, spec.id, spec.follow_up.time if spec.follow_up else None}
+    barred = {spec.outcome, *made_from, spec.id, spec.time}
     usable = [
         column
         for column in study.columns

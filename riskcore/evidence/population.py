@@ -16,7 +16,7 @@ NOTABLE = 0.25
 
 def compared_columns(study: StudyData) -> list[Column]:
     """The predictors, and the follow-up time, whose unit another file may not share."""
-    time = study.spec.follow_up.time if study.spec.follow_up else None
+    time = study.spec.time
     return [*study.model.predictors, *(c for c in study.columns if c.name == time and c.kind == "numeric")]
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from riskcore.evidence.figures import Tables, estimates
 from riskcore.formats import count, cutoff_text
 from riskcore.metrics import Estimate
-from riskcore.study import at_horizon
+from riskcore.study import Table, at_horizon
 
 Grade = Literal["yes", "partly", "no", "unsure"]
 UNSURE = "Too uncertain to say"
@@ -43,13 +43,13 @@ def verdict(tables: Tables, horizon: float | None, cutoff: float | None = None) 
     """A line for each of `QUESTIONS`. `cutoff` is the risk at which the team flags, if it has decided."""
     found = estimates(tables, horizon)
     curve, decision = (of_model(tables[name], horizon) for name in ("calibration", "decision"))
-    size = at_horizon(tables["sample_size"], horizon).iloc[0] if "sample_size" in tables else None
+    size = at_horizon(tables[Table.SAMPLE_SIZE], horizon).iloc[0] if Table.SAMPLE_SIZE in tables else None
     calibration = risks_right(found["oe"], found["slope"], curve)
-    if "recalibration" in tables and calibration.grade == "yes":
+    if Table.RECALIBRATION in tables and calibration.grade == "yes":
         reason = f"{calibration.reason} They were recalibrated to this cohort, so that is to be expected."
         calibration = Line("partly", "In these patients", reason)
     return {
-        "data": enough_data(at_horizon(tables["counts"], horizon).iloc[0], size),
+        "data": enough_data(at_horizon(tables[Table.COUNTS], horizon).iloc[0], size),
         "discrimination": tells_apart(found["auc"]),
         "calibration": calibration,
         "benefit": would_help(decision, found["observed_risk"].value, cutoff),
@@ -60,7 +60,7 @@ def caveat(tables: Tables, horizon: float | None) -> str | None:
     """What whoever reads one patient's risk must know, where the model failed its check or escaped it."""
     found = estimates(tables, horizon)
     apart = tells_apart(found["auc"])
-    right = risks_right(found["oe"], found["slope"], of_model(tables["calibration"], horizon))
+    right = risks_right(found["oe"], found["slope"], of_model(tables[Table.CALIBRATION], horizon))
     if apart.grade == "no":
         return "Checked on held-out patients, this model hardly told those who had the event from the others."
     if right.grade == "no":
@@ -196,6 +196,6 @@ def _run_around(decision: pd.DataFrame, position: int) -> tuple[str, str]:
 
 def checked_on(tables: Tables, horizon: float | None) -> str:
     """ "1,029 patients with 96 events", and "by the horizon" where there is one."""
-    counts = at_horizon(tables["counts"], horizon).iloc[0]
+    counts = at_horizon(tables[Table.COUNTS], horizon).iloc[0]
     events = count(int(counts["events"]), "event") + ("" if horizon is None else " by the horizon")
     return f"{count(int(counts['patients']), 'patient')} with {events}"

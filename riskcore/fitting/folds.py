@@ -14,7 +14,7 @@ from riskcore.tasks import Result, Runner, Task
 
 
 @dataclass(frozen=True)
-class Part:
+class Fold:
     """Tasks get the coded predictors of the whole cohort, which all parts share, and fill their own rows."""
 
     name: str
@@ -26,6 +26,7 @@ class Part:
     #: Of the training rows alone.
     outcomes: Outcomes
     patient: np.ndarray
+    seconds: float
 
     def views(self) -> tuple[np.ndarray, np.ndarray]:
         """The training rows as the linear member takes them, and as trees do."""
@@ -37,25 +38,9 @@ class Part:
         return [(fold != k, fold == k) for k in np.unique(fold)]
 
 
-def size(prepared: Prepared, rows: np.ndarray) -> float:
-    """Millions of encoded cells, by which the time of every fit is estimated."""
-    return len(rows) * float(np.maximum(level_counts(prepared.predictors) - 1, 1).sum() + 10) / 1e6
-
-
-def encoding_tasks(prepared: Prepared) -> list[Task]:
-    follow_up, names = prepared.spec.follow_up, [column.name for column in prepared.predictors]
-    levels = level_counts(prepared.predictors)
-    doses = [j for j, name in enumerate(names) if follow_up and name in follow_up.yes_no and not levels[j]]
-    until = follow_up.horizons[-1] if follow_up else None
-    return [
-        Task(
-            f"encode/{name}",
-            _encode,
-            (prepared.values, train, levels, doses, prepared.outcomes[train], until),
-            size(prepared, train),
-        )
-        for name, (train, _) in parts(prepared.fold).items()
-    ]
+def fit_seconds(prepared: Prepared, rows: np.ndarray) -> float:
+    """The rough CPU time of one fit of the ensemble. Every other task counts as so many of these."""
+    return 0.04 + len(rows) * float(np.maximum(level_counts(prepared.predictors) - 1, 1).sum() + 10) / 1e6
 
 
 def _encode(
@@ -73,24 +58,33 @@ def _encode(
     return encoder.to_arrays() | {"stratum": stratum}
 
 
-def make_parts(prepared: Prepared, runner: Runner) -> list[Part]:
-    """A part for each fold, for the training half if there is a validation half, and last for everyone."""
-    names = [column.name for column in prepared.predictors]
-    pairs = prepared.spec.follow_up.interactions if prepared.spec.follow_up else ()
-    interactions = np.array(
-        [[names.index(name) for name in pair] for pair in pairs if set(pair) <= set(names)], dtype=int
-    )
-    results = runner.run("Learning how the predictors hang together", encoding_tasks(prepared))
+def make_folds(prepared: Prepared, runner: Runner) -> list[Fold]:
+    """One for each fold, for the training half if there is a validation half, and last for everyone."""
+    spec, values, outcomes, rows = prepared.spec, prepared.values, prepared.outcomes, parts(prepared.fold)
+    names, levels = [column.name for column in prepared.predictors], level_counts(prepared.predictors)
+    doses = [j for j, name in enumerate(names) if name in spec.yes_no and not levels[j]]
+    pairs = [[names.index(name) for name in pair] for pair in spec.interactions if set(pair) <= set(names)]
+    tasks = [
+        Task(
+            f"encode/{name}",
+            _encode,
+            (values, train, levels, doses, outcomes[train], spec.horizons[-1]),
+            fit_seconds(prepared, train),
+        )
+        for name, (train, _) in rows.items()
+    ]
+    results = runner.run("Learning how the predictors hang together", tasks).values()
     return [
-        Part(
+        Fold(
             name,
-            prepared.values,
+            values,
             train,
             test,
             Encoder.from_arrays(result),
-            interactions.reshape(-1, 2),
-            prepared.outcomes[train].stratified(result["stratum"]),
+            np.array(pairs, dtype=int).reshape(-1, 2),
+            outcomes[train].stratified(result["stratum"]),
             prepared.patient[train],
+            fit_seconds(prepared, train),
         )
-        for (name, (train, test)), result in zip(parts(prepared.fold).items(), results.values(), strict=True)
+        for (name, (train, test)), result in zip(rows.items(), results, strict=True)
     ]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import minimize
 
-from riskcore.fitting.folds import Part
+from riskcore.fitting.folds import Fold
 from riskcore.learners.elastic_net import elastic_net
 from riskcore.metrics import logit
 from riskcore.risk.ensemble import Linear, Settings, Trees, fit_trees, linear_risk, tree_risk
@@ -15,6 +15,8 @@ SHARES = (0.5, 0.25, 0.25)
 #: The prior for the recalibration slope, which few events barely move. A mean of shrunken learners is
 #: timid: on large test sets, the slope that it needs is typically 1.2.
 SLOPE_MEAN, SLOPE_SD = 1.2, 0.35
+#: Tuning takes about as long as so many fits.
+TUNING = 5
 
 
 def tree_members(rows: int, columns: int) -> tuple[Trees, Trees]:
@@ -24,20 +26,16 @@ def tree_members(rows: int, columns: int) -> tuple[Trees, Trees]:
     return forest, Trees(depth=2, rounds=200, eta=0.06 if large else 0.02, subsample=0.5, columns=share)
 
 
-def tuning_seconds(size: float) -> float:
-    return 0.2 + 6 * size
-
-
-def tune_binary(parts: list[Part], sizes: list[float], seed: int, runner: Runner) -> list[list[Settings]]:
+def tune_binary(parts: list[Fold], seed: int, runner: Runner) -> list[list[Settings]]:
     tasks = [
-        Task(f"tune/{part.name}", _tune, (part, seed_for(seed, f"tune/{part.name}")), tuning_seconds(size))
-        for part, size in zip(parts, sizes, strict=True)
+        Task(key := f"tune/{part.name}", _tune, (part, seed_for(seed, key)), TUNING * part.seconds)
+        for part in parts
     ]
     results = runner.run("Tuning the risk model", tasks).values()
     return [[Settings.model_validate_json(str(result["settings"]))] for result in results]
 
 
-def _tune(part: Part, seed: int) -> Result:
+def _tune(part: Fold, seed: int) -> Result:
     linear, trees = part.views()
     label, weight = part.outcomes.at(None)
     members = tree_members(*trees.shape)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from riskcore.fitting.folds import Part
+from riskcore.fitting.folds import Fold
 from riskcore.learners.elastic_net import elastic_net
 from riskcore.metrics import auc, average_precision, brier, rank_settings, scaled_brier
 from riskcore.risk.ensemble import Linear, Settings, Trees, fit_trees, linear_risk, tree_risk
@@ -56,12 +56,6 @@ def inner_folds(spec: Spec) -> int:
     return 5 if spec.protocol == "published" else 3
 
 
-def fit_seconds(setting: Linear | Trees, size: float) -> float:
-    if isinstance(setting, Linear):
-        return 0.005 + 0.1 * size
-    return 0.005 + setting.rounds * min(setting.depth + 1, 12) * (2e-5 + 5e-4 * size)
-
-
 def _chunks(spec: Spec) -> Iterator[tuple[float, str, Sequence[Linear | Trees]]]:
     nets, trees = draw_settings(spec)
     families: dict[str, Sequence[Linear | Trees]] = {"enalr": nets, "xgboost": trees}
@@ -71,17 +65,16 @@ def _chunks(spec: Spec) -> Iterator[tuple[float, str, Sequence[Linear | Trees]]]
                 yield horizon, f"{family}/{start}", settings[start : start + CHUNK]
 
 
-def _search_seconds(spec: Spec, settings: Sequence[Linear | Trees], size: float) -> float:
-    return (inner_folds(spec) - 1) * sum(fit_seconds(setting, size) for setting in settings)
+def search_fits(spec: Spec) -> float:
+    """About how many fits of the ensemble one fold's search takes."""
+    return sum(_fits(spec, settings) for _, _, settings in _chunks(spec))
 
 
-def tuning_seconds(spec: Spec, size: float) -> float:
-    return sum(_search_seconds(spec, settings, size) for _, _, settings in _chunks(spec))
+def _fits(spec: Spec, settings: Sequence[Linear | Trees]) -> float:
+    return (inner_folds(spec) - 1) * len(settings) / 3
 
 
-def tune_horizons(
-    parts: list[Part], sizes: list[float], spec: Spec, runner: Runner
-) -> tuple[list[list[Settings]], pd.DataFrame]:
+def tune_horizons(parts: list[Fold], spec: Spec, runner: Runner) -> tuple[list[list[Settings]], pd.DataFrame]:
     """Each part's settings at each horizon, and the table of the search that the last part made."""
     assert spec.follow_up
     tasks = [
@@ -96,9 +89,9 @@ def tune_horizons(
                 seed_for(spec.seed, f"search/{part.name}/{horizon!r}"),
                 spec.protocol == "standard",
             ),
-            _search_seconds(spec, settings, size),
+            _fits(spec, settings) * part.seconds,
         )
-        for part, size in zip(parts, sizes, strict=True)
+        for part in parts
         for horizon, chunk, settings in _chunks(spec)
     ]
     results = runner.run("Searching for the best settings", tasks)
@@ -111,7 +104,7 @@ def tune_horizons(
 
 
 def _search(
-    part: Part, horizon: float, settings: Sequence[Linear | Trees], folds: int, seed: int, keep_risks: bool
+    part: Fold, horizon: float, settings: Sequence[Linear | Trees], folds: int, seed: int, keep_risks: bool
 ) -> Result:
     linear, trees = part.views()
     label, weight = part.outcomes.at(horizon)
@@ -130,7 +123,7 @@ def _search(
 
 
 def _choose(
-    part: Part, horizon: float, spec: Spec, results: dict[str, Result]
+    part: Fold, horizon: float, spec: Spec, results: dict[str, Result]
 ) -> tuple[Settings, pd.DataFrame]:
     tables, best, risks = [], [], []
     nets, trees = draw_settings(spec)

@@ -84,7 +84,7 @@ def predict(study: StudyData, source: Source, options: ReadOptions | None = None
     """A patient of whom nothing is known gets no risk. Whatever else weakens a risk is in its `notices`."""
     model, batch, id_column = study.model, read_patients(study, source, options), study.spec.id
     values = model.values(batch.table)
-    risks = model.fit.risks(model.encoder.fill(values))
+    risks = model.function.risks(model.encoder.fill(values))
     gaps = np.isnan(values)
     risks[gaps.all(axis=1)] = np.nan
     named = id_column is not None and id_column not in batch.absent

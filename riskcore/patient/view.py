@@ -197,7 +197,7 @@ class PatientView:
 
     def certainty_words(self) -> str | None:
         """None until the refits have been made."""
-        found = consultation.bootstrap_range(self.patient_risk, self.plan)
+        found = self.patient_risk.interval(self.plan)
         if found is None:
             return None
         assert self.assessment
@@ -231,12 +231,12 @@ class PatientView:
 
 def entry_inputs(study: StudyData) -> tuple[str, ...]:
     """The inputs that give the age at entry, where the model takes it."""
-    entry = study.spec.follow_up.entry if study.spec.follow_up else None
+    entry = study.spec.entry
     return roots(entry, study.model.columns) if entry in study.model.columns else ()
 
 
 def entry_age(study: StudyData, plan: Plan) -> float | None:
-    entry = study.spec.follow_up.entry if study.spec.follow_up else None
+    entry = study.spec.entry
     age = study.model.completed([plan])[0].get(entry) if entry else None
     return None if age is None else float(age)
 

@@ -1,6 +1,6 @@
 """Both kinds of outcome as a label and a weight at each horizon."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -10,10 +10,10 @@ from riskcore.cohort import Cohort, as_text, match_level
 from riskcore.errors import RiskcoreError
 from riskcore.formats import count, significant
 from riskcore.metrics import censoring_reweigher, horizon_labels
+from riskcore.metrics.censoring import CENSORED, COMPETING, EVENT
 from riskcore.notices.wording import commas
 from riskcore.spec import FollowUp, Spec
 
-CENSORED, EVENT, COMPETING = 0, 1, 2
 #: The fewest patients, still followed at a horizon, who may stand in for those censored before it.
 FEWEST_FOLLOWED = 10
 _PLAIN_PAIRS = (("0", "1"), ("no", "yes"), ("false", "true"))
@@ -47,9 +47,17 @@ class Outcomes:
         return (self.time > horizon) | ((self.time == horizon) & (self.status == CENSORED))
 
     def at(self, horizon: float | None) -> tuple[np.ndarray, np.ndarray]:
-        """Labels and weights, with the censoring curves estimated from just these patients."""
+        """Labels, and inverse probability of censoring weights (IPCW) from just these patients."""
         label = self.event if horizon is None else horizon_labels(self.time, self.status, horizon)[0]
         return label, self.reweigher(horizon)(self.sampling)
+
+    def observed(self, horizons: Iterable[float | None]) -> tuple[float, ...]:
+        """The observed risk by each horizon: the Aalen-Johansen estimate, or the share with the event."""
+        return tuple(float(np.average(label, weights=weight)) for label, weight in map(self.at, horizons))
+
+    def kinds(self, horizons: Sequence[float | None]) -> np.ndarray:
+        """What folds are stratified by: the event by the first horizon, by the last, or not at all."""
+        return 2 * self.at(horizons[0])[0] + self.at(horizons[-1])[0]
 
     def competing_at(self, horizon: float) -> tuple[np.ndarray, np.ndarray]:
         """Labels and weights for a competing event by the horizon, among those without the event by then."""
@@ -83,10 +91,6 @@ class Outcomes:
                 pools, count = pools + 1, 0.0
         pool = np.minimum(pool, max(pools - 1, 0))[self.stratum]
         return [np.flatnonzero(pool == each) for each in np.unique(pool)]
-
-
-def horizons_of(spec: Spec) -> tuple[float | None, ...]:
-    return spec.follow_up.horizons if spec.follow_up else (None,)
 
 
 def rows_named(chosen: pd.Series) -> str:
@@ -131,7 +135,7 @@ def settle_outcome(cohort: Cohort, spec: Spec) -> Spec:
             raise RiskcoreError(f'{name} has no value "{value}". Its values are {found}.')
         return level
 
-    censored = tuple(spelt(value) for value in spec.follow_up.censored) if spec.follow_up else ()
+    censored = tuple(map(spelt, spec.censored))
     others = [value for value in values if value not in censored]
     event = (
         spelt(spec.event)
@@ -144,8 +148,7 @@ def settle_outcome(cohort: Cohort, spec: Spec) -> Spec:
         raise RiskcoreError(f"{name} has the values {found}. Say which of them is the event.")
     if event in censored:
         raise RiskcoreError(f'"{event}" cannot mean both the event and censored. Say which it is.')
-    follow_up = spec.follow_up and spec.follow_up.model_copy(update={"censored": censored})
-    return spec.model_copy(update={"event": event, "follow_up": follow_up})
+    return spec.model_copy(update={"event": event}).with_follow_up(censored=censored)
 
 
 def read_outcomes(cohort: Cohort, spec: Spec) -> Outcomes:

@@ -47,10 +47,7 @@ def likely_id(cohort: Cohort) -> str | None:
 
 def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
     """For a cohort with its derived columns, and only the rows that will be analysed."""
-    follow_up = spec.follow_up
-    roles = {spec.id: "id", spec.outcome: "outcome"}
-    if follow_up:
-        roles |= {follow_up.time: "time", follow_up.weight: "weight"}
+    roles = {spec.id: "id", spec.outcome: "outcome", spec.time: "time", spec.weight: "weight"}
     if spec.design == "years":
         roles[spec.date] = "date"
     telling = _outcome_parts(cohort, spec)
@@ -96,8 +93,7 @@ def _outcome_parts(cohort: Cohort, spec: Spec) -> set[str]:
     """What the outcome and its time are derived from, and whatever else is derived from those."""
     columns = {column.name: column for column in cohort.columns}
     parts = set(roots(spec.outcome, columns))
-    if spec.follow_up:
-        time = spec.follow_up.time
+    if time := spec.time:
         ends = [recipe.end for recipe in spec.derived if isinstance(recipe, Interval) and recipe.name == time]
-        parts |= set(ends or roots(time, columns)) - {spec.follow_up.entry}
+        parts |= set(ends or roots(time, columns)) - {spec.entry}
     return {name for name in columns if parts.intersection(roots(name, columns))}

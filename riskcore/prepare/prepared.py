@@ -16,13 +16,13 @@ from riskcore.notices import Notice
 from riskcore.notices.study import OUT_OF_REACH
 from riskcore.notices.wording import Severity, commas, say
 from riskcore.prepare.censoring import censoring_strata, out_of_reach, strata_matter
+from riskcore.prepare.flow import Step
 from riskcore.prepare.guards import guards, time_copies
 from riskcore.prepare.outcomes import Outcomes, check_horizons, read_outcomes, settle_outcome
 from riskcore.prepare.predictors import MOST_EMPTY, left_out, likely_id
 from riskcore.prepare.splits import VALIDATION, assign_folds, parts
 from riskcore.risk.encoder import Encoder, coded, level_counts
 from riskcore.spec import FollowUp, Spec
-from riskcore.study import Step
 
 FEWEST_EVENTS = 10
 SMOTE_NEIGHBOURS = 5
@@ -82,10 +82,16 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     """
     whole = derive(cohort, spec.derived)
     follow_up = spec.follow_up
-    named = [spec.id, spec.centre, spec.date, *spec.drop, *spec.keep]
-    for name in filter(
-        None, named + ([*follow_up.yes_no, *sum(follow_up.interactions, ())] if follow_up else [])
-    ):
+    named = [
+        spec.id,
+        spec.centre,
+        spec.date,
+        *spec.drop,
+        *spec.keep,
+        *spec.yes_no,
+        *sum(spec.interactions, ()),
+    ]
+    for name in filter(None, named):
         whole.column(name)
     cohort, flow, notices = eligible(whole, spec)
     spec = settle_outcome(cohort, spec).model_copy(update={"id": spec.id or likely_id(cohort)})
@@ -96,14 +102,12 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     values = coded(cohort.table, predictors)
     _check_sizes(values, predictors)
     patient = _patients(cohort, spec, notices)
-    stratum = outcomes.event
     if follow_up:
-        stratum = 2 * outcomes.at(follow_up.horizons[0])[0] + outcomes.at(follow_up.horizons[-1])[0]
         outcomes = _guard_censoring(values, predictors, outcomes, follow_up, notices)
         notices += _unused_interactions(follow_up, predictors) + time_copies(
             values, predictors, outcomes.time
         )
-    fold, words = assign_folds(cohort, spec, stratum, patient)
+    fold, words = assign_folds(cohort, spec, outcomes.kinds(spec.horizons), patient)
     _check_events(spec, outcomes, fold)
     notices += guard(cohort.table, predictors, outcomes.event)
     if follow_up is None and outcomes.event.mean() > 0.5:
@@ -189,7 +193,7 @@ def _unreachable(
             continue
         horizon, who = next((h, who) for h in horizons if (who := out_of_reach(values, column, outcomes, h)))
         who |= {"horizon": horizon, "unit": spec.follow_up.unit}
-        if column.name in (*spec.keep, spec.follow_up.entry):
+        if column.name in (*spec.keep, spec.entry):
             cause = say(OUT_OF_REACH, name=column.name, **who)
             raise RiskcoreError(
                 f"{cause}, so that horizon cannot be used with this predictor. Choose earlier horizons, or"
@@ -234,7 +238,7 @@ def _patients(cohort: Cohort, spec: Spec, notices: list[Notice]) -> np.ndarray:
 
 def _check_events(spec: Spec, outcomes: Outcomes, fold: np.ndarray) -> None:
     held = fold == VALIDATION
-    label = outcomes.at(spec.follow_up.horizons[0] if spec.follow_up else None)[0]
+    label = outcomes.at(spec.horizons[0])[0]
     if spec.follow_up and held.any():
         for rows, who in ((~held, "training patients"), (held, "validation patients")):
             check_horizons(outcomes[rows], spec.follow_up.horizons, FEWEST_EVENTS // 2, who)

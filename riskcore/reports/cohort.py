@@ -8,7 +8,8 @@ import pandas as pd
 from riskcore.charts.theme import BLUE, GREY, INK, MUTED
 from riskcore.cohort import describe, describe_recipe, yes_or_no
 from riskcore.formats import count, listed
-from riskcore.study import Step, StudyData
+from riskcore.prepare.flow import Step
+from riskcore.study import StudyData, Table
 from riskcore.wording import words
 
 _PRINTED = "print-color-adjust:exact;-webkit-print-color-adjust:exact"
@@ -88,7 +89,7 @@ def table_one(study: StudyData, names: Sequence[str] | None = None) -> pd.DataFr
 
     A category's percentage is of the patients in whom it was recorded.
     """
-    summary, long = study.summary, study.tables["table_one"]
+    summary, long = study.summary, study.tables[Table.TABLE_ONE]
     titles = {column.name: column.title for column in study.columns}
     texts = dict(
         zip(zip(long["column"], long["line"], long["group"], strict=True), long["text"], strict=True)

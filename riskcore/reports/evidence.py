@@ -13,7 +13,7 @@ from riskcore.evidence.verdict import EVENTS_TO_CHECK, Line, cutoff_words, of_mo
 from riskcore.metrics import Estimate
 from riskcore.reports.downloads import named
 from riskcore.reports.exhibit import Exhibit
-from riskcore.study import StudyData, at_horizon
+from riskcore.study import StudyData, Table, at_horizon
 from riskcore.wording import words
 
 #: Each figure in words, its format, and its short name.
@@ -86,8 +86,8 @@ class Evidence:
         return curves, data.drop(columns=["horizon"] * (self.horizon is None))
 
     def roc(self) -> Exhibit:
-        curves, data = self._curves("roc")
-        points = self.tables.get("same_catch")
+        curves, data = self._curves(Table.ROC)
+        points = self.tables.get(Table.SAME_CATCH)
         if points is not None:
             points = points.assign(name=["Candidate’s own cut-off", "Risk model, cut-off moved"])
         caption = "Each point is a cut-off. The nearer the top left corner, the better."
@@ -101,7 +101,7 @@ class Evidence:
         )
 
     def precision_recall(self) -> Exhibit:
-        curves, data = self._curves("precision_recall")
+        curves, data = self._curves(Table.PRECISION_RECALL)
         caption = "How many of the flagged have the event, as the cut-off falls to catch more."
         figure = charts.precision_recall_chart(curves, self.rate)
         return Exhibit(
@@ -109,7 +109,7 @@ class Evidence:
         )
 
     def calibration(self) -> Exhibit:
-        curves, data = self._curves("calibration")
+        curves, data = self._curves(Table.CALIBRATION)
         caption = (
             "Above the dotted line risks are too low, and below it too high. A logistic spline, with a"
             " pointwise band from the sandwich variance."
@@ -122,13 +122,13 @@ class Evidence:
         )
 
     def distribution(self) -> Exhibit:
-        data = at_horizon(self.tables["distribution"], self.horizon)
+        data = at_horizon(self.tables[Table.DISTRIBUTION], self.horizon)
         caption = "The less the two overlap, the better. Thin bars are joined, so that none is one patient."
         figure = charts.distribution_chart(data)
         return Exhibit("risk_distribution", "The risks given, by what happened", caption, figure, data)
 
     def decision(self) -> Exhibit:
-        curves, data = self._curves("decision")
+        curves, data = self._curves(Table.DECISION)
         caption = (
             "Net benefit is the cases caught, less the false alarms at the exchange rate that the cut-off"
             " implies: flagging at 10% accepts 9 false alarms for one case. A model helps where its line is"
@@ -142,7 +142,7 @@ class Evidence:
         return Exhibit("decision_curve", "What flagging gains (decision curve)", caption, figure, data)
 
     def sample_size(self) -> Exhibit:
-        counts = at_horizon(self.tables["counts"], self.horizon).iloc[0]
+        counts = at_horizon(self.tables[Table.COUNTS], self.horizon).iloc[0]
         by = "" if self.horizon is None else " by the horizon"
         rows = [
             (f"To check: events{by}", counts["events"], EVENTS_TO_CHECK),
@@ -152,8 +152,8 @@ class Evidence:
             f"Checking a model takes at least {EVENTS_TO_CHECK} patients with the event{by} and as many"
             " without."
         )
-        if "sample_size" in self.tables:
-            size = at_horizon(self.tables["sample_size"], self.horizon).iloc[0]
+        if Table.SAMPLE_SIZE in self.tables:
+            size = at_horizon(self.tables[Table.SAMPLE_SIZE], self.horizon).iloc[0]
             aims = {
                 "shrinkage": "little overfitting",
                 "optimism": "an honest fit",
@@ -184,9 +184,9 @@ class Evidence:
 
     def moved_cutoff(self) -> str | None:
         """What the overlaid candidate's resampling or penalty bought, against simply moving the cut-off."""
-        if "same_catch" not in self.tables:
+        if Table.SAME_CATCH not in self.tables:
             return None
-        own, moved = self.tables["same_catch"].itertuples()
+        own, moved = self.tables[Table.SAME_CATCH].itertuples()
         first = (
             f"At its own cut-off, the candidate catches {own.tpr:.0%} of the cases and raises a false alarm"
             f" in {own.fpr:.0%} of the others."

@@ -2,7 +2,7 @@
 
 from riskcore.cohort import describe, describe_recipe
 from riskcore.formats import count, listed, quoted
-from riskcore.study import StudyData
+from riskcore.study import StudyData, Table
 from riskcore.wording import words
 
 
@@ -94,7 +94,7 @@ def recalibration(study: StudyData) -> str:
         ("" if study.spec.follow_up is None else f"at {words.horizon(study, row.horizon)}, ")
         + f"intercept {row.intercept:.3f} and slope"
         f" {f'{row.slope:.3f}' if row.slope_fitted else 'fixed at 1'}"
-        for row in study.tables["recalibration"].itertuples()
+        for row in study.tables[Table.RECALIBRATION].itertuples()
     ]
     return f"It was then frozen, and its log-odds were recalibrated to this cohort: {'; '.join(lines)}."
 
@@ -139,7 +139,7 @@ def evaluation(study: StudyData) -> str:
 def events_by_horizon(study: StudyData) -> str:
     if study.spec.follow_up is None:
         return ""
-    rows = study.tables["counts"].to_dict("records")
+    rows = study.tables[Table.COUNTS].to_dict("records")
     counts = listed((f"{row['events']:,} {words.by_when(study, row['horizon'])}" for row in rows), len(rows))
     return f"The figures at a horizon count only the held-out patients’ events by then: {counts}."
 

@@ -13,7 +13,7 @@ from riskcore.paths import ASSETS
 from riskcore.prepare.outcomes import FEWEST_FOLLOWED
 from riskcore.reports.downloads import named
 from riskcore.reports.exhibit import Exhibit
-from riskcore.study import StudyData, at_horizon
+from riskcore.study import StudyData, Table, at_horizon
 from riskcore.wording import words
 
 LEADING_PREDICTORS = 15
@@ -88,7 +88,7 @@ def penalties(study: StudyData) -> list[Exhibit]:
 
 
 def importance(study: StudyData) -> list[Exhibit]:
-    table = study.tables["importance"].dropna(subset="impurity").head(LEADING_PREDICTORS)
+    table = study.tables[Table.IMPORTANCE].dropna(subset="impurity").head(LEADING_PREDICTORS)
     if table.empty or study.summary.forest is None:
         return []
     figure = predictors.importance_chart(table, {column.name: column.label for column in study.columns})
@@ -97,7 +97,7 @@ def importance(study: StudyData) -> list[Exhibit]:
 
 
 def incidence(study: StudyData) -> Exhibit:
-    table, others = study.tables["incidence"], ", ".join(words.competing(study))
+    table, others = study.tables[Table.INCIDENCE], ", ".join(words.competing(study))
     competing = f" Competing, so that the event can no longer happen: {others}." if others else ""
     caption = (
         f"The event is {words.event(study)}.{competing} Patients who left early count through censoring"
@@ -140,7 +140,7 @@ def _incidence_by(study: StudyData, table: pd.DataFrame, title: str, who: str) -
 
 
 def accuracy(study: StudyData) -> list[Exhibit]:
-    table, intervals = pd.concat(study.figures(model) for model in time.MODELS), study.tables["intervals"]
+    table, intervals = pd.concat(study.figures(model) for model in time.MODELS), study.tables[Table.INTERVALS]
     exhibits = []
     for metric, title in time.METRICS.items():
         band = intervals[(intervals["model"] == "risk") & (intervals["figure"] == metric)]
@@ -153,7 +153,7 @@ def accuracy(study: StudyData) -> list[Exhibit]:
 
 
 def risk_groups(study: StudyData, horizon: float | None) -> Exhibit:
-    table = at_horizon(study.tables["risk_groups"], horizon)
+    table = at_horizon(study.tables[Table.RISK_GROUPS], horizon)
     table = table[table["half"] == study.summary.held_out]
     caption = (
         f"The risk of {words.outcome(study, horizon)}, in groups of equal size by held-out risk. 95%"

@@ -9,7 +9,7 @@ from riskcore.formats import count, listed
 from riskcore.metrics import Estimate
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports.exhibit import Exhibit
-from riskcore.study import StudyData
+from riskcore.study import StudyData, Table
 from riskcore.wording import words
 
 _RATES = {"tpr": "Cases caught (TPR)", "tnr": "Others cleared (TNR)", "auc": "AUC"}
@@ -92,7 +92,7 @@ def winner_sentence(study: StudyData, lines: tuple[float, float]) -> str:
 
 def hero_sentence(study: StudyData, lines: tuple[float, float] = (LOWER, UPPER)) -> str:
     """The study's `optimism` and `ties` must be those for these lines."""
-    corrected, ties = study.tables["optimism"].set_index("figure"), study.tables["ties"]
+    corrected, ties = study.tables[Table.OPTIMISM].set_index("figure"), study.tables[Table.TIES]
     seen, tied = _as_picked(study)["auc"], int(ties["tied"].sum()) - 1
     return (
         f"{winner_sentence(study, lines)} It was picked from {len(ties)} with an AUC of {seen:.2f}. Allowing"
@@ -104,11 +104,11 @@ def hero_sentence(study: StudyData, lines: tuple[float, float] = (LOWER, UPPER))
 
 
 def _as_picked(study: StudyData) -> pd.Series:
-    return study.contest()[0].set_index("name").loc[study.tables["optimism"]["name"].iloc[0]]
+    return study.contest()[0].set_index("name").loc[study.tables[Table.OPTIMISM]["name"].iloc[0]]
 
 
 def hero_cells(study: StudyData) -> pd.DataFrame:
-    corrected = study.tables["optimism"].set_index("figure")
+    corrected = study.tables[Table.OPTIMISM].set_index("figure")
     own = study.candidates[study.candidates["name"] == corrected["name"].iloc[0]].set_index("half")
     chosen_on, rows = study.spec.chooses_on, []
     for figure, title in _RATES.items():
@@ -125,7 +125,7 @@ def hero_cells(study: StudyData) -> pd.DataFrame:
 
 
 def hero_note(study: StudyData) -> str:
-    corrected, picked = study.tables["optimism"].set_index("figure"), _as_picked(study)
+    corrected, picked = study.tables[Table.OPTIMISM].set_index("figure"), _as_picked(study)
     note = (
         f"The pick was made in {words.half(study, study.spec.chooses_on)}. {corrected['method'].iloc[0]}:"
         " each picks its own winner by the same rule, and scores it on the patients that it left out."
@@ -149,8 +149,8 @@ TIES_NOTE = (
 
 
 def tie_cells(study: StudyData) -> pd.DataFrame:
-    ties = study.tables["ties"]
-    ties = ties[ties["tied"] & (ties["name"] != study.tables["optimism"]["name"].iloc[0])]
+    ties = study.tables[Table.TIES]
+    ties = ties[ties["tied"] & (ties["name"] != study.tables[Table.OPTIMISM]["name"].iloc[0])]
     rows = [
         [words.candidate(row["name"]), *(with_interval(_estimate(row, name), "+.2f") for name in _RATES)]
         for _, row in ties.sort_values("auc", ascending=False).iterrows()

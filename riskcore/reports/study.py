@@ -18,7 +18,7 @@ from riskcore.reports.exhibit import Exhibit
 from riskcore.reports.tables import html_table
 from riskcore.reports.tripod import checklist
 from riskcore.store import Record, aggregate_only
-from riskcore.study import StudyData, at_horizon
+from riskcore.study import StudyData, Table, at_horizon
 from riskcore.wording import words
 
 #: The width of the text in pixels, which fits A4 and Letter. Charts are drawn to it, on screen too.
@@ -31,8 +31,8 @@ def study_report(study: StudyData, record: Record) -> str:
     saved = record.cutoff(horizon)
     evidence = study_evidence_at(study, study.tables, horizon, saved.risk if saved else None)
     centres = None
-    if study.spec.centre and "centres" in study.tables:
-        table = at_horizon(study.tables["centres"], horizon)
+    if study.spec.centre and Table.CENTRES in study.tables:
+        table = at_horizon(study.tables[Table.CENTRES], horizon)
         centres = scrutiny.subgroup_sentence(table), scrutiny.forest(table, "centre")
     environment = Environment(
         loader=PackageLoader("riskcore.reports"), autoescape=True, undefined=StrictUndefined, trim_blocks=True

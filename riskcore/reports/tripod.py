@@ -8,7 +8,7 @@ from riskcore.evidence.verdict import verdict, with_interval
 from riskcore.formats import count
 from riskcore.reports import methods
 from riskcore.store import Record
-from riskcore.study import StudyData, at_horizon
+from riskcore.study import StudyData, Table, at_horizon
 from riskcore.wording import words
 
 #: Our own short names for the items. The checklist itself has their full wording.
@@ -97,7 +97,7 @@ def _at(study: StudyData, horizon: float | None) -> str:
 def _events_by(study: StudyData, horizon: float | None) -> str:
     if horizon is None:
         return ""
-    events = at_horizon(study.tables["counts"], horizon)["events"].iloc[0]
+    events = at_horizon(study.tables[Table.COUNTS], horizon)["events"].iloc[0]
     return f" Of those, {events:,} came {words.by_when(study, horizon)}."
 
 
@@ -105,7 +105,7 @@ def _results(study: StudyData, horizon: float | None) -> dict[str, str]:
     summary, found = study.summary, estimates(study.tables, horizon)
     headline = {"AUC": "auc", "O/E": "oe", "calibration slope": "slope", "scaled Brier score": "scaled_brier"}
     figures = ", ".join(f"{title} {with_interval(found[name])}" for title, name in headline.items())
-    by_centre = ", which also give the performance at each centre" if "centres" in study.tables else ""
+    by_centre = ", which also give the performance at each centre" if Table.CENTRES in study.tables else ""
     return {
         "20": "See the flow diagram and Table 1.",
         "21": (

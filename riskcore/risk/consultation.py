@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
-from riskcore.metrics import logit
 from riskcore.notices import Notice
 from riskcore.risk.cautions import cautions, strange_levels
 from riskcore.risk.model import Plan, RiskModel
@@ -63,21 +61,6 @@ def _worth_finding(model: RiskModel, draws: np.ndarray, risks: np.ndarray) -> tu
         (max(group, key=best.__getitem__) for group in model.metadata.groups), key=lambda n: -best[n]
     )
     return tuple(name for name in leaders[:3] if best[name] > 0.04)
-
-
-def bootstrap_range(patient_risk: PatientRisk, plan: Plan) -> np.ndarray | None:
-    """Rows (low, high) of a 95% range at each horizon, or None until the refits have been made.
-
-    Thirty refits are too few for percentiles, so this is the risk plus or minus 1.96 of their standard
-    deviations, in log-odds. It shows how much another sample would move the answer, not the model's bias.
-    """
-    model = patient_risk.model
-    if not model.replicates:
-        return None
-    x = model.encoder.fill(model.values([plan]))
-    risks = np.vstack([fit.risks(x) for fit in (model.fit, *model.replicates)])
-    odds = logit(patient_risk.risks(np.repeat(x, len(risks), axis=0), risks))
-    return expit(odds[0] + np.array([[-1.96], [1.96]]) * odds[1:].std(axis=0, ddof=1))
 
 
 def reasons(patient_risk: PatientRisk, plan: Plan, horizon: int = 0) -> tuple[float, pd.DataFrame]:

@@ -1,7 +1,9 @@
-"""The fitted part of a risk model: at each horizon, a logistic regression averaged with XGBoost models."""
+"""The ensemble: at each horizon, a logistic regression averaged with XGBoost models."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count, takewhile
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +12,7 @@ from scipy.special import expit
 from riskcore.metrics import logit
 from riskcore.notices import Frozen
 from riskcore.risk.encoder import GIVEN, NUMBER, Encoder
+from riskcore.risk.function import RiskFunction
 from riskcore.tasks import Result
 
 if TYPE_CHECKING:
@@ -31,6 +34,10 @@ class Trees(Frozen):
     columns: float = 1.0
     bins: int = 32
     forest: bool = False
+
+    @property
+    def name(self) -> str:
+        return "forest" if self.forest else "xgboost"
 
 
 class Settings(Frozen):
@@ -94,68 +101,96 @@ def tree_risk(booster: "Booster", x: np.ndarray) -> np.ndarray:
     return np.clip(booster.inplace_predict(x).astype(float), 0.0, 1.0)
 
 
-@dataclass(frozen=True)
-class Ensemble:
-    settings: Settings
-    coefficients: np.ndarray
-    boosters: tuple["Booster", ...]
+def fit_horizon(
+    prefix: str,
+    settings: Settings,
+    linear: np.ndarray,
+    trees: np.ndarray,
+    label: np.ndarray,
+    weight: np.ndarray,
+    seed: int,
+) -> Result:
+    """The members at one horizon, as the arrays that `Ensemble` reads."""
+    from riskcore.learners.elastic_net import elastic_net
 
-    @classmethod
-    def fit(
-        cls,
-        settings: Settings,
-        linear: np.ndarray,
-        trees: np.ndarray,
-        label: np.ndarray,
-        weight: np.ndarray,
-        seed: int,
-    ) -> "Ensemble":
-        from riskcore.learners.elastic_net import elastic_net
-
-        coefficients = elastic_net(linear, label, weight, settings.linear.alpha, [settings.linear.penalty])[0]
-        boosters = tuple(fit_trees(each, trees, label, weight, seed) for each in settings.trees)
-        return cls(settings, coefficients, boosters)
-
-    def members(self, linear: np.ndarray, trees: np.ndarray) -> np.ndarray:
-        risks = [linear_risk(self.coefficients, linear), *(tree_risk(each, trees) for each in self.boosters)]
-        return np.column_stack(risks)
-
-    def combine(self, members: np.ndarray) -> np.ndarray:
-        intercept, slope = self.settings.calibration
-        return expit(intercept + slope * logit(members @ np.array(self.settings.shares)))
-
-    def to_arrays(self, prefix: str) -> Result:
-        arrays = {"settings": np.array(self.settings.model_dump_json()), "coefficients": self.coefficients}
-        for i, booster in enumerate(self.boosters):
-            arrays[f"trees{i}"] = np.frombuffer(booster.save_raw("ubj"), np.uint8)
-        return {f"{prefix}.{name}": array for name, array in arrays.items()}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray], prefix: str) -> "Ensemble":
-        from xgboost import Booster
-
-        settings = Settings.model_validate_json(str(arrays[f"{prefix}.settings"]))
-        boosters = tuple(
-            Booster({"nthread": 1}, model_file=bytearray(arrays[f"{prefix}.trees{i}"].tobytes()))
-            for i in range(len(settings.trees))
+    coefficients = elastic_net(linear, label, weight, settings.linear.alpha, [settings.linear.penalty])[0]
+    arrays = {"settings": np.array(settings.model_dump_json()), "coefficients": coefficients}
+    for i, each in enumerate(settings.trees):
+        arrays[f"trees{i}"] = np.frombuffer(
+            fit_trees(each, trees, label, weight, seed).save_raw("ubj"), np.uint8
         )
-        return cls(settings, arrays[f"{prefix}.coefficients"], boosters)
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
 
 
-@dataclass(frozen=True)
-class Fit:
-    """One ensemble a horizon, over one encoding. A yes/no outcome is the case of one horizon."""
+@dataclass(frozen=True, eq=False)
+class Ensemble(RiskFunction):
+    """A yes/no outcome is the case of one horizon."""
 
     encoder: Encoder
-    #: Pairs of predictors, by position.
-    interactions: np.ndarray
-    ensembles: tuple[Ensemble, ...]
+    #: `fit_horizon`'s under "0.", "1." and so on; the `interactions`; and the lines of `competing` events.
+    arrays: Mapping[str, np.ndarray] = field(repr=False)
+    #: The horizons' arrays again, under a prefix for each bootstrap refit. Empty until those are made.
+    refits: Mapping[str, np.ndarray] = field(default_factory=dict, repr=False)
 
-    def members(self, x: np.ndarray) -> list[np.ndarray]:
-        linear, trees = linear_view(self.encoder, x, self.interactions), tree_view(self.encoder, x)
-        return [ensemble.members(linear, trees) for ensemble in self.ensembles]
+    @cached_property
+    def settings(self) -> list[Settings]:
+        names = takewhile(self.arrays.__contains__, (f"{i}.settings" for i in count()))
+        return [Settings.model_validate_json(str(self.arrays[name])) for name in names]
 
-    def risks(self, x: np.ndarray) -> np.ndarray:
-        """Filled rows by horizons. The horizons are fitted apart, so the running maximum is taken."""
-        risks = [each.combine(found) for each, found in zip(self.ensembles, self.members(x), strict=True)]
-        return np.maximum.accumulate(np.column_stack(risks), axis=1)
+    @cached_property
+    def _boosters(self) -> list[list["Booster"]]:
+        from xgboost import Booster
+
+        return [
+            [
+                Booster({"nthread": 1}, model_file=bytearray(self.arrays[f"{i}.trees{k}"].tobytes()))
+                for k in range(len(own.trees))
+            ]
+            for i, own in enumerate(self.settings)
+        ]
+
+    @cached_property
+    def _refitted(self) -> list["Ensemble"]:
+        by_refit: dict[str, Result] = {}
+        for key, array in self.refits.items():
+            refit, _, name = key.partition("/")
+            by_refit.setdefault(refit, {})[name] = array
+        return [replace(self, arrays={**self.arrays, **own}, refits={}) for own in by_refit.values()]
+
+    def _linear(self, x: np.ndarray) -> np.ndarray:
+        return linear_view(self.encoder, x, self.arrays["interactions"])
+
+    def _members(self, x: np.ndarray) -> list[dict[str, np.ndarray]]:
+        """At each horizon, the members' risks in the order of their shares."""
+        linear, trees = self._linear(x), tree_view(self.encoder, x)
+        return [
+            {"baseline": linear_risk(self.arrays[f"{i}.coefficients"], linear)}
+            | {
+                each.name: tree_risk(booster, trees)
+                for each, booster in zip(own.trees, boosters, strict=True)
+            }
+            for i, (own, boosters) in enumerate(zip(self.settings, self._boosters, strict=True))
+        ]
+
+    def separate_risks(self, x: np.ndarray) -> np.ndarray:
+        means = [
+            np.column_stack([*risks.values()]) @ np.array(own.shares)
+            for own, risks in zip(self.settings, self._members(x), strict=True)
+        ]
+        intercept, slope = np.transpose([own.calibration for own in self.settings])
+        return expit(intercept + slope * logit(np.column_stack(means)))
+
+    def members(self, x: np.ndarray) -> dict[str, np.ndarray]:
+        """The linear member, and XGBoost where it is the only other, as in the thesis."""
+        found = self._members(x)
+        names = ["baseline"] if "forest" in found[0] else list(found[0])
+        return {name: np.maximum.accumulate([each[name] for each in found]).T for name in names}
+
+    def competing(self, x: np.ndarray) -> np.ndarray:
+        return linear_risk(self.arrays["competing"], self._linear(x))
+
+    def deviations(self, x: np.ndarray) -> np.ndarray | None:
+        if not self.refits:
+            return None
+        odds = logit([each.risks(x) for each in self._refitted])
+        return (odds - odds.mean(axis=0)) / np.sqrt(len(odds) - 1)

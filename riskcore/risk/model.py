@@ -1,7 +1,7 @@
 """A risk model as plain data, which gives the same risks after any library upgrade or says that it cannot."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,12 +13,15 @@ from riskcore.cohort.schema import Column
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Frozen
 from riskcore.risk.encoder import Encoder, coded
-from riskcore.risk.ensemble import Ensemble, Fit
+from riskcore.risk.ensemble import Ensemble
+from riskcore.risk.function import RiskFunction
+from riskcore.risk.recalibrated import Recalibrated
 from riskcore.tasks import Result
 
 Value = float | str
 #: One patient's inputs by column name. What is absent is unknown.
 Plan = Mapping[str, Value]
+_UPDATE = [each.name for each in fields(Recalibrated) if each.name != "base"]
 
 
 class Profile(Frozen):
@@ -55,11 +58,26 @@ def roots(name: str, columns: Mapping[str, Column]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(root for source in sources for root in roots(source, columns))) or (name,)
 
 
+def named_risks(
+    function: RiskFunction, encoder: Encoder, values: np.ndarray, short: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Patients by horizons: the "risk", that given only the `short` form's predictors, and each member's."""
+    x = encoder.fill(values)
+    short_risks = function.risks(encoder.fill(np.where(short, values, np.nan)))
+    return {"risk": function.risks(x), "short": short_risks} | function.members(x)
+
+
+def decided_by(chosen: Sequence[str], predictors: Sequence[str], columns: Mapping[str, Column]) -> np.ndarray:
+    """Which predictors are known once the inputs behind the `chosen` ones are."""
+    asked = {root for name in chosen for root in roots(name, columns)}
+    return np.array([set(roots(name, columns)) <= asked for name in predictors])
+
+
 @dataclass(frozen=True, eq=False)
 class RiskModel:
     metadata: ModelMetadata
     arrays: Result = field(repr=False)
-    #: The same ensembles refitted on bootstrap samples. Empty until they have been made.
+    #: An ensemble's bootstrap refits, which are made once the study is open.
     refits: Mapping[str, np.ndarray] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -87,26 +105,37 @@ class RiskModel:
         return Encoder.from_arrays(self.arrays)
 
     @cached_property
-    def fit(self) -> Fit:
-        """The ensembles, built on first use and verified on the stored made-up patients."""
-        fit = self._fit(self.arrays, "")
-        if not np.allclose(
-            fit.risks(self.encoder.fill(self.arrays["check.values"])), self.arrays["check.risks"], 0, 1e-6
-        ):
+    def short_mask(self) -> np.ndarray:
+        return decided_by(self.metadata.short_form, self.metadata.predictors, self.columns)
+
+    @cached_property
+    def function(self) -> RiskFunction:
+        """Built on first use, and verified on the stored made-up patients."""
+        function = self._unverified()
+        risks = function.risks(self.encoder.fill(self.arrays["check.values"]))
+        if not np.allclose(risks, self.arrays["check.risks"], 0, 1e-6):
             raise RiskcoreError(
                 "This risk model no longer gives the risks that it gave when it was saved, so it is not used."
                 " Install the library versions listed with the study, or run the study again."
             )
-        return fit
+        return function
 
-    @cached_property
-    def replicates(self) -> tuple[Fit, ...]:
-        prefixes = sorted({name.partition("/")[0] for name in self.refits})
-        return tuple(self._fit(self.refits, f"{prefix}/") for prefix in prefixes)
+    def _unverified(self) -> RiskFunction:
+        function: RiskFunction = Ensemble(self.encoder, self.arrays, self.refits)
+        for i in range(self._updates):
+            function = Recalibrated(function, *(self.arrays[f"update{i}.{name}"] for name in _UPDATE))
+        return function
 
-    def _fit(self, arrays: Mapping[str, np.ndarray], prefix: str) -> Fit:
-        ensembles = (Ensemble.from_arrays(arrays, f"{prefix}{i}") for i in range(len(self.metadata.horizons)))
-        return Fit(self.encoder, self.arrays["interactions"], tuple(ensembles))
+    @property
+    def _updates(self) -> int:
+        return sum(name.endswith(".lines") for name in self.arrays)
+
+    def updated(self, update: Recalibrated, average: tuple[float, ...], incidence: Result) -> "RiskModel":
+        """A copy whose function is the `update` of this one's, with another cohort's observed risks."""
+        horizons = tuple(self.metadata.horizons[i] for i in update.at)
+        arrays = {f"update{self._updates}.{name}": getattr(update, name) for name in _UPDATE}
+        metadata = self.metadata.model_copy(update={"horizons": horizons, "average": average})
+        return RiskModel(metadata, self.arrays | arrays | incidence, self.refits).sealed()
 
     def sealed(self) -> "RiskModel":
         """This model with a few made-up patients, some with gaps, and their risks."""
@@ -124,7 +153,7 @@ class RiskModel:
             ]
         ).astype(float)
         values[random.random(values.shape) < np.linspace(0, 0.9, 8)[:, None]] = np.nan
-        risks = self._fit(self.arrays, "").risks(self.encoder.fill(values))
+        risks = self._unverified().risks(self.encoder.fill(values))
         return replace(self, arrays=self.arrays | {"check.values": values, "check.risks": risks})
 
     @property
@@ -173,6 +202,9 @@ class RiskModel:
         rows = [[plan.get(name, np.nan) for name in names] for plan in self.completed(patients)]
         return coded(pd.DataFrame(rows, columns=names, dtype=object), columns)
 
+    def named_risks(self, values: np.ndarray) -> dict[str, np.ndarray]:
+        return named_risks(self.function, self.encoder, values, self.short_mask)
+
     def risks(self, patients: pd.DataFrame | Sequence[Plan]) -> np.ndarray:
         """Patients by horizons. Unknown inputs take their conditional means."""
-        return self.fit.risks(self.encoder.fill(self.values(patients)))
+        return self.function.risks(self.encoder.fill(self.values(patients)))

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit
 
 from riskcore.metrics import logit
-from riskcore.risk.ensemble import linear_risk, linear_view
-from riskcore.risk.model import RiskModel
+from riskcore.metrics.intervals import Z
+from riskcore.risk.model import Plan, RiskModel
 
 #: The least share of the cohort's rise in log-odds that a patient's own risk is taken to make.
 LEAST_RISE = 0.5
@@ -23,15 +23,27 @@ class PatientRisk:
 
     def risks(self, filled: np.ndarray, whole: np.ndarray | None = None) -> np.ndarray:
         """Rows by horizons, with NaN at horizons passed. `whole` stands in for the kept model's risks."""
-        whole = self.model.fit.risks(filled) if whole is None else whole
+        whole = self.model.function.risks(filled) if whole is None else whole
         if self.shift is not None:
             whole = np.maximum.accumulate(expit(logit(whole) + self.shift), axis=1)
         return self._remaining(whole, filled, self.now)[0] if self.now else whole
 
     def still_well(self, filled: np.ndarray) -> np.ndarray:
         """The chance, seen from the start, of being free of both events now."""
-        whole = self.model.fit.risks(filled)
+        whole = self.model.function.risks(filled)
         return self._remaining(whole, filled, self.now)[1] if self.now else np.ones(len(filled))
+
+    def interval(self, plan: Plan) -> np.ndarray | None:
+        """(Low, high) by horizons for one patient: its log-odds plus or minus 1.96 standard errors.
+
+        It shows how much another sample of patients would move the risk, and not the model's bias.
+        """
+        filled = self.model.encoder.fill(self.model.values([plan]))
+        if (deviations := self.model.function.deviations(filled)) is None:
+            return None
+        told = logit(self.risks(filled))
+        moved = logit(self.risks(filled, expit(logit(self.model.function.risks(filled)) + deviations[:, 0])))
+        return expit(told + np.array([[-Z], [Z]]) * np.linalg.norm(moved - told, axis=0))
 
     def _remaining(self, risks: np.ndarray, filled: np.ndarray, now: float) -> tuple[np.ndarray, np.ndarray]:
         """(F(t) - F(now)) / (1 - F(now) - C(now)), and its denominator. C is the risk of a competing event.
@@ -39,9 +51,7 @@ class PatientRisk:
         Between horizons, F and C are taken to grow as the cohort's do.
         """
         model, horizons = self.model, np.array(self.model.metadata.horizons, dtype=float)
-        # The second model is of a competing event given no event, so F + C stays below 1.
-        linear = linear_view(model.encoder, filled, model.arrays["interactions"])
-        competing = (1 - risks) * linear_risk(model.arrays["competing"], linear)
+        competing = (1 - risks) * model.function.competing(filled)
         time, *shapes = model.arrays["incidence"]
         knots, reached = (
             np.array([np.interp(at, time, each) for each in shapes]) for at in ([0, *horizons], now)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from riskcore.cohort import Column
 from riskcore.cohort.derived.rules import names_patients
 from riskcore.notices import Notice
-from riskcore.study import Step, StudyData
+from riskcore.prepare.flow import Step
+from riskcore.study import StudyData
 
 
 def aggregate_only(study: StudyData) -> StudyData:

@@ -67,7 +67,7 @@ def read_export(data: bytes, name: str) -> tuple[StudyData, Record]:
         record = Record.read(files[RECORD], RECORD)
         if record.format < stated:
             raise changed(RECORD)
-        _ = study.model.fit
+        _ = study.model.function
     return study, Record(name=record.name, cutoffs=record.cutoffs, origin="import")
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from riskcore.cohort import Cohort
 from riskcore.errors import RiskcoreError
-from riskcore.prepare.outcomes import horizons_of, outcome_counts, read_outcomes
-from riskcore.study import Patients, StudyData
+from riskcore.prepare.outcomes import outcome_counts, read_outcomes
+from riskcore.study import Patients, StudyData, Table
 
 
 def cross_check(study: StudyData) -> None:
@@ -16,13 +16,13 @@ def cross_check(study: StudyData) -> None:
 
 
 def _with_aggregates(study: StudyData) -> dict[str, bool]:
-    spec, summary, counts = study.spec, study.summary, study.tables["counts"]
-    values, censored = summary.outcome_values, spec.follow_up.censored if spec.follow_up else ()
-    halves, known = set(study.tables["performance"]["half"]), counts["events"].max()
+    spec, summary, counts = study.spec, study.summary, study.tables[Table.COUNTS]
+    values, censored = summary.outcome_values, spec.censored if spec.follow_up else ()
+    halves, known = set(study.tables[Table.PERFORMANCE]["half"]), counts["events"].max()
     return {
         "the outcome": spec.outcome in {c.name for c in study.columns} - set(study.model.metadata.predictors),
         "the event": values.get(spec.event or "") == summary.events and spec.event not in censored,
-        "the horizons": horizons_of(spec) == study.horizons,
+        "the horizons": spec.horizons == study.horizons,
         "the number of patients": sum(values.values()) == summary.patients,
         "who was held out": (
             halves == set(study.halves)

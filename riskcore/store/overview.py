@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from riskcore.evidence import verdict
 from riskcore.evidence.figures import estimates
 from riskcore.formats import count
-from riskcore.prepare.outcomes import horizons_of
 from riskcore.store import folders
 from riskcore.store.format import Manifest
 from riskcore.store.records import Record
@@ -24,7 +23,7 @@ class Overview:
 
 
 def overview(study_id: str, record: Record, manifest: Manifest) -> Overview:
-    summary, horizon = manifest.summary, record.main_horizon(horizons_of(manifest.spec))
+    summary, horizon = manifest.summary, record.main_horizon(manifest.spec.horizons)
     tables = folders.tables(study_id, verdict.TABLES)
     noun = "record" if summary.people < summary.patients else "patient"
     noun = f"synthetic {noun}" if summary.synthetic else noun

@@ -7,7 +7,7 @@ from riskcore.charts import predictors as charts
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports import scrutiny
 from riskcore.reports.downloads import named
-from riskcore.study import StudyData
+from riskcore.study import StudyData, Table
 from riskcore.ui import lines, link, show
 from riskcore.wording import words
 
@@ -24,7 +24,7 @@ def _leading(names: list[str]) -> list[str]:
 
 
 def verdict(study: StudyData) -> str:
-    table = study.tables["importance"]
+    table = study.tables[Table.IMPORTANCE]
     useful = table[table["permutation"] > 0].nlargest(3, "permutation")["predictor"]
     if useful.empty:
         return "On patients that it had not seen, the forest gains nothing from any one predictor."
@@ -48,7 +48,7 @@ def _whose(study: StudyData, name: str, what: str) -> str:
 
 
 def importance(study: StudyData) -> None:
-    table, forest = study.tables["importance"], study.summary.forest
+    table, forest = study.tables[Table.IMPORTANCE], study.summary.forest
     assert forest
     st.markdown(_whose(study, forest, "These rankings are from"))
     show.note(
@@ -83,7 +83,7 @@ def simplified(study: StudyData) -> None:
     st.markdown(_whose(study, name, "Below, the predictors that the forest never used are taken out of"))
     both = {
         f"All {count}": study.candidates[study.candidates["name"] == name],
-        f"The {count - len(dropped)} used": study.tables["simplified"],
+        f"The {count - len(dropped)} used": study.tables[Table.SIMPLIFIED],
     }
     rows = [
         [
@@ -108,7 +108,7 @@ def simplified(study: StudyData) -> None:
 
 
 def gain(study: StudyData) -> None:
-    table = study.tables["information_gain"]
+    table = study.tables[Table.INFORMATION_GAIN]
     show.note(
         "How much each predictor alone says about the outcome. If filling gaps adds no bias, each dot sits"
         " inside its ring. A large difference between the halves is a sign of chance. A gain of zero means"
@@ -123,7 +123,7 @@ def gain(study: StudyData) -> None:
 
 
 def projection(study: StudyData) -> None:
-    counts = study.tables["class_counts"].set_index("resampler")
+    counts = study.tables[Table.CLASS_COUNTS].set_index("resampler")
     left, right = st.columns([2, 3], gap="large")
     with right:
         cells = (

@@ -14,7 +14,7 @@ from riskcore.metrics import choose
 from riskcore.reports import results
 from riskcore.reports.downloads import HIGH, LOW, named
 from riskcore.reports.exhibit import Exhibit
-from riskcore.study import StudyData, at_horizon
+from riskcore.study import StudyData, Table, at_horizon
 from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.ui.compare import draw
@@ -67,12 +67,12 @@ def _by_group(view: View) -> None:
         )
     if name is not None:
         _titled(results.incidence_by_column(study, _grouped(view.id, study, name), name))
-    elif "incidence_by_risk" in study.tables:
-        _titled(results.incidence_by_risk(study, study.tables["incidence_by_risk"]))
+    elif Table.INCIDENCE_BY_RISK in study.tables:
+        _titled(results.incidence_by_risk(study, study.tables[Table.INCIDENCE_BY_RISK]))
     elif study.patients is not None:
         _titled(results.incidence_by_risk(study, _grouped(view.id, study, None)))
     if study.patients is None:
-        kind = "other groups" if "incidence_by_risk" in study.tables else "group"
+        kind = "other groups" if Table.INCIDENCE_BY_RISK in study.tables else "group"
         show.note(
             f"Curves by {kind} need the patients’ rows, which a shared view or a study exported without them"
             " does not have."
@@ -148,7 +148,7 @@ def threshold_lines(view: View) -> None:
 
 def search(view: View) -> None:
     study = view.study
-    horizon, table = show.horizon_picker(study), study.tables["search"]
+    horizon, table = show.horizon_picker(study), study.tables[Table.SEARCH]
     assert horizon is not None
     tuned = min(table["horizon"].unique(), key=lambda each: abs(each - horizon))
     table = at_horizon(table, tuned)

@@ -19,7 +19,6 @@ from riskcore.notices import Notice
 from riskcore.prepare.outcomes import (
     Outcomes,
     check_horizons,
-    horizons_of,
     read_outcomes,
     rows_named,
     settle_outcome,
@@ -27,7 +26,7 @@ from riskcore.prepare.outcomes import (
 from riskcore.prepare.predictors import likely_id
 from riskcore.prepare.prepared import eligible
 from riskcore.spec import Spec
-from riskcore.study import FIGURES, plain
+from riskcore.study import FIGURES, Table, plain
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +51,7 @@ class Evaluation:
     @property
     def intervals(self) -> pd.DataFrame:
         """Each `figure` at each `horizon`: its `value`, 95% interval `low` to `high`, and the `method`."""
-        table = self.tables["intervals"]
+        table = self.tables[Table.INTERVALS]
         columns = ["horizon", "figure", "value", "low", "high", "method"]
         return table.loc[table["model"] == "risk", columns].reset_index(drop=True)
 
@@ -66,7 +65,7 @@ def tables_for(
     cohort: Cohort, spec: Spec, outcomes: Outcomes, risks: Mapping[str, np.ndarray], seed: int = 0
 ) -> Tables:
     """`risks` are each model's patients by horizons, with the one to judge named "risk"."""
-    horizons, patient = horizons_of(spec), patients_of(cohort, spec)
+    horizons, patient = spec.horizons, patients_of(cohort, spec)
     centre = centres_of(cohort.table[spec.centre], cohort.column(spec.centre)) if spec.centre else None
     return evidence.stacked(
         evidence.evidence_at(
@@ -82,15 +81,15 @@ def tables_for(
 
 
 def cautions(cohort: Cohort, spec: Spec, tables: Tables) -> list[Notice]:
-    found, events = [], int(tables["counts"]["events"].min())
+    found, events = [], int(tables[Table.COUNTS]["events"].min())
     if events < EVENTS_TO_CHECK:
-        horizons = len(tables["counts"])
+        horizons = len(tables[Table.COUNTS])
         found.append(Notice.of("few_events", events=events, horizons=horizons, needed=EVENTS_TO_CHECK))
     if (patients := patients_of(cohort, spec).max() + 1) < len(cohort.table):
         found.append(
             Notice.of("repeated_patients.judged", spec.id, rows=len(cohort.table), patients=patients)
         )
-    if (tables["intervals"].query("model == 'risk' and figure == 'auc'")["high"] < 0.5).any():
+    if (tables[Table.INTERVALS].query("model == 'risk' and figure == 'auc'")["high"] < 0.5).any():
         found.append(Notice.of("reversed", spec.outcome, event=spec.event))
     return found
 
@@ -110,8 +109,7 @@ def evaluate_risks(cohort: Cohort, spec: Spec, risks: Sequence[str]) -> Evaluati
     mistyped = (name for name in risks if cohort.column(name).kind != "numeric")
     cohort = corrected(cohort, dict.fromkeys(mistyped, Override(kind="numeric")))
     spec = spec.model_copy(update={"id": spec.id or likely_id(cohort)})
-    follow_up, horizons = spec.follow_up, horizons_of(spec)
-    times = (follow_up.time, follow_up.entry, follow_up.weight) if follow_up else ()
+    horizons, times = spec.horizons, (spec.time, spec.entry, spec.weight)
     used = {cohort.column(name).name for name in (spec.outcome, spec.id, spec.centre, *times, *risks) if name}
     notices = [
         notice
@@ -131,8 +129,8 @@ def evaluate_risks(cohort: Cohort, spec: Spec, risks: Sequence[str]) -> Evaluati
     cohort, _, left_out = eligible(_with_risks(cohort, risks, notices), spec)
     spec = settle_outcome(cohort, spec)
     outcomes = read_outcomes(cohort, spec)
-    if follow_up:
-        check_horizons(outcomes, follow_up.horizons)
+    if spec.follow_up:
+        check_horizons(outcomes, spec.follow_up.horizons)
     tables = tables_for(cohort, spec, outcomes, {"risk": cohort.table[risks].to_numpy(float)}, spec.seed)
     notices += [*left_out, *cautions(cohort, spec, tables)]
     return Evaluation(len(outcomes), int(outcomes.event.sum()), tuple(notices), horizons, tables)

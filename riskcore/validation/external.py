@@ -11,11 +11,12 @@ from riskcore.evidence.population import compared_columns, describe_population, 
 from riskcore.formats import quoted
 from riskcore.notices import Notice
 from riskcore.prepare.censoring import censoring_strata, strata_matter
-from riskcore.prepare.outcomes import Outcomes, check_horizons, horizons_of, read_outcomes
+from riskcore.prepare.flow import Step
+from riskcore.prepare.outcomes import Outcomes, check_horizons, read_outcomes
 from riskcore.prepare.prepared import eligible
-from riskcore.risk.model import RiskModel, roots
+from riskcore.risk.model import RiskModel
 from riskcore.spec import Spec
-from riskcore.study import Step, StudyData
+from riskcore.study import StudyData, Table
 from riskcore.validation.evaluation import Evaluation, cautions, tables_for
 from riskcore.validation.matching import Matched, Matching, match_file, require_targets, settle_values
 from riskcore.validation.overlap import shared_patients
@@ -62,18 +63,18 @@ def validate_matched(study: StudyData, matched: Matched, matching: Matching) -> 
     cohort, values = replace(cohort, table=cohort.table[kept]), values[kept]
     spec = settle_values(study, cohort, matched.spec, matching)
     spec, outcomes = _followed(study.model, values, spec, read_outcomes(cohort, spec), notices)
-    at = [study.horizons.index(horizon) for horizon in horizons_of(spec)]
-    risks = {name: each[:, at] for name, each in frozen_risks(study.model, values).items()}
+    at = [study.horizons.index(horizon) for horizon in spec.horizons]
+    risks = {name: each[:, at] for name, each in study.model.named_risks(values).items()}
     tables = tables_for(cohort, spec, outcomes, risks)
     compared = differences(
-        study.tables["population"], describe_population(cohort.table, compared_columns(study))
+        study.tables[Table.POPULATION], describe_population(cohort.table, compared_columns(study))
     )
     notices += [*_strange_values(study, cohort, values, compared), *cautions(cohort, spec, tables)]
     return Validation(
         patients=len(outcomes),
         events=int(outcomes.event.sum()),
         notices=tuple(notices),
-        horizons=horizons_of(spec),
+        horizons=spec.horizons,
         tables=tables,
         whole=matched.cohort,
         cohort=cohort,
@@ -84,25 +85,6 @@ def validate_matched(study: StudyData, matched: Matched, matching: Matching) -> 
         shared=int(shared.sum()),
         shared_included=bool(shared[kept].any()),
     )
-
-
-def short_values(model: RiskModel, values: np.ndarray) -> np.ndarray:
-    """With only what the short form's inputs decide."""
-    asked = {root for name in model.metadata.short_form for root in roots(name, model.columns)}
-    known = [set(roots(name, model.columns)) <= asked for name in model.metadata.predictors]
-    return np.where(known, values, np.nan)
-
-
-def frozen_risks(model: RiskModel, values: np.ndarray) -> dict[str, np.ndarray]:
-    """Patients by horizons, for each of the models that a study's scores have."""
-    filled = model.encoder.fill(values)
-    members = np.maximum.accumulate(np.stack(model.fit.members(filled), axis=1), axis=1)
-    return {
-        "risk": model.fit.risks(filled),
-        "short": model.fit.risks(model.encoder.fill(short_values(model, values))),
-        "baseline": members[..., 0],
-        "xgboost": members[..., -1],
-    }
 
 
 def _absences(study: StudyData, matched: Matched) -> list[Notice]:
@@ -117,7 +99,7 @@ def _absences(study: StudyData, matched: Matched) -> list[Notice]:
         found.append(
             Notice.of("absent_inputs", lacking[0], names=lacking, number=len(lacking), inputs=len(inputs))
         )
-    weight = study.spec.follow_up and study.spec.follow_up.weight
+    weight = study.spec.weight
     if weight and weight in matched.absent:
         found.append(Notice.of("absent_weight", weight))
     return found
@@ -160,8 +142,7 @@ def _followed(
         names = [model.metadata.predictors[j] for j in np.unique(model.encoder.owner[found])]
         notices.append(Notice.of("dependent_censoring.judged", names[0], names=names))
         outcomes = outcomes.stratified(stratum)
-    follow_up = spec.follow_up.model_copy(update={"horizons": usable})
-    return spec.model_copy(update={"follow_up": follow_up}), outcomes
+    return spec.with_follow_up(horizons=usable), outcomes
 
 
 def _strange_values(
@@ -178,7 +159,7 @@ def _strange_values(
             outside = ((known < profile.low) | (known > profile.high)).mean()
             if outside >= 0.25:
                 found.append(Notice.of("outside_range", name, share=outside))
-    for row in compared[compared["column"] == (follow_up and follow_up.time)].itertuples():
+    for row in compared[compared["column"] == study.spec.time].itertuples():
         if follow_up and not row.mean / 5 <= row.mean_new <= row.mean * 5:
             found.append(
                 Notice.of("time_unit", row.column, mean=row.mean_new, own_mean=row.mean, unit=follow_up.unit)

@@ -43,15 +43,14 @@ class Matched:
 
 def _targets(spec: Spec) -> list[str]:
     """The columns without which nothing can be judged."""
-    times = (spec.follow_up.time, spec.follow_up.entry) if spec.follow_up else ()
-    return [name for name in (spec.outcome, *times) if name]
+    return [name for name in (spec.outcome, spec.time, spec.entry) if name]
 
 
 def wanted_columns(study: StudyData) -> list[Column]:
     """What is sought in the file. A derived outcome or time may come ready-made, or as its sources."""
     spec, columns = study.spec, {column.name: column for column in study.columns}
     rules = [condition.column for rule in spec.exclusions for condition in rule.conditions]
-    others = [spec.id, spec.centre, spec.follow_up.weight if spec.follow_up else None, *rules]
+    others = [spec.id, spec.centre, spec.weight, *rules]
     names = [*_targets(spec), *(column.name for column in study.model.inputs), *filter(None, others)]
     sought = [*_targets(spec), *(root for name in names for root in roots(name, columns))]
     return [columns[name] for name in dict.fromkeys(sought)]
@@ -96,14 +95,8 @@ def match_file(
         for name in batch.absent
         if name not in spare and (name not in recomputed or cohort.table[name].isna().all())
     )
-    follow_up = spec.follow_up
-    if follow_up and follow_up.weight in absent:
-        follow_up = follow_up.model_copy(update={"weight": None})
-    changes = {
-        "derived": recipes,
-        "follow_up": follow_up,
-        "centre": None if spec.centre in absent else spec.centre,
-    }
+    spec = spec.with_follow_up(weight=None if spec.weight in absent else spec.weight)
+    changes = {"derived": recipes, "centre": None if spec.centre in absent else spec.centre}
     return Matched(cohort, spec.model_copy(update=changes), absent, batch.file_columns)
 
 
@@ -168,8 +161,7 @@ def settle_values(study: StudyData, cohort: Cohort, spec: Spec, matching: Matchi
             f' event, "{spec.event}". Its values are {quoted(meant)}. Check the file, or say which is the'
             " event."
         )
-    follow_up = spec.follow_up
-    if follow_up:
-        censored = matching.censored or tuple(v for v, own in meant.items() if own in follow_up.censored)
-        follow_up = follow_up.model_copy(update={"censored": censored})
-    return settle_outcome(cohort, spec.model_copy(update={"event": events[0], "follow_up": follow_up}))
+    censored = matching.censored or tuple(value for value, own in meant.items() if own in spec.censored)
+    return settle_outcome(
+        cohort, spec.model_copy(update={"event": events[0]}).with_follow_up(censored=censored)
+    )

@@ -1,37 +1,33 @@
-"""A copy of a study whose risks are recalibrated to another cohort.
+"""Logistic recalibration of a study's risk model to another cohort.
 
-At each horizon the log-odds are shifted and, where events allow, stretched. The copy is a study of the new
-cohort: none of the old study's figures or candidates is carried over, and its own are cross-validated.
+At each horizon the log-odds are shifted (calibration-in-the-large) and, where events allow, stretched.
 """
 
-import time
 from dataclasses import replace
-from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from riskcore.cohort import as_text
 from riskcore.errors import RiskcoreError
-from riskcore.evidence import aggregates as tables
-from riskcore.evidence.held_out import study_evidence
+from riskcore.evidence.aggregates import incidence_arrays
 from riskcore.evidence.verdict import EVENTS_TO_CHECK
 from riskcore.metrics import calibration_intercept, calibration_line, logit
 from riskcore.metrics.bootstrap import draws
 from riskcore.notices import Notice
-from riskcore.prepare.outcomes import Outcomes, outcome_counts
-from riskcore.prepare.prepared import FEWEST_EVENTS
+from riskcore.prepare.flow import Step
+from riskcore.prepare.outcomes import Outcomes
+from riskcore.prepare.prepared import FEWEST_EVENTS, Prepared
 from riskcore.prepare.splits import stratified_folds
-from riskcore.risk.ensemble import Settings, linear_risk, linear_view
+from riskcore.risk.function import RiskFunction
 from riskcore.risk.model import RiskModel
-from riskcore.study import Patients, Step, StudyData, Summary
-from riskcore.tasks import Result, Runner, seed_for
+from riskcore.risk.recalibrated import Recalibrated
+from riskcore.study import Findings, StudyData, Table
+from riskcore.tasks import seed_for
 from riskcore.validation.evaluation import patients_of
-from riskcore.validation.external import Validation, frozen_risks, short_values
-from riskcore.wording import words
+from riskcore.validation.external import Validation
 
-FOLDS = 10
+FOLDS, RESAMPLES = 10, 30
 #: As for a study's own recalibration: the slope never turns the order of patients round.
 SLOPES = (0.2, 3.0)
 
@@ -46,7 +42,7 @@ def why_not(validation: Validation) -> str | None:
 
 
 def _rarer(validation: Validation) -> dict[float | None, int]:
-    counts = validation.tables["counts"][["events", "non_events"]].min(axis=1)
+    counts = validation.tables[Table.COUNTS][["events", "non_events"]].min(axis=1)
     return dict(zip(validation.horizons, counts, strict=True))
 
 
@@ -54,69 +50,61 @@ def _usable_horizons(validation: Validation) -> tuple[float | None, ...]:
     return tuple(horizon for horizon, rarer in _rarer(validation).items() if rarer >= FEWEST_EVENTS)
 
 
-def recalibrated(study: StudyData, validation: Validation) -> StudyData:
+def recalibrate(
+    study: StudyData, validation: Validation, origin: str, event_words: str
+) -> tuple[Prepared, RiskModel, Findings]:
+    """`origin` says what the model was built on. The copy keeps that, and the study's words for the event."""
     if refusal := why_not(validation):
         raise RiskcoreError(refusal)
-    started, horizons = time.monotonic(), _usable_horizons(validation)
-    cohort, outcomes, model = validation.cohort, validation.outcomes, study.model
-    values, patient = model.values(cohort.table), patients_of(cohort, validation.spec)
-    at = [study.horizons.index(horizon) for horizon in horizons]
-    odds = {"risk": _odds(model, values)[:, at], "short": _odds(model, short_values(model, values))[:, at]}
+    horizons, model, outcomes = _usable_horizons(validation), study.model, validation.outcomes
+    settings = {"event_words": event_words, "validation": "cv", "folds": FOLDS, "date": None}
+    spec = validation.spec.with_follow_up(horizons=horizons).model_copy(update=settings)
+    values, patient = model.values(validation.cohort.table), patients_of(validation.cohort, spec)
+    fold = stratified_folds(outcomes.kinds(horizons), patient, FOLDS, seed_for(spec.seed, "recalibration"))
+    prepared = Prepared(
+        validation.whole,
+        validation.cohort,
+        spec,
+        model.predictors,
+        values,
+        outcomes,
+        patient,
+        fold,
+        f"every patient, each scored by a recalibration that had not seen them ({FOLDS} folds)",
+        (*validation.flow, Step.of("columns", "frozen", 0, len(model.predictors))),
+        (*_explanations(study, validation, horizons, origin), *validation.notices),
+    )
+    at = np.array([study.horizons.index(horizon) for horizon in horizons])
+    x, short = (model.encoder.fill(each) for each in (values, np.where(model.short_mask, values, np.nan)))
+    odds = {
+        name: logit(model.function.separate_risks(rows)[:, at])
+        for name, rows in (("risk", x), ("short", short))
+    }
     # Whether to fit a slope goes by the count of events, and never by how the result looks.
     sloped = {horizon: _rarer(validation)[horizon] >= EVENTS_TO_CHECK for horizon in horizons}
-    stratum = 2 * outcomes.at(horizons[0])[0] + outcomes.at(horizons[-1])[0]
-    fold = stratified_folds(stratum, patient, FOLDS, seed_for(study.spec.seed, "recalibration"))
-    frozen = frozen_risks(model, values)
-    scores = _cross_fitted(odds, outcomes, fold, sloped)
-    scores |= {
-        name: frozen[name][:, at] for name in ("baseline", "xgboost")[: 1 + bool(study.spec.follow_up)]
-    }
-    patients = Patients(
-        cohort=validation.whole.table,
-        rows=pd.DataFrame({"fold": fold, "patient": patient, **vars(outcomes)}, index=cohort.table.index),
-        scores=tables.score_table(cohort.table.index, fold, scores, horizons),
-    )
-    follow_up = validation.spec.follow_up and validation.spec.follow_up.model_copy(
-        update={"horizons": horizons}
-    )
-    kept = {"event_words": words.event(study), "follow_up": follow_up}
-    spec = validation.spec.model_copy(update=kept | {"validation": "cv", "folds": FOLDS, "date": None})
     lines = _lines(odds["risk"], outcomes, sloped)
-    aggregates = tables.risk_tables(patients, list(scores), horizons) | {
-        "table_one": tables.table_one(cohort.table, model.predictors, as_text(cohort.table[spec.outcome])),
-        "recalibration": (
-            pd.DataFrame(lines, columns=["intercept", "slope"]).assign(
-                horizon=np.array(horizons, dtype=float), slope_fitted=list(sloped.values())
-            )
-        ),
-    }
-    copy = _model(
-        model, at, lines, _resampled_lines(odds["risk"], outcomes, patient, sloped, len(model.replicates))
+    resampled = [
+        _lines(odds["risk"], replace(outcomes, sampling=outcomes.sampling * times), sloped)
+        for times in np.vstack([*draws(patient, RESAMPLES, seed=0)])
+    ]
+    shifts = [
+        _competing_shift(model.function, x, outcomes, i, horizon)
+        for i, horizon in zip(at, horizons, strict=True)
+    ]
+    update = Recalibrated(model.function, at, lines, np.array(resampled), np.array(shifts))
+    table = pd.DataFrame(lines, columns=["intercept", "slope"]).assign(
+        horizon=np.array(horizons, dtype=float), slope_fitted=list(sloped.values())
     )
-    average = tuple(float(np.average(label, weights=weight)) for label, weight in map(outcomes.at, horizons))
-    copy = replace(copy, metadata=copy.metadata.model_copy(update={"average": average}))
-    if follow_up:
-        aggregates["incidence"] = tables.incidence_table(outcomes, follow_up.horizons)
-        incidence = aggregates["incidence"][["time", "event", "competing"]].to_numpy().T
-        competing = _competing(model, values, outcomes, at)
-        copy = replace(copy, arrays=copy.arrays | {"incidence": incidence, "competing": competing})
-    summary = _summary(study, validation)
-    notices = (*_explanations(study, validation, horizons), *validation.notices)
-    made = StudyData(spec, summary, notices, validation.whole.columns, copy.sealed(), aggregates, patients)
-    evidence = study_evidence(made, Runner(1))
-    del evidence[
-        "sample_size"
-    ]  # Riley's size is about building a model, and none was built on these patients
-    summary = summary.model_copy(update={"seconds": time.monotonic() - started})
-    return replace(made, tables=aggregates | evidence, summary=summary)
-
-
-def _odds(model: RiskModel, values: np.ndarray) -> np.ndarray:
-    """Patients by horizons, before the running maximum, which is where the recalibration acts."""
-    members = model.fit.members(model.encoder.fill(values))
-    return logit(
-        np.column_stack([each.combine(m) for each, m in zip(model.fit.ensembles, members, strict=True)])
+    findings = Findings(
+        _cross_fitted(odds, outcomes, fold, sloped) | update.members(x),
+        {Table.RECALIBRATION: table},
+        summary={
+            "recalibrated": origin,
+            "original_synthetic": study.summary.built_on_synthetic,
+            "versions": study.summary.versions,
+        },
     )
+    return prepared, model.updated(update, outcomes.observed(horizons), incidence_arrays(prepared)), findings
 
 
 def _lines(odds: np.ndarray, outcomes: Outcomes, sloped: dict[float | None, bool]) -> np.ndarray:
@@ -143,89 +131,19 @@ def _cross_fitted(
     return scores
 
 
-def _resampled_lines(
-    odds: np.ndarray, outcomes: Outcomes, patient: np.ndarray, sloped: dict[float | None, bool], count: int
-) -> list[np.ndarray]:
-    """One for each bootstrap refit, so that a patient's range also shows how unsure the recalibration is."""
-    return [
-        _lines(odds, replace(outcomes, sampling=outcomes.sampling * times), sloped)
-        for block in draws(patient, count, seed=0)
-        for times in block
-    ]
-
-
-def _model(model: RiskModel, at: list[int], lines: np.ndarray, resampled: list[np.ndarray]) -> RiskModel:
-    """With only the horizons `at`. It has yet to be sealed."""
-    shared = {name: array for name, array in model.arrays.items() if not name.partition(".")[0].isdigit()}
-    refits: Result = {}
-    for prefix, own in zip(sorted({name.partition("/")[0] for name in model.refits}), resampled, strict=True):
-        refits |= _ensembles(dict(model.refits), f"{prefix}/", at, own)
-    horizons = tuple(model.metadata.horizons[i] for i in at)
-    metadata = model.metadata.model_copy(update={"horizons": horizons})
-    return RiskModel(metadata, shared | _ensembles(model.arrays, "", at, lines), refits)
-
-
-def _ensembles(arrays: Result, prefix: str, at: list[int], lines: np.ndarray) -> Result:
-    found: Result = {}
-    for new, (old, (intercept, slope)) in enumerate(zip(at, lines, strict=True)):
-        before, after = f"{prefix}{old}.", f"{prefix}{new}."
-        found |= {
-            after + name.removeprefix(before): a for name, a in arrays.items() if name.startswith(before)
-        }
-        settings = Settings.model_validate_json(str(arrays[f"{before}settings"]))
-        line = float(intercept + slope * settings.calibration[0]), float(slope * settings.calibration[1])
-        found[f"{after}settings"] = np.array(
-            settings.model_copy(update={"calibration": line}).model_dump_json()
-        )
-    return found
-
-
-def _competing(model: RiskModel, values: np.ndarray, outcomes: Outcomes, at: list[int]) -> np.ndarray:
-    """The model of competing events, shifted to how common they are here."""
-    linear = linear_view(model.encoder, model.encoder.fill(values), model.arrays["interactions"])
-    lines = model.arrays["competing"][at].copy()
-    for line, horizon in zip(lines, (model.metadata.horizons[i] or 0 for i in at), strict=True):
-        label, weight = outcomes.competing_at(horizon)
-        line[0] = line[0] if np.isfinite(line[0]) else 0.0
-        shift = calibration_intercept(label, linear_risk(line, linear), weight)
-        line[0] = line[0] + shift if np.isfinite(shift) else -np.inf
-    return lines
-
-
-def _origin(study: StudyData) -> str:
-    return study.summary.recalibrated or words.built_on(study)
-
-
-def _summary(study: StudyData, validation: Validation) -> Summary:
-    cohort, spec, predictors = validation.cohort, validation.spec, len(study.model.predictors)
-    return Summary(
-        cohort=cohort.name,
-        synthetic=cohort.synthetic,
-        patients=validation.patients,
-        people=int(patients_of(cohort, spec).max()) + 1,
-        events=validation.events,
-        outcome_values=outcome_counts(cohort, spec.outcome).to_dict(),
-        centres=cohort.table[spec.centre].nunique() if spec.centre else None,
-        held_out="cv",
-        held_out_patients=validation.patients,
-        held_out_events=validation.events,
-        held_out_words=(
-            f"every patient, each scored by a recalibration that had not seen them ({FOLDS} folds)"
-        ),
-        flow=(
-            *validation.flow,
-            Step.of("columns", "frozen", 0, predictors),
-        ),
-        recalibrated=_origin(study),
-        original_synthetic=study.summary.built_on_synthetic,
-        finished=datetime.now(UTC),
-        seconds=0.0,
-        versions=study.summary.versions,
-    )
+def _competing_shift(
+    function: RiskFunction, x: np.ndarray, outcomes: Outcomes, index: int, horizon: float | None
+) -> float:
+    """Of the log-odds of a competing event, to how common those are here."""
+    if horizon is None:
+        return -np.inf
+    (label, weight), odds = outcomes.competing_at(horizon), logit(function.competing(x)[:, index])
+    shift = calibration_intercept(label, expit(odds - odds.mean()), weight) - odds.mean()
+    return shift if np.isfinite(shift) else -np.inf
 
 
 def _explanations(
-    study: StudyData, validation: Validation, horizons: tuple[float | None, ...]
+    study: StudyData, validation: Validation, horizons: tuple[float | None, ...], origin: str
 ) -> list[Notice]:
     dropped = [f"{horizon:g}" for horizon in study.horizons if horizon not in horizons]
     found = [
@@ -233,7 +151,7 @@ def _explanations(
             "recalibrated",
             patients=validation.patients,
             cohort=validation.cohort.name,
-            origin=_origin(study),
+            origin=origin,
             dropped=dropped or None,
         )
     ]

@@ -84,7 +84,7 @@ def competing(study: StudyData) -> list[str]:
     spec = study.spec
     if not spec.follow_up:
         return []
-    return [v for v in study.summary.outcome_values if v not in (spec.event, *spec.follow_up.censored)]
+    return [v for v in study.summary.outcome_values if v not in (spec.event, *spec.censored)]
 
 
 def who_will_not(study: StudyData) -> str:
@@ -167,7 +167,7 @@ def built_on(study: StudyData) -> str:
 def kinds_excluded(study: StudyData) -> list[Rule]:
     """The exclusions that describe a kind of patient: not a named one, nor a faulty record of follow-up."""
     spec = study.spec
-    apart = {spec.id, spec.outcome, spec.follow_up.time if spec.follow_up else None}
+    apart = {spec.id, spec.outcome, spec.time}
     apart |= {column.name for column in study.columns if column.kind == "identifier"}
     return [rule for rule in spec.exclusions if not any(each.column in apart for each in rule.conditions)]
 

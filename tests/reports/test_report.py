@@ -11,9 +11,9 @@ from riskcore.reports import methods
 from riskcore.reports.cohort import settings_table
 from riskcore.reports.study import study_report
 from riskcore.reports.tripod import checklist
+from riskcore.run import recalibrated
 from riskcore.store import Cutoff, Record
 from riskcore.validation.external import validate
-from riskcore.validation.recalibration import recalibrated
 from tests.browser.dashboard import chromium, new_page
 from tests.cohorts import yes_no_table
 

@@ -9,7 +9,7 @@ from riskcore.cohort.derived.recipes import Rule
 from riskcore.fitting.risk_model import refit_on_samples
 from riskcore.patient.view import PatientView, cohort_row
 from riskcore.reports.cards import cards
-from riskcore.risk.consultation import assess, bootstrap_range, reasons
+from riskcore.risk.consultation import assess, reasons
 from riskcore.risk.patient_risk import PatientRisk
 from riskcore.risk.what_if import changed, sweep
 from riskcore.tasks import Runner
@@ -94,10 +94,10 @@ def test_a_sweep_covers_the_cohorts_range(model):
 
 
 def test_the_range_comes_from_thirty_refits(yes_no_study, model):
-    assert bootstrap_range(PatientRisk(model), HIGH) is None
+    assert PatientRisk(model).interval(HIGH) is None
     model = replace(model, refits=refit_on_samples(yes_no_study, Runner(jobs=1)))
-    low, high = bootstrap_range(PatientRisk(model), HIGH)[:, 0]
-    assert len(model.replicates) == 30
+    low, high = PatientRisk(model).interval(HIGH)[:, 0]
+    assert len(model.function.deviations(model.encoder.fill(model.values([HIGH])))) == 30
     assert 0.1 < low < model.risks([HIGH])[0, 0] < high < 0.9
 
 

@@ -8,8 +8,8 @@ from riskcore.evidence.held_out import evidence_seed, selection_evidence
 from riskcore.evidence.verdict import with_interval
 from riskcore.metrics import selection_optimism
 from riskcore.reports import scrutiny
+from riskcore.run import recalibrated
 from riskcore.validation.external import validate
-from riskcore.validation.recalibration import recalibrated
 from riskcore.wording import words
 from tests.cohorts import time_table, yes_no_table
 

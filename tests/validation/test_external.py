@@ -8,11 +8,11 @@ import pytest
 import riskcore
 from riskcore import RiskcoreError, metrics
 from riskcore.fitting.risk_model import refit_on_samples
+from riskcore.run import recalibrated
 from riskcore.tasks import Runner
 from riskcore.validation.external import validate
 from riskcore.validation.matching import Matching
 from riskcore.validation.overlap import shared_patients
-from riskcore.validation.recalibration import recalibrated
 from riskcore.wording import words
 from tests.cohorts import time_table, yes_no_table
 
@@ -137,8 +137,10 @@ def test_a_recalibrated_copy_fits_the_new_cohort_and_has_figures_of_its_own(yes_
     assert copy.summary.patients == len(theirs)
     assert copy.candidates.empty
     filled = copy.model.encoder.fill(copy.model.values(found.cohort.table))
-    means = [each.risks(filled).mean() for each in copy.model.replicates]
-    assert np.mean(means) == pytest.approx(label.mean(), abs=0.04)
+    own, inherited = (
+        np.linalg.norm(each.function.deviations(filled), axis=0) for each in (copy.model, model)
+    )
+    assert (own > copy.tables["recalibration"]["slope"].item() * inherited).all()
 
 
 def test_a_copy_over_time_keeps_the_horizons_that_were_recalibrated(time_study):

@@ -8,7 +8,7 @@ import streamlit as st
 
 from riskcore.formats import count
 from riskcore.jobs.drafts import Draft
-from riskcore.prepare.outcomes import horizons_of, outcome_counts, plain_event
+from riskcore.prepare.outcomes import outcome_counts, plain_event
 from riskcore.study import StudyData, Summary
 from riskcore.ui.cohort import fields, follow_up
 from riskcore.ui.cohort.stages import MOST_VALUES, Stages
@@ -108,7 +108,7 @@ def _wording(stages: Stages) -> None:
         with right:
             _words("By when (optional)", "by_when", spec.by_when, "within 90 days")
     if prepared := stages.prepared:
-        horizons = horizons_of(prepared.spec)
+        horizons = prepared.spec.horizons
         horizon = horizons[len(horizons) // 2]
         had, weight = prepared.outcomes.at(horizon)
         risk = words.in_100(float(np.average(had, weights=weight)))

@@ -8,7 +8,7 @@ from riskcore.charts.evidence_rows import differences_chart
 from riskcore.evidence.verdict import EVENTS_TO_CHECK, checked_on
 from riskcore.reports.exhibit import Exhibit
 from riskcore.reports.populations import difference_cells, difference_sentence, named_differences
-from riskcore.study import StudyData, at_horizon
+from riskcore.study import StudyData, Table, at_horizon
 from riskcore.ui import access, routes, show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import own, uploads, views
@@ -23,7 +23,7 @@ from riskcore.validation.matching import (
     require_targets,
     wanted_columns,
 )
-from riskcore.validation.recalibration import recalibrated, why_not
+from riskcore.validation.recalibration import why_not
 from riskcore.wording import words
 
 MOST_DIFFERENCES = 15
@@ -99,7 +99,7 @@ def _match_values(study: StudyData, matched: Matched, key: str) -> tuple[str | N
     spec, meant = study.spec, as_in_study(study, matched.cohort)
     plain = {} if None in meant.values() else meant
     event = next((value for value, same in plain.items() if same == spec.event), None)
-    censored = [v for v, same in plain.items() if same in spec.follow_up.censored] if spec.follow_up else None
+    censored = [v for v, same in plain.items() if same in spec.censored] if spec.follow_up else None
     return uploads.outcome_values(key, list(meant), event, censored)
 
 
@@ -112,12 +112,12 @@ def _results(view: View, found: Validation) -> None:
     views.verdict(evidence, "other")
     show.note(f"The risk of {words.outcome(study, horizon)}, checked on {checked_on(found.tables, horizon)}.")
     titles = {"populations": "Differences"} | views.TITLES
-    titles |= {"centres": "Centres"} if "centres" in found.tables else {}
+    titles |= {"centres": "Centres"} if Table.CENTRES in found.tables else {}
     chosen = views.tabs("other", titles | {"recalibrate": "Recalibrate"})
     if chosen == "populations":
         _populations(study, found.differences)
     elif chosen == "centres":
-        own.subgroups(at_horizon(found.tables["centres"], horizon), "Centre")
+        own.subgroups(at_horizon(found.tables[Table.CENTRES], horizon), "Centre")
     elif chosen == "recalibrate":
         _recalibrate(view, found)
     else:
@@ -151,5 +151,7 @@ def _recalibrate(view: View, found: Validation) -> None:
     )
     if st.button("Save a recalibrated copy", type="primary", disabled=not name.strip()):
         with st.spinner("Recalibrating"):
+            from riskcore.run import recalibrated
+
             copy = recalibrated(view.study, found)
         routes.go("evidence", store.create(store.Record(name=name.strip(), owner=access.viewer()), copy))

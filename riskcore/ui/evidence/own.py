@@ -13,7 +13,7 @@ from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports import scrutiny
 from riskcore.reports.downloads import named
 from riskcore.reports.evidence import Evidence, model_name, study_evidence_at
-from riskcore.study import StudyData, at_horizon
+from riskcore.study import StudyData, Table, at_horizon
 from riskcore.ui import lines, link, show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import views
@@ -92,7 +92,7 @@ def _with_overlay(view: View, evidence: Evidence) -> Evidence:
         show.note(
             "A candidate’s score is read here as if it were a risk, to show how far it is from being one."
         )
-    own = study.tables | {"intervals": study.tables["intervals"].query("model != @model")}
+    own = study.tables | {"intervals": study.tables[Table.INTERVALS].query("model != @model")}
     tables = stacked([own, _overlaid(view.id, study, model, evidence.horizon)])
     return study_evidence_at(study, tables, evidence.horizon, evidence.cutoff, also=[model])
 
@@ -108,7 +108,7 @@ def _subgroups(view: View, horizon: float | None) -> None:
         name = st.selectbox("Split the patients by", names, format_func=study.label, key=key, width=420)
         stored = name == centre
         table = (
-            at_horizon(study.tables["centres"], horizon)
+            at_horizon(study.tables[Table.CENTRES], horizon)
             if stored
             else _grouped(view.id, study, name, horizon)
         )
@@ -145,4 +145,4 @@ def _hero(view: View) -> None:
     if not tied.empty:
         show.table(tied)
     show.note(scrutiny.TIES_NOTE)
-    show.download(named(study.tables["ties"]), "ties")
+    show.download(named(study.tables[Table.TIES]), "ties")

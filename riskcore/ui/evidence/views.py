@@ -11,7 +11,7 @@ from riskcore.paths import ASSETS
 from riskcore.reports.downloads import named
 from riskcore.reports.evidence import FIGURES, Evidence
 from riskcore.reports.exhibit import Exhibit
-from riskcore.study import at_horizon
+from riskcore.study import Table, at_horizon
 from riskcore.ui import link, show
 from riskcore.ui.text import md
 
@@ -72,7 +72,7 @@ def data(evidence: Evidence) -> None:
     exhibits(evidence.sample_size())
     st.markdown("**All the figures**")
     figures(evidence, list(FIGURES))
-    table = at_horizon(evidence.tables["intervals"], evidence.horizon)
+    table = at_horizon(evidence.tables[Table.INTERVALS], evidence.horizon)
     shown = table.replace(
         {"model": dict(evidence.models), "figure": {key: own[2] for key, own in FIGURES.items()}}
     )
