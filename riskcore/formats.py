@@ -1,8 +1,10 @@
 """Counts, numbers and lists as messages spell them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from datetime import date
 from decimal import Decimal
-from math import floor, log10
+from math import floor, isfinite, log10
+from typing import Any
 
 
 def count(number: int, noun: str) -> str:
@@ -43,3 +45,26 @@ def quoted(texts: Iterable[str], most: int = 6) -> str:
 def rows_text(numbers: Iterable[int]) -> str:
     rows = list(numbers)
     return f"{'row' if len(rows) == 1 else 'rows'} {listed(rows)}"
+
+
+def shown(value: object) -> str:
+    """A value as a person would write it."""
+    if isinstance(value, float | int):
+        size = abs(value)
+        return format(value, ".4g" if size < 1000 or size >= 1e15 else ".0f" if size < 10_000 else ",.0f")
+    return f"{value:%d %b %Y}" if isinstance(value, date) else str(value)
+
+
+def with_interval(estimate: Sequence[Any], style: str = ".2f") -> str:
+    """ "0.71 (0.65 to 0.77)", with no line break inside the brackets."""
+    if not isfinite(estimate[0]):
+        return "not estimable"
+    value, low, high = (number(each, style) for each in estimate[:3])
+    return f"{value} ({low}\u00a0to\u00a0{high})" if isfinite(estimate[1]) else f"{value} (no interval)"
+
+
+def number(value: float, style: str = ".2f") -> str:
+    """With a true minus sign, none before a zero, and a dash for no figure."""
+    if not isfinite(value):
+        return "–"
+    return format(value, style.replace(".", "z.")).replace("-", "−")

@@ -1,6 +1,5 @@
 import pytest
 
-from riskcore.evidence import verdict
 from riskcore.evidence.aggregates import CUTOFFS
 from riskcore.formats import cutoff_text, significant
 from riskcore.wording import words
@@ -19,13 +18,13 @@ from riskcore.wording import words
     ],
 )
 def test_a_cutoff_has_no_exponent_and_is_not_rounded_to_an_end(risk, text):
-    assert verdict.cutoff_words(risk) == cutoff_text(risk) == text
+    assert cutoff_text(risk) == text
 
 
 def test_a_cutoff_reads_the_same_from_its_ratio_and_from_a_table():
     for ratio in (1 / 9, 1 / 3, *range(1, 101)):
         stored = CUTOFFS[abs(CUTOFFS - 1 / (1 + ratio)).argmin()]
-        assert words.cutoff(ratio) == verdict.cutoff_words(stored)
+        assert words.cutoff(ratio) == cutoff_text(stored)
 
 
 @pytest.mark.parametrize(

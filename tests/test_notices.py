@@ -39,7 +39,7 @@ def examples(entry):
             value = CELL if name in entry.cells else FACT
             if spec == "pairs":
                 parameters[name] = [(value, value)]
-            elif spec in ("listed", "quoted", "commas", "quoted_commas", "rows", "horizons"):
+            elif spec in ("listed", "quoted", "rows", "horizons"):
                 parameters[name] = [value if spec == "horizons" else str(value)]
             else:
                 parameters.setdefault(name, value)
@@ -80,8 +80,7 @@ def test_the_warning_of_a_leak_keeps_its_counts():
 
 
 def test_computation_words_no_notice_itself():
-    package = Path(riskcore.__file__).parent
-    files = [file for folder in ("cohort", "risk", "studies") for file in (package / folder).rglob("*.py")]
+    files = list(Path(riskcore.__file__).parent.rglob("*.py"))
     assert len(files) > 50
     assert [file.name for file in files if re.search(r"\bNotice\(", file.read_text())] == []
 

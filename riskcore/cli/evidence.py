@@ -8,13 +8,13 @@ from typer import Option
 from riskcore import store
 from riskcore.cli import options, output
 from riskcore.errors import RiskcoreError
-from riskcore.evidence.verdict import QUESTIONS, verdict
 from riskcore.formats import count
 from riskcore.spec import Spec
 from riskcore.study import plain
 from riskcore.validation import external
 from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
 from riskcore.validation.matching import Matching
+from riskcore.wording.verdict import QUESTIONS, verdict
 
 #: Not every terminal has the typographer's minus, space and apostrophe.
 _PLAIN = str.maketrans("−\u00a0’", "- '")

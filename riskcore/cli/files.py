@@ -9,7 +9,7 @@ from riskcore import store
 from riskcore.cli import options, output
 from riskcore.cohort import inspect, read_cohort, to_csv
 from riskcore.examples import NAMES, example
-from riskcore.notices.wording import commas
+from riskcore.formats import listed
 from riskcore.patient.predict import predict
 
 
@@ -41,7 +41,7 @@ def inspect_file(
     width = min(max(len(column.name) for column in cohort.columns), 50)
     for column in document["columns"]:
         span = (
-            f"{column['min']} to {column['max']}" if "min" in column else commas(column.get("levels", ()), 6)
+            f"{column['min']} to {column['max']}" if "min" in column else listed(column.get("levels", ()), 6)
         )
         output.say(
             f"{column['name']:{width}}  {column['kind']:11}  {column['missing']:6,} missing  {span}".rstrip()

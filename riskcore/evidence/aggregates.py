@@ -7,11 +7,11 @@ import pandas as pd
 
 from riskcore.cohort import Column
 from riskcore.evidence.group_incidence import by_risk_group, round_ticks
+from riskcore.formats import shown
 from riskcore.metrics import auc, confusion, cumulative_incidence, performance, risk_groups
 from riskcore.prepare.outcomes import Outcomes
 from riskcore.prepare.prepared import Prepared
 from riskcore.prepare.splits import VALIDATION
-from riskcore.risk.cautions import shown
 from riskcore.study import Half, Patients, Table
 from riskcore.tasks import Result
 

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from riskcore.errors import RiskcoreError
 
+#: The usual least number of patients with the event, and without it, for checking a model.
+EVENTS_TO_CHECK = 100
+
 
 class SampleSize(NamedTuple):
     #: The largest of the three criteria, and the events expected among that many.

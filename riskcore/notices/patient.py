@@ -39,8 +39,8 @@ ENTRIES = {
         "Few patients like this one stay event-free for so long, so the risk that remains is a rough guess."
     ),
     "excluded.patient": warning("The study left out patients where {rule}, so this risk does not apply."),
-    "derived_unused": warning('The file\'s "{name}" is not used: it is computed from {inputs:commas}.'),
-    "inputs_estimated": warning("Unknown, and estimated from the other inputs: {names:commas 4}."),
+    "derived_unused": warning('The file\'s "{name}" is not used: it is computed from {inputs:listed 8}.'),
+    "inputs_estimated": warning("Unknown, and estimated from the other inputs: {names:listed 4}."),
     "nothing_known": warning("No input is known, so there is no risk."),
     "fitted_on": warning(
         "The model was fitted on a patient with ",

@@ -117,7 +117,7 @@ ENTRIES = {
         'The interaction of "{first}" and "{second}" is not used, as both must be predictors.'
     ),
     "dependent_censoring": info(
-        "How long patients are followed depends on {names:quoted_commas}, so the models' censoring weights do"
+        "How long patients are followed depends on {names:quoted 8}, so the models' censoring weights do"
         " too. ",
         By(
             "matters",

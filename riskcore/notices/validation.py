@@ -22,7 +22,7 @@ ENTRIES = {
     ),
     "no_risk": warning(
         "No risk is given",
-        By("number", {1: First(" in row {rows:commas}")}, First(" in rows {rows:commas}")),
+        First(" in {rows:rows}"),
         ": ",
         First("{number:count row}", "some rows were"),
         " left out.",
@@ -65,7 +65,7 @@ ENTRIES = {
         " {cohort}. The original: {origin} The figures here are of the new patients, cross-validated. An O/E"
         " near 1 follows from recalibrating, so only a further cohort can confirm it. The baseline is not"
         " recalibrated.",
-        First(" Horizons that these patients cannot support are dropped: {dropped:commas 60}."),
+        First(" Horizons that these patients cannot support are dropped: {dropped:listed 60}."),
     ),
     "recalibrated.synthetic": warning(
         "The model was built on synthetic patients, whose effects are invented. Recalibrating it to other"

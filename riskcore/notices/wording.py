@@ -1,6 +1,6 @@
 """How an entry of the catalogue is written, and how it becomes a sentence."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from string import Formatter
 from typing import Any, Literal, TypeAlias
@@ -48,11 +48,6 @@ def warning(*words: Words, cells: tuple[str, ...] = ()) -> Entry:
     return Entry(words, "warning", cells)
 
 
-def commas(items: Iterable[object], most: int = 8) -> str:
-    names = [str(item) for item in items]
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
-
-
 #: Format specs beside Python's own. "{n:count row}" is "3 rows", and "{texts:quoted 10}" quotes up to ten.
 _SPECS: dict[str, Callable[..., str]] = {
     "unsaid": lambda _: "",  # for a template that applies only where the parameter is known
@@ -62,8 +57,6 @@ _SPECS: dict[str, Callable[..., str]] = {
     "listed": listed,
     "quoted": quoted,
     "rows": rows_text,
-    "commas": commas,
-    "quoted_commas": lambda texts: commas(f'"{text}"' for text in texts),
     "horizons": lambda times: listed(f"{time:g}" for time in times),
     "pairs": lambda pairs: listed(sorted(f'"{text}" as "{level}"' for text, level in pairs)),
 }

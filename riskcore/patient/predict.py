@@ -21,8 +21,8 @@ from riskcore.cohort import (
 )
 from riskcore.cohort.columns.labels import name_key
 from riskcore.errors import RiskcoreError
+from riskcore.formats import listed
 from riskcore.notices import Notice
-from riskcore.notices.wording import commas
 from riskcore.risk.cautions import cautions
 from riskcore.risk.model import roots
 from riskcore.study import StudyData
@@ -58,8 +58,8 @@ def read_patients(
     names = [column.name for column in study.model.inputs]
     if set(names) <= set(batch.absent):
         raise RiskcoreError(
-            f"The file has none of the model's inputs. It has the columns {commas(batch.file_columns)}, and"
-            f" the model takes {commas(names)}. Name the columns as in the study's cohort."
+            f"The file has none of the model's inputs. It has the columns {listed(batch.file_columns)}, and"
+            f" the model takes {listed(names)}. Name the columns as in the study's cohort."
         )
     return _with_unused_columns(study, batch)
 

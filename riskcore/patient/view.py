@@ -7,11 +7,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from riskcore.formats import count
+from riskcore.formats import count, listed, shown
 from riskcore.metrics import logit
 from riskcore.patient.predict import excluded_kinds
 from riskcore.risk import consultation
-from riskcore.risk.cautions import shown
 from riskcore.risk.consultation import Assessment
 from riskcore.risk.model import Plan, Value, roots
 from riskcore.risk.patient_risk import PatientRisk
@@ -215,7 +214,7 @@ class PatientView:
         columns = self.study.model.columns
         wanted = (root for name in self.assessment.worth_finding for root in roots(name, columns))
         labels = [f"“{columns[name].label}”" for name in dict.fromkeys(wanted) if name not in self.plan]
-        names = words.in_a_row(labels[:5])
+        names = listed(labels[:5])
         worth = f" Most worth finding out: {names}." if names else ""
         return f"The unknown inputs could move this risk a lot, so a span is shown.{worth}"
 

@@ -8,10 +8,9 @@ import pandas as pd
 
 from riskcore.cohort import Cohort, as_text, match_level
 from riskcore.errors import RiskcoreError
-from riskcore.formats import count, significant
+from riskcore.formats import count, listed, rows_text, significant
 from riskcore.metrics import censoring_reweigher, horizon_labels
 from riskcore.metrics.censoring import CENSORED, COMPETING, EVENT
-from riskcore.notices.wording import commas
 from riskcore.spec import FollowUp, Spec
 
 #: The fewest patients, still followed at a horizon, who may stand in for those censored before it.
@@ -95,7 +94,7 @@ class Outcomes:
 
 def rows_named(chosen: pd.Series) -> str:
     rows = chosen.index[chosen.to_numpy(bool)]
-    return f"{'rows' if len(rows) > 1 else 'row'} {commas(rows)}"
+    return rows_text(rows)
 
 
 def outcome_counts(cohort: Cohort, outcome: str) -> pd.Series:
@@ -115,7 +114,7 @@ def settle_outcome(cohort: Cohort, spec: Spec) -> Spec:
     """The spec with its event and censored values spelt as the cohort spells them. Nothing is guessed."""
     column, counts = cohort.column(spec.outcome), outcome_counts(cohort, spec.outcome)
     values = list(counts.index)
-    found = commas(f'"{value}" ({count:,})' for value, count in counts.items())
+    found = listed(f'"{value}" ({count:,})' for value, count in counts.items())
     name = f'The outcome "{spec.outcome}"'
     if len(values) < 2 and not (spec.follow_up and values):
         held = f"only one value, {found}" if values else "no values"

@@ -11,10 +11,10 @@ from riskcore.cohort import Cohort, Column, as_text, derive, describe, holds
 from riskcore.cohort.derived.rules import names_patients
 from riskcore.cohort.limits import MAX_NUMBER
 from riskcore.errors import RiskcoreError
-from riskcore.formats import quoted
+from riskcore.formats import listed, quoted
 from riskcore.notices import Notice
 from riskcore.notices.study import OUT_OF_REACH
-from riskcore.notices.wording import Severity, commas, say
+from riskcore.notices.wording import Severity, say
 from riskcore.prepare.censoring import censoring_strata, out_of_reach, strata_matter
 from riskcore.prepare.flow import Step
 from riskcore.prepare.guards import guards, time_copies
@@ -144,7 +144,7 @@ def _predictors(
         if count := sum(code in members for code in codes):
             flow.append(Step.of("columns", members[0], count, flow[-1].remaining - count, limit=MOST_EMPTY))
     if not flow[-1].remaining:
-        causes = commas(
+        causes = listed(
             [f'"{name}" ({why.reason})' for name, why in reasons.items() if name != spec.outcome]
             + unreachable
         )

@@ -9,12 +9,14 @@ import pandas as pd
 from riskcore.charts import evidence as charts
 from riskcore.charts.evidence_rows import sample_size_chart
 from riskcore.evidence.figures import Tables, estimates
-from riskcore.evidence.verdict import EVENTS_TO_CHECK, Line, cutoff_words, of_model, verdict, with_interval
+from riskcore.formats import cutoff_text, with_interval
 from riskcore.metrics import Estimate
+from riskcore.metrics.sample_size import EVENTS_TO_CHECK
 from riskcore.reports.downloads import named
 from riskcore.reports.exhibit import Exhibit
 from riskcore.study import StudyData, Table, at_horizon
 from riskcore.wording import words
+from riskcore.wording.verdict import Line, of_model, verdict
 
 #: Each figure in words, its format, and its short name.
 FIGURES = {
@@ -194,7 +196,7 @@ class Evidence:
         if not own.tpr or not np.isfinite(moved.cutoff):
             return first
         return (
-            f"{first} Simply flagging at a risk of {cutoff_words(moved.cutoff)} catches {moved.tpr:.0%}, with"
+            f"{first} Simply flagging at a risk of {cutoff_text(moved.cutoff)} catches {moved.tpr:.0%}, with"
             f" false alarms in {moved.fpr:.0%}, and leaves the risks as they are."
         )
 

@@ -8,11 +8,11 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader
 
 from riskcore.charts.theme import COLOURS, GREY
-from riskcore.evidence.verdict import caveat
 from riskcore.patient.view import PATIENT, PRESENT, PatientView, Scenario
 from riskcore.prepare.outcomes import round_times
 from riskcore.reports.cards import cards
 from riskcore.wording import words
+from riskcore.wording.verdict import caveat
 
 _DASHES = ("none", "6 3", "8 3 2 3", "12 4", "12 3 2 3")
 

@@ -3,9 +3,7 @@
 import pandas as pd
 
 from riskcore.evidence.population import NOTABLE
-from riskcore.evidence.verdict import number
-from riskcore.formats import count, listed
-from riskcore.risk.cautions import shown
+from riskcore.formats import count, listed, number, shown
 from riskcore.study import StudyData
 
 

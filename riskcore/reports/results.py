@@ -7,7 +7,7 @@ from riskcore.evidence.costs import cutoff_table, penalty_table
 from riskcore.evidence.figures import estimates
 from riskcore.evidence.group_incidence import FEWEST_IN_STEP
 from riskcore.evidence.ranking import with_standing
-from riskcore.evidence.verdict import with_interval
+from riskcore.formats import with_interval
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.paths import ASSETS
 from riskcore.prepare.outcomes import FEWEST_FOLLOWED

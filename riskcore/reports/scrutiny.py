@@ -4,8 +4,7 @@ import pandas as pd
 
 from riskcore.charts.evidence_rows import forest_chart
 from riskcore.evidence.subgroups import FEWEST_TO_JUDGE, TOO_SHORT
-from riskcore.evidence.verdict import number, with_interval
-from riskcore.formats import count, listed
+from riskcore.formats import count, listed, number, with_interval
 from riskcore.metrics import Estimate
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports.exhibit import Exhibit
@@ -134,7 +133,7 @@ def hero_note(study: StudyData) -> str:
     if not risen:
         return note
     return (
-        f"{note} The corrected {words.in_a_row(risen)} {'lie' if len(risen) > 1 else 'lies'} above the"
+        f"{note} The corrected {listed(risen)} {'lie' if len(risen) > 1 else 'lies'} above the"
         " picked, because a correction is the average over all those winners, and others among them do"
         " better on one figure at the price of another. It is what to expect of this way of picking, and no"
         " sign that this candidate is better than it looked."

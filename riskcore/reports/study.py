@@ -11,7 +11,6 @@ from plotly.offline import get_plotlyjs
 
 from riskcore.charts.theme import CONFIG
 from riskcore.cohort import to_csv
-from riskcore.evidence.verdict import QUESTIONS
 from riskcore.reports import cohort, methods, results, scrutiny
 from riskcore.reports.evidence import study_evidence_at
 from riskcore.reports.exhibit import Exhibit
@@ -20,6 +19,7 @@ from riskcore.reports.tripod import checklist
 from riskcore.store import Record, aggregate_only
 from riskcore.study import StudyData, Table, at_horizon
 from riskcore.wording import words
+from riskcore.wording.verdict import QUESTIONS
 
 #: The width of the text in pixels, which fits A4 and Letter. Charts are drawn to it, on screen too.
 WIDTH = 700

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from riskcore.evidence.figures import estimates
-from riskcore.evidence.verdict import verdict, with_interval
-from riskcore.formats import count
+from riskcore.formats import count, with_interval
 from riskcore.reports import methods
 from riskcore.store import Record
 from riskcore.study import StudyData, Table, at_horizon
 from riskcore.wording import words
+from riskcore.wording.verdict import verdict
 
 #: Our own short names for the items. The checklist itself has their full wording.
 TOPICS = {

@@ -1,23 +1,15 @@
 """What about a patient the cohort did not cover."""
 
 from collections.abc import Sequence
-from datetime import date
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from riskcore.cohort.schema import Column
+from riskcore.formats import shown
 from riskcore.notices import Notice
-from riskcore.risk.model import Plan, RiskModel, Value, roots
-
-
-def shown(value: Value) -> str:
-    """A value as a person would write it."""
-    if isinstance(value, float | int):
-        size = abs(value)
-        return format(value, ".4g" if size < 1000 or size >= 1e15 else ".0f" if size < 10_000 else ",.0f")
-    return f"{value:%d %b %Y}" if isinstance(value, date) else str(value)
+from riskcore.risk.model import Plan, RiskModel, roots
 
 
 def cautions(

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from riskcore.evidence import verdict
 from riskcore.evidence.figures import estimates
 from riskcore.formats import count
 from riskcore.store import folders
 from riskcore.store.format import Manifest
 from riskcore.store.records import Record
-from riskcore.wording import words
+from riskcore.wording import verdict, words
 
 
 @dataclass(frozen=True)

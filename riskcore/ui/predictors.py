@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from riskcore.charts import predictors as charts
+from riskcore.formats import listed
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports import scrutiny
 from riskcore.reports.downloads import named
@@ -30,7 +31,7 @@ def verdict(study: StudyData) -> str:
         return "On patients that it had not seen, the forest gains nothing from any one predictor."
     return (
         "On patients that it had not seen, the forest leans most on"
-        f" {words.in_a_row([f'“{study.label(name)}”' for name in useful])}."
+        f" {listed([f'“{study.label(name)}”' for name in useful])}."
     )
 
 

@@ -18,14 +18,14 @@ from riskcore.charts.theme import CONFIG
 from riskcore.cohort import EXTENSIONS, to_csv
 from riskcore.cohort.limits import MAX_BYTES
 from riskcore.errors import RiskcoreError, fault_report
-from riskcore.evidence.verdict import caveat
-from riskcore.formats import count
+from riskcore.formats import count, listed
 from riskcore.notices import Notice
 from riskcore.reports.tables import html_table
 from riskcore.study import StudyData
 from riskcore.ui import access, link
 from riskcore.ui.text import md
 from riskcore.wording import words
+from riskcore.wording.verdict import caveat
 
 _QUIET: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:", "size": "small"}
 
@@ -147,5 +147,5 @@ def horizon_picker(
     with st.container(gap=None):
         chosen = st.select_slider("Risk by when", list(titles), key=key, format_func=titles.__getitem__)
         if decided := [title for each, title in titles.items() if each in saved]:
-            note(f"A cut-off is saved for {words.in_a_row(decided)}.")
+            note(f"A cut-off is saved for {listed(decided)}.")
     return float(chosen)

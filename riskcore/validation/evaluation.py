@@ -12,9 +12,9 @@ from riskcore.errors import RiskcoreError
 from riskcore.evidence import figures as evidence
 from riskcore.evidence.figures import Tables
 from riskcore.evidence.held_out import centres_of
-from riskcore.evidence.verdict import EVENTS_TO_CHECK
 from riskcore.formats import count
 from riskcore.metrics.intervals import patient_numbers
+from riskcore.metrics.sample_size import EVENTS_TO_CHECK
 from riskcore.notices import Notice
 from riskcore.prepare.outcomes import (
     Outcomes,

@@ -11,9 +11,9 @@ from scipy.special import expit
 
 from riskcore.errors import RiskcoreError
 from riskcore.evidence.aggregates import incidence_arrays
-from riskcore.evidence.verdict import EVENTS_TO_CHECK
 from riskcore.metrics import calibration_intercept, calibration_line, logit
 from riskcore.metrics.bootstrap import draws
+from riskcore.metrics.sample_size import EVENTS_TO_CHECK
 from riskcore.notices import Notice
 from riskcore.prepare.flow import Step
 from riskcore.prepare.outcomes import Outcomes

@@ -1,6 +1,6 @@
 """How pages, reports and commands say the same things. All of it is plain text, which the caller escapes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, Protocol
 
 from riskcore.cohort import Column, describe
@@ -202,7 +202,3 @@ def half(study: StudyData, name: str) -> str:
     return (
         "the training patients, cross-validated" if len(study.halves) > 1 else "all patients, cross-validated"
     )
-
-
-def in_a_row(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -5,7 +5,7 @@ import pytest
 
 from riskcore import save_study, store
 from riskcore.evidence.held_out import evidence_seed, selection_evidence
-from riskcore.evidence.verdict import with_interval
+from riskcore.formats import with_interval
 from riskcore.metrics import selection_optimism
 from riskcore.reports import scrutiny
 from riskcore.run import recalibrated

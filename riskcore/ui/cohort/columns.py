@@ -9,9 +9,8 @@ import streamlit as st
 from riskcore.charts.cohort import distribution, distribution_table
 from riskcore.charts.theme import SKY
 from riskcore.cohort import Cohort, Column, Override, as_text
-from riskcore.formats import count, listed
+from riskcore.formats import count, listed, shown
 from riskcore.jobs.drafts import Draft
-from riskcore.risk.cautions import shown
 from riskcore.ui import link, show
 from riskcore.ui.cohort import checks, fields
 from riskcore.ui.cohort.stages import Stages

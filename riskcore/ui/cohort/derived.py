@@ -29,9 +29,8 @@ from riskcore.cohort.derived.recipes import (
     TimeUnit,
 )
 from riskcore.errors import RiskcoreError
-from riskcore.formats import count, listed
+from riskcore.formats import count, listed, shown
 from riskcore.jobs.drafts import Draft
-from riskcore.risk.cautions import shown
 from riskcore.ui import link, show
 from riskcore.ui.cohort import fields, rules
 from riskcore.ui.cohort.stages import Stages

@@ -5,7 +5,7 @@ import streamlit as st
 
 from riskcore import store
 from riskcore.charts.evidence_rows import differences_chart
-from riskcore.evidence.verdict import EVENTS_TO_CHECK, checked_on
+from riskcore.metrics.sample_size import EVENTS_TO_CHECK
 from riskcore.reports.exhibit import Exhibit
 from riskcore.reports.populations import difference_cells, difference_sentence, named_differences
 from riskcore.study import StudyData, Table, at_horizon
@@ -25,6 +25,7 @@ from riskcore.validation.matching import (
 )
 from riskcore.validation.recalibration import why_not
 from riskcore.wording import words
+from riskcore.wording.verdict import checked_on
 
 MOST_DIFFERENCES = 15
 

@@ -8,7 +8,6 @@ import streamlit as st
 from riskcore.evidence import overlay
 from riskcore.evidence.figures import Tables, stacked
 from riskcore.evidence.held_out import selection_evidence
-from riskcore.evidence.verdict import checked_on
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.reports import scrutiny
 from riskcore.reports.downloads import named
@@ -18,6 +17,7 @@ from riskcore.ui import lines, link, show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import views
 from riskcore.wording import words
+from riskcore.wording.verdict import checked_on
 
 _NO_ROWS = "the patients’ rows, which a shared view or a study exported without them does not have."
 

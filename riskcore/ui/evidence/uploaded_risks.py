@@ -6,7 +6,6 @@ import streamlit as st
 
 from riskcore.cohort import Cohort, read_cohort
 from riskcore.errors import RiskcoreError
-from riskcore.evidence.verdict import checked_on
 from riskcore.prepare.outcomes import outcome_counts, plain_event
 from riskcore.reports.evidence import Evidence
 from riskcore.spec import Spec
@@ -14,6 +13,7 @@ from riskcore.ui import show
 from riskcore.ui.evidence import uploads, views
 from riskcore.ui.state import remembered
 from riskcore.validation.evaluation import evaluate_risks, read_with_risks
+from riskcore.wording.verdict import checked_on
 
 _SLOT = "evaluate"
 MOST_VALUES = 12

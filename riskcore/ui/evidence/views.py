@@ -6,7 +6,6 @@ from html import escape
 import streamlit as st
 
 from riskcore.charts.theme import GREEN, MUTED, ORANGE
-from riskcore.evidence.verdict import QUESTIONS
 from riskcore.paths import ASSETS
 from riskcore.reports.downloads import named
 from riskcore.reports.evidence import FIGURES, Evidence
@@ -14,6 +13,7 @@ from riskcore.reports.exhibit import Exhibit
 from riskcore.study import Table, at_horizon
 from riskcore.ui import link, show
 from riskcore.ui.text import md
+from riskcore.wording.verdict import QUESTIONS
 
 TITLES = {
     "data": "Data",

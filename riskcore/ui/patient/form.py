@@ -10,8 +10,8 @@ import streamlit as st
 
 from riskcore.cohort import Column, as_text
 from riskcore.cohort.columns.convert import explain, is_plausible
+from riskcore.formats import shown
 from riskcore.patient.view import PatientView, cohort_row, entry_inputs, short_form_words
-from riskcore.risk.cautions import shown
 from riskcore.risk.model import RiskModel, Value
 from riskcore.study import StudyData
 from riskcore.ui import show

@@ -8,12 +8,11 @@ import streamlit as st
 from riskcore.charts.patient import curve_chart, sweep_chart
 from riskcore.cohort import Upload
 from riskcore.errors import RiskcoreError
-from riskcore.formats import count
+from riskcore.formats import count, shown
 from riskcore.notices import Notice
 from riskcore.patient.predict import read_patients
 from riskcore.patient.view import PatientView, entry_inputs, plan_of
 from riskcore.reports.cards import cards
-from riskcore.risk.cautions import shown
 from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.ui.patient.form import field

@@ -10,14 +10,13 @@ import numpy as np
 import pandas as pd
 
 from riskcore.evidence.figures import Tables, estimates
-from riskcore.formats import count, cutoff_text
+from riskcore.formats import count, cutoff_text, with_interval
 from riskcore.metrics import Estimate
+from riskcore.metrics.sample_size import EVENTS_TO_CHECK
 from riskcore.study import Table, at_horizon
 
 Grade = Literal["yes", "partly", "no", "unsure"]
 UNSURE = "Too uncertain to say"
-#: The usual least number of patients with the event, and without it, for checking a model.
-EVENTS_TO_CHECK = 100
 #: O/E and slope count as right within the first range, and as roughly right within the second.
 RIGHT, ROUGH = (0.8, 1.25), (2 / 3, 1.5)
 
@@ -75,25 +74,6 @@ def of_model(table: pd.DataFrame, horizon: float | None, model: str = "risk") ->
     return at_horizon(table[table["model"] == model], horizon)
 
 
-def with_interval(estimate: Estimate, style: str = ".2f") -> str:
-    """ "0.71 (0.65 to 0.77)", with no line break inside the brackets."""
-    if not np.isfinite(estimate.value):
-        return "not estimable"
-    value, low, high = (number(each, style) for each in estimate[:3])
-    return f"{value} ({low}\u00a0to\u00a0{high})" if np.isfinite(estimate.low) else f"{value} (no interval)"
-
-
-def number(value: float, style: str = ".2f") -> str:
-    """With a true minus sign, none before a zero, and a dash for no figure."""
-    if not np.isfinite(value):
-        return "–"
-    return format(value, style.replace(".", "z.")).replace("-", "−")
-
-
-def cutoff_words(risk: float) -> str:
-    return cutoff_text(risk)
-
-
 def enough_data(counts: pd.Series, size: pd.Series | None) -> Line:
     events, others = int(counts["events"]), int(counts["non_events"])
     rarer = min(events, others)
@@ -142,7 +122,7 @@ def risks_right(oe: Estimate, slope: Estimate, curve: pd.DataFrame) -> Line:
         return Line("unsure", UNSURE, f"They may be right, but a large error is not ruled out. {figures}")
     astray = np.maximum(curve["low"] - curve["predicted"], curve["predicted"] - curve["high"])
     if (astray > 0.02).any():
-        where = cutoff_words(curve["predicted"][astray.idxmax()])
+        where = cutoff_text(curve["predicted"][astray.idxmax()])
         return Line("partly", "On average", f"The curve shows that risks near {where} are off. {figures}")
     if all(_within(RIGHT, each.low, each.high) for each in (oe, slope)):
         return Line("yes", "Yes", f"They are close to what happened. {figures}")
@@ -172,14 +152,14 @@ def would_help(decision: pd.DataFrame, rate: float, cutoff: float | None) -> Lin
     whose = "near the average risk" if cutoff is None else "the saved cut-off"
     distance = (decision["threshold"] - wanted).abs().to_numpy()
     if not 0 < rate < 1 or not (distance <= max(0.001, min(0.1 * wanted, 0.01))).any():
-        return Line("unsure", UNSURE, f"Too few patients lie on one side of {cutoff_words(wanted)}.")
+        return Line("unsure", UNSURE, f"Too few patients lie on one side of {cutoff_text(wanted)}.")
     position = int(distance.argmin())
     row = decision.iloc[position]
-    if cutoff is not None and cutoff_words(row["threshold"]) != cutoff_words(cutoff):
-        whose = f"near the saved cut-off of {cutoff_words(cutoff)}"
+    if cutoff is not None and cutoff_text(row["threshold"]) != cutoff_text(cutoff):
+        whose = f"near the saved cut-off of {cutoff_text(cutoff)}"
     gain = with_interval(Estimate(100 * row["gain"], 100 * row["low"], 100 * row["high"], ""), ".1f")
     reason = (
-        f"Flagging at {cutoff_words(row['threshold'])} ({whose}) nets {gain} more cases per 100 patients than"
+        f"Flagging at {cutoff_text(row['threshold'])} ({whose}) nets {gain} more cases per 100 patients than"
         " flagging everybody or nobody, after allowing for false alarms."
     )
     if row["low"] > 0:
@@ -191,7 +171,7 @@ def would_help(decision: pd.DataFrame, rate: float, cutoff: float | None) -> Lin
 def _run_around(decision: pd.DataFrame, position: int) -> tuple[str, str]:
     run = np.cumsum(~(decision["low"].to_numpy() > 0))
     ahead = decision["threshold"][(run == run[position]) & (decision["low"] > 0)]
-    return cutoff_words(ahead.min()), cutoff_words(ahead.max())
+    return cutoff_text(ahead.min()), cutoff_text(ahead.max())
 
 
 def checked_on(tables: Tables, horizon: float | None) -> str:
