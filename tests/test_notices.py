@@ -82,7 +82,7 @@ def test_the_warning_of_a_leak_keeps_its_counts():
 def test_computation_words_no_notice_itself():
     files = list(Path(riskcore.__file__).parent.rglob("*.py"))
     assert len(files) > 50
-    assert [file.name for file in files if re.search(r"\bNotice\(", file.read_text())] == []
+    assert [file.name for file in files if re.search(r"(?<!class )\bNotice\(", file.read_text())] == []
 
 
 def test_a_joined_tables_notice_names_that_table_with_or_without_its_cells():

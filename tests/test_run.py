@@ -48,7 +48,7 @@ def test_nothing_about_the_validation_half_reaches_the_training_scores():
     held, table = first.fold < 0, yes_no_table()
     table.loc[held, ["age", "mean_dose_gy"]] *= 1.5
     second = prepare(read_cohort(table), Spec(outcome="toxicity", folds=2))
-    before, after = (fit_risk_model(each, Runner(jobs=1)).scores["risk"] for each in (first, second))
+    before, after = (fit_risk_model(each, Runner(jobs=1))[1].scores["risk"] for each in (first, second))
     assert (before[~held] == after[~held]).all()
     assert (before[held] != after[held]).any()
 

@@ -11,6 +11,7 @@ from pandas.testing import assert_frame_equal
 from riskcore import Notice, RiskcoreError, open_study, run_study, store
 from riskcore.store import archive
 from riskcore.store.documents import digest, encoded, verified
+from riskcore.validation.external import validate
 from tests.cohorts import time_table, yes_no_table
 
 RECORD = store.Record(
@@ -115,7 +116,7 @@ def test_no_row_id_score_or_quoted_cell_leaves_unless_asked_for():
     received = store.read_export(zipped(files), "sent")[0]
     assert excluded in received.notices
     later = table.assign(patient_id=table["patient_id"] + "-later")
-    assert received.validate(later).performance == study.validate(later).performance
+    assert validate(received, later).performance == study.validate(later).performance
 
 
 def test_patients_cannot_be_asked_of_a_copy_without_them(exported):

@@ -8,6 +8,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from riskcore import RiskcoreError, jobs, save_study, store
+from riskcore.patient.predict import predict
 from riskcore.store.files import DiskFull
 from tests.cohorts import yes_no_table
 from tests.store.disk import files_under, room_for
@@ -27,7 +28,9 @@ def test_a_study_comes_back_as_it_was_saved(saved, yes_no_study):
     )
     assert study.tables.keys() == yes_no_study.tables.keys()
     assert_frame_equal(study.patients.scores, yes_no_study.patients.scores, check_exact=True)
-    assert_frame_equal(study.predict(patients), yes_no_study.predict(patients), check_exact=True)
+    assert_frame_equal(
+        predict(study, patients).table, predict(yes_no_study, patients).table, check_exact=True
+    )
 
 
 def test_only_the_owner_can_read_anything(saved, home):
