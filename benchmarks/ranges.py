@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from riskcore import example, run_study
-from riskcore.fitting.risk_model import refit_on_samples
+from riskcore.fitting.ensemble import refit_on_samples
 from riskcore.patient.view import plan_of
 from riskcore.risk.patient_risk import PatientRisk
 from riskcore.tasks import Runner

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 
+import numpy as np
 import pandas as pd
 import xgboost
 
@@ -74,12 +75,16 @@ def _assembled(
     summary = _summary(prepared).model_copy(update=risk.summary | contest.summary)
     notices = (*prepared.notices, *risk.notices, *contest.notices)
     study = StudyData(spec, summary, notices, columns, model, aggregates, patients)
-    aggregates |= held_out.study_evidence(study, runner)  # which reads the rest of the study
+    aggregates |= held_out.study_evidence(
+        study, prepared.parameters, runner
+    )  # which reads the rest of the study
     return replace(study, summary=summary.model_copy(update={"seconds": time.monotonic() - started}))
 
 
 def _summary(prepared: Prepared) -> Summary:
     spec, event, held = prepared.spec, prepared.outcomes.event, prepared.fold == VALIDATION
+    split = (int(held.sum()), int(event[held].sum())) if spec.judged_apart else None
+    judged = held if held.any() and not split else np.ones_like(held)
     return Summary(
         cohort=prepared.cohort.name,
         synthetic=prepared.cohort.synthetic,
@@ -88,9 +93,10 @@ def _summary(prepared: Prepared) -> Summary:
         events=int(event.sum()),
         outcome_values=outcome_counts(prepared.cohort, spec.outcome).to_dict(),
         centres=prepared.cohort.table[spec.centre].nunique() if spec.centre else None,
-        held_out="validation" if held.any() else "cv",
-        held_out_patients=int(held.sum()) or len(event),
-        held_out_events=int((event[held] if held.any() else event).sum()),
+        held_out="all" if split else "validation" if held.any() else "cv",
+        held_out_patients=int(judged.sum()),
+        held_out_events=int(event[judged].sum()),
+        split=split,
         held_out_words=prepared.held_out_words,
         flow=prepared.flow,
         finished=datetime.now(UTC),

@@ -12,6 +12,7 @@ from riskcore.notices import Choices
 Learner = Literal["nb", "lr", "ann", "svm", "knn1", "knn3", "knn5", "knn7", "knn9", "c45", "lmt", "rf"]
 Resampler = Literal["none", "rus", "ros", "smote"]
 Protocol = Literal["standard", "published"]
+ModelKind = Literal["equation", "ensemble"]
 Validation = Literal["split", "cv", "centres", "years"]
 
 LEARNERS: tuple[Learner, ...] = get_args(Learner)
@@ -93,9 +94,24 @@ class Spec(Choices):
     exclusions: tuple[Rule, ...] = ()
     follow_up: FollowUp | None = None
 
+    #: The only predictors, where they are named.
+    only: tuple[str, ...] = ()
+
+    #: Which model patients get. By default the equation, unless the ensemble is clearly more accurate.
+    model: Literal["auto", "equation", "ensemble"] = "auto"
+    #: The textbook regression in place of the shrunken one, with these splines and products of two.
+    plain: bool = False
+    splines: tuple[str, ...] = ()
+    products: tuple[tuple[str, str], ...] = ()
+    #: Keep at most so many predictors, chosen anew in every fold.
+    max_predictors: Annotated[int, _between(1)] | None = None
+    #: Predictors with which the risk only rises, and only falls.
+    rises: tuple[str, ...] = ()
+    falls: tuple[str, ...] = ()
+
     protocol: Protocol = "standard"
     seed: Annotated[int, _between(0)] = 0
-    #: By default a split for a yes/no outcome, and cross-validation for a time-to-event one.
+    #: By default the risk model is cross-validated over all patients, and candidates take a random split.
     validation: Validation | None = None
     validation_share: Annotated[float, _between(0.1, 0.9)] = 0.5
     #: The date or year column whose later years validate, where `validation` is "years".
@@ -111,8 +127,29 @@ class Spec(Choices):
     sweep: tuple[Learner, ...] | None = None
     penalties: Annotated[tuple[float, ...], _several(30)] | None = None
 
+    @field_validator("only", "splines", "rises", "falls", mode="before")
+    @classmethod
+    def _one_or_several(cls, names: Any) -> Any:
+        return one_or_several(names)
+
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.plain and self.model == "ensemble":
+            raise ValueError("the plain regression is an equation, so the model cannot be the ensemble")
+        if (self.splines or self.products) and not self.plain:
+            raise ValueError("splines and products are for the plain regression. Ask for that too")
+        for name in set(self.rises) & set(self.falls):
+            raise ValueError(f'the risk cannot both only rise and only fall with "{name}"')
+        for name in set(self.only) & set(self.drop):
+            raise ValueError(f'"{name}" is both named as a predictor and left out')
+        for name in {*self.rises, *self.falls}.intersection(sum(self.products, ())):
+            raise ValueError(
+                f'"{name}" has a direction, which a product could turn round. Drop one of the two'
+            )
+        for name, _ in (pair for pair in self.products if pair[0] == pair[1]):
+            raise ValueError(
+                f'a product takes two different predictors. For a curve in "{name}", use a spline'
+            )
         if not all(0 < penalty <= 1e6 for penalty in self.penalties or ()):
             raise ValueError("every penalty must be above zero and at most a million")
         return self
@@ -138,6 +175,11 @@ class Spec(Choices):
     @property
     def design(self) -> Validation:
         return self.validation or ("cv" if self.follow_up else "split")
+
+    @property
+    def judged_apart(self) -> bool:
+        """Whether the risk model is judged on everybody while the candidates keep their split."""
+        return self.validation is None and self.follow_up is None
 
     @property
     def n_folds(self) -> int:

@@ -1,5 +1,6 @@
 """A finished study: a table of scores, the aggregate tables made from it, and the risk model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum, auto
@@ -18,10 +19,15 @@ from riskcore.prepare.flow import Step
 from riskcore.prepare.outcomes import Outcomes
 from riskcore.prepare.splits import VALIDATION
 from riskcore.risk.model import RiskModel
-from riskcore.spec import Spec
+from riskcore.spec import ModelKind, Spec
+from riskcore.tasks import Result
 
 #: "cv" is the training patients, each scored by a fit on the other folds.
-Half = Literal["cv", "validation"]
+#: "all" is everybody, cross-validated apart from the candidates' split.
+Half = Literal["cv", "validation", "all"]
+ChosenBy = Literal["accuracy", "user", "protocol"]
+#: Where the risk model is judged on "all": its scores from fits on the candidates' own folds and split.
+IN_SPLIT = "risk_in_split"
 FIGURES = ("observed_risk", "auc", "ap", "brier", "scaled_brier", "oe", "slope")
 
 
@@ -49,6 +55,9 @@ class Table(StrEnum):
     INCIDENCE = auto()
     SAMPLE_SIZE = auto()
     #: Of the fit.
+    CHOICE = auto()
+    SELECTION = auto()
+    HAZARDS = auto()
     SEARCH = auto()
     RECALIBRATION = auto()
     #: Of the candidates. See `candidates.diagnostics`.
@@ -77,6 +86,13 @@ class Summary(Frozen):
     held_out_patients: int
     held_out_events: int
     held_out_words: str
+    #: Where that is "all": the patients and the events on which the candidates are validated.
+    split: tuple[int, int] | None = None
+    #: The rounds of cross-validation whose scores were averaged.
+    rounds: int = 1
+    #: The model that patients get, and what decided that. Format 1 had only the ensemble.
+    model: ModelKind = "ensemble"
+    chosen_by: ChosenBy | None = None
     flow: tuple[Step, ...]
     swept: tuple[str, ...] = ()
     penalties: tuple[float, ...] = ()
@@ -135,7 +151,13 @@ class Patients:
         return self.scores.groupby("model", observed=True).indices
 
     def half(self, half: Half) -> np.ndarray:
+        if half == "all":
+            return np.arange(len(self.rows))
         return np.flatnonzero((self.rows["fold"] == VALIDATION) == (half == "validation"))
+
+    @property
+    def models(self) -> list[str]:
+        return list(self._by_model)
 
     def score(self, model: str, horizon: float | None = None) -> np.ndarray:
         """Every analysed patient's score, from a fit that had not seen the patient."""
@@ -143,6 +165,7 @@ class Patients:
 
     def scored(self, model: str, horizon: float | None, half: Half) -> Scored:
         rows = self.half(half)
+        model = IN_SPLIT if model == "risk" and half != "all" and IN_SPLIT in self.models else model
         outcomes = self.outcomes[rows]
         label, weight = outcomes.at(horizon)
         return Scored(
@@ -167,6 +190,24 @@ class Findings:
     #: Fields of `Summary`.
     summary: dict[str, object] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
+
+
+def as_arrays(tables: Mapping[str, pd.DataFrame]) -> Result:
+    """Tables as a task can return them."""
+    return {
+        f"{name}/{column}": cells.to_numpy() if cells.dtype.kind in "biuf" else np.array(list(cells), str)
+        for name, table in tables.items()
+        for column, cells in table.items()
+    }
+
+
+def as_tables(result: Result) -> dict[str, pd.DataFrame]:
+    """The tables among a task's results."""
+    columns: dict[str, Result] = {}
+    for key in (each for each in result if "/" in each):
+        name, column = key.split("/")
+        columns.setdefault(name, {})[column] = result[key]
+    return {name: pd.DataFrame(arrays) for name, arrays in columns.items()}
 
 
 def at_horizon(table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
@@ -199,7 +240,8 @@ class StudyData:
 
     @property
     def halves(self) -> tuple[Half, ...]:
-        return ("cv", "validation") if self.summary.held_out == "validation" else ("cv",)
+        """Those in which the candidates are scored, and the risk model beside them."""
+        return ("cv",) if self.summary.held_out == "cv" else ("cv", "validation")
 
     def label(self, name: str) -> str:
         return next(column.label for column in self.columns if column.name == name)

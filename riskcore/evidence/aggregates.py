@@ -12,7 +12,7 @@ from riskcore.metrics import auc, confusion, cumulative_incidence, performance, 
 from riskcore.prepare.outcomes import Outcomes
 from riskcore.prepare.prepared import Prepared
 from riskcore.prepare.splits import VALIDATION
-from riskcore.study import Half, Patients, Table
+from riskcore.study import IN_SPLIT, Half, Patients, Table
 from riskcore.tasks import Result
 
 #: A candidate flags a patient at this score.
@@ -91,7 +91,8 @@ def risk_tables(
     Over time there is also `incidence_by_risk`: the observed risk in each fixed group of held-out risk.
     """
     figures, cutoffs, groups = [], [], []
-    halves = list(halves_of(patients.rows["fold"].to_numpy()))
+    halves: list[Half] = list(halves_of(patients.rows["fold"].to_numpy()))
+    halves += ["all"] if IN_SPLIT in models else []
     for half in halves:
         for horizon in horizons:
             key = {"horizon": np.nan if horizon is None else horizon, "half": half}
@@ -100,8 +101,13 @@ def risk_tables(
             groups.append(
                 risk_groups(risk.label, risk.score, risk.weight, risk.outcomes.sampling).assign(**key)
             )
-            for model in models:
-                score = patients.score(model, horizon)[risk.rows]
+            # The other models have scores only from the folds in which the risk model is judged.
+            for model in (
+                [each for each in models if each != IN_SPLIT]
+                if half == "all" or IN_SPLIT not in models
+                else ["risk"]
+            ):
+                score = risk.score if model == "risk" else patients.score(model, horizon)[risk.rows]
                 figures.append(
                     {"model": model}
                     | key

@@ -20,12 +20,16 @@ import pandas as pd
 from riskcore.evidence import curves
 from riskcore.evidence.subgroups import subgroup_table
 from riskcore.metrics import Estimate, auc_difference, performance_intervals
+from riskcore.metrics.concordance import concordance
 from riskcore.prepare.outcomes import Outcomes
 from riskcore.study import Scored, Table, at_horizon
 
 Tables = dict[str, pd.DataFrame]
 #: The models beside the risk model that get intervals, and all that get curves.
-COMPARED, DRAWN = ("baseline", "short"), ("risk", "baseline")
+COMPARED, DRAWN = (
+    ("equation", "ensemble", "full", "baseline", "short"),
+    ("risk", "equation", "ensemble", "baseline"),
+)
 
 
 def replicates_for(patients: int, horizons: int) -> int:
@@ -80,6 +84,11 @@ def model_evidence(
         "replicates": replicates,
     }
     found = performance_intervals(scored.label, scored.score, *weights, **options)
+    if horizon is not None:
+        outcomes = scored.outcomes
+        found["concordance"] = concordance(
+            outcomes.time, outcomes.status, scored.score, outcomes.sampling, scored.patient
+        )
     if scored is not risk:
         found["auc_gain"] = auc_difference(risk.label, risk.score, scored.score, *weights, **options)
     tables = {Table.INTERVALS: estimates_table(found)} | (curves.curves(scored) if with_curves else {})

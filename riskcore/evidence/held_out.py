@@ -17,8 +17,7 @@ from riskcore.evidence.population import compared_columns, describe_population
 from riskcore.evidence.subgroups import groups_of
 from riskcore.metrics import riley_sample_size, selection_optimism, tied_with
 from riskcore.metrics.selection import LOWER, UPPER
-from riskcore.risk.encoder import level_counts
-from riskcore.study import Scored, StudyData, Table
+from riskcore.study import Scored, StudyData, Table, as_arrays, as_tables
 from riskcore.tasks import Result, Runner, Task, seed_for
 
 
@@ -27,14 +26,18 @@ def task_seconds(patients: int) -> float:
     return 0.3 + patients / 15_000
 
 
-def study_evidence(study: StudyData, runner: Runner) -> Tables:
+def study_evidence(study: StudyData, parameters: int, runner: Runner) -> Tables:
     tasks = [_horizon_task(study, horizon) for horizon in study.horizons]
     tasks += [] if study.candidates.empty else [_selection_task(study)]
     results = runner.run("Working out how sure the figures are", tasks)
     population = describe_population(study.needs_patients().table, compared_columns(study))
-    tables = figures.stacked(map(_as_tables, results.values())) | {Table.POPULATION: population}
+    tables = figures.stacked(map(as_tables, results.values())) | {Table.POPULATION: population}
     # Riley's size is about building a model, and none was built on a recalibrated copy's patients.
-    return tables if study.summary.recalibrated else tables | {Table.SAMPLE_SIZE: _sample_size(study)}
+    return (
+        tables
+        if study.summary.recalibrated
+        else tables | {Table.SAMPLE_SIZE: _sample_size(study, parameters)}
+    )
 
 
 def evidence_seed(study: StudyData) -> int:
@@ -44,7 +47,11 @@ def evidence_seed(study: StudyData) -> int:
 def _horizon_task(study: StudyData, horizon: float | None) -> Task:
     patients, name = study.needs_patients(), study.spec.centre
     risk = patients.scored("risk", horizon, study.summary.held_out)
-    others = {model: patients.score(model, horizon)[risk.rows] for model in figures.COMPARED}
+    others = {
+        model: patients.score(model, horizon)[risk.rows]
+        for model in figures.COMPARED
+        if model in patients.models
+    }
     column = next((each for each in study.columns if each.name == name), None)
     centre = centres_of(patients.table[name].iloc[risk.rows], column) if column else None
     size = len(risk.rows), len(study.horizons)
@@ -65,12 +72,12 @@ def _at_horizon(
     seed: int,
     replicates: int,
 ) -> Result:
-    return _as_arrays(figures.evidence_at(risk, horizon, others, centre, seed, replicates))
+    return as_arrays(figures.evidence_at(risk, horizon, others, centre, seed, replicates))
 
 
 def selection_evidence(study: StudyData, lower: float, upper: float) -> Tables:
     """`optimism` and `ties` for these two lines. The study's own are for the paper's lines."""
-    return _as_tables(_selection(*_selection_arguments(study, lower, upper)))
+    return as_tables(_selection(*_selection_arguments(study, lower, upper)))
 
 
 def _selection_task(study: StudyData) -> Task:
@@ -99,12 +106,11 @@ def _selection(
     corrected = figures.estimates_table(selection_optimism(label, scores, *lines, groups=patient, seed=seed))
     ties = tied_with(label, scores, winner, groups=patient)
     ties.insert(0, "name", names)
-    return _as_arrays({Table.OPTIMISM: corrected.assign(name=names[winner]), Table.TIES: ties})
+    return as_arrays({Table.OPTIMISM: corrected.assign(name=names[winner]), Table.TIES: ties})
 
 
-def _sample_size(study: StudyData) -> pd.DataFrame:
+def _sample_size(study: StudyData, parameters: int) -> pd.DataFrame:
     """Riley's size, taking the risk by each horizon as a yes/no outcome of the patients known by then."""
-    parameters = int(np.maximum(level_counts(study.model.predictors) - 1, 1).sum())
     rows = []
     for horizon in study.horizons:
         label, weight = study.needs_patients().outcomes.at(horizon)
@@ -121,19 +127,3 @@ def _sample_size(study: StudyData) -> pd.DataFrame:
             | {f"needed_{name}": value for name, value in needed._asdict().items()}
         )
     return pd.DataFrame(rows)
-
-
-def _as_arrays(tables: Tables) -> Result:
-    return {
-        f"{name}/{column}": cells.to_numpy() if cells.dtype.kind in "biuf" else np.array(list(cells), str)
-        for name, table in tables.items()
-        for column, cells in table.items()
-    }
-
-
-def _as_tables(result: Result) -> Tables:
-    columns: dict[str, Result] = {}
-    for key, array in result.items():
-        name, column = key.split("/")
-        columns.setdefault(name, {})[column] = array
-    return {name: pd.DataFrame(arrays) for name, arrays in columns.items()}

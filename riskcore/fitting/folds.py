@@ -1,41 +1,75 @@
-"""One fit of the risk model's whole procedure, on one set of training rows."""
+"""The rows of each fit of the risk model, with what is learnt from them before any model is."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from riskcore.cohort import Column
+from riskcore.metrics import logit
 from riskcore.prepare.censoring import censoring_strata
+from riskcore.prepare.equation import encoder_for, fit_equation
 from riskcore.prepare.outcomes import Outcomes
 from riskcore.prepare.prepared import Prepared
-from riskcore.prepare.splits import parts, stratified_folds
+from riskcore.prepare.splits import stratified_folds
 from riskcore.risk.encoder import Encoder, level_counts
-from riskcore.risk.ensemble import linear_view, tree_view
+from riskcore.risk.ensemble import View, views
+from riskcore.risk.function import RiskFunction
+from riskcore.risk.model import decided_by, named_risks
+from riskcore.risk.profiles import best_predictors
+from riskcore.spec import Spec
 from riskcore.tasks import Result, Runner, Task
+
+#: By the fit's name: the rows that it learns from, and the rows that it scores.
+Rows = Mapping[str, tuple[np.ndarray, np.ndarray]]
+SHORT_FORM = 10
 
 
 @dataclass(frozen=True)
 class Fold:
-    """Tasks get the coded predictors of the whole cohort, which all parts share, and fill their own rows."""
-
     name: str
+    spec: Spec
+    #: All of them, or those that this fold chose, and their coded values for the whole cohort.
+    predictors: tuple[Column, ...]
     values: np.ndarray
     train: np.ndarray
     test: np.ndarray
     encoder: Encoder
-    interactions: np.ndarray
     #: Of the training rows alone.
     outcomes: Outcomes
     patient: np.ndarray
-    seconds: float
+    seconds: float = 1.0
+    #: Where predictors were chosen: the full equation's linear predictor in training, and its test risks.
+    full_linear: np.ndarray | None = None
+    full_risks: np.ndarray | None = None
 
-    def views(self) -> tuple[np.ndarray, np.ndarray]:
-        """The training rows as the linear member takes them, and as trees do."""
-        x = self.encoder.fill(self.values[self.train])
-        return linear_view(self.encoder, x, self.interactions), tree_view(self.encoder, x)
+    @property
+    def interactions(self) -> np.ndarray:
+        """EN-ALR's pairs of predictors, by position. A product could turn a direction round."""
+        names = [column.name for column in self.predictors]
+        usable = set(names) - {*self.spec.rises, *self.spec.falls}
+        pairs = [
+            [names.index(name) for name in pair] for pair in self.spec.interactions if set(pair) <= usable
+        ]
+        return np.array(pairs, dtype=int).reshape(-1, 2)
+
+    def views(self) -> tuple[View, View]:
+        """The training rows as the ensemble's linear member takes them, and as its trees do."""
+        return views(self.encoder, self.encoder.fill(self.values[self.train]), self.interactions)
 
     def inner_folds(self, label: np.ndarray, folds: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
         fold = stratified_folds(label, self.patient, folds, seed)
         return [(fold != k, fold == k) for k in np.unique(fold)]
+
+    def scores(self, function: RiskFunction, columns: Mapping[str, Column]) -> Result:
+        """The test rows' `named_risks`. The fit on everyone has none, and gives its `short_form`."""
+        encoder, names = self.encoder, [column.name for column in self.predictors]
+        sample = encoder.fill(self.values[self.train[:: len(self.train) // 5000 + 1]])
+        odds = logit(function.risks(sample)).mean(axis=1)
+        short = [names[j] for j in best_predictors(sample / encoder.scale, encoder.owner, odds, SHORT_FORM)]
+        if not self.test.size:
+            return {"short_form": np.array(short)}
+        return named_risks(function, encoder, self.values[self.test], decided_by(short, names, columns))
 
 
 def fit_seconds(prepared: Prepared, rows: np.ndarray) -> float:
@@ -44,47 +78,63 @@ def fit_seconds(prepared: Prepared, rows: np.ndarray) -> float:
 
 
 def _encode(
+    spec: Spec,
+    predictors: Sequence[Column],
     values: np.ndarray,
     train: np.ndarray,
-    levels: np.ndarray,
-    doses: list[int],
+    test: np.ndarray,
     outcomes: Outcomes,
-    until: float | None,
+    patient: np.ndarray,
 ) -> Result:
-    encoder = Encoder.fit(values[train], levels, doses, outcomes.sampling)
-    stratum = outcomes.stratum
-    if until is not None:
-        stratum = censoring_strata(encoder.fill(values[train]), outcomes, until)[0]
-    return encoder.to_arrays() | {"stratum": stratum}
+    """Learn the encoding and the strata of censoring, and choose the predictors if there are too many."""
+    encoder = encoder_for(spec, predictors, values[train], outcomes.sampling)
+    found = {"stratum": outcomes.stratum}
+    if (until := spec.horizons[-1]) is not None:
+        found["stratum"] = censoring_strata(encoder.fill(values[train]), outcomes, until)[0]
+    if spec.max_predictors is not None and spec.max_predictors < len(predictors):
+        shrunken = spec.model_copy(update={"plain": False, "splines": (), "products": ()})
+        full = fit_equation(shrunken, predictors, encoder, values[train], outcomes, patient)
+        fit = full.regressions_[0]
+        chosen = sorted(
+            best_predictors(fit.design.z[:, 1:], fit.design.owner[1:], fit.linear, spec.max_predictors)
+        )
+        found |= {
+            "chosen": np.array(chosen),
+            "full_linear": full.equation_.linear(encoder.fill(values[train]))[:, 0],
+            "full_risks": full.equation_.risks(encoder.fill(values[test])),
+        }
+        encoder = encoder_for(
+            spec, [predictors[j] for j in chosen], values[train][:, chosen], outcomes.sampling
+        )
+    return found | encoder.to_arrays()
 
 
-def make_folds(prepared: Prepared, runner: Runner) -> list[Fold]:
-    """One for each fold, for the training half if there is a validation half, and last for everyone."""
-    spec, values, outcomes, rows = prepared.spec, prepared.values, prepared.outcomes, parts(prepared.fold)
-    names, levels = [column.name for column in prepared.predictors], level_counts(prepared.predictors)
-    doses = [j for j, name in enumerate(names) if name in spec.yes_no and not levels[j]]
-    pairs = [[names.index(name) for name in pair] for pair in spec.interactions if set(pair) <= set(names)]
+def make_folds(prepared: Prepared, rows: Rows, runner: Runner) -> list[Fold]:
+    spec, predictors, values = prepared.spec, prepared.predictors, prepared.values
     tasks = [
         Task(
             f"encode/{name}",
             _encode,
-            (values, train, levels, doses, outcomes[train], spec.horizons[-1]),
+            (spec, predictors, values, train, test, prepared.outcomes[train], prepared.patient[train]),
             fit_seconds(prepared, train),
         )
-        for name, (train, _) in rows.items()
+        for name, (train, test) in rows.items()
     ]
     results = runner.run("Learning how the predictors hang together", tasks).values()
     return [
         Fold(
             name,
-            values,
+            spec,
+            tuple(predictors[j] for j in found.get("chosen", range(len(predictors)))),
+            values[:, found["chosen"]] if "chosen" in found else values,
             train,
             test,
-            Encoder.from_arrays(result),
-            np.array(pairs, dtype=int).reshape(-1, 2),
-            outcomes[train].stratified(result["stratum"]),
+            Encoder.from_arrays(found),
+            prepared.outcomes[train].stratified(found["stratum"]),
             prepared.patient[train],
             fit_seconds(prepared, train),
+            found.get("full_linear"),
+            found.get("full_risks"),
         )
-        for (name, (train, test)), result in zip(rows.items(), results, strict=True)
+        for (name, (train, test)), found in zip(rows.items(), results, strict=True)
     ]

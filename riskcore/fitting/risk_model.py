@@ -1,110 +1,130 @@
-"""The risk model: its whole procedure once for each fold, to be scored, and once on everyone, to be kept."""
+"""The risk model: its whole procedure once for each fold, to be scored, and once on everyone, to be kept.
+
+The equation and the ensemble are fitted in the same folds. Only the one that patients get goes further.
+"""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from riskcore.cohort import Column
 from riskcore.cohort.derived.recipes import Regimen
 from riskcore.evidence.aggregates import incidence_arrays
-from riskcore.fitting import tune_binary, tune_horizons
-from riskcore.fitting.folds import Fold, fit_seconds, make_folds
-from riskcore.learners.elastic_net import elastic_net
+from riskcore.fitting.choice import brier_comparison, choose_model
+from riskcore.fitting.ensemble import fit_ensembles, fits_in_a_fold
+from riskcore.fitting.equation import fit_equations
+from riskcore.fitting.folds import Fold, Rows, fit_seconds, make_folds
 from riskcore.metrics import logit
-from riskcore.prepare.censoring import censoring_strata
+from riskcore.notices import Notice
+from riskcore.prepare.equation import check_plain
 from riskcore.prepare.prepared import Prepared
 from riskcore.prepare.splits import parts
-from riskcore.risk.encoder import coded
-from riskcore.risk.ensemble import Ensemble, Settings, fit_horizon
-from riskcore.risk.model import ModelMetadata, RiskModel, decided_by, named_risks
-from riskcore.risk.profiles import implied_values, linked_groups, profiles, short_form
-from riskcore.study import Findings, StudyData, Table
-from riskcore.tasks import Result, Runner, Task, seed_for
+from riskcore.regression.checks import NOT_PROPORTIONAL
+from riskcore.risk.model import ModelMetadata, RiskModel
+from riskcore.risk.profiles import implied_values, linked_groups, profiles
+from riskcore.study import IN_SPLIT, Findings, Table, as_tables
+from riskcore.tasks import Result, Runner
 
-REFITS = 30
+_FITTERS = {"equation": fit_equations, "ensemble": fit_ensembles}
+
+
+def _rounds(prepared: Prepared) -> list[Rows]:
+    """Each round scores every patient once. Last comes the candidates' split, if that is not the first."""
+    named = [("" if each is prepared.fold else f"round{i}.", each) for i, each in enumerate(prepared.rounds)]
+    named += [("", prepared.fold)] if prepared.spec.judged_apart else []
+    return [
+        {prefix + name: rows for name, rows in parts(fold).items() if rows[1].size} for prefix, fold in named
+    ]
 
 
 def expected_seconds(prepared: Prepared) -> float:
-    spec = prepared.spec
-    fits = (
-        (tune_horizons.search_fits(spec) if spec.follow_up else tune_binary.TUNING) + len(spec.horizons) + 2
+    """Taking it that the equation is chosen, unless the user says otherwise."""
+    first, *later = (
+        sum(fit_seconds(prepared, train) for train, _ in rows.values()) for rows in _rounds(prepared)
     )
-    return fits * sum(fit_seconds(prepared, train) for train, _ in parts(prepared.fold).values())
+    ensemble = fits_in_a_fold(prepared.spec)
+    return (ensemble + 2) * first + (1 + (ensemble if prepared.spec.model == "ensemble" else 1)) * sum(later)
 
 
 def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findings]:
-    spec, folds = prepared.spec, make_folds(prepared, runner)
-    tables: dict[str, pd.DataFrame] = {}
-    if spec.follow_up:
-        settings, tables[Table.SEARCH] = tune_horizons.tune_horizons(folds, spec, runner)
-    else:
-        settings = tune_binary.tune_binary(folds, spec.seed, runner)
-    tasks = [
-        Task(
-            key := f"fit/{fold.name}/{i}",
-            _fit,
-            (fold, i, horizon, chosen[i], seed_for(spec.seed, key)),
-            fold.seconds,
-        )
-        for fold, chosen in zip(folds, settings, strict=True)
-        for i, horizon in enumerate(spec.horizons)
-    ]
-    arrays = {fold.name: {"interactions": fold.interactions} for fold in folds}
-    for key, result in runner.run("Fitting the risk model", tasks).items():
-        arrays[key.split("/")[1]] |= result
+    spec, (first, *later) = prepared.spec, _rounds(prepared)
     columns = {column.name: column for column in (*prepared.cohort.columns, *prepared.predictors)}
-    names = [column.name for column in prepared.predictors]
-    tasks = [
-        Task(
-            f"score/{fold.name}",
-            _score,
-            (fold, arrays[fold.name], spec.horizons, names, columns),
-            fold.seconds,
-        )
-        for fold in folds
-    ]
-    *scored, final = runner.run("Scoring patients that the model has not seen", tasks).values()
+    *folds, everyone = make_folds(prepared, {**first, "everyone": parts(prepared.fold)["everyone"]}, runner)
+    notices = _selection_notices(prepared, everyone)
+    results = {kind: fit([*folds, everyone], columns, runner) for kind, fit in _FITTERS.items()}
+    held_out = {kind: _pooled(folds, found[:-1]) for kind, found in results.items()}
+    comparison = brier_comparison(prepared, {kind: found["risk"] for kind, found in held_out.items()})
+    kind, chosen_by = choose_model(spec, comparison)
+    rounds = [held_out[kind]]
+    for rows in later:
+        more = make_folds(prepared, rows, runner)
+        rounds.append(_pooled(more, _FITTERS[kind](more, columns, runner)))
+    beside = {IN_SPLIT: rounds.pop()["risk"]} if spec.judged_apart else {}
+    scores = {
+        name: expit(np.mean([logit(each[name]) for each in rounds], axis=0)) for name in ("risk", "short")
+    }
+    scores = scores if len(rounds) > 1 else {name: rounds[0][name] for name in scores}
+    scores |= {rival: found["risk"] for rival, found in held_out.items() if rival != kind}
+    scores |= {name: risks for name, risks in held_out["ensemble"].items() if name not in scores}
+    tables = {Table.CHOICE: comparison, **as_tables(results["ensemble"][-1])}
+    if kind == "equation":
+        tables |= as_tables(results["equation"][-1])
+    if everyone.full_risks is not None:
+        scores |= _pooled(folds, [{"full": np.asarray(fold.full_risks)} for fold in folds])
+        tables[Table.SELECTION] = _selection(prepared, folds, everyone)
+    if Table.HAZARDS in tables:
+        notices += _hazard_notices(tables[Table.HAZARDS], spec.plain)
+    arrays = {name: array for name, array in results[kind][-1].items() if "/" not in name}
+    summary: dict[str, object] = {"model": kind, "chosen_by": chosen_by, "rounds": len(rounds)}
+    findings = Findings(scores | beside, tables, summary=summary, notices=tuple(notices))
+    return _kept_model(prepared, columns, everyone, arrays), findings
+
+
+def _pooled(folds: Sequence[Fold], results: Sequence[Result]) -> Result:
+    """Each of the folds' scores, in the order of the patients."""
     order = np.argsort(np.concatenate([fold.test for fold in folds]))
-    scores = {name: np.vstack([result[name] for result in scored])[order] for name in scored[0]}
-    return _kept_model(prepared, columns, folds[-1], arrays["everyone"] | final), Findings(scores, tables)
+    return {name: np.vstack([result[name] for result in results])[order] for name in results[0]}
 
 
-def _fit(fold: Fold, index: int, horizon: float | None, settings: Settings, seed: int) -> Result:
-    return fit_horizon(str(index), settings, *fold.views(), *fold.outcomes.at(horizon), seed)
+def _selection_notices(prepared: Prepared, everyone: Fold) -> list[Notice]:
+    """A plain regression on chosen predictors can be checked only once they are chosen."""
+    if not prepared.spec.plain or everyone.full_risks is None:
+        return []
+    return check_plain(
+        prepared.spec, everyone.predictors, everyone.values, everyone.outcomes, everyone.patient
+    )
 
 
-def _score(
-    fold: Fold, arrays: Result, horizons: Sequence[float | None], names: list[str], columns: dict[str, Column]
-) -> Result:
-    encoder, ensemble = fold.encoder, Ensemble(fold.encoder, arrays)
-    sample = encoder.fill(fold.values[fold.train[:: len(fold.train) // 5000 + 1]])
-    short = [names[j] for j in short_form(encoder, sample, logit(ensemble.risks(sample)).mean(axis=1))]
-    if not fold.test.size:
-        return _extras(fold, horizons) | {"short_form": np.array(short)}
-    return named_risks(ensemble, encoder, fold.values[fold.test], decided_by(short, names, columns))
+def _selection(prepared: Prepared, folds: Sequence[Fold], everyone: Fold) -> pd.DataFrame:
+    """Each `predictor`, whether the model has `kept` it, and in how many of the `folds` it was `chosen`."""
+    names = [column.name for column in prepared.predictors]
+    counts = pd.Series([column.name for fold in folds for column in fold.predictors]).value_counts()
+    table = pd.DataFrame({"predictor": names, "chosen": counts.reindex(names, fill_value=0).to_numpy()})
+    table = table.assign(
+        folds=len(folds), kept=np.isin(names, [column.name for column in everyone.predictors])
+    )
+    return table.sort_values(["kept", "chosen"], ascending=False, kind="stable", ignore_index=True)
 
 
-def _extras(part: Fold, horizons: Sequence[float | None]) -> Result:
-    """For the kept model alone: the cohort's strangest values, and a ridge model of competing events."""
-    linear, outcomes = part.views()[0], part.outcomes
-    competing = np.zeros((len(horizons), linear.shape[1] + 1))
-    for line, horizon in zip(competing, horizons, strict=True):
-        label, weight = outcomes.competing_at(horizon or 0)
-        line[0] = -np.inf
-        if label.any():
-            line[:] = elastic_net(linear, label, weight, 0, [linear.shape[1] / len(linear) + 1e-3])[0]
-    return {"competing": competing, "surprise": part.encoder.surprise(part.values).max(axis=0)}
+def _hazard_notices(tests: pd.DataFrame, plain: bool) -> list[Notice]:
+    """A hazard ratio from the plain regression is there to be quoted, so for it this is a warning."""
+    return [
+        Notice.of(
+            "not_proportional", row.predictor, severity="warning" if plain else "info", fades=bool(row.fades)
+        )
+        for row in tests[tests["p"] < NOT_PROPORTIONAL / max(len(tests), 1)].itertuples()
+    ]
 
 
 def _lineage(names: Sequence[str], columns: dict[str, Column]) -> set[str]:
     return {each for name in names for each in (name, *_lineage(columns[name].sources, columns))}
 
 
-def _kept_model(prepared: Prepared, columns: dict[str, Column], part: Fold, arrays: Result) -> RiskModel:
+def _kept_model(prepared: Prepared, columns: dict[str, Column], fold: Fold, arrays: Result) -> RiskModel:
     spec, table, horizons = prepared.spec, prepared.cohort.table, prepared.spec.horizons
-    names = [column.name for column in prepared.predictors]
+    names = [column.name for column in fold.predictors]
     needed = _lineage(names, columns)
     sources = {source for name in needed for source in columns[name].sources}
     recipes = [
@@ -121,43 +141,9 @@ def _kept_model(prepared: Prepared, columns: dict[str, Column], part: Fold, arra
         horizons=horizons,
         average=prepared.outcomes.observed(horizons),
         short_form=tuple(arrays.pop("short_form").tolist()),
-        profiles=profiles(table, kept, prepared.outcomes.sampling, part.encoder, prepared.predictors),
-        groups=linked_groups(part.encoder, prepared.predictors, columns),
+        profiles=profiles(table, kept, prepared.outcomes.sampling, fold.encoder, fold.predictors),
+        groups=linked_groups(fold.encoder, fold.predictors, columns),
         implied=implied_values(table, [column for column in kept if not column.sources]),
     )
-    return RiskModel(metadata, arrays | part.encoder.to_arrays() | incidence_arrays(prepared)).sealed()
-
-
-def refit_on_samples(study: StudyData, runner: Runner) -> Result:
-    """The kept model's ensembles refitted on bootstrap samples of the patients, with all settings frozen."""
-    model, patients, spec = study.model, study.needs_patients(), study.spec
-    values, outcomes = coded(patients.table, model.predictors), patients.outcomes
-    if spec.follow_up:
-        outcomes = outcomes.stratified(
-            censoring_strata(model.encoder.fill(values), outcomes, spec.follow_up.horizons[-1])[0]
-        )
-    rows, patient = np.arange(len(values)), patients.rows["patient"].to_numpy()
-    part = Fold(
-        "everyone", values, rows, rows[:0], model.encoder, model.arrays["interactions"], outcomes, patient, 1
-    )
-    settings = dict(zip(study.horizons, Ensemble(model.encoder, model.arrays).settings, strict=True))
-    tasks = [
-        Task(key := f"refit{k}", _refit, (part, settings, key, seed_for(spec.seed, key)))
-        for k in range(REFITS)
-    ]
-    results = runner.run("Refitting, to say how sure each risk is", tasks)
-    return {name: array for result in results.values() for name, array in result.items()}
-
-
-def _refit(part: Fold, settings: dict[float | None, Settings], key: str, seed: int) -> Result:
-    patients = part.patient.max() + 1
-    times_drawn = np.bincount(
-        np.random.default_rng(seed).integers(patients, size=patients), minlength=patients
-    )
-    rows = np.repeat(part.train, times_drawn[part.patient])
-    sample = replace(part, train=rows, outcomes=part.outcomes[rows])
-    views = sample.views()
-    arrays: Result = {}
-    for i, (horizon, chosen) in enumerate(settings.items()):
-        arrays |= fit_horizon(f"{key}/{i}", chosen, *views, *sample.outcomes.at(horizon), seed)
-    return arrays
+    arrays["surprise"] = fold.encoder.surprise(fold.values).max(axis=0)
+    return RiskModel(metadata, arrays | fold.encoder.to_arrays() | incidence_arrays(prepared)).sealed()

@@ -1,5 +1,7 @@
 """The settings of the risk model for a yes/no outcome, from one part's training rows alone."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.optimize import minimize
 
@@ -26,7 +28,7 @@ def tree_members(rows: int, columns: int) -> tuple[Trees, Trees]:
     return forest, Trees(depth=2, rounds=200, eta=0.06 if large else 0.02, subsample=0.5, columns=share)
 
 
-def tune_binary(parts: list[Fold], seed: int, runner: Runner) -> list[list[Settings]]:
+def tune_binary(parts: Sequence[Fold], seed: int, runner: Runner) -> list[list[Settings]]:
     tasks = [
         Task(key := f"tune/{part.name}", _tune, (part, seed_for(seed, key)), TUNING * part.seconds)
         for part in parts
@@ -38,15 +40,15 @@ def tune_binary(parts: list[Fold], seed: int, runner: Runner) -> list[list[Setti
 def _tune(part: Fold, seed: int) -> Result:
     linear, trees = part.views()
     label, weight = part.outcomes.at(None)
-    members = tree_members(*trees.shape)
+    members = tree_members(*trees.x.shape)
     ridges, others = np.empty((len(label), len(PENALTIES))), np.empty((len(label), len(members)))
     for fit, held in part.inner_folds(label, 5 if len(label) < 5000 else 3, seed):
         ridges[held] = linear_risk(
-            elastic_net(linear[fit], label[fit], weight[fit], 0, PENALTIES), linear[held]
+            elastic_net(linear.x[fit], label[fit], weight[fit], 0, PENALTIES, linear.signs), linear.x[held]
         )
         for i, member in enumerate(members):
             others[held, i] = tree_risk(
-                fit_trees(member, trees[fit], label[fit], weight[fit], seed), trees[held]
+                fit_trees(member, trees.rows(fit), label[fit], weight[fit], seed), trees.x[held]
             )
     best = int(np.argmin([_log_loss(label, logit(risk)) for risk in ridges.T]))
     odds = logit(np.column_stack([ridges[:, best], others]) @ np.array(SHARES))

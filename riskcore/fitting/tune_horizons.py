@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from riskcore.fitting.folds import Fold
-from riskcore.learners.elastic_net import elastic_net
 from riskcore.metrics import auc, average_precision, brier, rank_settings, scaled_brier
-from riskcore.risk.ensemble import Linear, Settings, Trees, fit_trees, linear_risk, tree_risk
+from riskcore.risk.ensemble import Linear, Settings, Trees, fit_linear, fit_trees, linear_risk, tree_risk
 from riskcore.spec import Spec
 from riskcore.tasks import Result, Runner, Task, seed_for
 
@@ -74,7 +73,9 @@ def _fits(spec: Spec, settings: Sequence[Linear | Trees]) -> float:
     return (inner_folds(spec) - 1) * len(settings) / 3
 
 
-def tune_horizons(parts: list[Fold], spec: Spec, runner: Runner) -> tuple[list[list[Settings]], pd.DataFrame]:
+def tune_horizons(
+    parts: Sequence[Fold], spec: Spec, runner: Runner
+) -> tuple[list[list[Settings]], pd.DataFrame]:
     """Each part's settings at each horizon, and the table of the search that the last part made."""
     assert spec.follow_up
     tasks = [
@@ -112,11 +113,11 @@ def _search(
     for fit, held in part.inner_folds(2 * label + (weight > 0), folds, seed):
         for risk, setting in zip(risks, settings, strict=True):
             if isinstance(setting, Linear):
-                line = elastic_net(linear[fit], label[fit], weight[fit], setting.alpha, [setting.penalty])[0]
-                risk[held] = linear_risk(line, linear[held])
+                line = fit_linear(setting, linear.rows(fit), label[fit], weight[fit])
+                risk[held] = linear_risk(line, linear.x[held])
             else:
                 risk[held] = tree_risk(
-                    fit_trees(setting, trees[fit], label[fit], weight[fit], seed), trees[held]
+                    fit_trees(setting, trees.rows(fit), label[fit], weight[fit], seed), trees.x[held]
                 )
     metrics = np.array([[metric(label, risk, weight) for metric in METRICS.values()] for risk in risks])
     return {"metrics": metrics} | ({"risks": risks.astype(np.float32)} if keep_risks else {})

@@ -94,13 +94,12 @@ def _explain(error: Exception) -> str:
 
 def add_range(study_id: str, runner: Runner) -> None:
     """Make the bootstrap refits of a finished study, if it lacks them and has its patients."""
-    from riskcore.fitting.risk_model import refit_on_samples
+    from riskcore.fitting.ensemble import refit_on_samples
 
     if has_request(study_id):  # the worker was killed just as the study finished
         _clear_work(study_id)
     study = store.load(study_id)
-    # A recalibrated copy's patients are not those that its model was fitted to.
-    if study.patients and not study.model.refits and not study.summary.recalibrated:
+    if study.patients and study.model.awaits_refits and not study.summary.recalibrated:
         runner.saved = SavedResults(study_id)
         store.add_refits(study_id, refit_on_samples(study, runner))
     with store.locked(study_id):

@@ -3,18 +3,26 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.linalg import solve_triangular
+from scipy.optimize import nnls
 from scipy.special import expit, logit
 from sklearn.linear_model import enet_path
 
 
 def elastic_net(
-    x: np.ndarray, label: np.ndarray, weight: np.ndarray, alpha: float, penalties: Sequence[float]
+    x: np.ndarray,
+    label: np.ndarray,
+    weight: np.ndarray,
+    alpha: float,
+    penalties: Sequence[float],
+    signs: np.ndarray | None = None,
 ) -> np.ndarray:
     """One row of (intercept, coefficients) for each lambda in `penalties`, on the predictors' own scale.
 
     Minimises the weighted mean log loss + lambda ((1 - alpha) / 2 |b|_2^2 + alpha |b|_1), with the
     predictors standardised by the weights. Each fit starts from the one before, so give the largest lambda
-    first. A constant predictor gets 0, and labels of one class give a constant model.
+    first. A constant predictor gets 0, and labels of one class give a constant model. A coefficient whose
+    entry in `signs` is 1 or -1 has that sign, or is 0.
     """
     used = weight > 0
     x, label, share = x[used], label[used], weight[used] / weight.sum()
@@ -22,12 +30,13 @@ def elastic_net(
     scale = np.sqrt(share @ (x - mean) ** 2)
     varies = scale > 1e-9
     z = (x - mean)[:, varies] / scale[varies]
+    signs = np.zeros(z.shape[1]) if signs is None else signs[varies]
     rate = float(share @ label)
     intercept, slopes = float(logit(np.clip(rate, 1e-4, 1 - 1e-4))), np.zeros(z.shape[1])
     path = np.zeros((len(penalties), x.shape[1] + 1))
     for row, penalty in zip(path, penalties, strict=True):
         if varies.any() and label.min() != label.max():
-            intercept, slopes = _newton(z, label, share, alpha, penalty, intercept, slopes)
+            intercept, slopes = _newton(z, label, share, alpha, penalty, signs, intercept, slopes)
         row[1:][varies] = slopes / scale[varies]
         row[0] = intercept - row[1:] @ mean
     return path
@@ -39,6 +48,7 @@ def _newton(
     share: np.ndarray,
     alpha: float,
     penalty: float,
+    signs: np.ndarray,
     intercept: float,
     slopes: np.ndarray,
 ) -> tuple[float, np.ndarray]:
@@ -53,7 +63,7 @@ def _newton(
         risk = expit(odds)
         curvature = np.maximum(risk * (1 - risk), 1e-5)
         new_intercept, new_slopes = _least_squares(
-            z, odds + (label - risk) / curvature, share * curvature, alpha, penalty, slopes
+            z, odds + (label - risk) / curvature, share * curvature, alpha, penalty, signs, slopes
         )
         for _ in range(20):
             new_value = objective(new_intercept, new_slopes)
@@ -68,13 +78,33 @@ def _newton(
 
 
 def _least_squares(
-    z: np.ndarray, target: np.ndarray, weight: np.ndarray, alpha: float, penalty: float, start: np.ndarray
+    z: np.ndarray,
+    target: np.ndarray,
+    weight: np.ndarray,
+    alpha: float,
+    penalty: float,
+    signs: np.ndarray,
+    start: np.ndarray,
 ) -> tuple[float, np.ndarray]:
     centre, level = weight @ z / weight.sum(), weight @ target / weight.sum()
     root = np.sqrt(weight)
     rows, response = (z - centre) * root[:, None], (target - level) * root
     gram, moment = rows.T @ rows, rows.T @ response
-    if alpha == 0:
+    if signs.any():
+        # A free slope is one positive part less another. The lasso is then linear in the parts.
+        turn = np.hstack([np.eye(len(signs))[:, signs >= 0], -np.eye(len(signs))[:, signs <= 0]])
+        lower = np.linalg.cholesky(
+            turn.T @ gram @ turn + (penalty * (1 - alpha) + 1e-9) * np.eye(turn.shape[1])
+        )
+        slopes = (
+            turn
+            @ nnls(
+                lower.T,
+                solve_triangular(lower, moment @ turn - penalty * alpha, lower=True),
+                maxiter=50 * len(lower),
+            )[0]
+        )
+    elif alpha == 0:
         slopes = np.linalg.solve(gram + penalty * np.eye(len(gram)), moment)
     else:
         slopes = enet_path(

@@ -5,12 +5,12 @@ from typing import Any, Self
 from pydantic import Field
 from pydantic_core import to_jsonable_python
 
-from riskcore.notices import patient, reading, study, validation
+from riskcore.notices import equation, patient, reading, study, validation
 from riskcore.notices.frozen import Frozen
 from riskcore.notices.wording import First, Severity, say, warning
 
 #: By code. Where a code has several wordings, the key of each further one is "code.variant".
-CATALOGUE = reading.ENTRIES | study.ENTRIES | validation.ENTRIES | patient.ENTRIES
+CATALOGUE = reading.ENTRIES | study.ENTRIES | validation.ENTRIES | patient.ENTRIES | equation.ENTRIES
 _AFTER_READING = {key.partition(".")[0] for key in CATALOGUE} - reading.ENTRIES.keys()
 _UNLISTED = warning(
     First('A notice about "{name}"', "A notice"), " quotes patient data, so only the owner can read it."

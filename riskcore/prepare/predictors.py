@@ -56,11 +56,11 @@ def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
         name = column.name
         if name in roles:
             reason = LeftOut("role", {"role": roles[name]})
-        elif name in spec.drop:
+        elif name in spec.drop or (spec.only and name not in spec.only):
             reason = LeftOut("dropped")
         elif unusable := _unusable(cohort, column):
             reason = unusable
-        elif name in spec.keep:
+        elif name in spec.keep or name in spec.only:
             continue
         elif name == spec.centre:
             reason = LeftOut("role", {"role": "centre"}, can_keep=True)

@@ -16,11 +16,13 @@ from riskcore.notices import Notice
 from riskcore.notices.study import OUT_OF_REACH
 from riskcore.notices.wording import Severity, say
 from riskcore.prepare.censoring import censoring_strata, out_of_reach, strata_matter
+from riskcore.prepare.equation import check_plain
 from riskcore.prepare.flow import Step
 from riskcore.prepare.guards import guards, time_copies
+from riskcore.prepare.model_settings import check_model_settings
 from riskcore.prepare.outcomes import Outcomes, check_horizons, read_outcomes, settle_outcome
 from riskcore.prepare.predictors import MOST_EMPTY, left_out, likely_id
-from riskcore.prepare.splits import VALIDATION, assign_folds, parts
+from riskcore.prepare.splits import VALIDATION, assign_folds, judging_rounds, parts
 from riskcore.risk.encoder import Encoder, coded, level_counts
 from riskcore.spec import FollowUp, Spec
 
@@ -44,6 +46,15 @@ class Prepared:
     held_out_words: str
     flow: tuple[Step, ...]
     notices: tuple[Notice, ...]
+    #: The folds of each round in which the risk model is judged. `fold` is the candidates'.
+    rounds: tuple[np.ndarray, ...] = ()
+
+    @property
+    def parameters(self) -> int:
+        """The coefficients on offer, for Riley's sample size. Shrunken curves are too slight to count."""
+        terms = {column.name: max(len(column.levels) - 1, 1) for column in self.predictors}
+        products = sum(terms[first] * terms[second] for first, second in self.spec.products)
+        return sum(terms.values()) + 2 * len(self.spec.splines) + products
 
 
 def eligible(cohort: Cohort, spec: Spec) -> tuple[Cohort, list[Step], list[Notice]]:
@@ -88,6 +99,11 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
         spec.date,
         *spec.drop,
         *spec.keep,
+        *spec.only,
+        *spec.rises,
+        *spec.falls,
+        *spec.splines,
+        *sum(spec.products, ()),
         *spec.yes_no,
         *sum(spec.interactions, ()),
     ]
@@ -107,8 +123,13 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
         notices += _unused_interactions(follow_up, predictors) + time_copies(
             values, predictors, outcomes.time
         )
-    fold, words = assign_folds(cohort, spec, outcomes.kinds(spec.horizons), patient)
+    kinds = outcomes.kinds(spec.horizons)
+    fold, words = assign_folds(cohort, spec, kinds, patient)
     _check_events(spec, outcomes, fold)
+    rounds, words = judging_rounds(spec, fold, words, kinds, patient, len(predictors))
+    notices += check_model_settings(spec, cohort, predictors, values)
+    if spec.plain and len(predictors) <= (spec.max_predictors or len(predictors)):
+        notices += check_plain(spec, predictors, values, outcomes, patient)
     notices += guard(cohort.table, predictors, outcomes.event)
     if follow_up is None and outcomes.event.mean() > 0.5:
         notices.append(Notice.of("common_event", spec.outcome, event=spec.event, share=outcomes.event.mean()))
@@ -117,7 +138,18 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     superseded = {"repeated_ids"} if patient.max() + 1 < len(patient) else set()
     everything = tuple(each for each in (*whole.notices, *notices) if each.code not in superseded)
     return Prepared(
-        whole, cohort, spec, predictors, values, outcomes, patient, fold, words, tuple(flow), everything
+        whole,
+        cohort,
+        spec,
+        predictors,
+        values,
+        outcomes,
+        patient,
+        fold,
+        words,
+        tuple(flow),
+        everything,
+        rounds,
     )
 
 
@@ -125,6 +157,8 @@ def _predictors(
     cohort: Cohort, spec: Spec, outcomes: Outcomes, flow: list[Step], notices: list[Notice]
 ) -> tuple[Column, ...]:
     reasons = left_out(cohort, spec)
+    for name in (each for each in spec.only if each in reasons):
+        raise RiskcoreError(f'"{name}" cannot be a predictor: {reasons[name].reason}. Choose another.')
     for name, why in reasons.items():
         if why.code not in ("role", "dropped", "kind"):
             notices.append(Notice.of(why.code, name, **why.facts))
@@ -193,7 +227,7 @@ def _unreachable(
             continue
         horizon, who = next((h, who) for h in horizons if (who := out_of_reach(values, column, outcomes, h)))
         who |= {"horizon": horizon, "unit": spec.follow_up.unit}
-        if column.name in (*spec.keep, spec.entry):
+        if column.name in (*spec.keep, *spec.only, spec.entry):
             cause = say(OUT_OF_REACH, name=column.name, **who)
             raise RiskcoreError(
                 f"{cause}, so that horizon cannot be used with this predictor. Choose earlier horizons, or"

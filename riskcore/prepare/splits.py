@@ -11,6 +11,8 @@ from riskcore.tasks import seed_for
 
 #: The fold of a patient in the validation half.
 VALIDATION = -1
+#: Cross-validation is repeated until there are about so many scores, unless predictors make that too slow.
+ENOUGH_SCORES, MOST_ROUNDS, MOST_TO_REPEAT = 4000, 5, 400
 
 
 def _shuffled(stratum: np.ndarray, patient: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -38,10 +40,7 @@ def assign_folds(
     """Each row's fold, or VALIDATION, and the held-out patients in words."""
     if spec.design == "centres":
         return _by_centre(cohort, spec, patient)
-    held = np.zeros(len(patient), dtype=bool)
-    words = (
-        f"every patient, each scored by a model that had not seen them ({spec.n_folds}-fold cross-validation)"
-    )
+    held, words = np.zeros(len(patient), dtype=bool), ""
     if spec.design == "split":
         held = _stratified_share(stratum, patient, spec.validation_share, seed_for(spec.seed, "split"))
         words = f"a random {spec.validation_share:.0%} of the patients, kept apart from all fitting"
@@ -51,6 +50,28 @@ def assign_folds(
     fold = np.full(len(patient), VALIDATION)
     fold[~held] = stratified_folds(stratum[~held], patient[~held], spec.n_folds, seed_for(spec.seed, "folds"))
     return fold, words
+
+
+def judging_rounds(
+    spec: Spec, fold: np.ndarray, words: str, stratum: np.ndarray, patient: np.ndarray, predictors: int
+) -> tuple[tuple[np.ndarray, ...], str]:
+    """The folds of each round in which the risk model is judged, and who is held out, in words.
+
+    A small cohort is cross-validated several times, and a patient's log-odds are averaged. Where predictors
+    are chosen, that average would draw on more of them than any one model has, so there is one round.
+    """
+    if spec.design != "cv" and not spec.judged_apart:
+        return (fold,), words
+    once = (spec.max_predictors or predictors) < predictors or predictors > MOST_TO_REPEAT
+    count = 1 if once else int(np.clip(round(ENOUGH_SCORES / len(fold)), 1, MOST_ROUNDS))
+    rounds = [
+        stratified_folds(stratum, patient, spec.n_folds, seed_for(spec.seed, f"round{i}"))
+        for i in range(count)
+    ]
+    rounds[0] = rounds[0] if spec.judged_apart else fold
+    repeated = f", repeated {count} times" if count > 1 else ""
+    how = f"{spec.n_folds}-fold cross-validation{repeated}"
+    return tuple(rounds), f"every patient, each scored by a model that had not seen them ({how})"
 
 
 def _by_centre(cohort: Cohort, spec: Spec, patient: np.ndarray) -> tuple[np.ndarray, str]:

@@ -26,7 +26,7 @@ def cautions(
         ends: dict[str, Any] = {
             "low": shown(profile.low),
             "high": shown(profile.high),
-            "clipped": column not in feeders,
+            "clipped": column not in feeders and not model.encoder.extrapolates,
         }
         for row in np.flatnonzero((cells < profile.low) | (cells > profile.high)).tolist():
             found[row].append(

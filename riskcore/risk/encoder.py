@@ -6,7 +6,7 @@ linearly, and that a gap says nothing more about the patient.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 
 import numpy as np
@@ -14,10 +14,13 @@ import pandas as pd
 from scipy.special import betaincinv, ndtr
 
 from riskcore.cohort.schema import Column
+from riskcore.risk.directed import obeying
 from riskcore.tasks import Result
 
 #: In place of a level: the column holds the number itself, or says whether a dose was given at all.
 NUMBER, GIVEN = -1, -2
+#: Columns that correlate this strongly are linked: they move together, and are explained together.
+LINKED = 0.5
 
 
 def coded(table: pd.DataFrame, predictors: Sequence[Column]) -> np.ndarray:
@@ -73,6 +76,10 @@ class Encoder:
     scale: np.ndarray
     #: Of the standardised columns, with Ledoit-Wolf shrinkage.
     covariance: np.ndarray
+    #: For each encoded column, 1 where risk only rises with it and -1 where it only falls. One 0 for none.
+    direction: np.ndarray = field(default_factory=lambda: np.zeros(1, int))
+    #: Whether a known number beyond the cohort's range stays as it is, as in a textbook regression.
+    extrapolates: np.ndarray = field(default_factory=lambda: np.array(False))
 
     @classmethod
     def fit(
@@ -105,11 +112,23 @@ class Encoder:
         return cls(owner, level, low, high, mean, scale, covariance)
 
     def to_arrays(self) -> Result:
-        return {f"encoder.{field.name}": getattr(self, field.name) for field in fields(self)}
+        return {f"encoder.{each.name}": getattr(self, each.name) for each in fields(self)}
 
     @classmethod
     def from_arrays(cls, arrays: Result) -> "Encoder":
-        return cls(*(arrays[f"encoder.{field.name}"] for field in fields(cls)))
+        return cls(
+            **{each.name: arrays[key] for each in fields(cls) if (key := f"encoder.{each.name}") in arrays}
+        )
+
+    @property
+    def directions(self) -> np.ndarray:
+        return np.broadcast_to(self.direction, self.owner.shape)
+
+    @cached_property
+    def followers(self) -> np.ndarray:
+        """The numbers that have no direction of their own, but are linked to a column that has."""
+        linked = (np.abs(self.correlation[:, self.directions != 0]) >= LINKED).any(axis=1)
+        return linked & (self.directions == 0) & (self.level == NUMBER)
 
     @cached_property
     def precision(self) -> np.ndarray:
@@ -128,10 +147,13 @@ class Encoder:
         """Encoded rows with each gap at its conditional mean, kept within the cohort's range."""
         x = self.encode(values)
         gaps = np.isnan(x)
+        known = _encode(values, self.owner, self.level) if self.extrapolates else x
         if not gaps.any():
-            return x
+            return known
         z, _ = _complete((x - self.mean) / self.scale, self.precision)
-        return np.where(gaps, np.clip(z * self.scale + self.mean, self.low, self.high), x)
+        if self.direction.any():
+            z = obeying(z, gaps, self.precision, self.direction, self.followers)
+        return np.where(gaps, np.clip(z * self.scale + self.mean, self.low, self.high), known)
 
     def draw(self, patient: np.ndarray, draws: int, seed: int = 0) -> np.ndarray:
         """Encoded rows for one patient, with plausible values in the gaps.

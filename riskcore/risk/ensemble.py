@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count, takewhile
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -50,23 +50,38 @@ class Settings(Frozen):
     calibration: tuple[float, float] = (0.0, 1.0)
 
 
-def linear_view(encoder: Encoder, x: np.ndarray, interactions: np.ndarray) -> np.ndarray:
-    """What the linear member takes: some doses as yes/no, and the products of some pairs of predictors."""
-    replaced = np.isin(encoder.owner, encoder.owner[encoder.level == GIVEN]) & (encoder.level == NUMBER)
-    x, owner = x[:, ~replaced], encoder.owner[~replaced]
+class View(NamedTuple):
+    """Rows as one member takes them. Its risk only rises along a sign of 1, and only falls along -1."""
+
+    x: np.ndarray
+    signs: np.ndarray
+
+    def rows(self, chosen: np.ndarray) -> "View":
+        return View(self.x[chosen], self.signs)
+
+
+def views(encoder: Encoder, x: np.ndarray, interactions: np.ndarray) -> tuple[View, View]:
+    """For the linear member, which takes some doses as yes/no and some products, and for the trees."""
+    x = np.clip(x, encoder.low, encoder.high)
+    taken = ~np.isin(encoder.owner, encoder.owner[encoder.level == GIVEN]) | (encoder.level != NUMBER)
     products = [
         x[:, i] * x[:, j]
         for first, second in interactions
-        for i in np.flatnonzero(owner == first)
-        for j in np.flatnonzero(owner == second)
+        for i in np.flatnonzero(taken & (encoder.owner == first))
+        for j in np.flatnonzero(taken & (encoder.owner == second))
     ]
-    return np.column_stack([x, *products])
+    linear = View(
+        np.column_stack([x[:, taken], *products]), np.pad(encoder.directions[taken], (0, len(products)))
+    )
+    # A tree splits an indicator just below 1, so a filled-in 0.9 must be rounded to count as a yes.
+    rounded, taken = np.where(encoder.level == NUMBER, x, np.round(x)), encoder.level != GIVEN
+    return linear, View(np.ascontiguousarray(rounded[:, taken], np.float32), encoder.directions[taken])
 
 
-def tree_view(encoder: Encoder, x: np.ndarray) -> np.ndarray:
-    """A tree splits an indicator just below 1, so a filled-in 0.9 must be rounded to count as a yes."""
-    rounded = np.where(encoder.level == NUMBER, x, np.round(x))
-    return np.ascontiguousarray(rounded[:, encoder.level != GIVEN], np.float32)
+def fit_linear(linear: Linear, view: View, label: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    from riskcore.learners.elastic_net import elastic_net
+
+    return elastic_net(view.x, label, weight, linear.alpha, [linear.penalty], view.signs)[0]
 
 
 def linear_risk(coefficients: np.ndarray, x: np.ndarray) -> np.ndarray:
@@ -74,7 +89,7 @@ def linear_risk(coefficients: np.ndarray, x: np.ndarray) -> np.ndarray:
     return expit(x @ coefficients[..., 1:].T + coefficients[..., 0])
 
 
-def fit_trees(trees: Trees, x: np.ndarray, label: np.ndarray, weight: np.ndarray, seed: int) -> "Booster":
+def fit_trees(trees: Trees, view: View, label: np.ndarray, weight: np.ndarray, seed: int) -> "Booster":
     import xgboost
 
     used = weight > 0
@@ -90,10 +105,12 @@ def fit_trees(trees: Trees, x: np.ndarray, label: np.ndarray, weight: np.ndarray
         "seed": seed,
         "nthread": 1,
     }
+    if view.signs.any():
+        options["monotone_constraints"] = tuple(view.signs.tolist())
     if trees.forest:  # squared error makes each leaf the share of events in it, and its weight the rows in it
         options |= {"objective": "reg:squarederror", "num_parallel_tree": trees.rounds}
         options |= {"lambda": 0, "min_child_weight": 5}
-    rows = xgboost.DMatrix(x[used], label[used], weight=weight[used] / weight[used].mean(), nthread=1)
+    rows = xgboost.DMatrix(view.x[used], label[used], weight=weight[used] / weight[used].mean(), nthread=1)
     return xgboost.train(options, rows, 1 if trees.forest else trees.rounds)
 
 
@@ -104,16 +121,14 @@ def tree_risk(booster: "Booster", x: np.ndarray) -> np.ndarray:
 def fit_horizon(
     prefix: str,
     settings: Settings,
-    linear: np.ndarray,
-    trees: np.ndarray,
+    linear: View,
+    trees: View,
     label: np.ndarray,
     weight: np.ndarray,
     seed: int,
 ) -> Result:
     """The members at one horizon, as the arrays that `Ensemble` reads."""
-    from riskcore.learners.elastic_net import elastic_net
-
-    coefficients = elastic_net(linear, label, weight, settings.linear.alpha, [settings.linear.penalty])[0]
+    coefficients = fit_linear(settings.linear, linear, label, weight)
     arrays = {"settings": np.array(settings.model_dump_json()), "coefficients": coefficients}
     for i, each in enumerate(settings.trees):
         arrays[f"trees{i}"] = np.frombuffer(
@@ -157,12 +172,9 @@ class Ensemble(RiskFunction):
             by_refit.setdefault(refit, {})[name] = array
         return [replace(self, arrays={**self.arrays, **own}, refits={}) for own in by_refit.values()]
 
-    def _linear(self, x: np.ndarray) -> np.ndarray:
-        return linear_view(self.encoder, x, self.arrays["interactions"])
-
     def _members(self, x: np.ndarray) -> list[dict[str, np.ndarray]]:
         """At each horizon, the members' risks in the order of their shares."""
-        linear, trees = self._linear(x), tree_view(self.encoder, x)
+        linear, trees = (view.x for view in views(self.encoder, x, self.arrays["interactions"]))
         return [
             {"baseline": linear_risk(self.arrays[f"{i}.coefficients"], linear)}
             | {
@@ -187,7 +199,7 @@ class Ensemble(RiskFunction):
         return {name: np.maximum.accumulate([each[name] for each in found]).T for name in names}
 
     def competing(self, x: np.ndarray) -> np.ndarray:
-        return linear_risk(self.arrays["competing"], self._linear(x))
+        return linear_risk(self.arrays["competing"], views(self.encoder, x, self.arrays["interactions"])[0].x)
 
     def deviations(self, x: np.ndarray) -> np.ndarray | None:
         if not self.refits:

@@ -26,6 +26,10 @@ class RiskFunction(ABC):
     def risks(self, x: np.ndarray) -> np.ndarray:
         return np.maximum.accumulate(self.separate_risks(x), axis=1)
 
+    def curves(self, x: np.ndarray, times: np.ndarray) -> np.ndarray | None:
+        """The cumulative incidences at any times: (event, competing event) by rows by times."""
+        return None
+
     def members(self, x: np.ndarray) -> dict[str, np.ndarray]:
         """The risks of those of its parts that are shown beside it, by name."""
         return {}

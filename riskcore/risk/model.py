@@ -14,6 +14,7 @@ from riskcore.errors import RiskcoreError
 from riskcore.notices import Frozen
 from riskcore.risk.encoder import Encoder, coded
 from riskcore.risk.ensemble import Ensemble
+from riskcore.risk.equation import Equation
 from riskcore.risk.function import RiskFunction
 from riskcore.risk.recalibrated import Recalibrated
 from riskcore.tasks import Result
@@ -109,6 +110,25 @@ class RiskModel:
         return decided_by(self.metadata.short_form, self.metadata.predictors, self.columns)
 
     @cached_property
+    def equation(self) -> Equation | None:
+        """What can be printed, if anything. A recalibrated copy moves its risks on by `recalibration`."""
+        return Equation.from_arrays(self.arrays) if "equation.terms" in self.arrays else None
+
+    @property
+    def recalibration(self) -> np.ndarray | None:
+        """At each horizon, the intercept and slope that all updates together apply to the log-odds."""
+        lines = None
+        for i in range(self._updates):
+            at, own = self.arrays[f"update{i}.at"], self.arrays[f"update{i}.lines"]
+            lines = own if lines is None else own * [1, 0] + own[:, 1:] * lines[at]
+        return lines
+
+    @property
+    def awaits_refits(self) -> bool:
+        """Whether bootstrap refits on its own patients would give it the range that it lacks."""
+        return not (self.equation or self.refits or self._updates)
+
+    @cached_property
     def function(self) -> RiskFunction:
         """Built on first use, and verified on the stored made-up patients."""
         function = self._unverified()
@@ -121,7 +141,7 @@ class RiskModel:
         return function
 
     def _unverified(self) -> RiskFunction:
-        function: RiskFunction = Ensemble(self.encoder, self.arrays, self.refits)
+        function: RiskFunction = self.equation or Ensemble(self.encoder, self.arrays, self.refits)
         for i in range(self._updates):
             function = Recalibrated(function, *(self.arrays[f"update{i}.{name}"] for name in _UPDATE))
         return function

@@ -45,23 +45,27 @@ class PatientRisk:
         moved = logit(self.risks(filled, expit(logit(self.model.function.risks(filled)) + deviations[:, 0])))
         return expit(told + np.array([[-Z], [Z]]) * np.linalg.norm(moved - told, axis=0))
 
-    def _remaining(self, risks: np.ndarray, filled: np.ndarray, now: float) -> tuple[np.ndarray, np.ndarray]:
-        """(F(t) - F(now)) / (1 - F(now) - C(now)), and its denominator. C is the risk of a competing event.
+    def shapes(self, filled: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """How both risks grow between horizons: as the model's own curves do, or else as the cohort's."""
+        if (own := self.model.function.curves(filled, times)) is not None:
+            return own
+        time, *curves = self.model.arrays["incidence"]
+        return np.array([[np.interp(times, time, curve)] for curve in curves])
 
-        Between horizons, F and C are taken to grow as the cohort's do.
-        """
+    def _remaining(self, risks: np.ndarray, filled: np.ndarray, now: float) -> tuple[np.ndarray, np.ndarray]:
+        """(F(t) - F(now)) / (1 - F(now) - C(now)), and its denominator. C is the competing event's risk."""
         model, horizons = self.model, np.array(self.model.metadata.horizons, dtype=float)
         competing = (1 - risks) * model.function.competing(filled)
-        time, *shapes = model.arrays["incidence"]
-        knots, reached = (
-            np.array([np.interp(at, time, each) for each in shapes]) for at in ([0, *horizons], now)
+        times = np.array([0, *horizons, now])
+        shapes, own = self.shapes(filled, times), model.function.curves(filled[:1], times) is not None
+        event, other = (
+            _at_now(values, shape, horizons, now)
+            for values, shape in zip((risks, competing), shapes, strict=True)
         )
-        event = (risks @ _blend(knots[0], reached[0], horizons, now))[:, None]
-        other = (competing @ _blend(knots[1], reached[1], horizons, now))[:, None]
         well = np.maximum(1 - event - other, 1e-6)
         # Horizons are fitted apart, so a running maximum can lie flat for years. That is noise, not safety.
-        if reached[0] > 0:
-            rise = np.maximum(logit(knots[0, 1:]) - logit(reached[:1]), 0)
+        if not own and shapes[0, 0, -1] > 0:
+            rise = np.maximum(logit(shapes[0, :, 1:-1]) - logit(shapes[0, :, -1:]), 0)
             risks = np.maximum(risks, expit(logit(event) + LEAST_RISE * rise))
         to_come = np.maximum(risks - event, 0)
         spared = np.maximum(1 - risks - competing, 1e-6) + np.maximum(competing - other, 0)
@@ -69,11 +73,12 @@ class PatientRisk:
         return np.fmax.accumulate(remaining, axis=1), well[:, 0]
 
 
-def _blend(knots: np.ndarray, reached: float, horizons: np.ndarray, now: float) -> np.ndarray:
-    """The weights on a patient's risks at the horizons that give her risk at `now`."""
+def _at_now(risks: np.ndarray, shape: np.ndarray, horizons: np.ndarray, now: float) -> np.ndarray:
+    """One column: the `risks` at the horizons, read off at `now`. `shape` is at 0, the horizons and `now`."""
     after = min(int(np.searchsorted(horizons, now)), len(horizons) - 1) + 1
-    rise = knots[after] - knots[after - 1]
-    share = float(np.clip((reached - knots[after - 1]) / rise, 0, 1)) if rise > 0 else 1.0
-    weights = np.zeros(len(knots))
-    weights[after - 1 : after + 1] = 1 - share, share
-    return weights[1:]
+    rise = shape[:, after] - shape[:, after - 1]
+    share = np.where(
+        rise > 0, np.clip((shape[:, -1] - shape[:, after - 1]) / np.maximum(rise, 1e-300), 0, 1), 1
+    )
+    knots = np.pad(risks, ((0, 0), (1, 0)))
+    return ((1 - share) * knots[:, after - 1] + share * knots[:, after])[:, None]

@@ -6,11 +6,8 @@ import numpy as np
 import pandas as pd
 
 from riskcore.cohort.schema import Column
-from riskcore.risk.encoder import Encoder, coded
+from riskcore.risk.encoder import LINKED, Encoder, coded
 from riskcore.risk.model import Profile, Value, roots
-
-#: Columns that correlate this strongly are linked: they move together, and are explained together.
-LINKED = 0.5
 
 
 def profiles(
@@ -99,11 +96,13 @@ def implied_values(table: pd.DataFrame, inputs: Sequence[Column]) -> dict[str, d
     return found
 
 
-def short_form(encoder: Encoder, x: np.ndarray, log_odds: np.ndarray, size: int = 10) -> list[int]:
-    """The predictors, chosen greedily, whose least-squares fit best reproduces the model's log-odds."""
-    z = np.column_stack([x / encoder.scale, log_odds])
-    spread = np.cov(z, rowvar=False)
-    members = {int(j): np.flatnonzero(encoder.owner == j) for j in np.unique(encoder.owner)}
+def best_predictors(z: np.ndarray, owner: np.ndarray, log_odds: np.ndarray, size: int) -> list[int]:
+    """Those, chosen greedily, whose least-squares fit best reproduces a model's log-odds.
+
+    The columns `z` are standardised, and each has its predictor as `owner`.
+    """
+    spread = np.cov(np.column_stack([z, log_odds]), rowvar=False)
+    members = {int(j): np.flatnonzero(owner == j) for j in np.unique(owner)}
 
     def slopes(j: int, onto: np.ndarray | int | slice) -> np.ndarray:
         own = members[j]

@@ -4,10 +4,9 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from riskcore.risk.encoder import NUMBER
+from riskcore.risk.encoder import LINKED, NUMBER
 from riskcore.risk.model import Plan, RiskModel, Value
 from riskcore.risk.patient_risk import PatientRisk
-from riskcore.risk.profiles import LINKED
 
 #: New values by column name. None makes an input unknown.
 Changes = Mapping[str, Value | None]

@@ -100,6 +100,7 @@ def recalibrate(
         {Table.RECALIBRATION: table},
         summary={
             "recalibrated": origin,
+            "model": study.summary.model,
             "original_synthetic": study.summary.built_on_synthetic,
             "versions": study.summary.versions,
         },

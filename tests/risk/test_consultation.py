@@ -6,7 +6,7 @@ import pytest
 
 from riskcore import RiskcoreError, run_study
 from riskcore.cohort.derived.recipes import Rule
-from riskcore.fitting.risk_model import refit_on_samples
+from riskcore.fitting.ensemble import refit_on_samples
 from riskcore.patient.view import PatientView, cohort_row
 from riskcore.reports.cards import cards
 from riskcore.risk.consultation import assess, reasons

@@ -7,7 +7,7 @@ import pytest
 
 import riskcore
 from riskcore import RiskcoreError, metrics
-from riskcore.fitting.risk_model import refit_on_samples
+from riskcore.fitting.ensemble import refit_on_samples
 from riskcore.run import recalibrated
 from riskcore.tasks import Runner
 from riskcore.validation.external import validate

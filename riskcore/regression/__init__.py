@@ -1,0 +1,1 @@
+"""Fitting the equation: logistic or cause-specific Cox regression, with or without splines and shrinkage."""

@@ -1,0 +1,100 @@
+"""The logistic likelihood and Cox's partial likelihood, as functions of the linear predictor."""
+
+from typing import Protocol
+
+import numpy as np
+from scipy.special import expit
+
+
+class Likelihood(Protocol):
+    def value(self, linear: np.ndarray) -> float:
+        """The log-likelihood."""
+
+    def derivatives(self, z: np.ndarray, linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The score and the information, for the coefficients of the columns `z`."""
+
+    def residuals(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
+        """Each row's part of the score, for the sandwich variance."""
+
+
+def _weighted_square(z: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    scaled = z * np.sqrt(np.maximum(weight, 1e-30))[:, None]
+    return scaled.T @ scaled
+
+
+class Binomial:
+    def __init__(self, label: np.ndarray, weight: np.ndarray) -> None:
+        self.label, self.weight = label, weight
+
+    def value(self, linear: np.ndarray) -> float:
+        return float(self.weight @ (self.label * linear - np.logaddexp(0, linear)))
+
+    def derivatives(self, z: np.ndarray, linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        risk = expit(linear)
+        return (self.weight * (self.label - risk)) @ z, _weighted_square(z, self.weight * risk * (1 - risk))
+
+    def residuals(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
+        return (self.weight * (self.label - expit(linear)))[:, None] * z
+
+
+class Partial:
+    """Cox's partial likelihood with Efron's (1977) handling of ties. Rows must be in the order of time.
+
+    It cannot tell one intercept from another, so the first column of `z`, all ones, is held at 0.
+    """
+
+    def __init__(self, time: np.ndarray, event: np.ndarray, weight: np.ndarray) -> None:
+        self.weight, self.events = weight, np.flatnonzero(event)
+        self.times, self.first, self.slot, tied = np.unique(
+            time[self.events], return_index=True, return_inverse=True, return_counts=True
+        )
+        #: The first row at risk at each time, and how many of the times each row lives to see.
+        self.start, self.seen = np.searchsorted(time, self.times), np.searchsorted(self.times, time, "right")
+        #: For each event: the part of its ties that has left before it, and their mean weight.
+        self.gone = (np.arange(len(self.events)) - self.first[self.slot]) / tied[self.slot]
+        self.mean_weight = (np.bincount(self.slot, weight[self.events]) / tied)[self.slot]
+
+    def _at_risk(self, values: np.ndarray) -> np.ndarray:
+        """For each event, the sums of the rows of `values` over those at risk."""
+        sums = np.add.reduceat(values, self.start)[::-1].cumsum(axis=0)[::-1]
+        return (
+            sums[self.slot] - self.gone[:, None] * np.add.reduceat(values[self.events], self.first)[self.slot]
+        )
+
+    def _accrued(self, steps: np.ndarray) -> np.ndarray:
+        """For each row, the sums of the events' `steps` while it was at risk."""
+        total = np.vstack([0 * steps[:1], np.add.reduceat(steps, self.first).cumsum(axis=0)])[self.seen]
+        total[self.events] -= np.add.reduceat(self.gone[:, None] * steps, self.first)[self.slot]
+        return total
+
+    def _hazards(self, linear: np.ndarray) -> np.ndarray:
+        return (self.weight * np.exp(np.clip(linear, -200, 200)))[:, None]
+
+    def steps(self, z: np.ndarray, linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each event: the step of the baseline hazard, and the mean of `z` among those at risk."""
+        sums = self._at_risk(self._hazards(linear) * z)
+        return self.mean_weight / sums[:, 0], sums / sums[:, :1]
+
+    def value(self, linear: np.ndarray) -> float:
+        own = self.weight[self.events] @ np.clip(linear[self.events], -200, 200)
+        return float(own - self.mean_weight @ np.log(self._at_risk(self._hazards(linear))[:, 0]))
+
+    def derivatives(self, z: np.ndarray, linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        steps, means = self.steps(z, linear)
+        expected = (self._hazards(linear) * self._accrued(steps[:, None]))[:, 0]
+        score = self.weight[self.events] @ z[self.events] - expected @ z
+        information = _weighted_square(z, expected) - _weighted_square(means, self.mean_weight)
+        score[0], information[0], information[:, 0], information[0, 0] = 0, 0, 0, 1
+        return score, information
+
+    def schoenfeld(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
+        """Each event's weighted Schoenfeld residuals: its own `z`, less the mean of those at risk."""
+        means = np.add.reduceat(self.steps(z, linear)[1], self.first) / np.bincount(self.slot)[:, None]
+        return self.weight[self.events, None] * (z[self.events] - means[self.slot])
+
+    def residuals(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
+        steps, means = self.steps(z, linear)
+        accrued = self._accrued(steps[:, None] * means)
+        residuals = self._hazards(linear) * (accrued - z * accrued[:, :1])
+        residuals[self.events] += self.schoenfeld(z, linear)
+        return residuals
