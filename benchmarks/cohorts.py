@@ -15,6 +15,8 @@ SIX = (
     "ercp_pancreatitis",
     "preterm_birth",
 )
+#: Folds do not bear on the kept model.
+LEAN: dict[str, Any] = {"folds": 2, "learners": ["rf"], "resamplers": ["none"], "sweep": []}
 
 
 def real(name: str) -> Cohort:

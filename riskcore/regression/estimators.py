@@ -16,6 +16,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from riskcore.learners.base import checked_weights
+from riskcore.metrics import calibration_line, censoring_weights, logit
 from riskcore.metrics.censoring import COMPETING, EVENT
 from riskcore.regression.design import Design, make_design
 from riskcore.regression.likelihoods import Binomial, Likelihood, Partial
@@ -165,7 +166,7 @@ class LogisticEquation(ClassifierMixin, _Equation):
         nothing = np.empty(0)
         cause = Cause(back @ coefficients, back @ root, nothing, np.zeros((1, back.shape[0])), np.zeros(1))
         self.regressions_ = (fit,)
-        self.equation_ = Equation(fit.design.terms, (cause,), nothing, nothing, self.plain)
+        self.equation_ = Equation(fit.design.terms, (cause,), nothing, nothing, self.plain, np.zeros((1, 2)))
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
@@ -261,12 +262,33 @@ class CoxEquation(_Equation):
             baseline = _baseline(likelihood, design.terms(x), design.z @ coefficients, times, horizons)
             causes.append(Cause(design.back @ coefficients, design.back @ root, *baseline))
         self.regressions_ = tuple(fits)
-        self.equation_ = Equation(design.terms, tuple(causes), times, horizons, self.plain)
+        self.equation_ = Equation(
+            design.terms, tuple(causes), times, horizons, self.plain, np.zeros((len(horizons), 2))
+        )
+        if self.errors and not self.plain:
+            for misfit, horizon, risk in zip(
+                self.equation_.misfit, horizons, self.equation_.risks(x).T, strict=True
+            ):
+                label, ipcw = censoring_weights(time, status, horizon, weight)
+                misfit[:] = _misfit(label, risk, ipcw)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         x = self._checked(X)
         return self.equation_.risks(x)
+
+
+def _misfit(label: np.ndarray, risk: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """The calibration line's departure from (0, 1), shrunk as James and Stein do, so that chance counts little."""
+    line = np.array(calibration_line(label, risk, weight))
+    if not np.isfinite(line).all():
+        return np.zeros(2)
+    departure, z = line - [0, 1], np.column_stack([np.ones(len(risk)), logit(risk)])
+    likelihood = Binomial(label, weight)
+    shift = likelihood.derivatives(z, z @ line)[1] @ departure
+    scores = likelihood.residuals(z, z @ line)
+    wald = shift @ np.linalg.pinv(scores.T @ scores) @ shift
+    return departure * (1 - 2 / max(wald, 2))
 
 
 def _baseline(

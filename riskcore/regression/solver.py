@@ -15,6 +15,8 @@ from riskcore.regression.likelihoods import Likelihood
 S, R = np.geomspace(0.15, 3, 9), (0.05, 0.25, 0.6)
 #: The median of s, and the SD of its logarithm.
 S_MEDIAN, S_SPREAD = 0.8, 0.7
+#: The further prior SD of a term that stands out: an odds ratio of about 1.6 for each SD of its predictor.
+STRONG = 0.5
 #: A fit this far below the best in log evidence has no say, so no larger s is tried.
 NEGLIGIBLE = 7
 #: Too slight a ridge to move any estimate, which keeps one that does not exist from becoming infinite.
@@ -81,58 +83,109 @@ def maximum_likelihood(likelihood: Likelihood, design: Design, errors: bool) -> 
     return Solution(mode, _inverse(lower) if errors else None)
 
 
-def _rotation(design: Design) -> tuple[np.ndarray | None, np.ndarray]:
-    """Where terms outnumber rows, axes that span all that the rows can tell, and which of them are curved.
+def _rotation(design: Design) -> tuple[np.ndarray | None, np.ndarray, np.ndarray]:
+    """Where terms outnumber rows, axes that span all that the rows can tell.
 
+    With them comes which axes are curved, and which are still one term's own.
     The prior of straight terms, and that of curved ones, is the same in every direction, so nothing is lost.
     """
     free = ~design.constraints.any(axis=0) & (np.arange(len(design.curved)) > 0)
     wide = [own for own in (free & design.curved, free & ~design.curved) if own.sum() > len(design.z)]
     if not wide:
-        return None, design.curved
+        return None, design.curved, np.ones_like(design.curved)
     kept = ~np.any(wide, axis=0)
     blocks = [np.eye(kept.sum()), *(np.linalg.qr(design.z[:, own].T)[0] for own in wide)]
     order = np.concatenate([np.flatnonzero(own) for own in (kept, *wide)])
-    curved = [design.curved[kept], *(design.curved[own][: len(design.z)] for own in wide)]
-    return block_diag(*blocks)[np.argsort(order)], np.concatenate(curved)
+    curved = np.concatenate([design.curved[kept], *(design.curved[own][: len(design.z)] for own in wide)])
+    return block_diag(*blocks)[np.argsort(order)], curved, np.arange(len(curved)) < kept.sum()
+
+
+class _Fit(NamedTuple):
+    #: In logs, with the prior on s.
+    evidence: float
+    mode: np.ndarray
+    #: The Cholesky factor of the posterior's precision.
+    lower: np.ndarray
+    #: The prior variances of a straight term and of a curved one.
+    variances: np.ndarray
+
+
+def _grid(
+    likelihood: Likelihood,
+    z: np.ndarray,
+    constraints: np.ndarray,
+    curved: np.ndarray,
+    strong: np.ndarray,
+    terms: int,
+) -> list[_Fit]:
+    fits, start = [], _point(likelihood, z, np.zeros(z.shape[1]))
+    for r in R if curved.any() else R[:1]:
+        point, best = start, -np.inf
+        for s in S:
+            variances = np.array([1, r**2]) * s**2 / terms
+            precision = 1 / (variances[curved.astype(int)] + strong * STRONG**2)
+            precision[0] = NO_PRIOR
+            mode, value, lower, point = _newton(likelihood, z, precision, constraints, point, 0.02)
+            start = point if s == S[0] else start
+            volume = np.log(precision).sum() / 2 - np.log(np.diag(lower)).sum()
+            fits.append(
+                _Fit(value + volume - (np.log(s / S_MEDIAN) / S_SPREAD) ** 2 / 2, mode, lower, variances)
+            )
+            if fits[-1].evidence < (best := max(best, fits[-1].evidence)) - NEGLIGIBLE:
+                break
+    return fits
+
+
+def _standing_out(fit: _Fit, eligible: np.ndarray, terms: int) -> np.ndarray:
+    """The terms, taken greedily, whose Bayes factor for a wider prior beats odds of `terms` to 1 against."""
+    mean, covariance, found = fit.mode, _inverse(fit.lower), np.zeros_like(eligible)
+    change = 1 / (fit.variances[0] + STRONG**2) - 1 / fit.variances[0]
+    while (left := np.flatnonzero(eligible & ~found)).size:
+        spread = 1 + change * np.diag(covariance)[left]
+        factor = (
+            -(np.log(spread * (1 + STRONG**2 / fit.variances[0])) + change * mean[left] ** 2 / spread) / 2
+        )
+        if factor.max() < np.log(terms):
+            break
+        best, pull = left[factor.argmax()], change / spread[factor.argmax()]
+        found[best], own = True, covariance[best]
+        mean, covariance = mean - pull * mean[best] * own, covariance - pull * np.outer(own, own)
+    return found
 
 
 def averaged_by_evidence(likelihood: Likelihood, design: Design, errors: bool) -> Solution:
     """Bayesian model averaging over the prior's scales (MacKay 1992), which needs no inner folds.
 
+    One scale for all would shrink a few strong effects for the sake of many idle ones, so a straight term
+    that clearly stands out gets a wider prior (spike and slab), and the rest are judged again without it.
     The covariance is that of the mixture, so it includes the doubt about how much to shrink.
     """
-    axes, curved = _rotation(design)
+    axes, curved, own = _rotation(design)
     z, constraints = (
         (design.z, design.constraints) if axes is None else (design.z @ axes, design.constraints @ axes)
     )
-    straight = max(np.count_nonzero(design.z[:, 1:].any(axis=0) & ~design.curved[1:]), 1)
-    modes, factors, evidence, variances = [], [], [], []
-    start = _point(likelihood, z, np.zeros(z.shape[1]))
-    for r in R if curved.any() else R[:1]:
-        point, best = start, -np.inf
-        for s in S:
-            variance = np.array([1, r**2]) * s**2 / straight
-            precision = np.append(NO_PRIOR, 1 / variance[curved[1:].astype(int)])
-            mode, value, lower, point = _newton(likelihood, z, precision, constraints, point, 0.02)
-            start = point if s == S[0] else start
-            volume = np.log(precision).sum() / 2 - np.log(np.diag(lower)).sum()
-            evidence.append(value + volume - (np.log(s / S_MEDIAN) / S_SPREAD) ** 2 / 2)
-            modes.append(mode)
-            factors.append(lower)
-            variances.append(variance)
-            if evidence[-1] < (best := max(best, evidence[-1])) - NEGLIGIBLE:
-                break
-    share = softmax(evidence)
-    mean = share @ np.array(modes)
+    terms = max(np.count_nonzero(design.z[:, 1:].any(axis=0) & ~design.curved[1:]), 1)
+    eligible, strong = own & ~curved & (np.arange(len(own)) > 0), np.zeros_like(own)
+    for again in (True, True, False):
+        fits = _grid(likelihood, z, constraints, curved, strong, terms)
+        if not (
+            again
+            and (
+                found := _standing_out(max(fits, key=lambda fit: fit.evidence), eligible & ~strong, terms)
+            ).any()
+        ):
+            break
+        strong |= found
+    share = softmax([fit.evidence for fit in fits])
+    mean = share @ np.array([fit.mode for fit in fits])
     coefficients = mean if axes is None else axes @ mean
     if not errors:
         return Solution(coefficients, None)
     covariance = np.zeros((len(mean), len(mean)))
-    for i in np.flatnonzero(share > 1e-6):
-        covariance += share[i] * (_inverse(factors[i]) + np.outer(modes[i] - mean, modes[i] - mean))
+    for weight, fit in ((weight, fit) for weight, fit in zip(share, fits, strict=True) if weight > 1e-6):
+        covariance += weight * (_inverse(fit.lower) + np.outer(fit.mode - mean, fit.mode - mean))
     if axes is not None:
-        prior = share @ np.array(variances)  # which is all that is known off the axes
+        prior = share @ np.array([fit.variances for fit in fits])  # which is all that is known off the axes
         learnt = covariance - np.diag(prior[curved.astype(int)])
         covariance = axes @ learnt @ axes.T + np.diag(prior[design.curved.astype(int)])
     return Solution(coefficients, covariance)

@@ -52,6 +52,9 @@ class Equation(RiskFunction):
     horizons: np.ndarray
     #: Whether it is the plain regression, with no shrinkage.
     plain: bool
+    #: At each horizon, how far a calibration line of its own would shift and stretch the log-odds. Where
+    #: hazards are not proportional, that is an error which the coefficients' covariance knows nothing of.
+    misfit: np.ndarray
 
     @property
     def is_cox(self) -> bool:
@@ -106,11 +109,11 @@ class Equation(RiskFunction):
         if self.is_cox:
             for own, nudge in zip(found, 1e-4 * np.eye(len(found)), strict=True):
                 own *= (logit(self._risks(linear + nudge)) - logit(self._risks(linear - nudge))) / 2e-4
-        return np.concatenate(found)
+        return np.concatenate([*found, [self.misfit[:, 0] + self.misfit[:, 1] * logit(self._risks(linear))]])
 
     def to_arrays(self) -> Result:
         arrays = {"terms": np.array(self.terms.model_dump_json()), "plain": np.array(self.plain)}
-        arrays |= {"times": self.times, "horizons": self.horizons}
+        arrays |= {"times": self.times, "horizons": self.horizons, "misfit": self.misfit}
         for i, cause in enumerate(self.causes):
             arrays |= {f"cause{i}.{name}": array for name, array in vars(cause).items()}
         return {f"equation.{name}": array for name, array in arrays.items()}
@@ -124,4 +127,6 @@ class Equation(RiskFunction):
             if f"cause{i}.coefficients" in arrays
         )
         terms = Terms.model_validate_json(str(arrays["terms"]))
-        return cls(terms, causes, arrays["times"], arrays["horizons"], bool(arrays["plain"]))
+        return cls(
+            terms, causes, arrays["times"], arrays["horizons"], bool(arrays["plain"]), arrays["misfit"]
+        )

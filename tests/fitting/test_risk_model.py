@@ -50,11 +50,12 @@ def test_a_patients_outcome_never_reaches_her_own_score(settings):
         read_cohort(yes_no_table(200)), Spec(outcome="toxicity", folds=3, model="equation", **settings)
     )
     status = prepared.outcomes.status.copy()
-    status[7] = 1 - status[7]
+    row = prepared.fold.argmax()
+    status[row] = 1 - status[row]
     flipped = replace(prepared, outcomes=replace(prepared.outcomes, status=status))
     before, after = (fit_risk_model(each, Runner(1))[1].scores for each in (prepared, flipped))
     for name in before:
-        assert before[name][7] == after[name][7]
+        assert before[name][row] == after[name][row]
         assert (before[name] != after[name]).any()
 
 
@@ -77,7 +78,7 @@ def test_the_published_protocol_keeps_the_ensemble_over_time():
 
 def test_chosen_predictors_are_all_that_the_model_takes():
     table, random = noise(600, 12)
-    table["toxicity"] = random.random(600) < expit(-1.5 + table["x3"] - table["x8"] + 0.5 * table["x1"])
+    table["toxicity"] = random.random(600) < expit(-1.5 + 1.5 * (table["x3"] - table["x8"]) + table["x1"])
     study = open_study(save_study(yes_no(table, max_predictors=2)))
     assert [column.name for column in study.model.inputs] == ["x3", "x8"]
     selection = study.tables["selection"].set_index("predictor")

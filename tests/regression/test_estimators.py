@@ -36,6 +36,29 @@ def test_a_bend_is_found_and_noise_is_shrunk():
     )
 
 
+def test_one_strong_effect_is_not_shrunk_for_the_sake_of_idle_ones():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(600, 80))
+    fitted = LogisticEquation().fit(x, random.random(600) < expit(x[:, 0] - 1.5)).equation_
+    effects = (fitted.linear(np.eye(80)) - fitted.linear(-np.eye(80)))[:, 0] / 2
+    assert effects[0] == pytest.approx(1, abs=0.25)
+    assert np.abs(effects[1:]).max() < 0.1
+
+
+def test_the_range_widens_where_hazards_are_not_proportional():
+    random = np.random.default_rng(0)
+    x, patient = random.normal(size=(3000, 1)), np.array([[-1.5]])
+    early = random.exponential(1 / (0.1 * np.exp(1.5 * x[:, 0])))
+    time = np.where(early < 1, early, 1 + random.exponential(5, 3000))
+    equation = CoxEquation(horizons=[1]).fit(x, np.column_stack([np.minimum(time, 6), time < 6])).equation_
+    error = logit(1 - np.exp(-0.1 * np.exp(-2.25))) - logit(equation.risks(patient)).item()
+    *sampling, misfit = equation.deviations(patient)
+    assert error < misfit.item() < -3 * np.linalg.norm(sampling)
+    steady = CoxEquation(horizons=[1]).fit(x, np.column_stack([np.minimum(early, 6), early < 6])).equation_
+    *sampling, misfit = steady.deviations(patient)
+    assert abs(misfit.item()) < np.linalg.norm(sampling)
+
+
 def test_a_skewed_number_is_transformed_and_a_rare_dose_keeps_its_range():
     random = np.random.default_rng(0)
     dose = np.where(np.arange(1000) < 6, random.uniform(5, 9, 1000), 0)
@@ -97,8 +120,9 @@ def test_the_wide_shortcut_changes_nothing(monkeypatch):
     random = np.random.default_rng(0)
     x = random.normal(size=(40, 60))
     label = x[:, 0] + random.normal(size=40) > 0
+    monkeypatch.setattr(solver, "STRONG", 1e-9)
     short = LogisticEquation(rises=[0]).fit(x, label).equation_
-    monkeypatch.setattr(solver, "_rotation", lambda design: (None, design.curved))
+    monkeypatch.setattr(solver, "_rotation", lambda design: (None, design.curved, design.curved & False))
     long = LogisticEquation(rises=[0]).fit(x, label).equation_
     assert short.causes[0].coefficients == pytest.approx(long.causes[0].coefficients, abs=1e-6)
     assert short.causes[0].errors == pytest.approx(long.causes[0].errors, rel=1e-4)
