@@ -29,6 +29,6 @@ if __name__ == "__main__":
             true = new.true_risk.to_numpy()
             exact, near = (((low - slack <= true) & (true <= high + slack)).mean() for slack in (0, 0.01))
             print(
-                f"{name} (synthetic), the {kind}: holds the true risk for {exact:.0%}, is within a point of it"
-                f" for {near:.0%}, median width {np.median(high - low):.1%}"
+                f"{name} (synthetic), the {kind}: holds the true risk for {exact:.0%}, is within a point"
+                f" of it for {near:.0%}, median width {np.median(high - low):.1%}"
             )

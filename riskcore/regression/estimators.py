@@ -279,7 +279,7 @@ class CoxEquation(_Equation):
 
 
 def _misfit(label: np.ndarray, risk: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """The calibration line's departure from (0, 1), shrunk as James and Stein do, so that chance counts little."""
+    """The calibration line's departure from (0, 1), less what chance explains (James-Stein shrinkage)."""
     line = np.array(calibration_line(label, risk, weight))
     if not np.isfinite(line).all():
         return np.zeros(2)
