@@ -7,16 +7,14 @@ from pydantic import AfterValidator, field_validator, model_validator
 
 from riskcore.cohort.derived.recipes import Recipe, Rule, TimeUnit
 from riskcore.errors import RiskcoreError
+from riskcore.learners.registry import LEARNERS
 from riskcore.notices import Choices
 
-Learner = Literal["nb", "lr", "ann", "svm", "knn1", "knn3", "knn5", "knn7", "knn9", "c45", "lmt", "rf"]
 Resampler = Literal["none", "rus", "ros", "smote"]
 Protocol = Literal["standard", "published"]
 Validation = Literal["split", "cv", "centres", "years"]
 
-LEARNERS: tuple[Learner, ...] = get_args(Learner)
 RESAMPLERS: tuple[Resampler, ...] = get_args(Resampler)
-QUICK_LEARNERS: tuple[Learner, ...] = ("nb", "lr", "rf")
 QUICK_RESAMPLERS: tuple[Resampler, ...] = ("none", "rus")
 
 
@@ -43,6 +41,15 @@ def _several(most: int | None = None) -> AfterValidator:
         return values
 
     return AfterValidator(check)
+
+
+def _declared(name: str) -> str:
+    if name not in LEARNERS:
+        raise ValueError(f'there is no classifier "{name}". Choose from {", ".join(LEARNERS)}')
+    return name
+
+
+LearnerName = Annotated[str, AfterValidator(_declared)]
 
 
 class FollowUp(Choices):
@@ -105,10 +112,10 @@ class Spec(Choices):
 
     #: Few candidates and the whole risk model, for a first look.
     quick: bool = False
-    learners: Annotated[tuple[Learner, ...], _several()] | None = None
+    learners: Annotated[tuple[LearnerName, ...], _several()] | None = None
     resamplers: Annotated[tuple[Resampler, ...], _several()] | None = None
     #: By default the best three classifiers, and ten multiples of the class ratio.
-    sweep: tuple[Learner, ...] | None = None
+    sweep: tuple[LearnerName, ...] | None = None
     penalties: Annotated[tuple[float, ...], _several(30)] | None = None
 
     @model_validator(mode="after")
@@ -144,8 +151,9 @@ class Spec(Choices):
         return self.folds or (5 if self.follow_up else 10)
 
     @property
-    def grid_learners(self) -> tuple[Learner, ...]:
-        return tuple(dict.fromkeys(self.learners or (QUICK_LEARNERS if self.quick else LEARNERS)))
+    def grid_learners(self) -> tuple[str, ...]:
+        default = (name for name, learner in LEARNERS.items() if learner.quick or not self.quick)
+        return tuple(dict.fromkeys(self.learners or default))
 
     @property
     def grid_resamplers(self) -> tuple[Resampler, ...]:

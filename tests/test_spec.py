@@ -16,6 +16,7 @@ def follow_up(horizons):
         ("penalties", range(1, 32), "it has 31 values, and the limit is 30"),
         ("penalties", [], "Give at least one"),
         ("learners", [], "Give at least one"),
+        ("sweep", ["tree"], 'no classifier "tree". Choose from nb, lr, ann'),
         ("resamplers", [], "Give at least one"),
         ("folds", 1, "it is 1, and must be from 2 to 20"),
         ("folds", 21, "it is 21, and must be from 2 to 20"),

@@ -8,8 +8,9 @@ from riskcore.candidates import folds, limits
 from riskcore.candidates.grid import expected_seconds, fit_candidates, refit
 from riskcore.candidates.resampling import treated
 from riskcore.errors import RiskcoreError
+from riskcore.learners.registry import LEARNERS
 from riskcore.metrics import auc
-from riskcore.spec import LEARNERS, RESAMPLERS, Spec
+from riskcore.spec import RESAMPLERS, Spec
 from riskcore.tasks import Runner
 from tests.candidates.designs import synthetic_design
 
@@ -57,7 +58,7 @@ def test_the_best_three_are_swept_at_multiples_of_the_class_ratio(full):
 
 
 def test_the_published_protocol_sweeps_the_best_on_validation():
-    grid = run(protocol="published", resamplers=("rus", "ros"), learners=LEARNERS[4:], penalties=(2,))
+    grid = run(protocol="published", resamplers=("rus", "ros"), learners=[*LEARNERS][4:], penalties=(2,))
     best = {}
     for each in grid.candidates[:16]:
         area = auc(DESIGN.label[~TRAINING], each.scores[~TRAINING])

@@ -5,7 +5,8 @@ import streamlit as st
 from riskcore import store
 from riskcore.formats import listed, number_text
 from riskcore.jobs.drafts import Draft
-from riskcore.spec import QUICK_LEARNERS, QUICK_RESAMPLERS, number_list
+from riskcore.learners.registry import LEARNERS
+from riskcore.spec import QUICK_RESAMPLERS, number_list
 from riskcore.ui import access, show
 from riskcore.ui.cohort import fields, follow_up
 from riskcore.ui.cohort.stages import Stages
@@ -95,12 +96,13 @@ def _validation(stages: Stages) -> None:
 
 def _candidates(stages: Stages) -> None:
     spec = stages.draft.spec
-    learners = listed(words.LEARNERS[name] for name in QUICK_LEARNERS) if spec.quick else "All twelve"
+    classifiers = {name: learner.title for name, learner in LEARNERS.items()}
+    quick = listed(learner.title for learner in LEARNERS.values() if learner.quick)
     resamplers = listed(words.RESAMPLERS[name] for name in QUICK_RESAMPLERS) if spec.quick else "All four"
     for label, name, titles, default in (
-        ("Classifiers", "learners", words.LEARNERS, learners),
+        ("Classifiers", "learners", classifiers, quick if spec.quick else f"All {len(LEARNERS)}"),
         ("Resampling", "resamplers", words.RESAMPLERS, resamplers),
-        ("Classifiers to sweep with penalties", "sweep", words.LEARNERS, "The best, by AUC"),
+        ("Classifiers to sweep with penalties", "sweep", classifiers, "The best, by AUC"),
     ):
         fields.several(label, titles, getattr(spec, name) or (), _or_default(name), placeholder=default)
     fields.field(
