@@ -4,19 +4,20 @@ Usage: python -m benchmarks.weka_agreement [--only PATTERN] [--out FILE]
 """
 
 import argparse
+import time
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.weka_tables import SHARED, prepared_tables, read_design
-from riskcore.candidates.limits import make
+from riskcore.learners.registry import LEARNERS, Learner
 from riskcore.metrics import auc
 from riskcore.tasks import seed_for
 
 
-def compare(weka: pd.DataFrame) -> pd.DataFrame:
-    """Weka's rows (cohort, model, auc, leaves), with our validation AUC and leaves beside them."""
+def compare(weka: pd.DataFrame, learners: dict[str, Learner] = LEARNERS) -> pd.DataFrame:
+    """Weka's rows (cohort, model, auc, leaves), with our validation AUC, leaves and CPU time beside them."""
     rows = []
     for cohort, results in weka.groupby("cohort", sort=False):
         design = read_design(cohort)
@@ -27,12 +28,14 @@ def compare(weka: pd.DataFrame) -> pd.DataFrame:
             values, label = tables.get(treatment, tables["none"])
             penalty = 1.0 if treatment in tables else float(treatment.removeprefix("cost"))
             weight = np.where(label == 1, penalty, 1.0)
-            model = make(learner, design.categorical, seed_for(0, result.model))
+            model = learners[learner].make(design.categorical, seed_for(0, result.model))
+            started = time.process_time()
             model.fit(values, label, weight / weight.mean())
+            seconds = time.process_time() - started
             area = auc(truth, model.predict_proba(held_out)[:, 1])
             leaves = getattr(model, "n_leaves_", np.nan)
-            rows.append((cohort, learner, treatment, result.auc, area, result.leaves, leaves))
-    columns = ["cohort", "learner", "treatment", "weka", "ours", "weka_leaves", "our_leaves"]
+            rows.append((cohort, learner, treatment, result.auc, area, result.leaves, leaves, seconds))
+    columns = ["cohort", "learner", "treatment", "weka", "ours", "weka_leaves", "our_leaves", "seconds"]
     return pd.DataFrame(rows, columns=columns).eval("difference = ours - weka")
 
 
