@@ -47,6 +47,13 @@ class NewtonCholesky(Library):
         return LogisticRegression(C=0.5 / RIDGE, solver="newton-cholesky", tol=1e-8)
 
 
+class NewtonCholeskyLoose(NewtonCholesky):
+    """At the default tolerance, which stops short of the optimum that ours reaches."""
+
+    def model(self, n_rows, width):
+        return super().model(n_rows, width).set_params(tol=1e-4)
+
+
 class Lbfgs(NewtonCholesky):
     def model(self, n_rows, width):
         return LogisticRegression(C=0.5 / RIDGE, max_iter=1000)
@@ -80,7 +87,11 @@ class Perceptron(Library):
         return self.model_.predict_proba(self.inputs(values))[:, 1]
 
 
-RIVALS = {"lr": ["NewtonCholesky", "Lbfgs"], "svm": ["Libsvm", "Liblinear"], "ann": ["Perceptron"]}
+RIVALS = {
+    "lr": ["NewtonCholesky", "NewtonCholeskyLoose", "Lbfgs"],
+    "svm": ["Libsvm", "Liblinear"],
+    "ann": ["Perceptron"],
+}
 
 
 def main() -> None:
@@ -97,7 +108,7 @@ def main() -> None:
             rows[name, solver] = {
                 "CPU seconds": table.seconds.sum(),
                 "mean AUC less Weka's": table.difference.mean(),
-                "mean gap": table.difference.abs().mean(),
+                "median gap": table.difference.abs().median(),
                 "largest gap": table.difference.abs().max(),
                 "warnings": len(warned),
             }

@@ -23,9 +23,9 @@ import pandas as pd
 from benchmarks.measure import measure, whole_study
 from benchmarks.weka_tables import SHARED, installed_jars, read_design, weka_command
 from riskcore.candidates.grid import fit_candidates
-from riskcore.candidates.limits import family_of
+from riskcore.learners.registry import LEARNERS
 from riskcore.learners.warm import warm
-from riskcore.spec import LEARNERS, RESAMPLERS, Spec
+from riskcore.spec import RESAMPLERS, Spec
 from riskcore.tasks import Runner
 
 FOLDS = 10
@@ -117,7 +117,8 @@ def main() -> None:
         table = pd.read_csv(io.StringIO(weka.output))
         if set(table.model) != set(names):
             sys.exit("Weka ran other candidates than we did.")
-        learners["Weka"] = table.cpu_seconds.groupby(table.model.str.split("/").str[0].map(family_of)).sum()
+        families = [LEARNERS[name.split("/")[0]].family for name in table.model]
+        learners["Weka"] = table.cpu_seconds.groupby(families).sum()
         learners["ratio"] = learners.Weka / learners.ours
         print(f"Wall ratio {weka.wall / ours.wall:.1f}; CPU ratio {weka.cpu / ours.cpu:.1f}")
     for name, run in runs.items():

@@ -13,14 +13,14 @@ import pandas as pd
 from imblearn.over_sampling import SMOTENC, RandomOverSampler
 from imblearn.under_sampling import RandomUnderSampler
 
-from riskcore.candidates.grid import Design
+from riskcore.candidates.folds import DesignMatrix
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 NOT_PREDICTORS = ["patient_id", "hospital", "centre"]
 Table = tuple[np.ndarray, np.ndarray]
 
 
-def read_design(cohort: str, folds: int = 10) -> Design:
+def read_design(cohort: str, folds: int = 10) -> DesignMatrix:
     table = pd.read_csv(SHARED / "cohorts" / f"{cohort}.csv", keep_default_na=False, na_values=[""])
     table = table.dropna(subset=table.columns[-1]).reset_index(drop=True)
     table = table.loc[:, table.isna().mean() <= 0.37]
@@ -33,7 +33,9 @@ def read_design(cohort: str, folds: int = 10) -> Design:
         table[name] = np.where(codes < 0, np.nan, codes)
     place = label.groupby(label).cumcount().to_numpy()
     fold = np.where(place % 2 == 0, place // 2 % folds, -1)
-    return Design(table.to_numpy(np.float64, copy=True), categorical, tuple(table), label.to_numpy(), fold)
+    return DesignMatrix(
+        table.to_numpy(np.float64, copy=True), categorical, tuple(table), label.to_numpy(), fold
+    )
 
 
 def median_and_mode(values: np.ndarray, categorical: np.ndarray) -> np.ndarray:
@@ -41,7 +43,7 @@ def median_and_mode(values: np.ndarray, categorical: np.ndarray) -> np.ndarray:
     return np.where(categorical, table.mode().iloc[0], table.median())
 
 
-def prepared_tables(design: Design) -> dict[str, Table]:
+def prepared_tables(design: DesignMatrix) -> dict[str, Table]:
     """The validation half and the training half under each resampler, filled and z-scored from training."""
     train = design.fold >= 0
     values = np.where(
@@ -61,7 +63,7 @@ def prepared_tables(design: Design) -> dict[str, Table]:
     }
 
 
-def write_arff(design: Design, folder: Path) -> None:
+def write_arff(design: DesignMatrix, folder: Path) -> None:
     header = ["@relation cohort"]
     for column, cells in enumerate(design.values.T):
         levels = range(max(2, int(np.nanmax(cells)) + 1)) if design.categorical[column] else None
@@ -82,7 +84,7 @@ def installed_jars() -> Path | None:
     return Path(package.origin).parent / "lib" if package and package.origin else None
 
 
-def weka_command(design: Design, jars: Path, folder: Path, folds: int, pattern: str) -> list[str]:
+def weka_command(design: DesignMatrix, jars: Path, folder: Path, folds: int, pattern: str) -> list[str]:
     """Write the tables and compile Grid.java in `folder`; return the command that runs the grid."""
     write_arff(design, folder)
     source = Path(__file__).with_name("Grid.java")

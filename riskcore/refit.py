@@ -1,31 +1,55 @@
 """Candidates are not stored, but any one can be fitted again from the cohort and the seed."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from riskcore.candidates import grid
 from riskcore.candidates.contest import design_of
+from riskcore.candidates.folds import (
+    WHOLE,
+    DesignMatrix,
+    Preprocessor,
+    prepare_parts,
+    validation_preprocessor,
+)
+from riskcore.candidates.resampling import with_smote
+from riskcore.candidates.scoring import FitPlan
 from riskcore.cohort import Source
 from riskcore.errors import RiskcoreError
+from riskcore.learners.base import BinaryClassifier
 from riskcore.patient.predict import read_patients
 from riskcore.prepare.prepared import prepare
+from riskcore.spec import Spec
 from riskcore.study import StudyData
+from riskcore.tasks import Runner
 
 
 @dataclass(frozen=True)
 class Refitted:
     study: StudyData
-    _fitted: Any
+    _preprocessor: Preprocessor
+    _model: BinaryClassifier
 
     def scores(self, source: Source) -> np.ndarray:
         """A score for each patient of a file or a table. It ranks, and flags at 0.5, but is no risk."""
         values = self.study.model.values(read_patients(self.study, source).table)
-        return np.asarray(self._fitted.predict_proba(values)[:, 1])
+        return self._model.predict_proba(self._preprocessor(values))[:, 1]
+
+
+def refit(design: DesignMatrix, spec: Spec, name: str) -> tuple[Preprocessor, BinaryClassifier]:
+    """One candidate fitted to the training rows, just as it was for its validation scores.
+
+    Under the published protocol, rows to score are filled and scaled as the validation half was.
+    """
+    plan, runner = FitPlan.named(name, spec.seed), Runner(jobs=1)
+    with threadpool_limits(1):
+        parts = prepare_parts(design, spec, runner, only=WHOLE)
+        (whole,) = with_smote(design, spec, parts, runner) if plan.treatment == "smote" else parts
+        return validation_preprocessor(design, spec), plan.fit(design, whole)
 
 
 def refit_candidate(study: StudyData, name: str) -> Refitted:
     if name not in set(study.candidates["name"]):
         raise RiskcoreError(f'This study has no candidate named "{name}". See the names in its `candidates`.')
-    return Refitted(study, grid.refit(design_of(prepare(*study.definition())), study.spec, name))
+    return Refitted(study, *refit(design_of(prepare(*study.definition())), study.spec, name))

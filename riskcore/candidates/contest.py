@@ -5,8 +5,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from riskcore.candidates import diagnostics
-from riskcore.candidates import grid as candidates
+from riskcore.candidates.diagnostics import diagnose, diagnostics_seconds
+from riskcore.candidates.folds import DesignMatrix
+from riskcore.candidates.grid import fit_candidates, grid_seconds
+from riskcore.candidates.scoring import Candidate
 from riskcore.errors import RiskcoreError
 from riskcore.evidence.aggregates import candidate_rows
 from riskcore.metrics import choose
@@ -19,32 +21,28 @@ from riskcore.tasks import Runner
 OnCandidate = Callable[[list[dict[str, object]]], None]
 
 
-def design_of(prepared: Prepared) -> candidates.Design:
-    return candidates.Design(
+def design_of(prepared: Prepared) -> DesignMatrix:
+    return DesignMatrix(
         values=prepared.values,
         categorical=np.array([column.kind == "categorical" for column in prepared.predictors]),
         names=tuple(column.name for column in prepared.predictors),
-        label=prepared.outcomes.event,
+        label=prepared.outcomes.event.astype(int),
         fold=prepared.fold,
     )
 
 
 def contest_seconds(prepared: Prepared) -> float:
     design = design_of(prepared)
-    return candidates.expected_seconds(design, prepared.spec) + diagnostics.expected_seconds(
-        design, prepared.spec
-    )
+    return grid_seconds(design, prepared.spec) + diagnostics_seconds(design, prepared.spec)
 
 
 def run_contest(prepared: Prepared, runner: Runner, on_candidate: OnCandidate | None) -> Findings:
     spec, design = prepared.spec, design_of(prepared)
 
-    def rows(each: candidates.Candidate) -> list[dict[str, object]]:
+    def rows(each: Candidate) -> list[dict[str, object]]:
         return candidate_rows(each.name, each.penalty, each.scores, each.failure, design.label, design.fold)
 
-    grid = candidates.fit_candidates(
-        design, spec, runner, on_candidate and (lambda each: on_candidate(rows(each)))
-    )
+    grid = fit_candidates(design, spec, runner, on_candidate and (lambda each: on_candidate(rows(each))))
     scores = {each.name: each.scores for each in grid.candidates if each.scores is not None}
     if not scores:
         raise RiskcoreError(
@@ -55,7 +53,7 @@ def run_contest(prepared: Prepared, runner: Runner, on_candidate: OnCandidate | 
     hero = _winner(judged)
     forests = judged[judged["learner"] == "rf"]
     forest = hero if hero.startswith("rf/") else "rf/none" if forests.empty else _winner(forests)
-    found = diagnostics.diagnose(design, spec, grid, hero, forest, runner)
+    found = diagnose(design, spec, grid.parts, hero, forest, runner)
     if found.simplified.scores is not None:
         scores["simplified"] = found.simplified.scores
     failures = [

@@ -2,19 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from riskcore.candidates.folds import Filled, Part, row_limit, sample, sample_by_class
-from riskcore.candidates.grid import Candidate, Design, Grid, setting_named
-from riskcore.candidates.limits import Size, family_of
+from riskcore.candidates.folds import DesignMatrix, PreparedFold, row_limit, sample, sample_by_class
 from riskcore.candidates.resampling import treated
-from riskcore.candidates.scoring import Material, Setting, fit, score_parts
+from riskcore.candidates.scoring import Candidate, FitPlan, score_parts
 from riskcore.errors import RiskcoreError
 from riskcore.learners.discretise import information_gain
-from riskcore.learners.forest import Forest
 from riskcore.learners.projection import Projection
 from riskcore.metrics import auc
 from riskcore.spec import Spec
@@ -25,6 +21,8 @@ HALVES, STAGES = ("training", "validation"), ("before", "after")
 MAX_POINTS = 1500
 #: Each predictor is shuffled so many times, among at most so many held-out patients and cells.
 SHUFFLES, MAX_SHUFFLED_ROWS, MAX_SHUFFLED_CELLS = 5, 5000, 500_000
+#: The time weights of a task that fits forests, and of one that describes a table.
+FOREST_TIME_WEIGHT, VIEW_TIME_WEIGHT = 1.5, 0.05
 
 
 @dataclass(frozen=True)
@@ -43,137 +41,100 @@ class Diagnostics:
     simplified: Candidate
 
 
-def _gains(design: Design, part: Part, seed: int) -> Result:
+def _gains(design: DesignMatrix, part: PreparedFold, seed: int) -> Result:
     """Halves x stages x predictors; there is one half where nothing is held back."""
-    label = design.label[part.test.rows].astype(int)
-    kept, weight = sample_by_class(label, np.ones(len(label)), row_limit(design), seed)
+    seed = seed_for(seed, "diagnostics/gains")
+    kept, weight = sample_by_class(design.label[part.test.rows], row_limit(design), seed)
     gains = []
     for half, weights in [(part.train, part.weight), (part.test.take(part.test.rows[kept]), weight)]:
         if len(half.rows):
-            label = design.label[half.rows].astype(int)
             gains += [
-                information_gain(cells, categorical, label, weights)
+                information_gain(cells, categorical, design.label[half.rows], weights)
                 for table in (design.values[half.rows], half.table(design))
                 for cells, categorical in zip(table.T, design.categorical, strict=True)
             ]
     return {"gains": np.reshape(gains, (-1, len(STAGES), len(design.names)))}
 
 
-def _project(design: Design, resampler: str, material: Material, seed: int) -> Result:
+def _project(design: DesignMatrix, resampler: str, part: PreparedFold, seed: int) -> Result:
     """Rows of (half, label, x, y, z), and the class counts after resampling."""
-    part, smote = material
     try:
-        values, label, weight = treated(design, part, resampler, None, smote, seed)
+        values, label, weight = treated(design, part, resampler, seed)
     except RiskcoreError:
         return {"points": np.empty((0, 5)), "counts": np.empty(0, int)}
     project = Projection.learn(values, design.categorical, label, weight)
     seed, limit = seed_for(seed, "diagnostics/points"), MAX_POINTS // (2 if len(part.test.rows) else 1)
-    shown, test = sample(len(label), limit, seed), _sampled(part.test, limit, seed)
+    shown = sample(len(label), limit, seed)
+    test = part.test.take(part.test.rows[sample(len(part.test.rows), limit, seed)])
     halves = np.repeat([0, 1], [len(shown), len(test.rows)])
     labels = np.append(label[shown], design.label[test.rows])
     points = project(np.vstack([values[shown], test.table(design)]))
     return {"points": np.column_stack([halves, labels, points]), "counts": np.bincount(label, minlength=2)}
 
 
-def _sampled(filled: Filled, limit: int, seed: int) -> Filled:
-    return filled.take(filled.rows[sample(len(filled.rows), limit, seed)])
+def _importance(design: DesignMatrix, forest: FitPlan, parts: Sequence[PreparedFold]) -> Result:
+    """Mean decrease in impurity, and permutation importance (Breiman 2001).
 
-
-def _forest(design: Design, forest: Setting, material: Material) -> Forest:
-    model = fit(design, forest, material, slice(None))
-    assert isinstance(model, Forest)
-    return model
-
-
-def _importance(design: Design, forest: Setting, materials: Sequence[Material]) -> Result:
-    """Impurity from all training rows; AUC lost on the validation half or, with none, on the pooled folds."""
+    The first is from all training rows. The second is AUC lost on the validation half, or the pooled folds.
+    """
     random = np.random.default_rng(seed_for(forest.seed, "diagnostics/shuffles"))
     has_validation = (design.fold < 0).any()
     held_out = np.flatnonzero(design.fold < 0) if has_validation else np.arange(len(design.fold))
     limit = row_limit(design, MAX_SHUFFLED_ROWS, MAX_SHUFFLED_CELLS)
-    kept, _ = sample_by_class(design.label[held_out].astype(int), np.ones(len(held_out)), limit, forest.seed)
+    kept, _ = sample_by_class(design.label[held_out], limit, forest.seed)
     held_out = held_out[kept]
     # Cells are swapped among all held-out rows: within a fold that is one centre, some would not vary.
-    tests = [part.test.take(np.intersect1d(part.test.rows, held_out)) for part, _ in materials]
+    tests = [part.test.take(np.intersect1d(part.test.rows, held_out)) for part in parts]
     table = np.vstack([test.table(design) for test in tests])
     label = np.concatenate([design.label[test.rows] for test in tests])
     donors = np.array([random.permutation(len(table)) for _ in range(SHUFFLES)])
     plain, shuffled = np.empty(len(table)), np.empty((len(design.names), SHUFFLES, len(table)))
     lost, impurity, start = np.full(shuffled.shape[:2], np.nan), np.full(len(design.names), np.nan), 0
     try:
-        whole = _forest(design, forest, materials[-1])
+        whole = forest.fit(design, parts[-1])
         impurity = whole.feature_importances_
-        for material, test in zip(materials, tests, strict=True):
+        for part, test in zip(parts, tests, strict=True):
             own, start = slice(start, start + len(test.rows)), start + len(test.rows)
             if len(test.rows):
-                model = whole if has_validation else _forest(design, forest, material)
+                model = whole if has_validation else forest.fit(design, part)
                 plain[own] = model.predict_proba(table[own])[:, 1]
                 shuffled[:, :, own] = model.swapped_scores(table[own], table[donors[:, own]])
-        lost = auc(label, plain) - np.array(
-            [[auc(label, scores) for scores in column] for column in shuffled]
-        )
+        lost = auc(label, plain) - np.apply_along_axis(lambda scores: auc(label, scores), 2, shuffled)
     except RiskcoreError:
         pass  # no forest can be fitted, as its candidate's failure says; the figures stay unknown
     return {"impurity": impurity, "lost": lost}
 
 
-def _used_columns(design: Design, forest: Setting, material: Material) -> np.ndarray:
-    used = _forest(design, forest, material).feature_importances_ > 0
-    return used if used.any() else ~used
-
-
 def _simplified(
-    design: Design, hero: Setting, forest: Setting, materials: Sequence[Material], forests: Sequence[Material]
+    design: DesignMatrix, hero: FitPlan, forest: FitPlan, parts: Sequence[PreparedFold]
 ) -> Result:
-    for_forest = {material[0].name: material for material in forests}
-    choose = partial(_used_columns, design, forest)
-    return score_parts(design, hero, materials, lambda material: choose(for_forest[material[0].name]))
+    def used_columns(part: PreparedFold) -> np.ndarray:
+        used = forest.fit(design, part).feature_importances_ > 0
+        return used if used.any() else ~used
+
+    return score_parts(design, hero, parts, used_columns)
 
 
-def _seconds(design: Design) -> dict[str, float]:
-    """Rough CPU times, taking the hero to be a forest."""
-    size = Size.of(design)
-    forest = size.seconds("rf", "none")
-    shuffled = min(size.patients, row_limit(design, MAX_SHUFFLED_ROWS, MAX_SHUFFLED_CELLS))
-    return {
-        "gains": 0.02 + 2e-7 * size.rows * size.predictors,
-        "projection": 0.02 + 2e-10 * size.rows * size.width**2,
-        "importance": forest / size.fits + SHUFFLES * shuffled * (1e-4 + 2e-7 * size.predictors),
-        "simplified": 2 * forest,
-    }
-
-
-def expected_seconds(design: Design, spec: Spec) -> float:
+def diagnostics_seconds(design: DesignMatrix, spec: Spec) -> float:
     """The sum of `Task.seconds` that `diagnose` will submit."""
-    seconds = _seconds(design)
-    return sum(seconds.values()) + seconds["projection"] * (len(spec.grid_resamplers) - 1)
+    return design.seconds(2 * FOREST_TIME_WEIGHT + (1 + len(spec.grid_resamplers)) * VIEW_TIME_WEIGHT)
 
 
-def diagnose(design: Design, spec: Spec, grid: Grid, hero: str, forest: str, runner: Runner) -> Diagnostics:
+def diagnose(
+    design: DesignMatrix, spec: Spec, parts: Sequence[PreparedFold], hero: str, forest: str, runner: Runner
+) -> Diagnostics:
     """`hero` and `forest` are candidates' names. The forest ranks, and need not be in the grid."""
-    size, seconds = Size.of(design), _seconds(design)
-    chosen, ranker = setting_named(size, spec, hero), setting_named(size, spec, forest)
-    if family_of(ranker.learners[0]) != "rf":
-        raise RiskcoreError(f'"{forest}" is no forest. Give a name such as "rf/none".')
-    if "smote" in (chosen.treatment, ranker.treatment) and not grid.smote:
-        raise RiskcoreError("This grid was run without SMOTE. Name candidates that are in it.")
-    materials, forests = grid.materials(chosen.treatment), grid.materials(ranker.treatment)
-    gains = (design, grid.parts[-1], seed_for(spec.seed, "diagnostics/gains"))
+    chosen, ranker = FitPlan.named(hero, spec.seed), FitPlan.named(forest, spec.seed)
+    slow, quick = design.seconds(FOREST_TIME_WEIGHT), design.seconds(VIEW_TIME_WEIGHT)
     tasks = [
-        Task(
-            f"diagnostics/simplified/{hero}/{forest}",
-            _simplified,
-            (design, chosen, ranker, materials, forests),
-            seconds["simplified"],
-        ),
-        Task(
-            f"diagnostics/importance/{forest}", _importance, (design, ranker, forests), seconds["importance"]
-        ),
-        Task("diagnostics/gains", _gains, gains, seconds["gains"]),
+        Task(f"diagnostics/simplified/{hero}/{forest}", _simplified, (design, chosen, ranker, parts), slow),
+        Task(f"diagnostics/importance/{forest}", _importance, (design, ranker, parts), slow),
+        Task("diagnostics/gains", _gains, (design, parts[-1], spec.seed), quick),
     ]
-    for resampler in spec.grid_resamplers:
-        arguments = (design, resampler, grid.materials(resampler)[-1], spec.seed)
-        tasks.append(Task(f"diagnostics/projection/{resampler}", _project, arguments, seconds["projection"]))
+    for name in spec.grid_resamplers:
+        tasks.append(
+            Task(f"diagnostics/projection/{name}", _project, (design, name, parts[-1], spec.seed), quick)
+        )
     simplified, importance, gain, *views = runner.run("Ranking the predictors", tasks).values()
 
     by_resampler = dict(zip(spec.grid_resamplers, views, strict=True))
@@ -190,7 +151,7 @@ def diagnose(design: Design, spec: Spec, grid: Grid, hero: str, forest: str, run
     )
 
 
-def _gain_table(design: Design, gains: np.ndarray) -> pd.DataFrame:
+def _gain_table(design: DesignMatrix, gains: np.ndarray) -> pd.DataFrame:
     levels = {"half": HALVES[: len(gains)], "stage": STAGES, "predictor": design.names}
     table = pd.MultiIndex.from_product(list(levels.values()), names=list(levels)).to_frame(index=False)
     return table[["predictor", "half", "stage"]].assign(gain=gains.ravel())
@@ -204,13 +165,13 @@ def _point_table(resampler: str, points: np.ndarray) -> pd.DataFrame:
     )
 
 
-def _count_table(design: Design, counts: dict[str, np.ndarray]) -> pd.DataFrame:
-    before = {"none": np.bincount(design.label[design.fold >= 0].astype(int), minlength=2)}
+def _count_table(design: DesignMatrix, counts: dict[str, np.ndarray]) -> pd.DataFrame:
+    before = {"none": np.bincount(design.label[design.fold >= 0], minlength=2)}
     rows = [(name, pair[1], pair[0]) for name, pair in (before | counts | before).items() if len(pair)]
     return pd.DataFrame(rows, columns=["resampler", "events", "non_events"])
 
 
-def _importance_table(design: Design, importance: Result) -> pd.DataFrame:
+def _importance_table(design: DesignMatrix, importance: Result) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "predictor": design.names,

@@ -1,15 +1,19 @@
 """The tables that the candidates learn from: each fold's rows, filled and scaled once for them all.
 
-A part keeps row numbers and the values of its gaps, never a table, so that eleven of them stay small.
+A part is one fold of the cross-validation, or the whole training half. It keeps row numbers and the values
+of its gaps, never a table, so that eleven of them stay small.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from riskcore.errors import RiskcoreError
 from riskcore.learners.dmi import DMI
+from riskcore.learners.encoding import MAX_INPUTS, n_inputs
+from riskcore.learners.registry import Learner
 from riskcore.spec import Spec
 from riskcore.tasks import Result, Runner, Task, seed_for
 
@@ -27,25 +31,45 @@ BATCH_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
-class Design:
-    """The predictors as the candidates see them."""
+class DesignMatrix:
+    """The design matrix: the predictors as the candidates see them, with the outcome and the folds."""
 
     #: Patients x predictors, with NaN for a gap and codes for categories.
     values: np.ndarray
     categorical: np.ndarray
     names: tuple[str, ...]
+    #: 1 for the event, and 0 without it.
     label: np.ndarray
     #: A training row's cross-validation fold, and -1 for a validation row, of which there may be none.
     fold: np.ndarray
 
+    @cached_property
+    def levels(self) -> dict[str, int]:
+        """How many levels occur in each category."""
+        columns = {self.names[j]: np.unique(self.values[:, j]) for j in np.flatnonzero(self.categorical)}
+        return {name: int((~np.isnan(distinct)).sum()) for name, distinct in columns.items()}
 
-def row_limit(design: Design, rows: int = MAX_ROWS, cells: int = MAX_CELLS) -> int:
+    @property
+    def inputs(self) -> int:
+        """The columns after one-hot encoding, before any are screened out."""
+        return int((~self.categorical).sum()) + sum(map(n_inputs, self.levels.values()))
+
+    def max_rows(self, learner: Learner) -> int:
+        return learner.max_rows(len(self.label), len(self.names), min(max(self.inputs, 1), MAX_INPUTS))
+
+    def seconds(self, weight: float, max_rows: int = MAX_ROWS) -> float:
+        """The rough CPU time, over all parts, of a step that takes `weight` seconds a million cells."""
+        cells = min((self.fold >= 0).sum(), row_limit(self), max_rows) * (len(self.names) + 10)
+        return float(weight * len(np.unique(self.fold)) * (0.005 + cells / 1e6))
+
+
+def row_limit(design: DesignMatrix, rows: int = MAX_ROWS, cells: int = MAX_CELLS) -> int:
     return min(rows, max(cells // design.values.shape[1], 1000))
 
 
-def batches(n_rows: int, width: int) -> list[slice]:
+def batches(rows: np.ndarray, width: int) -> list[np.ndarray]:
     size = max(BATCH_CELLS // max(width, 1), 1)
-    return [slice(start, start + size) for start in range(0, n_rows, size)]
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
 def sample(n_rows: int, limit: int, seed: int) -> np.ndarray:
@@ -59,30 +83,32 @@ def rare_kept(n_rare: int, n_rows: int, limit: int, spared: float = SPARED) -> i
 
 
 def sample_by_class(
-    label: np.ndarray, weight: np.ndarray, limit: int, seed: int, spared: float = SPARED
+    label: np.ndarray, limit: int, seed: int, weight: np.ndarray | None = None, spared: float = SPARED
 ) -> tuple[np.ndarray, np.ndarray]:
-    """At most `limit` positions, and weights that restore the classes' shares."""
+    """A stratified sample: at most `limit` positions, and weights that restore the classes' shares."""
+    weight = np.ones(len(label)) if weight is None else weight
     if len(label) <= limit:
         return np.arange(len(label)), weight
     rare, common = sorted((np.flatnonzero(label == value) for value in (0, 1)), key=len)
     rare = rare[sample(len(rare), rare_kept(len(rare), len(label), limit, spared), seed)]
     kept = np.sort(np.append(rare, common[sample(len(common), limit - len(rare), seed + 1)]))
     shares = np.bincount(label, weight, 2) / weight.sum()
-    return kept, weight[kept] * limit * shares[label[kept]] / np.bincount(label[kept], weight[kept])[
-        label[kept]
-    ]
+    label, weight = label[kept], weight[kept]
+    return kept, weight * limit * shares[label] / np.bincount(label, weight)[label]
 
 
 @dataclass(frozen=True)
-class Preparer:
-    """DMI, then z-scores for the numbers. Neither sees the outcome."""
+class Preprocessor:
+    """Imputation by DMI, then z-scores for the numbers. Neither sees the outcome."""
 
     imputer: DMI
     centre: np.ndarray
     scale: np.ndarray
 
     @classmethod
-    def learn(cls, design: Design, rows: np.ndarray, seed: int, columns: np.ndarray | None = None) -> Self:
+    def learn(
+        cls, design: DesignMatrix, rows: np.ndarray, seed: int, columns: np.ndarray | None = None
+    ) -> Self:
         values = design.values[rows[sample(len(rows), row_limit(design, MAX_DMI_ROWS, MAX_DMI_CELLS), seed)]]
         imputer = DMI(design.categorical, columns).fit(values)
         filled = imputer.transform(values)
@@ -96,7 +122,7 @@ class Preparer:
 
 
 @dataclass(frozen=True)
-class Filled:
+class FilledRows:
     """Some of the design's rows, in order, with what it takes to make their prepared table."""
 
     rows: np.ndarray
@@ -106,32 +132,34 @@ class Filled:
     centre: np.ndarray
     scale: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "Filled":
+    def take(self, rows: np.ndarray) -> "FilledRows":
         """Those of the design's `rows` alone, which must all be here."""
         at = np.searchsorted(self.rows, rows)
         sizes = self.starts[at + 1] - self.starts[at]
         starts = np.append(0, sizes.cumsum())
         cells = np.arange(starts[-1]) + np.repeat(self.starts[at] - starts[:-1], sizes)
-        return Filled(rows, self.fills[cells], starts, self.centre, self.scale)
+        return FilledRows(rows, self.fills[cells], starts, self.centre, self.scale)
 
-    def table(self, design: Design) -> np.ndarray:
+    def table(self, design: DesignMatrix) -> np.ndarray:
         values = np.array(design.values[self.rows], np.float64, order="C")
         values[np.isnan(values)] = self.fills
         return (values - self.centre) / self.scale
 
 
 @dataclass(frozen=True)
-class Part:
+class PreparedFold:
     """One fold, or the whole training half with the validation half as its test."""
 
     name: str
-    train: Filled
+    train: FilledRows
     #: All 1, unless the training rows are a sample.
     weight: np.ndarray
-    test: Filled
+    test: FilledRows
+    #: Once SMOTE has been run: its synthetic rows under "new", or the reason under "failure".
+    smote: Result | None = None
 
 
-def part_rows(design: Design) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+def part_rows(design: DesignMatrix) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """The training and test rows of each part, by name."""
     training = design.fold >= 0
     masks = {
@@ -142,55 +170,43 @@ def part_rows(design: Design) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     return {name: (np.flatnonzero(train), np.flatnonzero(test)) for name, (train, test) in masks.items()}
 
 
-def _sources(design: Design, spec: Spec) -> dict[str, np.ndarray]:
-    """The rows that each preparer learns from, by its name."""
+def _sources(design: DesignMatrix, spec: Spec) -> dict[str, np.ndarray]:
+    """The rows that each preprocessor learns from, by its name."""
     if spec.protocol == "published":
         halves = dict(zip(("training", "validation"), part_rows(design)[WHOLE], strict=True))
         return {name: rows for name, rows in halves.items() if len(rows)}
     return {name: train for name, (train, _) in part_rows(design).items()}
 
 
-def _source_names(design: Design, spec: Spec, part: str) -> tuple[str, str]:
-    """Whose preparer serves the part's training rows, and whose its test rows."""
+def _source_names(design: DesignMatrix, spec: Spec, part: str) -> tuple[str, str]:
+    """Whose preprocessor serves the part's training rows, and whose its test rows."""
     if spec.protocol != "published":
         return part, part
     return "training", "validation" if part == WHOLE and (design.fold < 0).any() else "training"
 
 
-def validation_preparer(design: Design, spec: Spec) -> Preparer:
-    """The preparer of the validation rows, able to fill any column."""
+def validation_preprocessor(design: DesignMatrix, spec: Spec) -> Preprocessor:
+    """The preprocessor of the validation rows, able to fill any column."""
     _, name = _source_names(design, spec, WHOLE)
-    return Preparer.learn(design, _sources(design, spec)[name], seed_for(spec.seed, f"grid/fill/{name}"))
+    return Preprocessor.learn(design, _sources(design, spec)[name], seed_for(spec.seed, f"grid/fill/{name}"))
 
 
-def _fill(design: Design, source: np.ndarray, rows: np.ndarray, columns: np.ndarray, seed: int) -> Result:
-    preparer = Preparer.learn(design, source, seed, columns)
-    fills, sizes = [], []
-    for batch in batches(len(rows), len(columns)):
-        values = design.values[rows[batch]]
-        gaps = np.isnan(values)
-        fills.append(preparer.imputer.transform(values)[gaps])
-        sizes.append(gaps.sum(axis=1))
-    starts = np.append(0, np.concatenate(sizes).cumsum())
-    return {
-        "fills": np.concatenate(fills),
-        "starts": starts,
-        "centre": preparer.centre,
-        "scale": preparer.scale,
-    }
+def _fill(
+    design: DesignMatrix, source: np.ndarray, rows: np.ndarray, columns: np.ndarray, seed: int
+) -> Result:
+    preprocessor = Preprocessor.learn(design, source, seed, columns)
+    tables = (design.values[batch] for batch in batches(rows, len(columns)))
+    fills = np.concatenate([preprocessor.imputer.transform(table)[np.isnan(table)] for table in tables])
+    starts = np.append(0, np.isnan(design.values).sum(axis=1)[rows].cumsum())
+    return {"fills": fills, "starts": starts, "centre": preprocessor.centre, "scale": preprocessor.scale}
 
 
-def fill_seconds(design: Design, spec: Spec) -> dict[str, float]:
-    """The rough CPU time of each preparer."""
-    width, n_gappy = design.values.shape[1], int(np.isnan(design.values).any(axis=0).sum())
-    limit = row_limit(design, MAX_DMI_ROWS, MAX_DMI_CELLS)
-    return {
-        name: 0.03 + min(len(rows), limit) * (1e-7 * width + n_gappy * (1e-6 + 2e-8 * min(width, 200)))
-        for name, rows in _sources(design, spec).items()
-    }
+def fill_seconds(design: DesignMatrix) -> float:
+    """The rough CPU time of filling and scaling every part."""
+    return design.seconds(2 if np.isnan(design.values).any() else 0.1, MAX_DMI_ROWS)
 
 
-def _refuse_huge_values(design: Design) -> None:
+def _refuse_huge_values(design: DesignMatrix) -> None:
     huge = np.fmax(np.fmax.reduce(design.values), -np.fmin.reduce(design.values)) > MAX_VALUE
     if huge.any():
         raise RiskcoreError(
@@ -199,7 +215,9 @@ def _refuse_huge_values(design: Design) -> None:
         )
 
 
-def prepare_parts(design: Design, spec: Spec, runner: Runner, only: str | None = None) -> tuple[Part, ...]:
+def prepare_parts(
+    design: DesignMatrix, spec: Spec, runner: Runner, only: str | None = None
+) -> tuple[PreparedFold, ...]:
     """Every fold, then the whole. Under the published protocol each half is filled and scaled by itself."""
     _refuse_huge_values(design)
     plans, sources = {}, _sources(design, spec)
@@ -208,33 +226,21 @@ def prepare_parts(design: Design, spec: Spec, runner: Runner, only: str | None =
         if only not in (None, name):
             continue
         seed = seed_for(spec.seed, f"grid/sample/{name}")
-        kept, weight = sample_by_class(
-            design.label[train].astype(int), np.ones(len(train)), row_limit(design), seed
-        )
+        kept, weight = sample_by_class(design.label[train], row_limit(design), seed)
         for_train, for_test = _source_names(design, spec, name)
         needed[for_train][train[kept]] = needed[for_test][test] = True
         plans[name] = for_train, train[kept], weight, for_test, test
 
-    gappy, seconds = np.isnan(design.values).any(axis=0), fill_seconds(design, spec)
+    gappy, seconds = np.isnan(design.values).any(axis=0), fill_seconds(design) / len(sources)
     rows = {name: np.flatnonzero(mask) for name, mask in needed.items() if mask.any()}
     tasks = []
     for name in rows:
         key = f"grid/fill/{name}"
-        tasks.append(
-            Task(
-                key,
-                _fill,
-                (design, sources[name], rows[name], gappy, seed_for(spec.seed, key)),
-                seconds[name],
-            )
-        )
-    results = runner.run("Filling gaps", tasks)
-    filled = {}
-    for name, result in zip(rows, results.values(), strict=True):
-        filled[name] = Filled(
-            rows[name], result["fills"], result["starts"], result["centre"], result["scale"]
-        )
+        arguments = (design, sources[name], rows[name], gappy, seed_for(spec.seed, key))
+        tasks.append(Task(key, _fill, arguments, seconds))
+    results = runner.run("Filling gaps", tasks).values()
+    filled = {name: FilledRows(rows[name], **result) for name, result in zip(rows, results, strict=True)}
     return tuple(
-        Part(name, filled[for_train].take(train), weight, filled[for_test].take(test))
+        PreparedFold(name, filled[for_train].take(train), weight, filled[for_test].take(test))
         for name, (for_train, train, weight, for_test, test) in plans.items()
     )

@@ -1,10 +1,11 @@
-"""Under-sampling, over-sampling and SMOTE, each drawn once for a part's training rows."""
+"""Treatments of class imbalance: resampling, SMOTE (Chawla et al. 2002) and cost-sensitive weights."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from riskcore.candidates.folds import Design, Part, sample
+from riskcore.candidates.folds import DesignMatrix, PreparedFold, sample
 from riskcore.errors import RiskcoreError
 from riskcore.spec import Spec
 from riskcore.tasks import Result, Runner, Task, seed_for
@@ -14,6 +15,7 @@ NEIGHBOURS = 5
 MAX_SMOTE_ROWS = 3000
 #: It holds each new row's neighbours with one column a level, so it makes about so many cells at a time.
 SMOTE_BATCH_CELLS = 4_000_000
+SMOTE_TIME_WEIGHT = 2
 
 
 def _smote(values: np.ndarray, categorical: np.ndarray, is_rare: np.ndarray, seed: int) -> np.ndarray:
@@ -47,8 +49,8 @@ def _smote(values: np.ndarray, categorical: np.ndarray, is_rare: np.ndarray, see
     return new
 
 
-def draw_smote(design: Design, part: Part, seed: int) -> Result:
-    label = design.label[part.train.rows].astype(int)
+def _draw_smote(design: DesignMatrix, part: PreparedFold, seed: int) -> Result:
+    label = design.label[part.train.rows]
     counts = np.bincount(label, minlength=2)
     if counts.min() <= NEIGHBOURS:
         who = "with" if counts[1] <= counts[0] else "without"
@@ -60,46 +62,43 @@ def draw_smote(design: Design, part: Part, seed: int) -> Result:
     return {"new": _smote(part.train.table(design), design.categorical, label == counts.argmin(), seed)}
 
 
-def smote_seconds(design: Design, n_rows: int) -> float:
-    return 0.02 + 1.5e-6 * n_rows * design.values.shape[1] + 5e-4 * int(design.categorical.sum())
+def with_smote(
+    design: DesignMatrix, spec: Spec, parts: Sequence[PreparedFold], runner: Runner
+) -> tuple[PreparedFold, ...]:
+    """The parts, each with its synthetic rows."""
+    keyed, seconds = {f"grid/smote/{part.name}": part for part in parts}, design.seconds(SMOTE_TIME_WEIGHT)
+    tasks = [
+        Task(key, _draw_smote, (design, part, seed_for(spec.seed, key)), seconds / len(parts))
+        for key, part in keyed.items()
+    ]
+    drawn = runner.run("Making synthetic cases (SMOTE)", tasks)
+    return tuple(replace(part, smote=drawn[key]) for key, part in keyed.items())
 
 
-def smote_task(design: Design, spec: Spec, part: Part) -> Task:
-    key = f"grid/smote/{part.name}"
-    seconds = smote_seconds(design, len(part.train.rows))
-    return Task(key, draw_smote, (design, part, seed_for(spec.seed, key)), seconds)
+def penalty_of(treatment: str) -> float | None:
+    """What a missed case costs under a treatment such as "cost60", and None under a resampler."""
+    return float(treatment.removeprefix("cost")) if treatment.startswith("cost") else None
 
 
-def smote_parts(design: Design, spec: Spec, parts: Sequence[Part], runner: Runner) -> tuple[Result, ...]:
-    """For each part, its synthetic rows under "new" or the reason under "failure"."""
-    tasks = [smote_task(design, spec, part) for part in parts]
-    return tuple(runner.run("Making synthetic cases (SMOTE)", tasks).values())
-
-
-def treated(
-    design: Design, part: Part, treatment: str, penalty: float | None, smote: Result | None, seed: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def treated(design: DesignMatrix, part: PreparedFold, treatment: str, seed: int) -> tuple[np.ndarray, ...]:
     """The part's training table, labels and weights under a treatment, the same for every classifier."""
-    values, label = part.train.table(design), design.label[part.train.rows].astype(int)
+    values, label = part.train.table(design), design.label[part.train.rows]
     rare, common = sorted((np.flatnonzero(label == value) for value in (0, 1)), key=len)
     if len(rare) == 0:
         raise RiskcoreError(
             f"One fold leaves no patient {'without' if label.any() else 'with'} the event to learn from. "
             "Use more patients, or folds that are not whole centres."
         )
-    if treatment == "none" or penalty is not None:
+    if (penalty := penalty_of(treatment)) or treatment == "none":
         weight = part.weight * np.where(label == 1, penalty or 1.0, 1.0)
         return values, label, weight / weight.mean()
     random = np.random.default_rng(seed_for(seed, f"grid/{treatment}/{part.name}"))
     if treatment == "smote":
-        assert smote is not None
-        if "failure" in smote:
-            raise RiskcoreError(str(smote["failure"]))
-        values, label = (
-            np.vstack([values, smote["new"]]),
-            np.append(label, [label[rare[0]]] * len(smote["new"])),
-        )
-        return values, label.astype(int), np.ones(len(label))
+        assert part.smote is not None
+        if "failure" in part.smote:
+            raise RiskcoreError(str(part.smote["failure"]))
+        label = np.append(label, np.full(len(part.smote["new"]), label[rare[0]]))
+        return np.vstack([values, part.smote["new"]]), label, np.ones(len(label))
     if treatment == "rus":
         rows = np.sort(np.append(rare, random.choice(common, len(rare), replace=False)))
     else:

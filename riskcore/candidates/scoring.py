@@ -1,16 +1,15 @@
 """Fitting one candidate to the parts of a grid, as a pure task."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
-from riskcore.candidates.folds import Design, Part, batches, sample_by_class
-from riskcore.candidates.limits import family_of, k_of, make
-from riskcore.candidates.resampling import treated
+from riskcore.candidates.folds import DesignMatrix, PreparedFold, batches, sample_by_class
+from riskcore.candidates.resampling import penalty_of, treated
 from riskcore.errors import RiskcoreError
-from riskcore.learners.base import BinaryClassifier
-from riskcore.learners.neighbours import Neighbours
+from riskcore.learners.registry import LEARNERS, Learner
 from riskcore.tasks import Result, seed_for
 
 
@@ -29,79 +28,61 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Setting:
+class FitPlan:
     """All that decides a fit, besides its part. Several learners are several k of one neighbour search."""
 
-    learners: tuple[str, ...]
+    learners: tuple[Learner, ...]
     treatment: str
-    penalty: float | None
-    row_limit: int
     seed: int
+
+    @classmethod
+    def named(cls, candidate: str, seed: int) -> Self:
+        learner, treatment = candidate.split("/")
+        return cls((LEARNERS[learner],), treatment, seed)
+
+    @property
+    def family(self) -> str:
+        return self.learners[0].family
 
     @property
     def key(self) -> str:
-        return f"{family_of(self.learners[0])}/{self.treatment}"
+        return f"grid/{self.family}/{self.treatment}"
+
+    def fit(self, design: DesignMatrix, part: PreparedFold, columns: np.ndarray | slice = slice(None)) -> Any:
+        """The family's estimator, fitted to these columns of the part's treated training rows."""
+        values, label, weight = treated(design, part, self.treatment, self.seed)
+        learner, seed = self.learners[0], seed_for(self.seed, f"{self.key}/{part.name}")
+        # Weights undo a sample that spares the rarer class, but not in deciding who is nearest.
+        kept, weight = sample_by_class(label, design.max_rows(learner), seed, weight, 0 if learner.k else 0.5)
+        model = learner.make(design.categorical[columns], seed)
+        return model.fit(values[kept][:, columns], label[kept], weight)
 
     def candidates(self, result: Result) -> list[Candidate]:
-        failure = str(result["failure"]) if "failure" in result else None
+        how, failure = self.treatment, str(result["failure"]) if "failure" in result else None
+        scores = result.get("scores", [None] * len(self.learners))
         return [
-            Candidate(
-                f"{learner}/{self.treatment}",
-                learner,
-                self.treatment,
-                self.penalty,
-                None if failure else result["scores"][index],
-                failure,
-            )
-            for index, learner in enumerate(self.learners)
+            Candidate(f"{learner.name}/{how}", learner.name, how, penalty_of(how), own, failure)
+            for learner, own in zip(self.learners, scores, strict=True)
         ]
 
 
-#: A part, with its synthetic rows where the treatment is SMOTE.
-Material = tuple[Part, Result | None]
-
-
-def fit(
-    design: Design, setting: Setting, material: Material, columns: np.ndarray | slice
-) -> BinaryClassifier:
-    part, smote = material
-    values, label, weight = treated(design, part, setting.treatment, setting.penalty, smote, setting.seed)
-    seed = seed_for(setting.seed, f"grid/{setting.key}/{part.name}")
-    model = make(setting.learners[0], design.categorical[columns], seed)
-    # Weights undo a sample that spares the rarer class, but not in deciding who is nearest.
-    spared = 0.0 if isinstance(model, Neighbours) else 0.5
-    kept, weight = sample_by_class(label, weight, setting.row_limit, seed, spared)
-    return model.fit(values[kept][:, columns], label[kept], weight)
-
-
-def _scores(
-    design: Design, setting: Setting, material: Material, columns: np.ndarray | slice
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Batches of the part's test rows, with their scores (learners x rows)."""
-    model, test = fit(design, setting, material, columns), material[0].test
-    for batch in batches(len(test.rows), max(len(design.names), 200)):
-        values = test.take(test.rows[batch]).table(design)[:, columns]
-        if isinstance(model, Neighbours):
-            yield test.rows[batch], model.scores_by_k(values, [k_of(name) for name in setting.learners]).T
-        else:
-            yield test.rows[batch], model.predict_proba(values)[:, 1]
-
-
 def score_parts(
-    design: Design,
-    setting: Setting,
-    materials: Sequence[Material],
-    choose: Callable[[Material], np.ndarray] | None = None,
+    design: DesignMatrix,
+    plan: FitPlan,
+    parts: Sequence[PreparedFold],
+    choose: Callable[[PreparedFold], np.ndarray] | None = None,
 ) -> Result:
     """Every row's score under "scores", or the reason under "failure". `choose` picks a part's columns."""
-    scores = np.full((len(setting.learners), len(design.label)), np.nan)
+    scores = np.full((len(plan.learners), len(design.label)), np.nan)
+    ks = [learner.k for learner in plan.learners if learner.k]
     try:
         with np.errstate(all="ignore"):  # the scores are checked instead
-            for material in materials:
-                if len(material[0].test.rows):
-                    columns = choose(material) if choose else slice(None)
-                    for rows, batch in _scores(design, setting, material, columns):
-                        scores[:, rows] = batch
+            for part in (part for part in parts if len(part.test.rows)):
+                columns = choose(part) if choose else slice(None)
+                model = plan.fit(design, part, columns)
+                for rows in batches(part.test.rows, max(len(design.names), 200)):
+                    x = part.test.take(rows).table(design)[:, columns]
+                    scores[:, rows] = model.scores_by_k(x, ks).T if ks else model.predict_proba(x)[:, 1]
         if not np.isfinite(scores).all():
             raise FloatingPointError("some scores are not numbers")
     except RiskcoreError as error:

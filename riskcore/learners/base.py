@@ -1,5 +1,6 @@
 """What the grid's classifiers share: two classes, weights, gaps and a mask of category columns."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -49,6 +50,7 @@ def typical_values(values: np.ndarray, categorical: np.ndarray, weight: np.ndarr
     return typical
 
 
+@dataclass(eq=False, repr=False)
 class BinaryClassifier(ClassifierMixin, BaseEstimator):
     """Checks the input, so that a learner writes only `_fit` and `_score`.
 
@@ -56,11 +58,8 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
     commonest category, unless the learner sets `_takes_gaps`. The event is the second of `classes_`.
     """
 
-    categorical: ArrayLike | None
+    categorical: ArrayLike | None = None
     _takes_gaps = False
-
-    def __init__(self, categorical: ArrayLike | None = None) -> None:
-        self.categorical = categorical
 
     def _fit(self, values: np.ndarray, label: np.ndarray, weight: np.ndarray) -> None:
         raise NotImplementedError

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numba import njit
-from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 from riskcore.learners import trees
@@ -12,6 +11,8 @@ from riskcore.learners.trees import COLUMN, COUNT, FIRST, LEAF, Scratch, Trainin
 
 #: Sums of weights that differ by less than this are equal.
 SMALL = 1e-6
+#: Quinlan's defaults: the least weight in a leaf, and the confidence level of pruning.
+MIN_LEAF, CONFIDENCE = 2.0, 0.25
 
 
 @njit(cache=True)
@@ -236,20 +237,11 @@ class C45(BinaryClassifier):
     that node's share. Gaps are filled, where Quinlan sends a fraction of the row down every branch.
     """
 
-    def __init__(
-        self, categorical: ArrayLike | None = None, min_leaf: float = 2.0, confidence: float = 0.25
-    ) -> None:
-        self.categorical = categorical
-        self.min_leaf = min_leaf
-        self.confidence = confidence
-
     def _fit(self, values: np.ndarray, label: np.ndarray, weight: np.ndarray) -> None:
-        if not 0 < self.confidence <= 0.5 or self.min_leaf <= 0:
-            raise ValueError("confidence must be above 0 and at most 0.5, and min_leaf above 0.")
         data, rows = trees.training(values, self.categorical_, label), trees.all_rows(len(label))
-        self.tree_, spans = grow(data, rows, weight, self.min_leaf)
+        self.tree_, spans = grow(data, rows, weight, MIN_LEAF)
         _collapse(data, self.tree_, rows, spans, weight)
-        weights = _prune(data, self.tree_, rows, spans, weight, self.confidence, ndtri(1 - self.confidence))
+        weights = _prune(data, self.tree_, rows, spans, weight, CONFIDENCE, ndtri(1 - CONFIDENCE))
         self.shares_ = weights[:, 1] / np.maximum(weights.sum(axis=1), 1e-300)
         self.n_leaves_ = trees.count_leaves(self.tree_, data)
 

@@ -1,6 +1,7 @@
 """Breiman's (2001) random forest, with entropy, multiway category splits and bootstrap by weight."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
@@ -101,6 +102,7 @@ def _add_swaps(
             node = trees.child_of(nodes, marks, node, categorical[column], own)
 
 
+@dataclass(eq=False, repr=False)
 class Forest(BinaryClassifier):
     """Unpruned trees that try floor(log2 p) + 1 predictors a split, and more until one of them gains.
 
@@ -108,12 +110,8 @@ class Forest(BinaryClassifier):
     `feature_importances_` is each predictor's share of the entropy removed, weighted by the rows reached.
     """
 
-    def __init__(
-        self, categorical: ArrayLike | None = None, n_trees: int = 100, random_state: int | None = None
-    ) -> None:
-        self.categorical = categorical
-        self.n_trees = n_trees
-        self.random_state = random_state
+    n_trees: int = 100
+    random_state: int | None = None
 
     def _fit(self, values: np.ndarray, label: np.ndarray, weight: np.ndarray) -> None:
         random = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))

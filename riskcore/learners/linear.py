@@ -1,7 +1,6 @@
 """Logistic regression and the linear support vector machine, each solved to its optimum."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit
 
@@ -24,12 +23,10 @@ def _factorise(inputs: np.ndarray, curvature: np.ndarray, penalty: np.ndarray) -
     return cho_factor(matrix, check_finite=False)
 
 
-def logistic_coefficients(
-    inputs: np.ndarray, label: np.ndarray, weight: np.ndarray, ridge: float = RIDGE
-) -> np.ndarray:
-    """Minimise the log loss plus ridge x the squared slopes by Newton's method. The intercept comes last."""
+def logistic_coefficients(inputs: np.ndarray, label: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Minimise the log loss plus RIDGE x the squared slopes by Newton's method. The intercept comes last."""
     signed = _with_intercept(inputs) * (2.0 * label - 1)[:, None]
-    penalty = np.append(np.full(inputs.shape[1], 2 * ridge), 0.0)
+    penalty = np.append(np.full(inputs.shape[1], 2 * RIDGE), 0.0)
 
     def loss(coefficients: np.ndarray) -> float:
         return weight @ np.logaddexp(0, -(signed @ coefficients)) + penalty @ coefficients**2 / 2
@@ -94,33 +91,25 @@ class Logistic(BinaryClassifier):
     Where the classes can be separated, only the ridge bounds the slopes, and scores lie near 0 and 1.
     """
 
-    def __init__(self, categorical: ArrayLike | None = None, ridge: float = RIDGE) -> None:
-        self.categorical = categorical
-        self.ridge = ridge
-
     def _fit(self, values: np.ndarray, label: np.ndarray, weight: np.ndarray) -> None:
         self.encoding_ = Encoding.learn(values, self.categorical_, label, weight, "standard")
-        self.coefficients_ = logistic_coefficients(self.encoding_(values), label, weight, self.ridge)
+        self.coefficients_ = logistic_coefficients(self.encoding_(values), label, weight)
 
     def _score(self, values: np.ndarray) -> np.ndarray:
         return expit(self.encoding_(values) @ self.coefficients_[:-1] + self.coefficients_[-1])
 
 
 class LinearSVM(BinaryClassifier):
-    """A hinge-loss SVM on inputs scaled to 0-1, with a logistic calibrator fitted to its training margins.
+    """A hinge-loss SVM with C = 1 on inputs scaled to 0-1, with Platt scaling of its training margins.
 
     On a rare outcome the optimum can have no slopes at all. The score then follows the direction from
     which the solver approached it, which ranks patients but flags hardly any.
     """
 
-    def __init__(self, categorical: ArrayLike | None = None, C: float = 1.0) -> None:
-        self.categorical = categorical
-        self.C = C
-
     def _fit(self, values: np.ndarray, label: np.ndarray, weight: np.ndarray) -> None:
         self.encoding_ = Encoding.learn(values, self.categorical_, label, weight, "range")
         inputs = self.encoding_(values)
-        self.coefficients_ = hinge_coefficients(inputs, label, self.C * weight)
+        self.coefficients_ = hinge_coefficients(inputs, label, weight)
         margin = inputs @ self.coefficients_[:-1]
         centre = np.average(margin, weights=weight)
         scale = np.sqrt(np.average((margin - centre) ** 2, weights=weight)) or 1.0

@@ -1,6 +1,7 @@
 """Nearest neighbours on numbers and categories together (Aha, Kibler and Albert 1991)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
@@ -64,15 +65,14 @@ def _votes(
     return votes
 
 
+@dataclass(eq=False, repr=False)
 class Neighbours(BinaryClassifier):
     """The weighted share of events among the k nearest rows, and every row tied with the last of them.
 
     Distance is Euclidean on numbers scaled by their training range, and a category mismatch counts 1.
     """
 
-    def __init__(self, categorical: ArrayLike | None = None, k: int = 1) -> None:
-        self.categorical = categorical
-        self.k = k
+    k: int = 1
 
     def _fit(self, values: np.ndarray, label: np.ndarray, weight: np.ndarray) -> None:
         self.varies_ = np.ptp(values, axis=0) > 0

@@ -1,7 +1,8 @@
 """A perceptron with one hidden layer of sigmoid units."""
 
+from dataclasses import dataclass
+
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.utils import check_random_state
 
@@ -23,6 +24,7 @@ def _sigmoid(x: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(0.5 * x)  # several times faster than expit in single precision
 
 
+@dataclass(eq=False, repr=False)
 class Network(BinaryClassifier):
     """(inputs + 2) / 2 sigmoid units on inputs scaled to -1 to 1, with no penalty and no early stopping.
 
@@ -31,17 +33,9 @@ class Network(BinaryClassifier):
     gets more passes, and a large one fewer.
     """
 
-    def __init__(
-        self,
-        categorical: ArrayLike | None = None,
-        epochs: int = 100,
-        learning_rate: float = 0.2,
-        random_state: int | None = None,
-    ) -> None:
-        self.categorical = categorical
-        self.epochs = epochs
-        self.learning_rate = learning_rate
-        self.random_state = random_state
+    epochs: int = 100
+    learning_rate: float = 0.2
+    random_state: int | None = None
 
     def _inputs(self, values: np.ndarray) -> np.ndarray:
         return np.column_stack([2 * self.encoding_(values) - 1, np.ones(len(values))])

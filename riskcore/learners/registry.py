@@ -5,7 +5,7 @@ Importing this loads neither scikit-learn nor Numba, so that the dashboard start
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Learner:
-    """A classifier of the grid. To add one, write its estimator and give it an entry in `LEARNERS`."""
+    """A classifier of the grid. To add one, write its estimator and give it an entry below."""
 
     #: As settings and candidates' names spell it. It seeds the fits, so it never changes.
     name: str
@@ -22,7 +22,7 @@ class Learner:
     label: str
     #: The family's name within a sentence.
     phrase: str
-    #: A subclass of `BinaryClassifier`, as "module:Class".
+    #: A subclass of `BinaryClassifier`, as "module:Class". A leading dot means this package.
     estimator: str
     #: The rough CPU seconds of a fit to a million cells.
     time_weight: float = 1.0
@@ -48,72 +48,59 @@ class Learner:
 
     def make(self, categorical: np.ndarray | None = None, seed: int | None = None) -> Any:
         """The unfitted estimator, for a table with this mask of category columns."""
-        model = resolve_name(self.estimator)(categorical)
+        module, name = self.estimator.split(":")
+        model = getattr(import_module(module, __package__), name)(categorical)
         given = {"random_state": seed, "k": self.k}
         return model.set_params(**{name: given[name] for name in given.keys() & model.get_params()})
 
 
-#: By name, in the order of the grid and of a radar's spokes.
-LEARNERS = {
-    learner.name: learner
-    for learner in (
+#: In the order of the grid and of a radar's spokes.
+_DECLARED = (
+    Learner("nb", "Naive Bayes", "Bayes", "naive Bayes", ".bayes:NaiveBayes", 0.2, quick=True),
+    Learner(
+        "lr",
+        "Logistic regression",
+        "Logistic",
+        "logistic regression",
+        ".linear:Logistic",
+        0.5,
+        quick=True,
+        one_hot=True,
+    ),
+    Learner("ann", "Neural network", "Neural", "the neural network", ".network:Network", 3, one_hot=True),
+    Learner(
+        "svm",
+        "Support vector machine",
+        "SVM",
+        "the support vector machine",
+        ".linear:LinearSVM",
+        0.5,
+        one_hot=True,
+    ),
+    *(
         Learner(
-            "nb", "Naive Bayes", "Bayes", "naive Bayes", "riskcore.learners.bayes:NaiveBayes", quick=True
-        ),
-        Learner(
-            "lr",
-            "Logistic regression",
-            "Logistic",
-            "logistic regression",
-            "riskcore.learners.linear:Logistic",
-            quick=True,
-            one_hot=True,
-        ),
-        Learner(
-            "ann",
-            "Neural network",
-            "Neural",
-            "the neural network",
-            "riskcore.learners.network:Network",
-            one_hot=True,
-        ),
-        Learner(
-            "svm",
-            "Support vector machine",
-            "SVM",
-            "the support vector machine",
-            "riskcore.learners.linear:LinearSVM",
-            one_hot=True,
-        ),
-        *(
-            Learner(
-                f"knn{k}",
-                "Nearest neighbour" if k == 1 else f"{k} nearest neighbours",
-                f"{k}-NN",
-                "nearest neighbours",
-                "riskcore.learners.neighbours:Neighbours",
-                row_limit=lambda patients, predictors, _: max(10**11 // (patients * predictors), 2000),
-                k=k,
-            )
-            for k in (1, 3, 5, 7, 9)
-        ),
-        Learner("c45", "C4.5 tree", "C4.5", "the C4.5 tree", "riskcore.learners.c45:C45"),
-        Learner(
-            "lmt",
-            "Logistic model tree",
-            "LMT",
-            "the logistic model tree",
-            "riskcore.learners.lmt:LogisticModelTree",
-            one_hot=True,
-            row_limit=lambda _, predictors, inputs: min(max(600_000 // max(inputs, predictors), 2000), 5000),
-        ),
-        Learner(
-            "rf",
-            "Random forest",
-            "Forest",
-            "the random forest",
-            "riskcore.learners.forest:Forest",
-            quick=True,
-        ),
-    )
-}
+            f"knn{k}",
+            "Nearest neighbour" if k == 1 else f"{k} nearest neighbours",
+            f"{k}-NN",
+            "nearest neighbours",
+            ".neighbours:Neighbours",
+            time_weight=0.2,
+            row_limit=lambda patients, predictors, _: max(10**11 // (patients * predictors), 2000),
+            k=k,
+        )
+        for k in (1, 3, 5, 7, 9)
+    ),
+    Learner("c45", "C4.5 tree", "C4.5", "the C4.5 tree", ".c45:C45", 0.2),
+    Learner(
+        "lmt",
+        "Logistic model tree",
+        "LMT",
+        "the logistic model tree",
+        ".lmt:LogisticModelTree",
+        time_weight=2,
+        one_hot=True,
+        row_limit=lambda _, predictors, inputs: min(max(600_000 // max(inputs, predictors), 2000), 5000),
+    ),
+    Learner("rf", "Random forest", "Forest", "the random forest", ".forest:Forest", 1, quick=True),
+)
+LEARNERS = {learner.name: learner for learner in _DECLARED}

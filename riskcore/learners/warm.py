@@ -2,13 +2,9 @@
 
 import numpy as np
 
-from riskcore.learners.bayes import NaiveBayes
-from riskcore.learners.c45 import C45
 from riskcore.learners.discretise import information_gain
 from riskcore.learners.dmi import DMI
-from riskcore.learners.forest import Forest
-from riskcore.learners.lmt import LogisticModelTree
-from riskcore.learners.neighbours import Neighbours
+from riskcore.learners.registry import LEARNERS
 
 
 def warm() -> None:
@@ -20,9 +16,10 @@ def warm() -> None:
     values[random.random(values.shape) < 0.05] = np.nan
     values = DMI(categorical).fit_transform(values)
     information_gain(values[:, 2], True, label, np.ones(len(label)))
-    for learner in (NaiveBayes, Neighbours, C45, LogisticModelTree):
-        learner(categorical).fit(values, label).predict_proba(values)
-    Forest(categorical).fit(values, label).swapped_scores(values, [values[::-1]])
+    models = {name: learner.make(categorical).fit(values, label) for name, learner in LEARNERS.items()}
+    for model in models.values():
+        model.predict_proba(values)
+    models["rf"].swapped_scores(values, [values[::-1]])
 
 
 if __name__ == "__main__":

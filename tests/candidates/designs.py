@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from riskcore.candidates.grid import Design
+from riskcore.candidates.folds import DesignMatrix
 
 
 def synthetic_design(n=360, seed=0, folds=3, validation=True):
@@ -15,4 +15,4 @@ def synthetic_design(n=360, seed=0, folds=3, validation=True):
     place = np.argsort(np.argsort(label, kind="stable"))
     fold = np.where(place % 2, -1, place // 2 % folds) if validation else place % folds
     names = ("dose", "stage", "noise", "coin", "constant")
-    return Design(values, np.array([False, True, False, True, False]), names, label, fold)
+    return DesignMatrix(values, np.array([False, True, False, True, False]), names, label, fold)

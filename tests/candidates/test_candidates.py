@@ -5,11 +5,12 @@ import pytest
 
 from benchmarks.weka_tables import read_design
 from riskcore.candidates import folds, limits
-from riskcore.candidates.grid import expected_seconds, fit_candidates, refit
+from riskcore.candidates.grid import fit_candidates, grid_seconds
 from riskcore.candidates.resampling import treated
 from riskcore.errors import RiskcoreError
 from riskcore.learners.registry import LEARNERS
 from riskcore.metrics import auc
+from riskcore.refit import refit
 from riskcore.spec import RESAMPLERS, Spec
 from riskcore.tasks import Runner
 from tests.candidates.designs import synthetic_design
@@ -30,7 +31,7 @@ def scores_of(grid):
 def full():
     saved, arrivals, progress = {}, [], []
     runner = Runner(jobs=1, saved=saved, on_progress=progress.append)
-    runner.expected_seconds = expected_seconds(DESIGN, Spec(outcome="y"))
+    runner.expected_seconds = grid_seconds(DESIGN, Spec(outcome="y"))
     return fit_candidates(DESIGN, Spec(outcome="y"), runner, arrivals.append), saved, arrivals, progress
 
 
@@ -102,14 +103,9 @@ def test_refit_reproduces_the_validation_scores(full, protocol):
     spec = Spec(outcome="y", protocol=protocol, sweep=("lmt",), penalties=(2.5,), resamplers=("smote",))
     grid = full[0] if protocol == "standard" else fit_candidates(DESIGN, spec, Runner(jobs=1))
     for candidate in grid.candidates[:: 5 if protocol == "standard" else 3]:
-        found = refit(DESIGN, spec, candidate.name).predict_proba(DESIGN.values[~TRAINING])[:, 1]
+        prepare, model = refit(DESIGN, spec, candidate.name)
+        found = model.predict_proba(prepare(DESIGN.values[~TRAINING]))[:, 1]
         np.testing.assert_allclose(found, candidate.scores[~TRAINING], atol=1e-12)
-
-
-@pytest.mark.parametrize("name", ["rf", "tree/none", "rf/cost", "rf/cost0", "rf/cost-1", "rf/costnan"])
-def test_refit_refuses_an_unknown_name(name):
-    with pytest.raises(RiskcoreError, match="no candidate"):
-        refit(DESIGN, Spec(outcome="y"), name)
 
 
 def test_a_score_depends_on_no_other_held_out_patient(full):
@@ -146,11 +142,13 @@ def test_with_the_outcome_shuffled_every_candidate_is_near_chance():
 @pytest.mark.parametrize("rare", [0, 1])
 def test_resampling_balances_the_classes_and_invents_no_level(columns, rare):
     names, label = tuple(map(str, columns)), DESIGN.label if rare else 1 - DESIGN.label
-    design = folds.Design(DESIGN.values[:, columns], DESIGN.categorical[columns], names, label, DESIGN.fold)
+    design = folds.DesignMatrix(
+        DESIGN.values[:, columns], DESIGN.categorical[columns], names, label, DESIGN.fold
+    )
     grid = run(design, learners=("nb",), resamplers=("smote",), sweep=())
     fewer, more = sorted(np.bincount(label[TRAINING]))
     for resampler, count in [("rus", fewer), ("ros", more), ("smote", more)]:
-        values, drawn, _ = treated(design, grid.parts[-1], resampler, None, grid.smote[-1], 0)
+        values, drawn, _ = treated(design, grid.parts[-1], resampler, 0)
         assert np.bincount(drawn).tolist() == [count, count]
         assert set(values[:, design.categorical].ravel()) <= {0, 1, 2}
 
@@ -182,7 +180,7 @@ def test_a_column_empty_outside_one_fold_and_one_of_many_levels():
 
 def test_a_very_rare_outcome_is_spared_by_sampling_and_weighted_back():
     label = (np.arange(100_000) % 200 == 0).astype(int)
-    kept, weight = folds.sample_by_class(label, np.ones(len(label)), 2000, seed=0)
+    kept, weight = folds.sample_by_class(label, 2000, seed=0)
     assert (len(kept), label[kept].sum()) == (2000, 200)
     assert (weight.sum(), np.average(label[kept], weights=weight)) == pytest.approx((2000, 0.005))
 
@@ -219,3 +217,9 @@ def test_a_penalty_makes_the_forest_catch_osteoradionecrosis(shared):
         caught = [(each.scores[half & (design.label == 1)] >= 0.5).mean() for each in grid.candidates]
         assert caught[0] < 0.3
         assert caught[-1] > 0.7
+
+
+@pytest.mark.parametrize("name", ["rf", "tree/none", "rf/cost", "rf/cost0", "rf/cost-1", "rf/costnan"])
+def test_refit_refuses_an_unknown_name(yes_no_study, name):
+    with pytest.raises(RiskcoreError, match="no candidate"):
+        yes_no_study.refit(name)

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from riskcore.candidates.diagnostics import diagnose, expected_seconds
+from riskcore.candidates.diagnostics import diagnose, diagnostics_seconds
 from riskcore.candidates.grid import fit_candidates
-from riskcore.errors import RiskcoreError
 from riskcore.metrics import auc
 from riskcore.spec import Spec
 from riskcore.tasks import Runner
@@ -18,7 +17,7 @@ DESIGN = synthetic_design(600)
 
 def diagnosed(design, hero="knn3/smote", forest="rf/none", spec=SPEC, runner=None):
     grid = fit_candidates(design, spec, Runner(jobs=1))
-    return grid, diagnose(design, spec, grid, hero, forest, runner or Runner(jobs=1))
+    return grid, diagnose(design, spec, grid.parts, hero, forest, runner or Runner(jobs=1))
 
 
 @pytest.fixture(scope="module")
@@ -117,11 +116,9 @@ def test_a_failed_resampler_is_left_out():
 def test_the_work_is_as_long_as_promised_and_resumes(found):
     saved, progress = {}, []
     runner = Runner(
-        1, saved=saved, on_progress=progress.append, expected_seconds=2 * expected_seconds(DESIGN, SPEC)
+        1, saved=saved, on_progress=progress.append, expected_seconds=2 * diagnostics_seconds(DESIGN, SPEC)
     )
     grid, _ = diagnosed(DESIGN, runner=runner)
     assert progress[-1].fraction == pytest.approx(0.5)
-    resumed = diagnose(DESIGN, SPEC, grid, "knn3/smote", "rf/none", Runner(jobs=1, saved=saved))
+    resumed = diagnose(DESIGN, SPEC, grid.parts, "knn3/smote", "rf/none", Runner(jobs=1, saved=saved))
     pd.testing.assert_frame_equal(resumed.importance, found.importance)
-    with pytest.raises(RiskcoreError, match="no forest"):
-        diagnose(DESIGN, SPEC, grid, "rf/none", "knn3/none", Runner(jobs=1))

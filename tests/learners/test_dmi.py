@@ -4,6 +4,7 @@ import pytest
 from benchmarks.imputation import errors
 from riskcore.learners.dmi import DMI
 from riskcore.learners.normal import expect, fit_normal
+from riskcore.risk.encoder import Encoder
 
 KINDS = np.array([True, False, False, True])
 
@@ -65,6 +66,14 @@ def test_em_recovers_a_normal_from_gaps_that_depend_on_what_is_known():
     np.testing.assert_allclose(found, covariance, atol=0.1)
     filled, doubt = expect(np.array([[2.0, np.nan]]), np.ones(1), np.zeros(2), covariance)
     np.testing.assert_allclose([filled[0, 1], doubt[1, 1]], [1.6, 0.36])
+
+
+def test_the_compiled_e_step_fills_as_the_risk_models_does():
+    values = patients()[1]
+    encoder = Encoder.fit(values, np.zeros(4, int))
+    z, _ = expect((values - encoder.mean) / encoder.scale, np.ones(600), np.zeros(4), encoder.covariance)
+    filled = np.clip(z * encoder.scale + encoder.mean, encoder.low, encoder.high)
+    np.testing.assert_allclose(encoder.fill(values), filled, atol=1e-9)
 
 
 @pytest.mark.parametrize(

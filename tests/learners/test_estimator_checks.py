@@ -2,16 +2,15 @@ import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from riskcore.learners.bayes import NaiveBayes
 from riskcore.learners.c45 import C45
 from riskcore.learners.dmi import DMI
 from riskcore.learners.forest import Forest
-from riskcore.learners.linear import LinearSVM, Logistic
 from riskcore.learners.lmt import LogisticModelTree
 from riskcore.learners.neighbours import Neighbours
 from riskcore.learners.network import Network
+from riskcore.learners.registry import LEARNERS
 
-CLASSIFIERS = [NaiveBayes, C45, LogisticModelTree, Forest, Logistic, LinearSVM, Neighbours, Network]
+CLASSIFIERS = list(dict.fromkeys(type(learner.make()) for learner in LEARNERS.values()))
 WEIGHT_IS_NOT_REPETITION = {
     LogisticModelTree: "copies of a row fall into different inner folds, and a weighted row into one",
     Forest: "a bootstrap sample is as large as the number of rows, whatever their weights",
