@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from riskcore.learners import gap_tree
 from riskcore.learners.base import checked_mask, checked_table, checked_weights, typical_values
 from riskcore.learners.gap_tree import GAP
-from riskcore.learners.normal import expect, fit_normal
+from riskcore.learners.normal import expect, fit_normal, inverse
 
 #: A column is predicted from those most correlated with it: so many for its tree, and so many for EM.
 MAX_PREDICTORS = 200
@@ -141,7 +141,8 @@ class DMI(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                     filled[rows, column] = model.estimates[node]
                     continue
                 cells = standard[rows].take(model.numbers, axis=1)
-                estimate = expect(cells, np.ones(len(rows)), *model.estimates[node])[0][:, 0]
+                mean, covariance = model.estimates[node]
+                estimate = expect(cells, np.ones(len(rows)), mean, inverse(covariance))[0][:, 0]
                 estimate = self.typical_[column] + self.scale_[column] * estimate
                 filled[rows, column] = np.clip(estimate, self.low_[column], self.high_[column])
         return filled

@@ -20,29 +20,39 @@ def _invert(matrix: np.ndarray, size: int) -> None:
 
 
 @njit(cache=True)
-def expect(
-    cells: np.ndarray, weight: np.ndarray, mean: np.ndarray, covariance: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rows with each gap at its conditional mean, and the weighted sum of conditional covariances.
-
-    It works from the precision matrix, so a row costs the cube of its gaps and not of its known cells.
-    """
-    width = len(mean)
+def inverse(covariance: np.ndarray) -> np.ndarray:
+    """For the small matrices of DMI, on which a call to LAPACK costs more than the work."""
     precision = covariance.copy()
-    _invert(precision, width)
+    _invert(precision, len(precision))
+    return precision
+
+
+@njit(cache=True)
+def expect(
+    cells: np.ndarray, weight: np.ndarray, mean: np.ndarray, precision: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The E-step: rows with their gaps at the conditional means, and the summed conditional covariance.
+
+    A row costs the cube of its gaps and not of its known cells, and only their square if the last row with
+    gaps had the same ones.
+    """
+    width, inverted = len(mean), 0
     filled, doubt = cells.copy(), np.zeros((width, width))
-    gaps, offset, block = np.empty(width, np.int64), np.empty(width), np.empty((width, width))
+    gaps, offset, block = np.zeros(width, np.int64), np.empty(width), np.empty((width, width))
     for row in range(len(cells)):
-        n_gaps = 0
+        n_gaps, same = 0, True
         for column in range(width):
             offset[column] = cells[row, column] - mean[column]
             if np.isnan(offset[column]):
+                same = same and gaps[n_gaps] == column
                 gaps[n_gaps], offset[column], filled[row, column] = column, 0.0, mean[column]
                 n_gaps += 1
-        for a in range(n_gaps):
-            for b in range(n_gaps):
-                block[a, b] = precision[gaps[a], gaps[b]]
-        _invert(block, n_gaps)
+        if n_gaps and not (same and n_gaps == inverted):
+            for a in range(n_gaps):
+                for b in range(n_gaps):
+                    block[a, b] = precision[gaps[a], gaps[b]]
+            _invert(block, n_gaps)
+            inverted = n_gaps
         for a in range(n_gaps):
             pull = 0.0
             for column in range(width):
@@ -62,7 +72,7 @@ def fit_normal(
     """
     start, prior, total = mean, prior_rows * covariance, weight.sum()
     for _ in range(20 if np.isnan(cells).any() else 1):
-        filled, doubt = expect(cells, weight, mean, covariance)
+        filled, doubt = expect(cells, weight, mean, inverse(covariance))
         new_mean = (weight @ filled + start) / (total + 1)
         filled -= new_mean
         new_covariance = ((filled.T * weight) @ filled + doubt + prior) / (total + prior_rows)

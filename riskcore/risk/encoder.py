@@ -47,17 +47,15 @@ def _patterns(gaps: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         yield np.array(members), np.flatnonzero(gaps[members[0]])
 
 
-def _complete(z: np.ndarray, precision: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Centred rows with conditional means in their gaps, and the summed conditional covariance."""
+def _complete(z: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """Centred rows with conditional means in their gaps. Scoring a patient must not wait for numba."""
     gaps = np.isnan(z)
     z = np.where(gaps, 0.0, z)
-    pull, left = z @ precision, np.zeros_like(precision)
+    pull = z @ precision
     for rows, unknown in _patterns(gaps):
-        block = (unknown[:, None], unknown)
-        spread = np.linalg.inv(precision[block])
-        z[rows[:, None], unknown] = -pull[rows[:, None], unknown] @ spread
-        left[block] += len(rows) * spread
-    return z, left
+        block = precision[unknown[:, None], unknown]
+        z[rows[:, None], unknown] = -np.linalg.solve(block, pull[rows[:, None], unknown].T).T
+    return z
 
 
 @dataclass(frozen=True)
@@ -84,6 +82,8 @@ class Encoder:
     ) -> "Encoder":
         from sklearn.covariance import ledoit_wolf_shrinkage
 
+        from riskcore.learners.normal import expect
+
         layout = [
             (j, i) for j, k in enumerate(levels) for i in ([NUMBER] if k == 0 else range(int(k == 2), k))
         ]
@@ -95,13 +95,15 @@ class Encoder:
         z, left = np.nan_to_num((x - mean) / scale), np.zeros((len(owner), len(owner)))
         identity = np.eye(len(owner))
         weight = np.ones(len(x)) if sampling is None else sampling / sampling.mean()
+        alike = np.lexsort(np.packbits(np.isnan(x), axis=1).T)  # rows with the same gaps come together
         for remaining in range(3 if np.isnan(x).any() else 0, -1, -1):  # a few rounds of EM
             drift = np.average(z, axis=0, weights=weight)
             mean, z = mean + drift * scale, (z - drift) * np.sqrt(weight)[:, None]
             shrinkage = max(float(ledoit_wolf_shrinkage(z, assume_centered=True)), 1e-3)
             covariance = (1 - shrinkage) * (z.T @ z + left) / len(z) + shrinkage * identity
             if remaining:
-                z, left = _complete((x - mean) / scale, np.linalg.inv(covariance))
+                cells = np.ascontiguousarray((x[alike] - mean) / scale)
+                z[alike], left = expect(cells, np.ones(len(x)), 0 * mean, np.linalg.inv(covariance))
         return cls(owner, level, low, high, mean, scale, covariance)
 
     def to_arrays(self) -> Result:
@@ -130,7 +132,7 @@ class Encoder:
         gaps = np.isnan(x)
         if not gaps.any():
             return x
-        z, _ = _complete((x - self.mean) / self.scale, self.precision)
+        z = _complete((x - self.mean) / self.scale, self.precision)
         return np.where(gaps, np.clip(z * self.scale + self.mean, self.low, self.high), x)
 
     def draw(self, patient: np.ndarray, draws: int, seed: int = 0) -> np.ndarray:
@@ -170,7 +172,7 @@ class Encoder:
         for rows, unknown in _patterns(gaps):
             block = self.precision[unknown]
             certainty[rows] -= (block * np.linalg.solve(block[:, unknown], block)).sum(axis=0)
-        pull = _complete(z, self.precision)[0] @ self.precision
+        pull = _complete(z, self.precision) @ self.precision
         return np.where(gaps, 0.0, np.abs(pull) / np.sqrt(np.maximum(certainty, 1e-9)))
 
 

@@ -64,14 +64,14 @@ def test_em_recovers_a_normal_from_gaps_that_depend_on_what_is_known():
     mean, found = fit_normal(cells, np.ones(5000), np.zeros(2), np.eye(2), 1.0)
     np.testing.assert_allclose(mean, 0, atol=0.06)
     np.testing.assert_allclose(found, covariance, atol=0.1)
-    filled, doubt = expect(np.array([[2.0, np.nan]]), np.ones(1), np.zeros(2), covariance)
+    filled, doubt = expect(np.array([[2.0, np.nan]]), np.ones(1), np.zeros(2), np.linalg.inv(covariance))
     np.testing.assert_allclose([filled[0, 1], doubt[1, 1]], [1.6, 0.36])
 
 
 def test_the_compiled_e_step_fills_as_the_risk_models_does():
     values = patients()[1]
     encoder = Encoder.fit(values, np.zeros(4, int))
-    z, _ = expect((values - encoder.mean) / encoder.scale, np.ones(600), np.zeros(4), encoder.covariance)
+    z, _ = expect((values - encoder.mean) / encoder.scale, np.ones(600), np.zeros(4), encoder.precision)
     filled = np.clip(z * encoder.scale + encoder.mean, encoder.low, encoder.high)
     np.testing.assert_allclose(encoder.fill(values), filled, atol=1e-9)
 
