@@ -27,7 +27,7 @@ def fits_in_a_fold(spec: Spec) -> float:
 
 
 def fit_ensembles(folds: Sequence[Fold], columns: Mapping[str, Column], runner: Runner) -> list[Result]:
-    """Each fold's scores. The fit on everyone comes last, and gives the model's arrays and tables."""
+    """Each fold's scores. The fit on everyone gives the model's arrays and tables."""
     spec, tables = folds[0].spec, {}
     if spec.follow_up:
         settings, search = tune_horizons.tune_horizons(folds, spec, runner)

@@ -16,6 +16,7 @@ from riskcore.fitting.choice import brier_comparison, choose_model
 from riskcore.fitting.ensemble import fit_ensembles, fits_in_a_fold
 from riskcore.fitting.equation import fit_equations
 from riskcore.fitting.folds import Fold, Rows, fit_seconds, make_folds
+from riskcore.fitting.tune_horizons import tune_horizons
 from riskcore.metrics import logit
 from riskcore.notices import Notice
 from riskcore.prepare.equation import check_plain
@@ -45,7 +46,8 @@ def expected_seconds(prepared: Prepared) -> float:
         sum(fit_seconds(prepared, train) for train, _ in rows.values()) for rows in _rounds(prepared)
     )
     ensemble = fits_in_a_fold(prepared.spec)
-    return (ensemble + 2) * first + (1 + (ensemble if prepared.spec.model == "ensemble" else 1)) * sum(later)
+    rest = sum(later) + fit_seconds(prepared, prepared.fold)
+    return (ensemble + 2) * first + (1 + (ensemble if prepared.spec.model == "ensemble" else 1)) * rest
 
 
 def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findings]:
@@ -53,8 +55,7 @@ def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findi
     columns = {column.name: column for column in (*prepared.cohort.columns, *prepared.predictors)}
     *folds, everyone = make_folds(prepared, {**first, "everyone": parts(prepared.fold)["everyone"]}, runner)
     notices = _selection_notices(prepared, everyone)
-    results = {kind: fit([*folds, everyone], columns, runner) for kind, fit in _FITTERS.items()}
-    held_out = {kind: _pooled(folds, found[:-1]) for kind, found in results.items()}
+    held_out = {kind: _pooled(folds, fit(folds, columns, runner)) for kind, fit in _FITTERS.items()}
     comparison = brier_comparison(prepared, {kind: found["risk"] for kind, found in held_out.items()})
     kind, chosen_by = choose_model(spec, comparison)
     rounds = [held_out[kind]]
@@ -68,15 +69,16 @@ def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findi
     scores = scores if len(rounds) > 1 else {name: rounds[0][name] for name in scores}
     scores |= {rival: found["risk"] for rival, found in held_out.items() if rival != kind}
     scores |= {name: risks for name, risks in held_out["ensemble"].items() if name not in scores}
-    tables = {Table.CHOICE: comparison, **as_tables(results["ensemble"][-1])}
-    if kind == "equation":
-        tables |= as_tables(results["equation"][-1])
+    (kept,) = _FITTERS[kind]([everyone], columns, runner)
+    tables = {Table.CHOICE: comparison, **as_tables(kept)}
+    if spec.follow_up and kind != "ensemble":  # the thesis's search is shown whichever model is kept
+        tables[Table.SEARCH] = tune_horizons([everyone], spec, runner)[1]
     if everyone.full_risks is not None:
         scores |= _pooled(folds, [{"full": np.asarray(fold.full_risks)} for fold in folds])
         tables[Table.SELECTION] = _selection(prepared, folds, everyone)
     if Table.HAZARDS in tables:
         notices += _hazard_notices(tables[Table.HAZARDS], spec.plain)
-    arrays = {name: array for name, array in results[kind][-1].items() if "/" not in name}
+    arrays = {name: array for name, array in kept.items() if "/" not in name}
     summary: dict[str, object] = {"model": kind, "chosen_by": chosen_by, "rounds": len(rounds)}
     findings = Findings(scores | beside, tables, summary=summary, notices=tuple(notices))
     return _kept_model(prepared, columns, everyone, arrays), findings
