@@ -21,6 +21,7 @@ from riskcore.prepare.flow import Step
 from riskcore.prepare.guards import guards, time_copies
 from riskcore.prepare.model_settings import check_model_settings
 from riskcore.prepare.outcomes import Outcomes, check_horizons, read_outcomes, settle_outcome
+from riskcore.prepare.pointers import pointers
 from riskcore.prepare.predictors import MOST_EMPTY, left_out, likely_id
 from riskcore.prepare.splits import VALIDATION, assign_folds, judging_rounds, parts
 from riskcore.risk.encoder import Encoder, coded, level_counts
@@ -127,7 +128,7 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     fold, words = assign_folds(cohort, spec, kinds, patient)
     _check_events(spec, outcomes, fold)
     rounds, words = judging_rounds(spec, fold, words, kinds, patient, len(predictors))
-    notices += check_model_settings(spec, cohort, predictors, values)
+    notices += check_model_settings(spec, cohort, predictors, values) + pointers(predictors, values)
     if spec.plain and len(predictors) <= (spec.max_predictors or len(predictors)):
         notices += check_plain(spec, predictors, values, outcomes, patient)
     notices += guard(cohort.table, predictors, outcomes.event)

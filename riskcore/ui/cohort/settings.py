@@ -53,13 +53,15 @@ def _protocol(stages: Stages) -> None:
 
 def _validation(stages: Stages) -> None:
     spec = stages.sketch
-    design = spec.validation or ("cv" if stages.draft.timed else "split")
+    design = spec.validation or ("cv" if stages.draft.timed else "everybody")
     fields.select(
         "Validate on",
-        _DESIGNS,
+        _DESIGNS
+        if stages.draft.timed
+        else {"everybody": "Everybody, with a split for the candidates"} | _DESIGNS,
         design,
-        fields.in_spec("validation"),
-        help="Cross-validation alone suits a cohort that is too small to split.",
+        lambda draft, chosen: draft.with_spec(validation=None if chosen == "everybody" else chosen),
+        help="By default the risk model is cross-validated over all patients, so that no event goes unused.",
     )
     if design == "centres":
         centres = stages.of_kind("categorical", "numeric", "identifier", "text")
@@ -69,7 +71,7 @@ def _validation(stages: Stages) -> None:
     if design == "years":
         dates = stages.of_kind("date") | stages.of_kind("numeric")
         fields.select("Date or year", dates, spec.date, fields.in_spec("date"), placeholder="A column")
-    if design in ("split", "years"):
+    if design in ("everybody", "split", "years"):
         fields.field(
             st.slider,
             "Share kept for validation",

@@ -1,0 +1,99 @@
+"""Suggestions about the predictors, each taken up with one click and none assumed."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from riskcore.cohort.derived.recipes import Pool
+from riskcore.errors import RiskcoreError
+from riskcore.formats import count, listed, quoted
+from riskcore.jobs.drafts import Draft
+from riskcore.prepare import pointers
+from riskcore.risk.encoder import coded
+from riskcore.ui.cohort import fields
+from riskcore.ui.cohort.predictors import in_use, ticked
+from riskcore.ui.cohort.stages import Stages
+from riskcore.ui.text import md
+
+
+def suggestions(stages: Stages) -> None:
+    """They do not wait for a study that can run, since a refused regression may need just these."""
+    if not stages.has_outcome:
+        return
+    predictors, spec = in_use(stages), stages.draft.spec
+
+    def find() -> tuple[list[pointers.Duplicates], list[pointers.RareLevels]]:
+        values = coded(stages.analysed.table, predictors)
+        return pointers.near_duplicates(predictors, values), pointers.rare_levels(predictors, values)
+
+    groups, rare = stages.keep(
+        "pointers", (spec.outcome, spec.exclusions, [c.name for c in predictors]), find
+    )
+    free = [name for name in pointers.doses(predictors) if name not in (*spec.rises, *spec.falls)]
+    free = [name for name in free if name not in sum(spec.products, ())]
+    if groups:
+        _thinning(stages, groups)
+    if rare:
+        _pooling(stages, rare)
+    if free:
+        _suggest(
+            f"**Can a higher dose only raise the risk?** If you know so of {_labels(stages, free)}, the models"
+            " can be made to obey. Otherwise the data alone decide, and risk may dip as a dose rises.",
+            f"Risk only rises with {'this dose' if len(free) == 1 else f'these {len(free)} doses'}",
+            lambda draft: draft.with_spec(rises=(*draft.spec.rises, *free)),
+        )
+
+
+def _labels(stages: Stages, names: Sequence[str], most: int = 3) -> str:
+    return md(listed((stages.whole.column(name).label for name in names), most))
+
+
+def _suggest(text: str, action: str, change: fields.Edit) -> None:
+    words, button = st.columns([5, 2], vertical_alignment="center")
+    words.markdown(text)
+    with button:
+        fields.button(action, change, width="stretch")
+
+
+def _thinning(stages: Stages, groups: Sequence[pointers.Duplicates]) -> None:
+    members, kept = (sum(each, ()) for each in zip(*groups, strict=True))
+    where = "" if len(groups) == 1 else f", in {len(groups):,} groups"
+    _suggest(
+        f"**{len(members):,} predictors are near-duplicates**{where}: {_labels(stages, members)}. They say"
+        f" much the same, and a shorter equation is easier to read. {_labels(stages, kept, 6)} can stand in.",
+        f"Thin them to {len(kept):,}",
+        partial(ticked, stages, sorted(set(members) - set(kept)), wanted=False),
+    )
+
+
+def _pooling(stages: Stages, rare: Sequence[pointers.RareLevels]) -> None:
+    def pooled(draft: Draft) -> Draft:
+        recipes = [
+            Pool(name=f"{each.column} (pooled)", column=each.column, levels=each.pool)
+            for each in rare
+            if each.pool
+        ]
+        for recipe in (each for each in recipes if each.name in stages.titles):
+            raise RiskcoreError(
+                f'There is already a column "{recipe.name}". Remove it under “Derive and exclude”.'
+            )
+        draft = ticked(stages, [each.column for each in rare], draft, wanted=False)
+        return draft.with_spec(derived=(*draft.spec.derived, *recipes))
+
+    lone = [each.column for each in rare if not each.pool]
+    pools = [
+        f"{quoted(each.pool, 4)} in {stages.whole.column(each.column).label}" for each in rare if each.pool
+    ]
+    plan = (
+        [f"Pooling joins {md('; '.join(pools[:3]))}{', and more' if len(pools) > 3 else ''}."]
+        if pools
+        else []
+    )
+    plan += [f"Nothing is left to tell apart in {_labels(stages, lone)}, which can go."] if lone else []
+    _suggest(
+        f"**{count(sum(len(each.levels) for each in rare), 'level')} with {pointers.HANDFUL} patients or fewer**"
+        f" can have no steady effect. {' '.join(plan)}",
+        "Pool the rare levels" if pools else "Leave that out" if len(lone) == 1 else "Leave those out",
+        pooled,
+    )

@@ -1,0 +1,121 @@
+"""The settings of the risk model: which kind, how many predictors, and in which direction they act."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from riskcore.cohort import Column
+from riskcore.cohort.columns.levels import is_yes_no
+from riskcore.formats import count
+from riskcore.jobs.drafts import Draft
+from riskcore.spec import Spec
+from riskcore.ui import show
+from riskcore.ui.cohort import fields
+from riskcore.ui.cohort.predictors import in_use, offered, ticked
+from riskcore.ui.cohort.stages import Stages
+
+#: Each choice's title, and what it means.
+_KINDS = {
+    "auto": (
+        "Let the study choose",
+        "The equation, unless the ensemble is clearly more accurate on held-out patients.",
+    ),
+    "equation": (
+        "The equation",
+        "A regression with gentle curves and shrinkage. It can be printed and published.",
+    ),
+    "plain": (
+        "The plain regression",
+        "The textbook model on predictors that you pick. It equals glm or coxph in R.",
+    ),
+    "ensemble": (
+        "The ensemble",
+        "A regression averaged with trees. It finds interactions, but cannot be printed.",
+    ),
+}
+#: Up to so many predictors are shown as picked. More are a cohort from which nobody has picked yet.
+_MOST_PICKED = 20
+
+
+def _kind(spec: Spec) -> str:
+    return "plain" if spec.plain else spec.model
+
+
+def _with_kind(draft: Draft, kind: str) -> Draft:
+    if kind == "plain":
+        return draft.with_spec(plain=True, model="equation")
+    return draft.with_spec(plain=False, model=kind, splines=(), products=())
+
+
+def folded(stages: Stages) -> None:
+    if not stages.has_outcome:
+        return
+    spec, predictors = stages.draft.spec, in_use(stages)
+    if not (fold := fields.fold("The risk model")).open:
+        _summary(spec)
+        return
+    with fold:
+        left, right = st.columns(2, gap="medium")
+        with left:
+            titles, meanings = ({kind: own[i] for kind, own in _KINDS.items()} for i in (0, 1))
+            fields.radio(
+                "The model that patients get",
+                titles,
+                _kind(spec),
+                _with_kind,
+                captions=list(meanings.values()),
+            )
+        with right:
+            if spec.plain:
+                _plain(stages, predictors)
+            fields.field(
+                st.number_input,
+                "At most this many predictors",
+                spec.max_predictors,
+                fields.in_spec("max_predictors"),
+                min_value=1,
+                placeholder="No limit",
+                help="They are chosen anew in every fold, so the figures stay honest. Ten or fewer make a nomogram.",
+            )
+            ordered = {c.name: c.title for c in predictors if not c.levels or is_yes_no(c.levels)}
+            for field, other in (("rises", spec.falls), ("falls", spec.rises)):
+                options = {name: title for name, title in ordered.items() if name not in other}
+                label = f"Risk only {field} with"
+                fields.several(
+                    label, options, getattr(spec, field), fields.in_spec(field), placeholder="None"
+                )
+
+
+def _summary(spec: Spec) -> None:
+    """What departs from the default stays in sight."""
+    directed = len(spec.rises) + len(spec.falls)
+    said = [
+        _KINDS[_kind(spec)][0].lower() if _kind(spec) != "auto" else "",
+        f"at most {count(spec.max_predictors, 'predictor')}" if spec.max_predictors else "",
+        f"a direction for {count(directed, 'predictor')}" if directed else "",
+    ]
+    if any(said):
+        show.note(f"Chosen for the risk model: {'; '.join(filter(None, said))}.")
+
+
+def _plain(stages: Stages, predictors: Sequence[Column]) -> None:
+    spec, titles, everything = stages.draft.spec, {c.name: c.title for c in predictors}, offered(stages)
+
+    def pick(draft: Draft, names: tuple[str, ...]) -> Draft:
+        others = [name for name in everything if names and name not in names]
+        draft = ticked(stages, others, draft, wanted=False)
+        return ticked(
+            stages, names or [name for name in draft.spec.drop if name in everything], draft, wanted=True
+        )
+
+    picked = list(titles) if len(titles) <= _MOST_PICKED else []
+    fields.several("Its predictors", everything, picked, pick, placeholder=f"All {len(titles):,}. Pick a few")
+    numbers = {column.name: column.title for column in predictors if not column.levels}
+    fields.several(
+        "A curve (spline) for",
+        numbers,
+        spec.splines,
+        fields.in_spec("splines"),
+        placeholder="None: straight lines",
+    )
+    fields.pairs("Products (interactions)", "product", titles, spec.products, fields.in_spec("products"))
