@@ -1,0 +1,86 @@
+"""An equation file: a study's whole equation as JSON takes it. docs/model.md gives its keys."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from riskcore.explanation.parts import Parts
+from riskcore.risk.equation import Cause
+from riskcore.risk.terms import Factor
+from riskcore.study import StudyData, plain
+
+
+def equation_document(study: StudyData, name: str | None = None) -> dict[str, Any]:
+    parts, spec = Parts.of(study.model), study.spec
+    equation, metadata = parts.equation, study.model.metadata
+    found = {
+        "name": name or study.summary.cohort,
+        "kind": "cox" if equation.is_cox else "logistic",
+        "outcome": spec.outcome,
+        "event": spec.event,
+        "shrunken": not equation.plain,
+        **_regression(parts, equation.causes[0]),
+    }
+    if spec.follow_up:
+        found |= spec.follow_up.model_dump(
+            mode="json", include={"time", "censored", "unit", "is_age", "entry"}
+        )
+        found["horizons"] = list(study.horizons)
+        hazards = parts.baselines(equation.horizons[parts.kept])[0].tolist()
+        found["baseline"] = [
+            {"horizon": horizon, "cumulative_hazard": hazard}
+            for horizon, hazard in zip(study.horizons, hazards, strict=True)
+        ]
+    if parts.competes:
+        times = np.union1d(equation.times[equation.times <= equation.horizons.max()], equation.horizons)
+        found["competing"] = _regression(parts, equation.causes[1])
+        found["steps"] = [
+            {"time": time, "event": event, "competing": other}
+            for time, event, other in np.vstack([times, parts.baselines(times)]).T.tolist()
+        ]
+    if (lines := study.model.recalibration) is not None:
+        found["recalibration"] = [
+            {"horizon": horizon, "intercept": intercept, "slope": slope}
+            for horizon, (intercept, slope) in zip(study.horizons, lines.tolist(), strict=True)
+        ]
+    found["columns"] = [
+        column.model_dump(mode="json", include={"name", "kind", "label", "unit", "levels"})
+        | metadata.profiles[column.name].model_dump(include={"low", "high"}, exclude_none=True)
+        for column in metadata.columns
+    ]
+    return found | {"derived": [recipe.model_dump(mode="json") for recipe in metadata.recipes]}
+
+
+def equation_file(document: dict[str, Any]) -> bytes:
+    return (json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()
+
+
+def _regression(parts: Parts, cause: Cause) -> dict[str, Any]:
+    (intercept, *coefficients), (error, *errors) = cause.coefficients.tolist(), cause.errors.tolist()
+    terms = [
+        _factor(parts, first)
+        | {"coefficient": coefficient, "se": plain(se)}
+        | ({"times": _factor(parts, second[0])} if second else {})
+        for (first, *second), coefficient, se in zip(
+            parts.equation.terms.factors, coefficients, errors, strict=True
+        )
+    ]
+    # A Cox model's intercept only centres the linear predictor, and is no estimate.
+    return {
+        "intercept": intercept,
+        "intercept_se": None if parts.equation.is_cox else plain(error),
+        "terms": terms,
+    }
+
+
+def _factor(parts: Parts, factor: Factor) -> dict[str, Any]:
+    found: dict[str, Any] = {
+        "column": parts.predictors[parts.owner(factor)].name,
+        "level": parts.level(factor),
+    }
+    if scale := parts.equation.terms.scales.get(factor.column):
+        found |= scale.model_dump(exclude={"knots"}, exclude_defaults=True)
+        if factor.curve:
+            found |= {"knots": list(scale.knots), "curve": factor.curve}
+    return found

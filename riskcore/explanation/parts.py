@@ -1,0 +1,134 @@
+"""An equation taken apart by predictor, for everything that shows it to a reader."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import floor, log10
+
+import numpy as np
+from scipy.special import expit
+
+from riskcore.cohort import Column
+from riskcore.errors import RiskcoreError
+from riskcore.metrics import logit
+from riskcore.risk.equation import Equation
+from riskcore.risk.model import RiskModel
+from riskcore.risk.terms import Factor, Scale
+
+
+def round_step(size: float) -> float:
+    """The one of 1, 2, 5, 10, 20, ... or of 0.5, 0.2, ... that is nearest in ratio."""
+    steps = [float(f"{digit}e{floor(log10(size))}") for digit in (1, 2, 5, 10)]
+    return min(steps, key=lambda step: abs(log10(step / size)))
+
+
+def to_multiple(value: float, step: float) -> float:
+    return float(f"{round(value / step) * step:.12g}")
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """Predictors are named by position, and a patient's `values` are coded as `RiskModel.values` does."""
+
+    model: RiskModel
+    equation: Equation
+
+    @classmethod
+    def of(cls, model: RiskModel) -> "Parts":
+        if model.equation is None:
+            raise RiskcoreError(
+                "This study's risk model is an ensemble with hundreds of trees, which has no equation to"
+                " print. For one, run the study again with the equation as its model (--model equation)."
+            )
+        return cls(model, model.equation)
+
+    @property
+    def predictors(self) -> tuple[Column, ...]:
+        return self.model.predictors
+
+    def owner(self, factor: Factor) -> int:
+        return int(self.model.encoder.owner[factor.column])
+
+    def level(self, factor: Factor) -> str | None:
+        """The level that a factor indicates, or None for a number."""
+        if factor.column in self.equation.terms.scales:
+            return None
+        return self.predictors[self.owner(factor)].levels[self.model.encoder.level[factor.column]]
+
+    @cached_property
+    def scales(self) -> dict[int, Scale]:
+        """By predictor, for the numbers."""
+        return {self.owner(Factor(column)): scale for column, scale in self.equation.terms.scales.items()}
+
+    @cached_property
+    def groups(self) -> dict[tuple[int, ...], list[int]]:
+        """The positions among the coefficients of each predictor's terms, and then of each product's."""
+        found: dict[tuple[int, ...], list[int]] = {}
+        for i, term in enumerate(self.equation.terms.factors, start=1):
+            found.setdefault(tuple(map(self.owner, term)), []).append(i)
+        return found
+
+    def partners(self, j: int) -> list[int]:
+        """The predictors with which this one is in a product."""
+        return sorted({other for group in self.groups if j in group for other in group} - {j})
+
+    def column(self, j: int) -> int:
+        """A predictor's first encoded column."""
+        return int(np.argmax(self.model.encoder.owner == j))
+
+    def span(self, j: int) -> tuple[float, float]:
+        """The values between which a number has an effect: its cuts, or else the cohort's range."""
+        encoder, scale, at = self.model.encoder, self.scales[j], self.column(j)
+        low, high = np.clip([encoder.low[at], encoder.high[at]], scale.low, scale.high)
+        return float(low), float(high)
+
+    @cached_property
+    def typical(self) -> np.ndarray:
+        """A made-up patient: medians to four digits and commonest levels, and what derives from those."""
+        model = self.model
+        known = {c.name: model.metadata.profiles[c.name].typical for c in self.predictors}
+        known |= model.completed([model.typical])[0]
+        return np.array(
+            [
+                float(f"{known[c.name] or 0:.4g}") if j in self.scales else c.levels.index(str(known[c.name]))
+                for j, c in enumerate(self.predictors)
+            ],
+            float,
+        )
+
+    def terms(self, changes: list[dict[int, float]]) -> np.ndarray:
+        """Rows by terms, for the typical patient with each set of changes."""
+        values = np.tile(self.typical, (len(changes), 1))
+        for row, change in zip(values, changes, strict=True):
+            row[list(change)] = list(change.values())
+        return self.equation.terms(self.model.encoder.fill(values))
+
+    @cached_property
+    def coefficients(self) -> np.ndarray:
+        """Terms by causes, the intercept first."""
+        return np.column_stack([cause.coefficients for cause in self.equation.causes])
+
+    @property
+    def competes(self) -> bool:
+        return len(self.equation.causes) > 1
+
+    @cached_property
+    def kept(self) -> np.ndarray:
+        """The positions of the model's horizons among the equation's. A recalibrated copy may have fewer."""
+        if not self.equation.is_cox:
+            return np.zeros(1, int)
+        return np.searchsorted(self.equation.horizons, np.array(self.model.metadata.horizons))
+
+    def unrecalibrated(self, linear: np.ndarray) -> np.ndarray:
+        """The equation's own risks at the model's horizons. `linear` is rows by causes."""
+        return self.equation._risks(linear)[:, self.kept]
+
+    def risks(self, linear: np.ndarray) -> np.ndarray:
+        """As patients get them."""
+        risks, lines = self.unrecalibrated(linear), self.model.recalibration
+        if lines is not None:
+            risks = expit(lines[:, 0] + lines[:, 1] * logit(risks))
+        return np.maximum.accumulate(risks, axis=1)
+
+    def baselines(self, times: np.ndarray) -> np.ndarray:
+        """Causes by times: the cumulative baseline hazards."""
+        return np.array([np.interp(times, self.equation.times, c.baseline) for c in self.equation.causes])
