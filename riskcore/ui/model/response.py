@@ -1,0 +1,62 @@
+"""The Model page's view of risk against one input."""
+
+import streamlit as st
+
+from riskcore import store
+from riskcore.explanation.response import Response, categories, numbers, response
+from riskcore.reports.response import response_exhibit, usual_target
+from riskcore.study import StudyData
+from riskcore.ui import link, show
+from riskcore.ui.access import View
+from riskcore.wording import response as wording
+
+_LEAST, _MOST = 0.1, 99.9
+
+
+def risk_against_input(view: View) -> None:
+    study = view.study
+    names = [column.name for column in numbers(study.model)]
+    if not names:
+        show.note("This model has only categories, so there is no number to draw risk against.")
+        return
+    splits, opening = [column.name for column in categories(study.model)], st.container()
+    first, second, third = st.columns([3, 3, 2])
+    name = first.selectbox(
+        "Risk against", names, format_func=study.label, key=link.choice("input", names, names[0])
+    )
+    by = second.selectbox(
+        "One curve for each",
+        splits,
+        index=None,
+        format_func=study.label,
+        placeholder="All patients together",
+        disabled=not splits,
+        key=link.choice("curves", splits, None),
+    )
+    horizon = show.horizon_picker(study)
+    saved = view.record.cutoff(horizon)
+    usual = min(
+        max(round(100 * usual_target(study, horizon, saved.risk if saved else None), 1), _LEAST), _MOST
+    )
+    key = link.number("reaches", _LEAST, _MOST, usual)
+    target = (
+        third.number_input("Find where risk reaches (%)", _LEAST, _MOST, step=1.0, format="%g", key=key) / 100
+    )
+    found = _response(view.id, store.revision(view.id), study.patients is None, study, name, by)
+    with opening:
+        show.answer(wording.answer(study, found, horizon, target))
+    if not found.groups:
+        return
+    if found.by:
+        show.table(wording.level_cells(found, horizon, target), words=2)
+    exhibit = response_exhibit(study, found, horizon, target)
+    show.chart(exhibit.figure, exhibit.data, exhibit.name)
+    show.note(exhibit.caption)
+
+
+# A guest's study has no rows, and must not be given what was worked out from the owner's.
+@st.cache_data(max_entries=32, show_spinner="Working out the curve")
+def _response(
+    study_id: str, revision: int, without_rows: bool, _study: StudyData, name: str, by: str | None
+) -> Response:
+    return response(_study, name, by)
