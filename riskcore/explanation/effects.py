@@ -83,8 +83,7 @@ def _two_values(parts: Parts, j: int) -> list[float]:
         pair = [(knots[0] + knots[1]) / 2, (knots[-2] + knots[-1]) / 2]
     else:
         pair = list(np.clip(encoder.mean[at] + np.array([-0.84, 0.84]) * encoder.scale[at], low, high))
-    if parts.typical[j] <= low:  # most patients have none of it
-        pair[0] = low
+    pair[0] = max(min(pair[0], parts.typical[j]), low)  # most patients may have little or none of it
     lower, upper = _rounded(parts, j, pair) if pair[0] < pair[1] else (low, low)
     return [lower, upper] if lower < upper else [low, high]
 

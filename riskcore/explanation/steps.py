@@ -7,7 +7,7 @@ import numpy as np
 from riskcore.explanation.parts import Parts
 
 #: Steps are merged only while no made-up patient's risk moves by more than this.
-TOLERANCE = 0.0002
+TOLERANCE = 0.0005
 PATIENTS = 500
 _FEWEST = 20
 

@@ -88,7 +88,11 @@ def choice_blocks(study: StudyData, horizon: float | None) -> list[Block]:
             Cells("selection-loss", "What fewer predictors lose", choice.selection_cells(study, horizon)),
             Paragraph(choice.selection_sentence(study, horizon)),
             Exhibit(
-                "selection", "How often each predictor was chosen", caption, selection_chart(shown), table
+                name="selection",
+                title="How often each predictor was chosen",
+                caption=caption,
+                figure=selection_chart(shown),
+                data=table,
             ),
         ]
     return blocks
@@ -111,7 +115,7 @@ def effect_blocks(study: StudyData, cause: int = 0) -> list[Block]:
         caption.append("* See its remark in the table.")
     drawn = effects_chart(shown, [effects.ratio_text(row) for row in shown.itertuples()], name)
     return [
-        Exhibit(f"effects{suffix}", title, " ".join(caption), drawn, table),
+        Exhibit(name=f"effects{suffix}", title=title, caption=" ".join(caption), figure=drawn, data=table),
         Paragraph(" ".join(effects.effects_notes(study, table, cause))),
         Cells(f"ratios{suffix}", f"{title}, as a table", effects.effect_cells(parts, table), 2, table),
     ]
@@ -127,16 +131,20 @@ def nomogram_blocks(study: StudyData) -> list[Block]:
         caption = ("" if cause else f"{scales.how_to_read(study, parts)} ") + scales.scale_notes(parts, own)
         data = table.sort_values(["scale", "points"]).drop(columns="kind")
         name = "nomogram-competing" if cause else "nomogram"
-        blocks.append(Exhibit(name, title, caption, nomogram_chart(table, own.most), data))
+        blocks.append(
+            Exhibit(
+                name=name, title=title, caption=caption, figure=nomogram_chart(table, own.most), data=data
+            )
+        )
     if parts.competes:
         event, other = nomograms
         charts = (
             Exhibit(
-                f"nomogram-risk-{at + 1}",
-                f"Risk {words.by_when(study, study.horizons[at])} (%)",
-                "Each line joins the totals that give one risk.",
-                contour_chart(table, (event.most, other.most), scales.TOTALS),
-                table,
+                name=f"nomogram-risk-{at + 1}",
+                title=f"Risk {words.by_when(study, study.horizons[at])} (%)",
+                caption="Each line joins the totals that give one risk.",
+                figure=contour_chart(table, (event.most, other.most), scales.TOTALS),
+                data=table,
             )
             for at, table in scales.contour_tables(parts, event, other).items()
         )

@@ -1,0 +1,20 @@
+"""What is it? The equation, its effects, a nomogram, and risk against one input."""
+
+from riskcore.ui import access, link, show
+from riskcore.ui.model import views
+from riskcore.ui.model.response import risk_against_input
+from riskcore.wording.model import model_answer
+
+PRINTED = {"equation": views.equation, "effects": views.effects, "nomogram": views.nomogram}
+TITLES = {
+    "equation": "Equation",
+    "effects": "Effects",
+    "nomogram": "Nomogram",
+    "why": "Why this model",
+    "input": "Risk against one input",
+}
+
+view = access.open_study()
+show.answer(model_answer(view.study))
+shown = (PRINTED if view.study.model.equation else {}) | {"why": views.why, "input": risk_against_input}
+shown[link.tabs("model", {name: TITLES[name] for name in shown})](view)

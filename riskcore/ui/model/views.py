@@ -1,0 +1,94 @@
+"""The equation, its effects, its nomogram, and why patients get this model."""
+
+from collections.abc import Iterable
+from itertools import zip_longest
+
+import streamlit as st
+
+from riskcore.explanation.document import equation_document, equation_file
+from riskcore.explanation.parts import Parts
+from riskcore.reports import model as content
+from riskcore.reports.exhibit import Exhibit
+from riskcore.ui import access, link, show
+from riskcore.ui.routes import page_path
+from riskcore.ui.text import md
+from riskcore.wording import words
+from riskcore.wording.effects import effect_table, effects_answer
+from riskcore.wording.equation import competing_events, equation_text, whole_text
+from riskcore.wording.model import how_to_change
+from riskcore.wording.nomogram import why_no_nomogram
+
+#: A longer equation scrolls, so that the worked patient stays within reach.
+_MOST_LINES = 40
+
+
+def _draw(blocks: Iterable[content.Block]) -> None:
+    for block in blocks:
+        match block:
+            case content.Paragraph():
+                (st.caption if block.quiet else st.markdown)(md(block.text))
+            case content.Cells():
+                with st.container(gap="xsmall"):
+                    st.markdown(f"**{md(block.title)}**")
+                    show.table(block.table, block.words)
+                    show.download(block.table if block.data is None else block.data, block.name)
+            case content.Pair():
+                for row in zip_longest(block.exhibits[::2], block.exhibits[1::2]):
+                    for column, exhibit in zip(st.columns(2), row, strict=True):
+                        with column:
+                            _draw([exhibit] if exhibit else [])
+            case Exhibit():
+                with st.container(gap="xsmall"):
+                    st.markdown(f"**{md(block.title)}**")
+                    show.note(block.caption)
+                    show.chart(block.figure, block.data, block.name)
+
+
+def _to_new_study(view: access.View) -> None:
+    if view.is_owner and view.study.patients is not None and not view.study.summary.recalibrated:
+        label = "Start one on the Cohort page"
+        st.page_link(page_path("cohort"), label=label, icon=":material/table:", query_params=link.carried())
+
+
+def equation(view: access.View) -> None:
+    study, text = view.study, equation_text(view.study)
+    st.code(text, language=None, height=560 if text.count("\n") > _MOST_LINES else "content")
+    if not link.presenting():
+        with st.container(horizontal=True):
+            icon = ":material/download:"
+            show.file_button("As text", lambda: whole_text(study), "equation.txt", icon=icon)
+            show.file_button(
+                "As an equation file",
+                lambda: equation_file(equation_document(study, view.record.name)),
+                "equation.json",
+                icon=icon,
+            )
+    _draw(content.worked_blocks(study))
+
+
+def effects(view: access.View) -> None:
+    study, parts, cause = view.study, Parts.of(view.study.model), 0
+    if parts.competes:
+        names = [md(words.event(study)), md(competing_events(study))]
+        key = link.choice("cause", (0, 1), 0)
+        cause = st.radio("Effects on", (0, 1), key=key, format_func=names.__getitem__, horizontal=True)
+    st.markdown(md(effects_answer(parts, effect_table(study, cause))))
+    _draw(content.effect_blocks(study, cause))
+    show.note(words.ASSOCIATIONS)
+
+
+def nomogram(view: access.View) -> None:
+    if why_not := why_no_nomogram(Parts.of(view.study.model)):
+        st.info(md(why_not))
+        _to_new_study(view)
+    else:
+        _draw(content.nomogram_blocks(view.study))
+
+
+def why(view: access.View) -> None:
+    study = view.study
+    horizon = show.horizon_picker(study) if study.summary.chosen_by else study.horizons[0]
+    _draw(content.choice_blocks(study, horizon))
+    if change := how_to_change(study):
+        st.markdown(md(change))
+        _to_new_study(view)
