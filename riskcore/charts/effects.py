@@ -16,7 +16,8 @@ _WIDEST = 100.0
 def _rows(labels: list[str]) -> dict[str, Any]:
     """By position, so that rows with the same label stay apart."""
     rows = {"tickvals": list(range(len(labels))), "ticktext": labels, "range": [len(labels) - 0.5, -0.5]}
-    return rows | {"ticks": "", "showline": False, "showgrid": False, "fixedrange": True}
+    bare = {"ticks": "", "showline": False, "showgrid": False, "zeroline": False, "fixedrange": True}
+    return rows | bare | {"ticklabelstandoff": 8}
 
 
 def _line(text: str, width: int = 44) -> str:
@@ -44,9 +45,9 @@ def effects_chart(table: pd.DataFrame, texts: list[str], title: str) -> go.Figur
         hoverinfo="text",
     )
     ends = np.log10([min(low.min(), 0.8), max(high.max(), 1.25)]) + np.array([-0.03, 0.03])
-    wide, narrow = (0.01, 0.1, 1, 10, 100), (0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 3)
+    wide, narrow = (0.01, 0.1, 1, 10, 100), (0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5)
     width = np.ptp(ends)
-    ticks = wide if width > 2.5 else narrow if width < 0.6 else (0.01, 0.05, 0.2, 0.5, 1, 2, 5, 20, 100)
+    ticks = wide if width > 2.5 else narrow if width < 0.9 else (0.01, 0.05, 0.2, 0.5, 1, 2, 5, 20, 100)
     labels = {"ticktext": [f"{tick:g}" for tick in ticks], "tickangle": 0}
     drawn = figure(
         [points, go.Scatter(x=[], y=[], yaxis="y2")],
@@ -56,7 +57,7 @@ def effects_chart(table: pd.DataFrame, texts: list[str], title: str) -> go.Figur
         yaxis=_rows(["<br>".join(each) for each in lines]),
         yaxis2=_rows([safe(t) for t in texts]) | {"overlaying": "y", "side": "right", "automargin": True},
         showlegend=False,
-        margin={"t": 10},
+        margin={"t": 10, "r": 24},
     )
     for row in range(0, len(table), 2):
         drawn.add_shape(
@@ -99,6 +100,6 @@ def selection_chart(table: pd.DataFrame) -> go.Figure:
         f"Folds that chose it, of {folds}",
         height=120 + 26 * len(table),
         xaxis={"range": [0, 1.07 * folds], "dtick": 1 + folds // 11},
-        yaxis=_rows([f"{_line(name)} " for name in table["predictor"]]),
+        yaxis=_rows([_line(name) for name in table["predictor"]]),
         barmode="overlay",
     )

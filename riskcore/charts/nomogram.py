@@ -13,7 +13,7 @@ from riskcore.charts.theme import BLUE, GRID, INK, MUTED, figure, safe
 #: The width of a letter, and the room between labels, in hundredths of a scale as narrow as a report's.
 _LETTER, _GAP = 1.3, 1.2
 _EDGES = (-4, 104)
-_ROW, _TICK = 46, 0.11
+_ROW, _TICK = 52, 0.11
 _COLOURS = {"points": MUTED, "total": MUTED, "risk": BLUE}
 
 
@@ -71,7 +71,7 @@ def _lines(scale: pd.DataFrame, most: float) -> list[_Line]:
 
 def _traces(line: _Line, row: float) -> list[go.Scatter]:
     colour, places = _COLOURS.get(line.kind, INK), [mark.at for mark in line.marks]
-    strokes = [(min(places), row), (max(places), row), (None, None)]
+    strokes = [(0 if line.kind == "levels" else min(places), row), (max(places), row), (None, None)]
     ticks = [(mark.at, mark.side * _TICK) for mark in line.marks]
     if line.kind in ("points", "total"):
         ticks += [(at, _TICK / 2) for at in np.linspace(0, 100, 5 * len(places) - 4)]
@@ -125,7 +125,7 @@ def nomogram_chart(table: pd.DataFrame, most: float) -> go.Figure:
 
 def contour_chart(table: pd.DataFrame, most: tuple[float, float], titles: tuple[str, str]) -> go.Figure:
     """A line for each `risk` that has room for its label, through its `total` and `competing_total`."""
-    traces, taken = [], []
+    traces, taken = [], list[np.ndarray]()
     for risk, line in table.groupby("risk", sort=False):
         foot = line.iloc[0]
         at = np.array([foot["total"], foot["competing_total"]]) / most

@@ -51,7 +51,7 @@ def why_chosen(study: StudyData) -> list[str]:
     if Table.CHOICE not in study.tables:
         return [*said, "This study was made by a version of Riskcore that fitted no equation."]
     row = study.tables[Table.CHOICE].iloc[0]
-    lead = with_interval([row["lead"], row["low"], row["high"]], ".4f")
+    lead = with_interval([row["lead"], row["low"], row["high"]], ".5f")
     averaged = ", averaged over the horizons" if len(study.horizons) > 1 else ""
     finding = (
         "The ensemble is clearly more accurate."

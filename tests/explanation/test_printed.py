@@ -184,6 +184,27 @@ def test_a_levels_interval_is_walds_from_the_equation_file(studies):
     assert [row["ratio"], row["low"], row["high"]] == pytest.approx(expected, rel=1e-4)
 
 
+def test_derived_predictors_directions_and_chosen_predictors_are_explained():
+    table = yes_no_table()
+    total = {"kind": "sum", "name": "total_gy", "columns": ["mean_dose_gy", "boost_dose_gy"]}
+    settings = {"only": ["total_gy", "age", "boost"], "rises": "total_gy", "max_predictors": 2}
+    study = run_study(table, **YES_NO, **settings, derived=[total], model="equation")
+    assert "[Total (Gy)] = [Mean dose (Gy)] + [Boost dose (Gy)]" in equation_text(study)
+    said = str(model_section(study, None))
+    assert "held to rise" in said
+    assert "2 of 3 predictors were kept" in said
+
+
+def test_a_level_that_no_analysed_patient_has_is_printed_as_it_is_scored():
+    rule = {"conditions": [{"column": "smoking", "operator": "=", "value": "former"}]}
+    study = run_study(yes_no_table(), **YES_NO, exclusions=[rule], model="equation")
+    patient = study.model.typical | {"smoking": "never"}
+    titled = {study.model.columns[name].title: value for name, value in patient.items()}
+    text = equation_text(study)
+    assert "former" not in text
+    assert by_hand(text, titled) == pytest.approx(study.model.risks([patient])[0], abs=1e-4)
+
+
 def test_an_ensemble_has_no_equation():
     study = run_study(yes_no_table(), **YES_NO, model="ensemble")
     with pytest.raises(RiskcoreError, match="--model equation"):

@@ -20,6 +20,11 @@ from riskcore.wording.nomogram import why_no_nomogram
 
 #: A longer equation scrolls, so that the worked patient stays within reach.
 _MOST_LINES = 40
+#: On a narrow screen a nomogram scrolls sideways, since its labels would run into each other.
+_WIDE_SCALES = """<style>
+:is(.st-key-figure-nomogram, .st-key-figure-nomogram-competing) { overflow-x: auto; }
+:is(.st-key-chart-nomogram, .st-key-chart-nomogram-competing) { min-width: 50rem; }
+</style>"""
 
 
 def _draw(blocks: Iterable[content.Block]) -> None:
@@ -83,6 +88,7 @@ def nomogram(view: access.View) -> None:
         _to_new_study(view)
     else:
         _draw(content.nomogram_blocks(view.study))
+        st.html(_WIDE_SCALES)
 
 
 def why(view: access.View) -> None:
