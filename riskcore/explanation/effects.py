@@ -65,8 +65,9 @@ def _knots(parts: Parts, j: int) -> list[float]:
     """In the predictor's own unit."""
     scale = parts.scales[j]
     knots = np.array(scale.knots)
-    back = {"none": np.asarray, "sqrt": np.square, "log": np.exp}[scale.transform]
-    return list(back(knots) - scale.shift)
+    if scale.transform != "none":
+        knots = np.exp(knots) if scale.transform == "log" else knots**2
+    return list(knots - scale.shift)
 
 
 def _turns(parts: Parts, j: int, cause: int) -> bool:

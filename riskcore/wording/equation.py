@@ -236,7 +236,7 @@ def _risks_text(study: StudyData, risks: np.ndarray) -> str:
 def whole_text(study: StudyData) -> str:
     """The equation and the worked patient."""
     cells, said = worked_patient(study)
-    widths = [max(map(len, [name, *own])) for name, own in cells.items()]  # type: ignore[list-item]
+    widths = [max(map(len, [name, *own])) for name, own in cells.items()]
     rows = (
         "  ".join(
             cell.ljust(width) if i < 2 else cell.rjust(width)

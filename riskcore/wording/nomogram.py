@@ -62,7 +62,7 @@ def _marks(parts: Parts, axis: Axis) -> Iterator[tuple[str, float]]:
 def scale_table(study: StudyData, parts: Parts, own: Nomogram, cause: int = 0) -> pd.DataFrame:
     """A row a mark, those to label first leading: its `scale`, `title`, `kind`, `label` and `points`."""
     step = round_step(own.most / 15)
-    scales = [
+    scales: list[tuple[str, str, list[tuple[str, float]]]] = [
         ("Competing points" if cause else "Points", "points", [(f"{at}", at) for at in range(0, 101, 10)])
     ]
     for axis in own.axes:
