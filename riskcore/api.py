@@ -9,6 +9,7 @@ import pandas as pd
 
 from riskcore import store
 from riskcore.cohort import Cohort, ReadOptions, Source, read_cohort
+from riskcore.explanation.document import equation_document
 from riskcore.patient.predict import predict
 from riskcore.prepare.prepared import prepare
 from riskcore.spec import FollowUp, Spec, one_or_several
@@ -52,6 +53,10 @@ class Study(StudyData):
         """The risk model on another cohort. The keywords give that file's own names and outcome values."""
         matching = Matching(columns=columns or {}, event=event, censored=one_or_several(censored))
         return validate(self, source, matching, options)
+
+    def equation(self) -> dict[str, Any]:
+        """The risk model's equation, as `riskcore equation --json` gives it. An ensemble is refused."""
+        return equation_document(self)
 
     def refit(self, name: str) -> "Refitted":
         """A candidate, such as "rf/cost60", fitted again on the training patients."""

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from riskcore.cli import evidence, files, output, serve, studies
+from riskcore.cli import equation, evidence, files, output, serve, studies
 from riskcore.errors import RiskcoreError
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app.command("resume")(studies.resume)
 app.command("list")(studies.list_studies)
 app.command("owner")(serve.owner)
 app.command("predict")(files.predict_file)
+app.command("equation")(equation.equation)
 app.command("validate")(evidence.validate)
 app.command("evaluate")(evidence.evaluate)
 app.command("report")(evidence.report)

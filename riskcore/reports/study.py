@@ -14,6 +14,7 @@ from riskcore.cohort import to_csv
 from riskcore.reports import cohort, methods, results, scrutiny
 from riskcore.reports.evidence import study_evidence_at
 from riskcore.reports.exhibit import Exhibit
+from riskcore.reports.model import model_section
 from riskcore.reports.tables import html_table
 from riskcore.reports.tripod import checklist
 from riskcore.store import Record, aggregate_only
@@ -50,6 +51,7 @@ def study_report(study: StudyData, record: Record) -> str:
         centres=centres,
         flow=Markup(cohort.flow_html(study)),
         checklist=checklist(study, record, horizon),
+        model_section=model_section(study, horizon),
         plotly=Markup(get_plotlyjs()),
         config=CONFIG,
         width=WIDTH,

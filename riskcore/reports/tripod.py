@@ -6,6 +6,7 @@ from typing import NamedTuple
 from riskcore.evidence.figures import estimates
 from riskcore.formats import count, with_interval
 from riskcore.reports import methods
+from riskcore.reports.model import specification
 from riskcore.store import Record
 from riskcore.study import StudyData, Table, at_horizon
 from riskcore.wording import words
@@ -114,10 +115,7 @@ def _results(study: StudyData, horizon: float | None) -> dict[str, str]:
             f" {summary.held_out_patients:,}, with {words.events_in_all(study, summary.held_out_events)}."
             f"{_events_by(study, horizon)}"
         ),
-        "22": (
-            "The ensemble is too large to print. The exported study holds all of it as plain data, and"
-            " “riskcore predict” scores new patients with it."
-        ),
+        "22": specification(study),
         "23": f"{figures}.{_at(study, horizon)} See the tables and charts above{by_centre}.",
         "24": methods.recalibration(study) if summary.recalibrated else "The model was not updated.",
         "27a": (

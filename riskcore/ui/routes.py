@@ -27,6 +27,7 @@ ROUTES = (
     Route("compare", "Compare", "radar", "yes/no", group="Compare methods"),
     Route("predictors", "Predictors", "leaderboard", "yes/no", group="Compare methods"),
     Route("risk_over_time", "Risk over time", "timeline", "time", group="Compare methods"),
+    Route("model", "Model", "function", group="The risk model"),
     Route("evidence", "Evidence", "fact_check", group="The risk model"),
     Route("costs", "Costs", "balance", group="The risk model"),
     Route("patient", "Patient", "person", group="Use it"),

@@ -1,0 +1,15 @@
+import pytest
+
+from riskcore import save_study
+from tests.ui.users import words_on
+
+SHOWN = {"equation": "LP = ", "effects": "95% interval", "nomogram": "Nomogram for", "why": "Brier score"}
+
+
+@pytest.mark.parametrize("study", ["yes_no_study", "time_study"])
+def test_every_view_opens_without_patients(visit, request, study):
+    saved = save_study(request.getfixturevalue(study).without_patients())
+    for view, expected in SHOWN.items():
+        said = words_on(visit("model", study=saved, model=view))
+        assert "Patients get a shrunken" in said
+        assert expected in said
