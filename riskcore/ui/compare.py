@@ -89,7 +89,7 @@ def trade_off(study: StudyData, table: pd.DataFrame, choice: Choice, at: tuple[f
     if choice.hero is not None:
         st.subheader("Finalists", anchor=False)
         finalists = table[choice.finalists].sort_values(["tpr", "auc"], ascending=False)["name"]
-        rows = ranking(study).loc[finalists]
+        rows = _named_ranking(study).loc[finalists]
         titles = {name: title for name, title in _titles(study).items() if not name.endswith("rank")}
         show.table(
             rows[list(titles)]
@@ -97,6 +97,10 @@ def trade_off(study: StudyData, table: pd.DataFrame, choice: Choice, at: tuple[f
             .rename(columns=titles),
             marked=[0],
         )
+
+
+def _named_ranking(study: StudyData) -> pd.DataFrame:
+    return ranking(study).assign(model=lambda table: table.index.map(words.candidate))
 
 
 def _titles(study: StudyData) -> dict[str, str]:
@@ -165,7 +169,7 @@ def ranks(study: StudyData, at: tuple[float, float]) -> None:
     """By rank, under the hero or the nearest."""
     (table, choice), titles = study.contest(*at), _titles(study)
     winner = table["name"][choice.winner]
-    ranked = ranking(study).sort_index(key=lambda names: names != winner, kind="stable")
+    ranked = _named_ranking(study).sort_index(key=lambda names: names != winner, kind="stable")
     key = f"ranks-{winner}"  # a tick is kept by position, so it must go when the rows move
     standing = with_standing(table, *at).set_index("name")["standing"][ranked.index]
 
