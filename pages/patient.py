@@ -7,6 +7,7 @@ from riskcore.ui.access import open_study
 from riskcore.ui.patient import batch, form, result, what_if
 from riskcore.ui.patient.form_state import form_state
 from riskcore.wording import words
+from riskcore.wording.patient import risk_sentence
 
 view = open_study()
 study, state = view.study, form_state(view.id)
@@ -25,13 +26,12 @@ if tab == "list":
 else:
     patient = state.patient(study, horizon)
     obstacle = result.obstacle(patient, state)
-    assessment = None if obstacle else patient.assessment
-    show.answer(patient.sentence(assessment) if assessment else str(obstacle))
-    if tab == "what-if" and assessment:
+    show.answer(obstacle or risk_sentence(patient))
+    if tab == "what-if" and not obstacle:
         what_if.what_if(view, patient, state)
     else:
         inputs, output = st.columns([5, 6], gap="large")
-        if assessment:  # the risk goes out first, and the slower details last
+        if not obstacle:  # the risk goes out first, and the slower details last
             with output:
                 result.headline(view, patient, state)
         elif not state.plan:
@@ -39,7 +39,7 @@ else:
                 show.note("What you enter is not stored and not in the link, so a reload clears it.")
         with inputs:
             form.form(patient, state)
-        if assessment:
+        if not obstacle:
             with output:
                 result.details(view, patient, state)
 

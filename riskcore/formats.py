@@ -11,6 +11,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def capitalised(phrase: str) -> str:
+    """A phrase as it opens a sentence. Unlike `str.capitalize`, this keeps the other capitals."""
+    return phrase[:1].upper() + phrase[1:]
+
+
 def number_text(number: float) -> str:
     """The shortest text that reads back as the same number, with no ".0"."""
     return repr(float(number) + 0.0).removesuffix(".0")

@@ -26,7 +26,7 @@ def penalty_chart(table: pd.DataFrame) -> go.Figure:
 
 
 def cost_chart(table: pd.DataFrame, ratio: float) -> go.Figure:
-    """For rows of `costs.strategies`, the cheapest at the top."""
+    """For rows of `wording.costs.titled`, the cheapest at the top."""
     table = table.sort_values("cost", ascending=False)
     names = [f"<b>{row.strategy}</b>" if row.Index == "risk" else row.strategy for row in table.itertuples()]
     bar = {"y": names, "orientation": "h", "hovertemplate": "%{x:.1f}"}

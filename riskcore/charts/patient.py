@@ -1,5 +1,7 @@
 """One patient's charts. Risks are read off in whole percentages."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -8,19 +10,18 @@ from riskcore.charts.theme import BLUE, GREY, INK, MUTED, ORANGE, band, figure, 
 from riskcore.risk.model import Value
 from riskcore.wording import words
 
-_RISK_AXIS = {"tickformat": ".0%", "rangemode": "tozero"}
 
-
-def _risk_axis(highest: float) -> dict[str, object]:
-    return _RISK_AXIS | {"range": [0, min(max(1.1 * highest, 0.05), 1)]}
+def _risk_figure(traces: list[Any], axis: str, highest: float, **layout: Any) -> go.Figure:
+    risk_axis = {"tickformat": ".0%", "rangemode": "tozero", "range": [0, min(max(1.1 * highest, 0.05), 1)]}
+    return figure(traces, safe(axis), "Risk", 340, yaxis=risk_axis, **layout)
 
 
 def _hover(risks: pd.Series) -> dict[str, object]:
     return {"text": risks.map(words.in_100), "hovertemplate": "%{text}"}
 
 
-def curve_chart(curves: pd.DataFrame, axis: str, span: np.ndarray | None = None) -> go.Figure:
-    """For `PatientView.curves`, whose last column is the cohort. `span` is the first column's (low, high)."""
+def curve_chart(curves: pd.DataFrame, span: np.ndarray | None = None) -> go.Figure:
+    """For `wording.patient.curves`, whose last column is the cohort. `span` is the first's (low, high)."""
     traces = [] if span is None else [band(curves.index, span[0], span[1], name="With plausible unknowns")]
     for i, (name, risks) in enumerate(curves.items()):
         line = {"color": GREY, "dash": "dot", "width": 2.5} if i == curves.shape[1] - 1 else series(i)["line"]
@@ -28,14 +29,8 @@ def curve_chart(curves: pd.DataFrame, axis: str, span: np.ndarray | None = None)
             go.Scatter(x=curves.index, y=risks, name=safe(name), mode="lines", line=line, **_hover(risks))
         )
     highest = max(curves.max().max(), 0 if span is None else span.max())
-    return figure(
-        traces,
-        safe(axis),
-        "Risk",
-        340,
-        yaxis=_risk_axis(highest),
-        hovermode="x unified",
-        legend={"traceorder": "normal"},
+    return _risk_figure(
+        traces, curves.index.name, highest, hovermode="x unified", legend={"traceorder": "normal"}
     )
 
 
@@ -75,47 +70,16 @@ def reasons_chart(table: pd.DataFrame) -> go.Figure:
 def sweep_chart(table: pd.DataFrame, axis: str, own: Value | None, risk: float) -> go.Figure:
     """The `risk` at each `value` of one input, and the patient's own."""
     levels = not pd.api.types.is_numeric_dtype(table["value"])
+    common = {"y": table["risk"], "name": "Risk", "showlegend": False, **_hover(table["risk"])}
     if levels:
-        traces = [
-            go.Bar(
-                x=table["value"].map(safe),
-                y=table["risk"],
-                marker_color=BLUE,
-                name="Risk",
-                **_hover(table["risk"]),
-            )
-        ]
+        traces = [go.Bar(x=table["value"].map(safe), marker_color=BLUE, **common)]
     else:
-        traces = [
-            go.Scatter(
-                x=table["value"],
-                y=table["risk"],
-                mode="lines",
-                line=series(0)["line"],
-                name="Risk",
-                **_hover(table["risk"]),
-            )
-        ]
-    traces[0].showlegend = False
+        traces = [go.Scatter(x=table["value"], mode="lines", line=series(0)["line"], **common)]
     if own is not None:
         marker = {"symbol": "diamond", "size": 14, "color": "white", "line": {"color": INK, "width": 2}}
+        point = {"x": [safe(own) if levels else own], "y": [risk]}
         traces.append(
-            go.Scatter(
-                x=[safe(own) if levels else own],
-                y=[risk],
-                mode="markers",
-                marker=marker,
-                name="Present plan",
-                hoverinfo="skip",
-            )
+            go.Scatter(**point, mode="markers", marker=marker, name="Present plan", hoverinfo="skip")
         )
-    highest = max(table["risk"].max(), risk)
-    return figure(
-        traces,
-        safe(axis),
-        "Risk",
-        340,
-        yaxis=_risk_axis(highest),
-        xaxis={"type": "category" if levels else "linear"},
-        showlegend=True,
-    )
+    highest, scale = max(table["risk"].max(), risk), "category" if levels else "linear"
+    return _risk_figure(traces, axis, highest, xaxis={"type": scale}, showlegend=True)

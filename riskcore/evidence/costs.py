@@ -1,10 +1,8 @@
 """What each way of flagging patients costs, where one missed case is as bad as `ratio` false alarms."""
 
-import numpy as np
 import pandas as pd
 
 from riskcore.study import Half, StudyData, Table, at_horizon
-from riskcore.wording import words
 
 RATIOS = tuple(
     round(float(ratio), 6)
@@ -40,36 +38,12 @@ def strategies(study: StudyData, horizon: float | None, half: Half, ratio: float
     """
     cutoffs = cutoff_table(study, horizon, half)
     tp, fp, fn, tn = cutoffs.loc[(cutoffs["cutoff"] - 1 / (1 + ratio)).abs().idxmin(), COUNTS]
-    rows = {
-        "risk": (f"Risk model, cut at {words.cutoff(ratio)}", tp, fn, fp),
-        "everybody": ("Flag everybody", tp + fn, 0.0, fp + tn),
-        "nobody": ("Flag nobody", 0.0, tp + fn, 0.0),
-    }
+    rows = {"risk": (tp, fn, fp), "everybody": (tp + fn, 0.0, fp + tn), "nobody": (0.0, tp + fn, 0.0)}
     if not study.candidates.empty:
         scored = _per_100(study.candidates[study.candidates["half"] == half].dropna(subset="auc"))
-        rows |= {row.name: (words.candidate(row.name), row.tp, row.fn, row.fp) for row in scored.itertuples()}
-    table = pd.DataFrame.from_dict(
-        rows, orient="index", columns=["strategy", "caught", "missed", "false_alarms"]
-    )
+        rows |= {row.name: (row.tp, row.fn, row.fp) for row in scored.itertuples()}
+    table = pd.DataFrame.from_dict(rows, orient="index", columns=["caught", "missed", "false_alarms"])
     return table.assign(cost=ratio * table["missed"] + table["false_alarms"])
-
-
-def verdict(table: pd.DataFrame, ratio: float, by_when: str) -> str:
-    caught, missed, alarms = table.loc["risk", ["caught", "missed", "false_alarms"]]
-    checked = f" In validation it {_saving(table['validation_cost'])}." if "validation_cost" in table else ""
-    risk = f"risk {by_when}".strip()
-    return (
-        f"Flag patients whose {risk} is {words.cutoff(ratio)} or more: per 100 patients, that catches"
-        f" {caught:.1f} of {caught + missed:.1f} cases, with {alarms:.1f} false alarms. It"
-        f" {_saving(table['cost'])}.{checked}"
-    )
-
-
-def _saving(cost: pd.Series) -> str:
-    simple = min(("everybody", "nobody"), key=cost.__getitem__)
-    saving = 1 - cost["risk"] / cost[simple]
-    against = f"costs {saving:.0%} less than" if saving >= 0.005 else "does no better than"
-    return f"{against} flagging {simple}"
 
 
 def penalty_table(study: StudyData) -> pd.DataFrame:
@@ -78,6 +52,6 @@ def penalty_table(study: StudyData) -> pd.DataFrame:
     swept = table["learner"].isin(study.summary.swept) & (
         table["penalty"].notna() | (table["treatment"] == "none")
     )
-    table = table[swept].assign(penalty=lambda rows: np.nan_to_num(rows["penalty"], nan=1.0))
+    table = table[swept].assign(penalty=lambda rows: rows["penalty"].fillna(1.0))
     columns = ["learner", "penalty", "half", "tpr", "tnr", "auc"]
     return table[columns].drop_duplicates(columns[:3]).sort_values(columns[:3], ignore_index=True)

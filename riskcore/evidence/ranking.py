@@ -5,7 +5,6 @@ import pandas as pd
 
 from riskcore.metrics import choose
 from riskcore.study import StudyData
-from riskcore.wording import words
 
 FIGURES = {"tpr": "TPR", "tnr": "TNR", "auc": "AUC"}
 HERO, FINALIST, NEAREST, FAILED = "Hero", "Finalist", "Nearest", "Failed"
@@ -22,10 +21,9 @@ def with_standing(table: pd.DataFrame, lower: float, upper: float) -> pd.DataFra
 
 
 def ranking(study: StudyData) -> pd.DataFrame:
-    """By name, best first: `model`, `failure`, and `<half>_tpr`, `_tnr`, `_auc` and `_rank` (of the AUC)."""
+    """By name, best first: `failure`, and `<half>_tpr`, `_tnr`, `_auc` and `_rank` (of the AUC)."""
     table = study.candidates.set_index("name")
     wide = table[table["half"] == "cv"][["failure"]]
-    wide.insert(0, "model", wide.index.map(words.candidate))
     for half in study.halves:
         own = table[table["half"] == half][list(FIGURES)]
         wide = wide.join(

@@ -20,16 +20,16 @@ from riskcore.cohort import (
     read_like,
 )
 from riskcore.cohort.columns.labels import name_key
+from riskcore.cohort.derived.recipes import Rule
 from riskcore.errors import RiskcoreError
 from riskcore.formats import listed
 from riskcore.notices import Notice
 from riskcore.risk.cautions import cautions
 from riskcore.risk.model import roots
 from riskcore.study import StudyData
-from riskcore.wording.words import kinds_excluded
 
 #: One patient's notices on one topic.
-Said = tuple[Notice, ...]
+Notices = tuple[Notice, ...]
 
 
 @dataclass(frozen=True)
@@ -103,11 +103,11 @@ def predict(study: StudyData, source: Source, options: ReadOptions | None = None
     return Predictions(table, batch.notices)
 
 
-def _unknowns(study: StudyData, gaps: np.ndarray) -> list[Said]:
+def _unknowns(study: StudyData, gaps: np.ndarray) -> list[Notices]:
     labels = np.array([column.label for column in study.model.predictors])
 
     @cache
-    def said(pattern: bytes) -> Said:
+    def said(pattern: bytes) -> Notices:
         unknown = np.frombuffer(pattern, bool)
         if unknown.all():
             return (Notice.of("nothing_known"),)
@@ -116,7 +116,7 @@ def _unknowns(study: StudyData, gaps: np.ndarray) -> list[Said]:
     return [said(row.tobytes()) for row in gaps]
 
 
-def _fitted_on(study: StudyData, ids: pd.Series, named: bool, values: np.ndarray) -> list[Said]:
+def _fitted_on(study: StudyData, ids: pd.Series, named: bool, values: np.ndarray) -> list[Notices]:
     """The kept model has partly memorised its own patients. Without ids, they are known by their values."""
     if study.patients is None:
         return [()] * len(ids)
@@ -131,7 +131,15 @@ def _fitted_on(study: StudyData, ids: pd.Series, named: bool, values: np.ndarray
     return [(notice,) if each else () for each in seen]
 
 
-def _excluded_in_file(study: StudyData, source: Source, options: ReadOptions | None) -> list[Said] | None:
+def kinds_excluded(study: StudyData) -> list[Rule]:
+    """The exclusions that describe a kind of patient: not a named one, nor a faulty record of follow-up."""
+    spec = study.spec
+    apart = {spec.id, spec.outcome, spec.time}
+    apart |= {column.name for column in study.columns if column.kind == "identifier"}
+    return [rule for rule in spec.exclusions if not any(each.column in apart for each in rule.conditions)]
+
+
+def _excluded_in_file(study: StudyData, source: Source, options: ReadOptions | None) -> list[Notices] | None:
     """An exclusion may rest on columns that the model does not take."""
     if not (rules := kinds_excluded(study)):
         return None
@@ -139,14 +147,14 @@ def _excluded_in_file(study: StudyData, source: Source, options: ReadOptions | N
     sought = {root for rule in rules for each in rule.conditions for root in roots(each.column, columns)}
     sought |= {column.name for column in study.model.inputs} | ({study.spec.id} if study.spec.id else set())
     batch = read_like(source, [column for column in study.columns if column.name in sought], options)
-    return excluded_kinds(study, batch.table.drop(columns=list(batch.absent)))
+    return exclusion_notices(study, batch.table.drop(columns=list(batch.absent)))
 
 
-def excluded_kinds(study: StudyData, table: pd.DataFrame) -> list[Said]:
+def exclusion_notices(study: StudyData, table: pd.DataFrame) -> list[Notices]:
     """For each row of a typed table, the study's exclusions that its columns show to hold."""
     columns = {column.name: column for column in study.columns}
     cohort = Cohort(compute(table, study.columns, study.spec.derived), study.columns)
-    found: list[Said] = [()] * len(table)
+    found: list[Notices] = [()] * len(table)
     for rule in kinds_excluded(study):
         if any(root in table for each in rule.conditions for root in roots(each.column, columns)):
             notice = Notice.of("excluded.patient", rule=describe(rule, study.label))

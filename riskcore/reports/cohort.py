@@ -7,7 +7,7 @@ import pandas as pd
 
 from riskcore.charts.theme import BLUE, GREY, INK, MUTED
 from riskcore.cohort import describe, describe_recipe, yes_or_no
-from riskcore.formats import count, listed
+from riskcore.formats import capitalised, count, listed
 from riskcore.prepare.flow import Step
 from riskcore.study import StudyData, Table
 from riskcore.wording import words
@@ -48,7 +48,7 @@ def _chain(steps: Sequence[Step], noun: str, last: tuple[str, str]) -> str:
 
 def _split(study: StudyData) -> str:
     summary = study.summary
-    who = summary.held_out_words[:1].upper() + summary.held_out_words[1:]
+    who = capitalised(summary.held_out_words)
     held, events = summary.held_out_patients, summary.held_out_events
     if summary.held_out == "cv":
         boxes = [_box(f"{held:,} for cross-validation", who, "flex:1")]
@@ -154,9 +154,9 @@ def settings_table(study: StudyData) -> pd.DataFrame:
         rows["Recalibrated from"] = summary.recalibrated
     elif not follow_up:
         rows |= {
-            "Classifiers": listed((words.LEARNERS[name] for name in spec.grid_learners), 12),
+            "Classifiers": listed(map(words.learner, spec.grid_learners), 12),
             "Resampling": listed(words.RESAMPLERS[name] for name in spec.grid_resamplers),
-            "Swept classifiers": listed((words.LEARNERS[name] for name in summary.swept), 12),
+            "Swept classifiers": listed(map(words.learner, summary.swept), 12),
             "Penalties": listed((f"{each:g}" for each in summary.penalties), 30),
         }
     rows["Seed"] = str(spec.seed)

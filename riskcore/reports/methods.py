@@ -103,9 +103,9 @@ def candidates(study: StudyData) -> str:
     if study.candidates.empty:
         return ""
     spec, summary = study.spec, study.summary
-    treatments = (words.RESAMPLERS[name].lower().replace("smote", "SMOTE") for name in spec.grid_resamplers)
+    treatments = listed(map(words.treatment, spec.grid_resamplers))
     sweep = (
-        f" {listed((words.LEARNERS[name] for name in summary.swept), 12)} were also trained with penalties"
+        f" {listed(map(words.learner, summary.swept), 12)} were also trained with penalties"
         f" for a missed case of {listed((f'{each:g}' for each in summary.penalties), 30)}."
         if summary.swept
         else ""
@@ -113,7 +113,7 @@ def candidates(study: StudyData) -> str:
     return (
         f"Following Aldraimli et al., {count(study.candidates['name'].nunique(), 'candidate')} were compared:"
         f" {count(len(spec.grid_learners), 'classifier')}, each with"
-        f" {listed(treatments)}."
+        f" {treatments}."
         + sweep
         + " Resampling was done inside each training fold. A finalist needed both sensitivity and"
         " specificity of at least 0.63, and one of them at least 0.70; the hero is the most sensitive"

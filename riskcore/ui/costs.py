@@ -11,6 +11,7 @@ from riskcore.study import StudyData
 from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.wording import words
+from riskcore.wording.costs import advice, titled
 
 _TITLES = {
     "strategy": "Per 100 patients",
@@ -35,16 +36,16 @@ def where_to_cut(view: View) -> None:
         format_func=words.ratio,
         key=link.choice("ratio", costs.RATIOS, start),
     )
-    table = costs.strategies(study, horizon, half, ratio)
+    table = titled(costs.strategies(study, horizon, half, ratio), ratio)
     if len(study.halves) > 1 and half == "cv":
         table["validation_cost"] = costs.strategies(study, horizon, "validation", ratio)["cost"]
     with sentence:
-        show.answer(costs.verdict(table, ratio, words.by_when(study, horizon) if horizon else ""))
+        show.answer(advice(table, ratio, words.by_when(study, horizon) if horizon else ""))
         show.doubt(study, horizon)
     candidates = table[3:].sort_values("cost", kind="stable")
     leading = pd.concat([table[:3], candidates[:3]])
     _cost_table(leading, marked=[0])
-    _saving(view, horizon, ratio)
+    _save_button(view, horizon, ratio)
     show.chart(cost_chart(leading, ratio), named(table), "costs")
     if len(candidates) > 3:
         with st.expander(f"All {len(candidates)} candidates, the cheapest first"):
@@ -61,7 +62,7 @@ def _cost_table(table: pd.DataFrame, marked: list[int]) -> None:
     show.table(cells.rename(columns=_TITLES | {"validation_cost": "Cost in validation"}), marked=marked)
 
 
-def _saving(view: View, horizon: float | None, ratio: float) -> None:
+def _save_button(view: View, horizon: float | None, ratio: float) -> None:
     saved = view.record.cutoff(horizon)
     with st.container(horizontal=True, vertical_alignment="center"):
         unchanged = saved is not None and saved.ratio == ratio
@@ -105,14 +106,14 @@ def penalties(study: StudyData) -> None:
         low, high = scored[learner].iloc[0], scored[learner].iloc[-1]
         with sentence:
             show.answer(
-                f"The penalty does most for “{words.LEARNERS[learner]}”: from {low['penalty']:g}:1 to"
+                f"The penalty does most for “{words.learner(learner)}”: from {low['penalty']:g}:1 to"
                 f" {high['penalty']:g}:1, cases caught go from {low['tpr']:.0%} to {high['tpr']:.0%}, and"
                 f" other patients cleared from {low['tnr']:.0%} to {high['tnr']:.0%}."
             )
     columns = [column for _ in range(0, len(swept), 3) for column in st.columns(min(len(swept), 3))]
     for column, (learner, rows) in zip(columns, swept.items(), strict=False):
         with column:
-            st.markdown(f"**{words.LEARNERS[learner]}**")
+            st.markdown(f"**{words.learner(learner)}**")
             show.chart(penalty_chart(rows), named(rows), f"penalty-{learner}")
     show.note(
         "A training penalty is only a knob that makes a classifier flag more patients. What a missed case"

@@ -4,24 +4,15 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 from riskcore.cohort import Column, describe
-from riskcore.cohort.derived.recipes import Rule
 from riskcore.formats import count, cutoff_text
+from riskcore.learners import registry
 from riskcore.notices import Notice
+from riskcore.patient.predict import kinds_excluded
 from riskcore.prepare.outcomes import plain_event
 from riskcore.spec import Spec
 from riskcore.study import StudyData, Summary
 
-LEARNERS = {
-    "nb": "Naive Bayes",
-    "lr": "Logistic regression",
-    "ann": "Neural network",
-    "svm": "Support vector machine",
-    "knn1": "Nearest neighbour",
-    **{f"knn{k}": f"{k} nearest neighbours" for k in (3, 5, 7, 9)},
-    "c45": "C4.5 tree",
-    "lmt": "Logistic model tree",
-    "rf": "Random forest",
-}
+LEARNERS = {name: each.title for name, each in registry.LEARNERS.items()}
 RESAMPLERS = {"none": "No resampling", "rus": "Under-sampling", "ros": "Over-sampling", "smote": "SMOTE"}
 HALVES = {"cv": "Training (cross-validated)", "validation": "Validation"}
 RESEARCH_ONLY = "For research only. This is not an approved medical device."
@@ -42,14 +33,21 @@ class Described(Protocol):
     def columns(self) -> tuple[Column, ...]: ...
 
 
+def learner(name: str) -> str:
+    return registry.LEARNERS[name].title
+
+
 def treatment(name: str) -> str:
-    return f"Penalty {name.removeprefix('cost')}:1" if name.startswith("cost") else RESAMPLERS[name]
+    """What was done about class imbalance, for the middle of a sentence."""
+    if name.startswith("cost"):
+        return f"penalty {name.removeprefix('cost')}:1"
+    return RESAMPLERS[name] if name == "smote" else RESAMPLERS[name].lower()
 
 
 def candidate(name: str) -> str:
     """ "rf/cost60" is "Random forest, penalty 60:1"."""
-    learner, _, how = name.partition("/")
-    return f"{LEARNERS[learner]}, {'SMOTE' if how == 'smote' else treatment(how).lower()}"
+    classifier, _, how = name.partition("/")
+    return f"{learner(classifier)}, {treatment(how)}"
 
 
 def why_optimistic(spec: Spec) -> str | None:
@@ -87,12 +85,6 @@ def competing(study: StudyData) -> list[str]:
     return [v for v in study.summary.outcome_values if v not in (spec.event, *spec.censored)]
 
 
-def who_will_not(study: StudyData) -> str:
-    """Empty unless "will not" takes in patients who are not well."""
-    others = " or ".join(f"“{value}”" for value in competing(study))
-    return f"Anyone who first has {others} counts among those who will not." if others else ""
-
-
 def time_axis(study: StudyData) -> str:
     follow_up = study.spec.follow_up
     assert follow_up
@@ -126,20 +118,17 @@ def per_100(risk: float) -> int:
     return min(max(round(risk * 100), 1), 99)
 
 
-def in_100(risk: float) -> str:
-    return (
-        "fewer than 1 in 100"
-        if risk < 0.005
-        else "more than 99 in 100"
-        if risk >= 0.995
-        else f"{per_100(risk)} in 100"
-    )
+def how_many(low: float, high: float) -> str:
+    """Of 100 patients whose risk is between these: "14", "10 to 25" or "fewer than 1"."""
+    if per_100(low) != per_100(high):
+        return f"{per_100(low)} to {per_100(high)}"
+    risk = (low + high) / 2
+    return "fewer than 1" if risk < 0.005 else "more than 99" if risk >= 0.995 else str(per_100(risk))
 
 
-def span_in_100(low: float, high: float) -> str:
-    if in_100(low) == in_100(high) or per_100(low) == per_100(high):
-        return in_100((low + high) / 2)
-    return f"{per_100(low)} to {per_100(high)} in 100"
+def in_100(risk: float, up_to: float | None = None) -> str:
+    """A risk, or a span of risks, as a natural frequency (Gigerenzer and Edwards 2003): "14 in 100"."""
+    return f"{how_many(risk, risk if up_to is None else up_to)} in 100"
 
 
 def percent(risk: float) -> str:
@@ -162,14 +151,6 @@ def built_on(study: StudyData) -> str:
             f" {event(study)}{ever(study)}."
         )
     return f"{opening} {people}. Of them, {summary.events:,} had {event(study)}{ever(study)}."
-
-
-def kinds_excluded(study: StudyData) -> list[Rule]:
-    """The exclusions that describe a kind of patient: not a named one, nor a faulty record of follow-up."""
-    spec = study.spec
-    apart = {spec.id, spec.outcome, spec.time}
-    apart |= {column.name for column in study.columns if column.kind == "identifier"}
-    return [rule for rule in spec.exclusions if not any(each.column in apart for each in rule.conditions)]
 
 
 def applies_to(study: StudyData) -> str:
@@ -199,6 +180,4 @@ def half(study: StudyData, name: str) -> str:
     """Whose scores these are, for the middle of a sentence."""
     if name == "validation":
         return "the validation patients"
-    return (
-        "the training patients, cross-validated" if len(study.halves) > 1 else "all patients, cross-validated"
-    )
+    return f"{'the training' if len(study.halves) > 1 else 'all'} patients, cross-validated"

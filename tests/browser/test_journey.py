@@ -111,16 +111,16 @@ def test_the_horizon_stays_from_page_to_page(browser, address, time_study):
 
 def test_the_fullest_handout_prints_on_one_a4_page(browser, time_study):
     plan = {"age": 120.0, "size_mm": 400.0}
-    visit = PatientView(time_study, plan, 8.0, now=1.0)
+    patient = PatientView(time_study, plan, 8.0, now=1.0)
     plans = [
         changed(time_study.model, plan, {"age": age, "grade": "<b>odd</b>"})
         for age in (130.0, 140.0, 150.0, 160.0)
     ]
     scenarios = [
-        Scenario("A very long name for a plan, this one is", each, ("age", "grade"), visit.assess(each))
+        Scenario("A very long name for a plan, this one is", each, ("age", "grade"), patient.assess(each))
         for each in plans
     ]
     page = new_page(browser)
-    page.set_content(handout(visit, scenarios, "Over the cut-off"))
+    page.set_content(handout(patient, scenarios, "over the cut-off"))
     assert "<b>odd</b>" in page.locator("body").inner_text()
     assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(prefer_css_page_size=True))) == 1

@@ -8,7 +8,7 @@ from riskcore.charts.theme import BLUE, ORANGE
 
 def test_a_patients_curve_lies_in_its_span_beside_the_cohorts():
     curves = pd.DataFrame({"This patient": [0.1, 0.3], "The cohort": [0.05, 0.12]}, [2, 5])
-    figure = patient.curve_chart(curves, "Years", np.array([[0.06, 0.2], [0.15, 0.5]]))
+    figure = patient.curve_chart(curves.rename_axis("Years"), np.array([[0.06, 0.2], [0.15, 0.5]]))
     span, own, cohort = figure.data
     assert (span.x, span.y) == ((2, 5, 5, 2), (0.15, 0.5, 0.2, 0.06))
     assert (list(own.y), list(own.text)) == ([0.1, 0.3], ["10 in 100", "30 in 100"])

@@ -13,6 +13,7 @@ from riskcore.risk.consultation import assess, reasons
 from riskcore.risk.patient_risk import PatientRisk
 from riskcore.risk.what_if import changed, sweep
 from riskcore.tasks import Runner
+from riskcore.wording import patient as wording
 from riskcore.wording import words
 from tests.cohorts import time_table, yes_no_table
 
@@ -109,20 +110,20 @@ def test_a_model_that_no_longer_gives_its_check_risks_is_refused(model):
 
 def test_a_cohort_row_is_shown_with_its_held_out_risk(yes_no_study):
     plan, held_out = cohort_row(yes_no_study, 7)
-    visit = PatientView(yes_no_study, plan, None, held_out=held_out)
-    typical, table = visit.reasons()
-    assert visit.assessment.risks[0] == pytest.approx(yes_no_study.patients.score("risk")[7])
-    assert typical + table["change"].sum() == pytest.approx(visit.assessment.risks[0])
+    patient = PatientView(yes_no_study, plan, None, held_out=held_out)
+    typical, table = wording.reasons(patient)
+    assert patient.assessment.risks[0] == pytest.approx(yes_no_study.patients.score("risk")[7])
+    assert typical + table["change"].sum() == pytest.approx(patient.assessment.risks[0])
 
 
 def test_the_sentence_and_the_icons_agree_and_give_both_framings(yes_no_study, model):
-    visit, count = PatientView(yes_no_study, HIGH, None), round(model.risks([HIGH])[0, 0] * 100)
+    patient, count = PatientView(yes_no_study, HIGH, None), round(model.risks([HIGH])[0, 0] * 100)
     expected = (
         f"{count} in 100 patients like this one will have skin toxicity by day 90, and {100 - count} will"
         " not."
     )
-    assert visit.sentence(visit.assessment) == expected
-    assert cards(visit).split('class="card"')[1].count("class=will") == count
+    assert wording.risk_sentence(patient) == expected
+    assert cards(patient).split('class="card"')[1].count("class=will") == count
 
 
 def test_no_risk_is_ever_nought_or_certain():
@@ -154,12 +155,12 @@ def test_a_flat_curve_leaves_some_risk_and_a_steep_one_no_certainty(time_study):
 
 
 def test_between_horizons_a_curve_grows_as_the_cohorts_does(time_study):
-    visit = PatientView(time_study, time_study.model.typical, 8.0)
-    curves, _ = visit.curves()
+    patient = PatientView(time_study, time_study.model.typical, 8.0)
+    curves = wording.curves(patient)
     time, event, _ = time_study.model.arrays["incidence"]
     assert len(curves) > 12
     assert curves.iloc[:, -1].to_numpy() == pytest.approx(np.interp(curves.index, time, event), abs=0.005)
-    assert curves.loc[[2, 5, 8]].iloc[:, 0].to_numpy() == pytest.approx(visit.assessment.risks)
+    assert curves.loc[[2, 5, 8]].iloc[:, 0].to_numpy() == pytest.approx(patient.assessment.risks)
 
 
 def test_the_form_warns_of_an_excluded_kind_of_patient_and_not_of_a_faulty_record(time_study):
@@ -202,6 +203,6 @@ def test_a_derived_entry_age_sets_the_clock_and_stays_fixed_in_scenarios():
         follow_up={"time": "exit_age", "entry": "entry_age", "censored": "censored", "horizons": [5]},
     )
     plan = {"born": pd.Timestamp("1950-01-01"), "entered": pd.Timestamp("2010-01-01"), "size_mm": 20.0}
-    visit = PatientView(study, plan, 5.0)
-    assert visit.outcome.endswith("by age 65")
-    assert visit.changed({"born": pd.Timestamp("1970-01-01")}) == plan
+    patient = PatientView(study, plan, 5.0)
+    assert wording.outcome(patient).endswith("by age 65")
+    assert patient.changed({"born": pd.Timestamp("1970-01-01")}) == plan

@@ -3,30 +3,33 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from riskcore.cohort import Column, as_text
+from riskcore.cohort import as_text
 from riskcore.cohort.columns.convert import explain, is_plausible
 from riskcore.formats import shown
-from riskcore.patient.view import PatientView, cohort_row, entry_inputs, short_form_words
+from riskcore.patient.view import PatientView, cohort_row, entry_inputs
 from riskcore.risk.model import RiskModel, Value
 from riskcore.study import StudyData
 from riskcore.ui import show
 from riskcore.ui.patient.form_state import FormState
 from riskcore.ui.state import hold
 from riskcore.ui.text import md
+from riskcore.wording import patient as wording
 from riskcore.wording import words
 
 MOST_FIELDS = 150
 
 
 def field(
-    model: RiskModel, column: Column, value: Value | None, key: str, put: Callable[[Value | None], None]
+    model: RiskModel, name: str, value: Value | None, key: str, put: Callable[[Value | None], None]
 ) -> None:
     """One input's widget, which shows `value` and hands a change to `put`."""
+    column = model.columns[name]
 
     def changed() -> None:
         typed = st.session_state[key]
@@ -38,52 +41,31 @@ def field(
             typed = None
         put(pd.Timestamp(typed) if isinstance(typed, date) else None if typed == "" else typed)
 
-    label, profile = md(column.title), model.metadata.profiles[column.name]
+    profile = model.metadata.profiles[name]
+    common: dict[str, Any] = {"label": md(column.title), "key": key, "on_change": changed}
     hold(key, value.date() if isinstance(value, pd.Timestamp) else value)
     if column.kind == "numeric":
         low, high = profile.low or 0.0, profile.high or 0.0
         step = 1.0 if profile.whole else 10.0 ** np.floor(np.log10((high - low) / 20 or 1))
         known = f"In the cohort: {shown(low)} to {shown(high)}."
         st.number_input(
-            label,
-            value=None,
-            step=float(step),
-            format="%g",
-            placeholder="Unknown",
-            help=known,
-            key=key,
-            on_change=changed,
+            value=None, step=float(step), format="%g", placeholder="Unknown", help=known, **common
         )
     elif column.kind == "categorical":
-        options = list(dict.fromkeys([*column.levels, *filter(None, [value])]))
-        st.selectbox(
-            label,
-            options,
-            index=None,
-            placeholder="Unknown",
-            accept_new_options=column.lists_drugs,
-            key=key,
-            on_change=changed,
-        )
+        options, is_open = list(dict.fromkeys([*column.levels, *filter(None, [value])])), column.lists_drugs
+        st.selectbox(options=options, index=None, placeholder="Unknown", accept_new_options=is_open, **common)
     elif column.kind == "date":
-        st.date_input(label, None, date(1900, 1, 1), date(2100, 1, 1), key=key, on_change=changed)
+        st.date_input(value=None, min_value=date(1900, 1, 1), max_value=date(2100, 1, 1), **common)
     else:
-        st.text_input(label, None, placeholder="Unknown", key=key, on_change=changed)
+        st.text_input(value=None, placeholder="Unknown", **common)
 
 
 def _fields(model: RiskModel, state: FormState, names: Sequence[str]) -> None:
     for start in range(0, len(names), 2):
-        for place, name in zip(
-            st.columns(2, vertical_alignment="bottom"), names[start : start + 2], strict=False
-        ):
+        places = st.columns(2, vertical_alignment="bottom")
+        for place, name in zip(places, names[start : start + 2], strict=False):
             with place:
-                field(
-                    model,
-                    model.columns[name],
-                    state.plan.get(name),
-                    f"input/{name}",
-                    partial(state.set, model, name),
-                )
+                field(model, name, state.plan.get(name), f"input/{name}", partial(state.set, model, name))
 
 
 def form(patient: PatientView, state: FormState) -> None:
@@ -95,18 +77,15 @@ def form(patient: PatientView, state: FormState) -> None:
     rest = [column.name for column in model.inputs if column.name not in first]
     _fields(model, state, first)
     values = model.completed([state.plan])[0]
-    derived = [
-        c.name
-        for c in model.predictors
-        if c.sources and (c.name in values or c.name in model.metadata.short_form)
-    ]
-    if derived:
-        show.note(
-            f"Computed for you. {'; '.join(patient.value_words(name, values.get(name)) for name in derived)}."
-        )
+    shown_names = {*values, *model.metadata.short_form}
+    if derived := [
+        column.name for column in model.predictors if column.sources and column.name in shown_names
+    ]:
+        computed = "; ".join(wording.input_value(study, name, values.get(name)) for name in derived)
+        show.note(f"Computed for you. {computed}.")
     if not rest:
         return
-    show.note(short_form_words(study, patient.horizon))
+    show.note(wording.short_form(study, patient.horizon))
     more = st.expander(f"The other {len(rest)} inputs", key="more-inputs", on_change="rerun")
     if more.open:
         with more:
@@ -145,27 +124,21 @@ def _load_row(study: StudyData, state: FormState) -> None:
     found = np.flatnonzero(_row_names(study) == typed)
     if found.size:
         state.start_over(*cohort_row(study, found[0]))
-    if typed and found.size != 1:
-        st.toast(
-            md(
-                f"“{typed}” has {found.size} rows, and the first is shown."
-                if found.size
-                else f"No analysed patient is “{typed}”."
-            )
-        )
+    if typed and found.size > 1:
+        st.toast(md(f"“{typed}” has {found.size} rows, and the first is shown."))
+    elif typed and not found.size:
+        st.toast(md(f"No analysed patient is “{typed}”."))
 
 
 def today_field(study: StudyData, state: FormState) -> None:
     follow_up = study.spec.follow_up
     assert follow_up
-    by_age = follow_up.is_age or entry_inputs(study)
+    label = f"{follow_up.unit.capitalize()} event-free so far"
+    if follow_up.is_age or entry_inputs(study):
+        label = f"Age now, if still event-free ({follow_up.unit})"
     hold("today", state.today)
     st.number_input(
-        (
-            f"Age now, if still event-free ({follow_up.unit})"
-            if by_age
-            else f"{follow_up.unit.capitalize()} event-free so far"
-        ),
+        label,
         min_value=0.0,
         value=None,
         step=1.0,

@@ -1,12 +1,12 @@
 """What has been typed about the patient in this session."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
 import numpy as np
 import streamlit as st
 
-from riskcore.patient.view import PatientView, Scenario, entry_age, entry_inputs
+from riskcore.patient.view import PatientView, Scenario, entry_inputs
 from riskcore.risk.model import RiskModel, Value
 from riskcore.risk.what_if import changed
 from riskcore.study import StudyData
@@ -61,11 +61,10 @@ class FormState:
     def patient(self, study: StudyData, horizon: float | None) -> PatientView:
         """Held-out risks apply to a cohort row only while the form still holds that row."""
         held_out = self.row[1] if self.row and self.row[0] == self.plan else None
-        now = self.today
-        if now is not None and entry_inputs(study):
-            entry = entry_age(study, self.plan)
-            now = None if entry is None else now - entry
-        return PatientView(study, dict(self.plan), horizon, now, held_out)
+        patient = PatientView(study, dict(self.plan), horizon, self.today, held_out)
+        if self.today is None or not entry_inputs(study):
+            return patient
+        return replace(patient, now=None if patient.entry_age is None else self.today - patient.entry_age)
 
     def scenarios(self, patient: PatientView) -> list[Scenario]:
         found = []
@@ -77,5 +76,4 @@ class FormState:
 
 
 def form_state(study_id: str) -> FormState:
-    state: FormState = st.session_state.setdefault(f"desk/{study_id}", FormState())
-    return state
+    return st.session_state.setdefault(f"form-state/{study_id}", FormState())

@@ -5,6 +5,7 @@ import streamlit as st
 from riskcore import jobs
 from riskcore.charts.patient import curve_chart, reasons_chart
 from riskcore.evidence.costs import natural_ratio
+from riskcore.formats import capitalised
 from riskcore.patient.view import PatientView
 from riskcore.reports.cards import cards
 from riskcore.reports.handout import handout
@@ -12,6 +13,7 @@ from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.ui.patient.form_state import FormState
 from riskcore.ui.text import md
+from riskcore.wording import patient as wording
 from riskcore.wording import words
 
 
@@ -26,10 +28,9 @@ def obstacle(patient: PatientView, state: FormState) -> str | None:
         if patient.now >= patient.horizon:
             last = study.horizons[-1]
             assert last is not None
-            remedy = (
-                "Choose a later time for the risk." if patient.now < last else "The model reaches no further."
-            )
-            reached = words.horizon(study, patient.horizon if patient.now < last else last)
+            reached, remedy = words.horizon(study, patient.horizon), "Choose a later time for the risk."
+            if patient.now >= last:
+                reached, remedy = words.horizon(study, last), "The model reaches no further."
             since = "" if patient.entry_age is None else " after the age at entry"
             return f"This patient has already reached {reached}{since}. {remedy}"
     if patient.assessment is None:
@@ -39,9 +40,8 @@ def obstacle(patient: PatientView, state: FormState) -> str | None:
 
 def _cutoff(view: View, patient: PatientView) -> str:
     saved = view.record.cutoff(patient.horizon)
-    return patient.cutoff_words(
-        saved.ratio if saved else natural_ratio(view.study, patient.horizon), saved is not None
-    )
+    ratio = saved.ratio if saved else natural_ratio(view.study, patient.horizon)
+    return wording.side_of_cutoff(patient, ratio, saved is not None)
 
 
 def headline(view: View, patient: PatientView, state: FormState) -> None:
@@ -49,9 +49,9 @@ def headline(view: View, patient: PatientView, state: FormState) -> None:
     assert patient.assessment
     st.html(cards(patient))
     hint = "" if view.record.cutoff(patient.horizon) else " Agree on one on the Costs page."
-    st.markdown(f"**{md(_cutoff(view, patient))}.**{hint}")
+    st.markdown(f"**{md(capitalised(_cutoff(view, patient)))}.**{hint}")
     show.doubt(view.study, patient.horizon)
-    if unknown := patient.unknown_words():
+    if unknown := wording.unknowns(patient):
         st.info(md(unknown), icon=":material/help:")
     show.notices(patient.assessment.notices)
     if patient.held_out is not None:
@@ -65,33 +65,24 @@ def headline(view: View, patient: PatientView, state: FormState) -> None:
 
 def details(view: View, patient: PatientView, state: FormState) -> None:
     assert patient.assessment
-    st.markdown(md(patient.certainty_words() or _await_range(view)))
+    st.markdown(md(wording.certainty(patient) or _await_range(view)))
     with st.container(horizontal=True):
         st.button("Pin this plan and compare", icon=":material/push_pin:", on_click=_pin, args=(state,))
         handout_button(view, patient, state)
     if view.study.spec.follow_up:
-        curves, axis = patient.curves()
-        ends = [patient.assessment.low, patient.assessment.high]
-        span = patient.over_time(ends).to_numpy().T if patient.assessment.is_vague(patient.index) else None
-        band = (
-            {}
-            if span is None
-            else dict(
-                zip(("With plausible unknowns, low", "With plausible unknowns, high"), span, strict=True)
-            )
-        )
-        show.chart(
-            curve_chart(curves, axis, span), curves.assign(**band).reset_index(names=axis), "risk-curve"
-        )
-    typical, reasons = patient.reasons()
+        curves, span, band = wording.curves(patient), None, {}
+        if patient.is_vague:
+            span = patient.over_time([patient.assessment.low, patient.assessment.high]).to_numpy().T
+            band = {"With plausible unknowns, low": span[0], "With plausible unknowns, high": span[1]}
+        show.chart(curve_chart(curves, span), curves.assign(**band).reset_index(), "risk-curve")
+    typical, reasons = wording.reasons(patient)
     st.subheader("Why", anchor=False)
     if reasons.empty:
         show.note("This is the typical patient: the commonest categories, with the numbers usual for them.")
         return
-    risk = words.in_100(patient.assessment.risks[patient.index])
     show.note(
-        f"From a typical patient's {words.in_100(typical)} to this patient's {risk}. Inputs that go together"
-        " count as one."
+        f"From a typical patient's {words.in_100(typical)} to this patient's {words.in_100(patient.risk)}."
+        " Inputs that go together count as one."
     )
     show.chart(reasons_chart(reasons), reasons, "reasons")
 

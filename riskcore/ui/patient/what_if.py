@@ -20,6 +20,7 @@ from riskcore.ui.patient.form_state import MOST_SCENARIOS, Alternative, FormStat
 from riskcore.ui.patient.result import handout_button
 from riskcore.ui.state import hold
 from riskcore.ui.text import md
+from riskcore.wording import patient as wording
 
 
 def what_if(view: View, patient: PatientView, state: FormState) -> None:
@@ -29,10 +30,9 @@ def what_if(view: View, patient: PatientView, state: FormState) -> None:
     show.doubt(view.study, patient.horizon)
     show.notices(patient.assessment.notices)
     for each in scenarios:
-        for notice in (
-            notice for notice in each.assessment.notices if notice not in patient.assessment.notices
-        ):
-            st.warning(md(f"{each.name}: {notice.message}"), icon=":material/warning:")
+        for notice in each.assessment.notices:
+            if notice not in patient.assessment.notices:
+                st.warning(md(f"{each.name}: {notice.message}"), icon=":material/warning:")
     for start in range(0, len(state.alternatives), 2):
         for place, own in zip(st.columns(2), state.alternatives[start : start + 2], strict=False):
             with place, st.container(border=True):
@@ -57,8 +57,8 @@ def what_if(view: View, patient: PatientView, state: FormState) -> None:
         handout_button(view, patient, state)
     show.notices(st.session_state.pop("scenario-notices", ()))
     if view.study.spec.follow_up:
-        curves, axis = patient.curves(scenarios)
-        show.chart(curve_chart(curves, axis), curves.reset_index(names=axis), "scenario-curves")
+        curves = wording.curves(patient, scenarios)
+        show.chart(curve_chart(curves), curves.reset_index(), "scenario-curves")
     _sweep(patient)
 
 
@@ -72,10 +72,8 @@ def _editor(patient: PatientView, state: FormState, own: Alternative) -> None:
     model, key = patient.study.model, f"scenario/{own.key}"
 
     def keep() -> None:
-        own.name, own.linked = (
-            st.session_state[f"{key}/name"].strip() or own.name,
-            st.session_state[f"{key}/linked"],
-        )
+        own.name = st.session_state[f"{key}/name"].strip() or own.name
+        own.linked = st.session_state[f"{key}/linked"]
         own.changes = {
             name: own.changes.get(name, patient.plan.get(name)) for name in st.session_state[f"{key}/inputs"]
         }
@@ -98,13 +96,7 @@ def _editor(patient: PatientView, state: FormState, own: Alternative) -> None:
     )
     with st.container(height=330 if len(own.changes) > 4 else "content", border=False):
         for name, value in own.changes.items():
-            field(
-                model,
-                model.columns[name],
-                value,
-                f"{key}/value/{name}",
-                partial(own.changes.__setitem__, name),
-            )
+            field(model, name, value, f"{key}/value/{name}", partial(own.changes.__setitem__, name))
     st.toggle(
         "Move linked inputs too",
         key=f"{key}/linked",
@@ -115,21 +107,14 @@ def _editor(patient: PatientView, state: FormState, own: Alternative) -> None:
         ),
     )
     before, after = model.completed([patient.plan, patient.changed(own.changes, own.linked)])
-    moved = [
-        c
-        for c in model.metadata.columns
-        if c.name not in own.changes and before.get(c.name) != after.get(c.name)
-    ]
+    moved = []
+    for column in model.metadata.columns:
+        old, new = before.get(column.name, "unknown"), after.get(column.name, "unknown")
+        if column.name not in own.changes and before.get(column.name) != after.get(column.name):
+            moved.append((column.title + (" (computed)" if column.sources else ""), shown(old), shown(new)))
     if moved:
         with st.expander(f"{count(len(moved), 'more input')} followed", expanded=len(moved) <= 4):
-            rows = [
-                [
-                    f"{c.title} (computed)" if c.sources else c.title,
-                    *(shown(plan.get(c.name, "unknown")) for plan in (before, after)),
-                ]
-                for c in moved
-            ]
-            show.table(pd.DataFrame(rows, columns=["Input", "From", "To"]))
+            show.table(pd.DataFrame(moved, columns=["Input", "From", "To"]))
 
 
 def _load(patient: PatientView, state: FormState, key: str) -> None:
@@ -147,22 +132,18 @@ def _load(patient: PatientView, state: FormState, key: str) -> None:
         st.session_state["scenario-notices"] = [Notice.of("refused", refusal=str(error))]
         return
     given = plan_of(batch.table.iloc[0], patient.study)
-    unreadable = {
-        notice.column: None
-        for notice in batch.cell_notices[0]
-        if notice.column in patient.study.model.columns
-    }
+    notices, columns = batch.cell_notices[0], patient.study.model.columns
+    unreadable = {notice.column: None for notice in notices if notice.column in columns}
     differing = {name: value for name, value in given.items() if value != patient.plan.get(name)}
     # A value that the file repeats is pinned only if it would otherwise follow the others.
     following = patient.changed(differing)
     pinned = {name: value for name, value in given.items() if following.get(name) != value}
     changes, askable = differing | pinned | unreadable, _askable(patient)
     state.add_alternative(file.name.rpartition(".")[0][:40], {n: changes[n] for n in askable if n in changes})
-    st.session_state["scenario-notices"] = batch.cell_notices[0]
+    st.session_state["scenario-notices"] = notices
 
 
 def _sweep(patient: PatientView) -> None:
-    assert patient.assessment
     model = patient.study.model
     names = [name for name in _askable(patient) if model.columns[name].kind in ("numeric", "categorical")]
     if not names:
@@ -178,10 +159,5 @@ def _sweep(patient: PatientView) -> None:
         )
         linked = st.toggle("Move linked inputs too", key=link.flag("sweep_linked", True))
     table = patient.sweep(name, linked)
-    show.chart(
-        sweep_chart(
-            table, model.columns[name].title, patient.plan.get(name), patient.assessment.risks[patient.index]
-        ),
-        table,
-        "sweep",
-    )
+    chart = sweep_chart(table, model.columns[name].title, patient.plan.get(name), patient.risk)
+    show.chart(chart, table, "sweep")
