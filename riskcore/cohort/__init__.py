@@ -1,14 +1,7 @@
 """A file becomes a typed cohort, with a notice for everything that was decided."""
 
 from riskcore.cohort.columns.levels import match_level, yes_or_no
-from riskcore.cohort.derived.compute import (
-    CED_FACTORS,
-    compute,
-    derive,
-    describe_recipe,
-    outputs,
-    propose_drugs,
-)
+from riskcore.cohort.derived.compute import compute, derive, describe_recipe, propose_drugs
 from riskcore.cohort.derived.rules import describe, holds
 from riskcore.cohort.files.source import EXTENSIONS, Source, Upload
 from riskcore.cohort.joining import join
@@ -19,7 +12,6 @@ from riskcore.cohort.reading import read_cohort
 from riskcore.cohort.schema import Cohort, Column, Kind
 
 __all__ = [
-    "CED_FACTORS",
     "EXTENSIONS",
     "Batch",
     "Cohort",
@@ -39,7 +31,6 @@ __all__ = [
     "inspect",
     "join",
     "match_level",
-    "outputs",
     "propose_drugs",
     "read_cohort",
     "read_like",

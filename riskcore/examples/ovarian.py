@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from riskcore.cohort.derived.compute import CED_FACTORS, derive
-from riskcore.cohort.derived.recipes import Ced
+from riskcore.cohort.derived.compute import derive
+from riskcore.cohort.derived.recipes import CED_FACTORS, Ced
 from riskcore.examples import childhood_cancer
 from riskcore.examples.childhood_cancer import dose_column
 from riskcore.examples.sheet import ID, Example, Sheet

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 from pydantic import Field
 
-from riskcore.cohort import Cohort, Column, ReadOptions, Source, derive, match_level, outputs, read_like
+from riskcore.cohort import Cohort, Column, ReadOptions, Source, derive, match_level, read_like
 from riskcore.cohort.columns.cells import RawTable
 from riskcore.cohort.columns.labels import name_key
 from riskcore.cohort.columns.levels import find_levels, level_key, matcher
@@ -85,7 +85,7 @@ def match_file(
     recipes = tuple(
         recipe
         for recipe in spec.derived
-        if all(name not in table and set(roots(name, every)) <= set(table) for name in outputs(recipe))
+        if all(name not in table and set(roots(name, every)) <= set(table) for name in recipe.outputs)
     )
     cohort = derive(Cohort(table, tuple(columns), batch.notices, raw.name, raw.is_synthetic), recipes)
     ready_made = [name for name, column in wanted.items() if column.sources and name not in recomputed]

@@ -2,19 +2,23 @@
 
 import pandas as pd
 import pytest
+from pydantic import TypeAdapter
 
-from riskcore.cohort import compute, derive, describe, describe_recipe, holds, propose_drugs, read_like
+from riskcore.cohort import compute, derive, describe, holds, propose_drugs, read_like
 from riskcore.cohort.derived.recipes import (
+    KINDS,
     Bed,
     Ced,
     Combination,
     Condition,
     Endpoint,
     Interval,
+    Recipe,
     Regimen,
     Rule,
 )
 from riskcore.errors import RiskcoreError
+from riskcore.ui.cohort.derived import FORMS
 from tests.cohort.files import codes, column_of, read, upload, values
 
 BED = Bed(name="BED", fractions="n", dose_per_fraction="d")
@@ -29,6 +33,53 @@ def truths(rule, cohort):
     return [None if value is pd.NA else bool(value) for value in holds(rule, cohort)]
 
 
+#: By kind: a recipe as a study stores it, and the title of its first column.
+STORED = {
+    "endpoint": (
+        '{"kind":"endpoint","name":"Dosed","rule":'
+        '{"conditions":[{"column":"d_gy","operator":">","value":"0"}],"join":"any"}}',
+        "Dosed",
+    ),
+    "interval": ('{"kind":"interval","name":"Wait","start":"a","end":"b","unit":"days"}', "Wait (days)"),
+    "bed": (
+        '{"kind":"bed","name":"BED","fractions":"n","dose_per_fraction":"d_gy","alpha_beta":3.0}',
+        "BED (Gy)",
+    ),
+    "ced": ('{"kind":"ced","name":"CED","drugs":{"melphalan":"n"}}', "CED (mg/m²)"),
+    "regimen": ('{"kind":"regimen","column":"Drugs","drugs":["cisplatin","5-FU"]}', "Drugs: cisplatin"),
+    "sum": ('{"kind":"sum","name":"Twice","columns":["d_gy","d_gy"]}', "Twice (Gy)"),
+    "product": ('{"kind":"product","name":"Total","columns":["n","d_gy"]}', "Total"),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_is_stored_described_offered_and_computed(kind):
+    stored, title = STORED[kind]
+    recipe = TypeAdapter(Recipe).validate_json(stored)
+    assert recipe.model_dump_json() == stored
+    assert all(source in recipe.describe() for source in recipe.sources)
+    assert kind in FORMS
+
+    before = read("id,n,d_gy,a,b,Drugs\n1,25,2.5,2021-06-01,2021-06-15,cisplatin + 5-FU\n2,,,,,\n")
+    cohort = derive(before, [recipe])
+    made = cohort.columns[len(before.columns) :]
+    assert tuple(column.name for column in made) == recipe.outputs
+    assert made[0].title == title
+    for column in made:
+        assert set(column.sources) == set(recipe.sources)
+        assert cohort.table[column.name].isna().tolist() == [False, True]
+    assert "derived_gaps" in codes(cohort)
+    pd.testing.assert_frame_equal(compute(before.table, cohort.columns, [recipe]), cohort.table)
+
+
+def test_a_numeric_kind_must_state_its_unit():
+    class Unitless(Bed.__base__):
+        sources, describe, formula = Bed.sources, Bed.describe, Bed.formula
+
+    with pytest.raises(TypeError, match="result_unit"):
+        Unitless(kind="unitless", name="x")
+
+
 def test_bed():
     cohort = derive(read("n,d\n25,2\n15,\n0,\n"), [BED])
     assert values(cohort, "BED") == [60, None, 0]
@@ -41,7 +92,7 @@ def test_ced():
     """Green et al. 2014: 8,400 + 0.244 x 63,000."""
     recipe = Ced(name="CED", drugs={"Cyclophosphamide": "c", "ifosfamide": "i"})
     assert values(derive(read("c,i\n8400,63000\n0,\n"), [recipe]), "CED") == [pytest.approx(23_772), None]
-    assert describe_recipe(recipe).endswith("1 × c + 0.244 × i")
+    assert recipe.describe().endswith("1 × c + 0.244 × i")
 
 
 def test_a_regimen_is_split_for_new_combinations_too():

@@ -1,20 +1,21 @@
-"""Rules such as "A >= 3 or B >= 1", in three-valued logic: true, false, or unknown for want of a value."""
+"""Rules such as "A >= 3 or B >= 1", in Kleene's three-valued logic: a gap can leave the answer unknown."""
 
 import operator
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import ConfigDict
 
 from riskcore.cohort.columns.levels import grade_of, is_yes_no, level_key, match_level, on_scale, yes_or_no
 from riskcore.cohort.columns.numbers import to_number
-from riskcore.cohort.derived.recipes import Condition, Rule
 from riskcore.cohort.output import gaps
 from riskcore.cohort.schema import Cohort, Column
 from riskcore.errors import RiskcoreError
 from riskcore.formats import quoted
+from riskcore.notices import Frozen
 
 _COMPARE = {
     ">=": operator.ge,
@@ -25,6 +26,21 @@ _COMPARE = {
     "!=": operator.ne,
 }
 _SIGNS = {">=": "≥", "<=": "≤", "!=": "≠"}
+
+
+class Condition(Frozen):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    column: str
+    operator: Literal[">=", ">", "<=", "<", "=", "!=", "is empty"]
+    value: str = ""
+
+
+class Rule(Frozen):
+    """Conditions joined by "or" (`any`) or by "and" (`all`)."""
+
+    conditions: tuple[Condition, ...]
+    join: Literal["any", "all"] = "any"
 
 
 class Inputs:

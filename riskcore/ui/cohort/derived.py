@@ -6,18 +6,11 @@ from typing import Any, Literal, get_args
 
 import streamlit as st
 
-from riskcore.cohort import (
-    CED_FACTORS,
-    Cohort,
-    derive,
-    describe,
-    describe_recipe,
-    holds,
-    outputs,
-    propose_drugs,
-)
+from riskcore.cohort import Cohort, derive, describe, holds, propose_drugs
 from riskcore.cohort.columns.labels import name_key
 from riskcore.cohort.derived.recipes import (
+    CED_FACTORS,
+    KINDS,
     Bed,
     Ced,
     Combination,
@@ -47,10 +40,11 @@ def view(stages: Stages) -> None:
         show.note("A derived column is computed for each new patient too, and never asked for.")
         with st.container():
             for position, recipe in enumerate(spec.derived):
-                _listed(describe_recipe(recipe), stages.faults.get(position), "derived", recipe)
+                _listed(recipe.describe(), stages.faults.get(position), "derived", recipe)
         key = _key(stages, "kind")
-        kind = st.selectbox("Add a column", _FORMS, None, key=key, placeholder="Choose what to make")
-        if kind and (made := _FORMS[kind](stages)):
+        forms = {recipe.title.format(kind=kind): FORMS[kind] for kind, recipe in KINDS.items()}
+        title = st.selectbox("Add a column", forms, None, key=key, placeholder="Choose what to make")
+        if title and (made := forms[title](stages)):
             offer(stages, made, "Add the column")
     with st.container(border=True):
         st.subheader("Exclusions", anchor=False)
@@ -80,9 +74,9 @@ def _listed(text: str, fault: str | None, field: str, item: Recipe | Rule) -> No
 
 
 def _effect(cohort: Cohort, rule: Rule) -> str:
-    verdict = holds(rule, cohort)
-    unsure = int(verdict.isna().sum())
-    return f"holds for {int(verdict.sum()):,} of {count(len(verdict), 'row')}" + (
+    truth = holds(rule, cohort)
+    unsure = int(truth.isna().sum())
+    return f"holds for {int(truth.sum()):,} of {count(len(truth), 'row')}" + (
         f", and cannot be judged for {unsure:,} with gaps, which stay in" if unsure else ""
     )
 
@@ -100,12 +94,12 @@ def offer(
 ) -> None:
     """Show what a recipe would give, with the button that adds it."""
     with show.refusals():
-        if taken := [name for name in outputs(recipe) if name in stages.titles]:
+        if taken := [name for name in recipe.outputs if name in stages.titles]:
             raise RiskcoreError(
                 f'There is already a column named "{taken[0]}". Give the new one another name.'
             )
         made = derive(stages.whole, [recipe])
-        show.note(f"{describe_recipe(recipe)}. {listed((_result(made, n) for n in outputs(recipe)), 4)}.")
+        show.note(f"{recipe.describe()}. {listed((_result(made, n) for n in recipe.outputs), 4)}.")
         show.notices(each for each in made.notices[len(stages.whole.notices) :] if each.severity == "warning")
         fields.button(label, lambda draft: then(_added("derived", recipe, draft)), type="primary")
 
@@ -196,12 +190,13 @@ def interval(stages: Stages, default_name: str = "interval") -> Interval | None:
     return Interval(name=name, start=start, end=end, unit=unit) if start and end else None
 
 
-_FORMS: dict[str, Callable[[Stages], Recipe | None]] = {
-    "A yes/no endpoint from grades or a rule": _endpoint,
-    "The time between two dates": interval,
-    "Biologically effective dose (BED)": _bed,
-    "Cyclophosphamide equivalent dose (CED)": _ced,
-    "A regimen, split into one column a drug": _regimen,
-    "A sum of columns": partial(_combination, "sum"),
-    "A product of columns": partial(_combination, "product"),
+#: The form of each of `KINDS`. It gives None until it is filled in.
+FORMS: dict[str, Callable[[Stages], Recipe | None]] = {
+    "endpoint": _endpoint,
+    "interval": interval,
+    "bed": _bed,
+    "ced": _ced,
+    "regimen": _regimen,
+    "sum": partial(_combination, "sum"),
+    "product": partial(_combination, "product"),
 }

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from riskcore.cohort.derived.recipes import Condition, Rule
+from riskcore.cohort.derived.rules import Condition, Rule
 from riskcore.ui import link
 from riskcore.ui.cohort.stages import Stages
 
