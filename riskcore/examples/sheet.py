@@ -31,7 +31,7 @@ class Example:
     def export(self) -> pd.DataFrame:
         """The table to write to a file: with the derived columns, and the outcome last."""
         table = derive(self.cohort, self.spec.derived).table
-        last = [*([self.spec.time] if self.spec.follow_up else []), self.spec.outcome]
+        last = [name for name in (self.spec.time, self.spec.outcome) if name]
         # Rounding drops only the float noise of the derived columns.
         return table[[*table.columns.drop(last), *last]].round(6)
 

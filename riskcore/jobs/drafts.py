@@ -102,14 +102,14 @@ class Draft(Frozen):
             "brought back by choice": spec.keep,
             "the patient id": [spec.id],
             "the centre": [spec.centre],
-            "the date that splits the cohort": [spec.date] * (spec.validation == "years"),
+            "the date that splits the cohort": [spec.date] if spec.validation == "years" else [],
         }
         if self.timed:
             roles |= {
                 "a dose taken as yes/no": timing.yes_no,
                 "part of an interaction": sum(timing.interactions, ()),
                 "the sampling weight": [timing.weight],
-                "the entry age": [timing.entry] * (timing.scale == "entry"),
+                "the entry age": [timing.entry] if timing.scale == "entry" else [],
                 "the follow-up time": [timing.time],
             }
         roles["the outcome"] = [spec.outcome]
@@ -179,7 +179,7 @@ def from_study(cohort: Cohort, spec: Spec) -> tuple[Draft, Files]:
         analysed = eligible(derive(cohort, spec.derived), spec)[0]
         spec = settle_outcome(analysed, spec)
         meanings = dict.fromkeys(outcome_counts(analysed, spec.outcome).index, "competing")
-        meanings |= dict.fromkeys((spec.follow_up or follow_up).censored, "censored") | {spec.event: "event"}
+        meanings |= dict.fromkeys(spec.censored, "censored") | {spec.event: "event"}
         draft = draft.with_(timed=True).with_timing(
             **follow_up.model_dump(exclude={"censored", "is_age"}),
             scale="entry" if follow_up.entry else "age" if follow_up.is_age else "follow_up",

@@ -17,7 +17,7 @@ def cross_check(study: StudyData) -> None:
 
 def _with_aggregates(study: StudyData) -> dict[str, bool]:
     spec, summary, counts = study.spec, study.summary, study.tables[Table.COUNTS]
-    values, censored = summary.outcome_values, spec.censored if spec.follow_up else ()
+    values, censored = summary.outcome_values, spec.censored
     halves, known = set(study.tables[Table.PERFORMANCE]["half"]), counts["events"].max()
     return {
         "the outcome": spec.outcome in {c.name for c in study.columns} - set(study.model.metadata.predictors),

@@ -44,8 +44,8 @@ def unacknowledged(stages: Stages) -> list[Notice]:
 
 
 def before_run(stages: Stages) -> None:
-    if isinstance(stages.verdict, RiskcoreError) and not isinstance(stages.verdict, Unanswered):
-        st.error(md(stages.verdict), icon=":material/error:")
+    if isinstance(stages.preparation, RiskcoreError) and not isinstance(stages.preparation, Unanswered):
+        st.error(md(stages.preparation), icon=":material/error:")
     if stages.gone:
         fields.button("Clear those settings", lambda draft: draft.without(stages.gone))
     notices = (stages.prepared or stages.whole).notices
@@ -180,7 +180,9 @@ def run_button(stages: Stages) -> None:
         hint.caption("First leave out, or keep, each column that is warned of above.")
     elif prepared is None:
         hint.caption(
-            md(stages.verdict) if isinstance(stages.verdict, Unanswered) else "First mend the fault above."
+            md(stages.preparation)
+            if isinstance(stages.preparation, Unanswered)
+            else "First mend the fault above."
         )
     elif pressed:
         with show.refusals():

@@ -46,24 +46,26 @@ def _study(stages: Stages, entry: access.Entry) -> None:
         checks.run_button(stages)
 
 
+def _the_warnings(number: int) -> str:
+    return "the warning" if number == 1 else f"the {number:,} warnings"
+
+
 def _sentence(stages: Stages) -> str:
     cohort, prepared = stages.reading.cohort, stages.prepared
     if prepared is None:
         size = f"{count(len(cohort.table), 'row')} and {count(len(cohort.columns), 'column')}"
-        unanswered = isinstance(stages.verdict, Unanswered)
-        step = stages.verdict if unanswered else "The study cannot run yet: step 3 says why."
+        unanswered = isinstance(stages.preparation, Unanswered)
+        step = stages.preparation if unanswered else "The study cannot run yet: step 3 says why."
         return f"Read {size} from “{stages.draft.tables[0].name}”. {step}"
     event, waiting = prepared.outcomes.event, len(checks.unacknowledged(stages))
     share = "during follow-up" if prepared.spec.follow_up else f"({event.mean():.1%})"
     warnings = sum(notice.severity == "warning" for notice in prepared.notices)
-    step = (
-        f"Read the {count(warnings, 'warning')} in step 3, then run it."
-        if warnings
-        else "It is ready to run."
-    )
     if waiting:
-        step = f"First answer the {count(waiting, 'warning')} in step 3."
-    step = step.replace("the 1 ", "the ")
+        step = f"First answer {_the_warnings(waiting)} in step 3."
+    elif warnings:
+        step = f"Read {_the_warnings(warnings)} in step 3, then run it."
+    else:
+        step = "It is ready to run."
     return (
         f"{event.sum():,} of {count(len(event), 'synthetic patient' if cohort.synthetic else 'patient')} had"
         f" {outcome.event_words(stages)} {share}. The study will predict that from"

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
 
 from riskcore import store
 from riskcore.errors import RiskcoreError
@@ -96,16 +95,9 @@ def select(
     label: str, titles: Mapping[Any, str], value: Any, change: Change, name: str = "", **options: Any
 ) -> None:
     """It can be cleared if it has a placeholder."""
-    choices = _choices(titles, [value] * (value is not None), name)
-    field(
-        st.selectbox,
-        label,
-        value,
-        change,
-        index=None if "placeholder" in options else 0,
-        **choices,
-        **options,
-    )
+    choices = _choices(titles, [] if value is None else [value], name)
+    index = None if "placeholder" in options else 0
+    field(st.selectbox, label, value, change, index=index, **choices, **options)
 
 
 def several(
@@ -123,7 +115,7 @@ def several(
 def radio(
     label: str, titles: Mapping[Any, str], value: Any, change: Change, name: str = "", **options: Any
 ) -> None:
-    choices = _choices(titles, [value] * (value is not None), name, md)
+    choices = _choices(titles, [] if value is None else [value], name, md)
     field(st.radio, label, value, change, index=None, **choices, **options)
 
 
@@ -137,7 +129,7 @@ def button(label: str, change: Callable[[Draft], Draft], name: str = "", **optio
     action(label, lambda: save(change), name, **options)
 
 
-def fold(label: str) -> ExpanderContainer:
+def fold(label: str) -> Any:
     """An expander that stays as it was left, and whose contents need be drawn only while it is `.open`."""
     return st.expander(label, key=link.key(f"fold/{label}"), on_change="rerun")
 

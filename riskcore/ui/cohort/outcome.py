@@ -50,14 +50,12 @@ def choose(stages: Stages) -> None:
         elif len(stages.counts) == 2:
             _event(stages)
         else:
-            st.warning(
-                f"This column has {count(len(stages.counts), 'value')}, so it cannot be used as it is."
-                + " If it says how follow-up ended, choose “Time to an event”."
-                * (2 < len(stages.counts) <= MOST_VALUES)
-                + " To make a yes/no endpoint from it, go to “Derive and exclude”."
-                * (len(stages.counts) > 2),
-                icon=":material/warning:",
-            )
+            warning = f"This column has {count(len(stages.counts), 'value')}, so it cannot be used as it is."
+            if 2 < len(stages.counts) <= MOST_VALUES:
+                warning += " If it says how follow-up ended, choose “Time to an event”."
+            if len(stages.counts) > 2:
+                warning += " To make a yes/no endpoint from it, go to “Derive and exclude”."
+            st.warning(warning, icon=":material/warning:")
             return
     _wording(stages)
 

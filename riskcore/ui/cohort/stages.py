@@ -231,12 +231,10 @@ class Stages:
         _ = self.outcomes  # typed horizons do not excuse the other answers
         if not self.horizons:
             raise Unanswered("There are too few events to propose horizons. Type one.")
-        assert self.sketch.follow_up
-        follow_up = self.sketch.follow_up.model_copy(update={"horizons": self.horizons})
-        return self.sketch.model_copy(update={"follow_up": follow_up})
+        return self.sketch.with_follow_up(horizons=self.horizons)
 
     @cached_property
-    def verdict(self) -> Prepared | RiskcoreError:
+    def preparation(self) -> Prepared | RiskcoreError:
         """What would be run, or why nothing can be yet."""
         try:
             spec = self.spec.model_copy(update={"event_words": "", "by_when": ""})
@@ -251,4 +249,4 @@ class Stages:
 
     @property
     def prepared(self) -> Prepared | None:
-        return self.verdict if isinstance(self.verdict, Prepared) else None
+        return self.preparation if isinstance(self.preparation, Prepared) else None
