@@ -14,7 +14,7 @@ from riskcore.notices import Notice
 
 
 def join(left: Cohort, right: Cohort, left_id: str, right_id: str) -> Cohort:
-    """Every row of `left`, with the columns of the `right` row that has its id, or gaps where none has.
+    """Left join: every row of `left`, with the columns of the `right` row that has its id, or else gaps.
 
     Ids must agree exactly: 001017 is not 1017. A name that both use gets the right one's sheet or file added.
     """

@@ -1,4 +1,4 @@
-"""Read later patients with the decisions that were made for the cohort."""
+"""Read new patients with the decisions that were made for the cohort."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ from riskcore.notices import Notice
 
 @dataclass(frozen=True)
 class Batch:
-    """Later patients. The table has one typed column for each stored Column, and is indexed by row number."""
+    """New patients. The table has one typed column for each stored Column, and is indexed by row number."""
 
     table: pd.DataFrame
     #: The stored columns that the file lacks, which are all gaps. Derived ones are among them.
@@ -41,7 +41,7 @@ def read_like(
     rename: Mapping[str, str] | None = None,
     by_label: bool = False,
 ) -> Batch:
-    """Kinds, levels, codes and ranges are those stored. The file's layout and spelling are its own.
+    """Read a file with the stored kinds, levels, codes and ranges, but its own layout and spelling.
 
     `rename` maps a stored column's name to the file's. Of a column's Override, only the decimal mark, the
     date order and further missing codes apply. With `by_label`, notices call columns by their labels.

@@ -53,7 +53,7 @@ def read_cohort(source: Source, options: ReadOptions | None = None) -> Cohort:
 
 
 def by_patient(cohort: Cohort, merge_by: str | None) -> Cohort:
-    """With the rows that share an id merged, or else with a warning of ids that repeat."""
+    """The cohort with the rows that share an id merged, or else with a warning of ids that repeat."""
     notices = [
         notice for notice in cohort.notices if notice.code != "repeated_ids" or "table" in notice.facts
     ]

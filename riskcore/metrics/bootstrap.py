@@ -1,4 +1,4 @@
-"""95% intervals from a seeded bootstrap of patients.
+"""Percentile bootstrap (Efron and Tibshirani 1993): 95% intervals from seeded resamples of patients.
 
 A replicate multiplies each patient's weight by the number of times that she was drawn, so that nothing is
 sorted twice. The intervals are for the predictions as they stand: no model is fitted again.
@@ -51,8 +51,8 @@ def percentile_interval(value: float, replicates: np.ndarray, method: str) -> Es
     return Estimate(float(value), float(low), float(high), method)
 
 
-class _Sample:
-    """Who is drawn, and what they then weigh."""
+class _Resampling:
+    """A resampling plan: which rows belong to one patient, and how each replicate is weighted."""
 
     def __init__(
         self,
@@ -99,7 +99,7 @@ def performance_intervals(
     Independent patients of equal weight get DeLong's interval for the AUC and Wilson's for the observed risk.
     """
     label, risk = np.asarray(label) == 1, np.asarray(risk, dtype=float)
-    sample = _Sample(len(label), weight, sampling, groups, reweigh)
+    sample = _Resampling(len(label), weight, sampling, groups, reweigh)
     values = performance(label, risk, weight, sampling)
     values["intercept"] = calibration_intercept(label, risk, weight)
     drawn = _replicate_figures(label, risk, sample, replicates, seed)
@@ -117,7 +117,7 @@ def performance_intervals(
 
 
 def _replicate_figures(
-    label: np.ndarray, risk: np.ndarray, sample: _Sample, count: int, seed: int
+    label: np.ndarray, risk: np.ndarray, sample: _Resampling, count: int, seed: int
 ) -> dict[str, np.ndarray]:
     risk = np.where((sample.weight == 0) & np.isnan(risk), 0.5, risk)
     ranking, bands, error = Ranking(label, risk), _Bands(label, risk, sample.weight), (label - risk) ** 2
@@ -161,7 +161,7 @@ class _Bands:
         self._slot = 2 * band + label
 
     def pool(self, weight: np.ndarray) -> np.ndarray:
-        """The weight by replicate, band and label."""
+        """The total weight by replicate, band and label."""
         pooled = [np.bincount(self._slot, replicate, 2 * len(self.odds)) for replicate in weight]
         return np.reshape(pooled, (len(weight), len(self.odds), 2))
 
@@ -179,7 +179,7 @@ def auc_interval(
 ) -> Estimate:
     """The AUC's interval alone, just as `performance_intervals` gives it. Any score will do."""
     label = np.asarray(label) == 1
-    sample = _Sample(len(label), weight, sampling, groups, reweigh)
+    sample = _Resampling(len(label), weight, sampling, groups, reweigh)
     if sample.simple:
         return delong_interval(label, score)
     value, method = auc(label, score, weight), sample.method(replicates)
@@ -202,7 +202,7 @@ def auc_difference(
 ) -> Estimate:
     """The AUC of `score` less that of `other` in the same patients, with a paired interval."""
     label = np.asarray(label) == 1
-    sample = _Sample(len(label), weight, sampling, groups, reweigh)
+    sample = _Resampling(len(label), weight, sampling, groups, reweigh)
     if sample.simple:
         return delong_interval(label, score, other)
     first, second = _replicate_aucs(label, [score, other], sample, replicates, seed)
@@ -211,7 +211,7 @@ def auc_difference(
 
 
 def _replicate_aucs(
-    label: np.ndarray, scores: list[ArrayLike], sample: _Sample, count: int, seed: int
+    label: np.ndarray, scores: list[ArrayLike], sample: _Resampling, count: int, seed: int
 ) -> np.ndarray:
     rankings = [Ranking(label, np.where(sample.weight == 0, 0, score).astype(float)) for score in scores]
     blocks = sample.replicates(count, seed)

@@ -1,4 +1,4 @@
-"""Whether predicted risks are the right size, each as one figure."""
+"""Calibration (Van Calster et al. 2016): whether predicted risks are the right size, each as one figure."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,13 +15,13 @@ def observed_risk(label: ArrayLike, weight: ArrayLike | None = None) -> float:
 
 
 def brier(label: ArrayLike, risk: ArrayLike, weight: ArrayLike | None = None) -> float:
-    """The weighted mean squared difference between outcome and risk."""
+    """Brier score (Brier 1950): the weighted mean squared difference between outcome and risk."""
     label, risk, weight = counted(label, risk, weight)
     return float(ratio(weight @ (label - risk) ** 2, weight.sum()))
 
 
 def scaled_brier(label: ArrayLike, risk: ArrayLike, weight: ArrayLike | None = None) -> float:
-    """1 is perfect, 0 is no better than telling everybody the event rate, and below 0 is worse."""
+    """Scaled Brier score: 1 is perfect, 0 is no better than telling everybody the event rate."""
     rate = observed_risk(label, weight)
     return float(1 - ratio(brier(label, risk, weight), rate * (1 - rate)))
 
@@ -29,7 +29,7 @@ def scaled_brier(label: ArrayLike, risk: ArrayLike, weight: ArrayLike | None = N
 def observed_expected(
     label: ArrayLike, risk: ArrayLike, weight: ArrayLike | None = None, sampling: ArrayLike | None = None
 ) -> float:
-    """Observed risk over mean predicted risk: above 1, the risks are too low.
+    """O/E ratio, the observed risk over the mean predicted risk: above 1, the risks are too low.
 
     A censored patient's outcome is unknown but her predicted risk is not. So the mean is over every patient
     given, those of zero weight too, and is weighted by `sampling` alone. Where `weight` holds sampling
@@ -42,7 +42,7 @@ def observed_expected(
 def calibration_line(
     label: ArrayLike, risk: ArrayLike, weight: ArrayLike | None = None
 ) -> tuple[float, float]:
-    """a and b in logit P = a + b logit(risk), with no penalty.
+    """Logistic calibration (Cox 1958): a and b in logit P = a + b logit(risk), with no penalty.
 
     Both are NaN where the risk is constant, or parts the outcomes completely, so that no slope is best.
     """
@@ -57,12 +57,15 @@ def calibration_line(
 
 
 def calibration_slope(label: ArrayLike, risk: ArrayLike, weight: ArrayLike | None = None) -> float:
-    """b of `calibration_line`: below 1, the risks are too extreme."""
+    """Calibration slope, the b of `calibration_line`: below 1, the risks are too extreme."""
     return calibration_line(label, risk, weight)[1]
 
 
 def calibration_intercept(label: ArrayLike, risk: ArrayLike, weight: ArrayLike | None = None) -> float:
-    """a in logit P = a + logit(risk): above 0, the risks are too low. NaN without both outcomes."""
+    """Calibration-in-the-large, the a in logit P = a + logit(risk): above 0, the risks are too low.
+
+    NaN without both outcomes.
+    """
     label, risk, weight = counted(label, risk, weight)
     return float(fit_logistic(np.ones((len(risk), 1)), weight * label, weight, logit(risk))[0])
 

@@ -1,6 +1,6 @@
 """Inverse probability of censoring weights (IPCW), and the Aalen-Johansen estimate of a risk over time.
 
-The weights turn follow-up times into a label and a weight at one horizon.
+IPCW (Robins and Rotnitzky 1992) turns follow-up times into a label and a weight at one horizon.
 
 `status` is 0 for censored, 1 for the event and 2 for a competing event. At a tie, events precede
 censorings. Times are compared exactly, so round any that come from a subtraction. Everything here assumes
@@ -28,7 +28,7 @@ def horizon_labels(time: ArrayLike, status: ArrayLike, horizon: float) -> tuple[
 def censoring_weights(
     time: ArrayLike, status: ArrayLike, horizon: float, sampling: ArrayLike | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each patient's label, and her sampling weight over her chance of being followed for long enough.
+    """IPCW: each patient's label, and her sampling weight over her chance of being followed long enough.
 
     That chance is the Kaplan-Meier curve of censoring just before her exit or the horizon, whichever is
     first. A patient censored before the horizon weighs 0. The weighted mean label is then the Aalen-Johansen
@@ -66,7 +66,7 @@ def censoring_reweigher(
 def cumulative_incidence(
     time: ArrayLike, status: ArrayLike, at: ArrayLike, sampling: ArrayLike | None = None
 ) -> pd.DataFrame:
-    """The Aalen-Johansen risks of the `event` and of a `competing` event by each `time` in `at`.
+    """Cumulative incidence (Aalen and Johansen 1978) of the `event` and a `competing` one, by each `time`.
 
     `at_risk` counts the patients, unweighted, who are followed up to that time. Beyond the last exit the
     risks are NaN, unless nobody was left free of both events.

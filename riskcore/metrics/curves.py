@@ -13,7 +13,7 @@ POINTS = 200
 def roc_curve(
     label: ArrayLike, score: ArrayLike, weight: ArrayLike | None = None, points: int = POINTS
 ) -> pd.DataFrame:
-    """`cutoff`, `fpr` and `tpr`, from flagging nobody to flagging everybody. Empty without both outcomes."""
+    """ROC curve: `cutoff`, `fpr` and `tpr`, from the highest cut-off down. Empty without both outcomes."""
     cutoff, tp, fp, fn, tn = _every_cutoff(label, score, weight)
     curve = pd.DataFrame({"cutoff": cutoff, "fpr": ratio(fp, fp + tn), "tpr": ratio(tp, tp + fn)}).dropna()
     return _thinned(curve, curve["fpr"] + curve["tpr"], points)
@@ -22,7 +22,7 @@ def roc_curve(
 def precision_recall_curve(
     label: ArrayLike, score: ArrayLike, weight: ArrayLike | None = None, points: int = POINTS
 ) -> pd.DataFrame:
-    """`cutoff`, `recall` and `precision`, from the highest cut-off down. Empty without a case."""
+    """Precision-recall curve: `cutoff`, highest first, `recall` and `precision`. Empty without a case."""
     cutoff, tp, fp, fn, _ = _every_cutoff(label, score, weight)
     curve = pd.DataFrame({"cutoff": cutoff, "recall": ratio(tp, tp + fn), "precision": ratio(tp, tp + fp)})
     curve = curve.dropna()

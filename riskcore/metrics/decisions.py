@@ -1,4 +1,4 @@
-"""What follows from flagging every patient whose score reaches a cut-off."""
+"""Decision curve analysis: what follows from flagging every patient whose score reaches a cut-off."""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from riskcore.metrics.arrays import counted, ratio, running_total
 def confusion(
     label: ArrayLike, score: ArrayLike, cutoffs: ArrayLike, weight: ArrayLike | None = None
 ) -> pd.DataFrame:
-    """Weighted `tp`, `fp`, `fn` and `tn` at each `cutoff`. All are NaN where any score is missing."""
+    """Confusion matrix: weighted `tp`, `fp`, `fn` and `tn` at each `cutoff`. NaN if a score is missing."""
     label, score, weight = counted(label, score, weight)
     cutoffs = np.atleast_1d(np.asarray(cutoffs, dtype=float))
     order = np.argsort(score)
@@ -27,7 +27,7 @@ def confusion(
 def net_benefit(
     label: ArrayLike, risk: ArrayLike, thresholds: ArrayLike, weight: ArrayLike | None = None
 ) -> np.ndarray:
-    """TP/n - FP/n x t / (1 - t) at each threshold t (Vickers and Elkin 2006). NaN at t = 1."""
+    """Net benefit (Vickers and Elkin 2006): TP/n - FP/n x t / (1 - t) at each threshold t. NaN at t = 1."""
     threshold, tp, fp, fn, tn = confusion(label, risk, thresholds, weight).to_numpy().T
     return ratio(tp - fp * ratio(threshold, 1 - threshold), tp + fp + fn + tn)
 

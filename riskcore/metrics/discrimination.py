@@ -1,4 +1,4 @@
-"""How well a score puts the patients who had the event above those who did not."""
+"""Discrimination: how well a score puts the patients who had the event above those who did not."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,16 +38,16 @@ class Ranking:
 
 
 def auc(label: ArrayLike, score: ArrayLike, weight: ArrayLike | None = None) -> float:
-    """The chance that a case scores above a control, a tie counting half.
+    """Area under the ROC curve (Hanley and McNeil 1982): the chance that a case scores above a control.
 
-    NaN without both a case and a control, or where a score is missing.
+    A tie counts half. NaN without both a case and a control, or where a score is missing.
     """
     label, score, weight = counted(label, score, weight)
     return float(Ranking(label, score).auc_and_ap(weight)[0])
 
 
 def average_precision(label: ArrayLike, score: ArrayLike, weight: ArrayLike | None = None) -> float:
-    """The mean, over cases, of the share of cases among those who score at least as high.
+    """Average precision: the mean, over cases, of the share of cases among those who score at least as high.
 
     Nothing is interpolated, so a constant score gets the event rate. NaN without a case.
     """

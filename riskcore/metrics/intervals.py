@@ -1,4 +1,4 @@
-"""95% intervals that have a formula."""
+"""Closed-form 95% confidence intervals: Wilson's for a share, and DeLong's for an AUC."""
 
 from typing import NamedTuple
 
@@ -68,7 +68,7 @@ def delong_interval(label: ArrayLike, score: ArrayLike, other: ArrayLike | None 
 
 
 def placements(label: np.ndarray, score: ArrayLike) -> np.ndarray:
-    """For each patient, the share of those with the other outcome against whom she is rightly ordered.
+    """Placement values: by patient, the share of those with the other outcome ranked rightly against her.
 
     Its mean over the cases, and over the controls, is the AUC.
     """

@@ -1,4 +1,4 @@
-"""What it means that the hero was picked from many candidates on the patients who also score it.
+"""Selection bias (the winner's curse): the best of many candidates looks better than it is.
 
 `scores` has a row for each patient and a column for each candidate. A column with a NaN is a failed
 candidate. A candidate flags a patient at a score of `cutoff`.
@@ -28,7 +28,7 @@ def selection_optimism(
     seed: int = 0,
     replicates: int = REPLICATES,
 ) -> dict[str, Estimate]:
-    """The `tpr`, `tnr` and `auc` to expect of the winner in new patients (Tsamardinos et al. 2018).
+    """Bootstrap bias correction (Tsamardinos et al. 2018): the winner's `tpr`, `tnr` and `auc` to expect.
 
     Each replicate picks its winner among the patients drawn, by the rule of `choose` (the nearest, where
     none crosses), and scores it on those not drawn. The figure is the mean of these, and the interval their
@@ -80,7 +80,7 @@ def tied_with(
         return np.array([right, placements(label, score)])
 
     def mean_and_influence(values: np.ndarray, side: int) -> tuple[float, np.ndarray]:
-        """The mean over the cases (0) or the controls (1), and each patient's pull on it."""
+        """The mean over the cases (0) or the controls (1), and each patient's influence on it."""
         rows, numbers = sides[side]
         mean, count = ratio(values[rows].sum(), len(numbers)).item(), numbers.max(initial=-1) + 1
         scale = ratio(np.sqrt(ratio(count, count - 1)), len(numbers))

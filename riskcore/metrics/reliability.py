@@ -1,4 +1,4 @@
-"""Observed against predicted risk, as a smooth curve and by risk group."""
+"""Calibration plots (reliability diagrams): observed against predicted risk, as a smooth curve and by risk group."""
 
 import numpy as np
 import pandas as pd
@@ -68,7 +68,7 @@ def _fit_spline(
 
 
 def _spline(values: np.ndarray, knots: np.ndarray) -> np.ndarray:
-    """A basis of the functions that are cubic between the knots and straight beyond them."""
+    """Restricted cubic spline basis: cubic between the knots and straight beyond them."""
     columns = [np.ones(len(values)), values]
     if len(knots):
         cubes = np.maximum(values[:, None] - knots, 0) ** 3

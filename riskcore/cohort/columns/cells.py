@@ -70,7 +70,7 @@ class Cells:
 
     @classmethod
     def of(cls, name: str, texts: pa.Array, native: bool = False) -> "Cells":
-        """From trimmed texts, one a row."""
+        """A column made from trimmed texts, one a row."""
         encoded = texts.dictionary_encode()
         index = encoded.indices.to_numpy().astype(np.min_scalar_type(len(encoded.dictionary)))
         return cls(name, encoded.dictionary, index, native)
@@ -153,7 +153,7 @@ class RawTable:
 
 
 @dataclass
-class Grid:
+class CellGrid:
     """A sheet or a text file as it stands, titles and notes included. Cells are trimmed text."""
 
     columns: list[pa.Array]

@@ -50,7 +50,7 @@ class Dates:
 
     @property
     def proven(self) -> set[str]:
-        """The orders that some value can be read in alone."""
+        """The date orders that some value proves, because no other order can read it."""
         day_first, month_first = ~np.isnat(self.readings["dmy"]), ~np.isnat(self.readings["mdy"])
         alone = {"dmy": day_first & ~month_first, "mdy": month_first & ~day_first}
         return {order for order, which in alone.items() if which.any()}
@@ -61,7 +61,7 @@ class Dates:
 
 
 def parse_dates(texts: pa.Array) -> Dates:
-    """A time of day is kept to the second, and a time zone is ignored."""
+    """Read texts as dates. A time of day is kept to the second, and a time zone is ignored."""
     readings = {order: np.full(len(texts), NO_DATE) for order in _ORDERS}
     dates = Dates(readings, np.zeros(len(texts), bool))
     likely = np.flatnonzero(np.array(pc.match_substring_regex(texts, _LIKELY)))

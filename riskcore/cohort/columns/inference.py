@@ -1,4 +1,4 @@
-"""Decide how one column of a cohort is read, and say what was decided."""
+"""Type inference: decide how one column of a cohort is read, and say what was decided."""
 
 from collections import Counter
 from typing import Any, NamedTuple

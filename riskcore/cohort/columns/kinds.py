@@ -46,7 +46,7 @@ class Guess(NamedTuple):
 
 
 def guess_kind(cells: Cells, known: np.ndarray, is_first: bool) -> Guess:
-    """`known` marks the distinct values that are not gaps."""
+    """The column's likeliest kind. `known` marks the distinct values that are not gaps."""
     name = " ".join(name_words(cells.name))
     rows, distinct = cells.rows(known), int(known.sum())
     if _PATIENT_ID.fullmatch(name):

@@ -57,7 +57,7 @@ class Numbers:
 
 
 def parse_numbers(texts: pa.Array) -> Numbers:
-    """Plain numbers are read all at once, and only the dressed ones one by one."""
+    """Read texts as numbers: plain ones all at once, and any others one by one."""
     plain = pc.match_substring_regex(texts, _PLAIN)
     pointed = pc.replace_substring(pc.if_else(plain, texts, "nan"), ",", ".")
     value = np.array(pc.cast(pointed, pa.float64()))

@@ -1,4 +1,4 @@
-"""Propose missing-value codes and plausible ranges. Nothing changes until the user accepts."""
+"""Sentinel values and outliers: propose missing-value codes and plausible ranges, for the user to accept."""
 
 import math
 import re
@@ -36,7 +36,7 @@ _DAY_COUNTS = (29_221, 51_136)
 
 
 def find_suspects(column: Column, values: np.ndarray) -> list[tuple[Notice, Proposal]]:
-    """A range that the user has set settles that side of the column."""
+    """A notice and a proposal for each suspect. A side on which the user has set a limit is not checked."""
     if column.kind != "numeric":
         return []
     values = np.sort(values[~np.isnan(values)])

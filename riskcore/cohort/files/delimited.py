@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskcore.cohort import limits
-from riskcore.cohort.columns.cells import Grid, trim
+from riskcore.cohort.columns.cells import CellGrid, trim
 from riskcore.cohort.files.source import FORMATS, Upload, unreadable
 from riskcore.errors import RiskcoreError
 
@@ -19,7 +19,7 @@ _CELLS_AT_ONCE = 1_000_000
 _SAMPLE_LINES = 40
 
 
-def read_delimited(file: Upload, separator: str | None) -> tuple[Grid, str]:
+def read_delimited(file: Upload, separator: str | None) -> tuple[CellGrid, str]:
     """The grid and its separator. A row's number counts records, as in a spreadsheet."""
     file = Upload(file.name, _without_empty_end(file.data))
     lines = max(file.data.count(b"\n"), file.data.count(b"\r"))
@@ -78,7 +78,7 @@ def _separator(sample: str) -> str:
     return dialect.delimiter if dialect and dialect.delimiter in _SEPARATORS else ","
 
 
-def _grid(stream: io.TextIOWrapper, separator: str, lines: int) -> Grid:
+def _grid(stream: io.TextIOWrapper, separator: str, lines: int) -> CellGrid:
     reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
     blocks: list[tuple[pa.Array, np.ndarray]] = []
     height = width = 0
@@ -96,13 +96,13 @@ def _grid(stream: io.TextIOWrapper, separator: str, lines: int) -> Grid:
     except csv.Error:
         raise _open_quote(f"before line {reader.line_num:,}") from None
     if not width:
-        return Grid([])
+        return CellGrid([])
     lengths = np.concatenate([lengths for _, lengths in blocks])
     parts: list[list[pa.Array]] = [[] for _ in range(width)]
     while blocks:
         for part, column in zip(parts, _columns(*blocks.pop(0), width), strict=True):
             part.append(column)
-    return Grid([pa.concat_arrays(parts.pop(0)) for _ in range(width)], lengths=lengths)
+    return CellGrid([pa.concat_arrays(parts.pop(0)) for _ in range(width)], lengths=lengths)
 
 
 def _columns(cells: pa.Array, lengths: np.ndarray, width: int) -> list[pa.Array]:

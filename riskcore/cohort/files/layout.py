@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from riskcore.cohort.columns.cells import Cells, Grid, RawTable, mask
+from riskcore.cohort.columns.cells import CellGrid, Cells, RawTable, mask
 from riskcore.cohort.files.header import Row, filled, find_header, header_span, is_value, name_columns
 from riskcore.cohort.files.source import empty
 from riskcore.cohort.options import ReadOptions
@@ -21,7 +21,7 @@ _SUMMARY = re.compile(
 )
 
 
-def cut_table(grid: Grid, name: str, options: ReadOptions, names: Set[str]) -> RawTable:
+def cut_table(grid: CellGrid, name: str, options: ReadOptions, names: Set[str]) -> RawTable:
     cells_in_row = np.zeros(grid.height, np.int32)
     for column in grid.columns:
         cells_in_row += mask(pc.binary_length(column)) > 0
@@ -56,7 +56,7 @@ def cut_table(grid: Grid, name: str, options: ReadOptions, names: Set[str]) -> R
     )
 
 
-def _locate(grid: Grid, first: int, options: ReadOptions, names: Set[str]) -> tuple[int, int]:
+def _locate(grid: CellGrid, first: int, options: ReadOptions, names: Set[str]) -> tuple[int, int]:
     if options.header_row == 0:
         return 0, 0
     if options.header_row is not None:
@@ -82,7 +82,7 @@ def _header_notices(header: list[list[str]], start: int, size: int, options: Rea
     return notices
 
 
-def _repeated_headers(grid: Grid, header: Row, body: np.ndarray) -> np.ndarray:
+def _repeated_headers(grid: CellGrid, header: Row, body: np.ndarray) -> np.ndarray:
     """Where exports were pasted one under another."""
     for column, name in zip(grid.columns, header, strict=True):
         if name and len(body):
@@ -90,7 +90,7 @@ def _repeated_headers(grid: Grid, header: Row, body: np.ndarray) -> np.ndarray:
     return body
 
 
-def _foot(grid: Grid, body: np.ndarray, cells_in_row: np.ndarray) -> np.ndarray:
+def _foot(grid: CellGrid, body: np.ndarray, cells_in_row: np.ndarray) -> np.ndarray:
     """The last rows, where each is a total or a remark."""
     width = int(cells_in_row.max())
     last = body[1:][-_FOOT_ROWS:]
@@ -132,7 +132,7 @@ def _is_remark(row: Row, column: int, above: list[list[str]], width: int, apart:
 
 
 def _check_lengths(
-    grid: Grid, lengths: np.ndarray, header: list[list[str]], start: int, body: np.ndarray
+    grid: CellGrid, lengths: np.ndarray, header: list[list[str]], start: int, body: np.ndarray
 ) -> list[Notice]:
     """A separator too many or too few moves every later value of the row into the wrong column."""
     width = int(lengths[start : start + len(header)].max())

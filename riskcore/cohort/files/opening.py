@@ -19,7 +19,7 @@ from riskcore.notices import Notice
 
 
 def open_table(source: Source, options: ReadOptions, names: Set[str] = frozenset()) -> RawTable:
-    """`names` are the keys of the columns that are sought, which point to the sheet and the header row."""
+    """Open a source. `names`, the keys of the columns sought, help to find the sheet and the header row."""
     if isinstance(source, Cohort):
         table, where = read_typed(source), "The cohort"
     elif isinstance(source, pd.DataFrame):

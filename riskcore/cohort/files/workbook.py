@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from riskcore.cohort import limits
-from riskcore.cohort.columns.cells import Grid, cell_text, trim
+from riskcore.cohort.columns.cells import CellGrid, cell_text, trim
 from riskcore.cohort.columns.labels import name_key
 from riskcore.cohort.files.extent import check_extent
 from riskcore.cohort.files.source import Upload, empty, unreadable
@@ -20,7 +20,7 @@ from riskcore.formats import quoted
 _ABOUT_THE_DATA = re.compile(r"(?i)code ?book|dictionary|read ?me|notes?\b|legend|instructions|variables")
 
 
-def read_workbook(file: Upload, wanted: str | None, names: Set[str]) -> tuple[Grid, str, tuple[str, ...]]:
+def read_workbook(file: Upload, wanted: str | None, names: Set[str]) -> tuple[CellGrid, str, tuple[str, ...]]:
     """The grid, its sheet and all sheets: the one `wanted`, or the one with most `names`, or the largest."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -50,7 +50,7 @@ def _merit(sheet: Any, names: Set[str]) -> tuple[int, bool, int]:
     return named, not _ABOUT_THE_DATA.search(sheet.name), sheet.height * sheet.width
 
 
-def _grid(sheet: Any) -> Grid:
+def _grid(sheet: Any) -> CellGrid:
     limits.check_shape(sheet.end[0] + 1, sheet.end[1] + 1, limits.MAX_SHEET_CELLS)
     rows = sheet.to_python(skip_empty_area=False)
     # A cell merged down a column holds for every row that it spans.
@@ -64,4 +64,4 @@ def _grid(sheet: Any) -> Grid:
         columns.append(trim(pa.array([cell_text(value) for value in values], pa.string())))
         upwards = reversed(range(len(values)))
         last_number.append(next((row for row in upwards if type(values[row]) in (int, float)), -1))
-    return Grid(columns, last_number)
+    return CellGrid(columns, last_number)
