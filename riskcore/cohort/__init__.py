@@ -10,30 +10,3 @@ from riskcore.cohort.options import Override, Proposal, ReadOptions
 from riskcore.cohort.output import as_text, inspect, to_csv
 from riskcore.cohort.reading import read_cohort
 from riskcore.cohort.schema import Cohort, Column, Kind
-
-__all__ = [
-    "EXTENSIONS",
-    "Batch",
-    "Cohort",
-    "Column",
-    "Kind",
-    "Override",
-    "Proposal",
-    "ReadOptions",
-    "Source",
-    "Upload",
-    "as_text",
-    "compute",
-    "derive",
-    "describe",
-    "describe_recipe",
-    "holds",
-    "inspect",
-    "join",
-    "match_level",
-    "propose_drugs",
-    "read_cohort",
-    "read_like",
-    "to_csv",
-    "yes_or_no",
-]
