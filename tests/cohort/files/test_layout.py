@@ -11,7 +11,7 @@ import pytest
 
 from riskcore.cohort import ReadOptions, Upload, limits, match_level, read_cohort, read_like
 from riskcore.errors import RiskcoreError
-from tests.cohort.files import codes, kinds, notice, ods, read, upload, values, xlsx, zipped
+from tests.cohort.helpers import codes, kinds, notice, ods, read, upload, values, xlsx, zipped
 
 HEAD, BODY = "id,age,sex\n", "1,61,female\n2,47,male\n3,55,male\n"
 

@@ -11,7 +11,7 @@ import pytest
 
 from riskcore.cohort import Upload, read_cohort, read_like
 from riskcore.errors import RiskcoreError
-from tests.cohort.files import ods, values, xlsx
+from tests.cohort.helpers import ods, values, xlsx
 
 DATE_FORMATS = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%Y/%m/%d", "%B %d, %Y"]
 LEVELS = ["côté gauche", "Größe", "a, b", "x; y", 'the "other"', "None", "l'autre"]

@@ -19,7 +19,7 @@ from riskcore.cohort.derived.recipes import (
 )
 from riskcore.errors import RiskcoreError
 from riskcore.ui.cohort.derived import FORMS
-from tests.cohort.files import codes, column_of, read, upload, values
+from tests.cohort.helpers import codes, column_of, read, upload, values
 
 BED = Bed(name="BED", fractions="n", dose_per_fraction="d")
 

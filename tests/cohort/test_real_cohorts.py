@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from riskcore.cohort import ReadOptions, match_level, read_cohort, read_like
-from tests.cohort.files import kinds, notice, values
+from tests.cohort.helpers import kinds, notice, values
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 from riskcore.cohort import Override, ReadOptions, match_level, read_cohort
 from riskcore.errors import RiskcoreError
-from tests.cohort.files import codes, column_of, kinds, notice, read, upload, values
+from tests.cohort.helpers import codes, column_of, kinds, notice, read, upload, values
 
 
 def test_none_is_a_level_and_na_is_a_gap():

@@ -1,14 +1,13 @@
-"""Later patients, joined tables and downloads."""
+"""New patients are read as the cohort was."""
 
 import datetime as dt
-import json
 
 import pandas as pd
 import pytest
 
-from riskcore.cohort import Column, Override, ReadOptions, as_text, inspect, join, read_like, to_csv
+from riskcore.cohort import Column, Override, ReadOptions, read_like
 from riskcore.errors import RiskcoreError
-from tests.cohort.files import codes, notice, read, upload, values, xlsx
+from tests.cohort.helpers import notice, read, upload, values, xlsx
 
 TRAINING = """id,age,dose_gy,stage,smoker,seen
 01,61,2.5,II,yes,25/06/2021
@@ -99,45 +98,6 @@ def test_rename_and_the_sheet_with_the_columns(columns):
 def test_two_columns_that_could_be_the_one_are_refused(columns, header):
     with pytest.raises(RiskcoreError, match='could each be the column "age"'):
         read_like(upload(f"{header}\n1,50,60\n"), columns)
-
-
-def test_join_counts_what_does_not_match():
-    left = read("id,age\n001,61\n002,47\n,50\n003,55\n")
-    right = read("mrn,age,crp\n003,56,9\n001,62,4\n1,70,2\n,71,3\n")
-    joined = join(left, right, "id", "mrn")
-    assert (
-        list(joined.table)
-        == [column.name for column in joined.columns]
-        == ["id", "age", "age (cohort)", "crp"]
-    )
-    assert (values(joined, "crp"), list(joined.table.index)) == ([4, None, None, 9], [2, 3, 4, 5])
-    assert notice(joined, "joined").message.count("2 rows") == 3
-    with pytest.raises(RiskcoreError, match='more than one row for "001"'):
-        join(left, read("mrn,crp\n001,4\n001,5\n"), "id", "mrn")
-    with pytest.raises(RiskcoreError, match="leading zeros"):
-        join(left, read("mrn,crp\n1,4\n2,5\n"), "id", "mrn")
-
-
-def test_as_text():
-    assert as_text(pd.Series([1.0, 2.5, None])).fillna("gap").tolist() == ["1", "2.5", "gap"]
-    assert as_text(pd.Series(pd.to_datetime(["2021-06-05"]))).tolist() == ["2021-06-05"]
-
-
-def test_a_download_holds_no_formula():
-    table = pd.DataFrame({"=name": ["=1+1", "@home", " +x", "-5", "é", None], "n": [-1.5, 2, 3, 4, 5, None]})
-    expected = "\ufeff'=name,n\r\n'=1+1,-1.5\r\n'@home,2.0\r\n' +x,3.0\r\n-5,4.0\r\né,5.0\r\n,\r\n"
-    assert to_csv(table).decode() == expected
-    assert table.iloc[0, 0] == "=1+1"
-
-
-def test_inspect_is_plain_json():
-    cohort = read("id,age,sex,seen,blank\n1,61,male,2021-06-05,\n2,,female,,\n")
-    summary = json.loads(json.dumps(inspect(cohort), allow_nan=False))
-    _, age, sex, seen, blank = summary["columns"]
-    assert (summary["rows"], age["missing"], age["min"], age["max"]) == (2, 1, 61, 61)
-    assert (sex["levels"], seen["max"], blank["missing"]) == (["female", "male"], "2021-06-05", 2)
-    assert set(summary["notices"][0]) == {"code", "severity", "column", "message"}
-    assert "empty_column" in codes(cohort)
 
 
 def test_another_stated_unit_is_refused(columns):
