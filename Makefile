@@ -9,13 +9,18 @@ INSTALL := -m pip install --quiet --disable-pip-version-check --no-deps --no-com
 COMPILE := $(BIN)/python -W ignore -m compileall -qq -j 0
 LOCK := $(UV) pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make lock"
 
-.PHONY: run test lint setup lock
+.PHONY: run test quick lint setup lock
 
 run: setup
 	$(BIN)/riskcore serve $(ARGS)
 
 test: setup .venv/.tools .venv/.provider
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 $(ARGS)
+
+# For daily work: the doctests and the lower layers, with no browser and no real cohort.
+QUICK := riskcore $(addprefix tests/,cohort metrics prepare evidence examples test_formats.py test_layout.py test_spec.py)
+quick: setup .venv/.tools
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 -m "not real_cohorts" $(QUICK) $(ARGS)
 
 lint: .venv/.tools
 	$(BIN)/python -m pip check

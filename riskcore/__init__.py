@@ -1,6 +1,7 @@
 """From a clinical cohort to an honestly validated risk of a rare outcome.
 
 The names here are the whole public interface. Every module below is private, and may change.
+Their examples assume `import riskcore` and `import pandas as pd`.
 """
 
 from riskcore.api import Study, evaluate, open_study, run_study, save_study

@@ -25,13 +25,24 @@ if TYPE_CHECKING:
 class Study(StudyData):
     """A finished study, from `run_study` or `open_study`.
 
-    Its public attributes are `spec`, `notices`, `performance`, `candidates` and `hero`.
+    The examples here and below use the `study` and `table` of `run_study`'s example.
+
+    Attributes:
+        spec: Its settings.
+        notices: What was decided for the user, and what the user must know.
+        performance: The risk model's figures on held-out patients, one dict a horizon.
+        candidates: A DataFrame of the classifiers that were compared.
+        hero: The name of the best candidate that crosses both threshold lines, or None.
     """
 
     def predict(self, source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
-        """Each patient's id, `risk` (or `risk_<horizon>`) and `notices`.
+        """The risk of each patient of `source`, which is read with `options` as in `read_cohort`.
 
-        The result has the index of a DataFrame, or of a Cohort's table.
+        Returns each patient's id, `risk` (or `risk_<horizon>`) and `notices`, on the index of a DataFrame
+        or of a Cohort's table. Raises `RiskcoreError` if the source cannot be read.
+
+        >>> study.predict(table.head(3))["risk"].between(0, 1).tolist()
+        [True, True, True]
         """
         table = predict(self, source, options).table
         if isinstance(source, Cohort):
@@ -49,12 +60,31 @@ class Study(StudyData):
         event: str | None = None,
         censored: str | Sequence[str] = (),
     ) -> Evaluation:
-        """The risk model on another cohort. The keywords give that file's own names and outcome values."""
+        """External validation: the risk model, unchanged, on another cohort.
+
+        Args:
+            source, options: The other cohort, as in `read_cohort`.
+            columns: The file's name for a column, by the study's name, where they differ.
+            event, censored: The file's own outcome values, where they differ.
+
+        Returns what `evaluate` does. Raises `RiskcoreError` if the outcome cannot be matched.
+
+        >>> other = riskcore.example("desquamation", seed=1, patients=300).export
+        >>> study.validate(other.rename(columns={"bolus": "pad"}), columns={"bolus": "pad"}).patients
+        300
+        """
         matching = Matching(columns=columns or {}, event=event, censored=one_or_several(censored))
         return validate(self, source, matching, options)
 
     def refit(self, name: str) -> "Refitted":
-        """A candidate, such as "rf/cost60", fitted again on the training patients."""
+        """Fit the candidate of this `name` (see `candidates`) again, on the training patients.
+
+        Returns a classifier whose `scores(source)` rank patients, but are no risks. Raises `RiskcoreError`
+        for an unknown name, or if this copy of the study has no patients.
+
+        >>> study.refit("lr/none").scores(table).shape
+        (400,)
+        """
         from riskcore.refit import refit_candidate
 
         return refit_candidate(self, name)
@@ -72,7 +102,22 @@ def run_study(
     scheduler: str | None = None,
     **settings: Any,
 ) -> Study:
-    """Fit a study in memory. `settings` are fields of `Spec`, and overrule those of `spec`."""
+    """Fit and validate a risk model, in memory.
+
+    Args:
+        cohort: A `Cohort`, or anything that `read_cohort` reads.
+        spec: The settings, as a `Spec` or a mapping of its fields.
+        jobs: How many processes work at once. By default that follows the machine's cores.
+        scheduler: The address of a Dask scheduler, to work on its cluster.
+        settings: Fields of `Spec`, which overrule those of `spec`.
+
+    Returns the `Study`. Raises `RiskcoreError` if a setting is wrong or the cohort cannot support it.
+
+    >>> table = riskcore.example("desquamation", patients=400).export[["bmi_kg_m2", "bolus", "desquamation"]]
+    >>> study = riskcore.run_study(table, outcome="desquamation", quick=True, folds=2, jobs=1)
+    >>> study.performance[0]["auc"] > 0.5
+    True
+    """
     from riskcore.run import fit_study
 
     spec = Spec(**dict(spec or {}) | settings)
@@ -89,7 +134,21 @@ def evaluate(
     follow_up: FollowUp | dict[str, Any] | None = None,
     id: str | None = None,
 ) -> Evaluation:
-    """Judge risks from anybody's model. With `follow_up`, `risk` names a column for each horizon."""
+    """Measure the discrimination and calibration of risks that any model gave.
+
+    Args:
+        source: A `Cohort`, or anything that `read_cohort` reads.
+        outcome, event, follow_up, id: As in `Spec`.
+        risk: The column of risks. With `follow_up`, one column for each horizon.
+
+    Returns an evaluation with `patients`, `events`, `notices`, `performance` (as a `Study`'s) and 95%
+    `intervals`. Raises `RiskcoreError` if a column is absent, or holds no outcome or no risks.
+
+    >>> made = riskcore.example("desquamation", patients=400)
+    >>> found = riskcore.evaluate(made.export.join(made.true_risk), outcome="desquamation", risk="risk")
+    >>> found.patients, found.events
+    (400, 37)
+    """
     risks = [risk] if isinstance(risk, str) else list(risk)
     follow_up = FollowUp(**follow_up) if isinstance(follow_up, dict) else follow_up
     spec = Spec(outcome=outcome, event=event, follow_up=follow_up, id=id)
@@ -99,10 +158,20 @@ def evaluate(
 
 
 def save_study(study: StudyData, name: str | None = None) -> str:
-    """Keep a study where the dashboard and the commands find it, and return its id."""
+    """Keep `study` in RISKCORE_HOME, where the dashboard lists it under `name`, or else its cohort's name.
+
+    Returns its id, for `open_study`, which has an example. Raises `RiskcoreError` if it cannot be written.
+    """
     return store.create(store.Record(name=name or study.summary.cohort), study)
 
 
 def open_study(reference: str | Path) -> Study:
-    """A study by its id, or by the path of an exported one."""
+    """Return the `Study` whose id, or whose exported file's path, is `reference`.
+
+    Raises `RiskcoreError` if there is none, or if it is unfinished or damaged.
+
+    >>> study_id = riskcore.save_study(study, "Synthetic skin study")
+    >>> riskcore.open_study(study_id).performance == study.performance
+    True
+    """
     return _public(store.locate(reference)[0])

@@ -4,7 +4,12 @@ import traceback
 
 
 class RiskcoreError(Exception):
-    """A refusal. The message names the cause and the remedy, and is shown to the user as it is."""
+    """A refusal. The message names the cause and the remedy, and is shown to the user as it is.
+
+    >>> riskcore.example("lung")
+    Traceback (most recent call last):
+    riskcore.errors.RiskcoreError: There is no example named "lung". Choose desquamation or ovarian.
+    """
 
 
 def fault_report(error: BaseException) -> str:

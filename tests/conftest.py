@@ -23,10 +23,9 @@ def shared():
     return required(SHARED)
 
 
-@pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    monkeypatch.setenv("RISKCORE_HOME", str(tmp_path / "home"))
-    return tmp_path / "home"
+def pytest_itemcollected(item):
+    if "shared" in item.fixturenames:
+        item.add_marker("real_cohorts")
 
 
 @pytest.fixture(scope="session")

@@ -46,15 +46,26 @@ class Proposal(Frozen):
 
 
 class ReadOptions(Choices):
-    """How to read a file. Rows are numbered from 1, as a spreadsheet shows them."""
+    """How to read a file. Rows are numbered from 1, as a spreadsheet shows them.
 
+    What is left unset is decided from the file. A bad value raises `RiskcoreError`.
+
+    >>> options = riskcore.ReadOptions(columns={"age": {"missing_codes": ["999"]}})
+    >>> riskcore.read_cohort(pd.DataFrame({"age": [61.5, 999, 47.2]}), options).table["age"].tolist()
+    [61.5, nan, 47.2]
+    """
+
+    #: The name of a workbook's sheet.
     sheet: str | None = None
     #: The first row of the header, or 0 where the file has none.
     header_row: int | None = Field(default=None, ge=0)
+    #: How many rows the header spans.
     header_rows: int | None = Field(default=None, ge=1, le=5)
+    #: The character between the cells of a text file.
     separator: str | None = Field(default=None, pattern=r'^[^"\r\n]$')
     #: An id column whose rows are merged into one a patient, each column taking its first known value.
     merge_rows_by: str | None = None
+    #: Corrections by column name, each an `Override` or a mapping of its fields.
     columns: dict[str, Override] = Field(default_factory=dict)
 
     def accept(self, proposal: Proposal) -> "ReadOptions":

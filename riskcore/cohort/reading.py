@@ -17,7 +17,18 @@ from riskcore.notices import Notice
 
 
 def read_cohort(source: Source, options: ReadOptions | None = None) -> Cohort:
-    """A file, an upload or a data frame as a typed cohort, with a notice for everything that was decided."""
+    """Read a table of patients, and decide each column's kind.
+
+    Args:
+        source: A DataFrame, or the path of a text, spreadsheet, SPSS, Stata, SAS or Parquet file.
+        options: Whatever should not be decided from the file.
+
+    Returns a `Cohort`, with a notice for each decision. Raises `RiskcoreError` if no table can be read.
+
+    >>> cohort = riskcore.read_cohort(pd.DataFrame({"age": [61.5, 47.2], "smoker": ["yes", "no"]}))
+    >>> cohort.column("age").kind, cohort.column("smoker").levels
+    ('numeric', ('no', 'yes'))
+    """
     options = options or ReadOptions()
     raw = open_table(source, options)
     columns, values, unread, notices, proposals = [], {}, {}, raw.notices, []

@@ -52,9 +52,13 @@ class Column(Frozen):
 
 @dataclass(frozen=True)
 class Cohort:
-    """Patients in rows. Numeric columns are float64, dates datetime64, and the other kinds `str`.
+    """A typed table of patients, from `read_cohort`, which has an example.
 
-    A gap is NaN or NaT. The index is the row's number as the user sees it in the file, for messages.
+    Attributes:
+        table: One row a patient, indexed by the row's number in the file. Numeric columns are float64,
+            dates datetime64, and the other kinds `str`. A gap is NaN or NaT.
+        columns: How each column was read: its `name`, `kind`, `label`, `unit` and `levels`.
+        notices: What was decided in reading it.
     """
 
     table: pd.DataFrame

@@ -14,10 +14,18 @@ FEWEST_PATIENTS = 20
 def example(
     name: str, seed: int = 0, patients: int | None = None, *, dependent_censoring: bool = False
 ) -> Example:
-    """A synthetic cohort, by default of the size of the study that it imitates.
+    """A synthetic cohort whose true risks are known.
 
-    With `dependent_censoring`, women of `ovarian` are lost to follow-up sooner after a higher ovarian dose.
-    They and their true risks are otherwise the same.
+    Args:
+        name: "desquamation" (a yes/no outcome) or "ovarian" (time to an event).
+        seed: The same seed gives the same patients.
+        patients: At least 20. By default, as many as in the study that it imitates.
+        dependent_censoring: In "ovarian", a higher dose shortens follow-up. Nothing else changes.
+
+    Returns the `cohort`, its `spec` and its `true_risk`. Raises `RiskcoreError` for any other arguments.
+
+    >>> len(riskcore.example("ovarian", patients=50).cohort.table)
+    50
     """
     if name not in NAMES:
         raise RiskcoreError(f'There is no example named "{name}". Choose {" or ".join(NAMES)}.')

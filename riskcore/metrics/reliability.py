@@ -1,4 +1,4 @@
-"""Calibration plots (reliability diagrams): observed against predicted risk, as a smooth curve and by risk group."""
+"""Calibration plots: observed against predicted risk, as a smooth curve and by risk group."""
 
 import numpy as np
 import pandas as pd

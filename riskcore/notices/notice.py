@@ -21,8 +21,16 @@ _TABLE = First("{table}: ")
 class Notice(Frozen):
     """Something that was decided for the user, or that the user must know.
 
-    A notice that quotes a cell, an id or a row is patient data, and sets `quotes_cells`. Reports, shared
-    views and exports without patients carry it `without_cells`.
+    Attributes:
+        code: A fixed name for its kind, for programs.
+        severity: "info" or "warning".
+        column: The column that it concerns, if any.
+        message: The sentence, for people.
+        quotes_cells: It quotes a cell, an id or a row, and so is patient data. Reports, shared views and
+            exports without patients carry it `without_cells`.
+
+    >>> [notice.code for notice in riskcore.read_cohort(pd.DataFrame({"age": [61.5, 47.2]})).notices]
+    ['one_column']
     """
 
     code: str
