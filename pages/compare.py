@@ -10,21 +10,19 @@ from riskcore.wording import words
 study = open_study().study
 at = lines()
 table, choice = study.contest(*at)
-show.answer(compare.verdict(study, table, choice))
+show.answer(compare.opening_sentence(study, table, choice))
 compare.failures(table)
 
 view = link.tabs(
     "exhibit", {"trade-off": "Threshold lines", "radars": "Radar charts", "table": "Table of ranks"}
 )
 sliders()
+name = compare.picked(table, choice)
 if view == "trade-off":
-    compare.trade_off(study, table, choice, at)
+    compare.trade_off(study, at, name)
 elif view == "radars":
-    name = compare.picked(table, choice)
-    with compare.radars(table, at, clickable=True).container():
-        compare.confusion(study, name)
+    compare.radars(table, at, beside=lambda: compare.confusion(study, name))
 else:
-    name = compare.picked(table, choice)
     compare.ranks(study, at)
     with st.container(width=560):
         compare.confusion(study, name)

@@ -1,5 +1,7 @@
 """What does the model lean on?"""
 
+from riskcore.reports.evidence import Evidence
+from riskcore.reports.exhibits import in_view
 from riskcore.ui import link, predictors, show
 from riskcore.ui.access import open_study
 
@@ -11,6 +13,7 @@ VIEWS = {
 }
 
 study = open_study().study
-show.answer(predictors.verdict(study))
+show.answer(predictors.opening_sentence(study))
 chosen = link.tabs("predictors", {name: title for name, (title, _) in VIEWS.items()})
 VIEWS[chosen][1](study)
+show.exhibits(*in_view(Evidence(study.tables, study), chosen))

@@ -1,5 +1,6 @@
 """How does risk grow with age or time, and how well is it predicted at each?"""
 
+from riskcore.study import Table
 from riskcore.ui import link, show, time
 from riskcore.ui.access import open_study
 
@@ -13,7 +14,9 @@ VIEWS = {
 
 view = open_study()
 study = view.study
-show.answer(time.verdict(study))
-titles = {name: title for name, (title, _) in VIEWS.items() if name != "search" or name in study.tables}
+show.answer(time.opening_sentence(study))
+titles = {
+    name: title for name, (title, _) in VIEWS.items() if name != "search" or Table.SEARCH in study.tables
+}
 chosen = link.tabs("over_time", titles)
 VIEWS[chosen][1](view)

@@ -12,6 +12,7 @@ import pandas as pd
 from riskcore.cohort import Cohort, Column
 from riskcore.errors import RiskcoreError
 from riskcore.metrics import Choice, choose
+from riskcore.metrics.figures import HEADLINES
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.notices import Frozen, Notice
 from riskcore.prepare.flow import Step
@@ -22,7 +23,6 @@ from riskcore.spec import Spec
 
 #: "cv" is the training patients, each scored by a fit on the other folds.
 Half = Literal["cv", "validation"]
-FIGURES = ("observed_risk", "auc", "ap", "brier", "scaled_brier", "oe", "slope")
 
 
 class Table(StrEnum):
@@ -143,16 +143,9 @@ class Patients:
 
     def scored(self, model: str, horizon: float | None, half: Half) -> Scored:
         rows = self.half(half)
-        outcomes = self.outcomes[rows]
+        outcomes, patient = self.outcomes[rows], self.rows["patient"].to_numpy()[rows]
         label, weight = outcomes.at(horizon)
-        return Scored(
-            label,
-            self.score(model, horizon)[rows],
-            weight,
-            outcomes,
-            self.rows["patient"].to_numpy()[rows],
-            rows,
-        )
+        return Scored(label, self.score(model, horizon)[rows], weight, outcomes, patient, rows)
 
 
 @dataclass(frozen=True)
@@ -201,8 +194,11 @@ class StudyData:
     def halves(self) -> tuple[Half, ...]:
         return ("cv", "validation") if self.summary.held_out == "validation" else ("cv",)
 
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
     def label(self, name: str) -> str:
-        return next(column.label for column in self.columns if column.name == name)
+        return self.column(name).label
 
     def figures(self, model: str = "risk") -> pd.DataFrame:
         """A model's held-out figures, one row a horizon."""
@@ -213,7 +209,7 @@ class StudyData:
     def performance(self) -> list[dict[str, float | None]]:
         """The risk model's figures at each horizon, on patients that it was not fitted to."""
         return [
-            {name: plain(row[name]) for name in ("horizon", *FIGURES)}
+            {name: plain(row[name]) for name in ("horizon", *HEADLINES) if name in row}
             for row in self.figures().to_dict("records")
         ]
 

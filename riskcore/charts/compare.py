@@ -7,7 +7,9 @@ from riskcore.charts.theme import BLUE, GREEN, INK, MUTED, figure, series, tint
 from riskcore.metrics import Choice
 from riskcore.wording import words
 
-CAUGHT, CLEARED = "Cases caught (TPR)", "Others cleared (TNR)"
+RATES = {"tpr": "Cases caught (TPR)", "tnr": "Others cleared (TNR)"}
+#: All that a candidate is judged by.
+CANDIDATE_FIGURES = RATES | {"auc": "AUC"}
 LINE_DASHES = {"Lower line": "dash", "Upper line": "solid"}
 RISK_MODEL = "Risk model, at every cut-off"
 
@@ -50,64 +52,27 @@ def trade_off(
         traces.insert(
             0, go.Scatter(x=curve["tnr"], y=curve["tpr"], name=RISK_MODEL, legendrank=2000, **style)
         )
+    if len(ring := points[points["name"] == picked]):
+        marker = {"symbol": "circle-open", "size": 20, "color": BLUE, "line": {"width": 2}}
+        style = {"mode": "markers", "marker": marker, "hoverinfo": "skip", "showlegend": False}
+        traces.append(go.Scatter(x=ring["tnr"], y=ring["tpr"], **style))
+    axis = {"range": [-0.01, 1.02], "tickformat": ".0%", "dtick": 0.2, "showgrid": False}
+    drawn = figure(traces, RATES["tnr"], RATES["tpr"], 560, xaxis=axis, yaxis=axis, clickmode="event+select")
+    _draw_lines(drawn, lower, upper)
+    best, title = points.iloc[choice.winner], "Nearest" if choice.hero is None else "Hero"
+    arrow = {"ax": 45, "ay": -45, "standoff": 6, "arrowcolor": INK, "bgcolor": "white"}
+    return drawn.add_annotation(x=best["tnr"], y=best["tpr"], text=f"<b>{title}</b>", **arrow)
+
+
+def _draw_lines(drawn: go.Figure, lower: float, upper: float) -> None:
+    """Both threshold lines on both axes, and the corner that lies past them."""
     top = max(lower, upper)
     corner = f"M{lower},1 L{lower},{top} L{top},{top} L{top},{lower} L1,{lower} L1,1 Z"
-    shapes: list[dict[str, object]] = [
-        {"type": "path", "path": corner, "fillcolor": tint(GREEN, 0.12), "line_width": 0, "layer": "below"}
-    ]
-    notes = []
+    drawn.add_shape(type="path", path=corner, fillcolor=tint(GREEN, 0.12), line_width=0, layer="below")
     sides = ("top", "bottom") if lower <= upper else ("bottom", "top")
     for (name, dash), level, side in zip(LINE_DASHES.items(), (lower, upper), sides, strict=True):
         line = {"type": "line", "line": {"color": MUTED, "width": 1.2, "dash": dash}, "layer": "below"}
-        shapes += [
-            line | {"x0": 0, "x1": 1, "y0": level, "y1": level},
-            line | {"x0": level, "x1": level, "y0": 0, "y1": 1},
-        ]
-        notes.append(
-            {
-                "x": 0.005,
-                "y": level,
-                "text": f"{name} {level:.0%}",
-                "showarrow": False,
-                "xanchor": "left",
-                "yanchor": side,
-            }
-        )
-    best = points.iloc[choice.winner]
-    title = "Nearest" if choice.hero is None else "Hero"
-    notes.append(
-        {
-            "x": best["tnr"],
-            "y": best["tpr"],
-            "text": f"<b>{title}</b>",
-            "ax": 45,
-            "ay": -45,
-            "standoff": 6,
-            "arrowcolor": INK,
-            "bgcolor": "white",
-        }
-    )
-    if len(ring := points[points["name"] == picked]):
-        marker = {"symbol": "circle-open", "size": 20, "color": BLUE, "line": {"width": 2}}
-        traces.append(
-            go.Scatter(
-                x=ring["tnr"],
-                y=ring["tpr"],
-                mode="markers",
-                marker=marker,
-                hoverinfo="skip",
-                showlegend=False,
-            )
-        )
-    axis = {"range": [-0.01, 1.02], "tickformat": ".0%", "dtick": 0.2, "showgrid": False}
-    return figure(
-        traces,
-        CLEARED,
-        CAUGHT,
-        560,
-        xaxis=axis,
-        yaxis=axis,
-        shapes=shapes,
-        annotations=notes,
-        clickmode="event+select",
-    )
+        drawn.add_shape(line, x0=0, x1=1, y0=level, y1=level)
+        drawn.add_shape(line, x0=level, x1=level, y0=0, y1=1)
+        text = f"{name} {level:.0%}"
+        drawn.add_annotation(x=0.005, y=level, text=text, showarrow=False, xanchor="left", yanchor=side)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from riskcore.charts.theme import BLUE, GREY, INK, MUTED, ORANGE, figure, safe, series, tint
+from riskcore.charts.theme import BLUE, GREY, INK, MUTED, ORANGE, band, figure, safe, series
 
 Curves = Mapping[str, pd.DataFrame]
 _SHARE = {"tickformat": ".0%", "range": [-0.01, 1.01]}
@@ -31,18 +31,6 @@ def _lines(curves: Curves, x: str, y: str, hover: str) -> list[go.Scatter]:
 def _reference(x: Any, y: Any, name: str, dash: str = "dot", colour: str = GREY) -> go.Scatter:
     line = {"color": colour, "dash": dash, "width": 1.5}
     return go.Scatter(x=x, y=y, name=name, mode="lines", line=line, hoverinfo="skip")
-
-
-def _band(x: pd.Series, low: pd.Series, high: pd.Series) -> go.Scatter:
-    return go.Scatter(
-        x=[*x, *x[::-1]],
-        y=[*high, *low[::-1]],
-        name="95% band",
-        mode="none",
-        fill="toself",
-        fillcolor=tint(BLUE),
-        hoverinfo="skip",
-    )
 
 
 def _risk_axis(top: float) -> dict[str, Any]:
@@ -77,7 +65,7 @@ def calibration_chart(curves: Curves) -> go.Figure:
     top = min(1.0, 1.1 * np.nanmax([0.01, *reached]))
     traces = [
         *_lines(curves, "predicted", "observed", "Told %{x:.1%}, observed %{y:.1%}"),
-        _band(own["predicted"], own["low"], own["high"]),
+        band(own["predicted"], own["low"], own["high"], name="95% band"),
         _reference([0, 1], [0, 1], "Exactly right"),
     ]
     axis = _risk_axis(top)
@@ -121,7 +109,7 @@ def decision_chart(curves: Curves, rate: float, cutoff: float | None = None) -> 
     best = np.maximum(own["everybody"], 0)
     traces = [
         *_lines(scaled, "threshold", "benefit", "At %{x:.1%}: %{y:.1f} per 100"),
-        _band(own["threshold"], 100 * (best + own["low"]), 100 * (best + own["high"])),
+        band(own["threshold"], 100 * (best + own["low"]), 100 * (best + own["high"]), name="95% band"),
         _reference(own["threshold"], 100 * own["everybody"], "Flag everybody", "longdash", MUTED),
         _reference([0, 1], [0, 0], "Flag nobody", "solid", INK),
     ]

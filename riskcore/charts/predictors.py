@@ -1,6 +1,6 @@
-"""What the candidates lean on. `labels` gives each predictor's label by name."""
+"""What the candidates lean on. `label` gives each predictor's label by name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -10,9 +10,9 @@ from riskcore.charts.theme import BLUE, GREY, GRID, MUTED, ORANGE, figure, safe,
 _ROWS = {"ticks": "", "autorange": "reversed", "type": "category", "ticksuffix": " "}
 
 
-def importance_chart(table: pd.DataFrame, labels: Mapping[str, str]) -> go.Figure:
+def importance_chart(table: pd.DataFrame, label: Callable[[str], str]) -> go.Figure:
     """Rows of the `importance` table, with the two measures side by side."""
-    bar = {"y": [safe(labels[name]) for name in table["predictor"]], "orientation": "h", "showlegend": False}
+    bar = {"y": [safe(label(name)) for name in table["predictor"]], "orientation": "h", "showlegend": False}
     error = {"array": table["permutation_sd"], "color": MUTED, "thickness": 1, "width": 2}
     traces = [
         go.Bar(x=table["impurity"], marker_color=GREY, hovertemplate="%{y}: %{x:.1%}<extra></extra>", **bar),
@@ -42,14 +42,15 @@ def importance_chart(table: pd.DataFrame, labels: Mapping[str, str]) -> go.Figur
     )
 
 
-def gain_chart(table: pd.DataFrame, labels: Mapping[str, str]) -> go.Figure:
+def gain_chart(table: pd.DataFrame, label: Callable[[str], str]) -> go.Figure:
     """Rows of the `information_gain` table."""
     traces = []
     for (half, stage), rows in table.groupby(["half", "stage"], sort=False):
-        marker, before = series(int(half == "validation"))["marker"], stage == "before"
-        marker |= {"symbol": marker["symbol"] + "-open" * before, "size": 14 if before else 8}
+        marker = series(int(half == "validation"))["marker"]
+        if stage == "before":
+            marker |= {"symbol": f"{marker['symbol']}-open", "size": 14}
         name = f"{str(half).capitalize()}, {stage} filling gaps"
-        y = [safe(labels[each]) for each in rows["predictor"]]
+        y = [safe(label(each)) for each in rows["predictor"]]
         traces.append(
             go.Scatter(
                 x=rows["gain"], y=y, mode="markers", marker=marker, name=name, hovertemplate="%{y}: %{x:.4f}"

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from riskcore.charts.compare import CAUGHT, CLEARED, LINE_DASHES
+from riskcore.charts.compare import LINE_DASHES, RATES
 from riskcore.charts.theme import GREEN, GREY, INK, MUTED, YELLOW, figure, series, tint
 from riskcore.evidence.ranking import FINALIST, HERO, NEAREST
+from riskcore.learners.registry import LEARNERS
 from riskcore.wording import words
 
-RATES = {"tpr": CAUGHT, "tnr": CLEARED}
 #: For each standing: the sign beside its spoke, the colour of its words, and the colour behind its spoke.
 MARKS = {
     HERO: ("★", "#8A5A00", tint(YELLOW, 0.42)),
@@ -24,26 +24,17 @@ MARKS = {
 #: In degrees: the least gap between the last spoke and the first, and how far a mark reaches either way.
 _GAP, _REACH = 54, 11
 _DISC, _WEB = "#F5F8FA", "#D9E1E9"
-_SPOKES = {
-    "nb": "Bayes",
-    "lr": "Logistic",
-    "ann": "Neural",
-    "svm": "SVM",
-    **{f"knn{k}": f"{k}-NN" for k in (1, 3, 5, 7, 9)},
-    "c45": "C4.5",
-    "lmt": "LMT",
-    "rf": "Forest",
-}
 
 
 def radar_tables(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """By title, from one half of the candidates: one for each resampling and each swept classifier."""
-    order = table["learner"].map(list(words.LEARNERS).index)
-    grid = table.assign(spoke=table["learner"].map(_SPOKES)).iloc[order.argsort(kind="stable")]
+    order = table["learner"].map(list(LEARNERS).index)
+    spokes = [LEARNERS[name].label for name in table["learner"]]
+    grid = table.assign(spoke=spokes).iloc[order.argsort(kind="stable")]
     found = {title: grid[grid["treatment"] == name] for name, title in words.RESAMPLERS.items()}
     for learner, rows in grid.dropna(subset="penalty").groupby("learner", sort=False):
         rows = rows.sort_values("penalty")
-        found[f"{words.LEARNERS[learner]}, by penalty"] = rows.assign(
+        found[f"{LEARNERS[learner].title}, by penalty"] = rows.assign(
             spoke=[f"{each:g}:1" for each in rows["penalty"]]
         )
     return {title: rows for title, rows in found.items() if len(rows)}

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from riskcore.charts.theme import BLUE, GREY, MUTED, ORANGE, band, figure, safe, series, tint
+from riskcore.charts.theme import BLUE, DASHES, GREY, MUTED, ORANGE, band, figure, safe, series, tint
+from riskcore.evidence.figures import MODELS
+from riskcore.metrics.figures import FIGURES
 
-MODELS = {"risk": "Ensemble", "baseline": "EN-ALR", "xgboost": "XGBoost"}
-METRICS = {"auc": "AUC", "ap": "Average precision (AP)", "scaled_brier": "Scaled Brier"}
 SETTINGS = {
     "alpha": "Share of lasso (alpha)",
     "penalty": "Strength of the penalty (lambda)",
@@ -18,7 +18,6 @@ SETTINGS = {
     "rounds": "Rounds",
 }
 CURVES = {"event": "The event", "competing": "A competing event"}
-OBSERVED = "Observed risk (cumulative incidence)"
 
 
 def incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
@@ -30,7 +29,7 @@ def incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
             y=table[name],
             name=title,
             mode="lines",
-            line=series(1 - i)["line"] | {"dash": ("solid", "dash")[i]},
+            line=series(1 - i)["line"] | {"dash": DASHES[i]},
             hovertemplate="%{y:.1%}",
         )
         for i, (name, title) in enumerate(curves.items())
@@ -43,7 +42,7 @@ def incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
     return figure(
         traces,
         f"{axis}, and patients at risk",
-        OBSERVED,
+        "Observed risk (cumulative incidence)",
         440,
         xaxis={"tickvals": ticks["time"], "ticktext": labels, "tickangle": 0},
         yaxis={"tickformat": ".0%", "rangemode": "tozero"},
@@ -54,7 +53,7 @@ def incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
 
 
 def group_incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
-    """For a table of `studies.group_incidence`: a curve and a band a group, over its numbers at risk."""
+    """For a table of `evidence.group_incidence`: a curve and a band a group, over its numbers at risk."""
     groups = list(table.groupby("group", sort=False))
     bands, curves, counts, names = [], [], [], []
     for i, (group, rows) in enumerate(groups):
@@ -122,26 +121,13 @@ def group_incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
     )
 
 
-def metric_chart(
-    table: pd.DataFrame, metric: str, axis: str, interval: pd.DataFrame | None = None
-) -> go.Figure:
-    """For one half of the `performance` table. `interval` has the ensemble's `horizon`, `low` and `high`."""
-    traces = [] if interval is None else [band(interval["horizon"], interval["low"], interval["high"])]
-    for i, (model, title) in enumerate(MODELS.items()):
-        rows = table[table["model"] == model]
-        style = series(i)
-        style["marker"]["size"] = 6
-        traces.append(
-            go.Scatter(
-                x=rows["horizon"],
-                y=rows[metric],
-                name=title,
-                mode="lines+markers",
-                hovertemplate="%{y:.3f}",
-                **style,
-            )
-        )
-    return figure(traces, axis, METRICS[metric], 380, hovermode="x unified")
+def metric_chart(table: pd.DataFrame, key: str, axis: str, interval: pd.DataFrame) -> go.Figure:
+    """One figure of merit by horizon, with a line a `model`. `interval` has the first's `low` and `high`."""
+    traces = [band(interval["horizon"], interval["low"], interval["high"])]
+    for i, (model, rows) in enumerate(table.groupby("model", sort=False)):
+        style = series(i) | {"name": MODELS[model].legend, "mode": "lines+markers", "marker_size": 6}
+        traces.append(go.Scatter(x=rows["horizon"], y=rows[key], hovertemplate="%{y:.3f}", **style))
+    return figure(traces, axis, FIGURES[key].chart, 380, hovermode="x unified")
 
 
 def groups_chart(table: pd.DataFrame) -> go.Figure:
@@ -202,12 +188,4 @@ def search_chart(table: pd.DataFrame) -> go.Figure:
         text=text,
         hovertemplate="%{text}<extra></extra>",
     )
-    if linear:
-        return figure(
-            [trace],
-            SETTINGS[x],
-            SETTINGS[y],
-            320,
-            xaxis={"type": "log", "dtick": 1},
-        )
-    return figure([trace], SETTINGS[x], SETTINGS[y], 320)
+    return figure([trace], SETTINGS[x], SETTINGS[y], 320, xaxis={"type": "log", "dtick": 1} if linear else {})

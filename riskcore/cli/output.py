@@ -12,21 +12,11 @@ from typing import Any, TextIO
 import pandas as pd
 
 from riskcore.errors import RiskcoreError
+from riskcore.metrics.figures import FIGURES, HEADLINES
 from riskcore.notices import Notice
 from riskcore.store.files import NO_ROOM, write
 from riskcore.tasks import Progress
 from riskcore.wording.words import duration
-
-_HEADINGS = {
-    "horizon": "Horizon",
-    "observed_risk": "Observed risk",
-    "auc": "AUC",
-    "ap": "AP",
-    "brier": "Brier",
-    "scaled_brier": "Scaled Brier",
-    "oe": "O/E",
-    "slope": "Slope",
-}
 
 
 def _unwritable(place: str, error: OSError) -> RiskcoreError:
@@ -90,16 +80,10 @@ def print_notices(notices: Iterable[Notice]) -> None:
 
 
 def print_performance(performance: Sequence[Mapping[str, float | None]]) -> None:
-    table = (
-        pd.DataFrame(list(performance), dtype=float)[list(_HEADINGS)]
-        .dropna(axis=1, how="all")
-        .rename(columns=_HEADINGS)
-    )
-    say(
-        table.to_string(
-            index=False, float_format="{:.3f}".format, formatters={"Horizon": "{:g}".format}, na_rep="-"
-        )
-    )
+    headings = {"horizon": "Horizon"} | {key: FIGURES[key].heading for key in HEADLINES}
+    table = pd.DataFrame(list(performance), columns=list(headings), dtype=float).dropna(axis=1, how="all")
+    formats = {"float_format": "{:.3f}".format, "formatters": {"Horizon": "{:g}".format}, "na_rep": "-"}
+    say(table.rename(columns=headings).to_string(index=False, **formats))
 
 
 def save(path: Path, data: bytes, source: Path | None = None) -> None:

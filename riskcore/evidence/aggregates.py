@@ -65,19 +65,9 @@ def candidate_rows(
     for half, chosen in halves_of(fold).items():
         figures = dict.fromkeys(("tp", "fp", "fn", "tn", "tpr", "tnr", "auc"), np.nan)
         if scores is not None:
-            tp, fp, fn, tn = confusion(label[chosen], scores[chosen], [FLAG_AT])[
-                ["tp", "fp", "fn", "tn"]
-            ].to_numpy(float)[0]
-            area = auc(label[chosen], scores[chosen])
-            figures = {
-                "tp": tp,
-                "fp": fp,
-                "fn": fn,
-                "tn": tn,
-                "tpr": tp / (tp + fn),
-                "tnr": tn / (tn + fp),
-                "auc": area,
-            }
+            _, tp, fp, fn, tn = confusion(label[chosen], scores[chosen], [FLAG_AT]).to_numpy(float)[0]
+            rates = tp / (tp + fn), tn / (tn + fp), auc(label[chosen], scores[chosen])
+            figures = dict(zip(figures, (tp, fp, fn, tn, *rates), strict=True))
         identity = {"name": name, "learner": learner, "treatment": treatment, "penalty": penalty or np.nan}
         rows.append(identity | {"failure": failure or "", "half": half} | figures)
     return rows
@@ -96,17 +86,12 @@ def risk_tables(
         for horizon in horizons:
             key = {"horizon": np.nan if horizon is None else horizon, "half": half}
             risk = patients.scored("risk", horizon, half)
+            weights = risk.weight, risk.outcomes.sampling
             cutoffs.append(confusion(risk.label, risk.score, CUTOFFS, risk.weight).assign(**key))
-            groups.append(
-                risk_groups(risk.label, risk.score, risk.weight, risk.outcomes.sampling).assign(**key)
-            )
+            groups.append(risk_groups(risk.label, risk.score, *weights).assign(**key))
             for model in models:
                 score = patients.score(model, horizon)[risk.rows]
-                figures.append(
-                    {"model": model}
-                    | key
-                    | performance(risk.label, score, risk.weight, risk.outcomes.sampling)
-                )
+                figures.append({"model": model} | key | performance(risk.label, score, *weights))
     found: dict[str, pd.DataFrame] = {
         Table.PERFORMANCE: pd.DataFrame(figures),
         Table.CUTOFFS: pd.concat(cutoffs, ignore_index=True),
@@ -118,7 +103,7 @@ def risk_tables(
 
 
 def incidence_table(outcomes: Outcomes, horizons: Sequence[float]) -> pd.DataFrame:
-    """Observed risks of the `event` and of a `competing` one, and the number `at_risk`, by `time`.
+    """Aalen-Johansen risks of the `event` and of a `competing` one, and the number `at_risk`, by `time`.
 
     The round times at which a chart gives the number at risk are marked `tick`.
     """

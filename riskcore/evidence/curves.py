@@ -28,7 +28,7 @@ def curves(scored: Scored) -> dict[str, pd.DataFrame]:
 
 
 def roc(scored: Scored) -> pd.DataFrame:
-    """The `tpr` at each whole percent of `fpr`."""
+    """The ROC curve: the `tpr` at each whole percent of `fpr`."""
     whole = metrics.roc_curve(scored.label, scored.score, scored.weight, len(scored.label) + 1)
     if whole.empty:
         return whole[["fpr", "tpr"]]
@@ -46,7 +46,7 @@ def precision_recall(scored: Scored) -> pd.DataFrame:
 
 
 def calibration(scored: Scored) -> pd.DataFrame:
-    """The smooth curve and its band, at round risks, short of the few highest and lowest."""
+    """The flexible calibration curve and its band, at round risks, short of the few highest and lowest."""
     whole = metrics.calibration_curve(
         scored.label, scored.score, scored.weight, groups=scored.patient, points=1000
     )
@@ -62,9 +62,10 @@ def calibration(scored: Scored) -> pd.DataFrame:
 
 
 def decision(scored: Scored) -> pd.DataFrame:
-    """Net `benefit` by `threshold`, and its `gain` over the better of flagging `everybody` and `nobody`.
+    """The decision curve (Vickers and Elkin 2006): net `benefit` by `threshold`.
 
-    The gain's interval, `low` to `high`, is a paired normal one that takes the weights as known.
+    Its `gain` is over the better of flagging `everybody` and `nobody`. The gain's interval, `low` to `high`,
+    is a paired normal one that takes the weights as known.
     """
     above = _flagged(scored, THRESHOLDS)
     fewer = np.minimum(above, np.count_nonzero(scored.weight) - above)

@@ -1,5 +1,8 @@
 """Scores become the tables of evidence, alike for a study, another cohort and anybody's risks.
 
+At a horizon, patients count by inverse probability of censoring weights (IPCW; Graf et al. 1999). O/E and
+the intercept measure calibration-in-the-large (Van Calster et al. 2016): whether risks are right on average.
+
 Every table has a `horizon`, NaN for a yes/no outcome, and holds aggregates only:
 
 - `intervals`: model, figure, value, low, high, method. The figure `auc_gain` is the risk model's AUC less
@@ -11,7 +14,7 @@ Every table has a `horizon`, NaN for a yes/no outcome, and holds aggregates only
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,8 +27,30 @@ from riskcore.prepare.outcomes import Outcomes
 from riskcore.study import Scored, Table, at_horizon
 
 Tables = dict[str, pd.DataFrame]
-#: The models beside the risk model that get intervals, and all that get curves.
-COMPARED, DRAWN = ("baseline", "short"), ("risk", "baseline")
+
+
+@dataclass(frozen=True)
+class ScoredModel:
+    """A model that a study may have scores of, beside its candidates. Views show those that it has."""
+
+    title: str
+    #: Its title in a time-to-event study, where that differs, and its name in the charts by horizon, if any.
+    timed_title: str = ""
+    legend: str = ""
+    #: Whether a study stores its intervals beside the risk model's, and whether every view draws its curves.
+    compared: bool = False
+    drawn: bool = False
+
+
+MODELS = {
+    "risk": ScoredModel("Risk model", legend="Ensemble", drawn=True),
+    "baseline": ScoredModel(
+        "Baseline: ridge regression", "Baseline: EN-ALR", "EN-ALR", compared=True, drawn=True
+    ),
+    "xgboost": ScoredModel("XGBoost alone", legend="XGBoost"),
+    "short": ScoredModel("Short form", compared=True),
+}
+COMPARED = [name for name, model in MODELS.items() if model.compared]
 
 
 def replicates_for(patients: int, horizons: int) -> int:
@@ -49,7 +74,7 @@ def evidence_at(
     """The tables at one horizon. `others` are other models' risks for the same patients."""
     models = {"risk": risk} | {name: replace(risk, score=score) for name, score in others.items()}
     tables = stacked(
-        model_evidence(name, each, risk, horizon, seed, replicates, with_curves=name in DRAWN)
+        model_evidence(name, each, risk, horizon, seed, replicates, with_curves=MODELS[name].drawn)
         for name, each in models.items()
     )
     events = int(risk.label.sum())

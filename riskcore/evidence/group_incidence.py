@@ -89,7 +89,7 @@ def _table(
 
 
 def _curve(outcomes: Outcomes, patient: np.ndarray, times: np.ndarray, quoted: list[float]) -> pd.DataFrame:
-    """Of two times that too few events part, a `quoted` one is kept, or else the later."""
+    """One group's curve. Of two times with too few events between them, it keeps a `quoted` or the later."""
     followed = times[[_people(patient[outcomes.followed(time)]) >= FEWEST_FOLLOWED for time in times]]
     followed = followed[np.lexsort((-followed, ~np.isin(followed, quoted)))]
     events = np.searchsorted(np.sort(outcomes.time[outcomes.status == EVENT]), followed, "right")
@@ -104,10 +104,10 @@ def _curve(outcomes: Outcomes, patient: np.ndarray, times: np.ndarray, quoted: l
 
 
 def risk_with_band(outcomes: Outcomes, patient: np.ndarray, time: float) -> tuple[float, float, float]:
-    """The Aalen-Johansen risk, averaged over the censoring strata, with its 95% interval.
+    """The Aalen-Johansen (1978) risk, averaged over the censoring strata, with its 95% interval.
 
-    That is Wilson's, at the sample size which has the variance of the infinitesimal jackknife. The rows of
-    one patient count as one cluster.
+    The interval is Wilson's, at the sample size which has the variance of the infinitesimal jackknife. The
+    rows of one patient count as one cluster.
     """
     share = outcomes.sampling / outcomes.sampling.sum()
     own, influence = np.zeros(len(outcomes)), np.zeros(len(outcomes))
@@ -124,7 +124,7 @@ def risk_with_band(outcomes: Outcomes, patient: np.ndarray, time: float) -> tupl
 
 
 def _in_safe_steps(counts: np.ndarray) -> np.ndarray:
-    """Which counts can be shown, the earlier by preference, so that none nor any difference is too few."""
+    """Small-cell suppression: the counts to show, earliest first, so that no count or difference is tiny."""
     safe = np.zeros(len(counts), dtype=bool)
     for i, count in enumerate(counts):
         steps = np.abs(np.append(counts[safe], 0) - count)

@@ -10,7 +10,7 @@ from riskcore.evidence.curves import FEWEST_SHOWN
 from riskcore.metrics.arrays import ratio
 from riskcore.study import StudyData
 
-#: A standardised difference of this size is worth a reader's notice.
+#: A standardised mean difference (SMD) of this size is worth a reader's notice.
 NOTABLE = 0.25
 
 
@@ -26,7 +26,8 @@ def describe_population(table: pd.DataFrame, columns: Sequence[Column]) -> pd.Da
     for column in columns:
         known = table[column.name].dropna()
         missing = 1 - len(known) / len(table)
-        lines = {level: known == level for level in column.levels[len(column.levels) == 2 :]} or {"": known}
+        levels = column.levels[1:] if len(column.levels) == 2 else column.levels
+        lines = {level: known == level for level in levels} or {"": known}
         for level, values in lines.items():
             figures = (values.mean(), values.std(ddof=0)) if len(known) >= FEWEST_SHOWN else (np.nan, np.nan)
             rows.append((column.name, level, *map(float, figures), missing))

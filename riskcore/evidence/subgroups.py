@@ -1,4 +1,4 @@
-"""How the risk model does within groups of patients."""
+"""Subgroup analysis: how the risk model does within groups of patients."""
 
 from itertools import pairwise
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.cohort import Column, as_text
+from riskcore.formats import count
 from riskcore.metrics import Estimate, auc_interval, performance_intervals, risk_interval
 from riskcore.prepare.outcomes import FEWEST_FOLLOWED
 from riskcore.study import Scored
@@ -53,7 +54,7 @@ def subgroup_table(
 ) -> pd.DataFrame:
     """A row for all patients, then one for each group, with a `remark` where it cannot be judged.
 
-    Censoring weights are estimated within each group, whose follow-up may be unlike the others'.
+    Censoring weights (IPCW) are estimated within each group, whose follow-up may be unlike the others'.
     """
     members = [(ALL, np.arange(len(group))), *_members(group)]
     return pd.DataFrame(
@@ -68,7 +69,7 @@ def _members(group: pd.Series) -> list[tuple[str, np.ndarray]]:
     shown = sorted(largest[sizes[largest] >= FEWEST_PATIENTS])
     members = [(str(group.cat.categories[code]), codes == code) for code in shown]
     rest = int(np.count_nonzero(sizes)) - len(shown)
-    members.append((f"{rest} smaller group{'s' * (rest > 1)}", (codes >= 0) & ~np.isin(codes, shown)))
+    members.append((count(rest, "smaller group"), (codes >= 0) & ~np.isin(codes, shown)))
     members.append((NOT_RECORDED, codes < 0))
     return [(name, np.flatnonzero(inside)) for name, inside in members if inside.any()]
 

@@ -5,18 +5,20 @@ from typing import Any
 
 import pandas as pd
 
-from riskcore.charts.compare import CAUGHT, CLEARED
-from riskcore.charts.time import METRICS, MODELS
+from riskcore.charts.compare import RATES
+from riskcore.evidence.figures import MODELS
+from riskcore.learners.registry import LEARNERS
+from riskcore.metrics.figures import FIGURES
 from riskcore.study import StudyData
 from riskcore.wording import words
 
 LOW, HIGH = "95% interval, low", "95% interval, high"
-_HEADINGS = METRICS | {
+_HEADINGS = {
+    **RATES,
+    **{key: figure.chart or figure.heading for key, figure in FIGURES.items()},
     "name": "Candidate",
     "learner": "Classifier",
     "half": "Measured on",
-    "tpr": CAUGHT,
-    "tnr": CLEARED,
     "tp": "Caught",
     "fn": "Missed",
     "fp": "False alarms",
@@ -26,6 +28,11 @@ _HEADINGS = METRICS | {
     "threshold": "Cut-off",
     "low": LOW,
     "high": HIGH,
+    **{
+        f"{key}_{part}": f"{figure.heading}, interval’s {part}"
+        for key, figure in FIGURES.items()
+        for part in ("low", "high", "method")
+    },
     "at_risk": "Patients at risk",
     "impurity": "Share of impurity decrease",
     "permutation": "AUC lost when shuffled",
@@ -39,15 +46,16 @@ def named(table: pd.DataFrame, study: StudyData | None = None, **headings: str) 
 
     The study names the predictors and the time axis. `headings` name further columns, or overrule.
     """
+    legends = {name: model.legend or model.title for name, model in MODELS.items()}
     cells: dict[str, Callable[[Any], str]] = {
         "name": words.candidate,
-        "learner": words.LEARNERS.__getitem__,
-        "model": lambda model: (MODELS | {"enalr": MODELS["baseline"]}).get(model, model),
+        "learner": lambda name: LEARNERS[name].title,
+        "model": lambda model: legends.get("baseline" if model == "enalr" else model, model),
         "half": lambda half: words.HALVES.get(half, half.capitalize()),
     }
     if study:
         cells["predictor"] = study.label
-        if study.spec.follow_up:
+        if study.spec.time:
             headings = dict.fromkeys(("time", "horizon"), words.time_axis(study)) | headings
     worded = {
         name: table[name].map(word, na_action="ignore") for name, word in cells.items() if name in table

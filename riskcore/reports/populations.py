@@ -11,9 +11,8 @@ def named_differences(study: StudyData, differences: pd.DataFrame) -> pd.DataFra
     """The predictors' rows, each with a `name` to show."""
     titles = {column.name: column.title for column in study.model.predictors}
     table = differences[differences["column"].isin(titles)]
-    return table.assign(
-        name=[titles[row.column] + f": {row.level}" * bool(row.level) for row in table.itertuples()]
-    )
+    names = [titles[row.column] + (f": {row.level}" if row.level else "") for row in table.itertuples()]
+    return table.assign(name=names)
 
 
 def difference_sentence(table: pd.DataFrame) -> str:

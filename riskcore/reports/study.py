@@ -1,6 +1,8 @@
 """A study as one HTML file that opens offline, prints well and holds no patient's row."""
 
 from base64 import b64encode
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -9,11 +11,15 @@ from markupsafe import Markup
 from plotly.io import to_json
 from plotly.offline import get_plotlyjs
 
+from riskcore.charts.radar import key_html
 from riskcore.charts.theme import CONFIG
 from riskcore.cohort import to_csv
-from riskcore.reports import cohort, methods, results, scrutiny
-from riskcore.reports.evidence import study_evidence_at
+from riskcore.evidence.ranking import with_standing
+from riskcore.paths import ASSETS
+from riskcore.reports import cohort, hero, methods, subgroups
+from riskcore.reports.evidence import Evidence
 from riskcore.reports.exhibit import Exhibit
+from riskcore.reports.exhibits import in_section
 from riskcore.reports.tables import html_table
 from riskcore.reports.tripod import checklist
 from riskcore.store import Record, aggregate_only
@@ -29,11 +35,7 @@ def study_report(study: StudyData, record: Record) -> str:
     study = aggregate_only(study)
     horizon = record.main_horizon(study.horizons)
     saved = record.cutoff(horizon)
-    evidence = study_evidence_at(study, study.tables, horizon, saved.risk if saved else None)
-    centres = None
-    if study.spec.centre and Table.CENTRES in study.tables:
-        table = at_horizon(study.tables[Table.CENTRES], horizon)
-        centres = scrutiny.subgroup_sentence(table), scrutiny.forest(table, "centre")
+    evidence = Evidence(study.tables, study, horizon, saved.risk if saved else None)
     environment = Environment(
         loader=PackageLoader("riskcore.reports"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
@@ -43,11 +45,10 @@ def study_report(study: StudyData, record: Record) -> str:
         name=record.name,
         horizon=horizon,
         evidence=evidence,
-        with_short_form=study_evidence_at(
-            study, study.tables, horizon, None, also=["short"] if methods.short_form(study) else []
-        ),
+        with_short_form=replace(evidence, also="short") if methods.short_form(study) else evidence,
+        section=partial(in_section, evidence),
         questions=QUESTIONS,
-        centres=centres,
+        centres=at_horizon(study.tables[Table.CENTRES], horizon) if Table.CENTRES in study.tables else None,
         flow=Markup(cohort.flow_html(study)),
         checklist=checklist(study, record, horizon),
         plotly=Markup(get_plotlyjs()),
@@ -55,18 +56,23 @@ def study_report(study: StudyData, record: Record) -> str:
         width=WIDTH,
         cohort=cohort,
         methods=methods,
-        results=results,
-        scrutiny=scrutiny,
+        hero=hero,
+        subgroups=subgroups,
+        radar_key=_radar_key,
+        radar_style=Markup((ASSETS / "radars.css").read_text()),
         words=words,
     )
 
 
-def _drawn(exhibit: Exhibit, across: int) -> Markup:
+def _radar_key(evidence: Evidence) -> Markup:
+    table = with_standing(evidence.study.contest()[0], *evidence.lines)
+    return Markup(key_html(table["standing"], *evidence.lines))
+
+
+def _drawn(exhibit: Exhibit, width: int) -> Markup:
     """The figure as JSON, in which Plotly escapes whatever could end a script."""
-    figure = exhibit.figure.update_layout(
-        width=WIDTH // across - 8 * (across > 1), font_size=12 if across < 3 else 10
-    )
-    if across > 1:
+    figure = exhibit.figure.update_layout(width=width, font_size=12)
+    if width < WIDTH:
         figure.update_layout(height=int(0.8 * figure.layout.height))
     return Markup(to_json(figure))
 

@@ -5,17 +5,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial, wraps
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from riskcore import store
 from riskcore.errors import RiskcoreError
 from riskcore.study import StudyData
-from riskcore.ui import link, sign_in
+from riskcore.ui import link, sign_in, state
 from riskcore.ui.routes import page_path
 from riskcore.ui.text import md
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -97,8 +98,7 @@ def fragment(function: Any = None, **options: Any) -> Any:
         try:
             viewer(), entry()
         except RiskcoreError:
-            context = get_script_run_ctx()
-            if context and context.fragment_ids_this_run:
+            if state.only_a_fragment_runs():
                 st.rerun()
             raise
         return function(*arguments, **keywords)
@@ -109,6 +109,20 @@ def fragment(function: Any = None, **options: Any) -> Any:
 @st.cache_resource(max_entries=6, show_spinner="Opening the study")
 def _load(path: str, study_id: str, revision: int, with_patients: bool) -> StudyData:
     return store.load(study_id, with_patients)
+
+
+def worked_out(view: View, doing: str, work: Callable[..., T], *arguments: Any) -> T:
+    """`work(study, *arguments)`, cached. The id stands for the study's patients, who never change.
+
+    Only an owner's study has any, so a caller must first see that it does.
+    """
+    with st.spinner(doing):
+        return _cached(view.id, f"{work.__module__}.{work.__name__}", arguments, partial(work, view.study))
+
+
+@st.cache_data(max_entries=256, show_spinner=False)
+def _cached(study_id: str, name: str, arguments: tuple[Any, ...], _work: Callable[..., T]) -> T:
+    return _work(*arguments)
 
 
 def forget() -> None:

@@ -1,18 +1,20 @@
 """The Compare page's views."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from riskcore.charts.radar import MARKS, key_html
 from riskcore.evidence.ranking import FIGURES, ranking, with_standing
 from riskcore.metrics import Choice
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.paths import ASSETS
-from riskcore.reports import results
+from riskcore.reports.evidence import Evidence
 from riskcore.reports.exhibit import Exhibit
+from riskcore.reports.exhibits import candidates, in_view
+from riskcore.reports.hero import WHO_DOES_WHAT
 from riskcore.study import StudyData
 from riskcore.ui import link, show
 from riskcore.ui.text import md
@@ -29,7 +31,7 @@ SHORTCUTS = (
 )
 
 
-def verdict(study: StudyData, table: pd.DataFrame, choice: Choice) -> str:
+def opening_sentence(study: StudyData, table: pd.DataFrame, choice: Choice) -> str:
     best, count = table.iloc[choice.winner], int(choice.finalists.sum())
     name, rates = words.candidate(best["name"]), words.rates(best)
     if choice.hero is None:
@@ -43,7 +45,7 @@ def verdict(study: StudyData, table: pd.DataFrame, choice: Choice) -> str:
         sentence += (
             f" In validation it catches {held['validation_tpr']:.0%} and clears {held['validation_tnr']:.0%}."
         )
-    return f"{sentence} {results.WHO_DOES_WHAT}"
+    return f"{sentence} {WHO_DOES_WHAT}"
 
 
 def picked(table: pd.DataFrame, choice: Choice) -> str:
@@ -79,11 +81,12 @@ def accept_taps() -> None:
     st.html(f"<script>{(ASSETS / 'taps.js').read_text()}</script>", unsafe_allow_javascript=True)
 
 
-def trade_off(study: StudyData, table: pd.DataFrame, choice: Choice, at: tuple[float, float]) -> None:
+def trade_off(study: StudyData, at: tuple[float, float], name: str) -> None:
+    table, choice = study.contest(*at)
     left, right = st.columns([3, 2], gap="large")
-    name = picked(table, choice)
     with left:
-        _draw_clickable(results.trade_off(study, *at, name))
+        for exhibit in in_view(Evidence(study.tables, study, lines=at, picked=name), "trade-off"):
+            _draw_clickable(exhibit)
     with right:
         confusion(study, name)
     if choice.hero is not None:
@@ -144,25 +147,29 @@ def _matrices(study: StudyData, name: str) -> None:
 
 
 def radars(
-    table: pd.DataFrame, at: tuple[float, float] = (LOWER, UPPER), clickable: bool = False
-) -> DeltaGenerator:
-    """For one half of the candidates table, which may still be growing. Returns their grid, to add to."""
+    table: pd.DataFrame, at: tuple[float, float] = (LOWER, UPPER), beside: Callable[[], None] | None = None
+) -> None:
+    """For one half of the candidates table, which may still be growing.
+
+    With `beside`, which draws the picked candidate in the grid's last cell, points can be clicked.
+    """
     if table.empty:
-        return st.container()
+        return
     table = with_standing(table, *at)
     st.html(ASSETS / "radars.css")
     with st.container():
         st.html(key_html(table["standing"], *at))
-        grid = st.container(key="radars")
-        with grid:
-            for exhibit in results.radars(table, *at):
+        with st.container(key="radars"):
+            for exhibit in candidates.radars(table, *at):
                 title = {"text": f"<b>{exhibit.title}</b>", "x": 0.5, "y": 1, "yanchor": "top", "pad_t": 10}
                 exhibit.figure.update_layout(title=title)
-                if clickable:
+                if beside:
                     _draw_clickable(exhibit)
                 else:
                     show.chart(exhibit.figure, None, exhibit.name)
-    return grid
+            if beside:
+                with st.container():
+                    beside()
 
 
 def ranks(study: StudyData, at: tuple[float, float]) -> None:

@@ -4,9 +4,10 @@ import pandas as pd
 import streamlit as st
 
 from riskcore.charts import predictors as charts
+from riskcore.charts.compare import CANDIDATE_FIGURES
 from riskcore.formats import listed
 from riskcore.metrics.selection import LOWER, UPPER
-from riskcore.reports import scrutiny
+from riskcore.reports import hero
 from riskcore.reports.downloads import named
 from riskcore.study import StudyData, Table
 from riskcore.ui import lines, link, show
@@ -15,16 +16,12 @@ from riskcore.wording import words
 LEADING = 20
 
 
-def _labels(study: StudyData) -> dict[str, str]:
-    return {column.name: column.label for column in study.columns}
-
-
 def _leading(names: list[str]) -> list[str]:
     everything = len(names) > LEADING and st.toggle(f"Show all {len(names)} predictors", key=link.flag("all"))
     return names if everything else names[:LEADING]
 
 
-def verdict(study: StudyData) -> str:
+def opening_sentence(study: StudyData) -> str:
     table = study.tables[Table.IMPORTANCE]
     useful = table[table["permutation"] > 0].nlargest(3, "permutation")["predictor"]
     if useful.empty:
@@ -38,11 +35,11 @@ def verdict(study: StudyData) -> str:
 def _whose(study: StudyData, name: str, what: str) -> str:
     """Who the hero is at the view's lines, and how a fit that was made with the study stands to it."""
     at, paper = lines.lines(), (LOWER, UPPER)
-    opening = scrutiny.winner_sentence(study, at)
-    if name == scrutiny.winner(study, at)[0]:
+    opening = hero.winner_sentence(study, at)
+    if name == hero.winner(study, at)[0]:
         return f"{opening} {what} that candidate."
     if name == study.summary.simplified:
-        why = f"the study’s pick with {scrutiny.lines_words(paper)}. Moving a line fits nothing again"
+        why = f"the study’s pick with {hero.lines_words(paper)}. Moving a line fits nothing again"
     else:
         why = "the forest that the study fitted to rank the predictors"
     return f"{opening} {what} another candidate, “{words.candidate(name)}”: {why}."
@@ -68,9 +65,7 @@ def importance(study: StudyData) -> None:
         )
         table = table.sort_values(order, ascending=False)
         names = _leading(list(table["predictor"]))
-    show.chart(
-        charts.importance_chart(table[: len(names)], _labels(study)), named(table, study), "importance"
-    )
+    show.chart(charts.importance_chart(table[: len(names)], study.label), named(table, study), "importance")
 
 
 def simplified(study: StudyData) -> None:
@@ -78,7 +73,7 @@ def simplified(study: StudyData) -> None:
     assert name
     count = len(study.model.predictors)
     if not dropped:
-        st.markdown(scrutiny.winner_sentence(study, lines.lines()))
+        st.markdown(hero.winner_sentence(study, lines.lines()))
         st.info(f"The forest used all {count} predictors, so none was dropped and there is no simpler model.")
         return
     st.markdown(_whose(study, name, "Below, the predictors that the forest never used are taken out of"))
@@ -90,15 +85,13 @@ def simplified(study: StudyData) -> None:
         [
             words.HALVES[half],
             title,
-            *(f"{value:.3f}" for value in table.loc[table["half"] == half, ["tpr", "tnr", "auc"]].iloc[0]),
+            *(f"{value:.3f}" for value in table.loc[table["half"] == half, list(CANDIDATE_FIGURES)].iloc[0]),
         ]
         for half in study.halves
         for title, table in both.items()
     ]
     show.table(
-        pd.DataFrame(
-            rows, columns=["Patients", "Predictors", "Cases caught (TPR)", "Others cleared (TNR)", "AUC"]
-        ),
+        pd.DataFrame(rows, columns=["Patients", "Predictors", *CANDIDATE_FIGURES.values()]),
         words=2,
     )
     listed = "; ".join(study.label(each) for each in dropped)
@@ -117,7 +110,7 @@ def gain(study: StudyData) -> None:
     )
     names = _leading(list(table.groupby("predictor")["gain"].max().sort_values(ascending=False).index))
     show.chart(
-        charts.gain_chart(table.set_index("predictor").loc[names].reset_index(), _labels(study)),
+        charts.gain_chart(table.set_index("predictor").loc[names].reset_index(), study.label),
         named(table, study),
         "information-gain",
     )

@@ -64,7 +64,7 @@ def _applies(route: Route, entry: access.Entry | None, manifest: Manifest | None
         return route.applies == "always"
     if manifest and route.applies == "yes/no" and manifest.summary.recalibrated:
         return False  # a recalibrated copy has no candidates
-    kinds = ("finished", "time" if manifest.spec.follow_up else "yes/no") if manifest else ()
+    kinds = ("finished", "time" if manifest.spec.time else "yes/no") if manifest else ()
     return route.applies in ("always", "opened", *kinds)
 
 

@@ -12,7 +12,7 @@ from uuid import uuid4
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from riskcore.charts.theme import CONFIG
 from riskcore.cohort import EXTENSIONS, to_csv
@@ -20,6 +20,7 @@ from riskcore.cohort.limits import MAX_BYTES
 from riskcore.errors import RiskcoreError, fault_report
 from riskcore.formats import count, listed
 from riskcore.notices import Notice
+from riskcore.reports.exhibit import Exhibit
 from riskcore.reports.tables import html_table
 from riskcore.study import StudyData
 from riskcore.ui import access, link
@@ -49,6 +50,18 @@ def chart(figure: go.Figure, data: pd.DataFrame | None, name: str, **options: An
         if not link.presenting():
             _chart_downloads(data, name)
     return event
+
+
+def exhibits(*shown: Exhibit) -> None:
+    """Side by side, where the screen is wide enough."""
+    if not shown:
+        return
+    with st.container(horizontal=True, gap="medium"):
+        for exhibit in shown:
+            with st.container(gap="xsmall", key=f"exhibit-{exhibit.name}"):
+                st.markdown(f"**{md(exhibit.title)}**")
+                chart(exhibit.figure, exhibit.data, exhibit.name)
+                note(exhibit.caption)
 
 
 @access.fragment

@@ -38,9 +38,17 @@ def session() -> Session:
 
 
 def _context() -> ScriptRunContext:
+    """The one use of Streamlit's private modules, for three facts that it gives in no public way.
+
+    They are whether a run came from Back or Forward, which widgets it drew, and whether it is a fragment's.
+    """
     context = get_script_run_ctx()
     assert context
     return context
+
+
+def only_a_fragment_runs() -> bool:
+    return bool(_context().fragment_ids_this_run)
 
 
 def begin_run(page: str, study_id: str) -> bool:

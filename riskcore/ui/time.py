@@ -11,19 +11,22 @@ from riskcore.evidence.held_out import centres_of
 from riskcore.evidence.subgroups import groups_of
 from riskcore.formats import significant
 from riskcore.metrics import choose
-from riskcore.reports import results
+from riskcore.metrics.figures import FIGURES
 from riskcore.reports.downloads import HIGH, LOW, named
+from riskcore.reports.evidence import Evidence
 from riskcore.reports.exhibit import Exhibit
+from riskcore.reports.exhibits import in_view
+from riskcore.reports.exhibits.over_time import incidence_by
 from riskcore.study import StudyData, Table, at_horizon
 from riskcore.ui import link, show
-from riskcore.ui.access import View
+from riskcore.ui.access import View, worked_out
 from riskcore.ui.compare import draw
 from riskcore.ui.lines import lines, sliders
 from riskcore.ui.text import md
 from riskcore.wording import words
 
 
-def verdict(study: StudyData) -> str:
+def opening_sentence(study: StudyData) -> str:
     figures = study.figures()
     ends = figures.iloc[sorted({0, len(figures) - 1})]
     risks = " and ".join(
@@ -42,7 +45,8 @@ def verdict(study: StudyData) -> str:
 def observed(view: View) -> None:
     study = view.study
     _by_group(view)
-    _titled(results.incidence(study))
+    for exhibit in in_view(Evidence(study.tables, study), "observed"):
+        _titled(exhibit)
     show.notices(notice for notice in study.notices if notice.code in ("out_of_reach", "dependent_censoring"))
 
 
@@ -65,12 +69,10 @@ def _by_group(view: View) -> None:
             key=link.choice("split", names, None),
             width=420,
         )
-    if name is not None:
-        _titled(results.incidence_by_column(study, _grouped(view.id, study, name), name))
-    elif Table.INCIDENCE_BY_RISK in study.tables:
-        _titled(results.incidence_by_risk(study, study.tables[Table.INCIDENCE_BY_RISK]))
+    if name is None and Table.INCIDENCE_BY_RISK in study.tables:
+        _titled(incidence_by(study, study.tables[Table.INCIDENCE_BY_RISK]))
     elif study.patients is not None:
-        _titled(results.incidence_by_risk(study, _grouped(view.id, study, None)))
+        _titled(incidence_by(study, worked_out(view, "Working out the curves", _curves_by, name), name))
     if study.patients is None:
         kind = "other groups" if Table.INCIDENCE_BY_RISK in study.tables else "group"
         show.note(
@@ -79,20 +81,18 @@ def _by_group(view: View) -> None:
         )
 
 
-# The study's id stands for its patients, who never change. Only an owner's study has any.
-@st.cache_data(max_entries=64, show_spinner="Working out the curves")
-def _grouped(study_id: str, _study: StudyData, name: str | None) -> pd.DataFrame:
-    patients, horizons = _study.needs_patients(), [each for each in _study.horizons if each is not None]
+def _curves_by(study: StudyData, name: str | None) -> pd.DataFrame:
+    patients, horizons = study.needs_patients(), [each for each in study.horizons if each is not None]
     if name is None:
-        return group_incidence.by_risk_group(patients, _study.summary.held_out, horizons)
-    column = next(each for each in _study.columns if each.name == name)
-    grouping = centres_of if name == _study.spec.centre else groups_of
-    return group_incidence.by_category(patients, grouping(patients.table[name], column), horizons)
+        return group_incidence.by_risk_group(patients, study.summary.held_out, horizons)
+    grouping = centres_of if name == study.spec.centre else groups_of
+    return group_incidence.by_category(patients, grouping(patients.table[name], study.column(name)), horizons)
 
 
 def accuracy(view: View) -> None:
     study = view.study
-    for column, exhibit in zip(st.columns(3), results.accuracy(study), strict=True):
+    exhibits = in_view(Evidence(study.tables, study), "accuracy")
+    for column, exhibit in zip(st.columns(len(exhibits)), exhibits, strict=True):
         with column:
             draw(exhibit)
     show.note(
@@ -105,7 +105,9 @@ def accuracy(view: View) -> None:
 
 
 def groups(view: View) -> None:
-    exhibit = results.risk_groups(view.study, show.horizon_picker(view.study))
+    exhibit, *others = in_view(
+        Evidence(view.study.tables, view.study, show.horizon_picker(view.study)), "groups"
+    )
     left, right = st.columns([3, 2], gap="large")
     with left:
         draw(exhibit)
@@ -120,6 +122,7 @@ def groups(view: View) -> None:
         }
         show.table(pd.DataFrame(cells))
         show.note(exhibit.caption)
+    show.exhibits(*others)
 
 
 def threshold_lines(view: View) -> None:
@@ -167,13 +170,9 @@ def search(view: View) -> None:
             st.subheader(title, anchor=False)
             data = named(rows.dropna(axis=1, how="all"), study, rank="Score", **charts.SETTINGS)
             show.chart(charts.search_chart(rows), data, f"search-{model}")
-            figures = rows[["auc", "ap", "scaled_brier", "rank"]].map("{:.3f}".format)
-            cells = rows[list(settings)].map(significant).join(figures)
-            show.table(
-                cells.set_axis([*settings.values(), "AUC", "AP", "Scaled Brier", "Score"], axis=1),
-                words=0,
-                marked=[0],
-            )
+            scores = {key: FIGURES[key].heading for key in FIGURES if key in rows} | {"rank": "Score"}
+            cells = rows[list(settings)].map(significant).join(rows[list(scores)].map("{:.3f}".format))
+            show.table(cells.rename(columns=settings | scores), words=0, marked=[0])
     show.note(
         "The score is the mean of AUC, AP and scaled Brier in the inner folds, each scaled from the worst"
         " setting to the best. This is the search for the model that is kept. Each outer fold made its own,"

@@ -13,6 +13,7 @@ from riskcore.evidence import figures as evidence
 from riskcore.evidence.figures import Tables
 from riskcore.evidence.held_out import centres_of
 from riskcore.formats import count
+from riskcore.metrics.figures import HEADLINES
 from riskcore.metrics.intervals import patient_numbers
 from riskcore.metrics.sample_size import EVENTS_TO_CHECK
 from riskcore.notices import Notice
@@ -26,7 +27,7 @@ from riskcore.prepare.outcomes import (
 from riskcore.prepare.predictors import likely_id
 from riskcore.prepare.prepared import eligible
 from riskcore.spec import Spec
-from riskcore.study import FIGURES, Table, plain
+from riskcore.study import Table, plain
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +43,10 @@ class Evaluation:
     @property
     def performance(self) -> list[dict[str, float | None]]:
         """As `StudyData.performance`, with the calibration `intercept` too."""
+        names = (*HEADLINES, "intercept")
         found = {horizon: evidence.estimates(self.tables, horizon) for horizon in self.horizons}
         return [
-            {"horizon": horizon} | {name: plain(figures[name].value) for name in (*FIGURES, "intercept")}
+            {"horizon": horizon} | {name: plain(figures[name].value) for name in names if name in figures}
             for horizon, figures in found.items()
         ]
 

@@ -42,7 +42,7 @@ def test_both_measures_of_importance_are_on_their_own_axes():
             "permutation_sd": 0.02,
         }
     )
-    impurity, shuffled = predictors.importance_chart(table, LABELS).data
+    impurity, shuffled = predictors.importance_chart(table, LABELS.get).data
     assert (impurity.y, list(impurity.x), impurity.xaxis) == (("Dose", "Age"), [0.7, 0.3], None)
     assert (list(shuffled.x), list(shuffled.error_x.array), shuffled.xaxis) == (
         [0.1, -0.01],
@@ -57,7 +57,7 @@ def test_gain_is_a_ring_before_gaps_are_filled_and_a_dot_after():
     )
     found = [
         (each.name, *each.x, *each.y, each.marker.symbol)
-        for each in predictors.gain_chart(table, LABELS).data
+        for each in predictors.gain_chart(table, LABELS.get).data
     ]
     assert found == [
         ("Training, before filling gaps", 0.2, "Age", "circle-open"),

@@ -5,7 +5,8 @@ import pytest
 from riskcore.charts import compare, radar
 from riskcore.evidence.ranking import with_standing
 from riskcore.metrics import choose
-from riskcore.reports import results
+from riskcore.reports.evidence import Evidence
+from riskcore.reports.exhibits import candidates
 
 
 @pytest.fixture
@@ -73,7 +74,10 @@ def test_the_trade_off_puts_each_candidate_at_its_rates(table):
 
 
 def test_the_risk_models_curve_is_counted_on_the_candidates_patients(yes_no_study):
-    exhibit, patients = results.trade_off(yes_no_study), yes_no_study.patients
+    exhibit, patients = (
+        candidates.trade_off(Evidence(yes_no_study.tables, yes_no_study)),
+        yes_no_study.patients,
+    )
     rows = patients.half("cv")
     case, risk = (patients.table["toxicity"] == "yes").to_numpy()[rows], patients.score("risk")[rows]
     assert set(exhibit.data[["Caught", "Missed"]].dropna().sum(axis=1)) == {case.sum()}
@@ -83,9 +87,10 @@ def test_the_risk_models_curve_is_counted_on_the_candidates_patients(yes_no_stud
 
 
 def test_downloads_name_candidates_as_the_charts_do(yes_no_study):
-    exhibits = results.printed_radars(yes_no_study)
+    shown = Evidence(yes_no_study.tables, yes_no_study)
+    exhibits = candidates.printed_radars(shown)
     names = pd.concat(exhibit.data for exhibit in exhibits)["Candidate"]
-    assert sorted(names) == sorted(results.trade_off(yes_no_study).data["Candidate"].dropna())
+    assert sorted(names) == sorted(candidates.trade_off(shown).data["Candidate"].dropna())
     assert "Random forest, no resampling" in set(names)
-    assert set(results.importance(yes_no_study)[0].data["Predictor"]) >= {"Smoking", "Age"}
-    assert set(results.penalties(yes_no_study)[0].data["Measured on"]) == {"Training (cross-validated)"}
+    assert set(candidates.importance(shown)[0].data["Predictor"]) >= {"Smoking", "Age"}
+    assert set(candidates.penalties(shown)[0].data["Measured on"]) == {"Training (cross-validated)"}

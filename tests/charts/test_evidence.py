@@ -5,12 +5,13 @@ from sklearn.metrics import roc_auc_score
 
 from riskcore.charts import evidence, evidence_rows
 from riskcore.evidence.subgroups import TOO_SMALL
-from riskcore.reports.evidence import study_evidence_at
+from riskcore.reports.evidence import Evidence
+from riskcore.reports.exhibits import risk_model
 
 
 @pytest.fixture
 def shown(yes_no_study):
-    return study_evidence_at(yes_no_study, yes_no_study.tables, None, 0.2)
+    return Evidence(yes_no_study.tables, yes_no_study, cutoff=0.2)
 
 
 @pytest.fixture
@@ -22,12 +23,12 @@ def held_out(yes_no_study):
 
 
 def test_the_roc_curve_encloses_the_auc(shown, held_out):
-    curve = shown.roc().figure.data[0]
+    curve = risk_model.roc(shown).figure.data[0]
     assert np.trapezoid(curve.y, curve.x) == pytest.approx(roc_auc_score(*held_out), abs=0.01)
 
 
 def test_precision_is_counted_at_the_cut_off_that_reaches_each_recall(shown, held_out):
-    (case, risk), (curve, *_, coin) = held_out, shown.precision_recall().figure.data
+    (case, risk), (curve, *_, coin) = held_out, risk_model.precision_recall(shown).figure.data
     cutoffs = np.sort(risk[case])[::-1][np.ceil(curve.x * case.sum() - 1e-9).astype(int) - 1]
     assert len(cutoffs) > 50
     assert curve.y == pytest.approx([case[risk >= cutoff].mean() for cutoff in cutoffs])
@@ -35,7 +36,7 @@ def test_precision_is_counted_at_the_cut_off_that_reaches_each_recall(shown, hel
 
 
 def test_net_benefit_is_in_cases_per_100(shown, held_out):
-    (case, risk), figure = held_out, shown.decision().figure
+    (case, risk), figure = held_out, risk_model.decision(shown).figure
     drawn = {trace.name: trace for trace in figure.data}
     own, everybody = drawn["Risk model"], drawn["Flag everybody"]
     counted = [100 * np.mean((risk >= cut) * np.where(case, 1, -cut / (1 - cut))) for cut in own.x]

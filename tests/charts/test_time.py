@@ -4,8 +4,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from riskcore.charts import time
-from riskcore.reports import results
 from riskcore.reports.downloads import HIGH, LOW
+from riskcore.reports.evidence import Evidence
+from riskcore.reports.exhibits import over_time
 
 
 def aalen_johansen(patients, until, event="relapse"):
@@ -18,7 +19,10 @@ def aalen_johansen(patients, until, event="relapse"):
 
 
 def test_the_cohorts_curves_and_numbers_at_risk(time_study):
-    exhibit, patients = results.incidence(time_study), time_study.patients.table
+    exhibit, patients = (
+        over_time.incidence(Evidence(time_study.tables, time_study)),
+        time_study.patients.table,
+    )
     for trace, event in zip(exhibit.figure.data, ("relapse", "death"), strict=True):
         assert trace.y[list(trace.x).index(5)] == pytest.approx(aalen_johansen(patients, 5, event))
         assert list(exhibit.data[trace.name]) == list(trace.y)
@@ -26,7 +30,7 @@ def test_the_cohorts_curves_and_numbers_at_risk(time_study):
 
 
 def test_a_risk_groups_curve_band_and_numbers_at_risk(time_study):
-    exhibit = results.incidence_by_risk(time_study, time_study.tables["incidence_by_risk"])
+    exhibit = over_time.incidence_by(time_study, time_study.tables["incidence_by_risk"])
     risk = time_study.patients.score("risk", 8)
     group = time_study.patients.table[(risk >= 0.2) & (risk < 0.5)]
     band, curve, counts = (trace for trace in exhibit.figure.data if trace.name == "20% to under 50%")
@@ -44,7 +48,7 @@ def test_a_groups_name_stays_text(time_study):
 
 
 def test_accuracy_and_its_download_have_the_same_names_and_band(time_study):
-    exhibit = results.accuracy(time_study)[0]
+    exhibit = over_time.accuracy(Evidence(time_study.tables, time_study))[0]
     band, *curves = exhibit.figure.data
     assert [curve.name for curve in curves] == ["Ensemble", "EN-ALR", "XGBoost"]
     for curve, model in zip(curves, ("risk", "baseline", "xgboost"), strict=True):

@@ -12,8 +12,8 @@ from riskcore.evidence import curves, overlay, verdict
 from riskcore.evidence.figures import estimates, scored_at
 from riskcore.evidence.subgroups import TOO_SHORT, TOO_SMALL, groups_of, subgroup_table
 from riskcore.metrics import Estimate
+from riskcore.metrics.figures import HEADLINES
 from riskcore.prepare.outcomes import Outcomes
-from riskcore.study import FIGURES
 
 
 def yes_no(patients, seed=0):
@@ -35,7 +35,7 @@ def test_intervals_surround_the_figures_that_the_study_reports(fixture, request)
     study = request.getfixturevalue(fixture)
     for row in study.performance:
         found = estimates(study.tables, row["horizon"])
-        for name in FIGURES:
+        for name in HEADLINES:
             assert found[name].value == pytest.approx(row[name])
             assert found[name].low < row[name] < found[name].high
         assert ("censoring weights re-estimated" in found["oe"].method) == (row["horizon"] is not None)

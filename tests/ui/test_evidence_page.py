@@ -7,7 +7,7 @@ from riskcore import save_study, store
 from riskcore.evidence.held_out import evidence_seed, selection_evidence
 from riskcore.formats import with_interval
 from riskcore.metrics import selection_optimism
-from riskcore.reports import scrutiny
+from riskcore.reports.hero import hero_note
 from riskcore.run import recalibrated
 from riskcore.validation.external import validate
 from riskcore.wording import words
@@ -78,7 +78,7 @@ def test_a_correction_upward_is_explained(yes_no_study, tpr, explained):
     corrected = yes_no_study.tables["optimism"].assign(
         value=lambda rows: np.where(rows["figure"] == "tpr", tpr, 0)
     )
-    note = scrutiny.hero_note(replace(yes_no_study, tables=yes_no_study.tables | {"optimism": corrected}))
+    note = hero_note(replace(yes_no_study, tables=yes_no_study.tables | {"optimism": corrected}))
     assert ("The corrected TPR lies above the picked, because" in note) == explained
 
 

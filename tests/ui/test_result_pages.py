@@ -6,8 +6,11 @@ from dataclasses import replace
 import pytest
 
 from riskcore import save_study
+from riskcore.charts.theme import figure
+from riskcore.reports.exhibit import DECLARED, Declaration, Exhibit
 from riskcore.reports.study import study_report
 from riskcore.store import Record
+from riskcore.study import Table
 from riskcore.wording import words
 
 
@@ -56,3 +59,24 @@ def test_curves_by_risk_group_or_by_a_column(visit, time_study, stored):
     assert ("20% to under 50%" in series(app)) == stored
     assert "need the patients’ rows" in notes(app)
     assert ('id="incidence_by_group"' in study_report(study, Record(name="A study"))) == stored
+
+
+@pytest.mark.parametrize(
+    ("fixture", "page", "setting", "view"),
+    [
+        ("yes_no_study", "evidence", "view", "benefit"),
+        ("yes_no_study", "compare", "exhibit", "trade-off"),
+        ("yes_no_study", "predictors", "predictors", "gain"),
+        ("time_study", "risk_over_time", "over_time", "groups"),
+    ],
+)
+def test_a_declared_exhibit_is_on_its_page_and_in_the_report(
+    fixture, page, setting, view, request, visit, monkeypatch
+):
+    def toy(evidence):
+        return Exhibit(figure([{"type": "bar", "y": [1], "name": "Toy"}]), evidence.tables[Table.COUNTS])
+
+    study = request.getfixturevalue(fixture)
+    monkeypatch.setitem(DECLARED, Declaration("toy", "A toy", Table.COUNTS, "benefit", view), toy)
+    assert series(visit(page, study=save_study(study), **{setting: view}), -1) == {"Toy"}
+    assert "<h3>A toy</h3>" in study_report(study, Record(name="A study"))

@@ -57,7 +57,7 @@ def another_cohort(view: View) -> None:
         if event is None:
             st.info("Say which value means the event.")
             return
-        if without:
+        if without:  # drawn first, so that it can be unticked if leaving them out is refused
             st.checkbox("Leave out the patients who are in both cohorts", key=leave)
         matching = Matching(columns=columns, event=event, censored=censored, without_shared=without)
         found = remembered(
@@ -100,7 +100,7 @@ def _match_values(study: StudyData, matched: Matched, key: str) -> tuple[str | N
     spec, meant = study.spec, as_in_study(study, matched.cohort)
     plain = {} if None in meant.values() else meant
     event = next((value for value, same in plain.items() if same == spec.event), None)
-    censored = [v for v, same in plain.items() if same in spec.censored] if spec.follow_up else None
+    censored = [v for v, same in plain.items() if same in spec.censored] if spec.time else None
     return uploads.outcome_values(key, list(meant), event, censored)
 
 
@@ -122,7 +122,7 @@ def _results(view: View, found: Validation) -> None:
     elif chosen == "recalibrate":
         _recalibrate(view, found)
     else:
-        views.VIEWS[chosen](evidence)
+        views.draw(evidence, chosen)
 
 
 def _populations(study: StudyData, differences: pd.DataFrame) -> None:
@@ -130,9 +130,8 @@ def _populations(study: StudyData, differences: pd.DataFrame) -> None:
     show.answer(difference_sentence(table))
     caption = "The difference of the means, in standard deviations. Within the grey band it is small."
     figure = differences_chart(table.dropna(subset="difference").head(MOST_DIFFERENCES))
-    views.exhibits(
-        Exhibit("differences", "The largest differences from the study’s cohort", caption, figure, table)
-    )
+    title = "The largest differences from the study’s cohort"
+    show.exhibits(Exhibit(figure, table, caption, title, "differences"))
     with st.expander("Every predictor in both cohorts"):
         show.table(difference_cells(table))
 

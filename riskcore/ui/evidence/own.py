@@ -9,16 +9,18 @@ from riskcore.evidence import overlay
 from riskcore.evidence.figures import Tables, stacked
 from riskcore.evidence.held_out import selection_evidence
 from riskcore.metrics.selection import LOWER, UPPER
-from riskcore.reports import scrutiny
+from riskcore.reports import hero, methods
 from riskcore.reports.downloads import named
-from riskcore.reports.evidence import Evidence, model_name, study_evidence_at
-from riskcore.study import StudyData, Table, at_horizon
+from riskcore.reports.evidence import Evidence
+from riskcore.reports.subgroups import forest, subgroup_cells, subgroup_sentence
+from riskcore.study import Table, at_horizon
 from riskcore.ui import lines, link, show
-from riskcore.ui.access import View
+from riskcore.ui.access import View, worked_out
 from riskcore.ui.evidence import views
 from riskcore.wording import words
 from riskcore.wording.verdict import checked_on
 
+_INTERVALS = "Working out the intervals"
 _NO_ROWS = "the patients’ rows, which a shared view or a study exported without them does not have."
 
 
@@ -41,34 +43,17 @@ def own_patients(view: View) -> None:
     elif chosen == "hero":
         _hero(view)
     elif chosen == "data":
-        asked = len(study.model.metadata.short_form)
-        also = ["short"] if asked < len(study.model.predictors) else []
-        views.data(study_evidence_at(study, study.tables, horizon, None, also=also))
-        if also:
-            show.note(f"The short form is the same model, given only its {asked} leading predictors.")
+        short_form = methods.short_form(study)
+        views.draw(replace(evidence, also="short") if short_form else evidence, chosen)
+        if short_form:
+            show.note(short_form)
     else:
-        views.VIEWS[chosen](_with_overlay(view, evidence))
+        views.draw(_with_overlay(view, evidence), chosen)
 
 
 def at_saved_cutoff(view: View, tables: Tables, horizon: float | None) -> Evidence:
     saved = view.record.cutoff(horizon)
-    return study_evidence_at(view.study, tables, horizon, saved.risk if saved else None)
-
-
-# The study's id stands for its scores, which never change. Only an owner's study has any.
-@st.cache_data(max_entries=64, show_spinner="Working out the intervals")
-def _overlaid(study_id: str, _study: StudyData, model: str, horizon: float | None) -> Tables:
-    return overlay.overlay_evidence(_study, model, horizon)
-
-
-@st.cache_data(max_entries=64, show_spinner="Working out the intervals")
-def _grouped(study_id: str, _study: StudyData, column: str, horizon: float | None) -> pd.DataFrame:
-    return overlay.subgroups_by(_study, column, horizon)
-
-
-@st.cache_data(max_entries=64, show_spinner="Correcting for the pick")
-def _picked(study_id: str, _study: StudyData, at: tuple[float, float]) -> Tables:
-    return selection_evidence(_study, *at)
+    return Evidence(tables, view.study, horizon, saved.risk if saved else None)
 
 
 def _with_overlay(view: View, evidence: Evidence) -> Evidence:
@@ -81,7 +66,7 @@ def _with_overlay(view: View, evidence: Evidence) -> Evidence:
         "Lay another model over the risk model",
         choices,
         index=None,
-        format_func=lambda name: model_name(study, name),
+        format_func=evidence.title,
         placeholder="None",
         key=link.choice("overlay", choices, None),
         width=420,
@@ -92,9 +77,9 @@ def _with_overlay(view: View, evidence: Evidence) -> Evidence:
         show.note(
             "A candidate’s score is read here as if it were a risk, to show how far it is from being one."
         )
-    own = study.tables | {"intervals": study.tables[Table.INTERVALS].query("model != @model")}
-    tables = stacked([own, _overlaid(view.id, study, model, evidence.horizon)])
-    return study_evidence_at(study, tables, evidence.horizon, evidence.cutoff, also=[model])
+    own = study.tables | {Table.INTERVALS: study.tables[Table.INTERVALS].query("model != @model")}
+    other = worked_out(view, _INTERVALS, overlay.overlay_evidence, model, evidence.horizon)
+    return replace(evidence, tables=stacked([own, other]), also=model)
 
 
 def _subgroups(view: View, horizon: float | None) -> None:
@@ -106,20 +91,18 @@ def _subgroups(view: View, horizon: float | None) -> None:
     if names:
         key = link.choice("group", names, names[0])
         name = st.selectbox("Split the patients by", names, format_func=study.label, key=key, width=420)
-        stored = name == centre
-        table = (
-            at_horizon(study.tables[Table.CENTRES], horizon)
-            if stored
-            else _grouped(view.id, study, name, horizon)
-        )
-        subgroups(table, next(column.title for column in study.columns if column.name == name))
+        if name == centre:
+            table = at_horizon(study.tables[Table.CENTRES], horizon)
+        else:
+            table = worked_out(view, _INTERVALS, overlay.subgroups_by, name, horizon)
+        subgroups(table, study.column(name).title)
 
 
 def subgroups(table: pd.DataFrame, title: str) -> None:
-    show.answer(scrutiny.subgroup_sentence(table))
-    views.exhibits(scrutiny.forest(table, f"“{title}”"))
+    show.answer(subgroup_sentence(table))
+    show.exhibits(forest(table, f"“{title}”"))
     with st.expander("The figures"):
-        show.table(scrutiny.subgroup_cells(table), marked=[0])
+        show.table(subgroup_cells(table), marked=[0])
 
 
 def _hero(view: View) -> None:
@@ -128,21 +111,22 @@ def _hero(view: View) -> None:
     lines.sliders()
     if at != paper and study.patients is None:
         with sentence:
-            show.answer(scrutiny.winner_sentence(study, at))
+            show.answer(hero.winner_sentence(study, at))
         st.info(
             f"Correcting for a pick at these lines needs {_NO_ROWS} The figures below are those kept with"
-            f" the study: for “{words.candidate(scrutiny.winner(study, paper)[0])}”, as picked with"
-            f" {scrutiny.lines_words(paper)}."
+            f" the study: for “{words.candidate(hero.winner(study, paper)[0])}”, as picked with"
+            f" {hero.lines_words(paper)}."
         )
     else:
         with sentence:
             if at != paper:
-                study = replace(study, tables=study.tables | _picked(view.id, study, at))
-            show.answer(scrutiny.hero_sentence(study, at))
-    show.table(scrutiny.hero_cells(study))
-    show.note(scrutiny.hero_note(study))
-    tied = scrutiny.tie_cells(study)
+                picked = worked_out(view, "Correcting for the pick", selection_evidence, *at)
+                study = replace(study, tables=study.tables | picked)
+            show.answer(hero.hero_sentence(study, at))
+    show.table(hero.hero_cells(study))
+    show.note(hero.hero_note(study))
+    tied = hero.tie_cells(study)
     if not tied.empty:
         show.table(tied)
-    show.note(scrutiny.TIES_NOTE)
+    show.note(hero.TIES_NOTE)
     show.download(named(study.tables[Table.TIES]), "ties")

@@ -39,10 +39,10 @@ def any_risks() -> None:
             lambda: evaluate_risks(read_with_risks(file, [risk], options), spec, [risk]),
         )
         show.notices(found.notices)
-        evidence = Evidence(found.tables, found.horizons[0])
+        evidence = Evidence(found.tables, horizon=found.horizons[0])
         views.verdict(evidence, "judged")
         show.note(f"Checked on {checked_on(found.tables, evidence.horizon)}. Brackets are 95% intervals.")
-        views.VIEWS[views.tabs("judged", views.TITLES)](evidence)
+        views.draw(evidence, views.tabs("judged", views.TITLES))
 
 
 def _choices(cohort: Cohort, key: str) -> tuple[Spec, str] | None:

@@ -1,15 +1,16 @@
 """The verdict and its four views, alike for a study, another cohort and anybody's risks."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from html import escape
 
 import streamlit as st
 
 from riskcore.charts.theme import GREEN, MUTED, ORANGE
+from riskcore.metrics.figures import FIGURES
 from riskcore.paths import ASSETS
 from riskcore.reports.downloads import named
-from riskcore.reports.evidence import FIGURES, Evidence
-from riskcore.reports.exhibit import Exhibit
+from riskcore.reports.evidence import Evidence
+from riskcore.reports.exhibits import in_view
 from riskcore.study import Table, at_horizon
 from riskcore.ui import link, show
 from riskcore.ui.text import md
@@ -53,55 +54,19 @@ def tabs(name: str, titles: Mapping[str, str]) -> str:
     return chosen
 
 
-def exhibits(*shown: Exhibit) -> None:
-    """Side by side, where the screen is wide enough."""
-    with st.container(horizontal=True, gap="medium"):
-        for exhibit in shown:
-            with st.container(gap="xsmall", key=f"exhibit-{exhibit.name}"):
-                st.markdown(f"**{md(exhibit.title)}**")
-                show.chart(exhibit.figure, exhibit.data, exhibit.name)
-                show.note(exhibit.caption)
-
-
-def figures(evidence: Evidence, names: Sequence[str]) -> None:
-    show.table(evidence.figures(names))
-    show.note(evidence.methods(names))
-
-
-def data(evidence: Evidence) -> None:
-    exhibits(evidence.sample_size())
-    st.markdown("**All the figures**")
-    figures(evidence, list(FIGURES))
-    table = at_horizon(evidence.tables[Table.INTERVALS], evidence.horizon)
-    shown = table.replace(
-        {"model": dict(evidence.models), "figure": {key: own[2] for key, own in FIGURES.items()}}
-    )
-    show.download(named(shown[table["model"].isin(evidence.models)]), "intervals")
-
-
-def discrimination(evidence: Evidence) -> None:
-    sentences = [
-        evidence.against_baseline() if "baseline" in evidence.models else None,
-        evidence.moved_cutoff(),
-    ]
-    if any(sentences):
-        st.markdown(md(" ".join(filter(None, sentences))))
-    exhibits(evidence.roc(), evidence.precision_recall())
-    figures(evidence, ["auc", "auc_gain", "ap"])
-
-
-def calibration(evidence: Evidence) -> None:
-    exhibits(evidence.calibration(), evidence.distribution())
-    figures(evidence, ["oe", "slope", "intercept", "brier", "scaled_brier"])
-
-
-def benefit(evidence: Evidence) -> None:
-    exhibits(evidence.decision())
-
-
-VIEWS: dict[str, Callable[[Evidence], None]] = {
-    "data": data,
-    "discrimination": discrimination,
-    "calibration": calibration,
-    "benefit": benefit,
-}
+def draw(evidence: Evidence, view: str) -> None:
+    """One of `TITLES`: the exhibits and the figures of merit that are declared for it."""
+    if view == "discrimination" and (
+        said := f"{evidence.against_baseline()} {evidence.moved_cutoff()}".strip()
+    ):
+        st.markdown(md(said))
+    show.exhibits(*in_view(evidence, view))
+    if view == "data":
+        st.markdown("**All the figures**")
+    if len(figures := evidence.figures(view)):
+        show.table(figures)
+        show.note(evidence.methods(view))
+    if view == "data":
+        table = at_horizon(evidence.tables[Table.INTERVALS], evidence.horizon)
+        names = {"model": evidence.models, "figure": {key: each.short for key, each in FIGURES.items()}}
+        show.download(named(table[table["model"].isin(evidence.models)].replace(names)), "intervals")

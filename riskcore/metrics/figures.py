@@ -1,0 +1,55 @@
+"""The figures of merit (performance measures), each declared once. Pages, report and commands loop over them.
+
+A study's tables may lack a figure, which is then left out wherever it would be shown.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    #: Its name within a sentence, and above a column.
+    short: str
+    heading: str
+    style: str
+    #: The view of the Evidence page that lists it. The view "data" lists them all.
+    view: str
+    #: For a headline figure, its place in a study's `performance`, counted from 1.
+    headline: int = 0
+    #: Its format in the table by horizon, and the title of its chart by horizon, where it has them.
+    by_horizon: str = ""
+    chart: str = ""
+
+
+_APART, _RIGHT = "discrimination", "calibration"
+#: By the key that the tables and JSON use, in the order in which a view lists them.
+FIGURES = {
+    "observed_risk": Figure("Observed risk", "observed risk", "Observed risk", ".1%", "data", 1, ".1%"),
+    "auc": Figure("Tells patients apart (AUC; a coin has 0.5)", "AUC", "AUC", ".3f", _APART, 2, ".2f", "AUC"),
+    "auc_gain": Figure("The risk model’s lead in AUC (paired)", "lead in AUC", "Lead in AUC", "+.3f", _APART),
+    "ap": Figure(
+        "Cases among the flagged (average precision)",
+        "average precision",
+        "AP",
+        ".3f",
+        _APART,
+        headline=3,
+        chart="Average precision (AP)",
+    ),
+    "oe": Figure("Observed over expected events (O/E; ideally 1)", "O/E", "O/E", ".2f", _RIGHT, 6, ".2f"),
+    "slope": Figure("Calibration slope (ideally 1)", "slope", "Slope", ".2f", _RIGHT, 7, ".2f"),
+    "intercept": Figure("Calibration intercept (ideally 0)", "intercept", "Intercept", ".2f", _RIGHT),
+    "brier": Figure("Mean squared error (Brier score)", "Brier", "Brier", ".3f", _RIGHT, 4),
+    "scaled_brier": Figure(
+        "Error saved over the average risk (scaled Brier)",
+        "scaled Brier",
+        "Scaled Brier",
+        ".3f",
+        _RIGHT,
+        headline=5,
+        by_horizon=".2f",
+        chart="Scaled Brier",
+    ),
+}
+HEADLINES = sorted((key for key in FIGURES if FIGURES[key].headline), key=lambda key: FIGURES[key].headline)
