@@ -25,11 +25,19 @@ def overlay_choices(study: StudyData) -> list[str]:
 
 
 def overlay_evidence(study: StudyData, model: str, horizon: float | None) -> Tables:
-    """The model's intervals and curves on the held-out patients and, for a candidate, `same_catch`."""
-    patients, half = study.needs_patients(), study.summary.held_out
+    """The model's intervals and curves on the held-out patients and, for a candidate, `same_catch`.
+
+    A candidate is scored on its own validation patients. Where those are not the patients that the risk model
+    is judged on, the tables hold the risk model's figures on the candidate's patients too.
+    """
+    patients, is_candidate = study.needs_patients(), "/" in model
+    half = study.halves[-1] if is_candidate else study.summary.held_out
     risk, other = (patients.scored(name, horizon, half) for name in ("risk", model))
-    tables = figures.model_evidence(model, other, risk, horizon, evidence_seed(study), _replicates(study))
-    if "/" in model:
+    drawing = horizon, evidence_seed(study), _replicates(study)
+    tables = figures.model_evidence(model, other, risk, *drawing)
+    if half != study.summary.held_out:
+        tables = figures.stacked([figures.model_evidence("risk", risk, risk, *drawing), tables])
+    if is_candidate:
         tables[Table.SAME_CATCH] = same_catch(other, risk)
     return {name: table.assign(horizon=horizon or np.nan) for name, table in tables.items()}
 
