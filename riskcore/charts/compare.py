@@ -54,8 +54,8 @@ def trade_off(
         )
     if len(ring := points[points["name"] == picked]):
         marker = {"symbol": "circle-open", "size": 20, "color": BLUE, "line": {"width": 2}}
-        style = {"mode": "markers", "marker": marker, "hoverinfo": "skip", "showlegend": False}
-        traces.append(go.Scatter(x=ring["tnr"], y=ring["tpr"], **style))
+        style = {"mode": "markers", "marker": marker, "hoverinfo": "skip"}
+        traces.append(go.Scatter(x=ring["tnr"], y=ring["tpr"], showlegend=False, **style))
     axis = {"range": [-0.01, 1.02], "tickformat": ".0%", "dtick": 0.2, "showgrid": False}
     drawn = figure(traces, RATES["tnr"], RATES["tpr"], 560, xaxis=axis, yaxis=axis, clickmode="event+select")
     _draw_lines(drawn, lower, upper)

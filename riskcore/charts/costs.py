@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from riskcore.charts.compare import CAUGHT, CLEARED
+from riskcore.charts.compare import CANDIDATE_FIGURES
 from riskcore.charts.theme import BLUE, ORANGE, figure, series
 
 
@@ -18,7 +18,7 @@ def penalty_chart(table: pd.DataFrame) -> go.Figure:
             hovertemplate="%{y:.2f}",
             **series(i),
         )
-        for i, (name, title) in enumerate((("tpr", CAUGHT), ("tnr", CLEARED), ("auc", "AUC")))
+        for i, (name, title) in enumerate(CANDIDATE_FIGURES.items())
     ]
     return figure(
         traces, "Penalty for a missed case", "Rate", 380, yaxis={"range": [0, 1.03]}, hovermode="x unified"

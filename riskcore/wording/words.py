@@ -12,7 +12,6 @@ from riskcore.prepare.outcomes import plain_event
 from riskcore.spec import Spec
 from riskcore.study import StudyData, Summary
 
-LEARNERS = {name: each.title for name, each in registry.LEARNERS.items()}
 RESAMPLERS = {"none": "No resampling", "rus": "Under-sampling", "ros": "Over-sampling", "smote": "SMOTE"}
 HALVES = {"cv": "Training (cross-validated)", "validation": "Validation"}
 RESEARCH_ONLY = "For research only. This is not an approved medical device."
