@@ -16,7 +16,8 @@ def response_chart(response: Response, horizon: float | None, target: float | No
         colour, name = style["line"]["color"], "Model" if level is None else theme.safe(level)
         shared = {"legendgroup": name, "showlegend": level is None}
         if curve.deviations is not None:
-            bands.append(theme.band(curve.values, *curve.band, colour).update(**shared, legendrank=1001))
+            low, high = curve.band
+            bands.append(theme.band(curve.values, low, high, colour).update(**shared, legendrank=1001))
         traces.append(
             go.Scatter(
                 x=curve.values,

@@ -17,6 +17,7 @@ from riskcore.jobs.control import status
 from riskcore.jobs.workspace import Request, has_request, load_request, work
 from riskcore.notices import Frozen, Notice
 from riskcore.prepare.outcomes import outcome_counts, settle_outcome
+from riskcore.prepare.predictors import left_out
 from riskcore.prepare.prepared import eligible
 from riskcore.spec import Spec
 from riskcore.store.files import make_folder, pack_table, unpack_table, write
@@ -100,6 +101,8 @@ class Draft(Frozen):
         roles: dict[str, Iterable[str | None]] = {
             "left out by choice": spec.drop,
             "brought back by choice": spec.keep,
+            "given a direction": (*spec.rises, *spec.falls),
+            "given a curve or a product": (*spec.splines, *sum(spec.products, ())),
             "the patient id": [spec.id],
             "the centre": [spec.centre],
             "the date that splits the cohort": [spec.date] if spec.validation == "years" else [],
@@ -115,6 +118,12 @@ class Draft(Frozen):
         roles["the outcome"] = [spec.outcome]
         return {name: role for role, names in roles.items() for name in names if name}
 
+    def unshaped(self, names: Collection[str]) -> Self:
+        """With no direction, spline or product left for these columns."""
+        spec = self.spec
+        lists = {f: [n for n in getattr(spec, f) if n not in names] for f in ("rises", "falls", "splines")}
+        return self.with_spec(**lists, products=[p for p in spec.products if not set(p).intersection(names)])
+
     def without(self, names: Collection[str]) -> Self:
         """With no setting left that names one of these columns."""
 
@@ -124,7 +133,9 @@ class Draft(Frozen):
             }
 
         pairs = tuple(pair for pair in self.timing.interactions if not set(pair).intersection(names))
-        draft = self.with_spec(**cleared(self.spec, ("id", "centre", "date"), ("drop", "keep")))
+        draft = self.unshaped(names).with_spec(
+            **cleared(self.spec, ("id", "centre", "date"), ("drop", "keep"))
+        )
         draft = draft.with_timing(
             **cleared(self.timing, ("time", "entry", "weight"), ("yes_no",)), interactions=pairs
         )
@@ -174,6 +185,12 @@ def from_study(cohort: Cohort, spec: Spec) -> tuple[Draft, Files]:
     """The draft that gives this cohort and this spec again, and its file."""
     typed = Typed(columns=cohort.columns, notices=cohort.notices, synthetic=cohort.synthetic)
     table = Table(name=cohort.name, typed=typed)
+    if spec.only:  # the page has a tick for each column
+        analysed = eligible(derive(cohort, spec.derived), spec)[0]
+        spec, only = spec.model_copy(update={"only": (), "drop": (), "keep": ()}), spec.only
+        default = left_out(analysed, spec)
+        drop = tuple(c.name for c in analysed.columns if c.name not in default and c.name not in only)
+        spec = spec.model_copy(update={"drop": drop, "keep": tuple(n for n in only if n in default)})
     draft = Draft(tables=(table,), spec=spec.model_copy(update={"follow_up": None}))
     if follow_up := spec.follow_up:
         analysed = eligible(derive(cohort, spec.derived), spec)[0]

@@ -164,16 +164,12 @@ def averaged_by_evidence(likelihood: Likelihood, design: Design, errors: bool) -
     z, constraints = (
         (design.z, design.constraints) if axes is None else (design.z @ axes, design.constraints @ axes)
     )
-    terms = max(np.count_nonzero(design.z[:, 1:].any(axis=0) & ~design.curved[1:]), 1)
+    terms = max(int((design.z[:, 1:].any(axis=0) & ~design.curved[1:]).sum()), 1)
     eligible, strong = own & ~curved & (np.arange(len(own)) > 0), np.zeros_like(own)
     for again in (True, True, False):
         fits = _grid(likelihood, z, constraints, curved, strong, terms)
-        if not (
-            again
-            and (
-                found := _standing_out(max(fits, key=lambda fit: fit.evidence), eligible & ~strong, terms)
-            ).any()
-        ):
+        best = max(fits, key=lambda fit: fit.evidence)
+        if not again or not (found := _standing_out(best, eligible & ~strong, terms)).any():
             break
         strong |= found
     share = softmax([fit.evidence for fit in fits])

@@ -7,7 +7,7 @@ from riskcore import store
 from riskcore.charts.costs import cost_chart, penalty_chart
 from riskcore.evidence import costs
 from riskcore.reports.downloads import named
-from riskcore.study import StudyData
+from riskcore.study import Half, StudyData
 from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.wording import words
@@ -87,7 +87,7 @@ def _save_button(view: View, horizon: float | None, ratio: float) -> None:
 
 def penalties(study: StudyData) -> None:
     table, sentence = costs.penalty_table(study), st.container()
-    half = study.spec.chooses_on
+    half: Half = study.spec.chooses_on
     if len(study.halves) > 1:
         half = st.radio(
             "Patients",

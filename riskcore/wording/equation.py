@@ -7,9 +7,6 @@ from textwrap import fill
 import numpy as np
 import pandas as pd
 
-from riskcore.cohort import describe
-from riskcore.cohort.derived.compute import describe_recipe, outputs
-from riskcore.cohort.derived.recipes import Bed, Ced, Combination, Endpoint, Interval, Recipe, Regimen
 from riskcore.explanation.parts import Parts
 from riskcore.explanation.steps import PATIENTS, TOLERANCE, step_ends
 from riskcore.formats import listed, number, number_text, significant
@@ -72,31 +69,10 @@ def _named(parts: Parts, name: str, level: str | None = None) -> str:
 
 def _derived(parts: Parts) -> Iterator[str]:
     for recipe in parts.model.metadata.recipes:
-        for name in outputs(recipe):
+        named = {source: _named(parts, source) for source in recipe.sources}
+        for name in recipe.outputs:
             if name in parts.model.columns:
-                yield f"{_named(parts, name)} = {_formula(parts, recipe, name)}"
-
-
-def _formula(parts: Parts, recipe: Recipe, name: str) -> str:
-    named = {source: _named(parts, source) for source in parts.model.columns[name].sources}
-    match recipe:
-        case Bed():
-            return (
-                f"{named[recipe.fractions]} × d × (1 + d / {number_text(recipe.alpha_beta)}), where d is"
-                f" {named[recipe.dose_per_fraction]} in Gy"
-            )
-        case Ced():
-            own = Ced(name="", drugs={drug: named[source] for drug, source in recipe.drugs.items()})
-            return f"{describe_recipe(own).partition(': ')[2]}, with each dose in mg/m²"
-        case Regimen():
-            return f"yes where {named[recipe.column]} lists {name.removeprefix(f'{recipe.column}: ')}"
-        case Combination():
-            return (" + " if recipe.kind == "sum" else " × ").join(named[each] for each in recipe.columns)
-        case Endpoint():
-            conditions = [c.model_copy(update={"column": named[c.column]}) for c in recipe.rule.conditions]
-            return f"yes where {describe(recipe.rule.model_copy(update={'conditions': conditions}))}"
-        case Interval():
-            return f"{recipe.unit} from {named[recipe.start]} to {named[recipe.end]}"
+                yield f"{_named(parts, name)} = {recipe.written(name, named)}"
 
 
 def _plus(value: float, text: str | None = None) -> str:

@@ -4,6 +4,7 @@ To add a kind, write its class, name it in `Recipe`, and give it a form in ui/co
 """
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
 import numpy as np
@@ -16,7 +17,7 @@ from riskcore.cohort.columns.regimens import drugs_in
 from riskcore.cohort.derived.rules import Condition as Condition
 from riskcore.cohort.derived.rules import Inputs, Rule, describe, evaluate
 from riskcore.errors import RiskcoreError
-from riskcore.formats import listed, number_text
+from riskcore.formats import listed, number_text, quoted
 from riskcore.notices import Frozen, Notice
 
 TimeUnit = Literal["days", "weeks", "months", "years"]
@@ -62,6 +63,10 @@ class _Recipe(Frozen):
     def describe(self) -> str: ...
 
     @abstractmethod
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        """How a reader works an output out by hand, with each source called as in `named`."""
+
+    @abstractmethod
     def values(self, inputs: Inputs) -> list[Any]:
         """One array for each output."""
 
@@ -85,6 +90,9 @@ class _OneColumn(_Recipe):
     @property
     def outputs(self) -> tuple[str, ...]:
         return (self.name,)
+
+    def describe(self) -> str:
+        return f"{self.name} = {self.written(self.name, {source: source for source in self.sources})}"
 
 
 class _Numeric(_OneColumn):
@@ -124,6 +132,12 @@ class Bed(_Numeric):
             f"{self.dose_per_fraction}, with α/β = {number_text(self.alpha_beta)} Gy"
         )
 
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        return (
+            f"{named[self.fractions]} × d × (1 + d / {number_text(self.alpha_beta)}), where d is"
+            f" {named[self.dose_per_fraction]} in Gy"
+        )
+
     def formula(self, inputs: Inputs) -> np.ndarray:
         if not self.alpha_beta > 0:
             raise RiskcoreError(f'"{self.name}" needs an α/β above zero, such as 10 or 3 Gy.')
@@ -146,9 +160,15 @@ class Ced(_Numeric):
     def sources(self) -> tuple[str, ...]:
         return tuple(self.drugs.values())
 
+    def _terms(self, named: Mapping[str, str]) -> str:
+        terms = ((number_text(_factor(drug)), named.get(name, name)) for drug, name in self.drugs.items())
+        return " + ".join(map(" × ".join, terms))
+
     def describe(self) -> str:
-        terms = (f"{number_text(_factor(drug))} × {name}" for drug, name in self.drugs.items())
-        return f"{self.name} = cyclophosphamide equivalent dose: {' + '.join(terms)}"
+        return f"{self.name} = cyclophosphamide equivalent dose: {self._terms({})}"
+
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        return f"{self._terms(named)}, with each dose in mg/m²"
 
     def formula(self, inputs: Inputs) -> np.ndarray:
         doses = [_factor(drug) * _dose(inputs, name, _IN_MG_M2) for drug, name in self.drugs.items()]
@@ -167,8 +187,8 @@ class Combination(_Numeric):
     def sources(self) -> tuple[str, ...]:
         return self.columns
 
-    def describe(self) -> str:
-        return f"{self.name} = {(' + ' if self.kind == 'sum' else ' × ').join(self.columns)}"
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        return (" + " if self.kind == "sum" else " × ").join(named[each] for each in self.columns)
 
     def formula(self, inputs: Inputs) -> np.ndarray:
         terms = [inputs.numbers(name) for name in self.columns]
@@ -193,8 +213,8 @@ class Interval(_Numeric):
     def sources(self) -> tuple[str, ...]:
         return self.start, self.end
 
-    def describe(self) -> str:
-        return f"{self.name} = {self.unit} from {self.start} to {self.end}"
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        return f"{self.unit} from {named[self.start]} to {named[self.end]}"
 
     def formula(self, inputs: Inputs) -> np.ndarray:
         return (inputs.days(self.end) - inputs.days(self.start)) / _DAYS[self.unit]
@@ -220,8 +240,9 @@ class Endpoint(_OneColumn):
     def sources(self) -> tuple[str, ...]:
         return tuple(condition.column for condition in self.rule.conditions)
 
-    def describe(self) -> str:
-        return f"{self.name} = yes where {describe(self.rule)}"
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        conditions = [each.model_copy(update={"column": named[each.column]}) for each in self.rule.conditions]
+        return f"yes where {describe(self.rule.model_copy(update={'conditions': conditions}))}"
 
     def values(self, inputs: Inputs) -> list[Any]:
         return [_answers(evaluate(self.rule, inputs))]
@@ -249,6 +270,9 @@ class Regimen(_Recipe):
     def describe(self) -> str:
         return f"{self.column} split into one yes/no column for {listed(self.drugs, 30)}"
 
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        return f"yes where {named[self.column]} lists {self.drugs[self.outputs.index(output)]}"
+
     def values(self, inputs: Inputs) -> list[Any]:
         if inputs.column(self.column).kind not in ("categorical", "text"):
             raise RiskcoreError(f'"{self.column}" does not list drugs. Choose a column of words.')
@@ -262,7 +286,35 @@ class Regimen(_Recipe):
         return {"kind": "categorical", "label": label, "levels": ("no", "yes")}
 
 
-Recipe = Annotated[Endpoint | Interval | Bed | Ced | Regimen | Combination, Field(discriminator="kind")]
+class Pool(_OneColumn):
+    title = "A category, with some of its levels pooled"
+    kind: Literal["pool"] = "pool"
+    column: str
+    levels: tuple[str, ...]
+    into: str = "other (pooled)"
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        return f'{named[self.column]}, with {quoted(self.levels, len(self.levels))} as "{self.into}"'
+
+    def values(self, inputs: Inputs) -> list[Any]:
+        if inputs.column(self.column).kind != "categorical":
+            raise RiskcoreError(f'"{self.column}" has no levels to pool. Choose a column of categories.')
+        own = pd.Series(inputs.values(self.column), dtype="str")
+        return [own.mask(own.isin(self.levels), self.into).array]
+
+    def fields_of(self, output: str, inputs: Inputs) -> dict[str, Any]:
+        source = inputs.column(self.column)
+        levels = dict.fromkeys([*(each for each in source.levels if each not in self.levels), self.into])
+        return {"kind": "categorical", "label": f"{source.label} (pooled)", "levels": tuple(levels)}
+
+
+Recipe = Annotated[
+    Endpoint | Interval | Bed | Ced | Regimen | Combination | Pool, Field(discriminator="kind")
+]
 #: Each kind's class, in the order in which the Cohort page offers them.
 KINDS: dict[str, type[Recipe]] = {
     kind: recipe

@@ -141,8 +141,7 @@ def _forget_unused(stages: Stages, draft: Draft) -> Draft:
 
 def _sample_size(prepared: Prepared) -> str:
     """Riley's criteria for a yes/no outcome. Over time they are applied to the risk at the last horizon."""
-    parameters = sum(max(len(column.levels) - 1, 1) for column in prepared.predictors)
-    horizon = prepared.spec.horizons[-1]
+    parameters, horizon = prepared.parameters, prepared.spec.horizons[-1]
     label, weight = prepared.outcomes.at(horizon)
     needed = riley_sample_size(parameters, float(np.clip(np.average(label, weights=weight), 1e-4, 1 - 1e-4)))
     patients, events = int(np.count_nonzero(weight)), int(label.sum())

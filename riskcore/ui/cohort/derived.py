@@ -16,6 +16,7 @@ from riskcore.cohort.derived.recipes import (
     Combination,
     Endpoint,
     Interval,
+    Pool,
     Recipe,
     Regimen,
     Rule,
@@ -109,6 +110,8 @@ def _result(cohort: Cohort, name: str) -> str:
     gaps = f" ({count(len(cohort.table) - len(known), 'gap')})" if len(known) < len(cohort.table) else ""
     if cohort.column(name).kind == "numeric" and len(known):
         return f"It would run from {shown(float(known.min()))} to {shown(float(known.max()))}{gaps}"
+    if (levels := cohort.column(name).levels) != ("no", "yes"):
+        return f"It would have {count(len(levels), 'level')}{gaps}"
     return f"“{name}” would be yes in {(known == 'yes').sum():,} of {len(cohort.table):,} rows{gaps}"
 
 
@@ -176,6 +179,22 @@ def _combination(kind: Literal["sum", "product"], stages: Stages) -> Recipe | No
     return Combination(kind=kind, name=name, columns=tuple(columns)) if len(columns) > 1 else None
 
 
+def _pool(stages: Stages) -> Recipe | None:
+    column = _pick(stages, "Category", "categorical")
+    if column is None:
+        return None
+    counts = stages.whole.table[column].value_counts()
+    levels = st.multiselect(
+        "Levels to pool",
+        stages.whole.column(column).levels,
+        format_func=lambda level: f"{level} ({counts.get(level, 0):,})",
+        key=_key(stages, f"levels/{column}"),
+        placeholder="Two or more",
+    )
+    name = _name(stages, f"{column} (pooled)")
+    return Pool(name=name, column=column, levels=tuple(levels)) if len(levels) > 1 else None
+
+
 def _endpoint(stages: Stages) -> Recipe | None:
     rule = rules.rule(stages, f"endpoint/{len(stages.draft.spec.derived)}")
     name = _name(stages, "endpoint")
@@ -199,4 +218,5 @@ FORMS: dict[str, Callable[[Stages], Recipe | None]] = {
     "regimen": _regimen,
     "sum": partial(_combination, "sum"),
     "product": partial(_combination, "product"),
+    "pool": _pool,
 }

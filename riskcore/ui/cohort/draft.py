@@ -5,7 +5,17 @@ import streamlit as st
 from riskcore.formats import count
 from riskcore.jobs import drafts
 from riskcore.ui import access, link, show
-from riskcore.ui.cohort import checks, columns, derived, files, outcome, predictors, settings
+from riskcore.ui.cohort import (
+    checks,
+    columns,
+    derived,
+    files,
+    outcome,
+    pointers,
+    predictors,
+    risk_model,
+    settings,
+)
 from riskcore.ui.cohort.stages import Stages, Unanswered
 
 _VIEWS = {
@@ -37,11 +47,14 @@ def _study(stages: Stages, entry: access.Entry) -> None:
     with st.container(border=True):
         st.subheader("2. From what?", anchor=False)
         predictors.choose(stages)
+        with st.container():
+            pointers.suggestions(stages)
     with st.container(border=True):
         st.subheader("3. Check and run", anchor=False)
         with st.container():
             checks.before_run(stages)
-        with st.container():
+        with st.container(gap="xsmall"):
+            risk_model.folded(stages)
             settings.folded(stages, entry)
         checks.run_button(stages)
 

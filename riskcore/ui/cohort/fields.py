@@ -19,6 +19,7 @@ from riskcore.ui.text import md
 
 T = TypeVar("T")
 Change = Callable[[Draft, Any], Draft]
+Edit = Callable[[Draft], Draft]
 
 
 def owned() -> access.Entry:
@@ -29,7 +30,7 @@ def owned() -> access.Entry:
     return entry
 
 
-def save(change: Callable[[Draft], Draft], files: Files | None = None) -> None:
+def save(change: Edit, files: Files | None = None) -> None:
     """Change the open draft, unless its files could then no longer be read."""
     study_id = owned().id
 
@@ -125,8 +126,36 @@ def action(label: str, act: Callable[[], None], name: str = "", **options: Any) 
     _refusal(key)
 
 
-def button(label: str, change: Callable[[Draft], Draft], name: str = "", **options: Any) -> None:
+def button(label: str, change: Edit, name: str = "", **options: Any) -> None:
     action(label, lambda: save(change), name, **options)
+
+
+def pairs(
+    label: str,
+    new: str,
+    noun: str,
+    titles: Mapping[str, str],
+    chosen: Sequence[tuple[str, str]],
+    change: Change,
+) -> None:
+    """A list of pairs of columns, and under it the field, labelled `new`, that adds one."""
+    shown = {pair: " × ".join(titles.get(name, name) for name in pair) for pair in chosen}
+    if shown:
+        several(label, shown, list(shown), change)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        pair = st.multiselect(
+            new,
+            list(titles),
+            format_func=titles.__getitem__,
+            max_selections=2,
+            key=link.key(f"pair/{noun}/{len(shown)}"),
+            placeholder="Two predictors",
+        )
+        button(
+            f"Add the {noun}",
+            lambda draft: change(draft, (*chosen, tuple(pair))),
+            disabled=len(pair) != 2 or set(pair) in map(set, shown),
+        )
 
 
 def fold(label: str) -> Any:

@@ -12,7 +12,7 @@ from riskcore.formats import count, number_text
 from riskcore.jobs.drafts import Draft, Meaning
 from riskcore.prepare.outcomes import horizon_table
 from riskcore.spec import FollowUp, number_list
-from riskcore.ui import link, show
+from riskcore.ui import show
 from riskcore.ui.cohort import derived, fields
 from riskcore.ui.cohort.stages import Stages
 
@@ -153,20 +153,5 @@ def extras(stages: Stages) -> None:
         help="EN-ALR is the elastic-net logistic regression. A rarely used drug has too few patients to show"
         " an effect of its dose. XGBoost always takes the dose itself.",
     )
-    pairs = {pair: " × ".join(stages.titles.get(name, name) for name in pair) for pair in timing.interactions}
-    if pairs:
-        fields.several("Interactions in EN-ALR", pairs, list(pairs), fields.in_timing("interactions"))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        pair = st.multiselect(
-            "A new interaction for EN-ALR",
-            list(predictors),
-            format_func=predictors.__getitem__,
-            max_selections=2,
-            key=link.key(f"pair/{len(pairs)}"),
-            placeholder="Two predictors",
-        )
-        fields.button(
-            "Add the interaction",
-            lambda draft: draft.with_timing(interactions=(*draft.timing.interactions, tuple(pair))),
-            disabled=len(pair) != 2 or set(pair) in map(set, pairs),
-        )
+    labels = "Interactions in EN-ALR", "A new interaction for EN-ALR", "interaction"
+    fields.pairs(*labels, predictors, timing.interactions, fields.in_timing("interactions"))

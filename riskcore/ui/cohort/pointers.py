@@ -38,8 +38,8 @@ def suggestions(stages: Stages) -> None:
         _pooling(stages, rare)
     if free:
         _suggest(
-            f"**Can a higher dose only raise the risk?** If you know so of {_labels(stages, free)}, the models"
-            " can be made to obey. Otherwise the data alone decide, and risk may dip as a dose rises.",
+            f"**Can a higher dose only raise the risk?** If you know so of {_labels(stages, free)}, the"
+            " models can be made to obey. Otherwise the data alone decide, and risk may dip as a dose rises.",
             f"Risk only rises with {'this dose' if len(free) == 1 else f'these {len(free)} doses'}",
             lambda draft: draft.with_spec(rises=(*draft.spec.rises, *free)),
         )
@@ -91,9 +91,9 @@ def _pooling(stages: Stages, rare: Sequence[pointers.RareLevels]) -> None:
         else []
     )
     plan += [f"Nothing is left to tell apart in {_labels(stages, lone)}, which can go."] if lone else []
+    levels = count(sum(len(each.levels) for each in rare), "level")
     _suggest(
-        f"**{count(sum(len(each.levels) for each in rare), 'level')} with {pointers.HANDFUL} patients or fewer**"
-        f" can have no steady effect. {' '.join(plan)}",
+        f"**{levels} with {pointers.HANDFUL} patients or fewer** can have no steady effect. {' '.join(plan)}",
         "Pool the rare levels" if pools else "Leave that out" if len(lone) == 1 else "Leave those out",
         pooled,
     )

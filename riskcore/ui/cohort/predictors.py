@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from riskcore.cohort import Column
 from riskcore.formats import count, listed
 from riskcore.jobs.drafts import Draft
 from riskcore.prepare.predictors import LeftOut, likely_id
@@ -48,6 +49,18 @@ def _by_default(stages: Stages) -> dict[str, LeftOut]:
     return stages.left_out(stages.sketch.model_copy(update={"drop": (), "keep": ()}))
 
 
+def in_use(stages: Stages) -> list[Column]:
+    """The predictors as the draft stands, whether or not it can run."""
+    out = _left_out(stages)
+    return [column for column in stages.analysed.columns if column.name not in out]
+
+
+def offered(stages: Stages) -> dict[str, str]:
+    """The titles of the predictors, and of the columns that would be predictors had nobody unticked them."""
+    default, out = _by_default(stages), _left_out(stages)
+    return {name: title for name, title in stages.titles.items() if name not in default or name not in out}
+
+
 def ticked(stages: Stages, names: Sequence[str], draft: Draft, wanted: bool) -> Draft:
     """The draft with these columns in or out. Only what departs from the default is recorded."""
     default = _by_default(stages)
@@ -56,6 +69,7 @@ def ticked(stages: Stages, names: Sequence[str], draft: Draft, wanted: bool) -> 
         keep += [name for name in names if name in default and default[name].can_keep]
     else:
         drop += [name for name in names if name not in default]
+        draft = draft.unshaped(names)
     return draft.with_spec(drop=drop, keep=keep)
 
 

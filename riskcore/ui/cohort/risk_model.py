@@ -75,7 +75,8 @@ def folded(stages: Stages) -> None:
                 fields.in_spec("max_predictors"),
                 min_value=1,
                 placeholder="No limit",
-                help="They are chosen anew in every fold, so the figures stay honest. Ten or fewer make a nomogram.",
+                help="They are chosen anew in every fold, so the figures stay honest. Ten or fewer make a"
+                " nomogram.",
             )
             ordered = {c.name: c.title for c in predictors if not c.levels or is_yes_no(c.levels)}
             for field, other in (("rises", spec.falls), ("falls", spec.rises)):
@@ -118,4 +119,5 @@ def _plain(stages: Stages, predictors: Sequence[Column]) -> None:
         fields.in_spec("splines"),
         placeholder="None: straight lines",
     )
-    fields.pairs("Products (interactions)", "product", titles, spec.products, fields.in_spec("products"))
+    labels = "Products (interactions)", "A new product (interaction)", "product"
+    fields.pairs(*labels, titles, spec.products, fields.in_spec("products"))

@@ -77,8 +77,13 @@ def _with_overlay(view: View, evidence: Evidence) -> Evidence:
         show.note(
             "A candidate’s score is read here as if it were a risk, to show how far it is from being one."
         )
-    own = study.tables | {Table.INTERVALS: study.tables[Table.INTERVALS].query("model != @model")}
     other = worked_out(view, _INTERVALS, overlay.overlay_evidence, model, evidence.horizon)
+    if (other[Table.INTERVALS]["model"] == "risk").any():
+        show.note(
+            "Both were fitted to the training patients here, and are scored on the validation patients."
+        )
+        return replace(evidence, tables=other, also=model)
+    own = study.tables | {Table.INTERVALS: study.tables[Table.INTERVALS].query("model != @model")}
     return replace(evidence, tables=stacked([own, other]), also=model)
 
 
