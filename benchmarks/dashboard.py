@@ -15,6 +15,7 @@ from benchmarks.cohorts import FOLDER, RADIOTHERAPY, real
 from riskcore import Spec, jobs, store
 from riskcore.patient.view import PatientView
 from riskcore.reports.cards import cards
+from riskcore.wording.patient import risk_sentence
 from tests.browser.dashboard import choose, chromium, new_page, serving, settled
 
 # Timed inside the page: from the key press to a new opening sentence.
@@ -79,7 +80,7 @@ def inside_riskcore(study_id: str) -> None:
         plan, seconds = {name: study.model.typical[name] for name in names}, []
         for _ in range(31):
             started, visit = time.perf_counter(), PatientView(study, plan, None)
-            visit.sentence(visit.assessment), cards(visit)
+            risk_sentence(visit), cards(visit)
             seconds.append(time.perf_counter() - started)
         report(f"Inside riskcore, {what}", seconds[1:])
 

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from riskcore.evidence.figures import scored_at
+from riskcore.prepare.outcomes import Outcomes
+
 
 def yes_no_table(patients=400, seed=0):
     """Risk rises with dose and smoking. The two doses go together, and no boost means no boost dose."""
@@ -47,3 +50,12 @@ def time_table(patients=600, seed=0):
             "status": np.array(["censored", "relapse", "death"])[times.argmin(axis=0)],
         }
     )
+
+
+def truly_scored(patients, seed=0):
+    """Patients scored with their true risks."""
+    random = np.random.default_rng(seed)
+    risk = expit(random.normal(-2, 1.2, patients))
+    status = (random.random(patients) < risk).astype(int)
+    outcomes = Outcomes(status, np.full(patients, np.nan), np.ones(patients), np.zeros(patients, int))
+    return scored_at(outcomes, risk, np.arange(patients), None)

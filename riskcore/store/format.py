@@ -109,7 +109,7 @@ def pack(study: StudyData) -> dict[str, bytes]:
     return files | {MANIFEST: sealed(manifest)}
 
 
-def _blueprint(data: bytes, manifest: Manifest) -> ModelMetadata:
+def _metadata(data: bytes, manifest: Manifest) -> ModelMetadata:
     """It states its format from format 2 on, and so gives away a manifest that only passes for format 1."""
     document = json.loads(data)
     if document.get("format", 1) != manifest.format:
@@ -134,7 +134,7 @@ def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> StudyDat
         }
 
     model = RiskModel(
-        _blueprint(file("model.json"), manifest),
+        _metadata(file("model.json"), manifest),
         dict(unpack_arrays(file("model.npz"))),
         unpack_arrays(file(REFITS)) if REFITS in manifest.files else {},
     )

@@ -3,31 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
 
-import riskcore
 from riskcore import metrics
 from riskcore.cohort import Column
-from riskcore.evidence import curves, overlay, verdict
+from riskcore.evidence import curves, overlay
 from riskcore.evidence.figures import estimates, scored_at
 from riskcore.evidence.subgroups import TOO_SHORT, TOO_SMALL, groups_of, subgroup_table
-from riskcore.metrics import Estimate
 from riskcore.metrics.figures import HEADLINES
-from riskcore.prepare.outcomes import Outcomes
-
-
-def yes_no(patients, seed=0):
-    """Patients scored with their true risks."""
-    random = np.random.default_rng(seed)
-    risk = expit(random.normal(-2, 1.2, patients))
-    status = (random.random(patients) < risk).astype(int)
-    outcomes = Outcomes(status, np.full(patients, np.nan), np.ones(patients), np.zeros(patients, int))
-    return scored_at(outcomes, risk, np.arange(patients), None)
-
-
-def grades(label, risk):
-    found = riskcore.evaluate(pd.DataFrame({"y": label, "p": risk}), outcome="y", risk="p")
-    return {name: line.grade for name, line in verdict.verdict(found.tables, None).items()}
+from tests.cohorts import truly_scored
 
 
 @pytest.mark.parametrize("fixture", ["yes_no_study", "time_study"])
@@ -43,18 +26,6 @@ def test_intervals_surround_the_figures_that_the_study_reports(fixture, request)
         assert baseline["auc_gain"].value == pytest.approx(row["auc"] - baseline["auc"].value)
 
 
-def test_only_a_model_that_passed_its_check_has_no_caveat():
-    scored = yes_no(6000)
-
-    def caveat(risk):
-        table = pd.DataFrame({"y": scored.label, "p": risk})
-        return verdict.caveat(riskcore.evaluate(table, outcome="y", risk="p").tables, None)
-
-    assert caveat(scored.score) is None
-    assert "too low overall" in caveat(scored.score / 2)
-    assert "hardly told" in caveat(scored.score[::-1])
-
-
 def test_no_aggregate_holds_a_patients_score(yes_no_study):
     scores = yes_no_study.patients.score("risk")
     for name, table in yes_no_study.tables.items():
@@ -62,7 +33,7 @@ def test_no_aggregate_holds_a_patients_score(yes_no_study):
 
 
 def test_curves_agree_with_the_figures():
-    scored = yes_no(3000)
+    scored = truly_scored(3000)
     roc, recall = curves.roc(scored), curves.precision_recall(scored)
     assert np.trapezoid(roc["tpr"], roc["fpr"]) == pytest.approx(
         metrics.auc(scored.label, scored.score), abs=0.003
@@ -79,42 +50,9 @@ def test_the_interval_of_the_gain_in_net_benefit_covers_the_truth():
     def at_15(scored):
         return curves.decision(scored).set_index("threshold").loc[0.15]
 
-    truth = at_15(yes_no(100_000, seed=999))["gain"]
-    rows = [at_15(yes_no(500, seed)) for seed in range(100)]
+    truth = at_15(truly_scored(100_000, seed=999))["gain"]
+    rows = [at_15(truly_scored(500, seed)) for seed in range(100)]
     assert 0.88 <= np.mean([row["low"] <= truth <= row["high"] for row in rows]) <= 0.99
-
-
-def test_true_risks_pass_and_doubled_risks_or_noise_do_not():
-    scored = yes_no(6000)
-    assert set(grades(scored.label, scored.score).values()) == {"yes"}
-    assert grades(scored.label, expit(metrics.logit(scored.score) + 1))["calibration"] == "no"
-    noise = grades(scored.label, np.random.default_rng(1).permutation(scored.score))
-    assert noise["discrimination"] == noise["calibration"] == "no"
-    assert noise["benefit"] != "yes"
-
-
-def test_a_good_model_on_few_patients_is_not_called_good():
-    scored = yes_no(50)
-    found = grades(scored.label, scored.score)
-    assert (found["data"], found["discrimination"], found["calibration"]) == ("no", "unsure", "unsure")
-
-
-def test_a_bent_calibration_curve_withholds_the_yes():
-    right = Estimate(1.0, 0.95, 1.05, "")
-    curve = pd.DataFrame({"predicted": [0.1, 0.3], "low": [0.09, 0.36], "high": [0.11, 0.42]})
-    assert verdict.risks_right(right, right, curve[:1]).grade == "yes"
-    assert "near 30%" in verdict.risks_right(right, right, curve).reason
-
-
-def test_a_small_but_clear_error_is_named():
-    line = verdict.risks_right(Estimate(0.81, 0.67, 0.95, ""), Estimate(1.3, 0.9, 1.7, ""), pd.DataFrame())
-    assert (line.answer, line.reason.partition(".")[0]) == ("Not quite", "They are somewhat too high overall")
-
-
-def test_the_saved_cutoff_decides_whether_it_helps():
-    decision = curves.decision(yes_no(3000))
-    assert verdict.would_help(decision, 0.17, None).grade == "yes"
-    assert verdict.would_help(decision, 0.17, 0.99).grade == "no"
 
 
 def test_numbers_are_cut_into_groups_that_say_their_ends():
@@ -131,7 +69,7 @@ def test_numbers_are_cut_into_groups_that_say_their_ends():
 
 
 def test_small_groups_are_marked_and_tiny_ones_say_nothing():
-    scored = yes_no(1000)
+    scored = truly_scored(1000)
     names = ["large"] * 960 + ["small"] * 34 + ["tiny"] * 3 + [None] * 3
     table = subgroup_table(scored, None, pd.Series(names, dtype="category")).set_index("group")
     assert table["auc"]["large"] == pytest.approx(metrics.auc(scored.label[:960], scored.score[:960]))
