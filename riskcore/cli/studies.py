@@ -19,10 +19,17 @@ from riskcore.store import trash
 from riskcore.study import StudyData, plain
 from riskcore.tasks import Runner
 from riskcore.wording import words
+from riskcore.wording.model import model_answer
 
 
 def _text(metavar: str, help: str) -> Any:
     return Option(metavar=metavar, help=help)
+
+
+def _pair(text: str) -> list[str]:
+    if len(names := [name.strip() for name in text.split("*")]) != 2:
+        raise RiskcoreError(f'--product takes two columns joined by a star, such as "age*sex", not "{text}".')
+    return names
 
 
 def study(
@@ -33,6 +40,18 @@ def study(
     centre: Annotated[str | None, _text("COLUMN", "The hospital or centre.")] = None,
     drop: Annotated[list[str] | None, _text("COLUMN", "Not a predictor. Repeat for more.")] = None,
     keep: Annotated[list[str] | None, _text("COLUMN", "A predictor, though left out by default.")] = None,
+    only: Annotated[list[str] | None, _text("COLUMN", "A predictor, where no others are wanted.")] = None,
+    model: Annotated[
+        str | None, _text("NAME", "equation, ensemble, or auto: the equation unless it is clearly worse.")
+    ] = None,
+    plain: Annotated[bool, Option("--plain", help="The textbook regression, with no shrinkage.")] = False,
+    spline: Annotated[list[str] | None, _text("COLUMN", "With --plain: a curve for this number.")] = None,
+    product: Annotated[
+        list[str] | None, _text("A*B", "With --plain: the product of two predictors, such as age*sex.")
+    ] = None,
+    max_predictors: Annotated[int | None, _text("N", "Keep at most so many, chosen in every fold.")] = None,
+    rises: Annotated[list[str] | None, _text("COLUMN", "The risk only rises with it.")] = None,
+    falls: Annotated[list[str] | None, _text("COLUMN", "The risk only falls with it.")] = None,
     protocol: Annotated[
         str | None, _text("NAME", "standard, or published: as in the paper, and optimistic.")
     ] = None,
@@ -90,6 +109,14 @@ def study(
         centre=centre,
         drop=drop or None,
         keep=keep or None,
+        only=only or None,
+        model=model,
+        plain=plain or None,
+        splines=spline or None,
+        products=[_pair(each) for each in product] if product else None,
+        max_predictors=max_predictors,
+        rises=rises or None,
+        falls=falls or None,
         protocol=protocol,
         learners=options.names(learners),
         resamplers=options.names(resamplers),
@@ -152,6 +179,7 @@ def _document(study: StudyData) -> dict[str, Any]:
         "patients": study.summary.patients,
         "events": study.summary.events,
         "predictors": list(study.model.metadata.predictors),
+        "model": study.summary.model,
         "notices": output.notices_json(study.notices),
         "performance": study.performance,
     }
@@ -172,6 +200,7 @@ def _document(study: StudyData) -> dict[str, Any]:
 
 def _describe(study_id: str, study: StudyData) -> None:
     output.say(f"Study {study_id}. {words.built_on(study)}")
+    output.say(model_answer(study))
     output.say(f"The risk model, on {study.summary.held_out_words}:")
     output.print_performance(study.performance)
     if study.spec.follow_up is None:

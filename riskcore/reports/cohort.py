@@ -50,7 +50,14 @@ def _split(study: StudyData) -> str:
     summary = study.summary
     who = capitalised(summary.held_out_words)
     held, events = summary.held_out_patients, summary.held_out_events
-    if summary.held_out == "cv":
+    if summary.split:
+        held, events = summary.split
+        candidates = f"{summary.patients - held:,} for training and {held:,} for validation"
+        boxes = [
+            _box(f"The risk model: all {summary.patients:,}", who, "flex:1"),
+            _box("The candidates: a random split", f"{candidates}, with {count(events, 'event')}", "flex:1"),
+        ]
+    elif summary.held_out == "cv":
         boxes = [_box(f"{held:,} for cross-validation", who, "flex:1")]
     else:
         training = f"{words.events_in_all(study, summary.events - events)}. Cross-validated among themselves"
@@ -145,6 +152,13 @@ def settings_table(study: StudyData) -> pd.DataFrame:
         "Derived columns": "; ".join(map(describe_recipe, spec.derived)),
         "Left out by choice": named(*spec.drop),
         "Brought back by choice": named(*spec.keep),
+        "The only predictors": named(*spec.only),
+        "Risk model": "plain regression" if spec.plain else "" if spec.model == "auto" else spec.model,
+        "At most": count(spec.max_predictors, "predictor") if spec.max_predictors else "",
+        "Splines": named(*spec.splines),
+        "Products": "; ".join(f"{named(a)} × {named(b)}" for a, b in spec.products),
+        "Risk only rises with": named(*spec.rises),
+        "Risk only falls with": named(*spec.falls),
         "Protocol": f"{spec.protocol}, quick first look" if spec.quick else spec.protocol,
         "Validated on": summary.held_out_words,
         "Folds": "" if spec.design == "centres" else str(spec.n_folds),

@@ -12,7 +12,7 @@ from riskcore.metrics.figures import FIGURES, HEADLINES, Figure
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.study import StudyData, Table
 from riskcore.wording import words
-from riskcore.wording.verdict import Line, verdict
+from riskcore.wording.verdict import Line, advice, verdict
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,10 @@ class Evidence:
 
     def verdict(self) -> dict[str, Line]:
         return verdict(self.tables, self.horizon, self.cutoff)
+
+    def advice(self) -> str:
+        notices = self.source.notices if self.source else ()
+        return advice(self.verdict(), Table.SAMPLE_SIZE in self.tables, notices)
 
     def figures(self, view: str = "data") -> pd.DataFrame:
         """A row for each figure of a view and a column a model, each with its 95% interval."""

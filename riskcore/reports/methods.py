@@ -4,6 +4,7 @@ from riskcore.cohort import describe, describe_recipe
 from riskcore.formats import count, listed, quoted
 from riskcore.study import StudyData, Table
 from riskcore.wording import words
+from riskcore.wording.fitting import how_fitted, how_judged, how_selected
 
 
 def data(study: StudyData) -> str:
@@ -39,7 +40,8 @@ def outcome(study: StudyData) -> str:
         f" {listed((f'{each:g}' for each in follow_up.horizons), 60)}."
         + (f" Follow-up ending in {quoted(follow_up.censored)} was censored." if follow_up.censored else "")
         + (f" {quoted(competing)} competed with the event." if competing else "")
-        + " Patients were weighted by the inverse of their Kaplan-Meier chance of remaining uncensored"
+        + " At each horizon, patients were weighted by the inverse of their Kaplan-Meier chance of"
+        " remaining uncensored (IPCW)"
         + (f', times the sampling weight "{follow_up.weight}".' if follow_up.weight else ".")
         + strata
     )
@@ -50,8 +52,8 @@ def predictors(study: StudyData) -> str:
     reasons = " ".join(f"{step.reason} ({step.removed:,})." for step in gone)
     derived = "; ".join(map(describe_recipe, study.spec.derived))
     return (
-        f"The model takes {count(len(study.model.predictors), 'predictor')}, listed in Table 1. None was"
-        " chosen by testing it against the outcome."
+        f"The model takes {count(len(study.model.predictors), 'predictor')}, listed in Table 1."
+        f" {how_selected(study)}"
         + (f" Columns were left out for these reasons. {reasons}" if gone else "")
         + (f" Derived columns: {derived}." if derived else "")
     )
@@ -69,21 +71,7 @@ def missing_data(study: StudyData) -> str:
 
 
 def risk_model(study: StudyData) -> str:
-    if study.spec.follow_up is None:
-        text = (
-            "The risk model is a weighted mean of ridge logistic regression, a random forest and boosted"
-            " trees, fitted without resampling. Its penalty and a logistic recalibration came from inner"
-            " cross-validation."
-        )
-    else:
-        published = study.spec.protocol == "published"
-        text = (
-            "At each horizon, the risk model is a weighted mean of elastic-net logistic regression (EN-ALR)"
-            f" and XGBoost, with {'equal weights' if published else 'the weight tuned in the inner folds'}."
-            " Their settings came from a random search in inner cross-validation, ranked by the scaled mean"
-            " of AUC, average precision and scaled Brier score. A patient's risk is the running maximum over"
-            " horizons."
-        )
+    text = how_fitted(study)
     if study.summary.recalibrated:
         return f"{text} {study.summary.recalibrated} {recalibration(study)}"
     return f"{text} The model that is kept is the same procedure, refitted on all patients."
@@ -123,19 +111,6 @@ def candidates(study: StudyData) -> str:
     )
 
 
-def evaluation(study: StudyData) -> str:
-    summary = study.summary
-    return (
-        f"The risk model was evaluated on {summary.held_out_words}:"
-        f" {count(summary.held_out_patients, 'patient')} with"
-        f" {words.events_in_all(study, summary.held_out_events)}."
-        " Discrimination was measured by the AUC and average precision; calibration by a smooth curve, its"
-        " slope and intercept, and observed over expected events; overall accuracy by the Brier score; and"
-        " clinical value by net benefit. Penalised logistic regression was the baseline. Intervals are 95%,"
-        " with their methods named in the tables, and hold the fitted predictions fixed."
-    )
-
-
 def events_by_horizon(study: StudyData) -> str:
     if study.spec.follow_up is None:
         return ""
@@ -156,7 +131,7 @@ def methods(study: StudyData) -> list[str]:
     """The paragraphs of the report's Methods."""
     paragraphs = (
         f"{data(study)} {outcome(study)} {predictors(study)} {missing_data(study)}",
-        f"{risk_model(study)} {evaluation(study)} {events_by_horizon(study)}".strip(),
+        f"{risk_model(study)} {how_judged(study)} {events_by_horizon(study)}".strip(),
         candidates(study),
         (
             f"The analysis used Riskcore {study.summary.versions['riskcore']}, with the {study.spec.protocol}"
@@ -181,6 +156,9 @@ def limits(study: StudyData) -> list[str]:
         "The intervals show the chance in who was tested, and not how much a refitted model would differ.",
         "Censoring is assumed to say nothing about the outcome, beyond what the predictors say."
         if study.spec.follow_up
+        else "",
+        "The equation takes each predictor’s hazard ratio to be the same at all times (proportional hazards)."
+        if study.model.equation and study.model.equation.is_cox
         else "",
         "This is a quick first look, with fewer candidates or settings than the full search."
         if study.spec.quick

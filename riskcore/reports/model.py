@@ -1,6 +1,6 @@
 """The model itself, as data: what the Model page, the report and the Word file all show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -9,6 +9,7 @@ from riskcore.charts.nomogram import contour_chart, nomogram_chart
 from riskcore.explanation.nomogram import nomogram
 from riskcore.explanation.parts import Parts
 from riskcore.reports.exhibit import Exhibit
+from riskcore.reports.response import leading_responses
 from riskcore.study import StudyData, Table
 from riskcore.wording import effects, equation, words
 from riskcore.wording import model as choice
@@ -59,18 +60,24 @@ class Pair:
 Block = Heading | Paragraph | Formula | Cells | Exhibit | Pair
 
 
-def model_section(study: StudyData, horizon: float | None) -> list[Block]:
+def model_section(
+    study: StudyData, horizon: float | None, cutoff: float | None = None, with_charts: bool = True
+) -> list[Block]:
     """TRIPOD+AI item 22. It needs no patient's row."""
     blocks = [Paragraph(choice.model_answer(study)), *choice_blocks(study, horizon)]
-    if study.model.equation is None:
-        return blocks
-    parts = Parts.of(study.model)
-    blocks += [Heading("The equation"), Formula(equation.equation_text(study)), *worked_blocks(study)]
-    for cause in range(len(parts.equation.causes)):
-        blocks += effect_blocks(study, cause)
-    if why_not := scales.why_no_nomogram(parts):
-        return [*blocks, Paragraph(why_not, quiet=True)]
-    return [*blocks, *nomogram_blocks(study)]
+    if study.model.equation:
+        parts = Parts.of(study.model)
+        blocks += [Heading("The equation"), Formula(equation.equation_text(study)), *worked_blocks(study)]
+        for cause in range(len(parts.equation.causes)):
+            blocks += effect_blocks(study, cause)
+        if with_charts:
+            why_not = scales.why_no_nomogram(parts)
+            blocks += [Paragraph(why_not, quiet=True)] if why_not else nomogram_blocks(study)
+    for sentence, curve in leading_responses(study, horizon, cutoff):
+        blocks += [
+            replace(curve, caption=f"{sentence} {curve.caption}") if with_charts else Paragraph(sentence)
+        ]
+    return blocks
 
 
 def choice_blocks(study: StudyData, horizon: float | None) -> list[Block]:

@@ -34,7 +34,7 @@ def response_exhibit(
     data = pd.concat(parts, ignore_index=True)[list(titles)].set_axis(list(titles.values()), axis=1)
     y = "Risk" if horizon is None else f"Risk {words.by_when(study, horizon)}"
     figure, caption = response_chart(found, horizon, target, y), wording.caption(study, found, horizon)
-    return Exhibit(name, f"Risk against {found.column.title}", caption, figure, data)
+    return Exhibit(figure, data, caption, f"Risk against {found.column.title}", name)
 
 
 def leading_responses(

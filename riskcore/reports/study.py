@@ -52,7 +52,7 @@ def study_report(study: StudyData, record: Record) -> str:
         centres=at_horizon(study.tables[Table.CENTRES], horizon) if Table.CENTRES in study.tables else None,
         flow=Markup(cohort.flow_html(study)),
         checklist=checklist(study, record, horizon),
-        model_section=model_section(study, horizon),
+        model_section=model_section(study, horizon, evidence.cutoff),
         plotly=Markup(get_plotlyjs()),
         config=CONFIG,
         width=WIDTH,

@@ -10,6 +10,7 @@ from riskcore.reports.model import specification
 from riskcore.store import Record
 from riskcore.study import StudyData, Table, at_horizon
 from riskcore.wording import words
+from riskcore.wording.fitting import how_judged
 from riskcore.wording.verdict import verdict
 
 #: Our own short names for the items. The checklist itself has their full wording.
@@ -78,7 +79,7 @@ def _methods(study: StudyData, record: Record, horizon: float | None) -> dict[st
         "9a": methods.predictors(study),
         "10": verdict(study.tables, horizon)["data"].reason + _at(study, horizon),
         "11": f"Table 1 counts the gaps. {methods.missing_data(study)}",
-        "12": f"{methods.risk_model(study)} {methods.evaluation(study)}",
+        "12": f"{methods.risk_model(study)} {how_judged(study)}",
         "13": imbalance,
         "15": (
             f"The output is a patient’s risk of {words.outcome(study)}. "

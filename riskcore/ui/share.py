@@ -82,18 +82,22 @@ def report(view: access.View) -> None:
 
         return study_report(view.study, view.record)
 
+    def for_word() -> bytes:
+        from riskcore.reports.word import word_report
+
+        return word_report(view.study, view.record)
+
     st.subheader("A report", anchor=False)
     st.write(
         "The cohort, the methods and the results in one file, which opens in any browser and prints. It holds"
-        " no patient's row."
+        " no patient's row. The Word file has the methods text and the tables, to edit into a paper."
     )
     st.space("stretch")
-    show.file_button(
-        "Download the report",
-        made,
-        _file_name(view, ".html"),
-        icon=":material/description:",
-    )
+    with st.container(horizontal=True):
+        show.file_button(
+            "Download the report", made, _file_name(view, ".html"), icon=":material/description:"
+        )
+        show.file_button("Word file", for_word, _file_name(view, ".docx"), icon=":material/edit_document:")
 
 
 def study_file(view: access.View) -> None:

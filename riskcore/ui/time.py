@@ -96,11 +96,12 @@ def accuracy(view: View) -> None:
         with column:
             draw(exhibit)
     show.note(
-        "The band is the ensemble's 95% bootstrap interval. "
+        "The band is the risk model's 95% bootstrap interval. "
         f"Higher is better in all three. Measured on {study.summary.held_out_words}. AUC is how often a case"
         " outranks another patient. AP is how many of the highest risks are cases. Scaled Brier is 0 for"
         " giving everyone the average, and 1 for perfect risks. EN-ALR is an elastic-net logistic regression"
-        " at each horizon, and the ensemble averages it with XGBoost."
+        " at each horizon, and the ensemble averages it with XGBoost. The risk model is the"
+        f" {study.summary.model}."
     )
 
 
@@ -175,6 +176,6 @@ def search(view: View) -> None:
             show.table(cells.rename(columns=settings | scores), words=0, marked=[0])
     show.note(
         "The score is the mean of AUC, AP and scaled Brier in the inner folds, each scaled from the worst"
-        " setting to the best. This is the search for the model that is kept. Each outer fold made its own,"
+        " setting to the best. This is the search on all patients. Each outer fold made its own,"
         " so the figures elsewhere are not flattered by it."
     )

@@ -3,6 +3,7 @@
 Each is decided by an interval and not by the estimate, so that little data never reads as a good result.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,6 +14,7 @@ from riskcore.evidence.figures import Tables, estimates
 from riskcore.formats import count, cutoff_text, with_interval
 from riskcore.metrics import Estimate
 from riskcore.metrics.sample_size import EVENTS_TO_CHECK
+from riskcore.notices import Notice
 from riskcore.study import Table, at_horizon
 
 Grade = Literal["yes", "partly", "no", "unsure"]
@@ -53,6 +55,34 @@ def verdict(tables: Tables, horizon: float | None, cutoff: float | None = None) 
         "calibration": calibration,
         "benefit": would_help(decision, found["observed_risk"].value, cutoff),
     }
+
+
+def advice(lines: dict[str, Line], is_own: bool, notices: Iterable[Notice] = ()) -> str:
+    """One sentence from the four lines, in which the gravest finding decides.
+
+    `is_own` says that the patients who checked the model come from the cohort that it was built on.
+    """
+    data, apart, right, helps = (lines[name].grade for name in QUESTIONS)
+    if any(notice.code == "leak" for notice in notices):
+        said = "do not rely on these figures while a column may give the outcome away"
+    elif apart == "no":
+        said = "do not use it, since it hardly tells patients apart"
+    elif right == "no":
+        said = "do not quote its risks to patients like these until they have been recalibrated"
+    elif apart == "unsure":
+        said = "it is too early to say whether it works, so gather more patients before using it"
+    elif helps == "no":
+        said = "it tells patients apart, but do not flag at this cut-off, since that does not help"
+    elif "unsure" in (right, helps):
+        unshown = "its risks are right" if right == "unsure" else "using it would help"
+        said = f"it tells patients apart, but it will take more patients to show that {unshown}"
+    elif data != "yes":
+        said = "it is promising, but rests on too few patients, so confirm it on more before relying on it"
+    elif is_own:
+        said = "it works in this cohort, and is worth validating at another hospital before use"
+    else:
+        said = "it holds up in these patients, which supports a trial of its use in others like them"
+    return f"Overall: {said}."
 
 
 def caveat(tables: Tables, horizon: float | None) -> str | None:

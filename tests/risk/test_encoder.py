@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from riskcore.risk.encoder import Encoder
-from riskcore.risk.ensemble import linear_view, tree_view
+from riskcore.risk.ensemble import views
 
 
 @pytest.fixture(scope="module")
@@ -40,8 +40,9 @@ def test_surprise_finds_a_pair_that_is_ordinary_apart_but_not_together(encoder):
 
 def test_the_linear_member_takes_a_dose_as_yes_no_with_interactions_and_trees_take_neither(encoder):
     x = encoder.fill(np.array([[40.0, 80, 150, 2]]))
-    assert linear_view(encoder, x, np.array([[0, 2]])).tolist() == [[40, 80, 0, 0, 1, 1, 40]]
-    assert tree_view(encoder, x).tolist() == [[40, 80, 150, 0, 0, 1]]
+    linear, trees = views(encoder, x, np.array([[0, 2]]))
+    assert linear.x.tolist() == [[40, 80, 0, 0, 1, 1, 40]]
+    assert trees.x.tolist() == [[40, 80, 150, 0, 0, 1]]
 
 
 def test_sampling_weights_give_the_populations_mean():
