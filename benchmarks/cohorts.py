@@ -26,5 +26,7 @@ def real(name: str) -> Cohort:
 def risk_study(cohort: Cohort, **settings: Any) -> Study:
     """The outcome is the last column. Folds do not bear on validation figures or on the kept model."""
     names = [column.name for column in cohort.columns]
-    lean = {"outcome": names[-1], "centre": "centre" if "centre" in names else None, "folds": 2}
-    return run_study(cohort, **lean | {"learners": ["rf"], "resamplers": ["none"], "sweep": []} | settings)
+    centre = "centre" if "centre" in names else None
+    return run_study(
+        cohort, **LEAN | {"outcome": names[-1], "centre": centre, "validation": "split"} | settings
+    )
