@@ -1,7 +1,7 @@
 """The Python interface: run a study, keep it, and open it again."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,10 +9,12 @@ import pandas as pd
 
 from riskcore import store
 from riskcore.cohort import Cohort, ReadOptions, Source, read_cohort
+from riskcore.errors import RiskcoreError
 from riskcore.explanation.document import equation_document
 from riskcore.patient.predict import predict
 from riskcore.prepare.prepared import prepare
 from riskcore.spec import FollowUp, Spec, one_or_several
+from riskcore.store.validations import validations
 from riskcore.study import StudyData
 from riskcore.tasks import Runner
 from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from riskcore.refit import Refitted
 
 
+@dataclass(frozen=True, eq=False)
 class Study(StudyData):
     """A finished study, from `run_study` or `open_study`.
 
@@ -34,7 +37,11 @@ class Study(StudyData):
         performance: The risk model's figures on held-out patients, one dict a horizon.
         candidates: A DataFrame of the classifiers that were compared.
         hero: The name of the best candidate that crosses both threshold lines, or None.
+        validations: Those that it keeps, each with its `name`, `date`, `patients`, `events` and `notices`.
     """
+
+    #: Its id, if it was opened from RISKCORE_HOME.
+    _id: str | None = field(default=None, repr=False)
 
     def predict(self, source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
         """The risk of each patient of `source`, which is read with `options` as in `read_cohort`.
@@ -60,6 +67,7 @@ class Study(StudyData):
         columns: dict[str, str] | None = None,
         event: str | None = None,
         censored: str | Sequence[str] = (),
+        keep: str | None = None,
     ) -> Evaluation:
         """External validation: the risk model, unchanged, on another cohort.
 
@@ -67,6 +75,8 @@ class Study(StudyData):
             source, options: The other cohort, as in `read_cohort`.
             columns: The file's name for a column, by the study's name, where they differ.
             event, censored: The file's own outcome values, where they differ.
+            keep: A name under which the study keeps the validation, for its pages, report and exports.
+                The study must have been opened by its id.
 
         Returns what `evaluate` does. Raises `RiskcoreError` if the outcome cannot be matched.
 
@@ -75,7 +85,13 @@ class Study(StudyData):
         300
         """
         matching = Matching(columns=columns or {}, event=event, censored=one_or_several(censored))
-        return validate(self, source, matching, options)
+        if keep is not None and self._id is None:
+            raise RiskcoreError("Only a saved study keeps validations. Use open_study(save_study(study)).")
+        found = validate(self, source, matching, options)
+        if keep is not None and self._id:
+            store.keep_validation(self._id, found.kept_as(keep))
+            object.__setattr__(self, "validations", validations(self._id))
+        return found
 
     def equation(self) -> dict[str, Any]:
         """The risk model's equation, as `riskcore equation --json` gives it. An ensemble is refused."""
@@ -95,8 +111,8 @@ class Study(StudyData):
         return refit_candidate(self, name)
 
 
-def _public(data: StudyData) -> Study:
-    return Study(**{field.name: getattr(data, field.name) for field in fields(data)})
+def _public(data: StudyData, study_id: str | None = None) -> Study:
+    return Study(**{each.name: getattr(data, each.name) for each in fields(StudyData)}, _id=study_id)
 
 
 def run_study(
@@ -179,4 +195,4 @@ def open_study(reference: str | Path) -> Study:
     >>> riskcore.open_study(study_id).performance == study.performance
     True
     """
-    return _public(store.locate(reference)[0])
+    return _public(store.locate(reference)[0], str(reference) if store.exists(str(reference)) else None)

@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from riskcore.cohort import Cohort, Column
 from riskcore.errors import RiskcoreError
@@ -49,6 +50,8 @@ class Table(StrEnum):
     COUNTS = auto()
     CENTRES = auto()
     SAME_CATCH = auto()
+    #: Of another cohort against the study's. See `evidence.population`.
+    DIFFERENCES = auto()
     #: Of the cohort.
     TABLE_ONE = auto()
     POPULATION = auto()
@@ -111,6 +114,29 @@ class Summary(Frozen):
     @property
     def built_on_synthetic(self) -> bool:
         return self.synthetic if self.original_synthetic is None else self.original_synthetic
+
+
+class KeptValidation(Frozen):
+    """The study's model, unchanged, on one named cohort. It holds aggregates, and no patient's row."""
+
+    id: str = Field(pattern=r"^[0-9a-f]{8}$")
+    name: str
+    date: datetime
+    #: The name of the file, and whether its patients are synthetic.
+    cohort: str
+    synthetic: bool
+    patients: int
+    events: int
+    horizons: tuple[float | None, ...]
+    #: Without the cells that they quote.
+    notices: tuple[Notice, ...] = Field(repr=False)
+    #: One digest of all its risks and outcomes, by which the same cohort is known if it comes again.
+    fingerprint: str = Field(repr=False)
+    #: DataFrames by name, as a study's. Each is stored in a file of its own.
+    tables: dict[str, Any] = Field(exclude=True, repr=False)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, KeptValidation) and self.model_dump() == other.model_dump()
 
 
 @dataclass(frozen=True)
@@ -226,6 +252,8 @@ class StudyData:
     #: Aggregates, with nothing about a single patient.
     tables: dict[str, pd.DataFrame] = field(repr=False)
     patients: Patients | None = field(default=None, repr=False)
+    #: The oldest first. They are of this model, so a study with another model starts with none.
+    validations: tuple[KeptValidation, ...] = field(default=(), repr=False)
 
     @property
     def horizons(self) -> tuple[float | None, ...]:

@@ -36,6 +36,9 @@ def validate(
     without_shared: Annotated[
         bool, Option("--without-shared", help="Leave out the patients who are in both cohorts.")
     ] = False,
+    keep: Annotated[
+        str | None, Option(metavar="NAME", help="Keep this validation with the study, under this name.")
+    ] = None,
     recalibrate: Annotated[
         str | None,
         Option(metavar="NAME", help="Also keep a copy recalibrated to this cohort, under this name."),
@@ -53,8 +56,14 @@ def validate(
         without_shared=without_shared,
     )
     frozen, record = store.locate(study)
+    if keep is not None and not store.exists(study):
+        raise RiskcoreError("A study file cannot keep a validation. Import it, and give the study's id.")
     found = external.validate(frozen, file, matching, options.read_options(sheet, header_row, reading))
     more: dict[str, Any] = {"shared_patients": found.shared}
+    if keep is not None:
+        kept = store.keep_validation(study, found.kept_as(keep))
+        more["kept"] = kept.id
+        output.tell(f'The study keeps this validation as "{kept.name}".')
     if recalibrate is not None:
         from riskcore.run import recalibrated
 

@@ -28,3 +28,4 @@ from riskcore.store.folders import (
     update,
 )
 from riskcore.store.records import Cutoff, Record, Share
+from riskcore.store.validations import keep_validation, remove_validation

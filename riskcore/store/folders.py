@@ -142,7 +142,8 @@ def hand_over(study_id: str, owner: str | None) -> None:
 
 def _write_study(path: Path, study: StudyData) -> None:
     for name, data in pack(study).items():
-        make_folder((path / name).parent)
+        for parent in reversed(Path(name).parents):
+            make_folder(path / parent)
         write(path / name, data)
 
 

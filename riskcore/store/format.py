@@ -25,7 +25,7 @@ from riskcore.store.documents import (
 )
 from riskcore.store.files import pack_arrays, pack_table, unpack_arrays, unpack_table
 from riskcore.store.format1 import cross_check
-from riskcore.study import Patients, StudyData, Summary
+from riskcore.study import KeptValidation, Patients, StudyData, Summary
 
 __all__ = [
     "FORMAT",
@@ -41,10 +41,17 @@ __all__ = [
     "versioned",
 ]
 
-MANIFEST, REFITS = "study.json", "refits.npz"
+MANIFEST, REFITS, VALIDATIONS = "study.json", "refits.npz", "validations"
+_VALIDATION = "validation.json"
 #: The files and folders that a manifest can list.
-RESULTS = ("model.json", "model.npz", REFITS, "tables", "patients")
-_FileName = Annotated[str, Field(pattern=r"^(model\.(json|npz)|refits\.npz|(tables|patients)/\w+\.parquet)$")]
+RESULTS = ("model.json", "model.npz", REFITS, "tables", "patients", VALIDATIONS)
+_FileName = Annotated[
+    str,
+    Field(
+        pattern=r"^(model\.(json|npz)|refits\.npz|(tables|patients)/\w+\.parquet"
+        r"|validations/[0-9a-f]{8}-[0-9a-f]{8}/(validation\.json|\w+\.parquet))$"
+    ),
+]
 
 
 class Manifest(Document):
@@ -102,11 +109,39 @@ def pack(study: StudyData) -> dict[str, bytes]:
         own = {"cohort": patients.cohort, "rows": patients.rows, "scores": patients.scores} | patients.tables
         tables |= {f"patients/{name}": table for name, table in own.items()}
     files |= {f"{name}.parquet": pack_table(table) for name, table in tables.items()}
+    for kept in study.validations:
+        files |= pack_validation(kept)
     digests = {name: digest(data) for name, data in files.items()}
     manifest = Manifest(
         spec=study.spec, summary=study.summary, notices=study.notices, columns=study.columns, files=digests
     )
     return files | {MANIFEST: sealed(manifest)}
+
+
+def pack_validation(kept: KeptValidation) -> dict[str, bytes]:
+    """Its files, in a folder that is named by its id and its content."""
+    files = {f"{name}.parquet": pack_table(table) for name, table in kept.tables.items()}
+    files[_VALIDATION] = sealed(kept)
+    folder = f"{VALIDATIONS}/{kept.id}-{digest(b''.join(files.values()))[:8]}"
+    return {f"{folder}/{name}": data for name, data in files.items()}
+
+
+def unpack_validations(manifest: Manifest, read: Callable[[str], bytes]) -> tuple[KeptValidation, ...]:
+    found = []
+    for name in (each for each in manifest.files if each.endswith(f"/{_VALIDATION}")):
+        document = verified(checked(manifest, name, read(name)), name)
+        del document["format"]
+        tables = _tables(manifest, read, name.removesuffix(_VALIDATION))
+        found.append(KeptValidation.model_validate(document | {"tables": tables}))
+    return tuple(sorted(found, key=lambda kept: kept.date))
+
+
+def _tables(manifest: Manifest, read: Callable[[str], bytes], folder: str) -> dict:
+    return {
+        name.removeprefix(folder).removesuffix(".parquet"): unpack_table(checked(manifest, name, read(name)))
+        for name in manifest.files
+        if name.startswith(folder) and name.endswith(".parquet")
+    }
 
 
 def _metadata(data: bytes, manifest: Manifest) -> ModelMetadata:
@@ -127,18 +162,12 @@ def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> StudyDat
     def file(name: str) -> bytes:
         return checked(manifest, name, read(name))
 
-    def tables(folder: str) -> dict:
-        names = (name for name in manifest.files if name.startswith(folder))
-        return {
-            name.removeprefix(folder).removesuffix(".parquet"): unpack_table(file(name)) for name in names
-        }
-
     model = RiskModel(
         _metadata(file("model.json"), manifest),
         dict(unpack_arrays(file("model.npz"))),
         unpack_arrays(file(REFITS)) if REFITS in manifest.files else {},
     )
-    own = tables("patients/") if with_patients or manifest.format == 1 else {}
+    own = _tables(manifest, read, "patients/") if with_patients or manifest.format == 1 else {}
     patients = Patients(own.pop("cohort"), own.pop("rows"), own.pop("scores"), own) if own else None
     study = StudyData(
         manifest.spec,
@@ -146,8 +175,9 @@ def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> StudyDat
         manifest.notices,
         manifest.columns,
         model,
-        tables("tables/"),
+        _tables(manifest, read, "tables/"),
         patients,
+        unpack_validations(manifest, read),
     )
     if manifest.format == 1:
         cross_check(study)

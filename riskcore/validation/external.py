@@ -1,12 +1,16 @@
 """External validation: a study's frozen risk model on another cohort."""
 
+import hashlib
+import secrets
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
 
 from riskcore.cohort import Cohort, ReadOptions, Source, as_text
 from riskcore.errors import RiskcoreError
+from riskcore.evidence.figures import scored_at
 from riskcore.evidence.population import compared_columns, describe_population, differences
 from riskcore.formats import quoted
 from riskcore.notices import Notice
@@ -16,8 +20,8 @@ from riskcore.prepare.outcomes import Outcomes, check_horizons, read_outcomes
 from riskcore.prepare.prepared import eligible
 from riskcore.risk.model import RiskModel
 from riskcore.spec import Spec
-from riskcore.study import StudyData, Table
-from riskcore.validation.evaluation import Evaluation, cautions, tables_for
+from riskcore.study import KeptValidation, Scored, StudyData, Table
+from riskcore.validation.evaluation import Evaluation, cautions, patients_of, tables_for
 from riskcore.validation.matching import Matched, Matching, match_file, require_targets, settle_values
 from riskcore.validation.overlap import shared_patients
 
@@ -31,9 +35,37 @@ class Validation(Evaluation):
     outcomes: Outcomes = field(repr=False)
     flow: tuple[Step, ...] = field(repr=False)
     differences: pd.DataFrame = field(repr=False)
+    #: The risk model's, as patients by horizons.
+    risks: np.ndarray = field(repr=False)
     #: How many of the file's patients were also in the study, and whether they count in the figures.
     shared: int
     shared_included: bool
+
+    def scored(self, horizon: float | None) -> Scored:
+        risk = self.risks[:, self.horizons.index(horizon)]
+        return scored_at(self.outcomes, risk, patients_of(self.cohort, self.spec), horizon)
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same risks and outcomes, in whatever order the rows come."""
+        rows = np.column_stack([self.risks, self.outcomes.status, self.outcomes.time]).round(8)
+        return hashlib.sha256(rows[np.lexsort(rows.T)].tobytes()).hexdigest()[:16]
+
+    def kept_as(self, name: str) -> KeptValidation:
+        """All its tables and notices, and nothing about a single patient."""
+        return KeptValidation(
+            id=secrets.token_hex(4),
+            name=name,
+            date=datetime.now(UTC),
+            cohort=self.cohort.name,
+            synthetic=self.cohort.synthetic,
+            patients=self.patients,
+            events=self.events,
+            horizons=self.horizons,
+            notices=tuple(notice.without_cells() for notice in self.notices),
+            fingerprint=self.fingerprint,
+            tables=dict(self.tables),
+        )
 
 
 def validate(
@@ -75,13 +107,14 @@ def validate_matched(study: StudyData, matched: Matched, matching: Matching) -> 
         events=int(outcomes.event.sum()),
         notices=tuple(notices),
         horizons=spec.horizons,
-        tables=tables,
+        tables=tables | {Table.DIFFERENCES: compared},
         whole=matched.cohort,
         cohort=cohort,
         spec=spec,
         outcomes=outcomes,
         flow=tuple(flow),
         differences=compared,
+        risks=risks["risk"],
         shared=int(shared.sum()),
         shared_included=bool(shared[kept].any()),
     )

@@ -13,7 +13,7 @@ from riskcore.validation.external import validate
 from riskcore.wording import words
 from tests.cohorts import time_table, yes_no_table
 
-VIEWS = ("data", "discrimination", "calibration", "benefit", "subgroups")
+VIEWS = ("data", "performance", "subgroups")
 
 
 def text(app):
@@ -49,7 +49,7 @@ def test_a_question_opens_its_chart_and_a_candidate_is_laid_over_it(yes_no_study
     app = visit("evidence", study=save_study(yes_no_study), view="hero", overlay="lr/rus")
     assert "Allowing for that pick" in text(app)
     app.button("ask-discrimination").click().run()
-    assert "discrimination" in app.query_params["view"]
+    assert "performance" in app.query_params["view"]
     assert "Simply flagging at a risk of" in text(app)
 
 
@@ -100,7 +100,7 @@ def test_another_cohort_is_matched_judged_and_recalibrated(yes_no_study, visit):
     assert "Say which value" in app.info[0].value
     labelled(app.selectbox, "The value that means the event").select("moist").run()
     assert "checked on 300 patients" in text(app)
-    app.get("button_group")[-1].set_value("recalibrate").run()
+    assert [(each.name, each.patients) for each in store.load(store.ids()[0]).validations] == [("other", 300)]
     labelled(app.button, "Save a recalibrated copy").click().run()
     assert sorted(store.manifest(each).summary.patients for each in store.ids()) == [300, 400]
 

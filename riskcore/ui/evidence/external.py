@@ -1,17 +1,11 @@
 """External validation: another cohort is matched to the study, compared with it, and scored."""
 
-import pandas as pd
 import streamlit as st
 
-from riskcore import store
-from riskcore.charts.evidence_rows import differences_chart
-from riskcore.metrics.sample_size import EVENTS_TO_CHECK
-from riskcore.reports.exhibit import Exhibit
-from riskcore.reports.populations import difference_cells, difference_sentence, named_differences
-from riskcore.study import StudyData, Table, at_horizon
-from riskcore.ui import access, routes, show
+from riskcore.study import StudyData
+from riskcore.ui import show
 from riskcore.ui.access import View
-from riskcore.ui.evidence import own, uploads, views
+from riskcore.ui.evidence import kept, recalibrate, tabs, uploads
 from riskcore.ui.state import remembered
 from riskcore.ui.text import md
 from riskcore.validation.external import Validation, validate_matched
@@ -23,11 +17,6 @@ from riskcore.validation.matching import (
     require_targets,
     wanted_columns,
 )
-from riskcore.validation.recalibration import why_not
-from riskcore.wording import words
-from riskcore.wording.verdict import checked_on
-
-MOST_DIFFERENCES = 15
 
 
 def another_cohort(view: View) -> None:
@@ -37,7 +26,9 @@ def another_cohort(view: View) -> None:
     )
     given = uploads.upload("Another cohort, with the model’s inputs and what happened to each patient", slot)
     if given is None:
-        show.note("The file is not kept, unless you save a recalibrated copy of the study.")
+        show.note(
+            "Its figures and charts are kept with the study. Its rows are not, unless you update the model."
+        )
         return
     file, options, key = given
     with show.refusals():
@@ -65,7 +56,7 @@ def another_cohort(view: View) -> None:
         )
         if found.shared and not without:
             st.checkbox("Leave out the patients who are in both cohorts", key=leave)
-        _results(view, found)
+        _results(view, found, key)
 
 
 def _match_columns(study: StudyData, by_name: Matched, key: str) -> dict[str, str]:
@@ -104,54 +95,11 @@ def _match_values(study: StudyData, matched: Matched, key: str) -> tuple[str | N
     return uploads.outcome_values(key, list(meant), event, censored)
 
 
-def _results(view: View, found: Validation) -> None:
-    study = view.study
-    st.subheader(f"The frozen model in {md(found.cohort.name)}", anchor=False)
-    show.notices(found.notices)
-    horizon = show.horizon_picker(study, found.horizons, "other_horizon")
-    evidence = own.at_saved_cutoff(view, found.tables, horizon)
-    views.verdict(evidence, "other")
-    show.note(f"The risk of {words.outcome(study, horizon)}, checked on {checked_on(found.tables, horizon)}.")
-    titles = {"populations": "Differences"} | views.TITLES
-    titles |= {"centres": "Centres"} if Table.CENTRES in found.tables else {}
-    chosen = views.tabs("other", titles | {"recalibrate": "Recalibrate"})
-    if chosen == "populations":
-        _populations(study, found.differences)
-    elif chosen == "centres":
-        own.subgroups(at_horizon(found.tables[Table.CENTRES], horizon), "Centre")
-    elif chosen == "recalibrate":
-        _recalibrate(view, found)
-    else:
-        views.draw(evidence, chosen)
-
-
-def _populations(study: StudyData, differences: pd.DataFrame) -> None:
-    table = named_differences(study, differences)
-    show.answer(difference_sentence(table))
-    caption = "The difference of the means, in standard deviations. Within the grey band it is small."
-    figure = differences_chart(table.dropna(subset="difference").head(MOST_DIFFERENCES))
-    title = "The largest differences from the study’s cohort"
-    show.exhibits(Exhibit(figure, table, caption, title, "differences"))
-    with st.expander("Every predictor in both cohorts"):
-        show.table(difference_cells(table))
-
-
-def _recalibrate(view: View, found: Validation) -> None:
-    st.markdown(
-        "A recalibrated copy keeps the model and moves its risks to fit this cohort. It shifts them, and"
-        f" with at least {EVENTS_TO_CHECK} events also stretches them. That can mend the calibration, but"
-        " does not tell patients apart any better. The copy is a new study that holds these patients, with"
-        " cross-validated figures of its own. This study stays as it is."
-    )
-    if refusal := why_not(found):
-        st.info(md(refusal))
-        return
-    name = st.text_input(
-        "Name of the copy", f"{view.record.name}, recalibrated to {found.cohort.name}", width=620
-    )
-    if st.button("Save a recalibrated copy", type="primary", disabled=not name.strip()):
-        with st.spinner("Recalibrating"):
-            from riskcore.run import recalibrated
-
-            copy = recalibrated(view.study, found)
-        routes.go("evidence", store.create(store.Record(name=name.strip(), owner=access.viewer()), copy))
+def _results(view: View, found: Validation, key: str) -> None:
+    keeping = st.container(gap="xsmall")
+    shown = kept.opening(view, found, found.cohort.name)
+    recalibrate.offer(view, found)
+    with show.refusals():
+        tabs.draw(shown)
+    with keeping:
+        kept.keep(view, found, key)

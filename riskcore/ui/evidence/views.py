@@ -1,7 +1,8 @@
-"""The verdict and its four views, alike for a study, another cohort and anybody's risks."""
+"""The verdict and the charts behind it, alike for a study, another cohort and anybody's risks."""
 
 from collections.abc import Mapping
 from html import escape
+from uuid import uuid4
 
 import streamlit as st
 
@@ -12,16 +13,15 @@ from riskcore.reports.downloads import named
 from riskcore.reports.evidence import Evidence
 from riskcore.reports.exhibits import in_view
 from riskcore.study import Table, at_horizon
-from riskcore.ui import link, show
+from riskcore.ui import link, show, state
 from riskcore.ui.text import md
 from riskcore.wording.verdict import QUESTIONS
 
-TITLES = {
-    "data": "Data",
-    "discrimination": "Telling apart",
-    "calibration": "Calibration",
-    "benefit": "Benefit",
-}
+TITLES = {"data": "Data", "performance": "Performance"}
+#: The sections of "performance", which are named as the verdict's questions are.
+_SECTIONS = {"discrimination": "Telling apart", "calibration": "Calibration", "benefit": "Benefit"}
+#: The view that shows a section, or whatever else a link may name.
+_SHOWN_IN = dict.fromkeys(_SECTIONS, "performance") | {"hero": "rivals"}
 _MARKS = {"yes": ("✓", GREEN), "partly": ("≈", "#8A6100"), "no": ("✕", ORANGE), "unsure": ("?", MUTED)}
 
 
@@ -30,7 +30,7 @@ def verdict(evidence: Evidence, tabs: str) -> None:
 
     def open_view(name: str) -> None:
         link.put(tabs, name)
-        st.session_state["scroll to evidence"] = True
+        st.session_state["scroll to evidence"] = "evidence-tabs"
 
     with st.container(gap="xsmall", border=True, key="verdict"):
         for name, line in evidence.verdict().items():
@@ -43,19 +43,33 @@ def verdict(evidence: Evidence, tabs: str) -> None:
 
 
 def tabs(name: str, titles: Mapping[str, str]) -> str:
+    asked = state.session().settings.get(link.key(name), "")
+    if asked in _SHOWN_IN:
+        link.put(name, _SHOWN_IN[asked])
+    if asked in _SECTIONS:
+        st.session_state["scroll to evidence"] = f"section-{asked}"
     with st.container(key="evidence-tabs", gap=None):
         chosen = link.tabs(name, titles)
-        if st.session_state.pop("scroll to evidence", False):
+        if target := st.session_state.pop("scroll to evidence", None):
             # The comment makes each script a new one, since the browser runs the same one only once.
-            scroll = "document.querySelector('.st-key-evidence-tabs').scrollIntoView({behavior: 'smooth'})"
-            st.html(
-                f"<script>setTimeout(() => {scroll}, 400) // {chosen}</script>", unsafe_allow_javascript=True
-            )
+            script = f"{(ASSETS / 'scroll.js').read_text()}riskcoreScroll('{target}') // {uuid4().hex}"
+            st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
     return chosen
 
 
 def draw(evidence: Evidence, view: str) -> None:
-    """One of `TITLES`: the exhibits and the figures of merit that are declared for it."""
+    """One of `TITLES`."""
+    if view == "data":
+        _section(evidence, view)
+        return
+    for name, title in _SECTIONS.items():
+        with st.container(key=f"section-{name}"):
+            st.subheader(title, anchor=False)
+            _section(evidence, name)
+
+
+def _section(evidence: Evidence, view: str) -> None:
+    """The exhibits and the figures of merit that are declared for it."""
     if view == "discrimination" and (
         said := f"{evidence.against_baseline()} {evidence.moved_cutoff()}".strip()
     ):

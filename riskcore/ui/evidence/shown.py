@@ -1,0 +1,26 @@
+"""Evidence is a model's scores on one named cohort. Every view of the page takes one of these."""
+
+from dataclasses import dataclass
+
+from riskcore.evidence.figures import Tables
+from riskcore.reports.evidence import Evidence
+from riskcore.ui.access import View
+from riskcore.validation.external import Validation
+
+NO_ROWS = "the patients’ rows, which a shared view or a study exported without them does not have."
+
+
+@dataclass(frozen=True)
+class Shown:
+    view: View
+    evidence: Evidence
+    #: Whether these are the study's own held-out patients.
+    own: bool = False
+    #: Another cohort's patients, for as long as their file is in the uploader. A kept validation has none.
+    #: Whatever aggregate table a view puts into its `tables` is kept with it.
+    uploaded: Validation | None = None
+
+
+def at_saved_cutoff(view: View, tables: Tables, horizon: float | None) -> Evidence:
+    saved = view.record.cutoff(horizon)
+    return Evidence(tables, view.study, horizon, saved.risk if saved else None)

@@ -1,0 +1,66 @@
+"""Whose evidence the page shows: the study's own patients, a kept validation, or a file."""
+
+import streamlit as st
+
+from riskcore.study import Table
+from riskcore.ui import link, show
+from riskcore.ui.access import View
+from riskcore.ui.evidence import kept, tabs, views
+from riskcore.ui.evidence.external import another_cohort
+from riskcore.ui.evidence.shown import Shown, at_saved_cutoff
+from riskcore.ui.evidence.uploaded_risks import any_risks
+from riskcore.wording import words
+from riskcore.wording.verdict import checked_on
+
+
+def evidence_page(view: View) -> None:
+    validations = {each.id: each for each in view.study.validations}
+    titles = {"own": "This study’s own patients"} if Table.INTERVALS in view.study.tables else {}
+    titles |= {each.id: each.name for each in validations.values()}
+    if view.is_owner:
+        titles |= {"external": "Another cohort: upload a file", "evaluate": "Anybody’s risks: upload a file"}
+    if not titles:
+        show.answer("This model has not been checked on any patients here. Its owner can do that.")
+        return
+    source = _source(titles)
+    if source == "own":
+        _own_patients(view)
+    elif source == "external":
+        another_cohort(view)
+    elif source == "evaluate":
+        any_risks()
+    else:
+        found = validations[source]
+        tabs.draw(kept.opening(view, found, found.name))
+        if view.is_owner:
+            kept.manage(view, found)
+
+
+def _source(titles: dict[str, str]) -> str:
+    names = list(titles)
+    key = link.choice("evidence", names, names[0])
+    if len(names) == 1:
+        return names[0]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        source = st.selectbox("Evidence from", names, format_func=titles.__getitem__, key=key, width=420)
+        if "external" in titles and source != "external":
+            st.button(
+                "Check on another cohort",
+                icon=":material/add:",
+                on_click=link.put,
+                args=("evidence", "external"),
+            )
+    return source
+
+
+def _own_patients(view: View) -> None:
+    study = view.study
+    horizon = show.horizon_picker(study)
+    evidence = at_saved_cutoff(view, study.tables, horizon)
+    views.verdict(evidence, "view")
+    show.note(
+        f"The risk of {words.outcome(study, horizon)}, checked on {checked_on(study.tables, horizon)}:"
+        f" {study.summary.held_out_words}. Brackets are 95% intervals."
+    )
+    show.notices(notice for notice in study.notices if notice.code in ("leak", "recalibrated"))
+    tabs.draw(Shown(view, evidence, own=True))

@@ -1,0 +1,53 @@
+"""The one row of views, alike for a study's own patients, an uploaded cohort and a kept validation."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import streamlit as st
+
+from riskcore.charts.evidence_rows import differences_chart
+from riskcore.reports import methods
+from riskcore.reports.exhibit import Exhibit
+from riskcore.reports.populations import difference_cells, difference_sentence, named_differences
+from riskcore.study import Table
+from riskcore.ui import show
+from riskcore.ui.evidence import groups, own, views
+from riskcore.ui.evidence.shown import Shown
+
+MOST_DIFFERENCES = 15
+
+
+def draw(shown: Shown) -> None:
+    """The row of those views that apply, and the chosen one."""
+    offered: dict[str, tuple[str, Callable[[Shown], None], bool]] = {
+        "data": (views.TITLES["data"], _data, True),
+        "performance": (views.TITLES["performance"], _performance, True),
+        "subgroups": ("Groups", groups.groups, shown.own or Table.CENTRES in shown.evidence.tables),
+        "rivals": ("Rivals", own.hero_view, shown.own and not shown.view.study.candidates.empty),
+    }
+    chosen = views.tabs("view", {name: title for name, (title, _, applies) in offered.items() if applies})
+    offered[chosen][1](shown)
+
+
+def _data(shown: Shown) -> None:
+    short_form = methods.short_form(shown.view.study) if shown.own else ""
+    if Table.DIFFERENCES in shown.evidence.tables:
+        _differences(shown)
+    views.draw(replace(shown.evidence, also="short") if short_form else shown.evidence, "data")
+    if short_form:
+        show.note(short_form)
+
+
+def _differences(shown: Shown) -> None:
+    table = named_differences(shown.view.study, shown.evidence.tables[Table.DIFFERENCES])
+    show.answer(difference_sentence(table))
+    caption = "The difference of the means, in standard deviations. Within the grey band it is small."
+    figure = differences_chart(table.dropna(subset="difference").head(MOST_DIFFERENCES))
+    title = "The largest differences from the study’s cohort"
+    show.exhibits(Exhibit(figure, table, caption, title, "differences"))
+    with st.expander("Every predictor in both cohorts"):
+        show.table(difference_cells(table))
+
+
+def _performance(shown: Shown) -> None:
+    views.draw(own.with_overlay(shown.view, shown.evidence) if shown.own else shown.evidence, "performance")
