@@ -4,7 +4,7 @@ The names here are the whole public interface. Every module below is private, an
 Their examples assume `import riskcore` and `import pandas as pd`.
 """
 
-from riskcore.api import Study, evaluate, open_study, run_study, save_study
+from riskcore.api import Study, evaluate, import_study, open_study, run_study, save_study
 from riskcore.cohort import Cohort, ReadOptions, read_cohort
 from riskcore.errors import RiskcoreError
 from riskcore.examples import example
@@ -21,6 +21,7 @@ __all__ = [
     "Study",
     "evaluate",
     "example",
+    "import_study",
     "open_study",
     "read_cohort",
     "run_study",

@@ -14,6 +14,7 @@ from riskcore.explanation.document import equation_document
 from riskcore.patient.predict import predict
 from riskcore.prepare.prepared import prepare
 from riskcore.spec import FollowUp, Spec, one_or_several
+from riskcore.store.archive import read_equation, read_file
 from riskcore.store.validations import validations
 from riskcore.study import StudyData
 from riskcore.tasks import Runner
@@ -186,8 +187,24 @@ def save_study(study: StudyData, name: str | None = None) -> str:
     return store.create(store.Record(name=name or study.summary.cohort), study)
 
 
+def import_study(source: str | Path | Mapping[str, Any], name: str | None = None) -> str:
+    """Keep an equation file or an exported study in RISKCORE_HOME, under `name` or else its own.
+
+    `source` is the file's path, or an equation file's content, as `Study.equation` gives it. Returns the new
+    study's id. Raises `RiskcoreError` if it cannot be used, or if a worked example does not come out right.
+
+    >>> equation = {"name": "Made up", "kind": "logistic", "outcome": "toxicity", "event": "yes"}
+    >>> equation |= {"intercept": -5, "terms": [{"column": "dose", "coefficient": 0.1}]}
+    >>> typed = riskcore.open_study(riskcore.import_study(equation))
+    >>> typed.predict(pd.DataFrame({"dose": [50]}))["risk"].tolist()
+    [0.5]
+    """
+    study, record = read_equation(source) if isinstance(source, Mapping) else read_file(Path(source))
+    return store.create(record.model_copy(update={"name": name or record.name}), study)
+
+
 def open_study(reference: str | Path) -> Study:
-    """Return the `Study` whose id, or whose exported file's path, is `reference`.
+    """Return the `Study` whose id is `reference`, or which the study file or equation file there holds.
 
     Raises `RiskcoreError` if there is none, or if it is unfinished or damaged.
 

@@ -112,6 +112,10 @@ class Summary(Frozen):
     versions: dict[str, str]
 
     @property
+    def has_cohort(self) -> bool:
+        return self.patients > 0
+
+    @property
     def built_on_synthetic(self) -> bool:
         return self.synthetic if self.original_synthetic is None else self.original_synthetic
 
@@ -260,6 +264,11 @@ class StudyData:
         return self.model.metadata.horizons
 
     @property
+    def has_cohort(self) -> bool:
+        """Whether it has figures of its own. A published equation has none, and only its `validations`."""
+        return self.summary.has_cohort
+
+    @property
     def halves(self) -> tuple[Half, ...]:
         """Those in which the candidates are scored, and the risk model beside them."""
         return ("cv",) if self.summary.held_out == "cv" else ("cv", "validation")
@@ -272,6 +281,8 @@ class StudyData:
 
     def figures(self, model: str = "risk") -> pd.DataFrame:
         """A model's held-out figures, one row a horizon."""
+        if not self.has_cohort:
+            return pd.DataFrame()
         table = self.tables[Table.PERFORMANCE]
         return table[(table["model"] == model) & (table["half"] == self.summary.held_out)]
 
@@ -302,6 +313,10 @@ class StudyData:
         return None if choice.hero is None else str(table["name"][choice.hero])
 
     def needs_patients(self) -> Patients:
+        if not self.has_cohort:
+            raise RiskcoreError(
+                "This needs patients' rows, and a published equation has no cohort behind it."
+            )
         if self.patients is None:
             raise RiskcoreError(
                 "This needs the patients' rows, and this copy of the study has none. Ask its owner."

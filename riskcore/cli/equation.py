@@ -1,13 +1,14 @@
-"""The command that prints a study's equation."""
+"""The commands that print a study's equation, and that make a study of one."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from riskcore import store
 from riskcore.cli import options, output
 from riskcore.explanation.document import equation_document, equation_file
+from riskcore.store.archive import read_file
 from riskcore.wording.equation import whole_text
 
 
@@ -25,3 +26,18 @@ def equation(
         output.print_json(document)
     elif not out:
         output.say(whole_text(found))
+
+
+def import_file(
+    file: Annotated[Path, Argument(metavar="FILE", help="An equation file (JSON), or an exported study.")],
+    name: Annotated[str, Option(metavar="TEXT", help="By default, the name in the file.")] = "",
+    json: options.Json = False,
+) -> None:
+    """Make a study of an equation file or of an exported study."""
+    study, record = read_file(file)
+    record = record.model_copy(update={"name": name.strip() or record.name})
+    study_id = store.create(record, study)
+    if json:
+        output.print_json({"id": study_id})
+    else:
+        output.say(f"“{record.name}” is study {study_id}.")

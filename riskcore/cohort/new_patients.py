@@ -10,6 +10,7 @@ import pandas as pd
 from riskcore.cohort.columns.cells import Cells
 from riskcore.cohort.columns.convert import Converted, conversion_notices, convert, expected
 from riskcore.cohort.columns.labels import known_unit, name_key, readable, tidy
+from riskcore.cohort.columns.levels import level_key
 from riskcore.cohort.files.opening import open_table
 from riskcore.cohort.files.source import Source
 from riskcore.cohort.options import Override, ReadOptions
@@ -63,6 +64,12 @@ def read_like(
                 update={"missing_codes": column.missing_codes + override.missing_codes}
             )
         converted = convert(cells, column, raw, override)
+        if column.unnamed and (strange := converted.faults["unknown_level"]).any():
+            notice = _as_reference(cells.texts(strange), column)
+            converted.values[strange], converted.faults["unknown_level"] = column.unnamed, strange & False
+            notices += [notice]
+            for row in np.flatnonzero(strange[cells.index]).tolist():
+                by_row[row].append(notice)
         values[column.name] = converted.by_row(cells)
         notices += conversion_notices(cells, column, converted, column.label if by_label else column.name)
         _note_cells(cells, column, converted, by_row)
@@ -85,6 +92,18 @@ def read_like(
         notices=tuple(notices),
         cell_notices=tuple(cell_notices),
     )
+
+
+def _as_reference(texts: Sequence[str], column: Column) -> Notice:
+    """An equation that names only some levels has one more. Of two strange values, one may be misspelt."""
+    if len({level_key(text) for text in texts}) > 1:
+        named = [level for level in column.levels if level != column.unnamed]
+        raise RiskcoreError(
+            f'The equation names only the level {quoted(named)} of "{column.name}", and the file has'
+            f" {quoted(sorted(texts))}, of which only one can be the reference. Spell the levels as the file"
+            " does, and list them all with the equation's input."
+        )
+    return Notice.of("unnamed_level", column.name, values=sorted(texts))
 
 
 def _pair(columns: Sequence[Column], offered: list[Cells], rename: Mapping[str, str]) -> dict[str, Cells]:

@@ -44,6 +44,8 @@ class Column(Frozen):
     sources: tuple[str, ...] = ()
     #: The column lists drugs for a regimen recipe, so a new combination of known drugs is a valid value.
     lists_drugs: bool = False
+    #: The reference level of a published equation that does not name it. One strange value stands for it.
+    unnamed: str | None = None
 
     @property
     def title(self) -> str:

@@ -6,12 +6,21 @@ import numpy as np
 import pandas as pd
 
 from riskcore.cohort import Column
+from riskcore.cohort.derived.rules import Rule
 from riskcore.evidence.curves import FEWEST_SHOWN
 from riskcore.metrics.arrays import ratio
 from riskcore.study import StudyData
 
 #: A standardised mean difference (SMD) of this size is worth a reader's notice.
 NOTABLE = 0.25
+
+
+def kinds_excluded(study: StudyData) -> list[Rule]:
+    """The exclusions that describe a kind of patient: not a named one, nor a faulty record of follow-up."""
+    spec = study.spec
+    apart = {spec.id, spec.outcome, spec.time}
+    apart |= {column.name for column in study.columns if column.kind == "identifier"}
+    return [rule for rule in spec.exclusions if not any(each.column in apart for each in rule.conditions)]
 
 
 def compared_columns(study: StudyData) -> list[Column]:

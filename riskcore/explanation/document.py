@@ -1,14 +1,18 @@
-"""An equation file: a study's whole equation as JSON takes it. docs/model.md gives its keys."""
+"""An equation file: a study's whole equation as JSON takes it. docs/published.md gives its keys."""
 
 import json
 from typing import Any
 
 import numpy as np
 
+from riskcore.cohort import Column, describe
+from riskcore.evidence.population import kinds_excluded
 from riskcore.explanation.parts import Parts
 from riskcore.risk.equation import Cause
 from riskcore.risk.terms import Factor
 from riskcore.study import StudyData, plain
+
+_DESCRIBED = {"name", "kind", "label", "unit", "levels"}
 
 
 def equation_document(study: StudyData, name: str | None = None) -> dict[str, Any]:
@@ -19,6 +23,9 @@ def equation_document(study: StudyData, name: str | None = None) -> dict[str, An
         "kind": "cox" if equation.is_cox else "logistic",
         "outcome": spec.outcome,
         "event": spec.event,
+        "outcome_values": list(study.summary.outcome_values),
+        **spec.model_dump(include={"event_words", "by_when", "id"}, exclude_defaults=True),
+        **_provenance(study),
         "shrunken": not equation.plain,
         **_regression(parts, equation.causes[0]),
     }
@@ -42,14 +49,35 @@ def equation_document(study: StudyData, name: str | None = None) -> dict[str, An
     if (lines := study.model.recalibration) is not None:
         found["recalibration"] = [
             {"horizon": horizon, "intercept": intercept, "slope": slope}
-            for horizon, (intercept, slope) in zip(study.horizons, lines.tolist(), strict=True)
+            | ({"competing_shift": plain(shift)} if parts.competes else {})
+            for horizon, (intercept, slope), shift in zip(
+                study.horizons, lines.tolist(), study.model.competing_shift, strict=True
+            )
         ]
     found["columns"] = [
-        column.model_dump(mode="json", include={"name", "kind", "label", "unit", "levels"})
-        | metadata.profiles[column.name].model_dump(include={"low", "high"}, exclude_none=True)
+        column.model_dump(mode="json", include=_DESCRIBED)
+        | metadata.profiles[column.name].model_dump(exclude_defaults=True)
+        | ({"reading": reading} if (reading := _reading(column)) else {})
         for column in metadata.columns
     ]
     return found | {"derived": [recipe.model_dump(mode="json") for recipe in metadata.recipes]}
+
+
+def _reading(column: Column) -> dict[str, Any]:
+    """Its codes, gaps and plausible range, by which the equation reads a file as its study does."""
+    return column.model_dump(mode="json", exclude={*_DESCRIBED, "sources"}, exclude_defaults=True)
+
+
+def _provenance(study: StudyData) -> dict[str, Any]:
+    """What must travel with an equation. A paper's examples no longer hold once it is updated."""
+    published, found = study.model.metadata.published, {}
+    if published:
+        found = published.model_dump(mode="json", exclude_defaults=True)
+    if study.has_cohort:
+        found.pop("examples", None)
+    if rules := "; or where ".join(map(describe, kinds_excluded(study))):
+        found["population"] = f"{found.get('population', '')} Not for patients where {rules}.".strip()
+    return found | ({"synthetic": True} if study.summary.built_on_synthetic else {})
 
 
 def equation_file(document: dict[str, Any]) -> bytes:
@@ -80,7 +108,8 @@ def _factor(parts: Parts, factor: Factor) -> dict[str, Any]:
         "level": parts.level(factor),
     }
     if scale := parts.equation.terms.scales.get(factor.column):
+        scale, curve = scale.terms[factor.curve]
         found |= scale.model_dump(exclude={"knots"}, exclude_defaults=True)
-        if factor.curve:
-            found |= {"knots": list(scale.knots), "curve": factor.curve}
+        if curve:
+            found |= {"knots": list(scale.knots), "curve": curve}
     return found

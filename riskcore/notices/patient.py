@@ -30,6 +30,26 @@ ENTRIES = {
         " risk may be well off.",
         cells=("value", "low", "high"),
     ),
+    "out_of_range.valid": warning(
+        First(
+            "{name} of {value} is outside the range in which the equation is valid, {low} to {high}.",
+            "{name} is outside the range in which the equation is valid.",
+        ),
+        By("clipped", {True: " It counts as the end of that range, so the"}, " The"),
+        " risk may be well off.",
+        cells=("value", "low", "high"),
+    ),
+    "undefined": warning(
+        "{name}: the equation takes a logarithm, a root or a power that this value does not have, so there is"
+        " no risk."
+    ),
+    "inputs_needed": warning("There is no risk without {names:listed 8}: the equation needs every input."),
+    "unnamed_level": warning(
+        '"{name}" has ',
+        First("{values:quoted}", "a value"),
+        ", which the equation does not name, so that counts as its reference level.",
+        cells=("values",),
+    ),
     "input_unused": warning("{name} does not count yet: what is computed from it needs other inputs too."),
     "unusual_combination": warning(
         "This combination is unlike any in the cohort: {name} does not fit the other values. Check them, and"

@@ -10,6 +10,7 @@ STEPS: dict[str, Words] = {
     "excluded": ("Excluded where ", _RULE),
     "no_outcome": "No outcome recorded",
     "no_inputs": "No input of the model is known",
+    "inputs_unknown": "An input that the equation needs is unknown or unusable",
     "shared_left_out": "Also in the study’s own cohort",
     "columns": "In the file, or derived",
     "role": "The outcome, ids, dates and free text",
@@ -72,7 +73,7 @@ ENTRIES = {
     "excluded": info(STEPS["excluded"], First(": {number:count row} left out"), ".", cells=("id_rule",)),
     **{
         code: info(STEPS[code], ": {number:count row} left out.")
-        for code in ("no_outcome", "no_inputs", "shared_left_out")
+        for code in ("no_outcome", "no_inputs", "inputs_unknown", "shared_left_out")
     },
     "exclusion_unknown": warning(
         First("The exclusion {rule}", "The exclusion {id_rule}", "An exclusion"),

@@ -36,6 +36,10 @@ ENTRIES = {
     "overlap_unchecked": info(
         "This copy of the study has no patient rows, so patients in both cohorts cannot be noticed."
     ),
+    "overlap_unchecked.published": info(
+        "The patients on whom this equation was built are not known here. If these are among them, the"
+        " figures flatter it."
+    ),
     "shared_patients": warning(
         "{shared:,} of these {patients:count patient} seem to be in both cohorts: their values are those of"
         " patients in the study. The model was fitted on them, so these figures flatter it. Leave them out."
@@ -53,7 +57,7 @@ ENTRIES = {
         '"{name}" has a category that the model never saw, taken as unknown in {number:count row}.'
     ),
     "outside_range": warning(
-        '{share:.0%} of the values of "{name}" lie outside the study\'s range, and count as its nearest end.'
+        '{share:.0%} of the values of "{name}" lie outside the model\'s range.'
         " Check that the unit is the same."
     ),
     "time_unit": warning(

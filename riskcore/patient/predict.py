@@ -1,6 +1,6 @@
 """A study's risk model on a list of patients."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -19,10 +19,11 @@ from riskcore.cohort import (
     holds,
     read_like,
 )
+from riskcore.cohort.columns.kinds import is_patient_id
 from riskcore.cohort.columns.labels import name_key
-from riskcore.cohort.derived.recipes import Rule
 from riskcore.errors import RiskcoreError
-from riskcore.formats import listed
+from riskcore.evidence.population import kinds_excluded
+from riskcore.formats import listed, quoted
 from riskcore.notices import Notice
 from riskcore.risk.cautions import cautions
 from riskcore.risk.model import roots
@@ -61,6 +62,11 @@ def read_patients(
             f"The file has none of the model's inputs. It has the columns {listed(batch.file_columns)}, and"
             f" the model takes {listed(names)}. Name the columns as in the study's cohort."
         )
+    if not study.model.estimates_unknowns and (lacking := [name for name in names if name in batch.absent]):
+        raise RiskcoreError(
+            f"The file lacks {quoted(lacking)}, without which this equation gives no risk. It has"
+            f" {quoted(batch.file_columns, 12)}. Add what is missing, or rename its columns."
+        )
     return _with_unused_columns(study, batch)
 
 
@@ -83,6 +89,9 @@ def _with_unused_columns(study: StudyData, batch: Batch) -> Batch:
 def predict(study: StudyData, source: Source, options: ReadOptions | None = None) -> Predictions:
     """A patient of whom nothing is known gets no risk. Whatever else weakens a risk is in its `notices`."""
     model, batch, id_column = study.model, read_patients(study, source, options), study.spec.id
+    if model.metadata.published and not id_column and (id_column := _patient_id(batch, model.columns)):
+        columns = [Column(name=id_column, kind="identifier", label=id_column), *model.inputs]
+        batch = replace(batch, table=read_like(source, columns, options).table)
     values = model.values(batch.table)
     risks = model.function.risks(model.encoder.fill(values))
     gaps = np.isnan(values)
@@ -97,10 +106,15 @@ def predict(study: StudyData, source: Source, options: ReadOptions | None = None
         _excluded_in_file(study, source, options) or [()] * len(values),
     )
     notes = [" ".join(each.message for found in row for each in found) for row in zip(*by_topic, strict=True)]
-    columns = [risk_name(horizon) for horizon in study.horizons]
-    table = pd.DataFrame(risks, batch.table.index, columns).assign(notices=pd.array(notes, dtype="str"))
+    names = [risk_name(horizon) for horizon in study.horizons]
+    table = pd.DataFrame(risks, batch.table.index, names).assign(notices=pd.array(notes, dtype="str"))
     table.insert(0, ids.name, ids.array, allow_duplicates=True)
     return Predictions(table, batch.notices)
+
+
+def _patient_id(batch: Batch, inputs: Collection[str]) -> str | None:
+    """A paper names no id column, so the file's own is taken where its name leaves no doubt."""
+    return next((name for name in batch.file_columns if is_patient_id(name) and name not in inputs), None)
 
 
 def _unknowns(study: StudyData, gaps: np.ndarray) -> list[Notices]:
@@ -109,6 +123,8 @@ def _unknowns(study: StudyData, gaps: np.ndarray) -> list[Notices]:
     @cache
     def said(pattern: bytes) -> Notices:
         unknown = np.frombuffer(pattern, bool)
+        if unknown.any() and not study.model.estimates_unknowns:
+            return (Notice.of("inputs_needed", names=labels[unknown]),)
         if unknown.all():
             return (Notice.of("nothing_known"),)
         return (Notice.of("inputs_estimated", names=labels[unknown]),) if unknown.any() else ()
@@ -120,23 +136,15 @@ def _fitted_on(study: StudyData, ids: pd.Series, named: bool, values: np.ndarray
     """The kept model has partly memorised its own patients. Without ids, they are known by their values."""
     if study.patients is None:
         return [()] * len(ids)
-    if named:
+    if named and study.spec.id:
         seen = ids.isin(as_text(study.patients.table[ids.name]).dropna())
     else:
         own = study.model.values(study.patients.table)
         seen = pd.util.hash_pandas_object(pd.DataFrame(values), index=False).isin(
             pd.util.hash_pandas_object(pd.DataFrame(own), index=False)
         )
-    notice = Notice.of("fitted_on", by_id=named)
+    notice = Notice.of("fitted_on", by_id=named and bool(study.spec.id))
     return [(notice,) if each else () for each in seen]
-
-
-def kinds_excluded(study: StudyData) -> list[Rule]:
-    """The exclusions that describe a kind of patient: not a named one, nor a faulty record of follow-up."""
-    spec = study.spec
-    apart = {spec.id, spec.outcome, spec.time}
-    apart |= {column.name for column in study.columns if column.kind == "identifier"}
-    return [rule for rule in spec.exclusions if not any(each.column in apart for each in rule.conditions)]
 
 
 def _excluded_in_file(study: StudyData, source: Source, options: ReadOptions | None) -> list[Notices] | None:

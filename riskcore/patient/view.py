@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from riskcore.evidence.population import kinds_excluded
 from riskcore.metrics import logit
-from riskcore.patient.predict import exclusion_notices, kinds_excluded
+from riskcore.patient.predict import exclusion_notices
 from riskcore.risk import consultation
 from riskcore.risk.consultation import Assessment
 from riskcore.risk.model import Plan, Value, roots

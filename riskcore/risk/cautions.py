@@ -1,6 +1,6 @@
 """What about a patient the cohort did not cover."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ def cautions(
 ) -> list[list[Notice]]:
     """Each patient's warnings. `values` are their coded predictors."""
     found: list[list[Notice]] = [[] for _ in values]
+    outside = "out_of_range.valid" if model.metadata.published else "out_of_range"
     feeders = [c for c in model.inputs if c.kind == "numeric" and c.name not in model.metadata.predictors]
     fed = model.values(patients, feeders) if feeders else values[:, :0]
     for column, cells in zip((*model.predictors, *feeders), (*values.T, *fed.T), strict=True):
@@ -30,11 +31,15 @@ def cautions(
         }
         for row in np.flatnonzero((cells < profile.low) | (cells > profile.high)).tolist():
             found[row].append(
-                Notice.of("out_of_range", column.name, name=column.title, value=shown(cells[row]), **ends)
+                Notice.of(outside, column.name, name=column.title, value=shown(cells[row]), **ends)
             )
     for column, cells in zip(feeders, fed.T, strict=True):
         for row in _unused(model, column, cells, values):
             found[row].append(Notice.of("input_unused", column.name, name=column.label))
+    if not model.estimates_unknowns:  # nor does it know which inputs go together
+        for row, column in _undefined(model, values):
+            found[row].append(Notice.of("undefined", column.name, name=column.label))
+        return found
     # A value is out of place if it is further from what the others imply than any patient's in the cohort.
     excess = model.encoder.surprise(values) / np.maximum(1.25 * model.arrays["surprise"], 4.5)
     for row in np.flatnonzero(excess.max(axis=1) > 1).tolist():
@@ -42,6 +47,15 @@ def cautions(
         if all(notice.column != column.name for notice in found[row]):
             found[row].append(Notice.of("unusual_combination", column.name, name=column.label))
     return found
+
+
+def _undefined(model: RiskModel, values: np.ndarray) -> Iterator[tuple[int, Column]]:
+    """The rows and predictors with a known number that the equation cannot take, as 0 for a logarithm."""
+    assert model.equation
+    x = model.encoder.fill(values)
+    for at, scale in model.equation.terms.scales.items():
+        rows = np.flatnonzero(np.isnan(scale.basis(x[:, at])).any(axis=1) & ~np.isnan(x[:, at]))
+        yield from ((row, model.predictors[model.encoder.owner[at]]) for row in rows.tolist())
 
 
 def _unused(model: RiskModel, feeder: Column, cells: np.ndarray, values: np.ndarray) -> list[int]:

@@ -78,6 +78,8 @@ class Encoder:
     direction: np.ndarray = field(default_factory=lambda: np.zeros(1, int))
     #: Whether a known number beyond the cohort's range stays as it is, as in a textbook regression.
     extrapolates: np.ndarray = field(default_factory=lambda: np.array(False))
+    #: Whether a cohort stands behind `mean` and `covariance`. If not, gaps stay gaps.
+    estimates: np.ndarray = field(default_factory=lambda: np.array(True))
 
     @classmethod
     def fit(
@@ -150,7 +152,7 @@ class Encoder:
         x = self.encode(values)
         gaps = np.isnan(x)
         known = _encode(values, self.owner, self.level) if self.extrapolates else x
-        if not gaps.any():
+        if not (gaps.any() and self.estimates):
             return known
         z = _complete((x - self.mean) / self.scale, self.precision)
         if self.direction.any():

@@ -55,6 +55,8 @@ class Equation(RiskFunction):
     #: At each horizon, how far a calibration line of its own would shift and stretch the log-odds. Where
     #: hazards are not proportional, that is an error which the coefficients' covariance knows nothing of.
     misfit: np.ndarray
+    #: Whether the coefficients' covariance is known. If not, a `root` holds their stated errors, or NaN.
+    covaries: bool = True
 
     @property
     def is_cox(self) -> bool:
@@ -68,18 +70,18 @@ class Equation(RiskFunction):
         return self._risks(self.linear(x))
 
     def _risks(self, linear: np.ndarray) -> np.ndarray:
-        return self._incidence(linear, self.horizons)[0] if self.is_cox else expit(linear)
+        return self.incidence(linear, self.horizons)[0] if self.is_cox else expit(linear)
 
     def curves(self, x: np.ndarray, times: np.ndarray) -> np.ndarray | None:
-        return self._incidence(self.linear(x), times) if self.is_cox else None
+        return self.incidence(self.linear(x), times) if self.is_cox else None
 
     def competing(self, x: np.ndarray) -> np.ndarray:
         if not self.is_cox:
             return np.zeros((len(x), 1))
-        event, other = self._incidence(self.linear(x), self.horizons)
+        event, other = self.incidence(self.linear(x), self.horizons)
         return other / np.maximum(1 - event, 1e-12)
 
-    def _incidence(self, linear: np.ndarray, at: np.ndarray) -> np.ndarray:
+    def incidence(self, linear: np.ndarray, at: np.ndarray) -> np.ndarray:
         """(Event, competing) by rows by `at`: the Aalen-Johansen combination of the cause-specific hazards.
 
         Each hazard is taken to be steady within a step, so the risks never add up to more than 1.
@@ -100,8 +102,10 @@ class Equation(RiskFunction):
             found[:, rows] = (leaving * hazards).cumsum(axis=2)[..., np.searchsorted(grid, at)]
         return found
 
-    def deviations(self, x: np.ndarray) -> np.ndarray:
+    def deviations(self, x: np.ndarray) -> np.ndarray | None:
         """By the delta method, from the coefficients' covariance."""
+        if not self.covaries:
+            return None
         terms, linear = self.terms(x), self.linear(x)
         found = [cause.deviations(terms) for cause in self.causes]
         for other in found[1:]:
@@ -114,6 +118,7 @@ class Equation(RiskFunction):
     def to_arrays(self) -> Result:
         arrays = {"terms": np.array(self.terms.model_dump_json()), "plain": np.array(self.plain)}
         arrays |= {"times": self.times, "horizons": self.horizons, "misfit": self.misfit}
+        arrays["covaries"] = np.array(self.covaries)
         for i, cause in enumerate(self.causes):
             arrays |= {f"cause{i}.{name}": array for name, array in vars(cause).items()}
         return {f"equation.{name}": array for name, array in arrays.items()}
@@ -127,6 +132,5 @@ class Equation(RiskFunction):
             if f"cause{i}.coefficients" in arrays
         )
         terms = Terms.model_validate_json(str(arrays["terms"]))
-        return cls(
-            terms, causes, arrays["times"], arrays["horizons"], bool(arrays["plain"]), arrays["misfit"]
-        )
+        plain, covaries = bool(arrays["plain"]), bool(arrays.get("covaries", True))
+        return cls(terms, causes, arrays["times"], arrays["horizons"], plain, arrays["misfit"], covaries)

@@ -34,6 +34,23 @@ class Profile(Frozen):
     whole: bool = False
 
 
+class WorkedExample(Frozen):
+    """A patient whose risk a paper gives, and which its equation has been found to give."""
+
+    values: dict[str, Value]
+    risk: float
+    horizon: float | None = None
+
+
+class Published(Frozen):
+    """Where an equation came from that was not fitted here."""
+
+    source: str = ""
+    #: Whom it is for.
+    population: str = ""
+    examples: tuple[WorkedExample, ...] = ()
+
+
 class ModelMetadata(Frozen):
     """Everything about a model that is not an array."""
 
@@ -43,7 +60,7 @@ class ModelMetadata(Frozen):
     recipes: tuple[Recipe, ...] = ()
     #: A yes/no outcome has the one horizon None.
     horizons: tuple[float | None, ...]
-    #: The cohort's observed risk at each horizon.
+    #: The cohort's observed risk at each horizon. Empty where there is no cohort.
     average: tuple[float, ...]
     short_form: tuple[str, ...]
     profiles: dict[str, Profile]
@@ -51,6 +68,7 @@ class ModelMetadata(Frozen):
     groups: tuple[tuple[str, ...], ...]
     #: column -> level -> the values that other inputs always have there (no boost, so no boost dose).
     implied: dict[str, dict[str, dict[str, Value]]]
+    published: Published | None = None
 
 
 def roots(name: str, columns: Mapping[str, Column]) -> tuple[str, ...]:
@@ -105,6 +123,38 @@ class RiskModel:
     def encoder(self) -> Encoder:
         return Encoder.from_arrays(self.arrays)
 
+    @property
+    def estimates_unknowns(self) -> bool:
+        """Whether a patient with an unknown input still gets a risk. If not, that risk is NaN."""
+        return bool(self.encoder.estimates)
+
+    @property
+    def knows_average(self) -> bool:
+        """Whether there is a cohort's observed risk to set a patient's against."""
+        return bool(self.metadata.average)
+
+    @property
+    def without_range(self) -> tuple[Column, ...]:
+        """The numeric predictors whose range is not known, and which can have no axis."""
+        return tuple(
+            c for c in self.predictors if c.kind == "numeric" and self.metadata.profiles[c.name].low is None
+        )
+
+    def gives_risk(self, values: np.ndarray) -> np.ndarray:
+        """For each row of coded predictors, whether enough is known for a risk."""
+        if self.estimates_unknowns:
+            return ~np.isnan(values).all(axis=1)
+        return ~np.isnan(self.function.separate_risks(self.encoder.fill(values))).any(axis=1)
+
+    def needed(self, plan: Plan) -> tuple[Column, ...]:
+        """The inputs that must still be given before there is a risk. None, if unknowns are estimated."""
+        if self.estimates_unknowns:
+            return ()
+        unknown = np.array(self.metadata.predictors)[np.isnan(self.values([plan])[0])]
+        behind = {root for name in unknown for root in roots(name, self.columns)}
+        inputs = [column for column in self.inputs if column.name in behind]
+        return tuple([column for column in inputs if column.name not in plan] or inputs)
+
     @cached_property
     def short_mask(self) -> np.ndarray:
         return decided_by(self.metadata.short_form, self.metadata.predictors, self.columns)
@@ -124,6 +174,15 @@ class RiskModel:
         return lines
 
     @property
+    def competing_shift(self) -> np.ndarray:
+        """At each horizon, what all updates together add to the log-odds of a competing event."""
+        shift = np.zeros(1)
+        for i in range(self._updates):
+            at, own = self.arrays[f"update{i}.at"], self.arrays[f"update{i}.competing_shift"]
+            shift = own + shift[at] if i else own
+        return shift
+
+    @property
     def awaits_refits(self) -> bool:
         """Whether bootstrap refits on its own patients would give it the range that it lacks."""
         return not (self.equation or self.refits or self._updates)
@@ -133,7 +192,7 @@ class RiskModel:
         """Built on first use, and verified on the stored made-up patients."""
         function = self._unverified()
         risks = function.risks(self.encoder.fill(self.arrays["check.values"]))
-        if not np.allclose(risks, self.arrays["check.risks"], 0, 1e-6):
+        if not np.allclose(risks, self.arrays["check.risks"], 0, 1e-6, equal_nan=True):
             raise RiskcoreError(
                 "This risk model no longer gives the risks that it gave when it was saved, so it is not used."
                 " Install the library versions listed with the study, or run the study again."
@@ -161,18 +220,19 @@ class RiskModel:
         """This model with a few made-up patients, some with gaps, and their risks."""
         random = np.random.default_rng(0)
         profiles = [self.metadata.profiles[column.name] for column in self.predictors]
+        ranges = [(1, 10) if p.low is None or p.high is None else (p.low, p.high) for p in profiles]
         values = np.column_stack(
             [
                 (
                     random.integers(len(column.levels), size=8)
                     if column.kind == "categorical"
-                    else random.triangular(0, 0.3, 1, 8) * ((profile.high or 0) - (profile.low or 0))
-                    + (profile.low or 0)
+                    else random.triangular(0, 0.3, 1, 8) * (high - low) + low
                 )
-                for column, profile in zip(self.predictors, profiles, strict=True)
+                for column, (low, high) in zip(self.predictors, ranges, strict=True)
             ]
         ).astype(float)
-        values[random.random(values.shape) < np.linspace(0, 0.9, 8)[:, None]] = np.nan
+        if self.estimates_unknowns:
+            values[random.random(values.shape) < np.linspace(0, 0.9, 8)[:, None]] = np.nan
         risks = self._unverified().risks(self.encoder.fill(values))
         return replace(self, arrays=self.arrays | {"check.values": values, "check.risks": risks})
 
@@ -226,5 +286,5 @@ class RiskModel:
         return named_risks(self.function, self.encoder, values, self.short_mask)
 
     def risks(self, patients: pd.DataFrame | Sequence[Plan]) -> np.ndarray:
-        """Patients by horizons. Unknown inputs take their conditional means."""
+        """Patients by horizons. Unknown inputs take their conditional means, if it `estimates_unknowns`."""
         return self.function.risks(self.encoder.fill(self.values(patients)))

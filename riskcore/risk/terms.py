@@ -2,26 +2,66 @@
 
 from itertools import pairwise
 from math import prod
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from riskcore.notices import Frozen
 
+Transform = Literal["none", "sqrt", "log", "log2", "log10", "exp"]
+_TRANSFORMS = {"none": np.positive} | {name: getattr(np, name) for name in get_args(Transform)[1:]}
+_SIDES = {"above": np.greater, "at_least": np.greater_equal, "below": np.less, "at_most": np.less_equal}
+
 
 class Scale(Frozen):
-    """How a number enters: cut at `low` and `high` (winsorised), then shifted and transformed."""
+    """How a number enters: cut at `low` and `high` (winsorised), then shifted, divided and transformed,
+    raised to a `power`, and less its `centre`. With cut-points, it is 1 between them and 0 elsewhere.
+    """
 
     low: float | None = None
     high: float | None = None
-    transform: Literal["none", "sqrt", "log"] = "none"
+    transform: Transform = "none"
     shift: float = 0.0
-    #: Of a restricted cubic spline, on the transformed scale. There are none, three or four.
+    divide: float = 1.0
+    power: float = 1.0
+    centre: float = 0.0
+    above: float | None = None
+    at_least: float | None = None
+    below: float | None = None
+    at_most: float | None = None
+    #: Of a restricted cubic spline, on the transformed scale. A fit has none, three or four.
     knots: tuple[float, ...] = ()
+    #: Further ways in which a published equation takes the same number, such as its square.
+    others: tuple["Scale", ...] = ()
+
+    @property
+    def band(self) -> tuple[tuple[str, float], ...]:
+        return tuple((side, at) for side in _SIDES if (at := getattr(self, side)) is not None)
+
+    @property
+    def terms(self) -> list[tuple["Scale", int]]:
+        """For each column of `basis`: the one way in which it takes the number, and its spline's curve."""
+        ways = (self.model_copy(update={"others": ()}), *self.others)
+        return [(way, curve) for way in ways for curve in range(max(len(way.knots) - 1, 1))]
+
+    @property
+    def is_straight(self) -> bool:
+        """Whether every step of the same size, between its cuts, adds the same."""
+        hinged = (self.low is None) != (self.high is None)
+        return (
+            self.transform == "none"
+            and self.power == 1
+            and not (self.knots or self.band or self.others or hinged)
+        )
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        cut = np.clip(values, self.low, self.high) + self.shift
-        return cut if self.transform == "none" else np.sqrt(cut) if self.transform == "sqrt" else np.log(cut)
+        """NaN where there is no such number, as for the logarithm of 0."""
+        if band := self.band:
+            inside = np.all([_SIDES[side](values, at) for side, at in band], axis=0)
+            return np.where(np.isnan(values), np.nan, inside)
+        with np.errstate(all="ignore"):
+            u = _TRANSFORMS[self.transform]((np.clip(values, self.low, self.high) + self.shift) / self.divide)
+            return np.where(np.isfinite(u) & np.isfinite(u := u**self.power), u - self.centre, np.nan)
 
     def cubes(self) -> np.ndarray:
         """Each curved term's multiples of max(u - knot, 0)³, one for each knot.
@@ -34,12 +74,12 @@ class Scale(Frozen):
         return np.hstack([np.eye(len(inner)), ends]) / (last - inner[0]) ** 2
 
     def basis(self, values: np.ndarray) -> np.ndarray:
-        """Rows by terms: the straight term, then the curved ones."""
+        """Rows by terms: the straight term, then the curved ones, then those of the `others`."""
         u = self(values)[:, None]
-        if not self.knots:
-            return u
-        past = np.maximum(u - self.knots, 0)
-        return np.hstack([u, (past * past * past) @ self.cubes().T])
+        if self.knots:
+            past = np.maximum(u - self.knots, 0)
+            u = np.hstack([u, (past * past * past) @ self.cubes().T])
+        return np.hstack([u, *(other.basis(values) for other in self.others)]) if self.others else u
 
     def slopes(self) -> np.ndarray:
         """Rows of weights on the terms' coefficients. Where no row's sum is negative, the curve never falls.
@@ -59,7 +99,7 @@ class Scale(Frozen):
 class Factor(NamedTuple):
     #: A column of the encoded predictors: a number, or the indicator of a level.
     column: int
-    #: 0 for the column itself, on its scale, and from 1 for its spline's curved terms.
+    #: 0 for the column itself, on its scale, and from 1 for the further `terms` of that scale.
     curve: int = 0
 
 

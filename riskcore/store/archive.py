@@ -2,11 +2,16 @@
 
 import io
 import zipfile
+from codecs import BOM_UTF8
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pyarrow.parquet
 
 from riskcore.errors import RiskcoreError
+from riskcore.published.file import parse
+from riskcore.published.study import published_study
 from riskcore.store import folders
 from riskcore.store.aggregate import aggregate_only
 from riskcore.store.documents import changed, sealed, verified
@@ -43,18 +48,25 @@ def check_size(size: int, name: str, limit: int | None = None) -> None:
         )
 
 
+def read_equation(document: Mapping[str, Any]) -> tuple[StudyData, Record]:
+    study = published_study(document)
+    return study, Record(name=study.summary.cohort)
+
+
 def read_export(data: bytes, name: str) -> tuple[StudyData, Record]:
-    """Only plain data is read, in memory, and the model must give its check patients their risks.
+    """A study file or an equation file. Only plain data is read, and the model must pass its checks.
 
     No file is parsed before its checksum is found right, so a corrupted model never reaches XGBoost.
     """
     check_size(len(data), name)
+    if name.lower().endswith(".json") or data.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):
+        return read_equation(parse(data, name))
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
         archive.getinfo(MANIFEST)
     except (zipfile.BadZipFile, KeyError, NotImplementedError, ValueError):
         raise RiskcoreError(
-            f'"{name}" is not an exported study, or it is damaged. Export the study again.'
+            f'"{name}" is not an exported study or an equation file, or it is damaged. Export it again.'
         ) from None
     check_size(sum(member.file_size for member in archive.infolist()), name)
     with reading(name):
@@ -91,15 +103,20 @@ def _unpacked_size(name: str, data: bytes) -> int:
 
 
 def locate(reference: str | Path) -> tuple[StudyData, Record]:
-    """A study by its id here, or by the path of an exported one."""
-    path = Path(reference)
+    """A study by its id here, or by the path of a study file or an equation file."""
     if folders.exists(str(reference)):
         return folders.load(str(reference)), folders.record(str(reference))
-    if not path.is_file():
+    if not Path(reference).is_file():
         raise RiskcoreError(
             f'"{reference}" is neither the id of a study here nor an exported study. `riskcore list` gives'
             " the ids."
         )
+    return read_file(Path(reference))
+
+
+def read_file(path: Path) -> tuple[StudyData, Record]:
+    if not path.is_file():
+        raise RiskcoreError(f'There is no file "{path}". Check its name and folder.')
     check_size(path.stat().st_size, path.name)
     with reading(path.name):
         data = path.read_bytes()

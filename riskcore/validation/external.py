@@ -22,6 +22,7 @@ from riskcore.risk.model import RiskModel
 from riskcore.spec import Spec
 from riskcore.study import KeptValidation, Scored, StudyData, Table
 from riskcore.validation.evaluation import Evaluation, cautions, patients_of, tables_for
+from riskcore.validation.known import require_inputs
 from riskcore.validation.matching import Matched, Matching, match_file, require_targets, settle_values
 from riskcore.validation.overlap import shared_patients
 
@@ -77,13 +78,17 @@ def validate(
 
 def validate_matched(study: StudyData, matched: Matched, matching: Matching) -> Validation:
     require_targets(study, matched)
+    require_inputs(study.model, matched.cohort, matched.absent)
     cohort, flow, notices = eligible(matched.cohort, matched.spec)
     notices = [*matched.cohort.notices, *_absences(study, matched), *notices]
     values = study.model.values(cohort.table)
     shared = _shared(study, cohort, values, matching.without_shared, notices)
     kept = np.ones(len(values), dtype=bool)
     for rows, code in (
-        (np.isnan(values).all(axis=1), "no_inputs"),
+        (
+            ~study.model.gives_risk(values),
+            "no_inputs" if study.model.estimates_unknowns else "inputs_unknown",
+        ),
         (shared & matching.without_shared, "shared_left_out"),
     ):
         if gone := int((rows & kept).sum()):
@@ -142,7 +147,7 @@ def _shared(
     study: StudyData, cohort: Cohort, values: np.ndarray, left_out: bool, notices: list[Notice]
 ) -> np.ndarray:
     if study.patients is None:
-        notices.append(Notice.of("overlap_unchecked"))
+        notices.append(Notice.of("overlap_unchecked" if study.has_cohort else "overlap_unchecked.published"))
         return np.zeros(len(values), dtype=bool)
     name, own = study.spec.id, study.patients.table
     own_ids, ids = (as_text(table[name]) if name else None for table in (own, cohort.table))

@@ -146,6 +146,8 @@ def settle_values(study: StudyData, cohort: Cohort, spec: Spec, matching: Matchi
         raise RiskcoreError("This study has a yes/no outcome, so no value means censored. Leave that out.")
     meant = as_in_study(study, cohort)
     told = matching.event is not None and (bool(matching.censored) or not spec.follow_up)
+    # A published equation may name only its event. Of two values, the other one is then no event.
+    told |= len(study.summary.outcome_values) == 1 and not spec.follow_up and spec.event in meant.values()
     if not told and (strange := [value for value, own in meant.items() if own is None]):
         ask = "which is the event and which mean censored" if spec.follow_up else "which is the event"
         raise RiskcoreError(

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 from riskcore.cohort import Column, describe
+from riskcore.evidence.population import kinds_excluded
 from riskcore.formats import count, cutoff_text
 from riskcore.learners import registry
 from riskcore.notices import Notice
-from riskcore.patient.predict import kinds_excluded
 from riskcore.prepare.outcomes import plain_event
 from riskcore.spec import Spec
 from riskcore.study import StudyData, Summary
@@ -139,7 +139,11 @@ def ratio(value: float) -> str:
 
 
 def built_on(study: StudyData) -> str:
-    summary = study.summary
+    summary, published = study.summary, study.model.metadata.published
+    if published and not study.has_cohort:
+        source = f" Its source: {published.source.rstrip('.')}." if published.source else ""
+        invented = " It was built on synthetic patients." if summary.synthetic else ""
+        return f"The equation “{summary.cohort}” was not fitted here, and has no cohort.{source}{invented}"
     centres = f" at {summary.centres:,} centres" if summary.centres else ""
     opening = f"{summary.recalibrated} Recalibrated to" if summary.recalibrated else "Built on"
     patients = "synthetic patients" if summary.synthetic else "patients"
@@ -155,7 +159,11 @@ def built_on(study: StudyData) -> str:
 def applies_to(study: StudyData) -> str:
     """What the model was built on, and whom it is not for."""
     rules = "; or where ".join(map(describe, kinds_excluded(study)))
-    return built_on(study) + (f" It is not for patients where {rules}." if rules else "")
+    published = study.model.metadata.published
+    population = (
+        f" Whom it is for: {published.population.rstrip('.')}." if published and published.population else ""
+    )
+    return built_on(study) + population + (f" It is not for patients where {rules}." if rules else "")
 
 
 def duration(seconds: float) -> str:

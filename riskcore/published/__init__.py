@@ -1,0 +1,1 @@
+"""An equation from a paper becomes a study with no cohort."""
