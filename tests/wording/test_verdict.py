@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 from scipy.special import expit
 
 import riskcore
@@ -58,3 +59,25 @@ def test_the_saved_cutoff_decides_whether_it_helps():
     decision = curves.decision(truly_scored(3000))
     assert verdict.would_help(decision, 0.17, None).grade == "yes"
     assert verdict.would_help(decision, 0.17, 0.99).grade == "no"
+
+
+@pytest.mark.parametrize(
+    ("grades", "said"),
+    [
+        ("yes yes yes yes", "worth validating at another hospital"),
+        ("no yes yes yes", "rests on too few patients"),
+        ("no yes unsure yes", "to show that its risks are right"),
+        ("yes yes yes no", "do not flag at this cut-off"),
+        ("no unsure unsure unsure", "too early to say"),
+        ("yes yes no yes", "until they have been recalibrated"),
+        ("yes no no no", "do not use it"),
+    ],
+)
+def test_the_gravest_finding_decides_the_advice_and_a_leak_overrules_all(grades, said):
+    lines = {
+        name: verdict.Line(grade, "", "")
+        for name, grade in zip(verdict.QUESTIONS, grades.split(), strict=True)
+    }
+    assert said in verdict.advice(lines, is_own=True)
+    leak = riskcore.Notice(code="leak", severity="warning", column="cream", message="")
+    assert "do not rely on these figures" in verdict.advice(lines, True, [leak])

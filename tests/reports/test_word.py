@@ -1,0 +1,25 @@
+from io import BytesIO
+
+import docx
+import pytest
+
+from riskcore.reports import methods
+from riskcore.reports.word import word_report
+from riskcore.store import Record
+from riskcore.wording.equation import equation_text
+
+NAME = "<b>Skin</b> & =1+1\x07"
+
+
+@pytest.mark.parametrize("fixture", ["yes_no_study", "time_study"])
+def test_it_has_the_methods_the_equation_and_the_figures_as_editable_text(fixture, request):
+    study = request.getfixturevalue(fixture)
+    document = docx.Document(BytesIO(word_report(study, Record(name=NAME))))
+    paragraphs = [each.text for each in document.paragraphs]
+    cells = [cell.text for table in document.tables for row in table.rows for cell in row.cells]
+    assert paragraphs[0] == "<b>Skin</b> & =1+1 "
+    assert {*methods.methods(study), equation_text(study)} <= set(paragraphs)
+    auc = study.performance[len(study.horizons) // 2]["auc"]
+    assert any(cell.startswith(f"{auc:.3f} (") for cell in cells)
+    assert any("Harrell" in cell for cell in cells) == (fixture == "time_study")
+    assert "P0" not in " ".join(paragraphs + cells)

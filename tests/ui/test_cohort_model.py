@@ -1,0 +1,81 @@
+"""The Cohort page's choices for the risk model, and its suggestions about predictors."""
+
+import numpy as np
+
+from riskcore import Spec, read_cohort, run_study
+from riskcore.jobs import drafts
+from riskcore.prepare.prepared import prepare
+from tests.cohorts import yes_no_table
+from tests.ui.cohort_page import CohortPage
+
+
+def names(page):
+    return [column.name for column in page.stages.prepared.predictors]
+
+
+def table_with_duplicates():
+    table = yes_no_table()
+    noise = np.random.default_rng(0).normal(0, 0.5, (2, len(table)))
+    table["d10_gy"], table["d20_gy"] = table["mean_dose_gy"].to_numpy() + noise
+    table["site"] = ["tongue", "tonsil"] * 196 + ["lip"] * 4 + ["palate"] * 4
+    return table
+
+
+def test_one_click_thins_pools_and_directs_and_nothing_is_assumed(visit):
+    page = CohortPage.of(visit, table_with_duplicates()).set("Outcome", "toxicity")
+    assert page.stages.spec.rises == ()
+    page.click("Risk only rises with")
+    assert {"mean_dose_gy", "d10_gy", "d20_gy"} <= set(page.stages.spec.rises)
+
+    page.click("Thin them to")
+    assert len({"mean_dose_gy", "d10_gy", "d20_gy"} & set(names(page))) <= 1
+    assert set(page.stages.spec.rises) <= set(names(page))
+
+    page.click("Pool the rare levels")
+    pooled = page.stages.prepared.predictors[-1]
+    assert "site" not in names(page)
+    assert pooled.levels == ("tongue", "tonsil", "other (pooled)")
+    assert page.reloaded().can_run
+    assert not page.widgets("Pool the rare")
+
+
+def test_a_pooled_category_is_asked_for_by_its_own_levels():
+    table = table_with_duplicates()
+    pool = {"kind": "pool", "name": "place", "column": "site", "levels": ["lip", "palate"]}
+    lean = {
+        "learners": ["nb"],
+        "resamplers": ["none"],
+        "sweep": [],
+        "folds": 2,
+        "validation": "split",
+        "jobs": 1,
+    }
+    study = run_study(table, outcome="toxicity", only=["place", "age"], derived=[pool], **lean)
+    lip, palate, tongue = study.predict(table.iloc[[0, 0, 0]].assign(site=["lip", "palate", "tongue"]))[
+        "risk"
+    ]
+    assert lip == palate != tongue
+
+
+def test_the_plain_regression_takes_picked_predictors_a_spline_and_a_product(visit):
+    page = CohortPage.of(visit, yes_no_table()).set("Outcome", "toxicity").unfold("The risk model")
+    page.set("The model that patients get", "plain").set("Its predictors", ["age", "mean_dose_gy"])
+    page.set("A curve (spline) for", ["age"]).set("A new product", ["age", "mean_dose_gy"]).click(
+        "Add the product"
+    )
+    spec = page.stages.prepared.spec
+    assert sorted(names(page)) == ["age", "mean_dose_gy"]
+    assert (spec.plain, spec.splines, spec.products) == (True, ("age",), (("age", "mean_dose_gy"),))
+
+    page.set("Its predictors", ["mean_dose_gy"])
+    assert page.stages.prepared.spec.splines == page.stages.prepared.spec.products == ()
+
+
+def test_a_study_of_named_predictors_becomes_a_draft_with_the_same_ticks():
+    cohort, spec = (
+        read_cohort(yes_no_table()),
+        Spec(outcome="toxicity", centre="centre", only=["age", "centre"]),
+    )
+    draft, _ = drafts.from_study(cohort, spec)
+    assert draft.spec.only == ()
+    assert prepare(cohort, draft.spec).predictors == prepare(cohort, spec).predictors
