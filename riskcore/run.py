@@ -13,6 +13,7 @@ from riskcore.candidates.contest import OnCandidate, contest_seconds, run_contes
 from riskcore.cohort import as_text
 from riskcore.evidence import aggregates as tables
 from riskcore.evidence import held_out
+from riskcore.explanation.response import response_tables
 from riskcore.fitting import risk_model
 from riskcore.prepare.outcomes import outcome_counts
 from riskcore.prepare.prepared import Prepared
@@ -75,9 +76,8 @@ def _assembled(
     summary = _summary(prepared).model_copy(update=risk.summary | contest.summary)
     notices = (*prepared.notices, *risk.notices, *contest.notices)
     study = StudyData(spec, summary, notices, columns, model, aggregates, patients)
-    aggregates |= held_out.study_evidence(
-        study, prepared.parameters, runner
-    )  # which reads the rest of the study
+    # These read the rest of the study.
+    aggregates |= held_out.study_evidence(study, prepared.parameters, runner) | response_tables(study)
     return replace(study, summary=summary.model_copy(update={"seconds": time.monotonic() - started}))
 
 

@@ -62,6 +62,8 @@ class Table(StrEnum):
     SELECTION = auto()
     HAZARDS = auto()
     SEARCH = auto()
+    RESPONSE_CURVES = auto()
+    RESPONSE_BINS = auto()
     RECALIBRATION = auto()
     #: Of the candidates. See `candidates.diagnostics`.
     CANDIDATES = auto()

@@ -43,6 +43,20 @@ def yes_no_study():
 
 
 @pytest.fixture(scope="session")
+def ensemble_study():
+    """As it is before its refits."""
+    lean = {
+        "learners": ["nb"],
+        "resamplers": ["none"],
+        "sweep": [],
+        "folds": 2,
+        "validation": "split",
+        "jobs": 1,
+    }
+    return run_study(yes_no_table(), outcome="toxicity", model="ensemble", **lean)
+
+
+@pytest.fixture(scope="session")
 def time_study():
     follow_up = {"time": "years", "censored": "censored", "horizons": (2, 5, 8)}
     return run_study(

@@ -33,8 +33,8 @@ def test_the_public_list():
     }
 
 
-def test_the_figures_are_those_of_the_validation_half(yes_no_study):
-    scores = yes_no_study.patients.scores.query("model == 'risk' and half == 'validation'")
+def test_the_figures_are_those_of_every_patient(yes_no_study):
+    scores = yes_no_study.patients.scores.query("model == 'risk'")
     label = yes_no_study.patients.cohort.loc[scores["row"], "toxicity"] == "yes"
     (figures,) = yes_no_study.performance
     assert figures["horizon"] is None
@@ -44,10 +44,11 @@ def test_the_figures_are_those_of_the_validation_half(yes_no_study):
 
 
 def test_nothing_about_the_validation_half_reaches_the_training_scores():
-    first = prepare(read_cohort(yes_no_table()), Spec(outcome="toxicity", folds=2))
+    spec = Spec(outcome="toxicity", folds=2, validation="split")
+    first = prepare(read_cohort(yes_no_table()), spec)
     held, table = first.fold < 0, yes_no_table()
     table.loc[held, ["age", "mean_dose_gy"]] *= 1.5
-    second = prepare(read_cohort(table), Spec(outcome="toxicity", folds=2))
+    second = prepare(read_cohort(table), spec)
     before, after = (fit_risk_model(each, Runner(jobs=1))[1].scores["risk"] for each in (first, second))
     assert (before[~held] == after[~held]).all()
     assert (before[held] != after[held]).any()

@@ -14,7 +14,7 @@ from riskcore.study import plain
 from riskcore.validation import external
 from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
 from riskcore.validation.matching import Matching
-from riskcore.wording.verdict import QUESTIONS, verdict
+from riskcore.wording.verdict import QUESTIONS, advice, verdict
 
 #: Not every terminal has the typographer's minus, space and apostrophe.
 _PLAIN = str.maketrans("−\u00a0’", "- '")
@@ -129,14 +129,17 @@ def _print(found: Evaluation, json: bool, more: dict[str, Any]) -> None:
     output.say(f"{count(found.patients, 'patient')}, {count(found.events, 'event')}{ever}")
     output.print_performance(found.performance)
     output.say("" if last is None else f"\nAt the horizon {last:g}:")
-    for name, line in verdict(found.tables, last).items():
+    lines = verdict(found.tables, last)
+    for name, line in lines.items():
         output.say(f"{QUESTIONS[name]} {line.answer}. {line.reason}".translate(_PLAIN))
+    output.say(advice(lines, is_own=False, notices=found.notices))
 
 
 def report(study: options.StudyReference, out: options.Out) -> None:
-    """Write a study's report as one HTML file, which holds no patient's row."""
+    """Write a study's report as one HTML file, or its text and tables as a .docx file. It holds no patient."""
     from riskcore.reports.study import study_report
+    from riskcore.reports.word import word_report
 
-    output.save(
-        out, study_report(*store.locate(study)).encode(), None if store.exists(study) else Path(study)
-    )
+    found = store.locate(study)
+    made = word_report(*found) if out.suffix.lower() == ".docx" else study_report(*found).encode()
+    output.save(out, made, None if store.exists(study) else Path(study))

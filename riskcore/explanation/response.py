@@ -9,7 +9,7 @@ from riskcore.cohort import Column
 from riskcore.explanation.response_bins import COLUMNS, FEWEST_IN_BIN, observed_bins
 from riskcore.explanation.response_curve import Crowd, Curve, matched
 from riskcore.risk.model import RiskModel
-from riskcore.study import StudyData, at_horizon
+from riskcore.study import StudyData, Table, at_horizon
 
 MOST_LEVELS = 6
 #: A curve leaves out this share of the patients at each end, and at least so many, where it can.
@@ -116,7 +116,7 @@ def response_tables(study: StudyData) -> dict[str, pd.DataFrame]:
             for horizon, log_odds in zip(np.array(study.horizons, float), group.log_odds.T, strict=True):
                 points = {"horizon": horizon, "value": group.values, "log_odds": log_odds}
                 curves.append(pd.DataFrame(points).assign(column=column.name))
-    tables = {"response_curves": curves, "response_bins": bins}
+    tables = {Table.RESPONSE_CURVES: curves, Table.RESPONSE_BINS: bins}
     return {name: pd.concat(parts, ignore_index=True) for name, parts in tables.items() if parts}
 
 
@@ -179,7 +179,7 @@ def _without_rows(study: StudyData, level: str | None, given: np.ndarray, number
     model, name = study.model, study.model.metadata.predictors[number]
     curves, bins = (
         study.tables.get(table, pd.DataFrame(columns=[*COLUMNS, "column"]))
-        for table in ("response_curves", "response_bins")
+        for table in (Table.RESPONSE_CURVES, Table.RESPONSE_BINS)
     )
     curves, profile = curves[curves["column"] == name], model.metadata.profiles[name]
     ends = np.array([profile.low, profile.high]) if curves.empty else curves["value"].to_numpy()

@@ -7,6 +7,7 @@ from riskcore.evidence.ranking import with_standing
 from riskcore.metrics import choose
 from riskcore.reports.evidence import Evidence
 from riskcore.reports.exhibits import candidates
+from riskcore.study import IN_SPLIT
 
 
 @pytest.fixture
@@ -79,7 +80,7 @@ def test_the_risk_models_curve_is_counted_on_the_candidates_patients(yes_no_stud
         yes_no_study.patients,
     )
     rows = patients.half("cv")
-    case, risk = (patients.table["toxicity"] == "yes").to_numpy()[rows], patients.score("risk")[rows]
+    case, risk = (patients.table["toxicity"] == "yes").to_numpy()[rows], patients.score(IN_SPLIT)[rows]
     assert set(exhibit.data[["Caught", "Missed"]].dropna().sum(axis=1)) == {case.sum()}
     curve, cutoffs = traces(exhibit.figure)[compare.RISK_MODEL], exhibit.data["Cut-off"].dropna()
     assert curve.y == pytest.approx([(risk[case] >= cutoff).mean() for cutoff in cutoffs])

@@ -3,6 +3,7 @@ import pytest
 
 from riskcore.charts import costs as charts
 from riskcore.evidence import costs
+from riskcore.study import IN_SPLIT
 from riskcore.wording.costs import titled
 
 
@@ -11,7 +12,7 @@ def test_the_bars_are_the_counted_costs_with_the_cheapest_on_top(yes_no_study):
     rows = patients.half("cv")
     case, flagged = (
         (patients.table["toxicity"] == "yes").to_numpy()[rows],
-        patients.score("risk")[rows] >= 0.2,
+        patients.score(IN_SPLIT)[rows] >= 0.2,
     )
     missed, alarms = charts.cost_chart(titled(costs.strategies(yes_no_study, None, "cv", 4), 4), 4).data
     bars = dict(zip(missed.y, np.column_stack([missed.x, alarms.x]), strict=True))

@@ -18,8 +18,7 @@ def shown(yes_no_study):
 def held_out(yes_no_study):
     """Who had the event, and the risks."""
     patients = yes_no_study.patients
-    rows = patients.half("validation")
-    return (patients.table["toxicity"] == "yes").to_numpy()[rows], patients.score("risk")[rows]
+    return (patients.table["toxicity"] == "yes").to_numpy(), patients.score("risk")
 
 
 def test_the_roc_curve_encloses_the_auc(shown, held_out):

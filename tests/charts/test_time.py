@@ -50,13 +50,13 @@ def test_a_groups_name_stays_text(time_study):
 def test_accuracy_and_its_download_have_the_same_names_and_band(time_study):
     exhibit = over_time.accuracy(Evidence(time_study.tables, time_study))[0]
     band, *curves = exhibit.figure.data
-    assert [curve.name for curve in curves] == ["Ensemble", "EN-ALR", "XGBoost"]
-    for curve, model in zip(curves, ("risk", "baseline", "xgboost"), strict=True):
+    assert [curve.name for curve in curves] == ["Risk model", "Ensemble", "EN-ALR", "XGBoost"]
+    for curve, model in zip(curves, ("risk", "ensemble", "baseline", "xgboost"), strict=True):
         scored = [time_study.patients.scored(model, horizon, "cv") for horizon in curve.x]
         expected = [roc_auc_score(each.label, each.score, sample_weight=each.weight) for each in scored]
         assert curve.y == pytest.approx(expected)
         assert list(exhibit.data.loc[exhibit.data["Model"] == curve.name, "AUC"]) == list(curve.y)
-    own = exhibit.data.query("Model == 'Ensemble'")
+    own = exhibit.data.query("Model == 'Risk model'")
     assert list(band.y) == [*own[HIGH], *own[LOW][::-1]]
 
 

@@ -1,13 +1,11 @@
 """Risk against one input: against R, against the cohort's own risks, and in cases with an obvious answer."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
 
-from riskcore.explanation.response import numbers, response, response_tables
+from riskcore.explanation.response import numbers, response
 from riskcore.explanation.response_bins import FEWEST_IN_BIN, bins_of, observed_bins
 from riskcore.explanation.response_curve import Crowd, Curve
 from riskcore.metrics import cumulative_incidence, logit
@@ -54,7 +52,7 @@ def test_the_curve_is_the_mean_risk_of_the_patients_with_each_value(skewed):
 
 
 def test_a_copy_without_rows_has_the_same_curve_and_bins(time_study):
-    stored = replace(time_study, tables=time_study.tables | response_tables(time_study), patients=None)
+    stored = time_study.without_patients()
     own, shared = (response(study, "size_mm") for study in (time_study, stored))
     for horizon in time_study.horizons:
         assert shared.curves(horizon)[None].band == pytest.approx(own.curves(horizon)[None].band)

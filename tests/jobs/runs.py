@@ -11,6 +11,8 @@ from riskcore.jobs.workspace import SavedResults, live_worker
 from tests.cohorts import yes_no_table
 
 SPEC = Spec(
+    model="ensemble",  # so that a run ends with the refits
+    validation="split",
     outcome="toxicity",
     learners=("nb", "rf"),
     resamplers=("none", "smote"),

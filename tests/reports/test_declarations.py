@@ -72,9 +72,9 @@ def test_a_declared_figure_shows_only_where_the_tables_have_it(time_study, monke
 
 def test_views_show_the_declared_models_that_the_tables_have(study, monkeypatch):
     monkeypatch.setitem(MODELS, "toy", ScoredModel("A toy model", drawn=True))
-    assert list(evidence_of(study).models) == ["risk", "baseline"]
+    assert list(evidence_of(study).models) == ["risk", "ensemble", "baseline"]
     names = [name for name, table in study.tables.items() if "model" in table]
     shown = evidence_of(with_rows(study, lambda rows: rows.replace({"model": {"baseline": "toy"}}), *names))
-    assert list(shown.figures().columns[1:]) == ["Risk model", "A toy model"]
-    assert set(in_view(shown, "benefit")[0].data["Model"]) == {"Risk model", "A toy model"}
+    assert list(shown.figures().columns[1:]) == ["Risk model", "The ensemble", "A toy model"]
+    assert set(in_view(shown, "benefit")[0].data["Model"]) == {"Risk model", "The ensemble", "A toy model"}
     assert shown.against_baseline() == ""

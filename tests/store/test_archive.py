@@ -158,7 +158,8 @@ def test_a_missing_part_is_refused(exported, lost):
         store.read_export(zipped({k: v for k, v in members(exported).items() if k != lost}), "sent")
 
 
-def test_a_corrupted_model_never_reaches_xgboost(exported, monkeypatch):
+def test_a_corrupted_model_never_reaches_xgboost(ensemble_study, monkeypatch):
+    exported = store.export(ensemble_study, store.Record(name="Sent"), with_patients=False)
     loaded, files = [], members(exported)
     monkeypatch.setattr(xgboost, "Booster", lambda *given, **named: loaded.append(named))
     arrays = dict(np.load(io.BytesIO(files["model.npz"])))
@@ -170,7 +171,7 @@ def test_a_corrupted_model_never_reaches_xgboost(exported, monkeypatch):
 
 
 def test_a_model_that_gives_other_risks_is_refused(exported, yes_no_study):
-    changed = {"0.coefficients": yes_no_study.model.arrays["0.coefficients"] + 0.5}
+    changed = {name: yes_no_study.model.arrays[name] + 0.5 for name in ["equation.cause0.coefficients"]}
     with pytest.raises(RiskcoreError, match="no longer gives the risks"):
         store.read_export(with_arrays(members(exported), changed), "sent")
 

@@ -82,8 +82,8 @@ def test_a_correction_upward_is_explained(yes_no_study, tpr, explained):
     assert ("The corrected TPR lies above the picked, because" in note) == explained
 
 
-def test_a_recalibrated_copy_without_refits_promises_no_range(yes_no_study, visit):
-    study = replace(yes_no_study, model=replace(yes_no_study.model, refits={}))
+def test_a_recalibrated_copy_without_refits_promises_no_range(ensemble_study, visit):
+    study = ensemble_study
     copy = recalibrated(study, validate(study, yes_no_table(seed=1).drop(columns="patient_id")))
     app = visit("patient", study=save_study(copy))
     labelled(app.button, "Typical patient").click().run()

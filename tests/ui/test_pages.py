@@ -89,8 +89,8 @@ def test_the_pages_are_listed_in_their_groups(visit, yes_no_study):
         r'(?:label: "|page-group\W+)([\w ]+)', "".join(map(str, (n.proto for n in app.sidebar)))
     )
     assert " / ".join(listed) == (
-        "Studies / Cohort / Compare methods / Compare / Predictors / The risk model / Evidence / Costs"
-        " / Use it / Patient / Share"
+        "Studies / Cohort / Compare methods / Compare / Predictors / The risk model / Model / Evidence"
+        " / Costs / Use it / Patient / Share"
     )
 
 
@@ -209,7 +209,7 @@ def test_a_scenario_is_loaded_from_a_one_row_file(visit, yes_no_study):
     app.file_uploader[0].upload("High dose.csv", b"Mean Dose Gy;smoking\n64,5;pipe\n").run()
     assert labelled(app.text_input, "Scenario").value == "High dose"
     assert labelled(app.number_input, "Mean dose").value == 64.5
-    assert '"pipe"' in app.warning[1].value  # after the one about the model's check
+    assert '"pipe"' in app.warning[-1].value
 
 
 def test_a_list_of_patients_gets_risks_and_notices(visit, yes_no_study):

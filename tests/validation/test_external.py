@@ -7,9 +7,7 @@ import pytest
 
 import riskcore
 from riskcore import RiskcoreError, metrics
-from riskcore.fitting.ensemble import refit_on_samples
 from riskcore.run import recalibrated
-from riskcore.tasks import Runner
 from riskcore.validation.external import validate
 from riskcore.validation.matching import Matching
 from riskcore.validation.overlap import shared_patients
@@ -126,8 +124,7 @@ def test_an_unknown_way_of_ending_is_not_taken_to_compete(time_study):
 def test_a_recalibrated_copy_fits_the_new_cohort_and_has_figures_of_its_own(yes_no_study):
     theirs = yes_no_table(1200, seed=2)
     theirs = theirs[(theirs["toxicity"] == "yes") | (theirs.index % 3 == 0)]
-    model = replace(yes_no_study.model, refits=refit_on_samples(yes_no_study, Runner(1)))
-    study = replace(yes_no_study, model=model)
+    study, model = yes_no_study, yes_no_study.model
     found = validate(study, theirs)
     assert found.performance[0]["oe"] > 1.4
     copy = riskcore.open_study(riskcore.save_study(recalibrated(study, found)))

@@ -61,7 +61,8 @@ def _thinning(stages: Stages, groups: Sequence[pointers.Duplicates]) -> None:
     where = "" if len(groups) == 1 else f", in {len(groups):,} groups"
     _suggest(
         f"**{len(members):,} predictors are near-duplicates**{where}: {_labels(stages, members)}. They say"
-        f" much the same, and a shorter equation is easier to read. {_labels(stages, kept, 6)} can stand in.",
+        f" much the same, and a shorter equation is easier to read. {_labels(stages, kept, 6)} can stand in,"
+        " though accuracy may fall a little.",
         f"Thin them to {len(kept):,}",
         partial(ticked, stages, sorted(set(members) - set(kept)), wanted=False),
     )

@@ -39,6 +39,7 @@ def verdict(evidence: Evidence, tabs: str) -> None:
             label = f":primary[**{QUESTIONS[name]}**]"
             question.button(label, key=f"ask-{name}", type="tertiary", on_click=open_view, args=(name,))
             answer.html(f'<b style="color:{colour}">{mark} {escape(line.answer)}.</b> {escape(line.reason)}')
+        st.markdown(f"**{md(evidence.advice())}**")
     st.html(f"<style>{(ASSETS / 'evidence.css').read_text()}</style>")
 
 
