@@ -26,6 +26,7 @@ def test_the_public_list():
         "Study",
         "evaluate",
         "example",
+        "import_study",
         "open_study",
         "read_cohort",
         "run_study",

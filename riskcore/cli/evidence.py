@@ -136,7 +136,7 @@ def _print(found: Evaluation, json: bool, more: dict[str, Any]) -> None:
 
 
 def report(study: options.StudyReference, out: options.Out) -> None:
-    """Write a study's report as one HTML file, or its text and tables as a .docx file. It holds no patient."""
+    """Write a study's report as one HTML file, or its text and tables as .docx. It holds no patient."""
     from riskcore.reports.study import study_report
     from riskcore.reports.word import word_report
 

@@ -15,10 +15,10 @@ def test_the_equation_is_printed_and_written(command, yes_no_study):  # noqa: F8
 
 def test_the_model_is_chosen_by_flags(command):  # noqa: F811
     line = "study cohort.csv --outcome toxicity --learners nb --resamplers none --folds 2 --jobs 1 --json"
-    line += " --penalties 2 --validation split --only age --only mean_dose_gy --only smoker"
-    found = json.loads(command(f"{line} --plain --spline age --product age*smoker --rises mean_dose_gy")[1])
-    assert (found["model"], sorted(found["predictors"])) == ("equation", ["age", "mean_dose_gy", "smoker"])
-    assert len(json.loads(command(f"equation {found['id']} --json")[1])["terms"]) == 6
+    line += " --penalties 2 --validation split --only age --only mean_dose_gy --only smoking"
+    found = json.loads(command(f"{line} --plain --spline age --product age*smoking --rises mean_dose_gy")[1])
+    assert (found["model"], sorted(found["predictors"])) == ("equation", ["age", "mean_dose_gy", "smoking"])
+    assert len(json.loads(command(f"equation {found['id']} --json")[1])["terms"]) == 8
     assert command(f"report {found['id']} --out paper.docx")[0] == 0
     assert Path("paper.docx").read_bytes().startswith(b"PK")
 
