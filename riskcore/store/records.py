@@ -1,4 +1,4 @@
-"""The little about a study that can change: its name, its owner, its cut-offs and its share links."""
+"""The little about a study that can change: its name, its owner, its decisions and its share links."""
 
 import secrets
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from riskcore.evidence.decision import Decision, in_force
 from riskcore.notices import Frozen
 from riskcore.store.documents import Document
 
@@ -15,16 +16,8 @@ def _now() -> datetime:
     return datetime.now(UTC)
 
 
-class Cutoff(Frozen):
-    """A team's decision that one missed case is as bad as `ratio` false alarms."""
-
-    ratio: float = Field(gt=0)
-    horizon: float | None = None
-    saved: datetime = Field(default_factory=_now)
-
-    @property
-    def risk(self) -> float:
-        return 1 / (1 + self.ratio)
+#: A decision that gives only its cut-off.
+Cutoff = Decision
 
 
 class Share(Frozen):
@@ -43,16 +36,21 @@ class Record(Document):
     #: How it came here, where its results cannot say: from a study file, or from another study's cohort.
     origin: Literal["import", "copy"] | None = None
     #: Every decision, the oldest first.
-    cutoffs: tuple[Cutoff, ...] = ()
+    cutoffs: tuple[Decision, ...] = ()
     shares: tuple[Share, ...] = ()
 
     def is_shared_by(self, token: str) -> bool:
         return any(secrets.compare_digest(share.token.encode(), token.encode()) for share in self.shares)
 
     def main_horizon(self, horizons: Sequence[float | None]) -> float | None:
-        """That of the latest saved cut-off, or else the middle one."""
+        """That of the latest decision, or else the middle one."""
         saved = [each.horizon for each in self.cutoffs if each.horizon in horizons]
         return saved[-1] if saved else horizons[len(horizons) // 2]
 
-    def cutoff(self, horizon: float | None) -> Cutoff | None:
-        return next((each for each in reversed(self.cutoffs) if each.horizon == horizon), None)
+    def decision(self, horizon: float | None) -> Decision | None:
+        return in_force(self.cutoffs, horizon)
+
+    def cutoff(self, horizon: float | None) -> Decision | None:
+        """The decision in force, if it is to use the model. No other flags anybody."""
+        found = self.decision(horizon)
+        return found if found and found.standing == "use" else None
