@@ -52,6 +52,10 @@ class Table(StrEnum):
     SAME_CATCH = auto()
     #: Of another cohort against the study's. See `evidence.population`.
     DIFFERENCES = auto()
+    #: Of a cohort with dates. See `evidence.drift`.
+    PERIODS = auto()
+    CUSUM = auto()
+    MOVED = auto()
     #: Of the cohort.
     TABLE_ONE = auto()
     POPULATION = auto()

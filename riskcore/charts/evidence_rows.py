@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from riskcore.charts.evidence import LEGEND
-from riskcore.charts.theme import BLUE, GREY, INK, MUTED, figure, safe, tint
+from riskcore.charts.theme import BLUE, GREY, INK, MUTED, ORANGE, figure, safe, tint
 from riskcore.evidence.population import NOTABLE
 from riskcore.evidence.subgroups import TOO_SHORT, TOO_SMALL
 
@@ -31,9 +31,14 @@ def _rows_axis(labels: list[str]) -> dict[str, Any]:
     }
 
 
-def forest_chart(table: pd.DataFrame) -> go.Figure:
-    """AUC beside O/E for each row of a subgroup table. A group that cannot be judged is hollow."""
+def forest_chart(table: pd.DataFrame, pooled: pd.DataFrame | None = None) -> go.Figure:
+    """AUC beside O/E for each row of a subgroup table. A group that cannot be judged is hollow.
+
+    The first row is all patients, unless the table says which are `apart`. Below come the `pooled` figures.
+    """
     table = table.reset_index(drop=True)
+    of_cohorts = "apart" in table
+    apart = table["apart"] != "" if of_cohorts else table.index == 0
     marks = {TOO_SMALL: " *", TOO_SHORT: " †", "": ""}
     labels = [
         f"{_short(row.group, 26)} ({'' if np.isnan(row.events) else f'{row.events:,.0f}/'}{row.patients:,})"
@@ -41,9 +46,9 @@ def forest_chart(table: pd.DataFrame) -> go.Figure:
         for row in table.itertuples()
     ]
     kinds = (
-        (table.index == 0, "All patients", INK, "diamond"),
-        ((table.index > 0) & (table["remark"] == ""), "Group", BLUE, "square"),
-        ((table.index > 0) & (table["remark"] != ""), "* Too small to judge", GREY, "square-open"),
+        (apart, "Not pooled" if of_cohorts else "All patients", INK, "diamond"),
+        (~apart & (table["remark"] == ""), "Validation" if of_cohorts else "Group", BLUE, "square"),
+        (~apart & (table["remark"] != ""), "* Too small to judge", GREY, "square-open"),
     )
     traces = [
         _whiskers(table[rows], name, ends, axis).update(
@@ -54,10 +59,27 @@ def forest_chart(table: pd.DataFrame) -> go.Figure:
         if rows.any()
     ]
     left = np.nanmin([0.45, table["auc_low"].min() - 0.02])
+    for title, ends, size, thickness in (("Pooled", "", 14, 2.5), ("A new hospital", "new_", 0.1, 8)):
+        if pooled is not None and len(known := pooled.dropna(subset=f"{ends}low")):
+            for name, row in known.iterrows():
+                cells = {
+                    name: row["value"],
+                    f"{name}_low": row[f"{ends}low"],
+                    f"{name}_high": row[f"{ends}high"],
+                }
+                place = ((0, 1), "x") if name == "auc" else (_OE_ENDS, "x2")
+                traces.append(
+                    _whiskers(pd.DataFrame([cells], [len(labels)]), name, *place).update(
+                        marker={"color": ORANGE, "symbol": "diamond", "size": size},
+                        error_x={"color": ORANGE, "thickness": thickness},
+                        showlegend=False,
+                    )
+                )
+            labels.append(f"<b>{title}</b>")
     drawn = figure(
         traces,
         "AUC",
-        height=150 + 25 * len(table),
+        height=150 + 25 * len(labels),
         xaxis={"domain": [0, 0.47], "range": [max(left, 0), 1.01]},
         yaxis=_rows_axis(labels),
         legend=LEGEND,

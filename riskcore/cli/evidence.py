@@ -8,10 +8,12 @@ from typer import Option
 from riskcore import store
 from riskcore.cli import options, output
 from riskcore.errors import RiskcoreError
+from riskcore.evidence.drift import drift_document
 from riskcore.formats import count
 from riskcore.spec import Spec
 from riskcore.study import plain
 from riskcore.validation import external
+from riskcore.validation.dates import file_dates, over_time
 from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
 from riskcore.validation.matching import Matching
 from riskcore.wording.verdict import QUESTIONS, advice, verdict
@@ -36,6 +38,10 @@ def validate(
     without_shared: Annotated[
         bool, Option("--without-shared", help="Leave out the patients who are in both cohorts.")
     ] = False,
+    date: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="The date or year when each patient was seen, to look for drift."),
+    ] = None,
     keep: Annotated[
         str | None, Option(metavar="NAME", help="Keep this validation with the study, under this name.")
     ] = None,
@@ -58,8 +64,13 @@ def validate(
     frozen, record = store.locate(study)
     if keep is not None and not store.exists(study):
         raise RiskcoreError("A study file cannot keep a validation. Import it, and give the study's id.")
-    found = external.validate(frozen, file, matching, options.read_options(sheet, header_row, reading))
+    read_options = options.read_options(sheet, header_row, reading)
+    found = external.validate(frozen, file, matching, read_options)
     more: dict[str, Any] = {"shared_patients": found.shared}
+    if date is not None:
+        dates = file_dates(frozen, found, file, matching, read_options)
+        found.tables.update(over_time(frozen, found, dates, date))
+        more["drift"] = drift_document(found.tables, found.horizons)
     if keep is not None:
         kept = store.keep_validation(study, found.kept_as(keep))
         more["kept"] = kept.id
@@ -71,6 +82,11 @@ def validate(
         more["recalibrated"] = store.create(store.Record(name=name, owner=owner), recalibrated(frozen, found))
         output.tell(f"The recalibrated copy is study {more['recalibrated']}.")
     _print(found, json, more)
+    if date is not None and not json:
+        from riskcore.reports.elsewhere.drift import drift_sentence, moved_sentence
+
+        said = f"{drift_sentence(found.tables, found.horizons[-1])} {moved_sentence(frozen, found.tables)}"
+        output.say(f"Does it still hold? {said}".translate(_PLAIN))
 
 
 def _pair(text: str) -> tuple[str, str]:

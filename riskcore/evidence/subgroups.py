@@ -18,6 +18,7 @@ FEWEST_FOR_AUC, FEWEST_TO_JUDGE = 3, 10
 MOST_GROUPS = 40
 ALL, NOT_RECORDED = "All patients", "Not recorded"
 TOO_SMALL, TOO_SHORT = "too small to judge", "not followed long enough"
+_REST = "smaller group"
 _NONE = Estimate(np.nan, np.nan, np.nan, "")
 
 
@@ -62,6 +63,11 @@ def subgroup_table(
     )
 
 
+def is_one_group(name: str) -> bool:
+    """Whether a row below the first is of one group, and is not where the others were put together."""
+    return name != NOT_RECORDED and not name.removesuffix("s").endswith(f" {_REST}")
+
+
 def _members(group: pd.Series) -> list[tuple[str, np.ndarray]]:
     codes = group.cat.codes.to_numpy()
     sizes = np.bincount(codes[codes >= 0], minlength=len(group.cat.categories))
@@ -69,7 +75,7 @@ def _members(group: pd.Series) -> list[tuple[str, np.ndarray]]:
     shown = sorted(largest[sizes[largest] >= FEWEST_PATIENTS])
     members = [(str(group.cat.categories[code]), codes == code) for code in shown]
     rest = int(np.count_nonzero(sizes)) - len(shown)
-    members.append((count(rest, "smaller group"), (codes >= 0) & ~np.isin(codes, shown)))
+    members.append((count(rest, _REST), (codes >= 0) & ~np.isin(codes, shown)))
     members.append((NOT_RECORDED, codes < 0))
     return [(name, np.flatnonzero(inside)) for name, inside in members if inside.any()]
 

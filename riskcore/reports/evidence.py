@@ -12,6 +12,7 @@ from riskcore.metrics.figures import FIGURES, HEADLINES, Figure
 from riskcore.metrics.selection import LOWER, UPPER
 from riskcore.study import StudyData, Table
 from riskcore.wording import words
+from riskcore.wording.checks import held_elsewhere
 from riskcore.wording.verdict import Line, advice, verdict
 
 
@@ -61,7 +62,9 @@ class Evidence:
 
     def advice(self) -> str:
         notices = self.source.notices if self.source else ()
-        return advice(self.verdict(), Table.SAMPLE_SIZE in self.tables, notices)
+        is_own = Table.SAMPLE_SIZE in self.tables
+        elsewhere = held_elsewhere(self.study, self.horizon) if is_own else None
+        return advice(self.verdict(), is_own, notices, elsewhere)
 
     def figures(self, view: str = "data") -> pd.DataFrame:
         """A row for each figure of a view and a column a model, each with its 95% interval."""

@@ -4,6 +4,7 @@ from riskcore.cohort import describe, describe_recipe
 from riskcore.formats import count, listed, quoted
 from riskcore.study import StudyData, Table
 from riskcore.wording import words
+from riskcore.wording.checks import independent
 from riskcore.wording.fitting import how_fitted, how_judged, how_selected
 
 
@@ -127,11 +128,26 @@ def short_form(study: StudyData) -> str:
     return f"The short form is the same model, given only its {asked} leading predictors."
 
 
+def _elsewhere(study: StudyData) -> str:
+    return listed((f"“{each.name}” ({count(each.patients, 'patient')})" for each in independent(study)), 12)
+
+
+def external_validation(study: StudyData) -> str:
+    """Empty without a kept validation on other patients."""
+    if not independent(study):
+        return ""
+    return (
+        f"The model was validated externally on {_elsewhere(study)}, with nothing refitted. Each cohort’s"
+        " predictors were compared with the development cohort’s by standardised differences."
+    )
+
+
 def methods(study: StudyData) -> list[str]:
     """The paragraphs of the report's Methods."""
     paragraphs = (
         f"{data(study)} {outcome(study)} {predictors(study)} {missing_data(study)}",
         f"{risk_model(study)} {how_judged(study)} {events_by_horizon(study)}".strip(),
+        external_validation(study),
         candidates(study),
         (
             f"The analysis used Riskcore {study.summary.versions['riskcore']}, with the {study.spec.protocol}"
@@ -151,7 +167,9 @@ def limits(study: StudyData) -> list[str]:
         "The patients, and the effects in them, are synthetic. Nothing here is evidence about real patients."
         if study.summary.synthetic
         else "",
-        f"{validated} It may do worse elsewhere: validate it on another cohort before use.",
+        f"It was validated on {_elsewhere(study)}. It may do worse in patients unlike those."
+        if independent(study)
+        else f"{validated} It may do worse elsewhere: validate it on another cohort before use.",
         words.ASSOCIATIONS,
         "The intervals show the chance in who was tested, and not how much a refitted model would differ.",
         "Censoring is assumed to say nothing about the outcome, beyond what the predictors say."

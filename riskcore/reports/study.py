@@ -17,6 +17,7 @@ from riskcore.cohort import to_csv
 from riskcore.evidence.ranking import with_standing
 from riskcore.paths import ASSETS
 from riskcore.reports import cohort, hero, methods, subgroups
+from riskcore.reports.elsewhere.cohorts import elsewhere_section
 from riskcore.reports.evidence import Evidence
 from riskcore.reports.exhibit import Exhibit
 from riskcore.reports.exhibits import in_section
@@ -26,6 +27,7 @@ from riskcore.reports.tripod import checklist
 from riskcore.store import Record, aggregate_only
 from riskcore.study import StudyData, Table, at_horizon
 from riskcore.wording import words
+from riskcore.wording.checks import where_checked
 from riskcore.wording.verdict import QUESTIONS
 
 #: The width of the text in pixels, which fits A4 and Letter. Charts are drawn to it, on screen too.
@@ -53,6 +55,8 @@ def study_report(study: StudyData, record: Record) -> str:
         flow=Markup(cohort.flow_html(study)),
         checklist=checklist(study, record, horizon),
         model_section=model_section(study, horizon, evidence.cutoff),
+        where_checked=where_checked(study, horizon),
+        elsewhere_section=elsewhere_section(study, record),
         plotly=Markup(get_plotlyjs()),
         config=CONFIG,
         width=WIDTH,

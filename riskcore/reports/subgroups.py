@@ -1,13 +1,22 @@
 """The risk model within groups of patients, as a forest plot, a sentence and a table."""
 
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 
 from riskcore.charts.evidence_rows import forest_chart
+from riskcore.evidence.pooling import FEWEST_EXPECTED, pooled_centres
 from riskcore.evidence.subgroups import FEWEST_TO_JUDGE, TOO_SHORT
-from riskcore.formats import count, listed, number
+from riskcore.formats import count, listed, number, with_interval
 from riskcore.reports.downloads import named
 from riskcore.reports.exhibit import Exhibit
 from riskcore.reports.tables import interval_cell
+
+_POOLING = (
+    "Pooling is by random effects on logit AUC and log O/E (REML, with Hartung and Knapp’s interval). The"
+    " thick bar is the 95% prediction interval for a new hospital."
+)
 
 
 def forest(table: pd.DataFrame, title: str) -> Exhibit:
@@ -21,11 +30,72 @@ def forest(table: pd.DataFrame, title: str) -> Exhibit:
     return Exhibit(forest_chart(table), named(table), caption, f"The risk model by {title}", "subgroups")
 
 
-def subgroup_sentence(table: pd.DataFrame) -> str:
+def centres_forest(table: pd.DataFrame, title: str) -> Exhibit:
+    """With the pooled figures, where there are enough centres."""
+    plain, pooled = forest(table, title), pooled_centres(table)
+    if pooled.empty:
+        return plain
+    caption = (
+        f"{plain.caption} {_POOLING} AUC is pooled over the single centres that can be judged, and O/E over"
+        f" those in which {FEWEST_EXPECTED} or more events were expected."
+    )
+    return replace(
+        plain, figure=forest_chart(table, pooled), data=_with_pooled(table, pooled), caption=caption
+    )
+
+
+def pooled_forest(rows: pd.DataFrame, pooled: pd.DataFrame) -> Exhibit:
+    """Of the rows of `cohort_rows`."""
+    caption = (
+        "Events/patients are in brackets. O/E above 1 means that risks are too low. Bars are 95% intervals."
+    )
+    if len(pooled):
+        caption += f" {_POOLING} It assumes that no patient is in two of the cohorts."
+    data = _with_pooled(rows.rename(columns={"apart": "not_pooled"}), pooled)
+    return Exhibit(forest_chart(rows, pooled), data, caption, "The risk model by cohort", "cohorts")
+
+
+def _with_pooled(table: pd.DataFrame, pooled: pd.DataFrame) -> pd.DataFrame:
+    rows = [
+        {"group": title}
+        | {name + end: row[column] for name, row in pooled.iterrows() for end, column in columns.items()}
+        for title, columns in (
+            ("Pooled", {"": "value", "_low": "low", "_high": "high"}),
+            ("A new hospital", {"_low": "new_low", "_high": "new_high"}),
+        )
+    ]
+    return named(pd.concat([table, pd.DataFrame(rows)], ignore_index=True) if len(pooled) else table)
+
+
+def pooled_sentence(pooled: pd.DataFrame, noun: str) -> str:
+    """Empty where nothing could be pooled."""
+    if pooled.empty:
+        return ""
+    rows = [({"auc": "AUC", "oe": "O/E"}[name], row) for name, row in pooled.iterrows()]
+    means = listed(
+        f"{title} is {with_interval(row.to_list())} over {count(int(row['number']), noun)}"
+        for title, row in rows
+    )
+    ranges = listed(
+        f"an {title} from {number(row['new_low'])} to {number(row['new_high'])}"
+        for title, row in rows
+        if np.isfinite(row["new_low"])
+    )
+    if not ranges:
+        return f"Pooled, {means}. A range for a new hospital takes three."
+    few = f" With so few {noun}s, that range is very wide." if pooled["number"].max() < 5 else ""
+    return f"Pooled, {means}. At a new hospital like these, expect {ranges}.{few}"
+
+
+def centres_sentence(table: pd.DataFrame) -> str:
+    return f"{subgroup_sentence(table, 'centre')} {pooled_sentence(pooled_centres(table), 'centre')}".strip()
+
+
+def subgroup_sentence(table: pd.DataFrame, noun: str = "group") -> str:
     whole, groups = table.iloc[0], table.iloc[1:]
     judged = groups[groups["remark"] == ""]
     if judged.empty:
-        return f"None of the {count(len(groups), 'group')} has enough events and follow-up to be judged."
+        return f"None of the {count(len(groups), noun)} has enough events and follow-up to be judged."
     findings = {
         "It tells patients apart less well in": judged["auc_high"] < whole["auc"],
         "Its risks are too low in": judged["oe_low"] > 1,
@@ -37,13 +107,13 @@ def subgroup_sentence(table: pd.DataFrame) -> str:
         if rows.any()
     ]
     said.append(
-        "Among many groups, some stand out by chance."
+        f"Among many {noun}s, some stand out by chance."
         if said
-        else f"No clear fault shows in the {count(len(judged), 'group')} that can be judged, which does not"
+        else f"No clear fault shows in the {count(len(judged), noun)} that can be judged, which does not"
         " prove that there is none."
     )
     if rest := len(groups) - len(judged):
-        said.append(f"{count(rest, 'group')} cannot be judged.")
+        said.append(f"{count(rest, noun)} cannot be judged.")
     return " ".join(said)
 
 

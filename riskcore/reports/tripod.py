@@ -10,6 +10,7 @@ from riskcore.reports.model import specification
 from riskcore.store import Record
 from riskcore.study import StudyData, Table, at_horizon
 from riskcore.wording import words
+from riskcore.wording.checks import where_checked
 from riskcore.wording.fitting import how_judged
 from riskcore.wording.verdict import verdict
 
@@ -81,6 +82,7 @@ def _methods(study: StudyData, record: Record, horizon: float | None) -> dict[st
         "11": f"Table 1 counts the gaps. {methods.missing_data(study)}",
         "12": f"{methods.risk_model(study)} {how_judged(study)}",
         "13": imbalance,
+        "16": methods.external_validation(study),
         "15": (
             f"The output is a patient’s risk of {words.outcome(study)}. "
             + (
@@ -117,7 +119,8 @@ def _results(study: StudyData, horizon: float | None) -> dict[str, str]:
             f"{_events_by(study, horizon)}"
         ),
         "22": specification(study),
-        "23": f"{figures}.{_at(study, horizon)} See the tables and charts above{by_centre}.",
+        "23": f"{figures}.{_at(study, horizon)} See the tables and charts above{by_centre}."
+        + (f" {where_checked(study, horizon)}" if study.validations else ""),
         "24": methods.recalibration(study) if summary.recalibrated else "The model was not updated.",
         "27a": (
             "An unknown input is estimated from the known ones, and a span replaces the risk where that"

@@ -14,12 +14,14 @@ from docx.oxml import OxmlElement
 from docx.shared import Cm, Pt
 
 from riskcore.reports import cohort, methods
+from riskcore.reports.elsewhere.cohorts import elsewhere_section
 from riskcore.reports.evidence import Evidence
 from riskcore.reports.model import Block, Cells, Formula, Heading, Paragraph, model_section
 from riskcore.reports.tripod import checklist
 from riskcore.store import Record, aggregate_only
 from riskcore.study import StudyData
 from riskcore.wording import words
+from riskcore.wording.checks import where_checked
 from riskcore.wording.verdict import QUESTIONS
 
 #: Control characters, which XML cannot hold.
@@ -68,7 +70,10 @@ def _blocks(study: StudyData, record: Record) -> Iterator[Block]:
         yield Cells("", "The risk model at each horizon, with 95% intervals", evidence.by_horizon())
     lines = [(QUESTIONS[key], line.answer, line.reason) for key, line in evidence.verdict().items()]
     yield Cells("", f"The verdict{at}", pd.DataFrame(lines, columns=["Question", "Answer", "Why"]), 3)
-    yield Paragraph(evidence.advice())
+    yield Paragraph(f"{where_checked(study, horizon)} {evidence.advice()}")
+    if study.validations:
+        yield _Section("External validation")
+        yield from elsewhere_section(study, record, with_charts=False)
     yield _Section("The model")
     yield from model_section(study, horizon, with_charts=False)
     yield _Section("Limits")

@@ -26,6 +26,7 @@ from riskcore.study import StudyData
 from riskcore.ui import access, link
 from riskcore.ui.text import md
 from riskcore.wording import words
+from riskcore.wording.checks import failed_elsewhere
 from riskcore.wording.verdict import caveat
 
 _QUIET: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:", "size": "small"}
@@ -138,8 +139,8 @@ def refusals() -> Iterator[None]:
 
 def doubt(study: StudyData, horizon: float | None) -> None:
     """For a page that acts on the model's risks."""
-    if found := caveat(study.tables, horizon):
-        st.warning(f"{found} The Evidence page says more.", icon=":material/warning:")
+    if found := " ".join(filter(None, [caveat(study.tables, horizon), failed_elsewhere(study, horizon)])):
+        st.warning(f"{md(found)} The Evidence page says more.", icon=":material/warning:")
 
 
 def horizon_picker(

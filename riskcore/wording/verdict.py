@@ -57,10 +57,13 @@ def verdict(tables: Tables, horizon: float | None, cutoff: float | None = None) 
     }
 
 
-def advice(lines: dict[str, Line], is_own: bool, notices: Iterable[Notice] = ()) -> str:
+def advice(
+    lines: dict[str, Line], is_own: bool, notices: Iterable[Notice] = (), elsewhere: Grade | None = None
+) -> str:
     """One sentence from the four lines, in which the gravest finding decides.
 
     `is_own` says that the patients who checked the model come from the cohort that it was built on.
+    `elsewhere` is how that model did in its kept validations, if it has any.
     """
     data, apart, right, helps = (lines[name].grade for name in QUESTIONS)
     if any(notice.code == "leak" for notice in notices):
@@ -69,6 +72,8 @@ def advice(lines: dict[str, Line], is_own: bool, notices: Iterable[Notice] = ())
         said = "do not use it, since it hardly tells patients apart"
     elif right == "no":
         said = "do not quote its risks to patients like these until they have been recalibrated"
+    elif elsewhere == "no":
+        said = "it did not hold up in another cohort, so check it on your own patients before using it"
     elif apart == "unsure":
         said = "it is too early to say whether it works, so gather more patients before using it"
     elif helps == "no":
@@ -78,6 +83,10 @@ def advice(lines: dict[str, Line], is_own: bool, notices: Iterable[Notice] = ())
         said = f"it tells patients apart, but it will take more patients to show that {unshown}"
     elif data != "yes":
         said = "it is promising, but rests on too few patients, so confirm it on more before relying on it"
+    elif elsewhere == "yes":
+        said = "it works in this cohort and has held up elsewhere, which supports a trial of its use"
+    elif elsewhere:
+        said = "it works in this cohort, but it will take more patients to show that it holds elsewhere"
     elif is_own:
         said = "it works in this cohort, and is worth validating at another hospital before use"
     else:
@@ -93,7 +102,7 @@ def caveat(tables: Tables, horizon: float | None) -> str | None:
     if apart.grade == "no":
         return "Checked on held-out patients, this model hardly told those who had the event from the others."
     if right.grade == "no":
-        faults = " and ".join(_faults(found["oe"], found["slope"]))
+        faults = " and ".join(faults_of(found["oe"], found["slope"]))
         return f"Checked on held-out patients, this model’s risks were {faults}."
     if "unsure" in (apart.grade, right.grade):
         return "The check on held-out patients was too uncertain to show that this model’s risks are right."
@@ -143,7 +152,7 @@ def tells_apart(auc: Estimate) -> Line:
 
 def risks_right(oe: Estimate, slope: Estimate, curve: pd.DataFrame) -> Line:
     figures = f"Observed over expected events (O/E) {with_interval(oe)}, slope {with_interval(slope)}."
-    faults = _faults(oe, slope)
+    faults = faults_of(oe, slope)
     if faults and all(_within(RIGHT, each.value) for each in faults.values()):
         return Line("partly", "Not quite", f"They are somewhat {' and '.join(faults)}. {figures}")
     if faults:
@@ -159,7 +168,7 @@ def risks_right(oe: Estimate, slope: Estimate, curve: pd.DataFrame) -> Line:
     return Line("partly", "Roughly", f"No clear error shows, and a large one is unlikely. {figures}")
 
 
-def _faults(oe: Estimate, slope: Estimate) -> dict[str, Estimate]:
+def faults_of(oe: Estimate, slope: Estimate) -> dict[str, Estimate]:
     possible = {
         "too low overall" if oe.value > 1 else "too high overall": oe,
         "too close to the average" if slope.value > 1 else "too extreme": slope,

@@ -1,7 +1,10 @@
 """External validation: another cohort is matched to the study, compared with it, and scored."""
 
+from dataclasses import replace
+
 import streamlit as st
 
+from riskcore.cohort import ReadOptions, Upload
 from riskcore.study import StudyData
 from riskcore.ui import show
 from riskcore.ui.access import View
@@ -56,7 +59,7 @@ def another_cohort(view: View) -> None:
         )
         if found.shared and not without:
             st.checkbox("Leave out the patients who are in both cohorts", key=leave)
-        _results(view, found, key)
+        _results(view, found, (file, matching, options), key)
 
 
 def _match_columns(study: StudyData, by_name: Matched, key: str) -> dict[str, str]:
@@ -95,9 +98,9 @@ def _match_values(study: StudyData, matched: Matched, key: str) -> tuple[str | N
     return uploads.outcome_values(key, list(meant), event, censored)
 
 
-def _results(view: View, found: Validation, key: str) -> None:
+def _results(view: View, found: Validation, file: tuple[Upload, Matching, ReadOptions], key: str) -> None:
     keeping = st.container(gap="xsmall")
-    shown = kept.opening(view, found, found.cohort.name)
+    shown = replace(kept.opening(view, found, found.cohort.name), file=file)
     recalibrate.offer(view, found)
     with show.refusals():
         tabs.draw(shown)

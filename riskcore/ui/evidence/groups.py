@@ -3,7 +3,13 @@
 import streamlit as st
 
 from riskcore.evidence import overlay
-from riskcore.reports.subgroups import forest, subgroup_cells, subgroup_sentence
+from riskcore.reports.subgroups import (
+    centres_forest,
+    centres_sentence,
+    forest,
+    subgroup_cells,
+    subgroup_sentence,
+)
 from riskcore.study import Table, at_horizon
 from riskcore.ui import link, show
 from riskcore.ui.access import worked_out
@@ -27,7 +33,10 @@ def groups(shown: Shown) -> None:
         table = at_horizon(shown.evidence.tables[Table.CENTRES], horizon)
     else:
         table = worked_out(shown.view, "Working out the intervals", overlay.subgroups_by, name, horizon)
-    show.answer(subgroup_sentence(table))
-    show.exhibits(forest(table, f"“{study.column(name).title}”"))
+    sentence, chart = (centres_sentence, centres_forest) if name == centre else (subgroup_sentence, forest)
+    show.answer(sentence(table))
+    if name == centre and shown.own and study.spec.design != "centres":
+        show.note("The model learnt from these centres, so a hospital that it has never seen may do worse.")
+    show.exhibits(chart(table, f"“{study.column(name).title}”"))
     with st.expander("The figures"):
         show.table(subgroup_cells(table), marked=[0])

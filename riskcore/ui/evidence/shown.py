@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+from riskcore.cohort import ReadOptions, Upload
 from riskcore.evidence.figures import Tables
 from riskcore.reports.evidence import Evidence
 from riskcore.ui.access import View
 from riskcore.validation.external import Validation
+from riskcore.validation.matching import Matching
 
 NO_ROWS = "the patients’ rows, which a shared view or a study exported without them does not have."
 
@@ -19,6 +21,8 @@ class Shown:
     #: Another cohort's patients, for as long as their file is in the uploader. A kept validation has none.
     #: Whatever aggregate table a view puts into its `tables` is kept with it.
     uploaded: Validation | None = None
+    #: That file, and how it is matched and read.
+    file: tuple[Upload, Matching, ReadOptions] | None = None
 
 
 def at_saved_cutoff(view: View, tables: Tables, horizon: float | None) -> Evidence:

@@ -5,7 +5,7 @@ import streamlit as st
 from riskcore.study import Table
 from riskcore.ui import link, show
 from riskcore.ui.access import View
-from riskcore.ui.evidence import kept, tabs, views
+from riskcore.ui.evidence import cohorts, kept, tabs, views
 from riskcore.ui.evidence.external import another_cohort
 from riskcore.ui.evidence.shown import Shown, at_saved_cutoff
 from riskcore.ui.evidence.uploaded_risks import any_risks
@@ -17,6 +17,8 @@ def evidence_page(view: View) -> None:
     validations = {each.id: each for each in view.study.validations}
     titles = {"own": "This study’s own patients"} if Table.INTERVALS in view.study.tables else {}
     titles |= {each.id: each.name for each in validations.values()}
+    if len(titles) > 1:
+        titles["all"] = "All cohorts, side by side"
     if view.is_owner:
         titles |= {"external": "Another cohort: upload a file", "evaluate": "Anybody’s risks: upload a file"}
     if not titles:
@@ -25,6 +27,8 @@ def evidence_page(view: View) -> None:
     source = _source(titles)
     if source == "own":
         _own_patients(view)
+    elif source == "all":
+        cohorts.all_cohorts(view)
     elif source == "external":
         another_cohort(view)
     elif source == "evaluate":
@@ -57,7 +61,8 @@ def _own_patients(view: View) -> None:
     study = view.study
     horizon = show.horizon_picker(study)
     evidence = at_saved_cutoff(view, study.tables, horizon)
-    views.verdict(evidence, "view")
+    with views.verdict(evidence, "view"):
+        cohorts.elsewhere(view, horizon)
     show.note(
         f"The risk of {words.outcome(study, horizon)}, checked on {checked_on(study.tables, horizon)}:"
         f" {study.summary.held_out_words}. Brackets are 95% intervals."

@@ -5,6 +5,7 @@ from html import escape
 from uuid import uuid4
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from riskcore.charts.theme import GREEN, MUTED, ORANGE
 from riskcore.metrics.figures import FIGURES
@@ -25,8 +26,8 @@ _SHOWN_IN = dict.fromkeys(_SECTIONS, "performance") | {"hero": "rivals"}
 _MARKS = {"yes": ("✓", GREEN), "partly": ("≈", "#8A6100"), "no": ("✕", ORANGE), "unsure": ("?", MUTED)}
 
 
-def verdict(evidence: Evidence, tabs: str) -> None:
-    """Each question is a button that opens its view in the row of `tabs`, and scrolls to it."""
+def verdict(evidence: Evidence, tabs: str) -> DeltaGenerator:
+    """Each question is a button that opens its view in the row of `tabs`. Returns the place for one more."""
 
     def open_view(name: str) -> None:
         link.put(tabs, name)
@@ -39,8 +40,10 @@ def verdict(evidence: Evidence, tabs: str) -> None:
             label = f":primary[**{QUESTIONS[name]}**]"
             question.button(label, key=f"ask-{name}", type="tertiary", on_click=open_view, args=(name,))
             answer.html(f'<b style="color:{colour}">{mark} {escape(line.answer)}.</b> {escape(line.reason)}')
+        further = st.empty()
         st.markdown(f"**{md(evidence.advice())}**")
     st.html(f"<style>{(ASSETS / 'evidence.css').read_text()}</style>")
+    return further
 
 
 def tabs(name: str, titles: Mapping[str, str]) -> str:

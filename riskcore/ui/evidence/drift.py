@@ -1,0 +1,87 @@
+"""Does it still hold? The model period by period, in any cohort that has dates."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from riskcore.evidence.drift import date_columns, own_drift
+from riskcore.evidence.figures import Tables
+from riskcore.reports.elsewhere import drift
+from riskcore.study import Table
+from riskcore.ui import link, show
+from riskcore.ui.access import worked_out
+from riskcore.ui.evidence.shown import NO_ROWS, Shown
+from riskcore.ui.state import remembered
+from riskcore.ui.text import md
+from riskcore.validation.dates import file_dates, over_time
+
+_DOING = "Following the model over time"
+
+
+def still_holds(shown: Shown) -> None:
+    study, horizon = shown.view.study, shown.evidence.horizon
+    if tables := _own(shown) if shown.own else _uploaded(shown) if shown.uploaded else _kept(shown):
+        show.answer(drift.drift_sentence(tables, horizon))
+        st.markdown(md(drift.moved_sentence(study, tables)))
+        show.exhibits(*drift.cusum_exhibits(tables, horizon))
+        show.exhibits(*drift.period_exhibits(tables, horizon))
+        show.table(drift.period_cells(tables, horizon), marked=[0])
+        show.note(drift.periods_sentence(tables, horizon))
+
+
+def _date(titles: Mapping[str, str], default: str | None = None) -> str | None:
+    """Never guessed, since a date of birth or of death would show a drift where there is none."""
+    name: str | None = st.selectbox(
+        "When each patient was seen",
+        list(titles),
+        index=None,
+        format_func=titles.__getitem__,
+        placeholder="Choose a column of dates or years",
+        key=link.choice("date", [*titles, None], default if default in titles else None),
+        help="The date at which the risk would have been given, and not one that depends on what followed.",
+        width=420,
+    )
+    return name
+
+
+def _own(shown: Shown) -> Tables | None:
+    study = shown.view.study
+    if study.patients is None:
+        show.note(f"Following the study’s own patients over time needs {NO_ROWS}")
+    elif not (columns := date_columns(study)):
+        show.answer("This cohort has no dates. To see if the model still holds, check it on later patients.")
+    elif name := _date({each.name: each.title for each in columns}, study.spec.date):
+        show.note("This is worked out from the patients’ rows, so reports and shared views do not have it.")
+        with show.refusals():
+            return worked_out(shown.view, _DOING, own_drift, name, shown.evidence.horizon)
+    return None
+
+
+def _uploaded(shown: Shown) -> Tables | None:
+    study, found, file = shown.view.study, shown.uploaded, shown.file
+    assert found
+    assert file
+    slot = f"external/{shown.view.id}"
+    dates = remembered(f"{slot}/dates", found, lambda: file_dates(study, found, *file), "Looking for dates")
+    for name in (Table.PERIODS, Table.CUSUM, Table.MOVED):
+        found.tables.pop(name, None)
+    if not dates:
+        show.answer("This file has no column of dates or years. Add one to see if the model has drifted.")
+    elif chosen := _date({name: name for name in dates}):
+        tables = remembered(
+            f"{slot}/drift", (found, chosen), lambda: over_time(study, found, dates, chosen), _DOING
+        )
+        found.tables.update(tables)
+        return tables
+    return None
+
+
+def _kept(shown: Shown) -> Tables | None:
+    tables = shown.evidence.tables
+    if Table.PERIODS in tables:
+        show.note(f"By the dates in “{tables[Table.PERIODS]['date'].iloc[0]}”.")
+        return tables
+    show.answer("This validation was kept without dates.")
+    if shown.view.is_owner:
+        show.note("Upload its file again and choose a column of dates here. That is then added to it.")
+    return None

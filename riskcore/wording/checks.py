@@ -1,0 +1,105 @@
+"""Where a model has been checked, and how it did there."""
+
+from riskcore.evidence.drift import alarms
+from riskcore.evidence.figures import Tables, estimates
+from riskcore.evidence.pooling import OVERLAP, REPEAT, why_apart
+from riskcore.formats import capitalised, count, listed, number
+from riskcore.study import KeptValidation, StudyData, Table, at_horizon
+from riskcore.wording import words
+from riskcore.wording.verdict import Grade, faults_of, of_model, risks_right, tells_apart
+
+#: So many cohorts are named in a sentence: those in which the model failed, and then the latest.
+MOST_NAMED = 3
+
+
+def where_checked(study: StudyData, horizon: float | None) -> str:
+    """Plain text for whoever is about to trust the model. It needs no patient's row."""
+    own = Table.INTERVALS in study.tables
+    kept = [each for each in study.validations if why_apart(each, study.validations) != REPEAT]
+    if not kept:
+        if own:
+            return f"It has been checked only on its own held-out patients: {_how(study.tables, horizon)}."
+        return "It has not been checked on any patients here."
+    kept.sort(key=lambda each: (failed(each, horizon), each.date), reverse=True)
+    said = [f"It has been checked on {count(len(kept), 'other cohort' if own else 'cohort')}."]
+    said += [_in_cohort(study, each, horizon) for each in kept[:MOST_NAMED]]
+    if rest := kept[MOST_NAMED:]:
+        failures = sum(failed(each, horizon) for each in rest)
+        said.append(f"A clear fault showed in {failures or 'none'} of the {len(rest)} more.")
+    if own:
+        said.append(f"In its own held-out patients: {_how(study.tables, horizon)}.")
+    return " ".join(said)
+
+
+def failed_elsewhere(study: StudyData, horizon: float | None) -> str | None:
+    """A warning for whoever reads one patient's risk, if the model failed in any kept validation."""
+    names = [f"“{each.name}”" for each in _counted(study) if failed(each, horizon)]
+    return f"This model did not hold up when it was checked on {listed(names, 3)}." if names else None
+
+
+def held_elsewhere(study: StudyData, horizon: float | None) -> Grade | None:
+    """ "no" if any check elsewhere failed, "yes" if one clearly passed, and None without any."""
+    if failed_elsewhere(study, horizon):
+        return "no"
+    if not (kept := independent(study)):
+        return None
+    passed = any(_grades(each, horizon) <= {"yes", "partly"} for each in kept if horizon in each.horizons)
+    return "yes" if passed else "unsure"
+
+
+def independent(study: StudyData) -> list[KeptValidation]:
+    """The validations on other patients than the model's own."""
+    return [each for each in _counted(study) if why_apart(each, study.validations) != OVERLAP]
+
+
+def _counted(study: StudyData) -> list[KeptValidation]:
+    """Synthetic patients say nothing of a real model, and the same patients count once."""
+    real = not study.summary.built_on_synthetic
+    return [
+        each
+        for each in study.validations
+        if why_apart(each, study.validations) != REPEAT and not (real and each.synthetic)
+    ]
+
+
+def nearest(kept: KeptValidation, horizon: float | None) -> float | None:
+    """Of the horizons that this cohort was followed long enough to judge."""
+    return min(kept.horizons, key=lambda each: abs((each or 0) - (horizon or 0)))
+
+
+def failed(kept: KeptValidation, horizon: float | None) -> bool:
+    """It hardly told these patients apart, or its risks were clearly wrong, or they drifted."""
+    at = nearest(kept, horizon)
+    return "no" in _grades(kept, at) or bool(_drift(kept.tables, at))
+
+
+def _grades(kept: KeptValidation, horizon: float | None) -> set[Grade]:
+    found, curve = estimates(kept.tables, horizon), of_model(kept.tables[Table.CALIBRATION], horizon)
+    return {tells_apart(found["auc"]).grade, risks_right(found["oe"], found["slope"], curve).grade}
+
+
+def _in_cohort(study: StudyData, kept: KeptValidation, horizon: float | None) -> str:
+    at = nearest(kept, horizon)
+    facts = [count(kept.patients, "synthetic patient" if kept.synthetic else "patient")]
+    if why_apart(kept, study.validations) == OVERLAP:
+        facts.append("among them some that it was built on")
+    if at is not None and at != horizon:
+        facts.append(f"at {words.horizon(study, at)}")
+    return capitalised(f"in “{kept.name}” ({', '.join(facts)}): {_how(kept.tables, at)}.")
+
+
+def _how(tables: Tables, horizon: float | None) -> str:
+    found = estimates(tables, horizon)
+    right = risks_right(found["oe"], found["slope"], of_model(tables[Table.CALIBRATION], horizon))
+    risks = {
+        "yes": "risks close to what happened",
+        "partly": "risks roughly right",
+        "no": f"risks {' and '.join(faults_of(found['oe'], found['slope']))}",
+        "unsure": "too uncertain to say if risks are right",
+    }[right.grade]
+    return ", ".join(filter(None, [f"AUC {number(found['auc'].value)}", risks, _drift(tables, horizon)]))
+
+
+def _drift(tables: Tables, horizon: float | None) -> str:
+    raised = alarms(at_horizon(tables[Table.CUSUM], horizon)) if Table.CUSUM in tables else []
+    return f"{raised[0].side} events than predicted from {raised[0].began['when']}" if raised else ""
