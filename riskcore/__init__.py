@@ -4,8 +4,9 @@ The names here are the whole public interface. Every module below is private, an
 Their examples assume `import riskcore` and `import pandas as pd`.
 """
 
-from riskcore.api import Study, evaluate, import_study, open_study, run_study, save_study
+from riskcore.api import Study, collapse_visits, evaluate, import_study, open_study, run_study, save_study
 from riskcore.cohort import Cohort, ReadOptions, read_cohort
+from riskcore.cohort.visits.recipe import Visits
 from riskcore.errors import RiskcoreError
 from riskcore.examples import example
 from riskcore.notices import Notice
@@ -19,6 +20,8 @@ __all__ = [
     "RiskcoreError",
     "Spec",
     "Study",
+    "Visits",
+    "collapse_visits",
     "evaluate",
     "example",
     "import_study",

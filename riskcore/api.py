@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from riskcore import store
-from riskcore.cohort import Cohort, ReadOptions, Source, read_cohort
+from riskcore.cohort import Cohort, ReadOptions, Source
+from riskcore.cohort.new_visits import read_visits
+from riskcore.cohort.visits.collapse import collapse
+from riskcore.cohort.visits.recipe import Visits
 from riskcore.errors import RiskcoreError
 from riskcore.explanation.document import equation_document
 from riskcore.patient.predict import predict
@@ -55,7 +58,8 @@ class Study(StudyData):
         """
         table = predict(self, source, options).table
         if isinstance(source, Cohort):
-            return table.set_axis(source.table.index) if len(table) == len(source.table) else table
+            same = len(table) == len(source.table) and source.table.index.dtype.kind not in "iu"
+            return table.set_axis(source.table.index[table.index - 1]) if same else table
         if isinstance(source, pd.DataFrame):
             return table.set_axis(source.index[table.index - 1])
         return table.reset_index(drop=True)
@@ -143,8 +147,21 @@ def run_study(
     from riskcore.run import fit_study
 
     spec = Spec(**dict(spec or {}) | settings)
-    cohort = cohort if isinstance(cohort, Cohort) else read_cohort(cohort)
+    cohort = read_visits(cohort, None, spec.visits)
     return _public(fit_study(prepare(cohort, spec), Runner(jobs, scheduler)))
+
+
+def collapse_visits(
+    source: Source, visits: Visits | Mapping[str, Any], options: ReadOptions | None = None
+) -> Cohort:
+    """Return a `Cohort` with a row for each patient, from a table with a row for each visit.
+
+    `Visits` has an example. Use this to see what a recipe gives, or to validate a study that has no recipe.
+    To keep a recipe with a study, give `run_study` the visits themselves and `visits=`.
+    Raises `RiskcoreError` if the recipe does not fit the table.
+    """
+    recipe = Visits(**dict(visits))
+    return collapse(read_visits(source, options, recipe), recipe)[0]
 
 
 def evaluate(

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import AfterValidator, field_validator, model_validator
 
 from riskcore.cohort.derived.recipes import Recipe, Rule, TimeUnit
+from riskcore.cohort.visits.recipe import CENSORED, EVENT, Visits
 from riskcore.errors import RiskcoreError
 from riskcore.learners.registry import LEARNERS
 from riskcore.notices import Choices
@@ -100,6 +101,10 @@ class Spec(Choices):
     derived: tuple[Recipe, ...] = ()
     exclusions: tuple[Rule, ...] = ()
     follow_up: FollowUp | None = None
+    #: For a table with a row for each visit. Its outcome is the study's, unless another is named.
+    visits: Visits | None = None
+    #: Take every row as a different patient, whatever signs there are that some are the same.
+    rows_are_patients: bool = False
 
     #: The only predictors, where they are named.
     only: tuple[str, ...] = ()
@@ -133,6 +138,22 @@ class Spec(Choices):
     #: By default the best three classifiers, and ten multiples of the class ratio.
     sweep: tuple[LearnerName, ...] | None = None
     penalties: Annotated[tuple[float, ...], _several(30)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _outcome_of_visits(cls, fields: Any) -> Any:
+        """A timed outcome from visits needs only its horizons."""
+        visits = fields.get("visits") if isinstance(fields, dict) else None
+        visits = Visits(**visits) if isinstance(visits, dict) else visits
+        made = visits.outcome if isinstance(visits, Visits) else None
+        if visits is None or made is None or fields.get("outcome", made.name) != made.name:
+            return fields
+        fields = fields | {"outcome": made.name}
+        if made.timed and isinstance(given := fields.get("follow_up"), dict):
+            unit = "days" if visits.counted_in == "visits" else visits.counted_in
+            follow_up = {"time": made.time, "censored": CENSORED, "unit": unit} | given
+            fields |= {"event": fields.get("event") or EVENT, "follow_up": follow_up}
+        return fields
 
     @field_validator("only", "splines", "rises", "falls", mode="before")
     @classmethod

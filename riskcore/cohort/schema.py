@@ -46,6 +46,10 @@ class Column(Frozen):
     lists_drugs: bool = False
     #: The reference level of a published equation that does not name it. One strange value stands for it.
     unnamed: str | None = None
+    #: How it came from a patient's visits: as their one value, at the baseline, or as the recipe made it.
+    taken: Literal["once", "baseline", "made"] | None = None
+    #: It comes from visits inside the outcome's window, or after it.
+    late: bool = False
 
     @property
     def title(self) -> str:
@@ -77,6 +81,8 @@ class Cohort:
     proposals: tuple[Proposal, ...] = ()
     #: By column and row, the text of cells that were not understood, for a study that reads them otherwise.
     unread: Mapping[str, pd.Series] = field(default_factory=dict, repr=False)
+    #: By row number, a number that the rows of one patient share, where more than an id has shown that.
+    patient: pd.Series | None = field(default=None, repr=False)
 
     def column(self, name: str) -> Column:
         for column in self.columns:

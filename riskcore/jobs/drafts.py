@@ -9,14 +9,16 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from riskcore import store
-from riskcore.cohort import Cohort, Column, Override, ReadOptions, Upload, derive, join, read_cohort
+from riskcore.cohort import Cohort, Column, Override, ReadOptions, Upload, join, read_cohort
 from riskcore.cohort.derived.recipes import TimeUnit
 from riskcore.cohort.rereading import read_again
+from riskcore.cohort.visits.recipe import Visits
 from riskcore.errors import RiskcoreError
 from riskcore.jobs.control import status
 from riskcore.jobs.workspace import Request, has_request, load_request, work
 from riskcore.notices import Frozen, Notice
 from riskcore.prepare.outcomes import outcome_counts, settle_outcome
+from riskcore.prepare.patients import whole_cohort
 from riskcore.prepare.predictors import left_out
 from riskcore.prepare.prepared import eligible
 from riskcore.spec import Spec
@@ -45,6 +47,8 @@ class Table(Frozen):
     typed: Typed | None = None
     #: For every table but the first, the id column of the tables before it, and its own.
     ids: tuple[str, str] = ("", "")
+    #: It has a row for each visit, for each of which the patient's other columns are repeated.
+    visits: bool = False
 
 
 class Timing(Frozen):
@@ -77,6 +81,25 @@ class Draft(Frozen):
 
     def with_spec(self, **fields: Any) -> Self:
         return self.with_(spec=Spec(**dict(self.spec) | fields))
+
+    def with_visits(self, recipe: Visits | None) -> Self:
+        """No setting is left that names a column which only the earlier recipe made."""
+        gone = set(self.spec.visits.made if self.spec.visits else ()) - set(recipe.made if recipe else ())
+        return self.without(gone).with_spec(visits=recipe, id=recipe.id if recipe else None)
+
+    def changing_visits(self, **fields: Any) -> Self:
+        if self.spec.visits is None:
+            raise RiskcoreError("This study no longer takes its rows as visits. Reload the page.")
+        return self.with_visits(Visits(**dict(self.spec.visits) | fields))
+
+    def joined_sheets(self, first_sheet: str | None) -> dict[str, str]:
+        """The sheets of the first file that are joined by one id, with its name in each, for a later file."""
+        first, *others = self.tables
+        if not (others and first_sheet) or any(
+            t.file != first.file or t.ids[0] != others[0].ids[0] for t in others
+        ):
+            return {}
+        return {first_sheet: others[0].ids[0]} | {str(t.options.sheet): t.ids[1] for t in others}
 
     def with_timing(self, **fields: Any) -> Self:
         return self.with_(timing=Timing(**dict(self.timing) | fields))
@@ -167,7 +190,7 @@ def read(tables: Iterable[Table], contents: Callable[[str], bytes]) -> Reading:
                 " Remove that join first."
             )
         right = read_table(table, contents(table.file))
-        cohort = join(cohort, right, *table.ids)
+        cohort = join(cohort, right, *table.ids, table.visits)
         added = [(position, column.name) for column in right.columns if column.name != table.ids[1]]
         origins |= zip([column.name for column in cohort.columns[len(origins) :]], added, strict=True)
     return Reading(cohort, origins)
@@ -186,14 +209,14 @@ def from_study(cohort: Cohort, spec: Spec) -> tuple[Draft, Files]:
     typed = Typed(columns=cohort.columns, notices=cohort.notices, synthetic=cohort.synthetic)
     table = Table(name=cohort.name, typed=typed)
     if spec.only:  # the page has a tick for each column
-        analysed = eligible(derive(cohort, spec.derived), spec)[0]
+        analysed = eligible(*whole_cohort(cohort, spec))[0]
         spec, only = spec.model_copy(update={"only": (), "drop": (), "keep": ()}), spec.only
         default = left_out(analysed, spec)
         drop = tuple(c.name for c in analysed.columns if c.name not in default and c.name not in only)
         spec = spec.model_copy(update={"drop": drop, "keep": tuple(n for n in only if n in default)})
     draft = Draft(tables=(table,), spec=spec.model_copy(update={"follow_up": None}))
     if follow_up := spec.follow_up:
-        analysed = eligible(derive(cohort, spec.derived), spec)[0]
+        analysed = eligible(*whole_cohort(cohort, spec))[0]
         spec = settle_outcome(analysed, spec)
         meanings = dict.fromkeys(outcome_counts(analysed, spec.outcome).index, "competing")
         meanings |= dict.fromkeys(spec.censored, "censored") | {spec.event: "event"}

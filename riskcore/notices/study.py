@@ -1,5 +1,6 @@
 """The catalogue: who and what a study analyses, and what its run had to leave out."""
 
+from riskcore.notices import visits
 from riskcore.notices.wording import By, First, Words, info, warning
 
 #: A rule that names patients is given as `id_rule`.
@@ -15,6 +16,7 @@ STEPS: dict[str, Words] = {
     "columns": "In the file, or derived",
     "role": "The outcome, ids, dates and free text",
     "dropped": "Left out by choice",
+    "after_baseline": "Recorded only after the baseline",
     "mostly_empty": "Over {limit:.0%} empty",
     "constant": "One value, or too many categories",
     "out_of_reach": "Marks patients who cannot reach a horizon",
@@ -45,6 +47,7 @@ LEFT_OUT: dict[str, Words] = {
         "it is empty",
     ),
     "dropped": "it was left out by choice",
+    "after_baseline": "it is recorded only after the baseline",
     "part_of_outcome": "the outcome is made from it, or it from the outcome",
     "mostly_empty": "it is {share:.0%} empty, over the limit of {limit:.0%}",
     "many_levels": "it has {levels:,} categories, over the limit of {limit}",
@@ -62,7 +65,7 @@ OUT_OF_REACH = (
     First("{horizon:g} {unit}", "a horizon"),
 )
 
-ENTRIES = {
+ENTRIES = visits.ENTRIES | {
     "derived_gaps": info(
         '"{name}" is unknown for {number:count patient}, where a value that it needs is missing.'
     ),
@@ -106,7 +109,7 @@ ENTRIES = {
     # Predictors.
     **{
         code: info('"{name}" is no predictor: ', LEFT_OUT[code], ".")
-        for code in ("part_of_outcome", "mostly_empty", "many_levels", "constant")
+        for code in ("part_of_outcome", "after_baseline", "mostly_empty", "many_levels", "constant")
     },
     "out_of_reach": warning(
         OUT_OF_REACH,

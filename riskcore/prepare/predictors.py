@@ -35,6 +35,9 @@ class LeftOut:
 
 def likely_id(cohort: Cohort) -> str | None:
     """The most varied identifier that is named like a patient's id, as a trial's or a site's id repeats."""
+    for notice in cohort.notices:  # a column that was found to repeat as an id does needs no such name
+        if notice.code == "repeated_ids" and "table" not in notice.facts and notice.column in cohort.table:
+            return notice.column
     identifiers = (column.name for column in cohort.columns if column.kind == "identifier")
     named = [name for name in identifiers if is_patient_id(name) or _ID_NAME.search(name.casefold())]
 
@@ -51,6 +54,7 @@ def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
     if spec.design == "years":
         roles[spec.date] = "date"
     telling = _outcome_parts(cohort, spec)
+    outcomes = spec.visits.outcome.outputs if spec.visits and spec.visits.outcome else ()
     found = {}
     for column in cohort.columns:
         name = column.name
@@ -66,6 +70,8 @@ def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
             reason = LeftOut("role", {"role": "centre"}, can_keep=True)
         elif name in telling:
             reason = LeftOut("part_of_outcome", can_keep=True)
+        elif column.late and (column.taken == "once" or name in outcomes):
+            reason = LeftOut("after_baseline", can_keep=True)
         elif (empty := cohort.table[name].isna().mean()) > MOST_EMPTY:
             reason = LeftOut("mostly_empty", {"share": empty, "limit": MOST_EMPTY}, can_keep=True)
         elif len(column.levels) > MOST_LEVELS:

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskcore.cohort import Cohort, Column, as_text, derive, describe, holds
+from riskcore.cohort import Cohort, Column, describe, holds
 from riskcore.cohort.derived.rules import names_patients
 from riskcore.cohort.limits import MAX_NUMBER
+from riskcore.cohort.visits.repeats import SIGNS
 from riskcore.errors import RiskcoreError
 from riskcore.formats import listed, quoted
 from riskcore.notices import Notice
@@ -21,6 +22,7 @@ from riskcore.prepare.flow import Step
 from riskcore.prepare.guards import guards, time_copies
 from riskcore.prepare.model_settings import check_model_settings
 from riskcore.prepare.outcomes import Outcomes, check_horizons, read_outcomes, settle_outcome
+from riskcore.prepare.patients import check_outcome, late_predictors, patients_among, repeats_in, whole_cohort
 from riskcore.prepare.pointers import pointers
 from riskcore.prepare.predictors import MOST_EMPTY, left_out, likely_id
 from riskcore.prepare.splits import VALIDATION, assign_folds, judging_rounds, parts
@@ -49,6 +51,11 @@ class Prepared:
     notices: tuple[Notice, ...]
     #: The folds of each round in which the risk model is judged. `fold` is the candidates'.
     rounds: tuple[np.ndarray, ...] = ()
+
+    @property
+    def people(self) -> int:
+        """Fewer than the rows, where a patient has several."""
+        return int(self.patient.max()) + 1
 
     @property
     def parameters(self) -> int:
@@ -92,7 +99,7 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
 
     The search for leaks is the slow part on a wide cohort, so a caller may pass a cached `guard`.
     """
-    whole = derive(cohort, spec.derived)
+    whole, spec = whole_cohort(cohort, spec)
     follow_up = spec.follow_up
     named = [
         spec.id,
@@ -110,15 +117,17 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     ]
     for name in filter(None, named):
         whole.column(name)
+    check_outcome(whole, spec)
     cohort, flow, notices = eligible(whole, spec)
-    spec = settle_outcome(cohort, spec).model_copy(update={"id": spec.id or likely_id(cohort)})
+    repeats = repeats_in(whole, spec.model_copy(update={"id": spec.id or likely_id(cohort)}))
+    spec = settle_outcome(cohort, spec).model_copy(update={"id": spec.id or repeats.id})
     outcomes = read_outcomes(cohort, spec)
     if follow_up:
         check_horizons(outcomes, follow_up.horizons, FEWEST_EVENTS)
     predictors = _predictors(cohort, spec, outcomes, flow, notices)
     values = coded(cohort.table, predictors)
     _check_sizes(values, predictors)
-    patient = _patients(cohort, spec, notices)
+    patient = patients_among(repeats, cohort, notices)
     if follow_up:
         outcomes = _guard_censoring(values, predictors, outcomes, follow_up, notices)
         notices += _unused_interactions(follow_up, predictors) + time_copies(
@@ -131,13 +140,15 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     notices += check_model_settings(spec, cohort, predictors, values) + pointers(predictors, values)
     if spec.plain and len(predictors) <= (spec.max_predictors or len(predictors)):
         notices += check_plain(spec, predictors, values, outcomes, patient)
+    late = {each.column: each for each in late_predictors(cohort, predictors)}
     notices += guard(cohort.table, predictors, outcomes.event)
+    notices = [*(n for n in notices if n.code != "leak" or n.column not in late), *late.values()]
     if follow_up is None and outcomes.event.mean() > 0.5:
         notices.append(Notice.of("common_event", spec.outcome, event=spec.event, share=outcomes.event.mean()))
     if spec.protocol == "published":
         notices.append(Notice.of("published_protocol", timed=follow_up is not None))
-    superseded = {"repeated_ids"} if patient.max() + 1 < len(patient) else set()
-    everything = tuple(each for each in (*whole.notices, *notices) if each.code not in superseded)
+    superseded = SIGNS if repeats.notices or patient.max() + 1 < len(patient) else ()
+    everything = (*(each for each in whole.notices if each.code not in superseded), *notices)
     return Prepared(
         whole,
         cohort,
@@ -172,6 +183,7 @@ def _predictors(
     for members in (
         ("role", "kind", "part_of_outcome"),
         ("dropped",),
+        ("after_baseline",),
         ("mostly_empty",),
         ("constant", "many_levels"),
         ("out_of_reach",),
@@ -256,19 +268,6 @@ def _guard_censoring(
     severity: Severity = "warning" if matter else "info"
     notices.append(Notice.of("dependent_censoring", names[0], severity, names=names, matters=matter))
     return outcomes.stratified(stratum) if matter else outcomes
-
-
-def _patients(cohort: Cohort, spec: Spec, notices: list[Notice]) -> np.ndarray:
-    rows = np.arange(len(cohort.table))
-    if spec.id is None:
-        return rows
-    patient = pd.factorize(as_text(cohort.table[spec.id]))[0]
-    patient = pd.factorize(np.where(patient < 0, -1 - rows, patient))[0]
-    if repeated := int((np.bincount(patient) > 1).sum()):
-        notices.append(
-            Notice.of("repeated_patients", spec.id, ids=repeated, rows=len(rows), patients=patient.max() + 1)
-        )
-    return patient
 
 
 def _check_events(spec: Spec, outcomes: Outcomes, fold: np.ndarray) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from riskcore.cohort import Cohort, Override, ReadOptions, Source, as_text, read_cohort
 from riskcore.cohort.rereading import corrected
+from riskcore.cohort.visits.repeats import SIGNS, numbered
 from riskcore.errors import RiskcoreError
 from riskcore.evidence import figures as evidence
 from riskcore.evidence.figures import Tables
@@ -24,8 +25,10 @@ from riskcore.prepare.outcomes import (
     rows_named,
     settle_outcome,
 )
+from riskcore.prepare.patients import disagreeing, repeats_in
 from riskcore.prepare.predictors import likely_id
 from riskcore.prepare.prepared import eligible
+from riskcore.risk.model import roots
 from riskcore.spec import Spec
 from riskcore.study import Table, plain
 
@@ -39,6 +42,11 @@ class Evaluation:
     notices: tuple[Notice, ...] = field(repr=False)
     horizons: tuple[float | None, ...]
     tables: Tables = field(repr=False)
+
+    @property
+    def rows(self) -> int:
+        """More than the `patients` where a patient has several. The `events` are counted among these."""
+        return int(self.tables[Table.COUNTS]["patients"].iloc[0])
 
     @property
     def performance(self) -> list[dict[str, float | None]]:
@@ -60,6 +68,8 @@ class Evaluation:
 
 def patients_of(cohort: Cohort, spec: Spec) -> np.ndarray:
     """Rows of one patient share a number."""
+    if cohort.patient is not None:
+        return numbered(cohort.patient[cohort.table.index])
     return patient_numbers(as_text(cohort.table[spec.id]) if spec.id else None, len(cohort.table))
 
 
@@ -69,7 +79,7 @@ def tables_for(
     """`risks` are each model's patients by horizons, with the one to judge named "risk"."""
     horizons, patient = spec.horizons, patients_of(cohort, spec)
     centre = centres_of(cohort.table[spec.centre], cohort.column(spec.centre)) if spec.centre else None
-    return evidence.stacked(
+    tables = evidence.stacked(
         evidence.evidence_at(
             evidence.scored_at(outcomes, risks["risk"][:, i], patient, horizon),
             horizon,
@@ -80,6 +90,15 @@ def tables_for(
         )
         for i, horizon in enumerate(horizons)
     )
+    # Where a recipe made one row of each patient's, it had no rule for an outcome that the study had once.
+    columns = {column.name: column for column in cohort.columns}
+    targets = {root for name in (spec.outcome, spec.time) if name for root in roots(name, columns)}
+    differ = (n.facts["number"] for n in cohort.notices if n.code == "visits_differ" and n.column in targets)
+    if number := max((disagreeing(outcomes, patient), *differ)):
+        tables[Table.COUNTS] = tables[Table.COUNTS].assign(disagreeing=number)
+    if patient.max() + 1 < len(patient):
+        tables[Table.COUNTS] = tables[Table.COUNTS].assign(people=patient.max() + 1)
+    return tables
 
 
 def cautions(cohort: Cohort, spec: Spec, tables: Tables) -> list[Notice]:
@@ -88,9 +107,12 @@ def cautions(cohort: Cohort, spec: Spec, tables: Tables) -> list[Notice]:
         horizons = len(tables[Table.COUNTS])
         found.append(Notice.of("few_events", events=events, horizons=horizons, needed=EVENTS_TO_CHECK))
     if (patients := patients_of(cohort, spec).max() + 1) < len(cohort.table):
-        found.append(
-            Notice.of("repeated_patients.judged", spec.id, rows=len(cohort.table), patients=patients)
-        )
+        by_id = spec.id is not None and cohort.table[spec.id].nunique() == patients
+        entry = "repeated_patients.judged" if by_id else "repeated_patients.found"
+        found.append(Notice.of(entry, spec.id if by_id else None, rows=len(cohort.table), patients=patients))
+    if "disagreeing" in tables[Table.COUNTS]:
+        number = tables[Table.COUNTS]["disagreeing"].iloc[0]
+        found.append(Notice.of("outcome_disagrees", spec.outcome, number=number))
     if (tables[Table.INTERVALS].query("model == 'risk' and figure == 'auc'")["high"] < 0.5).any():
         found.append(Notice.of("reversed", spec.outcome, event=spec.event))
     return found
@@ -116,8 +138,10 @@ def evaluate_risks(cohort: Cohort, spec: Spec, risks: Sequence[str]) -> Evaluati
     notices = [
         notice
         for notice in cohort.notices
-        if notice.column in (None, *used) and notice.code not in ("identifier", "repeated_ids")
+        if notice.column in (None, *used) and notice.code not in ("identifier", *SIGNS)
     ]
+    repeats = repeats_in(cohort, spec)
+    cohort, notices = replace(cohort, patient=repeats.patient), [*notices, *repeats.notices]
     risks = _one_a_horizon(risks, len(horizons), notices)
     if spec.outcome in risks:
         raise RiskcoreError(f'"{spec.outcome}" cannot be both the outcome and the risk. Choose another.')
@@ -135,7 +159,8 @@ def evaluate_risks(cohort: Cohort, spec: Spec, risks: Sequence[str]) -> Evaluati
         check_horizons(outcomes, spec.follow_up.horizons)
     tables = tables_for(cohort, spec, outcomes, {"risk": cohort.table[risks].to_numpy(float)}, spec.seed)
     notices += [*left_out, *cautions(cohort, spec, tables)]
-    return Evaluation(len(outcomes), int(outcomes.event.sum()), tuple(notices), horizons, tables)
+    patients = int(patients_of(cohort, spec).max()) + 1
+    return Evaluation(patients, int(outcomes.event.sum()), tuple(notices), horizons, tables)
 
 
 def _one_a_horizon(risks: Sequence[str], horizons: int, notices: list[Notice]) -> list[str]:

@@ -108,7 +108,7 @@ def validate_matched(study: StudyData, matched: Matched, matching: Matching) -> 
     )
     notices += [*_strange_values(study, cohort, values, compared), *cautions(cohort, spec, tables)]
     return Validation(
-        patients=len(outcomes),
+        patients=int(patients_of(cohort, spec).max()) + 1,
         events=int(outcomes.event.sum()),
         notices=tuple(notices),
         horizons=spec.horizons,

@@ -1,19 +1,23 @@
 """Another cohort's file, read in a study's terms: its columns, its derived columns and its outcome."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import pandas as pd
 from pydantic import Field
 
-from riskcore.cohort import Cohort, Column, ReadOptions, Source, derive, match_level, read_like
+from riskcore.cohort import Cohort, Column, ReadOptions, Source, derive, match_level, read_cohort, read_like
 from riskcore.cohort.columns.cells import RawTable
 from riskcore.cohort.columns.labels import name_key
 from riskcore.cohort.columns.levels import find_levels, level_key, matcher
 from riskcore.cohort.files.opening import open_table
+from riskcore.cohort.new_visits import as_patients, with_sheets, with_sources
 from riskcore.errors import RiskcoreError
 from riskcore.formats import quoted
 from riskcore.notices import Choices
 from riskcore.prepare.outcomes import outcome_counts, settle_outcome
+from riskcore.prepare.patients import repeats_in
+from riskcore.prepare.predictors import likely_id
 from riskcore.risk.model import roots
 from riskcore.spec import Spec
 from riskcore.study import StudyData
@@ -47,7 +51,11 @@ def _targets(spec: Spec) -> list[str]:
 
 
 def wanted_columns(study: StudyData) -> list[Column]:
-    """What is sought in the file. A derived outcome or time may come ready-made, or as its sources."""
+    """What is sought in the file. What is derived, or made from visits, may come so or as its sources."""
+    return with_sources(_patients_columns(study), study.spec.visits)
+
+
+def _patients_columns(study: StudyData) -> list[Column]:
     spec, columns = study.spec, {column.name: column for column in study.columns}
     rules = [condition.column for rule in spec.exclusions for condition in rule.conditions]
     others = [spec.id, spec.centre, spec.weight, *rules]
@@ -59,14 +67,19 @@ def wanted_columns(study: StudyData) -> list[Column]:
 def match_file(
     study: StudyData, source: Source, matching: Matching, options: ReadOptions | None = None
 ) -> Matched:
-    spec, wanted = study.spec, {column.name: column for column in wanted_columns(study)}
-    if unknown := [name for name in matching.columns if name not in wanted]:
-        raise RiskcoreError(f"The study uses no column {quoted(unknown)}. It uses {quoted(wanted, 12)}.")
+    spec, wanted = study.spec, {column.name: column for column in _patients_columns(study)}
+    sought, source = (
+        [column.name for column in wanted_columns(study)],
+        with_sheets(source, options, spec.visits),
+    )
+    if unknown := [name for name in matching.columns if name not in sought]:
+        raise RiskcoreError(f"The study uses no column {quoted(unknown)}. It uses {quoted(sought, 12)}.")
     # These have values of their own in another cohort, which the study's categories would turn into gaps.
     free = {spec.outcome, spec.centre, spec.id} - set(study.model.columns)
     asked = [c.model_copy(update={"kind": "text"}) if c.name in free else c for c in wanted.values()]
-    batch = read_like(source, asked, options, matching.columns)
-    keys = {name_key(matching.columns.get(name, name)) for name in wanted}
+    batch = read_like(source, with_sources(asked, spec.visits), options, matching.columns)
+    batch = as_patients(batch, asked, spec.visits)
+    keys = {name_key(matching.columns.get(name, name)) for name in sought}
     raw = open_table(source, options or ReadOptions(), keys)
     every = {column.name: column for column in study.columns}
     recomputed = {
@@ -97,7 +110,24 @@ def match_file(
     )
     spec = spec.with_follow_up(weight=None if spec.weight in absent else spec.weight)
     changes = {"derived": recipes, "centre": None if spec.centre in absent else spec.centre}
+    if len(cohort.table) == len(raw.rows):
+        place = {"sheet": raw.sheet, "header_row": raw.header_row, "header_rows": raw.header_rows}
+        with suppress(RiskcoreError):  # a column that the study does not use is no reason to refuse the file
+            own = read_cohort(source, (options or ReadOptions()).model_copy(update=place))
+            cohort = _with_repeats(cohort, own, spec, matching)
     return Matched(cohort, spec.model_copy(update=changes), absent, batch.file_columns)
+
+
+def _with_repeats(cohort: Cohort, own: Cohort, spec: Spec, matching: Matching) -> Cohort:
+    """Rows of one patient are sought in all the file's `own` columns, since its id may have any name."""
+    name = spec.id and name_key(matching.columns.get(spec.id, spec.id))
+    named = next((each.name for each in own.columns if name_key(each.name) == name), None)
+    if spec.id and named is None and cohort.table[spec.id].count():
+        own = replace(own, table=own.table.assign(**{spec.id: cohort.table[spec.id]}))
+        own, named = replace(own, columns=(*own.columns, cohort.column(spec.id))), spec.id
+    found = repeats_in(own, spec.model_copy(update={"id": named or likely_id(own)}))
+    notices = [each for each in found.notices if each not in cohort.notices]
+    return replace(cohort, patient=found.patient, notices=(*cohort.notices, *notices))
 
 
 def _value_labels(raw: RawTable, column: Column, matching: Matching) -> dict[str, str]:
@@ -122,11 +152,10 @@ def _own_levels(texts: pd.Series, column: Column, labels: dict[str, str]) -> tup
 def require_targets(study: StudyData, matched: Matched) -> None:
     columns = {column.name: column for column in study.columns}
     for name in (each for each in _targets(study.spec) if each in matched.absent):
-        sources = (
-            f", nor all that it is made from ({quoted(roots(name, columns))})"
-            if columns[name].sources
-            else ""
-        )
+        parts = roots(name, columns) if columns[name].sources else ()
+        if (visits := study.spec.visits) and name in visits.made:
+            parts = (visits.id, *visits.timing, *visits.made[name])
+        sources = f", nor all that it is made from ({quoted(parts)})" if parts else ""
         raise RiskcoreError(
             f'The file has no column "{name}"{sources}, so what happened to its patients is not known. It has'
             f" {quoted(matched.file_columns, 12)}. Match one of them to it."

@@ -34,6 +34,8 @@ SLOPES = (0.2, 3.0)
 
 def why_not(validation: Validation) -> str | None:
     """What stands in the way of a copy."""
+    for notice in (each for each in validation.notices if each.code == "outcome_disagrees"):
+        return notice.message
     if validation.shared_included:
         return "The model has partly memorised the patients who are in both cohorts. Leave them out first."
     if not _usable_horizons(validation):

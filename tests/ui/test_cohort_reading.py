@@ -65,7 +65,7 @@ def test_a_layout_that_cannot_be_read_is_refused_and_not_saved(visit):
 
 def test_repeated_rows_are_merged(visit):
     page = CohortPage.of(visit, b"record_id,age,relapse\n1,50,\n1,,yes\n2,61,\n2,,no\n3,47,no\n")
-    page.click("Merge the rows").set("Merge the rows that share", "record_id")
+    page.view("file").set("Merge the rows that share", "record_id")
     assert page.stages.whole.table[["age", "relapse"]].to_numpy().tolist() == [
         [50, "yes"],
         [61, "no"],

@@ -11,15 +11,18 @@ from joblib import cpu_count
 
 from riskcore import jobs
 from riskcore.cohort import Proposal
+from riskcore.cohort.visits.repeats import SIGNS
 from riskcore.errors import RiskcoreError
 from riskcore.formats import count
 from riskcore.jobs.drafts import Draft
 from riskcore.metrics import riley_sample_size
 from riskcore.notices import Notice
+from riskcore.notices.visits import OF_THE_COHORT
 from riskcore.prepare.prepared import Prepared
 from riskcore.ui import link, show
 from riskcore.ui.cohort import fields, predictors
 from riskcore.ui.cohort.stages import Stages, Unanswered
+from riskcore.ui.cohort.visits import outcome as visit_outcome
 from riskcore.ui.text import md
 from riskcore.wording import words
 
@@ -55,6 +58,7 @@ def before_run(stages: Stages) -> None:
     for notice in notices:
         if notice.severity == "warning" and notice.code not in _GUARDS and notice not in from_file:
             st.warning(md(notice.message), icon=":material/warning:")
+            _of_visits(stages, notice)
     reader_warnings(stages, [each for each in notices if each in from_file])
     if stages.prepared:
         st.markdown(_sample_size(stages.prepared))
@@ -101,9 +105,11 @@ def reader_warnings(stages: Stages, notices: Sequence[Notice], most: int = 3) ->
 def _remedies(stages: Stages, notice: Notice, proposal: Proposal | None) -> None:
     if notice.code == "override_unused":
         fields.button("Forget those readings", partial(_forget_unused, stages), notice.message)
-    if notice.code in ("one_column", "header_doubtful", "repeated_ids"):
-        label = "Merge the rows…" if notice.code == "repeated_ids" else "Choose the header row or separator"
+    if notice.code in ("one_column", "header_doubtful"):
+        label = "Choose the header row or separator"
         st.button(label, link.key(notice.message), on_click=link.put, args=("step", "file"))
+    if _of_visits(stages, notice):
+        return
     if notice.column not in stages.reading.origins:
         if notice.column and notice.column not in stages.titles:
             show.note("The earlier study did not keep this column. To use it, upload the file again.")
@@ -126,6 +132,17 @@ def _remedies(stages: Stages, notice: Notice, proposal: Proposal | None) -> None
         )
 
 
+def _of_visits(stages: Stages, notice: Notice) -> bool:
+    """Whether the remedy is on the Visits tab, to which a button then leads."""
+    repeated = notice.code in SIGNS or notice.entry == "repeated_patients"
+    if not (repeated or notice.entry in OF_THE_COHORT):
+        return False
+    visit_outcome.remedy(stages, notice)
+    label = "One row for each patient…" if repeated else "See the visits"
+    st.button(label, link.key(notice.message), on_click=link.put, args=("step", "visits"))
+    return True
+
+
 def _see(name: str) -> None:
     link.put("step", "columns")
     link.put("column", name)
@@ -145,6 +162,7 @@ def _sample_size(prepared: Prepared) -> str:
     label, weight = prepared.outcomes.at(horizon)
     needed = riley_sample_size(parameters, float(np.clip(np.average(label, weights=weight), 1e-4, 1 - 1e-4)))
     patients, events = int(np.count_nonzero(weight)), int(label.sum())
+    patients, events = (round(each * prepared.people / len(label)) for each in (patients, events))
     who = "this one has" if horizon is None else f"at the horizon {horizon:g} this one has"
     sizes = (
         f"For {count(parameters, 'parameter')}, Riley's criteria ask for a cohort of {needed.patients:,}"

@@ -17,10 +17,12 @@ from riskcore.ui.cohort import (
     settings,
 )
 from riskcore.ui.cohort.stages import Stages, Unanswered
+from riskcore.ui.cohort.visits import tab as visits
 
 _VIEWS = {
     "study": "Outcome and run",
     "columns": "Columns",
+    "visits": "Visits",
     "derived": "Derive and exclude",
     "file": "File and sheets",
 }
@@ -36,8 +38,10 @@ def set_up(entry: access.Entry) -> None:
     with st.container(key=f"view-{view}"):
         if view == "study":
             _study(stages, entry)
+        elif view in ("columns", "file"):
+            {"columns": columns.view, "file": files.view}[view](stages.of_rows)
         else:
-            {"columns": columns.view, "derived": derived.view, "file": files.view}[view](stages)
+            {"visits": visits.view, "derived": derived.view}[view](stages)
 
 
 def _study(stages: Stages, entry: access.Entry) -> None:
@@ -69,7 +73,12 @@ def _sentence(stages: Stages) -> str:
         size = f"{count(len(cohort.table), 'row')} and {count(len(cohort.columns), 'column')}"
         unanswered = isinstance(stages.preparation, Unanswered)
         step = stages.preparation if unanswered else "The study cannot run yet: step 3 says why."
-        return f"Read {size} from “{stages.draft.tables[0].name}”. {step}"
+        who = (
+            f": the visits of {count(len(stages.whole.table), 'patient')}"
+            if stages.whole.table.index.size < len(cohort.table)
+            else ""
+        )
+        return f"Read {size} from “{stages.draft.tables[0].name}”{who}. {step}"
     event, waiting = prepared.outcomes.event, len(checks.unacknowledged(stages))
     share = "during follow-up" if prepared.spec.follow_up else f"({event.mean():.1%})"
     warnings = sum(notice.severity == "warning" for notice in prepared.notices)
@@ -79,8 +88,11 @@ def _sentence(stages: Stages) -> str:
         step = f"Read {_the_warnings(warnings)} in step 3, then run it."
     else:
         step = "It is ready to run."
+    who = count(prepared.people, "synthetic patient" if cohort.synthetic else "patient")
+    if prepared.people < len(event):
+        who = f"{len(event):,} rows, of {who},"
     return (
-        f"{event.sum():,} of {count(len(event), 'synthetic patient' if cohort.synthetic else 'patient')} had"
+        f"{event.sum():,} of {who} had"
         f" {outcome.event_words(stages)} {share}. The study will predict that from"
         f" {count(len(prepared.predictors), 'column')}. {step}"
     )

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from riskcore.cohort import Cohort, ReadOptions, as_text, join
+from riskcore.cohort.visits.proposal import propose_visits
 from riskcore.jobs import drafts
 from riskcore.jobs.drafts import Draft, Table
 from riskcore.prepare.predictors import likely_id
@@ -18,6 +19,10 @@ from riskcore.ui.text import md
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar", " ": "Space"}
 HEADER_HELP = "The row with the column names, as a spreadsheet numbers it. Give 0 if there is none."
 _ANOTHER_FILE = ""
+_SEVERAL = {
+    True: "They are visits: choose next what to take from them",
+    False: "Merge them, each column taking its first known value",
+}
 
 
 def view(stages: Stages) -> None:
@@ -34,7 +39,9 @@ def view(stages: Stages) -> None:
         _merging(stages)
         with st.container():
             show.notices(
-                n for n in cohort.notices if n.column is None or n.code in ("rows_merged", "repeated_ids")
+                n
+                for n in cohort.notices
+                if n.code != "repeated_ids" and (n.column is None or n.code == "rows_merged")
             )
         _first_rows(cohort)
     with st.container(border=True):
@@ -94,8 +101,8 @@ def _merging(stages: Stages) -> None:
         lambda draft, name: draft.with_options(0, merge_rows_by=name),
         placeholder="No: each row is one patient",
         help=(
-            "For an export with a row for each visit, as from REDCap. Each column takes its first known"
-            " value."
+            "For rows that each hold a part of one record. Each column takes its first known value. For"
+            " values that change from visit to visit, use “Visits”."
         ),
     )
 
@@ -155,16 +162,27 @@ def _match(stages: Stages, table: Table, source: str, contents: Callable[[], byt
         theirs = _id_column("Patient id there", other, ours if ours in other.table else likely_id(other), key)
     if ours is None or theirs is None:
         return
-    if other.table[theirs].dropna().duplicated().any() and st.checkbox(
-        "Merge its rows into one a patient, each column taking its first known value", key=f"{key}/merge"
+    ids, visits = other.table[theirs], False
+    if ids.dropna().duplicated().any() or any(
+        each.entry == "repeated_ids.first_row" for each in other.notices
     ):
-        other = read(merge_rows_by=theirs)
-    show.note(join(cohort, other, ours, theirs).notices[-1].message)
-    added = table.model_copy(update={"ids": (ours, theirs)})
+        visits = st.radio(
+            "It has several rows for a patient", _SEVERAL, 0, _SEVERAL.__getitem__, f"{key}/several"
+        )
+        other = other if visits else read(merge_rows_by=theirs)
+    joined = join(cohort, other, ours, theirs, visits)
+    show.note(joined.notices[-1].message)
+    added = table.model_copy(update={"ids": (ours, theirs), "visits": visits})
+
+    def with_table(draft: Draft) -> Draft:
+        draft = draft.with_(tables=(*draft.tables, added))
+        return draft.with_visits(propose_visits(joined, ours)) if visits and not draft.spec.visits else draft
 
     def add() -> None:
         files = {} if added.file == source else {added.file: contents()}
-        fields.save(lambda draft: draft.with_(tables=(*draft.tables, added)), files)
+        fields.save(with_table, files)
+        if visits:
+            link.put("step", "visits")
 
     fields.action("Join", add, type="primary")
 

@@ -12,6 +12,7 @@ import streamlit as st
 
 from riskcore.cohort import Cohort, Column, derive
 from riskcore.cohort.columns.labels import readable
+from riskcore.cohort.visits.recipe import Visits
 from riskcore.errors import RiskcoreError
 from riskcore.formats import listed, quoted
 from riskcore.jobs import drafts
@@ -25,6 +26,7 @@ from riskcore.prepare.outcomes import (
     read_outcomes,
     settle_outcome,
 )
+from riskcore.prepare.patients import by_patient
 from riskcore.prepare.predictors import LeftOut, left_out, likely_id
 from riskcore.prepare.prepared import Prepared, eligible, prepare
 from riskcore.spec import FollowUp, Spec
@@ -55,7 +57,7 @@ def _summaries(key: str, _compute: Callable[[], Any]) -> Any:
 
 
 def cached(stage: str, key: object, compute: Callable[[], T]) -> T:
-    large = stage in ("derive", "eligible", "prepare")
+    large = stage in ("patients", "timeline", "derive", "eligible", "prepare")
     cache = _files if stage == "read" else _cohorts if large else _summaries
     return cache(repr((stage, key)), compute)
 
@@ -72,6 +74,14 @@ def read(study_id: str, draft: Draft, new: Files | None = None) -> Reading:
         return new[file] if new and file in new else drafts.contents(study_id, file)
 
     return cached("read", _tables_key(draft), lambda: drafts.read(draft.tables, contents))
+
+
+def _patients(cohort: Cohort, spec: Spec) -> tuple[Cohort, Visits | None, str | None]:
+    try:
+        cohort, spec = by_patient(cohort, spec)
+    except RiskcoreError as error:
+        return cohort, None, str(error)
+    return cohort, spec.visits, None
 
 
 def _derived(cohort: Cohort, spec: Spec) -> tuple[Cohort, dict[int, str]]:
@@ -99,15 +109,39 @@ class Stages:
 
     def keep(self, stage: str, key: object, compute: Callable[[], T]) -> T:
         """Cache something that depends on the cohort, with its derived columns, and on `key`."""
-        return cached(stage, (_tables_key(self.draft), self.draft.spec.derived, key), compute)
+        spec = self.draft.spec
+        made = spec.model_dump_json(include={"visits", "rows_are_patients", "derived"})
+        return cached(stage, (_tables_key(self.draft), made, key), compute)
 
     @cached_property
     def reading(self) -> Reading:
         return read(self.id, self.draft)
 
     @cached_property
+    def of_rows(self) -> "Stages":
+        """The file's own rows and columns, before visits become patients."""
+        if self.draft.spec.visits is None:
+            return self
+        return Stages(self.id, self.draft.with_spec(visits=None, derived=()))
+
+    @cached_property
+    def _by_patient(self) -> tuple[Cohort, Visits | None, str | None]:
+        if self.draft.spec.visits is None:
+            return _patients(self.reading.cohort, self.draft.spec)
+        return self.keep("patients", None, lambda: _patients(self.reading.cohort, self.draft.spec))
+
+    @property
+    def visits(self) -> Visits | None:
+        """The recipe with all that was decided for it, if it can be followed."""
+        return self._by_patient[1]
+
+    @property
+    def visits_fault(self) -> str | None:
+        return self._by_patient[2]
+
+    @cached_property
     def _derivation(self) -> tuple[Cohort, dict[int, str]]:
-        return self.keep("derive", None, lambda: _derived(self.reading.cohort, self.draft.spec))
+        return self.keep("derive", None, lambda: _derived(self._by_patient[0], self.draft.spec))
 
     @property
     def whole(self) -> Cohort:
@@ -129,6 +163,8 @@ class Stages:
     @cached_property
     def gone(self) -> dict[str, str]:
         """Columns that a setting names and the table lacks, each with its part."""
+        if self.visits_fault:
+            return {}
         return {name: role for name, role in self.draft.named().items() if name not in self.titles}
 
     @property
@@ -161,6 +197,8 @@ class Stages:
             "id": spec.id or likely_id(self.whole),
             "date": spec.date if spec.validation == "years" else None,
         }
+        if spec.visits and (sheets := self.draft.joined_sheets(self.reading.cohort.sheet)):
+            fields["visits"] = spec.visits.model_copy(update={"sheets": sheets})
         if self.draft.timed:
             fields["event"] = next(iter(self.meaning("event")), None)
         if self.draft.timed and timing.time in self.titles:
@@ -210,6 +248,8 @@ class Stages:
     @cached_property
     def spec(self) -> Spec:
         """The whole spec. It raises whatever is still unsaid or wrong."""
+        if self.visits_fault:
+            raise RiskcoreError(f"The visits cannot be made into patients. {self.visits_fault}")
         if self.gone:
             names = listed(f'"{name}" ({role})' for name, role in self.gone.items())
             raise RiskcoreError(

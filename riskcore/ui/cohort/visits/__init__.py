@@ -1,0 +1,1 @@
+"""The Visits tab: a row for each visit becomes a row for each patient."""

@@ -1,0 +1,156 @@
+"""An outcome from the visits: the rule, its window, the follow-up that a "no" needs, and death."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from riskcore.cohort import describe
+from riskcore.cohort.columns.levels import is_yes_no
+from riskcore.cohort.visits.recipe import CENSORED, DEATH, EVENT, VisitOutcome, Visits, moment
+from riskcore.errors import RiskcoreError
+from riskcore.formats import count, listed
+from riskcore.jobs.drafts import Draft
+from riskcore.notices import Notice
+from riskcore.prepare.outcomes import outcome_counts
+from riskcore.ui import link, show
+from riskcore.ui.cohort import fields, rules
+from riskcore.ui.cohort.stages import Stages
+from riskcore.ui.text import md
+
+_KINDS = {False: "Yes or no: ever, within the window", True: "Time to the first such visit"}
+day_input = partial(st.number_input, value=None, step=1.0, format="%g", placeholder="Any")
+
+
+def choose(stages: Stages, recipe: Visits) -> None:
+    outcome = recipe.outcome
+    if outcome is None:
+        _new(stages)
+        return
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(f"**{md(outcome.name)}**: a visit with {md(describe(outcome.rule))}", width="stretch")
+        fields.button("Remove", _removed, "visit outcome", icon=":material/delete:", type="tertiary")
+    fields.radio("The outcome is", _KINDS, outcome.timed, _sets(stages, "timed"), horizontal=True)
+    _window(stages, outcome)
+    if stages.visits_fault:
+        return
+    values = stages.whole.table[outcome.name]
+    counts = [f"{number:,} {value}" for value, number in outcome_counts(stages.whole, outcome.name).items()]
+    unknown = [f"{values.isna().sum():,} unknown"] if values.isna().any() else []
+    st.markdown(f"Of {count(len(values), 'patient')}: **{listed(counts + unknown)}**.")
+    with st.container():
+        for notice in (each for each in stages.whole.notices if each.column == outcome.name):
+            if notice.severity == "warning":
+                st.warning(md(notice.message), icon=":material/warning:")
+            else:
+                show.note(notice.message)
+            remedy(stages, notice)
+
+
+def remedy(stages: Stages, notice: Notice) -> None:
+    """Where short follow-up would bias a yes/no outcome, the time to the event is one click away."""
+    if notice.code == "short_follow_up" and stages.visits and stages.visits.counted_in != "visits":
+        change = partial(_sets(stages, "timed"), value=True)
+        fields.button("Use the time to the first such visit", change, notice.entry)
+
+
+def _new(stages: Stages) -> None:
+    show.note(
+        "For example, grade 3 or more at any visit. If a column already holds each patient’s outcome, skip"
+        " this and choose it under “Outcome and run”."
+    )
+    if (rule := rules.rule(stages.of_rows, "visit outcome")) is None:
+        return
+    default = describe(rule)
+    name = st.text_input("Name of the outcome", default, key=link.key(f"visit outcome/{default}")).strip()
+    if name in stages.titles or name in stages.of_rows.titles:
+        st.error(md(f'There is already a column named "{name}". Give the outcome another name.'))
+    elif name:
+        outcome = VisitOutcome(name=name, rule=rule)
+        fields.button(
+            "Use as the outcome",
+            lambda draft: _in_force(stages, outcome, draft.with_outcome(name)),
+            type="primary",
+        )
+
+
+def _removed(draft: Draft) -> Draft:
+    return draft.changing_visits(outcome=None).with_(timed=False)
+
+
+def _sets(stages: Stages, field: str, **reset: Any) -> Any:
+    def change(draft: Draft, value: Any) -> Draft:
+        if not (draft.spec.visits and draft.spec.visits.outcome):
+            raise RiskcoreError("This outcome has been removed. Reload the page.")
+        return _in_force(
+            stages, VisitOutcome(**dict(draft.spec.visits.outcome) | {field: value} | reset), draft
+        )
+
+    return change
+
+
+def _in_force(stages: Stages, outcome: VisitOutcome, draft: Draft) -> Draft:
+    """The draft with this outcome, and with all that "Outcome and run" would otherwise ask about it."""
+    assert draft.spec.visits
+    before, unit = draft.spec.visits.outcome, (stages.visits or draft.spec.visits).counted_in
+    draft = draft.changing_visits(outcome=outcome)
+    if draft.spec.outcome != outcome.name:
+        return draft
+
+    def deadline(each: VisitOutcome | None) -> str:
+        return f"by {moment(each.until, unit)}" if each and each.until is not None and not each.timed else ""
+
+    if draft.spec.by_when == deadline(before):  # the user's own words stay
+        draft = draft.with_spec(by_when=deadline(outcome))
+    draft = draft.with_spec(event=None).with_(timed=outcome.timed)
+    if not outcome.timed:
+        return draft
+    if not (before and before.timed and before.until == outcome.until):
+        draft = draft.with_timing(horizons=(outcome.until,) if (outcome.until or 0) > 0 else ())
+    return draft.with_timing(
+        time=outcome.time,
+        unit=None if unit == "visits" else unit,
+        scale="follow_up",
+        meanings={CENSORED: "censored", EVENT: "event", DEATH: "competing"},
+    )
+
+
+def _window(stages: Stages, outcome: VisitOutcome) -> None:
+    assert stages.draft.spec.visits
+    recipe, rows = stages.visits or stages.draft.spec.visits, stages.of_rows
+    step = recipe.counted_in[:-1]
+    since, until, followed = st.columns(3)
+    with since:
+        start = "After the baseline" if recipe.when else "The first row"
+        label = f"The window begins on {step}"
+        fields.field(day_input, label, outcome.since, _sets(stages, "since"), placeholder=start)
+    with until:
+        label = f"The window ends on {step}"
+        fields.field(day_input, label, outcome.until, _sets(stages, "until"), placeholder="No end")
+    if not outcome.timed:
+        with followed:
+            fields.field(
+                day_input,
+                f"A “no” needs a grade from {step}",
+                outcome.followed_to,
+                _sets(stages, "followed_to"),
+                placeholder="Any in the window",
+                help="A patient with no event, and no graded visit then or later, has an unknown outcome.",
+            )
+    death, dead, _ = st.columns(3)
+    with death:
+        fields.select(
+            "Death (optional)",
+            rows.of_kind("date") | rows.of_kind("categorical", "numeric"),
+            outcome.death,
+            _sets(stages, "death", dead=None),
+            placeholder="Its date, or who died",
+            help="Death competes with the event. Where a column only says who died, the patient’s last row"
+            " gives the day.",
+        )
+    levels = rows.whole.column(outcome.death).levels if outcome.death in rows.titles else ()
+    if levels and not is_yes_no(levels):
+        with dead:
+            titles = {level: level for level in levels}
+            label = "The value that means dead"
+            fields.select(label, titles, outcome.dead, _sets(stages, "dead"), placeholder="Choose")
