@@ -1,15 +1,21 @@
 """Was my file read correctly, and what am I predicting? Run, with progress and cancel."""
 
 from riskcore import jobs
+from riskcore.jobs import equations
 from riskcore.ui import access, show
 from riskcore.ui.cohort import draft, finished, running, upload
+from riskcore.ui.published import no_cohort
+from riskcore.ui.routes import go
 
 entry = access.entry()
 if entry is None:
     upload.uploader()
+elif equations.is_being_typed(entry.id):
+    go("equation")
 elif (status := jobs.status(entry.id)).state == "finished":
     running.go_on_if_watched(entry)
-    finished.describe(access.open_study())
+    view = access.open_study()
+    (finished.describe if view.study.has_cohort else no_cohort.cohort_page)(view)
 elif not entry.is_owner:
     show.answer("This study has no results yet.")
 elif status.state == "draft":

@@ -17,4 +17,5 @@ TITLES = {
 view = access.open_study()
 show.answer(model_answer(view.study))
 shown = (PRINTED if view.study.model.equation else {}) | {"why": views.why, "input": risk_against_input}
-shown[link.tabs("model", {name: TITLES[name] for name in shown})](view)
+titles = TITLES | ({"why": "Source"} if view.study.model.metadata.published else {})
+shown[link.tabs("model", {name: titles[name] for name in shown})](view)

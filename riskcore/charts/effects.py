@@ -30,7 +30,9 @@ def _comparison(text: str) -> list[str]:
 
 def effects_chart(table: pd.DataFrame, texts: list[str], title: str) -> go.Figure:
     """Each row's `ratio` from `low` to `high` on a log scale, with its text on the right."""
-    ratio, low, high = (table[name].clip(1 / _WIDEST, _WIDEST) for name in ("ratio", "low", "high"))
+    ratio, low, high = (
+        table[name].fillna(table["ratio"]).clip(1 / _WIDEST, _WIDEST) for name in ("ratio", "low", "high")
+    )
     lines = [
         [f"<b>{_line(row.predictor)}</b>{' *' if row.remark else ''}", *_comparison(row.comparison)]
         for row in table.itertuples()
@@ -51,7 +53,7 @@ def effects_chart(table: pd.DataFrame, texts: list[str], title: str) -> go.Figur
     labels = {"ticktext": [f"{tick:g}" for tick in ticks], "tickangle": 0}
     drawn = figure(
         [points, go.Scatter(x=[], y=[], yaxis="y2")],
-        f"{title} (95% interval)",
+        title,
         height=90 + len(table) * (8 + 17 * max(map(len, lines))),
         xaxis={"type": "log", "range": ends, "tickvals": ticks, **labels},
         yaxis=_rows(["<br>".join(each) for each in lines]),

@@ -12,7 +12,12 @@ COUNTS = ["tp", "fp", "fn", "tn"]
 
 
 def natural_ratio(study: StudyData, horizon: float | None) -> float:
-    """The ratio whose cut-off is nearest to the cohort's own risk. It stands until a team saves one."""
+    """The ratio whose cut-off is nearest to the cohort's own risk. It stands until a team saves one.
+
+    With no cohort it is only where a slider starts, at 10%.
+    """
+    if not study.model.knows_average:
+        return 9.0
     average = study.model.metadata.average[study.horizons.index(horizon)]
     return min(RATIOS, key=lambda ratio: abs(1 / (1 + ratio) - average))
 

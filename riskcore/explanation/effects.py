@@ -7,6 +7,7 @@ import pandas as pd
 
 from riskcore.explanation.parts import Parts, round_step, to_multiple
 from riskcore.metrics.intervals import Z
+from riskcore.risk.terms import Scale
 
 #: A shrunken curve gets a ratio on each side of its middle if it comes back by this share of its height.
 _TURNS = 0.2
@@ -28,33 +29,60 @@ def effects(parts: Parts, cause: int = 0) -> pd.DataFrame:
     contrasts = [
         each._replace(given=given)
         for j in range(len(parts.predictors))
+        if j not in without_ratio(parts)
         for given in _settings(parts, j)
         for each in _contrasts(parts, j, cause)
     ]
     changed = parts.terms([{**dict(each.given), each.predictor: each.value} for each in contrasts])
     changed -= parts.terms([{**dict(each.given), each.predictor: each.reference} for each in contrasts])
-    own = parts.equation.causes[cause]
+    own, changed = parts.equation.causes[cause], np.nan_to_num(changed)  # a term of no range is not moved
     estimate, reach = changed @ own.coefficients, Z * np.linalg.norm(changed @ own.root, axis=1)
+    if not parts.equation.covaries:  # stated errors give an interval only where one coefficient decides
+        moved = np.abs(changed) > 1e-12
+        errors = np.where(moved, np.abs(changed) * own.errors, 0).sum(axis=1)
+        reach = np.where(moved.sum(axis=1) == 1, Z * errors, np.nan)
     ratio, low, high = np.exp(np.clip([estimate, estimate - reach, estimate + reach], -200, 200))
     return pd.DataFrame(contrasts, columns=Contrast._fields).assign(ratio=ratio, low=low, high=high)
 
 
+def without_ratio(parts: Parts) -> list[int]:
+    """The predictors whose ratio depends on the values of a number whose range is not known."""
+    unknown = set(parts.without_range)
+    curved = {j for j in unknown if not parts.scales[j].is_straight or (j, j) in parts.groups}
+    return [j for j in range(len(parts.predictors)) if j in curved or unknown.intersection(parts.partners(j))]
+
+
 def _contrasts(parts: Parts, j: int, cause: int) -> list[Contrast]:
-    if j not in parts.scales:
-        return [Contrast(j, level, 0) for level in range(1, len(parts.predictors[j].levels))]
+    if choices := parts.choices(j):
+        return [Contrast(j, choice, choices[0]) for choice in choices[1:]]
+    if j in parts.without_range:
+        start = parts.typical[j] if parts.scales[j].low is None else parts.span(j)[0]
+        return [
+            Contrast(j, start + min(abs(parts.scales[j].divide), np.ptp(parts.span(j))), start, per_step=True)
+        ]
     scale, (low, high) = parts.scales[j], parts.span(j)
     if low == high:
         return []
-    if scale.knots and (parts.equation.plain or _turns(parts, j, cause)):
+    if _has_plain_knots(scale) and (parts.equation.plain or _turns(parts, j, cause)):
         first, *inner, last = _knots(parts, j)
         first, middle, last = _rounded(parts, j, [first, float(np.mean(inner)), last])
         return [Contrast(j, end, middle) for end in (first, last) if end != middle]
-    if scale.knots or scale.transform != "none":
+    if not scale.is_straight or (j, j) in parts.groups:
         lower, upper = _two_values(parts, j)
         return [Contrast(j, upper, lower)]
     step = round_step(min(parts.model.encoder.scale[parts.column(j)], (high - low) / 2))
     step = max(step, 1) if _is_whole(parts, j) else step
     return [Contrast(j, low + step, low, per_step=True)]
+
+
+def _has_plain_knots(scale: Scale) -> bool:
+    """Whether it is a spline whose knots `_knots` can put back into the predictor's own unit."""
+    fitted = {"low", "high", "shift", "transform", "knots"}
+    return (
+        bool(scale.knots)
+        and scale.transform in ("none", "sqrt", "log")
+        and fitted.issuperset(scale.model_dump(exclude_defaults=True))
+    )
 
 
 def _is_whole(parts: Parts, j: int) -> bool:
@@ -79,7 +107,7 @@ def _turns(parts: Parts, j: int, cause: int) -> bool:
 def _two_values(parts: Parts, j: int) -> list[float]:
     """A low and a high value that are both common: near the 20th and 80th percentiles."""
     encoder, at, (low, high) = parts.model.encoder, parts.column(j), parts.span(j)
-    if parts.scales[j].knots:
+    if _has_plain_knots(parts.scales[j]):
         knots = _knots(parts, j)
         pair = [(knots[0] + knots[1]) / 2, (knots[-2] + knots[-1]) / 2]
     else:
@@ -104,12 +132,7 @@ def _rounded(parts: Parts, j: int, values: list[float]) -> list[float]:
 
 def _settings(parts: Parts, j: int) -> list[tuple[tuple[int, float], ...]]:
     """The stated values of a predictor's partners in products. One partner varies at a time."""
-    stated = {
-        other: _two_values(parts, other)
-        if other in parts.scales
-        else range(len(parts.predictors[other].levels))
-        for other in parts.partners(j)
-    }
+    stated = {other: parts.choices(other) or _two_values(parts, other) for other in parts.partners(j)}
     first = {other: values[0] for other, values in stated.items()}
     varied = (first | {other: value} for other, values in stated.items() for value in values)
     return list(dict.fromkeys(tuple(each.items()) for each in (first, *varied)))

@@ -13,7 +13,7 @@ from riskcore.explanation.parts import Parts, round_step, to_multiple
 MOST_PREDICTORS, MOST_SCALES, MOST_HORIZONS = 12, 20, 6
 #: In per cent, from the first to be marked to the last.
 RISKS = (10, 50, 90, 1, 30, 70, 20, 5, 40, 60, 80, 2, 0.1, 99, 95, 0.5, 0.2, 15, 3, 25, 7, 35, 4, 0.01, 0.05)
-Obstacle = Literal["predictors", "numbers", "scales", "flat"]
+Obstacle = Literal["predictors", "numbers", "scales", "flat", "ranges"]
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,7 @@ def _joined(parts: Parts) -> list[list[int]]:
         np.array([np.isin(range(count), parts.partners(j)) for j in range(count)])
     )
     return [
-        sorted(
-            np.flatnonzero(group == each).tolist(), key=lambda j: len(parts.predictors[j].levels) or np.inf
-        )
+        sorted(np.flatnonzero(group == each).tolist(), key=lambda j: len(parts.choices(j)) or np.inf)
         for each in dict.fromkeys(group)
     ]
 
@@ -59,17 +57,19 @@ def obstacle(parts: Parts) -> Obstacle | None:
     if len(parts.predictors) > MOST_PREDICTORS:
         return "predictors"
     others = [group[:-1] for group in _joined(parts)]
-    if any(j in parts.scales for group in others for j in group):
+    if parts.without_range:
+        return "ranges"
+    if any(not parts.choices(j) for group in others for j in group):
         return "numbers"
-    if sum(prod(len(parts.predictors[j].levels) for j in group) for group in others) > MOST_SCALES:
+    if sum(prod(len(parts.choices(j)) for j in group) for group in others) > MOST_SCALES:
         return "scales"
     return "flat" if np.abs(parts.coefficients[1:, 0]).max(initial=0) < 1e-12 else None
 
 
 def _values(parts: Parts, j: int) -> np.ndarray:
     """Every level, or a number's ends and the round values between them."""
-    if j not in parts.scales:
-        return np.arange(len(parts.predictors[j].levels), dtype=float)
+    if choices := parts.choices(j):
+        return np.array(choices, float)
     low, high = parts.span(j)
     if low == high:
         return np.array([low])
@@ -79,6 +79,7 @@ def _values(parts: Parts, j: int) -> np.ndarray:
         values += [
             to_multiple(step * digit / finer, step / finer) for digit in (1, 2, 5) for finer in (10, 100)
         ]
+    values += [at for way, _ in parts.scales[j].terms for _, at in way.band]
     whole = parts.model.metadata.profiles[parts.predictors[j].name].whole
     return np.unique([low, high, *(v for v in values if low < v < high and not (whole and v % 1))])
 
@@ -100,7 +101,7 @@ def nomogram(parts: Parts, cause: int = 0) -> Nomogram:
         for levels in product(*(_values(parts, other) for other in others)):
             given = tuple(zip(others, levels, strict=True))
             linear = parts.terms([{**dict(given), j: value} for value in values]) @ coefficients - typical
-            stretches = _stretches(linear) if j in parts.scales else [slice(None)]
+            stretches = [slice(None)] if parts.choices(j) else _stretches(linear)
             own += [Axis(j, given, values[each], linear[each]) for each in stretches]
         every = np.concatenate([axis.points for axis in own])
         origin += every.min()

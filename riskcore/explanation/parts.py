@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import floor, log10
+from math import floor, log10, nextafter
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -23,6 +24,20 @@ def round_step(size: float) -> float:
 
 def to_multiple(value: float, step: float) -> float:
     return float(f"{round(value / step) * step:.12g}")
+
+
+class Edge(NamedTuple):
+    """A cut-point. The value itself belongs to the band below it, or else to the one above."""
+
+    at: float
+    stays_below: bool
+
+    @property
+    def sides(self) -> tuple[float, float]:
+        """The nearest values in the band below and in the band above."""
+        if self.stays_below:
+            return self.at, nextafter(self.at, np.inf)
+        return nextafter(self.at, -np.inf), self.at
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +75,29 @@ class Parts:
         return {self.owner(Factor(column)): scale for column, scale in self.equation.terms.scales.items()}
 
     @cached_property
+    def edges(self) -> dict[int, list[Edge]]:
+        """By predictor, for the numbers that enter only through cut-points."""
+        return {
+            j: sorted(
+                {Edge(at, side in ("above", "at_most")) for way, _ in scale.terms for side, at in way.band}
+            )
+            for j, scale in self.scales.items()
+            if all(way.band for way, _ in scale.terms)
+        }
+
+    def choices(self, j: int) -> list[float]:
+        """A category's levels, or a value in each band between cut-points. None for any other number."""
+        if edges := self.edges.get(j):
+            return [edges[0].sides[0], *(edge.sides[1] for edge in edges)]
+        return list(range(len(self.predictors[j].levels)))
+
+    @cached_property
+    def without_range(self) -> list[int]:
+        """The numbers that have neither bands nor a known range, and so no values to show."""
+        unknown = self.model.without_range
+        return [j for j in self.scales if self.predictors[j] in unknown and j not in self.edges]
+
+    @cached_property
     def groups(self) -> dict[tuple[int, ...], list[int]]:
         """The positions among the coefficients of each predictor's terms, and then of each product's."""
         found: dict[tuple[int, ...], list[int]] = {}
@@ -78,7 +116,8 @@ class Parts:
     def span(self, j: int) -> tuple[float, float]:
         """The values between which a number has an effect: its cuts, or else the cohort's range."""
         encoder, scale, at = self.model.encoder, self.scales[j], self.column(j)
-        low, high = np.clip([encoder.low[at], encoder.high[at]], scale.low, scale.high)
+        cuts = (None, None) if scale.others else (scale.low, scale.high)
+        low, high = np.clip([encoder.low[at], encoder.high[at]], *cuts)
         return float(low), float(high)
 
     @cached_property
@@ -94,6 +133,11 @@ class Parts:
             ],
             float,
         )
+
+    @property
+    def has_typical(self) -> bool:
+        """A published equation may give no values from which to make one."""
+        return not self.model.needed(self.model.typical)
 
     def terms(self, changes: list[dict[int, float]]) -> np.ndarray:
         """Rows by terms, for the typical patient with each set of changes."""

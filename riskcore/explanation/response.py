@@ -61,7 +61,12 @@ class Response:
 
 
 def numbers(model: RiskModel) -> list[Column]:
-    """The predictors that risk can be drawn against, the short form's first and in its order."""
+    """The predictors that risk can be drawn against, the short form's first and in its order.
+
+    The other inputs must go along with a number, which takes knowing how they hang together.
+    """
+    if not model.estimates_unknowns:
+        return []
     profiles, names = model.metadata.profiles, (*model.metadata.short_form, *model.metadata.predictors)
     return [
         model.columns[name]

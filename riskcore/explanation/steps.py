@@ -20,7 +20,10 @@ def step_ends(parts: Parts) -> tuple[np.ndarray, bool]:
     equation, horizons = parts.equation, parts.equation.horizons[parts.kept]
     times = equation.times[equation.times <= horizons.max()]
     times = times[parts.baselines(times).any(axis=0)]
-    x = parts.model.encoder.draw(np.full(len(parts.predictors), np.nan), PATIENTS)
+    if parts.model.without_range:
+        return np.union1d(times, horizons), False
+    made_up = replace(parts.model.encoder, estimates=np.array(True))
+    x = made_up.draw(np.full(len(parts.predictors), np.nan), PATIENTS)
     exact, wanted = equation.risks(x)[:, parts.kept], _FEWEST
     while 2 * wanted <= len(times):
         ends = np.union1d(times[:: len(times) // wanted], horizons)

@@ -24,6 +24,7 @@ def published_model(file: EquationFile) -> RiskModel:
     names = tuple(column.name for column in predictors)
     encoder = _encoder(file, predictors, profiles)
     equation = _equation(file, predictors, encoder)
+    _check_ranges(equation.terms, encoder, names)
     metadata = ModelMetadata(
         columns=columns,
         predictors=names,
@@ -41,6 +42,17 @@ def published_model(file: EquationFile) -> RiskModel:
         curves = equation.incidence(np.zeros((1, len(equation.causes))), equation.times)[:, 0]
         arrays["incidence"] = np.vstack([equation.times, curves])
     return _recalibrated(RiskModel(metadata, arrays).sealed(), file)
+
+
+def _check_ranges(terms: Terms, encoder: Encoder, names: Sequence[str]) -> None:
+    for at, scale in terms.scales.items():
+        if np.isfinite(encoder.low[at]):
+            values = np.linspace(encoder.low[at], encoder.high[at], 101)
+            if (undefined := values[np.isnan(scale.basis(values)).any(axis=1)]).size:
+                raise RiskcoreError(
+                    f'The valid range of "{names[encoder.owner[at]]}" includes {undefined[0]:g}, which does not'
+                    " have the logarithm, root or power that a term takes. Check the term, or narrow the range."
+                )
 
 
 def _encoder(file: EquationFile, predictors: Sequence[Column], profiles: dict[str, Profile]) -> Encoder:

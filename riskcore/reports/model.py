@@ -11,7 +11,7 @@ from riskcore.explanation.parts import Parts
 from riskcore.reports.exhibit import Exhibit
 from riskcore.reports.response import leading_responses
 from riskcore.study import StudyData, Table
-from riskcore.wording import effects, equation, words
+from riskcore.wording import effects, equation, published, words
 from riskcore.wording import model as choice
 from riskcore.wording import nomogram as scales
 
@@ -73,7 +73,7 @@ def model_section(
         if with_charts:
             why_not = scales.why_no_nomogram(parts)
             blocks += [Paragraph(why_not, quiet=True)] if why_not else nomogram_blocks(study)
-    for sentence, curve in leading_responses(study, horizon, cutoff):
+    for sentence, curve in leading_responses(study, horizon, cutoff) if study.has_cohort else ():
         blocks += [
             replace(curve, caption=f"{sentence} {curve.caption}") if with_charts else Paragraph(sentence)
         ]
@@ -81,6 +81,8 @@ def model_section(
 
 
 def choice_blocks(study: StudyData, horizon: float | None) -> list[Block]:
+    if study.model.metadata.published:
+        return source_blocks(study)
     blocks: list[Block] = [Paragraph(text) for text in choice.why_chosen(study)]
     note = Paragraph(choice.measured_on(study, horizon), quiet=True)
     if len(rivals := choice.rival_cells(study, horizon)) > 1:
@@ -105,25 +107,41 @@ def choice_blocks(study: StudyData, horizon: float | None) -> list[Block]:
     return blocks
 
 
+def source_blocks(study: StudyData) -> list[Block]:
+    """Where a published equation came from, what it takes, and how its typing was checked."""
+    return [
+        *map(Paragraph, published.provenance(study)),
+        Cells("inputs", "Its inputs", published.input_cells(study), 3),
+        *map(Paragraph, published.example_checks(study)),
+    ]
+
+
 def worked_blocks(study: StudyData) -> list[Block]:
+    if not Parts.of(study.model).has_typical:
+        return []
     cells, said = equation.worked_patient(study)
-    return [Cells("worked-patient", "A worked patient, made up of typical values", cells, 2), Paragraph(said)]
+    return [Cells("worked-patient", equation.worked_title(study), cells, 2), Paragraph(said)]
 
 
 def effect_blocks(study: StudyData, cause: int = 0) -> list[Block]:
     parts, table = Parts.of(study.model), effects.effect_table(study, cause)
     name, suffix = effects.ratio_name(parts), "-competing" if cause else ""
     title = f"{name}s for {equation.competing_events(study) if cause else words.event(study)}"
+    notes = Paragraph(" ".join(effects.effects_notes(study, table, cause)))
+    if table.empty:
+        return [notes]
     shown = table.loc[effects.clearness(table).nlargest(MOST_ROWS).index].sort_index()
     caption = [f"Right of the dotted line, the {'rate is' if parts.equation.is_cox else 'odds are'} higher."]
     if len(shown) < len(table):
         caption.append(f"These are the {len(shown)} clearest of {len(table):,}. The table has them all.")
     if (shown["remark"] != "").any():
         caption.append("* See its remark in the table.")
-    drawn = effects_chart(shown, [effects.ratio_text(row) for row in shown.itertuples()], name)
+    drawn = effects_chart(
+        shown, [effects.ratio_text(row) for row in shown.itertuples()], effects.ratio_heading(parts, table)
+    )
     return [
         Exhibit(name=f"effects{suffix}", title=title, caption=" ".join(caption), figure=drawn, data=table),
-        Paragraph(" ".join(effects.effects_notes(study, table, cause))),
+        notes,
         Cells(f"ratios{suffix}", f"{title}, as a table", effects.effect_cells(parts, table), 2, table),
     ]
 

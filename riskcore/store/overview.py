@@ -15,14 +15,22 @@ class Overview:
     outcome: str
     size: str
     origin: str
-    #: The risk model's, on held-out patients, at the report's horizon.
+    #: The risk model's, on held-out patients, at the report's horizon. Empty where there is no cohort.
     auc: str
     verdict: dict[str, verdict.Line]
     warnings: int
+    #: Where there is no cohort: on how many it has been checked.
+    checked: str = ""
 
 
 def overview(study_id: str, record: Record, manifest: Manifest) -> Overview:
     summary, horizon = manifest.summary, record.main_horizon(manifest.spec.horizons)
+    if not summary.has_cohort:
+        kept = sum(name.endswith("/validation.json") for name in manifest.files)
+        checked = f"Checked on {count(kept, 'cohort')}" if kept else "Not yet checked on a cohort"
+        return Overview(
+            words.outcome(manifest, horizon), "no cohort", origin(record, manifest), "", {}, 0, checked
+        )
     tables = folders.tables(study_id, verdict.TABLES)
     noun = "record" if summary.people < summary.patients else "patient"
     noun = f"synthetic {noun}" if summary.synthetic else noun
@@ -39,6 +47,8 @@ def overview(study_id: str, record: Record, manifest: Manifest) -> Overview:
 def origin(record: Record, manifest: Manifest) -> str:
     """A record of format 1 names no origin, but only an import can be without its patients."""
     summary = manifest.summary
+    if not summary.has_cohort:
+        return f"Published equation{' from synthetic patients' if summary.synthetic else ''}"
     has_patients = any(name.startswith("patients/") for name in manifest.files)
     if summary.recalibrated:
         made = f"copy{' of a synthetic study' if summary.built_on_synthetic else ''} recalibrated to"

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from riskcore import store
 from riskcore.charts.costs import cost_chart, penalty_chart
@@ -10,6 +11,7 @@ from riskcore.reports.downloads import named
 from riskcore.study import Half, StudyData
 from riskcore.ui import link, show
 from riskcore.ui.access import View
+from riskcore.ui.published import no_cohort
 from riskcore.wording import words
 from riskcore.wording.costs import advice, titled
 
@@ -28,14 +30,7 @@ def where_to_cut(view: View) -> None:
     first, *rest = st.columns([2, 1], gap="large") if len(study.horizons) > 1 else [st.container()]
     with rest[0] if rest else first:
         horizon = show.horizon_picker(study)
-    saved = view.record.cutoff(horizon)
-    start = saved.ratio if saved and saved.ratio in costs.RATIOS else costs.natural_ratio(study, horizon)
-    ratio = first.select_slider(
-        "One missed case is as bad as this many false alarms",
-        costs.RATIOS,
-        format_func=words.ratio,
-        key=link.choice("ratio", costs.RATIOS, start),
-    )
+    ratio = _ratio_slider(first, view, horizon)
     table = titled(costs.strategies(study, horizon, half, ratio), ratio)
     if len(study.halves) > 1 and half == "cv":
         table["validation_cost"] = costs.strategies(study, horizon, "validation", ratio)["cost"]
@@ -55,6 +50,33 @@ def where_to_cut(view: View) -> None:
         f"A case is {words.outcome(study, horizon)}. Counts are from {words.half(study, half)}. Cost is"
         f" counted in false alarms.{luck if len(candidates) > 3 else ''}"
     )
+
+
+def cutoff_alone(view: View) -> None:
+    """With no cohort there is nothing to count, but a team can still take a cut-off, such as the paper's."""
+    study, sentence = view.study, st.container()
+    horizon = show.horizon_picker(study)
+    ratio = _ratio_slider(st.container(), view, horizon)
+    with sentence:
+        show.answer(
+            f"Where one missed case is as bad as {words.ratio(ratio)} false alarms, flag patients whose risk"
+            f" of {words.outcome(study, horizon)} is {words.cutoff(ratio)} or more."
+        )
+        show.doubt(study, horizon)
+    _save_button(view, horizon, ratio)
+    no_cohort.unlock(view, "the cases that this catches and the false alarms that it raises")
+
+
+def _ratio_slider(place: DeltaGenerator, view: View, horizon: float | None) -> float:
+    saved = view.record.cutoff(horizon)
+    start = saved.ratio if saved and saved.ratio in costs.RATIOS else costs.natural_ratio(view.study, horizon)
+    ratio: float = place.select_slider(
+        "One missed case is as bad as this many false alarms",
+        costs.RATIOS,
+        format_func=words.ratio,
+        key=link.choice("ratio", costs.RATIOS, start),
+    )
+    return ratio
 
 
 def _cost_table(table: pd.DataFrame, marked: list[int]) -> None:

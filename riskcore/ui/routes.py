@@ -15,7 +15,7 @@ class Route:
     name: str
     title: str
     icon: str
-    applies: Literal["always", "opened", "finished", "yes/no", "time"] = "finished"
+    applies: Literal["always", "typing", "opened", "finished", "yes/no", "time"] = "finished"
     owner_only: bool = False
     #: Its heading in the list of pages, so that nobody takes a candidate for the model that scores patients.
     group: str = ""
@@ -23,6 +23,7 @@ class Route:
 
 ROUTES = (
     Route("studies", "Studies", "folder_open", "always"),
+    Route("equation", "Published equation", "edit_note", "typing"),
     Route("cohort", "Cohort", "table", "opened"),
     Route("compare", "Compare", "radar", "yes/no", group="Compare methods"),
     Route("predictors", "Predictors", "leaderboard", "yes/no", group="Compare methods"),

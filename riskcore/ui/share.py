@@ -28,6 +28,7 @@ def _address(view: access.View, **more: str) -> str:
     """Of the page on which a reader would start."""
     study = view.study
     page = "risk_over_time" if study.spec.follow_up else "patient" if study.candidates.empty else "compare"
+    page = page if study.has_cohort else "patient"
     return urljoin(st.context.url or "/", f"{page}?{urlencode({'study': view.id} | more)}")
 
 
@@ -113,7 +114,7 @@ def study_file(view: access.View) -> None:
     if with_patients:
         st.warning("This file holds patient data, and is not encrypted.", icon=":material/warning:")
     elif not view.study.patients:
-        show.note("This copy of the study has no patients' rows.")
+        show.note(f"This {'copy of the ' if view.study.has_cohort else ''}study has no patients' rows.")
     st.space("stretch")
     show.file_button(
         "Download with patients" if with_patients else "Download without patients",

@@ -3,6 +3,8 @@
 import streamlit as st
 
 from riskcore import examples, jobs, store
+from riskcore.jobs import equations
+from riskcore.published.typed import Typed
 from riskcore.store.archive import LARGEST_FILE
 from riskcore.ui import access, show
 from riskcore.ui.routes import go, page_path
@@ -14,14 +16,24 @@ _EXAMPLES = {
 }
 
 
+def equation_button() -> None:
+    if st.button("Type an equation", icon=":material/edit_note:"):
+        go("equation", equations.create(access.viewer(), Typed()))
+
+
 def ways_to_start() -> None:
-    own, *others = st.columns(3, border=True)
+    own, paper, *others = st.columns(4, border=True)
     with own:
         st.subheader("Your patients", anchor=False)
         st.write("One row a patient, from CSV, Excel, SPSS, Stata, SAS or REDCap.")
         st.space("stretch")
         if st.button("Upload a cohort", type="primary", icon=":material/upload:"):
             st.switch_page(page_path("cohort"), query_params={})
+    with paper:
+        st.subheader("A paper’s model", anchor=False)
+        st.write("A logistic or Cox equation, to use on a patient or to check on your own cohort.")
+        st.space("stretch")
+        equation_button()
     for column, (name, (action, title)) in zip(others, _EXAMPLES.items(), strict=True):
         with column:
             st.subheader("Will it happen?" if name == "desquamation" else "By what age?", anchor=False)
@@ -32,10 +44,11 @@ def ways_to_start() -> None:
                 study_id = store.create(store.Record(name=title, owner=access.viewer()))
                 jobs.start(study_id, made.cohort, made.spec)
                 go("cohort", study_id)
-    with st.expander("Import a study from another installation"), show.refusals():
+    with st.expander("Import a study or an equation file"), show.refusals():
         # The server refuses an upload above its own limit, whatever the widget allows.
         megabytes = min(LARGEST_FILE // 2**20, st.get_option("server.maxUploadSize"))
-        file = st.file_uploader("An exported study", type=["riskcore", "zip"], max_upload_size=megabytes)
+        kinds = ["riskcore", "zip", "json"]
+        file = st.file_uploader("An exported study, or an equation file", kinds, max_upload_size=megabytes)
         if file is not None:
             study, record = store.read_export(file.getvalue(), file.name)
             go("patient", store.create(record.model_copy(update={"owner": access.viewer()}), study))

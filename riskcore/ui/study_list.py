@@ -9,6 +9,7 @@ import streamlit as st
 from riskcore import jobs, store
 from riskcore.errors import RiskcoreError
 from riskcore.formats import count
+from riskcore.jobs import equations
 from riskcore.store import trash
 from riskcore.store.format import Manifest
 from riskcore.store.overview import origin, overview
@@ -116,14 +117,16 @@ def _study_row(study_id: str, record: store.Record) -> None:
         return
     if facts:
         about = f"Risk of {facts.outcome} · {facts.size}"
-        lines = [(title, facts.verdict[question]) for question, title in _QUESTIONS.items()]
-        badges = [(f"AUC {facts.auc}", "blue")]
+        lines = [(title, facts.verdict[key]) for key, title in _QUESTIONS.items() if key in facts.verdict]
+        badges = [(f"AUC {facts.auc}", "blue") if facts.auc else (facts.checked, "gray")]
         badges += [(f"{title}: {line.answer.lower()}", _COLOURS[line.grade]) for title, line in lines]
         if facts.warnings:
             badges.append((count(facts.warnings, "warning"), "orange"))
         source = f"{facts.origin} · {_date(record.created)}"
     else:
         about, badges, source = "", [_STATES[state]], _date(record.created)
+        if equations.is_being_typed(study_id):
+            badges = [("Being typed", "gray")]
     # One element for all of it: a long list is slow to draw by the number of its elements.
     marks = " ".join(f":{colour}-badge[{text}]" for text, colour in badges)
     parts = (f"**{md(record.name)}**", md(about), marks, f":gray[:small[{md(source)}]]")
@@ -135,6 +138,8 @@ def _study_row(study_id: str, record: store.Record) -> None:
 def _first_page(manifest: Manifest | None) -> str:
     if manifest is None:
         return "cohort"
+    if not manifest.summary.has_cohort:
+        return "patient"
     if manifest.summary.recalibrated:
         return "evidence"
     return "risk_over_time" if manifest.spec.follow_up else "compare"

@@ -5,17 +5,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskcore.explanation.effects import effects
+from riskcore.explanation.effects import effects, without_ratio
 from riskcore.explanation.parts import Parts
 from riskcore.formats import listed, significant
 from riskcore.study import StudyData, Table
-from riskcore.wording.equation import competing_events, value_text
+from riskcore.wording.equation import competing_events, ranges_wanted, value_text
 
 _BOUND = {0: "", 1: "held to rise", -1: "held to fall"}
 
 
 def ratio_name(parts: Parts) -> str:
     return "Hazard ratio" if parts.equation.is_cox else "Odds ratio"
+
+
+def ratio_heading(parts: Parts, table: pd.DataFrame) -> str:
+    return ratio_name(parts) + (" (95% interval)" if table["low"].notna().any() else "")
 
 
 def given_text(parts: Parts, given: tuple[tuple[int, float], ...]) -> str:
@@ -73,6 +77,8 @@ def ratio_text(row: Any) -> str:
             return "<0.001" if ratio < 1 else ">10,000"
         return f"{ratio:.2f}" if 0.1 <= ratio < 10 else significant(ratio, 2 if ratio < 1 else 3)
 
+    if np.isnan(row.low):
+        return text(row.ratio)
     return f"{text(row.ratio)} ({text(row.low)}\u00a0to\u00a0{text(row.high)})"
 
 
@@ -82,18 +88,28 @@ def effect_cells(parts: Parts, table: pd.DataFrame) -> pd.DataFrame:
         {
             "Predictor": (table["predictor"] + remarks).mask(table["predictor"].duplicated(), ""),
             "Comparison": table["comparison"],
-            f"{ratio_name(parts)} (95% interval)": [ratio_text(row) for row in table.itertuples()],
+            ratio_heading(parts, table): [ratio_text(row) for row in table.itertuples()],
         }
     )
 
 
 def clearness(table: pd.DataFrame) -> pd.Series:
-    """How far each ratio lies from 1, in halves of its interval. Above 1, the interval excludes 1."""
+    """How far each ratio lies from 1, in halves of its interval. Above 1, the interval excludes 1.
+
+    Where some have no interval, it is only how far each lies from 1.
+    """
+    if table["low"].isna().any():
+        return pd.Series(np.abs(np.log(table["ratio"])))
     return 2 * np.log(table["ratio"]).abs() / np.log(table["high"] / table["low"]).clip(lower=1e-9)
 
 
 def effects_answer(parts: Parts, table: pd.DataFrame) -> str:
     clear, name = clearness(table), ratio_name(parts).lower()
+    if table["low"].isna().any():
+        best = table.loc[clear.idxmax()]
+        return (
+            f"The {name} furthest from 1 is that of {best.predictor}, {best.comparison}: {ratio_text(best)}."
+        )
     if not (clear > 1).any():
         return f"No single {name} is clearly apart from 1: every interval includes it."
     best = table.loc[clear.idxmax()]
@@ -109,7 +125,12 @@ def effects_notes(study: StudyData, table: pd.DataFrame, cause: int = 0) -> list
             f"They are cause-specific: of the rate of {own} among patients who have had no event of either"
             " kind. A patient’s risk depends on both rates."
         )
-    if parts.equation.plain:
+    if not parts.equation.covaries:
+        said.append(
+            "They follow from the equation’s coefficients. An interval is shown only where one coefficient"
+            " decides the ratio, and the equation states its standard error."
+        )
+    elif parts.equation.plain:
         said.append("Nothing is shrunken, and the intervals are Wald’s.")
     else:
         said.append(
@@ -117,7 +138,9 @@ def effects_notes(study: StudyData, table: pd.DataFrame, cause: int = 0) -> list
             " among predictors that go together. The intervals are Bayesian, under that shrinkage. For"
             " ratios to quote as effects, run the plain regression."
         )
-    if any(scale.knots or scale.transform != "none" for scale in parts.scales.values()):
+    if lacking := [parts.predictors[j].label for j in without_ratio(parts)]:
+        said.append(f"The ratio of {listed(lacking)} depends on the values compared. {ranges_wanted(parts)}")
+    if not all(scale.is_straight or j in parts.edges for j, scale in parts.scales.items()):
         said.append("Along a curve, a ratio holds only between the two values stated.")
     if study.model.encoder.directions.any():
         said.append(

@@ -7,9 +7,10 @@ from textwrap import fill
 import numpy as np
 import pandas as pd
 
-from riskcore.explanation.parts import Parts
+from riskcore.explanation.parts import Edge, Parts
 from riskcore.explanation.steps import PATIENTS, TOLERANCE, step_ends
 from riskcore.formats import listed, number, number_text, significant
+from riskcore.published.formula import formula
 from riskcore.risk.terms import Factor, Scale
 from riskcore.study import StudyData
 from riskcore.wording import words
@@ -27,7 +28,26 @@ def value_text(parts: Parts, j: int, value: float, unit: bool = True) -> str:
         return column.levels[int(value)]
     text = significant(value, 4)
     text = text.replace(",", "") if abs(value) < 10_000 else text  # it may be a year
+    text = _band_text(parts.edges[j], value) if j in parts.edges else text
     return f"{text} {column.unit}".strip() if unit else text
+
+
+def _band_text(edges: list[Edge], value: float) -> str:
+    """The band in which a value lies: "<50", "50 to <65" or "≥65"."""
+    passed = sum(value >= edge.sides[1] for edge in edges)
+    start, end = edges[passed - 1], edges[min(passed, len(edges) - 1)]
+    if not passed:
+        return f"{'≤' if end.stays_below else '<'}{number_text(end.at)}"
+    if passed == len(edges):
+        return f"{'>' if start.stays_below else '≥'}{number_text(start.at)}"
+    first, last = number_text(start.at), number_text(end.at)
+    return f"{'>' if start.stays_below else ''}{first} to {'' if end.stays_below else '<'}{last}"
+
+
+def ranges_wanted(parts: Parts) -> str:
+    """What would unlock all that needs them."""
+    names = listed(parts.predictors[j].label for j in parts.without_range)
+    return f"Give the equation a valid range for {names}."
 
 
 def competing_events(study: StudyData) -> str:
@@ -57,7 +77,10 @@ def _key(parts: Parts) -> str:
     said = ["A name in square brackets is the patient's value, in the unit shown."]
     if len(parts.scales) < len(parts.predictors):
         said.append("With an equals sign it is 1 if that is so, and 0 if not. A level not named adds 0.")
-    if any(scale.transform == "log" for scale in parts.scales.values()):
+    ways = [way for scale in parts.scales.values() for way, _ in scale.terms]
+    if any(way.band for way in ways):
+        said.append("A comparison in round brackets is 1 if it holds, and 0 if not.")
+    if any(way.transform == "log" for way in ways):
         said.append("ln is the natural logarithm.")
     return fill(" ".join([*said, "Every value must be known."]), WIDTH)
 
@@ -80,9 +103,10 @@ def _plus(value: float, text: str | None = None) -> str:
 
 
 def _times(coefficient: float, reach: float, term: str) -> str:
-    """With the digits that a term as large as `reach` needs, and at least four."""
-    size = abs(coefficient) * reach
-    digits = max(4, floor(log10(abs(coefficient))) + 1 + ceil(log10(reach / _PRECISION))) if size else 1
+    """With the digits that a term as large as `reach` needs, and at least four. With no `reach`, eight."""
+    digits = 8
+    if 0 < abs(coefficient) * reach < np.inf:
+        digits = max(4, floor(log10(abs(coefficient))) + 1 + ceil(log10(reach / _PRECISION)))
     return f"{_plus(coefficient, f'{abs(coefficient):.{digits}g}')} × {term}"
 
 
@@ -91,21 +115,37 @@ def _factor(parts: Parts, factor: Factor) -> tuple[str, float]:
     j = parts.owner(factor)
     text = _named(parts, parts.predictors[j].name, parts.level(factor))
     if j not in parts.scales:
-        return text, 1.0
-    scale = parts.scales[j]
-    if scale.low is not None and scale.high is not None:
-        text = f"min(max({text}, {number_text(scale.low)}), {number_text(scale.high)})"
-    if scale.shift:
-        text = f"{text} {_plus(scale.shift)}"
-    if scale.transform != "none":
-        text = f"{'ln' if scale.transform == 'log' else 'sqrt'}({text})"
+        return text, np.inf if parts.model.metadata.published else 1.0
+    scale, curve = parts.scales[j].terms[factor.curve]
+    text = formula(scale, text)
+    if curve:
+        cubes = (
+            f"{_plus(weight, f'{abs(weight):.10g}')} × max({text} {_plus(-knot)}, 0)^3"
+            for weight, knot in zip(scale.cubes()[curve - 1], scale.knots, strict=True)
+            if weight
+        )
+        text = f"({' '.join(cubes).removeprefix('+ ')})"
+    if parts.model.metadata.published:  # its coefficients are given as the paper has them
+        return text, np.inf
     return text, float(np.abs(scale(np.array(parts.span(j)))).max())
+
+
+def _is_spline(parts: Parts, group: tuple[int, ...]) -> bool:
+    """Whether these terms are one whole spline, in order, which is printed as one."""
+    scale = parts.scales.get(group[0])
+    curves = [parts.equation.terms.factors[i - 1][0].curve for i in parts.groups[group]]
+    return (
+        len(group) == 1
+        and scale is not None
+        and curves == list(range(len(scale.knots) - 1))
+        and not scale.others
+    )
 
 
 def _sum(parts: Parts, cause: int) -> Iterator[str]:
     coefficients, factors = parts.coefficients[:, cause], parts.equation.terms.factors
-    yield f"{_SUMS[cause]} = {coefficients[0]:.5f}"
-    curved = [group for group in parts.groups if factors[parts.groups[group][-1] - 1][0].curve]
+    yield f"{_SUMS[cause]} = {coefficients[0]:{'.8g' if parts.model.metadata.published else '.5f'}}"
+    curved = [group for group in parts.groups if _is_spline(parts, group)]
     for i in (i for group, own in parts.groups.items() if group not in curved for i in own):
         texts, reaches = zip(*(_factor(parts, factor) for factor in factors[i - 1]), strict=True)
         yield "     " + _times(coefficients[i], float(np.prod(reaches)), " × ".join(texts))
@@ -118,7 +158,7 @@ def _sum(parts: Parts, cause: int) -> Iterator[str]:
 
 def _spline(scale: Scale, highest: float, coefficients: np.ndarray, reach: float) -> Iterator[str]:
     """The straight term, then one cube for each knot. They cancel beyond the last, so all get its digits."""
-    largest = float(scale(np.array(highest)) - scale.knots[0]) ** 3
+    largest = float(scale(np.array(highest)) - scale.knots[0]) ** 3 if np.isfinite(reach) else reach
     cubes = [
         _times(coefficient, largest, f"max(u {_plus(-knot)}, 0)^3")
         for coefficient, knot in zip(coefficients[1:] @ scale.cubes(), scale.knots, strict=True)
@@ -179,6 +219,10 @@ def _recalibration(study: StudyData) -> Iterator[str]:
         yield "Where a final risk is lower than that at an earlier horizon, take the earlier one."
 
 
+def worked_title(study: StudyData) -> str:
+    return f"A worked patient, made up{'' if study.model.metadata.published else ' of typical values'}"
+
+
 def worked_patient(study: StudyData) -> tuple[pd.DataFrame, str]:
     """What each predictor adds for a made-up typical patient, and the risk that follows."""
     parts = Parts.of(study.model)
@@ -211,6 +255,8 @@ def _risks_text(study: StudyData, risks: np.ndarray) -> str:
 
 def whole_text(study: StudyData) -> str:
     """The equation and the worked patient."""
+    if not Parts.of(study.model).has_typical:
+        return equation_text(study)
     cells, said = worked_patient(study)
     widths = [max(map(len, [name, *own])) for name, own in cells.items()]
     rows = (
@@ -220,5 +266,5 @@ def whole_text(study: StudyData) -> str:
         )
         for row in (cells.columns, *cells.to_numpy())
     )
-    worked = "\n".join(["A worked patient, made up of typical values", *rows, fill(said, WIDTH)])
+    worked = "\n".join([worked_title(study), *rows, fill(said, WIDTH)])
     return f"{equation_text(study)}\n\n{worked.replace('−', '-')}"

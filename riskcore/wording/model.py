@@ -20,13 +20,16 @@ def what_it_is(study: StudyData) -> str:
         return f"an ensemble of regression and boosted trees on {predictors}"
     kind = "Cox" if equation.is_cox else "logistic"
     competing = ", allowing for competing events" if len(equation.causes) > 1 else ""
-    return f"a {'plain' if equation.plain else 'shrunken'} {kind} equation with {predictors}{competing}"
+    made = "published" if model.metadata.published else "plain" if equation.plain else "shrunken"
+    return f"a {made} {kind} equation with {predictors}{competing}"
 
 
 def model_answer(study: StudyData) -> str:
     summary, opening = study.summary, f"Patients get {what_it_is(study)}"
     if summary.recalibrated:
         return f"{opening}, recalibrated to this cohort."
+    if not study.has_cohort:
+        return f"{opening}, which was not fitted here."
     why = {
         None: "the only model that this study fitted for them",
         "user": "as the study’s settings ask",
@@ -75,8 +78,8 @@ def why_chosen(study: StudyData) -> list[str]:
 
 
 def how_to_change(study: StudyData) -> str:
-    """Empty for a recalibrated copy, whose model is the original study's."""
-    if study.summary.recalibrated:
+    """Empty for a recalibrated copy, whose model is the original study's, or a published one."""
+    if study.summary.recalibrated or not study.has_cohort:
         return ""
     if study.model.equation:
         return "To fix the choice yourself, start a new study from this cohort and name the model there."

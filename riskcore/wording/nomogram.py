@@ -12,13 +12,17 @@ from riskcore.explanation.parts import Parts, round_step
 from riskcore.study import StudyData
 from riskcore.wording import words
 from riskcore.wording.effects import given_text
-from riskcore.wording.equation import competing_events, value_text
+from riskcore.wording.equation import competing_events, ranges_wanted, value_text
 
 TOTALS = ("Total points", "Total competing points")
+_FLAT = "No predictor moves the risk in this equation, so there are no points to add up."
+_NO_RANGE = "A nomogram has a scale for each number, and a scale needs two ends."
 
 
 def why_no_nomogram(parts: Parts) -> str | None:
     again = "start a new study from this cohort"
+    if parts.model.metadata.published:
+        return _why_none_for_published(parts)
     return {
         None: None,
         "predictors": (
@@ -33,7 +37,20 @@ def why_no_nomogram(parts: Parts) -> str | None:
             "Products need a scale for each combination of levels, which makes too many to read. For a"
             f" nomogram, {again} with fewer products."
         ),
-        "flat": "No predictor moves the risk in this equation, so there are no points to add up.",
+        "flat": _FLAT,
+        "ranges": _NO_RANGE,
+    }[geometry.obstacle(parts)]
+
+
+def _why_none_for_published(parts: Parts) -> str | None:
+    """Its predictors and products are the paper's, so only a missing range can be mended."""
+    return {
+        None: None,
+        "predictors": f"With {len(parts.predictors):,} predictors a nomogram could not be read.",
+        "numbers": "A nomogram adds up separate scales, and this equation multiplies two numbers together.",
+        "scales": "Its products need a scale for each combination of levels, which makes too many to read.",
+        "flat": _FLAT,
+        "ranges": f"{_NO_RANGE} {ranges_wanted(parts)}",
     }[geometry.obstacle(parts)]
 
 
@@ -48,12 +65,12 @@ def _marks(parts: Parts, axis: Axis) -> Iterator[tuple[str, float]]:
     j, values = axis.predictor, axis.values
     labels = [value_text(parts, j, value, unit=False) for value in values]
     order = list(range(len(values)))
-    if j in parts.scales and len(values) > 1:
+    if not parts.choices(j) and len(values) > 1:
         scale = parts.scales[j]
         profile = parts.model.metadata.profiles[parts.predictors[j].name]
-        if values[0] == scale.low != profile.low:
+        if values[0] == scale.low != profile.low and not scale.others:
             labels[0] = f"≤{labels[0]}"
-        if values[-1] == scale.high != profile.high:
+        if values[-1] == scale.high != profile.high and not scale.others:
             labels[-1] = f"≥{labels[-1]}"
         order = [0, order[-1], *sorted(order[1:-1], key=lambda i: -_roundness(values[i]))]
     return ((labels[i], axis.points[i]) for i in order)
@@ -69,7 +86,7 @@ def scale_table(study: StudyData, parts: Parts, own: Nomogram, cause: int = 0) -
         title = parts.predictors[axis.predictor].title
         title += f", where {given_text(parts, axis.given)}" if axis.given else ""
         scales.append(
-            (title, "number" if axis.predictor in parts.scales else "levels", [*_marks(parts, axis)])
+            (title, "levels" if parts.choices(axis.predictor) else "number", [*_marks(parts, axis)])
         )
     if not parts.competes:
         scales.append((TOTALS[0], "total", [(f"{at:g}", at) for at in np.arange(0, own.most + 1, step)]))

@@ -16,6 +16,13 @@ _LEAST, _MOST = 0.1, 99.9
 def risk_against_input(view: View) -> None:
     study = view.study
     names = [column.name for column in numbers(study.model)]
+    if not study.model.estimates_unknowns:
+        st.info(
+            "This curve lets the other inputs go along with the number, as they do in the cohort that a model"
+            " was fitted on. A published equation does not say how they do. For one patient’s risk against an"
+            " input, see “What if” on the Patient page. For this curve, fit a model on a cohort."
+        )
+        return
     if not names:
         show.note("This model has only categories, so there is no number to draw risk against.")
         return

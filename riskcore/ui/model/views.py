@@ -10,6 +10,7 @@ from riskcore.explanation.parts import Parts
 from riskcore.reports import model as content
 from riskcore.reports.exhibit import Exhibit
 from riskcore.ui import access, link, show
+from riskcore.ui.published.no_cohort import correct_button
 from riskcore.ui.routes import page_path
 from riskcore.ui.text import md
 from riskcore.wording import words
@@ -77,7 +78,8 @@ def effects(view: access.View) -> None:
         names = [md(words.event(study)), md(competing_events(study))]
         key = link.choice("cause", (0, 1), 0)
         cause = st.radio("Effects on", (0, 1), key=key, format_func=names.__getitem__, horizontal=True)
-    st.markdown(md(effects_answer(parts, effect_table(study, cause))))
+    if not (table := effect_table(study, cause)).empty:
+        st.markdown(md(effects_answer(parts, table)))
     _draw(content.effect_blocks(study, cause))
     show.note(words.ASSOCIATIONS)
 
@@ -86,6 +88,8 @@ def nomogram(view: access.View) -> None:
     if why_not := why_no_nomogram(Parts.of(view.study.model)):
         st.info(md(why_not))
         _to_new_study(view)
+        if Parts.of(view.study.model).without_range:
+            correct_button(view)
     else:
         _draw(content.nomogram_blocks(view.study))
         st.html(_WIDE_SCALES)
@@ -95,6 +99,7 @@ def why(view: access.View) -> None:
     study = view.study
     horizon = show.horizon_picker(study) if study.summary.chosen_by else study.horizons[0]
     _draw(content.choice_blocks(study, horizon))
+    correct_button(view)
     if change := how_to_change(study):
         st.markdown(md(change))
         _to_new_study(view)

@@ -1,0 +1,1 @@
+"""A published equation: the page on which it is typed, and the pages that it has no cohort for."""
