@@ -1,4 +1,4 @@
-"""A published equation while it is typed. It is on disk from the first key, in a study that is not finished."""
+"""A published equation while it is typed. It is kept on disk, in a study that is not finished."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -44,8 +44,8 @@ def formula(scale: Scale, x: str = "x") -> str:
 
 
 def parse(text: str) -> dict[str, Any]:
-    """The keys of a term. `spline(u, k1, k2, k3)'` is the first curved term of a spline in u, as rms marks it."""
-    bare = text.strip().lower().translate(str.maketrans(_PRINTED | {"’": "'", "′": "'", "″": "''"}))
+    """The keys of a term. `spline(u, k1, k2, k3)'` is a spline's first curved term, as rms marks it."""
+    bare = text.strip().lower().translate(str.maketrans(_PRINTED | {"’": "'", "\u2032": "'", "″": "''"}))
     curve = len(bare) - len(bare := bare.rstrip("'"))
     if re.search(r"\blog\s*\(", bare):
         raise RiskcoreError(f'"{text}" does not say which logarithm. Write ln, log10 or log2.')

@@ -50,8 +50,8 @@ def _check_ranges(terms: Terms, encoder: Encoder, names: Sequence[str]) -> None:
             values = np.linspace(encoder.low[at], encoder.high[at], 101)
             if (undefined := values[np.isnan(scale.basis(values)).any(axis=1)]).size:
                 raise RiskcoreError(
-                    f'The valid range of "{names[encoder.owner[at]]}" includes {undefined[0]:g}, which does not'
-                    " have the logarithm, root or power that a term takes. Check the term, or narrow the range."
+                    f'The valid range of "{names[encoder.owner[at]]}" includes {undefined[0]:g}, which has'
+                    " no such logarithm, root or power as a term takes. Check the term, or narrow the range."
                 )
 
 

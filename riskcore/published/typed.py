@@ -154,7 +154,7 @@ class Typed(Frozen):
         found = self._factor(number, row.input, row.way)
         if not row.size.strip():
             raise RiskcoreError(
-                f'Term {number} ("{found["column"]}") has no {key.replace("_", " ")}. Give it, or remove the row.'
+                f'Term {number} ("{found["column"]}") has no {key.replace("_", " ")}. Give it, or remove it.'
             )
         product = {"times": self._factor(number, row.other, row.other_way)} if row.is_product else {}
         return found | product | {key: _figure(row.size)}

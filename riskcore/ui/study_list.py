@@ -132,7 +132,7 @@ def _study_row(study_id: str, record: store.Record) -> None:
     parts = (f"**{md(record.name)}**", md(about), marks, f":gray[:small[{md(source)}]]")
     st.markdown("  \n".join(filter(None, parts)), width="stretch")
     if st.button("Open", key=f"open-{study_id}"):
-        go(_first_page(manifest), study_id)
+        go("equation" if equations.is_being_typed(study_id) else _first_page(manifest), study_id)
 
 
 def _first_page(manifest: Manifest | None) -> str:

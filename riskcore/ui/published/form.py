@@ -1,4 +1,4 @@
-"""The page on which a paper's equation is typed. Each change is saved at once, and read back from the disk."""
+"""The page on which a paper's equation is typed. Each change is saved at once."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ _FORMULAS = """
 | A logarithm, a root, a power | `ln(x + 1)`, `log2(x)`, `log10(x)`, `sqrt(x)`, `x^2`, `(x / 10)^-0.5 - 0.42`, `exp(-0.12 * x)` |
 | A cut-point or a band | `x >= 65`, `50 <= x < 65` |
 | A floor, a ceiling, a spline written out | `min(x, 120)`, `max(x - 50, 0)`, `max(x - 50, 0)^3` |
-| A restricted cubic spline as age, age′ and age″ | Nothing, `spline(x, 40, 52, 61, 75)'` and `spline(x, 40, 52, 61, 75)''`, with its knots. They are scaled as Harrell’s rms and Stata’s mkspline scale them |
+| A restricted cubic spline as age, age' and age'' | Nothing, `spline(x, 40, 52, 61, 75)'` and `spline(x, 40, 52, 61, 75)''`, with its knots. They are scaled as Harrell’s rms and Stata’s mkspline scale them |
 
 Add a term for each further way in which an input enters.
 """  # noqa: E501
@@ -234,7 +234,8 @@ def _example(form: _Form) -> None:
     with st.container(horizontal=True):
         for row in typed.named.values():
             label, levels = md(f"{row.name} ({row.unit})" if row.unit else row.name), row.level_list
-            options = form.cell("inputs", row, "example", levels or None) | {"label_visibility": "visible"}
+            options = form.cell("inputs", row, "example", levels or None)
+            options["label_visibility"] = "visible"
             if levels:
                 st.selectbox(label, levels, None, width=220, **options)
             else:
