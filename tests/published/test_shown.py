@@ -28,7 +28,9 @@ def test_the_printed_equation_gives_the_models_linear_predictor():
         printed = printed.replace(old, new)
     names = {"ln": log, "log2": np.log2, "sqrt": np.sqrt, "exp": exp}
     for x in (0.5, 5, 7, 12):
-        assert eval(printed, names | {"x": x}) == pytest.approx(study.model.equation.linear(np.array([[x]])).item())
+        assert eval(printed, names | {"x": x}) == pytest.approx(
+            study.model.equation.linear(np.array([[x]])).item()
+        )
 
 
 def test_ratios_are_the_papers_and_no_interval_is_invented():
@@ -36,7 +38,11 @@ def test_ratios_are_the_papers_and_no_interval_is_invented():
     assert (age.comparison, age.ratio) == ("≥65 against <65 years", pytest.approx(1.1))
     assert (current.ratio, current.high) == pytest.approx((2.5, 2.5 * exp(1.959964 * 0.3)))
     assert former.ratio == 1
-    assert np.isnan([dose.low, age.low, former.low]).all()
+    assert np.isnan([age.low, former.low]).all()
+    assert (dose.comparison, dose.ratio) == ("60 against 40 Gy", pytest.approx(exp(20 / 7)))
+    straight, curved, *rest = TOXICITY["terms"]
+    both = published_study(TOXICITY | {"terms": [straight, curved | {"shift": 0, "se": 0.1}, *rest]})
+    assert np.isnan(effect_table(both)["low"][0])  # it would take the two coefficients' covariance
 
 
 def test_without_ranges_it_says_which_would_unlock_what():

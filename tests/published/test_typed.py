@@ -43,7 +43,9 @@ def test_a_formula_means_what_it_says_and_is_printed_so_that_it_reads_back(text)
     assert Scale(**parse(formula(scale)))(values) == pytest.approx(scale(values))
 
 
-@pytest.mark.parametrize("text", ["age - 60", "x * x", "ln(x^2)", "2 * ln(x)", "x / 0", "x = 3", "x'", "exit()"])
+@pytest.mark.parametrize(
+    "text", ["age - 60", "x * x", "ln(x^2)", "2 * ln(x)", "x / x", "x = 3", "x'", "exit()"]
+)
 def test_what_is_no_such_formula_is_refused(text):
     with pytest.raises(RiskcoreError, match="is no formula"):
         parse(text)
@@ -71,7 +73,9 @@ def test_inputs_bring_their_terms_and_a_size_that_was_typed_stays():
 
 def test_hazard_ratios_a_mean_and_a_pasted_minus():
     typed = Typed(name="A", kind="cox", event_words="relapse", sizes="ratio", mean="− 0.5")
-    typed = typed.with_(baseline=(BaselineRow(time="5", value="0.9"),)).with_cell("inputs", "first", "name", "n")
+    typed = typed.with_(baseline=(BaselineRow(time="5", value="0.9"),)).with_cell(
+        "inputs", "first", "name", "n"
+    )
     typed = typed.with_cell("terms", typed.terms[0].id, "size", "2")
     risk = published_study(typed.document()).model.risks([{"n": 3.0}]).item()
     assert risk == pytest.approx(1 - 0.9 ** (8 * exp(0.5)))
