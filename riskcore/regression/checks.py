@@ -54,7 +54,7 @@ def collinearity(fit: Regression) -> Collinear | None:
 
 def separation(fit: Regression) -> list[int]:
     """The predictors that part the outcomes, so that no finite estimate exists (Albert and Anderson 1984)."""
-    information = fit.likelihood.derivatives(fit.design.z, fit.linear)[1]
+    information = fit.likelihood.information(fit.design.z, fit.linear)
     sizes, axes = np.linalg.eigh(information)
     flat = axes[:, sizes < NO_INFORMATION]
     if not flat.size:
@@ -80,7 +80,7 @@ def proportional_hazards(fit: Regression) -> dict[int, tuple[float, bool]]:
     residuals = likelihood.schoenfeld(parts, fit.linear)[:, 1:]
     rank = (np.bincount(likelihood.slot) / 2 + likelihood.first)[likelihood.slot]
     rank -= np.average(rank, weights=likelihood.mean_weight)
-    information = np.diag(likelihood.derivatives(parts, fit.linear)[1])[1:] / likelihood.mean_weight.sum()
+    information = np.diag(likelihood.information(parts, fit.linear))[1:] / likelihood.mean_weight.sum()
     variance = information * ((rank * likelihood.weight[likelihood.events]) ** 2).sum()
     return {
         int(j): (float(chdtrc(1, score**2 / spread)), bool(score < 0))

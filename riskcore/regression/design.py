@@ -41,7 +41,9 @@ def _rounded(values: np.ndarray, spread: float) -> np.ndarray:
 
 def _quantiles(values: np.ndarray, share: np.ndarray, levels: Sequence[float]) -> np.ndarray:
     # The nudge keeps rounding in the running total from deciding between two neighbours.
-    return np.quantile(values, np.array(levels) - 1e-9, weights=share, method="inverted_cdf")
+    order = values.argsort()
+    below = share[order].cumsum()
+    return values[order[below.searchsorted((np.array(levels) - 1e-9) * below[-1])]]
 
 
 def _skew(values: np.ndarray, share: np.ndarray) -> float:
@@ -114,7 +116,7 @@ def make_design(
     products: Sequence[tuple[int, int]] = (),
 ) -> Design:
     """`predictors` gives each one's columns of `x`, and the other arguments name predictors by position."""
-    share, scales = weight / weight.sum(), {}
+    x, share, scales = np.asfortranarray(x), weight / weight.sum(), {}
     curves = not plain and (~categorical).sum() <= MOST_CURVES
     factors: list[tuple[Factor, ...]] = []
     turns, curved, owner, slopes, straight = [np.ones((1, 1))], [False], [-1], [np.zeros((0, 1))], []

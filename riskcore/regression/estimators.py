@@ -285,7 +285,7 @@ def _misfit(label: np.ndarray, risk: np.ndarray, weight: np.ndarray) -> np.ndarr
         return np.zeros(2)
     departure, z = line - [0, 1], np.column_stack([np.ones(len(risk)), logit(risk)])
     likelihood = Binomial(label, weight)
-    shift = likelihood.derivatives(z, z @ line)[1] @ departure
+    shift = likelihood.information(z, z @ line) @ departure
     scores = likelihood.residuals(z, z @ line)
     wald = shift @ np.linalg.pinv(scores.T @ scores) @ shift
     return departure * (1 - 2 / max(wald, 2))

@@ -10,8 +10,11 @@ class Likelihood(Protocol):
     def value(self, linear: np.ndarray) -> float:
         """The log-likelihood."""
 
-    def derivatives(self, z: np.ndarray, linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The score and the information, for the coefficients of the columns `z`."""
+    def score(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
+        """Its gradient in the coefficients of the columns `z`."""
+
+    def information(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
+        """Its curvature in them."""
 
     def residuals(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
         """Each row's part of the score, for the sandwich variance."""
@@ -29,9 +32,11 @@ class Binomial:
     def value(self, linear: np.ndarray) -> float:
         return float(self.weight @ (self.label * linear - np.logaddexp(0, linear)))
 
-    def derivatives(self, z: np.ndarray, linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        risk = expit(linear)
-        return (self.weight * (self.label - risk)) @ z, _weighted_square(z, self.weight * risk * (1 - risk))
+    def score(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
+        return (self.weight * (self.label - expit(linear))) @ z
+
+    def information(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
+        return _weighted_square(z, self.weight * expit(linear) * expit(-linear))
 
     def residuals(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
         return (self.weight * (self.label - expit(linear)))[:, None] * z
@@ -79,13 +84,21 @@ class Partial:
         own = self.weight[self.events] @ np.clip(linear[self.events], -200, 200)
         return float(own - self.mean_weight @ np.log(self._at_risk(self._hazards(linear))[:, 0]))
 
-    def derivatives(self, z: np.ndarray, linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        steps, means = self.steps(z, linear)
-        expected = (self._hazards(linear) * self._accrued(steps[:, None]))[:, 0]
-        score = self.weight[self.events] @ z[self.events] - expected @ z
-        information = _weighted_square(z, expected) - _weighted_square(means, self.mean_weight)
-        score[0], information[0], information[:, 0], information[0, 0] = 0, 0, 0, 1
-        return score, information
+    def _expected(self, linear: np.ndarray) -> np.ndarray:
+        """Each row's weighted cumulative hazard."""
+        hazards = self._hazards(linear)
+        return (hazards * self._accrued(self.mean_weight[:, None] / self._at_risk(hazards)))[:, 0]
+
+    def score(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
+        martingale = -self._expected(linear)
+        martingale[self.events] += self.weight[self.events]
+        return np.append(0, (martingale @ z)[1:])
+
+    def information(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
+        means = self.steps(z, linear)[1]
+        information = _weighted_square(z, self._expected(linear)) - _weighted_square(means, self.mean_weight)
+        information[0], information[:, 0], information[0, 0] = 0, 0, 1
+        return information
 
     def schoenfeld(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
         """Each event's weighted Schoenfeld residuals: its own `z`, less the mean of those at risk."""

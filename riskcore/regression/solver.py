@@ -21,6 +21,8 @@ STRONG = 0.5
 NEGLIGIBLE = 7
 #: Too slight a ridge to move any estimate, which keeps one that does not exist from becoming infinite.
 NO_PRIOR = 1e-7
+#: Under a prior, the information is worked out anew once the linear predictor has moved this far (RMS).
+DRIFT = 0.05
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,19 @@ class _Point(NamedTuple):
     value: float
     score: np.ndarray
     information: np.ndarray
+    #: The linear predictor at which the information was worked out.
+    anchor: np.ndarray
 
 
-def _point(likelihood: Likelihood, z: np.ndarray, coefficients: np.ndarray) -> _Point:
+def _point(
+    likelihood: Likelihood, z: np.ndarray, coefficients: np.ndarray, near: _Point | None = None
+) -> _Point:
+    """The information is most of the cost and changes slowly, so that of a point `near` enough will do."""
     linear = z @ coefficients
-    return _Point(coefficients, likelihood.value(linear), *likelihood.derivatives(z, linear))
+    known = likelihood.value(linear), likelihood.score(z, linear)
+    if near and np.mean((linear - near.anchor) ** 2) < DRIFT**2:
+        return _Point(coefficients, *known, near.information, near.anchor)
+    return _Point(coefficients, *known, likelihood.information(z, linear), linear)
 
 
 def _newton(
@@ -50,7 +60,7 @@ def _newton(
     precision: np.ndarray,
     constraints: np.ndarray,
     point: _Point,
-    tolerance: float,
+    exact: bool,
 ) -> tuple[np.ndarray, float, np.ndarray, _Point]:
     """The mode, its penalised log-likelihood, the Cholesky factor of its information, and the last point."""
 
@@ -64,9 +74,9 @@ def _newton(
         before = point.value - precision @ now**2 / 2
         while (reached := penalised(now + step)) < before - 1e-9:
             step = step / 2
-        if reached - before < tolerance:
+        if reached - before < (1e-12 if exact else 0.02):
             break
-        point = _point(likelihood, z, now + step)
+        point = _point(likelihood, z, now + step, None if exact else point)
     return now + step, reached, lower, point
 
 
@@ -78,7 +88,7 @@ def maximum_likelihood(likelihood: Likelihood, design: Design, errors: bool) -> 
     z = design.z
     start = _point(likelihood, z, np.zeros(z.shape[1]))
     mode, _, lower, _ = _newton(
-        likelihood, z, np.full(z.shape[1], NO_PRIOR), design.constraints, start, 1e-12
+        likelihood, z, np.full(z.shape[1], NO_PRIOR), design.constraints, start, exact=True
     )
     return Solution(mode, _inverse(lower) if errors else None)
 
@@ -117,22 +127,24 @@ def _grid(
     curved: np.ndarray,
     strong: np.ndarray,
     terms: int,
+    r: float,
+    starts: dict[float, _Point],
 ) -> list[_Fit]:
-    fits, start = [], _point(likelihood, z, np.zeros(z.shape[1]))
-    for r in R if curved.any() else R[:1]:
-        point, best = start, -np.inf
-        for s in S:
-            variances = np.array([1, r**2]) * s**2 / terms
-            precision = 1 / (variances[curved.astype(int)] + strong * STRONG**2)
-            precision[0] = NO_PRIOR
-            mode, value, lower, point = _newton(likelihood, z, precision, constraints, point, 0.02)
-            start = point if s == S[0] else start
-            volume = np.log(precision).sum() / 2 - np.log(np.diag(lower)).sum()
-            fits.append(
-                _Fit(value + volume - (np.log(s / S_MEDIAN) / S_SPREAD) ** 2 / 2, mode, lower, variances)
-            )
-            if fits[-1].evidence < (best := max(best, fits[-1].evidence)) - NEGLIGIBLE:
-                break
+    """The fits over s, for one r. Each starts from `starts[s]` if there is one, and leaves its own there."""
+    fits, best = [], -np.inf
+    point = starts.get(S[0]) or _point(likelihood, z, np.zeros(z.shape[1]))
+    for s in S:
+        variances = np.array([1, r**2]) * s**2 / terms
+        precision = 1 / (variances[curved.astype(int)] + strong * STRONG**2)
+        precision[0] = NO_PRIOR
+        mode, value, lower, point = _newton(
+            likelihood, z, precision, constraints, starts.get(s, point), False
+        )
+        starts[s] = point
+        volume = np.log(precision).sum() / 2 - np.log(np.diag(lower)).sum()
+        fits.append(_Fit(value + volume - (np.log(s / S_MEDIAN) / S_SPREAD) ** 2 / 2, mode, lower, variances))
+        if fits[-1].evidence < (best := max(best, fits[-1].evidence)) - NEGLIGIBLE:
+            break
     return fits
 
 
@@ -166,12 +178,15 @@ def averaged_by_evidence(likelihood: Likelihood, design: Design, errors: bool) -
     )
     terms = max(int((design.z[:, 1:].any(axis=0) & ~design.curved[1:]).sum()), 1)
     eligible, strong = own & ~curved & (np.arange(len(own)) > 0), np.zeros_like(own)
+    starts: dict[float, _Point] = {}
     for again in (True, True, False):
-        fits = _grid(likelihood, z, constraints, curved, strong, terms)
+        fits = _grid(likelihood, z, constraints, curved, strong, terms, R[1], starts)
         best = max(fits, key=lambda fit: fit.evidence)
         if not again or not (found := _standing_out(best, eligible & ~strong, terms)).any():
             break
         strong |= found
+    for r in R[::2] if curved.any() else ():
+        fits += _grid(likelihood, z, constraints, curved, strong, terms, r, dict(starts))
     share = softmax([fit.evidence for fit in fits])
     mean = share @ np.array([fit.mode for fit in fits])
     coefficients = mean if axes is None else axes @ mean

@@ -101,17 +101,25 @@ def best_predictors(z: np.ndarray, owner: np.ndarray, log_odds: np.ndarray, size
 
     The columns `z` are standardised, and each has its predictor as `owner`.
     """
-    spread = np.cov(np.column_stack([z, log_odds]), rowvar=False)
-    members = {int(j): np.flatnonzero(owner == j) for j in np.unique(owner)}
-
-    def slopes(j: int, onto: np.ndarray | int | slice) -> np.ndarray:
-        own = members[j]
-        return np.linalg.solve(spread[own[:, None], own] + 1e-3 * np.eye(len(own)), spread[own][:, onto])
-
+    rows = np.vstack([z.T, log_odds])
+    rows = (rows - rows.mean(axis=1, keepdims=True)) / np.sqrt(len(z) - 1)
+    members = [np.flatnonzero(owner == j) for j in np.unique(owner)]
+    # Predictors with the same number of columns are tried together.
+    batches = [np.array([own for own in members if len(own) == n]) for n in set(map(len, members))]
+    blocks, with_odds = [rows[own] @ rows[own].mT for own in batches], rows @ rows[-1]
     chosen: list[int] = []
-    while members and len(chosen) < size:
-        best = max(members, key=lambda j: float(spread[members[j], -1] @ slopes(j, -1)))
-        spread = spread - spread[:, members[best]] @ slopes(best, slice(None))
-        chosen.append(best)
-        del members[best]
+    gains = np.full(owner.max() + 1, -np.inf)
+    taken = np.zeros((len(rows), 0))  # the covariance that the chosen explain is `taken @ taken.T`
+    for _ in range(min(size, len(members))):
+        for own, whole in zip(batches, blocks, strict=True):
+            block = whole - taken[own] @ taken[own].mT
+            toward = (with_odds[own] - taken[own] @ taken[-1])[..., None]
+            slopes = np.linalg.solve(block + 1e-3 * np.eye(own.shape[1]), toward)
+            gains[owner[own[:, 0]]] = (toward * slopes).sum(axis=(1, 2))
+        gains[chosen] = -np.inf
+        chosen.append(int(gains.argmax()))
+        own = np.flatnonzero(owner == chosen[-1])
+        left = rows[own] @ rows.T - taken[own] @ taken.T
+        lower = np.linalg.cholesky(left[:, own] + 1e-3 * np.eye(len(own)))
+        taken = np.hstack([taken, np.linalg.solve(lower, left).T])
     return chosen
