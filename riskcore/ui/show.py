@@ -139,7 +139,8 @@ def refusals() -> Iterator[None]:
 
 def doubt(study: StudyData, horizon: float | None) -> None:
     """For a page that acts on the model's risks."""
-    if found := " ".join(filter(None, [caveat(study.tables, horizon), failed_elsewhere(study, horizon)])):
+    own = caveat(study.tables, horizon) if study.has_cohort else None
+    if found := " ".join(filter(None, [own, failed_elsewhere(study, horizon)])):
         st.warning(f"{md(found)} The Evidence page says more.", icon=":material/warning:")
 
 

@@ -112,7 +112,7 @@ def validate_matched(study: StudyData, matched: Matched, matching: Matching) -> 
         events=int(outcomes.event.sum()),
         notices=tuple(notices),
         horizons=spec.horizons,
-        tables=tables | {Table.DIFFERENCES: compared},
+        tables=tables | ({Table.DIFFERENCES: compared} if study.has_cohort else {}),
         whole=matched.cohort,
         cohort=cohort,
         spec=spec,

@@ -111,11 +111,12 @@ def _validation_blocks(
         """A name is unique in the report."""
         return tuple(replace(each, name=f"{each.name}_{kept.id}") for each in exhibits)
 
+    differences = tables.get(Table.DIFFERENCES)
+    differ = "" if differences is None else difference_sentence(named_differences(study, differences))
     yield Heading(f"Validation on “{_name(kept)}”")
     yield Paragraph(
         f"The risk of {words.outcome(study, horizon)}, with nothing refitted, was checked on"
-        f" {checked_on(tables, horizon)}, from “{kept.cohort}”, on {shown(kept.date)}."
-        f" {difference_sentence(named_differences(study, tables[Table.DIFFERENCES]))}"
+        f" {checked_on(tables, horizon)}, from “{kept.cohort}”, on {shown(kept.date)}. {differ}"
     )
     yield from (Paragraph(each.message, quiet=each.severity == "info") for each in kept.notices)
     lines = [(QUESTIONS[key], line.answer, line.reason) for key, line in evidence.verdict().items()]

@@ -1,0 +1,28 @@
+"""The report on a published equation, whose only evidence is its kept validations."""
+
+from riskcore.reports.elsewhere.cohorts import elsewhere_section
+from riskcore.reports.model import Block, Paragraph, model_section
+from riskcore.store import Record
+from riskcore.study import StudyData
+from riskcore.wording import published, words
+from riskcore.wording.checks import where_checked
+
+_METHODS = (
+    "The equation was applied as it stands, with nothing refitted, to the patients in whom every input was"
+    " known (a complete-case analysis)."
+)
+_UNCHECKED = "For evidence, check it on a file of patients on the Evidence page, and keep that validation."
+
+
+def published_sections(study: StudyData, record: Record, with_charts: bool = True) -> dict[str, list[Block]]:
+    """By their headings."""
+    horizon = record.main_horizon(study.horizons)
+    checks = [Paragraph(_METHODS), *elsewhere_section(study, record, with_charts)]
+    return {
+        "Where it has been checked": [
+            Paragraph(where_checked(study, horizon)),
+            *(checks if study.validations else [Paragraph(_UNCHECKED)]),
+        ],
+        "The model": model_section(study, horizon, with_charts=with_charts),
+        "Limits": [Paragraph(published.NO_COHORT), Paragraph(words.ASSOCIATIONS)],
+    }
