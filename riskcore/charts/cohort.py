@@ -48,16 +48,16 @@ def distribution(column: Column, table: pd.DataFrame) -> go.Figure:
             x=table["value"],
             y=table["patients"],
             marker_color=BLUE,
-            hovertemplate="%{y:,} patients<extra></extra>",
+            hovertemplate="%{y:,} rows<extra></extra>",
         )
-        return figure([bars], safe(column.title), "Patients", 320, bargap=0.06)
+        return figure([bars], safe(column.title), "Rows", 320, bargap=0.06)
     bars = go.Bar(
         x=table["patients"],
         y=[safe(level) for level in table["value"]],
         orientation="h",
         marker_color=BLUE,
         texttemplate="%{x:,}",
-        hovertemplate="%{y}: %{x:,} patients<extra></extra>",
+        hovertemplate="%{y}: %{x:,} rows<extra></extra>",
     )
     levels = {"type": "category", "autorange": "reversed"}
-    return figure([bars], "Patients", "", max(200, 100 + 26 * len(table)), yaxis=levels)
+    return figure([bars], "Rows", "", max(200, 100 + 26 * len(table)), yaxis=levels)

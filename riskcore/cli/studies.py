@@ -9,10 +9,12 @@ from typer import Argument, Option
 from riskcore import jobs as control
 from riskcore import store
 from riskcore.cli import options, output
-from riskcore.cohort import derive, read_cohort
+from riskcore.cohort.new_visits import read_visits
+from riskcore.cohort.visits.recipe import CENSORED
 from riskcore.errors import RiskcoreError
 from riskcore.jobs import worker, workspace
 from riskcore.jobs.control import claim
+from riskcore.prepare.patients import whole_cohort
 from riskcore.prepare.prepared import prepare
 from riskcore.spec import Spec, number_list
 from riskcore.store import trash
@@ -34,7 +36,9 @@ def _pair(text: str) -> list[str]:
 
 def study(
     file: options.File,
-    outcome: options.Outcome,
+    outcome: Annotated[
+        str | None, _text("COLUMN", "The column to predict. Required, unless --visits makes it.")
+    ] = None,
     event: options.Event = None,
     id: Annotated[str | None, _text("COLUMN", "The patient id.")] = None,
     centre: Annotated[str | None, _text("COLUMN", "The hospital or centre.")] = None,
@@ -83,6 +87,10 @@ def study(
     spec: Annotated[
         str | None, _text("JSON", "More fields of the spec, such as derived columns, in JSON or a JSON file.")
     ] = None,
+    visits: Annotated[
+        str | None,
+        _text("JSON", "For a row for each visit: how they become patients, in JSON or a JSON file."),
+    ] = None,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
     reading: options.Reading = None,
@@ -92,13 +100,22 @@ def study(
 ) -> None:
     """Fit and validate a study, and keep it."""
     fields = options.json_object(spec, "--spec")
+    said: Any = options.json_object(visits, "--visits") or fields.get("visits")
+    recipe = fields["visits"] = Spec(outcome="", visits=said).visits
+    made = recipe.outcome if recipe else None
+    outcome = outcome or (made.name if made else None)
+    if outcome is None:
+        raise RiskcoreError("Name the column to predict with --outcome.")
+    if made and made.timed and made.name == outcome:
+        time, censored = time or made.time, censored or [CENSORED]
     follow_up = options.follow_up_options(time, censored, horizons, entry, weight)
-    cohort = read_cohort(file, options.read_options(sheet, header_row, reading))
+    cohort = read_visits(file, options.read_options(sheet, header_row, reading), recipe)
     if time:
         more = fields.get("follow_up") or {}
         if not isinstance(more, dict):
             raise RiskcoreError('In --spec, "follow_up" must be a JSON object, in curly brackets.')
-        column = derive(cohort, Spec(outcome=outcome, derived=fields.get("derived", ())).derived).column(time)
+        shaping = Spec(outcome=outcome, visits=recipe, derived=fields.get("derived", ()))
+        column = whole_cohort(cohort, shaping)[0].column(time)
         fields["follow_up"] = (
             options.time_scale(column, bool(entry)) | more | follow_up | options.given(unit=unit, is_age=age)
         )
@@ -176,7 +193,8 @@ def _finish(study_id: str, runner: Runner, json: bool) -> None:
 
 def _document(study: StudyData) -> dict[str, Any]:
     document = {
-        "patients": study.summary.patients,
+        "patients": study.summary.people,
+        "rows": study.summary.patients,
         "events": study.summary.events,
         "predictors": list(study.model.metadata.predictors),
         "model": study.summary.model,

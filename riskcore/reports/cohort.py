@@ -10,6 +10,7 @@ from riskcore.cohort import describe, describe_recipe, yes_or_no
 from riskcore.formats import capitalised, count, listed
 from riskcore.prepare.flow import Step
 from riskcore.study import StudyData, Table
+from riskcore.wording import rows as counts
 from riskcore.wording import words
 
 _PRINTED = "print-color-adjust:exact;-webkit-print-color-adjust:exact"
@@ -76,11 +77,15 @@ def flow_html(study: StudyData) -> str:
     summary = study.summary
     patients, columns = ([s for s in summary.flow if s.what == what] for what in ("patients", "columns"))
     analysed = (
-        f"{count(summary.patients, 'synthetic patient' if summary.synthetic else 'patient')} analysed",
+        f"{counts.analysed(summary)} analysed",
         f"{summary.events:,} had {words.event(study)}{words.ever(study)}",
     )
+    start, noun = "", "row"
+    if visits := counts.visit_rows(study):
+        start, noun = _box(f"{count(visits, 'row')} of visits", "In the file") + _stem(), "patient"
+        patients[0] = patients[0].model_copy(update={"reason": "Each patient’s visits made into one row"})
     chains = (
-        _chain(patients, "row", analysed) + _split(study),
+        start + _chain(patients, noun, analysed) + _split(study),
         _chain(columns, "column", (count(columns[-1].remaining, "predictor"), "Offered to every model")),
     )
     return (
@@ -105,7 +110,7 @@ def table_one(study: StudyData, names: Sequence[str] | None = None) -> pd.DataFr
     # "Relapse" heads a column well enough, but "yes" and "1" need the outcome's name.
     worded = all(value[:1].isalpha() and yes_or_no(value) is None for value in summary.outcome_values)
     prefix = "" if worded else f"{study.label(study.spec.outcome)}: "
-    groups = {"": f"All patients (n\xa0=\xa0{summary.patients:,})"} | {
+    groups = {"": f"All {counts.noun(summary)}s (n\xa0=\xa0{summary.patients:,})"} | {
         value: f"{prefix}{value} (n\xa0=\xa0{patients:,})"
         for value, patients in summary.outcome_values.items()
         if value in set(long["group"])
@@ -148,6 +153,7 @@ def settings_table(study: StudyData) -> pd.DataFrame:
     rows |= {
         "Patient id": named(spec.id),
         "Centre": named(spec.centre),
+        "Visits": spec.visits.describe() if spec.visits else "",
         "Exclusions": "; ".join(map(describe, spec.exclusions)),
         "Derived columns": "; ".join(map(describe_recipe, spec.derived)),
         "Left out by choice": named(*spec.drop),

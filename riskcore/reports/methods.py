@@ -6,26 +6,38 @@ from riskcore.study import StudyData, Table
 from riskcore.wording import words
 from riskcore.wording.checks import independent
 from riskcore.wording.fitting import how_fitted, how_judged, how_selected
+from riskcore.wording.rows import noun, visit_rows
 
 
 def data(study: StudyData) -> str:
     spec, summary = study.spec, study.summary
     rows = [step for step in summary.flow if step.what == "patients"]
     centres = f" at {count(summary.centres, 'centre')}" if summary.centres else ""
+    visits = visit_rows(study)
+    given = count(rows[0].remaining, "row")
+    if visits:
+        given = f"{count(rows[0].remaining, 'patient')} with {count(visits, 'row')} of visits"
     parts = [
-        f"Of {count(rows[0].remaining, 'row')} in the {'synthetic ' if summary.synthetic else ''}cohort"
+        f"Of {given} in the {'synthetic ' if summary.synthetic else ''}cohort"
         f" “{summary.cohort}”, {summary.patients:,} were analysed{centres}."
     ]
+    if summary.people < summary.patients:
+        parts.append(
+            f"They were of {count(summary.people, 'patient')}, whose rows stayed together in every split and"
+            " resample. Counts are of rows."
+        )
+    if visits and spec.visits:
+        parts.append(spec.visits.describe())
     if spec.exclusions:
         parts.append(f"Patients were excluded where {'; or where '.join(map(describe, spec.exclusions))}.")
-    return " ".join([*parts, "Rows without a recorded outcome were left out."])
+    return " ".join([*parts, f"{'Patients' if visits else 'Rows'} without a recorded outcome were left out."])
 
 
 def outcome(study: StudyData) -> str:
     spec, summary, follow_up = study.spec, study.summary, study.spec.follow_up
     text = (
         f'The event was {words.outcome(study)} (the value "{spec.event}" of "{spec.outcome}"), which'
-        f" {count(summary.events, 'patient')} had{words.ever(study)}."
+        f" {count(summary.events, noun(summary))} had{words.ever(study)}."
     )
     if not follow_up:
         return text

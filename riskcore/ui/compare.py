@@ -19,6 +19,7 @@ from riskcore.study import StudyData
 from riskcore.ui import link, show
 from riskcore.ui.text import md
 from riskcore.wording import words
+from riskcore.wording.rows import noun
 
 #: The notices that say where a learner did not see the whole cohort.
 SHORTCUTS = (
@@ -138,7 +139,7 @@ def _matrices(study: StudyData, name: str) -> None:
             return
         tp, fp, fn, tn = (int(row[count]) for count in ("tp", "fp", "fn", "tn"))
         title = words.HALVES[row["half"]] if len(study.halves) > 1 else "Cross-validated"
-        st.markdown(f"**{title}**: {tp + fp + fn + tn:,} patients, AUC {row['auc']:.2f}")
+        st.markdown(f"**{title}**: {tp + fp + fn + tn:,} {noun(study.summary)}s, AUC {row['auc']:.2f}")
         cells = [
             ["Had the event", f"{tp:,} caught", f"{fn:,} missed"],
             ["Did not", f"{fp:,} false alarms", f"{tn:,} cleared"],

@@ -3,6 +3,7 @@
 from riskcore.formats import count, listed
 from riskcore.study import StudyData, Table
 from riskcore.wording import words
+from riskcore.wording.rows import noun
 
 _SHRUNKEN = (
     "Numbers were winsorised at their 1st and 99th percentiles, transformed by a square root or a logarithm"
@@ -107,7 +108,7 @@ def how_judged(study: StudyData) -> str:
     has_c = over_time and (study.tables[Table.INTERVALS]["figure"] == "concordance").any()
     return (
         f"The risk model was evaluated on {summary.held_out_words}:"
-        f" {count(summary.held_out_patients, 'patient')} with"
+        f" {count(summary.held_out_patients, noun(summary))} with"
         f" {words.events_in_all(study, summary.held_out_events)}.{rounds}"
         f" Discrimination was measured by the AUC{', Harrell’s C' if has_c else ''} and average precision;"
         " calibration by a smooth curve, its slope and intercept, and observed over expected events; overall"

@@ -10,11 +10,12 @@ from riskcore.study import StudyData
 from riskcore.ui import access, link, show
 from riskcore.ui.routes import go
 from riskcore.wording import words
+from riskcore.wording.rows import analysed
 
 
 def describe(view: access.View) -> None:
     study, summary = view.study, view.study.summary
-    patients = count(summary.patients, "synthetic patient" if summary.synthetic else "patient")
+    patients = analysed(summary)
     share = "during follow-up" if study.spec.follow_up else f"({summary.events / summary.patients:.1%})"
     happened = words.event(study) if study.spec.follow_up else words.outcome(study)
     show.answer(

@@ -43,7 +43,7 @@ def _meanings(stages: Stages) -> None:
     with st.container(horizontal=True):
         for value, patients in stages.counts.items():
             fields.radio(
-                f"{value}: {count(patients, 'patient')}",
+                f"{value}: {count(patients, stages.noun)}",
                 _MEANINGS,
                 stages.draft.timing.meanings.get(value),
                 partial(say, value),
@@ -127,7 +127,10 @@ def _horizons(stages: Stages) -> None:
     head = f"{'Age' if timing.scale == 'age' else 'Horizon'} ({timing.unit})"
     for start in range(0, len(horizons), _ACROSS):
         table = horizon_table(outcomes, horizons[start : start + _ACROSS])
-        rows = {"Events by then": table["events"], "Patients still followed": table["followed"]}
+        rows = {
+            "Events by then": table["events"],
+            f"{stages.noun.capitalize()}s still followed": table["followed"],
+        }
         cells = [[name, *(f"{each:,}" for each in row)] for name, row in rows.items()]
         show.table(pd.DataFrame(cells, columns=[head, *map(number_text, table["horizon"])]))
 

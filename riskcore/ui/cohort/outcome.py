@@ -83,7 +83,7 @@ def _choose_kind(draft: Draft, timed: bool) -> Draft:
 def _event(stages: Stages) -> None:
     counts = stages.counts
     titles = {
-        value: f"{value}: {count(patients, 'patient')} ({patients / counts.sum():.1%})"
+        value: f"{value}: {count(patients, stages.noun)} ({patients / counts.sum():.1%})"
         for value, patients in counts.items()
     }
     event = stages.draft.spec.event or plain_event(counts.index)

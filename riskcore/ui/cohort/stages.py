@@ -13,6 +13,7 @@ import streamlit as st
 from riskcore.cohort import Cohort, Column, derive
 from riskcore.cohort.columns.labels import readable
 from riskcore.cohort.visits.recipe import Visits
+from riskcore.cohort.visits.repeats import SIGNS
 from riskcore.errors import RiskcoreError
 from riskcore.formats import listed, quoted
 from riskcore.jobs import drafts
@@ -166,6 +167,11 @@ class Stages:
         if self.visits_fault:
             return {}
         return {name: role for name, role in self.draft.named().items() if name not in self.titles}
+
+    @property
+    def noun(self) -> str:
+        """What counts are of: rows are not called patients while some seem to be the same one."""
+        return "row" if any(each.code in SIGNS for each in self.whole.notices) else "patient"
 
     @property
     def has_outcome(self) -> bool:
