@@ -12,17 +12,27 @@ from riskcore.metrics import auc, confusion, cumulative_incidence, performance, 
 from riskcore.prepare.outcomes import Outcomes
 from riskcore.prepare.prepared import Prepared
 from riskcore.prepare.splits import VALIDATION
-from riskcore.study import IN_SPLIT, Half, Patients, Table
+from riskcore.study import IN_SPLIT, Half, Patients, Scored, Table
 from riskcore.tasks import Result
 
 #: A candidate flags a patient at this score.
 FLAG_AT = 0.5
 #: A description of fewer patients than this would give their own values away.
 FEWEST_DESCRIBED = 5
-#: Every whole percent, and 1 / (1 + N) for each cost ratio N from 1/10 to 100.
+#: Every whole percent, tenths of the first, and 1 / (1 + N) for each cost ratio N from 1/10 to 100.
 CUTOFFS = np.unique(
-    np.concatenate([np.arange(101) / 100, 1 / np.arange(2, 102), 1 - 1 / np.arange(2, 12)]).round(12)
+    np.concatenate(
+        [np.arange(101) / 100, np.arange(10) / 1000, 1 / np.arange(2, 102), 1 - 1 / np.arange(2, 12)]
+    ).round(12)
 )
+COUNTS = ["tp", "fp", "fn", "tn"]
+SQUARES = {cell: f"{cell}_squares" for cell in COUNTS}
+
+
+def flag_counts(scored: Scored, cutoffs: np.ndarray) -> pd.DataFrame:
+    """The weighted confusion matrix at each `cutoff`, and its cells' sums of squared weights."""
+    counts, squares = (confusion(scored.label, scored.score, cutoffs, scored.weight**n) for n in (1, 2))
+    return counts.join(squares[COUNTS].rename(columns=SQUARES))
 
 
 def halves_of(fold: np.ndarray) -> dict[Half, np.ndarray]:
@@ -89,7 +99,7 @@ def risk_tables(
             key = {"horizon": np.nan if horizon is None else horizon, "half": half}
             risk = patients.scored("risk", horizon, half)
             weights = risk.weight, risk.outcomes.sampling
-            cutoffs.append(confusion(risk.label, risk.score, CUTOFFS, risk.weight).assign(**key))
+            cutoffs.append(flag_counts(risk, CUTOFFS).assign(**key))
             groups.append(risk_groups(risk.label, risk.score, *weights).assign(**key))
             figures.append({"model": "risk"} | key | performance(risk.label, risk.score, *weights))
             # The other models have scores only from the folds in which the risk model is judged.

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from riskcore import metrics
-from riskcore.evidence.aggregates import CUTOFFS
+from riskcore.evidence.aggregates import CUTOFFS, flag_counts
 from riskcore.metrics.intervals import Z, patient_numbers
 from riskcore.study import Scored, Table
 
 FEWEST_SHOWN = 5
-#: The cut-offs of the Costs page, and tenths of a percent for very rare outcomes.
-THRESHOLDS = np.union1d(CUTOFFS[1:-1], np.arange(1, 10) / 1000)
+#: The cut-offs of the Costs page.
+THRESHOLDS = CUTOFFS[1:-1]
 _SHARES = np.arange(101) / 100
 
 
@@ -67,9 +67,7 @@ def decision(scored: Scored) -> pd.DataFrame:
     Its `gain` is over the better of flagging `everybody` and `nobody`. The gain's interval, `low` to `high`,
     is a paired normal one that takes the weights as known.
     """
-    above = _flagged(scored, THRESHOLDS)
-    fewer = np.minimum(above, np.count_nonzero(scored.weight) - above)
-    thresholds = THRESHOLDS[(fewer == 0) | (fewer >= FEWEST_SHOWN)]
+    thresholds = _thresholds(scored)
     table = metrics.decision_curve(scored.label, scored.score, thresholds, scored.weight)
     patient = patient_numbers(scored.patient, len(scored.label))
     gains = np.column_stack([table["model"] - table["nobody"], table["model"] - table["everybody"]]).round(12)
@@ -77,6 +75,17 @@ def decision(scored: Scored) -> pd.DataFrame:
     return table.rename(columns={"model": "benefit"}).assign(
         gain=gains.min(axis=1), low=(gains - reach).min(axis=1), high=(gains + reach).min(axis=1)
     )
+
+
+def cutoffs(scored: Scored) -> pd.DataFrame:
+    """Who is flagged at each cut-off of the decision curve."""
+    return flag_counts(scored, _thresholds(scored))
+
+
+def _thresholds(scored: Scored) -> np.ndarray:
+    above = _flagged(scored, THRESHOLDS)
+    fewer = np.minimum(above, np.count_nonzero(scored.weight) - above)
+    return THRESHOLDS[(fewer == 0) | (fewer >= FEWEST_SHOWN)]
 
 
 def _gain_errors(scored: Scored, patient: np.ndarray, threshold: float) -> list[float]:

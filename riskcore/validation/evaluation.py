@@ -10,6 +10,7 @@ from riskcore.cohort import Cohort, Override, ReadOptions, Source, as_text, read
 from riskcore.cohort.rereading import corrected
 from riskcore.cohort.visits.repeats import SIGNS, numbered
 from riskcore.errors import RiskcoreError
+from riskcore.evidence import curves
 from riskcore.evidence import figures as evidence
 from riskcore.evidence.figures import Tables
 from riskcore.evidence.held_out import centres_of
@@ -79,17 +80,14 @@ def tables_for(
     """`risks` are each model's patients by horizons, with the one to judge named "risk"."""
     horizons, patient = spec.horizons, patients_of(cohort, spec)
     centre = centres_of(cohort.table[spec.centre], cohort.column(spec.centre)) if spec.centre else None
-    tables = evidence.stacked(
-        evidence.evidence_at(
-            evidence.scored_at(outcomes, risks["risk"][:, i], patient, horizon),
-            horizon,
-            {name: risks[name][:, i] for name in evidence.COMPARED if name in risks},
-            centre,
-            seed,
-            evidence.replicates_for(len(patient), len(horizons)),
-        )
-        for i, horizon in enumerate(horizons)
-    )
+    parts, replicates = [], evidence.replicates_for(len(patient), len(horizons))
+    for i, horizon in enumerate(horizons):
+        scored = evidence.scored_at(outcomes, risks["risk"][:, i], patient, horizon)
+        others = {name: risks[name][:, i] for name in evidence.COMPARED if name in risks}
+        parts.append(evidence.evidence_at(scored, horizon, others, centre, seed, replicates))
+        cutoffs = curves.cutoffs(scored).assign(horizon=np.nan if horizon is None else horizon)
+        parts.append({Table.CUTOFFS: cutoffs})
+    tables = evidence.stacked(parts)
     # Where a recipe made one row of each patient's, it had no rule for an outcome that the study had once.
     columns = {column.name: column for column in cohort.columns}
     targets = {root for name in (spec.outcome, spec.time) if name for root in roots(name, columns)}

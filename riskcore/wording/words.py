@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from riskcore.cohort import Column, describe
 from riskcore.evidence.population import kinds_excluded
-from riskcore.formats import count, cutoff_text
+from riskcore.formats import count, cutoff_text, significant
 from riskcore.learners import registry
 from riskcore.notices import Notice
 from riskcore.prepare.outcomes import plain_event
@@ -135,7 +135,7 @@ def percent(risk: float) -> str:
 
 
 def ratio(value: float) -> str:
-    return f"{value:g}" if value >= 1 else f"1/{1 / value:.0f}"
+    return significant(value) if value >= 1 else f"1/{significant(1 / value)}"
 
 
 def built_on(study: StudyData) -> str:
