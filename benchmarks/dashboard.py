@@ -61,7 +61,7 @@ def first_radar(page, button: str, what: str) -> str:
 
 
 def type_volume(page, turn: int) -> float:
-    field = page.get_by_role("spinbutton", name="Breast volume")
+    field = page.get_by_role("textbox", name="Breast volume")
     field.fill(("1900", "400")[turn % 2])
     return redraw(page, field, "Enter")
 
@@ -110,7 +110,7 @@ def main(home: str) -> None:
                 [type_volume(tab, turn) for turn in range(4) for tab in tabs],
             )
             for tab in tabs:
-                tab.get_by_role("spinbutton", name="Breast volume").fill("1900")
+                tab.get_by_role("textbox", name="Breast volume").fill("1900")
                 tab.evaluate(_REDRAW)
             for tab in tabs:
                 tab.keyboard.press("Enter")

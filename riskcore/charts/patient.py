@@ -20,11 +20,12 @@ def _hover(risks: pd.Series) -> dict[str, object]:
     return {"text": risks.map(words.in_100), "hovertemplate": "%{text}"}
 
 
-def curve_chart(curves: pd.DataFrame, span: np.ndarray | None = None) -> go.Figure:
-    """For `wording.patient.curves`, whose last column is the cohort. `span` is the first's (low, high)."""
+def curve_chart(curves: pd.DataFrame, span: np.ndarray | None = None, cohort: bool = True) -> go.Figure:
+    """For `wording.patient.curves`, which may end in the `cohort`. `span` is the first's (low, high)."""
     traces = [] if span is None else [band(curves.index, span[0], span[1], name="With plausible unknowns")]
     for i, (name, risks) in enumerate(curves.items()):
-        line = {"color": GREY, "dash": "dot", "width": 2.5} if i == curves.shape[1] - 1 else series(i)["line"]
+        is_cohort = cohort and i == curves.shape[1] - 1
+        line = {"color": GREY, "dash": "dot", "width": 2.5} if is_cohort else series(i)["line"]
         traces.append(
             go.Scatter(x=curves.index, y=risks, name=safe(name), mode="lines", line=line, **_hover(risks))
         )

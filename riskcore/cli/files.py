@@ -53,12 +53,18 @@ def predict_file(
     study: options.StudyReference,
     file: options.File,
     out: Annotated[Path | None, Option(metavar="FILE", help="By default, standard output.")] = None,
+    interval: Annotated[bool, Option("--interval", help="Add each risk's 95% interval.")] = False,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
     reading: options.Reading = None,
 ) -> None:
     """Write each patient's id, risk and notices as CSV."""
-    found = predict(store.locate(study)[0], file, options.read_options(sheet, header_row, reading))
+    opened = store.locate(study)[0]
+    if interval and opened.model.awaits_refits:
+        from riskcore.fitting.ensemble import with_refits
+
+        opened = with_refits(opened)
+    found = predict(opened, file, options.read_options(sheet, header_row, reading), interval)
     output.print_notices(found.notices)
     # Programs stumble over the mark that tells Excel the encoding, so it is left off where it says nothing.
     data = to_csv(found.table)

@@ -78,6 +78,13 @@ def _competing(fold: Fold) -> np.ndarray:
     return lines
 
 
+def with_refits(study: StudyData) -> StudyData:
+    """The study with the refits that its model's range awaits, if they can be made. Nothing is stored."""
+    if not (study.patients and study.model.awaits_refits):
+        return study
+    return replace(study, model=replace(study.model, refits=refit_on_samples(study, Runner(jobs=1))))
+
+
 def refit_on_samples(study: StudyData, runner: Runner) -> Result:
     """The kept ensemble refitted on bootstrap samples of the patients, with all settings frozen."""
     model, patients, spec = study.model, study.needs_patients(), study.spec

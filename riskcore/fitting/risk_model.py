@@ -23,7 +23,9 @@ from riskcore.prepare.equation import check_plain
 from riskcore.prepare.prepared import Prepared
 from riskcore.prepare.splits import parts
 from riskcore.regression.checks import NOT_PROPORTIONAL
+from riskcore.risk.dose_volume import dose_volumes
 from riskcore.risk.model import ModelMetadata, RiskModel
+from riskcore.risk.orders import cohort_orders, past_ages
 from riskcore.risk.profiles import implied_values, linked_groups, profiles
 from riskcore.study import IN_SPLIT, Findings, Table, as_tables
 from riskcore.tasks import Result, Runner
@@ -136,6 +138,8 @@ def _kept_model(prepared: Prepared, columns: dict[str, Column], fold: Fold, arra
     kept = tuple(
         column for name, column in columns.items() if name in needed or split.intersection(column.sources)
     )
+    inputs, clock = [column for column in kept if not column.sources], spec.follow_up
+    by_age = clock and (clock.is_age or clock.entry in needed)
     metadata = ModelMetadata(
         columns=kept,
         predictors=tuple(names),
@@ -145,7 +149,10 @@ def _kept_model(prepared: Prepared, columns: dict[str, Column], fold: Fold, arra
         short_form=tuple(arrays.pop("short_form").tolist()),
         profiles=profiles(table, kept, prepared.outcomes.sampling, fold.encoder, fold.predictors),
         groups=linked_groups(fold.encoder, fold.predictors, columns),
-        implied=implied_values(table, [column for column in kept if not column.sources]),
+        implied=implied_values(table, inputs),
+        orders=cohort_orders(table, inputs),
+        dose_volumes=dose_volumes(inputs, table),
+        past_ages=past_ages(table, inputs, clock.time, clock.unit) if clock and by_age else (),
     )
     arrays["surprise"] = fold.encoder.surprise(fold.values).max(axis=0)
     return RiskModel(metadata, arrays | fold.encoder.to_arrays() | incidence_arrays(prepared)).sealed()

@@ -55,6 +55,18 @@ ENTRIES = {
         "This combination is unlike any in the cohort: {name} does not fit the other values. Check them, and"
         " take the risk with caution."
     ),
+    "impossible_curve": warning(
+        "The dose and volume values",
+        First(" for “{organ}”", ""),
+        " cannot all hold in one plan. Check them, and take the risk with caution.",
+    ),
+    "order_broken": warning("{name} is above {other}, as it was for no patient of the cohort. Check both."),
+    "one_row_only": warning(
+        "Only one of the two rows gives {names:listed 4}, so the difference may not be due to the plan."
+    ),
+    "unpaired": warning(
+        "{number:count patient} with one row, more than two, or two of the same plan got no difference."
+    ),
     "few_remain": warning(
         "Few patients like this one stay event-free for so long, so the risk that remains is a rough guess."
     ),

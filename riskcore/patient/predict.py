@@ -1,8 +1,9 @@
 """A study's risk model on a list of patients."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,7 @@ from riskcore.formats import listed, quoted
 from riskcore.notices import Notice
 from riskcore.risk.cautions import cautions
 from riskcore.risk.model import roots
+from riskcore.risk.patient_risk import PatientRisk
 from riskcore.study import StudyData
 
 #: One patient's notices on one topic.
@@ -39,10 +41,22 @@ class Predictions:
     table: pd.DataFrame
     #: About the file as a whole.
     notices: tuple[Notice, ...]
+    file_columns: tuple[str, ...]
+    #: Each row's predictors: coded with their gaps, and encoded without.
+    values: np.ndarray = field(repr=False)
+    filled: np.ndarray = field(repr=False)
 
 
-def risk_name(horizon: float | None) -> str:
-    return "risk" if horizon is None else f"risk_{horizon:g}"
+def risk_name(horizon: float | None, figure: str = "risk") -> str:
+    return figure if horizon is None else f"{figure}_{horizon:g}"
+
+
+def in_blocks(work: Callable[..., np.ndarray | None], *rows: np.ndarray) -> np.ndarray | None:
+    """Intervals for many rows, a few at a time, since each row has an error for every coefficient."""
+    found: list[Any] = [
+        work(*(each[at : at + 500] for each in rows)) for at in range(0, max(len(rows[0]), 1), 500)
+    ]
+    return None if found[0] is None else np.concatenate(found, axis=1)
 
 
 def read_patients(
@@ -86,30 +100,46 @@ def _with_unused_columns(study: StudyData, batch: Batch) -> Batch:
     return batch
 
 
-def predict(study: StudyData, source: Source, options: ReadOptions | None = None) -> Predictions:
+def predict(
+    study: StudyData, source: Source, options: ReadOptions | None = None, interval: bool = False
+) -> Predictions:
     """A patient of whom nothing is known gets no risk. Whatever else weakens a risk is in its `notices`."""
     model, batch, id_column = study.model, read_patients(study, source, options), study.spec.id
     if model.metadata.published and not id_column and (id_column := _patient_id(batch, model.columns)):
         columns = [Column(name=id_column, kind="identifier", label=id_column), *model.inputs]
         batch = replace(batch, table=read_like(source, columns, options).table)
     values = model.values(batch.table)
-    risks = model.function.risks(model.encoder.fill(values))
+    filled, surprise = model.encoder.fill_with_surprise(values)
+    figures = {"risk": model.function.risks(filled)}
+    if interval:
+        figures["low"], figures["high"] = _intervals(study, filled)
     gaps = np.isnan(values)
-    risks[gaps.all(axis=1)] = np.nan
     named = id_column is not None and id_column not in batch.absent
     ids = as_text(batch.table[id_column]) if named else batch.table.index.to_series(name="row")
     by_topic = (
         batch.cell_notices,
-        cautions(model, batch.table, values),
+        cautions(model, batch.table, values, surprise),
         _unknowns(study, gaps),
         _fitted_on(study, ids, named, values),
         _excluded_in_file(study, source, options) or [()] * len(values),
     )
     notes = [" ".join(each.message for found in row for each in found) for row in zip(*by_topic, strict=True)]
-    names = [risk_name(horizon) for horizon in study.horizons]
+    names = [risk_name(horizon, figure) for horizon in study.horizons for figure in figures]
+    risks = np.stack(list(figures.values()), axis=2).reshape(len(values), len(names))
+    risks[gaps.all(axis=1)] = np.nan
     table = pd.DataFrame(risks, batch.table.index, names).assign(notices=pd.array(notes, dtype="str"))
     table.insert(0, ids.name, ids.array, allow_duplicates=True)
-    return Predictions(table, batch.notices)
+    return Predictions(table, batch.notices, batch.file_columns, values, filled)
+
+
+def _intervals(study: StudyData, filled: np.ndarray) -> np.ndarray:
+    found = in_blocks(PatientRisk(study.model).intervals, filled)
+    if found is None:
+        raise RiskcoreError(
+            "This risk model cannot say how sure a risk is: it has neither its coefficients' covariance nor"
+            " refits on other samples. Ask for the risks without an interval."
+        )
+    return found
 
 
 def _patient_id(batch: Batch, inputs: Collection[str]) -> str | None:

@@ -36,6 +36,10 @@ class PatientView:
     now: float | None = None
     #: For a row of the cohort, its risks from a fit that had not seen it.
     held_out: np.ndarray | None = None
+    #: That row's inputs, if the plan has been edited since.
+    row: Plan | None = None
+    #: The inputs in the plan that nobody entered.
+    assumed: frozenset[str] = frozenset()
 
     @property
     def index(self) -> int:
@@ -45,7 +49,7 @@ class PatientView:
     def patient_risk(self) -> PatientRisk:
         """The kept model has memorised its own patients. The shift takes that out of each of their plans."""
         model, held_out = self.study.model, self.held_out
-        shift = None if held_out is None else logit(held_out) - logit(model.risks([self.plan])[0])
+        shift = None if held_out is None else logit(held_out) - logit(model.risks([self.row or self.plan])[0])
         return PatientRisk(model, self.now, shift)
 
     def assess(self, plan: Plan) -> Assessment | None:
@@ -73,9 +77,27 @@ class PatientView:
     def is_vague(self) -> bool:
         return self.assessment is not None and self.assessment.is_vague(self.index)
 
+    def is_assumed(self, name: str) -> bool:
+        """Whether this input, or any that it is computed from, is assumed."""
+        return not self.assumed.isdisjoint(roots(name, self.study.model.columns))
+
+    def _filled(self, plans: Sequence[Plan]) -> np.ndarray:
+        return self.study.model.encoder.fill(self.study.model.values(plans))
+
+    def difference_interval(self, plan: Plan) -> tuple[float, float] | None:
+        """The 95% interval of the risk under this plan less that under the present one."""
+        found = self.patient_risk.difference_intervals(*self._filled([self.plan, plan])[:, None])
+        return None if found is None else (float(found[0, 0, self.index]), float(found[1, 0, self.index]))
+
     def sweep(self, name: str, linked: bool) -> pd.DataFrame:
         values, risks = sweep(self.patient_risk, self.plan, name, linked, entry_inputs(self.study))
         return pd.DataFrame({"value": values, "risk": risks[:, self.index]})
+
+    @property
+    def has_typical(self) -> bool:
+        """Whether there is a typical patient with a risk, against whom this one's can be explained."""
+        model = self.study.model
+        return model.estimates_unknowns or len(model.typical) == len(model.inputs)
 
     def reasons(self) -> tuple[float, pd.DataFrame]:
         """The typical patient's risk, and the `change` from it that each group of `predictors` makes."""
@@ -86,12 +108,14 @@ class PatientView:
         model, predictors = self.study.model, self.study.model.metadata.predictors
         if name in self.plan or name not in predictors or model.columns[name].kind != "numeric":
             return None
-        filled = model.encoder.fill(model.values([self.plan]))[0]
+        filled = self._filled([self.plan])[0]
         return filled[model.encoder.owner == predictors.index(name)][0]
 
     @cached_property
-    def average(self) -> np.ndarray:
+    def average(self) -> np.ndarray | None:
         """The cohort's risk at each horizon, among those event-free for as long as this patient."""
+        if not self.study.model.knows_average:
+            return None
         average = np.array(self.study.model.metadata.average)
         if not self.now:
             return average
@@ -105,8 +129,11 @@ class PatientView:
         age = self.study.model.completed([self.plan])[0].get(entry) if entry else None
         return None if age is None else float(age)
 
-    def over_time(self, risks: Sequence[np.ndarray]) -> pd.DataFrame:
-        """A column for each set of risks at the horizons. Between those, it grows as the cohort's does."""
+    def over_time(self, risks: Sequence[np.ndarray], plans: Sequence[Plan]) -> pd.DataFrame:
+        """A column for each set of risks at the horizons: those of the `plans`, and then any of the cohort.
+
+        Between horizons, a plan's risk follows the model's own curve if it has one, and else the cohort's.
+        """
         follow_up, start = self.study.spec.follow_up, self.now or 0
         assert follow_up
         knots = pd.DataFrame(np.column_stack(risks), follow_up.horizons)
@@ -117,10 +144,15 @@ class PatientView:
             np.linspace(times[:-1], times[1:], max(24 // len(times), 1), endpoint=False).round(6)
         )
         drawn = np.append(drawn, times[-1])
-        time, event, _ = self.study.model.arrays["incidence"]
-        # The slight slope keeps the scale rising where the cohort had no events.
-        between, at = (np.interp(each, time, event) + 1e-9 * each for each in (drawn, times))
-        table = pd.DataFrame({i: np.interp(between, at, knots[i]) for i in knots}, drawn)
+        both = np.concatenate([drawn, times])
+        shapes = [
+            *np.broadcast_to(self.patient_risk.shapes(self._filled(plans), both)[0], (len(plans), len(both)))
+        ]
+        if len(risks) > len(plans):
+            shapes.append(np.interp(both, *self.study.model.arrays["incidence"][:2]))
+        # The slight slope keeps the scale rising where there were no events.
+        scales = (np.split(shape + 1e-9 * both, [len(drawn)]) for shape in shapes)
+        table = pd.DataFrame({i: np.interp(on, at, knots[i]) for i, (on, at) in enumerate(scales)}, drawn)
         return table.set_axis(table.index + (self.entry_age or 0))
 
     def span(self, assessment: Assessment) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """What about a patient the cohort did not cover."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,15 @@ from riskcore.cohort.schema import Column
 from riskcore.formats import shown
 from riskcore.notices import Notice
 from riskcore.risk.model import Plan, RiskModel, roots
+from riskcore.risk.orders import pairs
+
+_IMPOSSIBLE = ("impossible_curve", "order_broken")
 
 
 def cautions(
-    model: RiskModel, patients: pd.DataFrame | Sequence[Plan], values: np.ndarray
+    model: RiskModel, patients: pd.DataFrame | Sequence[Plan], values: np.ndarray, surprise: np.ndarray
 ) -> list[list[Notice]]:
-    """Each patient's warnings. `values` are their coded predictors."""
+    """Each patient's warnings. `values` are their coded predictors, and `surprise` is the encoder's."""
     found: list[list[Notice]] = [[] for _ in values]
     outside = "out_of_range.valid" if model.metadata.published else "out_of_range"
     feeders = [c for c in model.inputs if c.kind == "numeric" and c.name not in model.metadata.predictors]
@@ -36,17 +39,36 @@ def cautions(
     for column, cells in zip(feeders, fed.T, strict=True):
         for row in _unused(model, column, cells, values):
             found[row].append(Notice.of("input_unused", column.name, name=column.label))
+    numbers = dict(zip((c.name for c in (*model.predictors, *feeders)), (*values.T, *fed.T), strict=True))
+    for row, notice in _impossible(model, numbers):
+        found[row].append(notice)
     if not model.estimates_unknowns:  # nor does it know which inputs go together
         for row, column in _undefined(model, values):
             found[row].append(Notice.of("undefined", column.name, name=column.label))
         return found
     # A value is out of place if it is further from what the others imply than any patient's in the cohort.
-    excess = model.encoder.surprise(values) / np.maximum(1.25 * model.arrays["surprise"], 4.5)
+    excess = surprise / np.maximum(1.25 * model.arrays["surprise"], 4.5)
     for row in np.flatnonzero(excess.max(axis=1) > 1).tolist():
         column = model.predictors[model.encoder.owner[excess[row].argmax()]]
-        if all(notice.column != column.name for notice in found[row]):
+        if all(each.column != column.name and each.code not in _IMPOSSIBLE for each in found[row]):
             found[row].append(Notice.of("unusual_combination", column.name, name=column.label))
     return found
+
+
+def _impossible(model: RiskModel, numbers: Mapping[str, np.ndarray]) -> Iterator[tuple[int, Notice]]:
+    """The rows whose dose-volume values lie on no curve, and for any other the first order that it breaks."""
+    told: set[int] = set()
+    for curve in model.dose_volumes:
+        notice = Notice.of("impossible_curve", organ=curve.organ or None)
+        wrong = np.flatnonzero(curve.conflicts(np.column_stack([numbers[name] for name in curve.points])))
+        told.update(wrong.tolist())
+        yield from ((row, notice) for row in wrong.tolist())
+    for lower, higher in pairs(model.metadata.orders, numbers):
+        if rows := set(np.flatnonzero(numbers[lower] > numbers[higher]).tolist()) - told:
+            first, second = model.columns[lower], model.columns[higher]
+            notice = Notice.of("order_broken", lower, name=first.label, other=second.label)
+            told |= rows
+            yield from ((row, notice) for row in rows)
 
 
 def _undefined(model: RiskModel, values: np.ndarray) -> Iterator[tuple[int, Column]]:

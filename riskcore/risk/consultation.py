@@ -32,18 +32,18 @@ class Assessment:
 
 
 def assess(patient_risk: PatientRisk, plan: Plan) -> Assessment | None:
-    """None where no predictor is known: the cohort's average is nobody's own risk."""
+    """None where too little is known: the cohort's average is nobody's own risk."""
     model = patient_risk.model
     values = model.values([plan])
-    if np.isnan(values).all():
+    if not model.gives_risk(values)[0]:
         return None
-    x = model.encoder.fill(values)
+    x, surprise = model.encoder.fill_with_surprise(values)
     if np.isnan(values).any():
         x = np.vstack([x, model.encoder.draw(values[0], DRAWS)])
     risks = patient_risk.risks(x)
     low, high = np.quantile(risks, [0.1, 0.9], axis=0)
     worth = _worth_finding(model, x[1:], risks[1:, -1]) if len(x) > 1 else ()
-    notices = (*strange_levels(model, plan), *cautions(model, [plan], values)[0])
+    notices = (*strange_levels(model, plan), *cautions(model, [plan], values, surprise)[0])
     if patient_risk.still_well(x[:1])[0] < 0.15:
         notices += (Notice.of("few_remain"),)
     return Assessment(risks[0], np.minimum(low, risks[0]), np.maximum(high, risks[0]), worth, notices)

@@ -5,7 +5,7 @@ takes its conditional mean given what is known. This assumes that predictors han
 linearly, and that a gap says nothing more about the patient.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 
@@ -14,6 +14,7 @@ import pandas as pd
 from scipy.special import betaincinv, ndtr
 
 from riskcore.cohort.schema import Column
+from riskcore.risk.conditional import conditioned
 from riskcore.risk.directed import obeying
 from riskcore.tasks import Result
 
@@ -38,27 +39,6 @@ def coded(table: pd.DataFrame, predictors: Sequence[Column]) -> np.ndarray:
 
 def level_counts(predictors: Sequence[Column]) -> np.ndarray:
     return np.array([len(column.levels) if column.kind == "categorical" else 0 for column in predictors])
-
-
-def _patterns(gaps: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The rows that share a set of gaps, with that set, leaving out complete rows."""
-    rows: dict[bytes, list[int]] = {}
-    packed = np.packbits(gaps, axis=1)
-    for row in np.flatnonzero(gaps.any(axis=1)).tolist():
-        rows.setdefault(packed[row].tobytes(), []).append(row)
-    for members in rows.values():
-        yield np.array(members), np.flatnonzero(gaps[members[0]])
-
-
-def _complete(z: np.ndarray, precision: np.ndarray) -> np.ndarray:
-    """Centred rows with conditional means in their gaps. Scoring a patient must not wait for numba."""
-    gaps = np.isnan(z)
-    z = np.where(gaps, 0.0, z)
-    pull = z @ precision
-    for rows, unknown in _patterns(gaps):
-        block = precision[unknown[:, None], unknown]
-        z[rows[:, None], unknown] = -np.linalg.solve(block, pull[rows[:, None], unknown].T).T
-    return z
 
 
 @dataclass(frozen=True)
@@ -150,12 +130,15 @@ class Encoder:
     def fill(self, values: np.ndarray) -> np.ndarray:
         """Encoded rows with each gap at its conditional mean, kept within the cohort's range."""
         x = self.encode(values)
+        if not (np.isnan(x).any() and self.estimates):
+            return _encode(values, self.owner, self.level) if self.extrapolates else x
+        return self._filled(values, x, conditioned((x - self.mean) / self.scale, self.precision))
+
+    def _filled(self, values: np.ndarray, x: np.ndarray, z: np.ndarray) -> np.ndarray:
+        """From the rows encoded, as `x`, and standardised with their conditional means, as `z`."""
         gaps = np.isnan(x)
         known = _encode(values, self.owner, self.level) if self.extrapolates else x
-        if not (gaps.any() and self.estimates):
-            return known
-        z = _complete((x - self.mean) / self.scale, self.precision)
-        if self.direction.any():
+        if self.direction.any() and gaps.any():
             z = obeying(z, gaps, self.precision, self.direction, self.followers)
         return np.where(gaps, np.clip(z * self.scale + self.mean, self.low, self.high), known)
 
@@ -190,14 +173,17 @@ class Encoder:
 
     def surprise(self, values: np.ndarray) -> np.ndarray:
         """How many standard deviations each known encoded value lies from what the other known ones imply."""
-        z = (self.encode(values) - self.mean) / self.scale
-        gaps = np.isnan(z)
-        certainty = np.tile(np.diag(self.precision), (len(z), 1))
-        for rows, unknown in _patterns(gaps):
-            block = self.precision[unknown]
-            certainty[rows] -= (block * np.linalg.solve(block[:, unknown], block)).sum(axis=0)
-        pull = _complete(z, self.precision) @ self.precision
-        return np.where(gaps, 0.0, np.abs(pull) / np.sqrt(np.maximum(certainty, 1e-9)))
+        return self.fill_with_surprise(values)[1]
+
+    def fill_with_surprise(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Both, for the price of one inversion for each pattern of gaps."""
+        x = self.encode(values)
+        if not self.estimates:
+            return self.fill(values), np.zeros_like(x)
+        certainty = np.tile(np.diag(self.precision), (len(x), 1))
+        z = conditioned((x - self.mean) / self.scale, self.precision, certainty)
+        surprise = np.abs(z @ self.precision) / np.sqrt(np.maximum(certainty, 1e-9))
+        return self._filled(values, x, z), np.where(np.isnan(x), 0.0, surprise)
 
 
 def _encode(values: np.ndarray, owner: np.ndarray, level: np.ndarray) -> np.ndarray:

@@ -6,16 +6,19 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from riskcore.cohort import compute
 from riskcore.cohort.derived.recipes import Recipe
 from riskcore.cohort.schema import Column
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Frozen
+from riskcore.risk.dose_volume import DoseVolume, dose_volumes
 from riskcore.risk.encoder import Encoder, coded
 from riskcore.risk.ensemble import Ensemble
 from riskcore.risk.equation import Equation
 from riskcore.risk.function import RiskFunction
+from riskcore.risk.orders import is_age
 from riskcore.risk.recalibrated import Recalibrated
 from riskcore.tasks import Result
 
@@ -69,6 +72,12 @@ class ModelMetadata(Frozen):
     #: column -> level -> the values that other inputs always have there (no boost, so no boost dose).
     implied: dict[str, dict[str, dict[str, Value]]]
     published: Published | None = None
+    #: For an input, those that are never below it in the cohort. Its bounds are in `profiles`.
+    orders: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    #: The inputs that are one organ's dose-volume curve. None where no cohort was asked, as in format 1.
+    dose_volumes: tuple[DoseVolume, ...] | None = None
+    #: On the scale of age: the inputs that are ages which a patient has passed. None as above.
+    past_ages: tuple[str, ...] | None = None
 
 
 def roots(name: str, columns: Mapping[str, Column]) -> tuple[str, ...]:
@@ -118,6 +127,20 @@ class RiskModel:
         return tuple(
             dict.fromkeys(root for name in self.metadata.short_form for root in roots(name, self.columns))
         )
+
+    @cached_property
+    def dose_volumes(self) -> tuple[DoseVolume, ...]:
+        """As stored, or else as the inputs' names and typical values show them."""
+        if self.metadata.dose_volumes is not None:
+            return self.metadata.dose_volumes
+        return dose_volumes(self.inputs, pd.DataFrame([self.typical], columns=[c.name for c in self.inputs]))
+
+    @cached_property
+    def past_ages(self) -> tuple[str, ...]:
+        """As stored, or else those called "age at" something."""
+        if self.metadata.past_ages is not None:
+            return self.metadata.past_ages
+        return tuple(c.name for c in self.inputs if is_age(c) and "age at" in c.label.casefold())
 
     @cached_property
     def encoder(self) -> Encoder:

@@ -33,17 +33,50 @@ class PatientRisk:
         whole = self.model.function.risks(filled)
         return self._remaining(whole, filled, self.now)[1] if self.now else np.ones(len(filled))
 
-    def interval(self, plan: Plan) -> np.ndarray | None:
-        """(Low, high) by horizons for one patient: its log-odds plus or minus 1.96 standard errors.
+    def errors(self, filled: np.ndarray) -> np.ndarray | None:
+        """The model's independent `deviations`, as they move the log-odds that each row is told."""
+        deviations = self.model.function.deviations(filled)
+        if deviations is None or not self.now:
+            return deviations
+        whole, moved = logit(self.model.function.risks(filled)), []
+        for i, row in enumerate(filled[:, None]):
+            moved.append(logit(self.risks(row, expit(whole[i] + deviations[:, i]))) - logit(self.risks(row)))
+        return np.stack(moved, axis=1)
+
+    def intervals(self, filled: np.ndarray) -> np.ndarray | None:
+        """(Low, high) by rows by horizons: the log-odds plus or minus 1.96 standard errors.
 
         It shows how much another sample of patients would move the risk, and not the model's bias.
         """
-        filled = self.model.encoder.fill(self.model.values([plan]))
-        if (deviations := self.model.function.deviations(filled)) is None:
+        if (errors := self.errors(filled)) is None:
             return None
-        told = logit(self.risks(filled))
-        moved = logit(self.risks(filled, expit(logit(self.model.function.risks(filled)) + deviations[:, 0])))
-        return expit(told + np.array([[-Z], [Z]]) * np.linalg.norm(moved - told, axis=0))
+        return expit(logit(self.risks(filled)) + np.multiply.outer([-Z, Z], np.linalg.norm(errors, axis=0)))
+
+    def interval(self, plan: Plan) -> np.ndarray | None:
+        """(Low, high) by horizons, for one patient."""
+        found = self.intervals(self.model.encoder.fill(self.model.values([plan])))
+        return None if found is None else found[:, 0]
+
+    def difference_intervals(self, first: np.ndarray, second: np.ndarray) -> np.ndarray | None:
+        """(Low, high) by rows by horizons, of the risk of the `second` rows less that of the `first`.
+
+        Two plans share most of their error, so their own intervals say little about their difference. This
+        is its least and most over the pairs of log-odds within 1.96 standard errors of the estimate: the
+        profile-likelihood interval, for normal errors. It holds 0 just where that of the odds ratio holds 1.
+        """
+        both = np.vstack([first, second])
+        if (errors := self.errors(both)) is None:
+            return None
+        (own, other), (odds, other_odds) = np.split(errors, 2, axis=1), np.split(logit(self.risks(both)), 2)
+        # Along the gap between the plans' errors, and across it.
+        gap = np.linalg.norm(other - own, axis=0)
+        along = (own * (other - own)).sum(axis=0) / np.maximum(gap, 1e-12)
+        across = np.sqrt(np.maximum((own**2).sum(axis=0) - along**2, 0))
+        angles = np.linspace(0, 2 * np.pi, 64, endpoint=False)[:, None, None]
+        shared = Z * (along * np.cos(angles) + across * np.sin(angles))
+        found = expit(other_odds + shared + Z * gap * np.cos(angles)) - expit(odds + shared)
+        centre = expit(other_odds) - expit(odds)
+        return np.array([np.minimum(found.min(axis=0), centre), np.maximum(found.max(axis=0), centre)])
 
     def shapes(self, filled: np.ndarray, times: np.ndarray) -> np.ndarray:
         """How both risks grow between horizons: as the model's own curves do, or else as the cohort's."""

@@ -4,43 +4,71 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from riskcore.risk.dose_volume import DoseVolume, moved_curve
 from riskcore.risk.encoder import LINKED, NUMBER
 from riskcore.risk.model import Plan, RiskModel, Value
+from riskcore.risk.orders import in_order
 from riskcore.risk.patient_risk import PatientRisk
 
 #: New values by column name. None makes an input unknown.
 Changes = Mapping[str, Value | None]
 
 
+def numbers(plan: Changes) -> dict[str, float]:
+    return {name: float(value) for name, value in plan.items() if isinstance(value, float | int)}
+
+
 def changed(
     model: RiskModel, plan: Plan, changes: Changes, linked: bool = True, fixed: Collection[str] = ()
 ) -> dict[str, Value]:
     """The plan with the changes made and, if `linked`, the inputs that follow them moved, bar the `fixed`."""
-    moved = followers(model, plan, changes) if linked else {}
-    merged = {**plan, **moved, **changes, **{name: plan.get(name) for name in fixed}}
+    changes = {**changes, **{name: plan.get(name) for name in fixed}}
+    merged = {**plan, **(followers(model, plan, changes) if linked else {}), **changes}
     return {name: value for name, value in merged.items() if value is not None}
 
 
 def followers(model: RiskModel, plan: Plan, changes: Changes) -> dict[str, Value | None]:
     """The new values of the known inputs that the changes take along.
 
-    A number moves by its regression on the changed inputs, if it correlates with one of them. A value that
-    a level always brings in the cohort is set outright. Unknown inputs need no moving, because they are
-    estimated from the known ones.
+    A number moves by its regression on the changed inputs, if it correlates with one of them. One organ's
+    dose-volume columns move as one curve. A value that a level always brings in the cohort is set outright.
+    No number leaves the cohort's range or breaks one of its orders. Unknown inputs need no moving, because
+    they are estimated from the known ones.
     """
     made = {name: value for name, value in changes.items() if value is not None and value != plan.get(name)}
-    moved: dict[str, Value | None] = dict(_regressed(model, plan, made)) if made else {}
-    for name, value in made.items():
-        implied = model.metadata.implied.get(name, {})
-        for other in implied.get(str(plan.get(name)), {}):  # what held only for the old level is now unknown
-            if other not in moved and _excludes(model, other, plan.get(other), name, value):
-                moved[other] = None
-        moved |= implied.get(str(value), {})
+    if not made:
+        return {}
+    moved = _regressed(model, plan, made)
+    brought = _brought(model, plan, made, moved)
+    settled = {**brought, **changes}
+    for curve in model.dose_volumes:
+        moved |= _along(model, curve, plan, numbers(settled), moved)
+    before = numbers(plan)
+    moved = {
+        name: _rounded(model, name, before[name], new)
+        for name, new in moved.items()
+        if name in plan and name not in settled
+    }
+    moved = in_order(model.metadata.orders, before, numbers({**plan, **settled}), moved)
     return {
         name: value
-        for name, value in moved.items()
+        for name, value in {**moved, **brought}.items()
         if name in plan and name not in changes and value != plan[name]
     }
+
+
+def _brought(
+    model: RiskModel, plan: Plan, made: Mapping[str, Value], moved: Collection[str]
+) -> dict[str, Value | None]:
+    """The values that the new levels always bring. What held only for an old level is now unknown."""
+    found: dict[str, Value | None] = {}
+    for name, value in made.items():
+        implied = model.metadata.implied.get(name, {})
+        for other in implied.get(str(plan.get(name)), {}):
+            if other not in (*moved, *found) and _excludes(model, other, plan.get(other), name, value):
+                found[other] = None
+        found |= implied.get(str(value), {})
+    return found
 
 
 def _excludes(model: RiskModel, other: str, level: Value | None, name: str, value: Value) -> bool:
@@ -48,24 +76,63 @@ def _excludes(model: RiskModel, other: str, level: Value | None, name: str, valu
     return model.metadata.implied.get(other, {}).get(str(level), {}).get(name, value) != value
 
 
-def _regressed(model: RiskModel, plan: Plan, made: Mapping[str, Value]) -> dict[str, Value]:
+def _bounds(model: RiskModel, name: str, old: float) -> tuple[float, float]:
+    """The cohort's range, or as far beyond it as the patient already was."""
+    low, high = model.metadata.profiles[name].low, model.metadata.profiles[name].high
+    return -np.inf if low is None else min(low, old), np.inf if high is None else max(high, old)
+
+
+def _rounded(model: RiskModel, name: str, old: float, new: float) -> float:
+    if abs(new - old) < 1e-9:
+        return old
+    low, high = _bounds(model, name, old)
+    new = float(round(new)) if model.metadata.profiles[name].whole else float(f"{new:.4g}")
+    return min(max(new, low), high)
+
+
+def _regressed(model: RiskModel, plan: Plan, made: Mapping[str, Value]) -> dict[str, float]:
     encoder, names = model.encoder, model.metadata.predictors
-    before, after = model.values([plan, {**plan, **made}])
+    if not model.estimates_unknowns:  # nor does it know which inputs go together
+        return {}
+    values = model.values([plan, {**plan, **made}])
+    before, after = values
     # A derived predictor is changed with its inputs, which need not be predictors themselves.
     causes = np.flatnonzero((~np.isnan(after) & (before != after))[encoder.owner])
     if not causes.size:
         return {}
-    step = (encoder.fill(after[None]) - encoder.fill(before[None]))[0, causes] / encoder.scale[causes]
+    step = np.diff(encoder.fill(values), axis=0)[0, causes] / encoder.scale[causes]
     spread = encoder.covariance
     shift = spread[:, causes] @ np.linalg.solve(spread[causes[:, None], causes], step) * encoder.scale
     near = np.abs(encoder.correlation[:, causes[step != 0]]).max(axis=1, initial=0) >= LINKED
-    moved: dict[str, Value] = {}
+    moved = {}
     for i in np.flatnonzero(near & (encoder.level == NUMBER)):
         name, old = names[encoder.owner[i]], before[encoder.owner[i]]
         if name in plan and not model.columns[name].sources:
-            new = float(np.clip(old + shift[i], min(encoder.low[i], old), max(encoder.high[i], old)))
-            moved[name] = float(round(new)) if model.metadata.profiles[name].whole else float(f"{new:.4g}")
+            moved[name] = float(np.clip(old + shift[i], *_bounds(model, name, old)))
     return moved
+
+
+def _along(
+    model: RiskModel, curve: DoseVolume, plan: Plan, settled: dict[str, float], regressed: dict[str, float]
+) -> dict[str, float]:
+    """The curve's columns, where the changes reach any of them."""
+    old = {name: value for name, value in numbers(plan).items() if name in curve.points}
+    chosen = {name: value for name, value in settled.items() if name in curve.points}
+    if chosen.items() <= old.items():  # reached from outside: one column leads, and the rest keep its curve
+        reached = [name for name in curve.points if name in regressed and name not in chosen]
+        if not reached:
+            return {}
+        lead = min(reached, key=lambda name: ("mean", "dose", "volume").index(curve.points[name].gives))
+        chosen[lead] = regressed[lead]
+    bounds = {name: _bounds(model, name, value) for name, value in old.items()}
+    usual = numbers({name: model.metadata.profiles[name].typical for name in old})
+    shape, shares = old, [old[name] / value for name, value in usual.items() if value]
+    # An organ that got next to no dose has no shape worth scaling up, so it takes the typical one.
+    if shares and np.median(shares) < 0.1 and any(v > 2 * old.get(n, 0) for n, v in chosen.items()):
+        shape = old | usual
+    if all(curve.points[name].gives == "mean" for name in shape):
+        return {}
+    return moved_curve(curve, shape, chosen, bounds)
 
 
 def sweep(

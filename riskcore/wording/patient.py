@@ -1,15 +1,31 @@
 """One patient's numbers in words, for the Patient page and the handout alike."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from riskcore.formats import capitalised, count, listed, shown
 from riskcore.patient.view import PatientView, Scenario, entry_inputs
+from riskcore.risk.cautions import cautions
 from riskcore.risk.consultation import Assessment
-from riskcore.risk.model import Value, roots
+from riskcore.risk.model import Plan, Value, roots
 from riskcore.study import StudyData
 from riskcore.wording import words
+from riskcore.wording.checks import failed_elsewhere
+from riskcore.wording.verdict import caveat
+
+PRESENT = "Present plan"
+#: What the columns and curves beside a plan are called, so that no plan can be.
+RESERVED_NAMES = (PRESENT, "This patient", "Cohort average", "Cohort, all ages", "Input")
+
+
+class Cutoff(NamedTuple):
+    """One missed case is as bad as `ratio` false alarms. Until a team has `saved` one, it is provisional."""
+
+    ratio: float
+    saved: bool
 
 
 def risk_sentence(patient: PatientView) -> str:
@@ -27,14 +43,15 @@ def risk_sentence(patient: PatientView) -> str:
 
 def outcome(patient: PatientView) -> str:
     study, follow_up = patient.study, patient.study.spec.follow_up
-    if patient.horizon is not None and patient.entry_age is not None:
+    aged = patient.entry_age is not None and patient.assumed.isdisjoint(entry_inputs(study))
+    if patient.horizon is not None and patient.entry_age is not None and aged:
         return f"{words.event(study)} by age {patient.entry_age + patient.horizon:.4g}"
     since = " of the start" if patient.now and follow_up and not follow_up.is_age else ""
     return words.outcome(study, patient.horizon) + since
 
 
 def own_name(scenarios: Sequence[Scenario]) -> str:
-    return "Present plan" if scenarios else "This patient"
+    return PRESENT if scenarios else "This patient"
 
 
 def average_name(study: StudyData) -> str:
@@ -47,10 +64,24 @@ def curves(patient: PatientView, scenarios: Sequence[Scenario] = ()) -> pd.DataF
     study, follow_up = patient.study, patient.study.spec.follow_up
     assert follow_up
     assert patient.assessment
-    risks = [patient.assessment.risks, *(each.assessment.risks for each in scenarios), patient.average]
-    names = [own_name(scenarios), *(each.name for each in scenarios), average_name(study)]
+    risks = [patient.assessment.risks, *(each.assessment.risks for each in scenarios)]
+    names = [own_name(scenarios), *(each.name for each in scenarios)]
+    if patient.average is not None:
+        risks, names = [*risks, patient.average], [*names, average_name(study)]
     axis = words.time_axis(study) if patient.entry_age is None else f"Age ({follow_up.unit})"
-    return patient.over_time(risks).set_axis(names, axis=1).rename_axis(axis)
+    plans = [patient.plan, *(each.plan for each in scenarios)]
+    return patient.over_time(risks, plans).set_axis(names, axis=1).rename_axis(axis)
+
+
+def needed(patient: PatientView) -> str:
+    """What to enter, where there is no risk yet."""
+    model = patient.study.model
+    if model.estimates_unknowns:
+        return "Enter what you know about the patient to see the risk. Anything can be left unknown."
+    if lacking := [f"“{column.label}”" for column in model.needed(patient.plan)]:
+        return f"Enter {listed(lacking)} to see the risk. This equation needs every input."
+    values = model.values([patient.plan])
+    return " ".join(notice.message for notice in cautions(model, [patient.plan], values, np.zeros(0))[0])
 
 
 def input_value(study: StudyData, name: str, value: Value | None) -> str:
@@ -66,7 +97,8 @@ def reasons(patient: PatientView, most: int = 7) -> tuple[float, pd.DataFrame]:
     rows = []
     for (first, *linked), change in zip(known["predictors"][:most], known["change"], strict=False):
         others = f", with {count(len(linked), 'linked input')}" if linked else ""
-        rows.append((input_value(patient.study, first, values[first]) + others, change))
+        assumed = " (assumed)" if patient.is_assumed(first) else ""
+        rows.append((input_value(patient.study, first, values[first]) + assumed + others, change))
     rows += [
         ("All other inputs", known["change"][most:].sum()),
         ("Unknown inputs, as estimated from the known", table["change"].sum() - known["change"].sum()),
@@ -88,6 +120,11 @@ def changes(patient: PatientView, scenario: Scenario, most: int = 3) -> str:
     return "; ".join(parts) + rest or "Nothing changed yet"
 
 
+def is_estimate_changed(patient: PatientView, scenario: Scenario) -> bool:
+    """Whether the scenario sets a number that the present plan has only as an estimate."""
+    return any(patient.estimate(name) is not None for name in scenario.chosen)
+
+
 def difference(patient: PatientView, other: Assessment) -> str:
     """Of the whole numbers that are shown, so that the page adds up."""
     change = round(other.risks[patient.index] * 100) - round(patient.risk * 100)
@@ -97,11 +134,83 @@ def difference(patient: PatientView, other: Assessment) -> str:
     return f"{'About ' if vague else ''}{abs(change)} {'more' if change > 0 else 'fewer'} in 100"
 
 
-def side_of_cutoff(patient: PatientView, ratio: float, saved: bool) -> str:
-    """A phrase such as "just over the saved cut-off of 20%"."""
+def exact_difference(change: float, low: float, high: float) -> str:
+    """Per 100 patients: "4.6 fewer (2.1 to 7.8 fewer)". Without an interval, `low` is NaN."""
+
+    def said(value: float) -> str:
+        return f"{abs(value) * 100:.1f} {'more' if value > 0 else 'fewer'}"
+
+    if change == 0 and not high > low:
+        return "no difference"
+    if pd.isna(low):
+        return said(change)
+    if low * high <= 0:
+        return f"{said(change)} (95% interval {said(low)} to {said(high)})"
+    near, far = sorted((low, high), key=abs)
+    return f"{said(change)} (95% interval {abs(near) * 100:.1f} to {said(far)})"
+
+
+def difference_interval(patient: PatientView, scenario: Scenario) -> str:
+    """Empty where the model gives no interval, or the plans do not differ."""
+    found = patient.difference_interval(scenario.plan)
+    if found is None or found[0] == found[1]:
+        return ""
+    change = scenario.assessment.risks[patient.index] - patient.risk
+    return f"More exactly, {exact_difference(change, *found)}."
+
+
+def differing(
+    patient: PatientView, scenarios: Sequence[Scenario], leaving_out: Collection[str] = ()
+) -> pd.DataFrame:
+    """A row for each input, or computed column, in which the plans differ. Assumed values are marked."""
+    model = patient.study.model
+    plans = model.completed([patient.plan, *(each.plan for each in scenarios)])
+    chosen = [(), *(each.chosen for each in scenarios)]
+
+    def cell(name: str, plan: Plan, entered: Collection[str]) -> str:
+        mark = " (assumed)" if name in plan and name not in entered and patient.is_assumed(name) else ""
+        return shown(plan.get(name, "unknown")) + mark
+
+    rows = [
+        [column.title + (" (computed)" if column.sources else "")]
+        + [cell(column.name, *each) for each in zip(plans, chosen, strict=True)]
+        for column in model.metadata.columns
+        if column.name not in leaving_out and len({plan.get(column.name) for plan in plans}) > 1
+    ]
+    return pd.DataFrame(rows, columns=["Input", PRESENT, *(each.name for each in scenarios)])
+
+
+def warnings(patient: PatientView, scenarios: Sequence[Scenario]) -> list[str]:
+    """The present plan's, and then those that only another plan has."""
     assert patient.assessment
-    (low, high), cut = patient.span(patient.assessment), 1 / (1 + ratio)
-    name = f"the {'saved' if saved else 'provisional'} cut-off of {words.cutoff(ratio)}"
+    own = patient.assessment.notices
+    others = (f"{s.name}: {n.message}" for s in scenarios for n in s.assessment.notices if n not in own)
+    return [*(notice.message for notice in own), *others]
+
+
+def doubt(patient: PatientView) -> str | None:
+    study = patient.study
+    own = caveat(study.tables, patient.horizon) if study.has_cohort else None
+    return " ".join(filter(None, [own, failed_elsewhere(study, patient.horizon)])) or None
+
+
+def from_cohort(patient: PatientView) -> str | None:
+    if patient.held_out is None:
+        return None
+    if patient.row in (None, patient.plan):
+        return "This patient is in the cohort, so the risk is from a fit that had not seen them."
+    return (
+        "The form began as a patient of the cohort, so the risk still leaves out what the model learned from"
+        " them. For somebody else, press “Next patient”."
+    )
+
+
+def side_of_cutoff(patient: PatientView, cutoff: Cutoff, assessment: Assessment | None = None) -> str:
+    """A phrase such as "just over the saved cut-off of 20%", by default for the present plan."""
+    assessment = assessment or patient.assessment
+    assert assessment
+    (low, high), cut = patient.span(assessment), 1 / (1 + cutoff.ratio)
+    name = f"the {'saved' if cutoff.saved else 'provisional'} cut-off of {words.cutoff(cutoff.ratio)}"
     if patient.now:
         name += ", going by the risk that remains"
     if low < cut <= high:
@@ -111,7 +220,7 @@ def side_of_cutoff(patient: PatientView, ratio: float, saved: bool) -> str:
 
 
 def certainty(patient: PatientView) -> str | None:
-    """The range of the risk over the bootstrap refits. None until they have been made."""
+    """The risk's 95% interval. None for a model that has none, or none yet."""
     found = patient.patient_risk.interval(patient.plan)
     if found is None:
         return None

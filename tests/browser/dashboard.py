@@ -100,7 +100,7 @@ def choose(page, label, option):
 
 
 def enter(page, label, value):
-    field = page.get_by_role("spinbutton", name=label).last
+    field = page.get_by_role("spinbutton", name=label).or_(page.get_by_role("textbox", name=label)).last
     field.fill(value)
     field.press("Enter")
     return settled(page)

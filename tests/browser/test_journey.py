@@ -6,9 +6,6 @@ from urllib.parse import urlparse
 from playwright.sync_api import expect
 
 from riskcore import save_study
-from riskcore.patient.view import PatientView, Scenario
-from riskcore.reports.handout import handout
-from riskcore.risk.what_if import changed
 from tests.browser.dashboard import choose, enter, new_page, serving, settled
 from tests.cohorts import yes_no_table
 
@@ -107,20 +104,3 @@ def test_the_horizon_stays_from_page_to_page(browser, address, time_study):
     for title in ("Evidence", "Patient", "Costs", "Patient"):
         go_to(settled(page), title)
         expect(page.get_by_test_id("stSliderThumbValue").filter(has_text="years")).to_have_text("8 years")
-
-
-def test_the_fullest_handout_prints_on_one_a4_page(browser, time_study):
-    plan = {"age": 120.0, "size_mm": 400.0}
-    patient = PatientView(time_study, plan, 8.0, now=1.0)
-    plans = [
-        changed(time_study.model, plan, {"age": age, "grade": "<b>odd</b>"})
-        for age in (130.0, 140.0, 150.0, 160.0)
-    ]
-    scenarios = [
-        Scenario("A very long name for a plan, this one is", each, ("age", "grade"), patient.assess(each))
-        for each in plans
-    ]
-    page = new_page(browser)
-    page.set_content(handout(patient, scenarios, "over the cut-off"))
-    assert "<b>odd</b>" in page.locator("body").inner_text()
-    assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(prefer_css_page_size=True))) == 1

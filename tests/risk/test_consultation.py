@@ -1,18 +1,20 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
-from riskcore import RiskcoreError, run_study
+from riskcore import RiskcoreError, open_study, run_study
 from riskcore.cohort.derived.recipes import Rule
-from riskcore.fitting.ensemble import refit_on_samples
+from riskcore.fitting.ensemble import with_refits
+from riskcore.metrics import logit
 from riskcore.patient.view import PatientView, cohort_row
 from riskcore.reports.cards import cards
 from riskcore.risk.consultation import assess, reasons
 from riskcore.risk.patient_risk import PatientRisk
 from riskcore.risk.what_if import changed, sweep
-from riskcore.tasks import Runner
 from riskcore.wording import patient as wording
 from riskcore.wording import words
 from tests.cohorts import time_table, yes_no_table
@@ -54,7 +56,8 @@ def test_unknowns_that_matter_give_a_span_and_are_named(model):
     ("change", "code"),
     [
         ({"age": 120.0}, "out_of_range"),
-        ({"max_dose_gy": 45.0}, "unusual_combination"),
+        ({"max_dose_gy": 45.0}, "impossible_curve"),
+        ({"mean_dose_gy": 40.0}, "unusual_combination"),
         ({"smoking": "pipe"}, "unseen_level"),
     ],
 )
@@ -67,7 +70,7 @@ def test_the_typical_patient_has_the_dose_of_the_typical_boost():
     table = yes_no_table()
     table["boost"] = np.resize(["photons", "photons", "photons", "electrons", "electrons", "no", "no"], 400)
     table["boost_dose_gy"] = np.where(table["boost"] == "photons", 10.0, 0.0)
-    lean = {"folds": 2, "learners": ["nb"], "resamplers": ["none"], "sweep": []}
+    lean = {"folds": 2, "quick": True, "jobs": 1, "learners": ["nb"], "resamplers": ["none"], "sweep": []}
     model = run_study(table, outcome="toxicity", **lean).model
     assert table["boost_dose_gy"].median() == 0
     assert (model.typical["boost"], model.typical["boost_dose_gy"]) == ("photons", 10)
@@ -94,16 +97,18 @@ def test_a_sweep_covers_the_cohorts_range(model):
     assert risks[-1, 0] > 5 * risks[0, 0]
 
 
-def test_the_range_comes_from_thirty_refits(yes_no_study, model):
+def test_an_ensembles_range_comes_from_thirty_refits(ensemble_study):
+    model = ensemble_study.model
     assert PatientRisk(model).interval(HIGH) is None
-    model = replace(model, refits=refit_on_samples(yes_no_study, Runner(jobs=1)))
+    model = with_refits(ensemble_study).model
     low, high = PatientRisk(model).interval(HIGH)[:, 0]
     assert len(model.function.deviations(model.encoder.fill(model.values([HIGH])))) == 30
     assert 0.1 < low < model.risks([HIGH])[0, 0] < high < 0.9
 
 
 def test_a_model_that_no_longer_gives_its_check_risks_is_refused(model):
-    altered = replace(model, arrays=model.arrays | {"0.coefficients": model.arrays["0.coefficients"] * 1.01})
+    name = "equation.cause0.coefficients"
+    altered = replace(model, arrays=model.arrays | {name: model.arrays[name] * 1.01})
     with pytest.raises(RiskcoreError, match="no longer gives the risks"):
         altered.risks([HIGH])
 
@@ -114,6 +119,27 @@ def test_a_cohort_row_is_shown_with_its_held_out_risk(yes_no_study):
     typical, table = wording.reasons(patient)
     assert patient.assessment.risks[0] == pytest.approx(yes_no_study.patients.score("risk")[7])
     assert typical + table["change"].sum() == pytest.approx(patient.assessment.risks[0])
+
+
+def test_an_edit_of_a_cohort_row_keeps_its_held_out_shift(yes_no_study, model):
+    row, held_out = cohort_row(yes_no_study, 7)
+    lower = row | {"mean_dose_gy": row["mean_dose_gy"] - 1}
+    patient = PatientView(yes_no_study, lower, None, held_out=held_out / 3, row=row)
+    step = np.diff(logit(model.risks([row, lower])[:, 0]))[0]
+    assert step < 0
+    assert logit(patient.risk) == pytest.approx(logit(held_out[0] / 3) + step)
+
+
+@pytest.mark.parametrize("change", [{"mean_dose_gy": 60.0}, {"mean_dose_gy": 45.0}, {"age": 75.0}])
+def test_the_interval_of_a_difference_is_that_of_simulated_coefficients(yes_no_study, model, change):
+    patient, other = PatientView(yes_no_study, HIGH, None), changed(model, HIGH, change)
+    x = model.encoder.fill(model.values([HIGH, other]))
+    (cause,) = model.equation.causes
+    noise = np.random.default_rng(0).standard_normal((cause.root.shape[1], 40_000))
+    risks = expit(model.equation.terms(x) @ (cause.coefficients[:, None] + cause.root @ noise))
+    expected = np.quantile(risks[1] - risks[0], [0.025, 0.975])
+    assert patient.difference_interval(other) == pytest.approx(expected, abs=0.06 * np.ptp(expected))
+    assert patient.difference_interval(HIGH) == (0, 0)
 
 
 def test_the_sentence_and_the_icons_agree_and_give_both_framings(yes_no_study, model):
@@ -136,31 +162,38 @@ def test_no_risk_is_ever_nought_or_certain():
 def test_remaining_risk_is_conditional_on_being_event_free(time_study):
     model, plan = time_study.model, {"age": 75.0, "size_mm": 35.0, "grade": "high"}
     risk, x = model.risks([plan])[0], model.encoder.fill(model.values([plan]))
-    line = model.arrays["competing"][0]
-    competing = (1 - risk[0]) / (1 + np.exp(-line[0] - x[0] @ line[1:]))
+    competing = model.function.curves(x, np.array([2.0]))[1, 0, 0]
     remaining = assess(PatientRisk(model, 2.0), plan).risks
     assert competing > 0.02
     assert remaining == pytest.approx((risk - risk[0]) / (1 - risk[0] - competing), abs=1e-9)
     between = assess(PatientRisk(model, 3.5), plan).risks
     assert np.isnan(between[0])
-    assert 0 < between[1] < remaining[1]
+    (event,), (other,) = model.function.curves(x, np.array([3.5]))[:, 0]
+    assert between[1:] == pytest.approx((risk[1:] - event) / (1 - event - other), abs=1e-4)
 
 
-def test_a_flat_curve_leaves_some_risk_and_a_steep_one_no_certainty(time_study):
-    model = time_study.model
-    x = model.encoder.fill(model.values([{"age": 84.0, "size_mm": 40.0}] * 2))
-    flat, steep = PatientRisk(model, 2.0).risks(x, np.array([[0.4, 0.4, 0.4], [0.6, 0.9, 0.98]]))[:, -1]
+def test_an_ensembles_flat_curve_leaves_some_risk_and_a_steep_one_no_certainty():
+    model = open_study(Path(__file__).parents[1] / "store/format1/over-time.riskcore").model
+    x, horizons = model.encoder.fill(model.values([model.typical] * 2)), model.metadata.horizons
+    risks = np.linspace([0.4, 0.6], [0.4, 0.98], len(horizons)).T
+    flat, steep = PatientRisk(model, horizons[0]).risks(x, risks)[:, -1]
     assert flat > 0.1
     assert steep < 0.99
 
 
-def test_between_horizons_a_curve_grows_as_the_cohorts_does(time_study):
-    patient = PatientView(time_study, time_study.model.typical, 8.0)
+def test_between_horizons_a_curve_is_the_equations_own_beside_the_cohorts(time_study):
+    model, plan = time_study.model, {"age": 80.0, "size_mm": 50.0, "grade": "high"}
+    patient, x = PatientView(time_study, plan, 8.0), model.encoder.fill(model.values([plan]))
     curves = wording.curves(patient)
     time, event, _ = time_study.model.arrays["incidence"]
     assert len(curves) > 12
     assert curves.iloc[:, -1].to_numpy() == pytest.approx(np.interp(curves.index, time, event), abs=0.005)
     assert curves.loc[[2, 5, 8]].iloc[:, 0].to_numpy() == pytest.approx(patient.assessment.risks)
+    event, other = model.function.curves(x, curves.index.to_numpy())[:, 0]
+    assert curves.iloc[:, 0].to_numpy() == pytest.approx(event, abs=1e-4)
+    later = wording.curves(replace(patient, now=3.0)).iloc[:, 0]
+    event, other = model.function.curves(x, later.index.to_numpy())[:, 0]
+    assert later.to_numpy() == pytest.approx((event - event[0]) / (1 - event[0] - other[0]), abs=1e-4)
 
 
 def test_the_form_warns_of_an_excluded_kind_of_patient_and_not_of_a_faulty_record(time_study):

@@ -50,3 +50,22 @@ def test_sampling_weights_give_the_populations_mean():
     assert Encoder.fit(values, np.array([0]), sampling=sampling).fill(np.array([[np.nan]])) == pytest.approx(
         0.1
     )
+
+
+def test_wide_and_narrow_gaps_together_give_the_textbook_conditional_normal():
+    random = np.random.default_rng(1)
+    values = random.normal(size=(300, 6)) + random.normal(size=(300, 1))
+    values[:, 4:] = np.digitize(values[:, 4:], np.linspace(-2, 2, 14))
+    encoder = Encoder.fit(values, np.array([0, 0, 0, 0, 15, 15]))
+    rows = np.where(random.random((60, 6)) < 0.35, np.nan, values[:60])
+    filled, surprise = encoder.fill_with_surprise(rows)
+    assert filled == pytest.approx(encoder.fill(rows))
+    for x, found, surprised in zip(encoder.encode(rows), filled, surprise, strict=True):
+        known = ~np.isnan(x)
+        z, inverse = (
+            ((x - encoder.mean) / encoder.scale)[known],
+            np.linalg.inv(encoder.covariance[known][:, known]),
+        )
+        expected = encoder.mean + encoder.scale * (encoder.covariance[:, known] @ inverse @ z)
+        assert found == pytest.approx(np.clip(expected, encoder.low, encoder.high), abs=1e-8)
+        assert surprised[known] == pytest.approx(np.abs(inverse @ z) / np.sqrt(np.diag(inverse)), abs=1e-8)

@@ -10,7 +10,7 @@ import pytest
 
 from riskcore import open_study, store
 from riskcore.patient.view import PatientView
-from riskcore.reports.handout import handout
+from riskcore.reports.handout import clinicians_copy
 from riskcore.reports.study import study_report
 
 FOLDER = Path(__file__).with_name("format1")
@@ -31,6 +31,6 @@ def test_it_opens_whole_with_the_same_risks(name, as_folder):
     assert len(study.patients.cohort) == expected["rows"]
     assert record.cutoff(study.horizons[-1]).ratio == 4
     assert "</html>" in study_report(study, record)
-    assert "would likely say" in handout(
-        PatientView(study, expected["patients"][0], study.horizons[-1]), [], ""
+    assert "would likely say" in clinicians_copy(
+        PatientView(study, expected["patients"][0], study.horizons[-1]), [], None
     )

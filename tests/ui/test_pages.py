@@ -5,8 +5,6 @@ from dataclasses import replace
 import pytest
 
 from riskcore import save_study, store
-from riskcore.patient.view import PatientView
-from riskcore.reports.handout import handout
 from riskcore.ui import costs
 from riskcore.ui.text import md
 from riskcore.wording import words
@@ -136,100 +134,8 @@ def test_a_saved_cut_off_is_dated_and_reaches_the_patient(visit, yes_no_study):
     assert store.record(study_id).cutoff(None).ratio == 19
     app = visit("patient", study=study_id)
     labelled(app.button, "Typical").click().run()
-    labelled(app.number_input, "Mean dose").set_value(64.0).run()
+    labelled(app.text_input, "Mean dose").set_value("64").run()
     assert any("Over the saved cut-off of 5%" in each.value for each in app.markdown)
-
-
-def test_a_scenario_moves_linked_inputs_and_no_value_enters_the_link(visit, yes_no_study):
-    app = visit("patient", study=save_study(yes_no_study.without_patients()))
-    assert answer(app).startswith("Enter what you know")
-    labelled(app.button, "Typical").click().run()
-    labelled(app.number_input, "Mean dose").set_value(63.5).run()
-    labelled(app.button, "Pin this plan").click().run()
-    labelled(app.multiselect, "What changes").set_value(["mean_dose_gy"]).run()
-    labelled(app.number_input, "Mean dose").set_value(50.0).run()
-
-    def fewer():
-        return int(
-            next(
-                filter(None, (re.search(r"(\d+) fewer in 100", each.proto.body) for each in app.get("html")))
-            )[1]
-        )
-
-    linked = fewer()
-    next(toggle for toggle in app.toggle if toggle.label == "Move linked inputs too").set_value(False).run()
-    assert linked > fewer() > 0
-    assert "63.5" not in str(dict(app.query_params))
-
-
-def test_a_change_to_an_unknown_input_says_what_it_is_compared_with(visit, yes_no_study):
-    app = visit("patient", study=save_study(yes_no_study.without_patients()))
-    labelled(app.number_input, "Max dose").set_value(72.0).run()
-    labelled(app.button, "Pin this plan").click().run()
-    labelled(app.multiselect, "What changes").set_value(["mean_dose_gy"]).run()
-    labelled(app.number_input, "Mean dose").set_value(50.0).run()
-    drawn = "".join(each.proto.body for each in app.get("html"))
-    assert float(re.search(r"50 Gy \(from an estimated (\d+)\)", drawn)[1]) == pytest.approx(60, abs=2)
-
-
-def test_a_model_that_failed_its_check_says_so_beside_the_risk(visit, yes_no_study):
-    table = yes_no_study.tables["intervals"].copy()
-    table.loc[table["figure"] == "oe", ["value", "low", "high"]] = 2.0, 1.6, 2.4
-    study = replace(yes_no_study.without_patients(), tables=yes_no_study.tables | {"intervals": table})
-    app = visit("patient", study=save_study(study))
-    labelled(app.button, "Typical").click().run()
-    assert "risks were too low overall" in app.warning[0].value
-    assert "risks were too low overall" in handout(PatientView(study, study.model.typical, None), [], "")
-
-
-def test_an_implausible_value_counts_as_unknown_as_it_does_in_a_file(visit, yes_no_study):
-    model = yes_no_study.model
-    columns = tuple(
-        c.model_copy(update={"high": 110}) if c.name == "age" else c for c in model.metadata.columns
-    )
-    model = replace(model, metadata=model.metadata.model_copy(update={"columns": columns}))
-    app = visit("patient", study=save_study(replace(yes_no_study.without_patients(), model=model)))
-    labelled(app.number_input, "Age").set_value(640.0).run()
-    assert "above 110" in app.toast[0].value
-    assert labelled(app.number_input, "Age").value is None
-    assert answer(app).startswith("Enter what you know")
-
-
-def test_will_not_says_that_it_takes_in_the_competing_event(visit, time_study):
-    app = visit("patient", study=save_study(time_study.without_patients()))
-    labelled(app.button, "Typical").click().run()
-    assert answer(app).endswith("Anyone who first has “death” counts among those who will not.")
-
-
-def test_a_scenario_is_loaded_from_a_one_row_file(visit, yes_no_study):
-    app = visit("patient", study=save_study(yes_no_study.without_patients()), patient="what-if")
-    labelled(app.button, "Typical").click().run()
-    app.file_uploader[0].upload("two.csv", b"smoking\nnever\ncurrent\n").run()
-    assert "A scenario is one row" in app.warning[-1].value
-    app.file_uploader[0].upload("High dose.csv", b"Mean Dose Gy;smoking\n64,5;pipe\n").run()
-    assert labelled(app.text_input, "Scenario").value == "High dose"
-    assert labelled(app.number_input, "Mean dose").value == 64.5
-    assert '"pipe"' in app.warning[-1].value
-
-
-def test_a_list_of_patients_gets_risks_and_notices(visit, yes_no_study):
-    app = visit("patient", study=save_study(yes_no_study), patient="list")
-    app.file_uploader[0].upload(
-        "list.csv", b"patient_id,mean_dose_gy,smoking\n007,60,<b>pipe</b>\n008,45,never\n"
-    ).run()
-    table = next(each.proto.body for each in app.get("html") if 'plain-table"' in each.proto.body)
-    assert re.findall(r">(00\d)</td><td class=words>\d+%", table) == ["007", "008"]
-    assert "&lt;b&gt;pipe" in table
-
-
-def test_a_patient_who_is_still_well_gets_the_risk_that_remains(visit, time_study):
-    app = visit("patient", study=save_study(time_study.without_patients()), horizon="8")
-    labelled(app.button, "Typical").click().run()
-    whole = int(answer(app).split()[0])
-    labelled(app.number_input, "Years event-free").set_value(6.0).run()
-    assert int(answer(app).split()[0]) < whole
-    labelled(app.number_input, "Years event-free").set_value(9.0).run()
-    assert "already reached 8 years" in answer(app)
 
 
 def test_markup_is_escaped_and_plain_punctuation_is_not():

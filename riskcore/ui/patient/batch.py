@@ -1,26 +1,34 @@
-"""A list of patients in, their risks and notices out."""
+"""A list of patients in, their risks and notices out. With two rows a patient, each one's difference too."""
 
 import pandas as pd
+import streamlit as st
 
 from riskcore.cohort import Upload, to_csv
-from riskcore.formats import count
-from riskcore.patient.predict import predict, risk_name
+from riskcore.errors import RiskcoreError
+from riskcore.formats import count, with_interval
+from riskcore.patient.entry import read_number
+from riskcore.patient.pairs import Pairs, differences, find_pairs
+from riskcore.patient.predict import Predictions, predict, risk_name
 from riskcore.study import StudyData
 from riskcore.ui import link, show
-from riskcore.ui.state import remembered
+from riskcore.ui.state import hold, remembered
+from riskcore.ui.text import md
 from riskcore.wording import words
 
 PREVIEW = 20
+#: In patients per 100, until the user sets another.
+THRESHOLD = 10.0
 
 
 def patient_list(study: StudyData, horizon: float | None) -> None:
-    show.answer(f"Upload a list of patients to get each one's risk of {words.outcome(study, horizon)}.")
+    opening = st.empty()
+    with opening:
+        show.answer(f"Upload a list of patients to get each one's risk of {words.outcome(study, horizon)}.")
     file = show.table_uploader(
-        "One row a patient, with the cohort's column names in any order. The list is not stored.",
+        "One row a patient, with the cohort's column names in any order. To compare two plans, give each"
+        " patient two rows with the same id, and name them in a column “plan”. The list is not stored.",
     )
-    names = dict.fromkeys(
-        [*filter(None, [study.spec.id]), *study.model.short_inputs, *(c.name for c in study.model.inputs)]
-    )
+    names = dict.fromkeys([study.spec.id or "patient_id", *(c.name for c in study.model.inputs)])
     show.file_button(
         "An empty list to fill in",
         lambda: to_csv(pd.DataFrame(columns=list(names))),
@@ -30,26 +38,117 @@ def patient_list(study: StudyData, horizon: float | None) -> None:
     )
     if file is None:
         return
+
+    def scored() -> tuple[Predictions, Pairs | None]:
+        upload = Upload(file.name, file.getvalue())
+        found = predict(study, upload)
+        return found, find_pairs(study, upload, found)
+
     with show.refusals():
-        found = remembered(
-            link.key("list-scored"),
-            file.file_id,
-            lambda: predict(study, Upload(file.name, file.getvalue())),
-            "Working out the risks",
+        found, pairs = remembered(link.key("list-scored"), file.file_id, scored, "Working out the risks")
+        show.notices([*found.notices, *(pairs.notices if pairs else ())])
+        if pairs is None:
+            _risks(study, found.table, horizon)
+            return
+        table = remembered(
+            link.key("list-paired"),
+            (file.file_id, horizon),
+            lambda: differences(study, found, pairs, horizon),
+            "Comparing the plans",
         )
-        table = found.table
+        threshold = _threshold()
+        table = table.assign(threshold=threshold / 100, reached=(table["fall"] >= threshold / 100))
+        with opening:
+            show.answer(_paired_answer(study, horizon, table, pairs, threshold))
+        _differences(table, pairs, found.table)
+
+
+def _risks_button(table: pd.DataFrame, **options: str) -> None:
+    label = f"Download {count(len(table), 'risk')}, with notices"
+    show.file_button(label, lambda: to_csv(table), "risks.csv", icon=":material/download:", **options)
+
+
+def _percents(risks: pd.Series) -> list[str]:
+    return [words.percent(risk) if pd.notna(risk) else "none" for risk in risks]
+
+
+def _risks(study: StudyData, table: pd.DataFrame, horizon: float | None) -> None:
+    _risks_button(table, type="primary")
+    head = table[:PREVIEW]
+    cells = zip(
+        head.iloc[:, 0].fillna(""), _percents(head[risk_name(horizon)]), head.iloc[:, -1], strict=True
+    )
+    title = "Row" if table.columns[0] == "row" else study.label(table.columns[0])
+    show.table(pd.DataFrame(cells, columns=[title, "Risk", "Notices"]), words=3)
+    if len(table) > PREVIEW:
+        show.note(f"The first {PREVIEW} of {len(table):,}.")
+
+
+def _threshold() -> float:
+    def typed() -> None:
+        try:
+            value = read_number(st.session_state["fall-typed"], "The threshold", "%")
+            if not 0 < value < 100:
+                raise RiskcoreError("The threshold must be above 0 and below 100.")
+        except RiskcoreError as error:
+            st.toast(md(f"{error} It stays as it was."), duration="long")
+        else:
+            link.put("fall", value)
+
+    threshold: float = st.session_state[link.number("fall", 1e-9, 100, THRESHOLD)]
+    hold("fall-typed", f"{threshold:g}")
+    st.text_input(
+        "The fall in risk that matters (patients in 100)", key="fall-typed", on_change=typed, width=330
+    )
+    return threshold
+
+
+def _paired_answer(
+    study: StudyData, horizon: float | None, table: pd.DataFrame, pairs: Pairs, threshold: float
+) -> str:
+    first, second = (
+        (f"“{name}”" for name in pairs.plans) if pairs.plans else ("the first", "the second row’s plan")
+    )
+    return (
+        f"For {table['reached'].sum():,} of {count(table['fall'].count(), 'patient')}, the risk of"
+        f" {words.outcome(study, horizon)} is at least {threshold:g} in 100 lower under {second} than under"
+        f" {first}."
+    )
+
+
+def _differences(table: pd.DataFrame, pairs: Pairs, risks: pd.DataFrame) -> None:
+    first, second = pairs.plans or ("First row", "Second row")
+    reached = table["reached"].map({True: "yes", False: "no"}).mask(table["fall"].isna(), "")
+    saved = table.drop(columns="notices").assign(
+        reached=reached, first=first, second=second, notices=table["notices"]
+    )
+    with st.container(horizontal=True):
         show.file_button(
-            f"Download {count(len(table), 'risk')}, with notices",
-            lambda: to_csv(table),
-            "risks.csv",
+            f"Download {count(len(table), 'difference')}",
+            lambda: to_csv(saved.reset_index(allow_duplicates=True)),
+            "differences.csv",
             type="primary",
             icon=":material/download:",
         )
-        show.notices(found.notices)
-        head = table[:PREVIEW]
-        risks = [words.percent(risk) if pd.notna(risk) else "none" for risk in head[risk_name(horizon)]]
-        cells = zip(head.iloc[:, 0].fillna(""), risks, head.iloc[:, -1], strict=True)
-        title = study.label(table.columns[0]) if table.columns[0] == study.spec.id else "Row"
-        show.table(pd.DataFrame(cells, columns=[title, "Risk", "Notices"]), words=3)
-        if len(table) > PREVIEW:
-            show.note(f"The first {PREVIEW} of {len(table):,}.")
+        _risks_button(risks)
+    head = table[:PREVIEW]
+    doubt = (head["low"] < head["threshold"]) & (head["threshold"] <= head["high"])
+    columns = [
+        ("Patient", head.index),
+        (first, _percents(head["risk_first"])),
+        (second, _percents(head["risk_second"])),
+        (
+            "Fall in 100 (95% interval)",
+            [with_interval(row, ".1f") for row in 100 * head[["fall", "low", "high"]].to_numpy()],
+        ),
+        (
+            "Reaches the threshold",
+            reached[:PREVIEW].str.capitalize() + doubt.map({True: ", but unsure", False: ""}),
+        ),
+        ("Notices", head["notices"]),
+    ]
+    titles, cells = zip(*columns, strict=True)
+    marked = [i for i, each in enumerate(head["reached"]) if each]
+    show.table(pd.DataFrame(zip(*cells, strict=True), columns=titles), len(titles), marked)
+    more = f" The first {PREVIEW} of {len(table):,} patients are shown." if len(table) > PREVIEW else ""
+    show.note(f"A negative fall is a rise. “Unsure” means that the interval holds the threshold.{more}")

@@ -1,78 +1,129 @@
 """What has been typed about the patient in this session."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 from uuid import uuid4
 
 import numpy as np
 import streamlit as st
 
+from riskcore.patient.entry import ages_out_of_order
 from riskcore.patient.view import PatientView, Scenario, entry_inputs
 from riskcore.risk.model import RiskModel, Value
 from riskcore.risk.what_if import changed
 from riskcore.study import StudyData
+from riskcore.wording.patient import RESERVED_NAMES
 
 MOST_SCENARIOS = 4
+#: Among the faults, the field for the age or time today. No column's name is empty.
+TODAY = ""
+
+
+class Fault(NamedTuple):
+    """What was typed and refused. It stays in its field, and no risk is shown until it is put right."""
+
+    text: str
+    message: str
 
 
 @dataclass
 class Alternative:
-    """A scenario as it is being edited: only what differs from the present plan."""
+    """Another plan as it is being edited: only what differs from the present one."""
 
     name: str
     changes: dict[str, Value | None] = field(default_factory=dict)
-    linked: bool = True
+    faults: dict[str, Fault] = field(default_factory=dict)
     key: str = field(default_factory=lambda: uuid4().hex)
+
+    def set(self, name: str, value: Value | None) -> None:
+        if value is None:
+            self.changes.pop(name, None)
+        else:
+            self.changes[name] = value
 
 
 @dataclass
 class FormState:
+    """All of it is about one patient, and goes with her."""
+
     plan: dict[str, Value] = field(default_factory=dict)
     #: The patient's age, or time event-free, today.
     today: float | None = None
+    faults: dict[str, Fault] = field(default_factory=dict)
     alternatives: list[Alternative] = field(default_factory=list)
+    #: The inputs in which the plans may differ, and whether other inputs follow those.
+    compared: list[str] = field(default_factory=list)
+    linked: bool = True
     #: The cohort row that the form started from, and its held-out risks.
     row: tuple[dict[str, Value], np.ndarray] | None = None
+    #: After a start from the typical patient: what has been entered since. The rest is assumed.
+    entered: dict[str, Value] | None = None
+    #: The handout's "what happens next", once the clinician has edited it.
+    next_steps: str | None = None
+    search: str = ""
 
-    #: After a start from the typical patient: what has been entered since. The rest follows it.
-    entered: dict[str, Value | None] | None = None
+    def start_over(self) -> None:
+        vars(self).update(vars(FormState()))
 
-    def start_over(self, plan: dict[str, Value], held_out: np.ndarray | None = None) -> None:
-        self.plan, self.today, self.alternatives, self.entered = dict(plan), None, [], None
-        self.row = None if held_out is None else (plan, held_out)
+    def start_from_row(self, plan: dict[str, Value], held_out: np.ndarray) -> None:
+        self.start_over()
+        self.plan, self.row = dict(plan), (plan, held_out)
 
     def start_typical(self, model: RiskModel) -> None:
-        self.start_over(model.typical)
-        self.entered = {}
+        self.start_over()
+        self.plan, self.entered = model.typical, {}
+
+    @property
+    def assumed(self) -> frozenset[str]:
+        return frozenset(() if self.entered is None else self.plan.keys() - self.entered.keys())
 
     def set(self, model: RiskModel, name: str, value: Value | None) -> None:
         if self.entered is None:
             self.plan = changed(model, self.plan, {name: value}, linked=False)
-        else:  # forty typical doses must not outvote the one real dose
+            return
+        self.entered.pop(name, None)
+        if value is not None:
             self.entered[name] = value
-            self.plan = changed(model, model.typical, self.entered)
+        # Forty typical doses must not outvote the one real dose.
+        self.plan = changed(model, model.typical, self.entered)
 
     def add_alternative(
         self, name: str | None = None, changes: dict[str, Value | None] | None = None
     ) -> None:
-        taken = {each.name for each in self.alternatives}
-        free = next(title for letter in "ABCDE" if (title := f"Plan {letter}") not in taken)
-        self.alternatives.append(Alternative(name or free, changes or {}))
+        names = [name, *(f"{name} ({i})" for i in range(2, 7))] if name else [f"Plan {a}" for a in "ABCDE"]
+        self.alternatives.append(Alternative(next(filter(self.is_free, names)), changes or {}))
+        self.compared += [each for each in changes or {} if each not in self.compared]
+
+    def is_free(self, name: str, own: Alternative | None = None) -> bool:
+        taken = (*RESERVED_NAMES, *(each.name for each in self.alternatives if each is not own))
+        return name.casefold() not in {each.casefold() for each in taken}
+
+    def compare(self, names: list[str]) -> None:
+        """A change that is no longer on show no longer counts."""
+        self.compared = names
+        for each in self.alternatives:
+            each.changes = {name: value for name, value in each.changes.items() if name in names}
+            each.faults = {name: fault for name, fault in each.faults.items() if name in names}
 
     def patient(self, study: StudyData, horizon: float | None) -> PatientView:
-        """Held-out risks apply to a cohort row only while the form still holds that row."""
-        held_out = self.row[1] if self.row and self.row[0] == self.plan else None
-        patient = PatientView(study, dict(self.plan), horizon, self.today, held_out)
+        row, held_out = self.row or (None, None)
+        patient = PatientView(study, dict(self.plan), horizon, self.today, held_out, row, self.assumed)
         if self.today is None or not entry_inputs(study):
             return patient
         return replace(patient, now=None if patient.entry_age is None else self.today - patient.entry_age)
 
-    def scenarios(self, patient: PatientView) -> list[Scenario]:
-        found = []
-        for each in self.alternatives:
-            plan = patient.changed(each.changes, each.linked)
-            if assessment := patient.assess(plan):
-                found.append(Scenario(each.name, plan, tuple(each.changes), assessment))
-        return found
+    def fault(self, model: RiskModel, plan: dict[str, Value], faults: dict[str, Fault]) -> str | None:
+        """Why this plan gets no risk. An assumed age is no fault of the user's, but must be replaced too."""
+        return next((each.message for each in faults.values()), ages_out_of_order(model, plan, self.today))
+
+    def scenario(self, patient: PatientView, own: Alternative) -> Scenario | str:
+        """The plan with its risk, or why it has none."""
+        plan = patient.changed(own.changes, self.linked)
+        if fault := self.fault(patient.study.model, plan, own.faults):
+            return fault
+        if assessment := patient.assess(plan):
+            return Scenario(own.name, plan, tuple(own.changes), assessment)
+        return "Too little is known under this plan to give a risk."
 
 
 def form_state(study_id: str) -> FormState:

@@ -1,25 +1,30 @@
 """The patient's risk, and what stands behind it."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from riskcore import jobs
 from riskcore.charts.patient import curve_chart, reasons_chart
 from riskcore.evidence.costs import natural_ratio
-from riskcore.formats import capitalised
-from riskcore.patient.view import PatientView
+from riskcore.formats import capitalised, count
+from riskcore.patient.view import PatientView, Scenario
 from riskcore.reports.cards import cards
-from riskcore.reports.handout import handout
+from riskcore.reports.handout import clinicians_copy, handout
 from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.ui.patient.form_state import FormState
 from riskcore.ui.text import md
 from riskcore.wording import patient as wording
 from riskcore.wording import words
+from riskcore.wording.handout import LONGEST_STEPS, NEXT_STEPS
 
 
 def obstacle(patient: PatientView, state: FormState) -> str | None:
     """Why no risk can be given, if none can."""
     study = patient.study
+    if fault := state.fault(study.model, state.plan, state.faults):
+        return fault
     if state.today is not None and patient.now is None:
         return "Enter the age at entry too, or clear the age now."
     if patient.now is not None and patient.horizon is not None:
@@ -34,47 +39,53 @@ def obstacle(patient: PatientView, state: FormState) -> str | None:
             since = "" if patient.entry_age is None else " after the age at entry"
             return f"This patient has already reached {reached}{since}. {remedy}"
     if patient.assessment is None:
-        return "Enter what you know about the patient to see the risk. Anything can be left unknown."
+        return wording.needed(patient)
     return None
 
 
-def _cutoff(view: View, patient: PatientView) -> str:
+def cutoff(view: View, patient: PatientView) -> wording.Cutoff | None:
     saved = view.record.cutoff(patient.horizon)
+    if not (saved or view.study.model.knows_average):
+        return None
     ratio = saved.ratio if saved else natural_ratio(view.study, patient.horizon)
-    return wording.side_of_cutoff(patient, ratio, saved is not None)
+    return wording.Cutoff(ratio, saved is not None)
 
 
 def headline(view: View, patient: PatientView, state: FormState) -> None:
     """All that must be redrawn at once when an input changes."""
     assert patient.assessment
     st.html(cards(patient))
-    hint = "" if view.record.cutoff(patient.horizon) else " Agree on one on the Costs page."
-    st.markdown(f"**{md(capitalised(_cutoff(view, patient)))}.**{hint}")
+    if cut := cutoff(view, patient):
+        hint = "" if cut.saved else " Agree on one on the Costs page."
+        st.markdown(f"**{md(capitalised(wording.side_of_cutoff(patient, cut)))}.**{hint}")
     show.doubt(view.study, patient.horizon)
     if unknown := wording.unknowns(patient):
         st.info(md(unknown), icon=":material/help:")
     show.notices(patient.assessment.notices)
-    if patient.held_out is not None:
-        show.note("This patient is in the cohort, so the risk is from a fit that had not seen them.")
-    elif state.row:
-        show.note(
-            "The form began as a patient of the cohort. The model has seen that patient, so this risk leans"
-            " toward what happened to them."
-        )
+    if note := wording.from_cohort(patient):
+        show.note(note)
 
 
 def details(view: View, patient: PatientView, state: FormState) -> None:
     assert patient.assessment
     st.markdown(md(wording.certainty(patient) or _await_range(view)))
-    with st.container(horizontal=True):
-        st.button("Pin this plan and compare", icon=":material/push_pin:", on_click=_pin, args=(state,))
-        handout_button(view, patient, state)
+    others = len(state.alternatives)
+    label = f"Compare with {count(others, 'other plan')}" if others else "Compare with another plan"
+    st.button(label, icon=":material/compare_arrows:", on_click=_compare, args=(state,))
+    printing(view, patient, state)
     if view.study.spec.follow_up:
         curves, span, band = wording.curves(patient), None, {}
         if patient.is_vague:
-            span = patient.over_time([patient.assessment.low, patient.assessment.high]).to_numpy().T
+            ends = [patient.assessment.low, patient.assessment.high]
+            span = patient.over_time(ends, [patient.plan] * 2).to_numpy().T
             band = {"With plausible unknowns, low": span[0], "With plausible unknowns, high": span[1]}
-        show.chart(curve_chart(curves, span), curves.assign(**band).reset_index(), "risk-curve")
+        show.chart(
+            curve_chart(curves, span, patient.average is not None),
+            curves.assign(**band).reset_index(),
+            "risk-curve",
+        )
+    if not patient.has_typical:
+        return
     typical, reasons = wording.reasons(patient)
     st.subheader("Why", anchor=False)
     if reasons.empty:
@@ -88,6 +99,10 @@ def details(view: View, patient: PatientView, state: FormState) -> None:
 
 
 def _await_range(view: View) -> str:
+    if view.study.model.equation:
+        return (
+            "The equation came without its coefficients’ covariance, so it cannot say how sure the risk is."
+        )
     if view.study.summary.recalibrated:
         return (
             "This recalibrated copy cannot say how sure the risk is, because its original could not when the"
@@ -103,16 +118,38 @@ def _await_range(view: View) -> str:
     return "How sure this is will show shortly: the model is being refitted on other samples."
 
 
-def _pin(state: FormState) -> None:
+def _compare(state: FormState) -> None:
     if not state.alternatives:
         state.add_alternative()
     link.put("patient", "what-if")
 
 
-def handout_button(view: View, patient: PatientView, state: FormState) -> None:
-    show.file_button(
-        "Handout to print",
-        lambda: handout(patient, state.scenarios(patient), _cutoff(view, patient)),
-        "risk-handout.html",
-        icon=":material/print:",
+def printing(view: View, patient: PatientView, state: FormState, scenarios: Sequence[Scenario] = ()) -> None:
+    """Both papers hold just the plans that are on the screen."""
+    steps = NEXT_STEPS if state.next_steps is None else state.next_steps
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        show.file_button(
+            "Patient’s handout",
+            lambda: handout(patient, scenarios, steps),
+            "risk-handout.html",
+            icon=":material/print:",
+        )
+        show.file_button(
+            "Clinician’s copy",
+            lambda: clinicians_copy(patient, scenarios, cutoff(view, patient), steps),
+            "risk-clinicians-copy.html",
+            icon=":material/print:",
+        )
+        if st.button("Edit what happens next", type="tertiary", icon=":material/edit:"):
+            _edit_next_steps(state, steps)
+    show.note(
+        f"The handout says what happens next: “{steps}”" if steps else "The handout has lines to write on."
     )
+
+
+@st.dialog("What happens next")
+def _edit_next_steps(state: FormState, steps: str) -> None:
+    text = st.text_area("As the patient will read it", steps, max_chars=LONGEST_STEPS, height=160)
+    if st.button("Use this text", type="primary"):
+        state.next_steps = text.strip()
+        st.rerun()

@@ -1,8 +1,8 @@
-"""Scenarios beside the present plan, and one input swept over its range."""
+"""Plans side by side, each in a column that can be edited, and one input swept over its range."""
 
+from collections.abc import Sequence
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from riskcore.charts.patient import curve_chart, sweep_chart
@@ -11,110 +11,159 @@ from riskcore.errors import RiskcoreError
 from riskcore.formats import count, shown
 from riskcore.notices import Notice
 from riskcore.patient.predict import read_patients
-from riskcore.patient.view import PatientView, entry_inputs, plan_of
-from riskcore.reports.cards import cards
+from riskcore.patient.view import PatientView, Scenario, entry_inputs, plan_of
+from riskcore.reports.cards import key, plan_card, styled
 from riskcore.ui import link, show
 from riskcore.ui.access import View
-from riskcore.ui.patient.form import field
+from riskcore.ui.patient import result
+from riskcore.ui.patient.fields import field, own_field
 from riskcore.ui.patient.form_state import MOST_SCENARIOS, Alternative, FormState
-from riskcore.ui.patient.result import handout_button
 from riskcore.ui.state import hold
 from riskcore.ui.text import md
 from riskcore.wording import patient as wording
 
+#: So many rows of fields are in plain sight. A plan from a file may bring forty more.
+OPEN_ROWS = 6
 
-def what_if(view: View, patient: PatientView, state: FormState) -> None:
-    assert patient.assessment
-    scenarios = state.scenarios(patient)
-    st.html(cards(patient, scenarios))
-    show.doubt(view.study, patient.horizon)
-    show.notices(patient.assessment.notices)
-    for each in scenarios:
-        for notice in each.assessment.notices:
-            if notice not in patient.assessment.notices:
-                st.warning(md(f"{each.name}: {notice.message}"), icon=":material/warning:")
-    for start in range(0, len(state.alternatives), 2):
-        for place, own in zip(st.columns(2), state.alternatives[start : start + 2], strict=False):
-            with place, st.container(border=True):
-                _editor(patient, state, own)
-    full = len(state.alternatives) >= MOST_SCENARIOS
-    with st.container(horizontal=True):
-        st.button(
-            "Add a scenario",
-            icon=":material/add:",
-            on_click=state.add_alternative,
-            disabled=full,
-            type="secondary" if state.alternatives else "primary",
-        )
-        with st.popover("Load one from a file", disabled=full):
-            key = f"scenario-file/{st.session_state.get('scenario-files', 0)}"
-            show.table_uploader(
-                "One row, with the cohort's column names",
-                key=key,
-                on_change=_load,
-                args=(patient, state, key),
-            )
-        handout_button(view, patient, state)
+
+def what_if(view: View, patient: PatientView, state: FormState, has_risk: bool) -> None:
+    """Without a risk, the fields stay, so that the one at fault can be put right."""
+    found = [state.scenario(patient, own) if has_risk else "" for own in state.alternatives]
+    scenarios = [each for each in found if isinstance(each, Scenario)]
+    _controls(patient, state)
     show.notices(st.session_state.pop("scenario-notices", ()))
+    with st.container(key="plans", gap="small"):
+        _names(state)
+        if has_risk:
+            _risks(view, patient, found)
+        for name in state.compared[:OPEN_ROWS]:
+            _row(patient, state, found, name)
+        if more := state.compared[OPEN_ROWS:]:
+            with st.expander(count(len(more), "more input")):
+                for name in more:
+                    _row(patient, state, found, name)
+    if not has_risk:
+        return
+    assert patient.assessment
+    st.html(
+        styled(key(any(each.assessment.is_vague(patient.index) for each in scenarios) or patient.is_vague))
+    )
+    followed = wording.differing(patient, scenarios, leaving_out=state.compared)
+    if len(followed):
+        with st.expander(f"{count(len(followed), 'more input')} followed", expanded=len(followed) <= 4):
+            show.table(followed)
+    show.doubt(view.study, patient.horizon)
+    for warning in wording.warnings(patient, scenarios):
+        st.warning(md(warning), icon=":material/warning:")
+    result.printing(view, patient, state, scenarios)
     if view.study.spec.follow_up:
         curves = wording.curves(patient, scenarios)
-        show.chart(curve_chart(curves), curves.reset_index(), "scenario-curves")
+        show.chart(
+            curve_chart(curves, None, patient.average is not None), curves.reset_index(), "scenario-curves"
+        )
     _sweep(patient)
 
 
 def _askable(patient: PatientView) -> list[str]:
-    model = patient.study.model
-    names = dict.fromkeys([*model.short_inputs, *(column.name for column in model.inputs)])
-    return [name for name in names if name not in entry_inputs(patient.study)]
+    return [c.name for c in patient.study.model.inputs if c.name not in entry_inputs(patient.study)]
 
 
-def _editor(patient: PatientView, state: FormState, own: Alternative) -> None:
-    model, key = patient.study.model, f"scenario/{own.key}"
+def _controls(patient: PatientView, state: FormState) -> None:
+    def compare() -> None:
+        state.compare(st.session_state["plans/inputs"])
+        if not state.alternatives:
+            state.add_alternative()
 
-    def keep() -> None:
-        own.name = st.session_state[f"{key}/name"].strip() or own.name
-        own.linked = st.session_state[f"{key}/linked"]
-        own.changes = {
-            name: own.changes.get(name, patient.plan.get(name)) for name in st.session_state[f"{key}/inputs"]
-        }
-
-    for part, shows in (("name", own.name), ("inputs", list(own.changes)), ("linked", own.linked)):
-        hold(f"{key}/{part}", shows)
+    columns, full = patient.study.model.columns, len(state.alternatives) >= MOST_SCENARIOS
+    hold("plans/inputs", state.compared)
+    hold("plans/linked", state.linked)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("Scenario", key=f"{key}/name", on_change=keep, max_chars=40)
-        st.button(
-            "Remove", key=f"{key}/remove", type="tertiary", on_click=state.alternatives.remove, args=(own,)
+        st.multiselect(
+            "What changes",
+            _askable(patient),
+            format_func=lambda name: columns[name].title,
+            key="plans/inputs",
+            on_change=compare,
+            placeholder="Choose the inputs in which the plans differ",
+            select_all=False,
         )
-    st.multiselect(
-        "What changes",
-        _askable(patient),
-        format_func=lambda name: model.columns[name].title,
-        key=f"{key}/inputs",
-        on_change=keep,
-        placeholder="Choose inputs",
-        select_all=False,
-    )
-    with st.container(height=330 if len(own.changes) > 4 else "content", border=False):
-        for name, value in own.changes.items():
-            field(model, name, value, f"{key}/value/{name}", partial(own.changes.__setitem__, name))
-    st.toggle(
-        "Move linked inputs too",
-        key=f"{key}/linked",
-        on_change=keep,
-        help=(
-            "Inputs that go together in the cohort, such as doses to one organ, rarely change alone. Unknown"
-            " inputs are always estimated afresh."
-        ),
-    )
-    before, after = model.completed([patient.plan, patient.changed(own.changes, own.linked)])
-    moved = []
-    for column in model.metadata.columns:
-        old, new = before.get(column.name, "unknown"), after.get(column.name, "unknown")
-        if column.name not in own.changes and before.get(column.name) != after.get(column.name):
-            moved.append((column.title + (" (computed)" if column.sources else ""), shown(old), shown(new)))
-    if moved:
-        with st.expander(f"{count(len(moved), 'more input')} followed", expanded=len(moved) <= 4):
-            show.table(pd.DataFrame(moved, columns=["Input", "From", "To"]))
+        st.button("Add a plan", icon=":material/add:", on_click=state.add_alternative, disabled=full)
+        with st.popover("From a file", disabled=full):
+            upload = f"scenario-file/{st.session_state.get('scenario-files', 0)}"
+            show.table_uploader(
+                "A plan as one row, with the cohort's column names",
+                key=upload,
+                on_change=_load,
+                args=(patient, state, upload),
+            )
+        st.toggle(
+            "Move linked inputs too",
+            key="plans/linked",
+            on_change=lambda: setattr(state, "linked", st.session_state["plans/linked"]),
+            help=(
+                "Inputs that go together in the cohort, such as doses to one organ, rarely change alone."
+                " Unknown inputs are always estimated afresh."
+            ),
+        )
+
+
+def _places(others: int) -> list[st.delta_generator.DeltaGenerator]:
+    """A column for each plan. Two plans are no wider than three."""
+    return list(st.columns(max(1 + others, 3), gap="medium", wrap=False))[: 1 + others]
+
+
+def _names(state: FormState) -> None:
+    def rename(own: Alternative) -> None:
+        name = " ".join(st.session_state[f"plan/{own.key}/name"].split())
+        if not state.is_free(name, own):
+            st.toast(md(f"The name “{name}” is taken. Give each plan its own."), duration="long")
+        elif name:
+            own.name = name
+
+    first, *others = _places(len(state.alternatives))
+    first.html(f'<p class="plan-name">{wording.PRESENT}</p>')
+    for place, own in zip(others, state.alternatives, strict=True):
+        with place, st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", wrap=False):
+            hold(name := f"plan/{own.key}/name", own.name)
+            st.text_input(
+                "Name of the plan",
+                key=name,
+                on_change=rename,
+                args=(own,),
+                max_chars=40,
+                label_visibility="collapsed",
+            )
+            remove = partial(state.alternatives.remove, own)
+            st.button("Remove", f"plan/{own.key}/remove", type="tertiary", on_click=remove)
+
+
+def _risks(view: View, patient: PatientView, found: Sequence[Scenario | str]) -> None:
+    cutoff = result.cutoff(view, patient)
+    for place, each in zip(_places(len(found)), [None, *found], strict=True):
+        if isinstance(each, str):
+            place.error(md(each))
+        else:
+            place.html(styled(plan_card(patient, each, cutoff, titled=False)))
+
+
+def _row(patient: PatientView, state: FormState, found: Sequence[Scenario | str], name: str) -> None:
+    """One input under each plan. An empty field is as in the present plan, or follows what did change."""
+    model, (first, *others) = patient.study.model, _places(len(found))
+    with first:
+        own_field(model, state, name, f"plans/present/{name}")
+    for place, own, scenario in zip(others, state.alternatives, found, strict=True):
+        value = (scenario if isinstance(scenario, Scenario) else patient).plan.get(name)
+        empty = "Unknown" if value is None else f"Follows: {shown(value)}"
+        with place:
+            field(
+                model,
+                name,
+                own.changes.get(name),
+                f"plan/{own.key}/value/{name}",
+                partial(own.set, name),
+                own.faults,
+                "No change" if value == patient.plan.get(name) else empty,
+            )
 
 
 def _load(patient: PatientView, state: FormState, key: str) -> None:
@@ -125,7 +174,7 @@ def _load(patient: PatientView, state: FormState, key: str) -> None:
         batch = read_patients(patient.study, Upload(file.name, file.getvalue()))
         if len(batch.table) != 1:
             raise RiskcoreError(
-                f"A scenario is one row, and this file has {len(batch.table):,}. Keep one, or use “A list of"
+                f"A plan is one row, and this file has {len(batch.table):,}. Keep one, or use “A list of"
                 " patients”."
             )
     except RiskcoreError as error:
@@ -136,7 +185,7 @@ def _load(patient: PatientView, state: FormState, key: str) -> None:
     unreadable = {notice.column: None for notice in notices if notice.column in columns}
     differing = {name: value for name, value in given.items() if value != patient.plan.get(name)}
     # A value that the file repeats is pinned only if it would otherwise follow the others.
-    following = patient.changed(differing)
+    following = patient.changed(differing, state.linked)
     pinned = {name: value for name, value in given.items() if following.get(name) != value}
     changes, askable = differing | pinned | unreadable, _askable(patient)
     state.add_alternative(file.name.rpartition(".")[0][:40], {n: changes[n] for n in askable if n in changes})
@@ -146,6 +195,9 @@ def _load(patient: PatientView, state: FormState, key: str) -> None:
 def _sweep(patient: PatientView) -> None:
     model = patient.study.model
     names = [name for name in _askable(patient) if model.columns[name].kind in ("numeric", "categorical")]
+    names = [
+        name for name in names if model.columns[name].levels or model.metadata.profiles[name].low is not None
+    ]
     if not names:
         return
     st.subheader("Risk against one input", anchor=False)
@@ -154,7 +206,7 @@ def _sweep(patient: PatientView) -> None:
             "Input",
             names,
             format_func=lambda each: model.columns[each].title,
-            key=link.choice("sweep", names, names[0]),
+            key=link.choice("sweep", names, next((n for n in model.short_inputs if n in names), names[0])),
             width=420,
         )
         linked = st.toggle("Move linked inputs too", key=link.flag("sweep_linked", True))
