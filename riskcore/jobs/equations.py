@@ -1,6 +1,7 @@
 """A published equation while it is typed. It is kept on disk, in a study that is not finished."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from riskcore import store
@@ -31,6 +32,19 @@ def create(owner: str | None, typed: Typed) -> str:
         store.delete(study_id)
         raise
     return study_id
+
+
+def blank(owner: str | None) -> str:
+    """One that was opened and left empty is used again, so that looking leaves no trail in the list."""
+    for study_id in store.ids():
+        with suppress(RiskcoreError):
+            if (
+                is_being_typed(study_id)
+                and store.record(study_id).owner == owner
+                and load(study_id) == Typed()
+            ):
+                return study_id
+    return create(owner, Typed())
 
 
 def load(study_id: str) -> Typed:

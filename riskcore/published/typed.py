@@ -119,7 +119,9 @@ class Typed(Frozen):
         ]
         used = {term.way for term in own if term not in stale}
         added = [TermRow(input=input_id, way=way) for way in ways if way not in used and (way or not used)]
-        return self.with_(terms=(*(term for term in self.terms if term not in stale), *added))
+        at = self.terms.index(own[-1]) + 1 if own else len(self.terms)
+        terms = (*self.terms[:at], *added, *self.terms[at:])
+        return self.with_(terms=tuple(term for term in terms if term not in stale))
 
     def document(self) -> dict[str, Any]:
         """The equation file. What is no number stays text, for that to refuse."""

@@ -4,7 +4,6 @@ import streamlit as st
 
 from riskcore import examples, jobs, store
 from riskcore.jobs import equations
-from riskcore.published.typed import Typed
 from riskcore.store.archive import LARGEST_FILE
 from riskcore.ui import access, show
 from riskcore.ui.routes import go, page_path
@@ -18,11 +17,11 @@ _EXAMPLES = {
 
 def equation_button() -> None:
     if st.button("Type an equation", icon=":material/edit_note:"):
-        go("equation", equations.create(access.viewer(), Typed()))
+        go("equation", equations.blank(access.viewer()))
 
 
 def ways_to_start() -> None:
-    own, paper, *others = st.columns(4, border=True)
+    own, paper, *others = st.columns([1, 1, 1, 1.25], border=True)
     with own:
         st.subheader("Your patients", anchor=False)
         st.write("One row a patient, from CSV, Excel, SPSS, Stata, SAS or REDCap.")

@@ -1,6 +1,6 @@
 """The page on which a paper's equation is typed. Each change is saved at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -57,9 +57,14 @@ class _Form:
             "on_change": lambda: self.change(lambda t: t.with_(**{name: st.session_state[key]})),
         }
 
-    def cell(self, table: Rows, row: Row, name: str, options: Sequence[str] | None = None) -> dict[str, Any]:
-        """The same for a cell. Its label is for screen readers, since the table has a heading."""
-        key, value = f"typed/{self.id}/{table}/{row.id}/{name}/{options is None}", getattr(row, name)
+    def cell(
+        self, table: Rows, row: Row, name: str, options: Mapping[str, str] | None = None
+    ) -> dict[str, Any]:
+        """The same for a cell. Its label is for screen readers, since the table has a heading.
+
+        A selectbox goes by its options' texts, and would lose its choice to a renaming. So it is made anew.
+        """
+        key, value = f"typed/{self.id}/{table}/{row.id}/{name}/{hash(str(options))}", getattr(row, name)
         hold(key, value if options is None or value in options else None)
 
         def changed() -> None:
@@ -101,6 +106,10 @@ def _columns(widths: Sequence[float], headings: Sequence[str] = ()) -> list[Delt
     return places
 
 
+def _as_they_are(levels: Sequence[str]) -> dict[str, str]:
+    return {level: level for level in levels}
+
+
 def _about(form: _Form) -> None:
     st.header("The model", anchor=False)
     st.radio("Kind", list(_KINDS), format_func=_KINDS.__getitem__, horizontal=True, **form.field("kind"))
@@ -121,8 +130,8 @@ def _about(form: _Form) -> None:
 def _inputs(form: _Form) -> None:
     st.header("Its inputs", anchor=False)
     show.note(
-        "Name each input, and spell its levels, as your own files do. A number has no levels. Its valid range"
-        " is optional: it gives a warning outside it, a what-if chart and a nomogram."
+        "Spell names and levels as your own files do. A category has levels, such as “never, former,"
+        " current”. A number has none, and its valid range gives warnings, a what-if chart and a nomogram."
     )
     widths = (3, 1.3, 4, 1.3, 1.3, 1.1)
     with st.container(gap="xsmall"):
@@ -131,10 +140,7 @@ def _inputs(form: _Form) -> None:
             name, unit, levels, low, high, end = _columns(widths)
             name.text_input(f"Input {number}", **form.cell("inputs", row, "name"))
             unit.text_input(f"Unit of input {number}", **form.cell("inputs", row, "unit"))
-            hint = "Such as never, former, current" if number == 1 else None
-            levels.text_input(
-                f"Levels of input {number}", placeholder=hint, **form.cell("inputs", row, "levels")
-            )
+            levels.text_input(f"Levels of input {number}", **form.cell("inputs", row, "levels"))
             for place, side, title in ((low, "low", "from"), (high, "high", "to")):
                 if not row.level_list or getattr(row, side):
                     place.text_input(f"Input {number} is valid {title}", **form.cell("inputs", row, side))
@@ -181,12 +187,13 @@ def _factor(
     form: _Form, row: TermRow, places: Sequence[DeltaGenerator], fields: tuple[str, str], whose: str
 ) -> None:
     names = {key: each.name for key, each in form.typed.named.items()}
-    # A selectbox goes by its options' texts, so it is a new one once an input is renamed.
-    options = form.cell("terms", row, fields[0], list(names))
+    options = form.cell("terms", row, fields[0], names)
     places[0].selectbox(f"Input of {whose}", list(names), None, names.__getitem__, **options)
     chosen = form.typed.named.get(getattr(row, fields[0]))
     if chosen and (levels := chosen.level_list):
-        places[1].selectbox(f"Level of {whose}", levels, None, **form.cell("terms", row, fields[1], levels))
+        places[1].selectbox(
+            f"Level of {whose}", levels, None, **form.cell("terms", row, fields[1], _as_they_are(levels))
+        )
     else:
         places[1].text_input(f"Formula of {whose}", placeholder="x", **form.cell("terms", row, fields[1]))
 
@@ -234,7 +241,7 @@ def _example(form: _Form) -> None:
     with st.container(horizontal=True):
         for row in typed.named.values():
             label, levels = md(f"{row.name} ({row.unit})" if row.unit else row.name), row.level_list
-            options = form.cell("inputs", row, "example", levels or None)
+            options = form.cell("inputs", row, "example", _as_they_are(levels) or None)
             options["label_visibility"] = "visible"
             if levels:
                 st.selectbox(label, levels, None, width=220, **options)
