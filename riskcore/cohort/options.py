@@ -1,8 +1,9 @@
 """What the user can overrule in the reading of a file."""
 
+import io
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from riskcore.notices import Choices, Frozen
 
@@ -26,11 +27,18 @@ class Override(Choices):
     high: float | None = None
     #: The allowed levels, in order. Any other value becomes a gap.
     levels: tuple[str, ...] | None = Field(default=None, min_length=1)
+    #: The new name of each level that is renamed. Levels with one new name are merged.
+    rename: dict[str, str] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.low is not None and self.high is not None and self.low > self.high:
             raise ValueError("the lowest plausible value is above the highest")
+        for new in self.rename.values():
+            if not new.strip():
+                raise ValueError("a category cannot be renamed to nothing")
+            if self.rename.get(new, new) != new:
+                raise ValueError(f'"{new}" is both an old and a new name, so choose another new name')
         return self
 
 
@@ -63,10 +71,21 @@ class ReadOptions(Choices):
     header_rows: int | None = Field(default=None, ge=1, le=5)
     #: The character between the cells of a text file.
     separator: str | None = Field(default=None, pattern=r'^[^"\r\n]$')
+    #: Of a text, SPSS, Stata or SAS file, such as "cp1251".
+    encoding: str | None = None
     #: An id column whose rows are merged into one a patient, each column taking its first known value.
     merge_rows_by: str | None = None
     #: Corrections by column name, each an `Override` or a mapping of its fields.
     columns: dict[str, Override] = Field(default_factory=dict)
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_known(cls, name: str | None) -> str | None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), "utf-8" if name is None else name)
+        except LookupError:
+            raise ValueError(f'"{name}" is no encoding, as utf-8, cp1251 and cp932 are') from None
+        return name
 
     def accept(self, proposal: Proposal) -> "ReadOptions":
         """These options with the proposal added to whatever was already set for its column."""
@@ -75,5 +94,6 @@ class ReadOptions(Choices):
         changes["missing_codes"] = tuple(
             dict.fromkeys(before.missing_codes + proposal.override.missing_codes)
         )
+        changes["rename"] = before.rename | proposal.override.rename
         after = Override(**before.model_dump() | changes)
         return self.model_copy(update={"columns": self.columns | {proposal.column: after}})

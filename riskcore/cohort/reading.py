@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pandas as pd
 
+from riskcore.cohort.checks import checked
 from riskcore.cohort.columns.inference import read_column
 from riskcore.cohort.columns.kinds import is_patient_id
 from riskcore.cohort.columns.labels import distinct_labels
-from riskcore.cohort.columns.suspects import find_suspects
 from riskcore.cohort.files.opening import open_table
 from riskcore.cohort.files.source import Source
 from riskcore.cohort.options import Override, ReadOptions
@@ -31,18 +31,17 @@ def read_cohort(source: Source, options: ReadOptions | None = None) -> Cohort:
     """
     options = options or ReadOptions()
     raw = open_table(source, options)
-    columns, values, unread, notices, proposals = [], {}, {}, raw.notices, []
+    columns, values, unread, notices = [], {}, {}, raw.notices
     for cells in raw.columns:
         read = read_column(cells, raw, options.columns.get(cells.name) or Override())
         columns.append(read.column)
         values[cells.name] = read.values
         notices += read.notices
-        for notice, proposal in find_suspects(read.column, read.values):
-            notices.append(notice)
-            proposals.append(proposal)
         if read.unread.any():
             rows = read.unread[cells.index]
-            unread[cells.name] = pd.Series(cells.values.take(cells.index[rows]), raw.rows[rows], "category")
+            unread[cells.name] = pd.Series(
+                cells.values.take(cells.index[rows]).to_pylist(), raw.rows[rows], "category"
+            )
     if len(columns) == 1:
         notices.append(Notice.of("one_column"))
     if unused := [name for name in options.columns if name not in values]:
@@ -57,10 +56,9 @@ def read_cohort(source: Source, options: ReadOptions | None = None) -> Cohort:
         sheets=raw.sheets,
         header_row=raw.header_row,
         header_rows=raw.header_rows,
-        proposals=tuple(proposals),
         unread=unread,
     )
-    return by_patient(cohort, options.merge_rows_by)
+    return by_patient(checked(cohort), options.merge_rows_by)
 
 
 def by_patient(cohort: Cohort, merge_by: str | None) -> Cohort:

@@ -1,13 +1,13 @@
 """Correct and check a cohort whose file is not at hand, such as a finished study's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from riskcore.cohort.checks import checked
 from riskcore.cohort.columns.labels import distinct_labels
-from riskcore.cohort.columns.suspects import find_suspects
 from riskcore.cohort.options import Override, ReadOptions
 from riskcore.cohort.reading import by_patient, read_cohort
-from riskcore.cohort.schema import Cohort
+from riskcore.cohort.schema import Cohort, Column
 
 #: The notices that say why a column has its kind, which end when it is given another.
 _OF_KIND = (
@@ -23,7 +23,7 @@ _OF_KIND = (
 
 def read_again(cohort: Cohort, options: ReadOptions) -> Cohort:
     """As `read_cohort` of its file: with the options' corrections, and the data checks' proposals."""
-    return by_patient(_with_suspects(corrected(cohort, options.columns)), options.merge_rows_by)
+    return by_patient(checked(corrected(cohort, options.columns)), options.merge_rows_by)
 
 
 def corrected(cohort: Cohort, overrides: Mapping[str, Override]) -> Cohort:
@@ -38,7 +38,9 @@ def corrected(cohort: Cohort, overrides: Mapping[str, Override]) -> Cohort:
         kept = {"label"} if old.question else {"kind", "label", "unit", "low", "high"}
         settled = old.model_dump(include=kept)
         if override.kind in (None, old.kind):
-            settled["levels"] = old.levels or None
+            settled["levels"] = (
+                tuple(each for each in old.levels if each not in override.missing_codes) or None
+            )
         asked = Override(**settled | override.model_dump(exclude_defaults=True))
         # The second column keeps a row whose only cell is a gap.
         cells = table[[name]].assign(**{f"{name} row": range(len(table))})
@@ -48,27 +50,26 @@ def corrected(cohort: Cohort, overrides: Mapping[str, Override]) -> Cohort:
         columns[name] = new.model_copy(
             update=old.model_dump(include={"missing_ranges", *spelling})
             | {
-                "codes": tuple(pair for pair in old.codes if pair[1] in new.levels),
+                "codes": _followed(old.codes, new),
+                "renamed": tuple((dict(_followed(old.renamed, new)) | dict(new.renamed)).items()),
+                "off_scale": tuple(level for level in old.off_scale if level in new.levels),
                 "missing_codes": tuple(dict.fromkeys(old.missing_codes + new.missing_codes)),
             }
         )
         if override.kind or override.levels or old.question:
             notices = [each for each in notices if each.column != name or each.code not in _OF_KIND]
-        notices += [each for each in again.notices if each.column == name and each not in notices]
+        notices += [
+            each
+            for each in again.notices
+            if each.column == name and each not in notices and not each.code.startswith("suspect")
+        ]
     return replace(
         cohort, table=table, columns=distinct_labels(list(columns.values())), notices=tuple(notices)
     )
 
 
-def _with_suspects(cohort: Cohort) -> Cohort:
-    """The checks are made afresh, and their notices take the place of those that the cohort came with."""
-    found = {each.name: find_suspects(each, cohort.table[each.name].to_numpy()) for each in cohort.columns}
-    proposals = tuple(proposal for pairs in found.values() for _, proposal in pairs)
-    notices = []
-    for notice in cohort.notices:
-        if notice.code.startswith("suspect"):
-            notices += [fresh for fresh, _ in found.pop(notice.column or "", ())]
-        else:
-            notices.append(notice)
-    notices += [fresh for pairs in found.values() for fresh, _ in pairs]
-    return replace(cohort, notices=tuple(notices), proposals=proposals)
+def _followed(pairs: Sequence[tuple[str, str]], column: Column) -> tuple[tuple[str, str], ...]:
+    """Pairs of a value and its level, with the level as it is named now, where it still is one."""
+    renamed = dict(column.renamed)
+    now = ((value, renamed.get(level, level)) for value, level in pairs)
+    return tuple(pair for pair in now if pair[1] in column.levels)

@@ -42,6 +42,8 @@ class Notice(Frozen):
     entry: str = Field(default="", repr=False)
     #: Its parameters, less those that are patient data, which only `message` holds.
     facts: dict[str, Any] = Field(default_factory=dict, repr=False)
+    #: The numbers of the rows that it concerns, while the file is at hand. They are never stored.
+    rows: Any = Field(default=(), exclude=True, repr=False)
 
     @classmethod
     def of(
@@ -61,6 +63,9 @@ class Notice(Frozen):
             facts=to_jsonable_python(facts, fallback=lambda array: array.tolist()),
         )
 
+    def at(self, rows: Any) -> Self:
+        return self.model_copy(update={"rows": rows})
+
     def without_cells(self) -> Self:
         """Worded again from the parameters that are no patient data, or else from its code and column."""
         if not self.quotes_cells:
@@ -68,13 +73,13 @@ class Notice(Frozen):
         wording = CATALOGUE.get(self.entry or self.code, _UNLISTED)
         words = wording.words if wording.cells else _UNLISTED.words
         message = say((_TABLE, words), **{"name": self.column} | self.facts)
-        return self.model_copy(update={"message": message, "quotes_cells": False})
+        return self.model_copy(update={"message": message, "quotes_cells": False, "rows": ()})
 
     def from_table(self, table: str, column: str | None) -> Self:
         """As it reads once its table is joined to another, where its column may have a new name."""
         message = say((_TABLE, "{message}"), table=table, message=self.message)
         facts = self.facts | {"table": table}
-        return self.model_copy(update={"column": column, "message": message, "facts": facts})
+        return self.model_copy(update={"column": column, "message": message, "facts": facts, "rows": ()})
 
     @property
     def is_about_reading(self) -> bool:

@@ -13,6 +13,7 @@ FAULTS: dict[str, Words] = {
     "too_large": "too large to compute with",
     "not_a_number": ("not readable as a number", First(" in {unit}")),
     "not_a_date": "not readable as a date",
+    "placeholder_date": "in a year that stands for no date",
     "unknown_level": ("not among its categories", First(" ({levels:quoted})")),
     "ambiguous_number": "ambiguous: the mark could be for decimals or for thousands",
     "ambiguous_date": "ambiguous: the day or the month could come first",
@@ -27,6 +28,7 @@ _NO_PREDICTOR = (
             "date": "holds dates",
             "text": "holds free text",
             "pairs": "holds two numbers in each cell, such as a blood pressure",
+            "status": "is the status of a form",
             "empty": "is empty",
         },
     ),
@@ -70,6 +72,38 @@ ENTRIES = {
     ),
     "header_repeated": info("Left out as repeats of the header, not patients: ", _ROWS, ".", cells=("rows",)),
     "footer": info("Left out as notes or totals, not patients: ", _ROWS, ".", cells=("rows",)),
+    "describing_rows": warning(
+        "Left out as descriptions of the columns, not patients: ",
+        _ROWS,
+        ". To keep them, set the number of rows in the header.",
+        cells=("rows",),
+    ),
+    "encoding_assumed": warning(
+        "The file does not say how its letters are encoded, so it was read as Western European text",
+        First(": {values:quoted}"),
+        ". If that looks garbled, choose its encoding, such as cp1251 for Cyrillic.",
+        cells=("values",),
+    ),
+    "garbled": warning(
+        "Some text looks garbled",
+        First(": {values:quoted}"),
+        ". Choose another encoding, or export the file again from its source as UTF-8.",
+        cells=("values",),
+    ),
+    "hidden_rows": warning(
+        "Hidden or filtered out in the sheet, but read like the others: ",
+        _ROWS,
+        ". If they are not part of the cohort, exclude them, or delete them in the file.",
+        cells=("rows",),
+    ),
+    "hidden_columns": warning(
+        "Hidden in the sheet, but read like the other columns: {names:quoted}. Leave out any that should"
+        " be no predictor."
+    ),
+    "formulas": warning(
+        "The sheet has {number:count formula} with no saved result, read as gaps in {names:quoted}. Open the"
+        " file in a spreadsheet, let it calculate, and save it again."
+    ),
     "empty_rows": info("Left out {number:count empty row}."),
     "uneven_rows": warning(
         First("The header has {width} cells, and ", "The header has one number of cells, and "),
@@ -101,6 +135,9 @@ ENTRIES = {
     ),
     # A column's kind.
     **dict.fromkeys(("identifier", "date", "text", "empty_column"), info(_NO_PREDICTOR)),
+    "padded_codes": info(
+        'The numbers in "{name}" have leading zeros, so they were read as codes, and are no measurement.'
+    ),
     "mixed_column": warning(
         '"{name}" mixes numbers with ',
         First("{values:quoted}", "words"),
@@ -155,10 +192,24 @@ ENTRIES = {
         ".",
         cells=("spellings",),
     ),
+    "levels_renamed": info(
+        'In "{name}", categories were renamed or merged',
+        First(": {names:pairs}"),
+        ".",
+        cells=("names",),
+    ),
+    "off_scale": warning(
+        First('"{name}" is unknown where "{source}" has ', '"{name}" is unknown where its source has '),
+        First("{values:quoted}", "certain values"),
+        ", off its scale, unless another condition decides. To count such a value as yes or no, say so in the"
+        " rule.",
+        cells=("values",),
+    ),
     "spellings_kept": info(
         'In "{name}", ',
         First("{levels:quoted}", "some categories"),
-        " differ only in capitals, and were kept apart. If they are one category, allow only one of them.",
+        " differ only in capitals or leading zeros, and were kept apart. If they are one category,"
+        " merge them.",
         cells=("levels",),
     ),
     "decimal_mark": info(
@@ -200,6 +251,42 @@ ENTRIES = {
         " lies far from the other values and looks like a missing-value code. It is used as a number until"
         " you mark it as one.",
         cells=("value",),
+    ),
+    "suspect_codes": warning(
+        'The numbers in "{name}" look like codes, and no measurement. They are used as amounts until you read'
+        " the column as categories."
+    ),
+    "suspect_zeros": warning(
+        '"{name}" is 0 in {number:count row}, far below all its other values, so 0 may stand for "not'
+        ' measured". It is used as a number until you mark it as a missing-value code.'
+    ),
+    "suspect_scales": warning(
+        '"{name}" seems to mix two units or scales',
+        First(": {below:count value} near {lower:significant}, and {above:,} near {upper:significant}"),
+        ". They are used as they are until you convert them in the file, or set a plausible range.",
+        cells=("lower", "upper"),
+    ),
+    "suspect_words": warning(
+        '"{name}" has ',
+        First("{values:quoted}", "values"),
+        First(" ({number:count row})"),
+        " off the scale of its other values. Such a value is unknown in a rule, and otherwise a category of"
+        " its own, until you mark it as missing or merge it with another.",
+        cells=("values",),
+    ),
+    "suspect_bands": warning(
+        'A spreadsheet seems to have turned categories of "{name}" into dates',
+        First(", so read {bands:pairs}"),
+        ". They are categories as they stand until you rename them.",
+        cells=("bands",),
+    ),
+    "suspect_placeholder": warning(
+        'In "{name}", ',
+        First("{values:listed}", "a date"),
+        First(" ({number:count row})"),
+        ' lies far from the other dates, and may stand for "never" or "not known". It is used as a date until'
+        " you mark it as missing.",
+        cells=("values",),
     ),
     "suspect_values": warning(
         '"{name}" has ',

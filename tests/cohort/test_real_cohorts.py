@@ -113,5 +113,5 @@ def test_every_cohort_reads_as_pandas_reads_it(shared):
         pd.testing.assert_frame_equal(
             cohort.table.reset_index(drop=True), plain, check_dtype=False, rtol=1e-14
         )
-        suspects = [(proposal.column, proposal.cells) for proposal in cohort.proposals]
-        assert suspects == ([("fev1", 15)] if path.stem == "thoracic_surgery" else [])
+        warned = [(each.column, len(each.rows)) for each in cohort.notices if each.severity == "warning"]
+        assert warned == ([("fev1", 15)] if path.stem == "thoracic_surgery" else [])

@@ -1,6 +1,7 @@
 """A table as text, before any column has a kind. Later steps work on each column's distinct values."""
 
 import datetime as dt
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskcore.cohort.columns.dates import Dates, parse_dates
+from riskcore.cohort.columns.levels import is_yes_no
 from riskcore.cohort.columns.numbers import Numbers, parse_numbers
 from riskcore.cohort.schema import SYNTHETIC_ID
 from riskcore.formats import number_text
@@ -23,6 +25,8 @@ GAP_WORDS = frozenset(
     | {"#n/a", "#na", "#nv", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 )
 _GAP_WORDS = pa.array(sorted(GAP_WORDS))
+#: HL7's null flavours, which REDCap offers as missing data codes: bare, or after their label.
+_NULL_FLAVOUR = r"(?:^|\()(NI|INV|UNK|NASK|ASKU|NAVU?|MSK|NP|NA)\)?$"
 _SPACES = " \0\t\r\n\x0b\x0c\x1a\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 
 
@@ -65,6 +69,8 @@ class Cells:
     missing_codes: tuple[str, ...] = ()
     missing_ranges: tuple[tuple[float | None, float | None], ...] = ()
     categories: tuple[str, ...] | None = None
+    #: Where the file's format turned numbers into dates, the number behind each of `values`, as text.
+    stored: pa.Array | None = None
     #: What an earlier reading did to these values, where they come from a typed cohort.
     notices: tuple[Notice, ...] = ()
 
@@ -90,6 +96,12 @@ class Cells:
         if (gaps & ~self.blank).any() and self.matches(r"^\++$").any():
             return gaps & ~self.matches("^[-–]$")
         return gaps
+
+    @cached_property
+    def null_flavours(self) -> dict[str, str]:
+        """The values that are spelt like one, each with its code."""
+        texts = self.texts(self.matches(_NULL_FLAVOUR))
+        return {text: re.findall(_NULL_FLAVOUR, text)[0] for text in texts}
 
     @cached_property
     def numbers(self) -> Numbers:
@@ -130,6 +142,20 @@ class RawTable:
         """Whether it says so, or has the ids of an example."""
         ids = (cells for cells in self.columns if cells.values[0].as_py().startswith(SYNTHETIC_ID))
         return self.declared_synthetic or any(cells.matches(rf"^{SYNTHETIC_ID}\d").all() for cells in ids)
+
+    @cached_property
+    def null_flavours(self) -> set[str]:
+        """Those that stand among numbers or yes and no, or can be nothing else. "NI" can be a place."""
+        found = set()
+        for cells in (cells for cells in self.columns if cells.null_flavours):
+            rest = ~cells.gap_words & ~cells.matches(_NULL_FLAVOUR)
+            on_scale = rest.any() and (cells.numbers.found[rest].all() or is_yes_no(cells.texts(rest)))
+            found |= {
+                code
+                for text, code in cells.null_flavours.items()
+                if on_scale or code in ("NASK", "ASKU", "NAVU") or text == "No information (NI)"
+            }
+        return found
 
     @cached_property
     def decimal_marks(self) -> set[str]:

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskcore.cohort.columns.cells import Cells, RawTable
-from riskcore.cohort.columns.dates import NO_DATE, dates_from_numbers
+from riskcore.cohort.columns.dates import NO_DATE, dates_from_numbers, parse_dates
 from riskcore.cohort.columns.labels import known_unit
 from riskcore.cohort.columns.levels import is_yes_no, level_key, matcher
-from riskcore.cohort.columns.numbers import OTHER_MARK, to_number
+from riskcore.cohort.columns.numbers import OTHER_MARK, parse_numbers, to_number
 from riskcore.cohort.columns.regimens import regimen_matcher
 from riskcore.cohort.limits import MAX_NUMBER
 from riskcore.cohort.options import Override
@@ -20,6 +20,9 @@ from riskcore.cohort.schema import Column
 from riskcore.notices import Notice
 from riskcore.notices.reading import FAULTS
 from riskcore.notices.wording import say
+
+#: Among so few distinct values, a missing code is also sought in its other spellings.
+_FEW_VALUES = 200
 
 
 @dataclass
@@ -65,6 +68,8 @@ def coded_gaps(cells: Cells, column: Column) -> np.ndarray:
         number = to_number(code)
         if number is None:
             gaps |= np.array(pc.equal(pc.utf8_lower(cells.values), code.strip().lower()))
+            if len(gaps) <= _FEW_VALUES:
+                gaps |= [level_key(text) == level_key(code) for text in cells.values.to_pylist()]
         else:
             gaps |= (cells.numbers.value == number) & (cells.numbers.limit == 0)
     for low, high in (*column.missing_ranges, *cells.missing_ranges):
@@ -87,8 +92,10 @@ def explain(code: str, column: Column) -> str:
     return say(FAULTS[code], **expected(code, column))
 
 
-def conversion_notices(cells: Cells, column: Column, converted: Converted, name: str) -> list[Notice]:
-    """What was decided, and what became a gap. The sentences call the column by `name`."""
+def conversion_notices(
+    cells: Cells, column: Column, converted: Converted, name: str, rows: np.ndarray | None = None
+) -> list[Notice]:
+    """What was decided, and what became a gap in which `rows`. The sentences call the column `name`."""
     earlier = [
         Notice.of(each.entry, column.name, severity=each.severity, **each.facts | {"name": name})
         if each.entry and not each.quotes_cells
@@ -104,7 +111,7 @@ def conversion_notices(cells: Cells, column: Column, converted: Converted, name:
             number=cells.rows(which),
             values=sorted(cells.texts(which)),
             **expected(code, column),
-        )
+        ).at(() if rows is None else rows[which[cells.index]])
         for code, which in converted.faults.items()
         if which.any()
     ]
@@ -122,7 +129,7 @@ def _outside(values: np.ndarray, low: float | None, high: float | None) -> np.nd
 def _numbers(
     cells: Cells, known: np.ndarray, column: Column, table: RawTable, override: Override
 ) -> Converted:
-    numbers = cells.numbers
+    numbers = cells.numbers if cells.stored is None else parse_numbers(cells.stored)
     values = numbers.value.copy()
     values[[position for position, unit in numbers.units.items() if unit != known_unit(column.unit)]] = np.nan
     undecided = np.zeros_like(known)
@@ -202,9 +209,14 @@ def _dates(cells: Cells, known: np.ndarray, column: Column, table: RawTable, ove
     )
     undecided = depends & (order is None)
     values[~known | undecided] = NO_DATE
+    placeholder = known & dates.placeholder
+    unread = known & np.isnat(values) & ~undecided & ~placeholder
     result = Converted(
-        values, {"not_a_date": known & np.isnat(values) & ~undecided, "ambiguous_date": undecided}
+        values, {"not_a_date": unread, "placeholder_date": placeholder, "ambiguous_date": undecided}
     )
+    # A code such as 1900-01-01 holds however the file spells that day.
+    coded = parse_dates(pa.array(column.missing_codes, pa.string())).readings[order or "dmy"]
+    values[np.isin(values, coded)] = NO_DATE
     if order:
         result.spelling["date_order"] = order
     if order and why:

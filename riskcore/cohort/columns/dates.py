@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _ORDERS = ("dmy", "mdy", "ymd")
+_YEARS = (1800, 2200)
 NO_DATE = np.datetime64("NaT", "us")
 
 _MONTH_NAMES = (
@@ -25,8 +26,8 @@ _MONTH_NAMES = (
     "nov november novembre noviembre",
     "dec december dezember dez décembre déc diciembre dic dicembre",
 )
-_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_NAME = "(?:" + "|".join(sorted(_MONTHS, key=len, reverse=True)) + ")"
+MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_NAME = "(?:" + "|".join(sorted(MONTHS, key=len, reverse=True)) + ")"
 _LIKELY = r"^.{0,20}(\d\D{1,4}\d{1,2}\D{1,4}\d|\pL{3}.{0,9}\d\d).{0,26}$"
 _DATE = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -43,6 +44,8 @@ class Dates:
     readings: dict[str, np.ndarray]
     #: The year has two digits, so its century is assumed.
     short_year: np.ndarray
+    #: It is written as a date, but in a year such as 9999 or 0000, which stands for "never" or "not known".
+    placeholder: np.ndarray
 
     @property
     def found(self) -> np.ndarray:
@@ -63,7 +66,7 @@ class Dates:
 def parse_dates(texts: pa.Array) -> Dates:
     """Read texts as dates. A time of day is kept to the second, and a time zone is ignored."""
     readings = {order: np.full(len(texts), NO_DATE) for order in _ORDERS}
-    dates = Dates(readings, np.zeros(len(texts), bool))
+    dates = Dates(readings, np.zeros(len(texts), bool), np.zeros(len(texts), bool))
     likely = np.flatnonzero(np.array(pc.match_substring_regex(texts, _LIKELY)))
     if not likely.size:
         return dates
@@ -87,6 +90,8 @@ def parse_dates(texts: pa.Array) -> Dates:
     for order, reading in readings.items():
         reading[where] = np.select(*fixed, plain[order]) + _time_of_day(parts)
     dates.short_year[where] = short
+    year = np.where(year_first, a, c)
+    dates.placeholder[where] = (year_first | (width_c == 4)) & ((year < _YEARS[0]) | (year > _YEARS[1]))
     return dates
 
 
@@ -103,7 +108,7 @@ def _number_months(texts: pa.Array) -> pa.Array:
     """Turn "03apr2020" into "03 m4m 2020"."""
     if not pc.any(pc.match_substring_regex(texts, _NAME)).as_py():
         return texts
-    spelled = pd.Series(texts, dtype="str").str.replace(_NAME, lambda m: f" m{_MONTHS[m[0]]}m ", regex=True)
+    spelled = pd.Series(texts, dtype="str").str.replace(_NAME, lambda m: f" m{MONTHS[m[0]]}m ", regex=True)
     return pa.array(spelled.str.strip().tolist(), pa.string())
 
 
@@ -118,7 +123,7 @@ def _with_century(year: np.ndarray) -> np.ndarray:
 def _assemble(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
     first = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     date = first.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
-    real = (year >= 1800) & (year <= 2200) & (month >= 1) & (month <= 12)
+    real = (year >= _YEARS[0]) & (year <= _YEARS[1]) & (month >= 1) & (month <= 12)
     return np.where(real & (date.astype("datetime64[M]") == first), date.astype("datetime64[us]"), NO_DATE)
 
 

@@ -1,6 +1,7 @@
 """Type inference: decide how one column of a cohort is read, and say what was decided."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,15 @@ from riskcore.cohort.columns.cells import GAP_WORDS, Cells, RawTable
 from riskcore.cohort.columns.convert import Converted, coded_gaps, conversion_notices, convert, find_gaps
 from riskcore.cohort.columns.kinds import MAX_LEVELS, Guess, guess_kind
 from riskcore.cohort.columns.labels import readable, tidy
-from riskcore.cohort.columns.levels import find_levels, in_order, is_yes_no, level_key, matcher
+from riskcore.cohort.columns.levels import (
+    find_levels,
+    in_order,
+    is_yes_no,
+    level_key,
+    matcher,
+    on_scale,
+    stem_and_number,
+)
 from riskcore.cohort.columns.numbers import to_number
 from riskcore.cohort.options import Override
 from riskcore.cohort.schema import Column
@@ -28,7 +37,18 @@ class Read(NamedTuple):
 
 def read_column(cells: Cells, table: RawTable, override: Override) -> Read:
     unknown = [code for code, label in cells.value_labels.items() if label.lower() in GAP_WORDS]
-    unknown = [code for code in unknown if cells.value_labels[code] not in (override.levels or ())]
+    unknown += [text for text, code in cells.null_flavours.items() if code in table.null_flavours]
+    allowed = override.levels or ()
+    unknown = [
+        code
+        for code in unknown
+        if code.lower() not in GAP_WORDS and cells.value_labels.get(code, code) not in allowed
+    ]
+    # A level that means "not known" takes its former names and its codes with it.
+    unknown += [old for old, new in override.rename.items() if new in override.missing_codes]
+    unknown += [
+        code for code, label in cells.value_labels.items() if label in (*override.missing_codes, *unknown)
+    ]
     draft = Column(
         name=cells.name,
         kind="text",
@@ -48,15 +68,15 @@ def read_column(cells: Cells, table: RawTable, override: Override) -> Read:
             notice = _question(code, cells, table, converted.faults[code])
             return Read(column, convert(cells, column, table, override).by_row(cells), [notice], unread)
     column = column.model_copy(update=converted.spelling)
-    notices = conversion_notices(cells, column, converted, column.name)
+    notices = conversion_notices(cells, column, converted, column.name, table.rows)
     if column.kind in ("numeric", "categorical", "date"):
         notices += _gap_notices(cells, column, known)
     if column.kind == "categorical":
         notices += _spelling_notices(cells, column, converted)
-        if not (override.kind or override.levels or column.codes):
+        if not (override.kind or override.levels or override.rename or column.codes or guess.reason):
             notices += _mixture_notices(cells, column, known)
     if guess.reason:
-        code = "empty_column" if guess.reason == "empty" else column.kind
+        code = "empty_column" if guess.reason == "empty" else "padded_codes" if column.levels else column.kind
         notices.append(Notice.of(code, cells.name, reason=guess.reason))
     for code, which in converted.faults.items():
         if code != "implausible" and not override.levels:
@@ -71,7 +91,8 @@ def _kind(cells: Cells, known: np.ndarray, table: RawTable, override: Override) 
         return Guess("categorical")
     if override.date_order:
         return Guess("date", "date")
-    return guess_kind(cells, known, is_first=cells is table.columns[0])
+    guess = guess_kind(cells, known, is_first=cells is table.columns[0])
+    return Guess("categorical") if override.rename and guess.kind != "categorical" else guess
 
 
 def _describe(draft: Column, cells: Cells, known: np.ndarray, guess: Guess, override: Override) -> Column:
@@ -86,6 +107,7 @@ def _describe(draft: Column, cells: Cells, known: np.ndarray, guess: Guess, over
         fields |= {"low": override.low, "high": override.high}
     if guess.kind == "categorical":
         fields |= _categories(draft, cells, known if guess.allowed is None else guess.allowed)
+        fields |= _renamed(fields["levels"], fields["codes"], override.rename)
     return draft.model_copy(
         update=fields | {"unit": unit if override.unit is None else override.unit.strip()}
     )
@@ -119,6 +141,27 @@ def _categories(draft: Column, cells: Cells, known: np.ndarray) -> dict[str, Any
     return {"levels": levels, "codes": tuple(codes)}
 
 
+def _renamed(
+    levels: Sequence[str], codes: Sequence[tuple[str, str]], rename: Mapping[str, str]
+) -> dict[str, Any]:
+    if not rename:
+        return {}
+    match = matcher(levels)
+    renamed = {match(old) or tidy(old): tidy(new) for old, new in rename.items()}
+    # A merged level keeps its own former name too, so that its other spellings are still known.
+    renamed |= {level: level for level in levels if level in renamed.values() and level not in renamed}
+    new = tuple(dict.fromkeys(renamed.get(level, level) for level in levels))
+    return {
+        "levels": in_order(new) if in_order(levels) == tuple(levels) and _have_an_order(new) else new,
+        "codes": tuple((code, renamed.get(level, level)) for code, level in codes),
+        "renamed": tuple(renamed.items()),
+    }
+
+
+def _have_an_order(levels: Sequence[str]) -> bool:
+    return is_yes_no(levels) or bool(on_scale(levels)) or all(map(stem_and_number, levels))
+
+
 def _question(code: str, cells: Cells, table: RawTable, doubtful: np.ndarray) -> Notice:
     first = int(np.argmax(doubtful[cells.index]))
     value = cells.values[int(cells.index[first])].as_py()
@@ -137,7 +180,9 @@ def _gap_notices(cells: Cells, column: Column, known: np.ndarray) -> list[Notice
 
 def _mixture_notices(cells: Cells, column: Column, known: np.ndarray) -> list[Notice]:
     words = known & ~cells.numbers.bare
-    if is_yes_no(column.levels) or not words.any() or (known & cells.numbers.bare).sum() < 3:
+    numbers = (known & cells.numbers.bare).sum()
+    # Two numbers beside two words, as in 1, 2, F and M, are two codings of one thing.
+    if is_yes_no(column.levels) or not words.any() or (numbers < 3 and not numbers == 2 <= words.sum()):
         return []
     return [Notice.of("mixed_column", column.name, values=sorted(cells.texts(words)))]
 
@@ -145,10 +190,17 @@ def _mixture_notices(cells: Cells, column: Column, known: np.ndarray) -> list[No
 def _spelling_notices(cells: Cells, column: Column, converted: Converted) -> list[Notice]:
     notices = []
     pairs = zip(cells.values.to_pylist(), converted.values, strict=True)
+    renamed = [(old, new) for old, new in column.renamed if old != new]
+    if renamed:
+        notices.append(Notice.of("levels_renamed", column.name, names=renamed))
     merged = [
         (text, level)
         for text, level in pairs
-        if isinstance(level, str) and tidy(text) != level and level_key(text) != level and not column.codes
+        if isinstance(level, str)
+        and tidy(text) != level
+        and level_key(text) != level
+        and not column.codes
+        and (tidy(text), level) not in renamed
     ]
     if merged:
         notices.append(Notice.of("spellings_merged", column.name, spellings=merged))

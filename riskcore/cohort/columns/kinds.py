@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from riskcore.cohort.columns.bands import MOST_BANDS, bands_from_dates
 from riskcore.cohort.columns.cells import Cells
 from riskcore.cohort.columns.dates import dates_from_numbers
 from riskcore.cohort.columns.labels import name_words
@@ -39,7 +40,7 @@ _CONTACT = r"^[^@\s]+@[^@\s]+\.\w+$|^(\+\d[\d ()-]{8,}|\(\d{2,5}\) ?\d[\d -]{5,}
 
 class Guess(NamedTuple):
     kind: Kind
-    #: Why this kind is no predictor: id, personal, date, text, pairs or empty.
+    #: Why this kind is no predictor: id, personal, date, text, pairs, status or empty.
     reason: str = ""
     #: The only values that can be levels, where the rest are stray words.
     allowed: np.ndarray | None = None
@@ -51,6 +52,8 @@ def guess_kind(cells: Cells, known: np.ndarray, is_first: bool) -> Guess:
     rows, distinct = cells.rows(known), int(known.sum())
     if _PATIENT_ID.fullmatch(name):
         return Guess("identifier", "id")
+    if distinct <= 3 and _is_form_status(cells, known, name):
+        return Guess("text", "status")
     if distinct <= _FEW and is_yes_no(cells.texts(known)):
         return Guess("categorical")
     if _PERSONAL.fullmatch(name):
@@ -60,6 +63,9 @@ def guess_kind(cells: Cells, known: np.ndarray, is_first: bool) -> Guess:
     if _is_labelled(cells, known):
         return Guess("categorical")
     numbers = known & cells.numbers.found
+    few = distinct <= min(MOST_BANDS, rows / 3) and cells.stored is None
+    if few and not _DATE_NAME.fullmatch(name) and bands_from_dates(cells.texts(known)):
+        return Guess("categorical")
     if _is_date(cells, known, name):
         return Guess("date", "date")
     if _is_id(cells, known, name, is_first):
@@ -67,6 +73,8 @@ def guess_kind(cells: Cells, known: np.ndarray, is_first: bool) -> Guess:
     coded = _CENTRE.fullmatch(name) or _is_named_id(name)
     if (coded or cells.categories is not None) and distinct <= MAX_LEVELS:
         return Guess("categorical")
+    if _has_padded_codes(cells, known):
+        return Guess("categorical", "padded") if distinct <= MAX_LEVELS else Guess("identifier", "id")
     if numbers.any() and (guess := _with_numbers(cells, known, numbers)):
         return guess
     return _with_words(cells, known, name)
@@ -81,6 +89,29 @@ def _is_named_id(name: str) -> bool:
     return bool(re.fullmatch(rf"(.* )?id|id .*|(patient|subject|participant)( ?({_NUMBER}))?", name))
 
 
+def _is_form_status(cells: Cells, known: np.ndarray, name: str) -> bool:
+    """REDCap ends each form with one. A column of only 0 and 1, such as "chemo_complete", is an answer."""
+    values = {level_key(text) for text in cells.texts(known)}
+    if not re.fullmatch(r"(.* )?complete", name) or not values:
+        return False
+    if cells.name.startswith("Complete?"):
+        return values <= {"incomplete", "unverified", "complete"}
+    return cells.name.endswith("_complete") and "2" in values and values <= {"0", "1", "2"}
+
+
+def _has_padded_codes(cells: Cells, known: np.ndarray) -> bool:
+    """Leading zeros that belong to the value, as in 0389 and 038.9, and do not just fill a fixed width."""
+    padded = known & cells.numbers.found & cells.matches(r"^0\d\d")
+    if not padded.any():
+        return False
+    numbers = known & cells.numbers.found
+    if len({len(text) for text in cells.texts(numbers)}) > 1:
+        return True
+    # A measurement fills its range, and codes are scattered over theirs.
+    values = np.unique(cells.numbers.value[numbers])
+    return len(values) > 1 and np.median(np.diff(values)) > 10
+
+
 def _is_labelled(cells: Cells, known: np.ndarray) -> bool:
     """A scale with labels only at its ends is still a number."""
     if not cells.value_labels or known.sum() > MAX_LEVELS:
@@ -91,10 +122,10 @@ def _is_labelled(cells: Cells, known: np.ndarray) -> bool:
 
 def _is_date(cells: Cells, known: np.ndarray, name: str) -> bool:
     numbers = known & cells.numbers.found
-    dates = np.zeros_like(known) if (numbers == known).all() else cells.dates.found
+    dates = np.zeros_like(known) if (numbers == known).all() else cells.dates.found | cells.dates.placeholder
     if _DATE_NAME.fullmatch(name) or cells.rows(dates) > 0.2 * cells.rows(known):
         as_dates = dates_from_numbers(cells.numbers.value)
-        dates = dates | (numbers & ~np.isnat(as_dates))
+        dates = dates | (numbers & (~np.isnat(as_dates) | (cells.numbers.value // 10_000 == 9999)))
     return 2 * cells.rows(known & dates) > cells.rows(known)
 
 

@@ -11,11 +11,40 @@ from riskcore.cohort.columns.numbers import to_number
 from riskcore.cohort.schema import Column
 from riskcore.formats import number_text
 
-_NO = ("0", "no", "n", "false", "f", "unchecked", "non", "nein", "nee", "falsch", "faux", "falso")
-_YES = ("1", "yes", "y", "true", "t", "checked", "oui", "ja", "si", "sí", "wahr", "vrai", "verdadero")
+_NO: tuple[str, ...] = (
+    "0",
+    "no",
+    "n",
+    "false",
+    "f",
+    "unchecked",
+    "non",
+    "nein",
+    "nee",
+    "falsch",
+    "faux",
+    "falso",
+)
+_YES: tuple[str, ...] = (
+    "1",
+    "yes",
+    "y",
+    "true",
+    "t",
+    "checked",
+    "oui",
+    "ja",
+    "si",
+    "sí",
+    "wahr",
+    "vrai",
+    "verdadero",
+)
+_NO += ("não", "nie", "nej", "nei", "нет", "否", "无", "無", "いいえ", "なし", "아니오")
+_YES += ("sim", "sì", "tak", "да", "是", "有", "はい", "あり", "예")
 _ANSWERS = dict.fromkeys(_NO, False) | dict.fromkeys(_YES, True)
 _SEXES = {"f": "female", "female": "female", "m": "male", "male": "male"}
-_SCALES = (
+SCALES = (
     ("none", "no", "absent", "minimal", "mild", "moderate", "severe", "very severe", "life-threatening"),
     ("none", "very low", "low", "normal", "medium", "intermediate", "moderate", "high", "very high"),
     ("never", "former", "ex", "previous", "current"),
@@ -71,7 +100,7 @@ def in_order(levels: Sequence[str]) -> tuple[str, ...]:
 
 def on_scale(levels: Sequence[str]) -> tuple[str, ...] | None:
     """The levels from least to most, where they are the words of a known scale."""
-    for scale in _SCALES:
+    for scale in SCALES:
         if all(level.casefold() in scale for level in levels):
             return tuple(sorted(levels, key=lambda level: (scale.index(level.casefold()), level)))
     return None
@@ -86,8 +115,32 @@ def grade_of(level: str) -> float | None:
     return float(found[1]) if found else None
 
 
+def stem_and_number(level: str) -> tuple[str, float] | None:
+    """A level's first number, after the words before it: "grade" and 3 for "Grade III (severe)"."""
+    text = _arabic(level.casefold())
+    if (number := to_number(text)) is not None:
+        return "", number
+    band = _BAND.match(text)
+    found = re.match(r"(\D*)(\d+)", text[band.end() :] if band else text)
+    return (found[1].strip(" .:_-<>=≤≥"), float(found[2])) if found else None
+
+
 def matcher(levels: Sequence[str], column: Column | None = None) -> Callable[[str], str | None]:
     """`match_level` for many values."""
+    if column is None or not column.renamed:
+        return _matcher(levels, column)
+    renamed, current = dict(column.renamed), _matcher(levels, column)
+    new = set(renamed.values())
+    former = _matcher([*renamed, *(level for level in levels if level not in new)], None)
+
+    def match(value: str) -> str | None:
+        old = None if tidy(value) in levels else former(value)
+        return current(renamed[old]) if old in renamed else current(value)
+
+    return match
+
+
+def _matcher(levels: Sequence[str], column: Column | None) -> Callable[[str], str | None]:
     exact = {tidy(level): level for level in levels}
     codes = column.codes if column else ()
     by_key: dict[str, str | None] = {level_key(code): level for code, level in codes if level in levels}
@@ -133,6 +186,8 @@ def _unshared(levels: Sequence[str], key: Callable[[str], str]) -> dict[str, str
 def _levels_among(spellings: Mapping[str, int]) -> list[str]:
     """One level, unless case carries meaning: an ECG's "QR complex" and "Qr complex", or AA, Aa and aa."""
     ranked = sorted(spellings, key=lambda text: (-spellings[text], text.isupper(), text.islower(), text))
+    if all(map(str.isdecimal, ranked)) and max(map(len, ranked)) > 2:  # the codes 0414 and 414
+        return ranked
     if all(re.fullmatch(r"(?i)([a-z])\1", text) for text in ranked) and len(ranked) == 3:
         return ranked
     deliberate: dict[str, str] = {}

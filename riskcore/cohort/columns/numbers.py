@@ -62,6 +62,7 @@ def parse_numbers(texts: pa.Array) -> Numbers:
     pointed = pc.replace_substring(pc.if_else(plain, texts, "nan"), ",", ".")
     value = np.array(pc.cast(pointed, pa.float64()))
     value[np.isinf(value)] = np.nan
+    value = _unwidened(value)
     marks = np.where(np.array(pc.match_substring(pointed, ".")), ".", "")
     marks[np.array(pc.match_substring(texts, ",")) & np.array(plain)] = ","
     doubtful = np.array(pc.match_substring_regex(texts, _DOUBTFUL))
@@ -73,6 +74,16 @@ def parse_numbers(texts: pa.Array) -> Numbers:
         for position, text in zip(rest.tolist(), texts.take(rest).to_pylist(), strict=True):
             _read_dressed(text, position, numbers)
     return numbers
+
+
+def _unwidened(values: np.ndarray) -> np.ndarray:
+    """Single-precision numbers that a program wrote out in double precision: 1.29999995231628 was 1.3."""
+    known = values[~np.isnan(values)]
+    if not len(known) or np.abs(known).max() >= 2**24 or (known * 1024 % 1 == 0).all():
+        return values
+    if not np.allclose(known.astype(np.float32), known, rtol=1e-14, atol=0):
+        return values
+    return np.array(pa.array(values.astype(np.float32)).cast(pa.string()).cast(pa.float64()))
 
 
 def to_number(text: str) -> float | None:

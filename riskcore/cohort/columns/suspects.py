@@ -1,17 +1,20 @@
 """Sentinel values and outliers: propose missing-value codes and plausible ranges, for the user to accept."""
 
+import datetime as dt
 import math
 import re
+from typing import NamedTuple
 
 import numpy as np
 
-from riskcore.cohort.columns.labels import name_key
-from riskcore.cohort.options import Override, Proposal
+from riskcore.cohort.columns.labels import name_key, name_words
+from riskcore.cohort.columns.shapes import look_like_codes, two_scales, zeros_stand_apart
+from riskcore.cohort.options import Kind, Override, Proposal
 from riskcore.cohort.schema import Column
-from riskcore.formats import number_text
+from riskcore.formats import listed, number_text
 from riskcore.notices import Notice
 from riskcore.notices.reading import BEYOND
-from riskcore.notices.wording import say
+from riskcore.notices.wording import Severity, say
 
 _HIGH_CODES = (9, 88, 98, 99, 99.9, 777, 888, 997, 998, 999, 999.9, 7777, 8888, 9998, 9999, 99999, 999999)
 _CODES = np.array([*_HIGH_CODES, -1, -7, -8, -77, *(-code for code in _HIGH_CODES)])
@@ -31,28 +34,82 @@ _POSSIBLE = (
 #: A suspect is this many times the next value. The tail of a skewed measurement has no such step.
 _STEP = 4
 _MOST = 0.1
+_HABIT = 0.02
 #: How a spreadsheet stores the dates from 1980 to 2040.
 _DAY_COUNTS = (29_221, 51_136)
+#: A dose of zero is a treatment that was not given.
+_DOSE_UNITS = ("Gy", "cGy", "mg", "mg/m²", "g/m²", "mg/kg")
+_CODE_NAME = re.compile(r"(.* )?(codes?|icd|icdo|snomed|drg|cpt|opcs)")
+#: What databases and spreadsheets write for an empty date.
+_EMPTY_DATES = np.array(
+    ["1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1904-01-01", "1960-01-01", "1970-01-01"],
+    "datetime64[us]",
+)
 
 
-def find_suspects(column: Column, values: np.ndarray) -> list[tuple[Notice, Proposal]]:
-    """A notice and a proposal for each suspect. A side on which the user has set a limit is not checked."""
+class Suspect(NamedTuple):
+    notice: Notice
+    proposal: Proposal
+    #: For each row, whether it holds a suspect value.
+    rows: np.ndarray
+
+
+def find_suspects(column: Column, by_row: np.ndarray) -> list[Suspect]:
+    """Of a column of numbers or dates. A side on which the user has set a limit is not checked."""
     if column.kind != "numeric":
-        return []
-    values = np.sort(values[~np.isnan(values)])
-    codes = _codes(values)
-    found = [_code_proposal(column, code, int((values == code).sum())) for code in codes]
-    values = values[~np.isin(values, codes)]
+        return _placeholders(column, by_row) if column.kind == "date" else []
+    codes = missing_codes(by_row)
+    found = [_code_proposal("suspect_code", column, code, by_row == code) for code in codes]
+    values = np.sort(by_row[~np.isnan(by_row) & ~np.isin(by_row, codes)])
     if len(values) < 5:
         return found
+    words = name_words(column.name)
     if not column.unit and _DAY_COUNTS[0] <= values[0] < values[-1] <= _DAY_COUNTS[1]:
-        return [*found, _date_proposal(column)]
+        return [*found, _kind_proposal("suspect_dates", column, "Read as dates", "date")]
+    if not column.unit and (_CODE_NAME.fullmatch(" ".join(words)) or look_like_codes(values)):
+        return [*found, _kind_proposal("suspect_codes", column, "Read as categories", "categorical")]
+    if (
+        column.unit not in _DOSE_UNITS
+        and "dose" not in words
+        and column.low is None
+        and zeros_stand_apart(values)
+    ):
+        # A pulse can truly be 0 in a few patients of a large cohort. A code for "not measured" is a habit.
+        doubtful = np.mean(values == 0) < _HABIT and (_possible(column, values) or (0,))[0] == 0
+        found.append(_code_proposal("suspect_zeros", column, 0, by_row == 0, "info" if doubtful else None))
+        by_row, values = np.where(by_row == 0, np.nan, by_row), values[values != 0]
+    by_row = np.where(np.isin(by_row, codes), np.nan, by_row)
     low, high = _possible(column, values) or (_low_end(values), _high_end(values))
     low = low if column.low is None and low is not None and values[0] < low else None
     high = high if column.high is None and high is not None and values[-1] > high else None
     if low is not None or high is not None:
-        found.append(_range_proposal(column, values, low, high))
+        found.append(_range_proposal(column, by_row, low, high))
+    elif column.low is None and column.high is None and (cut := two_scales(values)):
+        found.append(_scales_proposal(column, by_row, cut))
     return found
+
+
+def missing_codes(by_row: np.ndarray) -> list[float]:
+    return _codes(np.sort(by_row[~np.isnan(by_row)])) if np.isin(by_row, _CODES).any() else []
+
+
+def _placeholders(column: Column, by_row: np.ndarray) -> list[Suspect]:
+    """Dates that lie decades ahead, or are a customary empty date and years before all the others."""
+    dates, year = np.unique(by_row[~np.isnat(by_row)]), np.timedelta64(365, "D")
+    ahead = dates > np.datetime64(dt.date.today()) + 15 * year
+    empty = np.isin(dates, _EMPTY_DATES)
+    rest = dates[~ahead & ~empty]
+    found = dates[ahead | (empty & (dates < rest[0] - 10 * year))] if len(rest) else rest
+    if not 0 < len(found) <= 5:
+        return []
+    texts, rows = tuple(np.datetime_as_string(found, "D").tolist()), np.isin(by_row, found)
+    cells, action = int(rows.sum()), f"Treat {listed(texts)} as missing"
+    proposal = Proposal(
+        column=column.name, action=action, cells=cells, override=Override(missing_codes=texts)
+    )
+    return [
+        Suspect(Notice.of("suspect_placeholder", column.name, values=texts, number=cells), proposal, rows)
+    ]
 
 
 def _codes(values: np.ndarray) -> list[float]:
@@ -110,35 +167,44 @@ def _rounded(number: float) -> float:
     return float(f"{number:.1g}")
 
 
-def _date_proposal(column: Column) -> tuple[Notice, Proposal]:
-    return (
-        Notice.of("suspect_dates", column.name),
-        Proposal(column=column.name, action="Read as dates", cells=0, override=Override(kind="date")),
-    )
+def _kind_proposal(code: str, column: Column, action: str, kind: Kind) -> Suspect:
+    proposal = Proposal(column=column.name, action=action, cells=0, override=Override(kind=kind))
+    return Suspect(Notice.of(code, column.name), proposal, np.zeros(0, int))
 
 
-def _code_proposal(column: Column, code: float, cells: int) -> tuple[Notice, Proposal]:
-    text = number_text(code)
+def _code_proposal(
+    entry: str, column: Column, code: float, rows: np.ndarray, severity: Severity | None = None
+) -> Suspect:
+    text, cells = number_text(code), int(rows.sum())
     override = Override(missing_codes=(text,))
-    return (
-        Notice.of("suspect_code", column.name, value=code, number=cells),
+    return Suspect(
+        Notice.of(entry, column.name, severity, value=code, number=cells),
         Proposal(column=column.name, action=f"Treat {text} as missing", cells=cells, override=override),
+        rows,
     )
 
 
-def _range_proposal(
-    column: Column, values: np.ndarray, low: float | None, high: float | None
-) -> tuple[Notice, Proposal]:
-    suspects = np.concatenate(
-        [
-            values[values > high][::-1] if high is not None else [],
-            values[values < low] if low is not None else [],
-        ]
-    )
-    shown = list(dict.fromkeys(f"{value:.6g}" for value in suspects))
+def _beyond(
+    column: Column, by_row: np.ndarray, low: float | None, high: float | None
+) -> tuple[Proposal, np.ndarray]:
+    rows = (by_row < (-np.inf if low is None else low)) | (by_row > (np.inf if high is None else high))
     action = f"Treat values {say(BEYOND, low=low, high=high)} as missing"
     override = Override(low=low, high=high)
-    return (
-        Notice.of("suspect_values", column.name, number=len(suspects), low=low, high=high, values=shown),
-        Proposal(column=column.name, action=action, cells=len(suspects), override=override),
-    )
+    return Proposal(column=column.name, action=action, cells=int(rows.sum()), override=override), rows
+
+
+def _range_proposal(column: Column, by_row: np.ndarray, low: float | None, high: float | None) -> Suspect:
+    proposal, rows = _beyond(column, by_row, low, high)
+    values = np.sort(by_row[rows])
+    above = values > (np.inf if high is None else high)
+    shown = list(dict.fromkeys(f"{value:.6g}" for value in (*values[above][::-1], *values[~above])))
+    notice = Notice.of("suspect_values", column.name, number=len(values), low=low, high=high, values=shown)
+    return Suspect(notice, proposal, rows)
+
+
+def _scales_proposal(column: Column, by_row: np.ndarray, cut: float) -> Suspect:
+    lower, upper = by_row[(by_row > 0) & (by_row < cut)], by_row[by_row > cut]
+    limits = (cut, None) if len(lower) < len(upper) else (None, cut)
+    middles = {"lower": float(np.median(lower)), "upper": float(np.median(upper))}
+    notice = Notice.of("suspect_scales", column.name, below=len(lower), above=len(upper), **middles)
+    return Suspect(notice, *_beyond(column, by_row, *limits))

@@ -37,7 +37,7 @@ def derive(cohort: Cohort, recipes: Sequence[Recipe]) -> Cohort:
                 raise RiskcoreError(f'A derived column cannot be named "{name}". Give it a name of its own.')
             added.append(Column(name=name, sources=sources, **recipe.fields_of(name, inputs)))
             inputs.columns[name], inputs.computed[name] = added[-1], values
-            notices += recipe.notices(name, values)
+            notices += recipe.notices(name, values) + recipe.doubts(name, inputs)
     table = _with(cohort.table, inputs.computed)
     return replace(cohort, table=table, columns=distinct_labels(added, settled=kept), notices=tuple(notices))
 

@@ -15,7 +15,7 @@ from riskcore.cohort.columns.labels import name_key, readable
 from riskcore.cohort.columns.levels import level_key
 from riskcore.cohort.columns.regimens import drugs_in
 from riskcore.cohort.derived.rules import Condition as Condition
-from riskcore.cohort.derived.rules import Inputs, Rule, describe, evaluate
+from riskcore.cohort.derived.rules import Inputs, Rule, describe, evaluate, undecided
 from riskcore.errors import RiskcoreError
 from riskcore.formats import listed, number_text, quoted
 from riskcore.notices import Frozen, Notice
@@ -78,6 +78,10 @@ class _Recipe(Frozen):
     def drug_lists(self) -> tuple[str, ...]:
         """The sources that list drugs, in which a new combination of known drugs is a valid value."""
         return ()
+
+    def doubts(self, output: str, inputs: Inputs) -> list[Notice]:
+        """What the user has yet to say about its sources' values."""
+        return []
 
     def notices(self, output: str, values: Any) -> list[Notice]:
         unknown = int(pd.isna(values).sum())
@@ -247,6 +251,13 @@ class Endpoint(_OneColumn):
     def values(self, inputs: Inputs) -> list[Any]:
         return [_answers(evaluate(self.rule, inputs))]
 
+    def doubts(self, output: str, inputs: Inputs) -> list[Notice]:
+        return [
+            Notice.of("off_scale", output, source=each.column, values=values)
+            for each in self.rule.conditions
+            if (values := undecided(each, inputs.column(each.column)))
+        ]
+
     def fields_of(self, output: str, inputs: Inputs) -> dict[str, Any]:
         return {"kind": "categorical", "label": readable(output, numeric=False)[0], "levels": ("no", "yes")}
 
@@ -300,16 +311,29 @@ class Pool(_OneColumn):
     def written(self, output: str, named: Mapping[str, str]) -> str:
         return f'{named[self.column]}, with {quoted(self.levels, len(self.levels))} as "{self.into}"'
 
+    def _pooled(self, inputs: Inputs) -> list[str]:
+        """Its levels as they are named now."""
+        renamed = dict(inputs.column(self.column).renamed)
+        return [renamed.get(level, level) for level in self.levels]
+
     def values(self, inputs: Inputs) -> list[Any]:
         if inputs.column(self.column).kind != "categorical":
             raise RiskcoreError(f'"{self.column}" has no levels to pool. Choose a column of categories.')
         own = pd.Series(inputs.values(self.column), dtype="str")
-        return [own.mask(own.isin(self.levels), self.into).array]
+        return [own.mask(own.isin(self._pooled(inputs)), self.into).array]
 
     def fields_of(self, output: str, inputs: Inputs) -> dict[str, Any]:
         source = inputs.column(self.column)
-        levels = dict.fromkeys([*(each for each in source.levels if each not in self.levels), self.into])
-        return {"kind": "categorical", "label": f"{source.label} (pooled)", "levels": tuple(levels)}
+        levels = dict.fromkeys(
+            [*(each for each in source.levels if each not in self._pooled(inputs)), self.into]
+        )
+        off_scale = tuple(each for each in source.off_scale if each in levels)
+        return {
+            "kind": "categorical",
+            "label": f"{source.label} (pooled)",
+            "levels": tuple(levels),
+            "off_scale": off_scale,
+        }
 
 
 Recipe = Annotated[

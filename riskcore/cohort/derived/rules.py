@@ -11,7 +11,7 @@ from pydantic import ConfigDict
 
 from riskcore.cohort.columns.levels import grade_of, is_yes_no, level_key, match_level, on_scale, yes_or_no
 from riskcore.cohort.columns.numbers import to_number
-from riskcore.cohort.output import gaps
+from riskcore.cohort.output import as_text, gaps
 from riskcore.cohort.schema import Cohort, Column
 from riskcore.errors import RiskcoreError
 from riskcore.formats import quoted
@@ -26,6 +26,8 @@ _COMPARE = {
     "!=": operator.ne,
 }
 _SIGNS = {">=": "≥", "<=": "≤", "!=": "≠"}
+Answer = Literal["yes", "no", "unknown"]
+_TRUTH = {"yes": 1.0, "no": 0.0, "unknown": np.nan}
 
 
 class Condition(Frozen):
@@ -34,6 +36,8 @@ class Condition(Frozen):
     column: str
     operator: Literal[">=", ">", "<=", "<", "=", "!=", "is empty"]
     value: str = ""
+    #: What the user has said that some of the column's values count as, whatever the comparison gives.
+    counts: tuple[tuple[str, Answer], ...] = ()
 
 
 class Rule(Frozen):
@@ -95,6 +99,28 @@ def holds(rule: Rule, cohort: Cohort) -> pd.Series:
     return pd.Series(pd.arrays.BooleanArray(truth == 1, np.isnan(truth)), index=cohort.table.index)
 
 
+def tally(condition: Condition, cohort: Cohort) -> pd.DataFrame:
+    """Each known `value` of the column, in order, with its `rows` and the `answer` that it counts as."""
+    column, values = cohort.column(condition.column), cohort.table[condition.column]
+    rows = values.value_counts().sort_index()
+    if column.levels:
+        rows = rows.reindex([level for level in column.levels if level in rows])
+    distinct = pd.DataFrame({column.name: pd.Series(rows.index, dtype=values.dtype)})
+    truth = _test(condition, Inputs(distinct, {column.name: column}))
+    answer = np.select([truth == 1, truth == 0], ["yes", "no"], "unknown")
+    return pd.DataFrame({"value": as_text(distinct[column.name]), "rows": rows.to_numpy(), "answer": answer})
+
+
+def undecided(condition: Condition, column: Column) -> list[str]:
+    """The values off the column's scale that the user has not placed. They leave the condition unknown.
+
+    A condition that asks for such a value, or for a gap, takes every value as it is written.
+    """
+    if condition.operator == "is empty" or match_level(condition.value, column.off_scale, column):
+        return []
+    return [value for value in column.off_scale if value not in _said(condition, column)]
+
+
 def describe(rule: Rule, label: Callable[[str], str] = str) -> str:
     """`label` gives the words for a column's name."""
     return (" or " if rule.join == "any" else " and ").join(_words(each, label) for each in rule.conditions)
@@ -118,17 +144,35 @@ def evaluate(rule: Rule, inputs: Inputs) -> np.ndarray:
 
 
 def _words(condition: Condition, label: Callable[[str], str] = str) -> str:
-    if condition.operator == "is empty":
-        return f"{label(condition.column)} is empty"
-    return f"{label(condition.column)} {_SIGNS.get(condition.operator, condition.operator)} {condition.value}"
+    words = f"{label(condition.column)} {_SIGNS.get(condition.operator, condition.operator)}"
+    if condition.operator != "is empty":
+        words += f" {condition.value}"
+    said = ", ".join(f'"{value}" counts as {answer}' for value, answer in condition.counts)
+    return f"{words} ({said})" if said else words
 
 
 def _refusal(condition: Condition, reason: str) -> RiskcoreError:
     return RiskcoreError(f'The condition "{_words(condition)}" cannot be used: {reason}.')
 
 
+def _said(condition: Condition, column: Column) -> dict[str, Answer]:
+    """By each value as the column spells it."""
+    if column.kind == "categorical":
+        return {match_level(value, column.levels, column) or value: said for value, said in condition.counts}
+    return {level_key(value) if column.kind == "numeric" else value: said for value, said in condition.counts}
+
+
 def _test(condition: Condition, inputs: Inputs) -> np.ndarray:
     column = inputs.column(condition.column)
+    truth = _compare(condition, column, inputs)
+    if answers := {**dict.fromkeys(undecided(condition, column), "unknown"), **_said(condition, column)}:
+        texts = as_text(pd.Series(inputs.values(column.name)))
+        for value, answer in answers.items():
+            truth[(texts == value).to_numpy()] = _TRUTH[answer]
+    return truth
+
+
+def _compare(condition: Condition, column: Column, inputs: Inputs) -> np.ndarray:
     if condition.operator == "is empty":
         return np.asarray(pd.isna(inputs.values(column.name)), float)
     if column.kind == "numeric":
@@ -165,15 +209,18 @@ def _equality(condition: Condition, column: Column) -> Callable[[str], bool]:
         return lambda text: level_key(text) == level_key(condition.value)
     level = match_level(condition.value, column.levels, column)
     # A grade or an answer that nobody has is a fair question, and a misspelt category is not.
-    graded = to_number(condition.value) is not None and None not in map(to_number, column.levels)
-    if level is None and not graded and not is_yes_no([*column.levels, condition.value]):
+    scale = [each for each in column.levels if each not in column.off_scale]
+    graded = to_number(condition.value) is not None and None not in map(to_number, scale)
+    if level is None and not graded and not is_yes_no([*scale, condition.value]):
         raise _refusal(condition, f"choose from {quoted(column.levels, 12)}")
     return lambda text: text == level
 
 
 def _ranks(condition: Condition, column: Column) -> tuple[Mapping[str, float | None], float]:
     """Each level's place in an order that the levels themselves state, and the place of the bound."""
-    levels = column.levels
+    levels = [level for level in column.levels if level not in column.off_scale]
+    if match_level(condition.value, column.off_scale):
+        raise _refusal(condition, 'that value is off the scale, so use "=" for it')
     level, number = match_level(condition.value, levels, column), to_number(condition.value)
     grades = {level: grade_of(level) for level in levels}
     codes = {level: to_number(code) for code, level in column.codes}

@@ -1,5 +1,6 @@
 """Separated text becomes a grid."""
 
+import codecs
 import csv
 import io
 import re
@@ -12,6 +13,7 @@ import pyarrow.compute as pc
 from riskcore.cohort import limits
 from riskcore.cohort.columns.cells import CellGrid, trim
 from riskcore.cohort.files.source import FORMATS, Upload, unreadable
+from riskcore.cohort.files.text import encoding_of, undecodable
 from riskcore.errors import RiskcoreError
 
 _SEPARATORS = (",", ";", "\t", "|")
@@ -19,15 +21,26 @@ _CELLS_AT_ONCE = 1_000_000
 _SAMPLE_LINES = 40
 
 
-def read_delimited(file: Upload, separator: str | None) -> tuple[CellGrid, str]:
-    """The grid and its separator. A row's number counts records, as in a spreadsheet."""
+def read_delimited(file: Upload, separator: str | None, chosen: str | None) -> tuple[CellGrid, str, str]:
+    """The grid, its separator and its encoding. A row's number counts records, as in a spreadsheet."""
+    if file.data.startswith(b"%PDF"):
+        raise unreadable(file)
     file = Upload(file.name, _without_empty_end(file.data))
     lines = max(file.data.count(b"\n"), file.data.count(b"\r"))
     limits.check_shape(lines, 1)
-    stream = io.TextIOWrapper(io.BytesIO(file.data), _encoding(file), newline=None)
+    encoding = chosen or encoding_of(file.data, file.name)
+    try:
+        return *_read(file, separator, encoding, lines), encoding
+    except UnicodeError:
+        raise undecodable(file.name, chosen) from None
+
+
+def _read(file: Upload, separator: str | None, encoding: str, lines: int) -> tuple[CellGrid, str]:
+    marked = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    stream = io.TextIOWrapper(io.BytesIO(file.data), marked, newline=None)
     sample = "".join(islice(iter(lambda: stream.readline(200_000), ""), _SAMPLE_LINES))
-    if "\0" in sample.partition("\n")[0] or sample.startswith("%PDF"):
-        raise unreadable(file)
+    if "\0" in sample.partition("\n")[0]:
+        raise UnicodeError
     if re.match(r'(?i)\s*(<\?xml|<!doctype|<html|<table|\[\s*\{|\{\s*"|\{\\rtf)', sample):
         raise RiskcoreError(
             f'"{file.name}" is a web page, XML, JSON or a document. Save its table as {FORMATS}.'
@@ -48,20 +61,6 @@ def _without_empty_end(data: bytes) -> bytes:
     used = len(data.rstrip(b",;\t \r\n"))
     line_end = re.compile(rb"[\r\n]").search(data, used)
     return data[: line_end.end()] if line_end and len(data) - used > 10_000 else data
-
-
-def _encoding(file: Upload) -> str:
-    from charset_normalizer import from_bytes
-
-    # A table is no prose, so nothing is ruled out for looking untidy. Valid UTF-8 is never an accident.
-    matches = from_bytes(file.data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
-    if not matches:
-        raise unreadable(file)
-    return (
-        "utf_8_sig"
-        if any("utf_8" in match.could_be_from_charset for match in matches)
-        else matches[0].encoding
-    )
 
 
 def _separator(sample: str) -> str:
@@ -91,8 +90,6 @@ def _grid(stream: io.TextIOWrapper, separator: str, lines: int) -> CellGrid:
                 _check_quotes(rows, separator, width, height)
             blocks.append((trim(pa.array(rows, pa.list_(pa.string())).flatten()), lengths))
             height += len(rows)
-    except UnicodeDecodeError:
-        raise RiskcoreError("The file mixes text encodings. Save it again as UTF-8 CSV.") from None
     except csv.Error:
         raise _open_quote(f"before line {reader.line_num:,}") from None
     if not width:

@@ -24,14 +24,50 @@ def find_header(rows: Sequence[Row], names: Set[str]) -> int:
     named = [len(names & {name_key(cell) for cell in row}) for row in rows] if names else [0]
     if max(named) > 1:
         return named.index(max(named))
+    if commented := _comment_rows(rows):
+        return commented + find_header(rows[commented:], frozenset())
     width = max(map(filled, rows))
     wide = [position for position, row in enumerate(rows) if 2 * filled(row) > width]
     return next((position for position in wide if not _is_title(rows, position)), wide[0])
 
 
+def _comment_rows(rows: Sequence[Row]) -> int:
+    """How many rows at the top begin with a mark such as #, where a row of names follows them."""
+    mark = re.match(r"#|//|[%!*]", rows[0][0])
+    first = next(
+        (at for at, row in enumerate(rows) if mark and filled(row) and not row[0].startswith(mark[0])), 0
+    )
+    if not first or not _only_words(rows[first]):
+        return 0
+    names, *below = rows[first:]
+    # Under a header such as "#, Sex, Ward", the next row is a patient: its cells recur or no number follows.
+    recurs = any(cell and cell == name for row in below for cell, name in zip(row, names, strict=True))
+    return first if not recurs and (first > 1 or any(is_value(cell) for row in below for cell in row)) else 0
+
+
+def describing_rows(body: Sequence[Row]) -> int:
+    """How many of the first rows describe the columns: all words, none of them found again, above numbers."""
+    for number in range(min(4, len(body) // 3), 0, -1):
+        top, columns = body[:number], list(zip(*body[number:], strict=True))
+        numeric = [at for at, cells in enumerate(columns) if sum(map(is_value, cells)) > 0.8 * filled(cells)]
+        if len(numeric) > 1 and all(
+            _only_words(row)
+            and all(row[at] and not re.match(r"[<>≤≥]? ?\d", row[at]) for at in numeric)
+            and not any(cell and cell in cells for cell, cells in zip(row, columns, strict=True))
+            for row in top
+        ):
+            return number
+    return 0
+
+
 def header_span(rows: Sequence[Row], position: int, may_rise: bool) -> tuple[int, int]:
     """The first row and the number of rows of the header that includes this row."""
-    if may_rise and position and _groups(rows[position - 1], rows[position]):
+    if (
+        may_rise
+        and position
+        and not rows[position - 1][0].startswith("#")
+        and _groups(rows[position - 1], rows[position])
+    ):
         return position - 1, 2
     if position + 2 < len(rows) and _continues(rows[position], rows[position + 1], rows[position + 2 :]):
         return position, 2

@@ -8,7 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskcore.cohort.columns.cells import CellGrid, Cells, RawTable, mask
-from riskcore.cohort.files.header import Row, filled, find_header, header_span, is_value, name_columns
+from riskcore.cohort.files.header import (
+    Row,
+    describing_rows,
+    filled,
+    find_header,
+    header_span,
+    is_value,
+    name_columns,
+)
 from riskcore.cohort.files.source import empty
 from riskcore.cohort.options import ReadOptions
 from riskcore.errors import RiskcoreError
@@ -32,6 +40,11 @@ def cut_table(grid: CellGrid, name: str, options: ReadOptions, names: Set[str]) 
     body = np.flatnonzero(cells_in_row[start + size :]) + start + size
     notices = _header_notices(header, start, size, options)
 
+    if size and options.header_rows is None and len(body):
+        top = [row for row in grid.rows(int(body[0]), _TOP_ROWS) if filled(row) and row != header[-1]]
+        if number := describing_rows(top):
+            notices.append(Notice.of("describing_rows", rows=body[:number] + 1, number=number))
+            body = body[number:]
     repeats = _repeated_headers(grid, header[-1], body) if size else body[:0]
     body = np.setdiff1d(body, repeats)
     foot = _foot(grid, body, cells_in_row)
@@ -151,4 +164,4 @@ def _check_lengths(
     uneven = body[(lengths[body] < named) | (longer & (not longer.all()))]
     if not len(uneven):
         return []
-    return [Notice.of("uneven_rows", width=width, rows=uneven + 1, number=len(uneven))]
+    return [Notice.of("uneven_rows", width=width, rows=uneven + 1, number=len(uneven)).at(uneven + 1)]

@@ -10,8 +10,10 @@ from riskcore.cohort.columns.labels import distinct_names
 from riskcore.cohort.files.delimited import read_delimited
 from riskcore.cohort.files.layout import cut_table
 from riskcore.cohort.files.source import Source, Upload, load
-from riskcore.cohort.files.typed_files import read_frame, read_parquet, read_statistical, read_typed
-from riskcore.cohort.files.workbook import read_workbook
+from riskcore.cohort.files.statistical import read_statistical
+from riskcore.cohort.files.text import text_notices
+from riskcore.cohort.files.typed_files import read_frame, read_parquet, read_typed
+from riskcore.cohort.files.workbook import read_workbook, unseen_notices
 from riskcore.cohort.options import ReadOptions
 from riskcore.cohort.schema import Cohort
 from riskcore.errors import RiskcoreError
@@ -45,15 +47,17 @@ def open_table(source: Source, options: ReadOptions, names: Set[str] = frozenset
 
 def _open_file(file: Upload, options: ReadOptions, names: Set[str]) -> RawTable:
     if file.format == "text":
-        grid, separator = read_delimited(file, options.separator)
+        grid, separator, encoding = read_delimited(file, options.separator, options.encoding)
         table = cut_table(grid, file.name, options, names)
         table.favours_point = separator == ","
+        table.notices += text_notices(table, None if options.encoding else encoding)
         return table
     if file.format != "workbook":
-        return read_parquet(file) if file.format == "parquet" else read_statistical(file)
-    grid, sheet, sheets = read_workbook(file, options.sheet, names)
+        return read_parquet(file) if file.format == "parquet" else read_statistical(file, options.encoding)
+    grid, sheet, sheets, unseen = read_workbook(file, options.sheet, names)
     table = cut_table(grid, file.name, options, names)
     table.sheet, table.sheets = sheet, sheets
+    table.notices += unseen_notices(unseen, grid, table) + text_notices(table, None)
     if options.sheet is None and len(sheets) > 1:
         others = [name for name in sheets if name != sheet]
         table.notices.insert(0, Notice.of("sheet", sheet=sheet, others=others))

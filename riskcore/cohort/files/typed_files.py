@@ -1,9 +1,7 @@
-"""Formats that name their columns: SPSS, Stata, SAS, Parquet, data frames and typed cohorts."""
+"""Formats that name their columns: Parquet, data frames and typed cohorts."""
 
 import io
-import math
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -101,39 +99,6 @@ def read_parquet(file: Upload) -> RawTable:
         return read_frame(table.to_pandas(integer_object_nulls=True))
     except (pa.ArrowException, OSError, ValueError):
         raise unreadable(file) from None
-
-
-def read_statistical(file: Upload) -> RawTable:
-    """With variable labels, value labels and declared missing values."""
-    import pyreadstat
-
-    if file.format == "xpt" and len(file.data) % 80:  # cut short, which its header cannot show
-        raise unreadable(file)
-    read: Any = getattr(pyreadstat, "read_xport" if file.format == "xpt" else f"read_{file.format}")
-    # Stata's and SAS's special missing values are no numbers, so only SPSS's codes need keeping.
-    options = {"user_missing": True} if file.format == "sav" else {}
-    try:
-        _, facts = read(io.BytesIO(file.data), metadataonly=True)
-        width = max(facts.number_columns, 1)
-        stored = sum(facts.variable_storage_width.values()) if file.format == "xpt" else 0
-        limits.check_shape(len(file.data) // stored if stored else facts.number_rows or 0, width)
-        most = min(limits.MAX_ROWS + limits.SPARE_ROWS, limits.MAX_CELLS // width)
-        frame, facts = read(io.BytesIO(file.data), row_limit=most + 1, **options)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError):
-        raise unreadable(file) from None
-    table = read_frame(frame)
-    for name, cells in zip(frame.columns, table.columns, strict=True):
-        cells.label = tidy(facts.column_names_to_labels.get(name) or "")
-        labels = facts.variable_value_labels.get(name, {})
-        cells.value_labels = {cell_text(code).strip(): tidy(text) for code, text in labels.items() if text}
-        spans = [(span["lo"], span["hi"]) for span in facts.missing_ranges.get(name, ())]
-        cells.missing_codes = tuple(cell_text(low) for low, high in spans if low == high)
-        cells.missing_ranges = tuple((_finite(low), _finite(high)) for low, high in spans if low != high)
-    return table
-
-
-def _finite(number: float) -> float | None:
-    return number if math.isfinite(number) else None
 
 
 def _cells(name: str, values: pd.Series) -> Cells:

@@ -4,23 +4,30 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
+import numpy as np
 import pyarrow as pa
 
 from riskcore.cohort import limits
-from riskcore.cohort.columns.cells import CellGrid, cell_text, trim
+from riskcore.cohort.columns.cells import CellGrid, RawTable, cell_text, trim
 from riskcore.cohort.columns.labels import name_key
 from riskcore.cohort.files.extent import check_extent
+from riskcore.cohort.files.header import name_columns
 from riskcore.cohort.files.source import Upload, empty, unreadable
+from riskcore.cohort.files.unseen import Unseen, find_unseen
 from riskcore.errors import RiskcoreError
 from riskcore.formats import quoted
+from riskcore.notices import Notice
 
 _ABOUT_THE_DATA = re.compile(r"(?i)code ?book|dictionary|read ?me|notes?\b|legend|instructions|variables")
 
 
-def read_workbook(file: Upload, wanted: str | None, names: Set[str]) -> tuple[CellGrid, str, tuple[str, ...]]:
+def read_workbook(
+    file: Upload, wanted: str | None, names: Set[str]
+) -> tuple[CellGrid, str, tuple[str, ...], Unseen]:
     """The grid, its sheet and all sheets: the one `wanted`, or the one with most `names`, or the largest."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -39,8 +46,19 @@ def read_workbook(file: Upload, wanted: str | None, names: Set[str]) -> tuple[Ce
         sheet = max(filled, key=lambda sheet: (visible[sheet.name], *_merit(sheet, names)), default=None)
         if sheet is None:
             raise empty(wanted or file.name)
-        return _grid(sheet), sheet.name, tuple(visible)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError):
+        limits.check_shape(sheet.end[0] + 1, sheet.end[1] + 1, limits.MAX_SHEET_CELLS)
+        unseen = find_unseen(file, sheet.name, sheet.end)
+        return _grid(sheet, unseen), sheet.name, tuple(visible), unseen
+    except (
+        CalamineError,
+        ParseError,
+        KeyError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        OSError,
+        RuntimeError,
+    ):
         raise unreadable(file) from None
 
 
@@ -50,11 +68,36 @@ def _merit(sheet: Any, names: Set[str]) -> tuple[int, bool, int]:
     return named, not _ABOUT_THE_DATA.search(sheet.name), sheet.height * sheet.width
 
 
-def _grid(sheet: Any) -> CellGrid:
-    limits.check_shape(sheet.end[0] + 1, sheet.end[1] + 1, limits.MAX_SHEET_CELLS)
+def unseen_notices(unseen: Unseen, grid: CellGrid, table: RawTable) -> list[Notice]:
+    """Of what lies in the table of patients."""
+    header = grid.rows(table.header_row - 1, table.header_rows or 1) if table.header_row else []
+    given = [name for name, _, _ in name_columns(header)] if header else []
+
+    def names(columns: Iterable[int]) -> list[str]:
+        return [(at < len(given) and given[at]) or f"Column {at + 1}" for at in sorted(set(columns))]
+
+    notices = []
+    if len(rows := np.intersect1d(table.rows - 1, unseen.hidden_rows).astype(int) + 1):
+        notices.append(Notice.of("hidden_rows", rows=rows, number=len(rows)).at(rows))
+    if hidden := [at for at in unseen.hidden_columns if at < len(given) and given[at]]:
+        notices.append(Notice.of("hidden_columns", names=names(hidden)))
+    if formulas := [
+        (row + 1, column) for row, column in unseen.formulas if row + 1 > (table.header_row or 0)
+    ]:
+        rows, columns = np.transpose(formulas)
+        notices.append(
+            Notice.of("formulas", number=len(rows), names=names(columns.tolist())).at(np.unique(rows))
+        )
+    return notices
+
+
+def _grid(sheet: Any, unseen: Unseen) -> CellGrid:
     rows = sheet.to_python(skip_empty_area=False)
+    for row, column in unseen.formulas:
+        if row < len(rows) and column < len(rows[0]):
+            rows[row][column] = ""
     # A cell merged down a column holds for every row that it spans.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or unseen.merged:
         if left == right and left < len(rows[0]):
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]

@@ -56,7 +56,7 @@ STORED = {
 def test_every_kind_is_stored_described_offered_and_computed(kind):
     stored, title = STORED[kind]
     recipe = TypeAdapter(Recipe).validate_json(stored)
-    assert recipe.model_dump_json() == stored
+    assert recipe.model_dump_json(exclude_unset=True) == stored
     assert all(source in recipe.describe() for source in recipe.sources)
     assert kind in FORMS
 

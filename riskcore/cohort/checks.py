@@ -1,0 +1,94 @@
+"""The data checks of a whole typed cohort: what is off each column's scale, and what is suspect."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from riskcore.cohort.columns.bands import bands_from_dates
+from riskcore.cohort.columns.cells import GAP_WORDS
+from riskcore.cohort.columns.numbers import to_number
+from riskcore.cohort.columns.scales import MOST_LEVELS, Strays, find_strays
+from riskcore.cohort.columns.suspects import Suspect, find_suspects, missing_codes
+from riskcore.cohort.options import Override, Proposal
+from riskcore.cohort.schema import Cohort, Column
+from riskcore.formats import number_text, quoted
+from riskcore.notices import Notice
+
+
+def checked(cohort: Cohort) -> Cohort:
+    """The checks are made afresh, and their notices take the place of those that the cohort came with."""
+    table = cohort.table
+    counts = {
+        column.name: table[column.name].value_counts().to_dict()
+        for column in cohort.columns
+        if 0 < len(column.levels) <= MOST_LEVELS
+    }
+    numeric = [column.name for column in cohort.columns if column.kind == "numeric"]
+    words = {text for name in numeric if name in cohort.unread for text in cohort.unread[name].unique()[:20]}
+    strays = find_strays(cohort.columns, counts, words)  # type: ignore[arg-type]
+    columns, found = [], {}
+    for column in cohort.columns:
+        name, values = column.name, table[column.name]
+        if column.kind == "categorical":
+            own = dict.fromkeys(set(column.off_scale) & set(column.levels), False) | strays.get(name, {})
+            off_scale = tuple(level for level in column.levels if level in own)
+            suspects = _of_levels(column, {level: own[level] for level in off_scale}, cohort)
+        elif column.kind == "numeric":
+            off_scale = tuple(map(number_text, missing_codes(values.to_numpy())))
+            suspects = find_suspects(column, values.to_numpy())
+        else:
+            off_scale, suspects = (
+                (),
+                find_suspects(column, values.to_numpy()) if column.kind == "date" else [],
+            )
+        columns.append(column.model_copy(update={"off_scale": off_scale}))
+        found[name] = [(notice.at(table.index[rows]), proposal) for notice, proposal, rows in suspects]
+    proposals = tuple(proposal for pairs in found.values() for _, proposal in pairs)
+    explained = {column.name for column in columns if _explains_mixture(column, found[column.name])}
+    notices = []
+    for notice in cohort.notices:
+        if notice.code.startswith("suspect") or (
+            notice.code == "mixed_column" and notice.column in explained
+        ):
+            notices += [fresh for fresh, _ in found.pop(notice.column or "", ())]
+        else:
+            notices.append(notice)
+    notices += [fresh for pairs in found.values() for fresh, _ in pairs]
+    # Where one column has the habit of writing 0 for a gap, the few zeros of another are suspect too.
+    if any(each.code == "suspect_zeros" and each.severity == "warning" for each in notices):
+        loud = {"severity": "warning"}
+        notices = [each.model_copy(update=loud) if each.code == "suspect_zeros" else each for each in notices]
+    return replace(cohort, columns=tuple(columns), notices=tuple(notices), proposals=proposals)
+
+
+def _explains_mixture(column: Column, found: list[tuple[Notice, Proposal]]) -> bool:
+    """Whether a warning with a proposal already names all the words among the column's numbers."""
+    named = {
+        level
+        for notice, proposal in found
+        if notice.severity == "warning"
+        for level in (*proposal.override.missing_codes, *proposal.override.rename)
+    }
+    return bool(named) and all(level in named or to_number(level) is not None for level in column.levels)
+
+
+def _of_levels(column: Column, strays: Strays, cohort: Cohort) -> list[Suspect]:
+    def holding(levels: list[str]) -> np.ndarray:
+        return cohort.table[column.name].isin(levels).to_numpy()
+
+    name = column.name
+    if bands := bands_from_dates(column.levels):
+        notice = Notice.of("suspect_bands", name, bands=list(bands.items()))
+        action = f"Read them as {quoted(bands.values())}"
+        proposal = Proposal(column=name, action=action, cells=0, override=Override(rename=bands))
+        return [Suspect(notice, proposal, holding(list(bands)))]
+    # A word for "not known" is a level only where the user has allowed it.
+    levels = [level for level in strays if level.lower() not in GAP_WORDS]
+    if not levels:
+        return []
+    rows, meant = holding(levels), all(strays[level] for level in levels)
+    cells = int(rows.sum())
+    notice = Notice.of("suspect_words", name, "info" if meant else "warning", values=levels, number=cells)
+    override = Override(missing_codes=tuple(levels))
+    action = f"Treat {quoted(levels)} as missing"
+    return [Suspect(notice, Proposal(column=name, action=action, cells=cells, override=override), rows)]

@@ -1,0 +1,42 @@
+"""What the shape of a column's numbers gives away. Each function takes the known values, sorted."""
+
+import numpy as np
+
+
+def zeros_stand_apart(values: np.ndarray) -> bool:
+    """Zeros below a measurement that keeps well clear of zero, as blood pressure and glucose do."""
+    others = values[values != 0]
+    if not len(values) / 2 < len(others) < len(values) or len(others) < 15 or others[0] < 0:
+        return False
+    lowest, lower, median, upper = np.quantile(others, [0.005, 0.25, 0.5, 0.75])
+    return bool(len(np.unique(others)) >= 6 and median >= 2 * (upper - lower) and lowest >= median / 4)
+
+
+def two_scales(values: np.ndarray) -> float | None:
+    """The point between two groups of like relative spread that lie far apart, as two units do."""
+    logs = np.log(values[values > 0])
+    fewest = max(4, len(logs) // 50)
+    if len(logs) < 15 or values[0] < 0:
+        return None
+    steps = np.diff(logs[fewest - 1 : len(logs) - fewest + 1])
+    cut = int(np.argmax(steps)) + fewest
+    groups = logs[:cut], logs[cut:]
+    if steps.max() < np.log(1.5) or min(len(np.unique(group)) for group in groups) < 4:
+        return None
+    narrow, wide = sorted(float(np.ptp(np.quantile(group, [0.25, 0.75]))) for group in groups)
+    apart = np.median(groups[1]) - np.median(groups[0])
+    if wide > 4 * narrow or steps.max() < wide or apart < max(4 * wide, np.log(2)):
+        return None
+    return float(f"{np.exp((logs[cut - 1] + logs[cut]) / 2):.2g}")
+
+
+def look_like_codes(values: np.ndarray) -> bool:
+    """Large whole numbers that recur exactly, while the numbers next to them never occur."""
+    if len(values) < 20 or values[0] < 100 or (values != np.round(values)).any():
+        return False
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) < 5 or counts[counts >= 3].sum() < 0.7 * len(values) or np.mean(distinct % 5 == 0) > 0.6:
+        return False
+    steps = np.diff(distinct)
+    # A measurement in coarse steps, as after a change of unit, has many of its smallest step.
+    return bool(np.median(steps) > 5 and np.quantile(steps, 0.75) > 8 * steps.min() and distinct[-1] >= 1000)
