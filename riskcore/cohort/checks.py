@@ -25,7 +25,7 @@ def checked(cohort: Cohort) -> Cohort:
     }
     numeric = [column.name for column in cohort.columns if column.kind == "numeric"]
     words = {text for name in numeric if name in cohort.unread for text in cohort.unread[name].unique()[:20]}
-    strays = find_strays(cohort.columns, counts, words)  # type: ignore[arg-type]
+    strays = find_strays(cohort.columns, counts, words)
     columns, found = [], {}
     for column in cohort.columns:
         name, values = column.name, table[column.name]

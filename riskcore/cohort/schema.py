@@ -28,6 +28,10 @@ class Column(Frozen):
     levels: tuple[str, ...] = ()
     #: The file's value labels, as (code, level).
     codes: tuple[tuple[str, str], ...] = ()
+    #: The levels that the user renamed or merged, as (level in the file, level).
+    renamed: tuple[tuple[str, str], ...] = ()
+    #: The values that are off the column's scale, such as "lost" among grades. They leave a rule unknown.
+    off_scale: tuple[str, ...] = ()
     #: Values, and ranges of numbers, that mean "not known". None leaves a range open.
     missing_codes: tuple[str, ...] = ()
     missing_ranges: tuple[tuple[float | None, float | None], ...] = ()

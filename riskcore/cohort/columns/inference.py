@@ -180,9 +180,7 @@ def _gap_notices(cells: Cells, column: Column, known: np.ndarray) -> list[Notice
 
 def _mixture_notices(cells: Cells, column: Column, known: np.ndarray) -> list[Notice]:
     words = known & ~cells.numbers.bare
-    numbers = (known & cells.numbers.bare).sum()
-    # Two numbers beside two words, as in 1, 2, F and M, are two codings of one thing.
-    if is_yes_no(column.levels) or not words.any() or (numbers < 3 and not numbers == 2 <= words.sum()):
+    if is_yes_no(column.levels) or not words.any() or (known & cells.numbers.bare).sum() < 3:
         return []
     return [Notice.of("mixed_column", column.name, values=sorted(cells.texts(words)))]
 

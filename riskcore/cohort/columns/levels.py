@@ -42,6 +42,8 @@ _YES: tuple[str, ...] = (
 )
 _NO += ("não", "nie", "nej", "nei", "нет", "否", "无", "無", "いいえ", "なし", "아니오")
 _YES += ("sim", "sì", "tak", "да", "是", "有", "はい", "あり", "예")
+_NO += ("hayır", "όχι", "ei")  # noqa: RUF001
+_YES += ("evet", "ναι", "kyllä")  # noqa: RUF001
 _ANSWERS = dict.fromkeys(_NO, False) | dict.fromkeys(_YES, True)
 _SEXES = {"f": "female", "female": "female", "m": "male", "male": "male"}
 SCALES = (

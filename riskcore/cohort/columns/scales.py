@@ -61,14 +61,15 @@ def _beside_words(levels: Sequence[str], pairs: Sequence[set[str]]) -> Strays:
     scales = [[level for level in levels if level.casefold() in scale] for scale in SCALES]
     on = max(scales, key=len)
     if len({yes_or_no(level) for level in answers}) == 2 and is_yes_no(answers) and len(on) < 3:
-        # "Yes, twice" is an answer. "No follow-up" is none.
-        on = answers + [level for level in levels if any(map(yes_or_no, name_words(level)[:1]))]
+        on = answers
     elif len(on) < 3 and len({keys[level] for level in on} - _NOTHING) < 2:
         pair = next((pair for pair in pairs if pair < set(keys.values())), set())
         on = [level for level in levels if keys[level] in pair] if len(levels) <= 4 else []
     if not on:
         return {}
-    return {level: False for level in levels if level not in on and level.casefold() not in _SCALE_WORDS}
+    strays = [level for level in levels if level not in on and level.casefold() not in _SCALE_WORDS]
+    # "Yes, twice" may well be meant. "No follow-up" is no kind of no.
+    return {level: any(map(yes_or_no, name_words(level)[:1])) for level in strays}
 
 
 def _beside_grades(column: Column) -> Strays:
@@ -81,15 +82,19 @@ def _beside_grades(column: Column) -> Strays:
         return {}
     stem = max(numbers, key=lambda stem: len(numbers[stem]))
     on = {level: number for level, (own, number) in parts.items() if _same_stem(own, stem)}
+    if stem:  # "3 visits missed" is no Grade 3
+        on = {level: number for level, number in on.items() if parts[level][0] or not name_words(level)}
     has_zero = 0 in on.values() or any(level_key(level) in _NOTHING for level in column.levels)
-    # Two numbered arms beside "Placebo" are no scale.
-    is_scale = len(numbers[stem]) + has_zero >= 3
+    # Two numbered arms beside "Placebo" are no scale, and nor are C34, C50 and C61.
+    steps = sorted(numbers[stem] - {on[level] for level in _coded_apart(on)})
+    is_scale = len(steps) + has_zero >= 3 and (steps[0] <= 1 or steps[-1] - steps[0] < len(steps))
+    is_scale = is_scale or sum(to_number(level) is not None for level in on) >= 2
     familiar = {*name_words(column.name), *name_words(column.label)}
     familiar |= {word for level in on for word in name_words(level)} - {stem}
     strays = dict.fromkeys(_coded_apart(on), False)
     for level in column.levels:
         key, words = level_key(level), set(name_words(level)) - _NOTHING - {"of", "to", "in", "at"}
-        if level in on or key in _NOTHING or yes_or_no(level) is not None:
+        if level in on or key in _NOTHING or (yes_or_no(level) is not None and steps[-1] <= 1):
             continue
         if level not in parts and grade_of(level) == 0:
             # "No angina" is the lowest class of angina. "No angina data" is not.

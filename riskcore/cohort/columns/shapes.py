@@ -9,7 +9,14 @@ def zeros_stand_apart(values: np.ndarray) -> bool:
     if not len(values) / 2 < len(others) < len(values) or len(others) < 15 or others[0] < 0:
         return False
     lowest, lower, median, upper = np.quantile(others, [0.005, 0.25, 0.5, 0.75])
-    return bool(len(np.unique(others)) >= 6 and median >= 2 * (upper - lower) and lowest >= median / 4)
+    steps = np.diff(np.unique(others))
+    # Among counts from 1 or 2 upwards, 0 is just the next count down.
+    return bool(
+        len(steps) >= 5
+        and lowest > 3 * steps.min()
+        and median >= 1.5 * (upper - lower)
+        and lowest >= median / 4
+    )
 
 
 def two_scales(values: np.ndarray) -> float | None:
@@ -21,7 +28,9 @@ def two_scales(values: np.ndarray) -> float | None:
     steps = np.diff(logs[fewest - 1 : len(logs) - fewest + 1])
     cut = int(np.argmax(steps)) + fewest
     groups = logs[:cut], logs[cut:]
-    if steps.max() < np.log(1.5) or min(len(np.unique(group)) for group in groups) < 4:
+    if steps.max() < np.log(1.5):
+        return _touching_scales(logs)
+    if min(len(np.unique(group)) for group in groups) < 4:
         return None
     narrow, wide = sorted(float(np.ptp(np.quantile(group, [0.25, 0.75]))) for group in groups)
     apart = np.median(groups[1]) - np.median(groups[0])
@@ -30,13 +39,35 @@ def two_scales(values: np.ndarray) -> float | None:
     return float(f"{np.exp((logs[cut - 1] + logs[cut]) / 2):.2g}")
 
 
+def _touching_scales(logs: np.ndarray) -> float | None:
+    """Kilograms and pounds, or inches and centimetres, leave no gap. Otsu's threshold parts the two."""
+    below = np.arange(1, len(logs))
+    cut = int(np.argmax(np.cumsum(logs - logs.mean())[:-1] ** 2 / (below * below[::-1]))) + 1
+    lower, upper = logs[:cut], logs[cut:]
+    if min(len(np.unique(lower)), len(np.unique(upper))) < 15:
+        return None
+    narrow, wide = sorted((lower.std(), upper.std()))
+    apart = upper.mean() - lower.mean()
+    if not 2 < np.exp(apart) < 2.8 or wide > 1.5 * narrow or apart < 2 * (narrow + wide):
+        return None
+    return float(f"{np.exp(logs[cut]):.2g}")
+
+
 def look_like_codes(values: np.ndarray) -> bool:
-    """Large whole numbers that recur exactly, while the numbers next to them never occur."""
-    if len(values) < 20 or values[0] < 100 or (values != np.round(values)).any():
+    """Large numbers that recur exactly, while the numbers next to them never occur."""
+    if len(values) < 20 or values[0] < 100:
         return False
     distinct, counts = np.unique(values, return_counts=True)
-    if len(distinct) < 5 or counts[counts >= 3].sum() < 0.7 * len(values) or np.mean(distinct % 5 == 0) > 0.6:
+    if (
+        len(distinct) < 5
+        or counts[counts >= 3].sum() < 0.7 * len(values)
+        or np.mean(distinct % 50 == 0) > 0.4
+    ):
         return False
     steps = np.diff(distinct)
     # A measurement in coarse steps, as after a change of unit, has many of its smallest step.
-    return bool(np.median(steps) > 5 and np.quantile(steps, 0.75) > 8 * steps.min() and distinct[-1] >= 1000)
+    return bool(
+        np.median(steps) > 5
+        and np.quantile(steps, 0.75) > 8 * steps.min()
+        and (distinct[-1] >= 1000 or (distinct % 1).any())
+    )

@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -203,8 +203,8 @@ def _range_proposal(column: Column, by_row: np.ndarray, low: float | None, high:
 
 
 def _scales_proposal(column: Column, by_row: np.ndarray, cut: float) -> Suspect:
-    lower, upper = by_row[(by_row > 0) & (by_row < cut)], by_row[by_row > cut]
+    lower, upper = by_row[(by_row > 0) & (by_row < cut)], by_row[by_row >= cut]
     limits = (cut, None) if len(lower) < len(upper) else (None, cut)
-    middles = {"lower": float(np.median(lower)), "upper": float(np.median(upper))}
+    middles: dict[str, Any] = {"lower": float(np.median(lower)), "upper": float(np.median(upper))}
     notice = Notice.of("suspect_scales", column.name, below=len(lower), above=len(upper), **middles)
     return Suspect(notice, *_beyond(column, by_row, *limits))

@@ -46,8 +46,9 @@ def read_workbook(
         sheet = max(filled, key=lambda sheet: (visible[sheet.name], *_merit(sheet, names)), default=None)
         if sheet is None:
             raise empty(wanted or file.name)
-        limits.check_shape(sheet.end[0] + 1, sheet.end[1] + 1, limits.MAX_SHEET_CELLS)
-        unseen = find_unseen(file, sheet.name, sheet.end)
+        end = sheet.end or (0, 0)
+        limits.check_shape(end[0] + 1, end[1] + 1, limits.MAX_SHEET_CELLS)
+        unseen = find_unseen(file, sheet.name, end)
         return _grid(sheet, unseen), sheet.name, tuple(visible), unseen
     except (
         CalamineError,

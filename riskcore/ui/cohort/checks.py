@@ -20,8 +20,9 @@ from riskcore.notices import Notice
 from riskcore.notices.visits import OF_THE_COHORT
 from riskcore.prepare.prepared import Prepared
 from riskcore.ui import link, show
-from riskcore.ui.cohort import fields, predictors
+from riskcore.ui.cohort import fields, files, predictors
 from riskcore.ui.cohort.stages import Stages, Unanswered
+from riskcore.ui.cohort.table import named_rows, of_notice
 from riskcore.ui.cohort.visits import outcome as visit_outcome
 from riskcore.ui.text import md
 from riskcore.wording import words
@@ -82,32 +83,54 @@ def _guard(stages: Stages, notice: Notice) -> None:
             )
 
 
-def reader_warnings(stages: Stages, notices: Sequence[Notice], most: int = 3) -> None:
-    """The warnings among these notices of the reader's. A column's suspects and its proposals pair off."""
+def reader_warnings(stages: Stages, notices: Sequence[Notice], most: int = 3, doubts: bool = False) -> None:
+    """The warnings among these notices of the reader's. A column's suspects and its proposals pair off.
+
+    With `doubts`, the suspects that are only notes are shown too.
+    """
     proposals = defaultdict(list)
     for each in stages.whole.proposals:
         proposals[each.column].append(each)
-    warnings = [
+    paired = [
         (each, waiting.pop(0) if each.code.startswith("suspect") and waiting else None)
         for each in notices
         for waiting in [proposals[each.column or ""]]
-        if each.severity == "warning"
+    ]
+    warnings = [
+        (each, proposal) for each, proposal in paired if each.severity == "warning" or (doubts and proposal)
     ]
     if len(warnings) > most:
         st.markdown(f"**{len(warnings):,} things to check in the file**")
     for notice, proposal in fields.paged(warnings, most, "warnings"):
         with st.container(gap="xsmall"):
-            st.warning(md(notice.message), icon=":material/warning:")
-            with st.container(horizontal=True):
+            if notice.severity == "warning":
+                st.warning(md(notice.message), icon=":material/warning:")
+            else:
+                st.info(md(notice.message))
+            rows = named_rows(stages.reading.cohort, notice)
+            with st.container(horizontal=True, vertical_alignment="center"):
                 _remedies(stages, notice, proposal)
+                label = f"Show the {count(len(rows), 'row')}"
+                shown = len(rows) and st.toggle(label, key=link.key(f"rows/{hash(notice)}"))
+            if shown:
+                of_notice(stages.reading.cohort, notice, rows)
 
 
 def _remedies(stages: Stages, notice: Notice, proposal: Proposal | None) -> None:
     if notice.code == "override_unused":
         fields.button("Forget those readings", partial(_forget_unused, stages), notice.message)
-    if notice.code in ("one_column", "header_doubtful"):
+    if notice.code in ("one_column", "header_doubtful", "describing_rows"):
         label = "Choose the header row or separator"
         st.button(label, link.key(notice.message), on_click=link.put, args=("step", "file"))
+    if (
+        notice.code in ("encoding_assumed", "garbled")
+        and "table" not in notice.facts
+        and not stages.draft.tables[0].typed
+    ):
+        if notice.code == "encoding_assumed":
+            fields.button("It reads correctly", lambda draft: draft.with_options(0, encoding="cp1252"))
+        if not stages.reading.cohort.sheets:
+            files.choose_encoding(stages, "warning")
     if _of_visits(stages, notice):
         return
     if notice.column not in stages.reading.origins:

@@ -9,6 +9,7 @@ import streamlit as st
 from riskcore.charts.cohort import distribution, distribution_table
 from riskcore.charts.theme import SKY
 from riskcore.cohort import Cohort, Column, Override, as_text
+from riskcore.cohort.columns.labels import tidy
 from riskcore.formats import count, listed, shown
 from riskcore.jobs.drafts import Draft
 from riskcore.ui import link, show
@@ -91,7 +92,7 @@ def _detail(stages: Stages, column: Column) -> None:
     values = stages.whole.table[column.name]
     notices = [each for each in stages.whole.notices if each.column == column.name]
     with st.container():
-        checks.reader_warnings(stages, notices)
+        checks.reader_warnings(stages, notices, doubts=True)
     left, right = st.columns(2, gap="medium")
     with left:
         if len(table := distribution_table(column, values)):
@@ -100,7 +101,7 @@ def _detail(stages: Stages, column: Column) -> None:
             show.table(pd.DataFrame({"Its first values": first}))
         show.note(f"Recorded in {values.count():,} of {count(len(values), 'row')}.")
         for notice in notices:
-            if notice.severity == "info":
+            if notice.severity == "info" and not notice.code.startswith("suspect"):
                 show.note(notice.message)
     with right:
         if column.name in stages.reading.origins:
@@ -122,7 +123,7 @@ def _corrections(stages: Stages, column: Column) -> None:
 
     def set_kind(draft: Draft, kind: str) -> Draft:
         return draft.with_override(
-            position, name, kind=kind, levels=None, low=None, high=None, date_order=None
+            position, name, kind=kind, levels=None, low=None, high=None, date_order=None, rename={}
         )
 
     fields.field(st.text_input, "Label", column.label, sets("label", True), own)
@@ -160,6 +161,46 @@ def _corrections(stages: Stages, column: Column) -> None:
         accept_new_options=True,
         placeholder="Type one, such as 999",
     )
+    if column.kind == "categorical":
+        _renaming(stages, column, position, name)
     if override != Override():
         undo = partial(Draft.with_override, position=position, name=name, **dict(Override()))
         fields.button("Undo my corrections", undo, own, icon=":material/undo:")
+
+
+def _renaming(stages: Stages, column: Column, position: int, name: str) -> None:
+    """The form empties once the levels have changed."""
+    key, counts = (
+        link.key(f"rename/{column.name}/{hash(column.levels)}"),
+        stages.whole.table[column.name].value_counts(),
+    )
+    chosen = st.multiselect(
+        "Merge or rename categories",
+        column.levels,
+        format_func=lambda level: f"{level} ({counts.get(level, 0):,})",
+        key=key,
+        placeholder="One to rename, or several to merge",
+        help="Later patients may have the old names or the new one.",
+    )
+    if not chosen:
+        return
+    commonest = max(chosen, key=lambda level: counts.get(level, 0))
+
+    def rename(draft: Draft) -> Draft:
+        # The box is read here, since a click can follow the typing with no run between them.
+        new = tidy(st.session_state[f"{key}/{commonest}"])
+        before, now = draft.override(position, name), dict.fromkeys(chosen, new)
+        names = {old: now.get(level, level) for old, level in before.rename.items()}
+        names = now | names
+        levels = before.levels and tuple(dict.fromkeys(now.get(level, level) for level in before.levels))
+        if draft.spec.outcome == column.name:  # what a merged value means is asked again
+            meanings = {
+                level: said for level, said in draft.timing.meanings.items() if level not in (*now, new)
+            }
+            event = draft.spec.event and now.get(draft.spec.event, draft.spec.event)
+            draft = draft.with_spec(event=event).with_timing(meanings=meanings)
+        return draft.with_override(position, name, rename=names, levels=levels)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input("New name", commonest, key=f"{key}/{commonest}")
+        fields.button("Merge" if len(chosen) > 1 else "Rename", rename, column.name)

@@ -42,6 +42,9 @@ def view(stages: Stages) -> None:
         with st.container():
             for position, recipe in enumerate(spec.derived):
                 _listed(recipe.describe(), stages.faults.get(position), "derived", recipe)
+                if isinstance(recipe, Endpoint) and position not in stages.faults:
+                    show.note(f"{_result(stages.whole, recipe.name, 'is')}.")
+                    rules.saved(stages, recipe.rule, recipe.name, partial(_with_rule, recipe))
         key = _key(stages, "kind")
         forms = {recipe.title.format(kind=kind): FORMS[kind] for kind, recipe in KINDS.items()}
         title = st.selectbox("Add a column", forms, None, key=key, placeholder="Choose what to make")
@@ -63,6 +66,14 @@ def _added(field: str, item: Recipe | Rule, draft: Draft) -> Draft:
     return draft if item in items else draft.with_spec(**{field: (*items, item)})
 
 
+def _with_rule(item: Endpoint | Rule, draft: Draft, rule: Rule) -> Draft:
+    field = "derived" if isinstance(item, Endpoint) else "exclusions"
+    changed = item.model_copy(update={"rule": rule}) if isinstance(item, Endpoint) else rule
+    return draft.with_spec(
+        **{field: [changed if each == item else each for each in getattr(draft.spec, field)]}
+    )
+
+
 def _listed(text: str, fault: str | None, field: str, item: Recipe | Rule) -> None:
     def remove(draft: Draft) -> Draft:
         return draft.with_spec(**{field: [each for each in getattr(draft.spec, field) if each != item]})
@@ -78,14 +89,15 @@ def _effect(cohort: Cohort, rule: Rule) -> str:
     truth = holds(rule, cohort)
     unsure = int(truth.isna().sum())
     return f"holds for {int(truth.sum()):,} of {count(len(truth), 'row')}" + (
-        f", and cannot be judged for {unsure:,} with gaps, which stay in" if unsure else ""
+        f", and cannot be judged for {unsure:,}, which stay in" if unsure else ""
     )
 
 
 def _exclusions(stages: Stages) -> None:
-    for rule in stages.draft.spec.exclusions:
+    for at, rule in enumerate(stages.draft.spec.exclusions):
         try:
             _listed(f"{describe(rule)}: {_effect(stages.whole, rule)}.", None, "exclusions", rule)
+            rules.saved(stages, rule, f"exclusion {at}", partial(_with_rule, rule))
         except RiskcoreError as error:
             _listed(describe(rule), str(error), "exclusions", rule)
 
@@ -105,14 +117,15 @@ def offer(
         fields.button(label, lambda draft: then(_added("derived", recipe, draft)), type="primary")
 
 
-def _result(cohort: Cohort, name: str) -> str:
+def _result(cohort: Cohort, name: str, verb: str = "would be") -> str:
     known = cohort.table[name].dropna()
     gaps = f" ({count(len(cohort.table) - len(known), 'gap')})" if len(known) < len(cohort.table) else ""
     if cohort.column(name).kind == "numeric" and len(known):
         return f"It would run from {shown(float(known.min()))} to {shown(float(known.max()))}{gaps}"
     if (levels := cohort.column(name).levels) != ("no", "yes"):
         return f"It would have {count(len(levels), 'level')}{gaps}"
-    return f"“{name}” would be yes in {(known == 'yes').sum():,} of {len(cohort.table):,} rows{gaps}"
+    unknown = f", and unknown in {len(cohort.table) - len(known):,} more" if gaps else ""
+    return f"“{name}” {verb} yes in {(known == 'yes').sum():,} of {len(known):,} rows{unknown}"
 
 
 def _key(stages: Stages, name: str) -> str:

@@ -158,9 +158,9 @@ def pairs(
         )
 
 
-def fold(label: str) -> Any:
+def fold(label: str, name: str = "") -> Any:
     """An expander that stays as it was left, and whose contents need be drawn only while it is `.open`."""
-    return st.expander(label, key=link.key(f"fold/{label}"), on_change="rerun")
+    return st.expander(label, key=link.key(f"fold/{label}{name}"), on_change="rerun")
 
 
 def paged(items: Sequence[T], size: int, name: str) -> Sequence[T]:

@@ -6,14 +6,15 @@ from typing import Any
 
 import streamlit as st
 
-from riskcore.cohort import Cohort, ReadOptions, as_text, join
+from riskcore.cohort import Cohort, ReadOptions, join
 from riskcore.cohort.visits.proposal import propose_visits
 from riskcore.jobs import drafts
 from riskcore.jobs.drafts import Draft, Table
 from riskcore.prepare.predictors import likely_id
-from riskcore.ui import link, show
+from riskcore.ui import encoding, link, show
 from riskcore.ui.cohort import fields
 from riskcore.ui.cohort.stages import Stages, cached
+from riskcore.ui.cohort.table import whole_table
 from riskcore.ui.text import md
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar", " ": "Space"}
@@ -43,7 +44,7 @@ def view(stages: Stages) -> None:
                 for n in cohort.notices
                 if n.code != "repeated_ids" and (n.column is None or n.code == "rows_merged")
             )
-        _first_rows(cohort)
+        whole_table(cohort)
     with st.container(border=True):
         st.subheader("Join another sheet or file", anchor=False)
         with st.container():
@@ -52,8 +53,19 @@ def view(stages: Stages) -> None:
             _new_join(stages)
 
 
-def _first_rows(cohort: Cohort) -> None:
-    st.dataframe(cohort.table.iloc[:5, :60].apply(as_text).rename_axis("Row"), placeholder="")
+def choose_encoding(stages: Stages, name: str = "") -> None:
+    """One with a `name` stands among the remedies of a warning."""
+    fields.select(
+        "Encoding",
+        encoding.TITLES,
+        stages.draft.tables[0].options.encoding,
+        lambda draft, chosen: draft.with_options(0, encoding=chosen),
+        name,
+        placeholder="Choose its encoding" if name else "As in the file",
+        label_visibility="collapsed" if name else "visible",
+        help=encoding.HELP,
+        width=280,
+    )
 
 
 def _layout(stages: Stages) -> None:
@@ -64,7 +76,10 @@ def _layout(stages: Stages) -> None:
 
     number = partial(st.number_input, value=None, step=1, width=170)
     row = st.container(horizontal=True)
-    with row, st.container(width=300):
+    if not cohort.sheets and not stages.draft.tables[0].name.lower().endswith(".parquet"):
+        with row, st.container(width=280):
+            choose_encoding(stages)
+    with row, st.container(width=220):
         if cohort.sheets:
             sheets = {name: name for name in cohort.sheets}
             fields.select(
@@ -155,7 +170,7 @@ def _match(stages: Stages, table: Table, source: str, contents: Callable[[], byt
         row = st.number_input(
             "Its header row", 0, value=None, key=f"{key}/row", placeholder="Find it", width=170
         )
-        other = read(header_row=row)
+        other = read(header_row=row, encoding=encoding.picker(f"{key}/encoding"))
         if len(other.sheets) > 1 and table.options.sheet is None:
             other = read(sheet=st.selectbox("Its sheet", other.sheets, other.sheets.index(str(other.sheet))))
         ours = _id_column("Patient id here", cohort, stages.draft.spec.id or likely_id(cohort), key)

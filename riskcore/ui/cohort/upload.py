@@ -1,12 +1,14 @@
 """No study is open: a file becomes a draft."""
 
+from typing import Any
+
 import streamlit as st
 
 from riskcore import store
 from riskcore.cohort import ReadOptions
 from riskcore.errors import RiskcoreError
 from riskcore.jobs import drafts
-from riskcore.ui import access, show
+from riskcore.ui import access, encoding, show
 from riskcore.ui.cohort import stages
 from riskcore.ui.cohort.files import HEADER_HELP, SEPARATORS
 from riskcore.ui.routes import go
@@ -23,8 +25,9 @@ def uploader() -> None:
     )
     if file is None:
         return
-    row, separator = (f"upload/{file.file_id}/{name}" for name in ("row", "separator"))
-    options = ReadOptions(header_row=st.session_state.get(row), separator=st.session_state.get(separator))
+    keys = {name: f"upload/{file.file_id}/{name}" for name in ("header_row", "separator", "encoding")}
+    chosen: dict[str, Any] = {name: st.session_state.get(key) for name, key in keys.items()}
+    options = ReadOptions(**chosen)
     table = drafts.Table(name=file.name, options=options)
     draft, files = drafts.Draft(tables=(table,)), {table.file: file.getvalue()}
     try:
@@ -33,10 +36,18 @@ def uploader() -> None:
             study_id = drafts.create(store.Record(name=name, owner=access.viewer()), draft, files)
     except RiskcoreError as error:
         st.error(md(error), icon=":material/error:")
-        with st.expander("Try another header row or separator"), st.container(horizontal=True):
-            st.number_input("Header row", 0, value=None, key=row, placeholder="Find it", help=HEADER_HELP)
+        with st.container(horizontal=True):
+            encoding.picker(keys["encoding"])
+            st.number_input(
+                "Header row", 0, value=None, key=keys["header_row"], placeholder="Find it", help=HEADER_HELP
+            )
             st.selectbox(
-                "Separator", SEPARATORS, None, SEPARATORS.__getitem__, separator, placeholder="Find it"
+                "Separator",
+                SEPARATORS,
+                None,
+                SEPARATORS.__getitem__,
+                keys["separator"],
+                placeholder="Find it",
             )
     else:
         go("cohort", study_id)

@@ -22,7 +22,8 @@ def at_least(value, **fields):
     [
         (GRADES, ["No follow-up"], "3"),
         (GRADES, ["None recorded", "Never seen", "Lost at week 6", "Grade unknown"], "Grade 3"),
-        (GRADES, ["Grade 9"], "3"),
+        (GRADES, ["Grade 9", "3 visits missed"], "3"),
+        (["1", "2"], ["refused"], "2"),
         (["Grad 1", "Grad 2", "Grad 3"], ["nicht beurteilbar"], "3"),
         (["G0", "G1", "G3"], ["perdu de vue"], "G3"),
         (["none", "I", "II", "III"], ["No visit"], "III"),
@@ -57,7 +58,7 @@ def test_a_value_off_the_scale_is_unknown_and_proposed_as_a_gap(scale, strays, b
         ["Grade 0", "G1", "2", "Grade III"],
         ["Arm 1", "Arm 2", "Placebo"],
         ["anterior", "inferior", "other"],
-        ["no", "yes", "yes, twice"],
+        ["C34", "C50", "C61", "I10"],
         ["1 year ago", "2 years ago", "3 years ago", "in last year"],
         ["up to 20 mm", "21-50 mm", "over 50 mm"],
     ],

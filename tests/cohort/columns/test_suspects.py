@@ -39,7 +39,11 @@ def test_two_units_in_one_column(cells):
 
 
 def test_two_codings_in_one_column():
-    assert "mixed_column" in codes(column_of(["1", "2", "M", "F"] * 9))
+    assert '"F" and "M"' in notice(column_of(["1", "2", "M", "F"] * 9), "suspect_words").message
+
+
+def test_kilograms_beside_pounds():
+    assert "suspect_scales" in codes(column_of(skewed(75, 0.16) + skewed(165, 0.16, 90)))
 
 
 @pytest.mark.parametrize("measured", [normal(38, 5), skewed(210, 0.25), normal(29, 7)])

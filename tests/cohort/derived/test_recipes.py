@@ -47,6 +47,7 @@ STORED = {
     ),
     "ced": ('{"kind":"ced","name":"CED","drugs":{"melphalan":"n"}}', "CED (mg/m²)"),
     "regimen": ('{"kind":"regimen","column":"Drugs","drugs":["cisplatin","5-FU"]}', "Drugs: cisplatin"),
+    "pool": ('{"kind":"pool","name":"Few","column":"Drugs","levels":["none"]}', "Drugs (pooled)"),
     "sum": ('{"kind":"sum","name":"Twice","columns":["d_gy","d_gy"]}', "Twice (Gy)"),
     "product": ('{"kind":"product","name":"Total","columns":["n","d_gy"]}', "Total"),
 }

@@ -1,0 +1,72 @@
+"""The whole table as it was read, a page at a time, and the rows that a warning names."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from riskcore.cohort import Cohort, as_text
+from riskcore.formats import count
+from riskcore.notices import Notice
+from riskcore.prepare.predictors import likely_id
+from riskcore.ui import link, show
+
+_ROWS, _COLUMNS = 100, 100
+
+
+def whole_table(cohort: Cohort) -> None:
+    """Row numbers are patient data, so the page that is open stays out of the link."""
+    rows, key = cohort.table.index, link.key(f"table/{len(cohort.table)}")
+
+    def go() -> None:
+        if (wanted := st.session_state[f"{key}/row"]) is not None:
+            st.session_state[f"{key}/page"] = min(int(rows.searchsorted(wanted)), len(rows) - 1) // _ROWS + 1
+
+    def turned() -> None:
+        st.session_state[f"{key}/row"] = None
+
+    names, page = list(cohort.table.columns), 1
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        wanted = st.number_input(
+            "Go to row", 1, value=None, key=f"{key}/row", on_change=go, placeholder="Its number", width=170
+        )
+        if len(names) > _COLUMNS:
+            starts = {at: f"From “{names[at]}”" for at in range(0, len(names), _COLUMNS)}
+            start = st.selectbox("Columns", starts, 0, starts.__getitem__, width=260)
+            names = names[start : start + _COLUMNS]
+        if len(rows) > _ROWS:
+            page = st.pagination(-(-len(rows) // _ROWS), key=f"{key}/page", on_change=turned)
+    shown = rows[(page - 1) * _ROWS : page * _ROWS]
+    if wanted is not None:
+        shown = shown[shown >= min(wanted, shown[-1])]
+    _draw(cohort, shown, names)
+    show.note(
+        f"Rows {shown[0]:,} to {shown[-1]:,}, as the file numbers them, of {count(len(rows), 'row')}. What"
+        " was read as a gap is empty, or is shown as in “(gap) haemolysed”."
+    )
+
+
+def named_rows(cohort: Cohort, notice: Notice) -> pd.Index:
+    """The rows of the table that the notice is about."""
+    if notice.code == "repeated_ids" and notice.column in cohort.table:
+        ids = cohort.table[notice.column].dropna()
+        return ids[ids.duplicated(keep=False)].sort_values(kind="stable").index
+    return cohort.table.index.intersection(pd.Index(np.asarray(notice.rows, int)))
+
+
+def of_notice(cohort: Cohort, notice: Notice, rows: pd.Index) -> None:
+    """With the patient's id and the notice's column first."""
+    first = [name for name in (likely_id(cohort), notice.column) if name and name in cohort.table]
+    page = 1
+    if len(rows) > _ROWS:
+        page = st.pagination(-(-len(rows) // _ROWS), key=link.key(f"rows/page/{hash(notice)}"))
+    names = list(dict.fromkeys((*first, *cohort.table.columns)))[:_COLUMNS]
+    _draw(cohort, rows[(page - 1) * _ROWS : page * _ROWS], names)
+
+
+def _draw(cohort: Cohort, rows: pd.Index, names: Sequence[str]) -> None:
+    texts = cohort.table.loc[rows, list(names)].apply(as_text)
+    for name in cohort.unread.keys() & set(names):
+        texts[name] = texts[name].fillna("(gap) " + cohort.unread[name].reindex(rows).astype("str"))
+    st.dataframe(texts.rename_axis("Row"), height=min(38 + 35 * len(rows), 388), placeholder="")
