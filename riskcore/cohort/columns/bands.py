@@ -21,8 +21,8 @@ _DAY_COUNTS = (36_526, 51_136)
 def bands_from_dates(texts: Sequence[str]) -> dict[str, str]:
     """Among a column's distinct values, each such date with the band that was probably typed.
 
-    The evidence is that the dates, read so, are bands that follow each other without overlapping, or that
-    they stand among values that are bands still.
+    The evidence is that the dates, read so, do not overlap, and either follow each other or stand among
+    values that are bands still.
     """
     if not 2 <= len(texts) <= MOST_BANDS:
         return {}
@@ -31,8 +31,9 @@ def bands_from_dates(texts: Sequence[str]) -> dict[str, str]:
     bands = sorted(set(ends.values()))
     if not bands or any(low >= high for low, high in bands):
         return {}
-    in_a_row = len(bands) > 1 and all(0 <= upper[0] - lower[1] <= 1 for lower, upper in pairwise(bands))
-    if not (in_a_row or any(map(_STILL_A_BAND.fullmatch, others))):
+    steps = [upper[0] - lower[1] for lower, upper in pairwise(bands)]
+    in_a_row = len(bands) > 2 and max(steps) <= 1
+    if min(steps, default=0) < 0 or not (in_a_row or any(map(_STILL_A_BAND.fullmatch, others))):
         return {}
     return {text: f"{low}-{high}" for text, (low, high) in ends.items()}
 
