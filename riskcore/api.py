@@ -1,7 +1,7 @@
 """The Python interface: run a study, keep it, and open it again."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,12 +21,18 @@ from riskcore.store.archive import read_equation, read_file
 from riskcore.store.validations import validations
 from riskcore.study import StudyData
 from riskcore.tasks import Runner
+from riskcore.validation.comparison import against_rivals, compare, comparisons
 from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
 from riskcore.validation.external import validate
 from riskcore.validation.matching import Matching
+from riskcore.validation.rivals import Rival, own_patients
+from riskcore.validation.updating import advise, chosen
+from riskcore.wording.updating import advice_sentence
 
 if TYPE_CHECKING:
     from riskcore.refit import Refitted
+
+Rivals = str | Path | StudyData | Sequence[str | Path | StudyData]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +52,8 @@ class Study(StudyData):
 
     #: Its id, if it was opened from RISKCORE_HOME.
     _id: str | None = field(default=None, repr=False)
+    #: The id of the study that it is an update of, until it is saved.
+    _parent: str | None = field(default=None, repr=False)
 
     def predict(self, source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
         """The risk of each patient of `source`, which is read with `options` as in `read_cohort`.
@@ -72,6 +80,7 @@ class Study(StudyData):
         columns: dict[str, str] | None = None,
         event: str | None = None,
         censored: str | Sequence[str] = (),
+        against: Rivals = (),
         keep: str | None = None,
     ) -> Evaluation:
         """External validation: the risk model, unchanged, on another cohort.
@@ -80,6 +89,7 @@ class Study(StudyData):
             source, options: The other cohort, as in `read_cohort`.
             columns: The file's name for a column, by the study's name, where they differ.
             event, censored: The file's own outcome values, where they differ.
+            against: Rivals, as in `compare`. What is found goes into the result's `comparisons`.
             keep: A name under which the study keeps the validation, for its pages, report and exports.
                 The study must have been opened by its id.
 
@@ -93,10 +103,76 @@ class Study(StudyData):
         if keep is not None and self._id is None:
             raise RiskcoreError("Only a saved study keeps validations. Use open_study(save_study(study)).")
         found = validate(self, source, matching, options)
+        found = against_rivals(self, found, source, matching, options, _rivals(against))
         if keep is not None and self._id:
             store.keep_validation(self._id, found.kept_as(keep))
             object.__setattr__(self, "validations", validations(self._id))
         return found
+
+    def compare(self, against: Rivals, *, keep: bool = False) -> list[dict[str, Any]]:
+        """Compare the risk model with rivals on the study's own patients, by held-out scores.
+
+        Args:
+            against: One rival or several. Each is a `Study`, a study's id, the path of a study file or an
+                equation file, or a column that is no predictor. "risk@5" says that the column is the risk by
+                the horizon 5, and "index@score" that it is no risk.
+            keep: Whether the study keeps the comparison. It must have been opened by its id.
+
+        Returns a dict for each rival and horizon, as `riskcore compare --json` does: `auc` is the rival's,
+        and `auc_lead`, from `low` to `high`, is the model's paired lead. Raises `RiskcoreError` if the two
+        have too few patients in common.
+
+        >>> study.compare(study)[0]["auc_lead"]
+        0.0
+        """
+        if keep and self._id is None:
+            raise RiskcoreError("Only a saved study keeps comparisons. Use open_study(save_study(study)).")
+        rivals = _rivals(against)
+        tables = compare(own_patients(self), rivals.values())
+        if keep and self._id:
+            store.keep_comparison(self._id, tables)
+            self.tables.update(store.tables(self._id, tables))
+        return comparisons(tables, rivals)
+
+    def update(
+        self,
+        source: Source,
+        options: ReadOptions | None = None,
+        *,
+        method: str = "auto",
+        columns: dict[str, str] | None = None,
+        event: str | None = None,
+        censored: str | Sequence[str] = (),
+        without_shared: bool = False,
+        jobs: int | None = None,
+    ) -> "Update":
+        """Test whether the model needs updating for another cohort, and if so make a newer version.
+
+        Args:
+            source, options, columns, event, censored: As in `validate`.
+            method: "auto" follows the closed test. Or "intercept", "slope", "refit", or "together", which
+                fits the model again on the study's patients and these.
+            without_shared: Leave out the patients who are in both cohorts, who would be refused.
+            jobs: As in `run_study`.
+
+        Returns the `method` taken, the one `advised`, that `advice` as a sentence, the `tests` as a DataFrame
+        and the newer `study`, which is None if the method is "none". `save_study` keeps it, linked to this
+        one if this was opened by its id. Raises `RiskcoreError` if the cohort cannot support the method.
+
+        >>> other = riskcore.example("desquamation", seed=1, patients=300).export
+        >>> study.update(other, method="intercept").study.summary.patients
+        300
+        """
+        from riskcore.run import updated
+
+        told = {"columns": columns or {}, "event": event, "censored": one_or_several(censored)}
+        found = validate(self, source, Matching(**told, without_shared=without_shared), options)
+        advice, newer = advise(self, found), None
+        if (change := chosen(method, advice)) != "none":
+            name = store.record(self._id).name if self._id else self.summary.cohort
+            made = updated(self, found, change, advice, name, Runner(jobs))
+            newer = replace(_public(made), _parent=self._id)
+        return Update(change, advice.method, advice_sentence(advice), advice.tests, newer)
 
     def equation(self) -> dict[str, Any]:
         """The risk model's equation, as `riskcore equation --json` gives it. An ensemble is refused."""
@@ -114,6 +190,21 @@ class Study(StudyData):
         from riskcore.refit import refit_candidate
 
         return refit_candidate(self, name)
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    """What `Study.update` returns."""
+
+    method: str
+    advised: str
+    advice: str
+    tests: pd.DataFrame = field(repr=False)
+    study: Study | None = field(repr=False)
+
+
+def _rivals(against: Rivals) -> dict[str, Rival]:
+    return store.find_rivals([against] if isinstance(against, str | Path | StudyData) else against)
 
 
 def _public(data: StudyData, study_id: str | None = None) -> Study:
@@ -178,7 +269,8 @@ def evaluate(
     Args:
         source: A `Cohort`, or anything that `read_cohort` reads.
         outcome, event, follow_up, id: As in `Spec`.
-        risk: The column of risks. With `follow_up`, one column for each horizon.
+        risk: The column of risks. With `follow_up`, one column for each horizon. A score on any other scale
+            is judged by its order alone.
 
     Returns an evaluation with `patients`, `events`, `notices`, `performance` (as a `Study`'s) and 95%
     `intervals`. Raises `RiskcoreError` if a column is absent, or holds no outcome or no risks.
@@ -201,7 +293,8 @@ def save_study(study: StudyData, name: str | None = None) -> str:
 
     Returns its id, for `open_study`, which has an example. Raises `RiskcoreError` if it cannot be written.
     """
-    return store.create(store.Record(name=name or study.summary.cohort), study)
+    parent = study._parent if isinstance(study, Study) and store.exists(study._parent or "") else None
+    return store.create_version(parent, store.Record(name=name or study.summary.cohort), study)
 
 
 def import_study(source: str | Path | Mapping[str, Any], name: str | None = None) -> str:

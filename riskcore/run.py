@@ -16,13 +16,14 @@ from riskcore.evidence import held_out
 from riskcore.explanation.response import response_tables
 from riskcore.fitting import risk_model
 from riskcore.prepare.outcomes import outcome_counts
-from riskcore.prepare.prepared import Prepared
+from riskcore.prepare.prepared import Prepared, prepare
 from riskcore.prepare.splits import VALIDATION
 from riskcore.risk.model import RiskModel
 from riskcore.study import Findings, Patients, StudyData, Summary, Table
 from riskcore.tasks import Runner
 from riskcore.validation.external import Validation
 from riskcore.validation.recalibration import recalibrate
+from riskcore.validation.updating import Advice, Change, lineage, refit_definition
 from riskcore.wording import words
 
 _LIBRARIES = ("riskcore", "numpy", "pandas", "scipy", "scikit-learn", "imbalanced-learn", "numba")
@@ -41,11 +42,28 @@ def fit_study(prepared: Prepared, runner: Runner, on_candidate: OnCandidate | No
     return _assembled(prepared, *risk_model.fit_risk_model(prepared, runner), contest, runner, started)
 
 
-def recalibrated(study: StudyData, validation: Validation) -> StudyData:
+def recalibrated(study: StudyData, validation: Validation, stretch: bool | None = None) -> StudyData:
     """A study of the new cohort, with cross-validated figures of its own and none of the old study's."""
     started, origin = time.monotonic(), study.summary.recalibrated or words.built_on(study)
-    prepared, model, findings = recalibrate(study, validation, origin, words.event(study))
+    prepared, model, findings = recalibrate(study, validation, origin, words.event(study), stretch)
     return _assembled(prepared, model, findings, Findings(), Runner(1), started)
+
+
+def updated(
+    study: StudyData,
+    validation: Validation,
+    change: Change,
+    advice: Advice,
+    parent: str,
+    runner: Runner | None = None,
+) -> StudyData:
+    """A newer version of the study, which calls it by the name `parent`."""
+    origin = lineage(parent, validation, change, advice)
+    if change in ("intercept", "slope"):
+        copy = recalibrated(study, validation, stretch=change == "slope")
+        return replace(copy, notices=(origin, *copy.notices))
+    definition = refit_definition(study, validation, change, origin, words.event(study))
+    return fit_study(prepare(*definition), runner or Runner())
 
 
 def _assembled(

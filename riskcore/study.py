@@ -56,6 +56,12 @@ class Table(StrEnum):
     PERIODS = auto()
     CUSUM = auto()
     MOVED = auto()
+    #: Against other models and scores. See `validation.comparison`.
+    RIVALS = auto()
+    RIVAL_LEADS = auto()
+    RIVAL_ROC = auto()
+    RIVAL_CALIBRATION = auto()
+    RIVAL_DECISION = auto()
     #: Of the cohort.
     TABLE_ONE = auto()
     POPULATION = auto()

@@ -100,6 +100,19 @@ def distribution_chart(table: pd.DataFrame) -> go.Figure:
     )
 
 
+def lead_chart(leads: pd.DataFrame, right: float) -> go.Figure:
+    """One model's `lead` in net benefit over another, per 100 patients, by `threshold` up to `right`."""
+    shown = leads[leads["threshold"] <= right]
+    shown = shown.assign(**100 * shown[["lead", "low", "high"]])
+    traces = [
+        *_lines({"The model’s lead": shown}, "threshold", "lead", "At %{x:.1%}: %{y:+.1f} per 100"),
+        band(shown["threshold"], shown["low"], shown["high"], name="95% band"),
+        _reference([0, 1], [0, 0], "No difference", "solid", INK),
+    ]
+    x, y = "Cut-off: the risk at which a patient is flagged", "Lead (cases per 100 patients)"
+    return figure(traces, x, y, HEIGHT, xaxis=_risk_axis(right), legend=LEGEND)
+
+
 def decision_chart(curves: Curves, rate: float, cutoff: float | None = None) -> go.Figure:
     """In cases per 100 patients, as far along as the risk model still flags a fair number."""
     scaled = {name: table.assign(benefit=100 * table["benefit"]) for name, table in curves.items()}

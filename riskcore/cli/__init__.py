@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from riskcore.cli import equation, evidence, files, output, serve, studies
+from riskcore.cli import equation, evidence, files, output, rivals, serve, studies, update
 from riskcore.errors import RiskcoreError
 
 app = typer.Typer(
@@ -26,6 +26,8 @@ app.command("predict")(files.predict_file)
 app.command("equation")(equation.equation)
 app.command("import")(equation.import_file)
 app.command("validate")(evidence.validate)
+app.command("compare")(rivals.compare)
+app.command("update")(update.update)
 app.command("evaluate")(evidence.evaluate)
 app.command("report")(evidence.report)
 app.command("export")(files.export_study)

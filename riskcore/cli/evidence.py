@@ -7,37 +7,27 @@ from typer import Option
 
 from riskcore import store
 from riskcore.cli import options, output
+from riskcore.cli.rivals import print_rivals
 from riskcore.errors import RiskcoreError
 from riskcore.evidence.drift import drift_document
 from riskcore.formats import count
 from riskcore.spec import Spec
 from riskcore.study import plain
 from riskcore.validation import external
+from riskcore.validation.comparison import against_rivals
 from riskcore.validation.dates import file_dates, over_time
 from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
-from riskcore.validation.matching import Matching
 from riskcore.wording.verdict import QUESTIONS, advice, verdict
-
-#: Not every terminal has the typographer's minus, space and apostrophe.
-_PLAIN = str.maketrans("−\u00a0’", "- '")
 
 
 def validate(
     study: options.StudyReference,
     file: options.File,
-    match: Annotated[
-        list[str] | None,
-        Option(
-            metavar="OURS=THEIRS", help="The file's name for one of the study's columns. Repeat for more."
-        ),
-    ] = None,
-    event: Annotated[
-        str | None, Option(metavar="VALUE", help="The file's value for the event, if it is not the study's.")
-    ] = None,
+    match: options.Match = None,
+    event: options.OwnEvent = None,
     censored: options.Censored = None,
-    without_shared: Annotated[
-        bool, Option("--without-shared", help="Leave out the patients who are in both cohorts.")
-    ] = False,
+    without_shared: options.WithoutShared = False,
+    against: options.Against = None,
     date: Annotated[
         str | None,
         Option(metavar="COLUMN", help="The date or year when each patient was seen, to look for drift."),
@@ -55,18 +45,14 @@ def validate(
     json: options.Json = False,
 ) -> None:
     """Judge a study's risk model on another cohort."""
-    matching = Matching(
-        columns=dict(map(_pair, match or ())),
-        event=event,
-        censored=tuple(censored or ()),
-        without_shared=without_shared,
-    )
+    matching = options.matching(match, event, censored, without_shared)
     frozen, record = store.locate(study)
     if keep is not None and not store.exists(study):
         raise RiskcoreError("A study file cannot keep a validation. Import it, and give the study's id.")
     read_options = options.read_options(sheet, header_row, reading)
     found = external.validate(frozen, file, matching, read_options)
-    more: dict[str, Any] = {"shared_patients": found.shared}
+    found = against_rivals(frozen, found, file, matching, read_options, store.find_rivals(against or ()))
+    more: dict[str, Any] = {"shared_patients": found.shared, "comparisons": found.comparisons}
     if date is not None:
         dates = file_dates(frozen, found, file, matching, read_options)
         found.tables.update(over_time(frozen, found, dates, date))
@@ -78,24 +64,16 @@ def validate(
     if recalibrate is not None:
         from riskcore.run import recalibrated
 
-        name, owner = recalibrate.strip() or found.cohort.name, record.owner if store.exists(study) else None
-        more["recalibrated"] = store.create(store.Record(name=name, owner=owner), recalibrated(frozen, found))
+        copy = store.Record(name=recalibrate.strip() or found.cohort.name, owner=record.owner)
+        parent = study if store.exists(study) else None
+        more["recalibrated"] = store.create_version(parent, copy, recalibrated(frozen, found))
         output.tell(f"The recalibrated copy is study {more['recalibrated']}.")
     _print(found, json, more)
     if date is not None and not json:
         from riskcore.reports.elsewhere.drift import drift_sentence, moved_sentence
 
         said = f"{drift_sentence(found.tables, found.horizons[-1])} {moved_sentence(frozen, found.tables)}"
-        output.say(f"Does it still hold? {said}".translate(_PLAIN))
-
-
-def _pair(text: str) -> tuple[str, str]:
-    ours, _, theirs = text.partition("=")
-    if not (ours.strip() and theirs.strip()):
-        raise RiskcoreError(
-            f"--match takes the study's name, then the file's, as in age=AGE_Y. Not \"{text}\"."
-        )
-    return ours.strip(), theirs.strip()
+        output.say(f"Does it still hold? {said}".translate(output.PLAIN))
 
 
 def evaluate(
@@ -103,7 +81,9 @@ def evaluate(
     outcome: options.Outcome,
     risk: Annotated[
         list[str],
-        Option(metavar="COLUMN", help="Risks from 0 to 1. Repeat for each horizon, earliest first."),
+        Option(
+            metavar="COLUMN", help="Risks from 0 to 1, or a score. Repeat for each horizon, earliest first."
+        ),
     ],
     event: options.Event = None,
     id: Annotated[str | None, Option(metavar="COLUMN", help="The patient id.")] = None,
@@ -147,8 +127,9 @@ def _print(found: Evaluation, json: bool, more: dict[str, Any]) -> None:
     output.say("" if last is None else f"\nAt the horizon {last:g}:")
     lines = verdict(found.tables, last)
     for name, line in lines.items():
-        output.say(f"{QUESTIONS[name]} {line.answer}. {line.reason}".translate(_PLAIN))
+        output.say(f"{QUESTIONS[name]} {line.answer}. {line.reason}".translate(output.PLAIN))
     output.say(advice(lines, is_own=False, notices=found.notices))
+    print_rivals(found.tables)
 
 
 def report(study: options.StudyReference, out: options.Out) -> None:

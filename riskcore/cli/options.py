@@ -11,6 +11,7 @@ from riskcore.cohort.columns.labels import name_words
 from riskcore.cohort.derived.recipes import TimeUnit
 from riskcore.errors import RiskcoreError
 from riskcore.spec import number_list
+from riskcore.validation.matching import Matching
 
 File = Annotated[Path, Argument(metavar="FILE", help="A table with a row for each patient.")]
 StudyReference = Annotated[
@@ -83,6 +84,42 @@ def json_object(text: str | None, flag: str) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise RiskcoreError(f"{flag} takes a JSON object, in curly brackets.")
     return document
+
+
+Match = Annotated[
+    list[str] | None,
+    Option(metavar="OURS=THEIRS", help="The file's name for one of the study's columns. Repeat for more."),
+]
+OwnEvent = Annotated[
+    str | None, Option(metavar="VALUE", help="The file's value for the event, if it is not the study's.")
+]
+WithoutShared = Annotated[
+    bool, Option("--without-shared", help="Leave out the patients who are in both cohorts.")
+]
+Against = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COLUMN_OR_STUDY",
+        help="A rival: a column of risks or scores, a study, or an equation file. Repeat for more."
+        " COLUMN@5 is the risk by the horizon 5, and COLUMN@score is no risk.",
+    ),
+]
+
+
+def matching(
+    match: list[str] | None, event: str | None, censored: list[str] | None, without: bool
+) -> Matching:
+    columns = dict(map(_pair, match or ()))
+    return Matching(columns=columns, event=event, censored=tuple(censored or ()), without_shared=without)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    ours, _, theirs = text.partition("=")
+    if not (ours.strip() and theirs.strip()):
+        raise RiskcoreError(
+            f"--match takes the study's name, then the file's, as in age=AGE_Y. Not \"{text}\"."
+        )
+    return ours.strip(), theirs.strip()
 
 
 def read_options(sheet: str | None, header_row: int | None, reading: str | None) -> ReadOptions:

@@ -18,6 +18,9 @@ from riskcore.store.files import NO_ROOM, write
 from riskcore.tasks import Progress
 from riskcore.wording.words import duration
 
+#: Not every terminal has the typographer's minus, space and quotation marks.
+PLAIN = str.maketrans("−\u00a0’“”", '- \'""')
+
 
 def _unwritable(place: str, error: OSError) -> RiskcoreError:
     if error.errno in NO_ROOM:

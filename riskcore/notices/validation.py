@@ -71,6 +71,46 @@ ENTRIES = {
         " recalibrated.",
         First(" Horizons that these patients cannot support are dropped: {dropped:listed 60}."),
     ),
+    "updated": info(
+        'This is a newer version of "{parent}". ',
+        By(
+            "change",
+            {
+                "intercept": "Its risks were shifted (a new intercept) to fit",
+                "slope": "Its risks were shifted and stretched (a new intercept and slope) to fit",
+                "refit": "It was fitted again, with the same predictors, on",
+                "together": "It was fitted again, with the same predictors, on that study's patients and",
+            },
+        ),
+        " the {patients:,} patients of {cohort}. In those, the closed test advised ",
+        By(
+            "advised",
+            {
+                "none": "leaving the model as it was.",
+                "intercept": "a new intercept.",
+                "slope": "a new intercept and slope.",
+                "refit": "a refit.",
+            },
+        ),
+    ),
+    "updated.absent_inputs": warning(
+        "The file has no values of {names:quoted}, so the model cannot be fitted again on it. Add them, or"
+        " shift or stretch the model."
+    ),
+    "updated.selected": warning(
+        "The predictors were chosen on the earlier study's patients, who are among these. So the figures"
+        " flatter the model a little, until a further cohort confirms them."
+    ),
+    "updated.reshaped": warning(
+        "The published equation has transforms or cut-points. This one has the same predictors, and finds"
+        " their curves afresh, with shrinkage and with no products."
+    ),
+    "bare_score": warning(
+        '"{name}" is taken as a score, since it holds no risks from 0 to 1. So only its order is judged, and'
+        " not whether it is calibrated or would help.",
+        By("percentages", {True: " If its values are percentages, divide them by 100 to have that judged."}),
+    ),
+    "bare_score.turned": info('A lower "{name}" goes with a higher risk, so its order is turned round.'),
     "recalibrated.synthetic": warning(
         "The model was built on synthetic patients, whose effects are invented. Recalibrating it to other"
         " patients changes the level of its risks, and not what it takes to raise them."

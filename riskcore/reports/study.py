@@ -22,6 +22,7 @@ from riskcore.reports.evidence import Evidence
 from riskcore.reports.exhibit import Exhibit
 from riskcore.reports.exhibits import in_section
 from riskcore.reports.model import model_section
+from riskcore.reports.rivals import rivals_section, versions_sentence
 from riskcore.reports.tables import html_table
 from riskcore.reports.tripod import checklist
 from riskcore.store import Record, aggregate_only
@@ -57,6 +58,8 @@ def study_report(study: StudyData, record: Record) -> str:
         model_section=model_section(study, horizon, evidence.cutoff),
         where_checked=where_checked(study, horizon),
         elsewhere_section=elsewhere_section(study, record),
+        rivals_section=list(rivals_section(study, record)),
+        versions=versions_sentence(study, record),
         plotly=Markup(get_plotlyjs()),
         config=CONFIG,
         width=WIDTH,

@@ -17,6 +17,7 @@ from riskcore.reports import cohort, methods
 from riskcore.reports.elsewhere.cohorts import elsewhere_section
 from riskcore.reports.evidence import Evidence
 from riskcore.reports.model import Block, Cells, Formula, Heading, Paragraph, model_section
+from riskcore.reports.rivals import rivals_section, versions_sentence
 from riskcore.reports.tripod import checklist
 from riskcore.store import Record, aggregate_only
 from riskcore.study import StudyData
@@ -58,6 +59,8 @@ def _blocks(study: StudyData, record: Record) -> Iterator[Block]:
     at = "" if horizon is None else f", at {words.horizon(study, horizon)}"
     yield Paragraph(f"The risk of {words.outcome(study, horizon)}. {words.built_on(study)}")
     yield Paragraph(f"{words.RESEARCH_ONLY} The figures are in the report, each with its data.", quiet=True)
+    if versions := versions_sentence(study, record):
+        yield Paragraph(versions)
     yield _Section("Methods")
     yield from map(Paragraph, methods.methods(study))
     yield _Section("Results")
@@ -74,6 +77,9 @@ def _blocks(study: StudyData, record: Record) -> Iterator[Block]:
     if study.validations:
         yield _Section("External validation")
         yield from elsewhere_section(study, record, with_charts=False)
+    if compared := list(rivals_section(study, record, with_charts=False)):
+        yield _Section("Comparison with rivals")
+        yield from compared
     yield _Section("The model")
     yield from model_section(study, horizon, with_charts=False)
     yield _Section("Limits")

@@ -3,6 +3,7 @@
 from riskcore.evidence.decision import Decision
 from riskcore.store.aggregate import aggregate_only
 from riskcore.store.archive import export, locate, read_export
+from riskcore.store.comparison import find_rivals, keep_comparison, study_names
 from riskcore.store.folders import (
     UnknownStudy,
     add_refits,
@@ -30,3 +31,4 @@ from riskcore.store.folders import (
 )
 from riskcore.store.records import Cutoff, Record, Share
 from riskcore.store.validations import keep_validation, remove_validation
+from riskcore.store.versions import create_version, earlier_version, newer_versions

@@ -14,7 +14,17 @@ from platformdirs import user_data_path
 from riskcore.errors import RiskcoreError
 from riskcore.store.documents import changed, digest, encoded, sealed, verified
 from riskcore.store.files import make_folder, pack_arrays, remove, sync_folder, unpack_table, write, writing
-from riskcore.store.format import MANIFEST, REFITS, RESULTS, Manifest, checked, pack, reading, unpack
+from riskcore.store.format import (
+    COMPARISON,
+    MANIFEST,
+    REFITS,
+    RESULTS,
+    Manifest,
+    checked,
+    pack,
+    reading,
+    unpack,
+)
 from riskcore.store.records import Cutoff, Record, Share
 from riskcore.study import StudyData
 from riskcore.tasks import Result
@@ -193,12 +203,13 @@ def manifest(study_id: str) -> Manifest:
 def tables(study_id: str, names: Iterable[str]) -> dict[str, pd.DataFrame]:
     """Those of these aggregate tables that the study has, without the cost of opening it."""
     path, found = folder(study_id), manifest(study_id)
-    files = {name: f"tables/{name}.parquet" for name in names}
+    aggregates = (file for file in found.files if file.startswith(("tables/", f"{COMPARISON}/")))
+    files = {Path(file).stem: file for file in aggregates}
     with reading(record(study_id).name):
         return {
-            name: unpack_table(checked(found, file, (path / file).read_bytes()))
-            for name, file in files.items()
-            if file in found.files
+            name: unpack_table(checked(found, files[name], (path / files[name]).read_bytes()))
+            for name in names
+            if name in files
         }
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import PurePosixPath
 from typing import Annotated
 
 from pydantic import Field
@@ -42,13 +43,15 @@ __all__ = [
 ]
 
 MANIFEST, REFITS, VALIDATIONS = "study.json", "refits.npz", "validations"
+#: The folder of the tables that compare a study with its rivals, which are added once it has finished.
+COMPARISON = "comparison"
 _VALIDATION = "validation.json"
 #: The files and folders that a manifest can list.
-RESULTS = ("model.json", "model.npz", REFITS, "tables", "patients", VALIDATIONS)
+RESULTS = ("model.json", "model.npz", REFITS, "tables", "patients", VALIDATIONS, COMPARISON)
 _FileName = Annotated[
     str,
     Field(
-        pattern=r"^(model\.(json|npz)|refits\.npz|(tables|patients)/\w+\.parquet"
+        pattern=r"^(model\.(json|npz)|refits\.npz|(tables|patients|comparison/[0-9a-f]{8})/\w+\.parquet"
         r"|validations/[0-9a-f]{8}-[0-9a-f]{8}/(validation\.json|\w+\.parquet))$"
     ),
 ]
@@ -138,7 +141,7 @@ def unpack_validations(manifest: Manifest, read: Callable[[str], bytes]) -> tupl
 
 def _tables(manifest: Manifest, read: Callable[[str], bytes], folder: str) -> dict:
     return {
-        name.removeprefix(folder).removesuffix(".parquet"): unpack_table(checked(manifest, name, read(name)))
+        PurePosixPath(name).stem: unpack_table(checked(manifest, name, read(name)))
         for name in manifest.files
         if name.startswith(folder) and name.endswith(".parquet")
     }
@@ -175,7 +178,7 @@ def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> StudyDat
         manifest.notices,
         manifest.columns,
         model,
-        _tables(manifest, read, "tables/"),
+        _tables(manifest, read, "tables/") | _tables(manifest, read, f"{COMPARISON}/"),
         patients,
         unpack_validations(manifest, read),
     )

@@ -35,6 +35,9 @@ class Record(Document):
     created: datetime = Field(default_factory=_now)
     #: How it came here, where its results cannot say: from a study file, or from another study's cohort.
     origin: Literal["import", "copy"] | None = None
+    #: The ids of the study that it is an update of, and of its own updates. Any may have been deleted.
+    parent: str | None = None
+    newer: tuple[str, ...] = ()
     #: Every decision, the oldest first.
     cutoffs: tuple[Decision, ...] = ()
     shares: tuple[Share, ...] = ()

@@ -11,7 +11,7 @@ from riskcore import store
 from riskcore.errors import RiskcoreError
 from riskcore.paths import ASSETS
 from riskcore.store.format import Manifest
-from riskcore.ui import access, link, sign_in, state
+from riskcore.ui import access, link, sign_in, state, versions
 from riskcore.ui.routes import ROUTES, Route, page_path
 from riskcore.ui.server import on_script_error
 from riskcore.wording.words import why_optimistic
@@ -56,6 +56,8 @@ def _run() -> None:
     if manifest and route not in listed:
         st.info("This page does not apply to the open study. Choose another from the list.")
     else:
+        if entry:
+            versions.draw(entry, route)
         page.run()
 
 

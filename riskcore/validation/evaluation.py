@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from riskcore.evidence import figures as evidence
 from riskcore.evidence.figures import Tables
 from riskcore.evidence.held_out import centres_of
 from riskcore.formats import count
-from riskcore.metrics.figures import HEADLINES
+from riskcore.metrics.figures import FIGURES, HEADLINES
 from riskcore.metrics.intervals import patient_numbers
 from riskcore.metrics.sample_size import EVENTS_TO_CHECK
 from riskcore.notices import Notice
@@ -23,7 +24,6 @@ from riskcore.prepare.outcomes import (
     Outcomes,
     check_horizons,
     read_outcomes,
-    rows_named,
     settle_outcome,
 )
 from riskcore.prepare.patients import disagreeing, repeats_in
@@ -32,17 +32,20 @@ from riskcore.prepare.prepared import eligible
 from riskcore.risk.model import roots
 from riskcore.spec import Spec
 from riskcore.study import Table, plain
+from riskcore.validation.scores import falls_with_risk, holds_risks, numbers_of
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """Public are `patients`, `events`, `notices`, `performance` and `intervals`."""
+    """Public are `patients`, `events`, `notices`, `performance`, `intervals` and `comparisons`."""
 
     patients: int
     events: int
     notices: tuple[Notice, ...] = field(repr=False)
     horizons: tuple[float | None, ...]
     tables: Tables = field(repr=False)
+    #: With each rival that was asked for, as `riskcore validate --json` gives them.
+    comparisons: list[dict[str, Any]] = field(default_factory=list, repr=False, kw_only=True)
 
     @property
     def rows(self) -> int:
@@ -127,7 +130,10 @@ def read_with_risks(source: Source, risks: Sequence[str], options: ReadOptions |
 
 
 def evaluate_risks(cohort: Cohort, spec: Spec, risks: Sequence[str]) -> Evaluation:
-    """`risks` names a column for each horizon, earliest first. Rows without a risk are left out."""
+    """`risks` names a column for each horizon, earliest first. Rows without a risk are left out.
+
+    A bare score gets only the figures and curves that its order gives.
+    """
     mistyped = (name for name in risks if cohort.column(name).kind != "numeric")
     cohort = corrected(cohort, dict.fromkeys(mistyped, Override(kind="numeric")))
     spec = spec.model_copy(update={"id": spec.id or likely_id(cohort)})
@@ -140,11 +146,17 @@ def evaluate_risks(cohort: Cohort, spec: Spec, risks: Sequence[str]) -> Evaluati
     ]
     repeats = repeats_in(cohort, spec)
     cohort, notices = replace(cohort, patient=repeats.patient), [*notices, *repeats.notices]
-    risks = _one_a_horizon(risks, len(horizons), notices)
     if spec.outcome in risks:
         raise RiskcoreError(f'"{spec.outcome}" cannot be both the outcome and the risk. Choose another.')
-    for name in risks:
-        _check_risks(cohort, name)
+    numbers = {name: numbers_of(cohort.column(name), cohort.table[name]) for name in risks}
+    cohort = replace(cohort, table=cohort.table.assign(**numbers))
+    scores = [name for name, values in numbers.items() if not holds_risks(name, values, certain=True)]
+    if scores and len(risks) > 1:
+        raise RiskcoreError(
+            f'"{scores[0]}" holds no risks from 0 to 1. Give a score alone, since it serves every horizon,'
+            " or divide percentages by 100."
+        )
+    risks = scores * len(horizons) or _one_a_horizon(risks, len(horizons), notices)
     if (cohort.table[risks[-1]] < cohort.table[risks[0]]).mean() > 0.5:
         raise RiskcoreError(
             f'"{risks[-1]}" is mostly below "{risks[0]}", but a risk grows with time. Give the risk columns '
@@ -155,7 +167,10 @@ def evaluate_risks(cohort: Cohort, spec: Spec, risks: Sequence[str]) -> Evaluati
     outcomes = read_outcomes(cohort, spec)
     if spec.follow_up:
         check_horizons(outcomes, spec.follow_up.horizons)
-    tables = tables_for(cohort, spec, outcomes, {"risk": cohort.table[risks].to_numpy(float)}, spec.seed)
+    if scores:
+        tables = _by_order(cohort, spec, outcomes, scores[0], notices)
+    else:
+        tables = tables_for(cohort, spec, outcomes, {"risk": cohort.table[risks].to_numpy(float)}, spec.seed)
     notices += [*left_out, *cautions(cohort, spec, tables)]
     patients = int(patients_of(cohort, spec).max()) + 1
     return Evaluation(patients, int(outcomes.event.sum()), tuple(notices), horizons, tables)
@@ -173,26 +188,18 @@ def _one_a_horizon(risks: Sequence[str], horizons: int, notices: list[Notice]) -
     return list(risks) * horizons
 
 
-def _check_risks(cohort: Cohort, name: str) -> None:
-    column, values = cohort.column(name), cohort.table[name]
-    if column.question:
-        raise RiskcoreError(f'The decimal mark of "{name}" is in doubt. Write its risks as 0.125.')
-    if column.kind != "numeric" or values.isna().all():
-        raise RiskcoreError(f'The risk column "{name}" holds no numbers. Choose one with risks from 0 to 1.')
-    outside = (values < 0) | (values > 1)
-    if not outside.any() and column.unit != "%":
-        return
-    if values.min() >= 0 and values.max() <= 100 and (column.unit == "%" or outside.mean() > 0.2):
-        remedy = "They look like percentages: if so, divide them by 100."
-    elif outside.mean() > 0.2:
-        remedy = "They look like scores or log-odds: turn them into risks first."
-    else:
-        remedy = "Correct them, or empty those cells if they stand for an unknown risk."
-    fault = f"is outside that in {rows_named(outside)}" if outside.any() else "is marked with %"
-    raise RiskcoreError(
-        f'A risk lies between 0 and 1, but "{name}" {fault}. Its values run from {values.min():g} to'
-        f" {values.max():g}. {remedy}"
-    )
+def _by_order(cohort: Cohort, spec: Spec, outcomes: Outcomes, name: str, notices: list[Notice]) -> Tables:
+    """Ranks stand in for risks, and whatever depends on more than their order is then dropped."""
+    score = cohort.table[name]
+    notices.append(Notice.of("bare_score", name, percentages=bool(score.between(0, 100).all())))
+    if turned := falls_with_risk(score.to_numpy(), outcomes, spec.horizons):
+        notices.append(Notice.of("bare_score.turned", name))
+    ranks = score.rank(ascending=not turned).to_numpy()[:, None] / (len(score) + 1)
+    tables = tables_for(cohort, spec, outcomes, {"risk": ranks.repeat(len(spec.horizons), 1)}, spec.seed)
+    by_order = [key for key, figure in FIGURES.items() if figure.view != "calibration"]
+    intervals = tables[Table.INTERVALS][tables[Table.INTERVALS]["figure"].isin(by_order)]
+    kept: Tables = {each: tables[each] for each in (Table.ROC, Table.PRECISION_RECALL, Table.COUNTS)}
+    return kept | {Table.INTERVALS: intervals}
 
 
 def _with_risks(cohort: Cohort, risks: list[str], notices: list[Notice]) -> Cohort:

@@ -38,27 +38,28 @@ def why_not(validation: Validation) -> str | None:
         return notice.message
     if validation.shared_included:
         return "The model has partly memorised the patients who are in both cohorts. Leave them out first."
-    if not _usable_horizons(validation):
+    if not supported_horizons(validation):
         return f"Recalibration takes at least {FEWEST_EVENTS} patients with the event and as many without."
     return None
 
 
-def _rarer(validation: Validation) -> dict[float | None, int]:
+def supported_horizons(validation: Validation) -> dict[float | None, int]:
+    """Those that allow an update, each with its events or its non-events, whichever are fewer."""
     counts = validation.tables[Table.COUNTS][["events", "non_events"]].min(axis=1)
-    return dict(zip(validation.horizons, counts, strict=True))
-
-
-def _usable_horizons(validation: Validation) -> tuple[float | None, ...]:
-    return tuple(horizon for horizon, rarer in _rarer(validation).items() if rarer >= FEWEST_EVENTS)
+    return {h: rarer for h, rarer in zip(validation.horizons, counts, strict=True) if rarer >= FEWEST_EVENTS}
 
 
 def recalibrate(
-    study: StudyData, validation: Validation, origin: str, event_words: str
+    study: StudyData, validation: Validation, origin: str, event_words: str, stretch: bool | None = None
 ) -> tuple[Prepared, RiskModel, Findings]:
-    """`origin` says what the model was built on. The copy keeps that, and the study's words for the event."""
+    """`origin` says what the model was built on. The copy keeps that, and the study's words for the event.
+
+    Whether to `stretch` the log-odds goes by default by the count of events, and not by how the result looks.
+    """
     if refusal := why_not(validation):
         raise RiskcoreError(refusal)
-    horizons, model, outcomes = _usable_horizons(validation), study.model, validation.outcomes
+    rarer = supported_horizons(validation)
+    horizons, model, outcomes = tuple(rarer), study.model, validation.outcomes
     settings = {"event_words": event_words, "validation": "cv", "folds": FOLDS, "date": None}
     spec = validation.spec.with_follow_up(horizons=horizons).model_copy(update=settings)
     values, patient = model.values(validation.cohort.table), patients_of(validation.cohort, spec)
@@ -82,8 +83,7 @@ def recalibrate(
         name: logit(model.function.separate_risks(rows)[:, at])
         for name, rows in (("risk", x), ("short", short))
     }
-    # Whether to fit a slope goes by the count of events, and never by how the result looks.
-    sloped = {horizon: _rarer(validation)[horizon] >= EVENTS_TO_CHECK for horizon in horizons}
+    sloped = {h: rarer[h] >= EVENTS_TO_CHECK if stretch is None else stretch for h in horizons}
     lines = _lines(odds["risk"], outcomes, sloped)
     resampled = [
         _lines(odds["risk"], replace(outcomes, sampling=outcomes.sampling * times), sloped)

@@ -41,17 +41,24 @@ TABLES = ("intervals", "calibration", "decision", "counts", "sample_size", "reca
 
 
 def verdict(tables: Tables, horizon: float | None, cutoff: float | None = None) -> dict[str, Line]:
-    """A line for each of `QUESTIONS`. `cutoff` is the risk at which the team flags, if it has decided."""
+    """A line for each of `QUESTIONS`. `cutoff` is the risk at which the team flags, if it has decided.
+
+    A bare score has only the first two.
+    """
     found = estimates(tables, horizon)
-    curve, decision = (of_model(tables[name], horizon) for name in ("calibration", "decision"))
     size = at_horizon(tables[Table.SAMPLE_SIZE], horizon).iloc[0] if Table.SAMPLE_SIZE in tables else None
+    lines = {
+        "data": enough_data(at_horizon(tables[Table.COUNTS], horizon).iloc[0], size),
+        "discrimination": tells_apart(found["auc"]),
+    }
+    if Table.CALIBRATION not in tables:
+        return lines
+    curve, decision = (of_model(tables[name], horizon) for name in ("calibration", "decision"))
     calibration = risks_right(found["oe"], found["slope"], curve)
     if Table.RECALIBRATION in tables and calibration.grade == "yes":
         reason = f"{calibration.reason} They were recalibrated to this cohort, so that is to be expected."
         calibration = Line("partly", "In these patients", reason)
-    return {
-        "data": enough_data(at_horizon(tables[Table.COUNTS], horizon).iloc[0], size),
-        "discrimination": tells_apart(found["auc"]),
+    return lines | {
         "calibration": calibration,
         "benefit": would_help(decision, found["observed_risk"].value, cutoff),
     }
@@ -65,7 +72,7 @@ def advice(
     `is_own` says that the patients who checked the model come from the cohort that it was built on.
     `elsewhere` is how that model did in its kept validations, if it has any.
     """
-    data, apart, right, helps = (lines[name].grade for name in QUESTIONS)
+    data, apart, right, helps = (lines[name].grade if name in lines else None for name in QUESTIONS)
     if any(notice.code == "leak" for notice in notices):
         said = "do not rely on these figures while a column may give the outcome away"
     elif apart == "no":
@@ -76,6 +83,8 @@ def advice(
         said = "it did not hold up in another cohort, so check it on your own patients before using it"
     elif apart == "unsure":
         said = "it is too early to say whether it works, so gather more patients before using it"
+    elif right is None:
+        said = "it tells patients apart, but a score is no risk, so it cannot be quoted as one"
     elif helps == "no":
         said = "it tells patients apart, but do not flag at this cut-off, since that does not help"
     elif "unsure" in (right, helps):

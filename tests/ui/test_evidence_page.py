@@ -101,7 +101,8 @@ def test_another_cohort_is_matched_judged_and_recalibrated(yes_no_study, visit):
     labelled(app.selectbox, "The value that means the event").select("moist").run()
     assert "checked on 300 patients" in text(app)
     assert [(each.name, each.patients) for each in store.load(store.ids()[0]).validations] == [("other", 300)]
-    labelled(app.button, "Save a recalibrated copy").click().run()
+    labelled(app.radio, "What to do").set_value("intercept").run()
+    labelled(app.button, "Make the newer version").click().run()
     assert sorted(store.manifest(each).summary.patients for each in store.ids()) == [300, 400]
 
 
@@ -109,9 +110,9 @@ def test_anybodys_risks_need_no_study(visit):
     table = yes_no_table()
     app = upload(visit("evidence"), table.assign(score=table["mean_dose_gy"] / 300))
     labelled(app.selectbox, "The outcome").select("toxicity").run()
-    labelled(app.selectbox, "The predicted risk").select("mean_dose_gy").run()
-    assert "between 0 and 1" in app.error[0].value
-    labelled(app.selectbox, "The predicted risk").select("score").run()
+    labelled(app.selectbox, "The predicted risk, or the score").select("mean_dose_gy").run()
+    assert "a score is no risk" in text(app)
+    labelled(app.selectbox, "The predicted risk, or the score").select("score").run()
     assert "too close to the average" in text(app)
 
 

@@ -38,9 +38,6 @@ def test_the_published_validations(shared):
 @pytest.mark.parametrize(
     ("risk", "cause"),
     [
-        (TABLE["risk"] * 100, "percentages"),
-        (["0.1%", "0.4%", "0.3%", "0.8%"] * 10, "percentages"),
-        (np.log(TABLE["risk"]), "log-odds"),
         (TABLE["risk"].mask(TABLE.index == 7, 999), "outside that in row"),
         (["low", "high"] * 20, "no numbers"),
     ],
@@ -48,6 +45,20 @@ def test_the_published_validations(shared):
 def test_what_is_no_risk_is_refused(risk, cause):
     with pytest.raises(RiskcoreError, match=cause):
         evaluate(TABLE.assign(risk=risk), outcome="died", risk="risk")
+
+
+def test_a_bare_score_gets_only_what_its_order_gives():
+    (risks,) = evaluate(TABLE, outcome="died", risk="risk").performance
+    for score in (TABLE["risk"] * 100, -np.log(TABLE["risk"])):
+        found = evaluate(TABLE.assign(risk=score), outcome="died", risk="risk")
+        assert found.performance == [{key: risks[key] for key in ("horizon", "observed_risk", "auc", "ap")}]
+        assert "bare_score" in codes(found)
+
+
+def test_risks_that_are_marked_as_percentages_are_risks():
+    marked = [f"{each:.0%}" for each in TABLE["risk"]]
+    found = evaluate(TABLE.assign(risk=marked), outcome="died", risk="risk")
+    assert found.performance == evaluate(TABLE, outcome="died", risk="risk").performance
 
 
 def test_the_event_is_not_guessed_and_a_wrong_one_is_noticed():

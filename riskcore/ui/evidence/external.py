@@ -8,7 +8,7 @@ from riskcore.cohort import ReadOptions, Upload
 from riskcore.study import StudyData
 from riskcore.ui import show
 from riskcore.ui.access import View
-from riskcore.ui.evidence import kept, recalibrate, tabs, uploads
+from riskcore.ui.evidence import kept, tabs, update, uploads
 from riskcore.ui.state import remembered
 from riskcore.ui.text import md
 from riskcore.validation.external import Validation, validate_matched
@@ -101,7 +101,7 @@ def _match_values(study: StudyData, matched: Matched, key: str) -> tuple[str | N
 def _results(view: View, found: Validation, file: tuple[Upload, Matching, ReadOptions], key: str) -> None:
     keeping = st.container(gap="xsmall")
     shown = replace(kept.opening(view, found, found.cohort.name), file=file)
-    recalibrate.offer(view, found)
+    update.offer(view, found)
     with show.refusals():
         tabs.draw(shown)
     with keeping:

@@ -67,5 +67,5 @@ def _own_patients(view: View) -> None:
         f"The risk of {words.outcome(study, horizon)}, checked on {checked_on(study.tables, horizon)}:"
         f" {study.summary.held_out_words}. Brackets are 95% intervals."
     )
-    show.notices(notice for notice in study.notices if notice.code in ("leak", "recalibrated"))
+    show.notices(notice for notice in study.notices if notice.code in ("leak", "recalibrated", "updated"))
     tabs.draw(Shown(view, evidence, own=True))

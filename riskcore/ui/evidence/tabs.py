@@ -11,7 +11,7 @@ from riskcore.reports.exhibit import Exhibit
 from riskcore.reports.populations import difference_cells, difference_sentence, named_differences
 from riskcore.study import Table
 from riskcore.ui import show
-from riskcore.ui.evidence import drift, groups, own, views
+from riskcore.ui.evidence import drift, groups, own, rivals, views
 from riskcore.ui.evidence.shown import Shown
 
 MOST_DIFFERENCES = 15
@@ -24,7 +24,7 @@ def draw(shown: Shown) -> None:
         "performance": (views.TITLES["performance"], _performance, True),
         "subgroups": ("Groups", groups.groups, shown.own or Table.CENTRES in shown.evidence.tables),
         "drift": ("Still holds?", drift.still_holds, True),
-        "rivals": ("Rivals", own.hero_view, shown.own and not shown.view.study.candidates.empty),
+        "rivals": ("Rivals", rivals.rivals_view, rivals.applies(shown)),
     }
     chosen = views.tabs("view", {name: title for name, (title, _, applies) in offered.items() if applies})
     offered[chosen][1](shown)

@@ -21,7 +21,7 @@ MOST_VALUES = 12
 
 def any_risks() -> None:
     show.answer("Judge the risks of any model, such as a published score, against what happened.")
-    given = uploads.upload("A table with each patient’s predicted risk, from 0 to 1, and outcome", _SLOT)
+    given = uploads.upload("A table with each patient’s predicted risk or score, and outcome", _SLOT)
     if given is None:
         show.note("The file is not kept. The model must not have been fitted on these patients.")
         return
@@ -52,7 +52,7 @@ def _choices(cohort: Cohort, key: str) -> tuple[Spec, str] | None:
         return st.selectbox(label, names, index=None, placeholder=placeholder, key=f"{key}/{role}")
 
     with st.container(horizontal=True):
-        risk, outcome = column("The predicted risk", "risk"), column("The outcome", "outcome")
+        risk, outcome = column("The predicted risk, or the score", "risk"), column("The outcome", "outcome")
         time = column("The follow-up time", "time", "None: a yes/no outcome")
     if outcome is None:
         return None

@@ -66,9 +66,9 @@ def draw(evidence: Evidence, view: str) -> None:
     if view == "data":
         _section(evidence, view)
         return
-    for name, title in _SECTIONS.items():
+    for name in (each for each in evidence.verdict() if each in _SECTIONS):
         with st.container(key=f"section-{name}"):
-            st.subheader(title, anchor=False)
+            st.subheader(_SECTIONS[name], anchor=False)
             _section(evidence, name)
 
 

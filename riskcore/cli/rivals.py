@@ -1,0 +1,47 @@
+"""The command that compares a model with its rivals on its own patients, and how comparisons are printed."""
+
+from typing import Annotated
+
+from typer import Option
+
+from riskcore import store
+from riskcore.cli import options, output
+from riskcore.errors import RiskcoreError
+from riskcore.evidence.figures import Tables
+from riskcore.study import plain
+from riskcore.validation import comparison
+from riskcore.validation.rivals import own_patients
+from riskcore.wording.rivals import lead_cells, rival_notes, rival_warnings, rivals_sentence
+
+
+def compare(
+    study: options.StudyReference,
+    against: options.Against,
+    keep: Annotated[bool, Option("--keep", help="Keep the comparison with the study.")] = False,
+    json: options.Json = False,
+) -> None:
+    """Compare a study's risk model with rivals, on its own held-out patients."""
+    if keep and not store.exists(study):
+        raise RiskcoreError("A study file cannot keep a comparison. Import it, and give the study's id.")
+    rivals = store.find_rivals(against or ())
+    tables = comparison.compare(own_patients(store.locate(study)[0]), rivals.values())
+    if keep:
+        store.keep_comparison(study, tables)
+        output.tell("The study keeps this comparison.")
+    if json:
+        output.print_json({"comparisons": comparison.comparisons(tables, rivals)})
+    else:
+        print_rivals(tables)
+
+
+def print_rivals(tables: Tables) -> None:
+    """Each at the last horizon at which it was compared."""
+    for rival in comparison.rivals_at(tables, None).drop_duplicates("rival", keep="last").itertuples():
+        horizon, own = plain(rival.horizon), comparison.only(tables, rival.rival)
+        said = [
+            ("" if horizon is None else f"At the horizon {horizon:g}: ") + rivals_sentence(own, horizon),
+            lead_cells(own, rival, horizon, None).to_string(index=False),
+            *(f"Warning: {each}" for each in rival_warnings(rival)),
+            " ".join(rival_notes(own, rival, horizon)),
+        ]
+        output.say("\n".join(["", *said]).translate(output.PLAIN))

@@ -1,0 +1,74 @@
+"""The studies that can be rivals, and a study's kept comparison with its rivals on its own patients."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from riskcore.errors import RiskcoreError
+from riskcore.evidence.figures import Tables
+from riskcore.store.archive import locate
+from riskcore.store.documents import digest, encoded, verified
+from riskcore.store.files import make_folder, pack_table, remove, write
+from riskcore.store.folders import exists, folder, ids, is_finished, locked, manifest, record, tables, update
+from riskcore.store.format import COMPARISON, MANIFEST
+from riskcore.study import StudyData
+from riskcore.validation.comparison import TABLES, with_rivals
+from riskcore.validation.rivals import ColumnRival, Rival, StudyRival
+
+_QUALIFIED = re.compile(r"(.+)@(score|\d+(?:\.\d+)?)")
+
+
+def study_names(owner: str | None) -> dict[str, str]:
+    """An owner's finished studies, by id. Namesakes are told apart by their ids."""
+    found = {}
+    for study_id in ids():
+        with suppress(RiskcoreError):
+            if (own := record(study_id)).owner == owner and is_finished(study_id):
+                found[study_id] = own.name
+    uses = Counter(found.values())
+    names = {each: f"{name} ({each})" if uses[name] > 1 else name for each, name in found.items()}
+    return dict(sorted(names.items(), key=lambda item: item[1].casefold()))
+
+
+def find_rivals(references: Iterable[str | Path | StudyData]) -> dict[str, Rival]:
+    """Each is a study, its id or its file, or else a column, which may end in @score or @HORIZON."""
+    found: dict[str, Rival] = {}
+    for number, reference in enumerate(references, start=1):
+        if isinstance(reference, StudyData):
+            name = f"Rival {number}: {reference.summary.cohort}"
+            found[name] = StudyRival(name, reference)
+        elif exists(text := str(reference)) or isinstance(reference, Path) or Path(text).is_file():
+            study, own = locate(text)
+            found[text] = StudyRival(study_names(own.owner).get(text, own.name), study)
+        elif match := _QUALIFIED.fullmatch(text):
+            found[text] = ColumnRival(match[1], "score" if match[2] == "score" else float(match[2]))
+        else:
+            found[text] = ColumnRival(text)
+    return found
+
+
+def keep_comparison(study_id: str, added: Tables, without: str | None = None) -> None:
+    """Add these rivals to those that it keeps, in place of any of the same name, or remove one.
+
+    No listed file is ever overwritten, so a change that is cut short leaves the study as it was.
+    """
+    with locked(study_id):
+        path, now = folder(study_id), with_rivals(tables(study_id, TABLES), added, without)
+        packed = {f"{name}.parquet": pack_table(table) for name, table in now.items()}
+        own = f"{COMPARISON}/{digest(b''.join(packed.values()))[:8]}"
+        manifest(study_id)
+        update(study_id, lambda _: {})  # the record then states the format that these files are of
+        document = verified((path / MANIFEST).read_bytes(), MANIFEST)
+        before = [name for name in document["files"] if name.rpartition("/")[2] in packed]
+        before = [name for name in before if name.startswith((COMPARISON, "tables/"))]
+        files = {name: sha for name, sha in document["files"].items() if name not in before}
+        make_folder(make_folder(path / COMPARISON).parent / own)
+        for name, data in packed.items():
+            write(path / own / name, data)
+            files[f"{own}/{name}"] = digest(data)
+        write(path / MANIFEST, encoded(document | {"files": files}))
+        for unlisted in {*(path / COMPARISON).iterdir(), *(path / n for n in before if n not in files)}:
+            if unlisted != path / own:
+                remove(unlisted)

@@ -1,0 +1,201 @@
+"""The model against its rivals: a column of the file, another study, or a published equation."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import pandas as pd
+import streamlit as st
+
+from riskcore import store
+from riskcore.cohort import Cohort, read_cohort
+from riskcore.errors import RiskcoreError
+from riskcore.evidence.figures import Tables
+from riskcore.formats import listed
+from riskcore.jobs import drafts
+from riskcore.reports.exhibits.rivals import rival_exhibits
+from riskcore.risk.model import roots
+from riskcore.study import Table
+from riskcore.ui import access, link, routes, show
+from riskcore.ui.access import View
+from riskcore.ui.evidence import own
+from riskcore.ui.evidence.shown import Shown
+from riskcore.ui.state import remembered
+from riskcore.ui.text import md
+from riskcore.validation import rivals as scoring
+from riskcore.validation.comparison import TABLES, compare, rivals_at, with_rivals
+from riskcore.validation.rivals import ColumnRival, Judged, Rival, StudyRival
+from riskcore.validation.scores import holds_risks, numbers_of
+from riskcore.wording import words
+from riskcore.wording.rivals import lead_cells, rival_notes, rival_warnings, rivals_sentence
+
+
+def applies(shown: Shown) -> bool:
+    return shown.view.is_owner or _has_hero(shown) or len(shown.evidence.tables.get(Table.RIVALS, ())) > 0
+
+
+def _has_hero(shown: Shown) -> bool:
+    return shown.own and not shown.view.study.candidates.empty
+
+
+def rivals_view(shown: Shown) -> None:
+    view, tables, horizon = shown.view, shown.evidence.tables, shown.evidence.horizon
+    if shown.uploaded and Table.RIVALS not in tables:  # the same patients may have been compared before
+        for earlier in (
+            each for each in view.study.validations if each.fingerprint == shown.uploaded.fingerprint
+        ):
+            tables |= {name: earlier.tables[name] for name in TABLES if name in earlier.tables}
+    here = rivals_at(tables, horizon)
+    elsewhere = sorted(set(rivals_at(tables, None)["rival"]) - set(here["rival"]))
+    if len(here):
+        show.answer(rivals_sentence(tables, horizon))
+    elif view.is_owner or elsewhere:
+        show.answer("No rival is compared here yet. A model is worth having only if it beats what is in use.")
+    if elsewhere:
+        show.note(f"Compared only at another horizon: {listed(f'“{name}”' for name in elsewhere)}.")
+    if view.is_owner:
+        with show.refusals():
+            _add(shown)
+    if len(here):
+        _rival(shown, here)
+    if _has_hero(shown):
+        st.subheader("The best of the candidates", anchor=False)
+        own.hero_view(shown)
+
+
+def _rival(shown: Shown, here: pd.DataFrame) -> None:
+    evidence, names = shown.evidence, list(here["rival"])
+    key = link.choice("rival", names, names[0])
+    if len(names) > 1:
+        st.pills("Show the rival", names, format_func=md, key=key, required=True)
+    rival = next(row for row in here.itertuples() if row.rival == st.session_state[key])
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+        st.subheader(f"Against “{md(rival.rival)}”", anchor=False, width="content")
+        if shown.view.is_owner:
+            st.button(
+                "Remove this rival",
+                type="tertiary",
+                icon=":material/delete:",
+                on_click=_keep,
+                args=(shown, {}, rival.rival),
+            )
+    for warning in rival_warnings(rival):
+        st.warning(md(warning), icon=":material/warning:")
+    show.table(lead_cells(evidence.tables, rival, evidence.horizon, evidence.cutoff))
+    show.note(" ".join(rival_notes(evidence.tables, rival, evidence.horizon)))
+    exhibits = rival_exhibits(evidence, rival.rival)
+    show.exhibits(*exhibits[:2])
+    show.exhibits(*exhibits[2:])
+
+
+def _keep(shown: Shown, added: Tables, without: str | None = None) -> None:
+    view, tables = shown.view, shown.evidence.tables
+    if shown.own:
+        store.keep_comparison(view.id, added, without)
+    elif shown.uploaded:  # the upload's own switch says whether its tables are kept
+        tables |= with_rivals(tables, added, without)
+    else:
+        kept = next(each for each in view.study.validations if each.tables is tables)
+        changed = tables | with_rivals(tables, added, without)
+        store.keep_validation(view.id, kept.model_copy(update={"tables": changed}))
+
+
+def _add(shown: Shown) -> None:
+    view, study = shown.view, shown.view.study
+    if shown.uploaded and shown.file:
+        file, matching, options = shown.file
+        key = f"rivals/{view.id}/{shown.uploaded.fingerprint}"
+        judged = scoring.validated_patients(study, shown.uploaded, file, matching, options)
+        cohort = remembered(
+            f"rivals/{view.id}", (file, options), lambda: read_cohort(file, options), "Reading the file"
+        )
+    elif shown.own and study.patients is not None:
+        judged, key = scoring.own_patients(study), f"rivals/{view.id}"
+        cohort = judged.cohort
+    else:
+        how = "Upload its file again" if not shown.own else "Import the study with its patients"
+        show.note(f"Adding a rival takes the patients’ rows, which are not kept here. {how} to add one.")
+        return
+    columns, studies = _columns(judged, cohort), store.study_names(access.viewer())
+    titles = {f"column/{name}": f"Column: {title}" for name, title in columns.items()}
+    titles |= {
+        f"study/{study_id}": f"Study: {name}" for study_id, name in studies.items() if study_id != view.id
+    }
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.selectbox(
+            "Add a rival",
+            list(titles),
+            index=None,
+            format_func=titles.__getitem__,
+            placeholder="A score, a risk, or another study",
+            key=f"{key}/rival",
+            help="To compare with a published equation, type it in under Studies first.",
+            width=420,
+        )
+        if chosen is None:
+            return
+        kind, _, name = chosen.partition("/")
+        built_in = kind == "column" and judged.own and name in scoring.predictor_columns(study)
+        if not built_in:
+            rival = _column_rival(judged, cohort, name, key) if kind == "column" else None
+            pressed = st.button("Compare", type="primary")
+    if built_in:
+        _offer_without(view, name)
+    elif pressed:
+        _compare(shown, judged, lambda: rival or StudyRival(studies[name], store.load(name)))
+
+
+def _compare(shown: Shown, judged: Judged, rival: Callable[[], Rival]) -> None:
+    with st.spinner("Comparing"):
+        found = compare(judged, [rival()])
+    _keep(shown, found)
+    compared = found[Table.RIVALS]
+    link.put("rival", compared["rival"].iloc[0])
+    st.rerun()
+
+
+def _columns(judged: Judged, cohort: Cohort) -> dict[str, str]:
+    """The titles of those that could be a score, by name. A study's own predictors come last."""
+    spec, found = judged.study.spec, {}
+    barred = {*scoring.outcome_columns(judged), spec.id, spec.centre, spec.weight}
+    built_in = scoring.predictor_columns(judged.study) if judged.own else set()
+    for column in sorted(cohort.columns, key=lambda each: each.name in built_in):
+        if column.name not in barred and column.kind in ("numeric", "categorical"):
+            with suppress(RiskcoreError):
+                numbers_of(column, cohort.table[column.name])
+                found[column.name] = column.name + (" (a predictor)" if column.name in built_in else "")
+    return found
+
+
+def _column_rival(judged: Judged, cohort: Cohort, name: str, key: str) -> ColumnRival:
+    """Only the user knows whether numbers from 0 to 1 are risks, and by when."""
+    could_be_risks = False
+    with suppress(RiskcoreError):
+        could_be_risks = holds_risks(name, numbers_of(cohort.column(name), cohort.table[name]))
+    if not could_be_risks:
+        return ColumnRival(name)
+    meanings = {
+        "A risk" if each is None else f"The risk by {words.horizon(judged.study, each)}": ColumnRival(
+            name, each
+        )
+        for each in judged.risks
+    }
+    score = {"A score, and no risk": ColumnRival(name, "score")}
+    meanings = score | meanings if len(judged.study.horizons) > 1 else meanings | score
+    return meanings[st.selectbox("What it holds", list(meanings), key=f"{key}/rival/{name}", width=260)]
+
+
+def _offer_without(view: View, name: str) -> None:
+    st.info(md(scoring.is_predictor(name)))
+    study = view.study
+    if not study.summary.recalibrated and st.button("New study without this predictor", type="primary"):
+        columns = {column.name: column for column in study.columns}
+        gone = [each for each in columns if each == name or name in roots(each, columns)]
+        draft, files = drafts.from_study(*study.definition())
+        keep = tuple(each for each in draft.spec.keep if each not in gone)
+        draft = draft.unshaped(gone).with_spec(
+            drop=tuple(dict.fromkeys([*draft.spec.drop, *gone])), keep=keep
+        )
+        record = store.Record(
+            name=f"{view.record.name}, without {name}", owner=access.viewer(), origin="copy"
+        )
+        routes.go("cohort", drafts.create(record, draft, files))

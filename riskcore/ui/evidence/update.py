@@ -1,0 +1,77 @@
+"""Guided updating: the closed test's advice, and a new study that follows it."""
+
+import streamlit as st
+
+from riskcore import jobs, store
+from riskcore.prepare.prepared import prepare
+from riskcore.ui import access, routes, show
+from riskcore.ui.access import View
+from riskcore.ui.state import remembered
+from riskcore.ui.text import md
+from riskcore.validation.external import Validation
+from riskcore.validation.recalibration import why_not
+from riskcore.validation.updating import Advice, Change, advise, lineage, obstacle, refit_definition
+from riskcore.wording import words
+from riskcore.wording.updating import CHANGES, advice_sentence, new_name, step_cells, steps_note
+
+
+def offer(view: View, found: Validation) -> None:
+    """The advice is in plain sight, and the means to act on it are folded away."""
+    if refusal := why_not(found):
+        show.note(f"The model cannot be updated on these patients. {refusal}")
+        return
+    key = f"update/{view.id}/{found.fingerprint}"
+    advice = remembered(f"update/{view.id}", found.fingerprint, lambda: advise(view.study, found))
+    with st.container(border=True, gap="xsmall"):
+        st.markdown(f"**Should the model be updated?** {md(advice_sentence(advice))}")
+        with st.expander("The test, and making a newer version"):
+            show.table(step_cells(advice), words=3)
+            show.note(steps_note(view.study, advice))
+            with show.refusals():
+                _choose(view, found, advice, key)
+
+
+def _choose(view: View, found: Validation, advice: Advice, key: str) -> None:
+    obstacles = {change: obstacle(view.study, found, change) for change in CHANGES}
+    possible = [change for change, why in obstacles.items() if not why]
+    change = st.radio(
+        "What to do",
+        possible,
+        index=None if advice.method == "none" else possible.index(advice.method),
+        format_func=lambda each: CHANGES[each][0] + (" (advised)" if each == advice.method else ""),
+        captions=[CHANGES[each][1] for each in possible],
+        key=f"{key}/change",
+    )
+    for why in dict.fromkeys(filter(None, obstacles.values())):
+        show.note(why)
+    if change is None:
+        return
+    suggested = new_name(view.record.name, change, found.cohort.name)
+    name = st.text_input(
+        "Name of the new study", suggested, 200, key=f"{key}/name/{change}", width=620
+    ).strip()
+    show.note(
+        "The newer version is a study of its own, which holds these patients and has cross-validated figures."
+        " This study says that it exists, and goes on giving the risks that it gives now."
+    )
+    if st.button("Make the newer version", type="primary", disabled=not name):
+        with st.spinner("Updating"):
+            page, made = _make(view, found, advice, change, store.Record(name=name, owner=access.viewer()))
+        routes.go(page, made)
+
+
+def _make(
+    view: View, found: Validation, advice: Advice, change: Change, record: store.Record
+) -> tuple[str, str]:
+    """The page to go to, and the new study. A fit runs in a worker, as any study's does."""
+    if change in ("intercept", "slope"):
+        from riskcore.run import updated
+
+        study = updated(view.study, found, change, advice, view.record.name)
+        return "evidence", store.create_version(view.id, record, study)
+    origin = lineage(view.record.name, found, change, advice)
+    cohort, spec = refit_definition(view.study, found, change, origin, words.event(view.study))
+    prepare(cohort, spec)  # so that a refusal leaves no study behind
+    made = store.create_version(view.id, record)
+    jobs.start(made, cohort, spec)
+    return "cohort", made
