@@ -5,9 +5,7 @@ from riskcore.ui.access import open_study
 
 view = open_study()
 views = {"cut": "Where to cut", "penalty": "What a training penalty buys"}
-if not view.study.has_cohort:
-    costs.cutoff_alone(view)
-elif view.study.summary.swept and link.tabs("costs", views) == "penalty":
+if view.study.summary.swept and link.tabs("costs", views) == "penalty":
     costs.penalties(view.study)
 else:
     costs.where_to_cut(view)

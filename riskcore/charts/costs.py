@@ -52,7 +52,7 @@ def cost_chart(table: pd.DataFrame, ratio: float) -> go.Figure:
     ]
     return figure(
         traces,
-        "Total cost per 100 patients, in false alarms",
+        "Harm per 100 patients, in false alarms",
         height=110 + 42 * len(table),
         barmode="stack",
         legend={"traceorder": "normal"},

@@ -2,13 +2,14 @@
 
 import pandas as pd
 
+from riskcore.evidence.aggregates import COUNTS
+from riskcore.evidence.flagging import Flagging, counted
 from riskcore.study import Half, StudyData, Table, at_horizon
 
 RATIOS = tuple(
     round(float(ratio), 6)
     for ratio in (*(1 / n for n in range(10, 1, -1)), *range(1, 21), *range(25, 51, 5), *range(60, 101, 10))
 )
-COUNTS = ["tp", "fp", "fn", "tn"]
 
 
 def natural_ratio(study: StudyData, horizon: float | None) -> float:
@@ -36,17 +37,33 @@ def _per_100(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**shares).reset_index(drop=True)
 
 
-def strategies(study: StudyData, horizon: float | None, half: Half, ratio: float) -> pd.DataFrame:
+def ratio_of(cutoff: float) -> float:
+    """The ratio for which this is the best cut-off: the odds against it."""
+    return round((1 - cutoff) / cutoff, 12)
+
+
+def harms(found: Flagging, ratio: float) -> pd.DataFrame:
     """Per 100 patients: cases `caught` and `missed`, `false_alarms`, and the `cost` in false alarms.
 
-    The rows are "risk" (the risk model cut at 1 / (1 + ratio)), "everybody", "nobody" and each candidate.
+    The rows are "risk" (the risk model), "everybody" and "nobody".
     """
-    cutoffs = cutoff_table(study, horizon, half)
-    tp, fp, fn, tn = cutoffs.loc[(cutoffs["cutoff"] - 1 / (1 + ratio)).abs().idxmin(), COUNTS]
+    tp, fp, fn, tn = found.per_100
     rows = {"risk": (tp, fn, fp), "everybody": (tp + fn, 0.0, fp + tn), "nobody": (0.0, tp + fn, 0.0)}
-    if not study.candidates.empty:
-        scored = _per_100(study.candidates[study.candidates["half"] == half].dropna(subset="auc"))
-        rows |= {row.name: (row.tp, row.fn, row.fp) for row in scored.itertuples()}
+    return _costed(rows, ratio)
+
+
+def strategies(study: StudyData, horizon: float | None, half: Half, ratio: float) -> pd.DataFrame:
+    """`harms` at a cut-off of 1 / (1 + ratio), and then a row for each candidate, all on this half."""
+    table = harms(counted(study, horizon, half=half).at(1 / (1 + ratio)), ratio)
+    if study.candidates.empty:
+        return table
+    scored = _per_100(study.candidates[study.candidates["half"] == half].dropna(subset="auc"))
+    return pd.concat(
+        [table, _costed({row.name: (row.tp, row.fn, row.fp) for row in scored.itertuples()}, ratio)]
+    )
+
+
+def _costed(rows: dict[str, tuple[float, float, float]], ratio: float) -> pd.DataFrame:
     table = pd.DataFrame.from_dict(rows, orient="index", columns=["caught", "missed", "false_alarms"])
     return table.assign(cost=ratio * table["missed"] + table["false_alarms"])
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from riskcore.evidence.aggregates import COUNTS, SQUARES, flag_counts
 from riskcore.metrics.intervals import Estimate, wilson_interval
-from riskcore.study import KeptValidation, Scored, StudyData, Table, at_horizon
+from riskcore.study import Half, KeptValidation, Scored, StudyData, Table, at_horizon
 
 #: Each figure is the share of the first cells among the first and the second.
 SHARES = {
@@ -66,7 +66,7 @@ class Counted:
         """Without the scores, this is at the nearest stored cut-off, and says which that is."""
         if self.scored:
             return Flagging(flag_counts(self.scored, np.array([cutoff])).iloc[0])
-        return Flagging(self.table.loc[(self.table["cutoff"] - cutoff).abs().idxmin()])
+        return Flagging(self.table.loc[(self._inner["cutoff"] - cutoff).abs().idxmin()])
 
     def catching(self, share: float) -> float:
         """The highest stored cut-off that catches this share of the cases, or else the lowest."""
@@ -91,9 +91,11 @@ def sources(study: StudyData) -> list[KeptValidation | None]:
     return [None, *kept] if study.has_cohort else [*kept]
 
 
-def counted(study: StudyData, horizon: float | None, source: KeptValidation | None = None) -> Counted:
-    """The study's own patients are those on whom its risk model is judged."""
-    tables, half = source.tables if source else study.tables, study.summary.held_out
+def counted(
+    study: StudyData, horizon: float | None, source: KeptValidation | None = None, half: Half | None = None
+) -> Counted:
+    """The study's own patients are by default those on whom its risk model is judged."""
+    tables, half = source.tables if source else study.tables, half or study.summary.held_out
     table = at_horizon(tables[Table.CUTOFFS], horizon)
     table = (table if source else table[table["half"] == half]).reset_index(drop=True)
     if SQUARES["tp"] not in table:  # format 1, in which all cases are taken to weigh alike, and all others

@@ -2,109 +2,172 @@
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from riskcore import store
 from riskcore.charts.costs import cost_chart, penalty_chart
 from riskcore.evidence import costs
+from riskcore.evidence.flagging import Counted, Flagging, counted, sources
+from riskcore.formats import cutoff_text
 from riskcore.reports.downloads import named
-from riskcore.study import Half, StudyData
+from riskcore.reports.meeting.icons import icons
+from riskcore.study import Half, KeptValidation, StudyData
 from riskcore.ui import link, show
 from riskcore.ui.access import View
-from riskcore.ui.published import no_cohort
-from riskcore.wording import words
-from riskcore.wording.costs import advice, titled
+from riskcore.ui.meeting.deciding import decision_box
+from riskcore.ui.routes import page_path
+from riskcore.ui.text import md
+from riskcore.wording import flagging, words
+from riskcore.wording.costs import harm_sentence, titled, trade
 
 _TITLES = {
     "strategy": "Per 100 patients",
     "caught": "Cases caught",
     "missed": "Cases missed",
     "false_alarms": "False alarms",
-    "cost": "Total cost",
+    "cost": "Harm",
+    "validation_cost": "Harm in validation",
 }
+#: The ways to a cut-off. Each is also the name of its setting, and the last two need patients to count.
+_WAYS = {
+    "ratio": "How bad a miss is",
+    "risk": "A risk",
+    "caught": "Cases to catch",
+    "flagged": "Patients to flag",
+}
+_LEAST, _MOST = 0.01, 99.9
 
 
 def where_to_cut(view: View) -> None:
-    study, half = view.study, view.study.spec.chooses_on
-    sentence = st.container()
-    first, *rest = st.columns([2, 1], gap="large") if len(study.horizons) > 1 else [st.container()]
-    with rest[0] if rest else first:
-        horizon = show.horizon_picker(study)
-    ratio = _ratio_slider(first, view, horizon)
-    table = titled(costs.strategies(study, horizon, half, ratio), ratio)
-    if len(study.halves) > 1 and half == "cv":
-        table["validation_cost"] = costs.strategies(study, horizon, "validation", ratio)["cost"]
-    with sentence:
-        show.answer(advice(table, ratio, words.by_when(study, horizon) if horizon else ""))
-        show.doubt(study, horizon)
-    candidates = table[3:].sort_values("cost", kind="stable")
-    leading = pd.concat([table[:3], candidates[:3]])
-    _cost_table(leading, marked=[0])
-    _save_button(view, horizon, ratio)
-    show.chart(cost_chart(leading, ratio), named(table), "costs")
-    if len(candidates) > 3:
-        with st.expander(f"All {len(candidates)} candidates, the cheapest first"):
-            _cost_table(candidates, marked=[])
-    luck = " The three cheapest candidates are shown, and the cheapest of many is partly lucky."
-    show.note(
-        f"A case is {words.outcome(study, horizon)}. Counts are from {words.half(study, half)}. Cost is"
-        f" counted in false alarms.{luck if len(candidates) > 3 else ''}"
-    )
-
-
-def cutoff_alone(view: View) -> None:
-    """With no cohort there is nothing to count, but a team can still take a cut-off, such as the paper's."""
+    """With no patients there is nothing to count, but a team can still take a cut-off."""
     study, sentence = view.study, st.container()
-    horizon = show.horizon_picker(study)
-    ratio = _ratio_slider(st.container(), view, horizon)
+    among = sources(study)
+    beside = len(study.horizons) > 1 or len(among) > 1
+    left, right = st.columns([2, 1], gap="large") if beside else [st.container()] * 2
+    with right:
+        horizon = show.horizon_picker(study)
+        among = [each for each in among if each is None or horizon in each.horizons]
+        source = _source(among) if among else None
+    patients = counted(study, horizon, source) if among else None
+    with left:
+        ratio = _ratio(view, horizon, patients)
+    cutoff = round(1 / (1 + ratio), 12)
+    found = patients.at(cutoff) if patients else None
     with sentence:
-        show.answer(
-            f"Where one missed case is as bad as {words.ratio(ratio)} false alarms, flag patients whose risk"
-            f" of {words.outcome(study, horizon)} is {words.cutoff(ratio)} or more."
-        )
+        alone = f"{flagging.rule(study, horizon, cutoff)}. {trade(ratio)}"
+        show.answer(flagging.advice(study, horizon, cutoff, found) if found else alone)
         show.doubt(study, horizon)
-    _save_button(view, horizon, ratio)
-    no_cohort.unlock(view, "the cases that this catches and the false alarms that it raises")
+    if found:
+        _figures(study, horizon, source, cutoff, found)
+    decision_box(view, horizon, ratio)
+    if found:
+        _harms(found, ratio)
+    else:
+        _nobody_counted(view)
+    if not study.candidates.empty and source is None:
+        _candidates(study, ratio)
 
 
-def _ratio_slider(place: DeltaGenerator, view: View, horizon: float | None) -> float:
-    saved = view.record.cutoff(horizon)
-    start = saved.ratio if saved and saved.ratio in costs.RATIOS else costs.natural_ratio(view.study, horizon)
-    ratio: float = place.select_slider(
-        "One missed case is as bad as this many false alarms",
-        costs.RATIOS,
-        format_func=words.ratio,
-        key=link.choice("ratio", costs.RATIOS, start),
-    )
-    return ratio
+def _nobody_counted(view: View) -> None:
+    show.note("Once a validation on patients is kept with the study, this shows whom the cut-off flags.")
+    if view.is_owner:
+        query = link.carried() | {"evidence": "external"}
+        label = "Check it on a cohort"
+        st.page_link(page_path("evidence"), label=label, icon=":material/fact_check:", query_params=query)
 
 
-def _cost_table(table: pd.DataFrame, marked: list[int]) -> None:
-    cells = table.map(lambda cell: cell if isinstance(cell, str) else f"{cell:.1f}")
-    show.table(cells.rename(columns=_TITLES | {"validation_cost": "Cost in validation"}), marked=marked)
+def _source(among: list[KeptValidation | None]) -> KeptValidation | None:
+    if len(among) == 1:
+        return among[0]
+    by_id = {each.id if each else "own": each for each in among}
+    titles = {name: flagging.source_title(each) for name, each in by_id.items()}
+    key = link.choice("counted_on", list(by_id), next(iter(by_id)))
+    return by_id[st.selectbox("Count on", list(by_id), format_func=titles.__getitem__, key=key)]
 
 
-def _save_button(view: View, horizon: float | None, ratio: float) -> None:
-    saved = view.record.cutoff(horizon)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        unchanged = saved is not None and saved.ratio == ratio
-        if view.is_owner and st.button(
-            f"Save {words.cutoff(ratio)} as our cut-off", type="primary", disabled=unchanged
-        ):
-            store.save_cutoff(view.id, store.Cutoff(ratio=ratio, horizon=horizon))
-            st.rerun()
-        decisions = [
-            f"{words.cutoff(each.ratio)} on {each.saved.astimezone():%d %b %Y}"
-            for each in reversed(view.record.cutoffs)
-            if each.horizon == horizon
-        ]
-        where = " for this horizon" if len(view.study.horizons) > 1 else ""
-        earlier = f" Before that: {'; '.join(decisions[1:4])}." if len(decisions) > 1 else ""
-        show.note(
-            f"Saved: {decisions[0]}. The Patient page uses it.{earlier}"
-            if decisions
-            else f"No cut-off has been saved yet{where}."
+def _ratio(view: View, horizon: float | None, patients: Counted | None) -> float:
+    """The chosen cut-off as a ratio. It opens at the team's latest."""
+    saved = view.record.decision(horizon)
+    start = saved.ratio if saved else costs.natural_ratio(view.study, horizon)
+    ways = list(_WAYS)[: 4 if patients else 2]
+    linked = start in costs.RATIOS or "ratio" in st.query_params
+    key = link.choice("by", ways, "ratio" if linked else "risk")
+    way = st.radio("Find the cut-off from", ways, format_func=_WAYS.__getitem__, horizontal=True, key=key)
+    if way == "ratio":
+        key = link.choice("ratio", costs.RATIOS, min(costs.RATIOS, key=lambda each: abs(each - start)))
+        label = "One missed case is as bad as this many false alarms"
+        return float(st.select_slider(label, costs.RATIOS, format_func=words.ratio, key=key))
+    if way == "risk" or patients is None:
+        key = link.number("risk", _LEAST, _MOST, min(max(_percent(1 / (1 + start)), _LEAST), _MOST))
+        label = "Flag at this risk or more (%)"
+        typed = _percent(
+            st.number_input(label, _LEAST, _MOST, step=0.5, format="%g", key=key, width=240) / 100
         )
+        return start if saved and typed == _percent(saved.risk) else costs.ratio_of(typed / 100)
+    return costs.ratio_of(_wanted(patients, way))
+
+
+def _percent(risk: float) -> float:
+    """A typed cut-off is used as it is shown, and with no further digits."""
+    return float(cutoff_text(risk).removesuffix("%"))
+
+
+def _wanted(patients: Counted, way: str) -> float:
+    label, usual, find, sign = {
+        "caught": ("Catch at least this share of the cases (sensitivity)", 80.0, patients.catching, 1),
+        "flagged": ("Flag at most this share of the patients", 20.0, patients.flagging_at_most, -1),
+    }[way]
+    wanted = st.slider(label, 1.0, 100.0, step=1.0, format="%g%%", key=link.number(way, 1, 100, usual)) / 100
+    cutoff = find(wanted)
+    if sign * (patients.at(cutoff).share(way).value - wanted) < -1e-9:
+        st.info(f"No counted cut-off does that. The nearest is {cutoff_text(cutoff)}.")
+    return cutoff
+
+
+def _figures(
+    study: StudyData, horizon: float | None, source: KeptValidation | None, cutoff: float, found: Flagging
+) -> None:
+    picture, figures = st.columns(2, gap="medium", vertical_alignment="center")
+    picture.html(icons(found))
+    with figures:
+        show.table(flagging.cells({"Share": found}, cutoff))
+    nearest = (
+        "" if flagging.is_at(found, cutoff) else " Without their rows, only some cut-offs can be counted."
+    )
+    show.note(
+        f"{flagging.counted_on(study, horizon, source)}{nearest} {flagging.how_counted(study, horizon)}"
+    )
+
+
+def _harms(found: Flagging, ratio: float) -> None:
+    table = titled(costs.harms(found, ratio), costs.ratio_of(found.cutoff))
+    st.subheader("Against flagging everybody or nobody", anchor=False)
+    st.markdown(md(harm_sentence(table, ratio)))
+    _cost_table(table)
+    show.chart(cost_chart(table, ratio), table.rename(columns=_TITLES), "costs")
+    show.note("Harm is counted in false alarms, and is not money.")
+
+
+def _candidates(study: StudyData, ratio: float) -> None:
+    half, title = study.spec.chooses_on, "Beside the candidates"
+    panel = st.expander(title, key=link.flag("candidates"), on_change="rerun")
+    if not panel.open:
+        return
+    cutoff = counted(study, None, half=half).at(1 / (1 + ratio)).cutoff
+    table = titled(costs.strategies(study, None, half, ratio), costs.ratio_of(cutoff))
+    if len(study.halves) > 1 and half == "cv":
+        table["validation_cost"] = costs.strategies(study, None, "validation", ratio)["cost"]
+    table = pd.concat([table[:1], table[3:].sort_values("cost", kind="stable")])
+    with panel:
+        show.note(
+            f"Here the risk model is counted as the candidates are, on {words.half(study, half)}. The least"
+            " harmful come first, and the best of many is partly lucky."
+        )
+        _cost_table(table)
+        show.download(table.rename(columns=_TITLES), "costs-of-candidates")
+
+
+def _cost_table(table: pd.DataFrame) -> None:
+    cells = table.map(lambda cell: cell if isinstance(cell, str) else f"{cell:.1f}")
+    show.table(cells.rename(columns=_TITLES), marked=[0])
 
 
 def penalties(study: StudyData) -> None:

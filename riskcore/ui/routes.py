@@ -31,6 +31,7 @@ ROUTES = (
     Route("model", "Model", "function", group="The risk model"),
     Route("evidence", "Evidence", "fact_check", group="The risk model"),
     Route("costs", "Costs", "balance", group="The risk model"),
+    Route("meeting", "Meeting", "groups", group="Use it"),
     Route("patient", "Patient", "person", group="Use it"),
     Route("share", "Share", "share", owner_only=True, group="Use it"),
 )

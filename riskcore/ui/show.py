@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from html import escape
 from mimetypes import guess_type
 from typing import Any
@@ -122,9 +122,10 @@ def notices(found: Iterable[Notice]) -> None:
     found = list(found)
     for notice in found:
         if notice.severity == "warning":
-            st.warning(md(notice.message), icon=":material/warning:")
+            with private() if notice.without_cells().message != notice.message else nullcontext():
+                st.warning(md(notice.message), icon=":material/warning:")
     if notes := [notice for notice in found if notice.severity == "info"]:
-        with st.expander(f"{count(len(notes), 'note')} on what was decided"):
+        with private(), st.expander(f"{count(len(notes), 'note')} on what was decided"):
             st.markdown("\n".join(f"- {md(notice.message)}" for notice in notes))
 
 
@@ -135,6 +136,14 @@ def refusals() -> Iterator[None]:
         yield
     except RiskcoreError as error:
         st.error(md(error), icon=":material/error:")
+
+
+@contextmanager
+def private() -> Iterator[None]:
+    """What is drawn in here is never copied with a view that is added to the meeting."""
+    with st.container():
+        st.html('<span class="private"></span>')
+        yield
 
 
 def doubt(study: StudyData, horizon: float | None) -> None:
@@ -149,15 +158,15 @@ def horizon_picker(
 ) -> float | None:
     """The horizon that the page is about, shared by all pages. With only one, nothing is drawn.
 
-    It opens where a cut-off was last saved, or else in the middle.
+    It opens where the team last decided, or else in the middle.
     """
     horizons = among or study.horizons
     if len(horizons) < 2:
         return horizons[0]
     entry = access.entry()
     assert entry
-    saved = [each.horizon for each in entry.record.cutoffs if each.horizon in horizons]
-    key = link.choice(setting, horizons, saved[-1] if saved else horizons[len(horizons) // 2])
+    saved = [each for each in horizons if entry.record.cutoff(each)]
+    key = link.choice(setting, horizons, entry.record.main_horizon(horizons))
     titles = {each: words.horizon(study, each) for each in horizons if each is not None}
     with st.container(gap=None):
         chosen = st.select_slider("Risk by when", list(titles), key=key, format_func=titles.__getitem__)

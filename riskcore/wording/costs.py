@@ -13,20 +13,15 @@ def titled(table: pd.DataFrame, ratio: float) -> pd.DataFrame:
     return table.assign(strategy=names)[["strategy", *table]]
 
 
-def advice(table: pd.DataFrame, ratio: float, by_when: str) -> str:
-    """Where to cut, what that catches, and what it saves."""
-    caught, missed, alarms = table.loc["risk", ["caught", "missed", "false_alarms"]]
-    checked = f" In validation it {_saving(table['validation_cost'])}." if "validation_cost" in table else ""
-    risk = f"risk {by_when}".strip()
-    return (
-        f"Flag patients whose {risk} is {words.cutoff(ratio)} or more: per 100 patients, that catches"
-        f" {caught:.1f} of {caught + missed:.1f} cases, with {alarms:.1f} false alarms. It"
-        f" {_saving(table['cost'])}.{checked}"
-    )
-
-
-def _saving(cost: pd.Series) -> str:
+def harm_sentence(table: pd.DataFrame, ratio: float) -> str:
+    """The risk model against the better of flagging everybody and nobody."""
+    cost = table["cost"]
     simple = min(("everybody", "nobody"), key=cost.__getitem__)
-    saving = 1 - cost["risk"] / cost[simple]
-    against = f"costs {saving:.0%} less than" if saving >= 0.005 else "does no better than"
-    return f"{against} flagging {simple}"
+    spared = 1 - cost["risk"] / cost[simple] if cost[simple] else 0
+    against = f"does {spared:.0%} less harm than" if spared >= 0.005 else "does no better than"
+    return f"{trade(ratio)} On those terms the model {against} flagging {simple}."
+
+
+def trade(ratio: float) -> str:
+    alarms = "false alarms" if ratio > 1 else "false alarm"
+    return f"This cut-off takes one missed case to be as bad as {words.ratio(ratio)} {alarms}."

@@ -88,7 +88,7 @@ def test_the_pages_are_listed_in_their_groups(visit, yes_no_study):
     )
     assert " / ".join(listed) == (
         "Studies / Cohort / Compare methods / Compare / Predictors / The risk model / Model / Evidence"
-        " / Costs / Use it / Patient / Share"
+        " / Costs / Use it / Meeting / Patient / Share"
     )
 
 
@@ -129,7 +129,6 @@ def test_a_saved_cut_off_is_dated_and_reaches_the_patient(visit, yes_no_study):
     study_id = save_study(yes_no_study.without_patients())
     app = visit("costs", study=study_id, ratio="19")
     assert "risk is 5% or more" in answer(app)
-    assert " In validation it " in answer(app)
     labelled(app.button, "Save 5%").click().run()
     assert store.record(study_id).cutoff(None).ratio == 19
     app = visit("patient", study=study_id)

@@ -1,0 +1,1 @@
+"""What a meeting leaves behind: its decision with the figures, and its file."""

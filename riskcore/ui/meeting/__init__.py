@@ -1,0 +1,1 @@
+"""The meeting: its list of views, stepping through them, and the team's decision."""

@@ -1,0 +1,88 @@
+"""Where the team writes down its decision, under the cut-off that is on screen."""
+
+from datetime import date
+from typing import Any
+
+import streamlit as st
+
+from riskcore import store
+from riskcore.formats import count, cutoff_text
+from riskcore.ui import link, show
+from riskcore.ui.access import View
+from riskcore.ui.routes import page_path
+from riskcore.ui.text import md
+from riskcore.wording.decision import STANDINGS, decision_sentence, review_sentence
+
+
+def decision_box(view: View, horizon: float | None, ratio: float) -> None:
+    saved, history = view.record.decision(horizon), view.record.cutoffs
+    with st.container(border=True), show.private():  # a copy of this view is of the evidence alone
+        st.subheader("Our decision", anchor=False)
+        st.markdown(md(f"{decision_sentence(view.study, saved)} {review_sentence(saved)}"))
+        if view.is_owner:
+            _form(view, horizon, ratio)
+        if history:
+            label = f"The Meeting page has the record: {count(len(history), 'decision')}"
+            st.page_link(
+                page_path("meeting"), label=label, icon=":material/groups:", query_params=link.carried()
+            )
+
+
+def _form(view: View, horizon: float | None, ratio: float) -> None:
+    """It opens with the latest decision, but for its reason. What is typed outlasts a change of page."""
+    history, today = view.record.cutoffs, date.today()
+    last = history[-1] if history else store.Decision(ratio=ratio)
+
+    def kept(name: str) -> dict[str, Any]:
+        return {"key": f"decision/{view.id}/{len(history)}/{name}", "persist_state": "session"}
+
+    options = list(STANDINGS)
+    standing = st.radio(
+        "We decide",
+        options,
+        options.index(last.standing),
+        STANDINGS.__getitem__,
+        horizontal=True,
+        **kept("standing"),
+    )
+    left, right = st.columns(2)
+    action = left.text_input(
+        "For a flagged patient",
+        last.action,
+        max_chars=300,
+        placeholder="What is then done. The Patient page shows it",
+        disabled=standing != "use",
+        **kept("action"),
+    )
+    reason = right.text_input("Reason", max_chars=500, **kept("reason"))
+    who = left.text_input("Decided by", last.who, max_chars=200, **kept("who"))
+    due = last.review if last.review and last.review > today else None
+    review = right.date_input("Review by", due, format="DD/MM/YYYY", min_value=today, **kept("review"))
+    decision = store.Decision(
+        ratio=ratio,
+        horizon=horizon,
+        standing=standing,
+        action=action.strip() if standing == "use" else "",
+        reason=reason.strip(),
+        who=who.strip(),
+        review=review,
+    )
+    label = f"Save {cutoff_text(decision.risk)} as our cut-off" if standing == "use" else "Save the decision"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        # Never disabled, since a press is also what sends the field that is still being typed.
+        pressed = st.button(label, type="primary", key=f"decision/{view.id}/save")
+        every = standing == "do_not_use" and len(view.study.horizons) > 1
+        show.note(
+            ("It holds at every horizon. " if every else "")
+            + "The decision goes wherever the study does, and earlier ones are kept."
+        )
+    saved = view.record.decision(horizon)
+    if pressed and saved and _repeats(decision, saved):
+        st.toast("That is the decision in force already.")
+    elif pressed:
+        store.save_cutoff(view.id, decision)
+        st.rerun()
+
+
+def _repeats(new: store.Decision, old: store.Decision) -> bool:
+    return old == new.model_copy(update={"saved": old.saved, "reason": new.reason or old.reason})
