@@ -80,25 +80,22 @@ def as_patients(batch: Batch, columns: Sequence[Column], recipe: Visits | None) 
         return batch
     sought, names = with_sources(columns, recipe), [column.name for column in columns]
     needed, absent = _needed(recipe, columns), set(batch.absent)
-    ready = set(needed.made) - absent
-    flat = ready or {*map(name_key, recipe.made)} & {*map(name_key, batch.file_columns)}
+    flat = set(needed.made) - absent or {*map(name_key, recipe.made)} & {*map(name_key, batch.file_columns)}
     dated = recipe.when is not None and recipe.when not in absent
     repeated = batch.table[recipe.id].dropna().duplicated().any()
     lacking = [name for name in (recipe.id, *recipe.timing) if name in absent]
-    # A list of new patients may well have a date, and no id. Visits have both, or else ids that repeat.
-    if not repeated and (flat or lacking or not (dated or recipe.fill_down)):
-        unmade = dated and lacking and set(needed.made) & absent
-        notice = Notice.of("visits_lacking", names=lacking) if unmade else Notice.of("visits_ready")
+    # A list of new patients may well have a date and no id, and a list of plans has ids that repeat.
+    if lacking or not (repeated or (not flat and (dated or recipe.fill_down))):
         missing = tuple(name for name in batch.absent if name in names or not flat)
-        return replace(batch, table=batch.table[names], absent=missing, notices=(*batch.notices, notice))
-    lost = {name for name, sources in needed.made.items() if lacking or absent.intersection(sources)}
-    # A made column that the file brings, beside too little to make it from, is taken like any other.
-    made = set(needed.made) - lost
+        batch = replace(batch, table=batch.table[names], absent=missing)
+        if not (lacking and (repeated or dated) and not flat):
+            return replace(batch, notices=(*batch.notices, Notice.of("visits_ready")))
+        notice = Notice.of("visits_lacking", names=lacking)
+        each_row = tuple((*own, notice) for own in batch.cell_notices)
+        return replace(batch, notices=(*batch.notices, notice), cell_notices=each_row)
+    # A column that cannot be made is taken like any other, if the file brings it.
+    made = {name for name, sources in needed.made.items() if not absent.intersection(sources)}
     needed = _needed(needed, [column for column in columns if column.name in made])
-    lost -= ready
-    if lacking:
-        needed = needed.model_copy(update={"when": None, "start": None})
-        lost |= {column.name for column in columns if column.taken == "baseline"}
     given = [
         each.model_copy(update={"taken": "once"}) if each.taken == "made" else each
         for each in sought
@@ -108,7 +105,7 @@ def as_patients(batch: Batch, columns: Sequence[Column], recipe: Visits | None) 
     table = pd.DataFrame(
         {
             each.name: gaps(each.kind, len(patients.table))
-            if each.name in lost or each.name not in patients.table
+            if each.name not in patients.table
             else as_text(patients.table[each.name])
             if each.kind == "text"
             else patients.table[each.name]
@@ -116,16 +113,11 @@ def as_patients(batch: Batch, columns: Sequence[Column], recipe: Visits | None) 
         },
         patients.table.index,
     )
-    notices = [
-        *batch.notices,
-        *patients.notices,
-        *([Notice.of("visits_lacking", names=lacking)] if lacking else []),
-    ]
     return replace(
         batch,
         table=table,
-        absent=tuple(each.name for each in sought if each.name in (absent - made) | lost),
-        notices=tuple(each for each in notices if each.code not in SIGNS),
+        absent=tuple(each.name for each in sought if each.name in absent - made),
+        notices=tuple(each for each in (*batch.notices, *patients.notices) if each.code not in SIGNS),
         cell_notices=_by_patient(batch, patients.table, needed),
     )
 

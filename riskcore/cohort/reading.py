@@ -12,6 +12,7 @@ from riskcore.cohort.files.opening import open_table
 from riskcore.cohort.files.source import Source
 from riskcore.cohort.options import Override, ReadOptions
 from riskcore.cohort.schema import Cohort
+from riskcore.cohort.visits.repeats import SIGNS, find_repeats
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Notice
 
@@ -63,9 +64,7 @@ def read_cohort(source: Source, options: ReadOptions | None = None) -> Cohort:
 
 def by_patient(cohort: Cohort, merge_by: str | None) -> Cohort:
     """The cohort with the rows that share an id merged, or else with a warning of ids that repeat."""
-    notices = [
-        notice for notice in cohort.notices if notice.code != "repeated_ids" or "table" in notice.facts
-    ]
+    notices = [notice for notice in cohort.notices if notice.code not in SIGNS or "table" in notice.facts]
     if merge_by is None:
         return replace(cohort, notices=(*notices, *_repeated_patients(cohort)))
     table, notice = merge_rows(cohort.table, cohort.column(merge_by).name)
@@ -94,9 +93,9 @@ def _repeated_patients(cohort: Cohort) -> list[Notice]:
     ids = [
         column.name for column in cohort.columns if column.kind == "identifier" and is_patient_id(column.name)
     ]
-    if not ids:
-        return []
-    name = max(ids, key=lambda name: cohort.table[name].nunique())
+    name = max(ids, key=lambda name: cohort.table[name].nunique(), default=None)
+    if (found := find_repeats(cohort, name).notices) or name is None:
+        return list(found)
     known = cohort.table[name].dropna()
     patients, repeated = known.nunique(), known[known.duplicated()].unique()
     if patients < 2 or not len(repeated):

@@ -126,7 +126,7 @@ ENTRIES = {
         First("The {rows:count row} hold {patients:count patient}: "),
         '"{name}" repeats ',
         First("{ids:quoted}", "some ids"),
-        ". Correct the ids, or merge each patient's rows into one.",
+        ". Correct the ids, or make one row of each patient’s visits.",
         cells=("ids",),
     ),
     "joined": info(

@@ -1,6 +1,5 @@
 """The catalogue: who and what a study analyses, and what its run had to leave out."""
 
-from riskcore.notices import visits
 from riskcore.notices.wording import By, First, Words, info, warning
 
 #: A rule that names patients is given as `id_rule`.
@@ -65,7 +64,7 @@ OUT_OF_REACH = (
     First("{horizon:g} {unit}", "a horizon"),
 )
 
-ENTRIES = visits.ENTRIES | {
+ENTRIES = {
     "derived_gaps": info(
         '"{name}" is unknown for {number:count patient}, where a value that it needs is missing.'
     ),

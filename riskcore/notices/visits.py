@@ -70,6 +70,12 @@ OF_THE_COHORT = {
         'For "{name}", {number:count visit} could not be used, having a grade and no day.',
         By("unknown", {0: ""}, " That leaves the outcome of {unknown:count patient} unknown."),
     ),
+    "visits_off_scale": warning(
+        'For "{name}", a visit is not graded where ',
+        First('"{source}" has {values:quoted}', "its value is off the scale"),
+        ". To count such a value as yes or no, say so in the rule.",
+        cells=("values",),
+    ),
     "visits_already": warning(
         '{number:count patient} met the rule for "{name}" before its window began, which does not count as'
         " the event. Exclude them if they were no longer at risk, or begin the window earlier."
@@ -84,10 +90,10 @@ OF_THE_COHORT = {
         '"{name}" is “no” for {number:count patient} last graded in the first half of the window, which'
         " understates the risk. Set the follow-up that a “no” needs, or use the time to the first such visit."
     ),
-    "visits_ready": info("The study was made from visits. This file has one row a patient, taken as it is."),
+    "visits_ready": info("The study was made from visits. The rows of this file were taken as they are."),
     "visits_lacking": warning(
         "This file seems to hold visits, but lacks {names:quoted}, by which the study made patients of them."
-        " Whatever depends on that is unknown. Name the columns as in the study, or match them."
+        " So each row is taken on its own. Name the columns as in the study, or match them."
     ),
 }
 

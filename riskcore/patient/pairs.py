@@ -40,7 +40,7 @@ def find_pairs(study: StudyData, source: Source, found: Predictions) -> Pairs | 
     """
     id_column = next((n for n in found.file_columns if name_key(n) == name_key(study.spec.id or "")), None)
     id_column = id_column or next(filter(is_patient_id, found.file_columns), None)
-    if id_column is None:
+    if id_column is None or any(each.code == "visits_collapsed" for each in found.notices):
         return None
     names = [id_column, *[name for name in found.file_columns if name_key(name) in PLAN_COLUMNS][:1]]
     read = read_like(source, [Column(name=name, kind="identifier", label=name) for name in names]).table

@@ -22,6 +22,7 @@ from riskcore.cohort import (
 )
 from riskcore.cohort.columns.kinds import is_patient_id
 from riskcore.cohort.columns.labels import name_key
+from riskcore.cohort.new_visits import as_patients, with_sheets, with_sources
 from riskcore.errors import RiskcoreError
 from riskcore.evidence.population import kinds_excluded
 from riskcore.formats import listed, quoted
@@ -69,7 +70,7 @@ def read_patients(
     columns = list(study.model.inputs)
     if study.spec.id and study.spec.id not in study.model.columns:
         columns.append(Column(name=study.spec.id, kind="identifier", label=study.label(study.spec.id)))
-    batch = read_like(source, columns, options, rename, by_label=True)
+    batch = _read(study, source, columns, options, rename)
     names = [column.name for column in study.model.inputs]
     if set(names) <= set(batch.absent):
         raise RiskcoreError(
@@ -82,6 +83,20 @@ def read_patients(
             f" {quoted(batch.file_columns, 12)}. Add what is missing, or rename its columns."
         )
     return _with_unused_columns(study, batch)
+
+
+def _read(
+    study: StudyData,
+    source: Source,
+    columns: list[Column],
+    options: ReadOptions | None,
+    rename: Mapping[str, str] | None = None,
+) -> Batch:
+    """Where every list comes in. A file of visits becomes patients by the study's recipe."""
+    visits = study.spec.visits
+    sought = with_sources(columns, visits)
+    batch = read_like(with_sheets(source, options, visits), sought, options, rename, by_label=True)
+    return as_patients(batch, columns, visits)
 
 
 def _with_unused_columns(study: StudyData, batch: Batch) -> Batch:
@@ -184,8 +199,8 @@ def _excluded_in_file(study: StudyData, source: Source, options: ReadOptions | N
     columns = {column.name: column for column in study.columns}
     sought = {root for rule in rules for each in rule.conditions for root in roots(each.column, columns)}
     sought |= {column.name for column in study.model.inputs} | ({study.spec.id} if study.spec.id else set())
-    batch = read_like(source, [column for column in study.columns if column.name in sought], options)
-    return exclusion_notices(study, batch.table.drop(columns=list(batch.absent)))
+    batch = _read(study, source, [column for column in study.columns if column.name in sought], options)
+    return exclusion_notices(study, batch.table.drop(columns=list(batch.absent), errors="ignore"))
 
 
 def exclusion_notices(study: StudyData, table: pd.DataFrame) -> list[Notices]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from riskcore.cohort.columns.labels import distinct_labels
-from riskcore.cohort.columns.levels import grade_of, is_yes_no, on_scale
+from riskcore.cohort.columns.levels import grade_of, in_order, is_yes_no, on_scale
 from riskcore.cohort.derived.rules import Inputs
 from riskcore.cohort.schema import Cohort, Column
 from riskcore.cohort.visits.outcome import Made, answers, is_yes, made_column, make_outcome, truth_of
@@ -136,14 +136,14 @@ def _measure(measure: Measure, timeline: Timeline, notices: list[Notice]) -> Mad
 
 def _ordered(column: Column, notices: list[Notice]) -> tuple[str, ...]:
     """From least to worst. Among grades, a level that is no grade counts as a gap."""
-    levels = column.levels
+    levels = tuple(level for level in column.levels if level not in column.off_scale)
     if not levels:
         raise RiskcoreError(f'"{column.name}" has no order, so no value is the worst. Read it as categories.')
     if is_yes_no(levels) or on_scale(levels):
-        return on_scale(levels) or levels
+        return on_scale(levels) or in_order(levels)
     grades = {level: grade for level in levels if (grade := grade_of(level)) is not None}
     order = tuple(sorted(grades, key=grades.__getitem__)) if 2 * len(grades) > len(levels) else levels
-    others = [level for level in levels if level not in order]
+    others = [level for level in column.levels if level not in order]
     sure = 2 * len(grades) > len(levels) and not others
     notices.append(
         Notice.of(

@@ -5,7 +5,7 @@ import pandas as pd
 
 from riskcore.cohort.columns.labels import readable
 from riskcore.cohort.columns.levels import is_yes_no, yes_or_no
-from riskcore.cohort.derived.rules import Condition, Rule, holds
+from riskcore.cohort.derived.rules import Condition, Rule, holds, undecided
 from riskcore.cohort.schema import Column
 from riskcore.cohort.visits.recipe import CENSORED, DEATH, EVENT, VisitOutcome
 from riskcore.cohort.visits.timeline import Timeline
@@ -26,9 +26,10 @@ def truth_of(rule: Rule, timeline: Timeline) -> pd.Series:
 
 def is_yes(name: str, timeline: Timeline) -> pd.Series:
     column = timeline.cohort.column(name)
-    if not is_yes_no(column.levels):
+    levels = [level for level in column.levels if level not in column.off_scale]
+    if not is_yes_no(levels):
         raise RiskcoreError(f'"{name}" is not a yes/no column. Say which of its values count.')
-    return timeline.cohort.table[name].map({level: yes_or_no(level) for level in column.levels}).astype(float)
+    return timeline.cohort.table[name].map({level: yes_or_no(level) for level in levels}).astype(float)
 
 
 def answers(truth: pd.Series) -> pd.Series:
@@ -48,6 +49,11 @@ def make_outcome(outcome: VisitOutcome, timeline: Timeline, notices: list[Notice
     last = each(day, "max", truth.notna())
     doubt = each((truth == 1) & day.isna(), "any") & first.isna()
     death = _death(outcome, timeline)
+    for condition in outcome.rule.conditions:
+        if values := undecided(condition, timeline.cohort.column(condition.column)):
+            notices.append(
+                Notice.of("visits_off_scale", outcome.name, source=condition.column, values=values)
+            )
     if undated := int((truth.notna() & day.isna()).sum()):
         notices.append(Notice.of("visits_undated", outcome.name, number=undated, unknown=doubt.sum()))
     if before := int(each((truth == 1) & day.notna() & ~begun, "any").sum()):

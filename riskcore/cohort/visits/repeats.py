@@ -24,6 +24,8 @@ MOST_COLUMNS, MOST_PAIRS = 120, 4000
 FEWEST = 5
 #: A patient has fewer rows than this, on average. A hospital has more.
 MOST_VISITS = 40
+#: And fewer than this, where nothing but their numbering shows that they are one patient's.
+MOST_NUMBERED = 15
 #: A column stays the same where it agrees this far beyond chance (Cohen's kappa).
 SAME = 0.9
 #: Copies are at least this share of the rows, and this many times as common as chance makes them.
@@ -167,9 +169,11 @@ def _typed_once(values: _Values, table: pd.DataFrame, id_name: str | None) -> st
 
 def _numbers_visits(values: _Values, groups: np.ndarray, own: int) -> bool:
     """Whether some column never repeats within a group, though it often would by chance: a visit's number."""
+    if _pairs(groups[groups >= 0]) > MOST_NUMBERED * len(groups) / 2:  # as a hospital numbers its patients
+        return False
     for j in np.flatnonzero(values.facts):
         known = (values.codes[j] >= 0) & (groups >= 0)
-        by_luck = _pairs(groups[known]) * values.chance[j]
+        by_luck = _pairs(groups[known]) * (values.chance[j] - 1 / values.counts[j].sum())
         both = groups[known] * len(values.counts[j]) + values.codes[j][known]
         if j != own and by_luck >= 15 and _pairs(both) <= 0.05 * by_luck:
             return True
@@ -190,7 +194,9 @@ def _repeating(values: _Values, table: pd.DataFrame, id_name: str | None) -> str
             continue
         if counts @ counts / rows > MOST_VISITS or not _could_be_id(values, table, j):
             continue
-        same = values.same(*_neighbours(values.codes[j]))
+        first, second = _neighbours(values.codes[j])
+        # Patients share a measurement now and then, which they never do an id.
+        same = values.same(first, second, 0.98 if column.kind == "numeric" else SAME)
         same[j] = False
         same &= ~values.follows(j, same)
         # Two facts that few patients share, or one beside a code that is no measurement, or a visit's number.
@@ -198,12 +204,18 @@ def _repeating(values: _Values, table: pd.DataFrame, id_name: str | None) -> str
         if (rare and same.sum() >= 2 - coded) or (
             (same.any() or coded) and _numbers_visits(values, values.codes[j], j)
         ):
-            found[column.name] = (column.kind != "numeric", len(counts), -j)
-    return max(found, key=found.__getitem__, default=None)
+            varied = values.facts & np.array([each.max(initial=0) > 1 for each in values.counts])
+            alike = (values.codes[:, first] == values.codes[:, second]).mean(axis=1)[varied] >= 0.7
+            found[column.name] = (coded or not alike.all(), column.kind != "numeric", len(counts), -j)
+    best = max(found, key=found.__getitem__, default=None)
+    # Where whole rows are copied every column repeats, and that makes none of them an id.
+    return best if best and (found[best][0] or _copies(values) is None) else None
 
 
 def _copies(values: _Values) -> np.ndarray | None:
     """A number for each row that its copies share. They may differ in a few columns, such as a date."""
+    if (whole := _multiplied(values)) is not None:
+        return whole
     varied = [j for j in np.argsort(values.chance) if values.facts[j] and values.counts[j].max() > 1]
     tried = [values.facts]
     leads = [values.codes[j] for j in varied[:4]] + [
@@ -220,6 +232,16 @@ def _copies(values: _Values) -> np.ndarray | None:
         if len(key) - key.max() - 1 >= max(FEWEST_COPIES * len(key), 2) and _beyond_chance(values, columns):
             found.append(key)
     return min(found, key=np.max, default=None)
+
+
+def _multiplied(values: _Values) -> np.ndarray | None:
+    """Where every row occurs a multiple of k times, each k of them are one patient, however coarse."""
+    key = values.key(values.facts)
+    sizes = np.bincount(key)
+    times = np.gcd.reduce(sizes)
+    if times < 2 or len(sizes) < 4 * FEWEST or values.facts.sum() < 3:
+        return None
+    return pd.factorize(key * len(key) + pd.Series(key).groupby(key).cumcount() // times)[0]
 
 
 def _beyond_chance(values: _Values, columns: np.ndarray) -> bool:

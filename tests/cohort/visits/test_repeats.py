@@ -86,6 +86,16 @@ def test_copies_are_found_under_new_ids_and_with_other_outcomes(copies):
     assert patients(pd.concat([table, again.assign(toxicity="yes")])) == 200
 
 
+def test_a_measurement_of_copied_patients_is_not_their_id():
+    table = yes_no_table(60).assign(platelets=np.random.default_rng(0).permutation(300)[:60])
+    repeats = found(pd.concat([table.drop(columns="patient_id")] * 3))
+    assert (repeats.id, repeats.patient.nunique()) == (None, 60)
+
+
+def test_a_coarse_table_entered_twice_is_half_as_many_patients():
+    assert patients(pd.concat([yes_no_table()[["centre", "smoking", "boost", "toxicity"]]] * 2)) == 400
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_patients_who_are_alike_by_chance_are_not_one(seed):
     random, size = np.random.default_rng(seed), 1500
@@ -103,6 +113,7 @@ def test_patients_who_are_alike_by_chance_are_not_one(seed):
     assert patients(table) == size
     sites = table.assign(site=[f"H{i}" for i in hospital], beds=hospital * 37 % 101, region=hospital % 6)
     assert patients(sites) == size
+    assert patients(table.assign(unit=[f"U{i // 30}" for i in range(size)], bed=np.arange(size) % 30)) == size
 
 
 def test_the_user_can_say_that_every_row_is_a_patient(shared):

@@ -30,6 +30,7 @@ def choose(stages: Stages, recipe: Visits) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(f"**{md(outcome.name)}**: a visit with {md(describe(outcome.rule))}", width="stretch")
         fields.button("Remove", _removed, "visit outcome", icon=":material/delete:", type="tertiary")
+    rules.saved(stages.of_rows, outcome.rule, "visit outcome", _sets(stages, "rule"))
     fields.radio("The outcome is", _KINDS, outcome.timed, _sets(stages, "timed"), horizontal=True)
     _window(stages, outcome)
     if stages.visits_fault:
