@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from riskcore.cli import equation, evidence, files, output, rivals, serve, studies, update
+from riskcore.cli import equation, evidence, files, output, rivals, serve, studies, update, visits
 from riskcore.errors import RiskcoreError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command("serve")(serve.serve)
 app.command("example")(files.write_example)
 app.command("inspect")(files.inspect_file)
+app.command("visits")(visits.visits)
 app.command("study")(studies.study)
 app.command("resume")(studies.resume)
 app.command("list")(studies.list_studies)
