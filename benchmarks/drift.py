@@ -40,7 +40,7 @@ def _censored(risk: np.ndarray, random: np.random.Generator) -> Outcomes:
     return Outcomes(status, np.minimum(end, lost), np.ones(PATIENTS), np.zeros(PATIENTS, int))
 
 
-def first_alarms(mean: float, censored: bool, odds_ratio: float, seed: int) -> list[Alarm]:
+def alarms_in(mean: float, censored: bool, odds_ratio: float, seed: int) -> list[Alarm]:
     """Of one cohort, in which the odds change after `CHANGE` patients."""
     random = np.random.default_rng([seed, 1])
     odds = random.normal(mean, 1, PATIENTS)
@@ -52,9 +52,9 @@ def first_alarms(mean: float, censored: bool, odds_ratio: float, seed: int) -> l
 
 def chart(cohorts: int) -> None:
     for name, setting in SETTINGS.items():
-        false = np.mean([bool(first_alarms(*setting, 1, seed)) for seed in range(cohorts)])
+        false = np.mean([bool(alarms_in(*setting, 1, seed)) for seed in range(cohorts)])
         found = [
-            next((each for each in first_alarms(*setting, 2, seed) if each.side == "more"), None)
+            next((each for each in alarms_in(*setting, 2, seed) if each.side == "more"), None)
             for seed in range(cohorts)
         ]
         # An alarm before the change is a false one, and a miss counts as the longest delay.

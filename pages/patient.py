@@ -7,6 +7,7 @@ from riskcore.ui.access import open_study
 from riskcore.ui.patient import batch, fields, form, result, what_if
 from riskcore.ui.patient.form_state import TODAY, FormState, form_state
 from riskcore.wording import words
+from riskcore.wording.checks import where_checked
 from riskcore.wording.patient import risk_sentence
 
 view = open_study()
@@ -51,4 +52,5 @@ else:
             with output:
                 result.details(view, patient, state)
 
-show.note(f"{words.ASSOCIATIONS} {words.applies_to(study)} {words.RESEARCH_ONLY}")
+show.note(f"{words.applies_to(study)} {where_checked(study, horizon)}")
+show.note(f"{words.ASSOCIATIONS} {words.RESEARCH_ONLY}")

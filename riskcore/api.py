@@ -22,6 +22,7 @@ from riskcore.store.validations import validations
 from riskcore.study import StudyData
 from riskcore.tasks import Runner
 from riskcore.validation.comparison import against_rivals, compare, comparisons
+from riskcore.validation.dates import file_dates, over_time
 from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
 from riskcore.validation.external import validate
 from riskcore.validation.matching import Matching
@@ -81,6 +82,7 @@ class Study(StudyData):
         event: str | None = None,
         censored: str | Sequence[str] = (),
         against: Rivals = (),
+        date: str | None = None,
         keep: str | None = None,
     ) -> Evaluation:
         """External validation: the risk model, unchanged, on another cohort.
@@ -90,6 +92,7 @@ class Study(StudyData):
             columns: The file's name for a column, by the study's name, where they differ.
             event, censored: The file's own outcome values, where they differ.
             against: Rivals, as in `compare`. What is found goes into the result's `comparisons`.
+            date: The column that says when each patient was seen. What is found goes into `drift`.
             keep: A name under which the study keeps the validation, for its pages, report and exports.
                 The study must have been opened by its id.
 
@@ -104,6 +107,10 @@ class Study(StudyData):
             raise RiskcoreError("Only a saved study keeps validations. Use open_study(save_study(study)).")
         found = validate(self, source, matching, options)
         found = against_rivals(self, found, source, matching, options, _rivals(against))
+        if date is not None:
+            found.tables.update(
+                over_time(self, found, file_dates(self, found, source, matching, options), date)
+            )
         if keep is not None and self._id:
             store.keep_validation(self._id, found.kept_as(keep))
             object.__setattr__(self, "validations", validations(self._id))

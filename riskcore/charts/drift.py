@@ -30,7 +30,8 @@ def _points(
 
 
 def _by_period(traces: list[go.Scatter], title: str, **axis: Any) -> go.Figure:
-    return figure(traces, "", title, 360, xaxis={"type": "category", "showgrid": False}, yaxis=axis)
+    slanted = {"tickangle": -45} if sum(map(len, traces[0].x)) > 40 else {}
+    return figure(traces, "", title, 380, xaxis={"type": "category", "showgrid": False} | slanted, yaxis=axis)
 
 
 def events_chart(periods: pd.DataFrame) -> go.Figure:

@@ -59,6 +59,8 @@ def forest_chart(table: pd.DataFrame, pooled: pd.DataFrame | None = None) -> go.
         if rows.any()
     ]
     left = np.nanmin([0.45, table["auc_low"].min() - 0.02])
+    if pooled is not None and "auc" in pooled.index:
+        left = np.nanmin([left, *(pooled[["low", "new_low"]].loc["auc"] - 0.02)])
     for title, ends, size, thickness in (("Pooled", "", 14, 2.5), ("A new hospital", "new_", 0.1, 8)):
         if pooled is not None and len(known := pooled.dropna(subset=f"{ends}low")):
             for name, row in known.iterrows():

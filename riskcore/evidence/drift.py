@@ -42,6 +42,8 @@ class Alarm(NamedTuple):
     side: str
     began: pd.Series
     raised: pd.Series
+    #: Whether the climb goes on to the last patient, and is above the limit there.
+    ongoing: bool
 
 
 def is_date(column: Column, values: pd.Series) -> bool:
@@ -148,13 +150,20 @@ def cusum_table(
 
 
 def alarms(chart: pd.DataFrame) -> list[Alarm]:
-    """Each sum's first crossing, the earlier first. Drift began when that sum last left zero (Page 1954)."""
+    """Each climb that crosses the limit, the earliest first. It began where its sum left zero (Page 1954)."""
     found = []
     for side in ("more", "fewer"):
-        if len(above := np.flatnonzero(chart[side] > chart["limit"])):
-            at_zero = np.flatnonzero(chart[side].iloc[: above[0]] == 0)
-            found.append(Alarm(side, chart.iloc[at_zero.max(initial=-1) + 1], chart.iloc[above[0]]))
+        for _, climb in chart[chart[side] > 0].groupby((chart[side] == 0).cumsum()):
+            if len(above := climb[climb[side] > climb["limit"]]):
+                found.append(Alarm(side, climb.iloc[0], above.iloc[0], above.index[-1] == chart.index[-1]))
     return sorted(found, key=lambda alarm: alarm.raised["patients"])
+
+
+def drifting(tables: Tables, horizon: float | None) -> bool:
+    """Whether there are dates, and the chart ends beyond its limit."""
+    return Table.CUSUM in tables and any(
+        each.ongoing for each in alarms(at_horizon(tables[Table.CUSUM], horizon))
+    )
 
 
 def drift_document(tables: Tables, horizons: Sequence[float | None]) -> dict[str, Any]:
@@ -165,7 +174,13 @@ def drift_document(tables: Tables, horizons: Sequence[float | None]) -> dict[str
         return [{key: plain(v) if isinstance(v, float) else v for key, v in row.items()} for row in rows]
 
     raised = [
-        {"horizon": horizon, "events": each.side, "began": each.began["when"], "raised": each.raised["when"]}
+        {
+            "horizon": horizon,
+            "events": each.side,
+            "began": each.began["when"],
+            "raised": each.raised["when"],
+            "ongoing": bool(each.ongoing),
+        }
         for horizon in horizons
         for each in alarms(at_horizon(tables[Table.CUSUM], horizon))
     ]
@@ -181,7 +196,7 @@ def moved_inputs(table: pd.DataFrame, inputs: Sequence[Column], period: pd.Serie
 
     That is its "mean", the share of a "level", its "spread" (the mean distance from the median) or the share
     "missing". The standardised `difference` must be notable, and beyond chance at 5% over all that is tried
-    (Bonferroni). The largest comes first.
+    (Bonferroni), allowing for skew (Cornish-Fisher), which a rare level has. The largest comes first.
     """
     code, titles = period.cat.codes.to_numpy(), period.cat.categories
     lines = [(each.name, *line) for each in inputs for line in _aspects(table[each.name], each)]
@@ -196,6 +211,8 @@ def moved_inputs(table: pd.DataFrame, inputs: Sequence[Column], period: pd.Serie
             before, after = sums[cuts] / early[cuts], (total - sums[cuts]) / late[cuts]
             difference = (after - before) / values[known].std()
             z = np.abs(difference) / np.sqrt(1 / early[cuts] + 1 / late[cuts])
+            skew = abs(pd.Series(values[known]).skew())
+            z -= skew * (needed**2 - 1) / (6 * np.sqrt(np.minimum(early, late)[cuts]))
             best = np.argmax(np.where(np.abs(difference) >= NOTABLE, z, 0))
             if z[best] > needed and abs(difference[best]) >= NOTABLE:
                 rows.append(

@@ -62,7 +62,7 @@ def cohort_rows(study: StudyData, horizon: float | None) -> pd.DataFrame:
 
     `apart` says why a row is not to be pooled, and is empty for the others.
     """
-    rows = [_row("", study.tables, horizon, DEVELOPMENT)] if Table.INTERVALS in study.tables else []
+    rows = [_row("", study.tables, horizon, DEVELOPMENT)] if study.has_cohort else []
     judged = [each for each in study.validations if horizon in each.horizons]
     rows += [_row(each.name, each.tables, horizon, why_apart(each, judged)) for each in judged]
     return pd.DataFrame(rows)

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from riskcore.evidence.drift import drifting
 from riskcore.evidence.figures import MODELS, Tables, estimates
 from riskcore.formats import cutoff_text, with_interval
 from riskcore.metrics import Estimate
 from riskcore.metrics.figures import FIGURES, HEADLINES, Figure
 from riskcore.metrics.selection import LOWER, UPPER
+from riskcore.notices import Notice
 from riskcore.study import StudyData, Table
 from riskcore.wording import words
 from riskcore.wording.checks import held_elsewhere
@@ -31,6 +33,8 @@ class Evidence:
     #: The two threshold lines, and the candidate that the viewer has picked.
     lines: tuple[float, float] = (LOWER, UPPER)
     picked: str | None = None
+    #: Those of a validation.
+    notices: tuple[Notice, ...] = ()
 
     @property
     def study(self) -> StudyData:
@@ -61,10 +65,10 @@ class Evidence:
         return verdict(self.tables, self.horizon, self.cutoff)
 
     def advice(self) -> str:
-        notices = self.source.notices if self.source else ()
+        notices = (*(self.source.notices if self.source else ()), *self.notices)
         is_own = Table.SAMPLE_SIZE in self.tables
         elsewhere = held_elsewhere(self.study, self.horizon) if is_own else None
-        return advice(self.verdict(), is_own, notices, elsewhere)
+        return advice(self.verdict(), is_own, notices, elsewhere, drifting(self.tables, self.horizon))
 
     def figures(self, view: str = "data") -> pd.DataFrame:
         """A row for each figure of a view and a column a model, each with its 95% interval."""

@@ -83,7 +83,11 @@ def pooled_sentence(pooled: pd.DataFrame, noun: str) -> str:
     )
     if not ranges:
         return f"Pooled, {means}. A range for a new hospital takes three."
-    few = f" With so few {noun}s, that range is very wide." if pooled["number"].max() < 5 else ""
+    few = (
+        f" With so few {noun}s, the range is wide partly for want of data."
+        if pooled["number"].max() < 5
+        else ""
+    )
     return f"Pooled, {means}. At a new hospital like these, expect {ranges}.{few}"
 
 

@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 from filelock import BaseFileLock, FileLock, Timeout
@@ -19,6 +20,7 @@ from riskcore.store.format import (
     MANIFEST,
     REFITS,
     RESULTS,
+    VALIDATIONS,
     Manifest,
     checked,
     pack,
@@ -29,6 +31,7 @@ from riskcore.store.records import Cutoff, Record, Share
 from riskcore.study import StudyData
 from riskcore.tasks import Result
 
+T = TypeVar("T")
 RECORD = "record.json"
 _ID = re.compile(r"[0-9a-f]{12}")
 
@@ -185,8 +188,23 @@ def revision(study_id: str) -> int:
     return (folder(study_id) / MANIFEST).stat().st_mtime_ns
 
 
+def _steadily(study_id: str, read: Callable[[], T]) -> T:
+    """A validation that is changed during a read looks like damage, so that is read again under the lock."""
+    try:
+        return read()
+    except RiskcoreError:
+        if not (folder(study_id) / VALIDATIONS).exists():
+            raise
+    with locked(study_id):
+        return read()
+
+
 def manifest(study_id: str) -> Manifest:
     """Quick enough for a list: the other files must be there, but only `load` checks what is in them."""
+    return _steadily(study_id, lambda: _manifest(study_id))
+
+
+def _manifest(study_id: str) -> Manifest:
     path, current = folder(study_id), record(study_id)
     with reading(current.name):
         if not (path / MANIFEST).exists():
@@ -214,6 +232,10 @@ def tables(study_id: str, names: Iterable[str]) -> dict[str, pd.DataFrame]:
 
 
 def load(study_id: str, with_patients: bool = True) -> StudyData:
+    return _steadily(study_id, lambda: _load(study_id, with_patients))
+
+
+def _load(study_id: str, with_patients: bool) -> StudyData:
     path, name = folder(study_id), record(study_id).name
     if not is_finished(study_id) and not lost_manifest(study_id):
         raise RiskcoreError(f'The study "{name}" has not finished. Wait for it, or resume it.')

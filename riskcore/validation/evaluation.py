@@ -13,6 +13,7 @@ from riskcore.cohort.visits.repeats import SIGNS, numbered
 from riskcore.errors import RiskcoreError
 from riskcore.evidence import curves
 from riskcore.evidence import figures as evidence
+from riskcore.evidence.drift import drift_document
 from riskcore.evidence.figures import Tables
 from riskcore.evidence.held_out import centres_of
 from riskcore.formats import count
@@ -37,7 +38,7 @@ from riskcore.validation.scores import falls_with_risk, holds_risks, numbers_of
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """Public are `patients`, `events`, `notices`, `performance`, `intervals` and `comparisons`."""
+    """Public are `patients`, `events`, `notices`, `performance`, `intervals`, `comparisons` and `drift`."""
 
     patients: int
     events: int
@@ -68,6 +69,11 @@ class Evaluation:
         table = self.tables[Table.INTERVALS]
         columns = ["horizon", "figure", "value", "low", "high", "method"]
         return table.loc[table["model"] == "risk", columns].reset_index(drop=True)
+
+    @property
+    def drift(self) -> dict[str, Any] | None:
+        """Where a date column was named: the `periods`, the chart's `alarms`, and the inputs that `moved`."""
+        return drift_document(self.tables, self.horizons) if Table.PERIODS in self.tables else None
 
 
 def patients_of(cohort: Cohort, spec: Spec) -> np.ndarray:

@@ -6,29 +6,45 @@ from riskcore.evidence.pooling import OVERLAP, REPEAT, why_apart
 from riskcore.formats import capitalised, count, listed, number
 from riskcore.study import KeptValidation, StudyData, Table, at_horizon
 from riskcore.wording import words
-from riskcore.wording.verdict import Grade, faults_of, of_model, risks_right, tells_apart
+from riskcore.wording.verdict import UNSURE, Grade, Line, faults_of, of_model, risks_right, tells_apart
 
 #: So many cohorts are named in a sentence: those in which the model failed, and then the latest.
 MOST_NAMED = 3
+ELSEWHERE = "Does it hold elsewhere?"
 
 
 def where_checked(study: StudyData, horizon: float | None) -> str:
     """Plain text for whoever is about to trust the model. It needs no patient's row."""
-    own = Table.INTERVALS in study.tables
+    if not study.has_cohort:
+        return in_cohorts(study, horizon) or "It has not been checked on any patients here."
+    own = f"its own held-out patients: {_how(study.tables, horizon)}."
+    return (
+        f"{said} In {own}" if (said := in_cohorts(study, horizon)) else f"It has been checked only on {own}"
+    )
+
+
+def in_cohorts(study: StudyData, horizon: float | None, most: int = MOST_NAMED) -> str:
+    """How it did in its kept validations, of which the `most` telling are named. Empty without any."""
     kept = [each for each in study.validations if why_apart(each, study.validations) != REPEAT]
     if not kept:
-        if own:
-            return f"It has been checked only on its own held-out patients: {_how(study.tables, horizon)}."
-        return "It has not been checked on any patients here."
-    kept.sort(key=lambda each: (failed(each, horizon), each.date), reverse=True)
-    said = [f"It has been checked on {count(len(kept), 'other cohort' if own else 'cohort')}."]
-    said += [_in_cohort(study, each, horizon) for each in kept[:MOST_NAMED]]
-    if rest := kept[MOST_NAMED:]:
-        failures = sum(failed(each, horizon) for each in rest)
-        said.append(f"A clear fault showed in {failures or 'none'} of the {len(rest)} more.")
-    if own:
-        said.append(f"In its own held-out patients: {_how(study.tables, horizon)}.")
-    return " ".join(said)
+        return ""
+    faulty = {each.id for each in kept if failed(each, horizon)}
+    kept.sort(key=lambda each: (each.id in faulty, each.date), reverse=True)
+    opening = f"It has been checked on {count(len(kept), 'other cohort' if study.has_cohort else 'cohort')}"
+    if len(kept) > most:
+        opening += f", and a clear fault showed in {len(faulty)}" if faulty else ", and no clear fault showed"
+    return " ".join([f"{opening}.", *(_in_cohort(study, each, horizon) for each in kept[:most])])
+
+
+def elsewhere_line(study: StudyData, horizon: float | None) -> Line:
+    """The verdict's answer to `ELSEWHERE`."""
+    grade = held_elsewhere(study, horizon)
+    answer = {None: "Not known", "yes": "So far", "no": "Not everywhere"}.get(grade, UNSURE)
+    if grade == "no" and all(failed(each, horizon) for each in _counted(study)):
+        answer = "No"
+    return Line(
+        grade or "unsure", answer, in_cohorts(study, horizon) or "No validation on another cohort is kept."
+    )
 
 
 def failed_elsewhere(study: StudyData, horizon: float | None) -> str | None:
@@ -102,4 +118,7 @@ def _how(tables: Tables, horizon: float | None) -> str:
 
 def _drift(tables: Tables, horizon: float | None) -> str:
     raised = alarms(at_horizon(tables[Table.CUSUM], horizon)) if Table.CUSUM in tables else []
-    return f"{raised[0].side} events than predicted from {raised[0].began['when']}" if raised else ""
+    if not raised:
+        return ""
+    since = "since" if raised[-1].ongoing else "for a time from"
+    return f"{raised[-1].side} events than predicted {since} {raised[-1].began['when']}"

@@ -65,7 +65,11 @@ def verdict(tables: Tables, horizon: float | None, cutoff: float | None = None) 
 
 
 def advice(
-    lines: dict[str, Line], is_own: bool, notices: Iterable[Notice] = (), elsewhere: Grade | None = None
+    lines: dict[str, Line],
+    is_own: bool,
+    notices: Iterable[Notice] = (),
+    elsewhere: Grade | None = None,
+    drifting: bool = False,
 ) -> str:
     """One sentence from the four lines, in which the gravest finding decides.
 
@@ -79,6 +83,10 @@ def advice(
         said = "do not use it, since it hardly tells patients apart"
     elif right == "no":
         said = "do not quote its risks to patients like these until they have been recalibrated"
+    elif drifting:
+        said = "its risks have drifted, so update it on recent patients before quoting them"
+    elif any(notice.code == "shared_patients" for notice in notices):
+        said = "this check flatters it, so do it again without the patients that it was built on"
     elif elsewhere == "no":
         said = "it did not hold up in another cohort, so check it on your own patients before using it"
     elif apart == "unsure":

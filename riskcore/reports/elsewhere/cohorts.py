@@ -46,7 +46,7 @@ def side_by_side(study: StudyData, horizon: float | None) -> pd.DataFrame:
         }
 
     rows = [row(_name(k), shown(k.date), k.tables, nearest(k, horizon)) for k in study.validations]
-    if Table.INTERVALS in study.tables:
+    if study.has_cohort:
         rows.insert(0, row(f"{OWN}, held out", shown(study.summary.finished), study.tables, horizon))
     return pd.DataFrame(rows)
 

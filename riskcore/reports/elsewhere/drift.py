@@ -25,7 +25,8 @@ def drift_sentence(tables: Tables, horizon: float | None) -> str:
     if chart.empty:
         return subgroup_sentence(periods, "period")
     if raised := alarms(chart):
-        return " ".join(_alarm_sentence(chart, each) for each in raised)
+        earlier = [f"The chart shows {count(len(raised) - 2, 'earlier drift')}."] if raised[2:] else []
+        return " ".join([*(_alarm_sentence(chart, each) for each in raised[-2:]), *earlier])
     span = f"from {chart['when'].iloc[0]} to {chart['when'].iloc[-1]}"
     if (periods["remark"][1:] != "").all():
         return f"No drift shows {span}, but there are too few events to rule it out."
@@ -35,7 +36,7 @@ def drift_sentence(tables: Tables, horizon: float | None) -> str:
 def _alarm_sentence(chart: pd.DataFrame, alarm: Alarm) -> str:
     risks = "too low" if alarm.side == "more" else "too high"
     start = "the first patients" if alarm.began.name == chart.index[0] else f"about {alarm.began['when']}"
-    over = chart[alarm.side].iloc[-1] <= chart["limit"].iloc[-1]
+    over = not alarm.ongoing
     return (
         f"Its risks {'were' if over else 'have been'} {risks} from {start}: {alarm.side} patients had the"
         f" event than it predicted, which was clear by {alarm.raised['when']}."
@@ -64,7 +65,7 @@ def cusum_exhibits(tables: Tables, horizon: float | None) -> list[Exhibit]:
         return []
     caption = (
         "Risk-adjusted CUSUM. A line moves away from zero while outcomes fit a doubling, or a halving, of the"
-        f" predicted odds. With a correct model, at most {FALSE_ALARMS:.0%} of such charts would ever cross a"
+        f" predicted odds. With a correct model, about {FALSE_ALARMS:.0%} of such charts would ever cross a"
         " limit. Shading runs from where a drift began to where it became clear."
     )
     if (charted := chart["patients"].iloc[-1]) < periods["patients"][0]:

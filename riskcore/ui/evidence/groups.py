@@ -1,5 +1,6 @@
 """The model within groups of patients, such as centres."""
 
+import pandas as pd
 import streamlit as st
 
 from riskcore.evidence import overlay
@@ -14,25 +15,40 @@ from riskcore.study import Table, at_horizon
 from riskcore.ui import link, show
 from riskcore.ui.access import worked_out
 from riskcore.ui.evidence.shown import NO_ROWS, Shown
+from riskcore.validation.groups import group_table, table_names
+
+_DOING = "Working out the intervals"
 
 
 def groups(shown: Shown) -> None:
-    study, centre, horizon = shown.view.study, shown.view.study.spec.centre, shown.evidence.horizon
-    names = [centre] if centre else []
+    study, centre, tables = shown.view.study, shown.view.study.spec.centre, shown.evidence.tables
+    names = [centre] if centre and Table.CENTRES in tables else []
     if shown.own and study.patients is None:
         show.note(f"{'Groups other than centres' if centre else 'Groups'} need {NO_ROWS}")
     elif shown.own:
         names = [column.name for column in overlay.subgroup_columns(study)]
+    else:
+        others = table_names(study).items()
+        names += [name for name, table in others if name != centre and (shown.uploaded or table in tables)]
+        show.note(
+            "A validation keeps its centres, and the groups that were looked at while its file was open."
+        )
     if not names:
         return
-    name = names[0]
-    if len(names) > 1:
-        key = link.choice("group", names, name)
-        name = st.selectbox("Split the patients by", names, format_func=study.label, key=key, width=420)
-    if name == centre:
-        table = at_horizon(shown.evidence.tables[Table.CENTRES], horizon)
-    else:
-        table = worked_out(shown.view, "Working out the intervals", overlay.subgroups_by, name, horizon)
+    # Nothing is worked out, and so kept, for an upload until it is asked for.
+    default = None if shown.uploaded and names[0] != centre else names[0]
+    key = link.choice("group", names, default)
+    name = st.selectbox(
+        "Split the patients by",
+        names,
+        index=None if default is None else 0,
+        format_func=study.label,
+        key=key,
+        width=420,
+    )
+    if name is None:
+        return
+    table = _table(shown, name)
     sentence, chart = (centres_sentence, centres_forest) if name == centre else (subgroup_sentence, forest)
     show.answer(sentence(table))
     if name == centre and shown.own and study.spec.design != "centres":
@@ -40,3 +56,16 @@ def groups(shown: Shown) -> None:
     show.exhibits(chart(table, f"“{study.column(name).title}”"))
     with st.expander("The figures"):
         show.table(subgroup_cells(table), marked=[0])
+
+
+def _table(shown: Shown, name: str) -> pd.DataFrame:
+    study, tables, horizon = shown.view.study, shown.evidence.tables, shown.evidence.horizon
+    if name == study.spec.centre and Table.CENTRES in tables:
+        return at_horizon(tables[Table.CENTRES], horizon)
+    if shown.own:
+        return worked_out(shown.view, _DOING, overlay.subgroups_by, name, horizon)
+    stored = table_names(study)[name]
+    if shown.uploaded and stored not in shown.uploaded.tables:
+        with st.spinner(_DOING):
+            shown.uploaded.tables[stored] = group_table(shown.uploaded, study.column(name))
+    return at_horizon((shown.uploaded.tables if shown.uploaded else tables)[stored], horizon)

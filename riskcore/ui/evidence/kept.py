@@ -1,6 +1,6 @@
 """Keeping a validation with its study, opening it again, and removing it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import PurePath
 
@@ -25,7 +25,7 @@ def opening(view: View, found: Validation | KeptValidation, name: str) -> Shown:
     """The verdict and the warnings, alike while the file is there and afterwards."""
     study = view.study
     horizon = show.horizon_picker(study, found.horizons, "other_horizon")
-    evidence = at_saved_cutoff(view, found.tables, horizon)
+    evidence = replace(at_saved_cutoff(view, found.tables, horizon), notices=found.notices)
     views.verdict(evidence, "view")
     when = f", kept on {written(found.date)}" if isinstance(found, KeptValidation) else ""
     show.note(
@@ -75,8 +75,25 @@ def keep(view: View, found: Validation, key: str) -> None:
             _store(view, found, keeping)
     if _title(before) != _title(keeping.stored):
         st.rerun()  # the list at the top of the page has changed
-    if keeping.stored:
+    if not keeping.stored:
+        st.query_params.pop("kept", None)
+    else:
+        if st.query_params.get("kept") != keeping.stored.id:
+            st.query_params["kept"] = keeping.stored.id
         show.note("Kept: its figures and charts, and no patient’s row. The file itself is not kept.")
+
+
+def follow_link(view: View) -> None:
+    """A link made during an upload opens what was kept of it, since no link can carry the file."""
+    session = state.session()
+    arrived = link.key("kept") in session.unchecked
+    session.unchecked.discard(link.key("kept"))
+    uploading = session.settings.get(link.key("evidence")) == "external"
+    if uploading and st.session_state.get(f"external/{view.id}"):
+        return
+    linked = st.query_params.pop("kept", None)
+    if arrived and uploading and any(each.id == linked for each in view.study.validations):
+        link.put("evidence", linked)
 
 
 def _title(kept: KeptValidation | None) -> tuple[str, str] | None:
@@ -111,18 +128,22 @@ def _store(view: View, found: Validation, keeping: _Keeping) -> None:
 
 
 def manage(view: View, found: KeptValidation) -> None:
-    with st.container(horizontal=True):
-        with st.popover("Rename", icon=":material/edit:"), st.form(f"rename/{found.id}", border=False):
-            name = st.text_input("Name of the validation", found.name, max_chars=LONGEST_NAME)
-            if st.form_submit_button("Save the name"):
-                with show.refusals():
-                    store.keep_validation(view.id, found.model_copy(update={"name": name}))
-                    st.rerun()
-        with st.popover("Remove", icon=":material/delete:"):
-            st.markdown(f"“{md(found.name)}” leaves the study and its report. It takes the file to redo it.")
-            st.button("Remove this validation", type="primary", on_click=_remove, args=(view, found))
+    """Each has a key of its own for each name, so that it closes when its work is done."""
+    key = f"{found.id}/{found.name}"
+    with (
+        st.popover("Rename", icon=":material/edit:", key=f"rename/{key}"),
+        st.form(f"name/{key}", border=False),
+    ):
+        name = st.text_input("Name of the validation", found.name, max_chars=LONGEST_NAME)
+        if st.form_submit_button("Save the name"):
+            with show.refusals():
+                store.keep_validation(view.id, found.model_copy(update={"name": name}))
+                st.rerun()
+    with st.popover("Remove", icon=":material/delete:", key=f"remove/{key}"):
+        st.markdown(f"“{md(found.name)}” leaves the study and its report. It takes the file to do it again.")
+        st.button("Remove this validation", type="primary", on_click=_remove, args=(view, found))
 
 
 def _remove(view: View, found: KeptValidation) -> None:
     store.remove_validation(view.id, found.id)
-    link.put("evidence", "own")
+    link.put("evidence", "own" if view.study.has_cohort else "external")

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from riskcore.study import Table
 from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import cohorts, kept, tabs, views
@@ -15,7 +14,7 @@ from riskcore.wording.verdict import checked_on
 
 def evidence_page(view: View) -> None:
     validations = {each.id: each for each in view.study.validations}
-    titles = {"own": "This study’s own patients"} if Table.INTERVALS in view.study.tables else {}
+    titles = {"own": "This study’s own patients"} if view.study.has_cohort else {}
     titles |= {each.id: each.name for each in validations.values()}
     if len(titles) > 1:
         titles["all"] = "All cohorts, side by side"
@@ -24,7 +23,10 @@ def evidence_page(view: View) -> None:
     if not titles:
         show.answer("This model has not been checked on any patients here. Its owner can do that.")
         return
-    source = _source(titles)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        source = _source(titles)
+        if view.is_owner and source in validations:
+            kept.manage(view, validations[source])
     if source == "own":
         _own_patients(view)
     elif source == "all":
@@ -36,8 +38,6 @@ def evidence_page(view: View) -> None:
     else:
         found = validations[source]
         tabs.draw(kept.opening(view, found, found.name))
-        if view.is_owner:
-            kept.manage(view, found)
 
 
 def _source(titles: dict[str, str]) -> str:
@@ -45,15 +45,11 @@ def _source(titles: dict[str, str]) -> str:
     key = link.choice("evidence", names, names[0])
     if len(names) == 1:
         return names[0]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        source = st.selectbox("Evidence from", names, format_func=titles.__getitem__, key=key, width=420)
-        if "external" in titles and source != "external":
-            st.button(
-                "Check on another cohort",
-                icon=":material/add:",
-                on_click=link.put,
-                args=("evidence", "external"),
-            )
+    source = st.selectbox("Evidence from", names, format_func=titles.__getitem__, key=key, width=360)
+    if "external" in titles and source != "external":
+        st.button(
+            "Check on another cohort", icon=":material/add:", on_click=link.put, args=("evidence", "external")
+        )
     return source
 
 

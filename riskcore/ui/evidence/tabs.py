@@ -22,7 +22,7 @@ def draw(shown: Shown) -> None:
     offered: dict[str, tuple[str, Callable[[Shown], None], bool]] = {
         "data": (views.TITLES["data"], _data, True),
         "performance": (views.TITLES["performance"], _performance, True),
-        "subgroups": ("Groups", groups.groups, shown.own or Table.CENTRES in shown.evidence.tables),
+        "subgroups": ("Groups", groups.groups, True),
         "drift": ("Still holds?", drift.still_holds, True),
         "rivals": ("Rivals", rivals.rivals_view, rivals.applies(shown)),
     }

@@ -1,6 +1,7 @@
 """The verdict and the charts behind it, alike for a study, another cohort and anybody's risks."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from html import escape
 from uuid import uuid4
 
@@ -16,7 +17,7 @@ from riskcore.reports.exhibits import in_view
 from riskcore.study import Table, at_horizon
 from riskcore.ui import link, show, state
 from riskcore.ui.text import md
-from riskcore.wording.verdict import QUESTIONS
+from riskcore.wording.verdict import QUESTIONS, Line
 
 TITLES = {"data": "Data", "performance": "Performance"}
 #: The sections of "performance", which are named as the verdict's questions are.
@@ -35,15 +36,18 @@ def verdict(evidence: Evidence, tabs: str) -> DeltaGenerator:
 
     with st.container(gap="xsmall", border=True, key="verdict"):
         for name, line in evidence.verdict().items():
-            mark, colour = _MARKS[line.grade]
-            question, answer = st.columns([1, 3.6], gap="xsmall")
-            label = f":primary[**{QUESTIONS[name]}**]"
-            question.button(label, key=f"ask-{name}", type="tertiary", on_click=open_view, args=(name,))
-            answer.html(f'<b style="color:{colour}">{mark} {escape(line.answer)}.</b> {escape(line.reason)}')
+            verdict_row(name, QUESTIONS[name], line, partial(open_view, name))
         further = st.empty()
         st.markdown(f"**{md(evidence.advice())}**")
     st.html(f"<style>{(ASSETS / 'evidence.css').read_text()}</style>")
     return further
+
+
+def verdict_row(name: str, question: str, line: Line, on_click: Callable[[], None]) -> None:
+    mark, colour = _MARKS[line.grade]
+    left, right = st.columns([1, 3.6], gap="xsmall")
+    left.button(f":primary[**{question}**]", key=f"ask-{name}", type="tertiary", on_click=on_click)
+    right.html(f'<b style="color:{colour}">{mark} {escape(line.answer)}.</b> {escape(line.reason)}')
 
 
 def tabs(name: str, titles: Mapping[str, str]) -> str:
