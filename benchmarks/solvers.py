@@ -31,10 +31,10 @@ class Library(BinaryClassifier):
     def inputs(self, values):
         return self.encoding_(values)
 
-    def _fit(self, values, label, weight):
-        self.encoding_ = Encoding.learn(values, self.categorical_, label, weight, self.scaling)
-        inputs = self.inputs(values)
-        self.model_ = self.model(*inputs.shape).fit(inputs, label, sample_weight=weight)
+    def _fit(self, table, weight):
+        self.encoding_ = Encoding.learn(table, weight, self.scaling)
+        inputs = self.inputs(table.values)
+        self.model_ = self.model(*inputs.shape).fit(inputs, table.label, sample_weight=weight)
 
     def _score(self, values):
         return self.model_.decision_function(self.inputs(values))

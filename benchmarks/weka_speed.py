@@ -1,9 +1,12 @@
 """The grid's time beside Weka's, one after the other in one run. Use a quiet machine.
 
-Usage: python -m benchmarks.weka_speed [--jars FOLDER] [--only PATTERN] [--cohort NAME] [--without-weka]
+Usage: python -m benchmarks.weka_speed [--jars FOLDER] [--only PATTERN] [--cohort NAME]
+       [--short | --without-weka]
 
 Each side is a fresh process, timed from start to exit. Ours reads the cohort, fills gaps and resamples in
-every fold; Weka is handed prepared tables. The whole grid takes Weka about 12 minutes.
+every fold; Weka is handed prepared tables. The whole grid takes Weka about 12 minutes, and four fifths of
+that is its neural network, whose time is in step with the rows. With --short, Weka fits each network to the
+whole training half alone, and that time is counted ten times: ten folds of nine tenths, and the whole.
 """
 
 import argparse
@@ -20,11 +23,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import measure, whole_study
+from benchmarks.measure import Run, measure, whole_study
 from benchmarks.weka_tables import SHARED, installed_jars, read_design, weka_command
-from riskcore.candidates.grid import fit_candidates
 from riskcore.learners.registry import LEARNERS
-from riskcore.learners.warm import warm
 from riskcore.spec import RESAMPLERS, Spec
 from riskcore.tasks import Runner
 
@@ -66,12 +67,34 @@ def run_ours(cohort: str, names: list[str], jobs: int) -> None:
                 seconds[key.split("/")[1]] += float(result["cpu"])
             return results
 
+    runner = TimingRunner(jobs)
+    runner.warm_up("riskcore.candidates.grid")  # as a study does
+    from riskcore.candidates.grid import fit_candidates
+
     design = read_design(cohort, FOLDS)
-    grid = fit_candidates(design, spec_for(names), TimingRunner(jobs), lambda _: arrivals.append(time.time()))
+    grid = fit_candidates(design, spec_for(names), runner, lambda _: arrivals.append(time.time()))
     if {candidate.name for candidate in grid.candidates if candidate.failure is None} != set(names):
         sys.exit("Some candidates failed, so the times cannot be compared.")
     print(
         json.dumps({"seconds": seconds, "first": arrivals[0], "notices": [n.message for n in grid.notices]})
+    )
+
+
+def run_weka(cohort: str, jars: Path, names: list[str], short: bool) -> tuple[Run, pd.DataFrame]:
+    def run(names: list[str], folds: int) -> tuple[Run, pd.DataFrame]:
+        with tempfile.TemporaryDirectory() as folder:
+            found = measure(weka_command(read_design(cohort), jars, Path(folder), folds, "|".join(names)))
+        return found, pd.read_csv(io.StringIO(found.output))
+
+    networks = [name for name in names if short and name.startswith("ann/")]
+    weka, table = run([name for name in names if name not in networks], FOLDS)
+    if not networks:
+        return weka, table
+    estimated = run(networks, 0)[1].eval(f"cpu_seconds = cpu_seconds * {FOLDS}")
+    added = estimated.cpu_seconds.sum()
+    print(f"Weka's figures include {added:.0f} s for its networks, estimated from a tenth of their work")
+    return replace(weka, wall=weka.wall + added, cpu=weka.cpu + added), pd.concat(
+        [table, estimated], ignore_index=True
     )
 
 
@@ -83,6 +106,7 @@ def main() -> None:
     parser.add_argument("--only", default=".*", help="a pattern of candidates, such as '(nb|c45)/(none|rus)'")
     parser.add_argument("--cohort", default="radiotherapy_osteoradionecrosis")
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--short", action="store_true", help="time a tenth of the work of Weka's network")
     parser.add_argument("--without-weka", action="store_true", help="time our side alone")
     parser.add_argument("--without-study", action="store_true", help="do not time the whole study too")
     parser.add_argument("--ours", action="store_true", help=argparse.SUPPRESS)
@@ -94,7 +118,7 @@ def main() -> None:
     if not (options.without_weka or options.jars):
         parser.error("install python-weka-wrapper3, or give --jars")
 
-    warm()
+    measure([sys.executable, "-m", "riskcore.learners.warm"])
     ours = measure([sys.executable, "-m", "benchmarks.weka_speed", "--ours", *sys.argv[1:]])
     details = json.loads(ours.output)
     print(f"{len(names)} candidates with {FOLDS}-fold CV on {options.cohort}", *details["notices"], sep="\n")
@@ -109,12 +133,8 @@ def main() -> None:
             str(options.jobs),
         )
     if not options.without_weka:
-        with tempfile.TemporaryDirectory() as folder:
-            design = read_design(options.cohort)
-            weka = runs["Weka"] = measure(
-                weka_command(design, options.jars, Path(folder), FOLDS, options.only)
-            )
-        table = pd.read_csv(io.StringIO(weka.output))
+        weka, table = run_weka(options.cohort, options.jars, names, options.short)
+        runs["Weka"] = weka
         if set(table.model) != set(names):
             sys.exit("Weka ran other candidates than we did.")
         families = [LEARNERS[name.split("/")[0]].family for name in table.model]

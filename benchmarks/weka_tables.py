@@ -4,16 +4,18 @@ The outcome is the last column and its rarer value the event; columns over 37% e
 rows alternate between training and validation in file order.
 """
 
+from __future__ import annotations
+
 import importlib.util
 import subprocess
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from imblearn.over_sampling import SMOTENC, RandomOverSampler
-from imblearn.under_sampling import RandomUnderSampler
 
-from riskcore.candidates.folds import DesignMatrix
+if TYPE_CHECKING:
+    from riskcore.candidates.folds import DesignMatrix
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 NOT_PREDICTORS = ["patient_id", "hospital", "centre"]
@@ -21,6 +23,8 @@ Table = tuple[np.ndarray, np.ndarray]
 
 
 def read_design(cohort: str, folds: int = 10) -> DesignMatrix:
+    from riskcore.candidates.folds import DesignMatrix  # slow, so the race starts its workers first
+
     table = pd.read_csv(SHARED / "cohorts" / f"{cohort}.csv", keep_default_na=False, na_values=[""])
     table = table.dropna(subset=table.columns[-1]).reset_index(drop=True)
     table = table.loc[:, table.isna().mean() <= 0.37]
@@ -45,6 +49,10 @@ def median_and_mode(values: np.ndarray, categorical: np.ndarray) -> np.ndarray:
 
 def prepared_tables(design: DesignMatrix) -> dict[str, Table]:
     """The validation half and the training half under each resampler, filled and z-scored from training."""
+    # Imported here, so that our side of the race does not pay for them.
+    from imblearn.over_sampling import SMOTENC, RandomOverSampler
+    from imblearn.under_sampling import RandomUnderSampler
+
     train = design.fold >= 0
     values = np.where(
         np.isnan(design.values), median_and_mode(design.values[train], design.categorical), design.values

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from riskcore.candidates.folds import DesignMatrix, PreparedFold, row_limit, sample, sample_by_class
 from riskcore.candidates.resampling import treated
-from riskcore.candidates.scoring import Candidate, FitPlan, score_parts
+from riskcore.candidates.scoring import Candidate, FitPlan, Scoring
 from riskcore.errors import RiskcoreError
-from riskcore.learners.discretise import information_gain
+from riskcore.learners.discretise import information_gains
 from riskcore.learners.projection import Projection
+from riskcore.learners.table import TrainingTable
 from riskcore.metrics import auc
 from riskcore.spec import Spec
 from riskcore.tasks import Result, Runner, Task, seed_for
@@ -22,7 +24,7 @@ MAX_POINTS = 1500
 #: Each predictor is shuffled so many times, among at most so many held-out patients and cells.
 SHUFFLES, MAX_SHUFFLED_ROWS, MAX_SHUFFLED_CELLS = 5, 5000, 500_000
 #: The time weights of a task that fits forests, and of one that describes a table.
-FOREST_TIME_WEIGHT, VIEW_TIME_WEIGHT = 1.5, 0.05
+FOREST_TIME_WEIGHT, VIEW_TIME_WEIGHT = 0.4, 0.01
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,10 @@ def _gains(design: DesignMatrix, part: PreparedFold, seed: int) -> Result:
     for half, weights in [(part.train, part.weight), (part.test.take(part.test.rows[kept]), weight)]:
         if len(half.rows):
             gains += [
-                information_gain(cells, categorical, design.label[half.rows], weights)
-                for table in (design.values[half.rows], half.table(design))
-                for cells, categorical in zip(table.T, design.categorical, strict=True)
+                information_gains(
+                    TrainingTable.of(values, design.categorical, design.label[half.rows]), weights
+                )
+                for values in (design.values[half.rows], half.table(design))
             ]
     return {"gains": np.reshape(gains, (-1, len(STAGES), len(design.names)))}
 
@@ -59,10 +62,10 @@ def _gains(design: DesignMatrix, part: PreparedFold, seed: int) -> Result:
 def _project(design: DesignMatrix, resampler: str, part: PreparedFold, seed: int) -> Result:
     """Rows of (half, label, x, y, z), and the class counts after resampling."""
     try:
-        values, label, weight = treated(design, part, resampler, seed)
+        values, label, weight, _ = treated(design, part, resampler, seed)
     except RiskcoreError:
         return {"points": np.empty((0, 5)), "counts": np.empty(0, int)}
-    project = Projection.learn(values, design.categorical, label, weight)
+    project = Projection.learn(TrainingTable.of(values, design.categorical, label), weight)
     seed, limit = seed_for(seed, "diagnostics/points"), MAX_POINTS // (2 if len(part.test.rows) else 1)
     shown = sample(len(label), limit, seed)
     test = part.test.take(part.test.rows[sample(len(part.test.rows), limit, seed)])
@@ -99,20 +102,17 @@ def _importance(design: DesignMatrix, forest: FitPlan, parts: Sequence[PreparedF
                 model = whole if has_validation else forest.fit(design, part)
                 plain[own] = model.predict_proba(table[own])[:, 1]
                 shuffled[:, :, own] = model.swapped_scores(table[own], table[donors[:, own]])
-        lost = auc(label, plain) - np.apply_along_axis(lambda scores: auc(label, scores), 2, shuffled)
+        area, lost = auc(label, plain), np.zeros(lost.shape)
+        for column, shuffle in np.argwhere((shuffled != plain).any(axis=2)):
+            lost[column, shuffle] = area - auc(label, shuffled[column, shuffle])
     except RiskcoreError:
         pass  # no forest can be fitted, as its candidate's failure says; the figures stay unknown
     return {"impurity": impurity, "lost": lost}
 
 
-def _simplified(
-    design: DesignMatrix, hero: FitPlan, forest: FitPlan, parts: Sequence[PreparedFold]
-) -> Result:
-    def used_columns(part: PreparedFold) -> np.ndarray:
-        used = forest.fit(design, part).feature_importances_ > 0
-        return used if used.any() else ~used
-
-    return score_parts(design, hero, parts, used_columns)
+def _used_columns(design: DesignMatrix, forest: FitPlan, part: PreparedFold) -> np.ndarray:
+    used = forest.fit(design, part).feature_importances_ > 0
+    return used if used.any() else ~used
 
 
 def diagnostics_seconds(design: DesignMatrix, spec: Spec) -> float:
@@ -126,8 +126,9 @@ def diagnose(
     """`hero` and `forest` are candidates' names. The forest ranks, and need not be in the grid."""
     chosen, ranker = FitPlan.named(hero, spec.seed), FitPlan.named(forest, spec.seed)
     slow, quick = design.seconds(FOREST_TIME_WEIGHT), design.seconds(VIEW_TIME_WEIGHT)
+    key, choose = f"diagnostics/simplified/{hero}/{forest}", partial(_used_columns, design, ranker)
+    simplified = Scoring(key, design, [chosen], parts, slow, choose)
     tasks = [
-        Task(f"diagnostics/simplified/{hero}/{forest}", _simplified, (design, chosen, ranker, parts), slow),
         Task(f"diagnostics/importance/{forest}", _importance, (design, ranker, parts), slow),
         Task("diagnostics/gains", _gains, (design, parts[-1], spec.seed), quick),
     ]
@@ -135,7 +136,8 @@ def diagnose(
         tasks.append(
             Task(f"diagnostics/projection/{name}", _project, (design, name, parts[-1], spec.seed), quick)
         )
-    simplified, importance, gain, *views = runner.run("Ranking the predictors", tasks).values()
+    results = runner.run("Ranking the predictors", [tasks[0], *simplified.tasks, *tasks[1:]])
+    importance, gain, *views = (results[task.key] for task in tasks)
 
     by_resampler = dict(zip(spec.grid_resamplers, views, strict=True))
     unused = importance["impurity"] == 0
@@ -147,7 +149,7 @@ def diagnose(
         _count_table(design, {name: view["counts"] for name, view in by_resampler.items()}),
         _importance_table(design, importance),
         () if unused.all() else tuple(design.names[column] for column in np.flatnonzero(unused)),
-        chosen.candidates(simplified)[0],
+        simplified.candidates(results)[0],
     )
 
 

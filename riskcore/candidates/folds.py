@@ -6,12 +6,13 @@ of its gaps, never a table, so that eleven of them stay small.
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise, product
 from typing import Self
 
 import numpy as np
 
 from riskcore.errors import RiskcoreError
-from riskcore.learners.dmi import DMI
+from riskcore.learners.dmi import DMI, MAX_PREDICTORS
 from riskcore.learners.encoding import MAX_INPUTS, n_inputs
 from riskcore.learners.registry import Learner
 from riskcore.spec import Spec
@@ -28,6 +29,8 @@ SPARED = 0.1
 MAX_VALUE = 1e150
 #: Patients are filled and scored in batches of about so many cells.
 BATCH_CELLS = 2_000_000
+#: A task fills the gaps of at most so many columns.
+FILLED_AT_ONCE = 700
 
 
 @dataclass(frozen=True)
@@ -141,9 +144,12 @@ class FilledRows:
         return FilledRows(rows, self.fills[cells], starts, self.centre, self.scale)
 
     def table(self, design: DesignMatrix) -> np.ndarray:
-        values = np.array(design.values[self.rows], np.float64, order="C")
-        values[np.isnan(values)] = self.fills
-        return (values - self.centre) / self.scale
+        values = np.ascontiguousarray(design.values[self.rows], np.float64)
+        if len(self.fills):
+            values[np.isnan(values)] = self.fills
+        values -= self.centre
+        values /= self.scale
+        return values
 
 
 @dataclass(frozen=True)
@@ -155,7 +161,7 @@ class PreparedFold:
     #: All 1, unless the training rows are a sample.
     weight: np.ndarray
     test: FilledRows
-    #: Once SMOTE has been run: its synthetic rows under "new", or the reason under "failure".
+    #: Once SMOTE has been run: the recipe for its synthetic rows, or the reason under "failure".
     smote: Result | None = None
 
 
@@ -191,19 +197,37 @@ def validation_preprocessor(design: DesignMatrix, spec: Spec) -> Preprocessor:
     return Preprocessor.learn(design, _sources(design, spec)[name], seed_for(spec.seed, f"grid/fill/{name}"))
 
 
-def _fill(
-    design: DesignMatrix, source: np.ndarray, rows: np.ndarray, columns: np.ndarray, seed: int
-) -> Result:
-    preprocessor = Preprocessor.learn(design, source, seed, columns)
-    tables = (design.values[batch] for batch in batches(rows, len(columns)))
-    fills = np.concatenate([preprocessor.imputer.transform(table)[np.isnan(table)] for table in tables])
-    starts = np.append(0, np.isnan(design.values).sum(axis=1)[rows].cumsum())
-    return {"fills": fills, "starts": starts, "centre": preprocessor.centre, "scale": preprocessor.scale}
+def _fill(design: DesignMatrix, source: np.ndarray, rows: np.ndarray, columns: slice, seed: int) -> Result:
+    """The fills of these rows and columns, row by row, and the columns' centres and scales."""
+    gappy = np.zeros(len(design.names), bool)
+    gappy[columns] = np.isnan(design.values[:, columns]).any(axis=0)
+    preprocessor = Preprocessor.learn(design, source, seed, gappy)
+    tables = (design.values[batch] for batch in batches(rows, len(gappy)))
+    fills = [
+        preprocessor.imputer.transform(table)[:, columns][np.isnan(table[:, columns])] for table in tables
+    ]
+    centre, scale = preprocessor.centre[columns], preprocessor.scale[columns]
+    return {"fills": np.concatenate(fills), "centre": centre, "scale": scale}
+
+
+def _joined(design: DesignMatrix, rows: np.ndarray, blocks: list[Result]) -> FilledRows:
+    """From the results of `_fill` for each block of columns."""
+    fills, centre, scale = (
+        np.concatenate([block[name] for block in blocks]) for name in ("fills", "centre", "scale")
+    )
+    gaps = np.isnan(design.values)[rows]
+    if len(blocks) > 1:
+        block_of = np.repeat(np.arange(len(blocks)), [len(block["centre"]) for block in blocks])
+        fills[np.argsort(block_of[gaps.nonzero()[1]], kind="stable")] = fills.copy()
+    return FilledRows(rows, fills, np.append(0, gaps.sum(axis=1).cumsum()), centre, scale)
 
 
 def fill_seconds(design: DesignMatrix) -> float:
-    """The rough CPU time of filling and scaling every part."""
-    return design.seconds(2 if np.isnan(design.values).any() else 0.1, MAX_DMI_ROWS)
+    """The rough CPU time of filling and scaling every part: a tree for each column with gaps."""
+    rows = min((design.fold >= 0).sum(), row_limit(design, MAX_DMI_ROWS, MAX_DMI_CELLS))
+    tree = 0.0012 + 1.2e-8 * rows * min(len(design.names), MAX_PREDICTORS)
+    trees = np.isnan(design.values).any(axis=0).sum() * len(np.unique(design.fold))
+    return float(trees * tree) + design.seconds(0.2, MAX_DMI_ROWS)
 
 
 def _refuse_huge_values(design: DesignMatrix) -> None:
@@ -231,15 +255,19 @@ def prepare_parts(
         needed[for_train][train[kept]] = needed[for_test][test] = True
         plans[name] = for_train, train[kept], weight, for_test, test
 
-    gappy, seconds = np.isnan(design.values).any(axis=0), fill_seconds(design) / len(sources)
+    gappy = np.flatnonzero(np.isnan(design.values).any(axis=0))
+    blocks = [
+        slice(*ends) for ends in pairwise([0, *gappy[FILLED_AT_ONCE::FILLED_AT_ONCE], len(design.names)])
+    ]
+    seconds = fill_seconds(design) / len(sources) / len(blocks)
     rows = {name: np.flatnonzero(mask) for name, mask in needed.items() if mask.any()}
     tasks = []
-    for name in rows:
+    for name, (number, block) in product(rows, enumerate(blocks, start=1)):
         key = f"grid/fill/{name}"
-        arguments = (design, sources[name], rows[name], gappy, seed_for(spec.seed, key))
-        tasks.append(Task(key, _fill, arguments, seconds))
-    results = runner.run("Filling gaps", tasks).values()
-    filled = {name: FilledRows(rows[name], **result) for name, result in zip(rows, results, strict=True)}
+        arguments = (design, sources[name], rows[name], block, seed_for(spec.seed, key))
+        tasks.append(Task(f"{key}/{number}of{len(blocks)}", _fill, arguments, seconds))
+    results = iter(runner.run("Filling gaps", tasks).values())
+    filled = {name: _joined(design, rows[name], [next(results) for _ in blocks]) for name in rows}
     return tuple(
         PreparedFold(name, filled[for_train].take(train), weight, filled[for_test].take(test))
         for name, (for_train, train, weight, for_test, test) in plans.items()

@@ -7,16 +7,18 @@ import numpy as np
 
 from riskcore.candidates.folds import DesignMatrix, PreparedFold, fill_seconds, prepare_parts
 from riskcore.candidates.limits import limit_notices
-from riskcore.candidates.resampling import SMOTE_TIME_WEIGHT, with_smote
-from riskcore.candidates.scoring import Candidate, FitPlan, score_parts
+from riskcore.candidates.resampling import SMOTE_TIME_WEIGHT, penalty_of, with_smote
+from riskcore.candidates.scoring import Candidate, FitPlan, Scoring
 from riskcore.learners.registry import LEARNERS, Learner
 from riskcore.metrics import auc
 from riskcore.notices import Notice
 from riskcore.spec import Spec
-from riskcore.tasks import Result, Runner, Task
+from riskcore.tasks import Result, Runner
 
 #: Multiples of the class ratio: the full sweep, and that of a quick look.
 MULTIPLES, QUICK_MULTIPLES = tuple(range(1, 11)), (1, 3, 10)
+#: A fit of a sweep takes about this share of the time of an average one: its table is small, and shared.
+SWEEP_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -67,22 +69,18 @@ def _plans(learners: Iterable[str], treatments: Sequence[str], seed: int) -> lis
     return [FitPlan(tuple(members), how, seed) for how in treatments for members in families.values()]
 
 
-def _seconds(design: DesignMatrix, plan: FitPlan) -> float:
-    return design.seconds(plan.learners[0].time_weight, design.max_rows(plan.learners[0]))
-
-
 def _sweep_seconds(design: DesignMatrix, spec: Spec) -> float:
     """Where the classifiers to sweep are not yet known, each is taken to be an average one."""
     plans = _plans(spec.grid_learners if spec.sweep is None else spec.sweep, ["none"], spec.seed)
     share = _n_swept(spec) / len(plans) if spec.sweep is None else 1
-    return share * len(_penalties(design, spec)) * sum(_seconds(design, plan) for plan in plans)
+    return SWEEP_SHARE * share * len(_penalties(design, spec)) * sum(plan.seconds(design) for plan in plans)
 
 
 def grid_seconds(design: DesignMatrix, spec: Spec) -> float:
     """The sum of `Task.seconds` that `fit_candidates` will submit."""
     plans = _plans(spec.grid_learners, spec.grid_resamplers, spec.seed)
     smote = design.seconds(SMOTE_TIME_WEIGHT) if "smote" in spec.grid_resamplers else 0
-    fits = sum(_seconds(design, plan) for plan in plans)
+    fits = sum(plan.seconds(design) for plan in plans)
     return fill_seconds(design) + smote + fits + _sweep_seconds(design, spec)
 
 
@@ -94,19 +92,29 @@ def fit_candidates(
     found: dict[str, Candidate] = {}
 
     def run(stage: str, plans: list[FitPlan], parts: Sequence[PreparedFold], pace: float = 1.0) -> None:
-        def finish(key: str, result: Result) -> None:
-            for candidate in next(plan for plan in plans if plan.key == key).candidates(result):
-                found[candidate.name] = candidate
-                if on_candidate:
-                    on_candidate(candidate)
-
-        tasks = [
-            Task(plan.key, score_parts, (design, plan, parts), pace * _seconds(design, plan))
-            for plan in plans
+        groups: dict[str, list[FitPlan]] = {}
+        for plan in plans:
+            groups.setdefault(
+                f"grid/{plan.family}/sweep" if penalty_of(plan.treatment) else plan.key, []
+            ).append(plan)
+        scorings = [
+            Scoring(key, design, own, parts, pace * sum(plan.seconds(design) for plan in own))
+            for key, own in groups.items()
         ]
-        runner.run(stage, sorted(tasks, key=lambda task: task.seconds), finish)
+        scorings.sort(key=lambda scoring: scoring.seconds)
+        owners, results = {task.key: each for each in scorings for task in each.tasks}, {}
 
-    # SMOTE is slow to draw, so the other candidates do not wait for it.
+        def finish(key: str, result: Result) -> None:
+            results[key] = result
+            if all(task.key in results for task in owners[key].tasks):
+                for candidate in owners[key].candidates(results):
+                    found[candidate.name] = candidate
+                    if on_candidate:
+                        on_candidate(candidate)
+
+        runner.run(stage, [task for each in scorings for task in each.tasks], finish)
+
+    # The other candidates do not wait for SMOTE.
     if plain := _plans(
         spec.grid_learners, [how for how in spec.grid_resamplers if how != "smote"], spec.seed
     ):
@@ -124,7 +132,7 @@ def fit_candidates(
     costs = ["cost" + np.format_float_positional(penalty, trim="-") for penalty in penalties]
     if sweep := _plans(swept, costs, spec.seed):
         # The sweep takes up the share of the progress bar that was promised for it.
-        pace = _sweep_seconds(design, spec) / sum(_seconds(design, plan) for plan in sweep)
+        pace = _sweep_seconds(design, spec) / sum(plan.seconds(design) for plan in sweep)
         run("Raising the penalty for a missed case", sweep, parts, pace)
     names += [f"{learner}/{cost}" for learner in swept for cost in costs]
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from riskcore.candidates.folds import MAX_DMI_CELLS, MAX_DMI_ROWS, DesignMatrix, rare_kept, row_limit
-from riskcore.candidates.resampling import MAX_SMOTE_ROWS
 from riskcore.candidates.scoring import FitPlan
+from riskcore.candidates.smote import MAX_SMOTE_ROWS
 from riskcore.learners.encoding import MAX_INPUTS, MAX_LEVELS
 from riskcore.learners.registry import LEARNERS
 from riskcore.notices import Notice

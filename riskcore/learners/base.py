@@ -10,6 +10,8 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from riskcore.learners.table import TrainingTable
+
 
 def checked_table(estimator: BaseEstimator, X: ArrayLike, *, reset: bool) -> np.ndarray:
     return validate_data(estimator, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=reset)
@@ -61,7 +63,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
     categorical: ArrayLike | None = None
     _takes_gaps = False
 
-    def _fit(self, values: np.ndarray, label: np.ndarray, weight: np.ndarray) -> None:
+    def _fit(self, table: TrainingTable, weight: np.ndarray) -> None:
         raise NotImplementedError
 
     def _score(self, values: np.ndarray) -> np.ndarray:
@@ -70,18 +72,26 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: Any, sample_weight: ArrayLike | None = None) -> Self:
         values, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
         check_classification_targets(y)
-        self.classes_, label = np.unique(y, return_inverse=True)
-        if len(self.classes_) > 2:
+        classes, label = np.unique(y, return_inverse=True)
+        if len(classes) > 2:
             raise ValueError("Only binary classification is supported. Give an outcome with two values.")
         weight = checked_weights(sample_weight, len(label))
         used = weight > 0
-        values, label, weight = values[used], label[used].astype(np.uint8), weight[used]
+        values, label, weight = values[used], label[used], weight[used]
         if label.min() == label.max():
             raise ValueError("The training rows hold only one class. Give rows with and without the event.")
-        self.categorical_ = checked_mask(self.categorical, values.shape[1])
+        categorical = checked_mask(self.categorical, values.shape[1])
         if not self._takes_gaps:
-            self.typical_ = typical_values(values, self.categorical_, weight)
-        self._fit(self._filled(values), label, weight)
+            self.typical_ = typical_values(values, categorical, weight)
+        self.fit_table(TrainingTable.of(self._filled(values), categorical, label), weight)
+        self.classes_ = classes
+        return self
+
+    def fit_table(self, table: TrainingTable, weight: np.ndarray) -> Self:
+        """`fit` without its checks: both classes, positive weights, and no gaps here or in rows to score."""
+        self.classes_, self.categorical_ = np.arange(2), table.categorical
+        self.n_features_in_ = len(table.categorical)
+        self._fit(table, weight)
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
@@ -99,8 +109,8 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
     def _filled(self, values: np.ndarray) -> np.ndarray:
         """A fresh row-major copy: compiled code is specialised to that one kind of array."""
         filled = np.array(values, order="C")
-        if not self._takes_gaps:
-            np.copyto(filled, self.typical_, where=np.isnan(filled))
+        if not self._takes_gaps and (gaps := np.isnan(filled)).any():
+            np.copyto(filled, self.typical_, where=gaps)
         return filled
 
     def __sklearn_tags__(self) -> Tags:

@@ -5,6 +5,7 @@ from scipy.special import expit
 
 from riskcore.learners.base import BinaryClassifier
 from riskcore.learners.discretise import binned_counts
+from riskcore.learners.table import TrainingTable
 
 
 class NaiveBayes(BinaryClassifier):
@@ -15,16 +16,15 @@ class NaiveBayes(BinaryClassifier):
 
     _takes_gaps = True
 
-    def _fit(self, values: np.ndarray, label: np.ndarray, weight: np.ndarray) -> None:
-        others, events = np.bincount(label, weight) + 1
+    def _fit(self, table: TrainingTable, weight: np.ndarray) -> None:
+        table, weight = table.merged(weight)
+        others, events = np.bincount(table.label, weight) + 1
         self.prior_ = np.log(events / others)
         #: By column, its levels or cut points and the log likelihood ratio of each bin.
         self.evidence_: dict[int, tuple[np.ndarray, np.ndarray]] = {}
-        for column, cells in enumerate(values.T):
-            edges, counts = binned_counts(cells, self.categorical_[column], label, weight)
-            if counts.shape[1] > 1:
-                likelihood = (counts + 1) / (counts + 1).sum(axis=1, keepdims=True)
-                self.evidence_[column] = edges, np.log(likelihood[1] / likelihood[0])
+        for column, (edges, counts) in binned_counts(table, weight).items():
+            likelihood = (counts + 1) / (counts + 1).sum(axis=1, keepdims=True)
+            self.evidence_[column] = edges, np.log(likelihood[1] / likelihood[0])
 
     def _score(self, values: np.ndarray) -> np.ndarray:
         log_odds = np.full(len(values), self.prior_)

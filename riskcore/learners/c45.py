@@ -1,13 +1,17 @@
 """Quinlan's C4.5 (1993), with the charge for numeric thresholds of its eighth release (1996)."""
 
+from typing import NamedTuple
+
 import numpy as np
-from numba import njit
 from scipy.special import ndtri
 
-from riskcore.learners import trees
 from riskcore.learners.base import BinaryClassifier
-from riskcore.learners.discretise import information, x_log_x
-from riskcore.learners.trees import COLUMN, COUNT, FIRST, LEAF, Scratch, Training, Tree
+from riskcore.learners.kernels import trees
+from riskcore.learners.kernels.entropy import Logs, information, logs_for, x_log_x
+from riskcore.learners.kernels.jit import inlined, loop
+from riskcore.learners.kernels.ranks import Ranked
+from riskcore.learners.kernels.trees import COLUMN, COUNT, FIRST, LEAF, Scratch, Tree
+from riskcore.learners.table import TrainingTable
 
 #: Sums of weights that differ by less than this are equal.
 SMALL = 1e-6
@@ -15,123 +19,146 @@ SMALL = 1e-6
 MIN_LEAF, CONFIDENCE = 2.0, 0.25
 
 
-@njit(cache=True)
-def _category_test(counts: np.ndarray, others: float, events: float, min_leaf: float) -> tuple[float, float]:
+class Weights(NamedTuple):
+    """The rows' weights as a tree grows by them."""
+
+    #: Real for a row without the event, and imaginary for a row with it.
+    by_class: np.ndarray
+    logs: Logs
+
+
+def weights_for(label: np.ndarray, weight: np.ndarray) -> Weights:
+    return Weights(weight * np.where(label, 1j, 1), logs_for(weight))
+
+
+@inlined
+def _category_test(logs: Logs, counts: np.ndarray, whole: float, total: float) -> tuple[float, float]:
     """Bits gained and bits of split information. The gain is -1 unless two branches are large enough."""
-    gain, spread, large = information(others, events), x_log_x(others + events), 0
-    for level in range(len(counts)):
-        size = counts[level, 0] + counts[level, 1]
-        gain -= information(counts[level, 0], counts[level, 1])
-        spread -= x_log_x(size)
-        large += size >= min_leaf - SMALL
+    gain, spread, large = whole, x_log_x(logs, total), 0
+    for count in counts:
+        gain -= information(logs, count.real, count.imag)
+        spread -= x_log_x(logs, count.real + count.imag)
+        large += count.real + count.imag >= MIN_LEAF - SMALL
     return (max(gain, 0.0) if large >= 2 else -1.0), spread
 
 
-@njit(cache=True)
-def _number_test(
-    counts: np.ndarray, others: float, events: float, min_leaf: float
-) -> tuple[float, float, int]:
+@inlined
+def _number_test(logs: Logs, counts: np.ndarray, whole: float, both: complex) -> tuple[float, float, int]:
     """The same for the best threshold, less log2 of the thresholds tried; and the last place below it."""
-    total = others + events
-    min_side = max(min_leaf, min(0.05 * total, 25.0)) - SMALL
-    least, best, best_left, n_tried, left0, left1 = np.inf, 0, 0.0, 0, 0.0, 0.0
+    total = both.real + both.imag
+    min_side = max(MIN_LEAF, min(0.05 * total, 25.0)) - SMALL
+    least, best, best_left, n_tried, left = np.inf, 0, 0.0, 0, 0j
     for place in range(len(counts) - 1):
-        left0, left1 = left0 + counts[place, 0], left1 + counts[place, 1]
-        right = total - left0 - left1
-        if left0 + left1 < min_side or right < min_side:
+        left += counts[place]
+        size = left.real + left.imag
+        if size < min_side or total - size < min_side:
             continue
         n_tried += 1
-        next0, next1 = counts[place + 1, 0], counts[place + 1, 1]
-        in_run = counts[place, 0] + next0 == 0 or counts[place, 1] + next1 == 0
-        if in_run and n_tried > 1 and right - next0 - next1 >= min_side:
-            continue  # inside a run of one class, only the first and last allowed thresholds can be best
-        rest = information(left0, left1) + information(others - left0, events - left1)
+        if not logs.multiples and n_tried > 1:
+            # Inside a run of one class, only the first and last allowed thresholds can be best.
+            after = counts[place + 1]
+            pair = counts[place] + after
+            if (pair.real == 0 or pair.imag == 0) and total - size - after.real - after.imag >= min_side:
+                continue
+        right = both - left
+        rest = information(logs, left.real, left.imag) + information(logs, right.real, right.imag)
         if rest < least - 1e-9:
-            least, best, best_left = rest, place, left0 + left1
-    gain = information(others, events) - least - np.log2(max(n_tried, 1))
-    return (gain if gain > SMALL else -1.0), information(best_left, total - best_left), best
+            least, best, best_left = rest, place, size
+    gain = whole - least - np.log2(n_tried) if n_tried else 0.0
+    if gain <= SMALL:
+        return -1.0, 0.0, 0
+    return gain, information(logs, best_left, total - best_left), best
 
 
-@njit(cache=True)
+@inlined
 def _choose(
-    data: Training,
+    data: Ranked,
     rows: np.ndarray,
-    weight: np.ndarray,
-    min_leaf: float,
+    both: complex,
+    logs: Logs,
     averaged: np.ndarray,
+    tests: np.ndarray,
     scratch: Scratch,
-) -> tuple[int, float]:
-    """The column and threshold of highest gain ratio among tests of at least average gain, or LEAF."""
-    others, events = trees.class_weights(rows, data.label, weight)
-    if others == 0 or events == 0 or others + events < 2 * min_leaf - SMALL:
-        return LEAF, 0.0
-    tests = np.zeros((len(data.ranks), 3))
+) -> int:
+    """The column of highest gain ratio among tests of at least average gain, or LEAF.
+
+    `tests` gets each column's gain, split information, and ranks either side of its threshold.
+    """
+    total, whole = both.real + both.imag, information(logs, both.real, both.imag)
     summed, n_summed = 0.0, 0
     for column in range(len(tests)):
-        counts = scratch.counts[: trees.tally(data, column, rows, weight, scratch)]
+        counts = scratch.counts[: trees.tally(data, column, rows, scratch)]
         if data.categorical[column]:
-            gain, spread = _category_test(counts, others, events, min_leaf)
+            gain, spread = _category_test(logs, counts, whole, total)
         else:
-            gain, spread, place = _number_test(counts, others, events, min_leaf)
-            if gain >= 0:
-                tests[column, 2] = trees.midpoint(data, column, scratch.seen[place], scratch.seen[place + 1])
+            gain, spread, place = _number_test(logs, counts, whole, both)
+            tests[column, 2], tests[column, 3] = scratch.seen[place], scratch.seen[place + 1]
         tests[column, 0], tests[column, 1] = gain, spread
         if gain >= 0 and averaged[column]:
             summed, n_summed = summed + gain, n_summed + 1
     if n_summed == 0:
-        return LEAF, 0.0
-    enough = max(summed / n_summed - 1e-3 * (others + events), 0.0)
+        return LEAF
+    enough = max(summed / n_summed - 1e-3 * total, 0.0)
     best, highest = LEAF, 0.0
     for column in range(len(tests)):
         if tests[column, 0] >= enough and tests[column, 0] > (highest + 1e-9) * tests[column, 1]:
             best, highest = column, tests[column, 0] / tests[column, 1]
-    if best == LEAF:
-        return LEAF, 0.0
-    # A threshold is a value that occurs: the largest in the training rows that is not above the midpoint.
-    low, high = data.offsets[best], data.offsets[best + 1]
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if data.distinct[middle] <= tests[best, 2] else (low, middle)
-    return best, data.distinct[low]
+    return best
 
 
-@njit(cache=True)
+@inlined
+def _threshold(data: Ranked, column: int, below: int, above: int) -> float:
+    """A value that occurs: the largest in the training rows that is not above the midpoint."""
+    middle, at = trees.midpoint(data, column, below, above), data.offsets[column] + below
+    while data.distinct[at + 1] <= middle:
+        at += 1
+    return data.distinct[at]
+
+
+@loop
 def _grow(
-    data: Training,
+    data: Ranked,
     rows: np.ndarray,
-    weight: np.ndarray,
-    min_leaf: float,
+    weights: Weights,
     min_split: int,
     averaged: np.ndarray,
     tree: Tree,
     spans: np.ndarray,
+    tests: np.ndarray,
     scratch: Scratch,
 ) -> int:
-    node, size = 0, 1
+    node, size, tree.marks[0] = 0, 1, 0.0
     while node < size:
         own = rows[spans[node, 0] : spans[node, 1]]
+        both = trees.visit(own, weights.by_class, scratch)
         tree.nodes[node, :] = LEAF
-        if len(own) >= min_split:
-            column, threshold = _choose(data, own, weight, min_leaf, averaged, scratch)
+        if (
+            len(own) >= min_split
+            and both.real
+            and both.imag
+            and both.real + both.imag >= 2 * MIN_LEAF - SMALL
+        ):
+            column = _choose(data, own, both, weights.logs, averaged, tests, scratch)
             if column != LEAF:
-                size = trees.split(data, tree, node, column, threshold, size, rows, spans, weight, scratch)
+                below, above = int(tests[column, 2]), int(tests[column, 3])
+                threshold = 0.0 if data.categorical[column] else _threshold(data, column, below, above)
+                size = trees.split(data, tree, node, column, below, threshold, size, own, spans, scratch)
         node += 1
     return size
 
 
-def grow(
-    data: Training, rows: np.ndarray, weight: np.ndarray, min_leaf: float, min_split: int = 2
-) -> tuple[Tree, np.ndarray]:
+def grow(data: Ranked, rows: np.ndarray, weights: Weights, min_split: int = 2) -> tuple[Tree, np.ndarray]:
     """An unpruned tree, and each node's span of `rows`, which are reordered in place."""
     # A category with a level for every three rows or so gains by chance, so it does not set the average.
-    many_valued = data.categorical & (np.diff(data.offsets) >= 0.3 * weight[rows].sum())
-    averaged = ~many_valued | many_valued.all()
-    (tree, spans), scratch = trees.seedling(len(rows)), trees.scratch_for(len(weight))
-    size = _grow(data, rows, weight, float(min_leaf), min_split, averaged, tree, spans, scratch)
+    total = weights.by_class[rows].sum()
+    many_valued = data.categorical & (np.diff(data.offsets) >= 0.3 * (total.real + total.imag))
+    averaged, tests = ~many_valued | many_valued.all(), np.zeros((len(many_valued), 4))
+    (tree, spans), scratch = trees.seedling(len(rows)), trees.scratch_for(len(data.label), np.complex128)
+    size = _grow(data, rows, weights, min_split, averaged, tree, spans, tests, scratch)
     return trees.trimmed(tree, size), spans[:size]
 
 
-@njit(cache=True)
+@loop
 def pessimistic_errors(others: float, events: float, confidence: float, z: float) -> float:
     """A leaf's errors at the upper confidence limit of its error rate: exact for none, else Wilson's."""
     total, errors = others + events, min(others, events)
@@ -148,66 +175,118 @@ def pessimistic_errors(others: float, events: float, confidence: float, z: float
     return (1 - errors) * total * (1 - confidence ** (1 / total)) + errors * limit
 
 
-@njit(cache=True)
-def _collapse(data: Training, tree: Tree, rows: np.ndarray, spans: np.ndarray, weight: np.ndarray) -> None:
+@loop
+def _summed(weights: np.ndarray, rows: np.ndarray) -> complex:
+    total = 0j
+    for row in rows:
+        total += weights[row]
+    return total
+
+
+@loop
+def _collapse(
+    nodes: np.ndarray, rows: np.ndarray, spans: np.ndarray, weights: np.ndarray, errors: np.ndarray
+) -> None:
     """Make a leaf of each subtree that gets no more training rows right than a leaf would."""
-    errors = np.zeros(len(spans))
     for node in range(len(spans) - 1, -1, -1):
-        errors[node] = min(trees.class_weights(rows[spans[node, 0] : spans[node, 1]], data.label, weight))
-        if tree.nodes[node, COLUMN] != LEAF:
+        both = _summed(weights, rows[spans[node, 0] : spans[node, 1]])
+        errors[node] = min(both.real, both.imag)
+        if nodes[node, COLUMN] != LEAF:
             below = 0.0
-            for child in range(tree.nodes[node, FIRST], tree.nodes[node, FIRST] + tree.nodes[node, COUNT]):
+            for child in range(nodes[node, FIRST], nodes[node, FIRST] + nodes[node, COUNT]):
                 below += errors[child]
             if below >= errors[node] - 1e-3:
-                tree.nodes[node, COLUMN] = LEAF
+                nodes[node, COLUMN] = LEAF
             errors[node] = below
 
 
-@njit(cache=True)
+class _Pruning(NamedTuple):
+    """Working space: by node, but for `moved`, which is by row."""
+
+    #: The class weights, and the pessimistic errors of the subtree.
+    both: np.ndarray
+    errors: np.ndarray
+    #: All zero between calls.
+    reached: np.ndarray
+    stack: np.ndarray
+    moved: np.ndarray
+
+
+@inlined
+def _errors(both: complex, z: float) -> float:
+    return pessimistic_errors(both.real, both.imag, CONFIDENCE, z)
+
+
+@inlined
+def _distribute(
+    data: Ranked, tree: Tree, node: int, rows: np.ndarray, spans: np.ndarray, moved: np.ndarray
+) -> int:
+    """Order a node's rows by child, set the children's spans, and return where the rows that stay begin."""
+    nodes, marks = tree
+    column, first, count = nodes[node, COLUMN], nodes[node, FIRST], nodes[node, COUNT]
+    start, stop = spans[node, 0], spans[node, 1]
+    n_rows = stop - start
+    for child in range(first, first + count):
+        spans[child, 1] = 0
+    for place in range(n_rows):
+        row = rows[start + place]
+        child = trees.child_of(nodes, marks, node, data.categorical[column], data.values[row, column])
+        moved[place, 0], moved[place, 1] = row, child
+        spans[child, 1] += child != node
+    for child in range(first, first + count):
+        size = spans[child, 1]
+        spans[child, 0] = spans[child, 1] = start
+        start += size
+    spans[node, 1] = start
+    for place in range(n_rows):
+        rows[spans[moved[place, 1], 1]] = moved[place, 0]
+        spans[moved[place, 1], 1] += 1
+    return start
+
+
+@inlined
 def _errors_if_raised(
-    data: Training, tree: Tree, top: int, rows: np.ndarray, weight: np.ndarray, confidence: float, z: float
+    data: Ranked, tree: Tree, top: int, rows: np.ndarray, weights: np.ndarray, z: float, room: _Pruning
 ) -> float:
     """The pessimistic errors of the subtree at `top`, were all of `rows` sent down it."""
-    ends = trees.descend(tree, data.categorical, data.values, rows, top)
-    reached, errors = np.zeros((len(tree.nodes), 2)), 0.0
-    for place in range(len(rows)):
-        reached[ends[place], data.label[rows[place]]] += weight[rows[place]]
+    ends, errors = room.moved[: len(rows), 0], 0.0
+    for place, row in enumerate(rows):
+        ends[place] = trees.resting(tree.nodes, tree.marks, data.categorical, data.values, np.int64(row), top)
+        room.reached[ends[place]] += weights[row]
     for end in ends:
-        errors += pessimistic_errors(reached[end, 0], reached[end, 1], confidence, z)
-        reached[end, 0] = reached[end, 1] = 0.0
+        if room.reached[end] != 0:
+            errors += _errors(room.reached[end], z)
+            room.reached[end] = 0
     return errors
 
 
-@njit(cache=True)
+@loop
 def _prune(
-    data: Training,
+    data: Ranked,
     tree: Tree,
     rows: np.ndarray,
     spans: np.ndarray,
-    weight: np.ndarray,
-    confidence: float,
+    weights: np.ndarray,
     z: float,
-) -> np.ndarray:
+    room: _Pruning,
+) -> None:
     """From the leaves up, replace a subtree by a leaf or by its largest branch where that errs no more.
 
-    Returns the class weights at each node. The stack holds a node on the way down, and ~node on the way up.
+    The stack holds a node on the way down, and ~node on the way up.
     """
-    nodes = tree.nodes
-    weights, errors = np.zeros((len(nodes), 2)), np.zeros(len(nodes))
-    stack, depth = np.zeros(len(nodes) + 1, np.int64), 1
+    nodes, both, errors, stack, depth = tree.nodes, room.both, room.errors, room.stack, 1
     while depth:
         depth -= 1
         node = max(stack[depth], ~stack[depth])
         own = rows[spans[node, 0] : spans[node, 1]]
-        weights[node, 0], weights[node, 1] = trees.class_weights(own, data.label, weight)
-        as_leaf = pessimistic_errors(weights[node, 0], weights[node, 1], confidence, z)
+        both[node] = _summed(weights, own)
+        as_leaf = _errors(both[node], z)
         children = range(nodes[node, FIRST], nodes[node, FIRST] + nodes[node, COUNT])
         if nodes[node, COLUMN] == LEAF:
             errors[node] = as_leaf
         elif stack[depth] >= 0:
-            staying = rows[trees.distribute(data, tree, node, rows, spans) : spans[node, 1]]
-            others, events = trees.class_weights(staying, data.label, weight)
-            errors[node] = pessimistic_errors(others, events, confidence, z)
+            staying = rows[_distribute(data, tree, node, rows, spans, room.moved) : spans[node, 1]]
+            errors[node] = _errors(_summed(weights, staying), z)
             stack[depth] = ~node
             depth += 1
             for child in children:
@@ -217,17 +296,16 @@ def _prune(
             largest = nodes[node, FIRST]
             for child in children:
                 errors[node] += errors[child]
-                if weights[child, 0] + weights[child, 1] >= weights[largest, 0] + weights[largest, 1] - SMALL:
+                if both[child].real + both[child].imag >= both[largest].real + both[largest].imag - SMALL:
                     largest = child
-            as_branch = _errors_if_raised(data, tree, largest, own, weight, confidence, z)
+            as_branch = _errors_if_raised(data, tree, largest, own, weights, z, room)
             if as_leaf <= min(errors[node], as_branch) + 0.1 + SMALL:
                 nodes[node, COLUMN], errors[node] = LEAF, as_leaf
             elif as_branch <= errors[node] + 0.1 + SMALL:
-                for field in (COLUMN, FIRST, COUNT):
+                for field in range(3):
                     nodes[node, field] = nodes[largest, field]
                 stack[depth] = node
                 depth += 1
-    return weights
 
 
 class C45(BinaryClassifier):
@@ -237,14 +315,17 @@ class C45(BinaryClassifier):
     that node's share. Gaps are filled, where Quinlan sends a fraction of the row down every branch.
     """
 
-    def _fit(self, values: np.ndarray, label: np.ndarray, weight: np.ndarray) -> None:
-        data, rows = trees.training(values, self.categorical_, label), trees.all_rows(len(label))
-        self.tree_, spans = grow(data, rows, weight, MIN_LEAF)
-        _collapse(data, self.tree_, rows, spans, weight)
-        weights = _prune(data, self.tree_, rows, spans, weight, CONFIDENCE, ndtri(1 - CONFIDENCE))
-        self.shares_ = weights[:, 1] / np.maximum(weights.sum(axis=1), 1e-300)
+    def _fit(self, table: TrainingTable, weight: np.ndarray) -> None:
+        table, weight = table.merged(weight)
+        data, rows, weights = table.ranked, trees.all_rows(len(weight)), weights_for(table.label, weight)
+        self.tree_, spans = grow(data, rows, weights)
+        both, reached = np.zeros((2, len(spans)), complex)
+        stack, moved = np.zeros(len(spans) + 1, np.int64), np.empty((len(rows), 2), np.uint32)
+        room = _Pruning(both, np.zeros(len(spans)), reached, stack, moved)
+        _collapse(self.tree_.nodes, rows, spans, weights.by_class, room.errors)
+        _prune(data, self.tree_, rows, spans, weights.by_class, ndtri(1 - CONFIDENCE), room)
+        self.shares_ = both.imag / np.maximum(both.real + both.imag, 1e-300)
         self.n_leaves_ = trees.count_leaves(self.tree_, data)
 
     def _score(self, values: np.ndarray) -> np.ndarray:
-        rows = trees.all_rows(len(values))
-        return self.shares_[trees.descend(self.tree_, self.categorical_, values, rows, 0)]
+        return self.shares_[trees.descend(self.tree_, self.categorical_, values)]

@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from riskcore.learners import gap_tree
 from riskcore.learners.base import checked_mask, checked_table, checked_weights, typical_values
-from riskcore.learners.gap_tree import GAP
+from riskcore.learners.kernels import gap_tree
+from riskcore.learners.kernels.gap_tree import GAP
 from riskcore.learners.normal import expect, fit_normal, inverse
 
 #: A column is predicted from those most correlated with it: so many for its tree, and so many for EM.
@@ -21,6 +21,8 @@ MAX_NUMBERS = 20
 MIN_LEAF = {True: 5.0, False: 25.0}
 #: A node's covariance is shrunk towards its parent's, which counts as so many rows for each column.
 PRIOR_ROWS = 5.0
+#: Correlations are found for so many columns at a time, since all pairs of a wide table would fill memory.
+BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,14 @@ def _edges(cells: np.ndarray, weight: np.ndarray, categorical: bool) -> np.ndarr
     if len(distinct) <= GAP:
         return distinct[:-1]
     return np.unique(distinct[np.searchsorted(totals.cumsum(), totals.sum() * np.arange(1, GAP) / GAP)])
+
+
+def _closest(likeness: np.ndarray, allowed: np.ndarray, count: int) -> np.ndarray:
+    """So many of the allowed columns, the most alike first. Only those few are sorted."""
+    columns = np.flatnonzero(allowed)
+    if len(columns) > count:
+        columns = columns[likeness[columns] >= np.partition(likeness[columns], -count)[-count]]
+    return columns[np.argsort(-likeness[columns], kind="stable")[:count]]
 
 
 class DMI(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -79,11 +89,19 @@ class DMI(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         bins, standard = self._bins(values), (values - self.typical_) / self.scale_
         offsets = (offsets - np.average(offsets, axis=0, weights=weight)) * np.sqrt(weight)[:, None]
         offsets /= np.maximum(np.linalg.norm(offsets, axis=0), 1e-300)
-        likeness = np.abs(offsets.T @ offsets).round(9)
-        for column in np.flatnonzero(modelled).tolist():
-            closest = np.argsort(-likeness[column], kind="stable")
-            closest = closest[varies[closest] & (closest != column)]
-            self.models_[column] = self._model(column, closest, bins, standard, weight)
+        data = gap_tree.binned(
+            bins, np.array([*map(len, self.edges_)]) + ~self.categorical_, self.categorical_, weight
+        )
+        columns, numeric = np.flatnonzero(modelled), ~self.categorical_
+        for block in np.split(columns, range(BLOCK, len(columns), BLOCK)):
+            for column, likeness in zip(
+                block.tolist(), np.abs(offsets[:, block].T @ offsets).round(9), strict=True
+            ):
+                others = varies.copy()
+                others[column] = False
+                predictors = _closest(likeness, others, MAX_PREDICTORS)
+                numbers = _closest(likeness, others & numeric, MAX_NUMBERS)
+                self.models_[column] = self._model(column, predictors, numbers, data, standard)
         return self
 
     def _bins(self, values: np.ndarray) -> np.ndarray:
@@ -96,18 +114,24 @@ class DMI(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return bins
 
     def _model(
-        self, column: int, closest: np.ndarray, bins: np.ndarray, standard: np.ndarray, weight: np.ndarray
+        self,
+        column: int,
+        predictors: np.ndarray,
+        numbers: np.ndarray,
+        data: gap_tree.Binned,
+        standard: np.ndarray,
     ) -> _ColumnModel:
-        categorical, levels = bool(self.categorical_[column]), self.edges_[column]
-        target = bins[column].astype(np.float64) if categorical else standard[:, column].copy()
+        categorical, levels, bins, weight = (
+            bool(self.categorical_[column]),
+            self.edges_[column],
+            data.bins,
+            data.weight,
+        )
         splits, members = gap_tree.grow(
-            bins,
-            np.array([len(edges) for edges in self.edges_]) + ~self.categorical_,
-            self.categorical_,
-            np.sort(closest[:MAX_PREDICTORS]).astype(np.uint32),
+            data,
+            np.sort(predictors),
             np.flatnonzero(bins[column] != GAP).astype(np.uint32),
-            target,
-            weight,
+            bins[column] if categorical else standard[:, column],
             len(levels) if categorical else 0,
             MIN_LEAF[categorical],
         )
@@ -115,8 +139,8 @@ class DMI(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if categorical:
             for node, rows in members.items():
                 estimates[node] = levels[np.bincount(bins[column, rows], weight[rows]).argmax()]
-            return _ColumnModel(splits, estimates, closest[:0])
-        numbers = np.append(column, closest[~self.categorical_[closest]][:MAX_NUMBERS])
+            return _ColumnModel(splits, estimates, numbers[:0])
+        numbers = np.append(column, numbers)
         cells = standard.take(numbers, axis=1)
         for node, rows in members.items():
             start = estimates[(node - 1) // 2] if node else (np.zeros(len(numbers)), np.eye(len(numbers)))

@@ -5,6 +5,10 @@ from typing import Literal, Self
 
 import numpy as np
 
+from riskcore.learners.kernels.jit import loop
+from riskcore.learners.kernels.ranks import class_totals
+from riskcore.learners.table import TrainingTable
+
 #: A category's commonest levels get an indicator each; its rarer ones share "none of these".
 MAX_LEVELS = 50
 #: Of more inputs than this, those most correlated with the outcome in the training rows are kept.
@@ -14,6 +18,47 @@ MAX_INPUTS = 500
 def n_inputs(n_levels: int) -> int:
     """How many indicators a category becomes."""
     return min(n_levels, MAX_LEVELS) if n_levels > 2 else max(n_levels - 1, 0)
+
+
+def _numbers(table: TrainingTable, columns: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """A row for each of these columns: the column, NaN, its mean, variance, and covariance with the label."""
+    cells = table.values.take(columns, axis=1)
+    mean = share @ cells
+    cells -= mean
+    covariance = (share * (table.label - share @ table.label)) @ cells
+    variance = share @ np.square(cells, out=cells)
+    return np.column_stack([columns, np.full(len(columns), np.nan), mean, variance, covariance])
+
+
+def _indicators(table: TrainingTable, share: np.ndarray) -> np.ndarray:
+    """The same for each level that gets an indicator, with the level in place of NaN."""
+    data = table.categories.ranked
+    totals, n_levels = class_totals(data, share), np.diff(data.offsets)
+    mean, owner = totals.sum(axis=1), np.repeat(np.arange(len(n_levels)), n_levels)
+    columns = np.flatnonzero(table.categorical)[owner]
+    covariance = totals[:, 1] - mean * (share @ table.label)
+    found = np.column_stack([columns, data.distinct, mean, mean * (1 - mean), covariance])
+    place = np.arange(len(mean)) - data.offsets[owner]
+    commonest = np.lexsort((-mean, owner))[place < MAX_LEVELS]
+    return found[np.sort(commonest[(n_levels[owner] > 2)[commonest] | (place[commonest] == 1)])]
+
+
+@loop
+def _encode(
+    values: np.ndarray,
+    columns: np.ndarray,
+    levels: np.ndarray,
+    centre: np.ndarray,
+    scale: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    for row in range(len(values)):
+        cells, inputs = values[row], out[row]
+        for place in range(len(columns)):
+            inputs[place] = cells[np.uint64(columns[place])]
+        for place in range(len(columns)):
+            cell = inputs[place] if np.isnan(levels[place]) else np.float64(inputs[place] == levels[place])
+            inputs[place] = (cell - centre[place]) / scale[place]
 
 
 @dataclass(frozen=True)
@@ -27,44 +72,30 @@ class Encoding:
     scale: np.ndarray
 
     @classmethod
-    def learn(
-        cls,
-        values: np.ndarray,
-        categorical: np.ndarray,
-        label: np.ndarray,
-        weight: np.ndarray,
-        scaling: Literal["range", "standard"],
-    ) -> Self:
+    def learn(cls, table: TrainingTable, weight: np.ndarray, scaling: Literal["range", "standard"]) -> Self:
         """`range` maps the training rows onto 0 to 1; `standard` gives weighted mean 0 and variance 1."""
         share = weight / weight.sum()
-        residual = share * (label - share @ label)
-        low, high = values.min(axis=0), values.max(axis=0)
-        found = []  # column, level, mean, deviation, covariance with the label
-        for column in np.flatnonzero(high > low):
-            cells = values[:, column]
-            if not categorical[column]:
-                mean = share @ cells
-                found.append((column, np.nan, mean, np.sqrt(share @ (cells - mean) ** 2), residual @ cells))
-                continue
-            levels, codes = np.unique(cells, return_inverse=True)
-            means, covariances = np.bincount(codes, share), np.bincount(codes, residual)
-            kept = np.argsort(-means, kind="stable")[:MAX_LEVELS] if len(levels) > 2 else [1]
-            for code in sorted(kept):
-                deviation = np.sqrt(means[code] * np.delete(means, code).sum())
-                found.append((column, levels[code], means[code], deviation, covariances[code]))
-        table = np.array(found).reshape(-1, 5)
-        table = table[table[:, 3] > 0]
-        strongest = np.argsort(-np.abs(table[:, 4]) / table[:, 3], kind="stable")[:MAX_INPUTS]
-        columns, levels, centre, scale, _ = table[np.sort(strongest)].T
-        columns = columns.astype(np.intp)
+        low, high = table.values.min(axis=0), table.values.max(axis=0)
+        numbers = _numbers(table, np.flatnonzero((high > low) & ~table.categorical), share)
+        found = np.vstack([numbers, _indicators(table, share)])
+        found = found[np.argsort(found[:, 0], kind="stable")]
+        found = found[found[:, 3] > 0]
+        strongest = np.argsort(-np.abs(found[:, 4]) / np.sqrt(found[:, 3]), kind="stable")[:MAX_INPUTS]
+        columns, levels, centre, variance, _ = found[np.sort(strongest)].T.copy()
+        columns, scale = columns.astype(np.intp), np.sqrt(variance)
         if scaling == "range":
             centre = np.where(np.isnan(levels), low[columns], 0.0)
             scale = np.where(np.isnan(levels), (high - low)[columns], 1.0)
         return cls(columns, levels, centre, scale)
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        inputs = values.take(self.columns, axis=1)
-        np.copyto(inputs, inputs == self.levels, where=~np.isnan(self.levels))
-        inputs -= self.centre
-        inputs /= self.scale
+        inputs = np.empty((len(values), len(self.columns)))
+        _encode(
+            np.require(values, np.float64, ["C", "W"]),
+            self.columns,
+            self.levels,
+            self.centre,
+            self.scale,
+            inputs,
+        )
         return inputs

@@ -2,104 +2,157 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 from scipy.special import xlogy
 from sklearn.utils import check_random_state
 
-from riskcore.learners import trees
 from riskcore.learners.base import BinaryClassifier
-from riskcore.learners.trees import COLUMN, LEAF, Scratch, Training, Tree
+from riskcore.learners.kernels import trees
+from riskcore.learners.kernels.jit import inlined, loop
+from riskcore.learners.kernels.ranks import Ranked
+from riskcore.learners.kernels.trees import COLUMN, LEAF, Scratch, Tree
+from riskcore.learners.table import TrainingTable
+
+#: Trees are grown so many rows' worth at a time, which bounds the room set aside for their nodes.
+GROVE_ROWS = 400_000
 
 
-@njit(cache=True, inline="always")
-def _information(x_log_x: np.ndarray, others: float, events: float) -> float:
-    return x_log_x[np.uint32(others + events)] - x_log_x[np.uint32(others)] - x_log_x[np.uint32(events)]
+class Grove(NamedTuple):
+    """Some trees, one after another in the same arrays."""
+
+    tree: Tree
+    roots: np.ndarray
+    #: The share of events at each node.
+    shares: np.ndarray
 
 
-@njit(cache=True)
-def _grow(
-    data: Training,
-    draws: np.ndarray,
+@inlined
+def _information(x_log_x: np.ndarray, counts: int) -> float:
+    """The low half of `counts` is the rows without the event, and the high half those with it."""
+    others, events = np.uint32(counts), np.uint32(counts >> 32)
+    return x_log_x[others + events] - x_log_x[others] - x_log_x[events]
+
+
+@inlined
+def _best_split(
+    data: Ranked,
     rows: np.ndarray,
+    total: int,
     n_tried: int,
     state: int,
+    order: np.ndarray,
     x_log_x: np.ndarray,
-    tree: Tree,
+    scratch: Scratch,
+) -> tuple[int, int, int, float, int]:
+    """The column or LEAF, the ranks either side of the cut, the entropy removed, and the new random state."""
+    whole, counts = _information(x_log_x, total), scratch.counts
+    least, best, below, above = whole - 1e-9, LEAF, 0, 0
+    for tried in range(len(order)):
+        if tried >= n_tried and best != LEAF:
+            break
+        state = state * 6364136223846793005 + 1442695040888963407  # Knuth's 64-bit generator
+        pick = tried + ((((state >> 33) & 0x7FFFFFFF) * (len(order) - tried)) >> 31)
+        column = order[pick]
+        order[pick], order[tried] = order[tried], column
+        found = trees.tally(data, column, rows, scratch)
+        if data.categorical[column]:
+            rest = 0.0
+            for level in range(found):
+                rest += _information(x_log_x, counts[level])
+            if rest < least:
+                least, best = rest, column
+            continue
+        left, cut = 0, -1
+        for place in range(found - 1):
+            left += counts[place]
+            rest = _information(x_log_x, left) + _information(x_log_x, total - left)
+            if rest < least:
+                least, cut = rest, place
+        if cut >= 0:
+            best, below, above = column, scratch.seen[cut], scratch.seen[cut + 1]
+    return best, below, above, whole - least, state
+
+
+@loop
+def _grow(
+    data: Ranked,
+    draws: np.ndarray,
+    states: np.ndarray,
+    n_tried: int,
+    x_log_x: np.ndarray,
+    grove: Grove,
+    rows: np.ndarray,
+    order: np.ndarray,
     spans: np.ndarray,
     scratch: Scratch,
-    shares: np.ndarray,
     importance: np.ndarray,
 ) -> int:
-    """Grow one tree on rows drawn `draws` times each, fill `shares`, add to `importance`; return its size."""
-    counts, seen = scratch.counts, scratch.seen
-    order = np.arange(len(data.ranks))
-    node, size = 0, 1
-    while node < size:
-        own = rows[spans[node, 0] : spans[node, 1]]
-        others, events = trees.class_weights(own, data.label, draws)
-        shares[node] = events / (others + events)
-        tree.nodes[node, :] = LEAF
-        whole = _information(x_log_x, others, events)
-        least, best, below, above = whole - 1e-9, LEAF, 0, 0
-        for tried in range(len(order) if others > 0 and events > 0 else 0):
-            if tried >= n_tried and best != LEAF:
-                break
-            state = state * 6364136223846793005 + 1442695040888963407  # Knuth's 64-bit generator
-            pick = tried + ((((state >> 33) & 0x7FFFFFFF) * (len(order) - tried)) >> 31)
-            column = order[pick]
-            order[pick], order[tried] = order[tried], column
-            found = trees.tally(data, column, own, draws, scratch)
-            if data.categorical[column]:
-                rest = 0.0
-                for level in range(found):
-                    rest += _information(x_log_x, counts[level, 0], counts[level, 1])
-                if rest < least:
-                    least, best = rest, column
-                continue
-            left0 = left1 = 0.0
-            for place in range(found - 1):
-                left0, left1 = left0 + counts[place, 0], left1 + counts[place, 1]
-                rest = _information(x_log_x, left0, left1) + _information(
-                    x_log_x, others - left0, events - left1
+    """Grow a tree for each line of `draws`, each row's counts by class; return the number of nodes."""
+    tree, node, size = grove.tree, 0, 0
+    for number in range(len(draws)):
+        state, n_drawn = states[number], 0
+        for row in range(len(rows)):
+            rows[n_drawn] = row
+            n_drawn += draws[number, row] > 0
+        for column in range(len(order)):
+            order[column] = column
+        grove.roots[number], spans[size, 0], spans[size, 1] = size, 0, n_drawn
+        tree.marks[size] = 0.0
+        size += 1
+        while node < size:
+            own = rows[spans[node, 0] : spans[node, 1]]
+            total = trees.visit(own, draws[number], scratch)
+            others, events = total & 0xFFFFFFFF, total >> 32
+            grove.shares[node] = events / (others + events)
+            tree.nodes[node, :] = LEAF
+            if others and events:
+                best, below, above, gain, state = _best_split(
+                    data, own, total, n_tried, state, order, x_log_x, scratch
                 )
-                if rest < least:
-                    least, best, below, above = rest, column, seen[place], seen[place + 1]
-        if best != LEAF:
-            importance[best] += whole - least
-            threshold = 0.0 if data.categorical[best] else trees.midpoint(data, best, below, above)
-            size = trees.split(data, tree, node, best, threshold, size, rows, spans, draws, scratch)
-        node += 1
+                if best != LEAF:
+                    importance[best] += gain
+                    threshold = 0.0 if data.categorical[best] else trees.midpoint(data, best, below, above)
+                    size = trees.split(data, tree, node, best, below, threshold, size, own, spans, scratch)
+            node += 1
     return size
 
 
-@njit(cache=True)
+@loop
+def _add_votes(grove: Grove, categorical: np.ndarray, values: np.ndarray, votes: np.ndarray) -> None:
+    nodes, marks = grove.tree
+    for root in grove.roots:
+        for row in range(len(values)):
+            votes[row] += grove.shares[trees.resting(nodes, marks, categorical, values, row, root)]
+
+
+@loop
 def _add_swaps(
-    tree: Tree,
-    shares: np.ndarray,
+    grove: Grove,
     categorical: np.ndarray,
     values: np.ndarray,
     donors: np.ndarray,
+    swapped_in: np.ndarray,
     changes: np.ndarray,
 ) -> None:
-    """Add how one tree's vote moves with each swap. Only the columns on a row's own path can move it."""
-    nodes, marks = tree
-    swapped_for = np.full(values.shape[1], -1)
-    for row in range(len(values)):
-        cells, node, last = values[row], 0, -1
-        vote = shares[trees.resting(nodes, marks, categorical, values, row, node)]
-        while node != last and nodes[node, COLUMN] != LEAF:
-            column, last = nodes[node, COLUMN], node
-            own = cells[column]
-            for donor in range(len(donors) if swapped_for[column] != row else 0):
-                cells[column] = donors[donor, row, column]
-                changes[row, column, donor] += (
-                    shares[trees.resting(nodes, marks, categorical, values, row, node)] - vote
-                )
-            cells[column], swapped_for[column] = own, row
-            node = trees.child_of(nodes, marks, node, categorical[column], own)
+    """Add how each tree's vote moves with each swap. Only the columns on a row's own path can move it."""
+    (nodes, marks), shares, path = grove.tree, grove.shares, 0
+    for root in grove.roots:
+        for row in range(len(values)):
+            cells, node, last, path = values[row], root, -1, path + 1
+            vote = shares[trees.resting(nodes, marks, categorical, values, row, node)]
+            while node != last and nodes[node, COLUMN] != LEAF:
+                column, last = nodes[node, COLUMN], node
+                own = cells[column]
+                for donor in range(len(donors) if swapped_in[column] != path else 0):
+                    cells[column] = donors[donor, row, column]
+                    changes[row, column, donor] += (
+                        shares[trees.resting(nodes, marks, categorical, values, row, node)] - vote
+                    )
+                cells[column], swapped_in[column] = own, path
+                node = trees.child_of(nodes, marks, node, categorical[column], own)
 
 
 @dataclass(eq=False, repr=False)
@@ -113,33 +166,36 @@ class Forest(BinaryClassifier):
     n_trees: int = 100
     random_state: int | None = None
 
-    def _fit(self, values: np.ndarray, label: np.ndarray, weight: np.ndarray) -> None:
+    def _fit(self, table: TrainingTable, weight: np.ndarray) -> None:
         random = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        n_rows, n_columns = values.shape
-        data, scratch = trees.training(values, self.categorical_, label), trees.scratch_for(n_rows)
+        data, (n_rows, n_columns) = table.ranked, table.values.shape
         x_log_x = xlogy(np.arange(n_rows + 1), np.arange(n_rows + 1))
-        tree, spans = trees.seedling(n_rows)
-        shares, importance = np.empty(len(spans)), np.zeros(n_columns)
-        chances, n_tried = weight / weight.sum(), n_columns.bit_length()
-        self.trees_: list[tuple[Tree, np.ndarray]] = []
-        for state in random.integers(2**63, size=self.n_trees):
-            draws = random.multinomial(n_rows, chances).astype(np.float64)
-            rows = np.flatnonzero(draws).astype(np.uint32)
-            spans[0] = 0, len(rows)
-            size = _grow(data, draws, rows, n_tried, state, x_log_x, tree, spans, scratch, shares, importance)
-            self.trees_.append((trees.trimmed(tree, size), shares[:size].copy()))
+        states, at_once = (
+            random.integers(2**63, size=self.n_trees),
+            int(np.clip(GROVE_ROWS // n_rows, 1, self.n_trees)),
+        )
+        (tree, spans), scratch = trees.seedling(at_once * n_rows), trees.scratch_for(n_rows, np.int64)
+        rows, order, shares = trees.all_rows(n_rows), np.arange(n_columns), np.empty(len(spans))
+        importance, n_tried = np.zeros(n_columns), n_columns.bit_length()
+        self.groves_: list[Grove] = []
+        for own in np.split(states, range(at_once, self.n_trees, at_once)):
+            draws = random.multinomial(n_rows, weight / weight.sum(), len(own)).astype(np.int64, copy=False)
+            draws <<= 32 * table.label
+            grove = Grove(tree, np.empty(len(own), np.int64), shares)
+            size = _grow(data, draws, own, n_tried, x_log_x, grove, rows, order, spans, scratch, importance)
+            self.groves_.append(Grove(trees.trimmed(tree, size), grove.roots, shares[:size].copy()))
         self.feature_importances_ = importance / (importance.sum() or 1.0)
 
     def _score(self, values: np.ndarray) -> np.ndarray:
-        rows, votes = trees.all_rows(len(values)), np.zeros(len(values))
-        for tree, shares in self.trees_:
-            votes += shares[trees.descend(tree, self.categorical_, values, rows, 0)]
-        return votes / len(self.trees_)
+        votes = np.zeros(len(values))
+        for grove in self.groves_:
+            _add_votes(grove, self.categorical_, values, votes)
+        return votes / self.n_trees
 
     def swapped_scores(self, X: ArrayLike, donors: Sequence[ArrayLike] | np.ndarray) -> np.ndarray:
         """The scores (columns x donors x rows) when one column at a time comes from a table in `donors`."""
         values, others = self._checked(X), np.array([self._checked(table) for table in donors], order="C")
         changes = np.zeros((len(values), values.shape[1], len(others)))
-        for tree, shares in self.trees_:
-            _add_swaps(tree, shares, self.categorical_, values, others, changes)
-        return self._score(values) + changes.transpose(1, 2, 0) / len(self.trees_)
+        for grove in self.groves_:
+            _add_swaps(grove, self.categorical_, values, others, np.zeros(values.shape[1], np.int64), changes)
+        return self._score(values) + changes.transpose(1, 2, 0) / self.n_trees

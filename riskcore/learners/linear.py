@@ -1,14 +1,19 @@
 """Logistic regression and the linear support vector machine, each solved to its optimum."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit
 
 from riskcore.learners.base import BinaryClassifier
 from riskcore.learners.encoding import Encoding
+from riskcore.learners.table import TrainingTable
 
 RIDGE = 1e-8
 MAX_STEPS = 100
+#: From inputs, labels and weights to the slopes and, last, the intercept.
+Solver = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
 def _with_intercept(inputs: np.ndarray) -> np.ndarray:
@@ -21,6 +26,15 @@ def _factorise(inputs: np.ndarray, curvature: np.ndarray, penalty: np.ndarray) -
     matrix = scaled.T @ scaled
     matrix[np.diag_indices_from(matrix)] = matrix.diagonal() * (1 + 1e-12) + penalty + 1e-14
     return cho_factor(matrix, check_finite=False)
+
+
+def _in_row_space(solve: Solver, inputs: np.ndarray, label: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Under a ridge the best slopes lie in the span of the rows, so few rows make a narrow problem."""
+    if inputs.shape[1] <= len(inputs):
+        return solve(inputs, label, weight)
+    basis, triangle = np.linalg.qr(inputs.T)
+    found = solve(triangle.T, label, weight)
+    return np.append(basis @ found[:-1], found[-1])
 
 
 def logistic_coefficients(inputs: np.ndarray, label: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -46,6 +60,9 @@ def logistic_coefficients(inputs: np.ndarray, label: np.ndarray, weight: np.ndar
             length /= 2
             if length < 1e-8:
                 return coefficients
+        # Towards a patient who can be separated, a full step falls far short.
+        while length >= 1 and (further := loss(coefficients + 2 * length * step)) < trial:
+            length, trial = 2 * length, further
         coefficients, current = coefficients + length * step, trial
     return coefficients
 
@@ -91,9 +108,12 @@ class Logistic(BinaryClassifier):
     Where the classes can be separated, only the ridge bounds the slopes, and scores lie near 0 and 1.
     """
 
-    def _fit(self, values: np.ndarray, label: np.ndarray, weight: np.ndarray) -> None:
-        self.encoding_ = Encoding.learn(values, self.categorical_, label, weight, "standard")
-        self.coefficients_ = logistic_coefficients(self.encoding_(values), label, weight)
+    def _fit(self, table: TrainingTable, weight: np.ndarray) -> None:
+        table, weight = table.merged(weight)
+        self.encoding_ = Encoding.learn(table, weight, "standard")
+        self.coefficients_ = _in_row_space(
+            logistic_coefficients, self.encoding_(table.values), table.label, weight
+        )
 
     def _score(self, values: np.ndarray) -> np.ndarray:
         return expit(self.encoding_(values) @ self.coefficients_[:-1] + self.coefficients_[-1])
@@ -106,10 +126,11 @@ class LinearSVM(BinaryClassifier):
     which the solver approached it, which ranks patients but flags hardly any.
     """
 
-    def _fit(self, values: np.ndarray, label: np.ndarray, weight: np.ndarray) -> None:
-        self.encoding_ = Encoding.learn(values, self.categorical_, label, weight, "range")
-        inputs = self.encoding_(values)
-        self.coefficients_ = hinge_coefficients(inputs, label, weight)
+    def _fit(self, table: TrainingTable, weight: np.ndarray) -> None:
+        table, weight = table.merged(weight)
+        self.encoding_ = Encoding.learn(table, weight, "range")
+        inputs, label = self.encoding_(table.values), table.label
+        self.coefficients_ = _in_row_space(hinge_coefficients, inputs, label, weight)
         margin = inputs @ self.coefficients_[:-1]
         centre = np.average(margin, weights=weight)
         scale = np.sqrt(np.average((margin - centre) ** 2, weights=weight)) or 1.0

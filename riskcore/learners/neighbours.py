@@ -8,6 +8,7 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from riskcore.learners.base import BinaryClassifier
+from riskcore.learners.table import TrainingTable
 
 #: Squared distances within this ratio are tied: they differ by rounding alone.
 TIED = 1 + 2e-6
@@ -74,10 +75,12 @@ class Neighbours(BinaryClassifier):
 
     k: int = 1
 
-    def _fit(self, values: np.ndarray, label: np.ndarray, weight: np.ndarray) -> None:
-        self.varies_ = np.ptp(values, axis=0) > 0
-        self.low_ = np.where(self.categorical_, 0.0, values.min(axis=0))[self.varies_]
-        self.range_ = np.where(self.categorical_, 1.0, np.ptp(values, axis=0))[self.varies_]
+    def _fit(self, table: TrainingTable, weight: np.ndarray) -> None:
+        values, label = table.values, table.label
+        low, high = values.min(axis=0), values.max(axis=0)
+        self.varies_ = high > low
+        self.low_ = np.where(self.categorical_, 0.0, low)[self.varies_]
+        self.range_ = np.where(self.categorical_, 1.0, high - low)[self.varies_]
         self.columns_ = self._scaled(values).T.copy()
         self.label_, self.weight_ = label, weight
 

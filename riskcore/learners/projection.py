@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from riskcore.learners.encoding import Encoding
+from riskcore.learners.table import TrainingTable
 
 #: Keeps collinear inputs from getting huge loadings, as a share of each input's variance.
 RIDGE = 0.01
@@ -24,11 +25,9 @@ class Projection:
     loadings: np.ndarray
 
     @classmethod
-    def learn(
-        cls, values: np.ndarray, categorical: np.ndarray, label: np.ndarray, weight: np.ndarray
-    ) -> Self:
-        encoding = Encoding.learn(values, categorical, label, weight, "standard")
-        inputs, share = encoding(values), weight / weight.sum()
+    def learn(cls, table: TrainingTable, weight: np.ndarray) -> Self:
+        encoding = Encoding.learn(table, weight, "standard")
+        inputs, label, share = encoding(table.values), table.label, weight / weight.sum()
         width = inputs.shape[1]
         covariance = (inputs.T * share) @ inputs
         loadings = np.zeros((width, 3))

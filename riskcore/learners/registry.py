@@ -56,25 +56,25 @@ class Learner:
 
 #: In the order of the grid and of a radar's spokes.
 _DECLARED = (
-    Learner("nb", "Naive Bayes", "Bayes", "naive Bayes", ".bayes:NaiveBayes", 0.2, quick=True),
+    Learner("nb", "Naive Bayes", "Bayes", "naive Bayes", ".bayes:NaiveBayes", 0.06, quick=True),
     Learner(
         "lr",
         "Logistic regression",
         "Logistic",
         "logistic regression",
         ".linear:Logistic",
-        0.5,
+        0.2,
         quick=True,
         one_hot=True,
     ),
-    Learner("ann", "Neural network", "Neural", "the neural network", ".network:Network", 3, one_hot=True),
+    Learner("ann", "Neural network", "Neural", "the neural network", ".network:Network", 0.45, one_hot=True),
     Learner(
         "svm",
         "Support vector machine",
         "SVM",
         "the support vector machine",
         ".linear:LinearSVM",
-        0.5,
+        0.2,
         one_hot=True,
     ),
     *(
@@ -84,23 +84,23 @@ _DECLARED = (
             f"{k}-NN",
             "nearest neighbours",
             ".neighbours:Neighbours",
-            time_weight=0.2,
+            time_weight=0.08,
             row_limit=lambda patients, predictors, _: max(10**11 // (patients * predictors), 2000),
             k=k,
         )
         for k in (1, 3, 5, 7, 9)
     ),
-    Learner("c45", "C4.5 tree", "C4.5", "the C4.5 tree", ".c45:C45", 0.2),
+    Learner("c45", "C4.5 tree", "C4.5", "the C4.5 tree", ".c45:C45", 0.1),
     Learner(
         "lmt",
         "Logistic model tree",
         "LMT",
         "the logistic model tree",
         ".lmt:LogisticModelTree",
-        time_weight=2,
+        time_weight=0.6,
         one_hot=True,
         row_limit=lambda _, predictors, inputs: min(max(600_000 // max(inputs, predictors), 2000), 5000),
     ),
-    Learner("rf", "Random forest", "Forest", "the random forest", ".forest:Forest", 1, quick=True),
+    Learner("rf", "Random forest", "Forest", "the random forest", ".forest:Forest", 0.35, quick=True),
 )
 LEARNERS = {learner.name: learner for learner in _DECLARED}

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from riskcore.learners.discretise import information_gain
 from riskcore.learners.dmi import DMI
 from riskcore.learners.registry import LEARNERS
 
@@ -15,7 +14,6 @@ def warm() -> None:
     categorical = np.array([False, False, True])
     values[random.random(values.shape) < 0.05] = np.nan
     values = DMI(categorical).fit_transform(values)
-    information_gain(values[:, 2], True, label, np.ones(len(label)))
     models = {name: learner.make(categorical).fit(values, label) for name, learner in LEARNERS.items()}
     for model in models.values():
         model.predict_proba(values)

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from benchmarks.weka_tables import read_design
-from riskcore.candidates import folds, limits
+from riskcore.candidates import folds, limits, scoring
 from riskcore.candidates.grid import fit_candidates, grid_seconds
 from riskcore.candidates.resampling import treated
 from riskcore.errors import RiskcoreError
+from riskcore.learners.kernels import ranks
 from riskcore.learners.registry import LEARNERS
 from riskcore.metrics import auc
 from riskcore.refit import refit
@@ -85,10 +86,37 @@ def test_progress_ends_just_as_the_work_does(full):
 def test_a_run_resumes_from_saved_results(full):
     grid, saved, _, _ = full
     assert not any(array.dtype.hasobject for result in saved.values() for array in result.values())
-    kept = {key: result for key, result in saved.items() if key not in ("grid/fill/fold1", "grid/rf/smote")}
-    kept["grid/nb/none"] = {"scores": saved["grid/nb/none"]["scores"] / 2 + 0.1}
+    kept, bayes = dict(saved), "grid/nb/none/1of1"
+    del kept["grid/fill/fold1/1of1"], kept["grid/rf/smote/1of1"]
+    kept[bayes] = saved[bayes] | {"scores": saved[bayes]["scores"] / 2 + 0.1}
     resumed, expected = scores_of(run(runner=Runner(jobs=1, saved=kept))), scores_of(grid)
     np.testing.assert_equal(resumed, expected | {"nb/none": expected["nb/none"] / 2 + 0.1})
+
+
+@pytest.mark.parametrize("seconds", [0.02, 1e-6])
+def test_the_scores_do_not_depend_on_how_fits_are_divided_among_tasks(full, monkeypatch, seconds):
+    monkeypatch.setattr(scoring, "TASK_SECONDS", seconds)
+    saved = {}
+    grid = run(runner=Runner(jobs=1, saved=saved), resamplers=("none",))
+    assert sum("/sweep/" in key for key in saved) > sum("/sweep/" in key for key in full[1])
+    expected = scores_of(full[0])
+    np.testing.assert_equal(scores_of(grid), {name: expected[name] for name in scores_of(grid)})
+
+
+def test_gaps_filled_in_blocks_of_columns_are_filled_the_same(full, monkeypatch):
+    monkeypatch.setattr(folds, "FILLED_AT_ONCE", 2)
+    saved = {}
+    parts = folds.prepare_parts(DESIGN, Spec(outcome="y"), Runner(jobs=1, saved=saved))
+    assert len(saved) == 3 * len(parts)
+    for part, expected in zip(parts, full[0].parts, strict=True):
+        np.testing.assert_allclose(part.train.table(DESIGN), expected.train.table(DESIGN), atol=1e-12)
+
+
+def test_a_sweep_sorts_each_part_once(monkeypatch):
+    sorted_tables, ranked = [], ranks.ranked
+    monkeypatch.setattr(ranks, "ranked", lambda *table: sorted_tables.append(table) or ranked(*table))
+    grid = run(learners=("nb",), resamplers=("none",), sweep=("nb",))
+    assert (len(grid.candidates), len(sorted_tables)) == (11, 2 * len(grid.parts))
 
 
 def test_two_workers_give_the_same_scores_and_another_seed_does_not(full):
@@ -148,7 +176,7 @@ def test_resampling_balances_the_classes_and_invents_no_level(columns, rare):
     grid = run(design, learners=("nb",), resamplers=("smote",), sweep=())
     fewer, more = sorted(np.bincount(label[TRAINING]))
     for resampler, count in [("rus", fewer), ("ros", more), ("smote", more)]:
-        values, drawn, _ = treated(design, grid.parts[-1], resampler, 0)
+        values, drawn, *_ = treated(design, grid.parts[-1], resampler, 0)
         assert np.bincount(drawn).tolist() == [count, count]
         assert set(values[:, design.categorical].ravel()) <= {0, 1, 2}
 

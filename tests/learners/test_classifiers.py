@@ -1,21 +1,24 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from benchmarks.weka_agreement import compare
-from riskcore.learners import trees
 from riskcore.learners.bayes import NaiveBayes
 from riskcore.learners.c45 import C45, pessimistic_errors
-from riskcore.learners.discretise import binned_counts, information_gain
+from riskcore.learners.discretise import binned_counts, information_gains
 from riskcore.learners.encoding import MAX_INPUTS, MAX_LEVELS, Encoding
 from riskcore.learners.forest import Forest
-from riskcore.learners.linear import Logistic, hinge_coefficients
+from riskcore.learners.kernels import trees
+from riskcore.learners.kernels.jit import sigmoid
+from riskcore.learners.linear import LinearSVM, Logistic, hinge_coefficients, logistic_coefficients
 from riskcore.learners.lmt import LogisticModelTree, weakest_links
 from riskcore.learners.neighbours import Neighbours
 from riskcore.learners.network import Network
+from riskcore.learners.table import TrainingTable
 
 # Quinlan's fourteen days: outlook (sunny, overcast, rain), humidity, windy, and whether to play.
 DAYS = np.array(
@@ -51,20 +54,22 @@ def test_pessimistic_error_rates_are_quinlans(rows, rate):
     assert pessimistic_errors(float(rows), 0.0, 0.25, 0.6745) / rows == pytest.approx(rate, abs=1e-3)
 
 
+def one_column(cells, categorical, label):
+    return TrainingTable.of(cells[:, None], np.array([categorical]), label), np.ones(len(label))
+
+
 def test_information_gain_is_quinlans_and_gaps_tell_nothing():
-    assert information_gain(DAYS[:, 0], True, PLAY, np.ones(14)) == pytest.approx(0.2467, abs=1e-4)
-    half_known = np.append(DAYS[:, 0], np.full(14, np.nan))
-    assert information_gain(half_known, True, np.tile(PLAY, 2), np.ones(28)) == pytest.approx(
-        0.1234, abs=1e-4
-    )
+    assert information_gains(*one_column(DAYS[:, 0], True, PLAY)) == pytest.approx(0.2467, abs=1e-4)
+    half_known = one_column(np.append(DAYS[:, 0], np.full(14, np.nan)), True, np.tile(PLAY, 2))
+    assert information_gains(*half_known) == pytest.approx(0.1234, abs=1e-4)
 
 
 def test_mdl_cuts_a_band_and_leaves_noise_whole():
-    cells, weight = np.arange(300.0), np.ones(300)
-    cuts, counts = binned_counts(cells, False, (cells >= 100) & (cells < 200), weight)
+    cells = np.arange(300.0)
+    cuts, counts = binned_counts(*one_column(cells, False, (cells >= 100) & (cells < 200)))[0]
     assert cuts.tolist() == [99.5, 199.5]
     assert counts.tolist() == [[100, 0, 100], [0, 100, 0]]
-    assert len(binned_counts(cells, False, np.random.default_rng(0).integers(2, size=300), weight)[0]) == 0
+    assert binned_counts(*one_column(cells, False, np.random.default_rng(0).integers(2, size=300))) == {}
 
 
 def test_naive_bayes_uses_laplace_counts():
@@ -144,13 +149,66 @@ def test_weakest_links_go_first():
 def test_a_tally_equals_sorting(n_rows):
     values, label, weight = noisy(9000, 2)
     values[:, 1] = values[:, 1].round(1)
-    data, scratch = trees.training(values, np.zeros(2, bool), label.astype(np.uint8)), trees.scratch_for(9000)
-    rows = np.random.default_rng(0).permutation(9000)[:n_rows].astype(np.uint32)
+    data = TrainingTable.of(values, np.zeros(2, bool), label).ranked
+    rows, scratch = np.random.default_rng(0).permutation(9000)[:n_rows], trees.scratch_for(9000, float)
+    scratch.own[:n_rows] = weight[rows]
     for column in (0, 1):
-        found = trees.tally(data, column, rows, weight, scratch)
+        found = trees.tally(data, column, rows, scratch)
         distinct, codes = np.unique(values[rows, column], return_inverse=True)
         np.testing.assert_array_equal(data.distinct[data.offsets[column] + scratch.seen[:found]], distinct)
-        np.testing.assert_allclose(scratch.counts[:found, 1], np.bincount(codes, (weight * label)[rows]))
+        np.testing.assert_allclose(scratch.counts[:found], np.bincount(codes, weight[rows]))
+
+
+def test_ranks_equal_sorting_and_a_gap_comes_last():
+    values = noisy(200, 3)[0] * [1, 3, np.nan]
+    values[:, 1], values[::9, :2] = values[:, 1].round(), np.nan
+    data = TrainingTable.of(values, np.zeros(3, bool), np.zeros(200)).ranked
+    for column, cells in enumerate(values.T):
+        distinct, ranks = np.unique(cells, return_inverse=True)
+        assert data.ranks[column].tolist() == ranks.tolist()
+        assert (
+            data.distinct[data.offsets[column] : data.offsets[column + 1]].tolist() == distinct[:-1].tolist()
+        )
+
+
+def test_the_compiled_sigmoid_is_right_to_nine_digits():
+    points = np.linspace(-30, 30, 601)
+    np.testing.assert_allclose([sigmoid(x) for x in points], expit(points), rtol=1e-9)
+    assert (sigmoid(-1e300), sigmoid(1e300)) == pytest.approx((0, 1), abs=1e-12)
+
+
+@pytest.mark.parametrize("learner", [NaiveBayes, Logistic, LinearSVM, C45, LogisticModelTree])
+def test_knowing_which_rows_are_copies_changes_no_score(learner):
+    values, label, _ = noisy()
+    rows = np.append(np.random.default_rng(0).integers(40, size=200), np.arange(300))
+    model, scores = learner(random_state=0) if learner is LogisticModelTree else learner(), []
+    for source in (None, rows):
+        table = TrainingTable.of(values[rows], np.zeros(4, bool), label[rows], source)
+        scores.append(model.fit_table(table, np.ones(500)).predict_proba(values))
+    np.testing.assert_allclose(*scores, atol=1e-4)
+
+
+@pytest.mark.parametrize("learner", [NaiveBayes, C45])
+def test_a_table_of_logarithms_changes_no_score(learner):
+    values, label, _ = noisy()
+    tabled, computed = (learner().fit(values, label, 0.5 + penalty * label) for penalty in (2, 2 + 1e-9))
+    np.testing.assert_allclose(tabled.predict_proba(values), computed.predict_proba(values), atol=1e-7)
+
+
+def test_with_more_inputs_than_rows_the_slopes_are_those_of_the_wide_problem():
+    values, label, weight = noisy(30, 80)
+    for model, solve in [(Logistic(), logistic_coefficients), (LinearSVM(), hinge_coefficients)]:
+        inputs = model.fit(values, label, weight).encoding_(values)
+        np.testing.assert_allclose(model.coefficients_, solve(inputs, label, weight), atol=1e-4)
+
+
+def test_a_forest_is_the_same_in_one_grove_or_several(monkeypatch):
+    values, label, weight = noisy()
+    whole = Forest(n_trees=10, random_state=0).fit(values, label, weight)
+    monkeypatch.setattr("riskcore.learners.forest.GROVE_ROWS", 900)
+    divided = Forest(n_trees=10, random_state=0).fit(values, label, weight)
+    assert (len(whole.groves_), len(divided.groves_)) == (1, 4)
+    np.testing.assert_array_equal(divided.predict_proba(values), whole.predict_proba(values))
 
 
 def test_the_forests_swapped_scores_equal_scoring_the_swapped_table():
@@ -167,10 +225,10 @@ def test_the_forests_swapped_scores_equal_scoring_the_swapped_table():
 def test_the_encoding_keeps_common_levels_and_telling_inputs():
     values, _, _ = noisy(400, MAX_INPUTS + 100)
     label, weight = (values[:, -1] > 0).astype(int), np.ones(400)
-    wide = Encoding.learn(values, np.zeros(values.shape[1], bool), label, weight, "range")
+    wide = Encoding.learn(TrainingTable.of(values, np.zeros(values.shape[1], bool), label), weight, "range")
     assert (len(wide.columns), wide.columns[-1]) == (MAX_INPUTS, values.shape[1] - 1)
     levels = np.minimum(np.arange(400.0), 299)[:, None]
-    crowded = Encoding.learn(levels, np.array([True]), label, weight, "range")
+    crowded = Encoding.learn(TrainingTable.of(levels, np.array([True]), label), weight, "range")
     assert (len(crowded.levels), crowded.levels[-1]) == (MAX_LEVELS, 299)
 
 

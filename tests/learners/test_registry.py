@@ -12,7 +12,8 @@ from tests.reports.test_report import report
 
 
 class NearestCentre(BinaryClassifier):
-    def _fit(self, values, label, weight):
+    def _fit(self, table, weight):
+        values, label = table.values, table.label
         self.direction_ = values[label == 1].mean(axis=0) - values[label == 0].mean(axis=0)
 
     def _score(self, values):

@@ -1,0 +1,1 @@
+"""The compiled steps that several learners share."""
