@@ -7,4 +7,6 @@ from riskcore.ui.meeting import agenda
 
 view = open_study()
 show.answer(opening(view.study, view.record))
+agenda.buttons(view)
 agenda.decisions(view)
+agenda.views(view)

@@ -21,6 +21,7 @@ from riskcore.reports.elsewhere.cohorts import elsewhere_section
 from riskcore.reports.evidence import Evidence
 from riskcore.reports.exhibit import Exhibit
 from riskcore.reports.exhibits import in_section
+from riskcore.reports.meeting.decision import decision_section
 from riskcore.reports.model import model_section
 from riskcore.reports.rivals import rivals_section, versions_sentence
 from riskcore.reports.tables import html_table
@@ -56,6 +57,7 @@ def study_report(study: StudyData, record: Record) -> str:
         flow=Markup(cohort.flow_html(study)),
         checklist=checklist(study, record, horizon),
         model_section=model_section(study, horizon, evidence.cutoff),
+        decision_section=decision_section(study, record),
         where_checked=where_checked(study, horizon),
         elsewhere_section=elsewhere_section(study, record),
         rivals_section=list(rivals_section(study, record)),

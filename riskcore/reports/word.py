@@ -16,6 +16,7 @@ from docx.shared import Cm, Pt
 from riskcore.reports import cohort, methods
 from riskcore.reports.elsewhere.cohorts import elsewhere_section
 from riskcore.reports.evidence import Evidence
+from riskcore.reports.meeting.decision import decision_section
 from riskcore.reports.model import Block, Cells, Formula, Heading, Paragraph, model_section
 from riskcore.reports.rivals import rivals_section, versions_sentence
 from riskcore.reports.tripod import checklist
@@ -80,6 +81,9 @@ def _blocks(study: StudyData, record: Record) -> Iterator[Block]:
     if compared := list(rivals_section(study, record, with_charts=False)):
         yield _Section("Comparison with rivals")
         yield from compared
+    if decided := decision_section(study, record):
+        yield _Section("The team’s decision")
+        yield from decided
     yield _Section("The model")
     yield from model_section(study, horizon, with_charts=False)
     yield _Section("Limits")

@@ -25,7 +25,7 @@ LARGEST_UNPACKED = 4 * 2**30
 
 
 def export(study: StudyData, record: Record, with_patients: bool = False) -> bytes:
-    """The owner and the share links stay behind. The name and the saved cut-offs go along."""
+    """The owner and the share links stay behind. The name, the decisions and the meeting go along."""
     if with_patients:
         study.needs_patients()
     files = pack(study if with_patients else aggregate_only(study))
@@ -80,7 +80,7 @@ def read_export(data: bytes, name: str) -> tuple[StudyData, Record]:
         if record.format < stated:
             raise changed(RECORD)
         _ = study.model.function
-    return study, Record(name=record.name, cutoffs=record.cutoffs, origin="import")
+    return study, Record(name=record.name, cutoffs=record.cutoffs, meeting=record.meeting, origin="import")
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -1,4 +1,4 @@
-"""The little about a study that can change: its name, its owner, its decisions and its share links."""
+"""The little about a study that can change: its name, owner, decisions, meeting and share links."""
 
 import secrets
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from pydantic import Field
 from riskcore.evidence.decision import Decision, in_force
 from riskcore.notices import Frozen
 from riskcore.store.documents import Document
+from riskcore.store.kept_view import KeptView
 
 
 def _now() -> datetime:
@@ -40,6 +41,8 @@ class Record(Document):
     newer: tuple[str, ...] = ()
     #: Every decision, the oldest first.
     cutoffs: tuple[Decision, ...] = ()
+    #: The views of its meeting, in the order in which they are presented.
+    meeting: tuple[KeptView, ...] = ()
     shares: tuple[Share, ...] = ()
 
     def is_shared_by(self, token: str) -> bool:

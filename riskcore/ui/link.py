@@ -16,7 +16,7 @@ from riskcore.ui import state
 
 T = TypeVar("T")
 #: What every link between pages carries along.
-_CARRIED = ("study", "share", "present")
+_CARRIED = ("study", "share", "present", "step")
 #: The settings that several pages go by. Every page's link holds them, so that no reload loses them.
 _SHARED = ("lower", "upper", "horizon")
 
@@ -111,7 +111,27 @@ def tabs(name: str, titles: Mapping[str, str]) -> str:
     chosen = st.segmented_control(
         "View", options, format_func=titles.__getitem__, key=own, required=True, label_visibility="collapsed"
     )
+    state.session().tab = titles[str(chosen)]
     return str(chosen)
+
+
+def settings() -> dict[str, str]:
+    """Those of the view on screen. One that is unset is empty, and so is in no link."""
+    session, start = state.session(), key("")
+    checked = {
+        own.removeprefix(start): text
+        for own, text in session.settings.items()
+        if own.startswith(start) and own not in session.unchecked
+    }
+    return {name: text for name, text in checked.items() if name in st.query_params or not text}
+
+
+def restored(kept: Mapping[str, str]) -> dict[str, str]:
+    """Take up what `settings` once gave, on this page too. Returns its part of the link to go to."""
+    session, own = state.session(), {name: text for name, text in kept.items() if name not in _CARRIED}
+    session.settings |= {key(name): text for name, text in own.items()}
+    session.place = None
+    return {name: text for name, text in own.items() if text}
 
 
 def presenting() -> bool:

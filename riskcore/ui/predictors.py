@@ -140,7 +140,7 @@ def projection(study: StudyData) -> None:
     points = points[points["resampler"] == resampler]
     halves = dict(list(points.groupby("half")))
     for column, (half, rows) in zip(st.columns(len(halves)), halves.items(), strict=True):
-        with column:
+        with column, show.private():  # each point is a patient
             st.markdown(
                 "**Training patients, which chose the view**"
                 if half == "training"

@@ -19,20 +19,22 @@ class Route:
     owner_only: bool = False
     #: Its heading in the list of pages, so that nobody takes a candidate for the model that scores patients.
     group: str = ""
+    #: What a meeting keeps of its views. Only a page of aggregates is copied, apart from `show.private`.
+    meeting: Literal["copied", "linked"] | None = None
 
 
 ROUTES = (
     Route("studies", "Studies", "folder_open", "always"),
     Route("equation", "Published equation", "edit_note", "typing"),
-    Route("cohort", "Cohort", "table", "opened"),
-    Route("compare", "Compare", "radar", "yes/no", group="Compare methods"),
-    Route("predictors", "Predictors", "leaderboard", "yes/no", group="Compare methods"),
-    Route("risk_over_time", "Risk over time", "timeline", "time", group="Compare methods"),
-    Route("model", "Model", "function", group="The risk model"),
-    Route("evidence", "Evidence", "fact_check", group="The risk model"),
-    Route("costs", "Costs", "balance", group="The risk model"),
+    Route("cohort", "Cohort", "table", "opened", meeting="linked"),
+    Route("compare", "Compare", "radar", "yes/no", group="Compare methods", meeting="copied"),
+    Route("predictors", "Predictors", "leaderboard", "yes/no", group="Compare methods", meeting="copied"),
+    Route("risk_over_time", "Risk over time", "timeline", "time", group="Compare methods", meeting="copied"),
+    Route("model", "Model", "function", group="The risk model", meeting="copied"),
+    Route("evidence", "Evidence", "fact_check", group="The risk model", meeting="copied"),
+    Route("costs", "Costs", "balance", group="The risk model", meeting="copied"),
     Route("meeting", "Meeting", "groups", group="Use it"),
-    Route("patient", "Patient", "person", group="Use it"),
+    Route("patient", "Patient", "person", group="Use it", meeting="linked"),
     Route("share", "Share", "share", owner_only=True, group="Use it"),
 )
 

@@ -72,7 +72,7 @@ def _share_links(view: access.View) -> None:
             st.code(_address(view, share=share.token), language=None, wrap_lines=True)
 
 
-def _file_name(view: access.View, ending: str) -> str:
+def file_name(view: access.View, ending: str) -> str:
     words = "".join(letter if letter.isalnum() else " " for letter in view.record.name).split()
     return ("-".join(words)[:80] or "study") + ending
 
@@ -95,10 +95,8 @@ def report(view: access.View) -> None:
     )
     st.space("stretch")
     with st.container(horizontal=True):
-        show.file_button(
-            "Download the report", made, _file_name(view, ".html"), icon=":material/description:"
-        )
-        show.file_button("Word file", for_word, _file_name(view, ".docx"), icon=":material/edit_document:")
+        show.file_button("Download the report", made, file_name(view, ".html"), icon=":material/description:")
+        show.file_button("Word file", for_word, file_name(view, ".docx"), icon=":material/edit_document:")
 
 
 def study_file(view: access.View) -> None:
@@ -119,7 +117,7 @@ def study_file(view: access.View) -> None:
     show.file_button(
         "Download with patients" if with_patients else "Download without patients",
         lambda: store.export(view.study, view.record, with_patients),
-        _file_name(view, "-with-patients.riskcore" if with_patients else ".riskcore"),
+        file_name(view, "-with-patients.riskcore" if with_patients else ".riskcore"),
         icon=":material/download:",
     )
 

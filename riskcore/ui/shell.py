@@ -12,6 +12,7 @@ from riskcore.errors import RiskcoreError
 from riskcore.paths import ASSETS
 from riskcore.store.format import Manifest
 from riskcore.ui import access, link, sign_in, state, versions
+from riskcore.ui.meeting import adding, steps
 from riskcore.ui.routes import ROUTES, Route, page_path
 from riskcore.ui.server import on_script_error
 from riskcore.wording.words import why_optimistic
@@ -19,7 +20,7 @@ from riskcore.wording.words import why_optimistic
 # A page's matrices are small. Spread over threads, they wait for the cores on which a study is being fitted.
 threadpool_limits(1, "blas")
 
-_SCRIPTS = ("copy_link.js", "history.js", "picture.js")
+_SCRIPTS = ("copy_link.js", "history.js", "picture.js", "steps.js")
 
 
 def run() -> None:
@@ -53,12 +54,16 @@ def _run() -> None:
     listed = [each for each in ROUTES if _applies(each, entry, manifest)]
     _sidebar(listed, entry)
     _title_row(route, listed, entry, manifest)
+    if entry and manifest and link.presenting() and entry.record.meeting:
+        steps.step_bar(entry, route.name)
     if manifest and route not in listed:
         st.info("This page does not apply to the open study. Choose another from the list.")
     else:
         if entry:
             versions.draw(entry, route)
         page.run()
+        if entry:
+            adding.finish_adding(entry, route)
 
 
 def _applies(route: Route, entry: access.Entry | None, manifest: Manifest | None) -> bool:
@@ -101,6 +106,7 @@ def _sidebar(listed: list[Route], entry: access.Entry | None) -> None:
 def _switch_presentation() -> None:
     if link.presenting():
         del st.query_params["present"]
+        st.query_params.pop("step", None)
     else:
         st.query_params["present"] = "1"
 
@@ -108,7 +114,9 @@ def _switch_presentation() -> None:
 def _title_row(
     route: Route, listed: list[Route], entry: access.Entry | None, manifest: Manifest | None
 ) -> None:
-    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+    with st.container(
+        horizontal=True, horizontal_alignment="distribute", vertical_alignment="center", key="title-row"
+    ):
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
             st.title(route.title, anchor=False, width="content")
             if manifest and route is not ROUTES[0]:
@@ -127,6 +135,8 @@ def _title_row(
                 if entry and not entry.is_owner:
                     st.badge("Shared with you", color="gray")
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
+            if entry and entry.is_owner and manifest and route.meeting and route in listed:
+                adding.add_button(entry, route)
             if link.presenting():
                 # Each page has a menu of its own, so that choosing a page closes the one that was open.
                 menu = st.popover("Pages", type="tertiary", key=f"pages-{route.name}", on_change="rerun")

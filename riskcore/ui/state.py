@@ -24,6 +24,8 @@ class Session:
     settings: dict[str, str] = field(default_factory=dict)
     #: The settings that came from a link, and have yet to be checked against the study.
     unchecked: set[str] = field(default_factory=set)
+    #: The title of the tab that the last run showed.
+    tab: str = ""
     #: What each widget was last given. Any other value in it is the user's doing.
     given: dict[str, object] = field(default_factory=dict)
     #: The widgets of the last run that reached its end, which are those in the browser.
@@ -55,7 +57,7 @@ def begin_run(page: str, study_id: str) -> bool:
     """Whether the user has just arrived: from another page or study, by a link, or by Back or Forward."""
     own = session()
     arrived = own.place != (page, study_id) or _context().is_history_navigation
-    own.place, own.told = (page, study_id), set()
+    own.place, own.told, own.tab = (page, study_id), set(), ""
     if arrived:
         own.drawn, own.given = frozenset(), {}
     return arrived

@@ -43,6 +43,11 @@ def decision_blocks(study: StudyData, record: Record) -> list[Block]:
     return blocks
 
 
+def decision_section(study: StudyData, record: Record) -> list[Block]:
+    """For the report and the Word file. Empty until the team has decided something."""
+    return [Paragraph(opening(study, record)), *decision_blocks(study, record)] if record.cutoffs else []
+
+
 def _figures(study: StudyData, decision: Decision) -> list[Block]:
     horizon = decision.horizon
     among = sources_at(study, horizon)

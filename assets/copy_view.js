@@ -1,0 +1,70 @@
+// Copy what the page shows, as plain text, cells and SVG, for a view that was added to the meeting.
+// Nothing is read from a block that `show.private` has marked, nor from a panel that is folded away.
+const id = (name) => `[data-testid="${name}"]`;
+const LEFT_OUT = [
+  `${id("stVerticalBlock")}:has(> ${id("stElementContainer")} .private)`,
+  ".st-key-title-row, .st-key-meeting-steps, details:not([open])",
+  id("stAlertContentError"),
+].join();
+const text = (element) => element?.innerText.replaceAll("\u2060", "").trim() ?? "";
+const said = (kind) => (element) => ({ kind, text: text(element) });
+const setting = (value) => (widget) => {
+  const [label, chosen] = [text(widget.querySelector(id("stWidgetLabel"))), value(widget)];
+  return label && chosen && { kind: "settings", text: `${label}: ${chosen}` };
+};
+
+async function chart(element) {
+  const { width, height } = element._fullLayout;
+  // As in picture.js: a font that every computer has, and a legend of its own for a radar.
+  const font = { ...element.layout.font, family: "Helvetica, Arial, sans-serif" };
+  const layout = { ...element.layout, font, ...(element.layout.polar && { showlegend: true }) };
+  const options = { format: "svg", width: Math.min(width, 820), height, imageDataOnly: true };
+  const svg = await Plotly.toImage({ data: element.data, layout }, options);
+  return { kind: "picture", text: svg.replace(/ (class|data-[\w-]+)="[^"]*"/g, "") };
+}
+
+const table = (element) => ({
+  kind: "table",
+  rows: [...element.rows].map((row) => [...row.cells].map(text)),
+  words: element.querySelectorAll("th.words").length,
+});
+
+// The first that fits an element reads it, with all that is in it. Null reads nothing.
+const READERS = [
+  [LEFT_OUT, null],
+  [".answer", said("answer")],
+  [".plain-table table", table],
+  [".js-plotly-plot", chart],
+  ["img.picture", async (image) => ({ kind: "picture", text: await (await fetch(image.src)).text() })],
+  [`.st-key-verdict ${id("stHorizontalBlock")}`, (row) => ({ kind: "text", text: text(row).replace(/\s+/g, " ") })],
+  [id("stSlider"), setting((widget) => text(widget.querySelector(id("stSliderThumbValue"))))],
+  [id("stRadio"), setting((widget) => text(widget.querySelector("input:checked")?.closest("label")))],
+  [`${id("stSelectbox")}, ${id("stNumberInput")}`, setting((widget) => widget.querySelector("input").value)],
+  [id("stDataFrame"), () => ({ kind: "note", text: "Here the dashboard has a table that was not copied." })],
+  [id("stAlertContentWarning"), (alert) => said("warning")(alert.querySelector(id("stMarkdownContainer")))],
+  [id("stAlertContentInfo"), (alert) => said("note")(alert.querySelector(id("stMarkdownContainer")))],
+  [id("stCaptionContainer"), said("note")],
+  [id("stCode"), said("code")],
+  [id("stHeading"), said("heading")],
+  [id("stMarkdown"), (block) => {
+    if (block.querySelector(id("stCaptionContainer"))) return said("note")(block);
+    return said(text(block) === text(block.querySelector("strong")) ? "heading" : "text")(block);
+  }],
+];
+
+function* read(element) {
+  const found = READERS.find(([selector]) => element.matches(selector));
+  if (!found) for (const child of element.children) yield* read(child);
+  else if (found[1]) yield found[1](element);
+}
+
+export default function ({ setTriggerValue }) {
+  const timer = setInterval(async () => {
+    const drawing = `${id("stSkeleton")}, ${id("stPlotlyChart")}:not(:has(.main-svg))`;
+    if (!document.querySelector('[data-test-script-state="notRunning"]') || document.querySelector(drawing)) return;
+    clearInterval(timer);
+    const parts = await Promise.all(read(document.querySelector(id("stMainBlockContainer"))));
+    setTriggerValue("copied", { parts: parts.filter((part) => part?.text || part?.rows) });
+  }, 150);
+  return () => clearInterval(timer);
+}
