@@ -41,6 +41,7 @@ def validate(
     ] = None,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
+    encoding: options.Encoding = None,
     reading: options.Reading = None,
     json: options.Json = False,
 ) -> None:
@@ -49,7 +50,7 @@ def validate(
     frozen, record = store.locate(study)
     if keep is not None and not store.exists(study):
         raise RiskcoreError("A study file cannot keep a validation. Import it, and give the study's id.")
-    read_options = options.read_options(sheet, header_row, reading)
+    read_options = options.read_options(sheet, header_row, reading, encoding)
     found = external.validate(frozen, file, matching, read_options)
     found = against_rivals(frozen, found, file, matching, read_options, store.find_rivals(against or ()))
     more: dict[str, Any] = {"shared_patients": found.shared, "comparisons": found.comparisons}
@@ -94,13 +95,14 @@ def evaluate(
     weight: options.Weight = None,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
+    encoding: options.Encoding = None,
     reading: options.Reading = None,
     json: options.Json = False,
 ) -> None:
     """Judge risks from anybody's model."""
     follow_up: Any = options.follow_up_options(time, censored, horizons, entry, weight) or None
     spec = Spec(outcome=outcome, event=event, id=id, follow_up=follow_up)
-    cohort = read_with_risks(file, risk, options.read_options(sheet, header_row, reading))
+    cohort = read_with_risks(file, risk, options.read_options(sheet, header_row, reading, encoding))
     _print(evaluate_risks(cohort, spec, risk), json, {})
 
 

@@ -28,11 +28,12 @@ def inspect_file(
     file: options.File,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
+    encoding: options.Encoding = None,
     reading: options.Reading = None,
     json: options.Json = False,
 ) -> None:
     """Show how a file is read."""
-    cohort = read_cohort(file, options.read_options(sheet, header_row, reading))
+    cohort = read_cohort(file, options.read_options(sheet, header_row, reading, encoding))
     document = inspect(cohort)
     if json:
         output.print_json(document)
@@ -56,6 +57,7 @@ def predict_file(
     interval: Annotated[bool, Option("--interval", help="Add each risk's 95% interval.")] = False,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
+    encoding: options.Encoding = None,
     reading: options.Reading = None,
 ) -> None:
     """Write each patient's id, risk and notices as CSV."""
@@ -64,7 +66,7 @@ def predict_file(
         from riskcore.fitting.ensemble import with_refits
 
         opened = with_refits(opened)
-    found = predict(opened, file, options.read_options(sheet, header_row, reading), interval)
+    found = predict(opened, file, options.read_options(sheet, header_row, reading, encoding), interval)
     output.print_notices(found.notices)
     # Programs stumble over the mark that tells Excel the encoding, so it is left off where it says nothing.
     data = to_csv(found.table)

@@ -55,6 +55,9 @@ Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The workbo
 HeaderRow = Annotated[
     int | None, Option("--header-row", metavar="N", help="The header's row, or 0 for none.")
 ]
+Encoding = Annotated[
+    str | None, Option("--encoding", metavar="NAME", help="How its letters are encoded, such as cp1251.")
+]
 Reading = Annotated[
     str | None,
     Option(
@@ -122,8 +125,12 @@ def _pair(text: str) -> tuple[str, str]:
     return ours.strip(), theirs.strip()
 
 
-def read_options(sheet: str | None, header_row: int | None, reading: str | None) -> ReadOptions:
-    return ReadOptions(**json_object(reading, "--reading") | given(sheet=sheet, header_row=header_row))
+def read_options(
+    sheet: str | None, header_row: int | None, reading: str | None, encoding: str | None = None
+) -> ReadOptions:
+    return ReadOptions(
+        **json_object(reading, "--reading") | given(sheet=sheet, header_row=header_row, encoding=encoding)
+    )
 
 
 def names(text: str | None) -> tuple[str, ...] | None:

@@ -93,6 +93,7 @@ def study(
     ] = None,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
+    encoding: options.Encoding = None,
     reading: options.Reading = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -109,7 +110,7 @@ def study(
     if made and made.timed and made.name == outcome:
         time, censored = time or made.time, censored or [CENSORED]
     follow_up = options.follow_up_options(time, censored, horizons, entry, weight)
-    cohort = read_visits(file, options.read_options(sheet, header_row, reading), recipe)
+    cohort = read_visits(file, options.read_options(sheet, header_row, reading, encoding), recipe)
     if time:
         more = fields.get("follow_up") or {}
         if not isinstance(more, dict):

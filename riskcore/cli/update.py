@@ -31,6 +31,7 @@ def update(
     without_shared: options.WithoutShared = False,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
+    encoding: options.Encoding = None,
     reading: options.Reading = None,
     jobs: options.Jobs = None,
     json: options.Json = False,
@@ -38,7 +39,9 @@ def update(
     """Test whether a model needs updating for another cohort, and if so keep a newer version."""
     matching = options.matching(match, event, censored, without_shared)
     frozen, record = store.locate(study)
-    found = external.validate(frozen, file, matching, options.read_options(sheet, header_row, reading))
+    found = external.validate(
+        frozen, file, matching, options.read_options(sheet, header_row, reading, encoding)
+    )
     advice = advise(frozen, found)
     change, made = chosen(method, advice), None
     if change != "none":

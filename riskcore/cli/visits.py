@@ -17,12 +17,13 @@ def visits(
     out: options.Out,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
+    encoding: options.Encoding = None,
     reading: options.Reading = None,
 ) -> None:
     """Write a file of visits as CSV with one row a patient."""
     recipe = Visits(**options.json_object(visits, "--visits"))
     cohort, recipe = collapse(
-        read_visits(file, options.read_options(sheet, header_row, reading), recipe), recipe
+        read_visits(file, options.read_options(sheet, header_row, reading, encoding), recipe), recipe
     )
     output.print_notices(cohort.notices)
     output.tell(recipe.describe())

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from riskcore.cohort import Column, Source, as_text, read_like
+from riskcore.cohort import Column, ReadOptions, Source, as_text, read_like
 from riskcore.cohort.columns.kinds import is_patient_id
 from riskcore.cohort.columns.labels import name_key
 from riskcore.notices import Notice
@@ -32,7 +32,9 @@ class Pairs:
     notices: tuple[Notice, ...]
 
 
-def find_pairs(study: StudyData, source: Source, found: Predictions) -> Pairs | None:
+def find_pairs(
+    study: StudyData, source: Source, found: Predictions, options: ReadOptions | None = None
+) -> Pairs | None:
     """None unless some patient has two rows.
 
     With a column "plan" of two names, the first in the file is every patient's first plan, however her own
@@ -43,7 +45,9 @@ def find_pairs(study: StudyData, source: Source, found: Predictions) -> Pairs | 
     if id_column is None or any(each.code == "visits_collapsed" for each in found.notices):
         return None
     names = [id_column, *[name for name in found.file_columns if name_key(name) in PLAN_COLUMNS][:1]]
-    read = read_like(source, [Column(name=name, kind="identifier", label=name) for name in names]).table
+    read = read_like(
+        source, [Column(name=name, kind="identifier", label=name) for name in names], options
+    ).table
     table = pd.DataFrame({"id": as_text(read[id_column]).array, "plan": as_text(read[names[-1]]).array})
     table = table.dropna(subset="id")
     labels = table["plan"].dropna().unique()

@@ -14,6 +14,7 @@ from riskcore.cohort.columns.numbers import to_number
 
 MOST_BANDS = 15
 _STILL_A_BAND = re.compile(r"[<>≤≥]=? ?\d{1,3}|\d{1,3} ?(\+|[-–/] ?\d{1,3})?")
+_LIKE_A_DATE = re.compile(r"\d{5}|\d[-/. ]+\w|[^\W\d]{3}[-/. ]+\d")
 #: How a spreadsheet stores the dates from 2000 to 2040.
 _DAY_COUNTS = (36_526, 51_136)
 
@@ -24,7 +25,7 @@ def bands_from_dates(texts: Sequence[str]) -> dict[str, str]:
     The evidence is that the dates, read so, do not overlap, and either follow each other or stand among
     values that are bands still.
     """
-    if not 2 <= len(texts) <= MOST_BANDS:
+    if not 2 <= len(texts) <= MOST_BANDS or not any(map(_LIKE_A_DATE.search, texts)):
         return {}
     ends = _ends(texts)
     others = [text for text in texts if text not in ends]

@@ -104,7 +104,9 @@ def tally(condition: Condition, cohort: Cohort) -> pd.DataFrame:
     column, values = cohort.column(condition.column), cohort.table[condition.column]
     rows = values.value_counts().sort_index()
     if column.levels:
-        rows = rows.reindex([level for level in column.levels if level in rows])
+        rows = rows.reindex(
+            [x for x in sorted(column.levels, key=column.off_scale.__contains__) if x in rows]
+        )
     distinct = pd.DataFrame({column.name: pd.Series(rows.index, dtype=values.dtype)})
     truth = _test(condition, Inputs(distinct, {column.name: column}))
     answer = np.select([truth == 1, truth == 0], ["yes", "no"], "unknown")
@@ -157,6 +159,9 @@ def _refusal(condition: Condition, reason: str) -> RiskcoreError:
 
 def _said(condition: Condition, column: Column) -> dict[str, Answer]:
     """By each value as the column spells it."""
+    for value, answer in condition.counts:
+        if answer != "unknown" and match_level(value, column.missing_codes):
+            raise _refusal(condition, f'"{value}" is marked as missing, so undo that or make the rule anew')
     if column.kind == "categorical":
         return {match_level(value, column.levels, column) or value: said for value, said in condition.counts}
     return {level_key(value) if column.kind == "numeric" else value: said for value, said in condition.counts}

@@ -36,7 +36,7 @@ def whole_table(cohort: Cohort) -> None:
             start = st.selectbox("Columns", starts, 0, starts.__getitem__, width=260)
             names = names[start : start + _COLUMNS]
         if len(rows) > _ROWS:
-            page = st.pagination(-(-len(rows) // _ROWS), key=f"{key}/page", on_change=turned)
+            page = st.pagination(-(-len(rows) // _ROWS), key=f"{key}/page", on_change=turned, width="stretch")
     shown = rows[(page - 1) * _ROWS : page * _ROWS]
     if wanted is not None:
         shown = shown[shown >= min(wanted, shown[-1])]

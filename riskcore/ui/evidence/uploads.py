@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from riskcore.cohort import ReadOptions, Upload
-from riskcore.ui import show
+from riskcore.ui import encoding, show
 
 
 def upload(label: str, key: str) -> tuple[Upload, ReadOptions, str] | None:
@@ -15,7 +15,7 @@ def upload(label: str, key: str) -> tuple[Upload, ReadOptions, str] | None:
         for name in [name for name in st.session_state if str(name).startswith(f"{key}/")]:
             del st.session_state[name]
         return None
-    with st.expander("If the wrong part of the file was read"), st.container(horizontal=True):
+    with st.expander("If the file was not read correctly"), st.container(horizontal=True):
         sheet = st.text_input("Sheet", placeholder="Found by itself", key=f"{key}/{file.file_id}/sheet")
         header = st.number_input(
             "Header row",
@@ -24,8 +24,9 @@ def upload(label: str, key: str) -> tuple[Upload, ReadOptions, str] | None:
             placeholder="Found by itself",
             key=f"{key}/{file.file_id}/row",
         )
-    options = ReadOptions(sheet=sheet.strip() or None, header_row=header)
-    return Upload(file.name, file.getvalue()), options, f"{key}/{file.file_id}/{sheet}/{header}"
+        script = encoding.picker(f"{key}/{file.file_id}/encoding")
+    options = ReadOptions(sheet=sheet.strip() or None, header_row=header, encoding=script)
+    return Upload(file.name, file.getvalue()), options, f"{key}/{file.file_id}/{sheet}/{header}/{script}"
 
 
 def outcome_values(

@@ -3,14 +3,14 @@
 import pandas as pd
 import streamlit as st
 
-from riskcore.cohort import Upload, to_csv
+from riskcore.cohort import ReadOptions, Upload, to_csv
 from riskcore.errors import RiskcoreError
 from riskcore.formats import count, with_interval
 from riskcore.patient.entry import read_number
 from riskcore.patient.pairs import Pairs, differences, find_pairs
 from riskcore.patient.predict import Predictions, predict, risk_name
 from riskcore.study import StudyData
-from riskcore.ui import link, show
+from riskcore.ui import encoding, link, show
 from riskcore.ui.state import hold, remembered
 from riskcore.ui.text import md
 from riskcore.wording import words
@@ -39,20 +39,26 @@ def patient_list(study: StudyData, horizon: float | None) -> None:
     if file is None:
         return
 
+    # Workbooks state their encoding, and plain letters need none.
+    is_settled = file.getvalue().isascii() or Upload(file.name, file.getvalue()).format == "workbook"
+    script = None if is_settled else encoding.picker(f"list/{file.file_id}/encoding")
+
     def scored() -> tuple[Predictions, Pairs | None]:
-        upload = Upload(file.name, file.getvalue())
-        found = predict(study, upload)
-        return found, find_pairs(study, upload, found)
+        upload, options = Upload(file.name, file.getvalue()), ReadOptions(encoding=script)
+        found = predict(study, upload, options)
+        return found, find_pairs(study, upload, found, options)
 
     with show.refusals():
-        found, pairs = remembered(link.key("list-scored"), file.file_id, scored, "Working out the risks")
+        found, pairs = remembered(
+            link.key("list-scored"), (file.file_id, script), scored, "Working out the risks"
+        )
         show.notices([*found.notices, *(pairs.notices if pairs else ())])
         if pairs is None:
             _risks(study, found.table, horizon)
             return
         table = remembered(
             link.key("list-paired"),
-            (file.file_id, horizon),
+            (file.file_id, script, horizon),
             lambda: differences(study, found, pairs, horizon),
             "Comparing the plans",
         )

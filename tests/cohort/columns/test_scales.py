@@ -107,6 +107,11 @@ def test_the_user_says_what_a_value_counts_as_and_later_patients_follow():
     assert made["e"].fillna("?").tolist() == ["yes", "?", "no"]
 
 
+def test_a_value_cannot_both_be_a_gap_and_count():
+    with pytest.raises(RiskcoreError, match='"Died" is marked as missing'):
+        holds(at_least("3", counts=(("Died", "yes"),)), column_of([*GRADES, "Died"], missing_codes=["Died"]))
+
+
 def test_a_rule_can_ask_for_the_stray_value_itself():
     rule = Rule(conditions=(Condition(column="x", operator="=", value="No follow-up"),))
     assert holds(rule, column_of([*GRADES, "Died", "No follow-up"] * 3))[:6].tolist() == [False] * 5 + [True]
