@@ -10,6 +10,7 @@ from riskcore.ui.routes import go
 entry = access.entry()
 if entry is None:
     upload.uploader()
+    jobs.keep_warm()
 elif equations.is_being_typed(entry.id):
     go("equation")
 elif (status := jobs.status(entry.id)).state == "finished":
@@ -20,7 +21,8 @@ elif not entry.is_owner:
     show.answer("This study has no results yet.")
 elif status.state == "draft":
     draft.set_up(entry)
+    jobs.keep_warm()
 elif status.state in ("queued", "running"):
-    running.watch(entry, status)
+    running.watch()
 else:
     running.stopped(entry, status)

@@ -2,12 +2,14 @@
 
 import streamlit as st
 
-from riskcore.ui import compare, link, show
+from riskcore.ui import arriving, compare, link, show
 from riskcore.ui.access import open_study
 from riskcore.ui.lines import lines, sliders
 from riskcore.wording import words
 
-study = open_study().study
+opened = open_study()
+arriving.hold_page(opened, with_charts=True)
+study = opened.study
 at = lines()
 table, choice = study.contest(*at)
 show.answer(compare.opening_sentence(study, table, choice))

@@ -2,7 +2,7 @@
 
 from riskcore.reports.evidence import Evidence
 from riskcore.reports.exhibits import in_view
-from riskcore.ui import link, predictors, show
+from riskcore.ui import arriving, link, predictors, show
 from riskcore.ui.access import open_study
 
 VIEWS = {
@@ -12,7 +12,9 @@ VIEWS = {
     "projection": ("Resampling in 3-D", predictors.projection),
 }
 
-study = open_study().study
+opened = open_study()
+arriving.hold_page(opened)
+study = opened.study
 show.answer(predictors.opening_sentence(study))
 chosen = link.tabs("predictors", {name: title for name, (title, _) in VIEWS.items()})
 VIEWS[chosen][1](study)

@@ -7,10 +7,10 @@ from importlib.metadata import version
 
 import numpy as np
 import pandas as pd
-import xgboost
 
 from riskcore.candidates.contest import OnCandidate, contest_seconds, run_contest
 from riskcore.cohort import as_text
+from riskcore.errors import RiskcoreError
 from riskcore.evidence import aggregates as tables
 from riskcore.evidence import held_out
 from riskcore.explanation.response import response_tables
@@ -18,9 +18,10 @@ from riskcore.fitting import risk_model
 from riskcore.prepare.outcomes import outcome_counts
 from riskcore.prepare.prepared import Prepared, prepare
 from riskcore.prepare.splits import VALIDATION
+from riskcore.risk.ensemble import xgboost_version
 from riskcore.risk.model import RiskModel
-from riskcore.study import Findings, Patients, StudyData, Summary, Table
-from riskcore.tasks import Runner
+from riskcore.study import Findings, Patients, StudyData, Summary, Table, joined_scores
+from riskcore.tasks import Runner, slowness
 from riskcore.validation.external import Validation
 from riskcore.validation.recalibration import recalibrate
 from riskcore.validation.updating import Advice, Change, lineage, refit_definition
@@ -30,23 +31,61 @@ _LIBRARIES = ("riskcore", "numpy", "pandas", "scipy", "scikit-learn", "imbalance
 
 
 def expected_seconds(prepared: Prepared) -> float:
-    """Rough CPU seconds for the whole run."""
-    contest = 0 if prepared.spec.follow_up else contest_seconds(prepared)
-    evidence = (len(prepared.spec.horizons) + bool(contest)) * held_out.task_seconds(len(prepared.fold))
-    return contest + risk_model.expected_seconds(prepared) + evidence
+    """Rough CPU seconds for the whole run, on this machine."""
+    return sum(stage_seconds(prepared)) * slowness()
 
 
-def fit_study(prepared: Prepared, runner: Runner, on_candidate: OnCandidate | None = None) -> StudyData:
-    started, runner.expected_seconds = time.monotonic(), expected_seconds(prepared)
-    contest = Findings() if prepared.spec.follow_up else run_contest(prepared, runner, on_candidate)
-    return _assembled(prepared, *risk_model.fit_risk_model(prepared, runner), contest, runner, started)
+def stage_seconds(prepared: Prepared) -> tuple[float, float]:
+    """Rough CPU seconds: for the study without its candidates, and for those."""
+    evidence = held_out.task_seconds(len(prepared.fold))
+    candidates = 0 if prepared.spec.follow_up else contest_seconds(prepared) + evidence
+    return risk_model.expected_seconds(prepared) + len(prepared.spec.horizons) * evidence, candidates
+
+
+def fit_study(prepared: Prepared, runner: Runner) -> StudyData:
+    study = without_candidates(prepared, runner)
+    return with_candidates(study, prepared, runner) if study.summary.awaits_candidates else study
+
+
+def without_candidates(prepared: Prepared, runner: Runner) -> StudyData:
+    """The risk model and its evidence: all that a patient's risk rests on."""
+    started = time.monotonic()
+    runner.begin(stage_seconds(prepared)[0])
+    model, findings = risk_model.fit_risk_model(prepared, runner)
+    summary = findings.summary | {"awaits_candidates": prepared.spec.follow_up is None}
+    return _assembled(prepared, model, replace(findings, summary=summary), runner, started)
+
+
+def with_candidates(
+    study: StudyData, prepared: Prepared, runner: Runner, on_candidate: OnCandidate | None = None
+) -> StudyData:
+    """The same study, with the candidates' scores and tables added."""
+    started, patients = time.monotonic(), study.needs_patients()
+    if not np.array_equal(prepared.fold, patients.rows["fold"]):
+        raise RiskcoreError(
+            "This version of Riskcore splits the patients otherwise than the one that fitted the risk model."
+            " For the candidates, start a new study from this cohort."
+        )
+    runner.begin(stage_seconds(prepared)[1])
+    contest = run_contest(prepared, runner, on_candidate)
+    scores = tables.score_table(patients.rows.index, prepared.fold, contest.scores, study.horizons)
+    study = replace(
+        study,
+        notices=(*study.notices, *contest.notices),
+        tables=study.tables | contest.tables,
+        patients=replace(patients, scores=joined_scores(patients.scores, scores), tables=contest.points),
+    )
+    hero = held_out.hero_evidence(study, runner)
+    done = {"awaits_candidates": False, "seconds": study.summary.seconds + time.monotonic() - started}
+    summary = study.summary.model_copy(update=contest.summary | done)
+    return replace(study, summary=summary, tables=study.tables | hero)
 
 
 def recalibrated(study: StudyData, validation: Validation, stretch: bool | None = None) -> StudyData:
     """A study of the new cohort, with cross-validated figures of its own and none of the old study's."""
     started, origin = time.monotonic(), study.summary.recalibrated or words.built_on(study)
     prepared, model, findings = recalibrate(study, validation, origin, words.event(study), stretch)
-    return _assembled(prepared, model, findings, Findings(), Runner(1), started)
+    return _assembled(prepared, model, findings, Runner(1), started)
 
 
 def updated(
@@ -67,7 +106,7 @@ def updated(
 
 
 def _assembled(
-    prepared: Prepared, model: RiskModel, risk: Findings, contest: Findings, runner: Runner, started: float
+    prepared: Prepared, model: RiskModel, risk: Findings, runner: Runner, started: float
 ) -> StudyData:
     spec, horizons = prepared.spec, prepared.spec.horizons
     runner.report("Summing up")
@@ -84,15 +123,14 @@ def _assembled(
         rows=pd.DataFrame(
             {"fold": prepared.fold, "patient": prepared.patient, **vars(outcomes)}, index=table.index
         ),
-        scores=tables.score_table(table.index, prepared.fold, risk.scores | contest.scores, horizons),
-        tables=contest.points,
+        scores=tables.score_table(table.index, prepared.fold, risk.scores, horizons),
     )
-    aggregates = risk.tables | contest.tables | tables.risk_tables(patients, list(risk.scores), horizons)
+    aggregates = risk.tables | tables.risk_tables(patients, list(risk.scores), horizons)
     aggregates[Table.TABLE_ONE] = tables.table_one(table, prepared.predictors, as_text(table[spec.outcome]))
     if spec.follow_up:
         aggregates[Table.INCIDENCE] = tables.incidence_table(outcomes, spec.follow_up.horizons)
-    summary = _summary(prepared).model_copy(update=risk.summary | contest.summary)
-    notices = (*prepared.notices, *risk.notices, *contest.notices)
+    summary = _summary(prepared).model_copy(update=risk.summary)
+    notices = (*prepared.notices, *risk.notices)
     study = StudyData(spec, summary, notices, columns, model, aggregates, patients)
     # These read the rest of the study.
     aggregates |= held_out.study_evidence(study, prepared.parameters, runner) | response_tables(study)
@@ -119,5 +157,5 @@ def _summary(prepared: Prepared) -> Summary:
         flow=prepared.flow,
         finished=datetime.now(UTC),
         seconds=0.0,
-        versions={name: version(name) for name in _LIBRARIES} | {"xgboost": xgboost.__version__},
+        versions={name: version(name) for name in _LIBRARIES} | xgboost_version(),
     )

@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 from pydantic import Field
 
 from riskcore.cohort import Cohort, Column
@@ -119,6 +120,8 @@ class Summary(Frozen):
     recalibrated: str | None = None
     #: For a recalibrated copy, whether the patients that its model was built on are synthetic.
     original_synthetic: bool | None = None
+    #: A study opens as soon as its risk model is fitted. Its candidates are added afterwards.
+    awaits_candidates: bool = False
     finished: datetime
     seconds: float
     versions: dict[str, str]
@@ -243,6 +246,13 @@ def as_tables(result: Result) -> dict[str, pd.DataFrame]:
         name, column = key.split("/")
         columns.setdefault(name, {})[column] = result[key]
     return {name: pd.DataFrame(arrays) for name, arrays in columns.items()}
+
+
+def joined_scores(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """Two tables of `Patients.scores`, of different models, as one."""
+    table = pd.concat([first, second], ignore_index=True)
+    models = union_categoricals([each["model"].cat.remove_unused_categories() for each in (first, second)])
+    return table.assign(model=models)
 
 
 def at_horizon(table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:

@@ -8,8 +8,9 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator, MutableMapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -18,7 +19,7 @@ from typing import Any
 import numpy as np
 import psutil
 from joblib import Parallel, cpu_count, delayed, parallel_config
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from riskcore.errors import RiskcoreError
 
@@ -26,6 +27,10 @@ from riskcore.errors import RiskcoreError
 Result = dict[str, np.ndarray]
 #: In seconds.
 _WAIT_FOR_SCHEDULER, _WAIT_FOR_WORKERS = 10, 60
+#: A pool that was started ahead of need stays for so many seconds.
+_IDLE = 3600
+#: Of the work in `slowness`.
+_REFERENCE_SECONDS = 0.012
 
 
 @dataclass(frozen=True)
@@ -68,14 +73,26 @@ def _end_with_parent(parent: int) -> None:
     """In a pool's process: do not work on for a run that was killed."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
+        # Not by `os.getppid`, which on Windows never changes, and may name a launcher in between.
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(1)
         os._exit(1)
 
-    if os.getppid() == parent:
-        threading.Thread(target=watch, daemon=True).start()
-    elif not psutil.pid_exists(parent):
-        os._exit(1)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@cache
+def slowness() -> float:
+    """How many times as long this machine takes as the one whose times are the `Task.seconds`."""
+    values, times = np.random.default_rng(0).random((300, 300)), []
+    with threadpool_limits(1):
+        for _ in range(3):
+            started = time.perf_counter()
+            values @ values @ values, values.ravel().argsort(kind="stable"), sum(map(abs, range(100_000)))
+            times.append(time.perf_counter() - started)
+    return float(np.clip(min(times) / _REFERENCE_SECONDS, 0.5, 5))
 
 
 def _import(module: str) -> None:
@@ -111,6 +128,11 @@ class Runner:
     _done: float = field(default=0.0, init=False)
     _resumed: float = field(default=0.0, init=False)
     _started: float = field(default_factory=time.monotonic, init=False)
+
+    def begin(self, expected_seconds: float) -> None:
+        """Count progress from nothing again, toward this sum of `Task.seconds`."""
+        self.expected_seconds, self._done, self._resumed = expected_seconds, 0.0, 0.0
+        self._started = time.monotonic()
 
     def run(
         self, stage: str, tasks: Sequence[Task], on_result: Callable[[str, Result], None] | None = None
@@ -158,7 +180,9 @@ class Runner:
     @contextmanager
     def _workers(self) -> Iterator[int]:
         if self.scheduler is None:
-            with parallel_config("loky", initializer=_end_with_parent, initargs=(os.getpid(),)):
+            with parallel_config(
+                "loky", initializer=_end_with_parent, initargs=(os.getpid(),), idle_worker_timeout=_IDLE
+            ):
                 yield self.jobs or cpu_count()
             return
         try:
@@ -199,6 +223,7 @@ class Runner:
         worked, remaining = self._done - self._resumed, max(self.expected_seconds - self._done, 0.0)
         # The estimates say how tasks compare. The pace starts at their word and moves to the measured one.
         prior = 0.1 * self.expected_seconds + 1e-9
-        pace = (time.monotonic() - self._started + prior / (self.jobs or cpu_count())) / (worked + prior)
+        at_their_word = prior * slowness() / (self.jobs or cpu_count())
+        pace = (time.monotonic() - self._started + at_their_word) / (worked + prior)
         fraction = self._done / self.expected_seconds if self.expected_seconds else 0.0
         self.on_progress(Progress(stage, min(fraction, 1.0), remaining * pace if remaining else None))

@@ -20,6 +20,7 @@ from riskcore import admission, store
 from riskcore.admission import Admission
 from riskcore.cli import options, output
 from riskcore.errors import RiskcoreError
+from riskcore.jobs.launch import KEEP_WARM
 from riskcore.paths import APP
 from riskcore.store import trash
 
@@ -70,6 +71,7 @@ def serve(
     trash.sweep()
     # The proxy is known by the address that connects, so no header may stand in for that address.
     os.environ.update({admission.VARIABLE: policy.model_dump_json(), "FORWARDED_ALLOW_IPS": ""})
+    os.environ.setdefault(KEEP_WARM, "1")
     if scheduler:
         os.environ["RISKCORE_SCHEDULER"] = scheduler
     address = policy.url or f"http://{_shown(host)}:{port}"

@@ -28,7 +28,6 @@ def task_seconds(patients: int) -> float:
 
 def study_evidence(study: StudyData, parameters: int, runner: Runner) -> Tables:
     tasks = [_horizon_task(study, horizon) for horizon in study.horizons]
-    tasks += [] if study.candidates.empty else [_selection_task(study)]
     results = runner.run("Working out how sure the figures are", tasks)
     population = describe_population(study.needs_patients().table, compared_columns(study))
     tables = figures.stacked(map(as_tables, results.values())) | {Table.POPULATION: population}
@@ -38,6 +37,11 @@ def study_evidence(study: StudyData, parameters: int, runner: Runner) -> Tables:
         if study.summary.recalibrated
         else tables | {Table.SAMPLE_SIZE: _sample_size(study, parameters)}
     )
+
+
+def hero_evidence(study: StudyData, runner: Runner) -> Tables:
+    (result,) = runner.run("Correcting the hero for having been picked", [_selection_task(study)]).values()
+    return as_tables(result)
 
 
 def evidence_seed(study: StudyData) -> int:

@@ -5,9 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from riskcore.errors import RiskcoreError
 from riskcore.metrics.intervals import Z
 from riskcore.prepare.prepared import Prepared
 from riskcore.prepare.splits import VALIDATION
+from riskcore.risk.ensemble import load_xgboost
 from riskcore.spec import ModelKind, Spec
 from riskcore.study import ChosenBy
 
@@ -32,11 +34,27 @@ def brier_comparison(prepared: Prepared, risks: Mapping[str, np.ndarray]) -> pd.
     )
 
 
-def choose_model(spec: Spec, comparison: pd.DataFrame) -> tuple[ModelKind, ChosenBy]:
+def _fixed(spec: Spec) -> tuple[ModelKind, ChosenBy] | None:
     if spec.plain:
         return "equation", "user"
     if spec.model != "auto":
         return spec.model, "user"
-    if spec.follow_up and spec.protocol == "published":
-        return "ensemble", "protocol"
-    return "ensemble" if comparison["low"].item() > 0 else "equation", "accuracy"
+    return ("ensemble", "protocol") if spec.follow_up and spec.protocol == "published" else None
+
+
+def kinds_to_fit(spec: Spec) -> tuple[ModelKind, ...]:
+    """Both, unless XGBoost cannot be loaded. That is refused if the settings ask for the ensemble."""
+    try:
+        load_xgboost()
+    except RiskcoreError:
+        if "ensemble" in (_fixed(spec) or ()):
+            raise
+        return ("equation",)
+    return "equation", "ensemble"
+
+
+def choose_model(spec: Spec, comparison: pd.DataFrame | None) -> tuple[ModelKind, ChosenBy | None]:
+    """There is no `comparison` where only the equation was fitted."""
+    if comparison is None:
+        return "equation", None
+    return _fixed(spec) or ("ensemble" if comparison["low"].iloc[0] > 0 else "equation", "accuracy")

@@ -17,6 +17,8 @@ from riskcore.study import StudyData, Table, as_arrays
 from riskcore.tasks import Result, Runner, Task, seed_for
 
 REFITS = 30
+#: The error of a risk changes slowly from one horizon to the next, so at most so many are refitted.
+MOST_REFITTED = 8
 
 
 def fits_in_a_fold(spec: Spec) -> float:
@@ -111,6 +113,8 @@ def _refit(fold: Fold, settings: list[Settings], key: str, seed: int) -> Result:
     sample = replace(fold, train=rows, outcomes=fold.outcomes[rows])
     views = sample.views()
     arrays: Result = {}
-    for i, (horizon, chosen) in enumerate(zip(fold.spec.horizons, settings, strict=True)):
-        arrays |= fit_horizon(f"{key}/{i}", chosen, *views, *sample.outcomes.at(horizon), seed)
+    for i in np.unique(np.linspace(0, len(settings) - 1, MOST_REFITTED).round().astype(int)):
+        arrays |= fit_horizon(
+            f"{key}/{i}", settings[i], *views, *sample.outcomes.at(fold.spec.horizons[i]), seed
+        )
     return arrays

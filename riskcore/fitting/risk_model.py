@@ -12,7 +12,7 @@ from scipy.special import expit
 from riskcore.cohort import Column
 from riskcore.cohort.derived.recipes import Regimen
 from riskcore.evidence.aggregates import incidence_arrays
-from riskcore.fitting.choice import brier_comparison, choose_model
+from riskcore.fitting.choice import brier_comparison, choose_model, kinds_to_fit
 from riskcore.fitting.ensemble import fit_ensembles, fits_in_a_fold
 from riskcore.fitting.equation import fit_equations
 from riskcore.fitting.folds import Fold, Rows, fit_seconds, make_folds
@@ -53,13 +53,19 @@ def expected_seconds(prepared: Prepared) -> float:
 
 
 def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findings]:
-    spec, (first, *later) = prepared.spec, _rounds(prepared)
+    spec, kinds, (first, *later) = prepared.spec, kinds_to_fit(prepared.spec), _rounds(prepared)
     columns = {column.name: column for column in (*prepared.cohort.columns, *prepared.predictors)}
     *folds, everyone = make_folds(prepared, {**first, "everyone": parts(prepared.fold)["everyone"]}, runner)
     notices = _selection_notices(prepared, everyone)
-    held_out = {kind: _pooled(folds, fit(folds, columns, runner)) for kind, fit in _FITTERS.items()}
-    comparison = brier_comparison(prepared, {kind: found["risk"] for kind, found in held_out.items()})
-    kind, chosen_by = choose_model(spec, comparison)
+    held_out = {kind: _pooled(folds, _FITTERS[kind](folds, columns, runner)) for kind in kinds}
+    tables: dict[str, pd.DataFrame] = {}
+    if "ensemble" in kinds:
+        tables[Table.CHOICE] = brier_comparison(
+            prepared, {kind: own["risk"] for kind, own in held_out.items()}
+        )
+    else:
+        notices.append(Notice.of("no_ensemble"))
+    kind, chosen_by = choose_model(spec, tables.get(Table.CHOICE))
     rounds = [held_out[kind]]
     for rows in later:
         more = make_folds(prepared, rows, runner)
@@ -70,10 +76,10 @@ def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findi
     }
     scores = scores if len(rounds) > 1 else {name: rounds[0][name] for name in scores}
     scores |= {rival: found["risk"] for rival, found in held_out.items() if rival != kind}
-    scores |= {name: risks for name, risks in held_out["ensemble"].items() if name not in scores}
+    scores |= {name: risks for name, risks in held_out.get("ensemble", {}).items() if name not in scores}
     (kept,) = _FITTERS[kind]([everyone], columns, runner)
-    tables = {Table.CHOICE: comparison, **as_tables(kept)}
-    if spec.follow_up and kind != "ensemble":  # the thesis's search is shown whichever model is kept
+    tables |= as_tables(kept)
+    if spec.follow_up and "ensemble" in scores:  # the thesis's search is shown whichever model is kept
         tables[Table.SEARCH] = tune_horizons([everyone], spec, runner)[1]
     if everyone.full_risks is not None:
         scores |= _pooled(folds, [{"full": np.asarray(fold.full_risks)} for fold in folds])

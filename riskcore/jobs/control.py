@@ -1,7 +1,5 @@
 """Start, watch and stop a study's worker. The worker is detached, so it outlives the tab and the server."""
 
-import os
-import sys
 import time
 from contextlib import suppress
 
@@ -10,6 +8,7 @@ import psutil
 from riskcore import store
 from riskcore.cohort import Cohort
 from riskcore.errors import RiskcoreError
+from riskcore.jobs.launch import launch
 from riskcore.jobs.workspace import (
     Status,
     Worker,
@@ -22,7 +21,6 @@ from riskcore.jobs.workspace import (
 )
 from riskcore.spec import Spec
 from riskcore.store import trash
-from riskcore.store.processes import start_detached
 
 
 def status(study_id: str) -> Status:
@@ -34,6 +32,18 @@ def status(study_id: str) -> Status:
         store.manifest(study_id)  # says that it is damaged
     if saved is None:
         return Status(state="interrupted" if has_request(study_id) else "draft")
+    return _unless_dead(study_id, saved, alive)
+
+
+def candidates_status(study_id: str) -> Status:
+    """A study is finished once its risk model is. This is how far its candidates are."""
+    alive, saved = live_worker(study_id), saved_status(study_id)
+    if not store.manifest(study_id).summary.awaits_candidates:
+        return Status(state="finished", fraction=1.0)
+    return _unless_dead(study_id, saved or Status(state="running"), alive)
+
+
+def _unless_dead(study_id: str, saved: Status, alive: Worker | None) -> Status:
     if saved.state in ("queued", "running") and not (alive or live_worker(study_id)):
         return saved.model_copy(update={"state": "interrupted", "seconds_left": None})
     return saved
@@ -55,14 +65,7 @@ def resume(study_id: str) -> None:
             return
         if not (has_request(study_id) or store.is_finished(study_id)):
             raise RiskcoreError("This study has not been started. Choose its outcome, and run it.")
-        process = start_detached(
-            [sys.executable, "-P", "-m", "riskcore.jobs.worker", study_id],
-            os.environ
-            | {
-                "RISKCORE_HOME": str(store.root().parent),
-                "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
-            },
-        )
+        process = launch(study_id)
         try:
             claim(study_id, process.pid)
         except RiskcoreError:
@@ -92,9 +95,10 @@ def _stop(study_id: str) -> None:
 def cancel(study_id: str) -> None:
     """Stop at once. Finished tasks are kept for a resume."""
     with store.locked(study_id):
-        if status(study_id).state in ("queued", "running", "interrupted"):
+        how_far = candidates_status if store.is_finished(study_id) else status
+        if how_far(study_id).state in ("queued", "running", "interrupted"):
             _stop(study_id)
-            save_state(study_id, status(study_id).model_copy(update={"state": "cancelled"}))
+            save_state(study_id, how_far(study_id).model_copy(update={"state": "cancelled"}))
 
 
 def reopen(study_id: str) -> None:

@@ -1,16 +1,18 @@
-"""The process that fits a study: `python -m riskcore.jobs.worker ID`."""
+"""The process that fits a study: `python -m riskcore.jobs.worker`, with the study's id as its input."""
 
 import os
 import sys
+import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 import psutil
 from filelock import FileLock
 
 from riskcore import store
 from riskcore.errors import RiskcoreError, fault_report
+from riskcore.jobs.launch import LONGEST_WAIT
 from riskcore.jobs.workspace import (
     SavedResults,
     Status,
@@ -21,8 +23,8 @@ from riskcore.jobs.workspace import (
     save_state,
     work,
 )
-from riskcore.prepare.prepared import prepare
-from riskcore.store.files import remove, write
+from riskcore.prepare.prepared import Prepared, prepare
+from riskcore.store.files import make_folder, remove, write
 from riskcore.study import StudyData
 from riskcore.tasks import Progress, Runner
 
@@ -30,8 +32,49 @@ from riskcore.tasks import Progress, Runner
 _RESERVE = "reserve"
 
 
-def fit(study_id: str, runner: Runner, echo: Callable[[Progress], None] | None = None) -> StudyData:
-    """Run the study's request to its end and save it. A failure is left in its status, and raised."""
+Echo = Callable[[Progress], None] | None
+
+
+def fit(study_id: str, runner: Runner, echo: Echo = None) -> StudyData:
+    """Do whatever the study lacks, but for its refits. A failure is left in its status, and raised."""
+    return fit_candidates(study_id, runner, echo, fit_risk_model(study_id, runner, echo))
+
+
+def fit_risk_model(study_id: str, runner: Runner, echo: Echo = None) -> Prepared | None:
+    """Run the study's request and save the study, which can then be opened, unless that has been done."""
+    if store.is_finished(study_id):
+        return None
+    with _reporting(study_id, runner, echo):
+        runner.warm_up("riskcore.run")
+        prepared = prepare(*load_request(study_id))
+        from riskcore.run import without_candidates
+
+        store.save(study_id, without_candidates(prepared, runner))
+    _clear_work(study_id)
+    return prepared
+
+
+def fit_candidates(
+    study_id: str, runner: Runner, echo: Echo = None, prepared: Prepared | None = None
+) -> StudyData:
+    """The whole study. Nothing that it held before is changed."""
+    if has_request(study_id):  # the worker was killed just as the risk model was saved
+        _clear_work(study_id)
+    study = store.load(study_id)
+    if not study.summary.awaits_candidates:
+        return study
+    with _reporting(study_id, runner, echo) as early:
+        from riskcore.run import with_candidates
+
+        study = with_candidates(study, prepared or prepare(*study.definition()), runner, early.extend)
+        store.add_candidates(study_id, study)
+    _clear_work(study_id)
+    return study
+
+
+@contextmanager
+def _reporting(study_id: str, runner: Runner, echo: Echo) -> Iterator[list[dict[str, object]]]:
+    """Keep the runner's results and its progress. Yields the list for the candidates' rows so far."""
     early: list[dict[str, object]] = []
     latest, written = Status(state="running"), 0.0
 
@@ -39,28 +82,21 @@ def fit(study_id: str, runner: Runner, echo: Callable[[Progress], None] | None =
         nonlocal latest, written
         if echo:
             echo(progress)
-        news = progress.stage != latest.stage or len(early) > len(latest.early)
-        if news or time.monotonic() - written > 0.5:
+        if progress.stage != latest.stage or time.monotonic() - written > 0.5:
             latest, written = Status(state="running", early=tuple(early), **vars(progress)), time.monotonic()
-            save_state(study_id, latest)
+            with suppress(RiskcoreError):  # news of a run must never end it
+                save_state(study_id, latest)
 
     try:
-        write(work(study_id) / _RESERVE, bytes(2**17), durable=False)
+        write(make_folder(work(study_id)) / _RESERVE, bytes(2**17), durable=False)
         runner.saved, runner.on_progress = SavedResults(study_id), report
-        runner.warm_up("riskcore.run")
-        prepared = prepare(*load_request(study_id))
-        from riskcore.run import fit_study
-
-        study = fit_study(prepared, runner, early.extend)
-        store.save(study_id, study)
+        yield early
     except Exception as error:
         message = _explain(error)
         _record_failure(study_id, latest.model_copy(update={"message": message}), error)
         if isinstance(error, RiskcoreError):
             raise
         raise RiskcoreError(message) from error
-    _clear_work(study_id)
-    return study
 
 
 def _record_failure(study_id: str, latest: Status, error: Exception) -> None:
@@ -96,7 +132,7 @@ def add_range(study_id: str, runner: Runner) -> None:
     """Make the bootstrap refits of a finished study, if it lacks them and has its patients."""
     from riskcore.fitting.ensemble import refit_on_samples
 
-    if has_request(study_id):  # the worker was killed just as the study finished
+    if has_request(study_id):
         _clear_work(study_id)
     study = store.load(study_id)
     if study.patients and study.model.awaits_refits and not study.summary.recalibrated:
@@ -127,20 +163,44 @@ def _wait_for_turn(study_id: str, ticket: float) -> None:
         time.sleep(0.5)
 
 
-def main(study_id: str) -> None:
-    # Pages come before fitting.
-    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(10, psutil.Process().nice())))
-    scheduler = os.environ.get("RISKCORE_SCHEDULER")
+def _yield_to_others(niceness: int, windows_class: str) -> None:
+    me = psutil.Process()
+    for process in (me, *me.children(recursive=True)):
+        with suppress(psutil.Error):
+            process.nice(getattr(psutil, windows_class, max(niceness, process.nice())))
+
+
+def _await_study(runner: Runner) -> str:
+    """The id, or nothing if the server ends first. The imports are done meanwhile."""
+    runner.warm_up("riskcore.run")
+    (timer := threading.Timer(LONGEST_WAIT, os._exit, [0])).start()
+    study_id = sys.stdin.read()
+    timer.cancel()
+    return study_id
+
+
+def main() -> None:
+    _yield_to_others(10, "BELOW_NORMAL_PRIORITY_CLASS")  # pages come before fitting
+    runner = Runner(scheduler=os.environ.get("RISKCORE_SCHEDULER"))
+    if not (study_id := _await_study(runner)):
+        return
     with store.locked(study_id):  # until whoever started this process has named it
-        me = live_worker(study_id)
+        me, prepared = live_worker(study_id), None
     if me is None or me.pid not in (os.getpid(), os.getppid()):  # on Windows, a launcher stands between
         return  # whoever started it was killed first
     if not store.is_finished(study_id):
         _wait_for_turn(study_id, me.ticket)
         with FileLock(store.root() / ".queue", mode=0o600):  # two tickets may be drawn in the same instant
-            fit(study_id, Runner(scheduler=scheduler))
-    add_range(study_id, Runner(scheduler=scheduler))
+            prepared = fit_risk_model(study_id, runner)
+    if store.manifest(study_id).summary.awaits_candidates:
+        # They have a queue of their own, so that another study's risk model need not wait for them.
+        _yield_to_others(19, "IDLE_PRIORITY_CLASS")
+        with suppress(RiskcoreError):
+            save_state(study_id, Status(state="queued", stage="Waiting for their turn"))
+        with FileLock(store.root() / ".candidates", mode=0o600):
+            fit_candidates(study_id, runner, prepared=prepared)
+    add_range(study_id, Runner(scheduler=runner.scheduler))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()

@@ -21,6 +21,7 @@ from riskcore.store.files import (
     make_folder,
     pack_arrays,
     pack_table,
+    patiently,
     remove,
     unpack_arrays,
     unpack_table,
@@ -129,13 +130,13 @@ def save_state(study_id: str, state: Status | Worker) -> None:
 
 def saved_status(study_id: str) -> Status | None:
     with suppress(FileNotFoundError, ValidationError):
-        return Status.model_validate_json((work(study_id) / "status.json").read_bytes())
+        return Status.model_validate_json(patiently((work(study_id) / "status.json").read_bytes))
     return None
 
 
 def live_worker(study_id: str) -> Worker | None:
     with suppress(FileNotFoundError, ValidationError):
-        worker = Worker.model_validate_json((work(study_id) / "worker.json").read_bytes())
+        worker = Worker.model_validate_json(patiently((work(study_id) / "worker.json").read_bytes))
         return worker if worker.process() else None
     return None
 

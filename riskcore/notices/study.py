@@ -64,7 +64,14 @@ OUT_OF_REACH = (
     First("{horizon:g} {unit}", "a horizon"),
 )
 
+XGBOOST_REMEDY = (
+    "On a Mac, run “brew install libomp”, and start Riskcore again. Elsewhere, install Riskcore again."
+)
+
 ENTRIES = {
+    "no_ensemble": info(
+        "XGBoost could not be loaded, so the equation was not compared with the ensemble. " + XGBOOST_REMEDY
+    ),
     "derived_gaps": info(
         '"{name}" is unknown for {number:count patient}, where a value that it needs is missing.'
     ),

@@ -190,6 +190,9 @@ def limits(study: StudyData) -> list[str]:
         "The equation takes each predictor’s hazard ratio to be the same at all times (proportional hazards)."
         if study.model.equation and study.model.equation.is_cox
         else "",
+        "The candidate classifiers had not all been fitted when this was written, so they are left out."
+        if study.summary.awaits_candidates
+        else "",
         "This is a quick first look, with fewer candidates or settings than the full search."
         if study.spec.quick
         else "",

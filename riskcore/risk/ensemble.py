@@ -1,16 +1,20 @@
 """The ensemble: at each horizon, a logistic regression averaged with XGBoost models."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import import_module
 from itertools import count, takewhile
+from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
+from riskcore.errors import RiskcoreError
 from riskcore.metrics import logit
 from riskcore.notices import Frozen
+from riskcore.notices.study import XGBOOST_REMEDY
 from riskcore.risk.encoder import GIVEN, NUMBER, Encoder
 from riskcore.risk.function import RiskFunction
 from riskcore.tasks import Result
@@ -89,10 +93,24 @@ def linear_risk(coefficients: np.ndarray, x: np.ndarray) -> np.ndarray:
     return expit(x @ coefficients[..., 1:].T + coefficients[..., 0])
 
 
-def fit_trees(trees: Trees, view: View, label: np.ndarray, weight: np.ndarray, seed: int) -> "Booster":
-    import xgboost
+def load_xgboost() -> ModuleType:
+    """On a Mac it needs an OpenMP library that it does not ship."""
+    try:
+        return import_module("xgboost")
+    except (ImportError, OSError, ValueError):  # its own error is a ValueError
+        raise RiskcoreError(f"The ensemble needs XGBoost, which cannot be loaded. {XGBOOST_REMEDY}") from None
 
-    used = weight > 0
+
+def xgboost_version() -> dict[str, str]:
+    """Empty where it cannot be loaded."""
+    try:
+        return {"xgboost": load_xgboost().__version__}
+    except RiskcoreError:
+        return {}
+
+
+def fit_trees(trees: Trees, view: View, label: np.ndarray, weight: np.ndarray, seed: int) -> "Booster":
+    xgboost, used = load_xgboost(), weight > 0
     rate = float(np.clip(np.average(label, weights=weight), 1e-4, 1 - 1e-4))
     options = {
         "max_depth": trees.depth,
@@ -154,23 +172,29 @@ class Ensemble(RiskFunction):
 
     @cached_property
     def _boosters(self) -> list[list["Booster"]]:
-        from xgboost import Booster
-
+        xgboost = load_xgboost()
         return [
             [
-                Booster({"nthread": 1}, model_file=bytearray(self.arrays[f"{i}.trees{k}"].tobytes()))
+                xgboost.Booster({"nthread": 1}, model_file=bytearray(self.arrays[f"{i}.trees{k}"].tobytes()))
                 for k in range(len(own.trees))
             ]
             for i, own in enumerate(self.settings)
         ]
 
     @cached_property
+    def _refitted_at(self) -> list[int]:
+        """The positions of the horizons that the refits have."""
+        return sorted({int(key.partition("/")[2].partition(".")[0]) for key in self.refits})
+
+    @cached_property
     def _refitted(self) -> list["Ensemble"]:
         by_refit: dict[str, Result] = {}
         for key, array in self.refits.items():
             refit, _, name = key.partition("/")
-            by_refit.setdefault(refit, {})[name] = array
-        return [replace(self, arrays={**self.arrays, **own}, refits={}) for own in by_refit.values()]
+            at, _, name = name.partition(".")
+            own = by_refit.setdefault(refit, {"interactions": self.arrays["interactions"]})
+            own[f"{self._refitted_at.index(int(at))}.{name}"] = array
+        return [Ensemble(self.encoder, own) for own in by_refit.values()]
 
     def _members(self, x: np.ndarray) -> list[dict[str, np.ndarray]]:
         """At each horizon, the members' risks in the order of their shares."""
@@ -205,4 +229,7 @@ class Ensemble(RiskFunction):
         if not self.refits:
             return None
         odds = logit([each.risks(x) for each in self._refitted])
-        return (odds - odds.mean(axis=0)) / np.sqrt(len(odds) - 1)
+        # Of many horizons only some are refitted, and each of the others takes the errors of the nearest.
+        own = np.array(self._refitted_at)
+        nearest = np.abs(np.arange(len(self.settings))[:, None] - own).argmin(axis=1)
+        return ((odds - odds.mean(axis=0)) / np.sqrt(len(odds) - 1))[..., nearest]

@@ -3,6 +3,7 @@
 from riskcore.evidence.decision import Decision
 from riskcore.store.aggregate import aggregate_only
 from riskcore.store.archive import export, locate, read_export
+from riskcore.store.candidates import add_candidates
 from riskcore.store.comparison import find_rivals, keep_comparison, study_names
 from riskcore.store.folders import (
     UnknownStudy,

@@ -4,10 +4,13 @@ import errno
 import io
 import os
 import shutil
+import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,6 +18,9 @@ import pandas as pd
 from riskcore.errors import RiskcoreError
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+#: The seconds between tries, while Windows keeps a file from being replaced. They add up to about five.
+_PAUSES = tuple(0.005 * 2**i for i in range(10))
+T = TypeVar("T")
 
 
 class DiskFull(RiskcoreError):
@@ -35,6 +41,21 @@ def writing(path: Path) -> Iterator[None]:
         ) from None
 
 
+def patiently(action: Callable[[], T]) -> T:
+    """Windows refuses to replace, move or remove what a reader or a virus scanner has open."""
+    for pause in _PAUSES if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return action()
+        time.sleep(pause)
+    return action()
+
+
+def move(path: Path, to: Path) -> Path:
+    """A file or a folder, in one step."""
+    patiently(lambda: os.replace(path, to))
+    return to
+
+
 def make_folder(path: Path) -> Path:
     with writing(path):
         path.mkdir(mode=0o700, exist_ok=True)
@@ -51,7 +72,7 @@ def write(path: Path, data: bytes, durable: bool = True) -> None:
                 file.flush()
                 if durable:
                     os.fsync(handle)
-            os.replace(temporary, path)
+            move(Path(temporary), path)
         finally:
             Path(temporary).unlink(missing_ok=True)
     if durable:
@@ -71,7 +92,7 @@ def sync_folder(path: Path) -> None:
 def remove(path: Path) -> None:
     """A file, or a folder with all in it, if it is there."""
     with writing(path), suppress(FileNotFoundError):
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
+        patiently(lambda: shutil.rmtree(path) if path.is_dir() else path.unlink())
 
 
 def pack_arrays(arrays: Mapping[str, np.ndarray], compress: bool = True) -> bytes:

@@ -14,7 +14,16 @@ from platformdirs import user_data_path
 
 from riskcore.errors import RiskcoreError
 from riskcore.store.documents import changed, digest, encoded, sealed, verified
-from riskcore.store.files import make_folder, pack_arrays, remove, sync_folder, unpack_table, write, writing
+from riskcore.store.files import (
+    make_folder,
+    move,
+    pack_arrays,
+    remove,
+    sync_folder,
+    unpack_table,
+    write,
+    writing,
+)
 from riskcore.store.format import (
     COMPARISON,
     MANIFEST,
@@ -104,7 +113,7 @@ def create(record: Record, study: StudyData | None = None) -> str:
             if study:
                 _write_study(staging, study)
             with writing(staging):
-                staging.rename(root() / study_id)
+                move(staging, root() / study_id)
         finally:
             remove(staging)
     sync_folder(root())
@@ -270,5 +279,5 @@ def leaving(study_id: str) -> Path:
 def delete(study_id: str) -> None:
     """Remove the folder and all in it. Stop its worker first."""
     with locked(study_id), writing(leaving(study_id)):
-        remove(folder(study_id).rename(leaving(study_id)))
+        remove(move(folder(study_id), leaving(study_id)))
     clear_leftovers()

@@ -26,7 +26,7 @@ from riskcore.store.documents import (
 )
 from riskcore.store.files import pack_arrays, pack_table, unpack_arrays, unpack_table
 from riskcore.store.format1 import cross_check
-from riskcore.study import KeptValidation, Patients, StudyData, Summary
+from riskcore.study import KeptValidation, Patients, StudyData, Summary, joined_scores
 
 __all__ = [
     "FORMAT",
@@ -45,7 +45,7 @@ __all__ = [
 MANIFEST, REFITS, VALIDATIONS = "study.json", "refits.npz", "validations"
 #: The folder of the tables that compare a study with its rivals, which are added once it has finished.
 COMPARISON = "comparison"
-_VALIDATION = "validation.json"
+_VALIDATION, _LATER_SCORES = "validation.json", "candidate_scores"
 #: The files and folders that a manifest can list.
 RESULTS = ("model.json", "model.npz", REFITS, "tables", "patients", VALIDATIONS, COMPARISON)
 _FileName = Annotated[
@@ -109,7 +109,10 @@ def pack(study: StudyData) -> dict[str, bytes]:
         files[REFITS] = pack_arrays(study.model.refits)
     tables = {f"tables/{name}": table for name, table in study.tables.items()}
     if patients := study.patients:
-        own = {"cohort": patients.cohort, "rows": patients.rows, "scores": patients.scores} | patients.tables
+        # The candidates' scores come later than the others, and a listed file is never written again.
+        later = patients.scores["model"].isin([*study.candidates["name"], "simplified"])
+        own = {"cohort": patients.cohort, "rows": patients.rows, "scores": patients.scores[~later]}
+        own |= ({_LATER_SCORES: patients.scores[later]} if later.any() else {}) | patients.tables
         tables |= {f"patients/{name}": table for name, table in own.items()}
     files |= {f"{name}.parquet": pack_table(table) for name, table in tables.items()}
     for kept in study.validations:
@@ -171,6 +174,8 @@ def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> StudyDat
         unpack_arrays(file(REFITS)) if REFITS in manifest.files else {},
     )
     own = _tables(manifest, read, "patients/") if with_patients or manifest.format == 1 else {}
+    if _LATER_SCORES in own:
+        own["scores"] = joined_scores(own["scores"], own.pop(_LATER_SCORES))
     patients = Patients(own.pop("cohort"), own.pop("rows"), own.pop("scores"), own) if own else None
     study = StudyData(
         manifest.spec,

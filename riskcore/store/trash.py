@@ -10,7 +10,7 @@ from pathlib import Path
 
 from riskcore.errors import RiskcoreError
 from riskcore.store import folders
-from riskcore.store.files import remove, writing
+from riskcore.store.files import move, remove, writing
 from riskcore.store.processes import start_detached
 from riskcore.store.records import Record
 
@@ -49,7 +49,7 @@ def discard(study_id: str) -> Deleted:
     """To pages, links and commands the study is gone at once. Stop its worker first."""
     deleted = Deleted(study_id, int(time.time() + 60 * UNDO_MINUTES))
     with folders.locked(study_id), writing(deleted.path):
-        folders.folder(study_id).rename(deleted.path)
+        move(folders.folder(study_id), deleted.path)
     sweep()
     return deleted
 
@@ -80,7 +80,7 @@ def restore(deleted: Deleted, owner: str | None) -> None:
     """Undo: the study is back under its id, with its cut-offs and share links."""
     with writing(deleted.path), suppress(FileNotFoundError):
         if time.time() < deleted.due and deleted.belongs_to(owner):
-            deleted.path.rename(folders.root() / deleted.id)
+            move(deleted.path, folders.root() / deleted.id)
             _start_eraser.cache_clear()  # deleted again within the second, it would have the same name
     if not folders.exists(deleted.id):
         raise RiskcoreError(
@@ -99,4 +99,4 @@ def erase(deleted: Deleted, owner: str | None) -> None:
 
 def _erase(deleted: Deleted) -> None:
     with writing(deleted.path), suppress(FileNotFoundError):
-        remove(deleted.path.rename(folders.leaving(deleted.id)))
+        remove(move(deleted.path, folders.leaving(deleted.id)))

@@ -52,7 +52,8 @@ def why_chosen(study: StudyData) -> list[str]:
             "A recalibrated copy keeps the original study’s model. That study says why it was chosen.",
         ]
     if Table.CHOICE not in study.tables:
-        return [*said, "This study was made by a version of Riskcore that fitted no equation."]
+        alone = [notice.message for notice in study.notices if notice.code == "no_ensemble"]
+        return [*said, *(alone or ["This study was made by a version of Riskcore that fitted no equation."])]
     row = study.tables[Table.CHOICE].iloc[0]
     lead = with_interval([row["lead"], row["low"], row["high"]], ".5f")
     averaged = ", averaged over the horizons" if len(study.horizons) > 1 else ""

@@ -21,16 +21,20 @@ SECRET = "Private skin study"
 
 
 @pytest.fixture
-def signing_in(browser, tmp_path):
+def provider():
     places = os.pathsep.join([str(Path(sys.prefix, "provider", "bin")), os.environ["PATH"]])
     program = shutil.which("oidc-provider-mock", path=places)
     if program is None:
         pytest.skip("the test provider is not installed: `make test` sets it up")
-    with listening([program, "--port", str(provider := free_port())], provider):
-        port = free_port()
-        settings = oidc_file(tmp_path, f"http://127.0.0.1:{port}", f"http://127.0.0.1:{provider}")
-        with riskcore_serve(port, "--oidc", settings) as address:
-            yield address
+    with listening([program, "--port", str(port := free_port())], port):
+        yield f"http://127.0.0.1:{port}"
+
+
+@pytest.fixture
+def signing_in(browser, provider, tmp_path):
+    port = free_port()
+    with riskcore_serve(port, "--oidc", oidc_file(tmp_path, f"http://127.0.0.1:{port}", provider)) as address:
+        yield address
 
 
 def watched_page(browser):

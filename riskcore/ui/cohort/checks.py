@@ -19,6 +19,7 @@ from riskcore.metrics import riley_sample_size
 from riskcore.notices import Notice
 from riskcore.notices.visits import OF_THE_COHORT
 from riskcore.prepare.prepared import Prepared
+from riskcore.tasks import slowness
 from riskcore.ui import link, show
 from riskcore.ui.cohort import fields, files, predictors
 from riskcore.ui.cohort.stages import Stages, Unanswered
@@ -37,8 +38,8 @@ ANSWERS = {
     "decimal": {".": "The decimal mark is a point", ",": "The decimal mark is a comma"},
     "date_order": {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},
 }
-#: Starting the worker's processes, which no task counts.
-_START_SECONDS = 8
+#: Reading the request and saving the study, which no task counts.
+_START_SECONDS = 3
 
 
 def unacknowledged(stages: Stages) -> list[Notice]:
@@ -229,11 +230,13 @@ def run_button(stages: Stages) -> None:
             jobs.start(stages.id, stages.reading.cohort, stages.spec)
             st.rerun()
     else:
-        hint.caption(f"It should take {words.duration(_seconds(prepared))}.")
+        hint.caption(_time_needed(prepared))
 
 
-def _seconds(prepared: Prepared) -> float:
+def _time_needed(prepared: Prepared) -> str:
     # This loads scikit-learn and numba, so it comes last, when the rest of the page is already drawn.
-    from riskcore.run import expected_seconds
+    from riskcore.run import stage_seconds
 
-    return _START_SECONDS + expected_seconds(prepared) / cpu_count()
+    first, rest = (each * slowness() / cpu_count() for each in stage_seconds(prepared))
+    candidates = f", and the candidates {words.duration(rest)} more" if rest else ""
+    return f"The risk model should take {words.duration(_START_SECONDS + first)}{candidates}."

@@ -1,14 +1,11 @@
 """A study that is waiting or running, or that stopped before its end."""
 
-import pandas as pd
 import streamlit as st
 
 from riskcore import jobs, store
 from riskcore.jobs import Status
-from riskcore.jobs.drafts import requested_spec
 from riskcore.ui import access, link, show
 from riskcore.ui.cohort.fields import action, owned
-from riskcore.ui.compare import radars
 from riskcore.ui.routes import go
 from riskcore.ui.text import md
 from riskcore.wording import words
@@ -16,27 +13,21 @@ from riskcore.wording import words
 _STOPS = {"cancelled": "was cancelled", "interrupted": "was interrupted", "failed": "failed"}
 
 
-def watch(entry: access.Entry, status: Status) -> None:
+def watch() -> None:
     st.session_state.pop(link.key("watched"), None)
-    _progress(len(status.early))
-    if status.early and (spec := requested_spec(entry.id)):
-        table = pd.DataFrame(status.early)
-        table = table[table["half"] == spec.chooses_on].reset_index(drop=True)
-        st.subheader(f"Candidates so far: {len(table)}", anchor=False)
-        radars(table)
+    _progress()
 
 
 @access.fragment(run_every=1)
-def _progress(drawn: int) -> None:
-    """The rest of the page is drawn again only when there is news for it."""
+def _progress() -> None:
     entry = owned()
     status = jobs.status(entry.id)
-    if status.state not in ("queued", "running") or len(status.early) != drawn:
+    if status.state not in ("queued", "running"):
         st.session_state[link.key("watched")] = True
         st.rerun()
     left = f", with {words.duration(status.seconds_left)} left" if status.seconds_left else ""
-    doing = f"is {status.fraction:.0%} done{left}" if status.state == "running" else "is about to run"
-    show.answer(f"“{entry.record.name}” {doing}.")
+    doing = f"is {status.fraction:.0%} done{left}" if status.state == "running" else "is about to be fitted"
+    show.answer(f"The risk model of “{entry.record.name}” {doing}.")
     st.progress(min(status.fraction, 1.0), md(status.stage or "Starting"))
     with st.container(horizontal=True, vertical_alignment="center"):
         action("Cancel", lambda: jobs.cancel(owned().id), icon=":material/stop:")
