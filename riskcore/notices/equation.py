@@ -42,6 +42,15 @@ ENTRIES = {
         " formula, in a what-if, or where a value is unknown. The risk can still move the wrong way through"
         " that. Set directions there too, or leave such columns out."
     ),
+    "complete_cases": warning(
+        "{number:count patient} ({share:.0%}) could get no risk",
+        First(", most often for want of {names:quoted 3}"),
+        ". The figures are of the others, and are off if those left out differ from them.",
+    ),
+    "time_unit.published": warning(
+        '"{name}" averages {mean:significant}, far beyond the equation\'s last horizon of {horizon:g} {unit}.'
+        " Check that it is in {unit}."
+    ),
     "near_duplicates": info(
         "{number:,} predictors are near-duplicates, in {groups:count group}. The largest is {names:quoted 3}."
         " Thinning them would give a shorter equation."

@@ -271,6 +271,8 @@ _FAULTS = {
     "greater_than": "must be above {gt:g}",
     "greater_than_equal": "must be {ge:g} or more",
     "less_than": "must be below {lt:g}",
+    "string_type": "must be text, in quotation marks",
+    "tuple_type": "must be a list, in square brackets",
     "literal_error": "must be {expected}",
 }
 
@@ -289,7 +291,11 @@ def _refusal(error: ErrorDetails, document: Any) -> str:
     if kind == "extra_forbidden":
         return f'{place} has the key "{key}", which an equation file does not take. Check its spelling.'
     if kind in ("missing", "string_too_short"):
-        return f"{place} names no {what}. Give it."
+        return f"{place} {'has' if key == 'name' else 'names'} no {what}. Give it."
+    if kind == "model_type":
+        return (
+            f"{place} cannot be used: {f'its {what}' if key else 'it'} must be an object, in curly brackets."
+        )
     if kind in _FAULTS:
         fault = _FAULTS[kind].format(**error.get("ctx", {}))
         return f'{place} cannot be used: its {what}, "{error["input"]}", {fault}.'

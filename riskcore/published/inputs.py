@@ -18,7 +18,7 @@ _PAIRS = (("no", "yes"), ("0", "1"), ("false", "true"), ("female", "male"))
 
 
 def opposite(level: str) -> str | None:
-    """The other of two levels, where one gives it away. A lone "1" may as well be one stage of four."""
+    """The other of two levels, where one gives it away."""
     pairs = (pair for pair in _PAIRS if level_key(level) in pair)
     return next((each for pair in pairs for each in pair if each != level_key(level)), None)
 

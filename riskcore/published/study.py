@@ -5,14 +5,15 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
 from importlib.metadata import version
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 
 from riskcore.cohort import Column, match_level
-from riskcore.cohort.columns.labels import readable
+from riskcore.cohort.columns.labels import name_words, readable
 from riskcore.cohort.columns.numbers import to_number
+from riskcore.cohort.derived.recipes import TimeUnit
 from riskcore.errors import RiskcoreError
 from riskcore.evidence.population import describe_population
 from riskcore.formats import listed, number_text, quoted, significant
@@ -37,6 +38,7 @@ def published_study(document: Mapping[str, Any]) -> StudyData:
         Column.model_validate(
             {"name": name, "kind": kind, "label": readable(name, numeric=False)[0]}
             | ({"levels": values} if name == spec.outcome else {})
+            | ({"label": readable(name, numeric=True)[0], "unit": _unit(file)} if name == spec.time else {})
         )
         for name, kind in roles.items()
         if name and name not in model.columns
@@ -69,13 +71,20 @@ def _others(file: EquationFile) -> tuple[str, ...]:
     return file.outcome_values or ((other,) if other else ())
 
 
+def _unit(file: EquationFile) -> TimeUnit:
+    """Unless it is stated, what the time column's name says."""
+    named = (unit for unit in get_args(TimeUnit) if unit in name_words(file.time))
+    return file.unit if "unit" in file.model_fields_set else next(named, file.unit)
+
+
 def _spec(file: EquationFile, model: RiskModel) -> Spec:
     if file.event in file.censored:
         raise RiskcoreError(f'"{file.event}" cannot mean both the event and censored. Say which it is.')
     follow_up = None
     if file.kind == "cox":
         follow_up = FollowUp(
-            **file.model_dump(include={"time", "entry", "unit", "is_age"}),
+            **file.model_dump(include={"time", "entry", "is_age"}),
+            unit=_unit(file),
             censored=file.censored or (opposite(file.event) or "censored",),
             horizons=tuple(filter(None, model.metadata.horizons)),
         )

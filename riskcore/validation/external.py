@@ -22,7 +22,7 @@ from riskcore.risk.model import RiskModel
 from riskcore.spec import Spec
 from riskcore.study import KeptValidation, Scored, StudyData, Table
 from riskcore.validation.evaluation import Evaluation, cautions, patients_of, tables_for
-from riskcore.validation.known import require_inputs
+from riskcore.validation.known import complete_cases, doubtful_time, require_inputs
 from riskcore.validation.matching import Matched, Matching, match_file, require_targets, settle_values
 from riskcore.validation.overlap import shared_patients
 
@@ -82,6 +82,7 @@ def validate_matched(study: StudyData, matched: Matched, matching: Matching) -> 
     cohort, flow, notices = eligible(matched.cohort, matched.spec)
     notices = [*matched.cohort.notices, *_absences(study, matched), *notices]
     values = study.model.values(cohort.table)
+    notices += complete_cases(study.model, values)
     shared = _shared(study, cohort, values, matching.without_shared, notices)
     kept = np.ones(len(values), dtype=bool)
     for rows, code in (
@@ -100,6 +101,7 @@ def validate_matched(study: StudyData, matched: Matched, matching: Matching) -> 
     cohort, values = replace(cohort, table=cohort.table[kept]), values[kept]
     spec = settle_values(study, cohort, matched.spec, matching)
     spec, outcomes = _followed(study.model, values, spec, read_outcomes(cohort, spec), notices)
+    notices += [] if study.has_cohort else doubtful_time(study.spec, outcomes.time)
     at = [study.horizons.index(horizon) for horizon in spec.horizons]
     risks = {name: each[:, at] for name, each in study.model.named_risks(values).items()}
     tables = tables_for(cohort, spec, outcomes, risks)

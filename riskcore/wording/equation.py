@@ -105,7 +105,7 @@ def _plus(value: float, text: str | None = None) -> str:
 def _times(coefficient: float, reach: float, term: str) -> str:
     """With the digits that a term as large as `reach` needs, and at least four. With no `reach`, eight."""
     digits = 8
-    if 0 < abs(coefficient) * reach < np.inf:
+    if coefficient and 0 < reach < np.inf:
         digits = max(4, floor(log10(abs(coefficient))) + 1 + ceil(log10(reach / _PRECISION)))
     return f"{_plus(coefficient, f'{abs(coefficient):.{digits}g}')} × {term}"
 

@@ -93,7 +93,11 @@ def test_validation_leaves_out_and_counts_those_with_an_unknown_input():
     table, study = yes_no_table(), opened(TOXICITY)
     found = study.validate(table)
     assert found.patients == table["age"].notna().sum()
-    assert "inputs_unknown" in [notice.code for notice in found.notices]
+    said = {notice.code: notice.message for notice in found.notices}
+    assert f"{table['age'].isna().sum()} rows left out" in said["inputs_unknown"]
+    assert 'for want of "age"' in said["complete_cases"]
+    with pytest.raises(RiskcoreError, match=r'no usable value of "age".*"old"'):
+        study.validate(table.assign(age="old"))
     assert found.performance[0]["auc"] > 0.7
     with pytest.raises(RiskcoreError, match='lacks "age"'):
         study.validate(table.drop(columns="age"))
@@ -107,6 +111,17 @@ def test_an_outcome_needs_only_its_event_named_but_a_competing_one_is_asked_abou
     with pytest.raises(RiskcoreError, match='"death"'):
         opened(RELAPSE).validate(time_table())
     assert opened(RELAPSE).validate(time_table(), event="relapse", censored="censored").horizons == (2, 5)
+
+
+def test_a_follow_up_in_another_unit_is_noticed():
+    table = time_table().query("status != 'death'")
+    found = opened(RELAPSE).validate(table.assign(years=12 * table["years"]))
+    assert "time_unit" in [notice.code for notice in found.notices]
+    with pytest.raises(RiskcoreError, match="is in months"):
+        opened(RELAPSE).validate(
+            table.rename(columns={"years": "fu (months)"}), columns={"years": "fu (months)"}
+        )
+    assert opened(RELAPSE, time="time_days").spec.follow_up.unit == "days"
 
 
 def test_a_worked_example_must_come_out_right():
