@@ -37,8 +37,8 @@ def require_inputs(model: RiskModel, cohort: Cohort, absent: Collection[str]) ->
     for column in (each for each in model.inputs if cohort.table[each.name].isna().all()):
         why = "".join(f" {notice.message}" for notice in cohort.notices if notice.column == column.name)
         raise RiskcoreError(
-            f'The file has no usable value of "{column.name}", without which this equation gives no risk.{why}'
-            " Correct the file, or the equation's input."
+            f'The file has no usable value of "{column.name}", without which this equation gives no risk.'
+            f"{why} Correct the file, or the equation's input."
         )
 
 
