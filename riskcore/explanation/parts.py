@@ -12,7 +12,7 @@ from riskcore.cohort import Column
 from riskcore.errors import RiskcoreError
 from riskcore.metrics import logit
 from riskcore.risk.equation import Equation
-from riskcore.risk.model import RiskModel
+from riskcore.risk.model import RiskModel, Value
 from riskcore.risk.terms import Factor, Scale
 
 
@@ -120,12 +120,29 @@ class Parts:
         low, high = np.clip([encoder.low[at], encoder.high[at]], *cuts)
         return float(low), float(high)
 
+    def _usual(self, column: Column) -> Value | None:
+        """A published equation may state no typical value. Then the reference or the mid-range serves."""
+        profile = self.model.metadata.profiles[column.name]
+        if profile.typical is not None:
+            return profile.typical
+        if profile.low is None or profile.high is None:
+            return next(iter(column.levels), None)
+        return (profile.low + profile.high) / 2
+
+    @cached_property
+    def _made_up(self) -> dict[str, Value]:
+        """The inputs of the patient who is worked through: the paper's own, if there is one."""
+        if (published := self.model.metadata.published) is None:
+            return self.model.typical
+        if published.examples:
+            return published.examples[0].values
+        return {c.name: value for c in self.model.inputs if (value := self._usual(c)) is not None}
+
     @cached_property
     def typical(self) -> np.ndarray:
         """A made-up patient: medians to four digits and commonest levels, and what derives from those."""
         model = self.model
-        known = {c.name: model.metadata.profiles[c.name].typical for c in self.predictors}
-        known |= model.completed([model.typical])[0]
+        known = {c.name: self._usual(c) for c in self.predictors} | model.completed([self._made_up])[0]
         return np.array(
             [
                 float(f"{known[c.name] or 0:.4g}") if j in self.scales else c.levels.index(str(known[c.name]))
@@ -137,7 +154,7 @@ class Parts:
     @property
     def has_typical(self) -> bool:
         """A published equation may give no values from which to make one."""
-        return not self.model.needed(self.model.typical)
+        return not self.model.needed(self._made_up)
 
     def terms(self, changes: list[dict[int, float]]) -> np.ndarray:
         """Rows by terms, for the typical patient with each set of changes."""

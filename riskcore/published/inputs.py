@@ -1,5 +1,8 @@
 """An equation file's inputs as a study's columns. What the file leaves unsaid follows from its terms."""
 
+from contextlib import suppress
+from math import isfinite
+
 import pandas as pd
 from pydantic import ValidationError
 
@@ -8,9 +11,9 @@ from riskcore.cohort.columns.labels import readable
 from riskcore.cohort.columns.levels import level_key
 from riskcore.cohort.output import gaps
 from riskcore.errors import RiskcoreError
-from riskcore.formats import quoted
+from riskcore.formats import number_text, quoted
 from riskcore.published.file import Entering, EquationFile, Input
-from riskcore.risk.model import Profile
+from riskcore.risk.model import Profile, Value
 
 #: The level that stands for whichever one an equation does not name.
 OTHER = "other"
@@ -100,18 +103,30 @@ def read_inputs(file: EquationFile) -> tuple[tuple[Column, ...], dict[str, Profi
             read = _column(stated, uses.get(column.name, []))
             column = read.model_copy(update={"sources": column.sources, "unit": own.unit or column.unit})
         columns[column.name] = _reference_first(column, uses.get(column.name, []))
-    profiles = {name: _profile(given[name], columns[name], file) for name in given}
+    profiles = {name: _profile(given[name], columns[name]) for name in given}
     return tuple(columns[name] for name in given), profiles
 
 
-def _profile(given: Input, column: Column, file: EquationFile) -> Profile:
-    """Without a stated typical value: the reference level, or the middle of the range, or the example's."""
-    if column.kind == "categorical":
-        stated = None if given.typical is None else match_level(str(given.typical), column.levels)
-        return Profile(typical=stated or next(iter(column.levels), None))
-    if column.kind != "numeric":
+def _profile(given: Input, column: Column) -> Profile:
+    """No value is taken to be typical unless the file says so."""
+    if column.kind not in ("numeric", "categorical"):
         return Profile()
-    middle = None if given.low is None or given.high is None else (given.low + given.high) / 2
-    offered = (given.typical, middle, *(each.values.get(given.name) for each in file.examples))
-    typical = next((each for each in offered if isinstance(each, float)), None)
+    typical = None if given.typical is None else value_of(column, given.typical, "As its typical value")
     return Profile(typical=typical, low=given.low, high=given.high, whole=given.whole)
+
+
+def value_of(column: Column, value: Value, where: str) -> Value:
+    text = number_text(value) if isinstance(value, float) else value
+    if column.kind == "categorical":
+        if level := match_level(text, column.levels, column) or column.unnamed:
+            return level
+        raise RiskcoreError(
+            f'{where}, "{column.name}" is "{text}", but its levels are'
+            f" {quoted(column.levels, 12)}. Use one of those."
+        )
+    if column.kind != "numeric":
+        return text
+    with suppress(ValueError):
+        if isfinite(number := float(text)):
+            return number
+    raise RiskcoreError(f'{where}, "{column.name}" is "{text}", which is no number. Write it as 12.5.')

@@ -10,17 +10,16 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
-from riskcore.cohort import Column, match_level
+from riskcore.cohort import Column
 from riskcore.cohort.columns.labels import name_words, readable
-from riskcore.cohort.columns.numbers import to_number
 from riskcore.cohort.derived.recipes import TimeUnit
 from riskcore.errors import RiskcoreError
 from riskcore.evidence.population import describe_population
 from riskcore.formats import listed, number_text, quoted, significant
 from riskcore.published.file import EquationFile, Example, checked
-from riskcore.published.inputs import opposite
+from riskcore.published.inputs import opposite, value_of
 from riskcore.published.model import published_model
-from riskcore.risk.model import RiskModel, Value, WorkedExample
+from riskcore.risk.model import RiskModel, WorkedExample
 from riskcore.spec import FollowUp, Spec
 from riskcore.study import StudyData, Summary, Table
 
@@ -115,7 +114,10 @@ def _worked(model: RiskModel, example: Example) -> WorkedExample:
         )
     if absent := [name for name in inputs if name not in example.values]:
         raise RiskcoreError(f"The worked example has no value for {quoted(absent)}. Give every input.")
-    plan = {name: _value(model.columns[name], value) for name, value in example.values.items()}
+    plan = {
+        name: value_of(model.columns[name], value, "In the worked example")
+        for name, value in example.values.items()
+    }
     risk = float(model.risks([plan])[0, horizons.index(horizon)])
     last_digit = 10.0 ** min(int(Decimal(repr(example.risk)).as_tuple().exponent), -2)
     if not abs(risk - example.risk) <= last_digit / 2 + ROUNDING * min(risk, 1 - risk):
@@ -126,21 +128,3 @@ def _worked(model: RiskModel, example: Example) -> WorkedExample:
             " any centring, and the intercept or baseline."
         )
     return WorkedExample(values=plan, risk=example.risk, horizon=horizon)
-
-
-def _value(column: Column, value: Value) -> Value:
-    text = number_text(value) if isinstance(value, float) else value
-    if column.kind == "categorical":
-        if level := match_level(text, column.levels, column) or column.unnamed:
-            return level
-        raise RiskcoreError(
-            f'In the worked example "{column.name}" is "{text}", but its levels are'
-            f" {quoted(column.levels, 12)}. Use one of those."
-        )
-    if column.kind != "numeric":
-        return text
-    if (number := to_number(text)) is None:
-        raise RiskcoreError(
-            f'In the worked example "{column.name}" is "{text}", which is no number. Correct it.'
-        )
-    return number

@@ -31,6 +31,7 @@ class InputRow(Row):
     levels: str = ""
     low: str = ""
     high: str = ""
+    typical: str = ""
     #: Its value in the worked example.
     example: str = ""
     unshown: dict[str, Any] = Field(default_factory=dict)
@@ -207,7 +208,7 @@ def _decimal(text: str, what: str) -> Decimal:
 
 
 def _column(row: InputRow) -> dict[str, Any]:
-    ends = {"low": _figure(row.low), "high": _figure(row.high)}
+    ends = {"low": _figure(row.low), "high": _figure(row.high), "typical": _figure(row.typical)}
     if len(row.level_list) == 1:
         raise RiskcoreError(f'"{row.name}" has only one level. List them all, the reference first.')
     return row.unshown | {"name": row.name, "unit": row.unit.strip(), "levels": row.level_list} | ends
@@ -242,6 +243,7 @@ def as_typed(document: Mapping[str, Any]) -> Typed:
             levels=("; " if any("," in level for level in each.levels) else ", ").join(each.levels),
             low=_text(each.low),
             high=_text(each.high),
+            typical=_text(each.typical),
             example=_text(example.values.get(each.name) if example else None),
             unshown=each.model_dump(include={"label", "reading", "whole"}, exclude_defaults=True),
         )

@@ -7,6 +7,7 @@ from typing import Any, get_args
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from riskcore.cohort.columns.labels import readable
 from riskcore.cohort.derived.recipes import TimeUnit
 from riskcore.errors import RiskcoreError
 from riskcore.jobs import equations
@@ -131,19 +132,23 @@ def _inputs(form: _Form) -> None:
     st.header("Its inputs", anchor=False)
     show.note(
         "Spell names and levels as your own files do. A category has levels, such as “never, former,"
-        " current”. A number has none, and its valid range gives warnings, a what-if chart and a nomogram."
+        " current”. The rest is optional. A number’s valid range gives warnings, a what-if chart and a"
+        " nomogram. Typical values, such as the paper’s medians, give the reasons for a patient’s risk."
     )
-    widths = (3, 1.3, 4, 1.3, 1.3, 1.1)
+    widths = (2.9, 1.1, 3.2, 1.15, 1.15, 1.4, 1.1)
     with st.container(gap="xsmall"):
-        _columns(widths, ("Input", "Unit", "Levels, the reference first", "Valid from", "Valid to"))
+        _columns(
+            widths, ("Input", "Unit", "Levels, the reference first", "Valid from", "Valid to", "Typical")
+        )
         for number, row in enumerate(form.typed.inputs, start=1):
-            name, unit, levels, low, high, end = _columns(widths)
+            name, unit, levels, low, high, typical, end = _columns(widths)
             name.text_input(f"Input {number}", **form.cell("inputs", row, "name"))
             unit.text_input(f"Unit of input {number}", **form.cell("inputs", row, "unit"))
             levels.text_input(f"Levels of input {number}", **form.cell("inputs", row, "levels"))
             for place, side, title in ((low, "low", "from"), (high, "high", "to")):
                 if not row.level_list or getattr(row, side):
                     place.text_input(f"Input {number} is valid {title}", **form.cell("inputs", row, side))
+            typical.text_input(f"Typical value of input {number}", **form.cell("inputs", row, "typical"))
             form.remove(end, "inputs", row)
         form.add("Add an input", "inputs", InputRow)
 
@@ -240,7 +245,8 @@ def _example(form: _Form) -> None:
     show.note("Optional, and the best guard against a slip: the study is made only if it comes out right.")
     with st.container(horizontal=True):
         for row in typed.named.values():
-            label, levels = md(f"{row.name} ({row.unit})" if row.unit else row.name), row.level_list
+            name, unit = readable(row.name.strip(), numeric=not (levels := row.level_list))
+            label = md(f"{name} ({row.unit or unit})" if row.unit or unit else name)
             options = form.cell("inputs", row, "example", _as_they_are(levels) or None)
             options["label_visibility"] = "visible"
             if levels:
