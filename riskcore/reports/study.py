@@ -23,6 +23,7 @@ from riskcore.reports.exhibit import Exhibit
 from riskcore.reports.exhibits import in_section
 from riskcore.reports.meeting.decision import decision_section
 from riskcore.reports.model import model_section
+from riskcore.reports.published import published_sections
 from riskcore.reports.rivals import rivals_section, versions_sentence
 from riskcore.reports.tables import html_table
 from riskcore.reports.tripod import checklist
@@ -45,10 +46,21 @@ def study_report(study: StudyData, record: Record) -> str:
         loader=PackageLoader("riskcore.reports"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     environment.filters |= {"drawn": _drawn, "csv": _csv, "table": _table}
-    return environment.get_template("study.html").render(
+    render = partial(
+        environment.get_template("study.html").render,
         study=study,
         name=record.name,
         horizon=horizon,
+        versions=versions_sentence(study, record),
+        plotly=Markup(get_plotlyjs()),
+        config=CONFIG,
+        width=WIDTH,
+        radar_style=Markup((ASSETS / "radars.css").read_text()),
+        words=words,
+    )
+    if not study.has_cohort:
+        return render(sections=published_sections(study, record))
+    return render(
         evidence=evidence,
         with_short_form=replace(evidence, also="short") if methods.short_form(study) else evidence,
         section=partial(in_section, evidence),
@@ -61,17 +73,11 @@ def study_report(study: StudyData, record: Record) -> str:
         where_checked=where_checked(study, horizon),
         elsewhere_section=elsewhere_section(study, record),
         rivals_section=list(rivals_section(study, record)),
-        versions=versions_sentence(study, record),
-        plotly=Markup(get_plotlyjs()),
-        config=CONFIG,
-        width=WIDTH,
         cohort=cohort,
         methods=methods,
         hero=hero,
         subgroups=subgroups,
         radar_key=_radar_key,
-        radar_style=Markup((ASSETS / "radars.css").read_text()),
-        words=words,
     )
 
 

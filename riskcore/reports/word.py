@@ -18,6 +18,7 @@ from riskcore.reports.elsewhere.cohorts import elsewhere_section
 from riskcore.reports.evidence import Evidence
 from riskcore.reports.meeting.decision import decision_section
 from riskcore.reports.model import Block, Cells, Formula, Heading, Paragraph, model_section
+from riskcore.reports.published import published_sections
 from riskcore.reports.rivals import rivals_section, versions_sentence
 from riskcore.reports.tripod import checklist
 from riskcore.store import Record, aggregate_only
@@ -62,6 +63,10 @@ def _blocks(study: StudyData, record: Record) -> Iterator[Block]:
     yield Paragraph(f"{words.RESEARCH_ONLY} The figures are in the report, each with its data.", quiet=True)
     if versions := versions_sentence(study, record):
         yield Paragraph(versions)
+    if not study.has_cohort:
+        for heading, blocks in published_sections(study, record, with_charts=False).items():
+            yield from (_Section(heading), *blocks)
+        return
     yield _Section("Methods")
     yield from map(Paragraph, methods.methods(study))
     yield _Section("Results")

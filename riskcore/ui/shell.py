@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from riskcore import store
 from riskcore.errors import RiskcoreError
+from riskcore.jobs import equations
 from riskcore.paths import ASSETS
 from riskcore.store.format import Manifest
 from riskcore.ui import access, link, sign_in, state, versions
@@ -21,6 +22,7 @@ from riskcore.wording.words import why_optimistic
 threadpool_limits(1, "blas")
 
 _SCRIPTS = ("copy_link.js", "history.js", "picture.js", "steps.js")
+_NO_COHORT = " It takes models that were fitted here: for those, upload a cohort under Studies."
 
 
 def run() -> None:
@@ -57,7 +59,8 @@ def _run() -> None:
     if entry and manifest and link.presenting() and entry.record.meeting:
         steps.step_bar(entry, route.name)
     if manifest and route not in listed:
-        st.info("This page does not apply to the open study. Choose another from the list.")
+        why = "" if manifest.summary.has_cohort or route.applies == "typing" else _NO_COHORT
+        st.info(f"This page does not apply to the open study.{why} Choose another from the list.")
     else:
         if entry:
             versions.draw(entry, route)
@@ -69,6 +72,10 @@ def _run() -> None:
 def _applies(route: Route, entry: access.Entry | None, manifest: Manifest | None) -> bool:
     if entry is None or (route.owner_only and not entry.is_owner):
         return route.applies == "always"
+    if manifest is None and equations.is_being_typed(entry.id):
+        return route.applies in ("always", "typing")
+    if manifest and route.applies in ("yes/no", "time") and not manifest.summary.has_cohort:
+        return False
     if manifest and route.applies == "yes/no" and manifest.summary.recalibrated:
         return False  # a recalibrated copy has no candidates
     kinds = ("finished", "time" if manifest.spec.time else "yes/no") if manifest else ()

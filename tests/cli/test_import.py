@@ -18,8 +18,12 @@ def test_every_command_takes_a_study_with_no_cohort(command):  # noqa: F811
     assert command(f"predict {study} cohort.csv")[1] == command("predict paper.json cohort.csv")[1]
     found = json.loads(command(f"validate {study} cohort.csv --keep Ours --json")[1])
     assert found["performance"][0]["auc"] > 0.7
-    assert json.loads(command(f"resume {study} --json")[1])["performance"] == []
-    assert "no cohort" in command(f"resume {study}")[1]
+    assert (
+        command(f"report {study} --out paper.html")[0] == command(f"report {study} --out paper.docx")[0] == 0
+    )
+    report = Path("paper.html").read_text("utf-8").split("<script>")[0]
+    assert all(said in report for said in ("A made-up paper", "Validation on “Ours”", "LP = -2.2"))
+    assert "Table 1" not in report
     assert command(f"export {study} --out all.riskcore --with-patients")[0] == 2
     command(f"export {study} --out paper.riskcore")
     assert [kept.name for kept in store.load(imported(command, "paper.riskcore")).validations] == ["Ours"]
