@@ -114,6 +114,7 @@ def _print(found: Evaluation, json: bool, more: dict[str, Any]) -> None:
         ]
         document = {
             "patients": found.patients,
+            "rows": found.rows,
             "events": found.events,
             "notices": output.notices_json(found.notices),
             "performance": found.performance,
@@ -124,7 +125,8 @@ def _print(found: Evaluation, json: bool, more: dict[str, Any]) -> None:
     output.print_notices(found.notices)
     last = found.horizons[-1]
     ever = "" if last is None else " over the whole follow-up"
-    output.say(f"{count(found.patients, 'patient')}, {count(found.events, 'event')}{ever}")
+    rows = f" in {found.rows:,} rows" if found.rows > found.patients else ""
+    output.say(f"{count(found.patients, 'patient')}{rows}, {count(found.events, 'event')}{ever}")
     output.print_performance(found.performance)
     output.say("" if last is None else f"\nAt the horizon {last:g}:")
     lines = verdict(found.tables, last)

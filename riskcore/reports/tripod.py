@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from riskcore.evidence.figures import estimates
-from riskcore.formats import count, with_interval
+from riskcore.formats import with_interval
 from riskcore.reports import methods
 from riskcore.reports.model import specification
 from riskcore.store import Record
@@ -12,6 +12,7 @@ from riskcore.study import StudyData, Table, at_horizon
 from riskcore.wording import words
 from riskcore.wording.checks import where_checked
 from riskcore.wording.fitting import how_judged
+from riskcore.wording.rows import analysed
 from riskcore.wording.verdict import verdict
 
 #: Our own short names for the items. The checklist itself has their full wording.
@@ -115,7 +116,7 @@ def _results(study: StudyData, horizon: float | None) -> dict[str, str]:
     return {
         "20": "See the flow diagram and Table 1.",
         "21": (
-            f"{count(summary.patients, 'patient')} with {words.events_in_all(study, summary.events)}"
+            f"{analysed(summary)} with {words.events_in_all(study, summary.events)}"
             f" {'recalibrated' if summary.recalibrated else 'made'} the final model. It was evaluated on"
             f" {summary.held_out_patients:,}, with {words.events_in_all(study, summary.held_out_events)}."
             f"{_events_by(study, horizon)}"

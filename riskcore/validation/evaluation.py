@@ -103,8 +103,6 @@ def tables_for(
     differ = (n.facts["number"] for n in cohort.notices if n.code == "visits_differ" and n.column in targets)
     if number := max((disagreeing(outcomes, patient), *differ)):
         tables[Table.COUNTS] = tables[Table.COUNTS].assign(disagreeing=number)
-    if patient.max() + 1 < len(patient):
-        tables[Table.COUNTS] = tables[Table.COUNTS].assign(people=patient.max() + 1)
     return tables
 
 

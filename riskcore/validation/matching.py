@@ -186,6 +186,11 @@ def settle_values(study: StudyData, cohort: Cohort, spec: Spec, matching: Matchi
     events = (
         [matching.event] if matching.event else [value for value, own in meant.items() if own == spec.event]
     )
+    if not events and any(n.code == "visits_differ" and n.column == spec.outcome for n in cohort.notices):
+        raise RiskcoreError(
+            f'A patient’s rows disagree on "{spec.outcome}" in this file, and nothing says how to combine'
+            " them. Give one row a patient, or the same outcome in each of a patient’s rows."
+        )
     if len(events) != 1:
         raise RiskcoreError(
             f'{"More than one value" if events else "No value"} of "{spec.outcome}" in this file means the'

@@ -16,5 +16,8 @@ def analysed(summary: Summary) -> str:
 
 
 def visit_rows(study: StudyData) -> int | None:
-    """How many rows of visits the study's patients were made from, if they were."""
-    return next((each.facts["rows"] for each in study.notices if each.code == "visits_collapsed"), None)
+    """How many rows of visits the study's patients were made from, if all of them were."""
+    made = [each.facts for each in study.notices if each.code == "visits_collapsed"]
+    if not made or sum(each["patients"] for each in made) != study.summary.flow[0].remaining:
+        return None
+    return sum(each["rows"] for each in made)

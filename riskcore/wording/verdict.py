@@ -4,7 +4,7 @@ Each is decided by an interval and not by the estimate, so that little data neve
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -15,12 +15,16 @@ from riskcore.formats import count, cutoff_text, with_interval
 from riskcore.metrics import Estimate
 from riskcore.metrics.sample_size import EVENTS_TO_CHECK
 from riskcore.notices import Notice
+from riskcore.notices.visits import DISAGREEING
+from riskcore.notices.wording import say
 from riskcore.study import Table, at_horizon
 
 Grade = Literal["yes", "partly", "no", "unsure"]
 UNSURE = "Too uncertain to say"
 #: O/E and slope count as right within the first range, and as roughly right within the second.
 RIGHT, ROUGH = (0.8, 1.25), (2 / 3, 1.5)
+#: Where a smaller share of the patients has rows that disagree on the outcome, the answers still stand.
+FEW_DISAGREE = 0.02
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Line:
     grade: Grade
     answer: str
     reason: str
+    #: Its finding leaves the other questions without an answer.
+    overrules: bool = False
 
 
 QUESTIONS = {
@@ -43,8 +49,23 @@ TABLES = ("intervals", "calibration", "decision", "counts", "sample_size", "reca
 def verdict(tables: Tables, horizon: float | None, cutoff: float | None = None) -> dict[str, Line]:
     """A line for each of `QUESTIONS`. `cutoff` is the risk at which the team flags, if it has decided.
 
-    A bare score has only the first two.
+    A bare score has only the first two. Where a patient's rows disagree on the outcome, the first says so.
     """
+    lines, counts = _lines(tables, horizon, cutoff), at_horizon(tables[Table.COUNTS], horizon).iloc[0]
+    if "people" in counts:
+        people = count(int(counts["people"]), "patient")
+        rows = f"These are counts of rows: {int(counts['patients']):,}, of {people}."
+        lines["data"] = replace(lines["data"], reason=f"{lines['data'].reason} {rows}")
+    if "disagreeing" not in counts:
+        return lines
+    said = say(DISAGREEING, number=int(counts["disagreeing"]))
+    if counts["disagreeing"] < FEW_DISAGREE * counts.get("people", counts["patients"]):
+        return lines | {"data": replace(lines["data"], reason=f"{lines['data'].reason} {said}.")}
+    unsure = Line("unsure", "Cannot be said", "It takes one outcome for each patient.")
+    return dict.fromkeys(lines, unsure) | {"data": Line("no", "Not as it stands", f"{said}.", overrules=True)}
+
+
+def _lines(tables: Tables, horizon: float | None, cutoff: float | None) -> dict[str, Line]:
     found = estimates(tables, horizon)
     size = at_horizon(tables[Table.SAMPLE_SIZE], horizon).iloc[0] if Table.SAMPLE_SIZE in tables else None
     lines = {
@@ -79,6 +100,8 @@ def advice(
     data, apart, right, helps = (lines[name].grade if name in lines else None for name in QUESTIONS)
     if any(notice.code == "leak" for notice in notices):
         said = "do not rely on these figures while a column may give the outcome away"
+    elif lines["data"].overrules:
+        said = "do not rely on these figures until each patient has one outcome"
     elif apart == "no":
         said = "do not use it, since it hardly tells patients apart"
     elif right == "no":
@@ -234,4 +257,9 @@ def checked_on(tables: Tables, horizon: float | None) -> str:
     """ "1,029 patients with 96 events", and "by the horizon" where there is one."""
     counts = at_horizon(tables[Table.COUNTS], horizon).iloc[0]
     events = count(int(counts["events"]), "event") + ("" if horizon is None else " by the horizon")
-    return f"{count(int(counts['patients']), 'patient')} with {events}"
+    who = count(int(counts.get("people", counts["patients"])), "patient")
+    return (
+        f"{int(counts['patients']):,} rows of {who}, with {events}"
+        if "people" in counts
+        else f"{who} with {events}"
+    )

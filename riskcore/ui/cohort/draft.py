@@ -73,6 +73,8 @@ def _sentence(stages: Stages) -> str:
         size = f"{count(len(cohort.table), 'row')} and {count(len(cohort.columns), 'column')}"
         unanswered = isinstance(stages.preparation, Unanswered)
         step = stages.preparation if unanswered else "The study cannot run yet: step 3 says why."
+        if unanswered and stages.noun == "row" and not stages.has_outcome:
+            step = f"Some seem to be the same patient: see “Visits”. {step}"
         who = (
             f": the visits of {count(len(stages.whole.table), 'patient')}"
             if stages.whole.table.index.size < len(cohort.table)

@@ -28,7 +28,9 @@ def choose(stages: Stages, recipe: Visits) -> None:
         _new(stages)
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.markdown(f"**{md(outcome.name)}**: a visit with {md(describe(outcome.rule))}", width="stretch")
+        rule = describe(outcome.rule)
+        named = "" if outcome.name == rule else f"**{md(outcome.name)}**: "
+        st.markdown(f"{named}The event is a visit with **{md(rule)}**.", width="stretch")
         fields.button("Remove", _removed, "visit outcome", icon=":material/delete:", type="tertiary")
     rules.saved(stages.of_rows, outcome.rule, "visit outcome", _sets(stages, "rule"))
     fields.radio("The outcome is", _KINDS, outcome.timed, _sets(stages, "timed"), horizontal=True)

@@ -266,6 +266,7 @@ def _preview(stages: Stages, recipe: Visits) -> None:
         step = capitalised(timeline.recipe.counted_in[:-1])
         visits.insert(0, step, as_text(timeline.day[own].round(1)), allow_duplicates=True)
         row = patients.iloc[[position]][after[:_WIDE]].apply(as_text).iloc[0]
+        row = row.rename({name: f"{name} (baseline)" for name in changing})
         st.markdown(f"**{md(timeline.ids[position])}**, {count(len(visits), 'visit')}")
         left, right = st.columns([3, 2], gap="medium")
         with left:
