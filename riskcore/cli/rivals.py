@@ -41,7 +41,7 @@ def print_rivals(tables: Tables) -> None:
         said = [
             ("" if horizon is None else f"At the horizon {horizon:g}: ") + rivals_sentence(own, horizon),
             lead_cells(own, rival, horizon, None).to_string(index=False),
-            *(f"Warning: {each}" for each in rival_warnings(rival)),
+            *(f"Warning: {each}" for each in rival_warnings(own, rival, horizon)),
             " ".join(rival_notes(own, rival, horizon)),
         ]
         output.say("\n".join(["", *said]).translate(output.PLAIN))

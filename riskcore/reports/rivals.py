@@ -28,7 +28,7 @@ def rivals_section(study: StudyData, record: Record, with_charts: bool = True) -
             evidence = Evidence(own, study, horizon, saved.risk if saved else None)
             at = "" if horizon is None else f", at {words.horizon(study, horizon)}"
             yield Heading(f"Against “{rival.rival}”, in {cohort}{at}")
-            yield from map(Paragraph, (rivals_sentence(own, horizon), *rival_warnings(rival)))
+            yield from map(Paragraph, (rivals_sentence(own, horizon), *rival_warnings(own, rival, horizon)))
             yield Cells("", "The model’s lead", lead_cells(own, rival, horizon, evidence.cutoff))
             yield Paragraph(" ".join(rival_notes(own, rival, horizon)), quiet=True)
             if with_charts:

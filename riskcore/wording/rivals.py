@@ -12,7 +12,7 @@ from riskcore.validation.comparison import leads_at, rivals_at
 #: Each figure's title, its format, and what it is multiplied by.
 _FIGURES = {
     "auc": ("Tells patients apart (AUC)", ".3f", 1),
-    "brier": ("Mean squared error (Brier score; lower is better)", ".4f", 1),
+    "brier": ("Mean squared error (Brier score)", ".4f", 1),
     "benefit": ("Net benefit, in cases per 100 patients", ".2f", 100),
 }
 CALIBRATED = "calibrated in cross-validation"
@@ -47,8 +47,8 @@ def lead_cells(tables: Tables, rival: Any, horizon: float | None, cutoff: float 
             continue
         lead = leads.loc[figure]
         title += f", flagging at {cutoff_text(lead['threshold'])}" if figure == "benefit" else ""
-        title += f", with the rival {CALIBRATED}" if rival.calibrated and figure != "auc" else ""
         values = [number(times * lead[side], style) for side in ("model", "other")]
+        values[1] += " (once calibrated)" if rival.calibrated and figure != "auc" else ""
         difference = with_interval([times * lead[each] for each in ("lead", "low", "high")], f"+{style}")
         winner = "The model" if lead["low"] > 0 else "The rival" if lead["high"] < 0 else "Not clear"
         rows.append([title, *values, difference, winner])
@@ -56,8 +56,10 @@ def lead_cells(tables: Tables, rival: Any, horizon: float | None, cutoff: float 
     return pd.DataFrame(rows, columns=headings)
 
 
-def rival_warnings(rival: Any) -> Iterator[str]:
+def rival_warnings(tables: Tables, rival: Any, horizon: float | None) -> Iterator[str]:
     name = f"“{rival.rival}”"
+    if rival.unchecked and leads_at(tables, rival.rival, horizon).loc["auc", "high"] < 0:
+        yield f"{name} is ahead, but may have been fitted on these very patients. Check where it comes from."
     if rival.fitted:
         yield (
             f"{name} was fitted on {rival.fitted:,} of these {count(rival.patients, 'patient')}, which"
@@ -98,4 +100,4 @@ def rival_notes(tables: Tables, rival: Any, horizon: float | None) -> Iterator[s
     elif rival.unchecked or not rival.is_study:
         yield "Nothing here shows whom the rival was fitted on. If on these patients, that flatters it."
     method = leads_at(tables, rival.rival, horizon).loc["auc", "method"]
-    yield f"Intervals are paired: {method} for the AUC, and normal for the others."
+    yield f"Intervals are paired. The AUC’s: {method}. The others are normal intervals."

@@ -13,7 +13,7 @@ def add(app, rival):
 def test_a_rival_of_an_upload_is_kept_with_its_validation(yes_no_study, visit):
     study_id = save_study(yes_no_study)
     app = upload(visit("evidence", study=study_id, evidence="external", view="rivals"), OTHER)
-    assert "with the rival calibrated in cross-validation" in text(add(app, "column/index"))
+    assert "(once calibrated)" in text(add(app, "column/index"))
     assert "taken as risks" in text(add(app, "column/theirs"))
     (kept,) = store.load(study_id).validations
     app = visit("evidence", study=study_id, evidence=kept.id, view="rivals", rival="theirs")

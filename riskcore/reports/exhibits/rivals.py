@@ -17,12 +17,13 @@ def rival_exhibits(evidence: Evidence, name: str, prefix: str = "rival") -> list
     """`prefix` keeps their names apart where one page has several rivals."""
     tables, horizon = evidence.tables, evidence.horizon
     rival = rivals_at(tables, horizon).set_index("rival").loc[name]
-    as_risk = f"{name}, {CALIBRATED}" if rival["calibrated"] else name
+    as_risk = f"{name}, calibrated" if rival["calibrated"] else name
+    how = f" The rival is a score, {CALIBRATED}." if rival["calibrated"] else ""
 
     def curves(table: Table, title: str) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
         rows, titles = (
             of_rival(tables[table], name, horizon),
-            {"model": "The model", "rival": f"Rival: {title}"},
+            {"model": "The model", "rival": f"{title} (rival)"},
         )
         data = rows.assign(model=rows["side"].map(titles)).drop(columns=["side", "rival", "horizon"])
         return {each: data[data["model"] == each] for each in titles.values()}, data
@@ -43,13 +44,13 @@ def rival_exhibits(evidence: Evidence, name: str, prefix: str = "rival") -> list
         "calibration": Exhibit(
             charts.calibration_chart(calibration),
             named(calibration_data),
-            "The nearer the dotted line, the better. The band is the model’s.",
+            f"The nearer the dotted line, the better. The band is the model’s.{how}",
             "Predicted against observed (calibration)",
         ),
         "decision": Exhibit(
             benefit,
             named(decision_data[["model", "threshold", "benefit"]], benefit="Net benefit"),
-            "At any cut-off, the higher line does more good. The band is the model’s.",
+            f"At any cut-off, the higher line does more good. The band is the model’s.{how}",
             "What flagging gains (decision curves)",
         ),
         "lead": Exhibit(

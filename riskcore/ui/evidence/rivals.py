@@ -78,7 +78,7 @@ def _rival(shown: Shown, here: pd.DataFrame) -> None:
                 on_click=_keep,
                 args=(shown, {}, rival.rival),
             )
-    for warning in rival_warnings(rival):
+    for warning in rival_warnings(evidence.tables, rival, evidence.horizon):
         st.warning(md(warning), icon=":material/warning:")
     show.table(lead_cells(evidence.tables, rival, evidence.horizon, evidence.cutoff))
     show.note(" ".join(rival_notes(evidence.tables, rival, evidence.horizon)))
@@ -127,7 +127,7 @@ def _add(shown: Shown) -> None:
             index=None,
             format_func=titles.__getitem__,
             placeholder="A score, a risk, or another study",
-            key=f"{key}/rival",
+            key=f"{key}/rival/{len(shown.evidence.tables.get(Table.RIVALS, ()))}",  # emptied by a new rival
             help="To compare with a published equation, type it in under Studies first.",
             width=420,
         )
@@ -181,7 +181,7 @@ def _column_rival(judged: Judged, cohort: Cohort, name: str, key: str) -> Column
     }
     score = {"A score, and no risk": ColumnRival(name, "score")}
     meanings = score | meanings if len(judged.study.horizons) > 1 else meanings | score
-    return meanings[st.selectbox("What it holds", list(meanings), key=f"{key}/rival/{name}", width=260)]
+    return meanings[st.selectbox("What it holds", list(meanings), key=f"{key}/holds/{name}", width=260)]
 
 
 def _offer_without(view: View, name: str) -> None:
