@@ -1,16 +1,20 @@
 """The Costs page's views."""
 
+from contextlib import suppress
+
 import pandas as pd
 import streamlit as st
 
 from riskcore.charts.costs import cost_chart, penalty_chart
+from riskcore.errors import RiskcoreError
 from riskcore.evidence import costs
 from riskcore.evidence.flagging import Counted, Flagging, counted, sources
 from riskcore.formats import cutoff_text
+from riskcore.patient.entry import read_number
 from riskcore.reports.downloads import named
 from riskcore.reports.meeting.icons import icons
 from riskcore.study import Half, KeptValidation, StudyData
-from riskcore.ui import link, show
+from riskcore.ui import link, show, state
 from riskcore.ui.access import View
 from riskcore.ui.meeting.deciding import decision_box
 from riskcore.ui.routes import page_path
@@ -96,13 +100,30 @@ def _ratio(view: View, horizon: float | None, patients: Counted | None) -> float
         label = "One missed case is as bad as this many false alarms"
         return float(st.select_slider(label, costs.RATIOS, format_func=words.ratio, key=key))
     if way == "risk" or patients is None:
-        key = link.number("risk", _LEAST, _MOST, min(max(_percent(1 / (1 + start)), _LEAST), _MOST))
-        label = "Flag at this risk or more (%)"
-        typed = _percent(
-            st.number_input(label, _LEAST, _MOST, step=0.5, format="%g", key=key, width=240) / 100
-        )
+        typed = _typed(min(max(_percent(1 / (1 + start)), _LEAST), _MOST))
         return start if saved and typed == _percent(saved.risk) else costs.ratio_of(typed / 100)
     return costs.ratio_of(_wanted(patients, way))
+
+
+def _typed(default: float) -> float:
+    """In per cent. It is typed as text, since a browser's number field reads "7,5" as 75."""
+    percent, field = st.session_state[link.number("risk", _LEAST, _MOST, default)], link.key("risk-as-typed")
+
+    def changed() -> None:
+        text = st.session_state[field]
+        with suppress(RiskcoreError):
+            if _LEAST <= (typed := read_number(text, "The cut-off", "%")) <= _MOST:
+                link.put("risk", _percent(typed / 100))
+                return
+        st.session_state["refused cut-off"] = text
+
+    state.hold(field, f"{percent:g}")
+    st.text_input(
+        "Flag at this risk or more (%)", key=field, on_change=changed, autocomplete="off", width=240
+    )
+    if (refused := st.session_state.pop("refused cut-off", None)) is not None:
+        st.error(md(f"“{refused}” is not a risk from {_LEAST}% to {_MOST}%. Type one, such as 7.5."))
+    return _percent(percent / 100)
 
 
 def _percent(risk: float) -> float:

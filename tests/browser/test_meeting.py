@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from riskcore import save_study, store
-from tests.browser.dashboard import enter, free_port, new_page, serving, settled
+from tests.browser.dashboard import free_port, new_page, serving, settled
 
 NOTE = "<b>Too many</b> *alarms*?"
 
@@ -32,7 +32,9 @@ def test_a_meeting_outlasts_a_restart_and_its_file_opens_offline(browser, home, 
         said = settled(page).locator(".answer").inner_text()
         add(page, NOTE, 2)
         page.get_by_text("A risk", exact=True).click()
-        enter(settled(page), "Flag at this risk", "17.5")
+        page.get_by_role("textbox", name="Flag at this risk").fill("17,5")
+        page.keyboard.press("Enter")
+        expect(page.locator(".answer")).to_contain_text("17.5% or more")
         add(page, "Our proposal", 3)
         page.get_by_role("textbox", name="For a flagged patient").fill("Weekly skin review")
         page.get_by_role("textbox", name="Decided by").fill("The breast team")
