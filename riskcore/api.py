@@ -56,16 +56,25 @@ class Study(StudyData):
     #: The id of the study that it is an update of, until it is saved.
     _parent: str | None = field(default=None, repr=False)
 
-    def predict(self, source: Source, options: ReadOptions | None = None) -> pd.DataFrame:
+    def predict(
+        self, source: Source, options: ReadOptions | None = None, *, interval: bool = False
+    ) -> pd.DataFrame:
         """The risk of each patient of `source`, which is read with `options` as in `read_cohort`.
 
         Returns each patient's id, `risk` (or `risk_<horizon>`) and `notices`, on the index of a DataFrame
-        or of a Cohort's table. Raises `RiskcoreError` if the source cannot be read.
+        or of a Cohort's table. With `interval`, each risk is followed by the `low` and `high` ends of its 95%
+        interval. An ensemble that lacks its refits is first refitted, on every such call. Raises
+        `RiskcoreError` if the source cannot be read, or if the model can give no interval.
 
         >>> study.predict(table.head(3))["risk"].between(0, 1).tolist()
         [True, True, True]
         """
-        table = predict(self, source, options).table
+        study: StudyData = self
+        if interval and self.model.awaits_refits:
+            from riskcore.fitting.ensemble import with_refits
+
+            study = with_refits(self)
+        table = predict(study, source, options, interval).table
         if isinstance(source, Cohort):
             same = len(table) == len(source.table) and source.table.index.dtype.kind not in "iu"
             return table.set_axis(source.table.index[table.index - 1]) if same else table

@@ -53,7 +53,7 @@ def reasons_chart(table: pd.DataFrame) -> go.Figure:
         "Patients in 100: fewer (−) or more (+)",
         height=110 + 30 * len(table),
         xaxis={
-            "range": [min(change.min(), 0) - 0.25 * reach, max(change.max(), 0) + 0.25 * reach],
+            "range": [min(change.min(), 0) - 0.4 * reach, max(change.max(), 0) + 0.25 * reach],
             "zeroline": True,
             "zerolinecolor": MUTED,
         },

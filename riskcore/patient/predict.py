@@ -1,8 +1,9 @@
 """A study's risk model on a list of patients."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,8 @@ from riskcore.cohort.new_visits import as_patients, with_sheets, with_sources
 from riskcore.errors import RiskcoreError
 from riskcore.evidence.population import kinds_excluded
 from riskcore.formats import listed, quoted
-from riskcore.notices import Notice
+from riskcore.notices import CATALOGUE, Notice
+from riskcore.notices.wording import say
 from riskcore.risk.cautions import cautions
 from riskcore.risk.model import roots
 from riskcore.risk.patient_risk import PatientRisk
@@ -132,19 +134,23 @@ def predict(
     named = id_column is not None and id_column not in batch.absent
     ids = as_text(batch.table[id_column]) if named else batch.table.index.to_series(name="row")
     by_topic = (
-        batch.cell_notices,
-        cautions(model, batch.table, values, surprise),
+        _messages(batch.cell_notices),
+        _messages(cautions(model, batch.table, values, surprise)),
         _unknowns(study, gaps),
-        _fitted_on(study, ids, named, values),
-        _excluded_in_file(study, source, options) or [()] * len(values),
+        _messages(_fitted_on(study, ids, named, values)),
+        _messages(_excluded_in_file(study, source, options) or [()] * len(values)),
     )
-    notes = [" ".join(each.message for found in row for each in found) for row in zip(*by_topic, strict=True)]
+    notes = [" ".join(filter(None, row)) for row in zip(*by_topic, strict=True)]
     names = [risk_name(horizon, figure) for horizon in study.horizons for figure in figures]
     risks = np.stack(list(figures.values()), axis=2).reshape(len(values), len(names))
     risks[gaps.all(axis=1)] = np.nan
     table = pd.DataFrame(risks, batch.table.index, names).assign(notices=pd.array(notes, dtype="str"))
     table.insert(0, ids.name, ids.array, allow_duplicates=True)
     return Predictions(table, batch.notices, batch.file_columns, values, filled)
+
+
+def _messages(rows: Iterable[Sequence[Notice]]) -> list[str]:
+    return [" ".join(notice.message for notice in row) if row else "" for row in rows]
 
 
 def _intervals(study: StudyData, filled: np.ndarray) -> np.ndarray:
@@ -162,17 +168,16 @@ def _patient_id(batch: Batch, inputs: Collection[str]) -> str | None:
     return next((name for name in batch.file_columns if is_patient_id(name) and name not in inputs), None)
 
 
-def _unknowns(study: StudyData, gaps: np.ndarray) -> list[Notices]:
-    labels = np.array([column.label for column in study.model.predictors])
+def _unknowns(study: StudyData, gaps: np.ndarray) -> list[str]:
+    """Only the sentences. Nearly every row may have gaps of its own, and a notice costs more than a risk."""
+    labels, estimates = [column.label for column in study.model.predictors], study.model.estimates_unknowns
 
     @cache
-    def said(pattern: bytes) -> Notices:
-        unknown = np.frombuffer(pattern, bool)
-        if unknown.any() and not study.model.estimates_unknowns:
-            return (Notice.of("inputs_needed", names=labels[unknown]),)
-        if unknown.all():
-            return (Notice.of("nothing_known"),)
-        return (Notice.of("inputs_estimated", names=labels[unknown]),) if unknown.any() else ()
+    def said(pattern: bytes) -> str:
+        if not (names := list(compress(labels, pattern))):
+            return ""
+        known = "inputs_estimated" if len(names) < len(labels) else "nothing_known"
+        return say(CATALOGUE[known if estimates else "inputs_needed"].words, names=names)
 
     return [said(row.tobytes()) for row in gaps]
 

@@ -64,8 +64,9 @@ def _impossible(model: RiskModel, numbers: Mapping[str, np.ndarray]) -> Iterator
         told.update(wrong.tolist())
         yield from ((row, notice) for row in wrong.tolist())
     for lower, higher in pairs(model.metadata.orders, numbers):
-        if rows := set(np.flatnonzero(numbers[lower] > numbers[higher]).tolist()) - told:
-            first, second = model.columns[lower], model.columns[higher]
+        first, second = model.columns[lower], model.columns[higher]
+        above = numbers[lower] > numbers[higher]
+        if first.unit == second.unit and (rows := set(np.flatnonzero(above).tolist()) - told):
             notice = Notice.of("order_broken", lower, name=first.label, other=second.label)
             told |= rows
             yield from ((row, notice) for row in rows)

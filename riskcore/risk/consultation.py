@@ -63,6 +63,15 @@ def _worth_finding(model: RiskModel, draws: np.ndarray, risks: np.ndarray) -> tu
     return tuple(name for name in leaders[:3] if best[name] > 0.04)
 
 
+def _with_whole_curves(model: RiskModel) -> list[tuple[str, ...]]:
+    """The linked groups, with those joined that share one organ's dose-volume curve."""
+    groups = list(model.metadata.groups)
+    for curve in model.dose_volumes:
+        joined = tuple(name for group in groups if curve.points.keys() & group for name in group)
+        groups = [group for group in groups if not curve.points.keys() & group] + [joined]
+    return groups
+
+
 def reasons(patient_risk: PatientRisk, plan: Plan, horizon: int = 0) -> tuple[float, pd.DataFrame]:
     """The typical patient's risk, and each linked group's share of the way from it to this patient's.
 
@@ -77,7 +86,7 @@ def reasons(patient_risk: PatientRisk, plan: Plan, horizon: int = 0) -> tuple[fl
     unusual = np.zeros(len(position))
     np.maximum.at(unusual, model.encoder.owner, np.abs(own - typical) / model.encoder.scale)
     players: dict[tuple[str, ...], list[int]] = {}
-    for group in model.metadata.groups:
+    for group in _with_whole_curves(model):
         known = sorted(
             (n for n in group if not np.isnan(values[1, position[n]])), key=lambda n: -unusual[position[n]]
         )

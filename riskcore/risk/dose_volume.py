@@ -94,8 +94,8 @@ def _point(column: Column) -> tuple[str, Point] | None:
     return " ".join(word for word in words if word not in _NO_ORGAN), point
 
 
-def dose_volumes(inputs: Sequence[Column], table: pd.DataFrame) -> tuple[DoseVolume, ...]:
-    """The curves that the columns' names spell, and that 98% of the `table`'s rows bear out.
+def dose_volumes(inputs: Sequence[Column], table: pd.DataFrame | None = None) -> tuple[DoseVolume, ...]:
+    """The curves that the columns' names spell, and that 98% of any `table`'s rows bear out.
 
     A name alone does not do: "V1" may be a lead of an ECG, and "D7" a day. So one column must speak of dose.
     """
@@ -110,8 +110,27 @@ def dose_volumes(inputs: Sequence[Column], table: pd.DataFrame) -> tuple[DoseVol
     return tuple(
         curve
         for curve in curves
-        if len(curve.points) > 1 and curve.conflicts(table[list(curve.points)].to_numpy(float)).mean() <= 0.02
+        if len(curve.points) > 1
+        and (table is None or curve.conflicts(table[list(curve.points)].to_numpy(float)).mean() <= 0.02)
     )
+
+
+def possible(curve: DoseVolume, values: Mapping[str, float]) -> dict[str, float]:
+    """The values if they lie on a curve, and otherwise those of a falling curve just beneath them."""
+    found = dict(values)
+    if not curve.conflicts(np.array([[values.get(name, np.nan) for name in curve.points]]))[0]:
+        return found
+    for name, point in ((name, curve.points[name]) for name in values):
+        if (shape := _shape(curve.points, values, point.absolute)) is None:
+            continue
+        if point.gives == "volume":
+            value = np.interp(point.at, *shape)
+        elif point.gives == "dose":
+            value = min(_dose_at(shape, point.at) / point.scale, values[name])
+        else:
+            value = np.trapezoid(shape[1], shape[0]) / 100 / point.scale
+        found[name] = float(f"{value:.4g}")
+    return found
 
 
 def moved_curve(

@@ -13,7 +13,7 @@ from riskcore.cohort.derived.recipes import Recipe
 from riskcore.cohort.schema import Column
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Frozen
-from riskcore.risk.dose_volume import DoseVolume, dose_volumes
+from riskcore.risk.dose_volume import DoseVolume, dose_volumes, possible
 from riskcore.risk.encoder import Encoder, coded
 from riskcore.risk.ensemble import Ensemble
 from riskcore.risk.equation import Equation
@@ -86,6 +86,18 @@ def roots(name: str, columns: Mapping[str, Column]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(root for source in sources for root in roots(source, columns))) or (name,)
 
 
+def coded_plans(plans: Sequence[Plan], columns: Sequence[Column]) -> np.ndarray:
+    """As `coded` does for a table. Going through pandas would cost more than one patient's whole risk."""
+
+    def code(value: Value | None, column: Column) -> Value | None:
+        if column.kind != "categorical":
+            return value
+        return column.levels.index(value) if value in column.levels else None
+
+    rows = [[code(plan.get(column.name), column) for column in columns] for plan in plans]
+    return np.array(rows, float).reshape(len(plans), len(columns))
+
+
 def named_risks(
     function: RiskFunction, encoder: Encoder, values: np.ndarray, short: np.ndarray
 ) -> dict[str, np.ndarray]:
@@ -130,10 +142,10 @@ class RiskModel:
 
     @cached_property
     def dose_volumes(self) -> tuple[DoseVolume, ...]:
-        """As stored, or else as the inputs' names and typical values show them."""
+        """As stored, or else as the inputs' names show them."""
         if self.metadata.dose_volumes is not None:
             return self.metadata.dose_volumes
-        return dose_volumes(self.inputs, pd.DataFrame([self.typical], columns=[c.name for c in self.inputs]))
+        return dose_volumes(self.inputs)
 
     @cached_property
     def past_ages(self) -> tuple[str, ...]:
@@ -259,20 +271,26 @@ class RiskModel:
         risks = self._unverified().risks(self.encoder.fill(values))
         return replace(self, arrays=self.arrays | {"check.values": values, "check.risks": risks})
 
+    @cached_property
+    def _typical(self) -> dict[str, Value]:
+        found = {column.name: self.metadata.profiles[column.name].typical for column in self.inputs}
+        for curve in self.dose_volumes:  # medians, each of other patients, need not lie on one curve
+            found |= possible(curve, {n: float(v) for n in curve.points if (v := found[n]) is not None})
+        return {name: value for name, value in found.items() if value is not None}
+
     @property
     def typical(self) -> dict[str, Value]:
-        found = {column.name: self.metadata.profiles[column.name].typical for column in self.inputs}
-        return {name: value for name, value in found.items() if value is not None}
+        return dict(self._typical)
+
+    @cached_property
+    def feeders(self) -> tuple[str, ...]:
+        """The inputs that derived columns are computed from."""
+        derived = (column.name for column in self.metadata.columns if column.sources)
+        return tuple(dict.fromkeys(root for name in derived for root in roots(name, self.columns)))
 
     def completed(self, plans: Sequence[Plan]) -> list[dict[str, Value]]:
         """The plans with their derived columns computed."""
-        needed = dict.fromkeys(
-            root
-            for column in self.metadata.columns
-            if column.sources
-            for root in roots(column.name, self.columns)
-        )
-        if not needed:
+        if not self.feeders:
             return [dict(plan) for plan in plans]
         types = {"numeric": "float64", "date": "datetime64[us]"}
         table = pd.DataFrame(
@@ -280,7 +298,7 @@ class RiskModel:
                 name: pd.Series(
                     [plan.get(name) for plan in plans], dtype=types.get(self.columns[name].kind, "str")
                 )
-                for name in needed
+                for name in self.feeders
             }
         )
         derived = [column.name for column in self.metadata.columns if column.sources]
@@ -301,9 +319,7 @@ class RiskModel:
         columns = self.predictors if columns is None else columns
         if isinstance(patients, pd.DataFrame):
             return coded(compute(patients, self.metadata.columns, self.metadata.recipes), columns)
-        names = [column.name for column in columns]
-        rows = [[plan.get(name, np.nan) for name in names] for plan in self.completed(patients)]
-        return coded(pd.DataFrame(rows, columns=names, dtype=object), columns)
+        return coded_plans(self.completed(patients), columns)
 
     def named_risks(self, values: np.ndarray) -> dict[str, np.ndarray]:
         return named_risks(self.function, self.encoder, values, self.short_mask)

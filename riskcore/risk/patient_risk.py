@@ -30,8 +30,9 @@ class PatientRisk:
 
     def still_well(self, filled: np.ndarray) -> np.ndarray:
         """The chance, seen from the start, of being free of both events now."""
-        whole = self.model.function.risks(filled)
-        return self._remaining(whole, filled, self.now)[1] if self.now else np.ones(len(filled))
+        if not self.now:
+            return np.ones(len(filled))
+        return self._remaining(self.model.function.risks(filled), filled, self.now)[1]
 
     def errors(self, filled: np.ndarray) -> np.ndarray | None:
         """The model's independent `deviations`, as they move the log-odds that each row is told."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from riskcore.risk.dose_volume import DoseVolume, moved_curve
 from riskcore.risk.encoder import LINKED, NUMBER
-from riskcore.risk.model import Plan, RiskModel, Value
+from riskcore.risk.model import Plan, RiskModel, Value, coded_plans
 from riskcore.risk.orders import in_order
 from riskcore.risk.patient_risk import PatientRisk
 
@@ -94,7 +94,10 @@ def _regressed(model: RiskModel, plan: Plan, made: Mapping[str, Value]) -> dict[
     encoder, names = model.encoder, model.metadata.predictors
     if not model.estimates_unknowns:  # nor does it know which inputs go together
         return {}
-    values = model.values([plan, {**plan, **made}])
+    plans = [plan, {**plan, **made}]
+    # Derived columns are slow to compute, and matter here only if they change or help to estimate a gap.
+    plain = made.keys() <= plan.keys() and made.keys().isdisjoint(model.feeders)
+    values = coded_plans(plans, model.predictors) if plain else model.values(plans)
     before, after = values
     # A derived predictor is changed with its inputs, which need not be predictors themselves.
     causes = np.flatnonzero((~np.isnan(after) & (before != after))[encoder.owner])
@@ -125,7 +128,7 @@ def _along(
         lead = min(reached, key=lambda name: ("mean", "dose", "volume").index(curve.points[name].gives))
         chosen[lead] = regressed[lead]
     bounds = {name: _bounds(model, name, value) for name, value in old.items()}
-    usual = numbers({name: model.metadata.profiles[name].typical for name in old})
+    usual = {name: value for name, value in numbers(model.typical).items() if name in old}
     shape, shares = old, [old[name] / value for name, value in usual.items() if value]
     # An organ that got next to no dose has no shape worth scaling up, so it takes the typical one.
     if shares and np.median(shares) < 0.1 and any(v > 2 * old.get(n, 0) for n, v in chosen.items()):

@@ -46,12 +46,14 @@ def reasons(patient: PatientView) -> list[tuple[str, str]]:
     model, (typical, table) = patient.study.model, patient.reasons()
     values, usual = model.completed([patient.plan, model.typical])
     organs = {name: curve.organ for curve in model.dose_volumes for name in curve.points}
+    means = {n for curve in model.dose_volumes for n, point in curve.points.items() if point.gives == "mean"}
     found = []
     for predictors, change in zip(table["predictors"], table["change"], strict=True):
         own = [n for n in predictors if not patient.is_assumed(n) and values[n] != usual.get(n, values[n])]
         if not own or abs(change) < min(0.005, typical / 10):
             continue
-        name, value, other = own[0], values[own[0]], usual[own[0]]
+        name = next((each for each in own if each in means), own[0])  # it speaks for a whole curve
+        value, other = values[name], usual[name]
         label = model.columns[name].label
         if isinstance(value, str) or isinstance(other, str):
             fact = f"{label}: {shown(value)}."

@@ -41,6 +41,23 @@ def risk_sentence(patient: PatientView) -> str:
     )
 
 
+def comparison(patient: PatientView, scenarios: Sequence[Scenario]) -> str:
+    """The risk under each plan that differs from the present one."""
+    assert patient.assessment
+    others = [
+        f"{words.how_many(*patient.span(each.assessment))} under “{each.name}”"
+        for each in scenarios
+        if each.plan != patient.plan
+    ]
+    if not others:
+        return risk_sentence(patient)
+    return (
+        f"Of 100 patients like this one{', event-free so far' if patient.now else ''},"
+        f" {words.how_many(*patient.span(patient.assessment))} will have {outcome(patient)} under the present"
+        f" plan, against {listed(others)}."
+    )
+
+
 def outcome(patient: PatientView) -> str:
     study, follow_up = patient.study, patient.study.spec.follow_up
     aged = patient.entry_age is not None and patient.assumed.isdisjoint(entry_inputs(study))

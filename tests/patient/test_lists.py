@@ -21,7 +21,7 @@ def test_a_lists_intervals_are_those_of_the_patient_page(time_study, tmp_path):
         file := tmp_path / "a.csv", index=False
     )
     printed = CliRunner().invoke(app, ["predict", save_study(time_study), str(file), "--interval"]).stdout
-    for table in (predict(time_study, file, interval=True).table, pd.read_csv(io.StringIO(printed))):
+    for table in (time_study.predict(file, interval=True), pd.read_csv(io.StringIO(printed))):
         assert list(table)[:5] == ["patient_id", "risk_2", "low_2", "high_2", "risk_5"]
         ends = [table.filter(like=end).iloc[0] for end in ("low", "high")]
         assert np.array(ends) == pytest.approx(PatientRisk(time_study.model).interval(plan))
@@ -30,7 +30,7 @@ def test_a_lists_intervals_are_those_of_the_patient_page(time_study, tmp_path):
 
 def test_an_interval_that_cannot_be_had_is_refused(ensemble_study):
     with pytest.raises(RiskcoreError, match="cannot say how sure"):
-        predict(ensemble_study.without_patients(), pd.DataFrame({"age": [60]}), interval=True)
+        ensemble_study.without_patients().predict(pd.DataFrame({"age": [60]}), interval=True)
 
 
 def test_each_patients_fall_is_that_of_her_two_plans_whatever_the_order_of_rows(yes_no_study):

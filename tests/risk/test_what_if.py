@@ -92,6 +92,15 @@ def test_a_new_mean_scales_every_dose_and_a_model_of_format_1_goes_by_names(mand
     assert [notice.code for notice in alone] == ["impossible_curve"]
 
 
+def test_the_typical_patient_lies_on_one_curve(mandible):
+    model, _ = mandible
+    profiles = dict(model.metadata.profiles)
+    profiles["mandible_D5_gy"] = profiles["mandible_D5_gy"].model_copy(update={"typical": 66.7})
+    model = replace(model, metadata=model.metadata.model_copy(update={"profiles": profiles}))
+    assert model.typical["mandible_D5_gy"] < 65
+    assert max(faults(model.typical)) < 0.1
+
+
 def test_any_one_or_two_columns_taken_from_another_patient_give_a_possible_curve(mandible):
     model, plans = mandible
     random, (curve,) = np.random.default_rng(0), model.dose_volumes

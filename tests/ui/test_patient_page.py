@@ -9,6 +9,7 @@ import streamlit as st
 from riskcore import import_study, save_study
 from riskcore.patient.view import PatientView
 from riskcore.reports.handout import clinicians_copy, handout
+from riskcore.ui.patient.form_state import FormState
 from tests.ui.test_pages import answer, labelled
 
 
@@ -191,3 +192,11 @@ def test_a_patient_who_is_still_well_gets_the_risk_that_remains(visit, time_stud
     assert int(answer(app).split()[0]) < whole
     labelled(app.text_input, "Years event-free").set_value("9").run()
     assert "already reached 8 years" in answer(app)
+
+
+def test_no_value_is_assumed_that_contradicts_an_entered_one(yes_no_study):
+    model, state = yes_no_study.model, FormState()
+    model = replace(model, metadata=model.metadata.model_copy(update={"orders": {"max_dose_gy": ("age",)}}))
+    state.start_typical(model)
+    state.set(model, "age", 35.0)
+    assert state.assumed == model.typical.keys() - {"age", "max_dose_gy"}

@@ -36,7 +36,7 @@ def _number(
         except RiskcoreError as error:
             faults[name] = Fault(text, str(error))
 
-    hold(options["key"], faults[name].text if name in faults else "" if value is None else f"{value:.10g}")
+    hold(options["key"], faults[name].text if name in faults else "" if value is None else f"{value:.7g}")
     icon = ":material/error:" if name in faults else None
     # Left to itself, a browser remembers what was typed, and offers it for the next patient.
     st.text_input(on_change=changed, autocomplete="off", icon=icon, **options)

@@ -55,7 +55,18 @@ def _large_form(patient: PatientView, state: FormState, names: list[str]) -> Non
     first = {*entry_inputs(study), *model.short_inputs}
     with st.container(horizontal=True, vertical_alignment="center"):
         titles = {"main": f"The main {len(first)}", "all": f"All {len(names)}"}
-        whole = len(first) == len(names) or link.tabs("inputs", titles) == "all"
+        whole = (
+            len(first) == len(names)
+            or st.segmented_control(
+                "Inputs",
+                list(titles),
+                format_func=titles.__getitem__,
+                key=link.choice("inputs", list(titles), "main"),
+                required=True,
+                label_visibility="collapsed",
+            )
+            == "all"
+        )
         hold("find-input", state.search)
         st.text_input(
             "Find an input",

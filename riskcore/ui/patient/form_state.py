@@ -10,7 +10,8 @@ import streamlit as st
 from riskcore.patient.entry import ages_out_of_order
 from riskcore.patient.view import PatientView, Scenario, entry_inputs
 from riskcore.risk.model import RiskModel, Value
-from riskcore.risk.what_if import changed
+from riskcore.risk.orders import broken
+from riskcore.risk.what_if import changed, numbers
 from riskcore.study import StudyData
 from riskcore.wording.patient import RESERVED_NAMES
 
@@ -85,7 +86,13 @@ class FormState:
         if value is not None:
             self.entered[name] = value
         # Forty typical doses must not outvote the one real dose.
-        self.plan = changed(model, model.typical, self.entered)
+        plan = changed(model, model.typical, self.entered)
+        # Nor is a menopause at 50 assumed of a patient of 30.
+        clashes = [set(pair) for pair in broken(model.metadata.orders, numbers(plan))]
+        dropped = {
+            name for pair in clashes if pair & self.entered.keys() for name in pair
+        } - self.entered.keys()
+        self.plan = {name: value for name, value in plan.items() if name not in dropped}
 
     def add_alternative(
         self, name: str | None = None, changes: dict[str, Value | None] | None = None

@@ -26,15 +26,16 @@ from riskcore.wording import patient as wording
 OPEN_ROWS = 6
 
 
-def what_if(view: View, patient: PatientView, state: FormState, has_risk: bool) -> None:
-    """Without a risk, the fields stay, so that the one at fault can be put right."""
-    found = [state.scenario(patient, own) if has_risk else "" for own in state.alternatives]
+def what_if(view: View, patient: PatientView, state: FormState, obstacle: str | None) -> None:
+    """With an `obstacle` to a risk, the fields stay, so that the one at fault can be put right."""
+    found = [state.scenario(patient, own) if not obstacle else "" for own in state.alternatives]
     scenarios = [each for each in found if isinstance(each, Scenario)]
+    show.answer(obstacle or wording.comparison(patient, scenarios))
     _controls(patient, state)
     show.notices(st.session_state.pop("scenario-notices", ()))
     with st.container(key="plans", gap="small"):
         _names(state)
-        if has_risk:
+        if not obstacle:
             _risks(view, patient, found)
         for name in state.compared[:OPEN_ROWS]:
             _row(patient, state, found, name)
@@ -42,7 +43,7 @@ def what_if(view: View, patient: PatientView, state: FormState, has_risk: bool) 
             with st.expander(count(len(more), "more input")):
                 for name in more:
                     _row(patient, state, found, name)
-    if not has_risk:
+    if obstacle:
         return
     assert patient.assessment
     st.html(

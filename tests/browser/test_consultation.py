@@ -1,0 +1,63 @@
+"""A consultation in a real browser, and its handout on paper."""
+
+import re
+from dataclasses import replace
+
+from playwright.sync_api import expect
+
+from riskcore import example, run_study, save_study
+from riskcore.patient.view import PatientView, Scenario, cohort_row
+from riskcore.reports.handout import handout
+from riskcore.wording.handout import LONGEST_STEPS, NEXT_STEPS
+from tests.browser.dashboard import choose, enter, new_page, settled
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name).click()
+    return settled(page)
+
+
+def printed(page):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Patient’s handout").click()
+    return download.value.path().read_text()
+
+
+def test_two_patients_in_a_row(browser, address, time_study):
+    page = new_page(browser, 1280)
+    page.goto(f"{address}/patient?study={save_study(time_study)}")
+    size = settled(page).get_by_role("textbox", name="Size")
+    size.press_sequentially("35,5")
+    size.press("Enter")
+    expect(size).to_have_value("35.5")
+    enter(page, "Years event-free", "1")
+    choose(press(page, "Compare with"), "What changes", "Size").keyboard.press("Escape")
+    enter(page, "Size", "20")
+    expect(page.locator(".card").last).to_contain_text(re.compile(r"fewer in 100.*95% interval"))
+    press(page, "Edit what happens next").get_by_role("textbox", name="As the patient").fill("Back in May.")
+    assert re.search("Plan A.*Back in May", printed(press(page, "Use this text")), re.S)
+
+    expect(press(page, "Risk", "radio").get_by_role("textbox", name="Size")).to_have_value("35.5")
+    assert "Plan A" not in printed(page)
+    expect(press(page, "Next patient").locator(".answer")).to_contain_text("Enter what you know")
+    for label in ("Size", "Years event-free"):
+        expect(page.get_by_role("textbox", name=label)).to_have_value("")
+    assert "Back in May" not in printed(enter(page, "Size", "12"))
+    enter(page, "Years event-free", "1")
+    expect(press(page, "Typical patient").get_by_role("textbox", name="Years event-free")).to_have_value("")
+
+
+def test_the_fullest_handout_of_the_ovarian_example_prints_on_one_a4_page(browser):
+    """With all its inputs and horizons. Fewer patients make the fit quicker, and the page no shorter."""
+    ovarian = example("ovarian", patients=600)
+    study = run_study(ovarian.cohort, ovarian.spec, quick=True, folds=2, jobs=1, model="equation")
+    plan = cohort_row(study, 0)[0] | {"ovarian_dose_gy": 90.0, "transplant": "yes", "ifosfamide_mg_m2": 5e4}
+    patient = replace(PatientView(study, plan, 39.0, now=25.0), assumed=frozenset({"race"}))
+    plans = [patient.changed({"ovarian_dose_gy": dose}) for dose in (0.0, 2.0, 5.0, 10.0)]
+    name = "A very long name for a plan, this one is"
+    scenarios = [Scenario(name, each, ("ovarian_dose_gy",), patient.assess(each)) for each in plans]
+    page = new_page(browser)
+    for others in (scenarios, scenarios[:2], []):
+        for steps in ((NEXT_STEPS * 9)[:LONGEST_STEPS], "\n".join("a" * (LONGEST_STEPS // 2))):
+            page.set_content(handout(patient, others, steps))
+            assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(prefer_css_page_size=True))) == 1
