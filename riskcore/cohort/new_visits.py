@@ -81,11 +81,12 @@ def as_patients(batch: Batch, columns: Sequence[Column], recipe: Visits | None) 
     sought, names = with_sources(columns, recipe), [column.name for column in columns]
     needed, absent = _needed(recipe, columns), set(batch.absent)
     flat = set(needed.made) - absent or {*map(name_key, recipe.made)} & {*map(name_key, batch.file_columns)}
-    dated = recipe.when is not None and recipe.when not in absent
+    dated = recipe.when is not None and batch.table[recipe.when].notna().any()
     repeated = batch.table[recipe.id].dropna().duplicated().any()
     lacking = [name for name in (recipe.id, *recipe.timing) if name in absent]
     # A list of new patients may well have a date and no id, and a list of plans has ids that repeat.
-    if lacking or not (repeated or (not flat and (dated or recipe.fill_down))):
+    to_make = dated or recipe.fill_down or (recipe.when is None and needed.made)
+    if lacking or not (repeated or (to_make and not flat)):
         missing = tuple(name for name in batch.absent if name in names or not flat)
         batch = replace(batch, table=batch.table[names], absent=missing)
         if not (lacking and (repeated or dated) and not flat):

@@ -71,6 +71,11 @@ def test_it_gives_the_same_validation_and_the_same_risks(flat, study, seed):
         assert risks["risk"].tolist() == flat.predict(table)["risk"].tolist()
 
 
+def test_a_new_patient_with_no_visit_yet_gets_her_risk(flat, study):
+    new = others().head(2).drop(columns="toxicity")
+    assert study.predict(new.assign(seen=None, start=None))["risk"].equals(flat.predict(new)["risk"])
+
+
 def test_a_recalibrated_copy_keeps_the_recipe(study):
     copy = recalibrated(study, study.validate(spread(others())))
     assert (copy.summary.patients, copy.spec.visits) == (200, study.spec.visits)

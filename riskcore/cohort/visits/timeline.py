@@ -116,6 +116,10 @@ def is_named(cohort: Cohort, when: str | None) -> bool:
 
 
 def _with_scale(cohort: Cohort, recipe: Visits, patient: pd.Series) -> Visits:
+    if len({recipe.id, *recipe.timing}) <= len(recipe.timing):
+        raise RiskcoreError(
+            "The id, the visit and the start each need a column of their own. Choose another."
+        )
     if recipe.when is None:
         if recipe.start:
             raise RiskcoreError("A start needs the column with each visit’s date or day. Choose that too.")

@@ -156,6 +156,7 @@ def test_named_visits_take_their_order_from_the_rows_or_their_days_from_the_user
     ("recipe", "cause"),
     [
         ({"when": "nothing"}, 'no column named "nothing"'),
+        ({"when": "who"}, "a column of their own"),
         ({"start": "day"}, "A start needs"),
         ({"columns": [{"take": "mean", "column": "biopsy"}]}, "does not hold numbers"),
         ({"columns": [{"take": "ever", "column": "kg"}]}, "not a yes/no column"),
