@@ -6,6 +6,7 @@ import numpy as np
 
 from riskcore.cohort.columns.bands import bands_from_dates
 from riskcore.cohort.columns.cells import GAP_WORDS
+from riskcore.cohort.columns.levels import grade_of, yes_or_no
 from riskcore.cohort.columns.numbers import to_number
 from riskcore.cohort.columns.scales import MOST_LEVELS, Strays, find_strays
 from riskcore.cohort.columns.suspects import Suspect, find_suspects, missing_codes
@@ -54,11 +55,36 @@ def checked(cohort: Cohort) -> Cohort:
         else:
             notices.append(notice)
     notices += [fresh for pairs in found.values() for fresh, _ in pairs]
-    # Where one column has the habit of writing 0 for a gap, the few zeros of another are suspect too.
-    if any(each.code == "suspect_zeros" and each.severity == "warning" for each in notices):
-        loud = {"severity": "warning"}
-        notices = [each.model_copy(update=loud) if each.code == "suspect_zeros" else each for each in notices]
+    notices = _weighed_zeros(notices, cohort)
     return replace(cohort, columns=tuple(columns), notices=tuple(notices), proposals=proposals)
+
+
+def _weighed_zeros(notices: list[Notice], cohort: Cohort) -> list[Notice]:
+    """Zeros in just the rows where another column says no are a thing not given, as with a boost's size.
+
+    Where one column has the habit of writing 0 for a gap, the few zeros of another are suspect too.
+    """
+    zeros = [each for each in notices if each.code == "suspect_zeros"]
+    if not zeros:
+        return notices
+    noes = [
+        (cohort.table[column.name] == level).to_numpy()
+        for column in cohort.columns
+        for level in column.levels[:1]
+        if grade_of(level) == 0 or yes_or_no(level) is False
+    ]
+    unexplained = []
+    for each in zeros:
+        rows = cohort.table.index.isin(each.rows)
+        if not any((rows != no).sum() <= 0.05 * rows.sum() for no in noes):
+            unexplained.append(each)
+    habit = any(each.severity == "warning" for each in unexplained)
+    return [
+        each.model_copy(update={"severity": "warning" if habit and each in unexplained else "info"})
+        if each in zeros
+        else each
+        for each in notices
+    ]
 
 
 def _explains_mixture(column: Column, found: list[tuple[Notice, Proposal]]) -> bool:

@@ -90,13 +90,13 @@ def _is_named_id(name: str) -> bool:
 
 
 def _is_form_status(cells: Cells, known: np.ndarray, name: str) -> bool:
-    """REDCap ends each form with one. A column of only 0 and 1, such as "chemo_complete", is an answer."""
+    """REDCap ends each form with one. With only 0 and 1, or 1 and 2, "chemo_complete" is an answer."""
     values = {level_key(text) for text in cells.texts(known)}
     if not re.fullmatch(r"(.* )?complete", name) or not values:
         return False
-    if cells.name.startswith("Complete?"):
-        return values <= {"incomplete", "unverified", "complete"}
-    return cells.name.endswith("_complete") and "2" in values and values <= {"0", "1", "2"}
+    if values <= {"incomplete", "unverified", "complete"}:
+        return name == "complete" or "unverified" in values
+    return values in ({"2"}, {"0", "2"}, {"0", "1", "2"})
 
 
 def _has_padded_codes(cells: Cells, known: np.ndarray) -> bool:

@@ -48,7 +48,18 @@ _ANSWERS = dict.fromkeys(_NO, False) | dict.fromkeys(_YES, True)
 _SEXES = {"f": "female", "female": "female", "m": "male", "male": "male"}
 SCALES = (
     ("none", "no", "absent", "minimal", "mild", "moderate", "severe", "very severe", "life-threatening"),
-    ("none", "very low", "low", "normal", "medium", "intermediate", "moderate", "high", "very high"),
+    (
+        "none",
+        "very low",
+        "low",
+        "normal",
+        "medium",
+        "middle",
+        "intermediate",
+        "moderate",
+        "high",
+        "very high",
+    ),
     ("never", "former", "ex", "previous", "current"),
     ("small", "medium", "large"),
     ("absent", "present"),

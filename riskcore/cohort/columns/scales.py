@@ -62,7 +62,7 @@ def _beside_words(levels: Sequence[str], pairs: Sequence[set[str]]) -> Strays:
     on = max(scales, key=len)
     if len({yes_or_no(level) for level in answers}) == 2 and is_yes_no(answers) and len(on) < 3:
         on = answers
-    elif len(on) < 3 and len({keys[level] for level in on} - _NOTHING) < 2:
+    elif len(on) < 3:
         pair = next((pair for pair in pairs if pair < set(keys.values())), set())
         on = [level for level in levels if keys[level] in pair] if len(levels) <= 4 else []
     if not on:

@@ -19,7 +19,7 @@ def zeros_stand_apart(values: np.ndarray) -> bool:
     )
 
 
-def two_scales(values: np.ndarray) -> float | None:
+def two_scales(values: np.ndarray, least_ratio: float) -> float | None:
     """The point between two groups of like relative spread that lie far apart, as two units do."""
     logs = np.log(values[values > 0])
     fewest = max(4, len(logs) // 50)
@@ -29,12 +29,12 @@ def two_scales(values: np.ndarray) -> float | None:
     cut = int(np.argmax(steps)) + fewest
     groups = logs[:cut], logs[cut:]
     if steps.max() < np.log(1.5):
-        return _touching_scales(logs)
+        return _touching_scales(logs) if least_ratio <= 2 else None
     if min(len(np.unique(group)) for group in groups) < 4:
         return None
     narrow, wide = sorted(float(np.ptp(np.quantile(group, [0.25, 0.75]))) for group in groups)
     apart = np.median(groups[1]) - np.median(groups[0])
-    if wide > 4 * narrow or steps.max() < wide or apart < max(4 * wide, np.log(2)):
+    if wide > 4 * narrow or steps.max() < wide or apart < max(4 * wide, np.log(least_ratio)):
         return None
     return float(f"{np.exp((logs[cut - 1] + logs[cut]) / 2):.2g}")
 

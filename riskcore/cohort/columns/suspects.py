@@ -37,7 +37,7 @@ _MOST = 0.1
 _HABIT = 0.02
 #: How a spreadsheet stores the dates from 1980 to 2040.
 _DAY_COUNTS = (29_221, 51_136)
-#: A dose of zero is a treatment that was not given.
+#: A dose can be zero, and can have a low and a high arm. Its units are 100 or 1,000 times apart.
 _DOSE_UNITS = ("Gy", "cGy", "mg", "mg/m²", "g/m²", "mg/kg")
 _CODE_NAME = re.compile(r"(.* )?(codes?|icd|icdo|snomed|drg|cpt|opcs)")
 #: What databases and spreadsheets write for an empty date.
@@ -64,16 +64,12 @@ def find_suspects(column: Column, by_row: np.ndarray) -> list[Suspect]:
     if len(values) < 5:
         return found
     words = name_words(column.name)
+    is_dose = column.unit in _DOSE_UNITS or "dose" in words
     if not column.unit and _DAY_COUNTS[0] <= values[0] < values[-1] <= _DAY_COUNTS[1]:
         return [*found, _kind_proposal("suspect_dates", column, "Read as dates", "date")]
     if not column.unit and (_CODE_NAME.fullmatch(" ".join(words)) or look_like_codes(values)):
         return [*found, _kind_proposal("suspect_codes", column, "Read as categories", "categorical")]
-    if (
-        column.unit not in _DOSE_UNITS
-        and "dose" not in words
-        and column.low is None
-        and zeros_stand_apart(values)
-    ):
+    if not is_dose and column.low is None and zeros_stand_apart(values):
         # A pulse can truly be 0 in a few patients of a large cohort. A code for "not measured" is a habit.
         doubtful = np.mean(values == 0) < _HABIT and (_possible(column, values) or (0,))[0] == 0
         found.append(_code_proposal("suspect_zeros", column, 0, by_row == 0, "info" if doubtful else None))
@@ -84,7 +80,7 @@ def find_suspects(column: Column, by_row: np.ndarray) -> list[Suspect]:
     high = high if column.high is None and high is not None and values[-1] > high else None
     if low is not None or high is not None:
         found.append(_range_proposal(column, by_row, low, high))
-    elif column.low is None and column.high is None and (cut := two_scales(values)):
+    elif column.low is None and column.high is None and (cut := two_scales(values, 50 if is_dose else 2)):
         found.append(_scales_proposal(column, by_row, cut))
     return found
 

@@ -56,6 +56,7 @@ def test_a_value_off_the_scale_is_unknown_and_proposed_as_a_gap(scale, strays, b
         ["no angina", "class I", "class II", "class III"],
         ["no", "stage 1", "stage 2", "stage IIB"],
         ["Grade 0", "G1", "2", "Grade III"],
+        ["low", "middle", "high"],
         ["Arm 1", "Arm 2", "Placebo"],
         ["anterior", "inferior", "other"],
         ["C34", "C50", "C61", "I10"],

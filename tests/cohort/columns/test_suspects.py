@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from riskcore.cohort import ReadOptions, read_like
+from riskcore.cohort import ReadOptions, read_cohort, read_like
 from tests.cohort.helpers import codes, column_of, kinds, notice, values
 
 RNG = np.random.default_rng(0)
@@ -126,3 +126,25 @@ def test_a_date_that_stands_for_none_is_proposed_as_a_gap_in_any_spelling(never)
     assert values(cohort).count(None) == 2
     later = pd.DataFrame({"x": [pd.to_datetime(never, dayfirst=True)]})
     assert values(read_like(later, cohort.columns)) == [None]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind"),
+    [
+        ("Baseline Complete", [0, 2], "text"),
+        ("LABS_COMPLETE", [0, 1, 2], "text"),
+        ("Complete?", ["Complete", "Incomplete"], "text"),
+        ("chemo_complete", [0, 1], "categorical"),
+        ("chemo_complete", [1, 2], "numeric"),
+    ],
+)
+def test_a_forms_status_is_no_predictor(name, cells, kind):
+    assert kinds(column_of(cells * 5, name))[name] == kind
+
+
+def test_zeros_that_another_column_explains_and_a_dose_in_two_arms_are_no_warning():
+    table = pd.DataFrame({"boost": ["yes"] * 200 + ["no"] * 90, "diameter": normal(6, 1) + [0] * 90})
+    table["dose_gy"] = normal(60, 4) + normal(20, 1.5, 90)
+    assert [(each.code, each.severity) for each in read_cohort(table).notices] == [("suspect_zeros", "info")]
+    table["dose_gy"] = normal(60, 4) + normal(6000, 400, 90)
+    assert "suspect_scales" in codes(read_cohort(table))
