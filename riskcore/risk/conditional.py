@@ -1,27 +1,19 @@
 """A multivariate normal, conditioned on each row's known cells. Scoring a patient must not wait for numba.
 
-Columns that are always unknown together, such as the levels of one category, are integrated out once for all
-the rows that lack them (a Schur complement). The few gaps that are left are solved for many rows at a time.
+Columns that are always unknown together, such as the levels of one category, are a block. Blocks are
+integrated out one after another (Schur complements), each once for all the rows that have lacked the same
+blocks so far. The few gaps that are left are solved for many rows at a time.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 import numpy as np
 from scipy.linalg import lapack
 
-#: So many columns with the same gaps are integrated out together.
+#: So many columns with the same gaps make a block.
 _WIDE = 12
 #: The most numbers in one batch of small solves.
 _BATCH = 2_000_000
-
-
-def _alike(flags: np.ndarray) -> Iterable[np.ndarray]:
-    """The positions of equal rows."""
-    found = defaultdict(list)
-    for i, row in enumerate(np.packbits(flags, axis=1)):
-        found[row.tobytes()].append(i)
-    return map(np.array, found.values())
 
 
 def conditioned(z: np.ndarray, precision: np.ndarray, certainty: np.ndarray | None = None) -> np.ndarray:
@@ -31,44 +23,53 @@ def conditioned(z: np.ndarray, precision: np.ndarray, certainty: np.ndarray | No
     each known cell given only the other known ones.
     """
     gaps = np.isnan(z)
-    z, wide = np.where(gaps, 0.0, z), np.zeros(len(precision), bool)
-    for columns in _alike(gaps.T):
-        wide[columns] = len(columns) >= _WIDE
-    lacking = np.flatnonzero(gaps.any(axis=1))
-    for members in _alike(gaps[lacking] & wide):
-        rows = lacking[members]
-        out, narrow = np.flatnonzero(gaps[rows[0]] & wide), np.flatnonzero(gaps[rows].any(axis=0) & ~wide)
-        own, reduced = z[rows], precision[narrow]
-        if out.size:
-            lower, _ = lapack.dpotrf(precision[out][:, out], lower=True, clean=True)
-            root, _ = lapack.dtrtri(lower, lower=True)
-            across = root @ precision[out]
-            reduced = reduced - across[:, narrow].T @ across
-        lost = _fill_narrow(own, gaps[rows][:, narrow], narrow, reduced, certainty is not None)
-        if out.size:
-            own[:, out] = -(own @ across.T) @ root
-            lost += np.einsum("ij,ij->j", across, across)
-        z[rows] = own
-        if certainty is not None:
-            certainty[rows] -= lost
+    z, alike = np.where(gaps, 0.0, z), defaultdict(list)
+    for j in np.flatnonzero(gaps.any(axis=0)).tolist():
+        alike[gaps[:, j].tobytes()].append(j)
+    blocks = [columns for columns in alike.values() if len(columns) >= _WIDE]
+    narrow = np.array([j for columns in alike.values() if len(columns) < _WIDE for j in columns], int)
+    order = np.array([*(j for columns in blocks for j in columns), *narrow], int)
+
+    def fill(rows: np.ndarray, first: int, reduced: np.ndarray) -> None:
+        """`reduced` is the precision given what is integrated out so far: its rows from block `first` on."""
+        for i, columns in enumerate(blocks[first:], start=first):
+            head, reduced, lacks = reduced[: len(columns)], reduced[len(columns) :], gaps[rows, columns[0]]
+            if not lacks.any():
+                continue
+            root = lapack.dtrtri(np.linalg.cholesky(head[:, columns]), lower=True)[0]
+            across, lacking, rows = root @ head, rows[lacks], rows[~lacks]
+            fill(lacking, i + 1, reduced - across[:, order[len(order) - len(reduced) :]].T @ across)
+            z[np.ix_(lacking, columns)] = -(z[lacking] @ across.T) @ root
+            if certainty is not None:
+                certainty[lacking] -= np.einsum("ij,ij->j", across, across)
+        _fill_narrow(z, rows, gaps[np.ix_(rows, narrow)], narrow, reduced, certainty)
+
+    fill(np.flatnonzero(gaps.any(axis=1)), 0, precision[order])
     return z
 
 
 def _fill_narrow(
-    z: np.ndarray, gaps: np.ndarray, columns: np.ndarray, precision: np.ndarray, with_loss: bool
-) -> np.ndarray:
-    """Fill the `gaps` of these `columns` in place, and return the precision that every cell loses by them.
+    z: np.ndarray,
+    rows: np.ndarray,
+    gaps: np.ndarray,
+    columns: np.ndarray,
+    precision: np.ndarray,
+    certainty: np.ndarray | None,
+) -> None:
+    """Fill, in place, the `gaps` that these `rows` have in these `columns`, whose rows `precision` holds.
 
-    `precision` has the rows of these columns only.
+    Rows with about as many gaps are solved together, with their systems padded to one size.
     """
-    pull, counts, lost = z @ precision.T, gaps.sum(axis=1), np.zeros_like(z)
-    for count in np.unique(counts[counts > 0]):
-        alike, size = np.flatnonzero(counts == count), _BATCH // (count * z.shape[1]) + 1
-        for rows in np.split(alike, range(size, len(alike), size)):
-            unknown = np.nonzero(gaps[rows])[1].reshape(len(rows), count)
-            spread = np.linalg.inv(precision[unknown[:, :, None], columns[unknown][:, None]])
-            z[rows[:, None], columns[unknown]] = -(spread @ pull[rows[:, None], unknown, None])[..., 0]
-            if with_loss:
-                block = precision[unknown]
-                lost[rows] = np.einsum("ijk,ijk->ik", block, spread @ block)
-    return lost
+    counts = gaps.sum(axis=1)
+    widths = np.minimum(-(-counts // 4) * 4, len(columns))
+    for width in set(widths.tolist()) - {0}:
+        alike, size = np.flatnonzero(widths == width), _BATCH // (width * z.shape[1]) + 1
+        for batch in (alike[start : start + size] for start in range(0, len(alike), size)):
+            unknown = np.argsort(~gaps[batch], axis=1, kind="stable")[:, :width]
+            real, own = np.arange(width) < counts[batch, None], rows[batch]
+            both = real[:, :, None] & real[:, None]
+            square = precision[unknown[:, :, None], columns[unknown][:, None]]
+            spread, block = np.linalg.inv(np.where(both, square, np.eye(width))) * both, precision[unknown]
+            z[own[:, None], columns[unknown]] -= (spread @ (block @ z[own, :, None]))[..., 0]
+            if certainty is not None:
+                certainty[own] -= np.einsum("ijk,ijk->ik", block, spread @ block)

@@ -138,7 +138,9 @@ class Encoder:
         """From the rows encoded, as `x`, and standardised with their conditional means, as `z`."""
         gaps = np.isnan(x)
         known = _encode(values, self.owner, self.level) if self.extrapolates else x
-        if self.direction.any() and gaps.any():
+        if not gaps.any():
+            return known
+        if self.direction.any():
             z = obeying(z, gaps, self.precision, self.direction, self.followers)
         return np.where(gaps, np.clip(z * self.scale + self.mean, self.low, self.high), known)
 
