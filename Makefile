@@ -9,7 +9,7 @@ INSTALL := -m pip install --quiet --disable-pip-version-check --no-deps --no-com
 COMPILE := $(BIN)/python -W ignore -m compileall -qq -j 0
 LOCK := $(UV) pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make lock"
 
-.PHONY: run test quick lint setup lock
+.PHONY: run test quick lint wheels setup lock
 
 run: setup
 	$(BIN)/riskcore serve $(ARGS)
@@ -28,6 +28,13 @@ lint: .venv/.tools
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Nobody should need a compiler: every pin must have a wheel for Windows and for both kinds of Mac.
+wheels: .venv/.tools
+	for system in x86_64-pc-windows-msvc x86_64-apple-darwin aarch64-apple-darwin; do \
+	    $(BIN)/uv pip compile --quiet --python-version 3.11 --python-platform $$system --only-binary :all: \
+	        requirements.txt >/dev/null || exit 1; \
+	done
 
 setup: .venv/.learners
 

@@ -95,6 +95,13 @@ def slowness() -> float:
     return float(np.clip(min(times) / _REFERENCE_SECONDS, 0.5, 5))
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Also a decorator. The matrices here are small, so more BLAS threads only wait for each other."""
+    with threadpool_limits(1, "blas"):
+        yield
+
+
 def _import(module: str) -> None:
     import_module(module)
 

@@ -184,7 +184,7 @@ def _finish(study_id: str, runner: Runner, json: bool) -> None:
             raise RiskcoreError("This study is being fitted now. Wait for it, or cancel it in the dashboard.")
         claim(study_id, os.getpid())
     progress = output.ProgressLines()
-    finished = store.load(study_id) if store.is_finished(study_id) else worker.fit(study_id, runner, progress)
+    finished = worker.fit(study_id, runner, progress)
     if json:
         output.print_json({"id": study_id} | _document(finished))
     else:

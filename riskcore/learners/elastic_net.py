@@ -8,6 +8,9 @@ from scipy.optimize import nnls
 from scipy.special import expit, logit
 from sklearn.linear_model import enet_path
 
+#: From so many columns, if there are fewer rows, their Gram matrix costs more than it saves.
+_WIDE = 400
+
 
 def elastic_net(
     x: np.ndarray,
@@ -31,13 +34,22 @@ def elastic_net(
     varies = scale > 1e-9
     z = (x - mean)[:, varies] / scale[varies]
     signs = np.zeros(z.shape[1]) if signs is None else signs[varies]
+    axes = None
+    if alpha == 0 and (free := signs == 0).sum() > len(z):
+        # A ridge is the same in every direction, so free slopes lie among the few that the rows span.
+        axes, spanned = np.linalg.qr(z[:, free].T)
+        z, signs = np.hstack([spanned.T, z[:, ~free]]), np.pad(signs[~free], (len(spanned), 0))
     rate = float(share @ label)
     intercept, slopes = float(logit(np.clip(rate, 1e-4, 1 - 1e-4))), np.zeros(z.shape[1])
     path = np.zeros((len(penalties), x.shape[1] + 1))
     for row, penalty in zip(path, penalties, strict=True):
         if varies.any() and label.min() != label.max():
             intercept, slopes = _newton(z, label, share, alpha, penalty, signs, intercept, slopes)
-        row[1:][varies] = slopes / scale[varies]
+        own = slopes
+        if axes is not None:
+            own = np.empty(len(free))
+            own[free], own[~free] = axes @ slopes[: axes.shape[1]], slopes[axes.shape[1] :]
+        row[1:][varies] = own / scale[varies]
         row[0] = intercept - row[1:] @ mean
     return path
 
@@ -89,6 +101,9 @@ def _least_squares(
     centre, level = weight @ z / weight.sum(), weight @ target / weight.sum()
     root = np.sqrt(weight)
     rows, response = (z - centre) * root[:, None], (target - level) * root
+    if alpha > 0 and z.shape[1] > max(len(z), _WIDE):
+        slopes = _descent_on_rows(rows, response, alpha, penalty, signs, start)
+        return float(level - centre @ slopes), slopes
     gram, moment = rows.T @ rows, rows.T @ response
     if signs.any():
         # A free slope is one positive part less another. The lasso is then linear in the parts.
@@ -120,3 +135,23 @@ def _least_squares(
             max_iter=200_000,
         )[1][:, 0]
     return float(level - centre @ slopes), slopes
+
+
+def _descent_on_rows(
+    rows: np.ndarray, response: np.ndarray, alpha: float, penalty: float, signs: np.ndarray, start: np.ndarray
+) -> np.ndarray:
+    """Coordinate descent on each slope's positive and negative part, as far as its sign allows them."""
+    columns = np.concatenate([np.flatnonzero(signs >= 0), np.flatnonzero(signs <= 0)])
+    side = np.where(np.arange(len(columns)) < (signs >= 0).sum(), 1.0, -1.0)
+    parts = enet_path(
+        np.asfortranarray(rows[:, columns] * side),
+        response,
+        l1_ratio=alpha,
+        alphas=np.array([penalty / len(rows)]),
+        precompute=False,
+        coef_init=np.maximum(start[columns] * side, 0),
+        positive=True,
+        tol=1e-6,
+        max_iter=200_000,
+    )[1][:, 0]
+    return np.bincount(columns, parts * side)

@@ -83,12 +83,11 @@ class _Equation(BaseEstimator):
 
     def _root(self, fit: Regression, groups: np.ndarray | None) -> np.ndarray:
         """A square root of the coefficients' covariance: Huber's sandwich, where there are `groups`."""
-        if (covariance := fit.solution.covariance) is None:
-            return np.zeros((fit.design.z.shape[1], 0))
-        if groups is None:
-            return np.linalg.cholesky(covariance)
+        root = fit.solution.root.copy()
+        if groups is None or not root.size:
+            return root
         scores = pd.DataFrame(fit.likelihood.residuals(fit.design.z, fit.linear)).groupby(groups).sum()
-        return covariance @ np.transpose(np.linalg.qr(scores.to_numpy(), mode="r"))
+        return root @ root.T @ np.transpose(np.linalg.qr(scores.to_numpy(), mode="r"))
 
     def _checked(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)

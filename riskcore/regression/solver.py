@@ -23,6 +23,8 @@ NEGLIGIBLE = 7
 NO_PRIOR = 1e-7
 #: Under a prior, the information is worked out anew once the linear predictor has moved this far (RMS).
 DRIFT = 0.05
+#: What the rows cannot tell is sketched by at most so many random directions. An error is then good to 3%.
+SKETCH = 500
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,8 @@ class Solution:
     """Of the columns of `Design.z`."""
 
     coefficients: np.ndarray
-    #: None unless `errors` were asked for.
-    covariance: np.ndarray | None
+    #: Their covariance is `root @ root.T`. It has no columns unless `errors` were asked for.
+    root: np.ndarray
 
 
 class _Point(NamedTuple):
@@ -90,24 +92,38 @@ def maximum_likelihood(likelihood: Likelihood, design: Design, errors: bool) -> 
     mode, _, lower, _ = _newton(
         likelihood, z, np.full(z.shape[1], NO_PRIOR), design.constraints, start, exact=True
     )
-    return Solution(mode, _inverse(lower) if errors else None)
+    return Solution(mode, np.linalg.cholesky(_inverse(lower)) if errors else np.empty((len(mode), 0)))
 
 
-def _rotation(design: Design) -> tuple[np.ndarray | None, np.ndarray, np.ndarray]:
+class _Axes(NamedTuple):
+    """The directions in which coefficients are fitted."""
+
+    #: Terms by axes, orthonormal. None where each term is an axis.
+    basis: np.ndarray | None
+    z: np.ndarray
+    constraints: np.ndarray
+    curved: np.ndarray
+    strong: np.ndarray
+
+    def to_terms(self, values: np.ndarray) -> np.ndarray:
+        return values if self.basis is None else self.basis @ values
+
+
+def _axes(design: Design, strong: np.ndarray) -> _Axes:
     """Where terms outnumber rows, axes that span all that the rows can tell.
 
-    With them comes which axes are curved, and which are still one term's own.
     The prior of straight terms, and that of curved ones, is the same in every direction, so nothing is lost.
     """
-    free = ~design.constraints.any(axis=0) & (np.arange(len(design.curved)) > 0)
+    free = ~design.constraints.any(axis=0) & ~strong & (np.arange(len(strong)) > 0)
     wide = [own for own in (free & design.curved, free & ~design.curved) if own.sum() > len(design.z)]
     if not wide:
-        return None, design.curved, np.ones_like(design.curved)
+        return _Axes(None, design.z, design.constraints, design.curved, strong)
     kept = ~np.any(wide, axis=0)
     blocks = [np.eye(kept.sum()), *(np.linalg.qr(design.z[:, own].T)[0] for own in wide)]
-    order = np.concatenate([np.flatnonzero(own) for own in (kept, *wide)])
+    basis = block_diag(*blocks)[np.argsort(np.concatenate([np.flatnonzero(own) for own in (kept, *wide)]))]
     curved = np.concatenate([design.curved[kept], *(design.curved[own][: len(design.z)] for own in wide)])
-    return block_diag(*blocks)[np.argsort(order)], curved, np.arange(len(curved)) < kept.sum()
+    strong = np.pad(strong[kept], (0, len(curved) - kept.sum()))
+    return _Axes(basis, design.z @ basis, design.constraints @ basis, curved, strong)
 
 
 class _Fit(NamedTuple):
@@ -121,24 +137,17 @@ class _Fit(NamedTuple):
 
 
 def _grid(
-    likelihood: Likelihood,
-    z: np.ndarray,
-    constraints: np.ndarray,
-    curved: np.ndarray,
-    strong: np.ndarray,
-    terms: int,
-    r: float,
-    starts: dict[float, _Point],
+    likelihood: Likelihood, axes: _Axes, terms: int, r: float, starts: dict[float, _Point]
 ) -> list[_Fit]:
     """The fits over s, for one r. Each starts from `starts[s]` if there is one, and leaves its own there."""
-    fits, best = [], -np.inf
+    fits, best, z = [], -np.inf, axes.z
     point = starts.get(S[0]) or _point(likelihood, z, np.zeros(z.shape[1]))
     for s in S:
         variances = np.array([1, r**2]) * s**2 / terms
-        precision = 1 / (variances[curved.astype(int)] + strong * STRONG**2)
+        precision = 1 / (variances[axes.curved.astype(int)] + axes.strong * STRONG**2)
         precision[0] = NO_PRIOR
         mode, value, lower, point = _newton(
-            likelihood, z, precision, constraints, starts.get(s, point), False
+            likelihood, z, precision, axes.constraints, starts.get(s, point), False
         )
         starts[s] = point
         volume = np.log(precision).sum() / 2 - np.log(np.diag(lower)).sum()
@@ -148,21 +157,34 @@ def _grid(
     return fits
 
 
-def _standing_out(fit: _Fit, eligible: np.ndarray, terms: int) -> np.ndarray:
+def _standing_out(fit: _Fit, axes: _Axes, eligible: np.ndarray, terms: int) -> np.ndarray:
     """The terms, taken greedily, whose Bayes factor for a wider prior beats odds of `terms` to 1 against."""
-    mean, covariance, found = fit.mode, _inverse(fit.lower), np.zeros_like(eligible)
-    change = 1 / (fit.variances[0] + STRONG**2) - 1 / fit.variances[0]
+    prior, found = fit.variances[0], np.zeros_like(eligible)
+    basis = np.eye(len(eligible)) if axes.basis is None else axes.basis
+    # Among straight terms, the covariance is the prior's plus `learnt @ basis.T`.
+    learnt = basis @ (_inverse(fit.lower) - prior * np.eye(len(fit.mode)))
+    mean, variance = basis @ fit.mode, prior + np.vecdot(learnt, basis)
+    change, taken = 1 / (prior + STRONG**2) - 1 / prior, list[tuple[float, np.ndarray]]()
     while (left := np.flatnonzero(eligible & ~found)).size:
-        spread = 1 + change * np.diag(covariance)[left]
-        factor = (
-            -(np.log(spread * (1 + STRONG**2 / fit.variances[0])) + change * mean[left] ** 2 / spread) / 2
-        )
+        spread = 1 + change * variance[left]
+        factor = -(np.log(spread * (1 + STRONG**2 / prior)) + change * mean[left] ** 2 / spread) / 2
         if factor.max() < np.log(terms):
             break
         best, pull = left[factor.argmax()], change / spread[factor.argmax()]
-        found[best], own = True, covariance[best]
-        mean, covariance = mean - pull * mean[best] * own, covariance - pull * np.outer(own, own)
+        own = learnt @ basis[best] - sum(earlier * each[best] * each for earlier, each in taken)
+        found[best], own[best] = True, variance[best]
+        mean, variance = mean - pull * mean[best] * own, variance - pull * own**2
+        taken.append((pull, own))
     return found
+
+
+def _beyond(basis: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """A root of the prior's covariance off the axes, where it is all that is known."""
+    if len(basis) <= SKETCH:
+        directions = np.eye(len(basis))
+    else:
+        directions = np.random.default_rng(0).choice([-1, 1], (len(basis), SKETCH)) / np.sqrt(SKETCH)
+    return np.sqrt(variances)[:, None] * (directions - basis @ (basis.T @ directions))
 
 
 def averaged_by_evidence(likelihood: Likelihood, design: Design, errors: bool) -> Solution:
@@ -172,31 +194,27 @@ def averaged_by_evidence(likelihood: Likelihood, design: Design, errors: bool) -
     that clearly stands out gets a wider prior (spike and slab), and the rest are judged again without it.
     The covariance is that of the mixture, so it includes the doubt about how much to shrink.
     """
-    axes, curved, own = _rotation(design)
-    z, constraints = (
-        (design.z, design.constraints) if axes is None else (design.z @ axes, design.constraints @ axes)
-    )
     terms = max(int((design.z[:, 1:].any(axis=0) & ~design.curved[1:]).sum()), 1)
-    eligible, strong = own & ~curved & (np.arange(len(own)) > 0), np.zeros_like(own)
+    eligible, strong = ~design.curved & (np.arange(len(design.curved)) > 0), np.zeros_like(design.curved)
     starts: dict[float, _Point] = {}
     for again in (True, True, False):
-        fits = _grid(likelihood, z, constraints, curved, strong, terms, R[1], starts)
+        axes = _axes(design, strong)
+        fits = _grid(likelihood, axes, terms, R[1], starts)
         best = max(fits, key=lambda fit: fit.evidence)
-        if not again or not (found := _standing_out(best, eligible & ~strong, terms)).any():
+        if not again or not (found := _standing_out(best, axes, eligible & ~strong, terms)).any():
             break
-        strong |= found
-    for r in R[::2] if curved.any() else ():
-        fits += _grid(likelihood, z, constraints, curved, strong, terms, r, dict(starts))
+        strong, starts = strong | found, starts if axes.basis is None else {}
+    for r in R[::2] if design.curved.any() else ():
+        fits += _grid(likelihood, axes, terms, r, dict(starts))
     share = softmax([fit.evidence for fit in fits])
     mean = share @ np.array([fit.mode for fit in fits])
-    coefficients = mean if axes is None else axes @ mean
     if not errors:
-        return Solution(coefficients, None)
+        return Solution(axes.to_terms(mean), np.empty((len(strong), 0)))
     covariance = np.zeros((len(mean), len(mean)))
     for weight, fit in ((weight, fit) for weight, fit in zip(share, fits, strict=True) if weight > 1e-6):
         covariance += weight * (_inverse(fit.lower) + np.outer(fit.mode - mean, fit.mode - mean))
-    if axes is not None:
-        prior = share @ np.array([fit.variances for fit in fits])  # which is all that is known off the axes
-        learnt = covariance - np.diag(prior[curved.astype(int)])
-        covariance = axes @ learnt @ axes.T + np.diag(prior[design.curved.astype(int)])
-    return Solution(coefficients, covariance)
+    root = axes.to_terms(np.linalg.cholesky(covariance))
+    if axes.basis is not None:
+        prior = share @ np.array([fit.variances for fit in fits])
+        root = np.hstack([root, _beyond(axes.basis, prior[design.curved.astype(int)])])
+    return Solution(axes.to_terms(mean), root)

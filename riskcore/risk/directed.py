@@ -7,10 +7,11 @@ another dose, or of age, and the risk would fall although the model obeys its di
 import numpy as np
 
 from riskcore.learners.constrained import constrained_solve
+from riskcore.risk.covariance import Covariance
 
 
 def obeying(
-    z: np.ndarray, gaps: np.ndarray, precision: np.ndarray, direction: np.ndarray, free: np.ndarray
+    z: np.ndarray, gaps: np.ndarray, normal: Covariance, direction: np.ndarray, free: np.ndarray
 ) -> np.ndarray:
     """Standardised rows `z`, whose `gaps` hold conditional means, with those regressions constrained.
 
@@ -18,16 +19,13 @@ def obeying(
     other column ignores them, unless it is `free`: taking a linked dose for an average one would reassure
     falsely.
     """
-    z, pull = z.copy(), z @ precision
+    z, pull = z.copy(), normal.pull(z)
     patterns, pattern_of = np.unique(gaps, axis=0, return_inverse=True)
     for i, pattern in enumerate(patterns):
         unknown, known = np.flatnonzero(pattern), np.flatnonzero(~pattern & (direction != 0))
         if not (unknown.size and known.size):
             continue
-        across = precision[np.ix_(unknown, known)]
-        slopes = -np.linalg.solve(precision[np.ix_(unknown, unknown)], across)
-        # The covariance of the known columns with a direction, given the other known ones.
-        spread = np.linalg.inv(precision[np.ix_(known, known)] + across.T @ slopes)
+        slopes, spread = normal.regression(unknown, known)
         lower, allowed = np.linalg.cholesky(spread), slopes * free[unknown, None]
         for k in np.flatnonzero(direction[unknown]):
             signs = np.diag(direction[unknown[k]] * direction[known])

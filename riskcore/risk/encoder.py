@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.special import betaincinv, ndtr
 
 from riskcore.cohort.schema import Column
-from riskcore.risk.conditional import conditioned
+from riskcore.risk.covariance import WIDE, Covariance, Factored, Full
 from riskcore.risk.directed import obeying
 from riskcore.tasks import Result
 
@@ -52,7 +52,7 @@ class Encoder:
     high: np.ndarray
     mean: np.ndarray
     scale: np.ndarray
-    #: Of the standardised columns, with Ledoit-Wolf shrinkage.
+    #: Of the standardised columns, with Ledoit-Wolf shrinkage. Beside `loadings`, the `own` variances.
     covariance: np.ndarray
     #: For each encoded column, 1 where risk only rises with it and -1 where it only falls. One 0 for none.
     direction: np.ndarray = field(default_factory=lambda: np.zeros(1, int))
@@ -60,6 +60,8 @@ class Encoder:
     extrapolates: np.ndarray = field(default_factory=lambda: np.array(False))
     #: Whether a cohort stands behind `mean` and `covariance`. If not, gaps stay gaps.
     estimates: np.ndarray = field(default_factory=lambda: np.array(True))
+    #: For a wide table, the factors that stand in for a full covariance. Otherwise empty.
+    loadings: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
 
     @classmethod
     def fit(
@@ -69,10 +71,6 @@ class Encoder:
         yes_no: Sequence[int] = (),
         sampling: np.ndarray | None = None,
     ) -> "Encoder":
-        from sklearn.covariance import ledoit_wolf_shrinkage
-
-        from riskcore.learners.normal import expect
-
         layout = [
             (j, i) for j, k in enumerate(levels) for i in ([NUMBER] if k == 0 else range(int(k == 2), k))
         ]
@@ -81,19 +79,18 @@ class Encoder:
         x[:, np.isnan(x).all(axis=0)] = 0.0
         low, high = np.nanmin(x, axis=0), np.nanmax(x, axis=0)
         mean, scale = np.nanmean(x, axis=0), np.where(high > low, np.nanstd(x, axis=0), 1.0)
-        z, left = np.nan_to_num((x - mean) / scale), np.zeros((len(owner), len(owner)))
-        identity = np.eye(len(owner))
+        z, doubt = np.nan_to_num((x - mean) / scale), np.zeros(1)
         weight = np.ones(len(x)) if sampling is None else sampling / sampling.mean()
-        alike = np.lexsort(np.packbits(np.isnan(x), axis=1).T)  # rows with the same gaps come together
+        kind = Factored if len(owner) > max(len(x), WIDE) else Full
         for remaining in range(3 if np.isnan(x).any() else 0, -1, -1):  # a few rounds of EM
             drift = np.average(z, axis=0, weights=weight)
-            mean, z = mean + drift * scale, (z - drift) * np.sqrt(weight)[:, None]
-            shrinkage = max(float(ledoit_wolf_shrinkage(z, assume_centered=True)), 1e-3)
-            covariance = (1 - shrinkage) * (z.T @ z + left) / len(z) + shrinkage * identity
+            mean = mean + drift * scale
+            normal = kind.fit((z - drift) * np.sqrt(weight)[:, None], doubt)
             if remaining:
-                cells = np.ascontiguousarray((x[alike] - mean) / scale)
-                z[alike], left = expect(cells, np.ones(len(x)), 0 * mean, np.linalg.inv(covariance))
-        return cls(owner, level, low, high, mean, scale, covariance)
+                z, doubt = normal.expect((x - mean) / scale)
+        if isinstance(normal, Factored):
+            return cls(owner, level, low, high, mean, scale, normal.own, loadings=normal.loadings)
+        return cls(owner, level, low, high, mean, scale, normal.matrix)
 
     def to_arrays(self) -> Result:
         return {f"encoder.{each.name}": getattr(self, each.name) for each in fields(self)}
@@ -111,17 +108,21 @@ class Encoder:
     @cached_property
     def followers(self) -> np.ndarray:
         """The numbers that have no direction of their own, but are linked to a column that has."""
-        linked = (np.abs(self.correlation[:, self.directions != 0]) >= LINKED).any(axis=1)
+        linked = (np.abs(self.correlations(np.flatnonzero(self.directions))) >= LINKED).any(axis=1)
         return linked & (self.directions == 0) & (self.level == NUMBER)
 
     @cached_property
-    def precision(self) -> np.ndarray:
-        return np.linalg.inv(self.covariance)
+    def normal(self) -> Covariance:
+        return Factored(self.loadings, self.covariance) if self.loadings.size else Full(self.covariance)
 
-    @cached_property
-    def correlation(self) -> np.ndarray:
-        spread = np.sqrt(np.diag(self.covariance))
-        return self.covariance / np.outer(spread, spread)
+    @property
+    def precision(self) -> np.ndarray:
+        return self.normal.precision
+
+    def correlations(self, columns: np.ndarray) -> np.ndarray:
+        """Of every encoded column with each of these."""
+        spread = np.sqrt(self.normal.variances)
+        return self.normal.columns(columns) / np.outer(spread, spread[columns])
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         """Encoded rows with their gaps. A number beyond the cohort's range counts as the range's end."""
@@ -132,7 +133,7 @@ class Encoder:
         x = self.encode(values)
         if not (np.isnan(x).any() and self.estimates):
             return _encode(values, self.owner, self.level) if self.extrapolates else x
-        return self._filled(values, x, conditioned((x - self.mean) / self.scale, self.precision))
+        return self._filled(values, x, self.normal.filled((x - self.mean) / self.scale))
 
     def _filled(self, values: np.ndarray, x: np.ndarray, z: np.ndarray) -> np.ndarray:
         """From the rows encoded, as `x`, and standardised with their conditional means, as `z`."""
@@ -141,7 +142,7 @@ class Encoder:
         if not gaps.any():
             return known
         if self.direction.any():
-            z = obeying(z, gaps, self.precision, self.direction, self.followers)
+            z = obeying(z, gaps, self.normal, self.direction, self.followers)
         return np.where(gaps, np.clip(z * self.scale + self.mean, self.low, self.high), known)
 
     def draw(self, patient: np.ndarray, draws: int, seed: int = 0) -> np.ndarray:
@@ -155,14 +156,13 @@ class Encoder:
         unknown = np.flatnonzero(np.isnan(patient)[self.owner] & (self.high > self.low))
         if not unknown.size:
             return x
-        spread = np.linalg.inv(self.precision[unknown[:, None], unknown])
-        noise = np.random.default_rng(seed).standard_normal((draws, len(unknown)))
-        quantile = ndtr(noise @ np.linalg.cholesky(spread).T / np.sqrt(np.diag(spread)))
+        noise, variances = self.normal.noise(unknown, draws, seed)
+        quantile = ndtr(noise / np.sqrt(variances))
         low, width = self.low[unknown], (self.high - self.low)[unknown]
         mean = np.clip((x[0, unknown] - low) / width, 1e-4, 1 - 1e-4)
         position = (quantile > 1 - mean).astype(float)
         number = np.flatnonzero(self.level[unknown] == NUMBER)
-        variance = (np.diag(spread) * (self.scale[unknown] / width) ** 2)[number]
+        variance = (variances * (self.scale[unknown] / width) ** 2)[number]
         size = np.maximum(mean[number] * (1 - mean[number]) / variance - 1, 0.05)
         steps = 48
         grid = betaincinv(
@@ -182,9 +182,8 @@ class Encoder:
         x = self.encode(values)
         if not self.estimates:
             return self.fill(values), np.zeros_like(x)
-        certainty = np.tile(np.diag(self.precision), (len(x), 1))
-        z = conditioned((x - self.mean) / self.scale, self.precision, certainty)
-        surprise = np.abs(z @ self.precision) / np.sqrt(np.maximum(certainty, 1e-9))
+        z, certainty = self.normal.filled_with_certainty((x - self.mean) / self.scale)
+        surprise = np.abs(self.normal.pull(z)) / np.sqrt(np.maximum(certainty, 1e-9))
         return self._filled(values, x, z), np.where(np.isnan(x), 0.0, surprise)
 
 

@@ -52,8 +52,12 @@ def _profile(cells: pd.Series, column: Column, sampling: np.ndarray, rows: np.nd
 
 def _closeness(encoder: Encoder, predictors: int) -> np.ndarray:
     """For each pair of predictors, the strongest correlation between their encoded columns."""
-    closeness = np.zeros((predictors, predictors))
-    np.maximum.at(closeness, (encoder.owner[:, None], encoder.owner), np.abs(encoder.correlation))
+    closeness = np.zeros((predictors, predictors), np.float32)
+    for columns in np.array_split(np.arange(len(encoder.owner)), len(encoder.owner) // 500 + 1):
+        strengths = np.abs(encoder.correlations(columns), dtype=np.float32)
+        np.maximum.at(
+            closeness.ravel(), encoder.owner[:, None] * predictors + encoder.owner[columns], strengths
+        )
     return closeness
 
 
@@ -65,14 +69,16 @@ def linked_groups(
     from scipy.spatial.distance import squareform
 
     names = [column.name for column in predictors]
+    position = {name: i for i, name in enumerate(names)}
     if len(names) == 1:
         return (tuple(names),)
     distance = squareform(np.clip(1 - _closeness(encoder, len(names)), 0, 1), checks=False)
     cluster = fcluster(linkage(distance, "average"), 1 - LINKED, "distance")
     for i, name in enumerate(names):
-        family = [names.index(root) for root in roots(name, columns) if root in names]
+        family = [position[root] for root in roots(name, columns) if root in position]
         cluster[np.isin(cluster, cluster[family])] = cluster[i]
-    return tuple(tuple(np.array(names)[cluster == each].tolist()) for each in dict.fromkeys(cluster))
+    named = np.array(names)
+    return tuple(tuple(named[cluster == each].tolist()) for each in dict.fromkeys(cluster))
 
 
 def implied_values(table: pd.DataFrame, inputs: Sequence[Column]) -> dict[str, dict[str, dict[str, Value]]]:

@@ -104,9 +104,9 @@ def _regressed(model: RiskModel, plan: Plan, made: Mapping[str, Value]) -> dict[
     if not causes.size:
         return {}
     step = np.diff(encoder.fill(values), axis=0)[0, causes] / encoder.scale[causes]
-    spread = encoder.covariance
-    shift = spread[:, causes] @ np.linalg.solve(spread[causes[:, None], causes], step) * encoder.scale
-    near = np.abs(encoder.correlation[:, causes[step != 0]]).max(axis=1, initial=0) >= LINKED
+    spread = encoder.normal.columns(causes)
+    shift = spread @ np.linalg.solve(spread[causes], step) * encoder.scale
+    near = np.abs(encoder.correlations(causes[step != 0])).max(axis=1, initial=0) >= LINKED
     moved = {}
     for i in np.flatnonzero(near & (encoder.level == NUMBER)):
         name, old = names[encoder.owner[i]], before[encoder.owner[i]]

@@ -34,3 +34,20 @@ def test_constant_predictors_and_one_class_give_a_constant_model():
     x = np.column_stack([np.ones(20), np.arange(20)])
     assert elastic_net(x, np.arange(20) % 2, np.ones(20), 0.5, [0.01])[0, 1] == 0
     assert not elastic_net(x, np.zeros(20), np.ones(20), 0.5, [0.01])[0, 1:].any()
+
+
+@pytest.mark.parametrize("alpha", [0, 0.5])
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_wide_table_reaches_the_optimum(alpha, directed):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(40, 450))
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    label, signs = (x[:, 0] - x[:, 1] + random.normal(size=40) > 0).astype(int), np.zeros(450)
+    signs[:2] = directed
+    intercept, *slopes = elastic_net(x, label, np.ones(40), alpha, [0.1], signs)[0]
+    slopes = np.array(slopes)
+    pull = (label - 1 / (1 + np.exp(-intercept - x @ slopes))) @ x / 40 - 0.1 * (1 - alpha) * slopes
+    assert pull[slopes != 0] == pytest.approx(0.1 * alpha * np.sign(slopes[slopes != 0]), abs=1e-3)
+    assert (np.abs(pull[2:]) <= 0.1 * alpha + 1e-3).all()
+    assert slopes[0] > 0
+    assert (slopes[1] == 0) == directed

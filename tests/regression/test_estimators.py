@@ -116,16 +116,20 @@ def test_the_cox_equation_is_an_estimator_and_plain_data():
         model.fit(x, y[:, 0])
 
 
-def test_the_wide_shortcut_changes_nothing(monkeypatch):
+@pytest.mark.parametrize(("columns", "tolerance"), [(130, 0.02), (520, 0.15)])
+def test_the_wide_shortcut_changes_nothing(monkeypatch, columns, tolerance):
+    """Beyond `SKETCH` terms, errors are approximate. The two strong effects stand out either way."""
     random = np.random.default_rng(0)
-    x = random.normal(size=(40, 60))
-    label = x[:, 0] + random.normal(size=40) > 0
-    monkeypatch.setattr(solver, "STRONG", 1e-9)
-    short = LogisticEquation(rises=[0]).fit(x, label).equation_
-    monkeypatch.setattr(solver, "_rotation", lambda design: (None, design.curved, design.curved & False))
-    long = LogisticEquation(rises=[0]).fit(x, label).equation_
-    assert short.causes[0].coefficients == pytest.approx(long.causes[0].coefficients, abs=1e-6)
-    assert short.causes[0].errors == pytest.approx(long.causes[0].errors, rel=1e-4)
+    x = random.normal(size=(120, columns))
+    label = x[:, 0] + 3 * x[:, 1] - 3 * x[:, 2] + random.normal(size=len(x)) > 0
+    (short,) = LogisticEquation(rises=[0]).fit(x, label).equation_.causes
+    monkeypatch.setattr(
+        solver, "_axes", lambda own, strong: solver._Axes(None, own.z, own.constraints, own.curved, strong)
+    )
+    (long,) = LogisticEquation(rises=[0]).fit(x, label).equation_.causes
+    assert short.coefficients == pytest.approx(long.coefficients, abs=5e-3)
+    assert short.errors == pytest.approx(long.errors, rel=tolerance)
+    assert np.sort(np.abs(short.coefficients[1:]))[-2] > 0.3
 
 
 @pytest.mark.parametrize("weighted", [False, True])

@@ -27,14 +27,11 @@ def started(visit, monkeypatch):
     return page.set("Quick first look", True).click("Run the study")
 
 
-def test_a_run_shows_its_progress_and_its_first_candidates(started, yes_no_study):
+def test_a_run_shows_its_progress(started):
     cohort, spec = load_request(started.id)
     assert (len(cohort.table), spec.outcome, spec.by_when, spec.quick) == (400, "toxicity", "by day 90", True)
-    early = tuple(yes_no_study.candidates.to_dict("records"))
-    save_state(started.id, Status(state="running", fraction=0.4, seconds_left=120, early=early))
-    assert started.run().answer == "“cohort” is 40% done, with about 2 minutes left."
-    assert started.says("subheader", f"Candidates so far: {len(early) // 2}")
-    assert started.app.get("plotly_chart")
+    save_state(started.id, Status(state="running", fraction=0.4, seconds_left=120))
+    assert started.run().answer == "The risk model of “cohort” is 40% done, with about 2 minutes left."
 
 
 def test_a_started_study_takes_no_changes_until_it_is_cancelled_and_reopened(started):
