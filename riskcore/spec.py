@@ -18,6 +18,8 @@ Validation = Literal["split", "cv", "centres", "years"]
 
 RESAMPLERS: tuple[Resampler, ...] = get_args(Resampler)
 QUICK_RESAMPLERS: tuple[Resampler, ...] = ("none", "rus")
+#: The outcome's column, for a typed equation that names none.
+UNNAMED_OUTCOME = "outcome"
 
 
 def one_or_several(values: Any) -> Any:

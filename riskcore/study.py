@@ -1,6 +1,6 @@
 """A finished study: a table of scores, the aggregate tables made from it, and the risk model."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum, auto
@@ -57,6 +57,8 @@ class Table(StrEnum):
     PERIODS = auto()
     CUSUM = auto()
     MOVED = auto()
+    #: Of another cohort: whether to update the model. See `validation.updating`.
+    CLOSED_TEST = auto()
     #: Against other models and scores. See `validation.comparison`.
     RIVALS = auto()
     RIVAL_LEADS = auto()
@@ -280,6 +282,13 @@ class StudyData:
     patients: Patients | None = field(default=None, repr=False)
     #: The oldest first. They are of this model, so a study with another model starts with none.
     validations: tuple[KeptValidation, ...] = field(default=(), repr=False)
+    #: Gives the study that this is an update of, if that is still at hand. It is never stored.
+    open_parent: "Callable[[], StudyData | None] | None" = field(default=None, repr=False)
+
+    @property
+    def original(self) -> "StudyData | None":
+        """For a recalibrated copy, the study whose model it moves, and so whose patients it learnt from."""
+        return self.open_parent() if self.open_parent and self.summary.recalibrated else None
 
     @property
     def horizons(self) -> tuple[float | None, ...]:
@@ -358,4 +367,5 @@ class StudyData:
         return cohort, self.spec.model_copy(update=lists)
 
     def without_patients(self) -> Self:
-        return replace(self, patients=None, notices=tuple(each.without_cells() for each in self.notices))
+        notices = tuple(each.without_cells() for each in self.notices)
+        return replace(self, patients=None, notices=notices, open_parent=None)

@@ -80,7 +80,9 @@ def drift_tables(
     name, by_year = str(dates.name), dates.dtype.kind != "M"
     if by_year:
         dates = pd.to_datetime(pd.to_numeric(dates).astype("Int64").astype("str"), format="%Y")
-    period = _periods(dates, max(int(each.label.sum()) for each in risks.values()), by_year)
+    # Of a common outcome, or at a late horizon, it is those known to be without the event who are few.
+    rarer = max(np.bincount(each.label[each.weight > 0], minlength=2).min() for each in risks.values())
+    period = _periods(dates, int(rarer), by_year)
     if len(period.cat.categories) < 2:
         raise RiskcoreError(
             f'The dates in "{name}" do not span two {"years" if by_year else "months"}, so no change can be'

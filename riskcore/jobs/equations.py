@@ -24,8 +24,9 @@ def is_being_typed(study_id: str) -> bool:
     return not store.is_finished(study_id) and _path(study_id).exists()
 
 
-def create(owner: str | None, typed: Typed) -> str:
-    study_id = store.create(store.Record(name=typed.name or UNNAMED, owner=owner))
+def create(owner: str | None, typed: Typed, corrects: str | None = None) -> str:
+    """Once it is finished, the study that it `corrects` says that a newer version exists."""
+    study_id = store.create_version(corrects, store.Record(name=typed.name or UNNAMED, owner=owner))
     try:
         write(_path(study_id), typed.model_dump_json().encode())
     except RiskcoreError:

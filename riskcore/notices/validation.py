@@ -40,9 +40,13 @@ ENTRIES = {
         "The patients on whom this equation was built are not known here. If these are among them, the"
         " figures flatter it."
     ),
+    "overlap_unchecked.original": info(
+        "This model was recalibrated from another, whose patients are not at hand. If these are among them,"
+        " the figures flatter it."
+    ),
     "shared_patients": warning(
         "{shared:,} of these {patients:count patient} seem to be in both cohorts: their values are those of"
-        " patients in the study. The model was fitted on them, so these figures flatter it. Leave them out."
+        " patients that the model was fitted on, so these figures flatter it. Leave them out."
     ),
     # The refusal gives the times of single patients.
     "horizon_skipped": warning(

@@ -14,6 +14,7 @@ from riskcore.formats import number_text
 from riskcore.notices import Frozen
 from riskcore.published.file import Entering, Term, checked
 from riskcore.published.formula import formula, parse
+from riskcore.spec import UNNAMED_OUTCOME
 
 Rows = Literal["inputs", "terms", "baseline"]
 _TEXTS = ("name", "event_words", "by_when", "source", "population", "outcome", "event", "time", "censored")
@@ -134,7 +135,7 @@ class Typed(Frozen):
         if not (self.event_words.strip() or self.outcome.strip()):
             raise RiskcoreError("Say what the equation predicts.")
         found = self.unshown | {name: text for name in _TEXTS if (text := getattr(self, name).strip())}
-        found = {"outcome": "outcome", "event": "yes"} | found | {"kind": self.kind, "unit": self.unit}
+        found = {"outcome": UNNAMED_OUTCOME, "event": "yes"} | found | {"kind": self.kind, "unit": self.unit}
         found |= {
             "censored": _listed(self.censored),
             "columns": [_column(row) for row in self.named.values()],

@@ -5,6 +5,8 @@ import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -250,7 +252,17 @@ def _load(study_id: str, with_patients: bool) -> StudyData:
         raise RiskcoreError(f'The study "{name}" has not finished. Wait for it, or resume it.')
     manifest(study_id)
     with reading(name):
-        return unpack(lambda file: (path / file).read_bytes(), with_patients)
+        study = unpack(lambda file: (path / file).read_bytes(), with_patients)
+    return replace(study, open_parent=partial(_parent, study_id)) if with_patients else study
+
+
+def _parent(study_id: str) -> StudyData | None:
+    """None if it has been deleted, is damaged, or is now somebody else's."""
+    with suppress(RiskcoreError):
+        own = record(study_id)
+        if own.parent and record(own.parent).owner == own.owner:
+            return load(own.parent)
+    return None
 
 
 def lost_manifest(study_id: str) -> bool:

@@ -19,14 +19,14 @@ class Overview:
     auc: str
     verdict: dict[str, verdict.Line]
     warnings: int
-    #: Where there is no cohort: on how many it has been checked.
-    checked: str = ""
+    #: On how many further cohorts it has been checked. Empty if on none, but for its own.
+    checked: str
 
 
 def overview(study_id: str, record: Record, manifest: Manifest) -> Overview:
     summary, horizon = manifest.summary, record.main_horizon(manifest.spec.horizons)
+    kept = sum(name.endswith("/validation.json") for name in manifest.files)
     if not summary.has_cohort:
-        kept = sum(name.endswith("/validation.json") for name in manifest.files)
         checked = f"Checked on {count(kept, 'cohort')}" if kept else "Not yet checked on a cohort"
         return Overview(
             words.outcome(manifest, horizon), "no cohort", origin(record, manifest), "", {}, 0, checked
@@ -41,6 +41,7 @@ def overview(study_id: str, record: Record, manifest: Manifest) -> Overview:
         auc=verdict.with_interval(estimates(tables, horizon)["auc"]),
         verdict=verdict.verdict(tables, horizon),
         warnings=sum(notice.severity == "warning" for notice in manifest.notices),
+        checked=f"Checked on {count(kept, 'other cohort')}" if kept else "",
     )
 
 

@@ -43,7 +43,9 @@ def study_list() -> None:
     order = sorted(places, key=lambda study_id: places[study_id].created, reverse=True)
     shown = order[:most] + [study_id for study_id in deleted if study_id not in order[:most]]
     for study_id in [*shown, *unreadable]:
-        with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"row-{study_id}"):
+        with st.container(
+            border=True, horizontal=True, wrap=False, vertical_alignment="center", key=f"row-{study_id}"
+        ):
             if study_id in deleted:
                 _deleted_row(deleted[study_id])
             elif study_id in unreadable:
@@ -118,8 +120,12 @@ def _study_row(study_id: str, record: store.Record) -> None:
     if facts:
         about = f"Risk of {facts.outcome} · {facts.size}"
         lines = [(title, facts.verdict[key]) for key, title in _QUESTIONS.items() if key in facts.verdict]
-        badges = [(f"AUC {facts.auc}", "blue") if facts.auc else (facts.checked, "gray")]
+        badges = [(f"AUC {facts.auc}", "blue")] if facts.auc else []
         badges += [(f"{title}: {line.answer.lower()}", _COLOURS[line.grade]) for title, line in lines]
+        if facts.checked:
+            badges.append((facts.checked, "gray"))
+        if store.newer_versions(record):
+            badges.append(("A newer version exists", "violet"))
         if facts.warnings:
             badges.append((count(facts.warnings, "warning"), "orange"))
         source = f"{facts.origin} · {_date(record.created)}"

@@ -50,9 +50,13 @@ FACTS = {
     # A study's inputs that the cohort lacks, in words, and whether it names another outcome.
     "absent": "",
     "other_outcome": False,
+    # Its inputs that have levels here which it does not know, or many values beyond its range, in words.
+    "doubted": "",
     # A column that the model takes too.
     "is_input": False,
 }
+#: The facts that may make a comparison unfair.
+_CAUTIONS = ("fitted", "unchecked", "absent", "doubted", "other_outcome")
 NORMAL = "Paired normal interval"
 
 
@@ -223,5 +227,6 @@ def comparisons(tables: Tables, rivals: Mapping[str, Rival]) -> list[dict[str, A
             entry |= {key: plain(lead[column]) for key, column in names.items()}
         counts = {"patients": int(row.patients), "events": int(row.events), "fitted_on": int(row.fitted)}
         counts["held_out"] = int(row.held_out)
+        entry["cautions"] = [name for name in _CAUTIONS if getattr(row, name)]
         found.append(entry | counts | {"calibrated": bool(row.calibrated), "turned": bool(row.turned)})
     return found

@@ -148,12 +148,22 @@ def _absences(study: StudyData, matched: Matched) -> list[Notice]:
 def _shared(
     study: StudyData, cohort: Cohort, values: np.ndarray, left_out: bool, notices: list[Notice]
 ) -> np.ndarray:
-    if study.patients is None:
-        notices.append(Notice.of("overlap_unchecked" if study.has_cohort else "overlap_unchecked.published"))
-        return np.zeros(len(values), dtype=bool)
-    name, own = study.spec.id, study.patients.table
-    own_ids, ids = (as_text(table[name]) if name else None for table in (own, cohort.table))
-    shared = shared_patients(study.model.values(own), values, own_ids, ids)
+    """Who is among those that the model learnt from, which for a recalibrated copy are its original's too."""
+    shared, source = np.zeros(len(values), dtype=bool), study
+    while True:
+        if source.patients is None:
+            entry = "overlap_unchecked" if source is study else "overlap_unchecked.original"
+            notices.append(Notice.of(entry if source.has_cohort else "overlap_unchecked.published"))
+            break
+        name, own = source.spec.id, source.patients.table
+        own_ids, ids = (as_text(table[name]) if name else None for table in (own, cohort.table))
+        shared |= shared_patients(source.model.values(own), values, own_ids, ids)
+        if not source.summary.recalibrated:
+            break
+        if (original := source.original) is None:
+            notices.append(Notice.of("overlap_unchecked.original"))
+            break
+        source = original
     if shared.any() and not left_out:
         notices.append(Notice.of("shared_patients", shared=shared.sum(), patients=len(shared)))
     return shared
@@ -185,20 +195,25 @@ def _followed(
     return spec.with_follow_up(horizons=usable), outcomes
 
 
-def _strange_values(
-    study: StudyData, cohort: Cohort, values: np.ndarray, compared: pd.DataFrame
-) -> list[Notice]:
+def strange_inputs(model: RiskModel, table: pd.DataFrame, values: np.ndarray) -> list[Notice]:
     """Signs that a column of the same name means something else here."""
-    found, follow_up = [], study.spec.follow_up
-    for column, coded in zip(study.model.predictors, values.T, strict=True):
-        profile, name = study.model.metadata.profiles[column.name], column.name
+    found = []
+    for column, coded in zip(model.predictors, values.T, strict=True):
+        profile, name = model.metadata.profiles[column.name], column.name
         known = coded[~np.isnan(coded)]
-        if unseen := int(cohort.table[name].notna().sum()) - len(known):
+        if unseen := int(table[name].notna().sum()) - len(known):
             found.append(Notice.of("unseen_level", name, number=unseen))
         if profile.low is not None and profile.high is not None and len(known):
             outside = ((known < profile.low) | (known > profile.high)).mean()
             if outside >= 0.25:
                 found.append(Notice.of("outside_range", name, share=outside))
+    return found
+
+
+def _strange_values(
+    study: StudyData, cohort: Cohort, values: np.ndarray, compared: pd.DataFrame
+) -> list[Notice]:
+    found, follow_up = strange_inputs(study.model, cohort.table, values), study.spec.follow_up
     for row in compared[compared["column"] == study.spec.time].itertuples():
         if follow_up and not row.mean / 5 <= row.mean_new <= row.mean * 5:
             found.append(

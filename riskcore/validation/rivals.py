@@ -1,20 +1,24 @@
 """A rival's scores for the patients that a model is judged on: from a column, or from another study."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from riskcore.cohort import Cohort, Column, ReadOptions, Source, as_text, read_like
+from riskcore.cohort.columns.labels import name_key
 from riskcore.errors import RiskcoreError
 from riskcore.formats import listed, quoted
+from riskcore.metrics import logit
 from riskcore.prepare.outcomes import Outcomes
 from riskcore.risk.model import roots
-from riskcore.spec import Spec
+from riskcore.spec import UNNAMED_OUTCOME, Spec
 from riskcore.study import StudyData, Table
 from riskcore.validation.evaluation import patients_of, read_with_risks
-from riskcore.validation.external import Validation
+from riskcore.validation.external import Validation, strange_inputs
+from riskcore.validation.known import require_inputs
 from riskcore.validation.matching import Matching, match_file, wanted_columns
 from riskcore.validation.overlap import shared_patients
 from riskcore.validation.scores import holds_risks, numbers_of
@@ -186,16 +190,17 @@ def _of_study(judged: Judged, rival: StudyRival) -> RivalScores:
             f'"{judged.cohort.name}" lacks {quoted(absent)}, without which "{rival.name}" gives no risk.'
             " So the two have no patients in common. Give the columns those names, or choose another rival."
         )
+    try:
+        require_inputs(model, matched.cohort, matched.absent)
+    except RiskcoreError as error:
+        raise RiskcoreError(f'"{rival.name}" cannot score these patients. {error}') from None
     table = matched.cohort.table.reindex(judged.cohort.table.index)
     values = model.values(table)
-    risks = np.where(model.gives_risk(values)[:, None], model.risks(table), np.nan)
-    held_out = fitted = None
-    if other.patients is not None:
-        fitted, twin = _fitted_on(other, table, values)
-        held_out = twin >= 0
-        for i, horizon in enumerate(other.horizons):
-            risks[held_out, i] = other.patients.score("risk", horizon)[twin[held_out]]
-        fitted &= ~held_out
+    seen = _seen_by(other, table, values)
+    risks = np.where(seen.held_out[:, None], seen.risks, model.risks(table))
+    risks[~model.gives_risk(values)] = np.nan
+    unread = (each for each in matched.cohort.notices if each.code == "unknown_level")
+    doubted = {each.column for each in (*unread, *strange_inputs(model, table, values))}
     by_horizon = dict(zip(other.horizons, risks.T, strict=True))
     scales = [
         getattr(spec.follow_up, field, None) for field in ("unit", "is_age") for spec in (own, other.spec)
@@ -207,10 +212,53 @@ def _of_study(judged: Judged, rival: StudyRival) -> RivalScores:
         "is_study": True,
         "unplaced": not same,
         "absent": quoted(absent),
-        "unchecked": other.patients is None,
-        "other_outcome": (other.spec.outcome, other.spec.event) != (own.outcome, own.event),
+        "doubted": quoted(name for name in model.columns if name in doubted),
+        "unchecked": seen.unchecked,
+        "other_outcome": not _same_event(other.spec, own),
     }
-    return RivalScores(rival.name, scores, bool(same), held_out, fitted, facts)
+    return RivalScores(rival.name, scores, bool(same), seen.held_out, seen.fitted & ~seen.held_out, facts)
+
+
+def _same_event(first: Spec, second: Spec) -> bool:
+    """By their outcome's column and value, or by one's words for it. A typed equation may have only those."""
+
+    def names(spec: Spec) -> set[str]:
+        return {name_key(each) for each in (spec.event_words, spec.outcome, spec.event) if each}
+
+    pairs = ((first, second), (second, first))
+    if any(one.event_words and name_key(one.event_words) in names(other) for one, other in pairs):
+        return True
+    unnamed = first.outcome == UNNAMED_OUTCOME and bool(first.event_words and second.event_words)
+    return (first.outcome, first.event) == (second.outcome, second.event) and not unnamed
+
+
+class _Seen(NamedTuple):
+    """What a study has seen of some patients."""
+
+    fitted: np.ndarray
+    #: Those of them who have `risks`, by horizon, from a fit that left them out.
+    held_out: np.ndarray
+    risks: np.ndarray
+    #: Whether it learnt from others too, who are not at hand.
+    unchecked: bool
+
+
+def _seen_by(other: StudyData, table: pd.DataFrame, values: np.ndarray) -> _Seen:
+    """A recalibrated copy has seen its original's patients too, and recalibrates their held-out risks."""
+    nobody, risks = np.zeros(len(table), dtype=bool), np.full((len(table), len(other.horizons)), np.nan)
+    earlier = _Seen(nobody, nobody, risks, other.patients is None or bool(other.summary.recalibrated))
+    if original := other.original:
+        earlier, lines = _seen_by(original, table, values), other.tables[Table.RECALIBRATION]
+        odds = logit(earlier.risks[:, [original.horizons.index(each) for each in other.horizons]])
+        risks = expit(lines["intercept"].to_numpy() + lines["slope"].to_numpy() * odds)
+        risks = np.maximum.accumulate(risks, axis=1)
+    if other.patients is None:
+        return earlier._replace(risks=risks)
+    fitted, twin = _fitted_on(other, table, values)
+    held_out = (twin >= 0) & ~earlier.fitted
+    for i, horizon in enumerate(other.horizons):
+        risks[held_out, i] = other.patients.score("risk", horizon)[twin[held_out]]
+    return _Seen(fitted | earlier.fitted, held_out | earlier.held_out, risks, earlier.unchecked)
 
 
 def _fitted_on(other: StudyData, table: pd.DataFrame, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

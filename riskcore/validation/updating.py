@@ -8,14 +8,14 @@ import pandas as pd
 
 from riskcore.cohort import Cohort, Column, as_text
 from riskcore.errors import RiskcoreError
-from riskcore.evidence.figures import estimates
+from riskcore.evidence.figures import Tables, estimates
 from riskcore.metrics import logit
 from riskcore.notices import Notice
 from riskcore.prepare.outcomes import Outcomes
 from riskcore.prepare.prepared import FEWEST_EVENTS, eligible
 from riskcore.risk.model import RiskModel
 from riskcore.spec import Spec
-from riskcore.study import StudyData, Table, plain
+from riskcore.study import KeptValidation, StudyData, Table, plain
 from riskcore.validation.closed_test import Method, advised, closed_test
 from riskcore.validation.evaluation import patients_of
 from riskcore.validation.external import Validation
@@ -42,6 +42,26 @@ class Advice:
     @property
     def method(self) -> Method:
         return advised(self.tests)
+
+    @property
+    def tables(self) -> Tables:
+        """To add to the validation's, and so keep with it."""
+        facts = {"coefficients": self.coefficients, "no_refit": self.no_refit or ""}
+        return {Table.CLOSED_TEST: self.tests.assign(**facts, observed_expected=self.observed_expected)}
+
+
+def kept_advice(tables: Tables) -> Advice | None:
+    """None where the cohort could not support an update."""
+    if (table := tables.get(Table.CLOSED_TEST)) is None:
+        return None
+    first = table.iloc[0]
+    return Advice(table, int(first["coefficients"]), first["no_refit"] or None, first["observed_expected"])
+
+
+def to_keep(study: StudyData, validation: Validation, name: str) -> KeptValidation:
+    """With the closed test's advice, which takes the patients and so cannot be had later."""
+    advice = {} if why_not(validation) else advise(study, validation).tables
+    return replace(validation, tables=validation.tables | advice).kept_as(name)
 
 
 def advise(study: StudyData, validation: Validation) -> Advice:
@@ -107,7 +127,7 @@ def obstacle(study: StudyData, validation: Validation, change: Change) -> str | 
     if change == "refit" and study.model.equation is None:
         return "An ensemble has no coefficients to refit. Shift or stretch it, or fit it on both cohorts."
     if change == "together" and study.patients is None:
-        return "This study holds no patients of its own to add to these. Refit it on these alone."
+        return "It cannot be fitted on both cohorts, since this study holds no patients of its own."
     return None
 
 

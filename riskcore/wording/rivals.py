@@ -67,6 +67,11 @@ def rival_warnings(tables: Tables, rival: Any, horizon: float | None) -> Iterato
         )
     if rival.absent:
         yield f"These patients lack {rival.absent}, which {name} takes. So it may do worse than it could."
+    if rival.doubted:
+        yield (
+            f"These patients have values of {rival.doubted} that {name} does not know, which may handicap it."
+            " Check that the levels and units are the same."
+        )
     if rival.other_outcome:
         yield f"{name} names another outcome or event than this study. Check that both predict the same."
 

@@ -8,6 +8,7 @@ from riskcore.validation.closed_test import LEVEL, Method, p_values
 from riskcore.validation.updating import EVENTS_PER_COEFFICIENT, Advice, Change
 from riskcore.wording import words
 
+SHOULD_UPDATE = "Should the model be updated?"
 #: Each change: its title, what it does, and the end of the new study's name.
 CHANGES: dict[Change, tuple[str, str, str]] = {
     "intercept": ("Shift it", "All risks move up or down together (a new intercept).", "shifted to"),

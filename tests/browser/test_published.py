@@ -73,7 +73,7 @@ def test_the_jaw_and_rotterdam_models_give_the_risks_of_r(browser, address, shar
     patients = pd.DataFrame({"mandible_D30_gy": doses, "dental_extraction": ["no", "no", "yes", "yes"]})
     assert jaw.predict(patients)["risk"].tolist() == pytest.approx([0.05, 0.1, 0.05, 0.1], abs=1e-6)
     expect(enter(page, "Mandible D30", str(doses[3])).locator(".answer")).to_contain_text("Dental extraction")
-    page.get_by_role("radio", name="yes", exact=True).click()
+    choose(page, "Dental extraction", "yes")
     expect(page.locator(".answer")).to_contain_text("10 in 100")
 
     r = r_values(shared, "rotterdam")

@@ -53,6 +53,17 @@ def test_a_file_sorted_by_outcome_raises_no_alarm_within_a_year():
         drift_tables({None: risk}, years.clip(upper=2020), *NO_INPUTS)
 
 
+def test_periods_are_as_long_where_the_event_is_common_as_where_it_is_rare():
+    risk = truly_scored(600)
+    common = replace(risk.outcomes, status=1 - risk.outcomes.status)
+    days = pd.Series(pd.date_range("2019-01-01", "2021-12-31", 600), name="seen")
+    found = [
+        list(drift_tables({None: each}, days, *NO_INPUTS)["periods"]["group"])
+        for each in (risk, scored_at(common, 1 - risk.score, risk.patient, None))
+    ]
+    assert found[0] == found[1]
+
+
 def test_periods_count_their_own_patients_and_the_undated_are_named():
     risk, days = truly_scored(2000), DAYS.mask(DAYS.index % 50 == 0)
     tables = drift_tables({None: risk}, days, *NO_INPUTS)

@@ -71,6 +71,7 @@ def test_a_copy_is_corrected_and_the_original_stays(visit):
     assert "no intercept" in press(app, "Make the study").error[0].value
     app = visit("equation", study=copy)
     press(field(app, "Intercept").set_value("−7").run(), "Make the study")
+    assert "A newer version of this model exists" in words_on(visit("patient", study=study))
     found = [open_study(each).equation() for each in (study, copy)]
     assert [(each["intercept"], each["terms"][0]["column"]) for each in found] == [
         (-6.95, "mandible_D30_gy"),

@@ -42,3 +42,6 @@ def test_the_advice_is_followed_and_the_parent_says_so(visit):
     (child,) = store.record(parent).newer
     assert store.record(child).name == "Typed, shifted to other"
     assert "A newer version of this model exists" in text(visit("patient", study=parent))
+    (kept,) = store.load(parent).validations
+    assert "Shift it: its risks are too high" in text(visit("evidence", study=parent, evidence=kept.id))
+    assert not store.load(child).validations

@@ -4,11 +4,12 @@ import pytest
 from scipy.special import expit
 
 import riskcore
-from riskcore import RiskcoreError, metrics, open_study, save_study, store
+from riskcore import RiskcoreError, import_study, metrics, open_study, save_study, store
 from riskcore.reports.study import study_report
 from riskcore.validation.rivals import StudyRival, own_patients, rival_scores
 from riskcore.validation.scores import calibrated
 from tests.cohorts import time_table, yes_no_table
+from tests.papers import TOXICITY
 from tests.validation.test_updating import dose_and_smoking, gusto_model, with_smoker
 
 OTHER = yes_no_table(300, seed=1)
@@ -97,6 +98,37 @@ def test_a_rival_that_was_fitted_on_these_patients_gives_its_held_out_scores(yes
     assert (elsewhere["held_out"], elsewhere["fitted_on"]) == (0, 0)
 
 
+def test_a_recalibrated_copy_has_seen_the_patients_of_its_original(yes_no_study):
+    parent = open_study(save_study(yes_no_study))
+    child = open_study(save_study(parent.update(OTHER, method="slope").study))
+    grandchild = save_study(child.update(yes_no_table(300, seed=2), method="intercept").study)
+    (found,) = parent.compare(grandchild)
+    assert (found["held_out"], found["auc_lead"], found["cautions"]) == (400, 0, [])
+    intercept, slope = open_study(grandchild).model.recalibration[0]
+    own = parent.patients.scored("risk", None, parent.summary.held_out)
+    moved = expit(intercept + slope * metrics.logit(own.score))
+    assert found["brier"] == pytest.approx(metrics.brier(own.label, moved))
+    assert open_study(grandchild).validate(yes_no_table()).shared == 400
+
+    store.delete(parent._id)
+    assert "not at hand" in " ".join(each.message for each in child.validate(yes_no_table()).notices)
+    assert yes_no_study.compare(child)[0]["cautions"] == ["unchecked"]
+
+
+def test_a_rival_that_cannot_read_these_patients_is_refused_or_doubted(yes_no_study):
+    table, ours = with_smoker(OTHER), dose_and_smoking()
+    with pytest.raises(RiskcoreError, match=r'"Skin score" cannot score.*level "current" of "smoking"'):
+        ours.validate(table.replace({"smoking": {"current": "daily"}}), against=import_study(TOXICITY))
+    for changed in (table.replace({"smoking": {"current": "daily"}}), table.assign(age=table["age"] * 12)):
+        assert ours.validate(changed, against=yes_no_study).comparisons[0]["cautions"] == ["doubted"]
+
+
+@pytest.mark.parametrize(("words", "same"), [("Toxicity", True), ("jaw necrosis", False)])
+def test_an_equation_that_names_no_outcome_column_goes_by_its_words(yes_no_study, words, same):
+    rival = import_study(TOXICITY | {"outcome": "outcome", "event_words": words})
+    assert ("other_outcome" not in yes_no_study.compare(rival)[0]["cautions"]) == same
+
+
 def test_comparisons_are_kept_exported_and_reported(scored_study, tmp_path):
     study_id = save_study(scored_study)
     study = open_study(study_id)
@@ -105,7 +137,7 @@ def test_comparisons_are_kept_exported_and_reported(scored_study, tmp_path):
     study.compare(["index", "age"], keep=True)
     study.validate(OTHER, against="theirs", keep="Elsewhere")
     (tmp_path / "file").write_bytes(store.export(store.load(study_id), store.record(study_id)))
-    imported = riskcore.import_study(tmp_path / "file")
+    imported = import_study(tmp_path / "file")
     store.keep_comparison(imported, {}, without="age")
     assert list(open_study(study_id).tables["rivals"]["rival"]) == ["index", "age"]
     assert list(open_study(imported).tables["rivals"]["rival"]) == ["index"]

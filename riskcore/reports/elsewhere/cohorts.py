@@ -18,8 +18,10 @@ from riskcore.reports.model import Block, Cells, Heading, Pair, Paragraph
 from riskcore.reports.populations import difference_sentence, named_differences
 from riskcore.store import Record
 from riskcore.study import KeptValidation, StudyData, Table, at_horizon
+from riskcore.validation.updating import kept_advice
 from riskcore.wording import words
 from riskcore.wording.checks import nearest
+from riskcore.wording.updating import SHOULD_UPDATE, advice_sentence, steps_note
 from riskcore.wording.verdict import QUESTIONS, checked_on
 
 OWN = "Development"
@@ -122,6 +124,9 @@ def _validation_blocks(
     lines = [(QUESTIONS[key], line.answer, line.reason) for key, line in evidence.verdict().items()]
     verdict = pd.DataFrame(lines, columns=["Question", "Answer", "Why"])
     yield Cells(f"verdict_{kept.id}", f"The verdict in “{kept.name}”", verdict, 3)
+    if advice := kept_advice(tables):
+        yield Paragraph(f"{SHOULD_UPDATE} {advice_sentence(advice)}")
+        yield Paragraph(steps_note(study, advice), quiet=True)
     yield Cells(f"figures_{kept.id}", f"Performance in “{kept.name}”", evidence.figures())
     charts = [each for name in ("discrimination", "calibration") for each in in_section(evidence, name)[:1]]
     yield Pair(own(*charts))

@@ -4,7 +4,7 @@ import streamlit as st
 
 from riskcore.ui import link, show
 from riskcore.ui.access import View
-from riskcore.ui.evidence import cohorts, kept, tabs, views
+from riskcore.ui.evidence import cohorts, kept, tabs, update, views
 from riskcore.ui.evidence.external import another_cohort
 from riskcore.ui.evidence.shown import Shown, at_saved_cutoff
 from riskcore.ui.evidence.uploaded_risks import any_risks
@@ -37,7 +37,9 @@ def evidence_page(view: View) -> None:
         any_risks()
     else:
         found = validations[source]
-        tabs.draw(kept.opening(view, found, found.name))
+        shown = kept.opening(view, found, found.name)
+        update.recall(view, found)
+        tabs.draw(shown)
 
 
 def _source(titles: dict[str, str]) -> str:

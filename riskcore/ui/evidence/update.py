@@ -1,18 +1,35 @@
 """Guided updating: the closed test's advice, and a new study that follows it."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from riskcore import jobs, store
 from riskcore.prepare.prepared import prepare
+from riskcore.study import KeptValidation
 from riskcore.ui import access, routes, show
 from riskcore.ui.access import View
 from riskcore.ui.state import remembered
 from riskcore.ui.text import md
 from riskcore.validation.external import Validation
 from riskcore.validation.recalibration import why_not
-from riskcore.validation.updating import Advice, Change, advise, lineage, obstacle, refit_definition
+from riskcore.validation.updating import (
+    Advice,
+    Change,
+    advise,
+    kept_advice,
+    lineage,
+    obstacle,
+    refit_definition,
+)
 from riskcore.wording import words
-from riskcore.wording.updating import CHANGES, advice_sentence, new_name, step_cells, steps_note
+from riskcore.wording.updating import (
+    CHANGES,
+    SHOULD_UPDATE,
+    advice_sentence,
+    new_name,
+    step_cells,
+    steps_note,
+)
 
 
 def offer(view: View, found: Validation) -> None:
@@ -22,13 +39,27 @@ def offer(view: View, found: Validation) -> None:
         return
     key = f"update/{view.id}/{found.fingerprint}"
     advice = remembered(f"update/{view.id}", found.fingerprint, lambda: advise(view.study, found))
+    found.tables.update(advice.tables)
+    with _advice(view, advice, "The test, and making a newer version"), show.refusals():
+        _choose(view, found, advice, key)
+
+
+def recall(view: View, kept: KeptValidation) -> None:
+    """The advice as it was given. Acting on it takes the patients."""
+    if advice := kept_advice(kept.tables):
+        with _advice(view, advice, "The test"):
+            if view.is_owner:
+                show.note("To make a newer version, upload the file again with “Check on another cohort”.")
+
+
+def _advice(view: View, advice: Advice, title: str) -> DeltaGenerator:
+    """Returns the fold that holds the test."""
     with st.container(border=True, gap="xsmall"):
-        st.markdown(f"**Should the model be updated?** {md(advice_sentence(advice))}")
-        with st.expander("The test, and making a newer version"):
+        st.markdown(f"**{SHOULD_UPDATE}** {md(advice_sentence(advice))}")
+        with (fold := st.expander(title)):
             show.table(step_cells(advice), words=3)
             show.note(steps_note(view.study, advice))
-            with show.refusals():
-                _choose(view, found, advice, key)
+    return fold
 
 
 def _choose(view: View, found: Validation, advice: Advice, key: str) -> None:

@@ -43,6 +43,10 @@ def correct_button(view: View) -> None:
         return
     if (typed := equations.to_correct(view.id, view.study)) is None:
         show.note("To change it, download its equation file on the Model page, edit that, and import it.")
-    elif st.button("Correct a copy", icon=":material/edit:", help="This study stays as it is."):
+    elif st.button(
+        "Correct a copy",
+        icon=":material/edit:",
+        help="This study keeps its risks, and says that a newer version exists.",
+    ):
         name = f"{view.record.name} (corrected)"
-        go("equation", equations.create(viewer(), typed.with_(name=name)))
+        go("equation", equations.create(viewer(), typed.with_(name=name), view.id))
