@@ -4,7 +4,7 @@ import streamlit as st
 
 from riskcore.ui import link, show
 from riskcore.ui.access import open_study
-from riskcore.ui.patient import batch, fields, page
+from riskcore.ui.patient import batch, fields, page, result
 from riskcore.ui.patient.form_state import form_state
 from riskcore.wording import words
 from riskcore.wording.checks import where_checked
@@ -24,6 +24,7 @@ if study.spec.follow_up:
         with today:
             fields.today_field(study, state)
 
+result.held_back(view, horizon)
 if tab == "list":
     batch.patient_list(study, horizon)
 else:

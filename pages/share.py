@@ -10,6 +10,8 @@ if not view.is_owner:
 show.answer(share.answer(view))
 share.links(view)
 st.header("A file to send", anchor=False)
+with st.container(border=True):
+    share.calculator(view)
 left, right = st.columns(2, border=True)
 with left:
     share.report(view)

@@ -14,10 +14,12 @@ from riskcore.cohort.visits.collapse import collapse
 from riskcore.cohort.visits.recipe import Visits
 from riskcore.errors import RiskcoreError
 from riskcore.explanation.document import equation_document
+from riskcore.notices import Notice
 from riskcore.patient.predict import predict
 from riskcore.prepare.prepared import prepare
 from riskcore.spec import FollowUp, Spec, one_or_several
 from riskcore.store.archive import read_equation, read_file
+from riskcore.store.files import write
 from riskcore.store.validations import validations
 from riskcore.study import StudyData
 from riskcore.tasks import Runner
@@ -55,6 +57,8 @@ class Study(StudyData):
     _id: str | None = field(default=None, repr=False)
     #: The id of the study that it is an update of, until it is saved.
     _parent: str | None = field(default=None, repr=False)
+    #: Its name and decisions, if it was opened from a file.
+    _record: store.Record | None = field(default=None, repr=False)
 
     def predict(
         self, source: Source, options: ReadOptions | None = None, *, interval: bool = False
@@ -193,6 +197,25 @@ class Study(StudyData):
     def equation(self) -> dict[str, Any]:
         """The risk model's equation, as `riskcore equation --json` gives it. An ensemble is refused."""
         return equation_document(self)
+
+    def calculator(self, out: str | Path) -> tuple[Notice, ...]:
+        """Write the risk model to `out` as one HTML file that works offline, and holds no patient's row.
+
+        It has the study's name, validations and decisions. Returns what to know before making it public.
+        Raises `RiskcoreError` if the model has too many inputs for one, or if the file cannot be written.
+
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     study.calculator(f"{folder}/calculator.html")
+        ()
+        """
+        from riskcore.reports.calculator.file import calculator, cautions
+
+        record = store.record(self._id) if self._id else self._record
+        write(
+            Path(out).resolve(), calculator(self, record or store.Record(name=self.summary.cohort)).encode()
+        )
+        return cautions(self)
 
     def refit(self, name: str) -> "Refitted":
         """Fit the candidate of this `name` (see `candidates`) again, on the training patients.
@@ -338,4 +361,7 @@ def open_study(reference: str | Path) -> Study:
     >>> riskcore.open_study(study_id).performance == study.performance
     True
     """
-    return _public(store.locate(reference)[0], str(reference) if store.exists(str(reference)) else None)
+    study, record = store.locate(reference)
+    if store.exists(str(reference)):
+        return _public(study, str(reference))
+    return replace(_public(study), _record=record)

@@ -31,6 +31,7 @@ app.command("compare")(rivals.compare)
 app.command("update")(update.update)
 app.command("evaluate")(evidence.evaluate)
 app.command("report")(evidence.report)
+app.command("calculator")(evidence.calculator)
 app.command("export")(files.export_study)
 
 

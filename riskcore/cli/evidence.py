@@ -136,6 +136,15 @@ def _print(found: Evaluation, json: bool, more: dict[str, Any]) -> None:
     print_rivals(found.tables)
 
 
+def calculator(study: options.StudyReference, out: options.Out) -> None:
+    """Write the risk model as a calculator: one HTML file that works offline, and holds no patient."""
+    from riskcore.reports.calculator import file
+
+    found, record = store.locate(study)
+    output.save(out, file.calculator(found, record).encode(), None if store.exists(study) else Path(study))
+    output.print_notices(file.cautions(found))
+
+
 def report(study: options.StudyReference, out: options.Out) -> None:
     """Write a study's report as one HTML file, or its text and tables as .docx. It holds no patient."""
     from riskcore.reports.study import study_report

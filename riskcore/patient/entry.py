@@ -1,11 +1,12 @@
 """A patient's values as they are typed: how they are read, which cannot be, and the form's order."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from riskcore.cohort import Column
-from riskcore.cohort.columns.convert import explain, is_plausible
+from riskcore.cohort.columns.convert import explain
 from riskcore.cohort.columns.numbers import to_number
 from riskcore.errors import RiskcoreError
 from riskcore.formats import capitalised, shown
@@ -15,6 +16,8 @@ from riskcore.risk.what_if import numbers
 
 #: Where a cohort shows nothing, these units still say that a value cannot be negative.
 _AMOUNTS = ("Gy", "cGy", "years", "kg", "cm", "mm", "cm³", "cc", "mg", "mg/m²")
+#: A form of no more inputs than this is shown whole.
+SMALL_FORM = 12
 #: So many inputs in a row that begin with the same word make a section. No other section is longer than this.
 _NAMED_RUN, _LONGEST = 4, 12
 
@@ -31,21 +34,35 @@ def read_number(text: str, label: str, unit: str = "") -> float:
     return value
 
 
-def read_input(model: RiskModel, name: str, text: str) -> float:
-    """The number for one of the model's inputs. Raises `RiskcoreError` for one that no patient can have."""
+class Limit(NamedTuple):
+    """The ends, which are allowed, and why a value beyond them is not."""
+
+    low: float | None
+    high: float | None
+    why: str
+
+
+def limits(model: RiskModel, name: str) -> list[Limit]:
+    """What any patient's value of this input keeps to. The first is the plausible range that the user set."""
     column, lowest = model.columns[name], model.metadata.profiles[name].low
-    value = read_number(text, column.label, column.unit)
     points = (curve.points[name] for curve in model.dose_volumes if name in curve.points)
     signed = lowest < 0 or "°" in column.unit if lowest is not None else column.unit not in _AMOUNTS
-    if not is_plausible(value, column):
-        why = f"is {explain('implausible', column)}"
-    elif value < 0 and not signed and column.low is None:
-        why = "is below zero"
-    elif value > 100 and any(point.gives == "volume" and not point.absolute for point in points):
-        why = "is more than the whole organ"
-    else:
-        return value
-    raise RiskcoreError(f"{column.label} of {shown(value)} {why}. Correct it, or clear the field.")
+    found = [Limit(column.low, column.high, f"is {explain('implausible', column)}")]
+    if not signed and column.low is None:
+        found.append(Limit(0, None, "is below zero"))
+    if any(point.gives == "volume" and not point.absolute for point in points):
+        found.append(Limit(None, 100, "is more than the whole organ"))
+    return found
+
+
+def read_input(model: RiskModel, name: str, text: str) -> float:
+    """The number for one of the model's inputs. Raises `RiskcoreError` for one that no patient can have."""
+    column = model.columns[name]
+    value = read_number(text, column.label, column.unit)
+    for low, high, why in limits(model, name):
+        if (low is not None and value < low) or (high is not None and value > high):
+            raise RiskcoreError(f"{column.label} of {shown(value)} {why}. Correct it, or clear the field.")
+    return value
 
 
 def ages_out_of_order(model: RiskModel, plan: Plan, age_now: float | None = None) -> str | None:
@@ -66,17 +83,19 @@ def ages_out_of_order(model: RiskModel, plan: Plan, age_now: float | None = None
     return None
 
 
-def sections(model: RiskModel) -> list[tuple[str, list[str]]]:
+def sections(model: RiskModel, leaving_out: Collection[str] = ()) -> list[tuple[str, list[str]]]:
     """Titles, with their inputs, in the cohort's order. One organ's dose-volume columns stay together."""
+    inputs = [column for column in model.inputs if column.name not in leaving_out]
     curves = {name: curve for curve in model.dose_volumes if len(curve.points) > 2 for name in curve.points}
     found: list[tuple[str, list[Column]]] = []
-    for word, run in groupby(model.inputs, lambda c: None if c.name in curves else c.label.split()[0]):
+    for word, run in groupby(inputs, lambda c: None if c.name in curves else c.label.split()[0]):
         members = list(run)
         for column in members:
             if curve := curves.get(column.name):
-                if column.name == next(iter(curve.points)):
+                names = [name for name in curve.points if name not in leaving_out]
+                if column.name == names[0]:
                     title = capitalised(f"{curve.organ} dose and volume".strip())
-                    found.append((title, [model.columns[name] for name in curve.points]))
+                    found.append((title, [model.columns[name] for name in names]))
             elif word and len(members) >= _NAMED_RUN:
                 if column is members[0]:
                     found.append((_common_start(members), members))

@@ -139,11 +139,7 @@ class PatientView:
         knots = pd.DataFrame(np.column_stack(risks), follow_up.horizons)
         if self.now or not follow_up.is_age:
             knots = pd.concat([pd.DataFrame(0.0, [start], knots.columns), knots[knots.index > start]])
-        times = knots.index.to_numpy(float)
-        drawn = np.unique(
-            np.linspace(times[:-1], times[1:], max(24 // len(times), 1), endpoint=False).round(6)
-        )
-        drawn = np.append(drawn, times[-1])
+        drawn = drawn_times(times := knots.index.to_numpy(float))
         both = np.concatenate([drawn, times])
         shapes = [
             *np.broadcast_to(self.patient_risk.shapes(self._filled(plans), both)[0], (len(plans), len(both)))
@@ -160,6 +156,12 @@ class PatientView:
         i = self.index
         ends = (assessment.low, assessment.high) if assessment.is_vague(i) else (assessment.risks,) * 2
         return float(ends[0][i]), float(ends[1][i])
+
+
+def drawn_times(knots: np.ndarray) -> np.ndarray:
+    """The times at which a curve is drawn: these, and enough between them to show its bends."""
+    between = np.linspace(knots[:-1], knots[1:], max(24 // len(knots), 1), endpoint=False)[1:]
+    return np.union1d(knots, between.round(6))
 
 
 def entry_inputs(study: StudyData) -> tuple[str, ...]:

@@ -8,6 +8,8 @@ from riskcore.patient.view import PatientView, Scenario
 from riskcore.wording import patient as wording
 from riskcore.wording import words
 
+KEY = {"will": "Will have it", "may": "May, depending on the unknown inputs", "not": "Will not"}
+
 
 def card(title: str, low: float, high: float, bold: str = "", *quiet: str, both_ways: bool = True) -> str:
     will, may, number = words.per_100(low), words.per_100(high), words.how_many(low, high)
@@ -25,9 +27,8 @@ def card(title: str, low: float, high: float, bold: str = "", *quiet: str, both_
 
 def key(striped: bool) -> str:
     """What the icons stand for."""
-    kinds = {"will": "Will have it", "may": "May, depending on the unknown inputs", "not": "Will not"}
     items = (
-        f"<span><i class={kind}></i>{text}</span>" for kind, text in kinds.items() if striped or kind != "may"
+        f"<span><i class={kind}></i>{text}</span>" for kind, text in KEY.items() if striped or kind != "may"
     )
     return f'<div class="icon-key">{"".join(items)}</div>'
 

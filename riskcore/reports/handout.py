@@ -11,6 +11,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader
 
 from riskcore.charts.theme import COLOURS, GREY
+from riskcore.evidence.decision import Decision
 from riskcore.patient.view import PatientView, Scenario
 from riskcore.prepare.outcomes import round_times
 from riskcore.reports.cards import card, key, plan_card, styled
@@ -18,12 +19,16 @@ from riskcore.reports.tables import html_table
 from riskcore.wording import handout as plain
 from riskcore.wording import patient as wording
 from riskcore.wording import words
+from riskcore.wording.checks import caveats
+from riskcore.wording.decision import decision_sentence, review_sentence
 
 _DASHES = ("none", "6 3", "8 3 2 3", "12 4", "12 3 2 3")
 _TEMPLATES = Environment(loader=PackageLoader("riskcore.reports"), autoescape=True)
 
 
-def handout(patient: PatientView, scenarios: Sequence[Scenario], next_steps: str) -> str:
+def handout(
+    patient: PatientView, scenarios: Sequence[Scenario], next_steps: str, decision: Decision | None = None
+) -> str:
     """The patient's A4 page, as HTML. It has one number a plan, and no value that nobody entered."""
     cards = [card(plain.own_name(patient, scenarios), patient.risk, patient.risk, both_ways=False)]
     for each in scenarios:
@@ -35,12 +40,16 @@ def handout(patient: PatientView, scenarios: Sequence[Scenario], next_steps: str
         cards=styled(*cards) + key(striped=False),
         reasons=plain.reasons(patient),
         next_steps=next_steps,
-        limits=plain.limits(patient, scenarios),
+        limits=plain.limits(patient, scenarios, decision),
     )
 
 
 def clinicians_copy(
-    patient: PatientView, scenarios: Sequence[Scenario], cutoff: wording.Cutoff | None, next_steps: str = ""
+    patient: PatientView,
+    scenarios: Sequence[Scenario],
+    cutoff: wording.Cutoff | None,
+    next_steps: str = "",
+    decision: Decision | None = None,
 ) -> str:
     """HTML with the ranges, the cut-off, every warning and every value, of which the assumed are marked."""
     assert patient.assessment
@@ -55,6 +64,7 @@ def clinicians_copy(
     values = model.completed([patient.plan])[0]
     return _TEMPLATES.get_template("clinicians_copy.html").render(
         today=date.today(),
+        decided=decision and f"{decision_sentence(study, decision)} {review_sentence(decision)}",
         sentence=wording.risk_sentence(patient),
         cards=styled(*(plan_card(patient, each, cutoff) for each in (None, *scenarios)))
         + key(any(each.is_vague(patient.index) for each in assessments)),
@@ -71,7 +81,10 @@ def clinicians_copy(
             for row in reasons.itertuples()
             if abs(row.change) > 0.005
         ],
-        warnings=[*filter(None, [wording.doubt(patient)]), *wording.warnings(patient, scenarios)],
+        warnings=[
+            *filter(None, [caveats(study, patient.horizon)]),
+            *wording.warnings(patient, scenarios),
+        ],
         next_steps=next_steps,
         differing=html_table(differing) if len(differing) else "",
         inputs=[(line, False) for line in since]

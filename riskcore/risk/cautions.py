@@ -46,13 +46,17 @@ def cautions(
         for row, column in _undefined(model, values):
             found[row].append(Notice.of("undefined", column.name, name=column.label))
         return found
-    # A value is out of place if it is further from what the others imply than any patient's in the cohort.
-    excess = surprise / np.maximum(1.25 * model.arrays["surprise"], 4.5)
+    excess = surprise / most_surprise(model)
     for row in np.flatnonzero(excess.max(axis=1) > 1).tolist():
         column = model.predictors[model.encoder.owner[excess[row].argmax()]]
         if all(each.column != column.name and each.code not in _IMPOSSIBLE for each in found[row]):
             found[row].append(Notice.of("unusual_combination", column.name, name=column.label))
     return found
+
+
+def most_surprise(model: RiskModel) -> np.ndarray:
+    """A value is out of place if it is further from what the others imply than any in the cohort was."""
+    return np.maximum(1.25 * model.arrays["surprise"], 4.5)
 
 
 def _impossible(model: RiskModel, numbers: Mapping[str, np.ndarray]) -> Iterator[tuple[int, Notice]]:

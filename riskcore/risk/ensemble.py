@@ -64,18 +64,25 @@ class View(NamedTuple):
         return View(self.x[chosen], self.signs)
 
 
-def views(encoder: Encoder, x: np.ndarray, interactions: np.ndarray) -> tuple[View, View]:
-    """For the linear member, which takes some doses as yes/no and some products, and for the trees."""
-    x = np.clip(x, encoder.low, encoder.high)
+def linear_terms(encoder: Encoder, interactions: np.ndarray) -> list[tuple[int, ...]]:
+    """The encoded columns that the linear member takes, some doses as yes/no, and then pairs to multiply."""
     taken = ~np.isin(encoder.owner, encoder.owner[encoder.level == GIVEN]) | (encoder.level != NUMBER)
-    products = [
-        x[:, i] * x[:, j]
+    alone: list[tuple[int, ...]] = [(int(i),) for i in np.flatnonzero(taken)]
+    return alone + [
+        (int(i), int(j))
         for first, second in interactions
         for i in np.flatnonzero(taken & (encoder.owner == first))
         for j in np.flatnonzero(taken & (encoder.owner == second))
     ]
+
+
+def views(encoder: Encoder, x: np.ndarray, interactions: np.ndarray) -> tuple[View, View]:
+    """For the linear member, and for the trees."""
+    x, terms = np.clip(x, encoder.low, encoder.high), linear_terms(encoder, interactions)
+    alone = [term[0] for term in terms if len(term) == 1]
+    products = [x[:, i] * x[:, j] for i, j in terms[len(alone) :]]
     linear = View(
-        np.column_stack([x[:, taken], *products]), np.pad(encoder.directions[taken], (0, len(products)))
+        np.column_stack([x[:, alone], *products]), np.pad(encoder.directions[alone], (0, len(products)))
     )
     # A tree splits an indicator just below 1, so a filled-in 0.9 must be rounded to count as a yes.
     rounded, taken = np.where(encoder.level == NUMBER, x, np.round(x)), encoder.level != GIVEN
@@ -171,7 +178,7 @@ class Ensemble(RiskFunction):
         return [Settings.model_validate_json(str(self.arrays[name])) for name in names]
 
     @cached_property
-    def _boosters(self) -> list[list["Booster"]]:
+    def boosters(self) -> list[list["Booster"]]:
         xgboost = load_xgboost()
         return [
             [
@@ -182,18 +189,23 @@ class Ensemble(RiskFunction):
         ]
 
     @cached_property
-    def _refitted_at(self) -> list[int]:
+    def refitted_at(self) -> list[int]:
         """The positions of the horizons that the refits have."""
         return sorted({int(key.partition("/")[2].partition(".")[0]) for key in self.refits})
 
+    @property
+    def nearest_refitted(self) -> np.ndarray:
+        """Of many horizons only some are refitted, and each of the others takes the errors of the nearest."""
+        return np.abs(np.arange(len(self.settings))[:, None] - np.array(self.refitted_at)).argmin(axis=1)
+
     @cached_property
-    def _refitted(self) -> list["Ensemble"]:
+    def refitted(self) -> list["Ensemble"]:
         by_refit: dict[str, Result] = {}
         for key, array in self.refits.items():
             refit, _, name = key.partition("/")
             at, _, name = name.partition(".")
             own = by_refit.setdefault(refit, {"interactions": self.arrays["interactions"]})
-            own[f"{self._refitted_at.index(int(at))}.{name}"] = array
+            own[f"{self.refitted_at.index(int(at))}.{name}"] = array
         return [Ensemble(self.encoder, own) for own in by_refit.values()]
 
     def _members(self, x: np.ndarray) -> list[dict[str, np.ndarray]]:
@@ -205,7 +217,7 @@ class Ensemble(RiskFunction):
                 each.name: tree_risk(booster, trees)
                 for each, booster in zip(own.trees, boosters, strict=True)
             }
-            for i, (own, boosters) in enumerate(zip(self.settings, self._boosters, strict=True))
+            for i, (own, boosters) in enumerate(zip(self.settings, self.boosters, strict=True))
         ]
 
     def separate_risks(self, x: np.ndarray) -> np.ndarray:
@@ -228,8 +240,5 @@ class Ensemble(RiskFunction):
     def deviations(self, x: np.ndarray) -> np.ndarray | None:
         if not self.refits:
             return None
-        odds = logit([each.risks(x) for each in self._refitted])
-        # Of many horizons only some are refitted, and each of the others takes the errors of the nearest.
-        own = np.array(self._refitted_at)
-        nearest = np.abs(np.arange(len(self.settings))[:, None] - own).argmin(axis=1)
-        return ((odds - odds.mean(axis=0)) / np.sqrt(len(odds) - 1))[..., nearest]
+        odds = logit([each.risks(x) for each in self.refitted])
+        return ((odds - odds.mean(axis=0)) / np.sqrt(len(odds) - 1))[..., self.nearest_refitted]

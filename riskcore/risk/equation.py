@@ -15,7 +15,7 @@ from riskcore.tasks import Result
 #: Cumulative incidences are worked out in blocks of about so many rows times steps.
 _BLOCK = 500_000
 #: A competing hazard that nobody in a group met has no finite error, so its SD in logs is held to this.
-_WIDEST_COMPETING = 2.0
+WIDEST_COMPETING = 2.0
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class Equation(RiskFunction):
         terms, linear = self.terms(x), self.linear(x)
         found = [cause.deviations(terms) for cause in self.causes]
         for other in found[1:]:
-            other /= np.maximum(np.linalg.norm(other, axis=0) / _WIDEST_COMPETING, 1)
+            other /= np.maximum(np.linalg.norm(other, axis=0) / WIDEST_COMPETING, 1)
         if self.is_cox:
             for own, nudge in zip(found, 1e-4 * np.eye(len(found)), strict=True):
                 own *= (logit(self._risks(linear + nudge)) - logit(self._risks(linear - nudge))) / 2e-4

@@ -1,4 +1,4 @@
-"""The Share page: a link, a report and a study file."""
+"""The Share page: a link, a calculator, a report and a study file."""
 
 from urllib.parse import urlencode, urljoin
 
@@ -12,7 +12,7 @@ from riskcore.ui.text import md
 def answer(view: access.View) -> str:
     count, mode = len(view.record.shares), admission.current().mode
     if mode == "local":
-        return "This study stays on this computer. To pass it on, send its report or its study file."
+        return "This study stays on this computer. To pass it on, send its calculator, report or study file."
     if mode == "anyone":
         return "Anyone who can reach this dashboard can open this study, its patients' rows included."
     if not count:
@@ -51,7 +51,7 @@ def links(view: access.View) -> None:
 
 def _share_links(view: access.View) -> None:
     st.write(
-        "A share link lets a signed-in colleague see the results and use the calculator. It shows no"
+        "A share link lets a signed-in colleague see the results and use the Patient page. It shows no"
         " patient's row and allows no change."
     )
     with st.form("share", clear_on_submit=True, border=False):
@@ -75,6 +75,31 @@ def _share_links(view: access.View) -> None:
 def file_name(view: access.View, ending: str) -> str:
     words = "".join(letter if letter.isalnum() else " " for letter in view.record.name).split()
     return ("-".join(words)[:80] or "study") + ending
+
+
+def calculator(view: access.View) -> None:
+    from riskcore.reports.calculator import file
+
+    st.subheader("A calculator", anchor=False)
+    st.write(
+        "The risk model as one file, to e-mail or to put on any web page. It works offline, on a phone too,"
+        " and gives the same risks as the Patient page, with the team's decision and the study's warnings."
+    )
+    if why := file.refusal(view.study):
+        st.info(md(why), icon=":material/block:")
+        return
+    show.notices(file.cautions(view.study))
+    show.file_button(
+        "Download the calculator",
+        lambda: file.calculator(view.study, store.record(view.id)),
+        file_name(view, "-calculator.html"),
+        type="primary",
+        icon=":material/calculate:",
+    )
+    show.note(
+        "Whoever has it has the whole model, with each input's lowest and highest value, but no patient's"
+        " row. After a new decision or validation, send a new copy."
+    )
 
 
 def report(view: access.View) -> None:

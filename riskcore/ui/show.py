@@ -26,8 +26,7 @@ from riskcore.study import StudyData
 from riskcore.ui import access, link
 from riskcore.ui.text import md
 from riskcore.wording import words
-from riskcore.wording.checks import failed_elsewhere
-from riskcore.wording.verdict import caveat
+from riskcore.wording.checks import caveats
 
 _QUIET: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:", "size": "small"}
 
@@ -148,8 +147,7 @@ def private() -> Iterator[None]:
 
 def doubt(study: StudyData, horizon: float | None) -> None:
     """For a page that acts on the model's risks."""
-    own = caveat(study.tables, horizon) if study.has_cohort else None
-    if found := " ".join(filter(None, [own, failed_elsewhere(study, horizon)])):
+    if found := caveats(study, horizon):
         st.warning(f"{md(found)} The Evidence page says more.", icon=":material/warning:")
 
 

@@ -6,7 +6,16 @@ from riskcore.evidence.pooling import OVERLAP, REPEAT, why_apart
 from riskcore.formats import capitalised, count, listed, number
 from riskcore.study import KeptValidation, StudyData, Table, at_horizon
 from riskcore.wording import words
-from riskcore.wording.verdict import UNSURE, Grade, Line, faults_of, of_model, risks_right, tells_apart
+from riskcore.wording.verdict import (
+    UNSURE,
+    Grade,
+    Line,
+    caveat,
+    faults_of,
+    of_model,
+    risks_right,
+    tells_apart,
+)
 
 #: So many cohorts are named in a sentence: those in which the model failed, and then the latest.
 MOST_NAMED = 3
@@ -51,6 +60,12 @@ def failed_elsewhere(study: StudyData, horizon: float | None) -> str | None:
     """A warning for whoever reads one patient's risk, if the model failed in any kept validation."""
     names = [f"“{each.name}”" for each in _counted(study) if failed(each, horizon)]
     return f"This model did not hold up when it was checked on {listed(names, 3)}." if names else None
+
+
+def caveats(study: StudyData, horizon: float | None) -> str | None:
+    """What whoever acts on a risk must know, where the model failed a check or escaped one."""
+    own = caveat(study.tables, horizon) if study.has_cohort else None
+    return " ".join(filter(None, [own, failed_elsewhere(study, horizon)])) or None
 
 
 def held_elsewhere(study: StudyData, horizon: float | None) -> Grade | None:

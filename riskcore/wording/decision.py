@@ -29,11 +29,11 @@ def decision_sentence(study: words.Described, decision: Decision | None) -> str:
     return f"{opening} to flag patients whose risk{when} is {cutoff_text(decision.risk)} or more.{action}"
 
 
-def review_sentence(decision: Decision | None) -> str:
+def review_sentence(decision: Decision | None, today: date | None = None) -> str:
     """Empty if no date was set."""
     if decision is None or decision.review is None:
         return ""
-    if decision.review < date.today():
+    if decision.review < (today or date.today()):
         return f"Its review was due on {shown(decision.review)}."
     return f"It is to be reviewed by {shown(decision.review)}."
 

@@ -2,14 +2,24 @@
 
 from collections.abc import Sequence
 
+from riskcore.evidence.decision import Decision
 from riskcore.formats import capitalised, shown
 from riskcore.patient.view import PatientView, Scenario
 from riskcore.wording import patient as wording
+from riskcore.wording.checks import caveats
 
 NEXT_STEPS = "Talk with your care team about what this means for you. Bring any questions to your next visit."
 #: What fits on the page.
 LONGEST_STEPS = 400
 MOST_REASONS = 3
+
+
+def usual_steps(patient: PatientView, cutoff: wording.Cutoff | None) -> str:
+    """Until the clinician edits them: the agreed action, if the present plan is surely over the cut-off."""
+    assert patient.assessment
+    if cutoff and cutoff.action and patient.span(patient.assessment)[0] >= cutoff.risk:
+        return cutoff.action[:LONGEST_STEPS]
+    return NEXT_STEPS
 
 
 def _is_nobody(patient: PatientView) -> bool:
@@ -64,13 +74,16 @@ def reasons(patient: PatientView) -> list[tuple[str, str]]:
     return found[:MOST_REASONS]
 
 
-def limits(patient: PatientView, scenarios: Sequence[Scenario]) -> list[str]:
+def limits(patient: PatientView, scenarios: Sequence[Scenario], decision: Decision | None) -> list[str]:
     """What the patient should know before she relies on a number. The clinician's copy has the details."""
     assert patient.assessment
     assessments = [patient.assessment, *(each.assessment for each in scenarios)]
     codes = {notice.code for each in assessments for notice in each.notices}
     summary = patient.study.summary
+    standing = decision and decision.standing
     said = {
+        "Your care team has chosen not to use this tool.": standing == "do_not_use",
+        "Your care team does not use this tool yet.": standing == "not_yet",
         "This tool was not made for patients like you, so it may not apply.": "excluded" in codes,
         "This tool was built on made-up patients. Do not use it for your care.": (
             summary.synthetic or summary.built_on_synthetic
@@ -83,7 +96,7 @@ def limits(patient: PatientView, scenarios: Sequence[Scenario]) -> list[str]:
             each.is_vague(patient.index) for each in assessments
         ),
         "Some of the facts we used are unusual, so the guess is less sure.": codes - {"excluded"},
-        "Tests have not shown that this tool gets the risk right.": wording.doubt(patient),
+        "Tests have not shown that this tool gets the risk right.": caveats(patient.study, patient.horizon),
         "A change of plan may not change your risk by as much as shown.": scenarios,
         "This tool is for research only. It is not an approved medical device.": True,
     }

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from riskcore.evidence.costs import natural_ratio
+from riskcore.evidence.decision import Decision
 from riskcore.formats import capitalised, count, listed, shown
 from riskcore.patient.view import PatientView, Scenario, entry_inputs
 from riskcore.risk.cautions import cautions
@@ -13,8 +15,7 @@ from riskcore.risk.consultation import Assessment
 from riskcore.risk.model import Plan, Value, roots
 from riskcore.study import StudyData
 from riskcore.wording import words
-from riskcore.wording.checks import failed_elsewhere
-from riskcore.wording.verdict import caveat
+from riskcore.wording.decision import agreed_action
 
 PRESENT = "Present plan"
 #: What the columns and curves beside a plan are called, so that no plan can be.
@@ -26,6 +27,25 @@ class Cutoff(NamedTuple):
 
     ratio: float
     saved: bool
+    #: What the team has agreed to do for a flagged patient.
+    action: str = ""
+
+    @property
+    def risk(self) -> float:
+        return 1 / (1 + self.ratio)
+
+    @property
+    def name(self) -> str:
+        return f"the {'saved' if self.saved else 'provisional'} cut-off of {words.cutoff(self.ratio)}"
+
+
+def cutoff_of(study: StudyData, horizon: float | None, decision: Decision | None) -> Cutoff | None:
+    """Under the decision in force. None if that is against the model, or nothing suggests a cut-off."""
+    if decision is None:
+        return Cutoff(natural_ratio(study, horizon), saved=False) if study.model.knows_average else None
+    if decision.standing == "do_not_use":
+        return None
+    return Cutoff(decision.ratio, decision.standing == "use", agreed_action(decision))
 
 
 def risk_sentence(patient: PatientView) -> str:
@@ -33,12 +53,16 @@ def risk_sentence(patient: PatientView) -> str:
     assert patient.assessment
     low, high = patient.span(patient.assessment)
     who = "patients like this one, event-free so far," if patient.now else "patients like this one"
-    others = " or ".join(f"“{value}”" for value in words.competing(patient.study))
     return (
         f"{capitalised(words.in_100(low, high))} {who} will have {outcome(patient)}, and"
-        f" {words.how_many(1 - high, 1 - low)} will not."
-        + (f" Anyone who first has {others} counts among those who will not." if others else "")
-    )
+        f" {words.how_many(1 - high, 1 - low)} will not. {who_will_not(patient.study)}"
+    ).strip()
+
+
+def who_will_not(study: StudyData) -> str:
+    """Empty without competing events."""
+    others = " or ".join(f"“{value}”" for value in words.competing(study))
+    return f"Anyone who first has {others} counts among those who will not." if others else ""
 
 
 def comparison(patient: PatientView, scenarios: Sequence[Scenario]) -> str:
@@ -205,12 +229,6 @@ def warnings(patient: PatientView, scenarios: Sequence[Scenario]) -> list[str]:
     return [*(notice.message for notice in own), *others]
 
 
-def doubt(patient: PatientView) -> str | None:
-    study = patient.study
-    own = caveat(study.tables, patient.horizon) if study.has_cohort else None
-    return " ".join(filter(None, [own, failed_elsewhere(study, patient.horizon)])) or None
-
-
 def from_cohort(patient: PatientView) -> str | None:
     if patient.held_out is None:
         return None
@@ -226,14 +244,40 @@ def side_of_cutoff(patient: PatientView, cutoff: Cutoff, assessment: Assessment 
     """A phrase such as "just over the saved cut-off of 20%", by default for the present plan."""
     assessment = assessment or patient.assessment
     assert assessment
-    (low, high), cut = patient.span(assessment), 1 / (1 + cutoff.ratio)
-    name = f"the {'saved' if cutoff.saved else 'provisional'} cut-off of {words.cutoff(cutoff.ratio)}"
+    (low, high), cut, name = patient.span(assessment), cutoff.risk, cutoff.name
     if patient.now:
         name += ", going by the risk that remains"
     if low < cut <= high:
         return f"could be on either side of {name}"
     near = "just " if words.per_100(low) == words.per_100(cut) else ""
     return f"{near}{'over' if low >= cut else 'under'} {name}"
+
+
+def action(patient: PatientView, cutoff: Cutoff | None, scenarios: Sequence[Scenario] = ()) -> str:
+    """The agreed action, with the plans that are or may be over the cut-off. Empty if none is."""
+    assert patient.assessment
+    if not (cutoff and cutoff.action):
+        return ""
+    plans = {"the present plan": patient.assessment} | {f"“{s.name}”": s.assessment for s in scenarios}
+    flagged = {name: span[0] for name, own in plans.items() if (span := patient.span(own))[1] >= cutoff.risk}
+    if not flagged:
+        return ""
+    opening = "Agreed action" if min(flagged.values()) >= cutoff.risk else "If over it, the agreed action"
+    return f"{opening}{f' under {listed(flagged)}' if scenarios else ''}: {cutoff.action}"
+
+
+def no_range(study: StudyData) -> str:
+    """Why a model has no `certainty`."""
+    if study.model.equation:
+        return (
+            "The equation came without its coefficients’ covariance, so it cannot say how sure the risk is."
+        )
+    if study.summary.recalibrated:
+        return (
+            "This recalibrated copy cannot say how sure the risk is, because its original could not when the"
+            " copy was made. For a range, recalibrate from an original that gives one."
+        )
+    return "This copy of the study was made without its refits, so it cannot say how sure the risk is."
 
 
 def certainty(patient: PatientView) -> str | None:

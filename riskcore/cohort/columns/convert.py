@@ -118,10 +118,6 @@ def conversion_notices(
     return list(dict.fromkeys((*earlier, *remarks, *faults)))
 
 
-def is_plausible(value: float, column: Column) -> bool:
-    return not _outside(np.array(value), column.low, column.high)
-
-
 def _outside(values: np.ndarray, low: float | None, high: float | None) -> np.ndarray:
     return (values < (-np.inf if low is None else low)) | (values > (np.inf if high is None else high))
 

@@ -153,6 +153,13 @@ def matcher(levels: Sequence[str], column: Column | None = None) -> Callable[[st
     return match
 
 
+def spellings(column: Column) -> dict[str, str]:
+    """Its levels, and the codes, former names and synonyms that mean one, each with that level."""
+    match = matcher(column.levels, column)
+    texts = (*column.levels, *dict(column.codes), *dict(column.renamed), *_ANSWERS, *_SEXES)
+    return {text: level for text in texts if (level := match(text)) is not None}
+
+
 def _matcher(levels: Sequence[str], column: Column | None) -> Callable[[str], str | None]:
     exact = {tidy(level): level for level in levels}
     codes = column.codes if column else ()

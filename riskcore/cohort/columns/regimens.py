@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 from riskcore.cohort.columns.labels import tidy
 from riskcore.cohort.columns.levels import level_key
 
-_BETWEEN = re.compile(r"(?i)->|[+,;/&|→\n]|\s(?:-|and|with|plus|then|followed by)\s")
-_NOTHING = re.compile(r"(?i)(no|none|nil|0)( .*)?")
+BETWEEN = re.compile(r"->|[+,;/&|→\n]|\s(?:-|and|with|plus|then|followed by)\s", re.IGNORECASE)
+NOTHING = re.compile(r"(no|none|nil|0)( .*)?", re.IGNORECASE)
 
 
 def drugs_in(text: str) -> dict[str, str]:
     """Each drug's key and spelling. A hyphen is part of a name, as in 5-FU, and "none" lists nothing."""
-    parts = (tidy(part) for part in _BETWEEN.split(text))
-    return {level_key(part): part for part in parts if part and not _NOTHING.fullmatch(part)}
+    parts = (tidy(part) for part in BETWEEN.split(text))
+    return {level_key(part): part for part in parts if part and not NOTHING.fullmatch(part)}
 
 
 def regimen_matcher(levels: Sequence[str], match: Callable[[str], str | None]) -> Callable[[str], str | None]:

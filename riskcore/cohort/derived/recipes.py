@@ -16,6 +16,7 @@ from riskcore.cohort.columns.levels import level_key
 from riskcore.cohort.columns.regimens import drugs_in
 from riskcore.cohort.derived.rules import Condition as Condition
 from riskcore.cohort.derived.rules import Inputs, Rule, describe, evaluate, undecided
+from riskcore.cohort.schema import Column
 from riskcore.errors import RiskcoreError
 from riskcore.formats import listed, number_text, quoted
 from riskcore.notices import Frozen, Notice
@@ -38,9 +39,9 @@ CED_FACTORS = {
 _FACTORS = {name_key(drug): factor for drug, factor in CED_FACTORS.items()}
 _FACTORS |= {"carmustine": _FACTORS["bcnu"], "lomustine": _FACTORS["ccnu"]}
 _FACTORS |= dict.fromkeys(("mechlorethamine", "chlormethine"), _FACTORS["nitrogenmustard"])
-_IN_GY = {"": 1.0, "gy": 1.0, "cgy": 0.01}
-_IN_MG_M2 = {"": 1.0, "mg/m2": 1.0, "g/m2": 1000.0}
-_DAYS = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
+IN_GY = {"": 1.0, "gy": 1.0, "cgy": 0.01}
+IN_MG_M2 = {"": 1.0, "mg/m2": 1.0, "g/m2": 1000.0}
+DAYS = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 _NO_YES = pd.array(["no", "yes"], dtype="str")
 
 
@@ -145,7 +146,7 @@ class Bed(_Numeric):
     def formula(self, inputs: Inputs) -> np.ndarray:
         if not self.alpha_beta > 0:
             raise RiskcoreError(f'"{self.name}" needs an α/β above zero, such as 10 or 3 Gy.')
-        fractions, dose = inputs.numbers(self.fractions), _dose(inputs, self.dose_per_fraction, _IN_GY)
+        fractions, dose = inputs.numbers(self.fractions), _dose(inputs, self.dose_per_fraction, IN_GY)
         # No fractions is no dose, even where the dose per fraction was left empty.
         return np.where(fractions == 0, 0.0, fractions * dose * (1 + dose / self.alpha_beta))
 
@@ -165,7 +166,7 @@ class Ced(_Numeric):
         return tuple(self.drugs.values())
 
     def _terms(self, named: Mapping[str, str]) -> str:
-        terms = ((number_text(_factor(drug)), named.get(name, name)) for drug, name in self.drugs.items())
+        terms = ((number_text(ced_factor(drug)), named.get(name, name)) for drug, name in self.drugs.items())
         return " + ".join(map(" × ".join, terms))
 
     def describe(self) -> str:
@@ -175,7 +176,7 @@ class Ced(_Numeric):
         return f"{self._terms(named)}, with each dose in mg/m²"
 
     def formula(self, inputs: Inputs) -> np.ndarray:
-        doses = [_factor(drug) * _dose(inputs, name, _IN_MG_M2) for drug, name in self.drugs.items()]
+        doses = [ced_factor(drug) * _dose(inputs, name, IN_MG_M2) for drug, name in self.drugs.items()]
         return np.sum(doses, axis=0)
 
     def result_unit(self, inputs: Inputs) -> str:
@@ -221,7 +222,7 @@ class Interval(_Numeric):
         return f"{self.unit} from {named[self.start]} to {named[self.end]}"
 
     def formula(self, inputs: Inputs) -> np.ndarray:
-        return (inputs.days(self.end) - inputs.days(self.start)) / _DAYS[self.unit]
+        return (inputs.days(self.end) - inputs.days(self.start)) / DAYS[self.unit]
 
     def result_unit(self, inputs: Inputs) -> str:
         return self.unit
@@ -351,7 +352,7 @@ def _answers(truth: np.ndarray) -> Any:
     return _NO_YES.take(np.nan_to_num(truth, nan=-1).astype(np.intp), allow_fill=True)
 
 
-def _factor(drug: str) -> float:
+def ced_factor(drug: str) -> float:
     if name_key(drug) not in _FACTORS:
         raise RiskcoreError(
             f'"{drug}" has no cyclophosphamide equivalent. Choose from {listed(CED_FACTORS, 10)}.'
@@ -360,11 +361,15 @@ def _factor(drug: str) -> float:
 
 
 def _dose(inputs: Inputs, name: str, scales: dict[str, float]) -> np.ndarray:
-    """A dose in the formula's unit. One with no stated unit is taken to be in it already."""
-    column = inputs.column(name)
-    unit = name_key(column.unit).replace("^", "")
+    scale = dose_scale(inputs.column(name), scales)
+    return inputs.numbers(name) * scale
+
+
+def dose_scale(column: Column, scales: dict[str, float]) -> float:
+    """What puts a dose in the formula's unit. One with no stated unit is taken to be in it already."""
+    name, unit = column.name, name_key(column.unit).replace("^", "")
     if unit not in scales:
-        needed = "Gy or cGy" if scales is _IN_GY else "mg/m² or g/m²"
+        needed = "Gy or cGy" if scales is IN_GY else "mg/m² or g/m²"
         raise RiskcoreError(
             f'"{name}" is in {column.unit}, but the formula needs {needed}. Convert it, or correct its unit.'
         )
@@ -372,4 +377,4 @@ def _dose(inputs: Inputs, name: str, scales: dict[str, float]) -> np.ndarray:
         raise RiskcoreError(
             f'"{name}" holds categories, but the formula needs a dose. Choose another column.'
         )
-    return inputs.numbers(name) * scales[unit]
+    return scales[unit]

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from riskcore.cohort import as_text
-from riskcore.patient.entry import sections
+from riskcore.patient.entry import SMALL_FORM, sections
 from riskcore.patient.view import PatientView, cohort_row, entry_inputs
 from riskcore.risk.model import RiskModel
 from riskcore.study import StudyData
@@ -19,8 +19,6 @@ from riskcore.ui.text import md
 from riskcore.wording import patient as wording
 
 MOST_FIELDS = 150
-#: A form of no more inputs than this is shown whole.
-SMALL_FORM = 12
 
 
 def _fields(model: RiskModel, state: FormState, names: Sequence[str]) -> None:

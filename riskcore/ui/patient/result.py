@@ -1,12 +1,12 @@
 """The patient's risk, and what stands behind it."""
 
 from collections.abc import Sequence
+from datetime import date
 
 import streamlit as st
 
 from riskcore import jobs
 from riskcore.charts.patient import curve_chart, reasons_chart
-from riskcore.evidence.costs import natural_ratio
 from riskcore.formats import capitalised, count
 from riskcore.patient.view import PatientView, Scenario
 from riskcore.reports.cards import cards
@@ -17,7 +17,8 @@ from riskcore.ui.patient.form_state import FormState
 from riskcore.ui.text import md
 from riskcore.wording import patient as wording
 from riskcore.wording import words
-from riskcore.wording.handout import LONGEST_STEPS, NEXT_STEPS
+from riskcore.wording.decision import decision_sentence, review_sentence
+from riskcore.wording.handout import LONGEST_STEPS, usual_steps
 
 
 def obstacle(patient: PatientView, state: FormState) -> str | None:
@@ -44,11 +45,24 @@ def obstacle(patient: PatientView, state: FormState) -> str | None:
 
 
 def cutoff(view: View, patient: PatientView) -> wording.Cutoff | None:
-    saved = view.record.cutoff(patient.horizon)
-    if not (saved or view.study.model.knows_average):
-        return None
-    ratio = saved.ratio if saved else natural_ratio(view.study, patient.horizon)
-    return wording.Cutoff(ratio, saved is not None)
+    return wording.cutoff_of(view.study, patient.horizon, view.record.decision(patient.horizon))
+
+
+def held_back(view: View, horizon: float | None) -> None:
+    """Above all else, that the team has decided against the model, or not to use it yet."""
+    decision = view.record.decision(horizon)
+    if decision and decision.standing != "use":
+        tell = st.error if decision.standing == "do_not_use" else st.warning
+        said = f"{decision_sentence(view.study, decision)} {review_sentence(decision)}"
+        tell(md(said), icon=":material/front_hand:")
+
+
+def action(view: View, patient: PatientView, scenarios: Sequence[Scenario] = ()) -> None:
+    if said := wording.action(patient, cutoff(view, patient), scenarios):
+        st.info(f"**{md(said)}**", icon=":material/flag:")
+    decision = view.record.cutoff(patient.horizon)
+    if decision and decision.review and decision.review < date.today():
+        show.note(f"{decision_sentence(view.study, decision)} {review_sentence(decision)}")
 
 
 def headline(view: View, patient: PatientView, state: FormState) -> None:
@@ -56,8 +70,9 @@ def headline(view: View, patient: PatientView, state: FormState) -> None:
     assert patient.assessment
     st.html(cards(patient))
     if cut := cutoff(view, patient):
-        hint = "" if cut.saved else " Agree on one on the Costs page."
+        hint = "" if view.record.decision(patient.horizon) else " Agree on one on the Costs page."
         st.markdown(f"**{md(capitalised(wording.side_of_cutoff(patient, cut)))}.**{hint}")
+    action(view, patient)
     show.doubt(view.study, patient.horizon)
     if unknown := wording.unknowns(patient):
         st.info(md(unknown), icon=":material/help:")
@@ -99,17 +114,9 @@ def details(view: View, patient: PatientView, state: FormState) -> None:
 
 
 def _await_range(view: View) -> str:
-    if view.study.model.equation:
-        return (
-            "The equation came without its coefficients’ covariance, so it cannot say how sure the risk is."
-        )
-    if view.study.summary.recalibrated:
-        return (
-            "This recalibrated copy cannot say how sure the risk is, because its original could not when the"
-            " copy was made. For a range, recalibrate from an original that gives one."
-        )
-    if view.study.patients is None and view.is_owner:
-        return "This copy of the study was made without its refits, so it cannot say how sure the risk is."
+    study = view.study
+    if not study.model.awaits_refits or study.summary.recalibrated or (view.is_owner and not study.patients):
+        return wording.no_range(study)
     if view.study.patients is None:
         return "The study cannot yet say how sure the risk is."
     if not st.session_state.get(asked := f"range-asked/{view.id}"):
@@ -126,17 +133,18 @@ def _compare(state: FormState) -> None:
 
 def printing(view: View, patient: PatientView, state: FormState, scenarios: Sequence[Scenario] = ()) -> None:
     """Both papers hold just the plans that are on the screen."""
-    steps = NEXT_STEPS if state.next_steps is None else state.next_steps
+    cut, decision = cutoff(view, patient), view.record.decision(patient.horizon)
+    steps = usual_steps(patient, cut) if state.next_steps is None else state.next_steps
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         show.file_button(
             "Patient’s handout",
-            lambda: handout(patient, scenarios, steps),
+            lambda: handout(patient, scenarios, steps, decision),
             "risk-handout.html",
             icon=":material/print:",
         )
         show.file_button(
             "Clinician’s copy",
-            lambda: clinicians_copy(patient, scenarios, cutoff(view, patient), steps),
+            lambda: clinicians_copy(patient, scenarios, cut, steps, decision),
             "risk-clinicians-copy.html",
             icon=":material/print:",
         )

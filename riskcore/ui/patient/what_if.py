@@ -53,6 +53,7 @@ def what_if(view: View, patient: PatientView, state: FormState, obstacle: str | 
     if len(followed):
         with st.expander(f"{count(len(followed), 'more input')} followed", expanded=len(followed) <= 4):
             show.table(followed)
+    result.action(view, patient, scenarios)
     show.doubt(view.study, patient.horizon)
     for warning in wording.warnings(patient, scenarios):
         st.warning(md(warning), icon=":material/warning:")

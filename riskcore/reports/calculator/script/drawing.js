@@ -1,0 +1,68 @@
+// Elements of the page. Every text goes in as text, and never as HTML.
+
+const byId = (id) => document.getElementById(id);
+
+function element(tag, attributes = {}, ...children) {
+  const inSvg = ["svg", "path", "text", "circle"].includes(tag);
+  const made = inSvg ? document.createElementNS(byId("logo").namespaceURI, tag) : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children.filter(Boolean));
+  return made;
+}
+
+const paragraph = (kind, text) => text && element("p", { class: kind }, text);
+const fill = (id, ...children) => byId(id).replaceChildren(...children.filter(Boolean));
+
+/** A number and 100 icons, as reports/cards.py draws them. */
+function card(title, [low, high], ...lines) {
+  const [number, rest] = [howMany(low, high), howMany(1 - high, 1 - low)];
+  const icons = range(100).map((i) => element("i", { class: i < per100(low) ? "will" : i < per100(high) ? "may" : "" }));
+  return element(
+    "div",
+    { class: "card" },
+    element("div", { class: "title" }, title),
+    element("div", { class: "number" }, `${number} in 100`),
+    element("div", { class: "icons", role: "img", "aria-label": `${number} in 100 will, ${rest} will not` }, ...icons),
+    ...lines,
+  );
+}
+
+/** A round step that cuts this length into at most so many parts. */
+function roundStep(length, most) {
+  const power = 10 ** Math.floor(Math.log10(length / most));
+  return power * [1, 2, 5, 10].find((step) => step * power * most >= length);
+}
+
+/** Each line has a `name`, a `kind` and `risks` at the `times`. `band` is two more such rows, or null. */
+function chart(times, lines, band, axis, marked) {
+  const [width, height, left, floor] = [360, 205, 38, 165];
+  const highest = Math.max(...lines.flatMap(({ risks }) => risks), ...(band?.[1] ?? []), 0.01);
+  const [up, across] = [roundStep(highest, 5), roundStep(times.at(-1) - times[0], 7)];
+  const x = (time) => left + ((width - left - 12) * (time - times[0])) / (times.at(-1) - times[0]);
+  const y = (risk) => floor - ((floor - 10) * risk) / (up * Math.ceil(highest / up));
+  const points = (risks) => risks.map((risk, i) => `${x(times[i])},${y(risk)}`);
+  const label = (atX, atY, anchor, text) => element("text", { x: atX, y: atY, "text-anchor": anchor }, text);
+  const ticks = range(9).map((i) => across * (Math.ceil(times[0] / across) + i)).filter((time) => time <= times.at(-1));
+  const picture = element(
+    "svg",
+    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The risk over time. The table below has its numbers." },
+    ...range(Math.ceil(highest / up) + 1).flatMap((i) => [
+      element("path", { class: "grid", d: `M${left},${y(i * up)}H${width - 12}` }),
+      label(left - 5, y(i * up) + 4, "end", `${shown(100 * i * up)}%`),
+    ]),
+    ...ticks.map((time) => label(x(time), floor + 16, "middle", shown(time))),
+    label((left + width) / 2, height - 4, "middle", axis),
+    band && element("path", { class: "band", d: `M${[...points(band[0]), ...points(band[1]).reverse()].join(" ")}` }),
+    ...lines.flatMap(({ kind, risks }) => [
+      element("path", { class: `curve ${kind}`, d: `M${points(risks).join(" ")}` }),
+      element("circle", { class: kind, cx: x(times[marked]), cy: y(risks[marked]), r: 3.5 }),
+    ]),
+  );
+  const entries = [...lines, band && { kind: "band", name: "With plausible unknowns" }].filter(Boolean);
+  return [picture, element("p", { class: "legend" }, ...entries.map(({ kind, name }) => element("span", { class: kind }, name)))];
+}
+
+function table([head, ...rows]) {
+  const row = (tag) => (cells) => element("tr", {}, ...cells.map((text) => element(tag, {}, text)));
+  return element("table", {}, element("thead", {}, row("th")(head)), element("tbody", {}, ...rows.map(row("td"))));
+}

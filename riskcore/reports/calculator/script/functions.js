@@ -1,0 +1,133 @@
+// The kinds of risk function, as in risk/. Each takes one filled row, and gives:
+//   separate: the risk at each horizon.
+//   deviations: at each horizon, independent errors of the log-odds. Null if the model has none.
+//   curve: the risk at each of the page's times. Only a Cox equation has one of its own.
+
+const risksOf = (riskFunction, x) => running(riskFunction.separate(x), Math.max);
+const riskFunction = (own) => ({ equation, ensemble, recalibrated })[own.kind](own);
+
+const COMPARE = {
+  ">": (a, b) => a > b,
+  ">=": (a, b) => a >= b,
+  "<": (a, b) => a < b,
+  "<=": (a, b) => a <= b,
+  "=": (a, b) => a === b,
+  "!=": (a, b) => a !== b,
+};
+
+/** The terms that one way of taking a number makes of it. NaN where there is none, as for the logarithm of 0. */
+function basis(way, value) {
+  let u = (clip(value, way.low, way.high) + way.shift) / way.divide;
+  if (way.transform !== "none") u = Math[way.transform](u);
+  u = Number.isFinite(u) && Number.isFinite(u ** way.power) ? u ** way.power - way.centre : NaN;
+  if (way.band.length && !Number.isNaN(value)) u = Number(way.band.every(([sign, at]) => COMPARE[sign](value, at)));
+  const past = way.knots.map((knot) => Math.max(u - knot, 0)).map((length) => length * length * length);
+  return [u, ...way.cubes.map((weights) => dot(weights, past))];
+}
+
+function equation({ scales, factors, causes, steps, at, horizons, misfit }) {
+  function terms(x) {
+    const bases = scales.map((ways, i) => (ways ? [].concat(...ways.map((way) => basis(way, x[i]))) : [x[i]]));
+    return [1, ...factors.map((term) => term.reduce((product, [i, curve]) => product * bases[i][curve], 1))];
+  }
+  const linear = (own) => causes.map((cause) => dot(cause.coefficients, own));
+
+  /** The Aalen-Johansen combination of the cause-specific hazards. */
+  function incidence(predictors) {
+    const [own, other = 0] = predictors.map((value) => Math.exp(clip(value, -200, 200)));
+    const found = new Float64Array(steps[0].length);
+    for (let i = 0, well = 1, risk = 0; i < found.length; i++) {
+      const hazard = own * steps[0][i];
+      const total = hazard + (steps[1] ? other * steps[1][i] : 0);
+      const leaving = -well * Math.expm1(-total);
+      found[i] = risk += (leaving * hazard) / Math.max(total, 1e-300);
+      well -= leaving;
+    }
+    return pick(found, at);
+  }
+  const risks = (predictors) => (steps ? pick(incidence(predictors), horizons) : predictors.map(expit));
+
+  const roots = misfit && causes.map(({ root }) => rowsOf(unpacked(root, Float32Array), factors.length + 1));
+
+  /** By the delta method. */
+  function deviations(x) {
+    if (!misfit) return null;
+    const [own, odds] = [terms(x), (predictors) => risks(predictors).map(logit)];
+    const byCause = causes.map((cause, k) => {
+      const nudged = (by) => odds(linear(own).map((value, j) => (j === k ? value + by : value)));
+      const [errors, up, down] = [roots[k].map((row) => dot(row, own)), nudged(1e-4), nudged(-1e-4)];
+      return rowsOf(unpacked(cause.centre, Float32Array), errors.length).map((centre, h) => {
+        const found = [...errors.map((error, i) => error - centre[i]), cause.baselineError[h]];
+        const held = cause.widest ? Math.max(norm(found) / cause.widest, 1) : 1;
+        return found.map((error) => (error / held) * (steps ? (up[h] - down[h]) / 2e-4 : 1));
+      });
+    });
+    return odds(linear(own)).map((value, h) => [...byCause.flatMap((each) => each[h]), dot(misfit[h], [1, value])]);
+  }
+  return {
+    separate: (x) => risks(linear(terms(x))),
+    curve: steps && ((x) => incidence(linear(terms(x)))),
+    deviations,
+  };
+}
+
+const LEAF = 65535;
+
+/** Each tree's nodes stand in preorder. XGBoost adds in single precision, and so does this. */
+function trees({ columns, values, start, logistic }) {
+  const [column, value] = [unpacked(columns, Uint16Array), unpacked(values, Float32Array)];
+  const end = new Uint32Array(column.length);
+  for (let i = end.length - 1; i >= 0; i--) end[i] = column[i] === LEAF ? i + 1 : end[end[i + 1]];
+  return (row) => {
+    let total = start;
+    for (let root = 0; root < end.length; root = end[root]) {
+      let i = root;
+      while (column[i] !== LEAF) i = row[column[i]] < value[i] ? i + 1 : end[i + 1];
+      total = Math.fround(total + value[i]);
+    }
+    return logistic ? Math.fround(expit(total)) : clip(total, 0, 1);
+  };
+}
+
+function ensemble({ linearTerms, treeColumns, fits, refits, nearest }) {
+  function fitted(horizons) {
+    const members = horizons.map((each) => each.trees.map(trees));
+    return (x) => {
+      const kept = withinRange(x);
+      const terms = [1, ...linearTerms.map((term) => term.reduce((product, i) => product * kept[i], 1))];
+      const row = Float32Array.from(treeColumns.map((i) => (encoder.level[i] === NUMBER ? kept[i] : rounded(kept[i]))));
+      return horizons.map(({ coefficients, shares, calibration }, h) => {
+        const risks = [expit(dot(coefficients, terms)), ...members[h].map((member) => member(row))];
+        return expit(dot(calibration, [1, logit(dot(shares, risks))]));
+      });
+    };
+  }
+  const refitted = refits.map((each) => ({ separate: fitted(each) }));
+
+  function deviations(x) {
+    if (!refitted.length) return null;
+    return pick(transposed(refitted.map((each) => risksOf(each, x).map(logit))).map(spreadOf), nearest);
+  }
+  return { separate: fitted(fits), deviations };
+}
+
+/** Estimates from bootstrap samples, as errors whose squares add up to their variance. */
+function spreadOf(estimates) {
+  const mean = sum(estimates) / estimates.length;
+  return estimates.map((estimate) => (estimate - mean) / Math.sqrt(estimates.length - 1));
+}
+
+function recalibrated({ base, at, lines, resampled }) {
+  const original = riskFunction(base);
+  const odds = (x) => pick(original.separate(x), at).map(logit);
+
+  function deviations(x) {
+    const inherited = original.deviations(x);
+    if (!inherited) return null;
+    return odds(x).map((value, h) => [
+      ...inherited[at[h]].map((error) => error * lines[h][1]),
+      ...spreadOf(resampled.map((sample) => dot(sample[h], [1, value]))),
+    ]);
+  }
+  return { separate: (x) => odds(x).map((value, h) => expit(dot(lines[h], [1, value]))), deviations };
+}

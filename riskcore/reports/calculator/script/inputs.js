@@ -1,0 +1,133 @@
+// Reading a patient's values, and computing the derived ones. Follows cohort/columns and cohort/derived.
+// A plan has a place for each column: a number, a level or other text, a date as days from 1970, or null.
+
+const columns = data.columns;
+const INPUTS = range(columns.length).filter((i) => columns[i].asked);
+const emptyPlan = () => columns.map(() => null);
+const tidy = (text) => text.normalize("NFC").trim().replace(/\s+/g, " ");
+const nameKey = (name) => name.normalize("NFKC").toLowerCase().replace(/[\s_.-]+/g, "");
+const lookUp = (pairs, key) => pairs.find(([each]) => each === key)?.[1];
+
+function toNumber(text) {
+  const plain = text.trim().replace("−", "-");
+  return /^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain.replace(",", ".")) : null;
+}
+
+/** A value without its case, its spaces, a last full stop, or the way that its number is spelled. */
+function levelKey(text) {
+  const plain = tidy(text.normalize("NFKC")).toLowerCase();
+  const closed = plain.replace(/ /g, (space, at) => (/^\d \d$/.test(plain.slice(at - 1, at + 2)) ? space : ""));
+  return String(toNumber(plain) ?? closed.replace(/(\p{L})[.`]$/u, "$1"));
+}
+
+function drugsIn(text) {
+  const parts = text.split(new RegExp(data.regimens.between, "i")).map(tidy);
+  const nothing = new RegExp(`^${data.regimens.nothing}$`, "i");
+  return [...new Set(parts.filter((each) => each && !nothing.test(each)).map(levelKey))].sort();
+}
+
+/** Each reader gives {value}, or a {fault} that says why there is none. */
+const READERS = {
+  numeric(column, text) {
+    const unit = column.unit.toLowerCase();
+    const bare = unit && text.toLowerCase().endsWith(unit) ? text.slice(0, -unit.length).trim() : text;
+    const value = toNumber(bare);
+    if (/^[+\-−]?[1-9]\d{0,2},\d{3}$/.test(bare)) {
+      const [whole, decimal] = [bare.replace(",", ""), bare.replace(",", ".")];
+      return { fault: `${column.label}: “${bare}” could be ${whole} or ${decimal}. Type one of those.` };
+    }
+    if (value === null || Math.abs(value) > 1e30) {
+      return { fault: `${column.label}: “${text}” is not a number. Type one, or clear the field.` };
+    }
+    if (column.missingRanges.some(([low, high]) => clip(value, low, high) === value)) return { value: null };
+    return clip(value, ...column.plausible.slice(0, 2)) === value ? { value } : refusal(column, value, column.plausible);
+  },
+  categorical(column, text) {
+    const spelled = (levels, key) => levels.filter((level) => String(key(level)) === String(key(text)));
+    const spellings = column.spellings.filter(([each]) => levelKey(each) === levelKey(text));
+    const meant = [...new Set(spellings.map(([, level]) => level))];
+    let value = spelled(column.levels, tidy)[0] ?? lookUp(spellings, text) ?? (meant.length === 1 ? meant[0] : null);
+    if (value === null && column.listsDrugs && !isGapWord(text)) {
+      const known = column.levels.flatMap(drugsIn);
+      value = spelled(column.levels, drugsIn).at(-1) ?? (drugsIn(text).every((d) => known.includes(d)) ? text : null);
+    }
+    if (value !== null || isGapWord(text)) return { value };
+    if (column.unnamed) return { value: column.unnamed, remark: say("unnamed", { name: column.label, value: text }) };
+    return { fault: `${column.label}: the model never saw “${text}”. Check its spelling, or clear the field.` };
+  },
+  date(column, text) {
+    const time = Date.parse(`${text.replace(" ", "T")}${text.length > 10 ? "" : "T00:00"}${/Z$/.test(text) ? "" : "Z"}`);
+    const real = /^[12]\d{3}-/.test(text) && time === time && new Date(time).toISOString().startsWith(text.slice(0, 10));
+    return real ? { value: time / 864e5 } : { fault: `${column.label}: “${text}” is not a date such as 2020-04-23.` };
+  },
+  text: (column, text) => ({ value: text }),
+};
+
+const isGapWord = (text) => data.gapWords.includes(text.toLowerCase());
+
+function refusal(column, value, [, , why]) {
+  return { fault: `${column.label} of ${shown(value)} ${why}. Correct it, or clear the field.` };
+}
+
+/** As a cell of a list of patients is read. */
+function read(column, given) {
+  const text = tidy(given instanceof Date ? (given.toJSON() ?? "") : String(given ?? ""));
+  const isCode = column.missingCodes.some((code) => levelKey(code) === levelKey(text));
+  if (!text || isCode || (column.kind !== "categorical" && isGapWord(text))) return { value: null };
+  return { value: null, ...(READERS[column.kind] ?? READERS.text)(column, text) };
+}
+
+/** As a field is read, which also refuses what no patient can have. */
+function readTyped(column, text) {
+  const found = read(column, text);
+  const broken = found.value !== null && column.limits.find(([low, high]) => clip(found.value, low, high) !== found.value);
+  return broken ? { value: null, ...refusal(column, found.value, broken) } : found;
+}
+
+/** 1, 0 or null, in Kleene's three-valued logic. */
+function holds({ conditions, join }, plan) {
+  const truths = conditions.map(({ column, gap, cases, compare, other }) => {
+    if (column === null || plan[column] === null) return gap;
+    const value = columns[column].kind === "date" ? Math.floor(plan[column]) : plan[column];
+    const key = columns[column].kind === "text" ? levelKey : (each) => each;
+    const stated = cases.find(([each]) => each === value) ?? cases.find(([each]) => key(each) === key(value));
+    return stated ? stated[1] : compare ? Number(COMPARE[compare[0]](value, compare[1])) : other;
+  });
+  const deciding = Number(join === "any");
+  return truths.includes(deciding) ? deciding : truths.includes(null) ? null : 1 - deciding;
+}
+
+/** Each takes a recipe, the plan so far, and the numbers that the recipe's sources stand for. */
+const RECIPES = {
+  sum: ({ scales, factors }, plan, terms) => sum(terms.map((term, k) => factors[k] * (term * scales[k]))),
+  product: (recipe, plan, terms) => terms.reduce((product, term) => product * term),
+  bed({ scale, alphaBeta }, plan, [fractions, given]) {
+    const dose = given * scale;
+    return fractions === 0 ? 0 : fractions * dose * (1 + dose / alphaBeta);
+  },
+  interval: ({ days }, plan, [start, end]) => (end - start) / days,
+  endpoint: ({ rule }, plan) => ["no", "yes"][holds(rule, plan)],
+  regimen({ sources: [i], drug }, plan) {
+    return plan[i] === null ? null : ["no", "yes"][Number(drugsIn(plan[i]).includes(levelKey(drug)))];
+  },
+  pool: ({ sources: [i], renamed }, plan) => lookUp(renamed, plan[i]) ?? plan[i],
+};
+
+/** The plan with its derived columns. */
+function completed(inputs) {
+  const plan = inputs.slice();
+  const amount = (i) => (typeof plan[i] === "string" ? lookUp(columns[i].amounts, plan[i]) : plan[i]) ?? NaN;
+  for (const recipe of data.recipes) {
+    const value = RECIPES[recipe.kind](recipe, plan, recipe.sources.map(amount));
+    plan[recipe.column] = typeof value === "string" || Number.isFinite(value) ? value : null;
+  }
+  return plan;
+}
+
+/** For each predictor, its number or its level's position, or NaN. */
+function coded(plan) {
+  return data.predictors.map((i) => {
+    if (columns[i].kind !== "categorical") return plan[i] ?? NaN;
+    return columns[i].levels.includes(plan[i]) ? columns[i].levels.indexOf(plan[i]) : NaN;
+  });
+}

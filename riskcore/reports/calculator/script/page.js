@@ -1,0 +1,165 @@
+// The result, redrawn at every key, and the start of the page.
+
+const [line, bold, quiet] = ["line", "line bold", "line quiet"].map((kind) => (text) => paragraph(kind, text));
+
+/** The patient under the other plan, or why that has no risk. Null while the plans do not differ. */
+function otherPlan(inputs) {
+  const { values, faults } = entered("other");
+  const plan = changed(inputs, values, byId("linked").checked);
+  for (const [i, { hint, control }] of fields.other) {
+    hint.textContent = `Present plan: ${valueText(i, inputs[i])}`;
+    control.placeholder = plan[i] === inputs[i] ? "No change" : `Follows: ${valueText(i, plan[i])}`;
+  }
+  const fault = faults[0] ?? agesOutOfOrder(plan);
+  if (fault) return { fault };
+  if (plan.every((value, i) => value === inputs[i])) return null;
+  const found = assessed(plan);
+  return found.hasRisk ? { ...found, chosen: values } : { fault: needed(found) };
+}
+
+function drawCards(patient, other, h) {
+  const { cutoff, average } = data.horizons[h];
+  const side = (each) => (cutoff ? sideOfCutoff(each, cutoff, h) : "");
+  const cards = [card(other ? PRESENT : "This patient", patient.spans[h], other && bold(side(patient)))];
+  if (other) {
+    const against = `${difference(patient, other, h)} ${side(other)}`.trim();
+    cards.push(card(OTHER, other.spans[h], bold(against), quiet(exactDifference(patient, other, h))));
+  } else if (average !== null) cards.push(card(data.averageName, [average, average]));
+  fill("cards", ...cards);
+  byId("striped").hidden = !(patient.vague[h] || other?.vague[h]);
+  const flagged = [[patient, PRESENT], [other, OTHER]].filter(([each]) => each && cutoff && each.spans[h][1] >= cutoff.risk);
+  const sure = flagged.every(([each]) => each.spans[h][0] >= cutoff.risk);
+  const under = other ? ` under the ${flagged.map(([, name]) => name.toLowerCase()).join(" and the ")}` : "";
+  const action = flagged.length && cutoff.action && `${sure ? "Agreed action" : "If over it, the agreed action"}${under}: ${cutoff.action}`;
+  fill("side", !other && paragraph("side", side(patient)), paragraph("action", action));
+}
+
+function drawCurve(patient, other, h) {
+  const { times, horizons, shape, average, axis, ageAxis } = data.time;
+  const plans = other ? [[patient, PRESENT, "own"], [other, OTHER, "other"]] : [[patient, "This patient", "own"]];
+  const lines = plans.map(([each, name, kind]) => ({ name, kind, risks: overTime(each.risks, each.x) }));
+  if (average) lines.push({ name: data.averageName, kind: "average", risks: average });
+  const band = !other && patient.vague[h] ? [patient.low, patient.high].map((ends) => overTime(ends, patient.x)) : null;
+  const age = entryAge(patient);
+  const [clock, title] = age === null ? [times, axis] : [times.map((time) => time + age), ageAxis];
+  fill("curve", ...chart(clock, lines, band, title, horizons[h]));
+  const rows = horizons.map((at, k) => [
+    shown(clock[at]),
+    ...plans.map(([each]) => in100(...each.spans[k])),
+    ...(average ? [in100(average[at])] : []),
+  ]);
+  fill("curve-table", table([[title, ...lines.map(({ name }) => name)], ...rows]));
+}
+
+/** What differs between the plans, and, for paper, every value that was used. */
+function drawValues(patient, other) {
+  const items = (texts) => texts.map((text) => element("li", {}, text));
+  const differing = other ? INPUTS.filter((i) => other.plan[i] !== patient.plan[i]) : [];
+  const followed = differing.filter((i) => !other.chosen.has(i));
+  const chosen = differing.filter((i) => other.chosen.has(i)).map((i) => change(patient, other, i));
+  fill("chosen", quiet(chosen.length && `${OTHER}. ${chosen.join("; ")}.`));
+  byId("followed").hidden = !followed.length;
+  fill("followed-title", `${followed.length} linked input${followed.length === 1 ? "" : "s"} followed`);
+  fill("followed-list", ...items(followed.map((i) => change(patient, other, i))));
+  const value = (i) => `${columns[i].label}: ${valueText(i, patient.plan[i])}`;
+  const unknown = INPUTS.filter((i) => patient.plan[i] === null);
+  fill("values", ...items(range(columns.length).filter((i) => patient.plan[i] !== null).map(value)));
+  const estimated = `${unknown.length} of the ${INPUTS.length} inputs ${unknown.length === 1 ? "is" : "are"} unknown, and estimated from the others.`;
+  fill("estimated", quiet(encoder.estimates && unknown.length && estimated));
+}
+
+function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text; // a screen reader speaks at every change
+}
+
+function redraw() {
+  const h = Number(byId("horizon")?.value ?? 0);
+  const { values, faults } = entered("own");
+  const inputs = withChanges(emptyPlan(), values);
+  const [patient, second] = [assessed(inputs), otherPlan(inputs)];
+  const other = second?.fault ? null : second;
+  const obstacle = faults[0] ?? agesOutOfOrder(inputs) ?? (patient.hasRisk ? null : needed(patient));
+  for (const each of document.querySelectorAll("[data-horizon]")) each.hidden = Number(each.dataset.horizon) !== h;
+  countSections(inputs);
+  const derived = data.predictors.filter((i) => !columns[i].asked && patient.plan[i] !== null);
+  const computed = derived.map((i) => `${columns[i].label}: ${valueText(i, patient.plan[i])}`);
+  setText("computed", computed.length ? `Computed for you. ${computed.join("; ")}.` : "");
+  setText("answer", obstacle ?? (other ? comparison(patient, other, h) : riskSentence(patient, h)));
+  byId("figures").hidden = Boolean(obstacle);
+  byId("print").disabled = Boolean(obstacle);
+  const brief = () => [patient, other].filter(Boolean).map((each) => in100(...each.spans[h])).join(" → ");
+  setText("brief", obstacle ? "No risk yet" : capitalised(brief()));
+  if (obstacle) return;
+  drawCards(patient, other, h);
+  const theirs = [second?.fault, ...(other?.notices ?? [])].filter((each) => each && !patient.notices.includes(each));
+  const warnings = [...patient.notices, ...theirs.map((each) => `${OTHER}: ${each}`)];
+  fill("cautions", ...warnings.map((each) => paragraph("flag", each)), paragraph("info", unknowns(patient, h)));
+  fill("certainty", line(`${other && patient.errors ? `${PRESENT}. ` : ""}${certainty(patient, h)}`));
+  if (byId("curve")) drawCurve(patient, other, h);
+  drawValues(patient, other);
+}
+
+/** A risk that could not be redrawn would be that of other values, so none stays on show. */
+function update() {
+  byId("figures").hidden = true;
+  try {
+    redraw();
+  } catch (error) {
+    setText("answer", "The risk could not be worked out for these values.");
+    setText("brief", "No risk");
+    byId("figures").hidden = true;
+    throw error;
+  }
+}
+
+function nextPatient() {
+  drawForm();
+  byId("search").value = "";
+  byId("linked").checked = true;
+  search();
+  update();
+  byId("form").querySelector(".field input, .field select").focus();
+}
+
+function start() {
+  byId("status").textContent = data.failedCheck;
+  if (!passesCheck()) return;
+  drawForm();
+  for (const due of document.querySelectorAll("[data-review]")) {
+    if (new Date(`${due.dataset.review}T23:59:59`) < new Date()) due.textContent = due.dataset.late;
+  }
+  const form = byId("form");
+  form.addEventListener("submit", (event) => event.preventDefault());
+  form.addEventListener("input", update);
+  // Half a date fires no input event.
+  form.addEventListener("keyup", (event) => event.target.type === "date" && update());
+  byId("horizon")?.addEventListener("input", update);
+  byId("search").addEventListener("input", search);
+  byId("add").addEventListener("click", addChange);
+  byId("plans").addEventListener("click", (event) => event.target.matches("button") && update());
+  byId("next").addEventListener("click", nextPatient);
+  byId("print").addEventListener("click", () => print());
+  addEventListener("beforeprint", () => (byId("followed").open = true));
+  update();
+  byId("status").hidden = true;
+  byId("calculator").hidden = false;
+  isChecked = true;
+}
+
+let isChecked = false;
+
+function forScripts(values) {
+  if (!isChecked) throw new Error(data.failedCheck);
+  return fromObject(values);
+}
+
+window.riskcore = {
+  inputs: pick(columns, INPUTS).map(({ name, kind, unit, levels }) => ({ name, kind, unit, levels: [...levels] })),
+  horizons: data.horizons.map(({ time }) => time),
+  risks: (values) => forScripts(values).risks,
+  notices(values) {
+    const found = forScripts(values);
+    return [...found.notices, ...(found.hasRisk ? cautions(found) : [needed({ ...found, notices: undefinedTerms(found) })])];
+  },
+};
+start();
