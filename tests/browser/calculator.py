@@ -18,7 +18,8 @@ _FILL = """([plan, texts]) => {
   }
   for (const [i, name] of names.entries()) {
     const [control, text] = [document.getElementById(`${plan}-${i}`), texts[name] ?? ""];
-    if (control?.matches("div")) [...control.querySelectorAll("input")].find((each) => each.value === text).checked = true;
+    const buttons = [...(control?.querySelectorAll("input") ?? [])];
+    if (buttons.length) buttons.find((each) => each.value === text).checked = true;
     else if (control) control.value = text;
   }
   document.getElementById("form").dispatchEvent(new Event("input"));

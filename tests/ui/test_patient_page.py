@@ -2,15 +2,17 @@
 
 import re
 from dataclasses import replace
+from datetime import date
 
 import pytest
 import streamlit as st
 
-from riskcore import import_study, save_study
+from riskcore import import_study, save_study, store
 from riskcore.patient.view import PatientView
 from riskcore.reports.handout import clinicians_copy, handout
 from riskcore.ui.patient.form_state import FormState
 from tests.ui.test_pages import answer, labelled
+from tests.ui.users import words_on
 
 
 @pytest.fixture
@@ -200,3 +202,29 @@ def test_no_value_is_assumed_that_contradicts_an_entered_one(yes_no_study):
     state.start_typical(model)
     state.set(model, "age", 35.0)
     assert state.assumed == model.typical.keys() - {"age", "max_dose_gy"}
+
+
+def test_the_teams_decision_is_on_the_page_and_on_both_papers(visit, yes_no_study, papers):
+    app = two_plans(visit, yes_no_study)
+
+    def decide(**fields):
+        store.save_cutoff(app.query_params["study"], store.Decision(ratio=4, **fields))
+        return app.run()
+
+    decide(action="Weekly skin review", review=date(2020, 1, 2))
+    assert "Agreed action under the present plan: Weekly skin review" in app.info[0].value.replace("\\", "")
+    assert "Its review was due" in words_on(app)
+    assert "Weekly skin review" in papers["Patient"]()
+    assert "For a flagged patient: Weekly skin review" in papers["Clinici"]()
+    next(each for each in app.text_input if each.label.startswith("Mean")).set_value("35").run()
+    assert not app.info
+    assert "Weekly skin review" not in papers["Patient"]()
+
+    assert "not to use this model yet" in decide(standing="not_yet").warning[0].value
+    assert "Under the provisional cut-off of 20%" in drawn(app)
+    assert "does not use this tool yet" in papers["Patient"]()
+
+    assert "decided against using this model" in decide(standing="do_not_use").error[0].value
+    assert "cut-off" not in drawn(app) + papers["Clinici"]()
+    assert "has chosen not to use this tool" in papers["Patient"]()
+    assert app.segmented_control[0].set_value("list").run().error

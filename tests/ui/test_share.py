@@ -49,10 +49,19 @@ def test_a_guest_gets_nothing_from_the_share_page(visit, owned, monkeypatch):
 
 def test_patients_go_into_the_file_only_when_ticked(visit, owned):
     app = visit("share", study=owned)
-    assert app.get("download_button")[1].proto.label == "Download without patients"
+    assert app.get("download_button")[-1].proto.label == "Download without patients"
     app.checkbox[0].check().run()
-    assert app.get("download_button")[1].proto.label == "Download with patients"
+    assert app.get("download_button")[-1].proto.label == "Download with patients"
     assert "holds patient data" in app.warning[0].value
+
+
+def test_the_calculator_is_offered_or_its_absence_explained(visit, yes_no_study, monkeypatch):
+    study_id = save_study(yes_no_study.without_patients())
+    assert visit("share", study=study_id).get("download_button")[0].proto.label == "Download the calculator"
+    monkeypatch.setattr("riskcore.reports.calculator.file.MOST_COLUMNS", 5)
+    said = words_on(visit("share", study=study_id))
+    assert "a calculator takes up to 5" in said
+    assert "Download the calculator" not in said
 
 
 def test_a_copy_without_patients_cannot_offer_them(visit, yes_no_study):

@@ -52,7 +52,6 @@ def calculator_data(study: StudyData, record: Record) -> dict[str, Any]:
         "time": time,
         "horizons": [_horizon(study, record, i) for i in range(len(study.horizons))],
         "event": words.event(study),
-        "competing": wording.who_will_not(study),
         "averageName": wording.average_name(study),
         "noRange": wording.no_range(study),
         "notices": _notices(model),

@@ -29,6 +29,7 @@ from riskcore.study import StudyData
 from riskcore.wording import words
 from riskcore.wording.checks import caveats, where_checked
 from riskcore.wording.decision import decision_sentence, review_sentence
+from riskcore.wording.patient import who_will_not
 
 #: In the order in which they build on each other.
 SCRIPTS = (
@@ -89,6 +90,7 @@ def calculator(study: StudyData, record: Record) -> str:
         digest=b64encode(sha256(script.encode()).digest()).decode(),
         icon_style=Markup((ASSETS / "icons.css").read_text("utf-8")),
         key=KEY,
+        competing=who_will_not(study),
         horizons=[_at(study, record, horizon) for horizon in study.horizons],
         opens_at=study.horizons.index(record.main_horizon(study.horizons)),
         changeable=[

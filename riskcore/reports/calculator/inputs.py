@@ -14,7 +14,7 @@ from riskcore.cohort.derived import recipes
 from riskcore.cohort.derived.recipes import Recipe, ced_factor, dose_scale
 from riskcore.cohort.derived.rules import Condition, Inputs, Rule, evaluate
 from riskcore.evidence.population import kinds_excluded
-from riskcore.formats import shown
+from riskcore.formats import listed, shown
 from riskcore.notices import Notice
 from riskcore.patient.entry import SMALL_FORM, limits, sections
 from riskcore.patient.view import entry_inputs
@@ -71,14 +71,12 @@ class Columns:
         profile, asked = metadata.profiles.get(name, Profile()), not column.sources
         plausible, *others = limits(self.model, name) if asked and column.kind == "numeric" else [None]
         codes = [(number, number) for code in column.missing_codes if (number := to_number(code)) is not None]
-        span = f"{shown(profile.low)} to {shown(profile.high)}"
-        valid = "Valid from" if metadata.published else "In the cohort:"
         return {
             **column.model_dump(include={"name", "kind", "label", "unit", "levels", "unnamed"}),
             **profile.model_dump(exclude={"typical"}),
             "title": column.title,
             "asked": asked,
-            "hint": "" if profile.low is None else f"{valid} {span}",
+            "hint": self._hint(column, profile),
             "roots": self.places(roots(name, self.columns)),
             "isAge": is_age(column),
             "listsDrugs": column.lists_drugs,
@@ -93,6 +91,13 @@ class Columns:
                 for level, values in metadata.implied.get(name, {}).items()
             ],
         }
+
+    def _hint(self, column: Column, profile: Profile) -> str:
+        split = (recipe for recipe in self.recipes if isinstance(recipe, recipes.Regimen))
+        if drugs := [drug for recipe in split if recipe.column == column.name for drug in recipe.drugs]:
+            return f"Join drugs with “+”, or type “none”. It looks for {listed(drugs, 30)}"
+        opening = "Valid from" if self.model.metadata.published else "In the cohort:"
+        return "" if profile.low is None else f"{opening} {shown(profile.low)} to {shown(profile.high)}"
 
     def _probed(self, column: Column, values: Sequence[object]) -> Inputs:
         """These values of one column, for the rules of the cohort to judge."""

@@ -2,24 +2,33 @@
 // A curve's `points` each name their `column`, and `values` is a plan.
 
 const ROUNDING = 0.51;
-const place = (point, value) => (point.gives === "volume" ? [point.at, value] : [value * point.scale, point.at]);
+const place = (point, value) =>
+  point.gives === "volume" ? [point.at, value] : [value * point.scale, point.at];
 const byDose = (a, b) => a[0] - b[0] || b[1] - a[1];
 const meanOf = (points) => points.find((point) => point.gives === "mean");
 
 function placesOf(points, values, taken) {
-  const known = points.filter((point) => values[point.column] !== null && point.gives !== "mean" && taken(point));
+  const known = points.filter(
+    (point) => values[point.column] !== null && point.gives !== "mean" && taken(point),
+  );
   return known.map((point) => place(point, values[point.column])).sort(byDose);
 }
 
 /** Whether no curve passes through these values. */
 function conflicts(points, values) {
-  const kinds = [true, false].map((absolute) => placesOf(points, values, (point) => point.absolute === absolute));
-  const rises = (places) => places.some((a) => places.some((b) => b[0] > a[0] + ROUNDING && b[1] > a[1] + ROUNDING));
+  const kinds = [true, false].map((absolute) =>
+    placesOf(points, values, (point) => point.absolute === absolute),
+  );
+  const rises = (places) =>
+    places.some((a) => places.some((b) => b[0] > a[0] + ROUNDING && b[1] > a[1] + ROUNDING));
   const [places, mean] = [kinds[1], meanOf(points)];
   if (kinds.some(rises)) return true;
   if (!mean || values[mean.column] === null) return false;
-  const under = (height) => sum(places.map(([dose], i) => (dose - (i && places[i - 1][0])) * height(i))) / 100;
-  const most = places.some(([, volume]) => volume === 0) ? under((i) => (i ? places[i - 1][1] : 100)) : Infinity;
+  const under = (height) =>
+    sum(places.map(([dose], i) => (dose - (i && places[i - 1][0])) * height(i))) / 100;
+  const most = places.some(([, volume]) => volume === 0)
+    ? under((i) => (i ? places[i - 1][1] : 100))
+    : Infinity;
   const value = values[mean.column] * mean.scale;
   return value < under((i) => places[i][1]) - ROUNDING || value > most + ROUNDING;
 }
@@ -28,7 +37,9 @@ function conflicts(points, values) {
 function shapeOf(points, values, absolute) {
   const known = placesOf(points, values, (point) => point.absolute === absolute || point.at === 0);
   if (!known.length) return null;
-  const places = [[0, absolute ? Math.max(...known.map(([, volume]) => volume)) : 100], ...known].sort(byDose);
+  const places = [[0, absolute ? Math.max(...known.map(([, volume]) => volume)) : 100], ...known].sort(
+    byDose,
+  );
   places.length = places.findIndex(([, volume]) => volume <= 0) + 1 || places.length;
   const [dose, volume] = places.at(-1);
   if (volume > 0) {
@@ -52,7 +63,8 @@ function anchorsOf(points, old, chosen) {
     const shape = shapeOf(points, old, point.absolute);
     if (chosen[point.column] === before) anchors.push([dose, dose]);
     else if (point.gives === "dose" && before !== null) anchors.push([before * point.scale, dose]);
-    else if (shape) anchors.push([interpolated(volume, shape.volumes.reverse(), shape.doses.reverse()), dose]);
+    else if (shape)
+      anchors.push([interpolated(volume, shape.volumes.reverse(), shape.doses.reverse()), dose]);
   }
   const [sources, targets] = transposed(anchors.sort((a, b) => a[0] - b[0] || a[1] - b[1]));
   return [sources, running(targets, Math.max)];
@@ -65,7 +77,11 @@ function movedCurve(points, old, chosen, bounded) {
 
   function warped(dose, factor) {
     const through = interpolated(dose, sources, targets) + Math.max(dose - sources.at(-1), 0);
-    return clip(factor * through, targets[countUpTo(sources, dose) - 1], targets[sources.findIndex((at) => at >= dose)]);
+    return clip(
+      factor * through,
+      targets[countUpTo(sources, dose) - 1],
+      targets[sources.findIndex((at) => at >= dose)],
+    );
   }
   function valuesAt(factor) {
     const found = chosen.slice();
@@ -73,7 +89,12 @@ function movedCurve(points, old, chosen, bounded) {
       let [value, shape] = [old[column], shapes[Number(absolute)]];
       if (value === null) continue;
       if (gives === "dose") value = warped(value * scale, factor) / scale;
-      if (gives === "volume") value = interpolated(at, shape.doses.map((dose) => warped(dose, factor)), shape.volumes);
+      if (gives === "volume")
+        value = interpolated(
+          at,
+          shape.doses.map((dose) => warped(dose, factor)),
+          shape.volumes,
+        );
       found[column] ??= bounded(column, value);
     }
     return found;

@@ -13,18 +13,19 @@ function element(tag, attributes = {}, ...children) {
 const paragraph = (kind, text) => text && element("p", { class: kind }, text);
 const fill = (id, ...children) => byId(id).replaceChildren(...children.filter(Boolean));
 
-/** A number and 100 icons, as reports/cards.py draws them. */
-function card(title, [low, high], ...lines) {
+/** A number and 100 icons, as reports/cards.py draws them. The page's two cards are changed in place. */
+function drawCard(place, title, [low, high], verdict = "", detail = "") {
   const [number, rest] = [howMany(low, high), howMany(1 - high, 1 - low)];
-  const icons = range(100).map((i) => element("i", { class: i < per100(low) ? "will" : i < per100(high) ? "may" : "" }));
-  return element(
-    "div",
-    { class: "card" },
-    element("div", { class: "title" }, title),
-    element("div", { class: "number" }, `${number} in 100`),
-    element("div", { class: "icons", role: "img", "aria-label": `${number} in 100 will, ${rest} will not` }, ...icons),
-    ...lines,
-  );
+  const [heading, figure, icons, bold, quiet] = place.children;
+  for (const [i, icon] of [...icons.children].entries()) {
+    icon.classList.toggle("will", i < per100(low));
+    icon.classList.toggle("may", i >= per100(low) && i < per100(high));
+  }
+  icons.setAttribute("aria-label", `${number} in 100 will, ${rest} will not`);
+  heading.textContent = title;
+  figure.textContent = `${number} in 100`;
+  bold.textContent = verdict;
+  quiet.textContent = detail;
 }
 
 /** A round step that cuts this length into at most so many parts. */
@@ -42,27 +43,49 @@ function chart(times, lines, band, axis, marked) {
   const y = (risk) => floor - ((floor - 10) * risk) / (up * Math.ceil(highest / up));
   const points = (risks) => risks.map((risk, i) => `${x(times[i])},${y(risk)}`);
   const label = (atX, atY, anchor, text) => element("text", { x: atX, y: atY, "text-anchor": anchor }, text);
-  const ticks = range(9).map((i) => across * (Math.ceil(times[0] / across) + i)).filter((time) => time <= times.at(-1));
+  const ticks = range(9)
+    .map((i) => across * (Math.ceil(times[0] / across) + i))
+    .filter((time) => time <= times.at(-1));
   const picture = element(
     "svg",
-    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The risk over time. The table below has its numbers." },
+    {
+      viewBox: `0 0 ${width} ${height}`,
+      role: "img",
+      "aria-label": "The risk over time. The table below has its numbers.",
+    },
     ...range(Math.ceil(highest / up) + 1).flatMap((i) => [
       element("path", { class: "grid", d: `M${left},${y(i * up)}H${width - 12}` }),
       label(left - 5, y(i * up) + 4, "end", `${shown(100 * i * up)}%`),
     ]),
     ...ticks.map((time) => label(x(time), floor + 16, "middle", shown(time))),
     label((left + width) / 2, height - 4, "middle", axis),
-    band && element("path", { class: "band", d: `M${[...points(band[0]), ...points(band[1]).reverse()].join(" ")}` }),
+    band &&
+      element("path", {
+        class: "band",
+        d: `M${[...points(band[0]), ...points(band[1]).reverse()].join(" ")}`,
+      }),
     ...lines.flatMap(({ kind, risks }) => [
       element("path", { class: `curve ${kind}`, d: `M${points(risks).join(" ")}` }),
       element("circle", { class: kind, cx: x(times[marked]), cy: y(risks[marked]), r: 3.5 }),
     ]),
   );
   const entries = [...lines, band && { kind: "band", name: "With plausible unknowns" }].filter(Boolean);
-  return [picture, element("p", { class: "legend" }, ...entries.map(({ kind, name }) => element("span", { class: kind }, name)))];
+  return [
+    picture,
+    element(
+      "p",
+      { class: "legend" },
+      ...entries.map(({ kind, name }) => element("span", { class: kind }, name)),
+    ),
+  ];
 }
 
 function table([head, ...rows]) {
   const row = (tag) => (cells) => element("tr", {}, ...cells.map((text) => element(tag, {}, text)));
-  return element("table", {}, element("thead", {}, row("th")(head)), element("tbody", {}, ...rows.map(row("td"))));
+  return element(
+    "table",
+    {},
+    element("thead", {}, row("th")(head)),
+    element("tbody", {}, ...rows.map(row("td"))),
+  );
 }

@@ -13,7 +13,9 @@ const gapsIn = (x) => ENCODED.filter((i) => Number.isNaN(x[i]));
 function encoded(values) {
   return encoder.level.map((level, i) => {
     const value = values[encoder.owner[i]];
-    return level === NUMBER || Number.isNaN(value) ? value : Number(level === GIVEN ? value > 0 : value === level);
+    return level === NUMBER || Number.isNaN(value)
+      ? value
+      : Number(level === GIVEN ? value > 0 : value === level);
   });
 }
 
@@ -23,7 +25,10 @@ const rootAmong = remembering((unknown) => cholesky(part(precision, unknown, unk
 function conditioned(x) {
   const unknown = gapsIn(x);
   const z = withinRange(x).map((value, i) => (value - encoder.mean[i]) / encoder.scale[i] || 0);
-  solved(rootAmong(unknown), unknown.map((i) => -dot(precision[i], z))).forEach((mean, k) => (z[unknown[k]] = mean));
+  solved(
+    rootAmong(unknown),
+    unknown.map((i) => -dot(precision[i], z)),
+  ).forEach((mean, k) => (z[unknown[k]] = mean));
   return z;
 }
 
@@ -33,12 +38,18 @@ const obeying = remembering((unknown) => {
   if (!known.length) return () => unknown.map(() => 0);
   const across = part(precision, known, unknown);
   const slopes = across.map((row) => solved(rootAmong(unknown), row).map((value) => -value));
-  const spread = inverse(known.map((i, a) => known.map((j, b) => precision[i][j] + dot(across[a], slopes[b]))));
+  const spread = inverse(
+    known.map((i, a) => known.map((j, b) => precision[i][j] + dot(across[a], slopes[b]))),
+  );
   const changes = transposed(slopes).map((own, k) => {
     const direction = encoder.directions[unknown[k]];
     if (!direction) return own.map((slope) => (encoder.followers[unknown[k]] ? 0 : -slope));
     const signs = known.map((i) => direction * encoder.directions[i]);
-    return signedSolved(spread, spread.map((row) => dot(row, own)), signs).map((slope, a) => slope - own[a]);
+    return signedSolved(
+      spread,
+      spread.map((row) => dot(row, own)),
+      signs,
+    ).map((slope, a) => slope - own[a]);
   });
   return (z) => {
     const pull = known.map((i) => dot(precision[i], z));
@@ -74,7 +85,10 @@ function surprises(values) {
 
 /** For these gaps: each one's variance, and its quantile in each of the draws that the Patient page makes. */
 const drawnQuantiles = remembering((unknown) => {
-  const noise = Float64Array.from(unpacked(data.noise.values, Int16Array), (value) => value * data.noise.step);
+  const noise = Float64Array.from(
+    unpacked(data.noise.values, Int16Array),
+    (value) => value * data.noise.step,
+  );
   const spread = inverse(part(precision, unknown, unknown));
   const draws = range(data.noise.draws).map((draw) => noise.subarray(draw * unknown.length));
   return cholesky(spread).map((row, k) => ({
@@ -97,7 +111,9 @@ function plausibleRows(values, x) {
     const size = Math.max((mean * (1 - mean)) / (variance * (encoder.scale[i] / width) ** 2) - 1, 0.05);
     const grid = encoder.level[i] === NUMBER && betaQuantiles(mean * size, (1 - mean) * size, STEPS);
     quantiles.forEach((share, draw) => {
-      const position = grid ? grid[Math.min(Math.floor(share * grid.length), grid.length - 1)] : share > 1 - mean;
+      const position = grid
+        ? grid[Math.min(Math.floor(share * grid.length), grid.length - 1)]
+        : share > 1 - mean;
       rows[draw][i] = low + position * width;
     });
   });

@@ -6,34 +6,72 @@ const fields = { own: new Map(), other: new Map() };
 function choices(column, id, empty) {
   const options = [["", empty], ...column.levels.map((level) => [level, level])];
   if (column.levels.length > 3 || column.levels.join("").length > 22) {
-    const list = element("select", { id }, ...options.map(([value, text]) => element("option", { value }, text)));
+    const list = element(
+      "select",
+      { id },
+      ...options.map(([value, text]) => element("option", { value }, text)),
+    );
     return { control: list, text: () => list.value };
   }
-  const buttons = options.map(([value]) => element("input", { type: "radio", name: id, value, ...(value ? {} : { checked: "" }) }));
-  const labelled = buttons.map((button, k) => element("label", {}, button, element("span", {}, options[k][1])));
-  const control = element("div", { id, class: "choices", role: "radiogroup", "aria-labelledby": `${id}-label` }, ...labelled);
+  const buttons = options.map(([value]) =>
+    element("input", { type: "radio", name: id, value, ...(value ? {} : { checked: "" }) }),
+  );
+  const labelled = buttons.map((button, k) =>
+    element("label", {}, button, element("span", {}, options[k][1])),
+  );
+  const control = element(
+    "div",
+    { id, class: "choices", role: "radiogroup", "aria-labelledby": `${id}-label` },
+    ...labelled,
+  );
   return { control, text: () => buttons.find((button) => button.checked).value };
 }
 
 /** Numbers are typed as text, since a browser's number field reads "5,5" as 55. */
 function typed(column, id, empty) {
-  const control = element("input", { id, type: column.kind === "date" ? "date" : "text", placeholder: empty, spellcheck: "false" });
+  const control = element("input", {
+    id,
+    type: column.kind === "date" ? "date" : "text",
+    placeholder: empty,
+    spellcheck: "false",
+  });
   // A phone's decimal keys have no minus sign.
   if (column.kind === "numeric" && column.limits.some(([low]) => low === 0)) control.inputMode = "decimal";
-  const known = column.levels.length && element("datalist", { id: `${id}-known` }, ...column.levels.map((value) => element("option", { value })));
+  const known =
+    column.levels.length &&
+    element("datalist", { id: `${id}-known` }, ...column.levels.map((value) => element("option", { value })));
   if (known) control.setAttribute("list", known.id);
-  return { control, beside: known || (column.unit && element("span", { class: "unit", "aria-hidden": "true" }, column.unit)), text: () => control.value };
+  return {
+    control,
+    beside: known || (column.unit && element("span", { class: "unit", "aria-hidden": "true" }, column.unit)),
+    text: () => control.value,
+  };
 }
 
 function field(plan, i, empty, ...more) {
   const [column, id] = [columns[i], `${plan}-${i}`];
-  const { control, beside, text } = (column.kind === "categorical" && !column.listsDrugs ? choices : typed)(column, id, empty);
+  const { control, beside, text } = (column.kind === "categorical" && !column.listsDrugs ? choices : typed)(
+    column,
+    id,
+    empty,
+  );
   const unit = column.unit && element("span", { class: "unseen" }, ` (${column.unit})`);
-  const label = element(control.matches("div") ? "span" : "label", { id: `${id}-label`, for: id }, column.label, unit);
+  const label = element(
+    control.matches("div") ? "span" : "label",
+    { id: `${id}-label`, for: id },
+    column.label,
+    unit,
+  );
   const hint = element("small", { id: `${id}-hint` }, column.hint);
   const fault = element("small", { id: `${id}-fault`, class: "fault" });
   control.setAttribute("aria-describedby", `${hint.id} ${fault.id}`);
-  const row = element("div", { class: "field" }, element("div", {}, label, hint), element("div", { class: "control" }, control, beside, ...more), fault);
+  const row = element(
+    "div",
+    { class: "field" },
+    element("div", {}, label, hint),
+    element("div", { class: "control" }, control, beside, ...more),
+    fault,
+  );
   fields[plan].set(i, { row, control, text, hint, fault });
   return row;
 }
@@ -42,7 +80,10 @@ function field(plan, i, empty, ...more) {
 function entered(plan) {
   const [values, faults] = [new Map(), []];
   for (const [i, { row, control, text, fault }] of fields[plan]) {
-    const unfinished = control.validity?.badInput && { value: null, fault: `${columns[i].label}: finish the date, or clear it.` };
+    const unfinished = control.validity?.badInput && {
+      value: null,
+      fault: `${columns[i].label}: finish the date, or clear it.`,
+    };
     const found = unfinished || readTyped(columns[i], text());
     const isCode = found.value === null && control.type === "text" && text().trim();
     const said = found.fault ?? (isCode ? `“${text().trim()}” counts as unknown.` : "");
@@ -61,10 +102,13 @@ function drawForm() {
   fields.other.clear();
   fill("changes");
   fill("main-inputs", ...data.form.main.map((i) => field("own", i, empty)));
-  fill("more-inputs", ...data.form.sections.map(([title, members]) => {
-    const summary = element("summary", {}, title, element("small"));
-    return element("details", {}, summary, ...members.map((i) => field("own", i, empty)));
-  }));
+  fill(
+    "more-inputs",
+    ...data.form.sections.map(([title, members]) => {
+      const summary = element("summary", {}, title, element("small"));
+      return element("details", {}, summary, ...members.map((i) => field("own", i, empty)));
+    }),
+  );
 }
 
 /** A folded section says how many of its inputs count toward the risk. */
@@ -78,7 +122,9 @@ function countSections(plan) {
 function search() {
   const sought = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
   for (const [i, { row }] of fields.own) {
-    row.hidden = !sought.every((word) => `${columns[i].name} ${columns[i].title}`.toLowerCase().includes(word));
+    row.hidden = !sought.every((word) =>
+      `${columns[i].name} ${columns[i].title}`.toLowerCase().includes(word),
+    );
   }
   for (const section of byId("more-inputs").children) {
     section.hidden = !section.querySelector(".field:not([hidden])");
@@ -89,9 +135,14 @@ function search() {
 
 /** Gives the other plan a field for the chosen input. */
 function addChange() {
+  if (!byId("change").value) return byId("change").focus();
   const i = Number(byId("change").value);
   if (!fields.other.has(i)) {
-    const remove = element("button", { type: "button", class: "remove", "aria-label": `Remove ${columns[i].label}` }, "×");
+    const remove = element(
+      "button",
+      { type: "button", class: "remove", "aria-label": `Remove ${columns[i].label}` },
+      "×",
+    );
     remove.addEventListener("click", () => {
       fields.other.get(i).row.remove();
       fields.other.delete(i);
@@ -100,4 +151,5 @@ function addChange() {
     byId("changes").append(field("other", i, "No change", remove));
   }
   fields.other.get(i).row.querySelector("input, select").focus();
+  byId("change").value = "";
 }

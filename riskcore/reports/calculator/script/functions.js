@@ -15,20 +15,41 @@ const COMPARE = {
   "!=": (a, b) => a !== b,
 };
 
-/** The terms that one way of taking a number makes of it. NaN where there is none, as for the logarithm of 0. */
-function basis(way, value) {
+/** Adds the terms that one way of taking a number makes of it. NaN is for none, as for the logarithm of 0. */
+function addBasis(way, value, terms) {
   let u = (clip(value, way.low, way.high) + way.shift) / way.divide;
   if (way.transform !== "none") u = Math[way.transform](u);
-  u = Number.isFinite(u) && Number.isFinite(u ** way.power) ? u ** way.power - way.centre : NaN;
-  if (way.band.length && !Number.isNaN(value)) u = Number(way.band.every(([sign, at]) => COMPARE[sign](value, at)));
-  const past = way.knots.map((knot) => Math.max(u - knot, 0)).map((length) => length * length * length);
-  return [u, ...way.cubes.map((weights) => dot(weights, past))];
+  if (way.power !== 1 && Number.isFinite(u)) u **= way.power;
+  u = Number.isFinite(u) ? u - way.centre : NaN;
+  if (way.band.length && !Number.isNaN(value))
+    u = Number(way.band.every(([sign, at]) => COMPARE[sign](value, at)));
+  terms.push(u);
+  for (const weights of way.cubes) {
+    let curve = 0;
+    for (let k = 0; k < weights.length; k++) {
+      const past = Math.max(u - way.knots[k], 0);
+      curve += weights[k] * past * past * past;
+    }
+    terms.push(curve);
+  }
+  return terms;
 }
 
 function equation({ scales, factors, causes, steps, at, horizons, misfit }) {
+  /** The intercept's 1, and then each term. This runs for every draw at every key, hence the bare loops. */
   function terms(x) {
-    const bases = scales.map((ways, i) => (ways ? [].concat(...ways.map((way) => basis(way, x[i]))) : [x[i]]));
-    return [1, ...factors.map((term) => term.reduce((product, [i, curve]) => product * bases[i][curve], 1))];
+    const [bases, starts, found] = [[], [], [1]];
+    for (let i = 0; i < x.length; i++) {
+      starts.push(bases.length);
+      if (scales[i]) for (const way of scales[i]) addBasis(way, x[i], bases);
+      else bases.push(x[i]);
+    }
+    for (const term of factors) {
+      let product = 1;
+      for (const factor of term) product *= bases[starts[factor[0]] + factor[1]];
+      found.push(product);
+    }
+    return found;
   }
   const linear = (own) => causes.map((cause) => dot(cause.coefficients, own));
 
@@ -62,7 +83,10 @@ function equation({ scales, factors, causes, steps, at, horizons, misfit }) {
         return found.map((error) => (error / held) * (steps ? (up[h] - down[h]) / 2e-4 : 1));
       });
     });
-    return odds(linear(own)).map((value, h) => [...byCause.flatMap((each) => each[h]), dot(misfit[h], [1, value])]);
+    return odds(linear(own)).map((value, h) => [
+      ...byCause.flatMap((each) => each[h]),
+      dot(misfit[h], [1, value]),
+    ]);
   }
   return {
     separate: (x) => risks(linear(terms(x))),
@@ -95,7 +119,9 @@ function ensemble({ linearTerms, treeColumns, fits, refits, nearest }) {
     return (x) => {
       const kept = withinRange(x);
       const terms = [1, ...linearTerms.map((term) => term.reduce((product, i) => product * kept[i], 1))];
-      const row = Float32Array.from(treeColumns.map((i) => (encoder.level[i] === NUMBER ? kept[i] : rounded(kept[i]))));
+      const row = Float32Array.from(
+        treeColumns.map((i) => (encoder.level[i] === NUMBER ? kept[i] : rounded(kept[i]))),
+      );
       return horizons.map(({ coefficients, shares, calibration }, h) => {
         const risks = [expit(dot(coefficients, terms)), ...members[h].map((member) => member(row))];
         return expit(dot(calibration, [1, logit(dot(shares, risks))]));

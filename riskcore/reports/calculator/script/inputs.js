@@ -5,7 +5,11 @@ const columns = data.columns;
 const INPUTS = range(columns.length).filter((i) => columns[i].asked);
 const emptyPlan = () => columns.map(() => null);
 const tidy = (text) => text.normalize("NFC").trim().replace(/\s+/g, " ");
-const nameKey = (name) => name.normalize("NFKC").toLowerCase().replace(/[\s_.-]+/g, "");
+const nameKey = (name) =>
+  name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s_.-]+/g, "");
 const lookUp = (pairs, key) => pairs.find(([each]) => each === key)?.[1];
 
 function toNumber(text) {
@@ -16,7 +20,9 @@ function toNumber(text) {
 /** A value without its case, its spaces, a last full stop, or the way that its number is spelled. */
 function levelKey(text) {
   const plain = tidy(text.normalize("NFKC")).toLowerCase();
-  const closed = plain.replace(/ /g, (space, at) => (/^\d \d$/.test(plain.slice(at - 1, at + 2)) ? space : ""));
+  const closed = plain.replace(/ /g, (space, at) =>
+    /^\d \d$/.test(plain.slice(at - 1, at + 2)) ? space : "",
+  );
   return String(toNumber(plain) ?? closed.replace(/(\p{L})[.`]$/u, "$1"));
 }
 
@@ -40,25 +46,40 @@ const READERS = {
       return { fault: `${column.label}: “${text}” is not a number. Type one, or clear the field.` };
     }
     if (column.missingRanges.some(([low, high]) => clip(value, low, high) === value)) return { value: null };
-    return clip(value, ...column.plausible.slice(0, 2)) === value ? { value } : refusal(column, value, column.plausible);
+    return clip(value, ...column.plausible.slice(0, 2)) === value
+      ? { value }
+      : refusal(column, value, column.plausible);
   },
   categorical(column, text) {
     const spelled = (levels, key) => levels.filter((level) => String(key(level)) === String(key(text)));
     const spellings = column.spellings.filter(([each]) => levelKey(each) === levelKey(text));
     const meant = [...new Set(spellings.map(([, level]) => level))];
-    let value = spelled(column.levels, tidy)[0] ?? lookUp(spellings, text) ?? (meant.length === 1 ? meant[0] : null);
+    let value =
+      spelled(column.levels, tidy)[0] ?? lookUp(spellings, text) ?? (meant.length === 1 ? meant[0] : null);
     if (value === null && column.listsDrugs && !isGapWord(text)) {
       const known = column.levels.flatMap(drugsIn);
-      value = spelled(column.levels, drugsIn).at(-1) ?? (drugsIn(text).every((d) => known.includes(d)) ? text : null);
+      value =
+        spelled(column.levels, drugsIn).at(-1) ??
+        (drugsIn(text).every((d) => known.includes(d)) ? text : null);
     }
     if (value !== null || isGapWord(text)) return { value };
-    if (column.unnamed) return { value: column.unnamed, remark: say("unnamed", { name: column.label, value: text }) };
-    return { fault: `${column.label}: the model never saw “${text}”. Check its spelling, or clear the field.` };
+    if (column.unnamed)
+      return { value: column.unnamed, remark: say("unnamed", { name: column.label, value: text }) };
+    return {
+      fault: `${column.label}: the model never saw “${text}”. Check its spelling, or clear the field.`,
+    };
   },
   date(column, text) {
-    const time = Date.parse(`${text.replace(" ", "T")}${text.length > 10 ? "" : "T00:00"}${/Z$/.test(text) ? "" : "Z"}`);
-    const real = /^[12]\d{3}-/.test(text) && time === time && new Date(time).toISOString().startsWith(text.slice(0, 10));
-    return real ? { value: time / 864e5 } : { fault: `${column.label}: “${text}” is not a date such as 2020-04-23.` };
+    const time = Date.parse(
+      `${text.replace(" ", "T")}${text.length > 10 ? "" : "T00:00"}${/Z$/.test(text) ? "" : "Z"}`,
+    );
+    const real =
+      /^[12]\d{3}-/.test(text) &&
+      !Number.isNaN(time) &&
+      new Date(time).toISOString().startsWith(text.slice(0, 10));
+    return real
+      ? { value: time / 864e5 }
+      : { fault: `${column.label}: “${text}” is not a date such as 2020-04-23.` };
   },
   text: (column, text) => ({ value: text }),
 };
@@ -80,7 +101,8 @@ function read(column, given) {
 /** As a field is read, which also refuses what no patient can have. */
 function readTyped(column, text) {
   const found = read(column, text);
-  const broken = found.value !== null && column.limits.find(([low, high]) => clip(found.value, low, high) !== found.value);
+  const broken =
+    found.value !== null && column.limits.find(([low, high]) => clip(found.value, low, high) !== found.value);
   return broken ? { value: null, ...refusal(column, found.value, broken) } : found;
 }
 

@@ -5,7 +5,8 @@ const range = (count) => Array.from({ length: count }, (_, i) => i);
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const pick = (values, places) => places.map((i) => values[i]);
 const part = (matrix, rows, columns) => rows.map((i) => pick(matrix[i], columns));
-const rowsOf = (cells, width) => range(cells.length / width).map((i) => cells.subarray(i * width, (i + 1) * width));
+const rowsOf = (cells, width) =>
+  range(cells.length / width).map((i) => cells.subarray(i * width, (i + 1) * width));
 const transposed = (matrix) => matrix[0].map((_, j) => matrix.map((row) => row[j]));
 const clip = (value, low, high) => Math.min(Math.max(value, low ?? -Infinity), high ?? Infinity);
 const expit = (odds) => 1 / (1 + Math.exp(-odds));
@@ -32,7 +33,8 @@ function running(values, combine) {
 
 /** How many of the rising `values` are at or below `x`. */
 function countUpTo(values, x) {
-  let [low, high] = [0, values.length];
+  let low = 0;
+  let high = values.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (values[middle] <= x) low = middle + 1;
@@ -83,7 +85,12 @@ function solved(lower, b) {
 
 function inverse(matrix) {
   const lower = cholesky(matrix);
-  return matrix.map((row, i) => solved(lower, row.map((_, j) => Number(i === j))));
+  return matrix.map((row, i) =>
+    solved(
+      lower,
+      row.map((_, j) => Number(i === j)),
+    ),
+  );
 }
 
 /** The b that minimises b'Hb / 2 - moment'b with each b[i] * signs[i] >= 0 (Lawson and Hanson 1974). */
@@ -126,12 +133,17 @@ const LOG_RISKS = ODDS.map((odds) => Math.log(expit(odds)));
 
 /** Quantiles of a beta distribution, from its density summed over the log-odds. Its tails are exponential. */
 function betaQuantiles(a, b, shares) {
-  const logs = LOG_RISKS.map((own, i) => a * own + b * (own - ODDS[i]));
-  const peak = Math.max(...logs);
-  const density = logs.map((value) => Math.exp(value - peak));
-  const areas = density.map((value, i) => (i ? (ODDS_STEP * (value + density[i - 1])) / 2 : value / a));
-  const below = running(areas, (total, area) => total + area);
-  const whole = below.at(-1) + density.at(-1) / b;
+  const peak = a * Math.log(a / (a + b)) + b * Math.log(b / (a + b));
+  const densityAt = (i) => Math.exp(a * LOG_RISKS[i] + b * (LOG_RISKS[i] - ODDS[i]) - peak);
+  const below = new Float64Array(ODDS.length);
+  let density = densityAt(0);
+  below[0] = density / a;
+  for (let i = 1; i < below.length; i++) {
+    const next = densityAt(i);
+    below[i] = below[i - 1] + (ODDS_STEP * (density + next)) / 2;
+    density = next;
+  }
+  const whole = below.at(-1) + density / b;
   return shares.map((share) => expit(interpolated(share * whole, below, ODDS)));
 }
 

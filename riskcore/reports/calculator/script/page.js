@@ -1,6 +1,6 @@
 // The result, redrawn at every key, and the start of the page.
 
-const [line, bold, quiet] = ["line", "line bold", "line quiet"].map((kind) => (text) => paragraph(kind, text));
+const quiet = (text) => paragraph("quiet", text);
 
 /** The patient under the other plan, or why that has no risk. Null while the plans do not differ. */
 function otherPlan(inputs) {
@@ -20,26 +20,39 @@ function otherPlan(inputs) {
 function drawCards(patient, other, h) {
   const { cutoff, average } = data.horizons[h];
   const side = (each) => (cutoff ? sideOfCutoff(each, cutoff, h) : "");
-  const cards = [card(other ? PRESENT : "This patient", patient.spans[h], other && bold(side(patient)))];
+  const [first, second] = byId("cards").children;
+  drawCard(first, other ? PRESENT : "This patient", patient.spans[h], other ? side(patient) : "");
   if (other) {
     const against = `${difference(patient, other, h)} ${side(other)}`.trim();
-    cards.push(card(OTHER, other.spans[h], bold(against), quiet(exactDifference(patient, other, h))));
-  } else if (average !== null) cards.push(card(data.averageName, [average, average]));
-  fill("cards", ...cards);
+    drawCard(second, OTHER, other.spans[h], against, exactDifference(patient, other, h));
+  } else if (average !== null) drawCard(second, data.averageName, [average, average]);
+  second.hidden = !other && average === null;
   byId("striped").hidden = !(patient.vague[h] || other?.vague[h]);
-  const flagged = [[patient, PRESENT], [other, OTHER]].filter(([each]) => each && cutoff && each.spans[h][1] >= cutoff.risk);
+  const flagged = [
+    [patient, PRESENT],
+    [other, OTHER],
+  ].filter(([each]) => each && cutoff && each.spans[h][1] >= cutoff.risk);
   const sure = flagged.every(([each]) => each.spans[h][0] >= cutoff.risk);
   const under = other ? ` under the ${flagged.map(([, name]) => name.toLowerCase()).join(" and the ")}` : "";
-  const action = flagged.length && cutoff.action && `${sure ? "Agreed action" : "If over it, the agreed action"}${under}: ${cutoff.action}`;
+  const action =
+    flagged.length &&
+    cutoff.action &&
+    `${sure ? "Agreed action" : "If over it, the agreed action"}${under}: ${cutoff.action}`;
   fill("side", !other && paragraph("side", side(patient)), paragraph("action", action));
 }
 
 function drawCurve(patient, other, h) {
   const { times, horizons, shape, average, axis, ageAxis } = data.time;
-  const plans = other ? [[patient, PRESENT, "own"], [other, OTHER, "other"]] : [[patient, "This patient", "own"]];
+  const plans = other
+    ? [
+        [patient, PRESENT, "own"],
+        [other, OTHER, "other"],
+      ]
+    : [[patient, "This patient", "own"]];
   const lines = plans.map(([each, name, kind]) => ({ name, kind, risks: overTime(each.risks, each.x) }));
   if (average) lines.push({ name: data.averageName, kind: "average", risks: average });
-  const band = !other && patient.vague[h] ? [patient.low, patient.high].map((ends) => overTime(ends, patient.x)) : null;
+  const band =
+    !other && patient.vague[h] ? [patient.low, patient.high].map((ends) => overTime(ends, patient.x)) : null;
   const age = entryAge(patient);
   const [clock, title] = age === null ? [times, axis] : [times.map((time) => time + age), ageAxis];
   fill("curve", ...chart(clock, lines, band, title, horizons[h]));
@@ -63,7 +76,14 @@ function drawValues(patient, other) {
   fill("followed-list", ...items(followed.map((i) => change(patient, other, i))));
   const value = (i) => `${columns[i].label}: ${valueText(i, patient.plan[i])}`;
   const unknown = INPUTS.filter((i) => patient.plan[i] === null);
-  fill("values", ...items(range(columns.length).filter((i) => patient.plan[i] !== null).map(value)));
+  fill(
+    "values",
+    ...items(
+      range(columns.length)
+        .filter((i) => patient.plan[i] !== null)
+        .map(value),
+    ),
+  );
   const estimated = `${unknown.length} of the ${INPUTS.length} inputs ${unknown.length === 1 ? "is" : "are"} unknown, and estimated from the others.`;
   fill("estimated", quiet(encoder.estimates && unknown.length && estimated));
 }
@@ -79,7 +99,8 @@ function redraw() {
   const [patient, second] = [assessed(inputs), otherPlan(inputs)];
   const other = second?.fault ? null : second;
   const obstacle = faults[0] ?? agesOutOfOrder(inputs) ?? (patient.hasRisk ? null : needed(patient));
-  for (const each of document.querySelectorAll("[data-horizon]")) each.hidden = Number(each.dataset.horizon) !== h;
+  for (const each of document.querySelectorAll("[data-horizon]"))
+    each.hidden = Number(each.dataset.horizon) !== h;
   countSections(inputs);
   const derived = data.predictors.filter((i) => !columns[i].asked && patient.plan[i] !== null);
   const computed = derived.map((i) => `${columns[i].label}: ${valueText(i, patient.plan[i])}`);
@@ -87,21 +108,33 @@ function redraw() {
   setText("answer", obstacle ?? (other ? comparison(patient, other, h) : riskSentence(patient, h)));
   byId("figures").hidden = Boolean(obstacle);
   byId("print").disabled = Boolean(obstacle);
-  const brief = () => [patient, other].filter(Boolean).map((each) => in100(...each.spans[h])).join(" → ");
+  const brief = () =>
+    [patient, other]
+      .filter(Boolean)
+      .map((each) => in100(...each.spans[h]))
+      .join(" → ");
   setText("brief", obstacle ? "No risk yet" : capitalised(brief()));
   if (obstacle) return;
   drawCards(patient, other, h);
-  const theirs = [second?.fault, ...(other?.notices ?? [])].filter((each) => each && !patient.notices.includes(each));
+  const theirs = [second?.fault, ...(other?.notices ?? [])].filter(
+    (each) => each && !patient.notices.includes(each),
+  );
   const warnings = [...patient.notices, ...theirs.map((each) => `${OTHER}: ${each}`)];
-  fill("cautions", ...warnings.map((each) => paragraph("flag", each)), paragraph("info", unknowns(patient, h)));
-  fill("certainty", line(`${other && patient.errors ? `${PRESENT}. ` : ""}${certainty(patient, h)}`));
+  fill(
+    "cautions",
+    ...warnings.map((each) => paragraph("flag", each)),
+    paragraph("info", unknowns(patient, h)),
+  );
+  fill(
+    "certainty",
+    paragraph("", `${other && patient.errors ? `${PRESENT}. ` : ""}${certainty(patient, h)}`),
+  );
   if (byId("curve")) drawCurve(patient, other, h);
   drawValues(patient, other);
 }
 
 /** A risk that could not be redrawn would be that of other values, so none stays on show. */
 function update() {
-  byId("figures").hidden = true;
   try {
     redraw();
   } catch (error) {
@@ -114,8 +147,7 @@ function update() {
 
 function nextPatient() {
   drawForm();
-  byId("search").value = "";
-  byId("linked").checked = true;
+  byId("form").reset();
   search();
   update();
   byId("form").querySelector(".field input, .field select").focus();
@@ -154,12 +186,20 @@ function forScripts(values) {
 }
 
 window.riskcore = {
-  inputs: pick(columns, INPUTS).map(({ name, kind, unit, levels }) => ({ name, kind, unit, levels: [...levels] })),
+  inputs: pick(columns, INPUTS).map(({ name, kind, unit, levels }) => ({
+    name,
+    kind,
+    unit,
+    levels: [...levels],
+  })),
   horizons: data.horizons.map(({ time }) => time),
   risks: (values) => forScripts(values).risks,
   notices(values) {
     const found = forScripts(values);
-    return [...found.notices, ...(found.hasRisk ? cautions(found) : [needed({ ...found, notices: undefinedTerms(found) })])];
+    return [
+      ...found.notices,
+      ...(found.hasRisk ? cautions(found) : [needed({ ...found, notices: undefinedTerms(found) })]),
+    ];
   },
 };
 start();

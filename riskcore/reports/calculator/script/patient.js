@@ -6,10 +6,15 @@ const model = riskFunction(data.function);
 /** Whether this browser gives the stored made-up patients the risks that the study gave them. */
 function passesCheck() {
   const { values, risks } = data.check;
-  return values.length > 0 && values.every((row, k) => {
-    const found = risksOf(model, filled(row.map((value) => value ?? NaN)));
-    return risks[k].every((risk, h) => (risk === null ? Number.isNaN(found[h]) : Math.abs(found[h] - risk) <= 1e-6));
-  });
+  return (
+    values.length > 0 &&
+    values.every((row, k) => {
+      const found = risksOf(model, filled(row.map((value) => value ?? NaN)));
+      return risks[k].every((risk, h) =>
+        risk === null ? Number.isNaN(found[h]) : Math.abs(found[h] - risk) <= 1e-6,
+      );
+    })
+  );
 }
 
 /** The `risks` are NaN where too little is known: the cohort's average is nobody's own risk. */
@@ -30,7 +35,9 @@ const assessed = remembering((inputs) => {
   const drawn = transposed([risks, ...rows.map((row) => risksOf(model, row))]);
   const low = drawn.map((own, h) => Math.min(quantile(own, 0.1), risks[h]));
   const high = drawn.map((own, h) => Math.max(quantile(own, 0.9), risks[h]));
-  const vague = low.map((least, h) => high[h] - least >= 0.1 || (high[h] - least >= 0.05 && high[h] >= 2.5 * least));
+  const vague = low.map(
+    (least, h) => high[h] - least >= 0.1 || (high[h] - least >= 0.05 && high[h] >= 2.5 * least),
+  );
   const spans = risks.map((risk, h) => (vague[h] ? [low[h], high[h]] : [risk, risk]));
   const worth = vague.includes(true) ? worthFinding(rows, drawn.at(-1).slice(1)) : [];
   return { ...found, low, high, vague, spans, worth, errors: model.deviations(x), notices: cautions(found) };
@@ -41,9 +48,14 @@ function worthFinding(rows, risks) {
   const [moved, best] = [spreadOf(risks), columns.map(() => 0)];
   for (const [i, cells] of transposed(rows).map(spreadOf).entries()) {
     const column = data.predictors[encoder.owner[i]];
-    best[column] = Math.max(best[column], dot(cells, moved) ** 2 / (dot(cells, cells) * dot(moved, moved) + 1e-17));
+    best[column] = Math.max(
+      best[column],
+      dot(cells, moved) ** 2 / (dot(cells, cells) * dot(moved, moved) + 1e-17),
+    );
   }
-  const leaders = data.groups.map((group) => largest(group, (i) => best[i])).sort((a, b) => best[b] - best[a]);
+  const leaders = data.groups
+    .map((group) => largest(group, (i) => best[i]))
+    .sort((a, b) => best[b] - best[a]);
   return leaders.slice(0, 3).filter((i) => best[i] > 0.04);
 }
 
@@ -73,23 +85,36 @@ function differenceInterval(first, second, h) {
 function overTime(risks, x) {
   const { times, horizons, shape } = data.time;
   const scale = (model.curve?.(x) ?? shape).map((risk, i) => risk + 1e-9 * times[i]);
-  const [knots, values] = horizons[0] ? [[0, ...horizons], [0, ...risks]] : [horizons, risks];
+  const [knots, values] = horizons[0]
+    ? [
+        [0, ...horizons],
+        [0, ...risks],
+      ]
+    : [horizons, risks];
   return scale.map((at) => interpolated(at, pick(scale, knots), values));
 }
 
 function cautions({ plan, values }) {
   const found = data.exclusions.filter(({ rule }) => holds(rule, plan)).map(({ message }) => ({ message }));
-  const tell = (code, i, facts) => found.push({ column: i, message: say(code, { name: columns[i]?.label, ...facts }) });
+  const tell = (code, i, facts) =>
+    found.push({ column: i, message: say(code, { name: columns[i]?.label, ...facts }) });
   const feeders = INPUTS.filter((i) => columns[i].kind === "numeric" && !data.predictors.includes(i));
   for (const i of [...data.predictors, ...feeders].filter((each) => isOutside(each, plan[each]))) {
-    const facts = { name: columns[i].title, value: shown(plan[i]), low: shown(columns[i].low), high: shown(columns[i].high) };
+    const facts = {
+      name: columns[i].title,
+      value: shown(plan[i]),
+      low: shown(columns[i].low),
+      high: shown(columns[i].high),
+    };
     tell(feeders.includes(i) || encoder.extrapolates ? "outside" : "clipped", i, facts);
   }
-  const counts = (i) => data.predictors.some((each, j) => columns[each].roots.includes(i) && !Number.isNaN(values[j]));
+  const counts = (i) =>
+    data.predictors.some((each, j) => columns[each].roots.includes(i) && !Number.isNaN(values[j]));
   for (const i of feeders.filter((each) => plan[each] !== null && !counts(each))) tell("unused", i);
   const impossible = data.curves.filter(({ points }) => conflicts(points, plan));
   found.push(...impossible.map(({ message }) => ({ message })));
-  const order = !impossible.length && brokenOrders(plan).find(([a, b]) => columns[a].unit === columns[b].unit);
+  const order =
+    !impossible.length && brokenOrders(plan).find(([a, b]) => columns[a].unit === columns[b].unit);
   if (order) tell("order", order[0], { other: columns[order[1]].label });
   if (encoder.estimates && !order && !impossible.length) {
     const excess = surprises(values).map((surprise, i) => surprise / data.mostSurprise[i]);
@@ -100,13 +125,16 @@ function cautions({ plan, values }) {
   return found.map(({ message }) => message);
 }
 
-const isOutside = (i, value) => typeof value === "number" && clip(value, columns[i].low, columns[i].high) !== value;
+const isOutside = (i, value) =>
+  typeof value === "number" && clip(value, columns[i].low, columns[i].high) !== value;
 
 /** The known numbers that an equation cannot take, as 0 for a logarithm. */
 function undefinedTerms({ x }) {
   let own = data.function;
   while (own.base) own = own.base;
-  const faulty = ENCODED.filter((i) => !Number.isNaN(x[i]) && own.scales?.[i]?.some((way) => basis(way, x[i]).some(Number.isNaN)));
+  const faulty = ENCODED.filter(
+    (i) => !Number.isNaN(x[i]) && own.scales?.[i]?.some((way) => addBasis(way, x[i], []).some(Number.isNaN)),
+  );
   return faulty.map((i) => say("undefined", { name: columns[data.predictors[encoder.owner[i]]].label }));
 }
 
@@ -115,8 +143,13 @@ function fromObject(given) {
   const [plan, notices] = [emptyPlan(), []];
   for (const [name, value] of Object.entries(given)) {
     const alike = (i) => [columns[i].name, columns[i].title].some((each) => nameKey(each) === nameKey(name));
-    const i = INPUTS.find((each) => columns[each].name === name) ?? INPUTS.find((each) => alike(each) && !Object.hasOwn(given, columns[each].name));
-    const found = i === undefined ? { remark: `“${name}” is no input of this model, and is not used.` } : read(columns[i], value);
+    const i =
+      INPUTS.find((each) => columns[each].name === name) ??
+      INPUTS.find((each) => alike(each) && !Object.hasOwn(given, columns[each].name));
+    const found =
+      i === undefined
+        ? { remark: `“${name}” is no input of this model, and is not used.` }
+        : read(columns[i], value);
     if (i !== undefined) plan[i] = found.value;
     if (found.fault || found.remark) notices.push(found.remark ?? `${found.fault} It was taken as unknown.`);
   }

@@ -2,9 +2,11 @@
 // Changes are a Map from a column to its new value.
 
 const covariance = remembering(() => inverse(precision));
-const bounded = (i, old, value) => clip(value, Math.min(columns[i].low ?? -Infinity, old), Math.max(columns[i].high ?? Infinity, old));
+const bounded = (i, old, value) =>
+  clip(value, Math.min(columns[i].low ?? -Infinity, old), Math.max(columns[i].high ?? Infinity, old));
 const implied = (i, level) => new Map(lookUp(columns[i].implied, level));
-const brokenOrders = (plan) => data.orders.filter(([a, b]) => plan[a] !== null && plan[b] !== null && plan[a] > plan[b]);
+const brokenOrders = (plan) =>
+  data.orders.filter(([a, b]) => plan[a] !== null && plan[b] !== null && plan[a] > plan[b]);
 
 function withChanges(plan, ...all) {
   const found = plan.slice();
@@ -20,10 +22,20 @@ function changed(plan, chosen, linked) {
   const moved = regressed(plan, made);
   const brought = broughtBy(plan, made, moved);
   const settled = new Map([...brought, ...changes]);
-  for (const { points } of data.curves) for (const [i, value] of along(points, plan, settled, moved)) moved.set(i, value);
+  for (const { points } of data.curves)
+    for (const [i, value] of along(points, plan, settled, moved)) moved.set(i, value);
   const following = [...moved].filter(([i]) => plan[i] !== null && !settled.has(i));
-  const ordered = inOrder(plan, settled, new Map(following.map(([i, value]) => [i, tidied(i, plan[i], value)])));
-  return withChanges(plan, ordered, [...brought].filter(([i]) => plan[i] !== null), changes);
+  const ordered = inOrder(
+    plan,
+    settled,
+    new Map(following.map(([i, value]) => [i, tidied(i, plan[i], value)])),
+  );
+  return withChanges(
+    plan,
+    ordered,
+    [...brought].filter(([i]) => plan[i] !== null),
+    changes,
+  );
 }
 
 function tidied(i, old, value) {
@@ -36,13 +48,17 @@ function regressed(plan, made) {
   const moved = new Map();
   if (!encoder.estimates) return moved;
   const [before, after] = [plan, withChanges(plan, made)].map((each) => coded(completed(each)));
-  const causes = ENCODED.filter((i) => !Number.isNaN(after[encoder.owner[i]]) && before[encoder.owner[i]] !== after[encoder.owner[i]]);
+  const causes = ENCODED.filter(
+    (i) => !Number.isNaN(after[encoder.owner[i]]) && before[encoder.owner[i]] !== after[encoder.owner[i]],
+  );
   const [from, to, spread] = [filled(before), filled(after), covariance()];
   const step = causes.map((i) => (to[i] - from[i]) / encoder.scale[i]);
   const weights = solved(cholesky(part(spread, causes, causes)), step);
   for (const i of ENCODED.filter((each) => encoder.level[each] === NUMBER)) {
     const column = data.predictors[encoder.owner[i]];
-    const near = causes.some((j, k) => step[k] && Math.abs(spread[i][j]) >= data.linked * Math.sqrt(spread[i][i] * spread[j][j]));
+    const near = causes.some(
+      (j, k) => step[k] && Math.abs(spread[i][j]) >= data.linked * Math.sqrt(spread[i][i] * spread[j][j]),
+    );
     const shift = dot(pick(spread[i], causes), weights) * encoder.scale[i];
     if (near && plan[column] !== null) moved.set(column, bounded(column, plan[column], plan[column] + shift));
   }
@@ -77,7 +93,10 @@ function along(points, plan, settled, moved) {
   const shares = known.filter(({ typical }) => typical).map(({ column, typical }) => plan[column] / typical);
   const raised = points.some(({ column }) => chosen[column] > 2 * plan[column]);
   const typical = shares.length && quantile(shares, 0.5) < 0.1 && raised ? known : [];
-  const shape = withChanges(plan, typical.map((point) => [point.column, point.typical ?? plan[point.column]]));
+  const shape = withChanges(
+    plan,
+    typical.map((point) => [point.column, point.typical ?? plan[point.column]]),
+  );
   const found = movedCurve(points, shape, chosen, (i, value) => bounded(i, plan[i], value));
   return known.map(({ column }) => [column, found[column]]);
 }
@@ -85,7 +104,10 @@ function along(points, plan, settled, moved) {
 /** The moved values, held back so that they break no order that the patient kept. */
 function inOrder(before, settled, moved) {
   const [plan, exempt] = [withChanges(before, settled, moved), brokenOrders(before)];
-  for (const [follower, leader, towards] of [[1, 0, Math.max], [0, 1, Math.min]]) {
+  for (const [follower, leader, towards] of [
+    [1, 0, Math.max],
+    [0, 1, Math.min],
+  ]) {
     for (let round = 0; round < moved.size; round++) {
       const late = brokenOrders(plan).filter((pair) => moved.has(pair[follower]) && !exempt.includes(pair));
       if (!late.length) break;

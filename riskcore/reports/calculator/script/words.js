@@ -40,7 +40,7 @@ function outcome(patient, h) {
 function riskSentence(patient, h) {
   const [low, high] = patient.spans[h];
   const said = `${capitalised(in100(low, high))} patients like this one will have ${outcome(patient, h)}`;
-  return `${said}, and ${howMany(1 - high, 1 - low)} will not. ${data.competing}`.trim();
+  return `${said}, and ${howMany(1 - high, 1 - low)} will not.`;
 }
 
 function comparison(patient, other, h) {
@@ -52,12 +52,17 @@ function comparison(patient, other, h) {
 /** What to enter, where there is no risk yet. */
 function needed({ plan, values, notices }) {
   if (encoder.estimates) {
-    const counted = "What you have entered does not count yet: what is computed from it needs other inputs too.";
-    return plan.some((value) => value !== null) ? counted : "Enter what you know about the patient to see the risk. Anything can be left unknown.";
+    const counted =
+      "What you have entered does not count yet: what is computed from it needs other inputs too.";
+    return plan.some((value) => value !== null)
+      ? counted
+      : "Enter what you know about the patient to see the risk. Anything can be left unknown.";
   }
   const behind = rootsOf(data.predictors.filter((_, j) => Number.isNaN(values[j]))).sort((a, b) => a - b);
   const lacking = behind.some((i) => plan[i] === null) ? behind.filter((i) => plan[i] === null) : behind;
-  return lacking.length ? `Enter ${listed(labelsOf(lacking))} to see the risk. This equation needs every input.` : notices.join(" ");
+  return lacking.length
+    ? `Enter ${listed(labelsOf(lacking))} to see the risk. This equation needs every input.`
+    : notices.join(" ");
 }
 
 /** What is wrong, where an age comes before one that every patient of the cohort reached first. */
@@ -70,7 +75,9 @@ function agesOutOfOrder(plan) {
 function sideOfCutoff(patient, { risk, name }, h) {
   const [low, high] = patient.spans[h];
   if (low < risk && risk <= high) return `Could be on either side of ${name}.`;
-  return capitalised(`${per100(low) === per100(risk) ? "just " : ""}${low >= risk ? "over" : "under"} ${name}.`);
+  return capitalised(
+    `${per100(low) === per100(risk) ? "just " : ""}${low >= risk ? "over" : "under"} ${name}.`,
+  );
 }
 
 function certainty(patient, h) {
@@ -108,6 +115,8 @@ function exactDifference(patient, other, h) {
 function change(patient, other, i) {
   const at = encoder.owner.indexOf(data.predictors.indexOf(i));
   const estimated = patient.plan[i] === null && encoder.level[at] === NUMBER;
-  const before = estimated ? `an estimated ${valueText(i, Number(patient.x[at].toPrecision(2)))}` : valueText(i, patient.plan[i]);
+  const before = estimated
+    ? `an estimated ${valueText(i, Number(patient.x[at].toPrecision(2)))}`
+    : valueText(i, patient.plan[i]);
   return `${columns[i].label}: from ${before} to ${valueText(i, other.plan[i])}`;
 }

@@ -1,0 +1,260 @@
+"""The calculator's file, in Chromium with the network off."""
+
+import json
+import re
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from riskcore import import_study, open_study, store
+from riskcore.cohort.derived.recipes import KINDS
+from riskcore.formats import capitalised, shown
+from riskcore.patient.view import PatientView, Scenario, cohort_row, entry_inputs
+from riskcore.reports.calculator.file import calculator
+from riskcore.wording import patient as wording
+from tests.browser import axe
+from tests.browser.calculator import fill, largest_gap, made_up, offline, opened
+from tests.cohorts import time_table, yes_no_table
+from tests.fitting.studies import over_time, yes_no
+from tests.papers import JAW, RELAPSE, TOXICITY
+from tests.store.test_format1 import FOLDER
+
+REFER = store.Decision(ratio=4, action="Refer <i>now</i>", review=date(2020, 1, 2))
+RULE = {
+    "conditions": [
+        {"column": "bed", "operator": ">=", "value": "60"},
+        {"column": "grade", "operator": ">", "value": "2"},
+        {"column": "start", "operator": "<", "value": "1995-06-01"},
+    ]
+}
+#: Made up, with every kind of derived column.
+DERIVED = JAW | {
+    "intercept": -2,
+    "columns": [
+        {"name": "grade", "levels": ["1", "2", "3"]},
+        {"name": "site", "levels": ["lip", "tongue", "larynx"]},
+        {"name": "regimen", "kind": "text"},
+        {"name": "each", "unit": "cGy", "low": 100, "high": 400},
+        *({"name": name, "kind": "date"} for name in ("start", "end")),
+    ],
+    "derived": [
+        {"kind": "bed", "name": "bed", "fractions": "fractions", "dose_per_fraction": "each"},
+        {"kind": "ced", "name": "ced", "drugs": {"busulfan": "a", "ifosfamide": "b"}},
+        {"kind": "sum", "name": "both", "columns": ["a", "grade"]},
+        {"kind": "product", "name": "times", "columns": ["a", "b"]},
+        {"kind": "interval", "name": "wait", "start": "start", "end": "end"},
+        {"kind": "endpoint", "name": "severe", "rule": RULE},
+        {"kind": "regimen", "column": "regimen", "drugs": ["5-FU"]},
+        {"kind": "pool", "name": "region", "column": "site", "levels": ["lip", "tongue"], "into": "mouth"},
+    ],
+    "terms": [
+        *({"column": name, "coefficient": 0.003} for name in ("bed", "ced", "both", "wait")),
+        {"column": "times", "transform": "log", "coefficient": 0.1},
+        *({"column": name, "level": "yes", "coefficient": 0.4} for name in ("severe", "regimen: 5-FU")),
+        {"column": "region", "level": "mouth", "coefficient": -0.7},
+    ],
+}
+TYPED = {"typed": TOXICITY, "typed cox": RELAPSE, "derived": DERIVED}
+
+
+@pytest.fixture(scope="module")
+def directed():
+    """One organ's dose-volume columns, of which some have a direction, and an exclusion."""
+    table, random = yes_no_table(), np.random.default_rng(1)
+    top = table["mean_dose_gy"] * random.uniform(1.15, 1.6, len(table))
+    slope = 2 * (top - table["mean_dose_gy"]) / 100
+    curve = {f"D{at}_gy": top - at * slope for at in (30, 70)} | {
+        "V50_pct": ((top - 50) / slope).clip(0, 100)
+    }
+    table = table.assign(max_dose_gy=top, **curve).round(1)
+    rule = {"conditions": [{"column": "age", "operator": ">", "value": "82"}]}
+    rises = ["mean_dose_gy", "D30_gy", "V50_pct", "boost"]
+    return yes_no(table, drop=["centre"], model="equation", rises=rises, falls=["age"], exclusions=[rule])
+
+
+@pytest.fixture(scope="module")
+def from_entry():
+    """An ensemble over time, whose clock starts at each patient's age. It has no refits."""
+    table = time_table(300).assign(exit=lambda own: own["age"] + own["years"]).drop(columns="years")
+    more = {"entry": "age", "yes_no": ["size_mm"], "interactions": [("age", "grade")]}
+    return over_time(table, time="exit", more=more, model="ensemble", folds=2).without_patients()
+
+
+@pytest.fixture
+def study(request):
+    """By the name of its kind."""
+    own = request.getfixturevalue
+    if request.param in TYPED:
+        return open_study(import_study(TYPED[request.param]))
+    return {
+        "updated": lambda: own("time_study").update(time_table(seed=1), method="slope", jobs=1).study,
+        "yes-no": lambda: open_study(FOLDER / "yes-no.riskcore"),
+        "over-time": lambda: open_study(FOLDER / "over-time.riskcore"),
+    }.get(request.param, lambda: own(request.param))()
+
+
+@pytest.mark.parametrize(
+    "study",
+    ["directed", "time_study", "updated", "ensemble_study", "from_entry", "yes-no", "over-time", *TYPED],
+    indirect=True,
+)
+def test_it_equals_predict_on_200_patients_with_gaps(browser, tmp_path, study):
+    page = opened(browser, tmp_path, study)
+    assert largest_gap(page, study, made_up(study)) < 1e-6
+    assert (page.faults, page.asked) == ([], [page.url])
+
+
+def test_those_studies_have_every_kind_of_part(time_study, directed):
+    assert {recipe["kind"] for recipe in DERIVED["derived"]} == set(KINDS)
+    assert len(time_study.model.equation.causes) == 2
+    assert len(directed.model.dose_volumes[0].points) == 5
+    assert directed.model.encoder.followers.any()
+
+
+def text(page, selector):
+    return " ".join(page.locator(selector).all_text_contents())
+
+
+@pytest.mark.parametrize("study", ["directed", "updated", "yes-no", "over-time"], indirect=True)
+def test_it_says_what_the_patient_page_says_of_both_plans(browser, tmp_path, study):
+    page, horizon = opened(browser, tmp_path, study), study.horizons[len(study.horizons) // 2]
+    cutoff, random = wording.cutoff_of(study, horizon, None), np.random.default_rng(0)
+    inputs, odd = [c.name for c in study.model.inputs], made_up(study, 8)
+    for i in range(8):
+        plan = {
+            n: v for n, v in cohort_row(study, i)[0].items() if n == inputs[1] or random.random() > i / 16
+        }
+        plan |= odd.iloc[i].dropna().to_dict() if i % 4 == 0 else {}
+        patient = PatientView(study, plan, horizon)
+        fill(page, {}, "other")
+        fill(page, plan)
+        assert wording.risk_sentence(patient).startswith(text(page, "#answer"))
+        assert text(page, "#certainty") == wording.certainty(patient)
+        assert text(page, "#side") == f"{capitalised(wording.side_of_cutoff(patient, cutoff))}."
+        assert text(page, "#cautions .info") == (wording.unknowns(patient) or "")
+        name = [each for each in inputs if each not in entry_inputs(study)][i % (len(inputs) - 1)]
+        rows = (cohort_row(study, k)[0] for k in range(100 + i, 200))
+        changes = {name: next(row[name] for row in rows if row.get(name) not in (None, plan.get(name)))}
+        other = Scenario("Other plan", new := patient.changed(changes), (name,), patient.assess(new))
+        fill(page, changes, "other")
+        assert text(page, "#answer") == wording.comparison(patient, [other]).replace("“O", "the o").replace(
+            "plan”", "plan"
+        )
+        assert text(page, ".card:last-child .quiet") == wording.difference_interval(patient, other)
+        assert text(page, "#cautions .flag") == " ".join(wording.warnings(patient, [other]))
+        followed = [shown(new.get(n, "unknown")) for n in inputs if n != name and new.get(n) != plan.get(n)]
+        said = page.locator("#followed-list li").all_text_contents()
+        assert [re.sub(r".* to | (Gy|%|mm|years)$", "", each) for each in said] == followed
+    assert not page.faults
+
+
+@pytest.mark.parametrize("study", ["time_study", "from_entry"], indirect=True)
+def test_the_curve_is_the_patient_pages(browser, tmp_path, study):
+    page, plan = opened(browser, tmp_path, study), {"age": 60.0, "size_mm": 35.0, "grade": "high"}
+    fill(page, plan)
+    expected = wording.curves(PatientView(study, plan, 5)).to_numpy()
+    paths = [each.get_attribute("d") for each in page.locator("path.curve").all()]
+    heights = np.array([re.findall(r",([\d.]+)", path) for path in paths], float).T
+    drawn = heights[0] - heights
+    assert drawn / drawn.max() == pytest.approx(expected / expected.max(), abs=1e-6)
+    page.get_by_label("By when").select_option(index=0)
+    assert wording.risk_sentence(PatientView(study, plan, 2)).startswith(text(page, "#answer"))
+
+
+def test_by_keyboard_on_a_phone_and_on_paper(browser, tmp_path, time_study):
+    record = store.Record(name="Relapse", cutoffs=(REFER.model_copy(update={"horizon": 5}),))
+    page = opened(browser, tmp_path, time_study, record, width=360)
+    keys, answer = page.keyboard, page.locator("#answer")
+
+    def go_to(label):
+        for _ in range(20):
+            keys.press("Tab")
+            if label.evaluate("(own) => own.contains(document.activeElement)"):
+                return
+        pytest.fail("the Tab key never got there")
+
+    expect(answer).to_contain_text("Enter what you know")
+    assert not axe.faults(page)
+    go_to(page.get_by_role("textbox", name="Size"))
+    keys.type("-40")
+    expect(answer).to_have_text("Size of -40 is below zero. Correct it, or clear the field.")
+    expect(page.locator("#cards")).to_be_hidden()
+    keys.press("Control+A")
+    keys.type("45,5")
+    go_to(page.get_by_role("radiogroup", name="Grade"))
+    keys.press("ArrowRight")
+    patient = PatientView(time_study, {"size_mm": 45.5, "grade": "low"}, 5)
+    assert wording.risk_sentence(patient).startswith(answer.inner_text())
+    expect(page.locator(".action")).to_have_text("Agreed action: Refer <i>now</i>")
+    expect(page.locator("#brief")).to_be_in_viewport()
+    go_to(page.get_by_label("What would change?"))
+    keys.type("Size")
+    go_to(page.get_by_role("button", name="Change it"))
+    keys.press("Enter")
+    keys.type("10")
+    expect(page.locator(".card").last).to_contain_text(
+        re.compile("fewer in 100. Under the saved cut-off of 20%")
+    )
+    expect(page.locator(".action")).to_contain_text("under the present plan:")
+    expect(page.get_by_text("Its review was due on 02 Jan 2020.")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert not axe.faults(page)
+
+    page.emulate_media(media="print")
+    expect(page.locator("#values")).to_contain_text("Size: 45.5 mm")
+    expect(page.locator("#form")).to_be_hidden()
+    page.emulate_media(media="screen")
+    assert page.evaluate("localStorage.length + sessionStorage.length + document.cookie.length") == 0
+    page.get_by_role("button", name="Next patient").press("Enter")
+    expect(answer).to_contain_text("Enter what you know")
+    keys.type("70")
+    expect(page.locator(".card")).to_contain_text(["This patient", "Cohort average"])
+    expect(page.reload() and page.get_by_role("textbox", name="Age")).to_have_value("")
+    assert not page.faults
+
+
+def test_a_model_that_fails_its_check_shows_no_risk(browser, tmp_path, yes_no_study):
+    html = calculator(yes_no_study, store.Record(name="Skin"))
+    damaged = re.sub(r'("coefficients":\[-?)', r"\g<1>1", html, count=1)
+    page = offline(browser, tmp_path, damaged)
+    expect(page.get_by_role("alert")).to_contain_text("so it shows no risk")
+    expect(page.locator("#calculator")).to_be_hidden()
+    with pytest.raises(Exception, match="so it shows no risk"):
+        page.evaluate("riskcore.risks({age: 60})")
+
+
+def test_scripts_may_spell_values_as_a_file_does_and_are_told_what_was_not_used(browser, tmp_path, directed):
+    page = opened(browser, tmp_path, directed)
+    rows = [
+        {"Mean dose (Gy)": "55,5 Gy", "boost": True, "smoking": " CURRENT", "age": "NA"},
+        {"Mean dose (Gy)": "41", "boost": False, "smoking": "pipe", "age": "old"},
+    ]
+    assert largest_gap(page, directed, pd.DataFrame(rows)) < 1e-6
+    said = " ".join(page.evaluate("riskcore.notices({age: 84, smoking: 'pipe', dose: 3})"))
+    for part in ("never saw “pipe”", "“dose” is no input", "left out patients where Age > 82"):
+        assert part in said
+
+
+def test_users_text_stays_text_and_a_decision_against_the_model_leads(browser, tmp_path):
+    hostile = "</script><img src=x onerror=alert(1)><!-- {name}"
+    terms = [
+        {"column": "__proto__", "coefficient": 0.1},
+        {"column": hostile, "level": hostile, "coefficient": 1},
+    ]
+    study = open_study(import_study(JAW | {"terms": terms, "source": hostile}))
+    against = store.Decision(ratio=4, standing="do_not_use", reason=hostile)
+    page = opened(browser, tmp_path, study, store.Record(name=hostile, cutoffs=(against,)))
+    expect(page.locator("#answer")).to_contain_text("This equation needs every input")
+    values = {"__proto__": 59.5, hostile: hostile}
+    assert page.evaluate("(text) => riskcore.risks(JSON.parse(text))", json.dumps(values)) == pytest.approx(
+        [0.5]
+    )
+    page.get_by_role("textbox").fill("59.5")
+    page.locator("#main-inputs select").select_option(hostile)
+    expect(page.locator(".card .number:visible")).to_have_text("50 in 100")
+    expect(page.locator("h1")).to_have_text(hostile)
+    expect(page.locator(".stop").first).to_contain_text(f"against using this model. Its reason: {hostile}")
+    assert (page.locator("img").count(), text(page, "#side"), page.faults) == (0, "", [])
