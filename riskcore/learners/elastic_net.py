@@ -1,6 +1,7 @@
 """Penalised logistic regression under glmnet's objective (Friedman, Hastie and Tibshirani 2010)."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -10,6 +11,22 @@ from sklearn.linear_model import enet_path
 
 #: From so many columns, if there are fewer rows, their Gram matrix costs more than it saves.
 _WIDE = 400
+#: The curvature is most of the cost, and is worked out anew once the log-odds have moved this far (RMS).
+_DRIFT = 0.1
+
+
+class _Curvature:
+    """The weighted, centred rows of the least-squares problem that stands in for the log loss near `odds`."""
+
+    def __init__(self, z: np.ndarray, share: np.ndarray, odds: np.ndarray) -> None:
+        self.odds, self.each = odds, np.maximum(expit(odds) * expit(-odds), 1e-5)
+        self.weight = share * self.each
+        self.centre = self.weight @ z / self.weight.sum()
+        self.rows = (z - self.centre) * np.sqrt(self.weight)[:, None]
+
+    @cached_property
+    def gram(self) -> np.ndarray:
+        return self.rows.T @ self.rows
 
 
 def elastic_net(
@@ -69,14 +86,13 @@ def _newton(
         size = (1 - alpha) / 2 * slopes @ slopes + alpha * np.abs(slopes).sum()
         return float(share @ (np.logaddexp(0, odds) - label * odds) + penalty * size)
 
-    value = objective(intercept, slopes)
+    value, near = objective(intercept, slopes), None
     for _ in range(50):
         odds = intercept + z @ slopes
-        risk = expit(odds)
-        curvature = np.maximum(risk * (1 - risk), 1e-5)
-        new_intercept, new_slopes = _least_squares(
-            z, odds + (label - risk) / curvature, share * curvature, alpha, penalty, signs, slopes
-        )
+        if near is None or np.mean((odds - near.odds) ** 2) > _DRIFT**2:
+            near = _Curvature(z, share, odds)
+        target = odds + (label - expit(odds)) / near.each
+        new_intercept, new_slopes = _least_squares(near, target, alpha, penalty, signs, slopes)
         for _ in range(20):
             new_value = objective(new_intercept, new_slopes)
             if new_value <= value + 1e-12:
@@ -84,27 +100,25 @@ def _newton(
             new_intercept, new_slopes = (intercept + new_intercept) / 2, (slopes + new_slopes) / 2
         gain = value - new_value
         intercept, slopes, value = new_intercept, new_slopes, new_value
-        if gain < 1e-7:
+        if gain < 1e-8:
             break
     return intercept, slopes
 
 
 def _least_squares(
-    z: np.ndarray,
+    near: _Curvature,
     target: np.ndarray,
-    weight: np.ndarray,
     alpha: float,
     penalty: float,
     signs: np.ndarray,
     start: np.ndarray,
 ) -> tuple[float, np.ndarray]:
-    centre, level = weight @ z / weight.sum(), weight @ target / weight.sum()
-    root = np.sqrt(weight)
-    rows, response = (z - centre) * root[:, None], (target - level) * root
-    if alpha > 0 and z.shape[1] > max(len(z), _WIDE):
+    rows, centre, level = near.rows, near.centre, near.weight @ target / near.weight.sum()
+    response = (target - level) * np.sqrt(near.weight)
+    if alpha > 0 and rows.shape[1] > max(len(rows), _WIDE):
         slopes = _descent_on_rows(rows, response, alpha, penalty, signs, start)
         return float(level - centre @ slopes), slopes
-    gram, moment = rows.T @ rows, rows.T @ response
+    gram, moment = near.gram, rows.T @ response
     if signs.any():
         # A free slope is one positive part less another. The lasso is then linear in the parts.
         turn = np.hstack([np.eye(len(signs))[:, signs >= 0], -np.eye(len(signs))[:, signs <= 0]])

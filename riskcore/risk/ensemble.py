@@ -136,7 +136,10 @@ def fit_trees(trees: Trees, view: View, label: np.ndarray, weight: np.ndarray, s
         options |= {"objective": "reg:squarederror", "num_parallel_tree": trees.rounds}
         options |= {"lambda": 0, "min_child_weight": 5}
     rows = xgboost.DMatrix(view.x[used], label[used], weight=weight[used] / weight[used].mean(), nthread=1)
-    return xgboost.train(options, rows, 1 if trees.forest else trees.rounds)
+    booster = xgboost.Booster(options, [rows])
+    for turn in range(1 if trees.forest else trees.rounds):  # `train` would add a tenth, for its callbacks
+        booster.update(rows, turn)
+    return booster
 
 
 def tree_risk(booster: "Booster", x: np.ndarray) -> np.ndarray:
