@@ -1,23 +1,33 @@
 """How fast the dashboard answers in Chromium. The browser shares the machine, so use a quiet one.
 
-Usage: python -m benchmarks.dashboard
+Usage: python -m benchmarks.dashboard [ANOTHER_CHECKOUT]
 """
 
 import os
+import sys
 import tempfile
 import time
+from pathlib import Path
+from subprocess import DEVNULL
 from urllib.parse import parse_qs, urlparse
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+import psutil
 
-from benchmarks.cohorts import FOLDER, RADIOTHERAPY, real
-from riskcore import Spec, jobs, store
-from riskcore.patient.view import PatientView
-from riskcore.reports.cards import cards
-from riskcore.wording.patient import risk_sentence
-from tests.browser.dashboard import choose, chromium, new_page, serving, settled
+from benchmarks.cohorts import FOLDER
+from benchmarks.measure import checkouts, measure, side_by_side
+from tests.browser.dashboard import chromium, free_port, listening, new_page, settled
 
+_RISKCORE = [sys.executable, "-m", "riskcore.cli"]
+_REQUEST = """
+from riskcore import example, store
+from riskcore.jobs.workspace import save_request
+made, study_id = example("desquamation"), store.create(store.Record(name="Example"))
+save_request(study_id, made.cohort, made.spec)
+print(study_id)
+"""
+#: How long a newcomer reads the first page before pressing the button.
+_READING = 8
 # Timed inside the page: from the key press to a new opening sentence.
 _REDRAW = """() => { window.redrawn = new Promise(resolve => {
     const sentence = () => document.querySelector(".answer")?.textContent, before = sentence();
@@ -40,30 +50,16 @@ def redraw(page, field, key: str) -> float:
     return seconds
 
 
-def report(what: str, seconds: list[float]) -> None:
-    print(
-        f"{what}: median {np.median(seconds):.3f} s, worst {max(seconds):.3f} s, of {len(seconds)}",
-        flush=True,
-    )
-
-
-def first_radar(page, button: str, what: str) -> str:
-    started = time.monotonic()
-    page.get_by_role("button", name=button).click()
-    page.wait_for_selector(".polarlayer .point", timeout=120_000)
-    print(f"{what}: first radar points after {time.monotonic() - started:.1f} s", flush=True)
-    study_id = parse_qs(urlparse(page.url).query)["study"][0]
-    page.wait_for_url("**/compare*", timeout=600_000)
-    print(f"{what}: results after {time.monotonic() - started:.0f} s", flush=True)
-    while (store.folder(study_id) / "work").exists():
-        time.sleep(0.5)
-    return study_id
-
-
 def type_volume(page, turn: int) -> float:
-    field = page.get_by_role("textbox", name="Breast volume")
+    field = volume(page)
     field.fill(("1900", "400")[turn % 2])
     return redraw(page, field, "Enter")
+
+
+def volume(page):
+    return page.get_by_role("textbox", name="Breast volume").or_(
+        page.get_by_role("spinbutton", name="Breast volume")
+    )
 
 
 def open_patient(browser, address: str, study_id: str):
@@ -73,54 +69,71 @@ def open_patient(browser, address: str, study_id: str):
     return settled(page)
 
 
-@threadpool_limits.wrap(1, "blas")  # as in the dashboard
-def inside_riskcore(study_id: str) -> None:
-    study = store.load(study_id)
-    for what, names in (("short form", study.model.short_inputs), ("all inputs", study.model.typical)):
-        plan, seconds = {name: study.model.typical[name] for name in names}, []
-        for _ in range(31):
-            started, visit = time.perf_counter(), PatientView(study, plan, None)
-            risk_sentence(visit), cards(visit)
-            seconds.append(time.perf_counter() - started)
-        report(f"Inside riskcore, {what}", seconds[1:])
+def by_command(root: Path) -> float:
+    with tempfile.TemporaryDirectory() as home:
+        study_id = measure([sys.executable, "-c", _REQUEST], root, RISKCORE_HOME=home).output.strip()
+        return measure([*_RISKCORE, "resume", study_id, "--json"], root, RISKCORE_HOME=home).answered
 
 
-def main(home: str) -> None:
-    with serving(home) as address, chromium() as browser:
-        page = new_page(browser)
-        page.goto(address)
-        example = first_radar(settled(page), "Try an example", "The example")
-        page.goto(f"{address}/cohort")
-        settled(page).locator("input[type=file]").set_input_files(FOLDER / f"{RADIOTHERAPY}.csv")
-        choose(page, "Outcome", "Osteoradionecrosis")
-        first_radar(page, "Run the study", RADIOTHERAPY)
-        page.close()
+def watched(page, home: str) -> tuple[str, dict[str, float]]:
+    """The example, with a look at the Patient page as soon as there is one, and then at the candidates."""
+    time.sleep(_READING)
+    started = time.monotonic()
+    page.get_by_role("button", name="Try an example").click()
+    page.wait_for_url("**/compare*", timeout=900_000)
+    study_id = parse_qs(urlparse(page.url).query)["study"][0]
+    sidebar = page.get_by_test_id("stSidebar")
+    sidebar.get_by_role("link", name="Patient").click()
+    page.get_by_role("button", name="Typical patient").wait_for()
+    found = {"“Try an example” to a usable Patient page": time.monotonic() - started}
+    sidebar.get_by_role("link", name="Compare").click()
+    page.get_by_text("Table of ranks").wait_for(timeout=900_000)
+    found["“Try an example” to all 78 candidates"] = time.monotonic() - started
+    while Path(home, "studies", study_id, "work").exists():
+        time.sleep(0.5)
+    return study_id, found
 
-        inside_riskcore(example)
-        tabs = [open_patient(browser, address, example)]
-        report("Changed input to redrawn risk", [type_volume(tabs[0], turn) for turn in range(20)])
 
-        tabs += [open_patient(browser, address, example) for _ in range(9)]
-        fitting = store.create(store.Record(name="Meanwhile"))
-        jobs.start(fitting, real("gusto_mi"), Spec(outcome="died_30d"))
-        try:
-            time.sleep(10)
-            report(
-                "Ten tabs in turn, while fitting",
-                [type_volume(tab, turn) for turn in range(4) for tab in tabs],
+def while_fitting(tabs: list, root: Path, variables: dict[str, str]) -> dict[str, float]:
+    command = [*_RISKCORE, "study", str(FOLDER / "gusto_mi.csv"), "--outcome", "died_30d"]
+    fitting = psutil.Popen(command, cwd=root, env=os.environ | variables, stdout=DEVNULL, stderr=DEVNULL)
+    fitting.nice(10)  # as the dashboard's own worker is
+    try:
+        time.sleep(10)
+        in_turn = [type_volume(tab, 0) for tab in tabs]
+        for tab in tabs:
+            volume(tab).fill("400")
+            tab.evaluate(_REDRAW)
+        for tab in tabs:
+            tab.keyboard.press("Enter")
+        at_once = [tab.evaluate("window.redrawn") / 1000 for tab in tabs]
+        assert fitting.poll() is None
+    finally:
+        for process in (fitting, *fitting.children(recursive=True)):
+            process.terminate()
+        fitting.wait()
+    return {"Ten tabs in turn, during a fit": np.median(in_turn), "Ten tabs at once": np.median(at_once)}
+
+
+def in_browser(root: Path) -> dict[str, float]:
+    port = free_port()
+    address, command = f"http://127.0.0.1:{port}", [*_RISKCORE, "serve", "--port", str(port)]
+    with tempfile.TemporaryDirectory() as home, chromium() as browser:
+        variables = {"RISKCORE_HOME": home, "PYTHONPATH": str(root)}
+        with listening(command, port, variables, root):
+            page = new_page(browser)
+            page.goto(address)
+            study_id, found = watched(settled(page), home)
+            page.close()
+            tabs = [open_patient(browser, address, study_id)]
+            found["A changed input to the redrawn risk"] = np.median(
+                [type_volume(tabs[0], i) for i in range(20)]
             )
-            for tab in tabs:
-                tab.get_by_role("textbox", name="Breast volume").fill("1900")
-                tab.evaluate(_REDRAW)
-            for tab in tabs:
-                tab.keyboard.press("Enter")
-            report("Ten tabs at once, while fitting", [tab.evaluate("window.redrawn") / 1000 for tab in tabs])
-            assert jobs.status(fitting).state == "running"
-        finally:
-            jobs.cancel(fitting)
+            tabs += [open_patient(browser, address, study_id) for _ in range(9)]
+            return found | while_fitting(tabs, root, variables)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["RISKCORE_HOME"] = folder
-        main(folder)
+    runs = [{"The example by command": by_command(root)} | in_browser(root) for root in checkouts()]
+    for name in runs[0]:
+        side_by_side(name, [run[name] for run in runs])

@@ -15,6 +15,7 @@ from riskcore.evidence import aggregates as tables
 from riskcore.evidence import held_out
 from riskcore.explanation.response import response_tables
 from riskcore.fitting import risk_model
+from riskcore.fitting.folds import summing_seconds
 from riskcore.prepare.outcomes import outcome_counts
 from riskcore.prepare.prepared import Prepared, prepare
 from riskcore.prepare.splits import VALIDATION
@@ -39,7 +40,8 @@ def stage_seconds(prepared: Prepared) -> tuple[float, float]:
     """Rough CPU seconds: for the study without its candidates, and for those."""
     evidence = held_out.task_seconds(len(prepared.fold))
     candidates = 0 if prepared.spec.follow_up else contest_seconds(prepared) + evidence
-    return risk_model.expected_seconds(prepared) + len(prepared.spec.horizons) * evidence, candidates
+    summing = len(prepared.spec.horizons) * evidence + 2 * summing_seconds(prepared)
+    return risk_model.expected_seconds(prepared) + summing, candidates
 
 
 def fit_study(prepared: Prepared, runner: Runner) -> StudyData:
@@ -109,7 +111,6 @@ def _assembled(
     prepared: Prepared, model: RiskModel, risk: Findings, runner: Runner, started: float
 ) -> StudyData:
     spec, horizons = prepared.spec, prepared.spec.horizons
-    runner.report("Summing up")
     outcomes, table = prepared.outcomes, prepared.cohort.table
     # Names, contact details and free text are not kept, unless the spec needs them.
     needed = {spec.id, spec.centre, spec.outcome, spec.time, spec.entry, spec.weight}
@@ -125,15 +126,20 @@ def _assembled(
         ),
         scores=tables.score_table(table.index, prepared.fold, risk.scores, horizons),
     )
-    aggregates = risk.tables | tables.risk_tables(patients, list(risk.scores), horizons)
-    aggregates[Table.TABLE_ONE] = tables.table_one(table, prepared.predictors, as_text(table[spec.outcome]))
-    if spec.follow_up:
-        aggregates[Table.INCIDENCE] = tables.incidence_table(outcomes, spec.follow_up.horizons)
+    with runner.working("Summing up", summing_seconds(prepared)):
+        aggregates = risk.tables | tables.risk_tables(patients, list(risk.scores), horizons)
+        aggregates[Table.TABLE_ONE] = tables.table_one(
+            table, prepared.predictors, as_text(table[spec.outcome])
+        )
+        if spec.follow_up:
+            aggregates[Table.INCIDENCE] = tables.incidence_table(outcomes, spec.follow_up.horizons)
     summary = _summary(prepared).model_copy(update=risk.summary)
     notices = (*prepared.notices, *risk.notices)
     study = StudyData(spec, summary, notices, columns, model, aggregates, patients)
     # These read the rest of the study.
-    aggregates |= held_out.study_evidence(study, prepared.parameters, runner) | response_tables(study)
+    aggregates |= held_out.study_evidence(study, prepared.parameters, runner)
+    with runner.working("Drawing risk against each input", summing_seconds(prepared)):
+        aggregates |= response_tables(study)
     return replace(study, summary=summary.model_copy(update={"seconds": time.monotonic() - started}))
 
 

@@ -29,6 +29,8 @@ Result = dict[str, np.ndarray]
 _WAIT_FOR_SCHEDULER, _WAIT_FOR_WORKERS = 10, 60
 #: A pool that was started ahead of need stays for so many seconds.
 _IDLE = 3600
+#: While a long piece of work is under way, progress is reported every so many seconds.
+_TICK = 2.0
 #: Of the work in `slowness`.
 _REFERENCE_SECONDS = 0.012
 
@@ -135,11 +137,15 @@ class Runner:
     _done: float = field(default=0.0, init=False)
     _resumed: float = field(default=0.0, init=False)
     _started: float = field(default_factory=time.monotonic, init=False)
+    #: The weight of the piece of work that should end next, and since when it has been awaited.
+    _awaited: tuple[float, float] = field(default=(0.0, 0.0), init=False)
+    _fraction: float = field(default=0.0, init=False)
+    _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     def begin(self, expected_seconds: float) -> None:
         """Count progress from nothing again, toward this sum of `Task.seconds`."""
         self.expected_seconds, self._done, self._resumed = expected_seconds, 0.0, 0.0
-        self._started = time.monotonic()
+        self._started, self._fraction = time.monotonic(), 0.0
 
     def run(
         self, stage: str, tasks: Sequence[Task], on_result: Callable[[str, Result], None] | None = None
@@ -151,7 +157,8 @@ class Runner:
 
         def finish(key: str, result: Result) -> None:
             results[key] = result
-            self._done += seconds[key]
+            self._done += seconds.pop(key)
+            self._awaited = next(iter(seconds.values()), 0.0), time.monotonic()
             if on_result:
                 on_result(key, result)
             self.report(stage)
@@ -163,13 +170,37 @@ class Runner:
                 finish(task.key, kept)
         waiting = [task for task in tasks if task.key not in results]
         if waiting:
-            with self._workers() as jobs:
+            with self._ticking(stage, waiting[0].seconds), self._workers() as jobs:
                 parallel = Parallel(jobs, return_as="generator_unordered", batch_size=1)
                 for key, result in parallel(delayed(_execute)(task) for task in waiting):
                     if self.saved is not None:
                         self.saved[key] = result
                     finish(key, result)
         return {task.key: results[task.key] for task in tasks}
+
+    @contextmanager
+    def working(self, stage: str, weight: float) -> Iterator[None]:
+        """For work in this process that is no task, and weighs as tasks of so many `seconds` do."""
+        self.expected_seconds = max(self.expected_seconds, self._done + weight)
+        self.report(stage)
+        with self._ticking(stage, weight):
+            yield
+        self._done += weight
+
+    @contextmanager
+    def _ticking(self, stage: str, weight: float) -> Iterator[None]:
+        def tick() -> None:
+            while not ended.wait(_TICK):
+                self.report(stage)
+
+        self._awaited, ended = (weight, time.monotonic()), threading.Event()
+        (ticker := threading.Thread(target=tick, daemon=True)).start()
+        try:
+            yield
+        finally:
+            ended.set()
+            ticker.join()
+            self._awaited = 0.0, 0.0
 
     def warm_up(self, module: str) -> None:
         """Start the local workers on a slow import now, so that it overlaps with this process's own."""
@@ -227,10 +258,16 @@ class Runner:
     def report(self, stage: str) -> None:
         if self.on_progress is None:
             return
-        worked, remaining = self._done - self._resumed, max(self.expected_seconds - self._done, 0.0)
-        # The estimates say how tasks compare. The pace starts at their word and moves to the measured one.
-        prior = 0.1 * self.expected_seconds + 1e-9
-        at_their_word = prior * slowness() / (self.jobs or cpu_count())
-        pace = (time.monotonic() - self._started + at_their_word) / (worked + prior)
-        fraction = self._done / self.expected_seconds if self.expected_seconds else 0.0
-        self.on_progress(Progress(stage, min(fraction, 1.0), remaining * pace if remaining else None))
+        with self._lock:
+            now, (weight, since) = time.monotonic(), self._awaited
+            # The weights say how tasks compare. The pace starts at their word and moves to the measured one.
+            prior = 0.1 * self.expected_seconds + 1e-9
+            at_their_word = prior * slowness() / (self.jobs or cpu_count())
+            last_ended = since if weight else now
+            pace = (last_ended - self._started + at_their_word) / (self._done - self._resumed + prior)
+            # Work under way counts by the time that it has had, ever more slowly, and never as all done.
+            waited = (now - last_ended) / pace
+            done = self._done + (weight * waited / (weight + waited) if weight else 0.0)
+            remaining = max(self.expected_seconds - done, 0.0)
+            self._fraction = max(self._fraction, min(done / (self.expected_seconds or np.inf), 1.0))
+            self.on_progress(Progress(stage, self._fraction, remaining * pace if remaining else None))

@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import sys
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -105,14 +106,14 @@ def save(path: Path, data: bytes, source: Path | None = None) -> None:
 
 
 class ProgressLines:
-    """A line for each stage, and for each tenth of the run."""
+    """A line for each stage, and for each tenth of the run, and at least every eight seconds."""
 
     def __init__(self) -> None:
-        self.last = ("", -1)
+        self.last, self.told = ("", -1), 0.0
 
     def __call__(self, progress: Progress) -> None:
         now = (progress.stage, int(progress.fraction * 10))
-        if now != self.last:
-            self.last = now
+        if now != self.last or time.monotonic() - self.told > 6:
+            self.last, self.told = now, time.monotonic()
             left = f", {duration(progress.seconds_left)} left" if progress.seconds_left else ""
             tell(f"{progress.fraction:4.0%} {progress.stage}{left}")

@@ -148,20 +148,22 @@ def table_one(table: pd.DataFrame, columns: Sequence[Column], outcome: pd.Series
     """Each `column` described in each `group`: all patients (""), then each value of the outcome."""
     rows = []
     groups = [(value, cells) for value, cells in table.groupby(outcome) if len(cells) >= FEWEST_DESCRIBED]
+    numbers, has_gaps = [column.name for column in columns if column.kind == "numeric"], table.isna().any()
     for group, cells in [("", table), *groups]:
+        # All the columns at once, since a wide table has thousands.
+        found = pd.DataFrame(cells[numbers].to_numpy(float)).quantile([0.25, 0.5, 0.75])
+        quartiles, recorded = dict(zip(numbers, found.to_numpy().T, strict=True)), cells.count().to_dict()
         for column in columns:
-            known, texts = cells[column.name].dropna(), {}
+            known = recorded[column.name]
             if column.kind == "numeric":
-                low, middle, high = (shown(value) for value in known.quantile([0.25, 0.5, 0.75]))
-                texts["median (quartiles)"] = (
-                    f"{middle} ({low} to {high})" if len(known) >= FEWEST_DESCRIBED else "–"
-                )
-            else:
-                counts = known.value_counts().reindex(column.levels, fill_value=0)
+                low, middle, high = map(shown, quartiles[column.name].tolist())
                 texts = {
-                    level: f"{count:,} ({count / max(len(known), 1):.0%})" for level, count in counts.items()
+                    "median (quartiles)": f"{middle} ({low} to {high})" if known >= FEWEST_DESCRIBED else "–"
                 }
-            if table[column.name].hasnans:
-                texts["(not recorded)"] = f"{len(cells) - len(known):,}"
+            else:
+                counts = cells[column.name].value_counts().reindex(column.levels, fill_value=0)
+                texts = {level: f"{count:,} ({count / max(known, 1):.0%})" for level, count in counts.items()}
+            if has_gaps[column.name]:
+                texts["(not recorded)"] = f"{len(cells) - known:,}"
             rows += [(column.name, line, group, text) for line, text in texts.items()]
     return pd.DataFrame(rows, columns=["column", "line", "group", "text"])

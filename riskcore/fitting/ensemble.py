@@ -7,7 +7,7 @@ import numpy as np
 
 from riskcore.cohort import Column
 from riskcore.fitting import tune_binary, tune_horizons
-from riskcore.fitting.folds import Fold
+from riskcore.fitting.folds import LIGHT, Fold
 from riskcore.learners.elastic_net import elastic_net
 from riskcore.prepare.censoring import censoring_strata
 from riskcore.risk.encoder import coded
@@ -24,7 +24,9 @@ MOST_REFITTED = 8
 def fits_in_a_fold(spec: Spec) -> float:
     """About how many fits the whole procedure takes."""
     return (
-        (tune_horizons.search_fits(spec) if spec.follow_up else tune_binary.TUNING) + len(spec.horizons) + 1
+        (tune_horizons.search_fits(spec) if spec.follow_up else tune_binary.TUNING)
+        + len(spec.horizons)
+        + LIGHT
     )
 
 
@@ -47,7 +49,7 @@ def fit_ensembles(folds: Sequence[Fold], columns: Mapping[str, Column], runner: 
     for key, result in runner.run("Fitting the ensemble", tasks).items():
         arrays[key.split("/")[1]] |= result
     tasks = [
-        Task(f"scores/{fold.name}", _score, (fold, arrays[fold.name], columns), fold.seconds)
+        Task(f"scores/{fold.name}", _score, (fold, arrays[fold.name], columns), LIGHT * fold.seconds)
         for fold in folds
     ]
     results = runner.run("Scoring patients that the ensemble has not seen", tasks).values()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from riskcore.cohort import Column
-from riskcore.fitting.folds import Fold
+from riskcore.fitting.folds import REGRESSION, Fold
 from riskcore.prepare.equation import fit_equation
 from riskcore.regression import checks
 from riskcore.study import Table
@@ -14,7 +14,9 @@ from riskcore.tasks import Result, Runner, Task
 
 def fit_equations(folds: Sequence[Fold], columns: Mapping[str, Column], runner: Runner) -> list[Result]:
     """Each fold's scores. The fit on everyone gives the model's arrays and its tables."""
-    tasks = [Task(f"equation/{fold.name}", _fit, (fold, columns), fold.seconds) for fold in folds]
+    tasks = [
+        Task(f"equation/{fold.name}", _fit, (fold, columns), REGRESSION * fold.seconds) for fold in folds
+    ]
     return list(runner.run("Fitting the equation", tasks).values())
 
 

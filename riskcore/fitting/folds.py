@@ -23,6 +23,8 @@ from riskcore.tasks import Result, Runner, Task
 #: By the fit's name: the rows that it learns from, and the rows that it scores.
 Rows = Mapping[str, tuple[np.ndarray, np.ndarray]]
 SHORT_FORM = 10
+#: As shares of one fit of the ensemble: encoding or scoring a fold, and one regression of the equation.
+LIGHT, REGRESSION = 0.25, 2
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,12 @@ class Fold:
 
 def fit_seconds(prepared: Prepared, rows: np.ndarray) -> float:
     """The rough CPU time of one fit of the ensemble. Every other task counts as so many of these."""
-    return 0.04 + len(rows) * float(np.maximum(level_counts(prepared.predictors) - 1, 1).sum() + 10) / 1e6
+    return 0.07 + (len(rows) + 800) * float(np.maximum(level_counts(prepared.predictors), 1).sum()) / 2e6
+
+
+def summing_seconds(prepared: Prepared) -> float:
+    """The weight of each step that describes every column in one process, while the other workers wait."""
+    return 0.3 + (len(prepared.fold) + 4000) * len(prepared.predictors) / 1.5e6
 
 
 def _encode(
@@ -116,7 +123,7 @@ def make_folds(prepared: Prepared, rows: Rows, runner: Runner) -> list[Fold]:
             f"encode/{name}",
             _encode,
             (spec, predictors, values, train, test, prepared.outcomes[train], prepared.patient[train]),
-            fit_seconds(prepared, train),
+            LIGHT * fit_seconds(prepared, train),
         )
         for name, (train, test) in rows.items()
     ]

@@ -15,7 +15,7 @@ from riskcore.evidence.aggregates import incidence_arrays
 from riskcore.fitting.choice import brier_comparison, choose_model, kinds_to_fit
 from riskcore.fitting.ensemble import fit_ensembles, fits_in_a_fold
 from riskcore.fitting.equation import fit_equations
-from riskcore.fitting.folds import Fold, Rows, fit_seconds, make_folds
+from riskcore.fitting.folds import LIGHT, REGRESSION, Fold, Rows, fit_seconds, make_folds, summing_seconds
 from riskcore.fitting.tune_horizons import tune_horizons
 from riskcore.metrics import logit
 from riskcore.notices import Notice
@@ -42,14 +42,15 @@ def _rounds(prepared: Prepared) -> list[Rows]:
     ]
 
 
-def expected_seconds(prepared: Prepared) -> float:
-    """Taking it that the equation is chosen, unless the user says otherwise."""
+def expected_seconds(prepared: Prepared, kind: str | None = None) -> float:
+    """Until the `kind` is chosen, it is taken to be the equation, unless the user says otherwise."""
     first, *later = (
         sum(fit_seconds(prepared, train) for train, _ in rows.values()) for rows in _rounds(prepared)
     )
     ensemble = fits_in_a_fold(prepared.spec)
     rest = sum(later) + fit_seconds(prepared, prepared.fold)
-    return (ensemble + 2) * first + (1 + (ensemble if prepared.spec.model == "ensemble" else 1)) * rest
+    chosen = ensemble if (kind or prepared.spec.model) == "ensemble" else REGRESSION
+    return (LIGHT + REGRESSION + ensemble) * first + (LIGHT + chosen) * rest + summing_seconds(prepared)
 
 
 def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findings]:
@@ -66,6 +67,7 @@ def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findi
     else:
         notices.append(Notice.of("no_ensemble"))
     kind, chosen_by = choose_model(spec, tables.get(Table.CHOICE))
+    runner.expected_seconds += expected_seconds(prepared, kind) - expected_seconds(prepared)
     rounds = [held_out[kind]]
     for rows in later:
         more = make_folds(prepared, rows, runner)
@@ -89,7 +91,8 @@ def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findi
     arrays = {name: array for name, array in kept.items() if "/" not in name}
     summary: dict[str, object] = {"model": kind, "chosen_by": chosen_by, "rounds": len(rounds)}
     findings = Findings(scores | beside, tables, summary=summary, notices=tuple(notices))
-    return _kept_model(prepared, columns, everyone, arrays), findings
+    with runner.working("Describing the inputs", summing_seconds(prepared)):
+        return _kept_model(prepared, columns, everyone, arrays), findings
 
 
 def _pooled(folds: Sequence[Fold], results: Sequence[Result]) -> Result:

@@ -7,11 +7,11 @@ linearly, and that a gap says nothing more about the patient.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv, ndtr
+from scipy.special import betaincinv, expit, logit, ndtr
 
 from riskcore.cohort.schema import Column
 from riskcore.risk.covariance import WIDE, Covariance, Factored, Full
@@ -22,6 +22,8 @@ from riskcore.tasks import Result
 NUMBER, GIVEN = -1, -2
 #: Columns that correlate this strongly are linked: they move together, and are explained together.
 LINKED = 0.5
+#: A drawn number takes one of so many quantiles.
+_STEPS = 48
 
 
 def coded(table: pd.DataFrame, predictors: Sequence[Column]) -> np.ndarray:
@@ -164,12 +166,8 @@ class Encoder:
         number = np.flatnonzero(self.level[unknown] == NUMBER)
         variance = (variances * (self.scale[unknown] / width) ** 2)[number]
         size = np.maximum(mean[number] * (1 - mean[number]) / variance - 1, 0.05)
-        steps = 48
-        grid = betaincinv(
-            mean[number] * size, (1 - mean[number]) * size, (np.arange(steps)[:, None] + 0.5) / steps
-        )
-        step = np.minimum((quantile[:, number] * steps).astype(int), steps - 1)
-        position[:, number] = np.take_along_axis(grid, step, axis=0)
+        step = np.minimum((quantile[:, number] * _STEPS).astype(int), _STEPS - 1)
+        position[:, number] = np.take_along_axis(_beta_quantiles(mean[number], size), step, axis=0)
         x[:, unknown] = low + position * width
         return x
 
@@ -185,6 +183,19 @@ class Encoder:
         z, certainty = self.normal.filled_with_certainty((x - self.mean) / self.scale)
         surprise = np.abs(self.normal.pull(z)) / np.sqrt(np.maximum(certainty, 1e-9))
         return self._filled(values, x, z), np.where(np.isnan(x), 0.0, surprise)
+
+
+def _beta_quantiles(mean: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """Steps by columns. They are slow to work out, so nearly equal distributions share them, shifted."""
+    odds, sizes = np.round(logit(mean) * 20) / 20, np.round(np.log(size) * 20) / 20
+    shared = np.reshape([*map(_rounded_beta_quantiles, odds.tolist(), sizes.tolist())], (-1, _STEPS))
+    return np.clip(shared.T + mean - expit(odds), 0, 1)
+
+
+@lru_cache(maxsize=20_000)
+def _rounded_beta_quantiles(odds: float, log_size: float) -> np.ndarray:
+    size = np.exp(log_size)
+    return betaincinv(expit(odds) * size, expit(-odds) * size, (np.arange(_STEPS) + 0.5) / _STEPS)
 
 
 def _encode(values: np.ndarray, owner: np.ndarray, level: np.ndarray) -> np.ndarray:

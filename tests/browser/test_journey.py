@@ -34,7 +34,8 @@ def test_upload_run_argue_consult_and_share(browser, home, tmp_path):
         expect(page.get_by_role("button", name="Cancel")).to_be_visible()
         page.reload()
         page.wait_for_url("**/compare*", timeout=300_000)
-        expect(answer).to_contain_text("78 candidates")
+        expect(answer).to_contain_text("The risk model is ready to use")
+        expect(answer).to_contain_text("78 candidates", timeout=300_000)
 
         settled(page).get_by_role("slider").first.press("End")
         expect(answer).to_contain_text("None of the 78 candidates crosses both lines. The nearest is")

@@ -58,8 +58,12 @@ def caught_midway(study_id):
 
 
 def settled(study_id):
-    until(lambda: jobs.status(study_id).state not in ("queued", "running"))
-    return jobs.status(study_id)
+    """The status once the run has stopped, or has both its risk model and its candidates."""
+    for status in (jobs.status, jobs.candidates_status):
+        until(lambda status=status: status(study_id).state not in ("queued", "running"))
+        if status(study_id).state != "finished":
+            break
+    return status(study_id)
 
 
 def assert_same(study, other):

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -28,8 +30,10 @@ def faults_fail(monkeypatch):
 
 
 @pytest.fixture
-def visit():
+def visit(monkeypatch):
     """Open a page of the dashboard, as from a link with these query parameters."""
+    # Streamlit leaves its script as the main module, which any process spawned later would run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
     def visit(page, **link):
         app = AppTest.from_string("from riskcore.ui.shell import run\nrun()", default_timeout=60)
