@@ -69,15 +69,16 @@ def cusum_chart(chart: pd.DataFrame) -> go.Figure:
     traces.append(
         go.Scatter(x=ends, y=np.repeat([limit, -limit], 3), name="Limit", mode="lines", line=dashed)
     )
-    ticks = chart.drop_duplicates("when")
-    ticks = ticks.groupby(ticks["patients"] * 6 // at.iloc[-1].clip(1)).head(1)
-    ticks = ticks[~(ticks["patients"].diff() < at.iloc[-1] / 12)]
+    ticks: dict[int, str] = {}
+    for patients, when in chart.drop_duplicates("when")[["patients", "when"]].to_numpy():
+        if patients - max(ticks, default=-np.inf) >= at.iloc[-1] / 8:
+            ticks[patients] = when
     drawn = figure(
         traces,
         "Patients, in order of date",
         "Evidence of drift",
         400,
-        xaxis={"tickvals": ticks["patients"], "ticktext": ticks["when"], "range": [0, at.iloc[-1]]},
+        xaxis={"tickvals": list(ticks), "ticktext": list(ticks.values()), "range": [0, at.iloc[-1]]},
         yaxis={"range": [-1.15 * max(limit, chart["fewer"].max()), 1.15 * max(limit, chart["more"].max())]},
         legend=LEGEND,
     )

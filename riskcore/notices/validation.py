@@ -69,10 +69,10 @@ ENTRIES = {
         " in {unit}."
     ),
     "recalibrated": warning(
-        "This is a copy of another study's model, with its risks recalibrated to the {patients:,} patients of"
-        " {cohort}. The original: {origin} The figures here are of the new patients, cross-validated. An O/E"
-        " near 1 follows from recalibrating, so only a further cohort can confirm it. The baseline is not"
-        " recalibrated.",
+        "This is another study's model, with its risks recalibrated to the {patients:,} patients of {cohort}."
+        " The figures here are of those patients, cross-validated. An O/E near 1 follows from recalibrating,"
+        " so only a further cohort can confirm it. Any model shown beside it is not recalibrated."
+        " The original: {origin}",
         First(" Horizons that these patients cannot support are dropped: {dropped:listed 60}."),
     ),
     "updated": info(

@@ -1,5 +1,7 @@
 """A study's methods and limits in prose, written from its spec and from what the run recorded."""
 
+import numpy as np
+
 from riskcore.cohort import describe, describe_recipe
 from riskcore.formats import count, listed, quoted
 from riskcore.study import StudyData, Table
@@ -50,7 +52,7 @@ def outcome(study: StudyData) -> str:
     start = f', counted from entry ("{follow_up.entry}")' if follow_up.entry else ""
     return (
         f'{text} Time was "{follow_up.time}", in {follow_up.unit}{start}, and risks were estimated at'
-        f" {listed((f'{each:g}' for each in follow_up.horizons), 60)}."
+        f" {listed((f'{each:g}' for each in follow_up.horizons), 60)} {follow_up.unit}."
         + (f" Follow-up ending in {quoted(follow_up.censored)} was censored." if follow_up.censored else "")
         + (f" {quoted(competing)} competed with the event." if competing else "")
         + " At each horizon, patients were weighted by the inverse of their Kaplan-Meier chance of"
@@ -73,6 +75,8 @@ def predictors(study: StudyData) -> str:
 
 
 def missing_data(study: StudyData) -> str:
+    if not study.model.estimates_unknowns:
+        return "The equation gives no risk where a predictor is missing, so such patients were left out."
     text = (
         "The risk model fills a missing predictor with its conditional mean given the known ones, under a"
         " multivariate normal distribution (Ledoit-Wolf covariance) fitted to training patients only."
@@ -97,7 +101,11 @@ def recalibration(study: StudyData) -> str:
         f" {f'{row.slope:.3f}' if row.slope_fitted else 'fixed at 1'}"
         for row in study.tables[Table.RECALIBRATION].itertuples()
     ]
-    return f"It was then frozen, and its log-odds were recalibrated to this cohort: {'; '.join(lines)}."
+    said = f"It was then frozen, and its log-odds were recalibrated to this cohort: {'; '.join(lines)}."
+    own, in_all = study.tables[Table.RECALIBRATION][["intercept", "slope"]], study.model.recalibration
+    if in_all is None or np.allclose(own, in_all):
+        return said
+    return f"{said} Those apply to its risks as they had already been recalibrated to another cohort."
 
 
 def candidates(study: StudyData) -> str:

@@ -82,7 +82,7 @@ def _methods(study: StudyData, record: Record, horizon: float | None) -> dict[st
         "10": verdict(study.tables, horizon)["data"].reason + _at(study, horizon),
         "11": f"Table 1 counts the gaps. {methods.missing_data(study)}",
         "12": f"{methods.risk_model(study)} {how_judged(study)}",
-        "13": imbalance,
+        "13": "" if study.model.metadata.published else imbalance,
         "16": methods.external_validation(study),
         "15": (
             f"The output is a patient’s risk of {words.outcome(study)}. "
@@ -129,5 +129,7 @@ def _results(study: StudyData, horizon: float | None) -> dict[str, str]:
             "An unknown input is estimated from the known ones, and a span replaces the risk where that"
             " matters. A value outside the cohort’s range, an unseen category or an unusual combination gets"
             " a warning."
+            if study.model.estimates_unknowns
+            else "An unknown input gives no risk. A value outside the equation’s valid range gets a warning."
         ),
     }

@@ -13,10 +13,12 @@ from riskcore.jobs import equations
 from riskcore.store import trash
 from riskcore.store.format import Manifest
 from riskcore.store.overview import origin, overview
+from riskcore.store.validations import validations
 from riskcore.ui import access, show
 from riskcore.ui.routes import go
 from riskcore.ui.text import md
 from riskcore.wording import words
+from riskcore.wording.checks import failed
 
 RECENT = 10
 _STATES = {
@@ -105,6 +107,14 @@ def _manifest_text(study_id: str, revision: int, _record: store.Record) -> str:
     return f"{manifest.spec.outcome} {words.outcome(manifest)} {origin(_record, manifest)}"
 
 
+@st.cache_data(max_entries=5000, show_spinner=False)
+def _faults(study_id: str, revision: int, horizon: float | None) -> int:
+    """The kept validations that it failed. Damage to one is reported when the study is opened."""
+    with suppress(RiskcoreError):
+        return sum(failed(each, horizon) for each in validations(study_id))
+    return 0
+
+
 def _date(moment: datetime) -> str:
     return f"{moment.astimezone():%d %b %Y, %H:%M}"
 
@@ -123,7 +133,11 @@ def _study_row(study_id: str, record: store.Record) -> None:
         badges = [(f"AUC {facts.auc}", "blue")] if facts.auc else []
         badges += [(f"{title}: {line.answer.lower()}", _COLOURS[line.grade]) for title, line in lines]
         if facts.checked:
-            badges.append((facts.checked, "gray"))
+            horizon = record.main_horizon(manifest.spec.horizons) if manifest else None
+            faults = _faults(study_id, store.revision(study_id), horizon)
+            badges.append(
+                (f"{facts.checked}: failed in {faults}", "red") if faults else (facts.checked, "gray")
+            )
         if store.newer_versions(record):
             badges.append(("A newer version exists", "violet"))
         if facts.warnings:

@@ -120,7 +120,13 @@ def _in_cohort(study: StudyData, kept: KeptValidation, horizon: float | None) ->
 
 
 def _how(tables: Tables, horizon: float | None) -> str:
+    return f"AUC {number(estimates(tables, horizon)['auc'].value)}, {what_showed(tables, horizon)}"
+
+
+def what_showed(tables: Tables, horizon: float | None) -> str:
+    """It names every ground on which a model has `failed`."""
     found = estimates(tables, horizon)
+    weak = "hardly tells patients apart" if tells_apart(found["auc"]).grade == "no" else ""
     right = risks_right(found["oe"], found["slope"], of_model(tables[Table.CALIBRATION], horizon))
     risks = {
         "yes": "risks close to what happened",
@@ -128,7 +134,7 @@ def _how(tables: Tables, horizon: float | None) -> str:
         "no": f"risks {' and '.join(faults_of(found['oe'], found['slope']))}",
         "unsure": "too uncertain to say if risks are right",
     }[right.grade]
-    return ", ".join(filter(None, [f"AUC {number(found['auc'].value)}", risks, _drift(tables, horizon)]))
+    return ", ".join(filter(None, [weak, risks, _drift(tables, horizon)]))
 
 
 def _drift(tables: Tables, horizon: float | None) -> str:

@@ -23,6 +23,8 @@ def how_fitted(study: StudyData) -> str:
 
 
 def how_selected(study: StudyData) -> str:
+    if study.summary.recalibrated or any(notice.entry == "updated" for notice in study.notices):
+        return "They are those of the model that was updated, and were not chosen again."
     if Table.SELECTION not in study.tables:
         return "None was chosen by testing it against the outcome."
     return (
@@ -48,6 +50,8 @@ def _equation(study: StudyData) -> str:
             "a pair of cause-specific Cox models, for the event and for the competing events, combined into a"
             " cumulative incidence (Aalen-Johansen)."
         )
+    if study.model.metadata.published:
+        return f"The risk model is {kind} Its coefficients were taken as given."
     if not equation.plain:
         return f"The risk model is {kind} {_SHRUNKEN}"
     curves = _labels(study, spec.splines)

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,7 @@ from scipy.special import expit
 import riskcore
 from benchmarks.simulations.updating import advice
 from riskcore import RiskcoreError, open_study, save_study, store
+from riskcore.reports.methods import methods
 from riskcore.validation.closed_test import advised, closed_test
 from tests.cohorts import time_table, yes_no_table
 
@@ -94,6 +97,16 @@ def test_an_update_names_its_parent_whose_risks_stay():
     assert 'newer version of "Typed"' in store.aggregate_only(open_study(child)).notices[0].message
     store.delete(child)
     assert not store.newer_versions(store.record(parent._id))
+
+
+def test_the_methods_of_a_shifted_equation_claim_no_fit_that_was_not_made():
+    table = with_smoker(OTHER)
+    once = dose_and_smoking(shift=-1).update(table).study
+    said = " ".join(methods(once))
+    assert "taken as given" in said
+    assert not re.search("maximum likelihood|conditional mean|chosen by testing|already been recal", said)
+    twice = once.update(with_smoker(yes_no_table(300, seed=2)), method="slope").study
+    assert "already been recalibrated" in " ".join(methods(twice))
 
 
 def test_a_refit_of_a_straight_equation_is_the_plain_regression():

@@ -7,7 +7,7 @@ import pandas as pd
 
 from riskcore.evidence import pooling
 from riskcore.evidence.figures import Tables, estimates
-from riskcore.formats import shown, with_interval
+from riskcore.formats import capitalised, shown, with_interval
 from riskcore.metrics.figures import FIGURES
 from riskcore.reports import subgroups
 from riskcore.reports.elsewhere import drift
@@ -20,7 +20,7 @@ from riskcore.store import Record
 from riskcore.study import KeptValidation, StudyData, Table, at_horizon
 from riskcore.validation.updating import kept_advice
 from riskcore.wording import words
-from riskcore.wording.checks import nearest
+from riskcore.wording.checks import nearest, what_showed
 from riskcore.wording.updating import SHOULD_UPDATE, advice_sentence, steps_note
 from riskcore.wording.verdict import QUESTIONS, checked_on
 
@@ -38,13 +38,12 @@ def side_by_side(study: StudyData, horizon: float | None) -> pd.DataFrame:
 
     def row(name: str, date: str, tables: Tables, at: float | None) -> dict[str, str]:
         counts, found = at_horizon(tables[Table.COUNTS], at).iloc[0], estimates(tables, at)
-        lines = Evidence(tables, study, at).verdict()
         return {
             "Cohort": name if at is None or at == horizon else f"{name}, at {words.horizon(study, at)}",
+            "What showed": capitalised(what_showed(tables, at)),
             "Checked": date,
             "Events/patients": f"{counts['events']:,.0f}/{counts['patients']:,.0f}",
             **{FIGURES[key].heading: with_interval(found[key]) for key in _FIGURES},
-            "Risks right?": lines["calibration"].answer,
         }
 
     rows = [row(_name(k), shown(k.date), k.tables, nearest(k, horizon)) for k in study.validations]

@@ -83,7 +83,7 @@ def _choose(view: View, found: Validation, advice: Advice, key: str) -> None:
     ).strip()
     show.note(
         "The newer version is a study of its own, which holds these patients and has cross-validated figures."
-        " This study says that it exists, and goes on giving the risks that it gives now."
+        " This study says that it exists, and keeps its own risks, validations and decisions."
     )
     if st.button("Make the newer version", type="primary", disabled=not name):
         with st.spinner("Updating"):

@@ -30,7 +30,7 @@ def cohort_page(view: View) -> None:
     study = view.study
     show.answer(f"This study is a published equation for {words.outcome(study)}, with no cohort behind it.")
     show.note(published.NO_COHORT)
-    unlock(view, "a table of patients, an average risk and the costs of a cut-off")
+    unlock(view, "a table of patients and an average risk")
     st.header("What a file of patients needs", anchor=False)
     show.table(published.input_cells(study), words=3)
     show.note(published.outcome_columns(study))
