@@ -8,18 +8,20 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from riskcore import store
-from riskcore.cohort import Cohort, ReadOptions, Source
+from riskcore.cohort import Cohort, Matching, ReadOptions, Source
 from riskcore.cohort.new_visits import read_visits
 from riskcore.cohort.visits.collapse import collapse
 from riskcore.cohort.visits.recipe import Visits
 from riskcore.errors import RiskcoreError
 from riskcore.explanation.document import equation_document
+from riskcore.matching.review import review_file
 from riskcore.notices import Notice
 from riskcore.patient.predict import predict
 from riskcore.prepare.prepared import prepare
 from riskcore.spec import FollowUp, Spec, one_or_several
 from riskcore.store.archive import read_equation, read_file
 from riskcore.store.files import write
+from riskcore.store.mappings import MappingSource, find_mapping
 from riskcore.store.validations import validations
 from riskcore.study import StudyData
 from riskcore.tasks import Runner
@@ -27,9 +29,9 @@ from riskcore.validation.comparison import against_rivals, compare, comparisons
 from riskcore.validation.dates import file_dates, over_time
 from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
 from riskcore.validation.external import validate
-from riskcore.validation.matching import Matching
 from riskcore.validation.rivals import Rival, own_patients
 from riskcore.validation.updating import advise, chosen
+from riskcore.wording import matching as matching_words
 from riskcore.wording.updating import advice_sentence
 
 if TYPE_CHECKING:
@@ -60,10 +62,38 @@ class Study(StudyData):
     #: Its name and decisions, if it was opened from a file.
     _record: store.Record | None = field(default=None, repr=False)
 
+    def match(
+        self, source: Source, options: ReadOptions | None = None, *, mapping: MappingSource | None = None
+    ) -> "Match":
+        """Set a later file's columns, codes and units against the study's, and propose a mapping.
+
+        Args:
+            source, options: The file, as in `read_cohort`.
+            mapping: What is known already: a dict, the path of a mapping file, or the name of one that the
+                study keeps. Its `columns`, `values`, `units` and `factors` go by the study's names.
+
+        Returns the `table` of columns, those `absent` and `unused`, the `notices` of what is in doubt, and
+        the `proposed` mapping. Check that, then give it to `predict`, `validate` or `update`. Raises
+        `RiskcoreError` if the file or the mapping cannot be read.
+
+        >>> study.match(table.rename(columns={"bolus": "Bolus used"})).proposed
+        {'columns': {'bolus': 'Bolus used'}}
+        """
+        found, proposed = review_file(self, source, find_mapping(mapping, self._id), options)
+        absent, notices = [line.column.name for line in found.absent], [each.notice for each in found.doubts]
+        return Match(matching_words.cells(found), absent, list(found.unused), notices, proposed.document())
+
     def predict(
-        self, source: Source, options: ReadOptions | None = None, *, interval: bool = False
+        self,
+        source: Source,
+        options: ReadOptions | None = None,
+        *,
+        interval: bool = False,
+        mapping: MappingSource | None = None,
     ) -> pd.DataFrame:
         """The risk of each patient of `source`, which is read with `options` as in `read_cohort`.
+
+        The `mapping` gives the source's own names, codes and units, as in `match`.
 
         Returns each patient's id, `risk` (or `risk_<horizon>`) and `notices`, on the index of a DataFrame
         or of a Cohort's table. With `interval`, each risk is followed by the `low` and `high` ends of its 95%
@@ -78,7 +108,7 @@ class Study(StudyData):
             from riskcore.fitting.ensemble import with_refits
 
             study = with_refits(self)
-        table = predict(study, source, options, interval).table
+        table = predict(study, source, options, interval, find_mapping(mapping, self._id)).table
         if isinstance(source, Cohort):
             same = len(table) == len(source.table) and source.table.index.dtype.kind not in "iu"
             return table.set_axis(source.table.index[table.index - 1]) if same else table
@@ -97,14 +127,17 @@ class Study(StudyData):
         against: Rivals = (),
         date: str | None = None,
         keep: str | None = None,
+        mapping: MappingSource | None = None,
+        against_mapping: MappingSource | None = None,
     ) -> Evaluation:
         """External validation: the risk model, unchanged, on another cohort.
 
         Args:
             source, options: The other cohort, as in `read_cohort`.
+            mapping: Its own names, codes and units, as in `match`. The next three overrule it.
             columns: The file's name for a column, by the study's name, where they differ.
             event, censored: The file's own outcome values, where they differ.
-            against: Rivals, as in `compare`. What is found goes into the result's `comparisons`.
+            against, against_mapping: Rivals, as in `compare`. The result then has `comparisons`.
             date: The column that says when each patient was seen. What is found goes into `drift`.
             keep: A name under which the study keeps the validation, for its pages, report and exports.
                 The study must have been opened by its id.
@@ -115,11 +148,12 @@ class Study(StudyData):
         >>> study.validate(other.rename(columns={"bolus": "pad"}), columns={"bolus": "pad"}).patients
         300
         """
-        matching = Matching(columns=columns or {}, event=event, censored=one_or_several(censored))
+        told = Matching(columns=columns or {}, event=event, censored=one_or_several(censored))
+        matching = find_mapping(mapping, self._id).plus(told)
         if keep is not None and self._id is None:
             raise RiskcoreError("Only a saved study keeps validations. Use open_study(save_study(study)).")
         found = validate(self, source, matching, options)
-        found = against_rivals(self, found, source, matching, options, _rivals(against))
+        found = against_rivals(self, found, source, matching, options, _rivals(against, against_mapping))
         if date is not None:
             found.tables.update(
                 over_time(self, found, file_dates(self, found, source, matching, options), date)
@@ -129,13 +163,16 @@ class Study(StudyData):
             object.__setattr__(self, "validations", validations(self._id))
         return found
 
-    def compare(self, against: Rivals, *, keep: bool = False) -> list[dict[str, Any]]:
+    def compare(
+        self, against: Rivals, *, keep: bool = False, against_mapping: MappingSource | None = None
+    ) -> list[dict[str, Any]]:
         """Compare the risk model with rivals on the study's own patients, by held-out scores.
 
         Args:
             against: One rival or several. Each is a `Study`, a study's id, the path of a study file or an
                 equation file, or a column that is no predictor. "risk@5" says that the column is the risk by
                 the horizon 5, and "index@score" that it is no risk.
+            against_mapping: How the columns are matched to a rival study's inputs, as in `match`.
             keep: Whether the study keeps the comparison. It must have been opened by its id.
 
         Returns a dict for each rival and horizon, as `riskcore compare --json` does: `auc` is the rival's,
@@ -147,7 +184,7 @@ class Study(StudyData):
         """
         if keep and self._id is None:
             raise RiskcoreError("Only a saved study keeps comparisons. Use open_study(save_study(study)).")
-        rivals = _rivals(against)
+        rivals = _rivals(against, against_mapping)
         tables = compare(own_patients(self), rivals.values())
         if keep and self._id:
             store.keep_comparison(self._id, tables)
@@ -165,11 +202,12 @@ class Study(StudyData):
         censored: str | Sequence[str] = (),
         without_shared: bool = False,
         jobs: int | None = None,
+        mapping: MappingSource | None = None,
     ) -> "Update":
         """Test whether the model needs updating for another cohort, and if so make a newer version.
 
         Args:
-            source, options, columns, event, censored: As in `validate`.
+            source, options, mapping, columns, event, censored: As in `validate`.
             method: "auto" follows the closed test. Or "intercept", "slope", "refit", or "together", which
                 fits the model again on the study's patients and these.
             without_shared: Leave out the patients who are in both cohorts, who would be refused.
@@ -186,7 +224,8 @@ class Study(StudyData):
         from riskcore.run import updated
 
         told = {"columns": columns or {}, "event": event, "censored": one_or_several(censored)}
-        found = validate(self, source, Matching(**told, without_shared=without_shared), options)
+        matching = find_mapping(mapping, self._id).plus(Matching(**told, without_shared=without_shared))
+        found = validate(self, source, matching, options)
         advice, newer = advise(self, found), None
         if (change := chosen(method, advice)) != "none":
             name = store.record(self._id).name if self._id else self.summary.cohort
@@ -232,6 +271,17 @@ class Study(StudyData):
 
 
 @dataclass(frozen=True, eq=False)
+class Match:
+    """What `Study.match` returns."""
+
+    table: pd.DataFrame = field(repr=False)
+    absent: list[str]
+    unused: list[str]
+    notices: list[Notice] = field(repr=False)
+    proposed: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
 class Update:
     """What `Study.update` returns."""
 
@@ -242,8 +292,8 @@ class Update:
     study: Study | None = field(repr=False)
 
 
-def _rivals(against: Rivals) -> dict[str, Rival]:
-    return store.find_rivals([against] if isinstance(against, str | Path | StudyData) else against)
+def _rivals(against: Rivals, mapping: MappingSource | None) -> dict[str, Rival]:
+    return store.find_rivals([against] if isinstance(against, str | Path | StudyData) else against, mapping)
 
 
 def _public(data: StudyData, study_id: str | None = None) -> Study:

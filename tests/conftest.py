@@ -5,6 +5,7 @@ import pytest
 
 from riskcore import run_study
 from tests.cohorts import time_table, yes_no_table
+from tests.later import LEAN, clinic_table
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -54,6 +55,12 @@ def ensemble_study():
         "jobs": 1,
     }
     return run_study(yes_no_table(), outcome="toxicity", model="ensemble", **lean)
+
+
+@pytest.fixture(scope="session")
+def clinic_study():
+    """Every input counts, whatever a selection would have made of it."""
+    return run_study(clinic_table(), outcome="toxicity", plain=True, **LEAN)
 
 
 @pytest.fixture(scope="session")

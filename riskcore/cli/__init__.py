@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from riskcore.cli import equation, evidence, files, output, rivals, serve, studies, update, visits
+from riskcore.cli import equation, evidence, files, matching, output, rivals, serve, studies, update, visits
 from riskcore.errors import RiskcoreError
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app.command("study")(studies.study)
 app.command("resume")(studies.resume)
 app.command("list")(studies.list_studies)
 app.command("owner")(serve.owner)
+app.command("match")(matching.match)
 app.command("predict")(files.predict_file)
 app.command("equation")(equation.equation)
 app.command("import")(equation.import_file)

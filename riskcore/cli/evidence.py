@@ -23,11 +23,13 @@ from riskcore.wording.verdict import QUESTIONS, advice, verdict
 def validate(
     study: options.StudyReference,
     file: options.File,
+    mapping: options.Mapping = None,
     match: options.Match = None,
     event: options.OwnEvent = None,
     censored: options.Censored = None,
     without_shared: options.WithoutShared = False,
     against: options.Against = None,
+    against_mapping: options.AgainstMapping = None,
     date: Annotated[
         str | None,
         Option(metavar="COLUMN", help="The date or year when each patient was seen, to look for drift."),
@@ -46,13 +48,15 @@ def validate(
     json: options.Json = False,
 ) -> None:
     """Judge a study's risk model on another cohort."""
-    matching = options.matching(match, event, censored, without_shared)
+    matching = options.matching(study, mapping, match, event, censored, without_shared)
     frozen, record = store.locate(study)
     if keep is not None and not store.exists(study):
         raise RiskcoreError("A study file cannot keep a validation. Import it, and give the study's id.")
     read_options = options.read_options(sheet, header_row, reading, encoding)
     found = external.validate(frozen, file, matching, read_options)
-    found = against_rivals(frozen, found, file, matching, read_options, store.find_rivals(against or ()))
+    found = against_rivals(
+        frozen, found, file, matching, read_options, store.find_rivals(against or (), against_mapping)
+    )
     more: dict[str, Any] = {"shared_patients": found.shared, "comparisons": found.comparisons}
     if date is not None:
         dates = file_dates(frozen, found, file, matching, read_options)

@@ -55,6 +55,8 @@ def predict_file(
     file: options.File,
     out: Annotated[Path | None, Option(metavar="FILE", help="By default, standard output.")] = None,
     interval: Annotated[bool, Option("--interval", help="Add each risk's 95% interval.")] = False,
+    mapping: options.Mapping = None,
+    match: options.Match = None,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
     encoding: options.Encoding = None,
@@ -66,7 +68,8 @@ def predict_file(
         from riskcore.fitting.ensemble import with_refits
 
         opened = with_refits(opened)
-    found = predict(opened, file, options.read_options(sheet, header_row, reading, encoding), interval)
+    read_options = options.read_options(sheet, header_row, reading, encoding)
+    found = predict(opened, file, read_options, interval, options.matching(study, mapping, match))
     output.print_notices(found.notices)
     # Programs stumble over the mark that tells Excel the encoding, so it is left off where it says nothing.
     data = to_csv(found.table)

@@ -6,12 +6,12 @@ from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
-from riskcore.cohort import Column, ReadOptions
+from riskcore.cohort import Column, Matching, ReadOptions
 from riskcore.cohort.columns.labels import name_words
 from riskcore.cohort.derived.recipes import TimeUnit
 from riskcore.errors import RiskcoreError
 from riskcore.spec import number_list
-from riskcore.validation.matching import Matching
+from riskcore.store.mappings import find_mapping
 
 File = Annotated[Path, Argument(metavar="FILE", help="A table with a row for each patient.")]
 StudyReference = Annotated[
@@ -93,6 +93,14 @@ Match = Annotated[
     list[str] | None,
     Option(metavar="OURS=THEIRS", help="The file's name for one of the study's columns. Repeat for more."),
 ]
+Mapping = Annotated[
+    str | None,
+    Option(
+        "--mapping",
+        metavar="FILE_OR_NAME",
+        help="The file's own names, codes and units: a mapping file, or one that the study keeps. See match.",
+    ),
+]
 OwnEvent = Annotated[
     str | None, Option(metavar="VALUE", help="The file's value for the event, if it is not the study's.")
 ]
@@ -107,13 +115,24 @@ Against = Annotated[
         " COLUMN@5 is the risk by the horizon 5, and COLUMN@score is no risk.",
     ),
 ]
+AgainstMapping = Annotated[
+    str | None,
+    Option(metavar="FILE_OR_NAME", help="As --mapping, for the inputs of a rival study or equation."),
+]
 
 
 def matching(
-    match: list[str] | None, event: str | None, censored: list[str] | None, without: bool
+    study: str,
+    mapping: str | None,
+    match: list[str] | None,
+    event: str | None = None,
+    censored: list[str] | None = None,
+    without: bool = False,
 ) -> Matching:
+    """The flags overrule the mapping."""
     columns = dict(map(_pair, match or ()))
-    return Matching(columns=columns, event=event, censored=tuple(censored or ()), without_shared=without)
+    flags = Matching(columns=columns, event=event, censored=tuple(censored or ()), without_shared=without)
+    return find_mapping(mapping, study).plus(flags)
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -17,13 +17,14 @@ from riskcore.wording.rivals import lead_cells, rival_notes, rival_warnings, riv
 def compare(
     study: options.StudyReference,
     against: options.Against,
+    against_mapping: options.AgainstMapping = None,
     keep: Annotated[bool, Option("--keep", help="Keep the comparison with the study.")] = False,
     json: options.Json = False,
 ) -> None:
     """Compare a study's risk model with rivals, on its own held-out patients."""
     if keep and not store.exists(study):
         raise RiskcoreError("A study file cannot keep a comparison. Import it, and give the study's id.")
-    rivals = store.find_rivals(against or ())
+    rivals = store.find_rivals(against or (), against_mapping)
     tables = comparison.compare(own_patients(store.locate(study)[0]), rivals.values())
     if keep:
         store.keep_comparison(study, tables)

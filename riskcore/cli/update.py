@@ -25,6 +25,7 @@ def update(
         ),
     ] = "auto",
     name: Annotated[str | None, Option(metavar="TEXT", help="The new study's name.")] = None,
+    mapping: options.Mapping = None,
     match: options.Match = None,
     event: options.OwnEvent = None,
     censored: options.Censored = None,
@@ -37,7 +38,7 @@ def update(
     json: options.Json = False,
 ) -> None:
     """Test whether a model needs updating for another cohort, and if so keep a newer version."""
-    matching = options.matching(match, event, censored, without_shared)
+    matching = options.matching(study, mapping, match, event, censored, without_shared)
     frozen, record = store.locate(study)
     found = external.validate(
         frozen, file, matching, options.read_options(sheet, header_row, reading, encoding)

@@ -5,6 +5,7 @@ from riskcore.cohort.derived.compute import compute, derive, describe_recipe, pr
 from riskcore.cohort.derived.rules import describe, holds
 from riskcore.cohort.files.source import EXTENSIONS, Source, Upload
 from riskcore.cohort.joining import join
+from riskcore.cohort.matching.mapping import Matching
 from riskcore.cohort.new_patients import Batch, read_like
 from riskcore.cohort.options import Override, Proposal, ReadOptions
 from riskcore.cohort.output import as_text, inspect, to_csv

@@ -15,6 +15,9 @@ from riskcore.cohort.schema import Cohort, Column
 from riskcore.formats import number_text, quoted
 from riskcore.notices import Notice
 
+#: Whole numbers within so many steps may be codes, as a performance status is.
+MOST_STEPS = 6
+
 
 def checked(cohort: Cohort) -> Cohort:
     """The checks are made afresh, and their notices take the place of those that the cohort came with."""
@@ -30,19 +33,21 @@ def checked(cohort: Cohort) -> Cohort:
     columns, found = [], {}
     for column in cohort.columns:
         name, values = column.name, table[column.name]
+        steps: tuple[tuple[int, float], ...] = ()
         if column.kind == "categorical":
             own = dict.fromkeys(set(column.off_scale) & set(column.levels), False) | strays.get(name, {})
             off_scale = tuple(level for level in column.levels if level in own)
             suspects = _of_levels(column, {level: own[level] for level in off_scale}, cohort)
         elif column.kind == "numeric":
-            off_scale = tuple(map(number_text, missing_codes(values.to_numpy())))
+            codes = missing_codes(values.to_numpy())
+            off_scale, steps = tuple(map(number_text, codes)), _steps(values.to_numpy(), codes)
             suspects = find_suspects(column, values.to_numpy())
         else:
             off_scale, suspects = (
                 (),
                 find_suspects(column, values.to_numpy()) if column.kind == "date" else [],
             )
-        columns.append(column.model_copy(update={"off_scale": off_scale}))
+        columns.append(column.model_copy(update={"off_scale": off_scale, "steps": steps}))
         found[name] = [(notice.at(table.index[rows]), proposal) for notice, proposal, rows in suspects]
     proposals = tuple(proposal for pairs in found.values() for _, proposal in pairs)
     explained = {column.name for column in columns if _explains_mixture(column, found[column.name])}
@@ -57,6 +62,14 @@ def checked(cohort: Cohort) -> Cohort:
     notices += [fresh for pairs in found.values() for fresh, _ in pairs]
     notices = _weighed_zeros(notices, cohort)
     return replace(cohort, columns=tuple(columns), notices=tuple(notices), proposals=proposals)
+
+
+def _steps(values: np.ndarray, codes: list[float]) -> tuple[tuple[int, float], ...]:
+    values = values[~np.isnan(values) & ~np.isin(values, codes)]
+    if len(values) < 20 or not 1 <= np.ptp(values) <= MOST_STEPS or (values % 1).any():
+        return ()
+    steps, rows = np.unique(values, return_counts=True)
+    return tuple(zip(steps.astype(int).tolist(), (rows / len(values)).round(2).tolist(), strict=True))
 
 
 def _weighed_zeros(notices: list[Notice], cohort: Cohort) -> list[Notice]:

@@ -1,7 +1,7 @@
 """A later file of visits becomes patients, by the recipe of the study."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -36,7 +36,9 @@ def read_visits(source: Source, options: ReadOptions | None, recipe: Visits | No
     return cohort
 
 
-def with_sheets(source: Source, options: ReadOptions | None, recipe: Visits | None) -> Source:
+def with_sheets(
+    source: Source, options: ReadOptions | None, recipe: Visits | None, rename: Mapping[str, str]
+) -> Source:
     """A later workbook is joined as the study's was, if it has the same sheets and no one is asked for."""
     if (
         not (recipe and recipe.sheets)
@@ -46,7 +48,8 @@ def with_sheets(source: Source, options: ReadOptions | None, recipe: Visits | No
         return source
     if not set(recipe.sheets) <= set(read_cohort(source, options).sheets):
         return source
-    return read_visits(source, options, recipe)
+    sheets = {sheet: rename.get(name, name) for sheet, name in recipe.sheets.items()}
+    return read_visits(source, options, recipe.model_copy(update={"sheets": sheets}))
 
 
 def _needed(recipe: Visits, columns: Sequence[Column]) -> Visits:
@@ -99,7 +102,7 @@ def as_patients(batch: Batch, columns: Sequence[Column], recipe: Visits | None) 
     needed = _needed(needed, [column for column in columns if column.name in made])
     given = [
         each.model_copy(update={"taken": "once"}) if each.taken == "made" else each
-        for each in sought
+        for each in map(batch.as_read, sought)
         if each.name not in made
     ]
     patients = collapse(Cohort(batch.table[[each.name for each in given]], tuple(given)), needed)[0]

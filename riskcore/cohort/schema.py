@@ -32,6 +32,8 @@ class Column(Frozen):
     renamed: tuple[tuple[str, str], ...] = ()
     #: The values that are off the column's scale, such as "lost" among grades. They leave a rule unknown.
     off_scale: tuple[str, ...] = ()
+    #: Of a few whole numbers, such as grades, each with its share of the rows. They may be codes.
+    steps: tuple[tuple[int, float], ...] = ()
     #: Values, and ranges of numbers, that mean "not known". None leaves a range open.
     missing_codes: tuple[str, ...] = ()
     missing_ranges: tuple[tuple[float | None, float | None], ...] = ()

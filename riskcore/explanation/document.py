@@ -65,7 +65,7 @@ def equation_document(study: StudyData, name: str | None = None) -> dict[str, An
 
 def _reading(column: Column) -> dict[str, Any]:
     """Its codes, gaps and plausible range, by which the equation reads a file as its study does."""
-    return column.model_dump(mode="json", exclude={*_DESCRIBED, "sources"}, exclude_defaults=True)
+    return column.model_dump(mode="json", exclude={*_DESCRIBED, "sources", "steps"}, exclude_defaults=True)
 
 
 def _provenance(study: StudyData) -> dict[str, Any]:

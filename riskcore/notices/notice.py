@@ -5,13 +5,13 @@ from typing import Any, Self
 from pydantic import Field
 from pydantic_core import to_jsonable_python
 
-from riskcore.notices import equation, patient, reading, study, validation, visits
+from riskcore.notices import equation, matching, patient, reading, study, validation, visits
 from riskcore.notices.frozen import Frozen
 from riskcore.notices.wording import First, Severity, say, warning
 
 #: By code. Where a code has several wordings, the key of each further one is "code.variant".
 CATALOGUE = reading.ENTRIES | study.ENTRIES | validation.ENTRIES | patient.ENTRIES | equation.ENTRIES
-CATALOGUE |= visits.ENTRIES
+CATALOGUE |= visits.ENTRIES | matching.ENTRIES
 _AFTER_READING = {key.partition(".")[0] for key in CATALOGUE} - {*reading.ENTRIES, *visits.OF_THE_COHORT}
 _UNLISTED = warning(
     First('A notice about "{name}"', "A notice"), " quotes patient data, so only the owner can read it."
@@ -86,6 +86,12 @@ class Notice(Frozen):
     def is_about_reading(self) -> bool:
         """Whether it comes with the cohort, whatever study is made of that."""
         return self.code not in _AFTER_READING
+
+    @property
+    def is_unmatched(self) -> bool:
+        """Whether it warns that a whole column has other codes, or would fit the study once converted."""
+        converts = self.code == "outside_range" and {"unit", "factor"} & self.facts.keys()
+        return self.severity == "warning" and bool(converts or self.entry in matching.WHOLE_COLUMN)
 
     def as_json(self) -> dict[str, Any]:
         """As the commands print it."""

@@ -12,6 +12,7 @@ FAULTS: dict[str, Words] = {
     ),
     "too_large": "too large to compute with",
     "not_a_number": ("not readable as a number", First(" in {unit}")),
+    "only_a_bound": "only a bound, and too far inside the usual values to be a detection limit",
     "not_a_date": "not readable as a date",
     "placeholder_date": "in a year that stands for no date",
     "unknown_level": ("not among its categories", First(" ({levels:quoted})")),

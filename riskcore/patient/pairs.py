@@ -9,15 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from riskcore.cohort import Column, ReadOptions, Source, as_text, read_like
-from riskcore.cohort.columns.kinds import is_patient_id
-from riskcore.cohort.columns.labels import name_key
 from riskcore.notices import Notice
 from riskcore.patient.predict import Predictions, in_blocks, risk_name
 from riskcore.risk.patient_risk import PatientRisk
 from riskcore.study import StudyData
-
-PLAN_COLUMNS = ("plan", "planname", "scenario")
 
 
 @dataclass(frozen=True)
@@ -32,26 +27,19 @@ class Pairs:
     notices: tuple[Notice, ...]
 
 
-def find_pairs(
-    study: StudyData, source: Source, found: Predictions, options: ReadOptions | None = None
-) -> Pairs | None:
+def find_pairs(found: Predictions) -> Pairs | None:
     """None unless some patient has two rows.
 
     With a column "plan" of two names, the first in the file is every patient's first plan, however her own
     rows are ordered. Otherwise her upper row is.
     """
-    id_column = next((n for n in found.file_columns if name_key(n) == name_key(study.spec.id or "")), None)
-    id_column = id_column or next(filter(is_patient_id, found.file_columns), None)
+    id_column, ids = found.id_column, found.table.iloc[:, 0]
     if id_column is None or any(each.code == "visits_collapsed" for each in found.notices):
         return None
-    names = [id_column, *[name for name in found.file_columns if name_key(name) in PLAN_COLUMNS][:1]]
-    read = read_like(
-        source, [Column(name=name, kind="identifier", label=name) for name in names], options
-    ).table
-    table = pd.DataFrame({"id": as_text(read[id_column]).array, "plan": as_text(read[names[-1]]).array})
+    table = pd.DataFrame({"id": ids.array, "plan": (ids if found.plans is None else found.plans).array})
     table = table.dropna(subset="id")
     labels = table["plan"].dropna().unique()
-    named = len(names) == 2 and len(labels) == 2
+    named = found.plans is not None and len(labels) == 2
     turn = table["plan"].map({labels[0]: 0, labels[1]: 1}) if named else table.groupby("id").cumcount()
     table = table.assign(turn=turn, patient=pd.factorize(table["id"])[0])
     turns = table.groupby("id")["turn"]
@@ -59,7 +47,7 @@ def find_pairs(
     if paired.empty:
         return None
     paired = paired.sort_values(["patient", "turn"])
-    left = table["id"].nunique() - len(paired) // 2 + len(read) - len(table)
+    left = table["id"].nunique() - len(paired) // 2 + len(ids) - len(table)
     return Pairs(
         id_column,
         paired["id"].to_numpy()[::2],

@@ -1,6 +1,6 @@
 """A study's risk model on a list of patients."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import compress
@@ -13,20 +13,23 @@ from riskcore.cohort import (
     Batch,
     Cohort,
     Column,
+    Matching,
+    Override,
     ReadOptions,
     Source,
     as_text,
     compute,
     describe,
     holds,
-    read_like,
 )
-from riskcore.cohort.columns.kinds import is_patient_id
+from riskcore.cohort.columns.convert import convert
 from riskcore.cohort.columns.labels import name_key
-from riskcore.cohort.new_visits import as_patients, with_sheets, with_sources
+from riskcore.cohort.matching.names import own_id
 from riskcore.errors import RiskcoreError
 from riskcore.evidence.population import kinds_excluded
 from riskcore.formats import listed, quoted
+from riskcore.matching.later import read_later, unused_notices
+from riskcore.matching.sought import for_risks, id_name
 from riskcore.notices import CATALOGUE, Notice
 from riskcore.notices.wording import say
 from riskcore.risk.cautions import cautions
@@ -36,6 +39,8 @@ from riskcore.study import StudyData
 
 #: One patient's notices on one topic.
 Notices = tuple[Notice, ...]
+#: How a list may call the column that names each row's plan.
+PLAN_COLUMNS = ("plan", "planname", "scenario")
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,9 @@ class Predictions:
     #: Each row's predictors: coded with their gaps, and encoded without.
     values: np.ndarray = field(repr=False)
     filled: np.ndarray = field(repr=False)
+    #: The file's column of ids, if it has one, and each row's plan, if it names them.
+    id_column: str | None = None
+    plans: pd.Series | None = field(default=None, repr=False)
 
 
 def risk_name(horizon: float | None, figure: str = "risk") -> str:
@@ -63,42 +71,22 @@ def in_blocks(work: Callable[..., np.ndarray | None], *rows: np.ndarray) -> np.n
 
 
 def read_patients(
-    study: StudyData,
-    source: Source,
-    options: ReadOptions | None = None,
-    rename: Mapping[str, str] | None = None,
+    study: StudyData, source: Source, options: ReadOptions | None = None, matching: Matching | None = None
 ) -> Batch:
     """The id and the model's inputs, read as the study's own cohort was."""
-    columns = list(study.model.inputs)
-    if study.spec.id and study.spec.id not in study.model.columns:
-        columns.append(Column(name=study.spec.id, kind="identifier", label=study.label(study.spec.id)))
-    batch = _read(study, source, columns, options, rename)
+    batch = read_later(study, source, for_risks(study), matching or Matching(), options, by_label=True)
     names = [column.name for column in study.model.inputs]
     if set(names) <= set(batch.absent):
         raise RiskcoreError(
             f"The file has none of the model's inputs. It has the columns {listed(batch.file_columns)}, and"
-            f" the model takes {listed(names)}. Name the columns as in the study's cohort."
+            f" the model takes {listed(names)}. Match the columns, or name them as in the study's cohort."
         )
     if not study.model.estimates_unknowns and (lacking := [name for name in names if name in batch.absent]):
         raise RiskcoreError(
             f"The file lacks {quoted(lacking)}, without which this equation gives no risk. It has"
-            f" {quoted(batch.file_columns, 12)}. Add what is missing, or rename its columns."
+            f" {quoted(batch.file_columns, 12)}. Match its columns, or add what is missing."
         )
     return _with_unused_columns(study, batch)
-
-
-def _read(
-    study: StudyData,
-    source: Source,
-    columns: list[Column],
-    options: ReadOptions | None,
-    rename: Mapping[str, str] | None = None,
-) -> Batch:
-    """Where every list comes in. A file of visits becomes patients by the study's recipe."""
-    visits = study.spec.visits
-    sought = with_sources(columns, visits)
-    batch = read_like(with_sheets(source, options, visits), sought, options, rename, by_label=True)
-    return as_patients(batch, columns, visits)
 
 
 def _with_unused_columns(study: StudyData, batch: Batch) -> Batch:
@@ -118,27 +106,30 @@ def _with_unused_columns(study: StudyData, batch: Batch) -> Batch:
 
 
 def predict(
-    study: StudyData, source: Source, options: ReadOptions | None = None, interval: bool = False
+    study: StudyData,
+    source: Source,
+    options: ReadOptions | None = None,
+    interval: bool = False,
+    matching: Matching | None = None,
 ) -> Predictions:
     """A patient of whom nothing is known gets no risk. Whatever else weakens a risk is in its `notices`."""
-    model, batch, id_column = study.model, read_patients(study, source, options), study.spec.id
-    if model.metadata.published and not id_column and (id_column := _patient_id(batch, model.columns)):
-        columns = [Column(name=id_column, kind="identifier", label=id_column), *model.inputs]
-        batch = replace(batch, table=read_like(source, columns, options).table)
+    model, batch = study.model, read_patients(study, source, options, matching)
     values = model.values(batch.table)
     filled, surprise = model.encoder.fill_with_surprise(values)
     figures = {"risk": model.function.risks(filled)}
     if interval:
         figures["low"], figures["high"] = _intervals(study, filled)
     gaps = np.isnan(values)
-    named = id_column is not None and id_column not in batch.absent
-    ids = as_text(batch.table[id_column]) if named else batch.table.index.to_series(name="row")
+    id_column, ids = _ids(study, batch, matching or Matching())
+    named = id_column is not None and ids.name == study.spec.id
+    proposed = [each.facts["theirs"] for each in batch.notices if each.code == "column_proposed"]
     by_topic = (
         _messages(batch.cell_notices),
         _messages(cautions(model, batch.table, values, surprise)),
         _unknowns(study, gaps),
+        [Notice.of("columns_proposed", names=proposed).message if proposed else ""] * len(values),
         _messages(_fitted_on(study, ids, named, values)),
-        _messages(_excluded_in_file(study, source, options) or [()] * len(values)),
+        _messages(_excluded_in_file(study, batch)),
     )
     notes = [" ".join(filter(None, row)) for row in zip(*by_topic, strict=True)]
     names = [risk_name(horizon, figure) for horizon in study.horizons for figure in figures]
@@ -146,7 +137,36 @@ def predict(
     risks[gaps.all(axis=1)] = np.nan
     table = pd.DataFrame(risks, batch.table.index, names).assign(notices=pd.array(notes, dtype="str"))
     table.insert(0, ids.name, ids.array, allow_duplicates=True)
-    return Predictions(table, batch.notices, batch.file_columns, values, filled)
+    plan = next((cells.name for cells in batch.unused if name_key(cells.name) in PLAN_COLUMNS), None)
+    inputs = [column.label for column in model.inputs if column.name in batch.absent]
+    facts: dict[str, Any] = {"names": inputs, "number": len(inputs), "inputs": len(model.inputs)}
+    notices = [Notice.of("absent_inputs.list", **facts)] if inputs else []
+    notices += [*unused_notices(batch, (id_column, plan)), *batch.notices]
+    plans = _texts(batch, plan) if plan else None
+    return Predictions(table, tuple(notices), batch.file_columns, values, filled, id_column, plans)
+
+
+def _ids(study: StudyData, batch: Batch, matching: Matching) -> tuple[str | None, pd.Series]:
+    """The file's id column and its ids. Where none is matched, its own is taken, or else row numbers."""
+    name = id_name(study)
+    if name in batch.readings:
+        theirs, ids = batch.readings[name].cells.name, as_text(batch.table[name])
+        return theirs, ids if name == study.spec.id else ids.rename(theirs)
+    if name not in matching.absent and (own := own_id(batch.unused, batch.raw)):
+        return own, _texts(batch, own)
+    return None, batch.table.index.to_series(name="row")
+
+
+def _texts(batch: Batch, name: str) -> pd.Series:
+    """One of the file's columns as it was typed, for the batch's rows."""
+    cells = next(each for each in batch.raw.columns if each.name == name)
+    texts = convert(cells, Column(name=name, kind="text", label=name), batch.raw, Override()).by_row(cells)
+    every = pd.Series(texts, batch.raw.rows, name=name)
+    return (
+        every
+        if len(every) == len(batch.table) and every.index.equals(batch.table.index)
+        else every.loc[batch.table.index]
+    )
 
 
 def _messages(rows: Iterable[Sequence[Notice]]) -> list[str]:
@@ -161,11 +181,6 @@ def _intervals(study: StudyData, filled: np.ndarray) -> np.ndarray:
             " refits on other samples. Ask for the risks without an interval."
         )
     return found
-
-
-def _patient_id(batch: Batch, inputs: Collection[str]) -> str | None:
-    """A paper names no id column, so the file's own is taken where its name leaves no doubt."""
-    return next((name for name in batch.file_columns if is_patient_id(name) and name not in inputs), None)
 
 
 def _unknowns(study: StudyData, gaps: np.ndarray) -> list[str]:
@@ -197,14 +212,9 @@ def _fitted_on(study: StudyData, ids: pd.Series, named: bool, values: np.ndarray
     return [(notice,) if each else () for each in seen]
 
 
-def _excluded_in_file(study: StudyData, source: Source, options: ReadOptions | None) -> list[Notices] | None:
-    """An exclusion may rest on columns that the model does not take."""
-    if not (rules := kinds_excluded(study)):
-        return None
-    columns = {column.name: column for column in study.columns}
-    sought = {root for rule in rules for each in rule.conditions for root in roots(each.column, columns)}
-    sought |= {column.name for column in study.model.inputs} | ({study.spec.id} if study.spec.id else set())
-    batch = _read(study, source, [column for column in study.columns if column.name in sought], options)
+def _excluded_in_file(study: StudyData, batch: Batch) -> list[Notices]:
+    if not kinds_excluded(study):
+        return [()] * len(batch.table)
     return exclusion_notices(study, batch.table.drop(columns=list(batch.absent), errors="ignore"))
 
 

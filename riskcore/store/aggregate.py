@@ -56,4 +56,4 @@ def _without_ids(study: StudyData, by_id: set[int]) -> Iterator[Notice]:
 
 
 def _without_cells(column: Column) -> Column:
-    return column.model_copy(update={"levels": (), "codes": (), "renamed": (), "off_scale": ()})
+    return column.model_copy(update=dict.fromkeys(("levels", "codes", "renamed", "off_scale", "steps"), ()))

@@ -4,15 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from riskcore.errors import RiskcoreError
 from riskcore.evidence.figures import Tables
+from riskcore.formats import quoted
+from riskcore.matching.sought import known_names
 from riskcore.store.archive import locate
 from riskcore.store.documents import digest, encoded, verified
 from riskcore.store.files import make_folder, pack_table, remove, write
 from riskcore.store.folders import exists, folder, ids, is_finished, locked, manifest, record, tables, update
 from riskcore.store.format import COMPARISON, MANIFEST
+from riskcore.store.mappings import MappingSource, find_mapping, mappings
 from riskcore.study import StudyData
 from riskcore.validation.comparison import TABLES, with_rivals
 from riskcore.validation.rivals import ColumnRival, Rival, StudyRival
@@ -32,8 +36,13 @@ def study_names(owner: str | None) -> dict[str, str]:
     return dict(sorted(names.items(), key=lambda item: item[1].casefold()))
 
 
-def find_rivals(references: Iterable[str | Path | StudyData]) -> dict[str, Rival]:
-    """Each is a study, its id or its file, or else a column, which may end in @score or @HORIZON."""
+def find_rivals(
+    references: Iterable[str | Path | StudyData], mapping: MappingSource | None = None
+) -> dict[str, Rival]:
+    """Each is a study, its id or its file, or else a column, which may end in @score or @HORIZON.
+
+    Each study takes from the `mapping` what that says of its own columns.
+    """
     found: dict[str, Rival] = {}
     for number, reference in enumerate(references, start=1):
         if isinstance(reference, StudyData):
@@ -46,7 +55,22 @@ def find_rivals(references: Iterable[str | Path | StudyData]) -> dict[str, Rival
             found[text] = ColumnRival(match[1], "score" if match[2] == "score" else float(match[2]))
         else:
             found[text] = ColumnRival(text)
-    return found
+    return found if mapping is None else _with_mapping(found, mapping)
+
+
+def _with_mapping(rivals: dict[str, Rival], mapping: MappingSource) -> dict[str, Rival]:
+    studies = {reference: each for reference, each in rivals.items() if isinstance(each, StudyRival)}
+    keeper = next((each for each in studies if exists(each) and str(mapping) in mappings(each)), None)
+    matching = find_mapping(mapping, keeper)
+    strange = {
+        reference: set(matching.named) - set(known_names(each.study)) for reference, each in studies.items()
+    }
+    if unknown := [name for name in matching.named if all(name in each for each in strange.values())]:
+        raise RiskcoreError(f"The rivals' mapping names {quoted(unknown)}, which no rival study uses.")
+    return rivals | {
+        reference: replace(each, matching=matching.without(strange[reference]))
+        for reference, each in studies.items()
+    }
 
 
 def keep_comparison(study_id: str, added: Tables, without: str | None = None) -> None:

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from riskcore.errors import RiskcoreError
 from riskcore.store import folders
+from riskcore.store.mappings import keep_mapping, mappings
 from riskcore.store.records import Record
 from riskcore.study import StudyData
 
@@ -14,6 +15,9 @@ def create_version(parent: str | None, record: Record, study: StudyData | None =
         return folders.create(record, study)
     with folders.locked(parent):
         made = folders.create(record.model_copy(update={"parent": parent}), study)
+        with suppress(RiskcoreError):  # a mapping can be made again
+            for name, kept in mappings(parent).items():
+                keep_mapping(made, name, kept)
         folders.update(parent, lambda current: {"newer": (*current.newer, made)})
     return made
 

@@ -108,7 +108,12 @@ def validate_matched(study: StudyData, matched: Matched, matching: Matching) -> 
     compared = differences(
         study.tables[Table.POPULATION], describe_population(cohort.table, compared_columns(study))
     )
-    notices += [*_strange_values(study, cohort, values, compared), *cautions(cohort, spec, tables)]
+    said = {(each.code, each.column) for each in notices}
+    strange = _strange_values(study, cohort, values, compared)
+    notices += [
+        *(each for each in strange if (each.code, each.column) not in said),
+        *cautions(cohort, spec, tables),
+    ]
     return Validation(
         patients=int(patients_of(cohort, spec).max()) + 1,
         events=int(outcomes.event.sum()),

@@ -4,35 +4,32 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import pandas as pd
-from pydantic import Field
 
-from riskcore.cohort import Cohort, Column, ReadOptions, Source, derive, match_level, read_cohort, read_like
-from riskcore.cohort.columns.cells import RawTable
+from riskcore.cohort import (
+    Batch,
+    Cohort,
+    Column,
+    Matching,
+    ReadOptions,
+    Source,
+    derive,
+    match_level,
+    read_cohort,
+)
 from riskcore.cohort.columns.labels import name_key
 from riskcore.cohort.columns.levels import find_levels, level_key, matcher
-from riskcore.cohort.files.opening import open_table
-from riskcore.cohort.new_visits import as_patients, with_sheets, with_sources
+from riskcore.cohort.matching.mapping import Doubt
+from riskcore.cohort.new_visits import with_sheets, with_sources
 from riskcore.errors import RiskcoreError
 from riskcore.formats import quoted
-from riskcore.notices import Choices
+from riskcore.matching.later import read_later, unused_notices
+from riskcore.matching.sought import for_validation, own_values, targets
 from riskcore.prepare.outcomes import outcome_counts, settle_outcome
 from riskcore.prepare.patients import repeats_in
 from riskcore.prepare.predictors import likely_id
 from riskcore.risk.model import roots
 from riskcore.spec import Spec
 from riskcore.study import StudyData
-
-
-class Matching(Choices):
-    """What the user says about the other file. Whatever is named as in the study needs no mention."""
-
-    #: The file's name for a column, by the study's.
-    columns: dict[str, str] = Field(default_factory=dict)
-    #: The file's own outcome values.
-    event: str | None = None
-    censored: tuple[str, ...] = ()
-    #: Leave out the patients who are in both cohorts.
-    without_shared: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,44 +40,21 @@ class Matched:
     spec: Spec
     absent: tuple[str, ...]
     file_columns: tuple[str, ...]
-
-
-def _targets(spec: Spec) -> list[str]:
-    """The columns without which nothing can be judged."""
-    return [name for name in (spec.outcome, spec.time, spec.entry) if name]
+    doubts: tuple[Doubt, ...]
 
 
 def wanted_columns(study: StudyData) -> list[Column]:
     """What is sought in the file. What is derived, or made from visits, may come so or as its sources."""
-    return with_sources(_patients_columns(study), study.spec.visits)
-
-
-def _patients_columns(study: StudyData) -> list[Column]:
-    spec, columns = study.spec, {column.name: column for column in study.columns}
-    rules = [condition.column for rule in spec.exclusions for condition in rule.conditions]
-    others = [spec.id, spec.centre, spec.weight, *rules]
-    names = [*_targets(spec), *(column.name for column in study.model.inputs), *filter(None, others)]
-    sought = [*_targets(spec), *(root for name in names for root in roots(name, columns))]
-    return [columns[name] for name in dict.fromkeys(sought)]
+    return with_sources(for_validation(study), study.spec.visits)
 
 
 def match_file(
     study: StudyData, source: Source, matching: Matching, options: ReadOptions | None = None
 ) -> Matched:
-    spec, wanted = study.spec, {column.name: column for column in _patients_columns(study)}
-    sought, source = (
-        [column.name for column in wanted_columns(study)],
-        with_sheets(source, options, spec.visits),
-    )
-    if unknown := [name for name in matching.columns if name not in sought]:
-        raise RiskcoreError(f"The study uses no column {quoted(unknown)}. It uses {quoted(sought, 12)}.")
-    # These have values of their own in another cohort, which the study's categories would turn into gaps.
-    free = {spec.outcome, spec.centre, spec.id} - set(study.model.columns)
-    asked = [c.model_copy(update={"kind": "text"}) if c.name in free else c for c in wanted.values()]
-    batch = read_like(source, with_sources(asked, spec.visits), options, matching.columns)
-    batch = as_patients(batch, asked, spec.visits)
-    keys = {name_key(matching.columns.get(name, name)) for name in sought}
-    raw = open_table(source, options or ReadOptions(), keys)
+    spec, asked, free = study.spec, for_validation(study), own_values(study)
+    source = with_sheets(source, options, spec.visits, matching.columns)
+    batch = read_later(study, source, asked, matching, options)
+    raw, wanted = batch.raw, {each.name: batch.as_read(study.column(each.name)) for each in asked}
     every = {column.name: column for column in study.columns}
     recomputed = {
         name
@@ -91,7 +65,7 @@ def match_file(
     for column in (each for each in wanted.values() if each.name not in recomputed):
         if column.name in free - {spec.id}:
             table[column.name], column = _own_levels(
-                table[column.name], column, _value_labels(raw, column, matching)
+                table[column.name], column, _value_labels(batch, column.name, matching)
             )
         kind = "identifier" if column.name in free & {spec.id} else column.kind
         columns.append(column.model_copy(update={"sources": (), "kind": kind}))
@@ -100,7 +74,8 @@ def match_file(
         for recipe in spec.derived
         if all(name not in table and set(roots(name, every)) <= set(table) for name in recipe.outputs)
     )
-    cohort = derive(Cohort(table, tuple(columns), batch.notices, raw.name, raw.is_synthetic), recipes)
+    notices = (*unused_notices(batch), *batch.notices)
+    cohort = derive(Cohort(table, tuple(columns), notices, raw.name, raw.is_synthetic), recipes)
     ready_made = [name for name, column in wanted.items() if column.sources and name not in recomputed]
     spare = {root for name in ready_made for root in roots(name, every)} - set(study.model.columns)
     absent = tuple(
@@ -115,7 +90,7 @@ def match_file(
         with suppress(RiskcoreError):  # a column that the study does not use is no reason to refuse the file
             own = read_cohort(source, (options or ReadOptions()).model_copy(update=place))
             cohort = _with_repeats(cohort, own, spec, matching)
-    return Matched(cohort, spec.model_copy(update=changes), absent, batch.file_columns)
+    return Matched(cohort, spec.model_copy(update=changes), absent, batch.file_columns, batch.doubts)
 
 
 def _with_repeats(cohort: Cohort, own: Cohort, spec: Spec, matching: Matching) -> Cohort:
@@ -130,13 +105,11 @@ def _with_repeats(cohort: Cohort, own: Cohort, spec: Spec, matching: Matching) -
     return replace(cohort, patient=found.patient, notices=(*cohort.notices, *notices))
 
 
-def _value_labels(raw: RawTable, column: Column, matching: Matching) -> dict[str, str]:
+def _value_labels(batch: Batch, name: str, matching: Matching) -> dict[str, str]:
     """The file's own labels for a column's codes, which say what they mean whatever the study's did."""
-    names = (
-        [matching.columns[column.name]] if column.name in matching.columns else [column.name, column.title]
-    )
-    found = (cells for name in names for cells in raw.columns if name_key(cells.name) == name_key(name))
-    return next((cells.value_labels for cells in found), {})
+    labels = batch.readings[name].cells.value_labels if name in batch.readings else {}
+    mapped = {level_key(each) for each in matching.values.get(name, {}).values() if each}
+    return {code: label for code, label in labels.items() if level_key(code) not in mapped}
 
 
 def _own_levels(texts: pd.Series, column: Column, labels: dict[str, str]) -> tuple[pd.Series, Column]:
@@ -151,7 +124,7 @@ def _own_levels(texts: pd.Series, column: Column, labels: dict[str, str]) -> tup
 
 def require_targets(study: StudyData, matched: Matched) -> None:
     columns = {column.name: column for column in study.columns}
-    for name in (each for each in _targets(study.spec) if each in matched.absent):
+    for name in (each for each in targets(study.spec) if each in matched.absent):
         parts = roots(name, columns) if columns[name].sources else ()
         if (visits := study.spec.visits) and name in visits.made:
             parts = (visits.id, *visits.timing, *visits.made[name])

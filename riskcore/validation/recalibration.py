@@ -36,6 +36,8 @@ def why_not(validation: Validation) -> str | None:
     """What stands in the way of a copy."""
     for notice in (each for each in validation.notices if each.code == "outcome_disagrees"):
         return notice.message
+    for notice in (each for each in validation.notices if each.is_unmatched):
+        return f"{notice.message} Match that column first, or confirm that it is right."
     if validation.shared_included:
         return "The model has partly memorised the patients who are in both cohorts. Leave them out first."
     if not supported_horizons(validation):

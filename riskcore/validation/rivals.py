@@ -38,6 +38,9 @@ class ColumnRival:
 class StudyRival:
     name: str
     study: StudyData = field(repr=False)
+    #: How the file is matched to its inputs, beyond what it shares with the model unless that `is_whole`.
+    matching: Matching = field(default_factory=Matching)
+    is_whole: bool = False
 
 
 Rival = ColumnRival | StudyRival
@@ -175,20 +178,32 @@ def _times(horizons: list[float | None]) -> str:
     return listed(f"{each:g}" for each in horizons)
 
 
+def rivals_file(judged: Judged, other: StudyData) -> tuple[Source, ReadOptions | None, Matching]:
+    """What a rival study reads, with as much of the model's mapping as holds for it too.
+
+    Codes and factors lead to the model's levels and units, so they hold only where the rival has the same.
+    """
+    if judged.from_visits and not other.spec.visits:  # it takes the values that the model's rule gave
+        return judged.cohort, None, Matching()
+    ours, theirs = ({c.name: (c.levels, c.unit) for c in wanted_columns(s)} for s in (judged.study, other))
+    unlike = [name for name in ours if ours[name] != theirs.get(name)]
+    said = judged.matching.without(set(judged.matching.named) - theirs.keys())
+    said = said.without(unlike, "values", "factors", "confirmed")
+    said = said.without([name for name in said.units if not theirs[name][1]], "units")
+    return judged.source, judged.options, said.model_copy(update={"event": None, "censored": ()})
+
+
 def _of_study(judged: Judged, rival: StudyRival) -> RivalScores:
     other, own, model = rival.study, judged.study.spec, rival.study.model
-    wanted = {column.name for column in wanted_columns(other)}
-    matching = Matching(columns={k: v for k, v in judged.matching.columns.items() if k in wanted})
-    if judged.from_visits and not other.spec.visits:  # it takes the values that the model's rule gave
-        matched = match_file(other, judged.cohort, Matching())
-    else:
-        matched = match_file(other, judged.source, matching, judged.options)
+    source, options, shared = rivals_file(judged, other)
+    matching = rival.matching if rival.is_whole else shared.plus(rival.matching)
+    matched = match_file(other, source, matching, options)
     inputs = [column.name for column in model.inputs]
     absent = [name for name in inputs if name in matched.absent]
     if absent == inputs or (absent and not model.estimates_unknowns):
         raise RiskcoreError(
             f'"{judged.cohort.name}" lacks {quoted(absent)}, without which "{rival.name}" gives no risk.'
-            " So the two have no patients in common. Give the columns those names, or choose another rival."
+            " So the two have no patients in common. Match its inputs, or choose another rival."
         )
     try:
         require_inputs(model, matched.cohort, matched.absent)
@@ -199,7 +214,7 @@ def _of_study(judged: Judged, rival: StudyRival) -> RivalScores:
     seen = _seen_by(other, table, values)
     risks = np.where(seen.held_out[:, None], seen.risks, model.risks(table))
     risks[~model.gives_risk(values)] = np.nan
-    unread = (each for each in matched.cohort.notices if each.code == "unknown_level")
+    unread = (each.notice for each in matched.doubts if each.is_open and each.column not in matched.absent)
     doubted = {each.column for each in (*unread, *strange_inputs(model, table, values))}
     by_horizon = dict(zip(other.horizons, risks.T, strict=True))
     scales = [

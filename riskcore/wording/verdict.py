@@ -102,6 +102,8 @@ def advice(
         said = "do not rely on these figures while a column may give the outcome away"
     elif lines["data"].overrules:
         said = "do not rely on these figures until each patient has one outcome"
+    elif any(notice.is_unmatched for notice in notices):
+        said = "do not rely on these figures until the file's codes and units are matched to the study's"
     elif apart == "no":
         said = "do not use it, since it hardly tells patients apart"
     elif right == "no":

@@ -41,7 +41,7 @@ def test_each_patients_fall_is_that_of_her_two_plans_whatever_the_order_of_rows(
         columns=["patient_id", "Plan", "mean_dose_gy", "age"],
     )
     found = predict(yes_no_study, table)
-    pairs = find_pairs(yes_no_study, table, found)
+    pairs = find_pairs(found)
     falls = differences(yes_no_study, found, pairs, None)
     assert (pairs.plans, list(falls.index)) == (("old", "new"), ["b", "a", "d"])
     assert pairs.notices[0].message.startswith("1 patient with")
@@ -53,4 +53,4 @@ def test_each_patients_fall_is_that_of_her_two_plans_whatever_the_order_of_rows(
     assert list(-falls.loc["a", ["high", "low"]]) == pytest.approx(patient.difference_interval(new))
     assert "Only one of the two rows gives Age" in falls.loc["b", "notices"]
     assert falls.loc["d", ["fall", "low", "high"]].isna().all()
-    assert find_pairs(yes_no_study, table[:2], predict(yes_no_study, table[:2])) is None
+    assert find_pairs(predict(yes_no_study, table[:2])) is None

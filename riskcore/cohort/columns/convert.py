@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from riskcore.cohort.columns.cells import Cells, RawTable
 from riskcore.cohort.columns.dates import NO_DATE, dates_from_numbers, parse_dates
-from riskcore.cohort.columns.labels import known_unit
+from riskcore.cohort.columns.labels import known_unit, name_words
 from riskcore.cohort.columns.levels import is_yes_no, level_key, matcher
 from riskcore.cohort.columns.numbers import OTHER_MARK, parse_numbers, to_number
 from riskcore.cohort.columns.regimens import regimen_matcher
@@ -40,11 +40,22 @@ class Converted:
     def by_row(self, cells: Cells) -> Any:
         return self.values.take(cells.index.astype(np.intp))
 
+    def leave_open(self, cells: Cells, bounded: np.ndarray, bands: np.ndarray, column: Column) -> None:
+        """Of the `bounded` values, such as "<5", the `bands` become gaps. An age has no detection limit."""
+        is_age = "age" in name_words(f"{column.name} {column.label}")
+        bands = bounded & (bands | (is_age & (cells.numbers.limit < 0) & (cells.numbers.value > 1)))
+        self.values[bands], self.faults["only_a_bound"] = np.nan, bands
+        if (bounded & ~bands).any():
+            self.remarks.append(("detection_limit", {"number": cells.rows(bounded & ~bands)}))
 
-def convert(cells: Cells, column: Column, table: RawTable, override: Override) -> Converted:
+
+def convert(
+    cells: Cells, column: Column, table: RawTable, override: Override, bands: bool = True
+) -> Converted:
+    """Without `bands`, it is left to the caller to tell a band such as "<75" from a detection limit."""
     known = ~find_gaps(cells, column)
     if column.kind == "numeric":
-        return _numbers(cells, known, column, table, override)
+        return _numbers(cells, known, column, table, override, bands)
     if column.kind == "date":
         return _dates(cells, known, column, table, override)
     if column.kind == "categorical":
@@ -118,12 +129,25 @@ def conversion_notices(
     return list(dict.fromkeys((*earlier, *remarks, *faults)))
 
 
+def implausible(values: np.ndarray, column: Column) -> np.ndarray:
+    return _outside(values, column.low, column.high)
+
+
+def _inside(cells: Cells, values: np.ndarray, exact: np.ndarray) -> np.ndarray:
+    """The bounds that most of the column's exact values lie beyond, where it has ten of those."""
+    exact = exact & ~np.isnan(values)
+    if cells.rows(exact) < 10:
+        return np.zeros_like(exact)
+    median = np.median(np.repeat(values[exact], cells.counts[exact]))
+    return cells.numbers.limit * (median - cells.numbers.value) > 0
+
+
 def _outside(values: np.ndarray, low: float | None, high: float | None) -> np.ndarray:
     return (values < (-np.inf if low is None else low)) | (values > (np.inf if high is None else high))
 
 
 def _numbers(
-    cells: Cells, known: np.ndarray, column: Column, table: RawTable, override: Override
+    cells: Cells, known: np.ndarray, column: Column, table: RawTable, override: Override, bands: bool
 ) -> Converted:
     numbers = cells.numbers if cells.stored is None else parse_numbers(cells.stored)
     values = numbers.value.copy()
@@ -149,7 +173,8 @@ def _numbers(
     limited = known & (numbers.limit != 0) & ~np.isnan(values)
     if limited.any():
         values[limited & (numbers.limit < 0) & (values > 0)] /= 2
-        result.remarks.append(("detection_limit", {"number": cells.rows(limited)}))
+        if bands:
+            result.leave_open(cells, limited, _inside(cells, values, known & ~limited), column)
     values[~known | undecided] = np.nan
     # A code such as 9999 may have been written with a thousands mark.
     values[np.isin(values, [to_number(code) or np.nan for code in column.missing_codes]) & ~limited] = np.nan
@@ -162,7 +187,7 @@ def _numbers(
         and (override.decimal or not (values >= 1000).any())
     ):
         result.spelling["decimal"] = min(used)
-    result.faults["implausible"] = _outside(values, column.low, column.high)
+    result.faults["implausible"] = implausible(values, column)
     values[result.faults["implausible"]] = np.nan
     return result
 

@@ -12,6 +12,7 @@ _UNIT_LIST = (
     "hours minutes kg/m² mg/m² g/m² mg/kg g/L g/dL mg/L mg/dL µg/L ng/mL ng/L pg/mL mmol/L µmol/L nmol/L "
     "pmol/L mmol/mol mEq/L U/L IU/L mL/min mm/h $ £ €"
 )
+UNITS = (*_UNIT_LIST.split(), "inches")
 _OTHER_SPELLINGS = {
     **{"pct": "%", "percent": "%", "lbs": "lb", "mcg": "µg", "year": "years", "yrs": "years", "yr": "years"},
     **{"month": "months", "week": "weeks", "wks": "weeks", "day": "days", "hour": "hours", "hrs": "hours"},

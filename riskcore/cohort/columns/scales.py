@@ -114,6 +114,11 @@ def _same_stem(own: str, stem: str) -> bool:
     )
 
 
+def is_customary_code(text: str) -> bool:
+    """For "not known", as 9, 99 and -1 are."""
+    return bool(_CUSTOMARY.fullmatch(text))
+
+
 def _coded_apart(numbers: Mapping[str, float]) -> list[str]:
     """The levels with a customary code for "not known", such as 9 or -1, that is apart from the others."""
     coded = {level: number for level, number in numbers.items() if _CUSTOMARY.fullmatch(f"{number:g}")}

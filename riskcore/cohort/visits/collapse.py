@@ -125,7 +125,7 @@ def _measure(measure: Measure, timeline: Timeline, notices: list[Notice]) -> Mad
         numbers = Inputs(timeline.cohort.table, {source.name: source}).numbers(source.name)
         mean = each(pd.Series(numbers, values.index), "mean", rows)
         return made_column(name, late, kind="numeric", unit=source.unit), mean
-    column = made_column(name, late, **source.model_dump(exclude={"name", "label", "taken", "late"}))
+    column = made_column(name, late, **source.model_dump(exclude={"name", "label", "taken", "late", "steps"}))
     how = {"worst": "max", "least": "min"}.get(measure.take)
     if how is None or source.kind in ("numeric", "date"):
         return column, each(values, how or measure.take, rows)

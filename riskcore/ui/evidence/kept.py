@@ -9,6 +9,7 @@ import streamlit as st
 from riskcore import store
 from riskcore.evidence.figures import Tables
 from riskcore.formats import shown as written
+from riskcore.notices import Notice
 from riskcore.store.validations import LONGEST_NAME
 from riskcore.study import KeptValidation
 from riskcore.ui import link, show, state
@@ -21,8 +22,13 @@ from riskcore.wording import words
 from riskcore.wording.verdict import checked_on
 
 
-def opening(view: View, found: Validation | KeptValidation, name: str) -> Shown:
-    """The verdict and the warnings, alike while the file is there and afterwards."""
+def opening(
+    view: View, found: Validation | KeptValidation, name: str, notices: list[Notice] | None = None
+) -> Shown:
+    """The verdict and the warnings, alike while the file is there and afterwards.
+
+    With `notices`, the others have been shown already.
+    """
     study = view.study
     horizon = show.horizon_picker(study, found.horizons, "other_horizon")
     evidence = replace(at_saved_cutoff(view, found.tables, horizon), notices=found.notices)
@@ -32,7 +38,7 @@ def opening(view: View, found: Validation | KeptValidation, name: str) -> Shown:
         f"The risk of {words.outcome(study, horizon)}, with nothing refitted, checked on"
         f" {checked_on(found.tables, horizon)}: “{name}”{when}. Brackets are 95% intervals."
     )
-    show.notices(found.notices)
+    show.notices(found.notices if notices is None else notices)
     return Shown(view, evidence, uploaded=found if isinstance(found, Validation) else None)
 
 

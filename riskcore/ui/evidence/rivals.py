@@ -1,6 +1,5 @@
 """The model against its rivals: a column of the file, another study, or a published equation."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 import pandas as pd
@@ -12,6 +11,7 @@ from riskcore.errors import RiskcoreError
 from riskcore.evidence.figures import Tables
 from riskcore.formats import listed
 from riskcore.jobs import drafts
+from riskcore.matching.sought import for_risks
 from riskcore.reports.exhibits.rivals import rival_exhibits
 from riskcore.risk.model import roots
 from riskcore.study import Table
@@ -19,6 +19,7 @@ from riskcore.ui import access, link, routes, show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import own
 from riskcore.ui.evidence.shown import Shown
+from riskcore.ui.matching.step import matching_step
 from riskcore.ui.state import remembered
 from riskcore.ui.text import md
 from riskcore.validation import rivals as scoring
@@ -135,18 +136,29 @@ def _add(shown: Shown) -> None:
             return
         kind, _, name = chosen.partition("/")
         built_in = kind == "column" and judged.own and name in scoring.predictor_columns(study)
-        if not built_in:
-            rival = _column_rival(judged, cohort, name, key) if kind == "column" else None
+        if kind == "column" and not built_in:
+            rival = _column_rival(judged, cohort, name, key)
             pressed = st.button("Compare", type="primary")
     if built_in:
         _offer_without(view, name)
+    elif kind == "study":
+        _study_rival(shown, judged, name, studies[name], f"{key}/{name}")
     elif pressed:
-        _compare(shown, judged, lambda: rival or StudyRival(studies[name], store.load(name)))
+        _compare(shown, judged, rival)
 
 
-def _compare(shown: Shown, judged: Judged, rival: Callable[[], Rival]) -> None:
+def _study_rival(shown: Shown, judged: Judged, study_id: str, name: str, key: str) -> None:
+    """Its inputs are matched like those of any study that is given a file, and it keeps that mapping."""
+    other = remembered("rivals/study", study_id, lambda: store.load(study_id), "Opening the rival")
+    source, options, shared = scoring.rivals_file(judged, other)
+    found = matching_step(other, study_id, source, options, for_risks(other), key, shared, is_rival=True)[1]
+    if st.button("Compare", type="primary"):
+        _compare(shown, judged, StudyRival(name, other, found.matching, is_whole=True))
+
+
+def _compare(shown: Shown, judged: Judged, rival: Rival) -> None:
     with st.spinner("Comparing"):
-        found = compare(judged, [rival()])
+        found = compare(judged, [rival])
     _keep(shown, found)
     compared = found[Table.RIVALS]
     link.put("rival", compared["rival"].iloc[0])

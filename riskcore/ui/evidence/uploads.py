@@ -7,6 +7,8 @@ import streamlit as st
 from riskcore.cohort import ReadOptions, Upload
 from riskcore.ui import encoding, show
 
+CENSORED_HELP = "Follow-up ended with no event. Any other value is a competing event."
+
 
 def upload(label: str, key: str) -> tuple[Upload, ReadOptions, str] | None:
     """The file, how to read it, and a key that changes with either."""
@@ -44,6 +46,6 @@ def outcome_values(
                 values,
                 censored,
                 key=f"{key}/censored",
-                help="Follow-up ended with no event. Any other value is a competing event.",
+                help=CENSORED_HELP,
             )
         )

@@ -6,11 +6,13 @@ import streamlit as st
 from riskcore.cohort import ReadOptions, Upload, to_csv
 from riskcore.errors import RiskcoreError
 from riskcore.formats import count, with_interval
+from riskcore.matching.sought import for_risks
 from riskcore.patient.entry import read_number
 from riskcore.patient.pairs import Pairs, differences, find_pairs
 from riskcore.patient.predict import Predictions, predict, risk_name
 from riskcore.study import StudyData
-from riskcore.ui import encoding, link, show
+from riskcore.ui import access, encoding, link, show
+from riskcore.ui.matching.step import matching_step, not_yet_shown
 from riskcore.ui.state import hold, remembered
 from riskcore.ui.text import md
 from riskcore.wording import words
@@ -25,7 +27,7 @@ def patient_list(study: StudyData, horizon: float | None) -> None:
     with opening:
         show.answer(f"Upload a list of patients to get each one's risk of {words.outcome(study, horizon)}.")
     file = show.table_uploader(
-        "One row a patient, with the cohort's column names in any order. To compare two plans, give each"
+        "One row a patient, under any column names. To compare two plans, give each"
         " patient two rows with the same id, and name them in a column “plan”. The list is not stored.",
     )
     names = dict.fromkeys([study.spec.id or "patient_id", *(c.name for c in study.model.inputs)])
@@ -43,22 +45,27 @@ def patient_list(study: StudyData, horizon: float | None) -> None:
     is_settled = file.getvalue().isascii() or Upload(file.name, file.getvalue()).format == "workbook"
     script = None if is_settled else encoding.picker(f"list/{file.file_id}/encoding")
 
+    upload, options = Upload(file.name, file.getvalue()), ReadOptions(encoding=script)
+
     def scored() -> tuple[Predictions, Pairs | None]:
-        upload, options = Upload(file.name, file.getvalue()), ReadOptions(encoding=script)
-        found = predict(study, upload, options)
-        return found, find_pairs(study, upload, found, options)
+        found = predict(study, upload, options, matching=review.matching)
+        return found, find_pairs(found)
 
     with show.refusals():
-        found, pairs = remembered(
-            link.key("list-scored"), (file.file_id, script), scored, "Working out the risks"
-        )
-        show.notices([*found.notices, *(pairs.notices if pairs else ())])
+        key = link.key(f"list/{file.file_id}/{script}")
+        review = matching_step(study, access.open_study().id, upload, options, for_risks(study), key)[1]
+        inputs = (key, review.matching)
+        if any(doubt.refuses for doubt in review.doubts):
+            return
+        found, pairs = remembered(link.key("list-scored"), inputs, scored, "Working out the risks")
+        said = not_yet_shown([*found.notices, *(pairs.notices if pairs else ())], review)
+        show.notices(each for each in said if each.code != "absent_inputs")
         if pairs is None:
             _risks(study, found.table, horizon)
             return
         table = remembered(
             link.key("list-paired"),
-            (file.file_id, script, horizon),
+            (inputs, horizon),
             lambda: differences(study, found, pairs, horizon),
             "Comparing the plans",
         )
@@ -84,7 +91,8 @@ def _risks(study: StudyData, table: pd.DataFrame, horizon: float | None) -> None
     cells = zip(
         head.iloc[:, 0].fillna(""), _percents(head[risk_name(horizon)]), head.iloc[:, -1], strict=True
     )
-    title = "Row" if table.columns[0] == "row" else study.label(table.columns[0])
+    labels = {column.name: column.label for column in study.columns}
+    title = "Row" if table.columns[0] == "row" else labels.get(table.columns[0], table.columns[0])
     show.table(pd.DataFrame(cells, columns=[title, "Risk", "Notices"]), words=3)
     if len(table) > PREVIEW:
         show.note(f"The first {PREVIEW} of {len(table):,}.")

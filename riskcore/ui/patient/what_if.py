@@ -6,16 +6,12 @@ from functools import partial
 import streamlit as st
 
 from riskcore.charts.patient import curve_chart, sweep_chart
-from riskcore.cohort import Upload
-from riskcore.errors import RiskcoreError
 from riskcore.formats import count, shown
-from riskcore.notices import Notice
-from riskcore.patient.predict import read_patients
-from riskcore.patient.view import PatientView, Scenario, entry_inputs, plan_of
+from riskcore.patient.view import PatientView, Scenario, entry_inputs
 from riskcore.reports.cards import key, plan_card, styled
 from riskcore.ui import link, show
 from riskcore.ui.access import View
-from riskcore.ui.patient import result
+from riskcore.ui.patient import plan_file, result
 from riskcore.ui.patient.fields import field, own_field
 from riskcore.ui.patient.form_state import MOST_SCENARIOS, Alternative, FormState
 from riskcore.ui.state import hold
@@ -32,7 +28,7 @@ def what_if(view: View, patient: PatientView, state: FormState, obstacle: str | 
     scenarios = [each for each in found if isinstance(each, Scenario)]
     show.answer(obstacle or wording.comparison(patient, scenarios))
     _controls(patient, state)
-    show.notices(st.session_state.pop("scenario-notices", ()))
+    plan_file.waiting(patient, state, _askable(patient))
     with st.container(key="plans", gap="small"):
         _names(state)
         if not obstacle:
@@ -91,13 +87,7 @@ def _controls(patient: PatientView, state: FormState) -> None:
         )
         st.button("Add a plan", icon=":material/add:", on_click=state.add_alternative, disabled=full)
         with st.popover("From a file", disabled=full):
-            upload = f"scenario-file/{st.session_state.get('scenario-files', 0)}"
-            show.table_uploader(
-                "A plan as one row, with the cohort's column names",
-                key=upload,
-                on_change=_load,
-                args=(patient, state, upload),
-            )
+            plan_file.uploader(patient, state, _askable(patient))
         st.toggle(
             "Move linked inputs too",
             key="plans/linked",
@@ -166,32 +156,6 @@ def _row(patient: PatientView, state: FormState, found: Sequence[Scenario | str]
                 own.faults,
                 "No change" if value == patient.plan.get(name) else empty,
             )
-
-
-def _load(patient: PatientView, state: FormState, key: str) -> None:
-    """What the file does not give stays as in the present plan, or follows what it does give."""
-    file = st.session_state[key]
-    st.session_state["scenario-files"] = st.session_state.get("scenario-files", 0) + 1
-    try:
-        batch = read_patients(patient.study, Upload(file.name, file.getvalue()))
-        if len(batch.table) != 1:
-            raise RiskcoreError(
-                f"A plan is one row, and this file has {len(batch.table):,}. Keep one, or use “A list of"
-                " patients”."
-            )
-    except RiskcoreError as error:
-        st.session_state["scenario-notices"] = [Notice.of("refused", refusal=str(error))]
-        return
-    given = plan_of(batch.table.iloc[0], patient.study)
-    notices, columns = batch.cell_notices[0], patient.study.model.columns
-    unreadable = {notice.column: None for notice in notices if notice.column in columns}
-    differing = {name: value for name, value in given.items() if value != patient.plan.get(name)}
-    # A value that the file repeats is pinned only if it would otherwise follow the others.
-    following = patient.changed(differing, state.linked)
-    pinned = {name: value for name, value in given.items() if following.get(name) != value}
-    changes, askable = differing | pinned | unreadable, _askable(patient)
-    state.add_alternative(file.name.rpartition(".")[0][:40], {n: changes[n] for n in askable if n in changes})
-    st.session_state["scenario-notices"] = notices
 
 
 def _sweep(patient: PatientView) -> None:

@@ -1,0 +1,1 @@
+"""Harmonisation: a later file's names, codes and units, set against the study's."""

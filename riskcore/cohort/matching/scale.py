@@ -1,0 +1,129 @@
+"""Whether a later file's numbers are on the study's scale, and which conversion would put them there.
+
+Hospitals differ in their patients, so only a difference that case mix can hardly explain counts.
+"""
+
+from itertools import permutations
+from math import log
+from typing import Any
+
+import numpy as np
+
+from riskcore.cohort.columns.suspects import missing_codes
+from riskcore.cohort.matching.mapping import Doubt, Matching
+from riskcore.cohort.matching.units import conversion, other_units
+from riskcore.cohort.matching.usual import Usual
+from riskcore.cohort.schema import Column
+from riskcore.notices import Notice
+
+#: The share of a column that must lie outside the study's range for that alone to be said.
+MANY_OUTSIDE = 0.25
+DAYS = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
+_TENS = tuple(10.0**power for power in (-6, -3, -2, -1, 1, 2, 3, 6))
+
+
+def scale_doubt(column: Column, name: str, source: Column, by_row: np.ndarray, usual: Usual) -> Doubt | None:
+    """The sentence calls the `column` by `name`. Its `source` is itself, or what visits made it from."""
+    values = by_row[~np.isnan(by_row) & ~np.isin(by_row, missing_codes(by_row))]
+    if not values.any():
+        return None
+    if usual.time_unit:
+        return _of_time(column, source, values, usual)
+    if np.isnan(usual.mean) and np.isnan(usual.median):
+        return _of_range(column, name, source, values, usual)
+    ratios = [
+        theirs / ours
+        for theirs, ours in ((np.median(values), usual.median), (values.mean(), usual.mean))
+        if theirs > 0 and ours > 0
+    ]
+    if not ratios or usual.low < 0:
+        return _of_range(column, name, source, values, usual)
+    ratio = float(np.exp(np.log(ratios).mean()))
+    if not _is_far(values, ratio, float(np.abs(np.log(ratios)).min()), usual):
+        return None
+    centre = float(np.median(values) if np.median(values) > 0 else values.mean())
+    unit, factor = _nearest_unit(source, centre, centre / ratio), None
+    if unit is None:
+        factor = next((each for each in _TENS if abs(log(each * ratio)) < log(1.8)), None)
+    facts: dict[str, Any] = {
+        "ratio": 1 / factor if factor else float(f"{ratio:.2g}"),
+        "factor": factor,
+        "unit": unit,
+    }
+    notice = Notice.of("outside_range.scale", column.name, name=name, own=source.unit or None, **facts)
+    return Doubt(source.name, notice, _remedy(source, unit, factor))
+
+
+def _remedy(column: Column, unit: str | None, factor: float | None) -> Matching | None:
+    if unit:
+        return Matching(units={column.name: unit})
+    return Matching(factors={column.name: factor}) if factor else None
+
+
+def _is_far(values: np.ndarray, ratio: float, least: float, usual: Usual) -> bool:
+    """`least` is the smaller of the log ratios of the medians and of the means."""
+    outside, distance = usual.outside(values).mean(), abs(log(ratio))
+    if len(values) < 5:
+        return bool(outside == 1 and least >= log(2))
+    if outside >= MANY_OUTSIDE and least >= log(1.5):
+        return True
+    if usual.whole and usual.high <= 50 and not (values % 1).any():  # a count or a score has no unit
+        return False
+    # The spread of the logarithms, were the values log-normal. With a median of 0, they are not.
+    spread = np.sqrt(np.log1p((usual.sd / usual.mean) ** 2)) if usual.median > 0 else np.nan
+    noise = 5 * spread / np.sqrt(len(values))
+    return bool(least >= log(2) and distance >= max(log(3), min(1.25 * spread, log(6))) and distance >= noise)
+
+
+def _nearest_unit(column: Column, theirs: float, ours: float) -> str | None:
+    """The unit in which `theirs` is about `ours`."""
+    off = {
+        unit: abs(log(converted / ours))
+        for unit in other_units(column)
+        if (convert := conversion(unit, column)) and (converted := convert(theirs)) > 0
+    }
+    nearest = min(off, key=off.__getitem__, default=None)
+    return nearest if nearest and off[nearest] < min(log(1.8), abs(log(theirs / ours)) / 3) else None
+
+
+def _of_range(column: Column, name: str, source: Column, values: np.ndarray, usual: Usual) -> Doubt | None:
+    """With only a range to go by, as for a published equation."""
+    outside = float(usual.outside(values).mean())
+    if outside <= 0.5 or len(values) < 2:
+        return None
+    inside = {
+        unit: 1 - usual.outside(convert(values)).mean()
+        for unit in other_units(source)
+        if (convert := conversion(unit, source))
+    }
+    unit = max((each for each in inside if inside[each] >= 0.9), key=inside.__getitem__, default=None)
+    factors = [each for each in _TENS if not unit and usual.outside(values * each).mean() <= 0.1]
+    factor = factors[0] if len(factors) == 1 else None
+    facts: dict[str, Any] = {"share": outside, "unit": unit, "own": source.unit or None, "factor": factor}
+    notice = Notice.of("outside_range.mostly", column.name, name=name, **facts)
+    return Doubt(source.name, notice, _remedy(source, unit, factor))
+
+
+def _of_time(column: Column, source: Column, values: np.ndarray, usual: Usual) -> Doubt | None:
+    """Follow-up can truly be half or twice as long elsewhere. The nearest two units are 4.3 times apart."""
+    ratio = float(values.mean() / usual.mean)
+    if not (ratio > 0 and abs(log(ratio)) >= log(3)):
+        return None
+
+    def off(pair: tuple[str, str]) -> float:
+        return abs(log(ratio * DAYS[pair[0]] / DAYS[pair[1]]))
+
+    pairs = list(permutations(DAYS, 2))
+    pair = min((each for each in pairs if each[1] == usual.time_unit), key=off, default=pairs[0])
+    if pair[1] != usual.time_unit or off(pair) > log(1.7):
+        pair = min(pairs, key=off)  # a study's unit only words its results, so it may never have been set
+        if off(pair) > log(1.1):
+            far = abs(log(ratio)) > log(5)
+            facts: dict[str, Any] = {"mean": values.mean(), "own_mean": usual.mean, "unit": usual.time_unit}
+            return Doubt(source.name, Notice.of("time_unit", column.name, **facts)) if far else None
+    theirs, ours = pair
+    notice = Notice.of(
+        "time_unit.like", column.name, mean=values.mean(), own_mean=usual.mean, unit=theirs, own=ours
+    )
+    by_unit = source.unit == ours
+    return Doubt(source.name, notice, _remedy(source, theirs if by_unit else None, DAYS[theirs] / DAYS[ours]))

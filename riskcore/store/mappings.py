@@ -1,0 +1,85 @@
+"""The mappings that a study keeps for later files, each under a name such as its hospital's."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from riskcore.cohort import Matching
+from riskcore.cohort.columns.labels import name_key
+from riskcore.errors import RiskcoreError
+from riskcore.formats import quoted
+from riskcore.notices import Frozen
+from riskcore.store.documents import Document, sealed
+from riskcore.store.files import write
+from riskcore.store.folders import exists, folder, locked, record
+from riskcore.store.format import reading
+
+MAPPINGS = "mappings.json"
+LONGEST_NAME = 80
+#: A mapping's content, its file, or the name under which a study keeps it.
+MappingSource = str | Path | Mapping[str, Any]
+
+
+class KeptMapping(Frozen):
+    matching: Matching
+    #: The columns of the file that it was made for, by which the next one is known.
+    header: tuple[str, ...] = ()
+
+    def likeness(self, header: Sequence[str]) -> float:
+        """The share of the shorter header's columns that the other has too."""
+        ours, theirs = set(map(name_key, self.header)), set(map(name_key, header))
+        return len(ours & theirs) / max(min(len(ours), len(theirs)), 1)
+
+
+class _Mappings(Document):
+    kept: dict[str, KeptMapping]
+
+
+def mappings(study_id: str) -> dict[str, KeptMapping]:
+    path = folder(study_id) / MAPPINGS
+    if not path.exists():
+        return {}
+    with reading(record(study_id).name):
+        return _Mappings.read(path.read_bytes(), MAPPINGS).kept
+
+
+def keep_mapping(study_id: str, name: str, kept: KeptMapping | None) -> str:
+    """In place of any of that name, which is returned as it is kept. None removes it."""
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise RiskcoreError(f"A mapping needs a name of at most {LONGEST_NAME} characters. Give it one.")
+    with locked(study_id):
+        others = {each: own for each, own in mappings(study_id).items() if each != name}
+        write(folder(study_id) / MAPPINGS, sealed(_Mappings(kept=others | ({name: kept} if kept else {}))))
+    return name
+
+
+def find_mapping(given: MappingSource | None, study_id: str | None) -> Matching:
+    """`study_id` is what the study was opened by, which may be no id."""
+    if given is None or isinstance(given, Mapping):
+        return Matching(**given or {})
+    kept = mappings(study_id) if study_id and exists(study_id) else {}
+    if isinstance(given, str) and given in kept:
+        return kept[given].matching
+    try:
+        return read_mapping(
+            str(given).encode() if str(given).lstrip().startswith("{") else Path(given).read_bytes()
+        )
+    except OSError as error:
+        names = f" The study keeps {quoted(kept)}." if kept else ""
+        raise RiskcoreError(f'The mapping "{given}" cannot be read: {error.strerror}.{names}') from None
+
+
+def read_mapping(data: bytes) -> Matching:
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise RiskcoreError(f"A mapping must be JSON, and this is not: {error}.") from None
+    if not isinstance(document, dict):
+        raise RiskcoreError("A mapping must be a JSON object, in curly brackets.")
+    return Matching(**document)
+
+
+def mapping_file(matching: Matching) -> bytes:
+    return json.dumps(matching.document(), indent=2, ensure_ascii=False).encode() + b"\n"

@@ -1,0 +1,147 @@
+"""One row of the matching table: the file's column, its codes or unit, and what to do about a doubt."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from riskcore.cohort import Matching
+from riskcore.cohort.columns.levels import level_key
+from riskcore.cohort.matching.units import other_units
+from riskcore.errors import RiskcoreError
+from riskcore.formats import count, number_text
+from riskcore.matching.review import Line
+from riskcore.patient.entry import read_number
+from riskcore.ui.matching.spreads import spreads
+from riskcore.ui.matching.work import Work
+from riskcore.ui.text import md
+from riskcore.wording import matching as wording
+
+WIDTHS = (2.2, 2.6, 2.4, 5.2)
+#: No level can be empty.
+_UNKNOWN = ""
+#: These doubts are settled by choosing a column, and cannot be confirmed away.
+_OF_NAMES = ("column_proposed", "column_twice", "column_lacking", "unnamed_level")
+
+
+def row(work: Work, line: Line) -> None:
+    column, name = line.column, line.column.name
+    title, theirs, reading, both = st.columns(WIDTHS, vertical_alignment="center")
+    title.markdown(f"**{md(column.title)}**")
+    with theirs:
+        work.field(
+            st.selectbox,
+            md(column.title),
+            f"column/{name}",
+            line.theirs,
+            partial(_choose, work, name),
+            options=work.header,
+            index=None,
+            placeholder="Not in this file",
+            label_visibility="collapsed",
+        )
+    said = wording.reading(line, work.matching)
+    if said and column.kind != "text":
+        with reading, st.popover(md(said), width="stretch", key=f"{work.key}/reading/{name}"):
+            if column.kind == "numeric":
+                _unit(work, line)
+            _values(work, line)
+    elif said:
+        reading.caption(md(said))
+    if line.theirs and column.kind not in ("identifier", "date"):
+        both.html(spreads(line))
+    _doubts(work, line)
+
+
+def _choose(work: Work, name: str, theirs: str | None) -> None:
+    """What was said of the codes and the unit was said of another column."""
+    said = Matching(absent=(name,)) if theirs is None else Matching(columns={name: theirs})
+    work.change(work.whole.without([name]).plus(said))
+
+
+def _doubts(work: Work, line: Line) -> None:
+    name = line.column.name
+    for doubt in line.open:
+        st.warning(md(doubt.notice.message), icon=":material/warning:")
+    remedies = {wording.proposal(each.remedy): each.remedy for each in line.open if each.remedy}
+    confirmable = any(each.notice.code not in _OF_NAMES for each in line.open)
+    confirmed = name in work.whole.confirmed
+    if not (remedies or confirmable or confirmed):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for label, remedy in remedies.items():
+            work.button(label, f"accept/{name}/{label}", partial(work.add, remedy), type="primary")
+        if confirmable or confirmed:
+            work.field(
+                st.checkbox,
+                "It is right as it is",
+                f"confirmed/{name}",
+                confirmed,
+                lambda sure: work.change(
+                    work.whole.without([name], "confirmed").plus(Matching(confirmed=(name,) if sure else ()))
+                ),
+            )
+
+
+def _unit(work: Work, line: Line) -> None:
+    column, name = line.column, line.column.name
+
+    def convert(**said: Any) -> None:
+        work.change(work.whole.without([name], "units", "factors").plus(Matching(**said)))
+
+    def multiply(text: str) -> None:
+        factor = read_number(text, "The factor") if text.strip() else 1
+        if factor <= 0:
+            raise RiskcoreError("The factor must be above 0. Type another.")
+        convert(factors={} if factor == 1 else {name: factor})
+
+    unit, factor = work.matching.units.get(name), work.matching.factors.get(name)
+    if column.unit:
+        work.field(
+            st.selectbox,
+            "The file’s unit",
+            f"unit/{name}",
+            unit,
+            lambda chosen: convert(units={name: chosen} if chosen else {}),
+            options=list(dict.fromkeys(filter(None, (unit, *other_units(column))))),
+            index=None,
+            placeholder=f"{column.unit}, as in the study",
+        )
+    label = "Or multiply its numbers by" if column.unit else "Multiply its numbers by"
+    work.field(st.text_input, label, f"factor/{name}", number_text(factor) if factor else "", multiply)
+
+
+def _values(work: Work, line: Line) -> None:
+    column, name = line.column, line.column.name
+    if not line.counts:
+        return
+    is_converted = name in (*work.matching.units, *work.matching.factors)
+    said = {level_key(text): to for text, to in work.matching.values.get(name, {}).items()}
+
+    def mean(text: str, meant: str | None) -> None:
+        if column.kind == "numeric" and meant:
+            meant = number_text(read_number(meant, f"What “{text}” stands for"))
+        # All the values are then pinned as they stand, so that none changes its meaning unseen.
+        now = {each: None if to is None else wording.meaning(to) for each, to in line.read.items()}
+        work.add(Matching(values={name: ({} if is_converted else now) | {text: meant or None}}))
+
+    for text, rows in line.counts.items():
+        label, key = f"“{md(text)}” ({count(rows, 'row')}) stands for", f"value/{name}/{text}"
+        read = _UNKNOWN if line.read[text] is None else wording.meaning(line.read[text])
+        if column.kind == "numeric":
+            read = said.get(level_key(text), text) or "" if is_converted and read else read
+            work.field(st.text_input, label, key, read, partial(mean, text), placeholder="Unknown")
+        else:
+            options = dict.fromkeys((*column.levels, read, _UNKNOWN))
+            work.field(
+                st.selectbox,
+                label,
+                key,
+                read,
+                partial(mean, text),
+                options=list(options),
+                format_func=lambda level: level or "Unknown",
+            )
+    if name in work.whole.values:
+        undone = work.whole.without([name], "values")
+        work.button("Undo these", f"undo/{name}", partial(work.change, undone), type="tertiary")

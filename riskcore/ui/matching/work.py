@@ -1,0 +1,121 @@
+"""The mapping that the user is making for one upload. Every change is kept with the study at once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import PurePath
+from typing import Any
+
+import streamlit as st
+
+from riskcore.cohort import Matching
+from riskcore.cohort.columns.labels import name_key
+from riskcore.errors import RiskcoreError
+from riskcore.store.mappings import LONGEST_NAME, KeptMapping, keep_mapping, mappings
+from riskcore.ui.state import hold
+from riskcore.ui.text import md
+
+#: A file is like an earlier one if they share this much of their columns.
+ALIKE = 0.8
+
+
+@dataclass
+class Work:
+    key: str
+    file_name: str
+    header: tuple[str, ...]
+    #: The study that keeps it. None for a guest, whose mapping ends with the session.
+    study_id: str | None
+    #: All of it, which may name columns that this file lacks.
+    whole: Matching = field(default_factory=Matching)
+    #: The name under which it is kept, and whether that mapping was there before this upload.
+    name: str | None = None
+    inherited: bool = False
+    #: The columns in the order in which they are shown, which stays while they are put right.
+    order: list[str] = field(default_factory=list)
+
+    @property
+    def matching(self) -> Matching:
+        """Less whatever is said of columns that this file lacks."""
+        keys = set(map(name_key, self.header))
+        return self.whole.without([n for n, own in self.whole.columns.items() if name_key(own) not in keys])
+
+    def kept(self) -> dict[str, KeptMapping]:
+        return mappings(self.study_id) if self.study_id else {}
+
+    def alike(self) -> list[str]:
+        return [name for name, each in self.kept().items() if each.likeness(self.header) >= ALIKE]
+
+    def recognise(self) -> None:
+        """Two hospitals may fill in the study's template with other codes, so only own names tell."""
+        kept, keys = self.kept(), set(map(name_key, self.header))
+        alike = self.alike()
+        alike = [name for name in alike if keys & set(map(name_key, kept[name].matching.columns.values()))]
+        if len(alike) == 1:
+            self.use(alike[0])
+
+    def use(self, name: str | None) -> None:
+        found = self.kept().get(name or "")
+        self.whole, self.name = (found.matching, name) if found else (Matching(), None)
+        self.inherited = found is not None
+
+    def change(self, whole: Matching) -> None:
+        self.whole = whole
+        if not self.study_id:
+            return
+        kept = self.kept()
+        earlier = kept[self.name].header if self.name in kept else ()
+        name = self.name or _free_name(self.file_name, list(kept))
+        header = tuple(dict.fromkeys((*earlier, *self.header)))
+        is_empty = whole == Matching() and not self.inherited
+        keep_mapping(self.study_id, name, None if is_empty else KeptMapping(matching=whole, header=header))
+        self.name = None if is_empty else name
+
+    def add(self, more: Matching) -> None:
+        self.change(self.whole.plus(more))
+
+    def rename(self, typed: str) -> None:
+        """A mapping that was there before stays too, so that one hospital's can start from another's."""
+        name, before = " ".join(typed.split()), self.name
+        if not (self.study_id and before) or name == before:
+            return
+        if name in self.kept():
+            raise RiskcoreError(f"The name “{name}” is taken. Choose another.")
+        self.name = keep_mapping(self.study_id, name, KeptMapping(matching=self.whole, header=self.header))
+        if not self.inherited:
+            keep_mapping(self.study_id, before, None)
+        self.inherited = False
+
+    def forget(self) -> None:
+        if self.study_id and self.name:
+            keep_mapping(self.study_id, self.name, None)
+        self.use(None)
+
+    def field(
+        self,
+        widget: Callable[..., Any],
+        label: str,
+        name: str,
+        value: Any,
+        change: Callable[[Any], None],
+        **more: Any,
+    ) -> None:
+        """A widget that shows `value`, and gives `change` what the user puts in its place."""
+        key = f"{self.key}/{name}"
+        hold(key, value)
+        widget(label, key=key, on_change=lambda: _telling(change, st.session_state[key]), **more)
+
+    def button(self, label: str, name: str, action: Callable[[], None], **more: Any) -> None:
+        st.button(md(label), f"{self.key}/{name}", on_click=_telling, args=(action,), **more)
+
+
+def _telling(action: Callable[..., None], *arguments: Any) -> None:
+    try:
+        action(*arguments)
+    except RiskcoreError as error:
+        st.toast(md(error), duration="long")
+
+
+def _free_name(file_name: str, taken: Sequence[str]) -> str:
+    stem = " ".join(PurePath(file_name).stem.split())[: LONGEST_NAME - 10].strip() or "Mapping"
+    return next(name for n in count(1) if (name := f"{stem} ({n})" if n > 1 else stem) not in taken)

@@ -1,0 +1,94 @@
+"""A second plan from a file. One that does not plainly fit the study goes through the matching step first."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from riskcore.cohort import Matching, Upload
+from riskcore.errors import RiskcoreError
+from riskcore.matching.review import review
+from riskcore.matching.sought import for_risks
+from riskcore.notices import Notice
+from riskcore.patient.predict import read_patients
+from riskcore.patient.view import PatientView, plan_of
+from riskcore.store.mappings import mappings
+from riskcore.ui import access, link, show
+from riskcore.ui.matching.step import matching_step
+from riskcore.ui.patient.form_state import FormState
+from riskcore.ui.text import md
+
+
+def uploader(patient: PatientView, state: FormState, askable: Sequence[str]) -> None:
+    key = f"scenario-file/{st.session_state.get('scenario-files', 0)}"
+    show.table_uploader("A plan as one row", key=key, on_change=_arrive, args=(patient, state, askable, key))
+
+
+def _arrive(patient: PatientView, state: FormState, askable: Sequence[str], key: str) -> None:
+    given, study = st.session_state[key], patient.study
+    file = Upload(given.name, given.getvalue())
+    st.session_state["scenario-files"] = st.session_state.get("scenario-files", 0) + 1
+    try:
+        found, view = review(study, file, for_risks(study), Matching()), access.open_study()
+    except RiskcoreError as error:
+        _refuse(error)
+        return
+    # One row cannot show other codes or units, so a hospital that is known to have them must be asked about.
+    may_differ = view.is_owner and any(
+        each.likeness(found.file_columns) for each in mappings(view.id).values()
+    )
+    unsettled = any(each.remedy or each.refuses or each.notice.is_unmatched for each in found.doubts)
+    if may_differ or unsettled or (found.unused and found.absent):
+        st.session_state[link.key("plan-file")] = key, file
+    else:
+        _add(patient, state, askable, file, Matching())
+
+
+def waiting(patient: PatientView, state: FormState, askable: Sequence[str]) -> None:
+    """What was said of the last file, or the one that has yet to be matched."""
+    show.notices(st.session_state.pop("scenario-notices", ()))
+    if (held := st.session_state.get(link.key("plan-file"))) is None:
+        return
+    key, file = held
+    found, view = None, access.open_study()
+    with show.refusals():
+        found = matching_step(view.study, view.id, file, None, for_risks(view.study), key, is_plan=True)[1]
+    with st.container(horizontal=True):
+        if found:
+            add = partial(_add, patient, state, askable, file, found.matching)
+            refused = any(doubt.refuses for doubt in found.doubts)
+            st.button(f"Add the plan in “{md(file.name)}”", type="primary", on_click=add, disabled=refused)
+        st.button("Leave it", on_click=lambda: st.session_state.pop(link.key("plan-file"), None))
+
+
+def _refuse(error: RiskcoreError) -> None:
+    st.session_state["scenario-notices"] = [Notice.of("refused", refusal=str(error))]
+
+
+def _add(
+    patient: PatientView, state: FormState, askable: Sequence[str], file: Upload, matching: Matching
+) -> None:
+    """What the file does not give stays as in the present plan, or follows what it does give."""
+    try:
+        batch = read_patients(patient.study, file, matching=matching)
+        if len(batch.table) != 1:
+            raise RiskcoreError(
+                f"A plan is one row, and this file has {len(batch.table):,}. Keep one, or use “A list of"
+                " patients”."
+            )
+    except RiskcoreError as error:
+        _refuse(error)
+        return
+    st.session_state.pop(link.key("plan-file"), None)
+    given = plan_of(batch.table.iloc[0], patient.study)
+    notices, columns = batch.cell_notices[0], patient.study.model.columns
+    unreadable = {
+        each.column: None for each in notices if each.column in columns and each.column not in given
+    }
+    differing = {name: value for name, value in given.items() if value != patient.plan.get(name)}
+    # A value that the file repeats is pinned only if it would otherwise follow the others.
+    following = patient.changed(differing, state.linked)
+    pinned = {name: value for name, value in given.items() if following.get(name) != value}
+    changes = differing | pinned | unreadable
+    state.add_alternative(file.name.rpartition(".")[0][:40], {n: changes[n] for n in askable if n in changes})
+    st.session_state["scenario-notices"] = notices
