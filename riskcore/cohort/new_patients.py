@@ -12,11 +12,11 @@ from riskcore.cohort.columns.cells import Cells, RawTable
 from riskcore.cohort.columns.convert import Converted, conversion_notices, expected
 from riskcore.cohort.columns.labels import name_key, tidy
 from riskcore.cohort.columns.levels import level_key
+from riskcore.cohort.columns.usual import Usual
 from riskcore.cohort.files.opening import open_table
 from riskcore.cohort.files.source import Source
 from riskcore.cohort.matching.column import MOST_VALUES, Reading, read_matched, spelling_doubt, unit_doubt
 from riskcore.cohort.matching.mapping import Doubt, Matching
-from riskcore.cohort.matching.usual import Usual
 from riskcore.cohort.options import Override, ReadOptions
 from riskcore.cohort.output import gaps
 from riskcore.cohort.reading import merge_rows

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from riskcore.cohort import Batch, Column, Matching, ReadOptions, Source
+from riskcore.cohort.columns.usual import Usual
 from riskcore.cohort.matching.mapping import Doubt
 from riskcore.cohort.matching.names import own_id, propose_columns
 from riskcore.cohort.matching.scale import DAYS, scale_doubt
-from riskcore.cohort.matching.usual import Usual
 from riskcore.cohort.new_patients import read_mapped
 from riskcore.cohort.new_visits import as_patients, with_sheets, with_sources
 from riskcore.matching.sought import check_names, id_name, usual_values

@@ -10,11 +10,11 @@ import pandas as pd
 
 from riskcore.cohort import Batch, Column, Matching, ReadOptions, Source, as_text
 from riskcore.cohort.columns.convert import find_gaps
+from riskcore.cohort.columns.usual import Usual
 from riskcore.cohort.matching.codes import steps_of
 from riskcore.cohort.matching.column import MOST_VALUES, Reading
 from riskcore.cohort.matching.mapping import Doubt
 from riskcore.cohort.matching.names import own_id
-from riskcore.cohort.matching.usual import Usual
 from riskcore.cohort.new_visits import as_patients, with_sources
 from riskcore.errors import RiskcoreError
 from riskcore.matching.later import needed_absent, read_rows, with_doubts

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from riskcore.cohort import Column, Matching
-from riskcore.cohort.matching.usual import Usual
+from riskcore.cohort.columns.usual import Usual
 from riskcore.errors import RiskcoreError
 from riskcore.evidence.population import kinds_excluded
 from riskcore.formats import quoted

@@ -14,6 +14,7 @@ from riskcore.cohort.columns.labels import known_unit, name_words
 from riskcore.cohort.columns.levels import is_yes_no, level_key, matcher
 from riskcore.cohort.columns.numbers import OTHER_MARK, parse_numbers, to_number
 from riskcore.cohort.columns.regimens import regimen_matcher
+from riskcore.cohort.columns.usual import Usual
 from riskcore.cohort.limits import MAX_NUMBER
 from riskcore.cohort.options import Override
 from riskcore.cohort.schema import Column
@@ -134,12 +135,12 @@ def implausible(values: np.ndarray, column: Column) -> np.ndarray:
 
 
 def _inside(cells: Cells, values: np.ndarray, exact: np.ndarray) -> np.ndarray:
-    """The bounds that most of the column's exact values lie beyond, where it has ten of those."""
+    """The bounds that are no detection limits by the column's exact values, where it has ten of those."""
     exact = exact & ~np.isnan(values)
     if cells.rows(exact) < 10:
         return np.zeros_like(exact)
-    median = np.median(np.repeat(values[exact], cells.counts[exact]))
-    return cells.numbers.limit * (median - cells.numbers.value) > 0
+    usual = Usual.of(np.repeat(values[exact], cells.counts[exact]))
+    return usual.bands(cells.numbers.value, cells.numbers.limit)
 
 
 def _outside(values: np.ndarray, low: float | None, high: float | None) -> np.ndarray:

@@ -9,7 +9,7 @@ from riskcore.cohort.checks import MOST_STEPS
 from riskcore.cohort.columns.levels import grade_of, level_key, stem_and_number, yes_or_no
 from riskcore.cohort.columns.numbers import to_number
 from riskcore.cohort.columns.scales import is_customary_code
-from riskcore.cohort.matching.usual import Usual
+from riskcore.cohort.columns.usual import Usual
 from riskcore.cohort.schema import Column
 from riskcore.formats import number_text
 

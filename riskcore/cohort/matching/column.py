@@ -12,9 +12,9 @@ from riskcore.cohort.columns.convert import Converted, convert, find_gaps, impla
 from riskcore.cohort.columns.labels import name_key, readable
 from riskcore.cohort.columns.levels import level_key, match_level
 from riskcore.cohort.columns.numbers import to_number
+from riskcore.cohort.columns.usual import Usual
 from riskcore.cohort.matching import codes, units
 from riskcore.cohort.matching.mapping import Doubt, Matching
-from riskcore.cohort.matching.usual import Usual
 from riskcore.cohort.options import Override
 from riskcore.cohort.schema import Column
 from riskcore.errors import RiskcoreError

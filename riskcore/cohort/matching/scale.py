@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from riskcore.cohort.columns.suspects import missing_codes
+from riskcore.cohort.columns.usual import Usual
 from riskcore.cohort.matching.mapping import Doubt, Matching
 from riskcore.cohort.matching.units import conversion, other_units
-from riskcore.cohort.matching.usual import Usual
 from riskcore.cohort.schema import Column
 from riskcore.notices import Notice
 

@@ -1,6 +1,7 @@
-"""What a study knows of a column's values, against which a later file's are checked."""
+"""A column's usual values, against which others are checked: a later file's, or a bound among its own."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
@@ -22,18 +23,22 @@ class Usual:
     #: Of a follow-up time, what it counts.
     time_unit: str = ""
 
+    @classmethod
+    def of(cls, values: np.ndarray) -> Self:
+        return cls(values.min(), values.max(), float(np.median(values)), values.mean(), values.std())
+
     def outside(self, values: np.ndarray) -> np.ndarray:
         return (values < self.low) | (values > self.high)
 
     def bands(self, limits: np.ndarray, sides: np.ndarray) -> np.ndarray:
         """Which of the values such as "<75" (side -1) and ">50" (side 1) are no detection limits.
 
-        A detection limit lies at one end of the values, and half of it is a fair guess only where they
-        reach down towards zero, or all lie above it. Any other bound leaves the value open.
+        A detection limit lies at one end of the values. Half of it is a fair guess only in their lowest tail,
+        or where they reach down towards zero. Any other bound leaves the value open.
         """
-        if self.has_limits:
-            return np.where(sides < 0, limits > 2 * self.median, limits < self.median) & (sides != 0)
         middle = (self.low + self.high) / 2 if np.isnan(self.median) else self.median
-        clear_of_zero = (self.sd < self.mean / 2 or self.low > middle / 4) & (limits > self.low)
-        upper = middle if np.isnan(self.sd) else self.mean + self.sd
-        return np.where(sides < 0, (limits > middle) | clear_of_zero, limits < upper) & (sides != 0)
+        read = limits / 2 if self.has_limits else limits  # as the usual values themselves were
+        clear_of_zero = self.sd < self.mean / 2 or self.low > middle / 4
+        below = (read > middle) | (clear_of_zero & ~(limits <= self.mean - 1.5 * self.sd))
+        above = limits < (middle if np.isnan(self.sd) else np.fmin(self.mean + self.sd, self.high))
+        return ((sides < 0) & below & ~(read <= self.low)) | ((sides > 0) & above)
