@@ -15,7 +15,7 @@ from riskcore.cohort.rereading import read_again
 from riskcore.cohort.visits.recipe import Visits
 from riskcore.errors import RiskcoreError
 from riskcore.jobs.control import status
-from riskcore.jobs.workspace import Request, has_request, load_request, work
+from riskcore.jobs.workspace import has_request, load_request, work
 from riskcore.notices import Frozen, Notice
 from riskcore.prepare.outcomes import outcome_counts, settle_outcome
 from riskcore.prepare.patients import whole_cohort
@@ -258,14 +258,6 @@ def update(study_id: str, change: Callable[[Draft], Draft], files: Files | None 
         if status(study_id).state != "draft":
             raise RiskcoreError("This study has already been started. Reload the page to see it.")
         _save(study_id, change(load(study_id)), files or {})
-
-
-def requested_spec(study_id: str) -> Spec | None:
-    """The spec that is being run, without its cohort. None once the run has ended and tidied up."""
-    try:
-        return Request.model_validate_json((work(study_id) / "request.json").read_bytes()).spec
-    except FileNotFoundError:
-        return None
 
 
 def contents(study_id: str, file: str) -> bytes:

@@ -90,7 +90,7 @@ def test_a_format_1_run_keeps_its_draft_and_its_finished_tasks(requested, yes_no
         edit(file, {"format": 1, "checksum": ...})
     workspace.SavedResults(study_id)["task"] = {"score": np.ones(2)}
     assert drafts.load(study_id) == draft
-    assert workspace.load_request(study_id)[1] == drafts.requested_spec(study_id) == Spec(outcome="toxicity")
+    assert workspace.load_request(study_id)[1] == Spec(outcome="toxicity")
     workspace.save_request(study_id, cohort, Spec(outcome="toxicity"))
     assert list(workspace.SavedResults(study_id)) == ["task"]
     workspace.save_request(study_id, cohort, Spec(outcome="toxicity", seed=1))
