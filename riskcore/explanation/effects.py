@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from riskcore.explanation.parts import Parts, round_step, to_multiple
 from riskcore.metrics.intervals import Z
@@ -11,6 +12,8 @@ from riskcore.risk.terms import Scale
 
 #: A shrunken curve gets a ratio on each side of its middle if it comes back by this share of its height.
 _TURNS = 0.2
+#: Each contrast takes a row of all the terms, so those of a wide table are worked out so many at a time.
+_AT_ONCE = 500
 
 
 class Contrast(NamedTuple):
@@ -26,17 +29,23 @@ class Contrast(NamedTuple):
 
 def effects(parts: Parts, cause: int = 0) -> pd.DataFrame:
     """A row for each `Contrast`, with its `ratio` from `low` to `high`."""
+    left_out = without_ratio(parts)
     contrasts = [
         each._replace(given=given)
         for j in range(len(parts.predictors))
-        if j not in without_ratio(parts)
+        if j not in left_out
         for given in _settings(parts, j)
         for each in _contrasts(parts, j, cause)
     ]
+    starts = range(0, len(contrasts) or 1, _AT_ONCE)
+    return pd.concat([_ratios(parts, contrasts[i : i + _AT_ONCE], cause) for i in starts], ignore_index=True)
+
+
+def _ratios(parts: Parts, contrasts: list[Contrast], cause: int) -> pd.DataFrame:
     changed = parts.terms([{**dict(each.given), each.predictor: each.value} for each in contrasts])
     changed -= parts.terms([{**dict(each.given), each.predictor: each.reference} for each in contrasts])
     own, changed = parts.equation.causes[cause], np.nan_to_num(changed)  # a term of no range is not moved
-    estimate, reach = changed @ own.coefficients, Z * np.linalg.norm(changed @ own.root, axis=1)
+    estimate, reach = changed @ own.coefficients, Z * np.linalg.norm(csr_array(changed) @ own.root, axis=1)
     if not parts.equation.covaries:  # stated errors give an interval only where one coefficient decides
         moved = np.abs(changed) > 1e-12
         errors = np.where(moved, np.abs(changed) * own.errors, 0).sum(axis=1)

@@ -94,8 +94,8 @@ class Parts:
     @cached_property
     def without_range(self) -> list[int]:
         """The numbers that have neither bands nor a known range, and so no values to show."""
-        unknown = self.model.without_range
-        return [j for j in self.scales if self.predictors[j] in unknown and j not in self.edges]
+        unknown = {column.name for column in self.model.without_range}
+        return [j for j in self.scales if self.predictors[j].name in unknown and j not in self.edges]
 
     @cached_property
     def groups(self) -> dict[tuple[int, ...], list[int]]:
@@ -105,9 +105,13 @@ class Parts:
             found.setdefault(tuple(map(self.owner, term)), []).append(i)
         return found
 
+    @cached_property
+    def _products(self) -> list[tuple[int, ...]]:
+        return [group for group in self.groups if len(group) > 1]
+
     def partners(self, j: int) -> list[int]:
         """The predictors with which this one is in a product."""
-        return sorted({other for group in self.groups if j in group for other in group} - {j})
+        return sorted({other for group in self._products if j in group for other in group} - {j})
 
     def column(self, j: int) -> int:
         """A predictor's first encoded column."""
