@@ -25,7 +25,9 @@ class Usual:
 
     @classmethod
     def of(cls, values: np.ndarray) -> Self:
-        return cls(values.min(), values.max(), float(np.median(values)), values.mean(), values.std())
+        """Winsorised, since a column as it comes may still hold codes such as 999."""
+        bulk = np.clip(values, *np.quantile(values, [0.05, 0.95]))
+        return cls(values.min(), values.max(), float(np.median(values)), bulk.mean(), bulk.std())
 
     def outside(self, values: np.ndarray) -> np.ndarray:
         return (values < self.low) | (values > self.high)
