@@ -103,7 +103,7 @@ def _scores(
             model = plan.fit_to(part, *training)
             for rows in batches(part.test.rows, max(len(design.names), 200)):
                 x = part.test.take(rows).table(design)[:, columns]
-                found.append(model.scores_by_k(x, ks).T if ks else model.predict_proba(x).T[1:])
+                found.append(model.scores_by_k(x, ks).T if ks else model.score_table(x)[None])
             if not np.isfinite(scores := np.hstack(found)).all():
                 raise FloatingPointError("some scores are not numbers")
         except RiskcoreError as error:

@@ -94,6 +94,10 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
         self._fit(table, weight)
         return self
 
+    def score_table(self, values: np.ndarray) -> np.ndarray:
+        """The event's column of `predict_proba`, without its checks."""
+        return self._score(np.require(values, np.float64, ["C", "W"]))
+
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         score = self._score(self._checked(X))
         return np.column_stack([1 - score, score])

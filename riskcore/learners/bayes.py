@@ -4,8 +4,24 @@ import numpy as np
 from scipy.special import expit
 
 from riskcore.learners.base import BinaryClassifier
-from riskcore.learners.discretise import binned_counts
+from riskcore.learners.discretise import Bins, binned_counts
+from riskcore.learners.kernels.jit import loop
 from riskcore.learners.table import TrainingTable
+
+
+@loop
+def _add_evidence(
+    bins: Bins, ratios: np.ndarray, categorical: np.ndarray, values: np.ndarray, log_odds: np.ndarray
+) -> None:
+    for column in range(len(categorical)):
+        first, end = bins.offsets[column], bins.offsets[column + 1]
+        for row in range(len(values) if end - first > 1 else 0):
+            cell = values[row, column]
+            at = first + np.searchsorted(bins.edges[first:end], cell)
+            if not categorical[column]:
+                log_odds[row] += 0.0 if np.isnan(cell) else ratios[at - 1]
+            elif at < end and bins.edges[at] == cell:
+                log_odds[row] += ratios[at]
 
 
 class NaiveBayes(BinaryClassifier):
@@ -20,17 +36,12 @@ class NaiveBayes(BinaryClassifier):
         table, weight = table.merged(weight)
         others, events = np.bincount(table.label, weight) + 1
         self.prior_ = np.log(events / others)
-        #: By column, its levels or cut points and the log likelihood ratio of each bin.
-        self.evidence_: dict[int, tuple[np.ndarray, np.ndarray]] = {}
-        for column, (edges, counts) in binned_counts(table, weight).items():
-            likelihood = (counts + 1) / (counts + 1).sum(axis=1, keepdims=True)
-            self.evidence_[column] = edges, np.log(likelihood[1] / likelihood[0])
+        self.bins_ = binned_counts(table, weight)
+        likelihood = (self.bins_.counts + 1) / self.bins_.column_totals(self.bins_.counts + 1)
+        #: The log likelihood ratio of each bin.
+        self.ratios_ = np.log(likelihood[:, 1] / likelihood[:, 0])
 
     def _score(self, values: np.ndarray) -> np.ndarray:
         log_odds = np.full(len(values), self.prior_)
-        for column, (edges, ratios) in self.evidence_.items():
-            cells = values[:, column]
-            bins = np.minimum(np.searchsorted(edges, cells), len(ratios) - 1)
-            known = edges[bins] == cells if self.categorical_[column] else ~np.isnan(cells)
-            log_odds += np.where(known, ratios[bins], 0.0)
+        _add_evidence(self.bins_, self.ratios_, self.categorical_, values, log_odds)
         return expit(log_odds)

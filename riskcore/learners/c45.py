@@ -43,27 +43,41 @@ def _category_test(logs: Logs, counts: np.ndarray, whole: float, total: float) -
 
 
 @inlined
-def _number_test(logs: Logs, counts: np.ndarray, whole: float, both: complex) -> tuple[float, float, int]:
+def _thresholds(counts: np.ndarray, total: float, places: np.ndarray) -> tuple[int, int]:
+    """How many thresholds leave enough on each side, and how many of those can be the best.
+
+    Inside a run of one class only the first and the last can (Fayyad and Irani 1992). Each that can leaves
+    its place in `places`, and the class weights below it in `counts`.
+    """
+    min_side = max(MIN_LEAF, min(0.05 * total, 25.0)) - SMALL
+    n_allowed, n_kept, left = 0, np.uint64(0), 0j
+    for place in range(len(counts) - 1):
+        after = counts[place + 1]
+        left, pair = left + counts[place], after + counts[place]
+        size = left.real + left.imag
+        if size >= min_side and total - size >= min_side:
+            at_end = (n_allowed == 0) | (total - size - after.real - after.imag < min_side)
+            counts[n_kept], places[n_kept] = (
+                left,
+                place,
+            )  # written for all and kept by some, to spare a branch
+            n_allowed, n_kept = n_allowed + 1, n_kept + np.uint64(at_end | (min(pair.real, pair.imag) > 0))
+    return n_allowed, int(n_kept)
+
+
+@inlined
+def _number_test(
+    logs: Logs, counts: np.ndarray, whole: float, both: complex, places: np.ndarray
+) -> tuple[float, float, int]:
     """The same for the best threshold, less log2 of the thresholds tried; and the last place below it."""
     total = both.real + both.imag
-    min_side = max(MIN_LEAF, min(0.05 * total, 25.0)) - SMALL
-    least, best, best_left, n_tried, left = np.inf, 0, 0.0, 0, 0j
-    for place in range(len(counts) - 1):
-        left += counts[place]
-        size = left.real + left.imag
-        if size < min_side or total - size < min_side:
-            continue
-        n_tried += 1
-        if not logs.multiples and n_tried > 1:
-            # Inside a run of one class, only the first and last allowed thresholds can be best.
-            after = counts[place + 1]
-            pair = counts[place] + after
-            if (pair.real == 0 or pair.imag == 0) and total - size - after.real - after.imag >= min_side:
-                continue
+    n_tried, n_kept = _thresholds(counts, total, places)
+    least, best, best_left = np.inf, 0, 0.0
+    for kept, left in enumerate(counts[:n_kept]):
         right = both - left
         rest = information(logs, left.real, left.imag) + information(logs, right.real, right.imag)
         if rest < least - 1e-9:
-            least, best, best_left = rest, place, size
+            least, best, best_left = rest, places[kept], left.real + left.imag
     gain = whole - least - np.log2(n_tried) if n_tried else 0.0
     if gain <= SMALL:
         return -1.0, 0.0, 0
@@ -91,7 +105,7 @@ def _choose(
         if data.categorical[column]:
             gain, spread = _category_test(logs, counts, whole, total)
         else:
-            gain, spread, place = _number_test(logs, counts, whole, both)
+            gain, spread, place = _number_test(logs, counts, whole, both, scratch.places)
             tests[column, 2], tests[column, 3] = scratch.seen[place], scratch.seen[place + 1]
         tests[column, 0], tests[column, 1] = gain, spread
         if gain >= 0 and averaged[column]:

@@ -1,5 +1,7 @@
 """Fayyad and Irani's (1993) bins, cut for as long as a cut pays for its description."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import xlogy
 
@@ -7,6 +9,27 @@ from riskcore.learners.kernels.entropy import Logs, information, logs_for
 from riskcore.learners.kernels.jit import loop
 from riskcore.learners.kernels.ranks import class_totals
 from riskcore.learners.table import TrainingTable
+
+
+class Bins(NamedTuple):
+    """Every column's bins, in order: a category's levels, or a number's ranges. Gaps are in none."""
+
+    #: Column c's bins are `offsets[c] : offsets[c + 1]`.
+    offsets: np.ndarray
+    #: A bin's level, or the value above which it begins, which for a number's first is minus infinity.
+    edges: np.ndarray
+    #: Bins x 2: the weight of each class.
+    counts: np.ndarray
+
+    @property
+    def columns(self) -> np.ndarray:
+        """The column of each bin."""
+        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+
+    def column_totals(self, counts: np.ndarray) -> np.ndarray:
+        """For each bin, the sums of `counts` over all the bins of its column."""
+        columns = self.columns
+        return np.column_stack([np.bincount(columns, of_class)[columns] for of_class in counts.T])
 
 
 @loop
@@ -55,29 +78,24 @@ def _mark_bins(
             _mark_cuts(logs, totals[:, 0], totals[:, 1], first, end, starts)
 
 
-def binned_counts(table: TrainingTable, weight: np.ndarray) -> dict[int, tuple[np.ndarray, np.ndarray]]:
-    """By column, a category's levels or a number's cut points, and the class weights (2 x bins).
-
-    Gaps are left out, and so are columns with a single bin.
-    """
+def binned_counts(table: TrainingTable, weight: np.ndarray) -> Bins:
     data = table.ranked
     totals, marked = class_totals(data, weight), np.zeros(len(data.distinct) + 1, bool)
     _mark_bins(logs_for(weight), totals, data.categorical, data.offsets, marked)
     starts = np.flatnonzero(marked[:-1])
-    counts, bounds = np.add.reduceat(totals, starts).T, np.searchsorted(starts, data.offsets)
+    offsets = np.searchsorted(starts, data.offsets)
     below, above = data.distinct[starts - 1], data.distinct[starts]
     cuts = np.minimum(below / 2 + above / 2, np.nextafter(above, -np.inf))
-    found = {}
-    for column in np.flatnonzero(np.diff(bounds) > 1).tolist():
-        own = slice(bounds[column], bounds[column + 1])
-        found[column] = above[own] if data.categorical[column] else cuts[own][1:], counts[:, own]
-    return found
+    cuts[offsets[offsets < len(cuts)]] = -np.inf
+    edges = np.where(np.repeat(data.categorical, np.diff(offsets)), above, cuts)
+    return Bins(offsets, edges, np.add.reduceat(totals, starts))
 
 
 def information_gains(table: TrainingTable, weight: np.ndarray) -> np.ndarray:
     """Bits a patient that each predictor tells of the outcome. A gap tells nothing, as in C4.5."""
-    gains = np.zeros(len(table.categorical))
-    for column, (_, counts) in binned_counts(table, weight).items():
-        expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-        gains[column] = (xlogy(counts, counts) - xlogy(counts, expected)).sum()
+    bins = binned_counts(table, weight)
+    counts, totals = bins.counts, bins.column_totals(bins.counts)
+    expected = totals * (counts.sum(axis=1) / totals.sum(axis=1))[:, None]
+    by_bin = (xlogy(counts, counts) - xlogy(counts, expected)).sum(axis=1)
+    gains = np.bincount(bins.columns, by_bin, len(table.categorical))
     return np.maximum(gains, 0.0) / (np.log(2) * weight.sum())

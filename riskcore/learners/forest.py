@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.utils import check_random_state
 
 from riskcore.learners.base import BinaryClassifier
 from riskcore.learners.kernels import trees
+from riskcore.learners.kernels.bootstrap import bootstrap_counts
 from riskcore.learners.kernels.jit import inlined, loop
 from riskcore.learners.kernels.ranks import Ranked
 from riskcore.learners.kernels.trees import COLUMN, LEAF, Scratch, Tree
@@ -18,6 +20,8 @@ from riskcore.learners.table import TrainingTable
 
 #: Trees are grown so many rows' worth at a time, which bounds the room set aside for their nodes.
 GROVE_ROWS = 400_000
+#: So many rows are scored together.
+IN_STEP = 2048
 
 
 class Grove(NamedTuple):
@@ -121,11 +125,25 @@ def _grow(
 
 
 @loop
-def _add_votes(grove: Grove, categorical: np.ndarray, values: np.ndarray, votes: np.ndarray) -> None:
-    nodes, marks = grove.tree
+def _add_votes(
+    grove: Grove, categorical: np.ndarray, values: np.ndarray, room: np.ndarray, votes: np.ndarray
+) -> None:
+    """The rows go down a tree in step, so that none has to wait for its next node to be fetched."""
+    (nodes, marks), moving, reached = grove.tree, room[0], room[1]
     for root in grove.roots:
         for row in range(len(values)):
-            votes[row] += grove.shares[trees.resting(nodes, marks, categorical, values, row, root)]
+            moving[row], reached[row] = row, root
+        n_moving = len(values) if nodes[root, COLUMN] != LEAF else 0
+        while n_moving:
+            rows, n_moving = moving[:n_moving], 0
+            for row in rows:
+                node = reached[row]
+                column = np.uint32(nodes[node, COLUMN])
+                child = trees.child_of(nodes, marks, node, categorical[column], values[row, column])
+                moving[np.uint32(n_moving)], reached[row] = row, child
+                n_moving += (child != node) & (nodes[np.uint32(child), COLUMN] != LEAF)
+        for row in range(len(values)):
+            votes[row] += grove.shares[reached[row]]
 
 
 @loop
@@ -179,7 +197,7 @@ class Forest(BinaryClassifier):
         importance, n_tried = np.zeros(n_columns), n_columns.bit_length()
         self.groves_: list[Grove] = []
         for own in np.split(states, range(at_once, self.n_trees, at_once)):
-            draws = random.multinomial(n_rows, weight / weight.sum(), len(own)).astype(np.int64, copy=False)
+            draws = bootstrap_counts(random, weight, len(own))
             draws <<= 32 * table.label
             grove = Grove(tree, np.empty(len(own), np.int64), shares)
             size = _grow(data, draws, own, n_tried, x_log_x, grove, rows, order, spans, scratch, importance)
@@ -187,9 +205,10 @@ class Forest(BinaryClassifier):
         self.feature_importances_ = importance / (importance.sum() or 1.0)
 
     def _score(self, values: np.ndarray) -> np.ndarray:
-        votes = np.zeros(len(values))
-        for grove in self.groves_:
-            _add_votes(grove, self.categorical_, values, votes)
+        votes, room = np.zeros(len(values)), np.empty((2, IN_STEP), np.uint32)
+        for grove, start in product(self.groves_, range(0, len(values), IN_STEP)):
+            rows = slice(start, start + IN_STEP)
+            _add_votes(grove, self.categorical_, values[rows], room, votes[rows])
         return votes / self.n_trees
 
     def swapped_scores(self, X: ArrayLike, donors: Sequence[ArrayLike] | np.ndarray) -> np.ndarray:

@@ -8,25 +8,57 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from riskcore.learners.base import BinaryClassifier
+from riskcore.learners.kernels.jit import loop
+from riskcore.learners.kernels.vectors import LANES, load, spread, store, vectors
 from riskcore.learners.table import TrainingTable
 
 #: Squared distances within this ratio are tied: they differ by rounding alone.
 TIED = 1 + 2e-6
+#: So many queries are measured together, so that the rows are fetched once for them all.
+QUERIES = 8
+#: Most runs of so many rows hold none within reach, which is quick to see.
+RUN = 128
 
 
-@njit(cache=True)
-def _squared_distances(
-    columns: np.ndarray, categorical: np.ndarray, query: np.ndarray, out: np.ndarray
+@loop
+def _measure(
+    columns: np.ndarray, categorical: np.ndarray, queries: np.ndarray, distances: np.ndarray
 ) -> None:
-    out[:] = 0
-    for column in range(len(columns)):
-        cells, value = columns[column], query[column]
-        if categorical[column]:
-            for row in range(len(out)):
-                out[row] += np.float32(cells[row] != value)
-        else:
-            for row in range(len(out)):
-                out[row] += (cells[row] - value) * (cells[row] - value)
+    """Fill in the squared distance from each query to each row."""
+    for start in range(0, columns.shape[1], LANES):
+        for query in range(len(queries)):
+            total = spread(0.0)
+            for column in range(len(categorical)):
+                cells, value = load(columns, column, start), spread(queries[query, column])
+                total = total + (cells != value if categorical[column] else (cells - value) * (cells - value))
+            store(distances, query, start, total)
+
+
+@loop
+def _nearest(distance: np.ndarray, nearest: np.ndarray, close: np.ndarray) -> int:
+    """Put the least distances in `nearest`, in order.
+
+    `close` gets a few rows, among which are the nearest and their ties. Return how many.
+    """
+    nearest[:] = np.inf
+    reach, n_close = np.inf, 0
+    for start in range(0, len(distance), RUN):
+        run, within = distance[start : start + RUN], np.int32(0)
+        for place in range(len(run)):
+            within = np.int32(within + (run[place] <= np.float32(reach)))
+        for row in range(start, start + len(run) if within else start):
+            if distance[row] > reach:
+                continue
+            close[n_close] = row
+            n_close += 1
+            if distance[row] < nearest[-1]:
+                place = len(nearest) - 1
+                while place > 0 and nearest[place - 1] > distance[row]:
+                    nearest[place] = nearest[place - 1]
+                    place -= 1
+                nearest[place] = distance[row]
+                reach = nearest[-1] * TIED
+    return n_close
 
 
 @njit(cache=True)
@@ -40,29 +72,16 @@ def _votes(
 ) -> np.ndarray:
     """The weight of each class among each query's k nearest rows and their ties, for every k in `ks`."""
     votes = np.zeros((len(queries), len(ks), 2))
-    distance = np.empty(len(label), np.float32)
-    close = np.empty(len(label), np.int64)
-    nearest = np.empty(max(ks))
-    for query in range(len(queries)):
-        _squared_distances(columns, categorical, queries[query], distance)
-        nearest[:] = np.inf
-        reach, n_close = np.inf, 0
-        for row in range(len(distance)):
-            if distance[row] > reach:
-                continue
-            close[n_close] = row
-            n_close += 1
-            if distance[row] < nearest[-1]:
-                place = len(nearest) - 1
-                while place > 0 and nearest[place - 1] > distance[row]:
-                    nearest[place] = nearest[place - 1]
-                    place -= 1
-                nearest[place] = distance[row]
-                reach = nearest[-1] * TIED
-        for row in close[:n_close]:
-            for index in range(len(ks)):
-                if distance[row] <= nearest[ks[index] - 1] * TIED:
-                    votes[query, index, label[row]] += weight[row]
+    distances = np.empty((QUERIES, columns.shape[1]), np.float32)
+    close, nearest = np.empty(len(label), np.int64), np.empty(max(ks))
+    for first in range(0, len(queries), QUERIES):
+        _measure(columns, categorical, queries[first : first + QUERIES], distances)
+        for query in range(first, min(first + QUERIES, len(queries))):
+            distance = distances[query - first, : len(label)]
+            for row in close[: _nearest(distance, nearest, close)]:
+                for index in range(len(ks)):
+                    if distance[row] <= nearest[ks[index] - 1] * TIED:
+                        votes[query, index, label[row]] += weight[row]
     return votes
 
 
@@ -81,7 +100,8 @@ class Neighbours(BinaryClassifier):
         self.varies_ = high > low
         self.low_ = np.where(self.categorical_, 0.0, low)[self.varies_]
         self.range_ = np.where(self.categorical_, 1.0, high - low)[self.varies_]
-        self.columns_ = self._scaled(values).T.copy()
+        self.columns_ = vectors(len(self.low_), len(label))
+        self.columns_[:, : len(label)] = self._scaled(values).T
         self.label_, self.weight_ = label, weight
 
     def _scaled(self, values: np.ndarray) -> np.ndarray:

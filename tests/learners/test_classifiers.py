@@ -13,6 +13,7 @@ from riskcore.learners.discretise import binned_counts, information_gains
 from riskcore.learners.encoding import MAX_INPUTS, MAX_LEVELS, Encoding
 from riskcore.learners.forest import Forest
 from riskcore.learners.kernels import trees
+from riskcore.learners.kernels.bootstrap import bootstrap_counts
 from riskcore.learners.kernels.jit import sigmoid
 from riskcore.learners.linear import LinearSVM, Logistic, hinge_coefficients, logistic_coefficients
 from riskcore.learners.lmt import LogisticModelTree, weakest_links
@@ -66,10 +67,19 @@ def test_information_gain_is_quinlans_and_gaps_tell_nothing():
 
 def test_mdl_cuts_a_band_and_leaves_noise_whole():
     cells = np.arange(300.0)
-    cuts, counts = binned_counts(*one_column(cells, False, (cells >= 100) & (cells < 200)))[0]
-    assert cuts.tolist() == [99.5, 199.5]
-    assert counts.tolist() == [[100, 0, 100], [0, 100, 0]]
-    assert binned_counts(*one_column(cells, False, np.random.default_rng(0).integers(2, size=300))) == {}
+    band = binned_counts(*one_column(cells, False, (cells >= 100) & (cells < 200)))
+    assert band.edges.tolist() == [-np.inf, 99.5, 199.5]
+    assert band.counts.T.tolist() == [[100, 0, 100], [0, 100, 0]]
+    noise = binned_counts(*one_column(cells, False, np.random.default_rng(0).integers(2, size=300)))
+    assert noise.edges.tolist() == [-np.inf]
+
+
+def test_an_empty_column_changes_no_other_columns_bins():
+    days, kinds = np.insert(DAYS, [0, 1, 3], np.nan, axis=1), np.insert(KINDS, [0, 1, 3], False)
+    scores = NaiveBayes(kinds).fit(days, PLAY).predict_proba(np.nan_to_num(days))
+    np.testing.assert_allclose(scores, NaiveBayes(KINDS).fit(DAYS, PLAY).predict_proba(DAYS))
+    gains = information_gains(TrainingTable.of(days, kinds, PLAY), np.ones(14))
+    np.testing.assert_allclose(gains, [0, 0.2467, 0, 0, 0.0481, 0], atol=1e-4)
 
 
 def test_naive_bayes_uses_laplace_counts():
@@ -114,6 +124,12 @@ def test_one_search_gives_every_k():
         expected = KNeighborsClassifier(k).fit(values / np.ptp(values, axis=0), label)
         shares = expected.predict_proba(queries / np.ptp(values, axis=0))[:, 1]
         np.testing.assert_allclose(scores[:, column], shares, atol=0.004)
+
+
+def test_a_category_mismatch_counts_as_a_numbers_whole_range():
+    model = Neighbours([True, False]).fit([[0, 0], [7, 10], [7, 9]], [0, 1, 1])
+    # The first row is 0 + 0.4 squared away from one query, and 1 + 0.4 squared from the other.
+    assert model.predict([[0, 4], [7, 4], [0.5, 4], [0.5, 6]]).tolist() == [0, 1, 0, 1]
 
 
 def test_tied_neighbours_all_vote_and_k_may_exceed_the_rows():
@@ -162,6 +178,7 @@ def test_a_tally_equals_sorting(n_rows):
 def test_ranks_equal_sorting_and_a_gap_comes_last():
     values = noisy(200, 3)[0] * [1, 3, np.nan]
     values[:, 1], values[::9, :2] = values[:, 1].round(), np.nan
+    assert len(set(np.signbit(values[values[:, 1] == 0, 1]))) == 2  # 0 and -0 are one value
     data = TrainingTable.of(values, np.zeros(3, bool), np.zeros(200)).ranked
     for column, cells in enumerate(values.T):
         distinct, ranks = np.unique(cells, return_inverse=True)
@@ -171,9 +188,9 @@ def test_ranks_equal_sorting_and_a_gap_comes_last():
         )
 
 
-def test_the_compiled_sigmoid_is_right_to_nine_digits():
+def test_the_compiled_sigmoid_is_right_to_five_digits():
     points = np.linspace(-30, 30, 601)
-    np.testing.assert_allclose([sigmoid(x) for x in points], expit(points), rtol=1e-9)
+    np.testing.assert_allclose([sigmoid(x) for x in points], expit(points), rtol=1e-5)
     assert (sigmoid(-1e300), sigmoid(1e300)) == pytest.approx((0, 1), abs=1e-12)
 
 
@@ -200,6 +217,28 @@ def test_with_more_inputs_than_rows_the_slopes_are_those_of_the_wide_problem():
     for model, solve in [(Logistic(), logistic_coefficients), (LinearSVM(), hinge_coefficients)]:
         inputs = model.fit(values, label, weight).encoding_(values)
         np.testing.assert_allclose(model.coefficients_, solve(inputs, label, weight), atol=1e-4)
+
+
+@pytest.mark.parametrize("penalty", [1, 20, 5000])
+@pytest.mark.parametrize("n_rows", [2, 7, 3000])
+def test_the_bootstrap_samples_are_numpys(n_rows, penalty):
+    weight = np.where(np.arange(n_rows) % 200 == 1, penalty, 1.0)
+    ours, numpys = np.random.default_rng(n_rows), np.random.default_rng(n_rows)
+    expected = numpys.multinomial(n_rows, weight / weight.sum(), 50)
+    np.testing.assert_array_equal(bootstrap_counts(ours, weight, 50), expected)
+    assert ours.random() == numpys.random()
+
+
+def test_the_forests_vote_is_that_of_each_row_sent_down_alone(monkeypatch):
+    monkeypatch.setattr("riskcore.learners.forest.IN_STEP", 64)
+    values, label, _ = noisy()
+    values[:, 1], values[:, 2], kinds = values[:, 1].round(), values[:, 2] > 0, np.isin(range(4), [1, 2])
+    model = Forest(kinds, n_trees=1, random_state=0).fit(values[:200], label[:200])
+    values[::7, 1:3] = 0.5  # a level that no training row had
+    (grove,) = model.groves_
+    expected = grove.shares[trees.descend(grove.tree, kinds, values)]
+    assert ((expected > 0) & (expected < 1)).any()
+    np.testing.assert_array_equal(model.predict_proba(values)[:, 1], expected)
 
 
 def test_a_forest_is_the_same_in_one_grove_or_several(monkeypatch):

@@ -1,7 +1,9 @@
 """How the inner loops are compiled, and two steps that Numba's own functions would make slow."""
 
+from math import factorial
 from typing import Any
 
+import numpy as np
 from numba import boolean, njit
 from numba.extending import intrinsic
 
@@ -9,7 +11,9 @@ _OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "no_cfunc_wra
 #: For a function that makes no array and returns none. It need not count references, which is slow.
 loop: Any = njit(**_OPTIONS)
 #: The same, where a product and a sum may be rounded as one and sums may be taken in any fixed order.
-arithmetic: Any = njit(**_OPTIONS, fastmath={"contract", "reassoc", "nsz"})
+#: It is written into its callers. A call could reach either of two copies that order their sums differently,
+#: by whether it was compiled just now or loaded from disk.
+arithmetic: Any = njit(**_OPTIONS, forceinline=True, fastmath={"contract", "reassoc", "nsz"})
 #: For a step that is written into its compiled callers.
 inlined: Any = njit(**_OPTIONS, forceinline=True)
 
@@ -25,15 +29,21 @@ def _count_trailing_zeros(typing_context: Any, word: Any) -> Any:
 lowest_bit: Any = intrinsic(_count_trailing_zeros)
 
 
+#: The first terms of the series for (exp(x) - 1) / x, from the highest power down.
+_SERIES = tuple(np.float32(1 / factorial(n)) for n in range(7, 0, -1))
+
+
 @njit(**_OPTIONS, forceinline=True, fastmath={"contract"})
 def sigmoid(x: float) -> float:
-    """1 / (1 + exp(-x)) to nine digits, for x held within 30 of 0.
+    """1 / (1 + exp(-x)) in single precision, for x held within 30 of 0.
 
     It is plain arithmetic, so that a loop over it runs several values at a time, as one over `exp` cannot.
     """
-    x = min(max(x, -30.0), 30.0) * (-1 / 64)
-    power = 1 / 720 + x * (1 / 5040 + x * (1 / 40320 + x * (1 / 362880 + x * (1 / 3628800))))
-    power = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * power)))))
-    for _ in range(6):
-        power *= power
-    return 1 / (1 + power)
+    small = min(max(np.float32(x), np.float32(-30)), np.float32(30)) * np.float32(-1 / 64)
+    series = np.float32(0)
+    for term in _SERIES:
+        series = series * small + term
+    excess = series * small
+    for _ in range(6):  # each squares 1 + excess, and so doubles the exponent
+        excess *= excess + np.float32(2)
+    return np.float32(1) / (np.float32(2) + excess)

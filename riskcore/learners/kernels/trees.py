@@ -127,15 +127,15 @@ def midpoint(data: Ranked, column: int, below: int, above: int) -> float:
 @inlined
 def child_of(nodes: np.ndarray, marks: np.ndarray, node: int, categorical: bool, value: float) -> int:
     """The child that takes this value, or the node itself where none does."""
-    child = nodes[node, FIRST]
-    if not categorical:
-        return child + (value > marks[child])
-    count = nodes[node, COUNT]
-    while count > 1:
-        half = count >> 1
-        child += half * (marks[child + half] <= value)
-        count -= half
-    return child if marks[child] == value else node
+    child, count = np.uint32(nodes[node, FIRST]), np.uint32(nodes[node, COUNT])
+    if count == 2:  # numbers and two levels alike, which spares a branch
+        child = np.uint32(child + (value > marks[child]))
+    else:
+        while count > 1:
+            half = np.uint32(count >> 1)
+            child = np.uint32(child + half * (marks[child + half] <= value))
+            count = np.uint32(count - half)
+    return np.int64(node) if categorical & (marks[child] != value) else np.int64(child)
 
 
 @inlined

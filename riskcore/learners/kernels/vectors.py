@@ -1,6 +1,7 @@
 """SIMD vectors for compiled loops, where the compiler would not keep the sums in registers by itself."""
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -62,23 +63,24 @@ spread: Any = intrinsic(_spread)
 
 def vectors(n_rows: int, width: int) -> np.ndarray:
     """A table of zeros, widened to whole vectors. Each starts a cache line, or it would take two to load."""
-    size = n_rows * -(-width // LANES) * LANES
-    room = np.zeros(size + 16, np.float32)
+    width = -(-width // LANES) * LANES
+    room = np.zeros(n_rows * width + 16, np.float32)
     start = -room.ctypes.data % 64 // 4
-    return room[start : start + size].reshape(n_rows, -1)
+    return room[start : start + n_rows * width].reshape(n_rows, width)
 
 
-def _define(operation: Any, instruction: str) -> None:
+def _define(operation: Any, instruct: Callable[[Any, Any, Any], Any]) -> None:
     @type_callable(operation)
     def kind(context: Any) -> Any:
         return lambda a, b: _VECTOR if a == b == _VECTOR else None
 
     @lower_builtin(operation, _Vector, _Vector)
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return getattr(builder, instruction)(*arguments, flags=["contract"])
+        return instruct(builder, *arguments)
 
 
-# Vectors add, subtract and multiply lane by lane.
-_define(operator.add, "fadd")
-_define(operator.sub, "fsub")
-_define(operator.mul, "fmul")
+# Vectors add, subtract, multiply and compare lane by lane. A lane that differs gives 1, and any other 0.
+_define(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=["contract"]))
+_define(operator.sub, lambda builder, a, b: builder.fsub(a, b, flags=["contract"]))
+_define(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))
+_define(operator.ne, lambda builder, a, b: builder.uitofp(builder.fcmp_ordered("!=", a, b), _MACHINE_VECTOR))
