@@ -16,18 +16,16 @@ import re
 import sys
 import tempfile
 import time
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from benchmarks.measure import Run, measure, whole_study
+from benchmarks.task_times import TimingRunner
 from benchmarks.weka_tables import SHARED, installed_jars, read_design, weka_command
 from riskcore.learners.registry import LEARNERS
 from riskcore.spec import RESAMPLERS, Spec
-from riskcore.tasks import Runner
 
 FOLDS = 10
 NAMES = [f"{learner}/{resampler}" for resampler in RESAMPLERS for learner in LEARNERS] + [
@@ -48,26 +46,9 @@ def spec_for(names: list[str]) -> Spec:
     return Spec(outcome="y", learners=learners, resamplers=resamplers, sweep=sweep, penalties=values or None)
 
 
-def timed(function, *arguments):
-    start = time.process_time()
-    return function(*arguments) | {"cpu": np.array(time.process_time() - start)}
-
-
 def run_ours(cohort: str, names: list[str], jobs: int) -> None:
     """Print each learner's CPU seconds, and when the first candidate came, as JSON."""
-    seconds, arrivals = Counter(), []
-
-    class TimingRunner(Runner):
-        def run(self, stage, tasks, on_result=None):
-            wrapped = [
-                replace(task, function=timed, arguments=(task.function, *task.arguments)) for task in tasks
-            ]
-            results = super().run(stage, wrapped, on_result)
-            for key, result in results.items():
-                seconds[key.split("/")[1]] += float(result["cpu"])
-            return results
-
-    runner = TimingRunner(jobs)
+    runner, arrivals = TimingRunner(jobs), []
     runner.warm_up("riskcore.candidates.grid")  # as a study does
     from riskcore.candidates.grid import fit_candidates
 
@@ -75,6 +56,7 @@ def run_ours(cohort: str, names: list[str], jobs: int) -> None:
     grid = fit_candidates(design, spec_for(names), runner, lambda _: arrivals.append(time.time()))
     if {candidate.name for candidate in grid.candidates if candidate.failure is None} != set(names):
         sys.exit("Some candidates failed, so the times cannot be compared.")
+    seconds = runner.times.groupby("step").cpu.sum().to_dict()
     print(
         json.dumps({"seconds": seconds, "first": arrivals[0], "notices": [n.message for n in grid.notices]})
     )

@@ -23,8 +23,6 @@ HALVES, STAGES = ("training", "validation"), ("before", "after")
 MAX_POINTS = 1500
 #: Each predictor is shuffled so many times, among at most so many held-out patients and cells.
 SHUFFLES, MAX_SHUFFLED_ROWS, MAX_SHUFFLED_CELLS = 5, 5000, 500_000
-#: The time weights of a task that fits forests, and of one that describes a table.
-FOREST_TIME_WEIGHT, VIEW_TIME_WEIGHT = 0.4, 0.01
 
 
 @dataclass(frozen=True)
@@ -115,9 +113,21 @@ def _used_columns(design: DesignMatrix, forest: FitPlan, part: PreparedFold) -> 
     return used if used.any() else ~used
 
 
+def _seconds(design: DesignMatrix) -> tuple[float, float, float]:
+    """The rough CPU times of the importances, the simplified hero and one view, whoever the hero is."""
+    forest, whole, width = FitPlan.named("rf/none", 0), design.sizes[-1], len(design.names)
+    fits = forest.seconds_for(design, whole) if whole.scored else forest.seconds(design)
+    shuffled = min(
+        whole.scored or len(design.label), row_limit(design, MAX_SHUFFLED_ROWS, MAX_SHUFFLED_CELLS)
+    )
+    view = 0.005 + 8e-8 * whole.rows * width
+    return fits + 2e-4 * shuffled + 1e-4 * width, 1.5 * forest.seconds(design), view
+
+
 def diagnostics_seconds(design: DesignMatrix, spec: Spec) -> float:
     """The sum of `Task.seconds` that `diagnose` will submit."""
-    return design.seconds(2 * FOREST_TIME_WEIGHT + (1 + len(spec.grid_resamplers)) * VIEW_TIME_WEIGHT)
+    ranking, refitting, view = _seconds(design)
+    return ranking + refitting + (1 + len(spec.grid_resamplers)) * view
 
 
 def diagnose(
@@ -125,11 +135,11 @@ def diagnose(
 ) -> Diagnostics:
     """`hero` and `forest` are candidates' names. The forest ranks, and need not be in the grid."""
     chosen, ranker = FitPlan.named(hero, spec.seed), FitPlan.named(forest, spec.seed)
-    slow, quick = design.seconds(FOREST_TIME_WEIGHT), design.seconds(VIEW_TIME_WEIGHT)
+    ranking, refitting, quick = _seconds(design)
     key, choose = f"diagnostics/simplified/{hero}/{forest}", partial(_used_columns, design, ranker)
-    simplified = Scoring(key, design, [chosen], parts, slow, choose)
+    simplified = Scoring(key, design, [chosen], parts, refitting, choose)
     tasks = [
-        Task(f"diagnostics/importance/{forest}", _importance, (design, ranker, parts), slow),
+        Task(f"diagnostics/importance/{forest}", _importance, (design, ranker, parts), ranking),
         Task("diagnostics/gains", _gains, (design, parts[-1], spec.seed), quick),
     ]
     for name in spec.grid_resamplers:

@@ -7,7 +7,8 @@ of its gaps, never a table, so that eleven of them stay small.
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, product
-from typing import Self
+from math import ceil
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -29,8 +30,21 @@ SPARED = 0.1
 MAX_VALUE = 1e150
 #: Patients are filled and scored in batches of about so many cells.
 BATCH_CELLS = 2_000_000
-#: A task fills the gaps of at most so many columns.
-FILLED_AT_ONCE = 700
+#: The columns with gaps are shared out in tasks of about so many CPU seconds.
+FILL_SECONDS = 2.0
+
+
+class PartSize(NamedTuple):
+    """The rows that a part trains on, those of them in the rarer class, and the rows that it scores."""
+
+    rows: int
+    rare: int
+    scored: int
+
+    def resampled(self, treatment: str) -> int:
+        """The training rows under a resampler or a penalty."""
+        balanced = 2 * (self.rows - self.rare)
+        return {"rus": 2 * self.rare, "ros": balanced, "smote": balanced}.get(treatment, self.rows)
 
 
 @dataclass(frozen=True)
@@ -52,18 +66,26 @@ class DesignMatrix:
         columns = {self.names[j]: np.unique(self.values[:, j]) for j in np.flatnonzero(self.categorical)}
         return {name: int((~np.isnan(distinct)).sum()) for name, distinct in columns.items()}
 
-    @property
+    @cached_property
     def inputs(self) -> int:
         """The columns after one-hot encoding, before any are screened out."""
         return int((~self.categorical).sum()) + sum(map(n_inputs, self.levels.values()))
 
-    def max_rows(self, learner: Learner) -> int:
-        return learner.max_rows(len(self.label), len(self.names), min(max(self.inputs, 1), MAX_INPUTS))
+    @property
+    def kept_inputs(self) -> int:
+        return min(max(self.inputs, 1), MAX_INPUTS)
 
-    def seconds(self, weight: float, max_rows: int = MAX_ROWS) -> float:
-        """The rough CPU time, over all parts, of a step that takes `weight` seconds a million cells."""
-        cells = min((self.fold >= 0).sum(), row_limit(self), max_rows) * (len(self.names) + 10)
-        return float(weight * len(np.unique(self.fold)) * (0.005 + cells / 1e6))
+    def max_rows(self, learner: Learner) -> int:
+        return learner.max_rows(len(self.label), len(self.names), self.kept_inputs)
+
+    @cached_property
+    def sizes(self) -> list[PartSize]:
+        """Of every fold, and then of the whole."""
+        sizes = []
+        for train, test in part_rows(self).values():
+            rare, rows = np.bincount(self.label[train], minlength=2).min(), min(len(train), row_limit(self))
+            sizes.append(PartSize(rows, rare_kept(int(rare), max(len(train), 1), rows), len(test)))
+        return sizes
 
 
 def row_limit(design: DesignMatrix, rows: int = MAX_ROWS, cells: int = MAX_CELLS) -> int:
@@ -222,12 +244,24 @@ def _joined(design: DesignMatrix, rows: np.ndarray, blocks: list[Result]) -> Fil
     return FilledRows(rows, fills, np.append(0, gaps.sum(axis=1).cumsum()), centre, scale)
 
 
-def fill_seconds(design: DesignMatrix) -> float:
-    """The rough CPU time of filling and scaling every part: a tree for each column with gaps."""
-    rows = min((design.fold >= 0).sum(), row_limit(design, MAX_DMI_ROWS, MAX_DMI_CELLS))
-    tree = 0.0012 + 1.2e-8 * rows * min(len(design.names), MAX_PREDICTORS)
-    trees = np.isnan(design.values).any(axis=0).sum() * len(np.unique(design.fold))
-    return float(trees * tree) + design.seconds(0.2, MAX_DMI_ROWS)
+def _fill_plan(design: DesignMatrix) -> tuple[list[slice], float]:
+    """The blocks of columns, and the rough CPU time of filling one: a tree for each column with gaps."""
+    width, gappy = len(design.names), np.flatnonzero(np.isnan(design.values).any(axis=0))
+    rows = min(design.sizes[0].rows, row_limit(design, MAX_DMI_ROWS, MAX_DMI_CELLS))
+    cells = rows * min(width, MAX_PREDICTORS)
+    trees = np.where(
+        design.categorical[gappy], 2e-4 + 5e-9 * cells, 0.0013 + 1e-6 * rows + 8e-9 * cells
+    ).sum()
+    blocks = np.array_split(gappy, min(ceil(trees / FILL_SECONDS), len(gappy)) or 1)
+    ends = [0, *(block[0] for block in blocks[1:]), width]
+    table = 0.002 + (1e-7 if len(gappy) else 3e-8) * design.sizes[0].rows * width
+    return [slice(*pair) for pair in pairwise(ends)], float(table + trees / len(blocks))
+
+
+def fill_seconds(design: DesignMatrix, spec: Spec) -> float:
+    """The sum of `Task.seconds` that `prepare_parts` will submit."""
+    blocks, seconds = _fill_plan(design)
+    return len(_sources(design, spec)) * len(blocks) * seconds
 
 
 def _refuse_huge_values(design: DesignMatrix) -> None:
@@ -255,11 +289,7 @@ def prepare_parts(
         needed[for_train][train[kept]] = needed[for_test][test] = True
         plans[name] = for_train, train[kept], weight, for_test, test
 
-    gappy = np.flatnonzero(np.isnan(design.values).any(axis=0))
-    blocks = [
-        slice(*ends) for ends in pairwise([0, *gappy[FILLED_AT_ONCE::FILLED_AT_ONCE], len(design.names)])
-    ]
-    seconds = fill_seconds(design) / len(sources) / len(blocks)
+    blocks, seconds = _fill_plan(design)
     rows = {name: np.flatnonzero(mask) for name, mask in needed.items() if mask.any()}
     tasks = []
     for name, (number, block) in product(rows, enumerate(blocks, start=1)):

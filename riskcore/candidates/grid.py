@@ -7,7 +7,7 @@ import numpy as np
 
 from riskcore.candidates.folds import DesignMatrix, PreparedFold, fill_seconds, prepare_parts
 from riskcore.candidates.limits import limit_notices
-from riskcore.candidates.resampling import SMOTE_TIME_WEIGHT, penalty_of, with_smote
+from riskcore.candidates.resampling import penalty_of, smote_seconds, with_smote
 from riskcore.candidates.scoring import Candidate, FitPlan, Scoring
 from riskcore.learners.registry import LEARNERS, Learner
 from riskcore.metrics import auc
@@ -17,8 +17,8 @@ from riskcore.tasks import Result, Runner
 
 #: Multiples of the class ratio: the full sweep, and that of a quick look.
 MULTIPLES, QUICK_MULTIPLES = tuple(range(1, 11)), (1, 3, 10)
-#: A fit of a sweep takes about this share of the time of an average one: its table is small, and shared.
-SWEEP_SHARE = 0.6
+#: A fit of a sweep takes about this share of the time of an untreated one, since its table is shared.
+SWEEP_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -79,9 +79,9 @@ def _sweep_seconds(design: DesignMatrix, spec: Spec) -> float:
 def grid_seconds(design: DesignMatrix, spec: Spec) -> float:
     """The sum of `Task.seconds` that `fit_candidates` will submit."""
     plans = _plans(spec.grid_learners, spec.grid_resamplers, spec.seed)
-    smote = design.seconds(SMOTE_TIME_WEIGHT) if "smote" in spec.grid_resamplers else 0
+    smote = smote_seconds(design) if "smote" in spec.grid_resamplers else 0
     fits = sum(plan.seconds(design) for plan in plans)
-    return fill_seconds(design) + smote + fits + _sweep_seconds(design, spec)
+    return fill_seconds(design, spec) + smote + fits + _sweep_seconds(design, spec)
 
 
 def fit_candidates(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from riskcore.candidates.folds import MAX_DMI_CELLS, MAX_DMI_ROWS, DesignMatrix, rare_kept, row_limit
+from riskcore.candidates.folds import MAX_DMI_CELLS, MAX_DMI_ROWS, DesignMatrix, row_limit
 from riskcore.candidates.scoring import FitPlan
 from riskcore.candidates.smote import MAX_SMOTE_ROWS
 from riskcore.learners.encoding import MAX_INPUTS, MAX_LEVELS
@@ -13,23 +13,20 @@ from riskcore.notices import Notice
 
 
 def limit_notices(design: DesignMatrix, plans: Sequence[FitPlan]) -> list[Notice]:
-    label = design.label[design.fold >= 0]
-    training, events = len(label), int(label.sum())
-    rows, fillers = min(training, row_limit(design)), row_limit(design, MAX_DMI_ROWS, MAX_DMI_CELLS)
-    rare = rare_kept(min(events, training - events), training, rows)
+    whole, training = design.sizes[-1], int((design.fold >= 0).sum())
+    rows, fillers = whole.rows, row_limit(design, MAX_DMI_ROWS, MAX_DMI_CELLS)
     notices = []
     if rows < training:
         notices.append(Notice.of("grid_sampled", rows=rows, training=training))
     if fillers < training and np.isnan(design.values).any():
         notices.append(Notice.of("imputation_sampled", rows=fillers))
-    if rare > MAX_SMOTE_ROWS and any(plan.treatment == "smote" for plan in plans):
+    if whole.rare > MAX_SMOTE_ROWS and any(plan.treatment == "smote" for plan in plans):
         notices.append(Notice.of("smote_sampled", rows=MAX_SMOTE_ROWS))
 
-    resampled = {"rus": 2 * rare, "ros": 2 * (rows - rare), "smote": 2 * (rows - rare)}
     sampled: dict[int, list[str]] = {}
     encoded = []
     for family, learner in {each.family: each for each in LEARNERS.values()}.items():
-        sizes = [resampled.get(plan.treatment, rows) for plan in plans if plan.family == family]
+        sizes = [whole.resampled(plan.treatment) for plan in plans if plan.family == family]
         if sizes and max(sizes) > design.max_rows(learner):
             sampled.setdefault(design.max_rows(learner), []).append(learner.phrase)
         if sizes and learner.one_hot:

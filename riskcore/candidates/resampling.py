@@ -6,12 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from riskcore.candidates.folds import DesignMatrix, PreparedFold
-from riskcore.candidates.smote import NEIGHBOURS, recipe, synthetic_rows
+from riskcore.candidates.smote import MAX_SMOTE_ROWS, NEIGHBOURS, recipe, synthetic_rows
 from riskcore.errors import RiskcoreError
 from riskcore.spec import Spec
 from riskcore.tasks import Result, Runner, Task, seed_for
 
-SMOTE_TIME_WEIGHT = 0.1
+
+def smote_seconds(design: DesignMatrix) -> float:
+    """The sum of `Task.seconds` that `with_smote` will submit."""
+    width, n_categories = len(design.names), int(design.categorical.sum())
+    return sum(
+        0.002
+        + size.rows * (1e-8 * width + 3e-7 * n_categories)
+        + 1e-9 * width * min(size.rare, MAX_SMOTE_ROWS) ** 2
+        for size in design.sizes
+    )
 
 
 def _draw_smote(design: DesignMatrix, part: PreparedFold, seed: int) -> Result:
@@ -31,7 +40,7 @@ def with_smote(
     design: DesignMatrix, spec: Spec, parts: Sequence[PreparedFold], runner: Runner
 ) -> tuple[PreparedFold, ...]:
     """The parts, each with the recipe for its synthetic rows."""
-    keyed, seconds = {f"grid/smote/{part.name}": part for part in parts}, design.seconds(SMOTE_TIME_WEIGHT)
+    keyed, seconds = {f"grid/smote/{part.name}": part for part in parts}, smote_seconds(design)
     tasks = [
         Task(f"{key}/recipe", _draw_smote, (design, part, seed_for(spec.seed, key)), seconds / len(parts))
         for key, part in keyed.items()

@@ -8,11 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from riskcore.candidates.folds import DesignMatrix, PreparedFold, batches, sample_by_class
+from riskcore.candidates.folds import DesignMatrix, PartSize, PreparedFold, batches, sample_by_class
 from riskcore.candidates.resampling import penalty_of, treated
 from riskcore.errors import RiskcoreError
 from riskcore.learners.registry import LEARNERS, Learner
 from riskcore.learners.table import TrainingTable
+from riskcore.learners.timing import FitSize
 from riskcore.tasks import Result, Task, seed_for
 
 #: Fits are shared out in tasks of about so many CPU seconds, so that progress moves and no worker idles.
@@ -85,7 +86,11 @@ class FitPlan:
 
     def seconds(self, design: DesignMatrix) -> float:
         """The rough CPU time over all parts."""
-        return design.seconds(self.learners[0].time_weight, design.max_rows(self.learners[0]))
+        return sum(self.seconds_for(design, size) for size in design.sizes if size.scored)
+
+    def seconds_for(self, design: DesignMatrix, size: PartSize) -> float:
+        rows = min(size.resampled(self.treatment), design.max_rows(self.learners[0]))
+        return self.learners[0].seconds(FitSize(rows, len(design.names), design.kept_inputs, size.scored))
 
 
 def _scores(

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from riskcore.learners.base import checked_mask, checked_table, checked_weights, typical_values
 from riskcore.learners.kernels import gap_tree
-from riskcore.learners.kernels.gap_tree import GAP
+from riskcore.learners.kernels.coarse_bins import GAP, Edges
 from riskcore.learners.normal import expect, fit_normal, inverse
 
 #: A column is predicted from those most correlated with it: so many for its tree, and so many for EM.
@@ -32,18 +32,6 @@ class _ColumnModel:
     estimates: dict[int, Any]
     #: The numeric columns that EM uses, the imputed one first; none for a category.
     numbers: np.ndarray
-
-
-def _edges(cells: np.ndarray, weight: np.ndarray, categorical: bool) -> np.ndarray:
-    """A category's commonest levels, or the upper ends of a number's bins but the last; both in order."""
-    known = ~np.isnan(cells)
-    distinct, codes = np.unique(cells[known], return_inverse=True)
-    totals = np.bincount(codes, weight[known])
-    if categorical:
-        return distinct[np.sort(np.argsort(-totals, kind="stable")[:GAP])]
-    if len(distinct) <= GAP:
-        return distinct[:-1]
-    return np.unique(distinct[np.searchsorted(totals.cumsum(), totals.sum() * np.arange(1, GAP) / GAP)])
 
 
 def _closest(likeness: np.ndarray, allowed: np.ndarray, count: int) -> np.ndarray:
@@ -85,13 +73,11 @@ class DMI(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         offsets = np.nan_to_num(values - self.typical_)
         deviation = np.sqrt(weight @ offsets**2 / np.maximum(weight @ ~np.isnan(values), 1e-300))
         self.scale_ = np.where(deviation > 0, deviation, 1.0)
-        self.edges_ = [_edges(cells, weight, self.categorical_[j]) for j, cells in enumerate(values.T)]
-        bins, standard = self._bins(values), (values - self.typical_) / self.scale_
+        self.edges_ = Edges.learn(values, self.categorical_, weight)
+        standard = (values - self.typical_) / self.scale_
         offsets = (offsets - np.average(offsets, axis=0, weights=weight)) * np.sqrt(weight)[:, None]
         offsets /= np.maximum(np.linalg.norm(offsets, axis=0), 1e-300)
-        data = gap_tree.binned(
-            bins, np.array([*map(len, self.edges_)]) + ~self.categorical_, self.categorical_, weight
-        )
+        data = gap_tree.binned(self.edges_.bins(values), self.edges_.n_bins, self.categorical_, weight)
         columns, numeric = np.flatnonzero(modelled), ~self.categorical_
         for block in np.split(columns, range(BLOCK, len(columns), BLOCK)):
             for column, likeness in zip(
@@ -104,15 +90,6 @@ class DMI(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                 self.models_[column] = self._model(column, predictors, numbers, data, standard)
         return self
 
-    def _bins(self, values: np.ndarray) -> np.ndarray:
-        """Columns x rows. A level that is rare or new counts as a gap."""
-        bins = np.full(values.shape[::-1], GAP, np.uint8)
-        for column, (cells, edges) in enumerate(zip(values.T, self.edges_, strict=True)):
-            at = np.searchsorted(edges, cells)
-            known = np.append(edges, np.nan)[at] == cells if self.categorical_[column] else ~np.isnan(cells)
-            bins[column, known] = at[known]
-        return bins
-
     def _model(
         self,
         column: int,
@@ -121,12 +98,8 @@ class DMI(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         data: gap_tree.Binned,
         standard: np.ndarray,
     ) -> _ColumnModel:
-        categorical, levels, bins, weight = (
-            bool(self.categorical_[column]),
-            self.edges_[column],
-            data.bins,
-            data.weight,
-        )
+        categorical, levels = bool(self.categorical_[column]), self.edges_.of(column)
+        bins, weight = data.bins, data.weight
         splits, members = gap_tree.grow(
             data,
             np.sort(predictors),
@@ -156,7 +129,7 @@ class DMI(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         wanted = [column for column in self.models_ if gaps[:, column].any()]
         if not wanted:
             return filled
-        bins, standard = self._bins(values), (values - self.typical_) / self.scale_
+        bins, standard = self.edges_.bins(values), (values - self.typical_) / self.scale_
         for column in wanted:
             model = self.models_[column]
             resting = gap_tree.settle(model.splits, bins, self.categorical_, np.flatnonzero(gaps[:, column]))

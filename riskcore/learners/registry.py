@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from riskcore.learners import timing
+
 
 @dataclass(frozen=True)
 class Learner:
@@ -24,8 +26,8 @@ class Learner:
     phrase: str
     #: A subclass of `BinaryClassifier`, as "module:Class". A leading dot means this package.
     estimator: str
-    #: The rough CPU seconds of a fit to a million cells.
-    time_weight: float = 1.0
+    #: The rough CPU seconds of a fit.
+    seconds: Callable[[timing.FitSize], float] = timing.unmeasured
     #: Whether a quick look tries it.
     quick: bool = False
     #: Whether it sees a category as one input a level (one-hot encoding).
@@ -56,25 +58,33 @@ class Learner:
 
 #: In the order of the grid and of a radar's spokes.
 _DECLARED = (
-    Learner("nb", "Naive Bayes", "Bayes", "naive Bayes", ".bayes:NaiveBayes", 0.06, quick=True),
+    Learner("nb", "Naive Bayes", "Bayes", "naive Bayes", ".bayes:NaiveBayes", timing.bayes, quick=True),
     Learner(
         "lr",
         "Logistic regression",
         "Logistic",
         "logistic regression",
         ".linear:Logistic",
-        0.2,
+        timing.linear,
         quick=True,
         one_hot=True,
     ),
-    Learner("ann", "Neural network", "Neural", "the neural network", ".network:Network", 0.45, one_hot=True),
+    Learner(
+        "ann",
+        "Neural network",
+        "Neural",
+        "the neural network",
+        ".network:Network",
+        timing.network,
+        one_hot=True,
+    ),
     Learner(
         "svm",
         "Support vector machine",
         "SVM",
         "the support vector machine",
         ".linear:LinearSVM",
-        0.2,
+        timing.linear,
         one_hot=True,
     ),
     *(
@@ -84,23 +94,25 @@ _DECLARED = (
             f"{k}-NN",
             "nearest neighbours",
             ".neighbours:Neighbours",
-            time_weight=0.08,
+            seconds=timing.neighbours,
             row_limit=lambda patients, predictors, _: max(10**11 // (patients * predictors), 2000),
             k=k,
         )
         for k in (1, 3, 5, 7, 9)
     ),
-    Learner("c45", "C4.5 tree", "C4.5", "the C4.5 tree", ".c45:C45", 0.1),
+    Learner("c45", "C4.5 tree", "C4.5", "the C4.5 tree", ".c45:C45", timing.tree),
     Learner(
         "lmt",
         "Logistic model tree",
         "LMT",
         "the logistic model tree",
         ".lmt:LogisticModelTree",
-        time_weight=0.6,
+        seconds=timing.model_tree,
         one_hot=True,
         row_limit=lambda _, predictors, inputs: min(max(600_000 // max(inputs, predictors), 2000), 5000),
     ),
-    Learner("rf", "Random forest", "Forest", "the random forest", ".forest:Forest", 0.35, quick=True),
+    Learner(
+        "rf", "Random forest", "Forest", "the random forest", ".forest:Forest", timing.forest, quick=True
+    ),
 )
 LEARNERS = {learner.name: learner for learner in _DECLARED}

@@ -83,6 +83,12 @@ def test_progress_ends_just_as_the_work_does(full):
     assert fractions[-2] < fractions[-1] == pytest.approx(1)
 
 
+@pytest.mark.parametrize("resampler", ["none", "rus", "ros", "smote"])
+def test_the_sizes_that_the_times_rest_on_are_those_of_the_tables(full, resampler):
+    found = [(len(treated(DESIGN, part, resampler, 0)[1]), len(part.test.rows)) for part in full[0].parts]
+    assert [(size.resampled(resampler), size.scored) for size in DESIGN.sizes] == found
+
+
 def test_a_run_resumes_from_saved_results(full):
     grid, saved, _, _ = full
     assert not any(array.dtype.hasobject for result in saved.values() for array in result.values())
@@ -104,7 +110,7 @@ def test_the_scores_do_not_depend_on_how_fits_are_divided_among_tasks(full, monk
 
 
 def test_gaps_filled_in_blocks_of_columns_are_filled_the_same(full, monkeypatch):
-    monkeypatch.setattr(folds, "FILLED_AT_ONCE", 2)
+    monkeypatch.setattr(folds, "FILL_SECONDS", 0.002)
     saved = {}
     parts = folds.prepare_parts(DESIGN, Spec(outcome="y"), Runner(jobs=1, saved=saved))
     assert len(saved) == 3 * len(parts)

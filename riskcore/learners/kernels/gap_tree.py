@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from riskcore.learners.kernels.coarse_bins import GAP
 from riskcore.learners.kernels.entropy import Logs, logs_for, x_log_x
 from riskcore.learners.kernels.jit import inlined, loop
 
-#: Bins 0 to GAP - 1 hold a number's quantiles or a category's commonest levels.
-GAP = 32
 MAX_DEPTH = 6
 #: Node n's children are 2n + 1 and 2n + 2.
 N_NODES = 2 ** (MAX_DEPTH + 1) - 1
