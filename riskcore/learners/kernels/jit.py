@@ -34,7 +34,7 @@ _SERIES = tuple(np.float32(1 / factorial(n)) for n in range(7, 0, -1))
 
 
 @njit(**_OPTIONS, forceinline=True, fastmath={"contract"})
-def sigmoid(x: float) -> float:
+def sigmoid(x: Any) -> Any:
     """1 / (1 + exp(-x)) in single precision, for x held within 30 of 0.
 
     It is plain arithmetic, so that a loop over it runs several values at a time, as one over `exp` cannot.

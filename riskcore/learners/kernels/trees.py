@@ -125,7 +125,7 @@ def midpoint(data: Ranked, column: int, below: int, above: int) -> float:
 
 
 @inlined
-def child_of(nodes: np.ndarray, marks: np.ndarray, node: int, categorical: bool, value: float) -> int:
+def child_of(nodes: np.ndarray, marks: np.ndarray, node: int, categorical: bool, value: float) -> Any:
     """The child that takes this value, or the node itself where none does."""
     child, count = np.uint32(nodes[node, FIRST]), np.uint32(nodes[node, COUNT])
     if count == 2:  # numbers and two levels alike, which spares a branch
