@@ -7,8 +7,9 @@ from playwright.sync_api import expect
 
 from riskcore import example, run_study, save_study
 from riskcore.patient.view import PatientView, Scenario, cohort_row
-from riskcore.reports.handout import handout
+from riskcore.reports.handout import clinicians_copy, handout
 from riskcore.wording.handout import LONGEST_STEPS, NEXT_STEPS
+from tests.browser import axe
 from tests.browser.dashboard import choose, enter, new_page, settled
 
 
@@ -56,8 +57,14 @@ def test_the_fullest_handout_of_the_ovarian_example_prints_on_one_a4_page(browse
     plans = [patient.changed({"ovarian_dose_gy": dose}) for dose in (0.0, 2.0, 5.0, 10.0)]
     name = "A very long name for a plan, this one is"
     scenarios = [Scenario(name, each, ("ovarian_dose_gy",), patient.assess(each)) for each in plans]
-    page = new_page(browser)
+    page = new_page(browser, 695)  # the width of the paper within its margins
+    page.emulate_media(media="print")
     for others in (scenarios, scenarios[:2], []):
         for steps in ((NEXT_STEPS * 9)[:LONGEST_STEPS], "\n".join("a" * (LONGEST_STEPS // 2))):
             page.set_content(handout(patient, others, steps))
             assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(prefer_css_page_size=True))) == 1
+            spills = "(cards) => cards.some((card) => card.scrollWidth > card.clientWidth + 1)"
+            assert not page.locator(".card").evaluate_all(spills)
+    for paper in (handout(patient, scenarios, NEXT_STEPS), clinicians_copy(patient, scenarios, None)):
+        page.set_content(paper)
+        assert not axe.faults(page)

@@ -25,7 +25,7 @@ def test_every_command_takes_a_study_with_no_cohort(command):  # noqa: F811
     assert all(said in report for said in ("A made-up paper", "Validation on “Ours”", "LP = -2.2"))
     assert "Table 1" not in report
     assert command(f"calculator {study} --out calculator.html")[0] == 0
-    assert "In “Ours” (400 patients): AUC" in Path("calculator.html").read_text("utf-8")
+    assert "checked on 1 cohort. In “Ours”" in Path("calculator.html").read_text("utf-8")
     assert command("calculator paper.json --out paper.json")[0] == 2
     assert command(f"export {study} --out all.riskcore --with-patients")[0] == 2
     command(f"export {study} --out paper.riskcore")
