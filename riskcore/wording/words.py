@@ -158,12 +158,17 @@ def built_on(study: StudyData) -> str:
 
 def applies_to(study: StudyData) -> str:
     """What the model was built on, and whom it is not for."""
+    return f"{built_on(study)} {whom_for(study)}".strip()
+
+
+def whom_for(study: StudyData) -> str:
+    """Whom the model is for, and whom it is not for. Empty where nothing says so."""
     rules = "; or where ".join(map(describe, kinds_excluded(study)))
     published = study.model.metadata.published
     population = (
         f" Whom it is for: {published.population.rstrip('.')}." if published and published.population else ""
     )
-    return built_on(study) + population + (f" It is not for patients where {rules}." if rules else "")
+    return (population + (f" It is not for patients where {rules}." if rules else "")).strip()
 
 
 def duration(seconds: float) -> str:

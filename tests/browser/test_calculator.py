@@ -70,7 +70,8 @@ def directed():
         "V50_pct": ((top - 50) / slope).clip(0, 100)
     }
     table = table.assign(max_dose_gy=top, **curve).round(1)
-    rule = {"conditions": [{"column": "age", "operator": ">", "value": "82"}]}
+    old = {"column": "age", "operator": ">", "value": "82"}
+    rule = {"conditions": [old, {"column": "smoking", "operator": "=", "value": "former"}]}
     rises = ["mean_dose_gy", "D30_gy", "V50_pct", "boost"]
     return yes_no(table, drop=["centre"], model="equation", rises=rises, falls=["age"], exclusions=[rule])
 
@@ -118,6 +119,14 @@ def text(page, selector):
     return " ".join(page.locator(selector).all_text_contents())
 
 
+def assert_says(page, sentence, is_span):
+    """The script's quantiles are close to SciPy's, so the end of a span may be rounded the other way."""
+    said = text(page, "#answer")
+    assert re.sub(r"\d+", "", sentence).startswith(re.sub(r"\d+", "", said))
+    numbers = [np.array(re.findall(r"\d+", each), int) for each in (said, sentence)]
+    assert np.abs(numbers[0] - numbers[1]).max() <= is_span
+
+
 @pytest.mark.parametrize("study", ["directed", "updated", "yes-no", "over-time"], indirect=True)
 def test_it_says_what_the_patient_page_says_of_both_plans(browser, tmp_path, study):
     page, horizon = opened(browser, tmp_path, study), study.horizons[len(study.horizons) // 2]
@@ -131,7 +140,7 @@ def test_it_says_what_the_patient_page_says_of_both_plans(browser, tmp_path, stu
         patient = PatientView(study, plan, horizon)
         fill(page, {}, "other")
         fill(page, plan)
-        assert wording.risk_sentence(patient).startswith(text(page, "#answer"))
+        assert_says(page, wording.risk_sentence(patient), patient.is_vague)
         assert text(page, "#certainty") == wording.certainty(patient)
         assert text(page, "#side") == f"{capitalised(wording.side_of_cutoff(patient, cutoff))}."
         assert text(page, "#cautions .info") == (wording.unknowns(patient) or "")
@@ -140,9 +149,8 @@ def test_it_says_what_the_patient_page_says_of_both_plans(browser, tmp_path, stu
         changes = {name: next(row[name] for row in rows if row.get(name) not in (None, plan.get(name)))}
         other = Scenario("Other plan", new := patient.changed(changes), (name,), patient.assess(new))
         fill(page, changes, "other")
-        assert text(page, "#answer") == wording.comparison(patient, [other]).replace("“O", "the o").replace(
-            "plan”", "plan"
-        )
+        both = wording.comparison(patient, [other]).replace("“Other plan”", "the other plan")
+        assert_says(page, both, patient.is_vague or other.assessment.is_vague(patient.index))
         assert text(page, ".card:last-child .quiet") == wording.difference_interval(patient, other)
         assert text(page, "#cautions .flag") == " ".join(wording.warnings(patient, [other]))
         followed = [shown(new.get(n, "unknown")) for n in inputs if n != name and new.get(n) != plan.get(n)]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from riskcore.evidence.decision import Decision
 from riskcore.patient.view import PatientView, Scenario
 from riskcore.reports.handout import clinicians_copy, handout
 from riskcore.risk.what_if import changed
@@ -66,7 +67,9 @@ def test_the_clinicians_copy_has_the_details_and_marks_what_was_assumed(patient,
 def test_the_handout_reads_at_grade_8_or_below(patient, scenarios):
     """The Flesch-Kincaid grade level, with each run of vowels as a syllable, bar a silent last e."""
     unusual = replace(patient, plan={"age": 120.0}, assumed=frozenset())
-    for said in (text(handout(each, scenarios, NEXT_STEPS)) for each in (patient, unusual)):
+    nobody = replace(patient, assumed=frozenset(patient.plan))
+    for each, standing in ((patient, "use"), (unusual, "not_yet"), (nobody, "do_not_use")):
+        said = text(handout(each, scenarios, NEXT_STEPS, Decision(ratio=4, standing=standing)))
         sentences = [
             words for each in said.split(".") if len(words := re.findall(r"[a-z]+", each.lower())) > 3
         ]

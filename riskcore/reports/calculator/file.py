@@ -49,10 +49,11 @@ def refusal(study: StudyData) -> str | None:
     remedy = "Run the study again with a limit on the number of predictors."
     if columns > MOST_COLUMNS:
         return f"{opening}, and a calculator takes up to {MOST_COLUMNS}. {remedy}"
-    if study.has_cohort and not summary.recalibrated and columns >= summary.people:
+    own_cohort = study.has_cohort and not summary.recalibrated
+    if study.model.encoder.loadings.size or (own_cohort and columns >= summary.people):
         return (
-            f"{opening}, from only {summary.people:,} patients. A calculator holds how they go together, from"
-            f" which those patients could be told. {remedy}"
+            f"{opening}, and no more patients than that. A calculator holds how they go together, from which"
+            f" so few patients could be told. {remedy}"
         )
     return None
 

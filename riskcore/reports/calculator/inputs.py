@@ -1,6 +1,6 @@
 """A model's columns, recipes and rules as the data that script/inputs.js reads. Columns go by position."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, assert_never
 
@@ -31,7 +31,8 @@ class Columns:
 
     def __init__(self, study: StudyData) -> None:
         self.study, self.model = study, study.model
-        every = {column.name: column for column in study.columns}
+        #: As the cohort was read. The model's lack the levels that only excluded patients had.
+        self.every = every = {column.name: column for column in study.columns}
         self.columns = dict(self.model.columns)
         wanted = [each.column for rule in kinds_excluded(study) for each in rule.conditions]
         for name in wanted:
@@ -102,7 +103,7 @@ class Columns:
     def _probed(self, column: Column, values: Sequence[object]) -> Inputs:
         """These values of one column, for the rules of the cohort to judge."""
         dtype = {"numeric": "float64", "date": "datetime64[us]"}.get(column.kind, "str")
-        return Inputs(pd.DataFrame({column.name: pd.Series(values, dtype=dtype)}), self.columns)
+        return Inputs(pd.DataFrame({column.name: pd.Series(values, dtype=dtype)}), {column.name: column})
 
     def _amounts(self, column: Column) -> list[tuple[str, float]]:
         """The numbers that a category's levels stand for, if a formula takes it."""
@@ -134,7 +135,7 @@ class Columns:
             case recipes.Interval():
                 return {"days": recipes.DAYS[recipe.unit]}
             case recipes.Endpoint():
-                return {"rule": self._rule(recipe.rule)}
+                return {"rule": self._rule(recipe.rule, self.columns)}
             case recipes.Regimen():
                 return {"drug": recipe.drugs[output]}
             case recipes.Pool():
@@ -143,14 +144,15 @@ class Columns:
             case _:
                 assert_never(recipe)
 
-    def _rule(self, rule: Rule) -> dict[str, Any]:
-        return {"join": rule.join, "conditions": [self._condition(each) for each in rule.conditions]}
+    def _rule(self, rule: Rule, columns: Mapping[str, Column]) -> dict[str, Any]:
+        conditions = [self._condition(each, columns[each.column]) for each in rule.conditions]
+        return {"join": rule.join, "conditions": conditions}
 
-    def _condition(self, condition: Condition) -> dict[str, Any]:
+    def _condition(self, condition: Condition, column: Column) -> dict[str, Any]:
         """Its truth for a `gap`, for each of the `cases`, and for any `other` value unless it `compare`s."""
         if condition.column not in self.place:
             return {"column": None, "gap": None}
-        column, said = self.columns[condition.column], [value for value, _ in condition.counts]
+        said = [value for value, _ in condition.counts]
         cases: list[Any] = [*column.levels] or [*said, condition.value]
         bound, other = None, _OTHER if column.kind != "date" else "1970-01-01"
         if column.kind == "numeric":
@@ -173,7 +175,7 @@ class Columns:
     def _exclusions(self) -> Iterator[dict[str, Any]]:
         for rule in kinds_excluded(self.study):
             notice = Notice.of("excluded.patient", rule=describe(rule, self.study.label))
-            yield {"rule": self._rule(rule), "message": notice.message}
+            yield {"rule": self._rule(rule, self.every), "message": notice.message}
 
     def _curves(self) -> Iterator[dict[str, Any]]:
         typical = self.model.typical

@@ -99,6 +99,12 @@ const drawnQuantiles = remembering((unknown) => {
 
 const STEPS = range(48).map((step) => (step + 0.5) / 48);
 
+/** As on the Patient page, the beta distribution is that of a rounded mean and size, shifted back. */
+function drawnPositions(mean, size) {
+  const [near, total] = [expit(rounded(20 * logit(mean)) / 20), Math.exp(rounded(20 * Math.log(size)) / 20)];
+  return betaQuantiles(near * total, (1 - near) * total, STEPS).map((each) => clip(each + mean - near, 0, 1));
+}
+
 /** Copies of the filled row `x`, with plausible values in the gaps. None if there is no gap. */
 function plausibleRows(values, x) {
   const unknown = gapsIn(encoded(values)).filter((i) => encoder.high[i] > encoder.low[i]);
@@ -109,7 +115,7 @@ function plausibleRows(values, x) {
     const [low, width] = [encoder.low[i], encoder.high[i] - encoder.low[i]];
     const mean = clip((x[i] - low) / width, 1e-4, 1 - 1e-4);
     const size = Math.max((mean * (1 - mean)) / (variance * (encoder.scale[i] / width) ** 2) - 1, 0.05);
-    const grid = encoder.level[i] === NUMBER && betaQuantiles(mean * size, (1 - mean) * size, STEPS);
+    const grid = encoder.level[i] === NUMBER && drawnPositions(mean, size);
     quantiles.forEach((share, draw) => {
       const position = grid
         ? grid[Math.min(Math.floor(share * grid.length), grid.length - 1)]
