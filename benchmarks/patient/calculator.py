@@ -1,5 +1,7 @@
 """The calculator's size, its largest gap from `predict`, and the time from a key to the new risk in Chromium.
 
+The time is what the page's thread spends on the processor until the next frame is painted.
+
 Usage: python -m benchmarks.patient.calculator
 """
 
@@ -18,13 +20,6 @@ from tests.browser.dashboard import chromium
 from tests.cohorts import time_table
 
 LEAN = {"quick": True, "folds": 2, "jobs": 1, "learners": ["nb"], "resamplers": ["none"], "sweep": []}
-#: From the key going down until the new risk is laid out.
-_TIMER = """() => {
-  window.times = [];
-  let pressed;
-  addEventListener("keydown", () => (pressed = performance.now()), true);
-  addEventListener("input", () => document.body.offsetHeight && times.push(performance.now() - pressed));
-}"""
 
 
 def twenty_inputs() -> pd.DataFrame:
@@ -53,11 +48,21 @@ def key_times(page, study: Study, known: float, other_plan: bool) -> str:
     fill(page, {name: value for name, value in plan.items() if random.random() < known})
     fill(page, {numbers[0]: plan[numbers[0]] + 1} if other_plan else {}, "other")
     field = page.locator(f"#own-{list(study.model.columns).index(typed)}")
-    page.evaluate("times.length = 0")
+    clock, times = page.context.new_cdp_session(page), []
+    clock.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def busy() -> float:
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        metrics = clock.send("Performance.getMetrics")["metrics"]
+        return next(1000 * each["value"] for each in metrics if each["name"] == "TaskDuration")
+
     for i in range(40):
         field.evaluate("(own, text) => { own.value = text; own.focus(); }", f"{int(plan[typed])}.{i // 10}")
+        before = busy()
         page.keyboard.press(str(i % 10))
-    median, slowest = np.quantile(page.evaluate("times"), [0.5, 0.95])
+        times.append(busy() - before)
+    clock.detach()
+    median, slowest = np.quantile(times, [0.5, 0.95])
     return f"{median:.0f} ({slowest:.0f}) ms"
 
 
@@ -65,7 +70,6 @@ def measured(browser, study: Study) -> str:
     with tempfile.TemporaryDirectory() as folder:
         page = opened(browser, Path(folder), study)
         size = sum(file.stat().st_size for file in Path(folder).iterdir())
-    page.evaluate(_TIMER)
     cases = {"all known": (1, False), "half known": (0.5, False), "half known, two plans": (0.5, True)}
     times = "; ".join(f"{name} {key_times(page, study, *case)}" for name, case in cases.items())
     gap = largest_gap(page, study, made_up(study))
