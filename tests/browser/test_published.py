@@ -68,13 +68,18 @@ def type_rotterdam(page, r):
 
 def test_the_jaw_and_rotterdam_models_give_the_risks_of_r(browser, address, shared):
     page, r = new_page(browser, 1280), r_values(shared, "jaw")
-    jaw = open_study(type_jaw(start(page, address), r))
+    jaw = open_study(first := type_jaw(start(page, address), r))
     doses = r.filter(like="D30 at a risk").to_numpy()
     patients = pd.DataFrame({"mandible_D30_gy": doses, "dental_extraction": ["no", "no", "yes", "yes"]})
     assert jaw.predict(patients)["risk"].tolist() == pytest.approx([0.05, 0.1, 0.05, 0.1], abs=1e-6)
     expect(enter(page, "Mandible D30", str(doses[3])).locator(".answer")).to_contain_text("Dental extraction")
     choose(page, "Dental extraction", "yes")
     expect(page.locator(".answer")).to_contain_text("10 in 100")
+
+    page.get_by_role("link", name="Cohort").click()
+    press(settled(page), "Correct a copy").wait_for_url("**/equation?**")
+    settled(page).go_back()
+    assert f"/cohort?study={first}" in settled(page).url  # and not the same page of the copy
 
     r = r_values(shared, "rotterdam")
     rotterdam = open_study(type_rotterdam(start(page, address), r))
