@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +31,7 @@ from riskcore.validation.dates import file_dates, over_time
 from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
 from riskcore.validation.external import validate
 from riskcore.validation.rivals import Rival, own_patients
-from riskcore.validation.updating import advise, chosen
+from riskcore.validation.updating import advise, chosen, to_keep
 from riskcore.wording import matching as matching_words
 from riskcore.wording.updating import advice_sentence
 
@@ -159,7 +160,7 @@ class Study(StudyData):
                 over_time(self, found, file_dates(self, found, source, matching, options), date)
             )
         if keep is not None and self._id:
-            store.keep_validation(self._id, found.kept_as(keep))
+            store.keep_validation(self._id, to_keep(self, found, keep))
             object.__setattr__(self, "validations", validations(self._id))
         return found
 
@@ -230,7 +231,7 @@ class Study(StudyData):
         if (change := chosen(method, advice)) != "none":
             name = store.record(self._id).name if self._id else self.summary.cohort
             made = updated(self, found, change, advice, name, Runner(jobs))
-            newer = replace(_public(made), _parent=self._id)
+            newer = replace(_public(made), _parent=self._id, open_parent=partial(replace, self))
         return Update(change, advice.method, advice_sentence(advice), advice.tests, newer)
 
     def equation(self) -> dict[str, Any]:

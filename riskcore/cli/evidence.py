@@ -17,6 +17,7 @@ from riskcore.validation import external
 from riskcore.validation.comparison import against_rivals
 from riskcore.validation.dates import file_dates, over_time
 from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
+from riskcore.validation.updating import to_keep
 from riskcore.wording.verdict import QUESTIONS, advice, verdict
 
 
@@ -63,7 +64,7 @@ def validate(
         found.tables.update(over_time(frozen, found, dates, date))
         more["drift"] = drift_document(found.tables, found.horizons)
     if keep is not None:
-        kept = store.keep_validation(study, found.kept_as(keep))
+        kept = store.keep_validation(study, to_keep(frozen, found, keep))
         more["kept"] = kept.id
         output.tell(f'The study keeps this validation as "{kept.name}".')
     if recalibrate is not None:

@@ -103,15 +103,14 @@ def _against(judged: Judged, rival: RivalScores) -> Tables:
     parts, replicates = [], replicates_for(len(patient), len(horizons))
     for horizon in horizons:
         model = scored_at(outcomes, judged.risks[horizon][both], patient, horizon)
-        ranks = replace(model, score=rival.scores[horizon][both] * (-1 if turned else 1))
-        risks = (
-            ranks
-            if rival.is_risk
-            else replace(model, score=calibrated(ranks.score, outcomes, patient, horizon))
-        )
+        order = (rival.ranks or rival.scores)[horizon][both] * (-1 if turned else 1)
+        ranks = [
+            replace(model, score=each) for each in ((judged.ranks or judged.risks)[horizon][both], order)
+        ]
+        risk = rival.scores[horizon][both] if rival.is_risk else calibrated(order, outcomes, patient, horizon)
         counts = {"patients": len(patient), "events": model.label.sum()}
         counts["observed_risk"] = observed_risk(model.label, model.weight)
-        tables = _tables(model, ranks, risks, horizon, replicates)
+        tables = _tables(model, replace(model, score=risk), ranks, horizon, replicates)
         tables[Table.RIVALS] = pd.DataFrame([counts | facts])
         at = np.nan if horizon is None else horizon
         parts.append({name: table.assign(rival=rival.name, horizon=at) for name, table in tables.items()})
@@ -131,12 +130,15 @@ def _can_judge(judged: Judged, rows: np.ndarray, horizon: float | None) -> bool:
     return min(len(np.unique(each)) for each in sides) >= FEWEST_EVENTS
 
 
-def _tables(model: Scored, ranks: Scored, risks: Scored, horizon: float | None, replicates: int) -> Tables:
+def _tables(
+    model: Scored, risks: Scored, ranks: list[Scored], horizon: float | None, replicates: int
+) -> Tables:
+    """`risks` are the rival's. `ranks` are the model's order and the rival's, which give the AUC."""
     label, weight = model.label, model.weight
     ahead = auc_difference(
         label,
-        model.score,
-        ranks.score,
+        ranks[0].score,
+        ranks[1].score,
         weight,
         model.outcomes.sampling,
         groups=model.patient,
@@ -145,7 +147,7 @@ def _tables(model: Scored, ranks: Scored, risks: Scored, horizon: float | None, 
     )
     saved = _paired(model, (label - risks.score) ** 2 - (label - model.score) ** 2)
     leads = [
-        ("auc", np.nan, *(auc(label, each.score, weight) for each in (model, ranks)), *ahead),
+        ("auc", np.nan, *(auc(label, each.score, weight) for each in ranks), *ahead),
         ("brier", np.nan, *(brier(label, each.score, weight) for each in (model, risks)), *saved),
     ]
     decisions = curves.decision(model), curves.decision(risks)
@@ -155,7 +157,7 @@ def _tables(model: Scored, ranks: Scored, risks: Scored, horizon: float | None, 
         )
     columns = ["figure", "threshold", "model", "other", "lead", "low", "high", "method"]
     drawn = {
-        Table.RIVAL_ROC: (curves.roc(model), curves.roc(ranks)),
+        Table.RIVAL_ROC: (curves.roc(ranks[0]), curves.roc(ranks[1])),
         Table.RIVAL_CALIBRATION: (curves.calibration(model), curves.calibration(risks)),
         Table.RIVAL_DECISION: decisions,
     }

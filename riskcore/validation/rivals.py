@@ -64,6 +64,8 @@ class Judged:
     own: bool = False
     #: Whether the file has a row for each visit, from which these patients were made.
     from_visits: bool = False
+    #: What puts them in order, where the `risks` do not. See `_Seen.refolded`.
+    ranks: dict[float | None, np.ndarray] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +79,8 @@ class RivalScores:
     fitted: np.ndarray | None = None
     #: For the table of rivals. See `comparison`.
     facts: dict[str, object] = field(default_factory=dict)
+    #: As those of `Judged`.
+    ranks: dict[float | None, np.ndarray] | None = None
 
 
 def own_patients(study: StudyData) -> Judged:
@@ -86,7 +90,10 @@ def own_patients(study: StudyData) -> Judged:
     first = scored[study.horizons[0]]
     cohort = Cohort(patients.table.iloc[first.rows], study.columns, name=study.summary.cohort)
     risks = {horizon: each.score for horizon, each in scored.items()}
-    return Judged(study, cohort, study.spec, first.outcomes, first.patient, risks, cohort, own=True)
+    judged = Judged(study, cohort, study.spec, first.outcomes, first.patient, risks, cohort, own=True)
+    if not study.summary.recalibrated:
+        return judged
+    return replace(judged, ranks=dict(zip(study.horizons, study.model.risks(cohort.table).T, strict=True)))
 
 
 def validated_patients(
@@ -212,8 +219,9 @@ def _of_study(judged: Judged, rival: StudyRival) -> RivalScores:
     table = matched.cohort.table.reindex(judged.cohort.table.index)
     values = model.values(table)
     seen = _seen_by(other, table, values)
-    risks = np.where(seen.held_out[:, None], seen.risks, model.risks(table))
-    risks[~model.gives_risk(values)] = np.nan
+    final = np.where(model.gives_risk(values)[:, None], model.risks(table), np.nan)
+    risks = np.where(seen.held_out[:, None], seen.risks, final)
+    ranks = dict(zip(other.horizons, np.where(seen.refolded[:, None], final, risks).T, strict=True))
     unread = (each.notice for each in matched.doubts if each.is_open and each.column not in matched.absent)
     doubted = {each.column for each in (*unread, *strange_inputs(model, table, values))}
     by_horizon = dict(zip(other.horizons, risks.T, strict=True))
@@ -231,7 +239,8 @@ def _of_study(judged: Judged, rival: StudyRival) -> RivalScores:
         "unchecked": seen.unchecked,
         "other_outcome": not _same_event(other.spec, own),
     }
-    return RivalScores(rival.name, scores, bool(same), seen.held_out, seen.fitted & ~seen.held_out, facts)
+    fitted = seen.fitted & ~seen.held_out
+    return RivalScores(rival.name, scores, bool(same), seen.held_out, fitted, facts, ranks if same else None)
 
 
 def _same_event(first: Spec, second: Spec) -> bool:
@@ -254,6 +263,9 @@ class _Seen(NamedTuple):
     #: Those of them who have `risks`, by horizon, from a fit that left them out.
     held_out: np.ndarray
     risks: np.ndarray
+    #: Those of these who only recalibrated it, and so had no say in its order. Each fold's own line would
+    #: shuffle that a little, which a paired test takes for a clear loss of AUC.
+    refolded: np.ndarray
     #: Whether it learnt from others too, who are not at hand.
     unchecked: bool
 
@@ -261,7 +273,8 @@ class _Seen(NamedTuple):
 def _seen_by(other: StudyData, table: pd.DataFrame, values: np.ndarray) -> _Seen:
     """A recalibrated copy has seen its original's patients too, and recalibrates their held-out risks."""
     nobody, risks = np.zeros(len(table), dtype=bool), np.full((len(table), len(other.horizons)), np.nan)
-    earlier = _Seen(nobody, nobody, risks, other.patients is None or bool(other.summary.recalibrated))
+    is_copy = bool(other.summary.recalibrated)
+    earlier = _Seen(nobody, nobody, risks, nobody, unchecked=other.patients is None or is_copy)
     if original := other.original:
         earlier, lines = _seen_by(original, table, values), other.tables[Table.RECALIBRATION]
         odds = logit(earlier.risks[:, [original.horizons.index(each) for each in other.horizons]])
@@ -273,7 +286,8 @@ def _seen_by(other: StudyData, table: pd.DataFrame, values: np.ndarray) -> _Seen
     held_out = (twin >= 0) & ~earlier.fitted
     for i, horizon in enumerate(other.horizons):
         risks[held_out, i] = other.patients.score("risk", horizon)[twin[held_out]]
-    return _Seen(fitted | earlier.fitted, held_out | earlier.held_out, risks, earlier.unchecked)
+    refolded = earlier.refolded | (held_out & is_copy)
+    return _Seen(fitted | earlier.fitted, held_out | earlier.held_out, risks, refolded, earlier.unchecked)
 
 
 def _fitted_on(other: StudyData, table: pd.DataFrame, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

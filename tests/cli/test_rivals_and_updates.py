@@ -1,6 +1,7 @@
 import json
 
 from riskcore import open_study, save_study, store
+from riskcore.validation.updating import kept_advice
 from tests.cli.test_commands import command  # noqa: F401
 from tests.cli.test_evidence_commands import run  # noqa: F401
 from tests.validation.test_rivals import OTHER
@@ -28,3 +29,5 @@ def test_update_makes_a_study_only_where_it_is_needed(run):  # noqa: F811
     document = json.loads(run(f"update {wrong} other.csv --json")[1])
     assert (document["method"], store.record(document["id"]).parent) == ("intercept", wrong)
     assert len(store.ids()) == 3
+    run(f"validate {wrong} other.csv --keep Here")
+    assert kept_advice(open_study(wrong).validations[0].tables).method == "intercept"

@@ -1,3 +1,5 @@
+import html
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -100,7 +102,9 @@ def test_a_rival_that_was_fitted_on_these_patients_gives_its_held_out_scores(yes
 
 def test_a_recalibrated_copy_has_seen_the_patients_of_its_original(yes_no_study):
     parent = open_study(save_study(yes_no_study))
-    child = open_study(save_study(parent.update(OTHER, method="slope").study))
+    unsaved = parent.update(OTHER, method="slope").study
+    assert parent.compare(unsaved)[0]["held_out"] == 400
+    child = open_study(save_study(unsaved))
     grandchild = save_study(child.update(yes_no_table(300, seed=2), method="intercept").study)
     (found,) = parent.compare(grandchild)
     assert (found["held_out"], found["auc_lead"], found["cautions"]) == (400, 0, [])
@@ -109,6 +113,11 @@ def test_a_recalibrated_copy_has_seen_the_patients_of_its_original(yes_no_study)
     moved = expit(intercept + slope * metrics.logit(own.score))
     assert found["brier"] == pytest.approx(metrics.brier(own.label, moved))
     assert open_study(grandchild).validate(yes_no_table()).shared == 400
+
+    # It has its parent's order, whichever of the two is the rival. Its risks are still held out.
+    (ours,), (theirs,) = child.compare(parent), parent.validate(OTHER, against=child).comparisons
+    assert (ours["auc_lead"], theirs["auc_lead"], theirs["held_out"]) == (0, 0, 300)
+    assert [ours["model_brier"], theirs["brier"]] == pytest.approx([child.performance[0]["brier"]] * 2)
 
     store.delete(parent._id)
     assert "not at hand" in " ".join(each.message for each in child.validate(yes_no_table()).notices)
@@ -144,6 +153,7 @@ def test_comparisons_are_kept_exported_and_reported(scored_study, tmp_path):
     report = study_report(*store.locate(imported))
     assert "Against “index”, in the study’s own held-out patients" in report
     assert "Against “theirs”, in “Elsewhere”" in report
+    assert study.update(OTHER, jobs=1).advice in html.unescape(report)
 
 
 def test_refusals_name_their_cause(yes_no_study, time_study):
