@@ -18,4 +18,4 @@ view = access.open_study()
 show.answer(model_answer(view.study))
 shown = (PRINTED if view.study.model.equation else {}) | {"why": views.why, "input": risk_against_input}
 titles = TITLES | ({"why": "Source"} if view.study.model.metadata.published else {})
-shown[link.tabs("model", {name: titles[name] for name in shown})](view)
+shown[link.tabs("part", {name: titles[name] for name in shown})](view)

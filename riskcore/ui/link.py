@@ -15,8 +15,8 @@ import streamlit as st
 from riskcore.ui import state
 
 T = TypeVar("T")
-#: What every link between pages carries along.
-_CARRIED = ("study", "share", "present", "step")
+#: What every link between pages carries along. `item` is the meeting's view that is being presented.
+_CARRIED = ("study", "share", "present", "item")
 #: The settings that several pages go by. Every page's link holds them, so that no reload loses them.
 _SHARED = ("lower", "upper", "horizon")
 

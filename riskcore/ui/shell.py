@@ -113,7 +113,7 @@ def _sidebar(listed: list[Route], entry: access.Entry | None) -> None:
 def _switch_presentation() -> None:
     if link.presenting():
         del st.query_params["present"]
-        st.query_params.pop("step", None)
+        st.query_params.pop("item", None)
     else:
         st.query_params["present"] = "1"
 

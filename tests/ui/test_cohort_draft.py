@@ -17,6 +17,11 @@ def with_meanings(page):
     return page.set("relapse:", "event")
 
 
+def test_a_link_opens_the_step_that_it_names(visit):
+    study_id = CohortPage.of(visit, yes_no_table()).id
+    assert CohortPage(visit, study=study_id, step="columns").widget("View").value == "columns"
+
+
 def test_choosing_the_outcome_is_enough_and_a_reload_loses_nothing(visit):
     table = yes_no_table()
     events = (table["toxicity"] == "yes").sum()

@@ -10,6 +10,6 @@ SHOWN = {"equation": "LP = ", "effects": "95% interval", "nomogram": "Nomogram f
 def test_every_view_opens_without_patients(visit, request, study):
     saved = save_study(request.getfixturevalue(study).without_patients())
     for view, expected in SHOWN.items():
-        said = words_on(visit("model", study=saved, model=view))
+        said = words_on(visit("model", study=saved, part=view))
         assert "Patients get a shrunken" in said
         assert expected in said

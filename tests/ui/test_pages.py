@@ -6,6 +6,7 @@ import pytest
 
 from riskcore import save_study, store
 from riskcore.ui import costs
+from riskcore.ui.routes import page_path
 from riskcore.ui.text import md
 from riskcore.wording import words
 from tests.ui.users import words_on
@@ -56,6 +57,16 @@ def test_the_hero_follows_the_lines_and_the_link_follows_too(visit, yes_no_study
     labelled(app.slider, "Lower").set_value(0.3).run()
     assert "The hero is" in answer(app)
     assert app.query_params["lower"] in ("0.3", ["0.3"])
+
+
+def test_the_model_page_leaves_the_candidate_that_was_picked(visit, yes_no_study):
+    study_id = save_study(yes_no_study)
+    app = visit("compare", study=study_id, model="rf/rus")
+    for page in ("model", "compare"):
+        app.switch_page(str(page_path(page)))
+        app.query_params = {"study": study_id}
+        app.run()
+    assert app.query_params["model"] in ("rf/rus", ["rf/rus"])
 
 
 def test_a_fault_in_a_page_fails_its_test(visit, yes_no_study, monkeypatch):

@@ -14,11 +14,11 @@ from tests.ui.users import COLLEAGUE, OWNER, sign_in_as, words_on
 PAGES = [
     ("studies", {}, "Not yet checked on a cohort"),
     ("cohort", {}, "no cohort behind it"),
-    ("model", {"model": "equation"}, "LP = "),
-    ("model", {"model": "effects"}, "follow from the equation"),
-    ("model", {"model": "nomogram"}, "omogram"),
-    ("model", {"model": "why"}, "No worked example"),
-    ("model", {"model": "input"}, "fit a model on a cohort"),
+    ("model", {"part": "equation"}, "LP = "),
+    ("model", {"part": "effects"}, "follow from the equation"),
+    ("model", {"part": "nomogram"}, "omogram"),
+    ("model", {"part": "why"}, "No worked example"),
+    ("model", {"part": "input"}, "fit a model on a cohort"),
     ("evidence", {}, "cohort"),
     ("costs", {}, "cut-off"),
     ("meeting", {}, "Meeting"),
@@ -49,7 +49,7 @@ def test_a_guest_sees_the_kept_validation_and_cannot_correct_or_type(visit, monk
     said = words_on(visit("evidence", **link))
     assert "Ours" in said
     assert not re.search(r"\bnan\b|0 predictors", said)
-    assert "Correct a copy" not in words_on(visit("model", model="why", **link))
+    assert "Correct a copy" not in words_on(visit("model", part="why", **link))
     assert "Mine" not in words_on(visit("equation", study=draft))
 
 
@@ -63,7 +63,7 @@ def press(app, label):
 
 def test_a_copy_is_corrected_and_the_original_stays(visit):
     study = import_study(JAW)
-    press(visit("model", study=study, model="why"), "Correct a copy")
+    press(visit("model", study=study, part="why"), "Correct a copy")
     (copy,) = set(store.ids()) - {study}
     app = visit("equation", study=copy)
     field(app, "Input 1").set_value("d30").run()

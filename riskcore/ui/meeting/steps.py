@@ -14,7 +14,7 @@ from riskcore.ui.access import Entry
 def open_view(view: KeptView, present: bool = True) -> NoReturn:
     """With its settings as they were kept, whatever has been tried since."""
     known = view.page in {route.name for route in routes.ROUTES}
-    step = {"present": "1", "step": view.id} if present else {}
+    step = {"present": "1", "item": view.id} if present else {}
     query = link.carried() | link.restored(view.settings) | step
     st.switch_page(routes.page_path(view.page if known else "meeting"), query_params=query)
 
@@ -22,7 +22,7 @@ def open_view(view: KeptView, present: bool = True) -> NoReturn:
 def step_bar(entry: Entry, page: str) -> None:
     views = entry.record.meeting
     ids = [view.id for view in views]
-    at = ids.index(step) if (step := st.query_params.get("step")) in ids else -1
+    at = ids.index(step) if (step := st.query_params.get("item")) in ids else -1
     if page == "meeting" and at >= 0:
         at = len(views)
     with st.container(horizontal=True, vertical_alignment="center", key="meeting-steps"):
