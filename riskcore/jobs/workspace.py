@@ -16,7 +16,7 @@ from riskcore.cohort import Cohort, Column
 from riskcore.errors import RiskcoreError
 from riskcore.notices import Frozen, Notice
 from riskcore.spec import Spec
-from riskcore.store.documents import Document, digest, sealed
+from riskcore.store.documents import FORMAT, Document, digest, sealed
 from riskcore.store.files import (
     make_folder,
     pack_arrays,
@@ -147,13 +147,14 @@ def release(study_id: str) -> None:
 
 
 class SavedResults(MutableMapping[str, Result]):
-    """A file for each finished task. Those of another version of Riskcore are not mixed in.
+    """A file for each finished task. Those of another version of Riskcore, or format, are not mixed in.
 
     Each has checksums, so one that a power cut spoiled counts as absent, and its task is done again.
     """
 
     def __init__(self, study_id: str) -> None:
-        self.folder = make_folder(make_folder(make_folder(work(study_id)) / "results") / version("riskcore"))
+        results = make_folder(make_folder(work(study_id)) / "results")
+        self.folder = make_folder(results / f"{version('riskcore')}-format{FORMAT}")
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{quote(key, safe='')}.npz"

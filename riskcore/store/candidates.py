@@ -1,15 +1,20 @@
 """A study is saved as soon as its risk model is fitted. Its candidates are added to it afterwards."""
 
+from dataclasses import replace
+
 from riskcore.store.documents import digest, sealed
 from riskcore.store.files import write
 from riskcore.store.folders import folder, locked, manifest
 from riskcore.store.format import MANIFEST, pack
 from riskcore.study import StudyData
+from riskcore.validation import comparison
 
 
 def add_candidates(study_id: str, study: StudyData) -> None:
     """Files are only added, and the manifest comes last. So no risk changes, and a stop spoils nothing."""
-    packed = pack(study)
+    # Its rivals may have changed since the study was read.
+    tables = {name: table for name, table in study.tables.items() if name not in comparison.TABLES}
+    packed = pack(replace(study, tables=tables))
     with locked(study_id):
         path, stored = folder(study_id), manifest(study_id)
         if not stored.summary.awaits_candidates:

@@ -200,11 +200,11 @@ def revision(study_id: str) -> int:
 
 
 def _steadily(study_id: str, read: Callable[[], T]) -> T:
-    """A validation that is changed during a read looks like damage, so that is read again under the lock."""
+    """A validation or a rival changed during a read looks like damage, so read again under the lock."""
     try:
         return read()
     except RiskcoreError:
-        if not (folder(study_id) / VALIDATIONS).exists():
+        if not any((folder(study_id) / name).exists() for name in (VALIDATIONS, COMPARISON)):
             raise
     with locked(study_id):
         return read()

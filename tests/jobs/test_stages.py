@@ -1,16 +1,27 @@
 """The risk model comes first, and the candidates are added to the saved study."""
 
 import os
+from importlib.metadata import version
 
+import numpy as np
 import pytest
 from pandas.testing import assert_frame_equal
 
-from riskcore import RiskcoreError, jobs, store
+from riskcore import RiskcoreError, jobs, open_study, store
 from riskcore.jobs import control, launch, worker
-from riskcore.jobs.workspace import Status, has_request, live_worker, save_request, save_state
+from riskcore.jobs.workspace import (
+    SavedResults,
+    Status,
+    has_request,
+    live_worker,
+    save_request,
+    save_state,
+    work,
+)
 from riskcore.patient.predict import predict
 from riskcore.reports.study import study_report
 from riskcore.tasks import Runner
+from riskcore.validation.comparison import TABLES, rivals_at
 from tests.cohorts import yes_no_table
 from tests.jobs.runs import SPEC, assert_same, cohort, started, until
 from tests.ui.conftest import faults_fail, visit  # noqa: F401
@@ -48,6 +59,26 @@ def test_a_stop_between_the_two_loses_nothing_and_no_risk_changes(early, unbroke
     assert_same(whole, unbroken)
     assert_frame_equal(predict(whole, new).table, predict(first, new).table, check_exact=True)
     assert len(store.record(early).shares) == 1
+
+
+def test_a_rival_that_is_changed_while_the_candidates_arrive_stays_changed(early):
+    study = open_study(early)
+    study.compare(study, keep=True)
+
+    def remove(_):
+        for name in rivals_at(store.tables(early, TABLES), None)["rival"]:
+            store.keep_comparison(early, {}, without=name)
+
+    worker.fit(early, Runner(jobs=1), remove)
+    assert rivals_at(store.tables(early, TABLES), None).empty
+    assert rivals_at(store.load(early).tables, None).empty
+
+
+def test_tasks_that_a_run_of_format_1_finished_are_done_again():
+    study_id = store.create(store.Record(name="Interrupted"))
+    (left := work(study_id) / "results" / version("riskcore")).mkdir(parents=True)
+    np.savez(left / "encode%2Feveryone.npz", mean=np.zeros(3))
+    assert not SavedResults(study_id)
 
 
 def test_every_page_opens_before_the_candidates_and_compare_is_live(early, unbroken, visit):  # noqa: F811
