@@ -30,6 +30,8 @@ from riskcore.validation.external import Validation
 FOLDS, RESAMPLES = 10, 30
 #: As for a study's own recalibration: the slope never turns the order of patients round.
 SLOPES = (0.2, 3.0)
+#: The warnings about a predictor that no recalibration answers, and that a copy therefore keeps.
+INHERITED = ("leak", "looks_like_id")
 
 
 def why_not(validation: Validation) -> str | None:
@@ -162,4 +164,5 @@ def _explanations(
     ]
     if study.summary.built_on_synthetic and not validation.cohort.synthetic:
         found.append(Notice.of("recalibrated.synthetic"))
-    return found
+    own = (each for each in study.notices if each.column in study.model.metadata.predictors)
+    return found + [each.without_cells() for each in own if each.code in INHERITED]

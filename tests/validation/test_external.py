@@ -13,6 +13,7 @@ from riskcore.validation.matching import Matching
 from riskcore.validation.overlap import shared_patients
 from riskcore.wording import words
 from tests.cohorts import time_table, yes_no_table
+from tests.later import LEAN
 
 OTHER = yes_no_table(300, seed=1)
 
@@ -67,6 +68,15 @@ def test_patients_in_both_are_found_under_new_ids_or_with_a_changed_value(yes_no
     with pytest.raises(RiskcoreError, match="Leave them out"):
         recalibrated(yes_no_study, found)
     assert validate(yes_no_study, mixed, Matching(without_shared=True)).patients == 330 - found.shared
+
+
+def test_a_recalibrated_copy_keeps_the_warning_of_a_leak():
+    def leaking(table):
+        return table.assign(dressing=table["toxicity"].map({"yes": "needed", "no": "spared"}))
+
+    study = riskcore.run_study(leaking(yes_no_table()), outcome="toxicity", **LEAN)
+    copy = study.update(leaking(OTHER), method="intercept").study
+    assert [each.column for each in copy.notices if each.code == "leak"] == ["dressing"]
 
 
 def test_equal_categories_under_equal_ids_are_no_sign_of_one_patient():
