@@ -7,6 +7,7 @@ import typer
 
 from riskcore.cli import equation, evidence, files, matching, output, rivals, serve, studies, update, visits
 from riskcore.errors import RiskcoreError
+from riskcore.tasks import one_thread
 
 app = typer.Typer(
     help="From a clinical cohort to an honestly validated risk of a rare outcome.",
@@ -36,6 +37,7 @@ app.command("calculator")(evidence.calculator)
 app.command("export")(files.export_study)
 
 
+@one_thread()
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
