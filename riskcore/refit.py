@@ -1,6 +1,6 @@
 """Candidates are not stored, but any one can be fitted again from the cohort and the seed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -15,11 +15,13 @@ from riskcore.candidates.folds import (
 )
 from riskcore.candidates.resampling import with_smote
 from riskcore.candidates.scoring import FitPlan
-from riskcore.cohort import Source
+from riskcore.cohort import Column, Source, compute
 from riskcore.errors import RiskcoreError
 from riskcore.learners.base import BinaryClassifier
 from riskcore.patient.predict import read_patients
 from riskcore.prepare.prepared import prepare
+from riskcore.risk.encoder import coded
+from riskcore.risk.model import roots
 from riskcore.spec import Spec
 from riskcore.study import StudyData
 from riskcore.tasks import Runner
@@ -28,12 +30,17 @@ from riskcore.tasks import Runner
 @dataclass(frozen=True)
 class Refitted:
     study: StudyData
+    #: All that were on offer, of which the risk model may have kept only some.
+    _predictors: tuple[Column, ...]
     _preprocessor: Preprocessor
     _model: BinaryClassifier
 
     def scores(self, source: Source) -> np.ndarray:
         """A score for each patient of a file or a table. It ranks, and flags at 0.5, but is no risk."""
-        values = self.study.model.values(read_patients(self.study, source).table)
+        study, columns = self.study, {column.name: column for column in self.study.columns}
+        inputs = dict.fromkeys(root for each in self._predictors for root in roots(each.name, columns))
+        table = read_patients(study, source, inputs=[columns[name] for name in inputs]).table
+        values = coded(compute(table, study.columns, study.spec.derived), self._predictors)
         return self._model.predict_proba(self._preprocessor(values))[:, 1]
 
 
@@ -52,4 +59,7 @@ def refit(design: DesignMatrix, spec: Spec, name: str) -> tuple[Preprocessor, Bi
 def refit_candidate(study: StudyData, name: str) -> Refitted:
     if name not in set(study.candidates["name"]):
         raise RiskcoreError(f'This study has no candidate named "{name}". See the names in its `candidates`.')
-    return Refitted(study, *refit(design_of(prepare(*study.definition())), study.spec, name))
+    prepared = prepare(*study.definition())
+    # An earlier version of Riskcore may have split the patients otherwise.
+    prepared = replace(prepared, fold=study.needs_patients().rows["fold"].to_numpy())
+    return Refitted(study, prepared.predictors, *refit(design_of(prepared), study.spec, name))

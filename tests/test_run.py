@@ -24,6 +24,8 @@ def test_the_public_list():
         "RiskcoreError",
         "Spec",
         "Study",
+        "Visits",
+        "collapse_visits",
         "evaluate",
         "example",
         "import_study",

@@ -13,6 +13,8 @@ from riskcore.study import StudyData
 
 #: A standardised mean difference (SMD) of this size is worth a reader's notice.
 NOTABLE = 0.25
+#: Where more than this share of the patients have a twin in all their values, equal values show nothing.
+MOST_TWINS = 0.1
 
 
 def kinds_excluded(study: StudyData) -> list[Rule]:
@@ -21,6 +23,12 @@ def kinds_excluded(study: StudyData) -> list[Rule]:
     apart = {spec.id, spec.outcome, spec.time}
     apart |= {column.name for column in study.columns if column.kind == "identifier"}
     return [rule for rule in spec.exclusions if not any(each.column in apart for each in rule.conditions)]
+
+
+def identifies_patients(values: np.ndarray, patient: np.ndarray) -> bool:
+    """Whether a patient can be known by these coded predictors, as she cannot by a few coarse ones."""
+    one_each = pd.DataFrame(values[np.unique(patient, return_index=True)[1]])
+    return bool(pd.util.hash_pandas_object(one_each, index=False).duplicated(keep=False).mean() <= MOST_TWINS)
 
 
 def compared_columns(study: StudyData) -> list[Column]:

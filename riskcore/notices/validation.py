@@ -40,6 +40,10 @@ ENTRIES = {
         "The patients on whom this equation was built are not known here. If these are among them, the"
         " figures flatter it."
     ),
+    "overlap_unchecked.alike": info(
+        "Many patients are alike in the model's few inputs, so without ids, patients in both cohorts cannot"
+        " be noticed. If there are any, the figures flatter the model."
+    ),
     "overlap_unchecked.original": info(
         "This model was recalibrated from another, whose patients are not at hand. If these are among them,"
         " the figures flatter it."

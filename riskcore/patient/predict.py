@@ -26,7 +26,7 @@ from riskcore.cohort.columns.convert import convert
 from riskcore.cohort.columns.labels import name_key
 from riskcore.cohort.matching.names import own_id
 from riskcore.errors import RiskcoreError
-from riskcore.evidence.population import kinds_excluded
+from riskcore.evidence.population import identifies_patients, kinds_excluded
 from riskcore.formats import listed, quoted
 from riskcore.matching.later import read_later, unused_notices
 from riskcore.matching.sought import for_risks, id_name
@@ -71,11 +71,17 @@ def in_blocks(work: Callable[..., np.ndarray | None], *rows: np.ndarray) -> np.n
 
 
 def read_patients(
-    study: StudyData, source: Source, options: ReadOptions | None = None, matching: Matching | None = None
+    study: StudyData,
+    source: Source,
+    options: ReadOptions | None = None,
+    matching: Matching | None = None,
+    inputs: Sequence[Column] | None = None,
 ) -> Batch:
-    """The id and the model's inputs, read as the study's own cohort was."""
-    batch = read_later(study, source, for_risks(study), matching or Matching(), options, by_label=True)
-    names = [column.name for column in study.model.inputs]
+    """The id and the model's inputs, or these `inputs` too, read as the study's own cohort was."""
+    inputs = inputs or study.model.inputs
+    sought = {column.name: column for column in (*inputs, *for_risks(study))}
+    batch = read_later(study, source, list(sought.values()), matching or Matching(), options, by_label=True)
+    names = [column.name for column in inputs]
     if set(names) <= set(batch.absent):
         raise RiskcoreError(
             f"The file has none of the model's inputs. It has the columns {listed(batch.file_columns)}, and"
@@ -205,6 +211,8 @@ def _fitted_on(study: StudyData, ids: pd.Series, named: bool, values: np.ndarray
         seen = ids.isin(as_text(study.patients.table[ids.name]).dropna())
     else:
         own = study.model.values(study.patients.table)
+        if not identifies_patients(own, study.patients.rows["patient"].to_numpy()):
+            return [()] * len(ids)
         seen = pd.util.hash_pandas_object(pd.DataFrame(values), index=False).isin(
             pd.util.hash_pandas_object(pd.DataFrame(own), index=False)
         )

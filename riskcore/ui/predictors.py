@@ -71,7 +71,7 @@ def importance(study: StudyData) -> None:
 def simplified(study: StudyData) -> None:
     name, dropped = study.summary.simplified, study.summary.dropped
     assert name
-    count = len(study.model.predictors)
+    count = len(study.tables[Table.IMPORTANCE])  # the risk model may have kept fewer
     if not dropped:
         st.markdown(hero.winner_sentence(study, lines.lines()))
         st.info(f"The forest used all {count} predictors, so none was dropped and there is no simpler model.")

@@ -11,7 +11,12 @@ import pandas as pd
 from riskcore.cohort import Cohort, ReadOptions, Source, as_text
 from riskcore.errors import RiskcoreError
 from riskcore.evidence.figures import scored_at
-from riskcore.evidence.population import compared_columns, describe_population, differences
+from riskcore.evidence.population import (
+    compared_columns,
+    describe_population,
+    differences,
+    identifies_patients,
+)
 from riskcore.formats import quoted
 from riskcore.notices import Notice
 from riskcore.prepare.censoring import censoring_strata, strata_matter
@@ -162,7 +167,11 @@ def _shared(
             break
         name, own = source.spec.id, source.patients.table
         own_ids, ids = (as_text(table[name]) if name else None for table in (own, cohort.table))
-        shared |= shared_patients(source.model.values(own), values, own_ids, ids)
+        own_values, has_ids = source.model.values(own), ids is not None and ids.notna().any()
+        shared |= shared_patients(own_values, values, own_ids, ids)
+        patient = source.patients.rows["patient"].to_numpy()
+        if source is study and not (has_ids or shared.any() or identifies_patients(own_values, patient)):
+            notices.append(Notice.of("overlap_unchecked.alike"))
         if not source.summary.recalibrated:
             break
         if (original := source.original) is None:
