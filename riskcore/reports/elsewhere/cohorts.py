@@ -42,7 +42,7 @@ def side_by_side(study: StudyData, horizon: float | None) -> pd.DataFrame:
             "Cohort": name if at is None or at == horizon else f"{name}, at {words.horizon(study, at)}",
             "What showed": capitalised(what_showed(tables, at)),
             "Checked": date,
-            "Events/patients": f"{counts['events']:,.0f}/{counts['patients']:,.0f}",
+            "Events / patients": f"{counts['events']:,.0f}/{counts['patients']:,.0f}",
             **{FIGURES[key].heading: with_interval(found[key]) for key in _FIGURES},
         }
 
