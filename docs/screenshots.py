@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from riskcore import example
+from tests.browser.calculator import fill, offline
 from tests.browser.dashboard import choose, chromium, enter, new_page, serving, settled
 
 IMAGES = Path(__file__).with_name("images")
@@ -41,3 +42,10 @@ with tempfile.TemporaryDirectory() as home, serving(home) as address, chromium()
     page.wait_for_url("**/risk_over_time*", timeout=600_000)
     shoot(page, "risk-over-time", 760)
     page.wait_for_timeout(30_000)
+
+    with go_to(page, "Share").expect_download() as download:
+        page.get_by_role("button", name="Download the calculator").click()
+    page = offline(browser, Path(home), download.value.path().read_text("utf-8"))
+    fill(page, {"ovarian_dose_gy": 6, "transplant": "yes"})
+    page.set_viewport_size({"width": 1320, "height": 1250})
+    page.screenshot(path=IMAGES / "calculator.png")

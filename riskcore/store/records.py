@@ -22,7 +22,7 @@ Cutoff = Decision
 
 
 class Share(Frozen):
-    """A link that lets any signed-in user who holds it see the results and use the calculator."""
+    """A link that lets any signed-in user who holds it see the results and use the Patient page."""
 
     token: str = Field(default_factory=lambda: secrets.token_hex(16), min_length=16)
     label: str = ""
