@@ -7,6 +7,7 @@ import sys
 import time
 from dataclasses import replace
 from typing import Any
+from unittest.mock import patch
 
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
@@ -38,6 +39,7 @@ def settings(name: str) -> dict[str, Any]:
     return {"outcome": "event", "event": event, "follow_up": follow_up, "drop": drop}
 
 
+@patch("riskcore.prepare.splits.MOST_ROUNDS", 1)  # further rounds do not bear on the kept model
 def halves() -> None:
     """Each cohort is halved twice, and a whole study of each half is validated on the other."""
     for names in (SIX, OVER_TIME):
