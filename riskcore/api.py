@@ -25,7 +25,7 @@ from riskcore.store.files import write
 from riskcore.store.mappings import MappingSource, find_mapping
 from riskcore.store.validations import validations
 from riskcore.study import StudyData
-from riskcore.tasks import Runner
+from riskcore.tasks import Runner, one_thread
 from riskcore.validation.comparison import against_rivals, compare, comparisons
 from riskcore.validation.dates import file_dates, over_time
 from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
@@ -84,6 +84,7 @@ class Study(StudyData):
         absent, notices = [line.column.name for line in found.absent], [each.notice for each in found.doubts]
         return Match(matching_words.cells(found), absent, list(found.unused), notices, proposed.document())
 
+    @one_thread()
     def predict(
         self,
         source: Source,
@@ -117,6 +118,7 @@ class Study(StudyData):
             return table.set_axis(source.index[table.index - 1])
         return table.reset_index(drop=True)
 
+    @one_thread()
     def validate(
         self,
         source: Source,
@@ -164,6 +166,7 @@ class Study(StudyData):
             object.__setattr__(self, "validations", validations(self._id))
         return found
 
+    @one_thread()
     def compare(
         self, against: Rivals, *, keep: bool = False, against_mapping: MappingSource | None = None
     ) -> list[dict[str, Any]]:
@@ -192,6 +195,7 @@ class Study(StudyData):
             self.tables.update(store.tables(self._id, tables))
         return comparisons(tables, rivals)
 
+    @one_thread()
     def update(
         self,
         source: Source,
@@ -234,10 +238,12 @@ class Study(StudyData):
             newer = replace(_public(made), _parent=self._id, open_parent=partial(replace, self))
         return Update(change, advice.method, advice_sentence(advice), advice.tests, newer)
 
+    @one_thread()
     def equation(self) -> dict[str, Any]:
         """The risk model's equation, as `riskcore equation --json` gives it. An ensemble is refused."""
         return equation_document(self)
 
+    @one_thread()
     def calculator(self, out: str | Path) -> tuple[Notice, ...]:
         """Write the risk model to `out` as one HTML file that works offline, and holds no patient's row.
 
@@ -257,6 +263,7 @@ class Study(StudyData):
         )
         return cautions(self)
 
+    @one_thread()
     def refit(self, name: str) -> "Refitted":
         """Fit the candidate of this `name` (see `candidates`) again, on the training patients.
 
@@ -301,6 +308,7 @@ def _public(data: StudyData, study_id: str | None = None) -> Study:
     return Study(**{each.name: getattr(data, each.name) for each in fields(StudyData)}, _id=study_id)
 
 
+@one_thread()
 def run_study(
     cohort: Cohort | Source,
     spec: Spec | Mapping[str, Any] | None = None,
@@ -345,6 +353,7 @@ def collapse_visits(
     return collapse(read_visits(source, options, recipe), recipe)[0]
 
 
+@one_thread()
 def evaluate(
     source: Cohort | Source,
     *,

@@ -122,7 +122,7 @@ def add_tumour(sheet: Sheet) -> None:
     nodes = invasive * sheet.split([0.76, 0.19, 0.035, 0.015], 1.8 * spread)
     sheet.category("n_stage", "N stage", ("N0", "N1", "N2", "N3"), nodes)
     grade = invasive * (1 + sheet.split([0.21, 0.53, 0.26], spread))
-    sheet.category("invasive_grade", "Invasive grade", ("in situ", "low", "intermediate", "high"), grade)
+    sheet.category("invasive_grade", "Invasive grade", ("none", "low", "intermediate", "high"), grade)
     receptors = {"negative": 0.14, "positive": 0.86}
     sheet.graded("oestrogen_receptor", "Oestrogen receptor", receptors, -2.0 * (grade == 3))
     operations = {"wide local excision": 0.6, "quadrantectomy": 0.4}
