@@ -193,7 +193,7 @@ def _data_checks(readings: Mapping[str, Reading], matching: Matching, by_row: _B
         notice = notice.model_copy(
             update={"rows": ()} | ({"severity": "info"} if name in matching.confirmed else {})
         )
-        unknown = Matching(values={name: dict.fromkeys(texts.to_pylist())})
+        unknown = Matching(values={name: dict.fromkeys(map(level_key, texts.to_pylist()))})
         few = 0 < len(texts) <= MOST_VALUES and notice.code != "suspect_scales"
         reading.doubts.append(Doubt(name, notice, unknown if few else None))
         found.append(notice)

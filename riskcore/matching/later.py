@@ -63,12 +63,14 @@ def with_doubts(
             )
     doubts += _of_visit_days(study, batch, matching)
     lacking = [each for each in needed_absent(study, batch, columns) if each.name not in matching.absent]
-    if not study.spec.visits:  # a list is named by its own ids, whatever they are called
-        lacking = [each for each in lacking if each.name != id_name(study)]
-    proposed, visits = propose_columns(lacking, batch.unused), study.spec.visits
-    if visits and visits.id in {each.name for each in lacking} - proposed.keys():
-        own = own_id([each for each in batch.unused if each.name not in proposed.values()], batch.raw)
-        proposed |= {visits.id: own} if own and set(visits.timing) <= {*batch.readings, *proposed} else {}
+    name, visits = id_name(study), study.spec.visits
+    ids = [each for each in lacking if each.name == name]
+    proposed = propose_columns([each for each in lacking if each not in ids], batch.unused)
+    # A list of patients is named by its own ids, whatever they are called. Visits cannot do without theirs.
+    of_visits = visits and set(visits.timing) <= {*batch.readings, *proposed}
+    if ids and (of_visits or (ids[0].kind != "identifier" and not visits)):
+        free = [each for each in batch.unused if each.name not in proposed.values()]
+        proposed |= {name: own} if (own := own_id(free, batch.raw)) else propose_columns(ids, free)
     for name, theirs in proposed.items():
         label = next(each.label for each in lacking if each.name == name) if by_label else name
         notice = Notice.of("column_proposed", name, name=label, theirs=theirs)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 
 from riskcore.cohort import Batch, Column, Matching, ReadOptions, Source, as_text
 from riskcore.cohort.columns.convert import find_gaps
+from riskcore.cohort.columns.levels import in_order, level_key, match_level
 from riskcore.cohort.columns.usual import Usual
 from riskcore.cohort.matching.codes import steps_of
 from riskcore.cohort.matching.column import MOST_VALUES, Reading
@@ -19,6 +20,7 @@ from riskcore.cohort.new_visits import as_patients, with_sources
 from riskcore.errors import RiskcoreError
 from riskcore.matching.later import needed_absent, read_rows, with_doubts
 from riskcore.matching.sought import for_risks, for_validation, id_name, targets, usual_values
+from riskcore.notices import Notice
 from riskcore.study import StudyData
 
 
@@ -33,8 +35,9 @@ class Spread:
     high: float = np.nan
     mean: float = np.nan
     shares: dict[str, float] = field(default_factory=dict)
-    #: The share of rows with no usable value.
+    #: The share of rows with no usable value and, among those, that of each value which is not matched.
     missing: float = 0
+    unmatched: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -85,12 +88,15 @@ def review(
     columns: Sequence[Column],
     matching: Matching,
     options: ReadOptions | None = None,
+    by_label: bool = False,
 ) -> Review:
     """It refuses nothing that a mapping could put right."""
-    batch, visits = read_rows(study, source, columns, matching, options), study.spec.visits
+    batch, visits = read_rows(study, source, columns, matching, options, by_label), study.spec.visits
     with suppress(RiskcoreError):  # visits that cannot be placed yet are shown as the rows that they are
         batch = as_patients(batch, columns, visits)
-    batch = with_doubts(study, batch, [each for each in columns if each.name in batch.table], matching)
+    batch = with_doubts(
+        study, batch, [each for each in columns if each.name in batch.table], matching, by_label
+    )
     usual, name = usual_values(study), id_name(study)
     missed = {each.name for each in needed_absent(study, batch, columns)}
     missed &= {*study.model.columns, *targets(study.spec), *_behind_targets(study)}
@@ -111,7 +117,7 @@ def review(
             counts,
             read,
             _in_study(study, column, usual.get(column.name, Usual())),
-            _in_file(batch, column, reading) if reading else Spread(),
+            _in_file(batch, column, reading, matching) if reading else Spread(),
             tuple(each for each in batch.doubts if each.column == column.name),
         )
         lines.append(line)
@@ -132,7 +138,18 @@ def review_file(
     for _ in range(3):  # a column's codes and unit can be judged only once it is found
         if last.proposed != last.matching:
             last = review(study, source, columns, last.proposed, options)
-    return first, last.matching
+    lines = tuple(_asking_outcome(study, each, matching) for each in first.lines)
+    return replace(first, lines=lines), last.matching
+
+
+def _asking_outcome(study: StudyData, line: Line, matching: Matching) -> Line:
+    """Nothing is proposed: only the user knows which of another hospital's values is the event."""
+    name, own = study.spec.outcome, list(study.summary.outcome_values)
+    if line.column.name != name or matching.event or len(own) < 2:
+        return line
+    strange = [each for each in line.in_file.shares if match_level(each, own, study.column(name)) is None]
+    notice = Notice.of("outcome_values", name, values=strange, levels=own)
+    return replace(line, doubts=(*line.doubts, Doubt(name, notice))) if strange else line
 
 
 def _behind_targets(study: StudyData) -> set[str]:
@@ -147,12 +164,15 @@ def _values(
     cells, column = reading.cells, reading.column
     which = ~cells.blank
     if column.kind == "numeric" and not (which.sum() <= 12 and steps_of(column, usual)):
-        said = np.isin(cells.values.to_pylist(), list(matching.values.get(column.name, ())))
+        keys = set(map(level_key, matching.values.get(column.name, ())))
+        said = np.array([level_key(text) in keys for text in cells.values.to_pylist()]) if keys else False
         coded = np.isin(reading.converted.values, [float(code) for code in column.off_scale])
         which &= said | coded | (np.isnan(reading.converted.values) & ~find_gaps(cells, column))
     if column.kind in ("identifier", "date") or which.sum() > MOST_VALUES:
         return {}, {}
-    return reading.tally(which)
+    counts, read = reading.tally(which)
+    order = in_order(list(counts))
+    return {text: counts[text] for text in order}, {text: read[text] for text in order}
 
 
 def _spread(values: pd.Series, column: Column) -> Spread:
@@ -169,11 +189,16 @@ def _spread(values: pd.Series, column: Column) -> Spread:
     return Spread(shares={each: shares[each] for each in order if each in shares}, missing=missing)
 
 
-def _in_file(batch: Batch, column: Column, reading: Reading) -> Spread:
-    """Of the patients, or else of the visits."""
-    if column.name in batch.table:
-        return _spread(batch.table[column.name], column)
-    return _spread(pd.Series(reading.converted.by_row(reading.cells)), column)
+def _in_file(batch: Batch, column: Column, reading: Reading, matching: Matching) -> Spread:
+    """Of the patients, or else of the visits. Values that are not matched show how to match them."""
+    cells, rows = reading.cells, pd.Series(reading.converted.by_row(reading.cells))
+    unread = pd.isna(reading.converted.values) & ~find_gaps(cells, column)
+    counts = reading.tally(unread)[0] if unread.sum() <= 12 else {}
+    said = set(map(level_key, matching.values.get(column.name, ())))
+    unmatched = {text: counts[text] / len(rows) for text in sorted(counts) if level_key(text) not in said}
+    if unmatched or column.name not in batch.table:
+        return replace(_spread(rows, column), unmatched=unmatched)
+    return _spread(batch.table[column.name], column)
 
 
 def _in_study(study: StudyData, column: Column, usual: Usual) -> Spread:

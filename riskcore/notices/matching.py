@@ -74,6 +74,12 @@ ENTRIES = {
         " file does not count from one higher. Until then it is used as it is."
     ),
     "columns_proposed": warning("Not used until they are matched to inputs: the file's {names:quoted 4}."),
+    "outcome_values": warning(
+        'The outcome "{name}" has ',
+        First("{values:quoted}, where the study had {levels:quoted}", "other values than in the study"),
+        '. Give the mapping the file\'s "event" and, over time, its "censored" values.',
+        cells=("values", "levels"),
+    ),
     "unit_stated": warning('"{name}" is in {unit}, but the study took it in {own}. Convert it first.'),
     "unit_stated.mapped": warning(
         'The file says that "{name}" is in {unit}, but the mapping says {own}. Correct the mapping.'

@@ -49,6 +49,8 @@ def reading(line: Line, matching: Matching) -> str:
     column, name = line.column, line.column.name
     if line.theirs is None or column.kind in ("identifier", "date"):
         return ""
+    if unmatched := list(line.in_file.unmatched):
+        return f"not matched: {listed(unmatched, 3)}"
     changed = [f"{text} → {meaning(to)}" for text, to in line.read.items() if meaning(to) != text]
     if column.kind != "numeric":
         return listed(changed, 4) if changed else listed(line.read, 4)
@@ -62,8 +64,8 @@ def reading(line: Line, matching: Matching) -> str:
 
 
 def spread(own: Spread) -> str:
-    """ "median 8.1 (0.3 to 154)", or "no 70%, yes 30%"."""
-    parts = [f"{level} {share:.0%}" for level, share in list(own.shares.items())[:4]]
+    """ "median 8.1 (0.3 to 154)", or "no: 70%, yes: 30%"."""
+    parts = [f"{level}: {share * (1 - own.missing):.0%}" for level, share in list(own.shares.items())[:4]]
     parts += [f"{len(own.shares) - 4:,} more"] if len(own.shares) > 4 else []
     span = "" if np.isnan(own.low) else f"{shown(own.low)} to {shown(own.high)}"
     name, middle = ("mean", own.mean) if np.isnan(own.median) else ("median", own.median)
@@ -71,7 +73,14 @@ def spread(own: Spread) -> str:
         parts.append(f"{name} {shown(middle)} ({span})" if span else f"{name} {shown(middle)}")
     elif span:
         parts.append(span)
-    return ", ".join([*parts, *([f"{UNKNOWN} {own.missing:.0%}"] if own.missing >= 0.005 else [])])
+    parts += [f"“{text}”: {_percent(share)}" for text, share in list(own.unmatched.items())[:4]]
+    if (empty := own.missing - sum(own.unmatched.values())) >= 0.005:
+        parts.append(f"{UNKNOWN}: {empty:.0%}")
+    return ", ".join(parts)
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.005 else "under 1%"
 
 
 def cells(found: Review) -> pd.DataFrame:

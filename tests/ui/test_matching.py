@@ -15,6 +15,15 @@ def press(app, start):
     return next(each for each in app.button if each.label.replace("\\", "").startswith(start)).click().run()
 
 
+def opened(app, name):
+    """With the codes or the unit of this column in sight."""
+    stem = next(each.key for each in app.selectbox if each.key.endswith(f"/column/{name}"))
+    key = stem.replace("/column/", "/reading/")
+    app.session_state[key] = True
+    app.run().session_state[key] = True  # for the next run too, as a browser would tell it
+    return app
+
+
 def risks(app):
     return re.findall(r"<td class=words>(\d+%)", text(app))
 
@@ -46,10 +55,10 @@ def test_codes_and_units_are_set_by_hand_and_a_scale_is_confirmed(clinic_study, 
     theirs = rows.assign(smoker=[1, 2], mandible_D35_gy=rows["mandible_D35_gy"] * 100)
     app = upload(visit("patient", study=study_id, patient="list"), theirs)
     for code, level in (("1", "1"), ("2", "0")):
-        labelled(app.selectbox, f"“{code}” (1 row) stands for").select(level).run()
+        labelled(opened(app, "smoker").selectbox, f"“{code}” (1 row) stands for").select(level).run()
     app.checkbox[0].check().run()
     assert mappings(study_id)["other"].matching.confirmed == ("mandible_D35_gy",)
-    next(each for each in app.selectbox if each.key.endswith("unit/mandible_D35_gy")).select("cGy").run()
+    labelled(opened(app, "mandible_D35_gy").selectbox, "The file’s unit").select("cGy").run()
     assert risks(app) == right
     press(app, "Delete this mapping")
     assert not mappings(study_id)

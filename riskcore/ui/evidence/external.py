@@ -72,7 +72,9 @@ def _outcome_values(study: StudyData, matched: Matched, work: Work) -> tuple[str
 
     with st.container(horizontal=True):
         label, values = "The value that means the event", list(meant)
-        work.field(st.selectbox, label, "event", event, lambda v: say(event=v), options=values, index=None)
+        work.field(
+            st.selectbox, label, "event", event, lambda v: say(event=v), options=values, index=None, width=320
+        )
         if spec.time:
             work.field(
                 st.multiselect,

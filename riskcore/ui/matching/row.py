@@ -26,7 +26,7 @@ _OF_NAMES = ("column_proposed", "column_twice", "column_lacking", "unnamed_level
 
 def row(work: Work, line: Line) -> None:
     column, name = line.column, line.column.name
-    title, theirs, reading, both = st.columns(WIDTHS, vertical_alignment="center")
+    title, theirs, reading, both = st.columns(WIDTHS, vertical_alignment="center", wrap=False)
     title.markdown(f"**{md(column.title)}**")
     with theirs:
         work.field(
@@ -42,10 +42,12 @@ def row(work: Work, line: Line) -> None:
         )
     said = wording.reading(line, work.matching)
     if said and column.kind != "text":
-        with reading, st.popover(md(said), width="stretch", key=f"{work.key}/reading/{name}"):
-            if column.kind == "numeric":
-                _unit(work, line)
-            _values(work, line)
+        box = reading.popover(md(said), width="stretch", key=f"{work.key}/reading/{name}", on_change="rerun")
+        if box.open:  # a field that is told its value while out of sight does not show it
+            with box:
+                if column.kind == "numeric":
+                    _unit(work, line)
+                _values(work, line)
     elif said:
         reading.caption(md(said))
     if line.theirs and column.kind not in ("identifier", "date"):
@@ -61,16 +63,16 @@ def _choose(work: Work, name: str, theirs: str | None) -> None:
 
 def _doubts(work: Work, line: Line) -> None:
     name = line.column.name
-    for doubt in line.open:
-        st.warning(md(doubt.notice.message), icon=":material/warning:")
     remedies = {wording.proposal(each.remedy): each.remedy for each in line.open if each.remedy}
     confirmable = any(each.notice.code not in _OF_NAMES for each in line.open)
     confirmed = name in work.whole.confirmed
-    if not (remedies or confirmable or confirmed):
+    if not (line.open or confirmed):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
+        if line.open:
+            st.warning(md(" ".join(doubt.notice.message for doubt in line.open)), icon=":material/warning:")
         for label, remedy in remedies.items():
-            work.button(label, f"accept/{name}/{label}", partial(work.add, remedy), type="primary")
+            work.button(label, f"accept/{name}/{label}", partial(work.add, remedy))
         if confirmable or confirmed:
             work.field(
                 st.checkbox,

@@ -33,6 +33,9 @@ def _bar(own: Spread, levels: list[str]) -> str:
         if share := own.shares.get(level, 0) * (1 - own.missing):
             marks.append(_mark("share", left, share, f"background:{_COLOURS[at % len(_COLOURS)]}"))
             left += share
+    for share in own.unmatched.values() if own.shares or own.missing == 1 else ():
+        marks.append(_mark("share unmatched", left, share))
+        left += share
     return "".join(marks)
 
 

@@ -21,7 +21,7 @@ from riskcore.ui.state import hold, remembered
 from riskcore.ui.text import md
 from riskcore.wording import matching as wording
 
-_ROWS = 8
+_ROWS = 12
 _HEADINGS = ("The study’s column", "The file’s column", "Codes or unit", "Their values")
 
 
@@ -39,7 +39,7 @@ def matching_step(
     """`key` changes with the file and its reading. A plan need not have every input."""
 
     def reviewed(matching: Matching) -> Review:
-        work = partial(review, study, source, columns, matching, options)
+        work = partial(review, study, source, columns, matching, options, by_label=True)
         return remembered(f"{key}/review", matching, work, "Matching the file to the study")
 
     if f"{key}/work" not in st.session_state:
@@ -59,7 +59,7 @@ def matching_step(
         is_open = st.session_state.get(f"{work.key}/open", wanted)
         hold(f"{work.key}/open", is_open)
         if st.toggle("Show the matching table", key=f"{work.key}/open"):
-            _table(work, found)
+            _table(work, found, is_plan)
             _keeping(work, study)
         else:
             show.notices(doubt.notice for doubt in found.doubts)
@@ -88,7 +88,9 @@ def _summary(work: Work, found: Review, is_rival: bool, is_plan: bool) -> None:
     with st.container(horizontal=True):
         if len(remedies) > 1:
             accept = partial(work.add, found.proposed)
-            work.button(f"Accept all {count(len(remedies), 'proposal')}", "accept all", accept)
+            work.button(
+                f"Accept all {count(len(remedies), 'proposal')}", "accept all", accept, type="primary"
+            )
         for name in alike:
             work.button(
                 f"Read it as “{name}” was",
@@ -98,23 +100,26 @@ def _summary(work: Work, found: Review, is_rival: bool, is_plan: bool) -> None:
             )
 
 
-def _table(work: Work, found: Review) -> None:
+def _table(work: Work, found: Review, is_plan: bool) -> None:
     lines = {line.column.name: line for line in found.lines}
     if not work.order:
-        rank = {n: (not each.open, not each.is_missed, each.theirs is None) for n, each in lines.items()}
+        rank = {
+            n: (not each.open, is_plan or not each.is_missed, each.theirs is None)
+            for n, each in lines.items()
+        }
         work.order = sorted(lines, key=rank.__getitem__)
-    pages, page = -(-len(lines) // _ROWS), 1
-    for place, heading in zip(st.columns(WIDTHS), _HEADINGS, strict=True):
-        place.caption(heading)
+    size = _ROWS // 3 if is_plan else _ROWS
+    pages, page = -(-len(lines) // size), 1
     rows = st.container(gap="xsmall")
+    for place, heading in zip(rows.columns(WIDTHS, wrap=False), _HEADINGS, strict=True):
+        place.caption(heading)
     if pages > 1:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            page = st.pagination(pages, key=f"{work.key}/page")
-            waiting = {at // _ROWS + 1 for at, name in enumerate(work.order) if lines[name].open} - {page}
-            if waiting:
-                show.note(f"More to check on page {min(waiting)}.")
+        page = st.pagination(pages, key=f"{work.key}/page")
+        waiting = {at // size + 1 for at, name in enumerate(work.order) if lines[name].open} - {page}
+        if waiting:
+            show.note(f"There is more to check on page {min(waiting)}.")
     with rows:
-        for name in work.order[(page - 1) * _ROWS : page * _ROWS]:
+        for name in work.order[(page - 1) * size : page * size]:
             with st.container(gap="xsmall", key=f"matched-{abs(hash((work.key, name)))}"):
                 row(work, lines[name])
 
@@ -139,13 +144,14 @@ def _keeping(work: Work, study: StudyData) -> None:
             work.field(
                 st.text_input, label, "name", work.name, work.rename, max_chars=LONGEST_NAME, width=260
             )
-        with st.popover("Use another mapping"):
-            if kept:
-                chosen = {"options": kept, "index": None, "placeholder": "None"}
-                work.field(st.selectbox, "A kept mapping", "kept", work.name, work.use, **chosen)
-            st.file_uploader(
-                "A mapping file", ["json"], key=f"{work.key}/file", on_change=loaded, max_upload_size=1
-            )
+        box = st.popover("Use another mapping", key=f"{work.key}/other", on_change="rerun")
+        if box.open:
+            with box:
+                if kept:
+                    chosen = {"options": kept, "index": None, "placeholder": "None"}
+                    work.field(st.selectbox, "A kept mapping", "kept", work.name, work.use, **chosen)
+                key = f"{work.key}/file"
+                st.file_uploader("A mapping file", ["json"], key=key, on_change=loaded, max_upload_size=1)
         if (whole := work.whole) != Matching():
             quiet = {"type": "tertiary", "icon": ":material/download:", "key": f"{work.key}/download"}
             show.file_button("Download the mapping", lambda: mapping_file(whole), "mapping.json", **quiet)

@@ -61,6 +61,8 @@ class FormState:
     entered: dict[str, Value] | None = None
     #: The handout's "what happens next", once the clinician has edited it.
     next_steps: str | None = None
+    #: A plan that has yet to be matched, and the key of its upload.
+    plan_file: tuple[str, Upload] | None = None
     search: str = ""
 
     def start_over(self) -> None:

@@ -13,15 +13,19 @@ from riskcore.notices import Notice
 from riskcore.patient.predict import read_patients
 from riskcore.patient.view import PatientView, plan_of
 from riskcore.store.mappings import mappings
-from riskcore.ui import access, link, show
+from riskcore.ui import access, show
 from riskcore.ui.matching.step import matching_step
 from riskcore.ui.patient.form_state import FormState
 from riskcore.ui.text import md
 
 
-def uploader(patient: PatientView, state: FormState, askable: Sequence[str]) -> None:
+def uploader(patient: PatientView, state: FormState, askable: Sequence[str], disabled: bool) -> None:
+    """Each file gives it a new key, so that it closes."""
     key = f"scenario-file/{st.session_state.get('scenario-files', 0)}"
-    show.table_uploader("A plan as one row", key=key, on_change=_arrive, args=(patient, state, askable, key))
+    with st.popover("From a file", disabled=disabled, key=f"{key}/box"):
+        show.table_uploader(
+            "A plan as one row", key=key, on_change=_arrive, args=(patient, state, askable, key)
+        )
 
 
 def _arrive(patient: PatientView, state: FormState, askable: Sequence[str], key: str) -> None:
@@ -39,7 +43,7 @@ def _arrive(patient: PatientView, state: FormState, askable: Sequence[str], key:
     )
     unsettled = any(each.remedy or each.refuses or each.notice.is_unmatched for each in found.doubts)
     if may_differ or unsettled or (found.unused and found.absent):
-        st.session_state[link.key("plan-file")] = key, file
+        state.plan_file = key, file
     else:
         _add(patient, state, askable, file, Matching())
 
@@ -47,9 +51,9 @@ def _arrive(patient: PatientView, state: FormState, askable: Sequence[str], key:
 def waiting(patient: PatientView, state: FormState, askable: Sequence[str]) -> None:
     """What was said of the last file, or the one that has yet to be matched."""
     show.notices(st.session_state.pop("scenario-notices", ()))
-    if (held := st.session_state.get(link.key("plan-file"))) is None:
+    if state.plan_file is None:
         return
-    key, file = held
+    key, file = state.plan_file
     found, view = None, access.open_study()
     with show.refusals():
         found = matching_step(view.study, view.id, file, None, for_risks(view.study), key, is_plan=True)[1]
@@ -58,7 +62,7 @@ def waiting(patient: PatientView, state: FormState, askable: Sequence[str]) -> N
             add = partial(_add, patient, state, askable, file, found.matching)
             refused = any(doubt.refuses for doubt in found.doubts)
             st.button(f"Add the plan in “{md(file.name)}”", type="primary", on_click=add, disabled=refused)
-        st.button("Leave it", on_click=lambda: st.session_state.pop(link.key("plan-file"), None))
+        st.button("Leave it", on_click=setattr, args=(state, "plan_file", None))
 
 
 def _refuse(error: RiskcoreError) -> None:
@@ -79,7 +83,7 @@ def _add(
     except RiskcoreError as error:
         _refuse(error)
         return
-    st.session_state.pop(link.key("plan-file"), None)
+    state.plan_file = None
     given = plan_of(batch.table.iloc[0], patient.study)
     notices, columns = batch.cell_notices[0], patient.study.model.columns
     unreadable = {

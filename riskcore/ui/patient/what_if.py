@@ -86,8 +86,7 @@ def _controls(patient: PatientView, state: FormState) -> None:
             select_all=False,
         )
         st.button("Add a plan", icon=":material/add:", on_click=state.add_alternative, disabled=full)
-        with st.popover("From a file", disabled=full):
-            plan_file.uploader(patient, state, _askable(patient))
+        plan_file.uploader(patient, state, _askable(patient), full)
         st.toggle(
             "Move linked inputs too",
             key="plans/linked",
