@@ -113,7 +113,7 @@ def read_mapped(
         reading = readings[column.name] = read_matched(cells, column, name, raw, override, matching, own)
         notices += _said_of(reading, by_row, column.name in matching.confirmed)
         values[column.name] = reading.converted.by_row(cells)
-    notices += _data_checks(readings, matching, by_row)
+    notices += _data_checks(readings, matching, usual, by_row)
     doubts += [doubt for reading in readings.values() for doubt in reading.doubts]
     table = pd.DataFrame(values, index=pd.Index(raw.rows, dtype="int64"))
     cell_notices = [tuple(by_row.get(position, ())) for position in range(len(table))]
@@ -166,7 +166,9 @@ def _note_rows(rows: np.ndarray, notice: Notice, by_row: _ByRow) -> None:
         by_row[row].append(notice)
 
 
-def _data_checks(readings: Mapping[str, Reading], matching: Matching, by_row: _ByRow) -> list[Notice]:
+def _data_checks(
+    readings: Mapping[str, Reading], matching: Matching, usual: Mapping[str, Usual], by_row: _ByRow
+) -> list[Notice]:
     """Those of a first upload, on the file's own numbers. The study has settled kinds and levels."""
     table = pd.DataFrame(
         {
@@ -190,9 +192,12 @@ def _data_checks(readings: Mapping[str, Reading], matching: Matching, by_row: _B
         if reading.column.kind == "categorical" or notice.code == "suspect_codes":
             continue
         name, texts = reading.column.name, reading.cells.values.take(np.unique(reading.cells.index[rows]))
-        notice = notice.model_copy(
-            update={"rows": ()} | ({"severity": "info"} if name in matching.confirmed else {})
-        )
+        own, values = usual.get(name, Usual()), reading.converted.by_row(reading.cells)[rows]
+        # Zeros may be real, as a blood pressure's are in shock, if the study had them and no doubt.
+        familiar = notice.code == "suspect_zeros" and np.isfinite(own.low) and not own.was_doubted
+        if name in matching.confirmed or (familiar and not own.outside(values).any()):
+            notice = notice.model_copy(update={"severity": "info"})
+        notice = notice.at(())
         unknown = Matching(values={name: dict.fromkeys(map(level_key, texts.to_pylist()))})
         few = 0 < len(texts) <= MOST_VALUES and notice.code != "suspect_scales"
         reading.doubts.append(Doubt(name, notice, unknown if few else None))

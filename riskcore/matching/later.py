@@ -53,6 +53,9 @@ def with_doubts(
     usual, beside, doubts = usual_values(study), batch.cell_notices, []
     for column in (each for each in columns if each.kind == "numeric" and each.name in usual):
         doubt = _of_scale(study, batch, column, usual, by_label)
+        if doubt and doubt.column in (*matching.units, *matching.factors):  # a proposal would undo that one
+            name = column.label if by_label else column.name
+            doubt = Doubt(doubt.column, Notice.of("outside_range.converted", column.name, name=name))
         if doubt and doubt.column in matching.confirmed:
             doubts.append(Doubt(doubt.column, doubt.notice.model_copy(update={"severity": "info"})))
         elif doubt:

@@ -74,6 +74,7 @@ def usual_values(study: StudyData) -> dict[str, Usual]:
     """From the model's profiles and the study's table of means, which every copy of a study has."""
     described = dict(list(study.tables[Table.POPULATION].groupby("column")))
     limited = {notice.column for notice in study.notices if notice.code == "detection_limit"}
+    doubted = {n.column for n in study.notices if n.code.startswith("suspect") and n.severity == "warning"}
     follow_up, found = study.spec.follow_up, {}
     for column in study.columns:
         name, rows = column.name, described.get(column.name)
@@ -85,6 +86,7 @@ def usual_values(study: StudyData) -> dict[str, Usual]:
             found[name] = Usual(
                 **known,
                 whole=profile.whole,
+                was_doubted=name in doubted,
                 has_limits=name in limited,
                 time_unit=follow_up.unit if follow_up and name == follow_up.time else "",
             )

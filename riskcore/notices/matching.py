@@ -17,8 +17,14 @@ _CONVERT = (
 )
 _UNUSED = "No value of it is used until its codes are matched."
 
-#: These say that a whole column has other codes, or another unit of time.
-WHOLE_COLUMN = ("unknown_level.codes", "unknown_level.numbers", "codes_reversed", "time_unit.like")
+#: These say that a whole column has other codes, or is on another scale.
+WHOLE_COLUMN = (
+    "unknown_level.codes",
+    "unknown_level.numbers",
+    "codes_reversed",
+    "time_unit.like",
+    "outside_range.converted",
+)
 
 ENTRIES = {
     "absent_inputs.list": warning(
@@ -85,6 +91,10 @@ ENTRIES = {
         'The file says that "{name}" is in {unit}, but the mapping says {own}. Correct the mapping.'
     ),
     "outside_range.scale": warning('The values of "{name}" are about ', _RATIO, " the study's.", _CONVERT),
+    "outside_range.converted": warning(
+        'As they are converted, the values of "{name}" do not fit the study\'s. Check the unit or the factor,'
+        " and that the mapping is for this file."
+    ),
     "outside_range.mostly": warning(
         '{share:.0%} of the values of "{name}" lie outside the model\'s range.', _CONVERT
     ),

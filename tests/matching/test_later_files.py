@@ -166,6 +166,18 @@ def test_another_unit_is_found_and_holds_up_an_update(clinic_study, name, times,
     assert clinic_study.match(theirs, mapping={"confirmed": [name]}).notices == []
 
 
+def test_one_hospitals_conversion_does_not_pass_on_anothers_file(clinic_study):
+    found = clinic_study.match(OTHER, mapping={"factors": {"crp": 10}})
+    assert "As they are converted" in said(found)["crp"]
+    assert found.proposed == {"factors": {"crp": 10}}
+
+
+def test_an_organ_outside_the_field_is_no_second_unit():
+    dose, spared = OTHER["mandible_D35_gy"], OTHER.index < 12
+    assert not said(read_cohort(OTHER.assign(mandible_D35_gy=dose.mask(spared, dose / 200))))
+    assert said(read_cohort(OTHER.assign(mandible_D35_gy=dose.mask(~spared, dose * 100))))
+
+
 def test_sicker_patients_are_no_other_unit(clinic_study):
     theirs = OTHER.eval("age = age + 12\ncrp = crp * 2.2\ncreatinine_umol_l = creatinine_umol_l * 1.3")
     assert clinic_study.match(theirs.query("ecog > 0 or age > 80")).notices == []

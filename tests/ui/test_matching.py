@@ -69,6 +69,7 @@ def test_a_validation_says_each_doubt_once_and_an_update_has_the_mapping(clinic_
     app = upload(visit("evidence", study=study_id, evidence="external"), THEIRS)
     assert sum("a tenth of" in each.value for each in app.warning) == 1
     assert "cannot be updated on these patients" in text(app)
+    assert not store.load(study_id).validations
     press(app, "Accept all 3")
     (kept,) = store.load(study_id).validations
     assert kept.tables["intervals"].equals(clinic_study.validate(OTHER).tables["intervals"])

@@ -92,7 +92,10 @@ class Cells:
     @cached_property
     def gap_words(self) -> np.ndarray:
         """Which values are empty or say so. Beside a "+", a "-" is a result."""
-        gaps = mask(pc.is_in(pc.ascii_lower(self.values), _GAP_WORDS))
+        spaced = pc.replace_substring(
+            self.values, "\u00a0", " "
+        )  # as text that is pasted from a web page has
+        gaps = mask(pc.is_in(pc.ascii_lower(spaced), _GAP_WORDS))
         if (gaps & ~self.blank).any() and self.matches(r"^\++$").any():
             return gaps & ~self.matches("^[-–]$")
         return gaps

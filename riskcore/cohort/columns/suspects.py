@@ -39,6 +39,7 @@ _HABIT = 0.02
 _DAY_COUNTS = (29_221, 51_136)
 #: A dose can be zero, and can have a low and a high arm. Its units are 100 or 1,000 times apart.
 _DOSE_UNITS = ("Gy", "cGy", "mg", "mg/m²", "g/m²", "mg/kg")
+_MOST_GRAY = 150
 _CODE_NAME = re.compile(r"(.* )?(codes?|icd|icdo|snomed|drg|cpt|opcs)")
 #: What databases and spreadsheets write for an empty date.
 _EMPTY_DATES = np.array(
@@ -80,9 +81,16 @@ def find_suspects(column: Column, by_row: np.ndarray) -> list[Suspect]:
     high = high if column.high is None and high is not None and values[-1] > high else None
     if low is not None or high is not None:
         found.append(_range_proposal(column, by_row, low, high))
-    elif column.low is None and column.high is None and (cut := two_scales(values, 50 if is_dose else 2)):
+    elif column.low is None and column.high is None and (cut := _two_units(column, values, is_dose)):
         found.append(_scales_proposal(column, by_row, cut))
     return found
+
+
+def _two_units(column: Column, values: np.ndarray, is_dose: bool) -> float | None:
+    """Beside a few dozen gray, a fraction of one is the scatter on an organ outside the field."""
+    if column.unit == "Gy" and values[-1] <= _MOST_GRAY:
+        return None
+    return two_scales(values, 50 if is_dose else 2)
 
 
 def missing_codes(by_row: np.ndarray) -> list[float]:

@@ -20,6 +20,8 @@ class Usual:
     shares: dict[str, float] = field(default_factory=dict)
     #: Some of its own values were beyond a detection limit.
     has_limits: bool = False
+    #: The data checks warned of it in the study too.
+    was_doubted: bool = False
     #: Of a follow-up time, what it counts.
     time_unit: str = ""
 

@@ -58,14 +58,25 @@ class _Keeping:
 def keep(view: View, found: Validation, key: str) -> None:
     """Store the upload's evidence as it now stands, unless told not to. Call this after its views."""
     keeping: _Keeping = st.session_state.setdefault(f"{key}/keeping", _Keeping(_free_name(view, found)))
+    # Another mapping gives other risks, which may be no evidence yet, or those of a validation that is kept.
+    unmatched, stored = any(each.is_unmatched for each in found.notices), keeping.stored
+    twins = {each.id for each in view.study.validations if each.fingerprint == found.fingerprint}
+    if stored and (unmatched or twins - {stored.id}) and stored.fingerprint != found.fingerprint:
+        _withdraw(view, found, keeping)
+        st.rerun()
+    if unmatched:
+        st.query_params.pop("kept", None)
+        show.note("This validation is not kept until the file’s codes and units are matched, or confirmed.")
+        return
     if keeping.stored is None:
         same = (each for each in view.study.validations if each.fingerprint == found.fingerprint)
         keeping.earlier = next(same, None)
         keeping.name = keeping.earlier.name if keeping.earlier else keeping.name
     with st.container(horizontal=True, vertical_alignment="center"):
         for name in ("wanted", "name"):
-            if f"{key}/{name}" in state.session().drawn:
-                setattr(keeping, name, st.session_state.get(f"{key}/{name}", getattr(keeping, name)))
+            given = state.session().given.get(f"{key}/{name}")
+            if given is not None and (value := st.session_state.get(f"{key}/{name}", given)) != given:
+                setattr(keeping, name, value)
             state.hold(f"{key}/{name}", getattr(keeping, name))
         st.checkbox("Keep this validation with the study, as", key=f"{key}/wanted")
         st.text_input(
@@ -112,13 +123,20 @@ def _free_name(view: View, found: Validation) -> str:
     return next(name for name in names if name.casefold() not in taken)
 
 
+def _withdraw(view: View, found: Validation, keeping: _Keeping) -> None:
+    if keeping.earlier:
+        store.keep_validation(view.id, keeping.earlier)
+        keeping.name = _free_name(view, found)
+    elif keeping.stored:
+        store.remove_validation(view.id, keeping.stored.id)
+    keeping.stored = keeping.earlier = None
+
+
 def _store(view: View, found: Validation, keeping: _Keeping) -> None:
     """An earlier validation of the same patients is added to, and is put back if this one is withdrawn."""
     stored, earlier, (name, tables) = keeping.stored, keeping.earlier, keeping.made_from
     if stored and (not keeping.wanted or (earlier and earlier.fingerprint != found.fingerprint)):
-        store.keep_validation(view.id, earlier) if earlier else store.remove_validation(view.id, stored.id)
-        keeping.stored = keeping.earlier = None
-        keeping.name = _free_name(view, found) if earlier else keeping.name
+        _withdraw(view, found, keeping)
         return
     unchanged = tables.keys() == found.tables.keys() and all(
         tables[k].equals(found.tables[k]) for k in tables

@@ -17,7 +17,7 @@ from riskcore.ui.matching.work import Work
 from riskcore.ui.text import md
 from riskcore.wording import matching as wording
 
-WIDTHS = (2.2, 2.6, 2.4, 5.2)
+WIDTHS = (2, 2.6, 3, 5)
 #: No level can be empty.
 _UNKNOWN = ""
 #: These doubts are settled by choosing a column, and cannot be confirmed away.
@@ -41,18 +41,25 @@ def row(work: Work, line: Line) -> None:
             label_visibility="collapsed",
         )
     said = wording.reading(line, work.matching)
-    if said and column.kind != "text":
-        box = reading.popover(md(said), width="stretch", key=f"{work.key}/reading/{name}", on_change="rerun")
-        if box.open:  # a field that is told its value while out of sight does not show it
-            with box:
-                if column.kind == "numeric":
-                    _unit(work, line)
-                _values(work, line)
-    elif said:
-        reading.caption(md(said))
+    with reading, st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", wrap=False):
+        st.caption(md(said))
+        if said and column.kind != "text":
+            _editor(work, line)
     if line.theirs and column.kind not in ("identifier", "date"):
         both.html(spreads(line))
     _doubts(work, line)
+
+
+def _editor(work: Work, line: Line) -> None:
+    """Its label stays the same, or it would close at each change."""
+    box = st.popover(
+        "Change", type="tertiary", key=f"{work.key}/reading/{line.column.name}", on_change="rerun"
+    )
+    if box.open:  # a field that is told its value while out of sight does not show it
+        with box:
+            if line.column.kind == "numeric":
+                _unit(work, line)
+            _values(work, line)
 
 
 def _choose(work: Work, name: str, theirs: str | None) -> None:

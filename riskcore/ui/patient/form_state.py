@@ -7,6 +7,7 @@ from uuid import uuid4
 import numpy as np
 import streamlit as st
 
+from riskcore.cohort import Upload
 from riskcore.patient.entry import ages_out_of_order
 from riskcore.patient.view import PatientView, Scenario, entry_inputs
 from riskcore.risk.model import RiskModel, Value

@@ -233,3 +233,7 @@ def test_numbers_that_are_read_as_categories_are_pointed_out():
 
 def test_a_count_with_many_zeros_has_no_low_suspects():
     assert not column_of([0] * 50 + [1] + list(range(40, 60))).proposals
+
+
+def test_a_word_for_a_gap_may_hold_a_non_breaking_space():
+    assert values(read("grade,n\n1,1\nnot\u00a0done,2\n3,3\n"), "grade") == [1, None, 3]
