@@ -405,7 +405,7 @@ def import_study(source: str | Path | Mapping[str, Any], name: str | None = None
     >>> equation = {"name": "Made up", "kind": "logistic", "outcome": "toxicity", "event": "yes"}
     >>> equation |= {"intercept": -5, "terms": [{"column": "dose", "coefficient": 0.1}]}
     >>> typed = riskcore.open_study(riskcore.import_study(equation))
-    >>> typed.predict(pd.DataFrame({"dose": [50]}))["risk"].tolist()
+    >>> typed.predict(pd.DataFrame({"dose": [50]}))["risk"].round(6).tolist()
     [0.5]
     """
     study, record = read_equation(source) if isinstance(source, Mapping) else read_file(Path(source))
