@@ -31,7 +31,7 @@ def equation_document(study: StudyData, name: str | None = None) -> dict[str, An
     }
     if spec.follow_up:
         found |= spec.follow_up.model_dump(
-            mode="json", include={"time", "censored", "unit", "is_age", "entry"}
+            mode="json", include={"time", "censored", "unit", "is_age", "entry", "weight"}
         )
         found["horizons"] = list(study.horizons)
         hazards = parts.baselines(equation.horizons[parts.kept])[0].tolist()

@@ -206,6 +206,7 @@ class EquationFile(Regression):
     shrunken: bool = False
     time: Name = "time"
     entry: Name | None = None
+    weight: Name | None = None
     censored: Names = ()
     unit: TimeUnit = "years"
     is_age: bool = False

@@ -32,7 +32,8 @@ def published_study(document: Mapping[str, Any]) -> StudyData:
     model = _with_examples(published_model(file), file)
     spec = _spec(file, model)
     values = tuple(dict.fromkeys([*spec.censored, *_others(file), file.event]))
-    roles = {spec.outcome: "categorical", spec.time: "numeric", spec.entry: "numeric", spec.id: "identifier"}
+    numbers = dict.fromkeys((spec.time, spec.entry, spec.weight), "numeric")
+    roles = {spec.outcome: "categorical", **numbers, spec.id: "identifier"}
     others = tuple(
         Column.model_validate(
             {"name": name, "kind": kind, "label": readable(name, numeric=False)[0]}
@@ -82,7 +83,7 @@ def _spec(file: EquationFile, model: RiskModel) -> Spec:
     follow_up = None
     if file.kind == "cox":
         follow_up = FollowUp(
-            **file.model_dump(include={"time", "entry", "is_age"}),
+            **file.model_dump(include={"time", "entry", "weight", "is_age"}),
             unit=_unit(file),
             censored=file.censored or (opposite(file.event) or "censored",),
             horizons=tuple(filter(None, model.metadata.horizons)),

@@ -19,7 +19,7 @@ from riskcore.spec import UNNAMED_OUTCOME
 Rows = Literal["inputs", "terms", "baseline"]
 _TEXTS = ("name", "event_words", "by_when", "source", "population", "outcome", "event", "time", "censored")
 #: Keys of an equation file that no field shows. They pass through as they are.
-_UNSHOWN = ("synthetic", "id", "shrunken", "entry", "is_age")
+_UNSHOWN = ("synthetic", "id", "shrunken", "entry", "weight", "is_age")
 
 
 class Row(Frozen):

@@ -11,6 +11,7 @@ from scipy.special import expit, logit
 from riskcore import RiskcoreError, import_study, open_study, run_study, store
 from riskcore.run import recalibrated
 from tests.cohorts import time_table, yes_no_table
+from tests.later import LEAN
 from tests.papers import JAW, RELAPSE, TOXICITY, r_values
 
 
@@ -192,6 +193,17 @@ def test_so_does_one_with_competing_events_and_an_update(time_study):
     back = comes_back_equal(updated, time_table(seed=1))
     x = back.model.encoder.fill(back.model.values(time_table(5)))
     assert back.model.function.competing(x) == pytest.approx(updated.model.function.competing(x))
+
+
+def test_it_is_validated_with_the_sampling_weights_that_its_study_takes():
+    def sampled(seed):
+        table = time_table(300, seed)
+        return table.assign(stands_for=np.where(table["status"] == "relapse", 1, 4))
+
+    follow_up = {"time": "years", "censored": "censored", "horizons": [5], "weight": "stands_for"}
+    study = run_study(sampled(0), outcome="status", event="relapse", follow_up=follow_up, **LEAN)
+    own, back = (each.validate(sampled(1)).performance[0] for each in (study, opened(study.equation())))
+    assert back == pytest.approx(own)
 
 
 def test_so_does_a_plain_one_with_a_derived_column_a_spline_and_a_product():
