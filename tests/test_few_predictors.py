@@ -43,6 +43,16 @@ def test_the_forests_predictors_are_counted_and_not_the_risk_models(study, visit
     assert "The 5 used<" in said
 
 
+def test_the_cohort_page_counts_both(study, visit):  # noqa: F811
+    assert "with 7 predictors (the model keeps 1)" in words_on(visit("cohort", study=save_study(study)))
+
+
+def test_every_refit_on_the_patients_who_chose_the_predictors_says_so(study):
+    for seed in (1, 2):
+        study = study.update(table(150, seed), method="together", jobs=1).study
+        assert "updated.selected" in {each.entry for each in study.notices}
+
+
 def test_a_common_value_does_not_make_a_new_patient_one_of_the_studys(study):
     assert not study.predict(table(50, seed=1))["notices"].str.contains("fitted on").any()
 

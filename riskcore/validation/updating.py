@@ -156,7 +156,7 @@ def refit_definition(
     cohort = replace(whole, table=whole.table.drop(gone)[[c.name for c in columns]], columns=columns)
     if change == "together":
         cohort, spec = _together(study, validation, cohort)
-        if Table.SELECTION in study.tables:
+        if Table.SELECTION in study.tables or any(n.entry == "updated.selected" for n in study.notices):
             notices.append(Notice.of("updated.selected"))
     else:
         spec = spec.with_follow_up(horizons=tuple(supported_horizons(validation)))

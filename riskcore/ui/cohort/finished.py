@@ -6,7 +6,7 @@ from riskcore import store
 from riskcore.formats import count
 from riskcore.jobs import drafts
 from riskcore.reports.cohort import flow_html, settings_table, table_one
-from riskcore.study import StudyData
+from riskcore.study import StudyData, Table
 from riskcore.ui import access, link, show
 from riskcore.ui.routes import go
 from riskcore.wording import words
@@ -18,10 +18,13 @@ def describe(view: access.View) -> None:
     patients = analysed(summary)
     share = "during follow-up" if study.spec.follow_up else f"({summary.events / summary.patients:.1%})"
     happened = words.event(study) if study.spec.follow_up else words.outcome(study)
+    kept = len(study.model.predictors)
+    offered = len(study.tables[Table.SELECTION]) if Table.SELECTION in study.tables else kept
+    predictors = count(offered, "predictor") + (f" (the model keeps {kept:,})" if kept < offered else "")
     show.answer(
         f"The {'model was recalibrated to' if summary.recalibrated else 'study analysed'}"
         f" {patients}{f' at {summary.centres:,} centres' if summary.centres else ''}, with"
-        f" {count(len(study.model.metadata.predictors), 'predictor')}. Of them, {summary.events:,} had"
+        f" {predictors}. Of them, {summary.events:,} had"
         f" {happened} {share}."
     )
     show.notices(each if view.is_owner else each.without_cells() for each in study.notices)
