@@ -21,7 +21,7 @@ from riskcore.evidence.figures import Tables, replicates_for, stacked
 from riskcore.evidence.held_out import evidence_seed
 from riskcore.evidence.population import NOTABLE
 from riskcore.evidence.subgroups import subgroup_table
-from riskcore.metrics.cusum import Step, cusum, cusum_limit
+from riskcore.metrics.cusum import CusumStep, cusum, cusum_limit
 from riskcore.risk.model import roots
 from riskcore.study import Scored, StudyData, Table, at_horizon, plain
 
@@ -137,7 +137,7 @@ def cusum_table(
         for rows in np.array_split(order, len(order) // size):
             label, weight = risk.outcomes[rows].at(horizon)
             if np.isclose(weight.sum(), len(rows)) and weight.max() <= LARGEST_WEIGHT:
-                steps.append(Step(label, risk.score[rows], weight))
+                steps.append(CusumStep(label, risk.score[rows], weight))
                 ends.append(rows[-1])
     more, fewer = cusum(steps).T if steps else np.zeros((2, 0))
     return pd.DataFrame(

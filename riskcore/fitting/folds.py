@@ -13,7 +13,7 @@ from riskcore.prepare.outcomes import Outcomes
 from riskcore.prepare.prepared import Prepared
 from riskcore.prepare.splits import stratified_folds
 from riskcore.risk.encoder import Encoder, level_counts
-from riskcore.risk.ensemble import View, views
+from riskcore.risk.ensemble import MemberInput, views
 from riskcore.risk.function import RiskFunction
 from riskcore.risk.model import decided_by, named_risks
 from riskcore.risk.profiles import best_predictors
@@ -55,7 +55,7 @@ class Fold:
         ]
         return np.array(pairs, dtype=int).reshape(-1, 2)
 
-    def views(self) -> tuple[View, View]:
+    def views(self) -> tuple[MemberInput, MemberInput]:
         """The training rows as the ensemble's linear member takes them, and as its trees do."""
         return views(self.encoder, self.encoder.fill(self.values[self.train]), self.interactions)
 

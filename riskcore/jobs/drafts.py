@@ -26,11 +26,11 @@ from riskcore.store.files import make_folder, pack_table, unpack_table, write
 from riskcore.store.format import FORMAT, reading, versioned
 
 Meaning = Literal["event", "competing", "censored"]
-#: Contents by `Table.file`.
+#: Contents by `DraftTable.file`.
 Files = Mapping[str, bytes]
 
 
-class Typed(Frozen):
+class StoredReading(Frozen):
     """The reading of a cohort whose own file is gone, such as a finished study's."""
 
     columns: tuple[Column, ...]
@@ -38,13 +38,13 @@ class Typed(Frozen):
     synthetic: bool
 
 
-class Table(Frozen):
+class DraftTable(Frozen):
     """A file, or a sheet of one."""
 
     name: str
     file: str = Field(default_factory=lambda: secrets.token_hex(8))
     options: ReadOptions = ReadOptions()
-    typed: Typed | None = None
+    typed: StoredReading | None = None
     #: For every table but the first, the id column of the tables before it, and its own.
     ids: tuple[str, str] = ("", "")
     #: It has a row for each visit, for each of which the patient's other columns are repeated.
@@ -68,7 +68,7 @@ class Timing(Frozen):
 
 class Draft(Frozen):
     format: int = FORMAT
-    tables: tuple[Table, ...]
+    tables: tuple[DraftTable, ...]
     #: Its outcome is empty until one is chosen, and `timing` stands in for its `follow_up`.
     spec: Spec = Spec(outcome="")
     timed: bool = False
@@ -171,7 +171,7 @@ class Draft(Frozen):
 
 
 @dataclass(frozen=True)
-class Reading:
+class JoinedCohort:
     """The tables, joined."""
 
     cohort: Cohort
@@ -179,7 +179,7 @@ class Reading:
     origins: dict[str, tuple[int, str]]
 
 
-def read(tables: Iterable[Table], contents: Callable[[str], bytes]) -> Reading:
+def read(tables: Iterable[DraftTable], contents: Callable[[str], bytes]) -> JoinedCohort:
     first, *others = tables
     cohort = read_table(first, contents(first.file))
     origins = {column.name: (0, column.name) for column in cohort.columns}
@@ -193,10 +193,10 @@ def read(tables: Iterable[Table], contents: Callable[[str], bytes]) -> Reading:
         cohort = join(cohort, right, *table.ids, table.visits)
         added = [(position, column.name) for column in right.columns if column.name != table.ids[1]]
         origins |= zip([column.name for column in cohort.columns[len(origins) :]], added, strict=True)
-    return Reading(cohort, origins)
+    return JoinedCohort(cohort, origins)
 
 
-def read_table(table: Table, data: bytes) -> Cohort:
+def read_table(table: DraftTable, data: bytes) -> Cohort:
     if table.typed is None:
         return read_cohort(Upload(table.name, data), table.options)
     typed = table.typed
@@ -206,8 +206,8 @@ def read_table(table: Table, data: bytes) -> Cohort:
 
 def from_study(cohort: Cohort, spec: Spec) -> tuple[Draft, Files]:
     """The draft that gives this cohort and this spec again, and its file."""
-    typed = Typed(columns=cohort.columns, notices=cohort.notices, synthetic=cohort.synthetic)
-    table = Table(name=cohort.name, typed=typed)
+    typed = StoredReading(columns=cohort.columns, notices=cohort.notices, synthetic=cohort.synthetic)
+    table = DraftTable(name=cohort.name, typed=typed)
     if spec.only:  # the page has a tick for each column
         analysed = eligible(*whole_cohort(cohort, spec))[0]
         spec, only = spec.model_copy(update={"only": (), "drop": (), "keep": ()}), spec.only

@@ -19,7 +19,7 @@ LOWEST_LIMIT = float(np.log(20))
 SIMULATIONS = 1000
 
 
-class Step(NamedTuple):
+class CusumStep(NamedTuple):
     """Consecutive patients, who move the chart together."""
 
     label: np.ndarray
@@ -33,13 +33,13 @@ def _ratios(label: np.ndarray, risk: np.ndarray, weight: np.ndarray) -> np.ndarr
     return np.asarray((weight * label).sum(axis=-1)[..., None] * np.log(ODDS) - weight @ expected)
 
 
-def cusum(steps: Sequence[Step]) -> np.ndarray:
+def cusum(steps: Sequence[CusumStep]) -> np.ndarray:
     """Both sums after each step."""
     total = np.cumsum([_ratios(*step) for step in steps], axis=0)
     return np.asarray(total - np.minimum(np.minimum.accumulate(total), 0))
 
 
-def cusum_limit(steps: Sequence[Step], seed: int = 0) -> float:
+def cusum_limit(steps: Sequence[CusumStep], seed: int = 0) -> float:
     """Found by drawing these patients' outcomes from their own risks, so it suits their number and case mix.
 
     Censoring weights are drawn again from the step's own, whatever the outcome. That makes the limit a

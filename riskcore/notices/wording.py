@@ -31,7 +31,7 @@ Words: TypeAlias = str | By | First | tuple["Words", ...]
 
 
 @dataclass(frozen=True)
-class Entry:
+class Wording:
     """An entry with `cells` must also read well from the column's `name` alone, as format 1 has no more."""
 
     words: Words
@@ -40,12 +40,12 @@ class Entry:
     cells: tuple[str, ...]
 
 
-def info(*words: Words, cells: tuple[str, ...] = ()) -> Entry:
-    return Entry(words, "info", cells)
+def info(*words: Words, cells: tuple[str, ...] = ()) -> Wording:
+    return Wording(words, "info", cells)
 
 
-def warning(*words: Words, cells: tuple[str, ...] = ()) -> Entry:
-    return Entry(words, "warning", cells)
+def warning(*words: Words, cells: tuple[str, ...] = ()) -> Wording:
+    return Wording(words, "warning", cells)
 
 
 #: Format specs beside Python's own. "{n:count row}" is "3 rows", and "{texts:quoted 10}" quotes up to ten.

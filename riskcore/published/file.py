@@ -167,7 +167,7 @@ class HazardStep(_Part):
     competing: Annotated[Number, Field(ge=0)] = 0.0
 
 
-class Line(_Part):
+class RecalibrationLine(_Part):
     horizon: Positive | None = None
     intercept: Number
     slope: Positive = 1.0
@@ -175,7 +175,7 @@ class Line(_Part):
     competing_shift: Number | None = 0.0
 
 
-class Example(_Part):
+class StatedExample(_Part):
     """A patient whose risk the paper gives."""
 
     values: dict[str, Annotated[float | str, BeforeValidator(_no_truth_value)]]
@@ -183,13 +183,13 @@ class Example(_Part):
     horizon: Positive | None = None
 
 
-class Regression(_Part):
+class LinearPredictor(_Part):
     intercept: Number | None = None
     intercept_se: Number | None = None
     terms: Annotated[tuple[Term, ...], Field(max_length=MOST_TERMS)] = ()
 
 
-class EquationFile(Regression):
+class EquationFile(LinearPredictor):
     name: Name
     kind: Literal["logistic", "cox"]
     outcome: Name
@@ -213,14 +213,14 @@ class EquationFile(Regression):
     horizons: tuple[Positive, ...] = ()
     baseline: tuple[Baseline, ...] = ()
     steps: tuple[HazardStep, ...] = ()
-    competing: Regression | None = None
-    recalibration: tuple[Line, ...] = ()
+    competing: LinearPredictor | None = None
+    recalibration: tuple[RecalibrationLine, ...] = ()
     columns: tuple[Input, ...] = ()
     derived: tuple[Recipe, ...] = ()
-    examples: tuple[Example, ...] = ()
+    examples: tuple[StatedExample, ...] = ()
 
     @property
-    def regressions(self) -> tuple[Regression, ...]:
+    def regressions(self) -> tuple[LinearPredictor, ...]:
         return (self, self.competing) if self.competing else (self,)
 
     @model_validator(mode="after")

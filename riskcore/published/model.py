@@ -8,7 +8,7 @@ import numpy as np
 from riskcore.cohort import Column
 from riskcore.errors import RiskcoreError
 from riskcore.formats import listed, number_text
-from riskcore.published.file import Entering, EquationFile, Regression
+from riskcore.published.file import Entering, EquationFile, LinearPredictor
 from riskcore.published.inputs import factors, level_of, read_inputs
 from riskcore.risk.encoder import NUMBER, Encoder
 from riskcore.risk.equation import Cause, Equation
@@ -126,7 +126,7 @@ def _equation(file: EquationFile, predictors: Sequence[Column], encoder: Encoder
     return Equation(terms, causes, times, horizons, not file.shrunken, np.zeros((0, 2)), covaries=False)
 
 
-def _cause(regression: Regression, at: list[int], terms: int, baseline: np.ndarray) -> Cause:
+def _cause(regression: LinearPredictor, at: list[int], terms: int, baseline: np.ndarray) -> Cause:
     coefficients, errors = np.zeros(terms + 1), np.full(terms + 1, np.nan)
     coefficients[[0, *at]] = [regression.intercept or 0.0, *(term.beta for term in regression.terms)]
     errors[[0, *at]] = np.array([regression.intercept_se, *(term.se for term in regression.terms)], float)

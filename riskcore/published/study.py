@@ -16,7 +16,7 @@ from riskcore.cohort.derived.recipes import TimeUnit
 from riskcore.errors import RiskcoreError
 from riskcore.evidence.population import describe_population
 from riskcore.formats import listed, number_text, quoted, significant
-from riskcore.published.file import EquationFile, Example, checked
+from riskcore.published.file import EquationFile, StatedExample, checked
 from riskcore.published.inputs import opposite, value_of
 from riskcore.published.model import published_model
 from riskcore.risk.model import RiskModel, WorkedExample
@@ -103,7 +103,7 @@ def _with_examples(model: RiskModel, file: EquationFile) -> RiskModel:
     return replace(model, metadata=model.metadata.model_copy(update={"published": published}))
 
 
-def _worked(model: RiskModel, example: Example) -> WorkedExample:
+def _worked(model: RiskModel, example: StatedExample) -> WorkedExample:
     horizons, inputs = model.metadata.horizons, [column.name for column in model.inputs]
     horizon = horizons[0] if example.horizon is None and len(horizons) == 1 else example.horizon
     if horizon not in horizons:

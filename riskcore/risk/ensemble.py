@@ -54,14 +54,14 @@ class Settings(Frozen):
     calibration: tuple[float, float] = (0.0, 1.0)
 
 
-class View(NamedTuple):
+class MemberInput(NamedTuple):
     """Rows as one member takes them. Its risk only rises along a sign of 1, and only falls along -1."""
 
     x: np.ndarray
     signs: np.ndarray
 
-    def rows(self, chosen: np.ndarray) -> "View":
-        return View(self.x[chosen], self.signs)
+    def rows(self, chosen: np.ndarray) -> "MemberInput":
+        return MemberInput(self.x[chosen], self.signs)
 
 
 def linear_terms(encoder: Encoder, interactions: np.ndarray) -> list[tuple[int, ...]]:
@@ -76,20 +76,20 @@ def linear_terms(encoder: Encoder, interactions: np.ndarray) -> list[tuple[int, 
     ]
 
 
-def views(encoder: Encoder, x: np.ndarray, interactions: np.ndarray) -> tuple[View, View]:
+def views(encoder: Encoder, x: np.ndarray, interactions: np.ndarray) -> tuple[MemberInput, MemberInput]:
     """For the linear member, and for the trees."""
     x, terms = np.clip(x, encoder.low, encoder.high), linear_terms(encoder, interactions)
     alone = [term[0] for term in terms if len(term) == 1]
     products = [x[:, i] * x[:, j] for i, j in terms[len(alone) :]]
-    linear = View(
+    linear = MemberInput(
         np.column_stack([x[:, alone], *products]), np.pad(encoder.directions[alone], (0, len(products)))
     )
     # A tree splits an indicator just below 1, so a filled-in 0.9 must be rounded to count as a yes.
     rounded, taken = np.where(encoder.level == NUMBER, x, np.round(x)), encoder.level != GIVEN
-    return linear, View(np.ascontiguousarray(rounded[:, taken], np.float32), encoder.directions[taken])
+    return linear, MemberInput(np.ascontiguousarray(rounded[:, taken], np.float32), encoder.directions[taken])
 
 
-def fit_linear(linear: Linear, view: View, label: np.ndarray, weight: np.ndarray) -> np.ndarray:
+def fit_linear(linear: Linear, view: MemberInput, label: np.ndarray, weight: np.ndarray) -> np.ndarray:
     from riskcore.learners.elastic_net import elastic_net
 
     return elastic_net(view.x, label, weight, linear.alpha, [linear.penalty], view.signs)[0]
@@ -116,7 +116,7 @@ def xgboost_version() -> dict[str, str]:
         return {}
 
 
-def fit_trees(trees: Trees, view: View, label: np.ndarray, weight: np.ndarray, seed: int) -> "Booster":
+def fit_trees(trees: Trees, view: MemberInput, label: np.ndarray, weight: np.ndarray, seed: int) -> "Booster":
     xgboost, used = load_xgboost(), weight > 0
     rate = float(np.clip(np.average(label, weights=weight), 1e-4, 1 - 1e-4))
     options = {
@@ -149,8 +149,8 @@ def tree_risk(booster: "Booster", x: np.ndarray) -> np.ndarray:
 def fit_horizon(
     prefix: str,
     settings: Settings,
-    linear: View,
-    trees: View,
+    linear: MemberInput,
+    trees: MemberInput,
     label: np.ndarray,
     weight: np.ndarray,
     seed: int,

@@ -10,7 +10,7 @@ from riskcore.evidence.drift import alarms, cusum_table, drift_tables
 from riskcore.evidence.figures import scored_at
 from riskcore.evidence.pooling import pooled_centres
 from riskcore.evidence.subgroups import subgroup_table
-from riskcore.metrics.cusum import Step, cusum
+from riskcore.metrics.cusum import CusumStep, cusum
 from riskcore.reports.elsewhere import drift
 from tests.cohorts import truly_scored
 
@@ -19,7 +19,7 @@ NO_INPUTS = pd.DataFrame(), ()
 
 
 def test_the_sums_are_steiners():
-    steps = [Step(np.array([label]), np.array([0.1]), np.ones(1)) for label in (0, 1, 1, 0)]
+    steps = [CusumStep(np.array([label]), np.array([0.1]), np.ones(1)) for label in (0, 1, 1, 0)]
     event, none = np.log(2 / 1.1), np.log(1 / 1.1)
     assert cusum(steps)[:, 0] == pytest.approx([0, event, 2 * event, 2 * event + none])
     assert cusum(steps)[:, 1] == pytest.approx([-np.log(0.95), 0, 0, -np.log(0.95)])

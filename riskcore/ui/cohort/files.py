@@ -9,7 +9,7 @@ import streamlit as st
 from riskcore.cohort import Cohort, ReadOptions, join
 from riskcore.cohort.visits.proposal import propose_visits
 from riskcore.jobs import drafts
-from riskcore.jobs.drafts import Draft, Table
+from riskcore.jobs.drafts import Draft, DraftTable
 from riskcore.prepare.predictors import likely_id
 from riskcore.ui import encoding, link, show
 from riskcore.ui.cohort import fields
@@ -127,7 +127,7 @@ def _joined(stages: Stages) -> None:
     tables = stages.draft.tables[1:]
     for position, (table, notice) in enumerate(zip(tables, notices[-len(tables) :], strict=False)):
 
-        def remove(draft: Draft, table: Table = table) -> Draft:
+        def remove(draft: Draft, table: DraftTable = table) -> Draft:
             return draft.with_(tables=tuple(each for each in draft.tables if each != table))
 
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -149,15 +149,15 @@ def _new_join(stages: Stages) -> None:
             placeholder="A sheet, or another file",
         )
     if sheet:
-        table = Table(name=first.name, file=first.file, options=ReadOptions(sheet=sheet))
+        table = DraftTable(name=first.name, file=first.file, options=ReadOptions(sheet=sheet))
         _match(stages, table, first.file, partial(drafts.contents, stages.id, first.file), f"{key}/{sheet}")
     elif sheet is not None:
         file = show.table_uploader("A file with more columns for the same patients", key=key)
         if file is not None:
-            _match(stages, Table(name=file.name), file.file_id, file.getvalue, f"{key}/{file.file_id}")
+            _match(stages, DraftTable(name=file.name), file.file_id, file.getvalue, f"{key}/{file.file_id}")
 
 
-def _match(stages: Stages, table: Table, source: str, contents: Callable[[], bytes], key: str) -> None:
+def _match(stages: Stages, table: DraftTable, source: str, contents: Callable[[], bytes], key: str) -> None:
     """Choose how the other table is read and matched, and see the result before joining."""
 
     def read(**changes: Any) -> Cohort:

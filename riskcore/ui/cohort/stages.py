@@ -17,7 +17,7 @@ from riskcore.cohort.visits.repeats import SIGNS
 from riskcore.errors import RiskcoreError
 from riskcore.formats import listed, quoted
 from riskcore.jobs import drafts
-from riskcore.jobs.drafts import Draft, Files, Reading
+from riskcore.jobs.drafts import Draft, Files, JoinedCohort
 from riskcore.notices import Notice
 from riskcore.prepare.guards import guards
 from riskcore.prepare.outcomes import (
@@ -68,7 +68,7 @@ def _tables_key(draft: Draft) -> list[str]:
     return [table.model_dump_json(exclude={"typed"}) for table in draft.tables]
 
 
-def read(study_id: str, draft: Draft, new: Files | None = None) -> Reading:
+def read(study_id: str, draft: Draft, new: Files | None = None) -> JoinedCohort:
     """`new` holds files that are not saved yet."""
 
     def contents(file: str) -> bytes:
@@ -115,7 +115,7 @@ class Stages:
         return cached(stage, (_tables_key(self.draft), made, key), compute)
 
     @cached_property
-    def reading(self) -> Reading:
+    def reading(self) -> JoinedCohort:
         return read(self.id, self.draft)
 
     @cached_property

@@ -28,7 +28,7 @@ def uploader() -> None:
     keys = {name: f"upload/{file.file_id}/{name}" for name in ("header_row", "separator", "encoding")}
     chosen: dict[str, Any] = {name: st.session_state.get(key) for name, key in keys.items()}
     options = ReadOptions(**chosen)
-    table = drafts.Table(name=file.name, options=options)
+    table = drafts.DraftTable(name=file.name, options=options)
     draft, files = drafts.Draft(tables=(table,)), {table.file: file.getvalue()}
     try:
         with st.spinner("Reading the file"):
