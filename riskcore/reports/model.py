@@ -39,7 +39,7 @@ class Formula:
 
 
 @dataclass(frozen=True)
-class Cells:
+class TextTable:
     """A table whose cells are text. Its first `words` columns align left."""
 
     name: str
@@ -57,7 +57,7 @@ class Pair:
     exhibits: tuple[Exhibit, ...]
 
 
-Block = Heading | Paragraph | Formula | Cells | Exhibit | Pair
+Block = Heading | Paragraph | Formula | TextTable | Exhibit | Pair
 
 
 def model_section(
@@ -86,7 +86,7 @@ def choice_blocks(study: StudyData, horizon: float | None) -> list[Block]:
     blocks: list[Block] = [Paragraph(text) for text in choice.why_chosen(study)]
     note = Paragraph(choice.measured_on(study, horizon), quiet=True)
     if len(rivals := choice.rival_cells(study, horizon)) > 1:
-        blocks += [Cells("model-choice", "The two models", rivals), note]
+        blocks += [TextTable("model-choice", "The two models", rivals), note]
     if Table.SELECTION in study.tables:
         table = choice.selection_table(study)
         shown = table.head(max(MOST_ROWS, table["kept"].sum()))
@@ -94,7 +94,7 @@ def choice_blocks(study: StudyData, horizon: float | None) -> list[Block]:
         caption = "Predictors that go together take turns, so one that is seldom chosen may still matter."
         caption += f" The other {rest:,} were chosen no more often." if rest else ""
         blocks += [
-            Cells("selection-loss", "What fewer predictors lose", choice.selection_cells(study, horizon)),
+            TextTable("selection-loss", "What fewer predictors lose", choice.selection_cells(study, horizon)),
             Paragraph(choice.selection_sentence(study, horizon)),
             Exhibit(
                 name="selection",
@@ -111,7 +111,7 @@ def source_blocks(study: StudyData) -> list[Block]:
     """Where a published equation came from, what it takes, and how its typing was checked."""
     return [
         *map(Paragraph, published.provenance(study)),
-        Cells("inputs", "Its inputs", published.input_cells(study), 3),
+        TextTable("inputs", "Its inputs", published.input_cells(study), 3),
         *map(Paragraph, published.example_checks(study)),
     ]
 
@@ -120,7 +120,7 @@ def worked_blocks(study: StudyData) -> list[Block]:
     if not Parts.of(study.model).has_typical:
         return []
     cells, said = equation.worked_patient(study)
-    return [Cells("worked-patient", equation.worked_title(study), cells, 2), Paragraph(said)]
+    return [TextTable("worked-patient", equation.worked_title(study), cells, 2), Paragraph(said)]
 
 
 def effect_blocks(study: StudyData, cause: int = 0) -> list[Block]:
@@ -142,7 +142,7 @@ def effect_blocks(study: StudyData, cause: int = 0) -> list[Block]:
     return [
         Exhibit(name=f"effects{suffix}", title=title, caption=" ".join(caption), figure=drawn, data=table),
         notes,
-        Cells(f"ratios{suffix}", f"{title}, as a table", effects.effect_cells(parts, table), 2, table),
+        TextTable(f"ratios{suffix}", f"{title}, as a table", effects.effect_cells(parts, table), 2, table),
     ]
 
 

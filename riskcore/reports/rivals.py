@@ -6,7 +6,7 @@ from dataclasses import replace
 from riskcore.formats import shown
 from riskcore.reports.evidence import Evidence
 from riskcore.reports.exhibits.rivals import rival_exhibits
-from riskcore.reports.model import Block, Cells, Heading, Pair, Paragraph
+from riskcore.reports.model import Block, Heading, Pair, Paragraph, TextTable
 from riskcore.store import Record, newer_versions
 from riskcore.study import StudyData, plain
 from riskcore.validation.comparison import only, rivals_at
@@ -29,7 +29,7 @@ def rivals_section(study: StudyData, record: Record, with_charts: bool = True) -
             at = "" if horizon is None else f", at {words.horizon(study, horizon)}"
             yield Heading(f"Against “{rival.rival}”, in {cohort}{at}")
             yield from map(Paragraph, (rivals_sentence(own, horizon), *rival_warnings(own, rival, horizon)))
-            yield Cells("", "The model’s lead", lead_cells(own, rival, horizon, evidence.cutoff))
+            yield TextTable("", "The model’s lead", lead_cells(own, rival, horizon, evidence.cutoff))
             yield Paragraph(" ".join(rival_notes(own, rival, horizon)), quiet=True)
             if with_charts:
                 exhibits = rival_exhibits(evidence, rival.rival)

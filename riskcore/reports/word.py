@@ -17,7 +17,7 @@ from riskcore.reports import cohort, methods
 from riskcore.reports.elsewhere.cohorts import elsewhere_section
 from riskcore.reports.evidence import Evidence
 from riskcore.reports.meeting.decision import decision_section
-from riskcore.reports.model import Block, Cells, Formula, Heading, Paragraph, model_section
+from riskcore.reports.model import Block, Formula, Heading, Paragraph, TextTable, model_section
 from riskcore.reports.published import published_sections
 from riskcore.reports.rivals import rivals_section, versions_sentence
 from riskcore.reports.tripod import checklist
@@ -41,7 +41,7 @@ def word_report(study: StudyData, record: Record) -> bytes:
                 document.add_paragraph(_text(block.text), "Note" if block.quiet else None)
             case Formula():
                 document.add_paragraph(_text(block.text), "Formula")
-            case Cells():
+            case TextTable():
                 tables += 1
                 caption = document.add_paragraph(_text(f"Table {tables}. {block.title}"), "Caption")
                 caption.paragraph_format.keep_with_next = True
@@ -70,15 +70,15 @@ def _blocks(study: StudyData, record: Record) -> Iterator[Block]:
     yield _Section("Methods")
     yield from map(Paragraph, methods.methods(study))
     yield _Section("Results")
-    yield Cells("", "The patients", cohort.table_one(study), 2)
+    yield TextTable("", "The patients", cohort.table_one(study), 2)
     yield Paragraph("A category’s percentage is of the patients in whom it was recorded.", quiet=True)
     listed = replace(evidence, also="short") if methods.short_form(study) else evidence
-    yield Cells("", f"Performance{at}", listed.figures())
+    yield TextTable("", f"Performance{at}", listed.figures())
     yield Paragraph(f"Measured on {study.summary.held_out_words}. {listed.methods()}", quiet=True)
     if horizon is not None:
-        yield Cells("", "The risk model at each horizon, with 95% intervals", evidence.by_horizon())
+        yield TextTable("", "The risk model at each horizon, with 95% intervals", evidence.by_horizon())
     lines = [(QUESTIONS[key], line.answer, line.reason) for key, line in evidence.verdict().items()]
-    yield Cells("", f"The verdict{at}", pd.DataFrame(lines, columns=["Question", "Answer", "Why"]), 3)
+    yield TextTable("", f"The verdict{at}", pd.DataFrame(lines, columns=["Question", "Answer", "Why"]), 3)
     yield Paragraph(f"{where_checked(study, horizon)} {evidence.advice()}")
     if study.validations:
         yield _Section("External validation")
@@ -94,11 +94,11 @@ def _blocks(study: StudyData, record: Record) -> Iterator[Block]:
     yield _Section("Limits")
     yield from map(Paragraph, methods.limits(study))
     yield _Section("Supplement")
-    yield Cells("", "The study’s settings", cohort.settings_table(study), 2)
+    yield TextTable("", "The study’s settings", cohort.settings_table(study), 2)
     items = pd.DataFrame(checklist(study, record, horizon)).set_axis(
         ["Item", "Topic", "In this study"], axis=1
     )
-    yield Cells("", "TRIPOD+AI checklist. The blanks are for the author", items, 3)
+    yield TextTable("", "TRIPOD+AI checklist. The blanks are for the author", items, 3)
 
 
 def _text(text: object) -> str:
@@ -124,7 +124,7 @@ def _blank(title: str) -> Document:
     return document
 
 
-def _table(document: Document, block: Cells) -> None:
+def _table(document: Document, block: TextTable) -> None:
     rows = [list(map(_text, row)) for row in (block.table.columns, *block.table.to_numpy())]
     table, style = document.add_table(len(rows), len(rows[0]), "Table Grid"), document.styles["Cell"].style_id
     # A column's share of the page grows with its longest cell, though more slowly, since long cells wrap.

@@ -14,7 +14,7 @@ from riskcore.reports.elsewhere import drift
 from riskcore.reports.evidence import Evidence
 from riskcore.reports.exhibit import Exhibit
 from riskcore.reports.exhibits import in_section
-from riskcore.reports.model import Block, Cells, Heading, Pair, Paragraph
+from riskcore.reports.model import Block, Heading, Pair, Paragraph, TextTable
 from riskcore.reports.populations import difference_sentence, named_differences
 from riskcore.store import Record
 from riskcore.study import KeptValidation, StudyData, Table, at_horizon
@@ -91,7 +91,7 @@ def elsewhere_section(study: StudyData, record: Record, with_charts: bool = True
     horizon = record.main_horizon(study.horizons)
     at = "" if horizon is None else f", at {words.horizon(study, horizon)}"
     blocks: list[Block] = [
-        Cells(
+        TextTable(
             "cohorts", f"Each cohort side by side{at}, with 95% intervals", side_by_side(study, horizon), 2
         ),
         Paragraph(pooled_sentence(study, horizon)),
@@ -122,11 +122,11 @@ def _validation_blocks(
     yield from (Paragraph(each.message, quiet=each.severity == "info") for each in kept.notices)
     lines = [(QUESTIONS[key], line.answer, line.reason) for key, line in evidence.verdict().items()]
     verdict = pd.DataFrame(lines, columns=["Question", "Answer", "Why"])
-    yield Cells(f"verdict_{kept.id}", f"The verdict in “{kept.name}”", verdict, 3)
+    yield TextTable(f"verdict_{kept.id}", f"The verdict in “{kept.name}”", verdict, 3)
     if advice := kept_advice(tables):
         yield Paragraph(f"{SHOULD_UPDATE} {advice_sentence(advice)}")
         yield Paragraph(steps_note(study, advice), quiet=True)
-    yield Cells(f"figures_{kept.id}", f"Performance in “{kept.name}”", evidence.figures())
+    yield TextTable(f"figures_{kept.id}", f"Performance in “{kept.name}”", evidence.figures())
     charts = [each for name in ("discrimination", "calibration") for each in in_section(evidence, name)[:1]]
     yield Pair(own(*charts))
     yield from own(*in_section(evidence, "benefit"))
@@ -140,5 +140,5 @@ def _validation_blocks(
         yield from own(*drift.cusum_exhibits(tables, horizon))
         yield Pair(own(*drift.period_exhibits(tables, horizon)))
         title = f"By period of “{tables[Table.PERIODS]['date'].iloc[0]}”"
-        yield Cells(f"periods_{kept.id}", title, drift.period_cells(tables, horizon))
+        yield TextTable(f"periods_{kept.id}", title, drift.period_cells(tables, horizon))
         yield Paragraph(drift.periods_sentence(tables, horizon), quiet=True)

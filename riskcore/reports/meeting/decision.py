@@ -5,7 +5,7 @@ import pandas as pd
 from riskcore.evidence.flagging import counted, sources
 from riskcore.formats import cutoff_text, shown
 from riskcore.reports.meeting.icons import icons
-from riskcore.reports.model import Block, Cells, Paragraph
+from riskcore.reports.model import Block, Paragraph, TextTable
 from riskcore.store import Decision, Record
 from riskcore.study import KeptValidation, StudyData
 from riskcore.wording import flagging, words
@@ -39,7 +39,7 @@ def decision_blocks(study: StudyData, record: Record) -> list[Block]:
         blocks += _figures(study, decision) if decision.standing == "use" else []
     if len(record.cutoffs) > 1:
         table = history(study, record)
-        blocks.append(Cells("decisions", "Every decision, the latest first", table, len(table.columns)))
+        blocks.append(TextTable("decisions", "Every decision, the latest first", table, len(table.columns)))
     return blocks
 
 
@@ -57,7 +57,7 @@ def _figures(study: StudyData, decision: Decision) -> list[Block]:
     whose = " ".join(flagging.counted_on(study, horizon, each) for each in among)
     at = "" if horizon is None else f", at {words.horizon(study, horizon)}"
     return [
-        Cells(f"cut-off-{horizon}", f"What the cut-off does{at}", flagging.cells(columns, decision.risk)),
+        TextTable(f"cut-off-{horizon}", f"What the cut-off does{at}", flagging.cells(columns, decision.risk)),
         Paragraph(f"{whose} {flagging.how_counted(study, horizon)}", quiet=True),
     ]
 

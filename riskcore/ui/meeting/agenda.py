@@ -5,7 +5,7 @@ import streamlit as st
 from riskcore import store
 from riskcore.reports.meeting import decision
 from riskcore.reports.meeting.file import NO_COPY, meeting_file
-from riskcore.reports.model import Cells, Paragraph
+from riskcore.reports.model import Paragraph, TextTable
 from riskcore.store import meeting
 from riskcore.store.kept_view import KeptView
 from riskcore.ui import link, show
@@ -40,7 +40,7 @@ def decisions(view: View) -> None:
         match block:
             case Paragraph():
                 (st.caption if block.quiet else st.markdown)(md(block.text))
-            case Cells():
+            case TextTable():
                 st.markdown(f"**{md(block.title)}**")
                 show.table(block.table, block.words)
 

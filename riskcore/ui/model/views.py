@@ -33,7 +33,7 @@ def _draw(blocks: Iterable[content.Block]) -> None:
         match block:
             case content.Paragraph():
                 (st.caption if block.quiet else st.markdown)(md(block.text))
-            case content.Cells():
+            case content.TextTable():
                 with st.container(gap="xsmall"):
                     st.markdown(f"**{md(block.title)}**")
                     show.table(block.table, block.words)
