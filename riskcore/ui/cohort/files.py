@@ -11,8 +11,8 @@ from riskcore.cohort.visits.proposal import propose_visits
 from riskcore.jobs import drafts
 from riskcore.jobs.drafts import Draft, DraftTable
 from riskcore.prepare.predictors import likely_id
-from riskcore.ui import encoding, link, show
-from riskcore.ui.cohort import fields
+from riskcore.ui import link, show
+from riskcore.ui.cohort import encoding, fields
 from riskcore.ui.cohort.stages import Stages, cached
 from riskcore.ui.cohort.table import whole_table
 from riskcore.ui.text import md

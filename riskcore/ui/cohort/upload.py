@@ -8,8 +8,8 @@ from riskcore import store
 from riskcore.cohort import ReadOptions
 from riskcore.errors import RiskcoreError
 from riskcore.jobs import drafts
-from riskcore.ui import access, encoding, show
-from riskcore.ui.cohort import stages
+from riskcore.ui import access, show
+from riskcore.ui.cohort import encoding, stages
 from riskcore.ui.cohort.files import HEADER_HELP, SEPARATORS
 from riskcore.ui.routes import go
 from riskcore.ui.text import md

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 
 from riskcore.cohort import ReadOptions, Upload
-from riskcore.ui import encoding, show
+from riskcore.ui import show
+from riskcore.ui.cohort import encoding
 
 CENSORED_HELP = "Follow-up ended with no event. Any other value is a competing event."
 

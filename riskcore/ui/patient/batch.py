@@ -11,7 +11,8 @@ from riskcore.patient.entry import read_number
 from riskcore.patient.pairs import Pairs, differences, find_pairs
 from riskcore.patient.predict import Predictions, predict, risk_name
 from riskcore.study import StudyData
-from riskcore.ui import access, encoding, link, show
+from riskcore.ui import access, link, show
+from riskcore.ui.cohort import encoding
 from riskcore.ui.matching.step import matching_step, not_yet_shown
 from riskcore.ui.state import hold, remembered
 from riskcore.ui.text import md
