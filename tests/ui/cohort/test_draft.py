@@ -37,7 +37,7 @@ def test_choosing_the_outcome_is_enough_and_a_reload_loses_nothing(visit):
         "caption", f"{round(events / 4)} in 100 patients like this one will have skin toxicity by day 90"
     )
     assert page.says("markdown", "For 9 parameters, Riley's criteria")
-    assert page.says("caption", "It should take about")
+    assert page.says("caption", "The risk model should take")
 
 
 def test_an_event_in_doubt_is_asked_for_and_not_carried_to_another_outcome(visit):
