@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.drift import CHANGE, SETTINGS, alarms_in
+from benchmarks.simulations.drift import CHANGE, SETTINGS, alarms_in
 from riskcore import RiskcoreError, read_cohort
 from riskcore.evidence.drift import alarms, cusum_table, drift_tables
 from riskcore.evidence.figures import scored_at

@@ -1,6 +1,6 @@
 """How often the range of one risk holds a new synthetic patient's true risk.
 
-Usage: python -m benchmarks.ranges
+Usage: python -m benchmarks.simulations.ranges
 """
 
 from dataclasses import replace

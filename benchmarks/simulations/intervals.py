@@ -1,7 +1,7 @@
 """How often the 95% intervals cover the truth in simulation, and how long they take.
 
 The AUC's should cover it 92-98% of the time. The truth is each figure among two million simulated patients,
-none of them censored. Run as `python -m benchmarks.intervals [SIMULATIONS]`.
+none of them censored. Run as `python -m benchmarks.simulations.intervals [SIMULATIONS]`.
 """
 
 import sys

@@ -1,7 +1,7 @@
 """The drift chart, and pooling across centres, on synthetic patients whose true risks are known.
 
 The chart's targets are false alarms in under 10% of cohorts of 2,000 patients, and that it catches a doubling
-of the odds. Run as `python -m benchmarks.drift [COHORTS]`.
+of the odds. Run as `python -m benchmarks.simulations.drift [COHORTS]`.
 """
 
 import sys

@@ -2,7 +2,7 @@
 
 The outcome of a real cohort is shuffled, the whole default grid of candidates is fitted, and the winner is
 chosen on cross-validated scores (the nearest, where none crosses). The mean corrected AUC should be within
-0.48-0.52, and the uncorrected one higher. Run as `python -m benchmarks.optimism [SHUFFLES]`.
+0.48-0.52, and the uncorrected one higher. Run as `python -m benchmarks.simulations.optimism [SHUFFLES]`.
 """
 
 import sys
