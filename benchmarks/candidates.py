@@ -26,7 +26,7 @@ from riskcore.prepare.prepared import prepare
 from riskcore.spec import Spec
 from riskcore.tasks import slowness
 
-CASES = ("desquamation", "300x200", "300x2000", "300x200+", "300x2000+", "300x5000+", "gusto_mi")
+CASES = ("desquamation", "300x200", "300x2000", "300x200+", "300x2000+", "300x5000", "gusto_mi")
 
 
 def synthetic(patients: int, columns: int, gaps: float) -> DesignMatrix:
