@@ -64,6 +64,9 @@ def with_doubts(
             beside = tuple(
                 (*own, doubt.notice) if has else own for own, has in zip(beside, known, strict=True)
             )
+    # The remedy for an age at exit is for the age at entry too.
+    if any(each.remedy and each.column == study.spec.time for each in doubts):
+        doubts = [replace(each, remedy=None) if each.column == study.spec.entry else each for each in doubts]
     doubts += _of_visit_days(study, batch, matching)
     lacking = [each for each in needed_absent(study, batch, columns) if each.name not in matching.absent]
     name, visits = id_name(study), study.spec.visits
@@ -91,6 +94,10 @@ def needed_absent(study: StudyData, batch: Batch, columns: Sequence[Column]) -> 
     # Nor is a column that visits would make sought under another name, while its sources are lacking.
     if visits:
         spare |= {name for name, sources in visits.made.items() if absent.intersection(sources)}
+        if not (
+            _is_of_visits(batch) or absent & set(visits.made)
+        ):  # one row a patient, with all that is made
+            spare |= set(visits.sources) - {each.name for each in columns}
         spare -= set() if _is_of_visits(batch) or absent.isdisjoint(visits.timing) else set(visits.made)
     return [each for each in with_sources(columns, visits) if each.name in absent - spare]
 
@@ -135,10 +142,10 @@ def _of_visit_days(study: StudyData, batch: Batch, matching: Matching) -> list[D
     if reading is None or reading.column.kind != "numeric" or until is None or visits.start:
         return []
     last = float(np.nanmax(reading.converted.values))
-    if visits.outcome.name not in batch.table or last > until / 4 or visits.outcome.timed:
+    if visits.outcome.name not in batch.table or last > until / 2 or visits.outcome.timed:
         return []
     name = reading.column.name
-    return [Doubt(name, Notice.of("visit_unit", name, last=last, until=until, unit=visits.counted_in))]
+    return [Doubt(name, Notice.of("visit_unit", name, until=until, unit=visits.counted_in))]
 
 
 def unused_notices(batch: Batch, used: Collection[str | None] = ()) -> list[Notice]:

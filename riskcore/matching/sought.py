@@ -68,6 +68,13 @@ def check_names(study: StudyData, matching: Matching) -> None:
     known = known_names(study)
     if unknown := [name for name in matching.named if name not in known]:
         raise RiskcoreError(f"The study uses no column {quoted(unknown)}. It uses {quoted(known, 12)}.")
+    kinds = {
+        c.name: c.kind for c in (*(study.spec.visits.read_as if study.spec.visits else ()), *study.columns)
+    }
+    if words := [name for name in (*matching.units, *matching.factors) if kinds.get(name) != "numeric"]:
+        raise RiskcoreError(
+            f"The mapping converts {quoted(words)}, which is no number. Map its values instead."
+        )
 
 
 def usual_values(study: StudyData) -> dict[str, Usual]:

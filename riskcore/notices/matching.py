@@ -24,6 +24,7 @@ WHOLE_COLUMN = (
     "codes_reversed",
     "time_unit.like",
     "outside_range.converted",
+    "outside_range.scale",
 )
 
 ENTRIES = {
@@ -103,8 +104,8 @@ ENTRIES = {
         " here, and {own_mean:significant} there. If so, convert it. Until then it is used as it is."
     ),
     "visit_unit": warning(
-        'No visit is later than {last:significant} by "{name}", and the study\'s window ends at'
-        " {until:number} {unit}. Check that it counts {unit}, and convert it if not."
+        'By "{name}", the visits all end long before the study\'s window does, at {until:number} {unit}.'
+        " Check that it counts {unit}, and convert it if not."
     ),
     "values_mapped": info(
         'The values of "{name}" were matched to the study\'s', First(": {pairs:pairs}"), ".", cells=("pairs",)

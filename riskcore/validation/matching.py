@@ -124,6 +124,18 @@ def _own_levels(texts: pd.Series, column: Column, labels: dict[str, str]) -> tup
 
 def require_targets(study: StudyData, matched: Matched) -> None:
     columns = {column.name: column for column in study.columns}
+    made = study.spec.visits.made if study.spec.visits else {}
+    behind = {
+        each
+        for name in targets(study.spec)
+        for root in roots(name, columns)
+        for each in made.get(root, [root])
+    }
+    for doubt in (each for each in matched.doubts if each.column in behind):
+        if doubt.notice.is_unmatched and doubt.notice.code == "unknown_level":
+            raise RiskcoreError(
+                f"What happened to the file's patients is not known yet. {doubt.notice.message}"
+            )
     for name in (each for each in targets(study.spec) if each in matched.absent):
         parts = roots(name, columns) if columns[name].sources else ()
         if (visits := study.spec.visits) and name in visits.made:

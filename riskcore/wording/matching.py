@@ -12,7 +12,13 @@ UNKNOWN = "unknown"
 
 def absent_sentence(found: Review) -> str:
     names = [line.column.label for line in found.absent]
-    return f"Absent from the file: {quoted(names, 12)}." if names else ""
+    empty = [
+        line.column.label
+        for line in found.lines
+        if line.in_file.missing == 1 and not (line.counts or line.doubts)
+    ]
+    parts = (("Absent from the file", names), ("Empty in the file", empty))
+    return " ".join(f"{lead}: {quoted(each, 12)}." for lead, each in parts if each)
 
 
 def unused_sentence(found: Review) -> str:

@@ -178,6 +178,13 @@ def test_an_organ_outside_the_field_is_no_second_unit():
     assert said(read_cohort(OTHER.assign(mandible_D35_gy=dose.mask(~spared, dose * 100))))
 
 
+def test_no_conversion_is_proposed_for_another_quantity(clinic_study):
+    for changes in ({"age": OTHER["crp"]}, {"crp": np.log(OTHER["crp"])}, {"ecog": 100 - 20 * OTHER["ecog"]}):
+        found = clinic_study.match(OTHER.assign(**changes))
+        assert (said(found).keys(), found.proposed) == (changes.keys(), {})
+    assert clinic_study.match(OTHER.eval("age = age * 12")).proposed == {"factors": {"age": 1 / 12}}
+
+
 def test_sicker_patients_are_no_other_unit(clinic_study):
     theirs = OTHER.eval("age = age + 12\ncrp = crp * 2.2\ncreatinine_umol_l = creatinine_umol_l * 1.3")
     assert clinic_study.match(theirs.query("ecog > 0 or age > 80")).notices == []
@@ -248,6 +255,7 @@ def test_a_code_is_found_in_a_column_that_is_converted(clinic_study):
         ({"units": {"weight_kg": "cm"}}, "cm cannot be converted"),
         ({"units": {"weight_kg": "(("}}, "cannot be converted"),
         ({"units": {"crp": "mg/dL"}}, "no stated unit"),
+        ({"units": {"smoker": "kg"}}, "which is no number"),
         ({"factors": {"crp": 0}}, "greater than 0"),
         ({"values": {"smoker": {"1": "maybe"}}}, 'as "maybe"'),
         ("nowhere.json", "cannot be read"),
@@ -307,7 +315,9 @@ def test_visits_are_matched_before_the_recipe_collapses_them():
     unknown = visits.index.isin(visits.index[visits["grade"] == 1][:12])
     coded, empty = (visits.assign(grade=visits["grade"].mask(unknown, each)) for each in (9, np.nan))
     assert study.validate(coded).events == study.validate(empty).events
-    assert "grade" in said(study.match(visits.eval("grade = grade + 1")))
+    with pytest.raises(RiskcoreError, match='"grade" has the codes 1, 2, 3, 4 and 5'):
+        study.validate(visits.eval("grade = grade + 1"))
+    assert not study.match(yes_no_table(50, 4).assign(planned=60).drop(columns="toxicity")).absent
 
 
 def test_neither_library_is_part_of_a_cold_start():

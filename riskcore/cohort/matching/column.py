@@ -91,7 +91,7 @@ def _map_values(reading: Reading, matching: Matching) -> np.ndarray:
             meant = meanings[keys[0]]
             done[texts[1]] = number_text(meant) if isinstance(meant, float) else meant or "unknown"
     converted.faults = {code: which & ~mapped for code, which in converted.faults.items()}
-    if done:
+    if done := {text: meant for text, meant in done.items() if level_key(text) != level_key(meant)}:
         reading.notices.append(Notice.of("values_mapped", column.name, name=reading.name, pairs=done.items()))
     return mapped
 

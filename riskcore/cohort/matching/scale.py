@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from riskcore.cohort.columns.labels import name_words
 from riskcore.cohort.columns.suspects import missing_codes
 from riskcore.cohort.columns.usual import Usual
 from riskcore.cohort.matching.mapping import Doubt, Matching
@@ -41,15 +42,11 @@ def scale_doubt(column: Column, name: str, source: Column, by_row: np.ndarray, u
     ratio = float(np.exp(np.log(ratios).mean()))
     if not _is_far(values, ratio, float(np.abs(np.log(ratios)).min()), usual):
         return None
-    centre = float(np.median(values) if np.median(values) > 0 else values.mean())
-    unit, factor = _nearest_unit(source, centre, centre / ratio), None
-    if unit is None:
-        factor = next((each for each in _TENS if abs(log(each * ratio)) < log(1.8)), None)
-    facts: dict[str, Any] = {
-        "ratio": 1 / factor if factor else float(f"{ratio:.2g}"),
-        "factor": factor,
-        "unit": unit,
-    }
+    unit, factor = _nearest(source, values, ratio, usual)
+    if len(values) < 5 and not (unit or factor):  # a few extreme patients, each with a warning of her own
+        return None
+    facts: dict[str, Any] = {"factor": factor, "unit": unit}
+    facts["ratio"] = float(f"{1 / factor:.3g}" if factor else f"{ratio:.2g}")
     notice = Notice.of("outside_range.scale", column.name, name=name, own=source.unit or None, **facts)
     return Doubt(source.name, notice, _remedy(source, unit, factor))
 
@@ -69,21 +66,48 @@ def _is_far(values: np.ndarray, ratio: float, least: float, usual: Usual) -> boo
         return True
     if usual.whole and usual.high <= 50 and not (values % 1).any():  # a count or a score has no unit
         return False
-    # The spread of the logarithms, were the values log-normal. With a median of 0, they are not.
-    spread = np.sqrt(np.log1p((usual.sd / usual.mean) ** 2)) if usual.median > 0 else np.nan
+    spread = _usual_spread(usual)
     noise = 5 * spread / np.sqrt(len(values))
     return bool(least >= log(2) and distance >= max(log(3), min(1.25 * spread, log(6))) and distance >= noise)
 
 
-def _nearest_unit(column: Column, theirs: float, ours: float) -> str | None:
-    """The unit in which `theirs` is about `ours`."""
-    off = {
-        unit: abs(log(converted / ours))
-        for unit in other_units(column)
-        if (convert := conversion(unit, column)) and (converted := convert(theirs)) > 0
+def _spread(mean: float, sd: float) -> float:
+    """Of the logarithms, were the values log-normal."""
+    return float(np.sqrt(np.log1p((sd / mean) ** 2)))
+
+
+def _usual_spread(usual: Usual) -> float:
+    """With a median of 0, the values are far from log-normal."""
+    return _spread(usual.mean, usual.sd) if usual.median > 0 else np.nan
+
+
+def _nearest(
+    column: Column, values: np.ndarray, ratio: float, usual: Usual
+) -> tuple[str | None, float | None]:
+    """The unit, or else the factor, that makes the values like the study's. A logarithm has neither."""
+    if column.steps:
+        return None, None
+    is_age = "age" in name_words(column.name)
+    factors = (1 / 12, 1 / DAYS["years"], 12.0) if is_age else _TENS
+    by_unit = {unit: change for unit in other_units(column) if (change := conversion(unit, column))}
+    converted: dict[tuple[str | None, float | None], np.ndarray] = {
+        (unit, None): change(values) for unit, change in by_unit.items()
     }
-    nearest = min(off, key=off.__getitem__, default=None)
-    return nearest if nearest and off[nearest] < min(log(1.8), abs(log(theirs / ours)) / 3) else None
+    converted |= {(None, factor): values * factor for factor in factors}
+    spread = _usual_spread(usual)
+    allowed = np.fmin(log(1.8), spread * (1 + 3 / np.sqrt(len(values))) + 0.05)
+
+    def off(own: np.ndarray) -> float:
+        if own.mean() <= 0 or usual.outside(own).mean() > 0.1:
+            return np.inf
+        # A conversion keeps the spread relative to the mean, but for a temperature's.
+        if len(own) >= 20 and abs(np.log((_spread(own.mean(), own.std()) + 1e-9) / spread)) > log(1.7):
+            return np.inf
+        return abs(log(ratio * own.mean() / values.mean()))
+
+    offs = {remedy: round(off(own), 6) for remedy, own in converted.items()}
+    nearest = min(offs, key=offs.__getitem__)
+    return nearest if offs[nearest] < allowed else (None, None)
 
 
 def _of_range(column: Column, name: str, source: Column, values: np.ndarray, usual: Usual) -> Doubt | None:

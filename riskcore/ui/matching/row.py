@@ -43,7 +43,7 @@ def row(work: Work, line: Line) -> None:
     said = wording.reading(line, work.matching)
     with reading, st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", wrap=False):
         st.caption(md(said))
-        if said and column.kind != "text":
+        if said and (column.kind != "text" or len(line.counts) <= 12):
             _editor(work, line)
     if line.theirs and column.kind not in ("identifier", "date"):
         both.html(spreads(line))
