@@ -77,6 +77,10 @@ def _provenance(study: StudyData) -> dict[str, Any]:
         found.pop("examples", None)
     if rules := "; or where ".join(map(describe, kinds_excluded(study))):
         found["population"] = f"{found.get('population', '')} Not for patients where {rules}.".strip()
+    if visits := study.spec.visits:
+        found["visits"] = visits.model_dump(mode="json", exclude_defaults=True)
+    if warnings := [each.without_cells().as_json() for each in study.notices if each.severity == "warning"]:
+        found["warnings"] = warnings
     return found | ({"synthetic": True} if study.summary.built_on_synthetic else {})
 
 

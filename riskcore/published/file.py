@@ -10,9 +10,10 @@ from pydantic_core import ErrorDetails
 
 from riskcore.cohort.derived.recipes import Recipe, TimeUnit
 from riskcore.cohort.options import Kind
+from riskcore.cohort.visits.recipe import Visits
 from riskcore.errors import RiskcoreError
 from riskcore.formats import count, number_text
-from riskcore.notices import Frozen
+from riskcore.notices import Frozen, Notice
 from riskcore.risk.terms import Scale, Transform
 from riskcore.spec import one_or_several
 
@@ -217,7 +218,10 @@ class EquationFile(LinearPredictor):
     recalibration: tuple[RecalibrationLine, ...] = ()
     columns: tuple[Input, ...] = ()
     derived: tuple[Recipe, ...] = ()
+    visits: Visits | None = None
     examples: tuple[StatedExample, ...] = ()
+    #: Those of the study that fitted it.
+    warnings: tuple[Notice, ...] = ()
 
     @property
     def regressions(self) -> tuple[LinearPredictor, ...]:

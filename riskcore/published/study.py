@@ -62,7 +62,7 @@ def published_study(document: Mapping[str, Any]) -> StudyData:
         versions={name: version(name) for name in ("riskcore", "numpy", "pandas", "scipy")},
     )
     tables = {str(Table.POPULATION): describe_population(pd.DataFrame(), ())}
-    return StudyData(spec, summary, (), (*model.metadata.columns, *others), model, tables)
+    return StudyData(spec, summary, file.warnings, (*model.metadata.columns, *others), model, tables)
 
 
 def _others(file: EquationFile) -> tuple[str, ...]:
@@ -91,6 +91,7 @@ def _spec(file: EquationFile, model: RiskModel) -> Spec:
     return Spec(
         **file.model_dump(include={"outcome", "event", "event_words", "by_when", "id"}),
         derived=file.derived,
+        visits=file.visits,
         follow_up=follow_up,
         model="equation",
     )

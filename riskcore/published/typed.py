@@ -19,7 +19,7 @@ from riskcore.spec import UNNAMED_OUTCOME
 Rows = Literal["inputs", "terms", "baseline"]
 _TEXTS = ("name", "event_words", "by_when", "source", "population", "outcome", "event", "time", "censored")
 #: Keys of an equation file that no field shows. They pass through as they are.
-_UNSHOWN = ("synthetic", "id", "shrunken", "entry", "weight", "is_age")
+_UNSHOWN = ("synthetic", "id", "shrunken", "entry", "weight", "is_age", "visits", "warnings")
 
 
 class Row(Frozen):
@@ -272,5 +272,5 @@ def as_typed(document: Mapping[str, Any]) -> Typed:
         ),
         example_risk=f"{100 * example.risk:.10g}" if example else "",
         example_time=_text(example.horizon if example else None),
-        unshown=file.model_dump(include=set(_UNSHOWN), exclude_defaults=True),
+        unshown=file.model_dump(mode="json", include=set(_UNSHOWN), exclude_defaults=True),
     )

@@ -65,7 +65,17 @@ def failed_elsewhere(study: StudyData, horizon: float | None) -> str | None:
 def caveats(study: StudyData, horizon: float | None) -> str | None:
     """What whoever acts on a risk must know, where the model failed a check or escaped one."""
     own = caveat(study.tables, horizon) if study.has_cohort else None
-    return " ".join(filter(None, [own, failed_elsewhere(study, horizon)])) or None
+    return " ".join(filter(None, [_leaks(study), own, failed_elsewhere(study, horizon)])) or None
+
+
+def _leaks(study: StudyData) -> str | None:
+    named = {each.column for each in study.notices if each.code == "leak"}
+    labels = [f"“{column.label}”" for column in study.model.predictors if column.name in named]
+    return (
+        f"{listed(labels)} may give the outcome away, so the model may look better than it is."
+        if labels
+        else None
+    )
 
 
 def held_elsewhere(study: StudyData, horizon: float | None) -> Grade | None:

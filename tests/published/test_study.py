@@ -10,9 +10,11 @@ from scipy.special import expit, logit
 
 from riskcore import RiskcoreError, import_study, open_study, run_study, store
 from riskcore.run import recalibrated
+from riskcore.wording.checks import caveats
 from tests.cohorts import time_table, yes_no_table
 from tests.later import LEAN
 from tests.papers import JAW, RELAPSE, TOXICITY, r_values
+from tests.visits import RECIPE, spread
 
 
 def opened(document, **changes):
@@ -246,3 +248,26 @@ def test_rs_cox_model_gives_rs_risks(shared):
         RELAPSE, terms=terms, intercept=-r["menopausepre"], baseline=[{"horizon": 5, "risk": first}]
     )
     assert risks(study, gbsg)[1:3, 0] == pytest.approx(others, abs=1e-7)
+
+
+def test_an_equation_file_keeps_its_studys_warnings_and_visits():
+    table = yes_no_table(200).assign(
+        dressing=lambda rows: rows["toxicity"].map({"yes": "given", "no": "none"})
+    )
+    few = {
+        "learners": ["nb"],
+        "resamplers": ["none"],
+        "sweep": [],
+        "folds": 2,
+        "validation": "split",
+        "jobs": 1,
+    }
+    study = run_study(spread(table), visits=RECIPE, model="equation", **few)
+    back = opened(json.loads(json.dumps(study.equation())))
+    (leak,) = (notice for notice in back.notices if notice.code == "leak")
+    assert (leak.column, "given" in leak.message) == ("dressing", False)
+    for each in (study, back):
+        assert caveats(each, None).startswith("“Dressing” may give the outcome away")
+    visits = spread(table.head(5), seed=1)
+    assert back.predict(visits)["risk"].tolist() == pytest.approx(study.predict(visits)["risk"].tolist())
+    assert back.validate(spread(table, seed=2)).patients == table["age"].count()  # it estimates no gap
