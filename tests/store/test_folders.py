@@ -91,9 +91,9 @@ def test_a_full_disk_loses_nothing_and_leaves_nothing_half_written(saved, yes_no
 def test_what_a_killed_import_wrote_is_never_listed_and_is_cleared_away(saved, home):
     before = files_under(home)
     killed_before_the_last_step = f"""
-import os, pathlib, signal
-from riskcore import open_study, save_study
-pathlib.Path.rename = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+import os, signal
+from riskcore import open_study, save_study, store
+store.folders.move = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
 save_study(open_study("{saved}"))
 """
     assert subprocess.run([sys.executable, "-c", killed_before_the_last_step]).returncode == -signal.SIGKILL

@@ -46,7 +46,7 @@ def with_overlay(view: View, evidence: Evidence) -> Evidence:
         show.note(
             "Both were fitted to the training patients here, and are scored on the validation patients."
         )
-        return replace(evidence, tables=other, also=model)
+        return replace(evidence, tables=other | {Table.COUNTS: study.tables[Table.COUNTS]}, also=model)
     own = study.tables | {Table.INTERVALS: study.tables[Table.INTERVALS].query("model != @model")}
     return replace(evidence, tables=stacked([own, other]), also=model)
 
