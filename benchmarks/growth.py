@@ -1,6 +1,6 @@
-"""How a study grows with its columns and horizons, how true its announced time is, and what gaps cost.
+"""How a study grows with its columns and horizons, and how true its announced time is.
 
-Usage: python -m benchmarks.growth wide|widest|horizons|gusto|gaps... [ANOTHER_CHECKOUT]
+Usage: python -m benchmarks.growth wide|widest|horizons|gusto... [ANOTHER_CHECKOUT]
 
 All the tables but `gusto_mi` are synthetic.
 """
@@ -8,15 +8,14 @@ All the tables but `gusto_mi` are synthetic.
 import re
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.cohorts import FOLDER, LEAN
+from benchmarks.cohorts import FOLDER
 from benchmarks.measure import ROOT, Run, checkouts, measure, side_by_side
-from riskcore import example, run_study
+from riskcore import example
 
 _SECONDS = {"seconds": 1, "minute": 60, "minutes": 60, "hours": 3600}
 
@@ -72,30 +71,8 @@ def gusto(_: Path) -> None:
     side_by_side("gusto_mi, the whole study", [run.wall for run in runs])
 
 
-def gaps(_: Path) -> None:
-    """Five categories of 90 levels and ten numbers. A fifth of the cells of 200 rows are taken out."""
-    random = np.random.default_rng(0)
-    table = pd.DataFrame(random.normal(size=(3000, 10)).round(2)).add_prefix("number_")
-    table = table.join(
-        pd.DataFrame(random.integers(90, size=(3000, 5))).add_prefix("site_").map("L{}".format)
-    )
-    event = np.where(random.random(3000) < 1 / (1 + np.exp(2 - table["number_0"])), "yes", "no")
-    fitted = run_study(table.assign(event=event), outcome="event", **LEAN)
-    complete = table.sample(200, random_state=0).assign(number_1=0.123)
-    for what, rows in (
-        ("Complete rows", complete),
-        ("With gaps", complete.mask(random.random((200, 15)) < 0.2)),
-    ):
-        seconds = []
-        for _turn in range(7):
-            started = time.process_time()
-            fitted.predict(rows)
-            seconds.append(time.process_time() - started)
-        print(f"{what}: {np.median(seconds):.3f} CPU s", flush=True)
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
-        for part in (wide, widest, horizons, gusto, gaps):
+        for part in (wide, widest, horizons, gusto):
             if part.__name__ in sys.argv:
                 part(Path(name))

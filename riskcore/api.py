@@ -14,6 +14,7 @@ from riskcore.cohort.new_visits import read_visits
 from riskcore.cohort.visits.collapse import collapse
 from riskcore.cohort.visits.recipe import Visits
 from riskcore.errors import RiskcoreError
+from riskcore.evidence.disclosure import standing_out
 from riskcore.explanation.document import equation_document
 from riskcore.matching.review import review_file
 from riskcore.notices import Notice
@@ -255,13 +256,13 @@ class Study(StudyData):
         ...     study.calculator(f"{folder}/calculator.html")
         ()
         """
-        from riskcore.reports.calculator.file import calculator, cautions
+        from riskcore.reports.calculator.file import calculator
 
         record = store.record(self._id) if self._id else self._record
         write(
             Path(out).resolve(), calculator(self, record or store.Record(name=self.summary.cohort)).encode()
         )
-        return cautions(self)
+        return standing_out(self)
 
     @one_thread()
     def refit(self, name: str) -> "Refitted":

@@ -9,6 +9,7 @@ from riskcore import store
 from riskcore.cli import options, output
 from riskcore.cli.rivals import print_rivals
 from riskcore.errors import RiskcoreError
+from riskcore.evidence.disclosure import standing_out
 from riskcore.evidence.drift import drift_document
 from riskcore.formats import count
 from riskcore.spec import Spec
@@ -147,7 +148,7 @@ def calculator(study: options.StudyReference, out: options.Out) -> None:
 
     found, record = store.locate(study)
     output.save(out, file.calculator(found, record).encode(), None if store.exists(study) else Path(study))
-    output.print_notices(file.cautions(found))
+    output.print_notices(standing_out(found))
 
 
 def report(study: options.StudyReference, out: options.Out) -> None:

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from riskcore import store
 from riskcore.cli import options, output
 from riskcore.cohort import inspect, read_cohort, to_csv
+from riskcore.evidence.disclosure import standing_out
 from riskcore.examples import NAMES, example
 from riskcore.formats import listed
 from riskcore.patient.predict import predict
@@ -88,4 +89,6 @@ def export_study(
     ] = False,
 ) -> None:
     """Write a study as one file, by default without any patient's row."""
-    output.save(out, store.export(*store.locate(study), with_patients))
+    found, record = store.locate(study)
+    output.save(out, store.export(found, record, with_patients))
+    output.print_notices(() if with_patients else standing_out(found))

@@ -5,6 +5,7 @@ from urllib.parse import urlencode, urljoin
 import streamlit as st
 
 from riskcore import admission, store
+from riskcore.evidence.disclosure import standing_out
 from riskcore.ui import access, show
 from riskcore.ui.text import md
 
@@ -85,10 +86,10 @@ def calculator(view: access.View) -> None:
         "The risk model as one file, to e-mail or to put on any web page. It works offline, on a phone too,"
         " and gives the same risks as the Patient page, with the team's decision and the study's warnings."
     )
+    show.notices(standing_out(view.study))
     if why := file.refusal(view.study):
         st.info(md(why), icon=":material/block:")
         return
-    show.notices(file.cautions(view.study))
     show.file_button(
         "Download the calculator",
         lambda: file.calculator(view.study, store.record(view.id)),

@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from riskcore import RiskcoreError, open_study, save_study, store
+from riskcore.evidence.disclosure import standing_out
 from riskcore.notices import Notice
-from riskcore.reports.calculator.file import SCRIPTS, calculator, cautions
+from riskcore.reports.calculator.file import SCRIPTS, calculator
 from tests.cohorts import time_table, yes_no_table
 from tests.fitting.studies import over_time, yes_no
 
@@ -56,9 +57,9 @@ def test_its_maker_is_told_of_a_patient_who_stands_out(yes_no_study):
     table = yes_no_table(200)[["mean_dose_gy", "smoking", "toxicity"]]
     table.loc[0, "smoking"] = "pipe"
     study = yes_no(table, model="equation", folds=2)
-    assert "stand out in “Smoking”" in cautions(study)[0].message
+    assert "stand out in “Smoking”" in standing_out(study)[0].message
     assert "stand out" not in calculator(study, RECORD)
-    assert not cautions(yes_no_study)
+    assert not standing_out(yes_no_study)
 
 
 def test_a_model_with_more_columns_than_patients_is_refused(yes_no_study):

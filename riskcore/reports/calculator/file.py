@@ -7,7 +7,6 @@ from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
-import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
@@ -15,7 +14,6 @@ from markupsafe import Markup
 from riskcore.errors import RiskcoreError
 from riskcore.fitting.ensemble import with_refits
 from riskcore.formats import capitalised, shown
-from riskcore.notices import Notice
 from riskcore.paths import ASSETS
 from riskcore.patient.entry import SMALL_FORM
 from riskcore.patient.view import entry_inputs
@@ -38,8 +36,6 @@ SCRIPTS = (
 )
 #: Of numbers and levels. The file grows with their square, and the time for a key with their cube.
 MOST_COLUMNS = 500
-#: A column in which fewer patients than this stand out gives their other values away.
-FEWEST_ALIKE = 3
 
 
 def refusal(study: StudyData) -> str | None:
@@ -56,21 +52,6 @@ def refusal(study: StudyData) -> str | None:
             f" so few patients could be told. {remedy}"
         )
     return None
-
-
-def cautions(study: StudyData) -> tuple[Notice, ...]:
-    """For the maker alone, since they point at what they warn of.
-
-    A column's covariances with the others are sums over the patients who stand out in it.
-    """
-    model, encoder = study.model, study.model.encoder
-    if not model.estimates_unknowns or study.summary.built_on_synthetic:
-        return ()
-    varying = np.flatnonzero(encoder.high > encoder.low)
-    share = (encoder.mean - encoder.low)[varying] / (encoder.high - encoder.low)[varying]
-    rare = varying[np.minimum(share, 1 - share) * study.summary.patients < FEWEST_ALIKE - 0.5]
-    labels = dict.fromkeys(f"“{model.predictors[owner].label}”" for owner in encoder.owner[rare])
-    return (Notice.of("stands_out", names=[*labels]),) if labels else ()
 
 
 def calculator(study: StudyData, record: Record) -> str:
