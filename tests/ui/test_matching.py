@@ -3,7 +3,8 @@
 import re
 
 from riskcore import import_study, save_study, store
-from riskcore.store.mappings import mappings
+from riskcore.cohort import Matching
+from riskcore.store.mappings import KeptMapping, keep_mapping, mappings
 from tests.later import clinic_table
 from tests.ui.test_evidence_page import labelled, text, upload
 
@@ -62,6 +63,17 @@ def test_codes_and_units_are_set_by_hand_and_a_scale_is_confirmed(clinic_study, 
     assert risks(app) == right
     press(app, "Delete this mapping")
     assert not mappings(study_id)
+
+
+def test_a_kept_mapping_that_cannot_be_used_is_said_and_set_aside(clinic_study, visit):
+    study_id, bad = (
+        save_study(clinic_study),
+        Matching(columns={"mandible_D35_gy": "D35"}, units={"crp": "kg"}),
+    )
+    keep_mapping(study_id, "Luke", KeptMapping(matching=bad, header=tuple(THEIRS)))
+    app = upload(visit("patient", study=study_id, patient="list"), THEIRS)
+    assert "The mapping is not used" in app.error[0].value
+    assert len(risks(press(app, "Accept all 3"))) == 20
 
 
 def test_a_validation_says_each_doubt_once_and_an_update_has_the_mapping(clinic_study, visit):

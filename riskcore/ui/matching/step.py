@@ -1,6 +1,7 @@
 """What was not used or is absent, the matching table, and the mapping that is kept for the next file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -52,7 +53,12 @@ def matching_step(
         st.session_state[f"{key}/work"] = begun
     work: Work = st.session_state[f"{key}/work"]
     # An updated study has its parent's mappings, and may have fewer columns.
-    found = reviewed(work.matching.without(set(work.whole.named) - set(known_names(study))))
+    try:
+        found = reviewed(work.matching.without(set(work.whole.named) - set(known_names(study))))
+    except RiskcoreError as error:  # the file itself has been read, so the mapping is at fault
+        st.error(md(f"The mapping is not used. {error}"), icon=":material/error:")
+        work.use(None)
+        found = reviewed(work.matching)
     with show.private(), st.container(border=True, gap="small", key=f"matching-{abs(hash(key))}"):
         _summary(work, found, is_rival, is_plan)
         wanted = bool(found.doubts or (found.absent and found.unused))
@@ -60,7 +66,7 @@ def matching_step(
         hold(f"{work.key}/open", is_open)
         if st.toggle("Show the matching table", key=f"{work.key}/open"):
             _table(work, found, is_plan)
-            _keeping(work, study)
+            _keeping(work, study, reviewed)
         else:
             show.notices(doubt.notice for doubt in found.doubts)
     return work, found
@@ -124,10 +130,11 @@ def _table(work: Work, found: Review, is_plan: bool) -> None:
                 row(work, lines[name])
 
 
-def _keeping(work: Work, study: StudyData) -> None:
+def _keeping(work: Work, study: StudyData, reviewed: Callable[[Matching], Review]) -> None:
     def load(file: UploadedFile | None) -> None:
         if file is not None:
             check_names(study, matching := read_mapping(file.getvalue()))
+            reviewed(replace(work, whole=matching).matching)  # one that is refused is not kept
             work.use(None)
             work.change(matching)
 

@@ -1,6 +1,7 @@
 """The mapping that the user is making for one upload. Every change is kept with the study at once."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import PurePath
@@ -41,7 +42,7 @@ class Work:
         return self.whole.without([n for n, own in self.whole.columns.items() if name_key(own) not in keys])
 
     def kept(self) -> dict[str, KeptMapping]:
-        return mappings(self.study_id) if self.study_id else {}
+        return readable_mappings(self.study_id)
 
     def alike(self) -> list[str]:
         return [name for name, each in self.kept().items() if each.likeness(self.header) >= ALIKE]
@@ -107,6 +108,13 @@ class Work:
 
     def button(self, label: str, name: str, action: Callable[[], None], **more: Any) -> None:
         st.button(md(label), f"{self.key}/{name}", on_click=_telling, args=(action,), **more)
+
+
+def readable_mappings(study_id: str | None) -> dict[str, KeptMapping]:
+    """A damaged store of mappings keeps nobody from a risk. It is reported when one is to be kept."""
+    with suppress(RiskcoreError):
+        return mappings(study_id) if study_id else {}
+    return {}
 
 
 def _telling(action: Callable[..., None], *arguments: Any) -> None:

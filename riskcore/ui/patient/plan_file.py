@@ -12,9 +12,9 @@ from riskcore.matching.sought import for_risks
 from riskcore.notices import Notice
 from riskcore.patient.predict import read_patients
 from riskcore.patient.view import PatientView, plan_of
-from riskcore.store.mappings import mappings
 from riskcore.ui import access, show
 from riskcore.ui.matching.step import matching_step
+from riskcore.ui.matching.work import readable_mappings
 from riskcore.ui.patient.form_state import FormState
 from riskcore.ui.text import md
 
@@ -39,7 +39,7 @@ def _arrive(patient: PatientView, state: FormState, askable: Sequence[str], key:
         return
     # One row cannot show other codes or units, so a hospital that is known to have them must be asked about.
     may_differ = view.is_owner and any(
-        each.likeness(found.file_columns) for each in mappings(view.id).values()
+        each.likeness(found.file_columns) for each in readable_mappings(view.id).values()
     )
     unsettled = any(each.remedy or each.refuses or each.notice.is_unmatched for each in found.doubts)
     if may_differ or unsettled or (found.unused and found.absent):
