@@ -9,8 +9,10 @@ from riskcore import example, run_study, save_study
 from riskcore.patient.view import PatientView, Scenario, cohort_row
 from riskcore.reports.handout import clinicians_copy, handout
 from riskcore.wording.handout import LONGEST_STEPS, NEXT_STEPS
+from riskcore.wording.words import percent
 from tests.browser import axe
 from tests.browser.dashboard import choose, enter, new_page, settled
+from tests.later import clinic_table
 
 
 def press(page, name, role="button"):
@@ -68,3 +70,25 @@ def test_the_fullest_handout_of_the_ovarian_example_prints_on_one_a4_page(browse
     for paper in (handout(patient, scenarios, NEXT_STEPS), clinicians_copy(patient, scenarios, None)):
         page.set_content(paper)
         assert not axe.faults(page)
+
+
+def test_a_mapping_made_in_the_table_reads_the_next_list(browser, address, clinic_study):
+    table, page = clinic_table(4, seed=1).assign(smoker=[0, 1, 0, 1]), new_page(browser, 1280, 1600)
+    theirs = table.eval("smoker = smoker + 1").rename(columns={"mandible_D35_gy": "D35"})
+    right = [percent(risk) for risk in clinic_study.predict(table)["risk"]]
+    risks, link = page.locator(".plain-table td:nth-child(2)"), f"patient?study={save_study(clinic_study)}"
+
+    def upload(rows):
+        page.goto(f"{address}/{link}&patient=list")
+        file = {"name": "Luke.csv", "mimeType": "text/csv", "buffer": rows.to_csv(index=False).encode()}
+        settled(page).locator("input[type=file]").set_input_files(file)
+
+    upload(theirs)
+    page.get_by_role("button", name="Use “D35”").click()
+    expect(page.get_by_text("1 to check")).to_be_visible()
+    settled(page).locator("[class*=st-key-matched-]", has_text="Smoker").get_by_text("Change").click()
+    choose(choose(page, "“1” (2 rows) stands for", "0"), "“2” (2 rows) stands for", "1")
+    expect(risks).to_have_text(right)
+    upload(theirs[:1])
+    expect(risks).to_have_text(right[:1])
+    expect(page.get_by_text("Read with the mapping “Luke”")).to_be_visible()
