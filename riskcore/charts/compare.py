@@ -12,6 +12,8 @@ RATES = {"tpr": "Cases caught (TPR)", "tnr": "Others cleared (TNR)"}
 CANDIDATE_FIGURES = RATES | {"auc": "AUC"}
 LINE_DASHES = {"Lower line": "dash", "Upper line": "solid"}
 RISK_MODEL = "Risk model, at every cut-off"
+#: A treatment keeps its mark, whichever candidates there are and in whatever order they arrive.
+_TREATMENTS = (*words.RESAMPLERS.values(), "Penalty")
 
 
 def candidate_points(table: pd.DataFrame) -> pd.DataFrame:
@@ -32,6 +34,8 @@ def trade_off(
 
     `curve` is the risk model's `tpr` and `tnr` at each cut-off, in the same patients.
     """
+    groups = dict(list(points.groupby("group", sort=False)))
+    order = _TREATMENTS if groups.keys() <= set(_TREATMENTS) else tuple(groups)
     traces = [
         go.Scatter(
             x=rows["tnr"],
@@ -44,7 +48,8 @@ def trade_off(
             unselected={"marker": {"opacity": 0.8}},
             hovertemplate="%{text}<br>Catches %{y:.0%}, clears %{x:.0%}<extra></extra>",
         )
-        for i, (group, rows) in enumerate(points.groupby("group", sort=False))
+        for i, group in enumerate(order)
+        if (rows := groups.get(group)) is not None
     ]
     if curve is not None:
         # It takes no hover, so that a click near it still finds a candidate.

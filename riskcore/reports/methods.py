@@ -64,12 +64,12 @@ def outcome(study: StudyData) -> str:
 
 def predictors(study: StudyData) -> str:
     gone = [step for step in study.summary.flow if step.what == "columns" and step.removed]
-    reasons = " ".join(f"{step.reason} ({step.removed:,})." for step in gone)
+    reasons = "; ".join(f"{step.reason[0].lower()}{step.reason[1:]} ({step.removed:,})" for step in gone)
     derived = "; ".join(map(describe_recipe, study.spec.derived))
     return (
         f"The model takes {count(len(study.model.predictors), 'predictor')}, listed in Table 1."
         f" {how_selected(study)}"
-        + (f" Columns were left out for these reasons. {reasons}" if gone else "")
+        + (f" Columns were left out for these reasons: {reasons}." if gone else "")
         + (f" Derived columns: {derived}." if derived else "")
     )
 

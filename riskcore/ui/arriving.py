@@ -65,6 +65,7 @@ def _stopped(view: access.View, status: jobs.Status) -> None:
         action(
             "Go on with them", lambda: jobs.resume(owned().id), type="primary", icon=":material/play_arrow:"
         )
+        show.note("What was fitted is kept, and shows again when you go on. No patient’s risk depends on it.")
     else:
         show.note("Fitting them takes the patients’ rows, which this copy does not have.")
 

@@ -26,12 +26,12 @@ def why_no_nomogram(parts: Parts) -> str | None:
     return {
         None: None,
         "predictors": (
-            f"With {len(parts.predictors):,} predictors a nomogram could not be read. For one, {again} and"
-            f" keep at most {geometry.MOST_PREDICTORS} predictors. Five to eight read best."
+            f"With {len(parts.predictors):,} predictors a nomogram could not be read. To get one, {again}"
+            f" and keep at most {geometry.MOST_PREDICTORS} predictors. Five to eight read best."
         ),
         "numbers": (
             "A nomogram adds up separate scales, and products tie two numbers together here, so that neither"
-            f" has a scale of its own. For one, {again} without such a product."
+            f" has a scale of its own. To get one, {again} without such a product."
         ),
         "scales": (
             "Products need a scale for each combination of levels, which makes too many to read. For a"

@@ -308,8 +308,8 @@ def short_form(study: StudyData, horizon: float | None) -> str:
     """What giving only the short form costs, from held-out patients."""
     short, full = (study.figures(model).iloc[study.horizons.index(horizon)] for model in ("short", "risk"))
     return (
-        f"With only these {len(study.model.metadata.short_form)} of {len(study.model.predictors)}"
-        f" predictors, held-out patients were told apart with an AUC of {short['auc']:.2f}, against"
+        f"These inputs give {len(study.model.metadata.short_form)} of the {len(study.model.predictors)}"
+        f" predictors. With only those, held-out patients had an AUC of {short['auc']:.2f}, against"
         f" {full['auc']:.2f} with all. Observed over expected events (O/E) was {short['oe']:.2f}, against"
         f" {full['oe']:.2f}."
     )

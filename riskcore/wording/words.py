@@ -21,11 +21,16 @@ ASSOCIATIONS = (
 )
 
 
-class Described(Protocol):
-    """A study, or only its manifest."""
+class Specified(Protocol):
+    """A study, fitted or not."""
 
     @property
     def spec(self) -> Spec: ...
+
+
+class Described(Specified, Protocol):
+    """A study, or only its manifest."""
+
     @property
     def summary(self) -> Summary: ...
     @property
@@ -92,7 +97,7 @@ def time_axis(study: StudyData) -> str:
     return f"{follow_up.unit.capitalize()} {'from entry' if follow_up.entry else 'of follow-up'}"
 
 
-def horizon(study: Described, time: float) -> str:
+def horizon(study: Specified, time: float) -> str:
     """ "age 30" or "5 years"."""
     follow_up = study.spec.follow_up
     assert follow_up
@@ -101,7 +106,7 @@ def horizon(study: Described, time: float) -> str:
     return f"{time:g} {follow_up.unit.removesuffix('s') if time == 1 else follow_up.unit}"
 
 
-def by_when(study: Described, time: float | None) -> str:
+def by_when(study: Specified, time: float | None) -> str:
     if time is None or study.spec.follow_up is None:
         return study.spec.by_when
     return f"{'by' if study.spec.follow_up.is_age else 'within'} {horizon(study, time)}"

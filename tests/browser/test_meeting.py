@@ -46,6 +46,7 @@ def test_a_meeting_outlasts_a_restart_and_its_file_opens_offline(browser, home, 
         page.goto(f"{address}/meeting?study={study_id}")
         settled(page).get_by_role("button", name="Present the views").click()
         expect(page.locator("h1")).to_have_text("Predictors")
+        expect(page.locator(".st-key-meeting-steps p:has(b)")).to_have_css("margin-bottom", "0px")
         expect(step(page, "ArrowRight", NOTE).locator(".answer")).to_have_text(said)
         page.get_by_test_id("stSlider").click()  # the view is live, and the keys still step afterwards
         expect(page.locator(".answer")).not_to_have_text(said)

@@ -95,3 +95,14 @@ def test_downloads_name_candidates_as_the_charts_do(yes_no_study):
     assert "Random forest, no resampling" in set(names)
     assert set(candidates.importance(shown)[0].data["Predictor"]) >= {"Smoking", "Age"}
     assert set(candidates.penalties(shown)[0].data["Measured on"]) == {"Training (cross-validated)"}
+
+
+def test_a_treatment_keeps_its_mark_while_the_candidates_arrive(table):
+    def marks(rows):
+        choice = choose(rows["tpr"], rows["tnr"], rows["auc"], 0.6, 0.72)
+        figure = compare.trade_off(compare.candidate_points(rows), choice, 0.6, 0.72)
+        return {trace.name: (trace.marker.color, trace.marker.symbol) for trace in figure.data}
+
+    early = marks(table.iloc[[4, 1]])
+    assert list(early) == ["Under-sampling", "Penalty"]
+    assert early.items() <= marks(table).items()

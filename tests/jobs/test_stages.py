@@ -82,7 +82,9 @@ def test_tasks_that_a_run_of_format_1_finished_are_done_again():
 
 
 def test_every_page_opens_before_the_candidates_and_compare_is_live(early, unbroken, visit):  # noqa: F811
-    assert "Go on with them" in words_on(visit("compare", study=early))
+    stopped = words_on(visit("compare", study=early))
+    assert "Go on with them" in stopped
+    assert "What was fitted is kept" in stopped
     for page in ("studies", "cohort", "predictors", "model", "evidence", "costs", "patient", "share"):
         assert not visit(page, study=early).error
 

@@ -5,7 +5,7 @@ import pytest
 
 from riskcore.reports import methods
 from riskcore.reports.word import word_report
-from riskcore.store import Record
+from riskcore.store import Decision, Record
 from riskcore.wording.equation import equation_text
 
 NAME = "<b>Skin</b> & =1+1\x07"
@@ -23,3 +23,15 @@ def test_it_has_the_methods_the_equation_and_the_figures_as_editable_text(fixtur
     assert any(cell.startswith(f"{auc:.3f} (") for cell in cells)
     assert any("Harrell" in cell for cell in cells) == (fixture == "time_study")
     assert "P0" not in " ".join(paragraphs + cells)
+
+
+def test_it_reads_the_curves_at_the_saved_cut_off_as_the_report_does(yes_no_study):
+    record = Record(name="Skin", cutoffs=(Decision(ratio=3),))
+    paragraphs = docx.Document(BytesIO(word_report(yes_no_study, record))).paragraphs
+    along = [each.text for each in paragraphs if each.text.startswith("Along “")]
+    assert along
+    assert all("25%" in sentence for sentence in along)
+
+
+def test_the_reasons_for_leaving_columns_out_make_one_sentence(yes_no_study):
+    assert "for these reasons: the outcome, ids, dates and free text (" in methods.predictors(yes_no_study)

@@ -11,6 +11,7 @@ from riskcore import import_study, save_study, store
 from riskcore.patient.view import PatientView
 from riskcore.reports.handout import clinicians_copy, handout
 from riskcore.ui.patient.form_state import FormState
+from riskcore.wording.patient import short_form
 from tests.ui.test_pages import answer, labelled
 from tests.ui.users import words_on
 
@@ -228,3 +229,9 @@ def test_the_teams_decision_is_on_the_page_and_on_both_papers(visit, yes_no_stud
     assert "cut-off" not in drawn(app) + papers["Clinici"]()
     assert "has chosen not to use this tool" in papers["Patient"]()
     assert app.segmented_control[0].set_value("list").run().error
+
+
+def test_the_short_forms_note_tells_inputs_from_the_predictors_that_they_give(yes_no_study):
+    model = yes_no_study.model
+    given = f"These inputs give {len(model.metadata.short_form)} of the {len(model.predictors)} predictors."
+    assert short_form(yes_no_study, None).startswith(given)

@@ -187,10 +187,14 @@ def _sample_size(prepared: Prepared) -> str:
     needed = riley_sample_size(parameters, float(np.clip(np.average(label, weights=weight), 1e-4, 1 - 1e-4)))
     patients, events = int(np.count_nonzero(weight)), int(label.sum())
     patients, events = (round(each * prepared.people / len(label)) for each in (patients, events))
-    who = "this one has" if horizon is None else f"at the horizon {horizon:g} this one has"
+    known = (
+        ""
+        if horizon is None
+        else f", counting those whose outcome {words.by_when(prepared, horizon)} is known"
+    )
     sizes = (
         f"For {count(parameters, 'parameter')}, Riley's criteria ask for a cohort of {needed.patients:,}"
-        f" patients with {needed.events:,} events, and {who} {patients:,} with {events:,}."
+        f" patients with {needed.events:,} events, and this one has {patients:,} with {events:,}{known}."
     )
     if patients >= needed.patients:
         return f"**There is enough data.** {sizes}"

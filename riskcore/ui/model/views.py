@@ -58,7 +58,8 @@ def _to_new_study(view: access.View) -> None:
 
 def equation(view: access.View) -> None:
     study, text = view.study, equation_text(view.study)
-    st.code(text, language=None, height=560 if text.count("\n") > _MOST_LINES else "content")
+    is_long = text.count("\n") > _MOST_LINES
+    st.code(text, language=None, wrap_lines=True, height=560 if is_long else "content")
     if not link.presenting():
         with st.container(horizontal=True):
             icon = ":material/download:"

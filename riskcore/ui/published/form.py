@@ -284,6 +284,6 @@ def _finish(form: _Form) -> None:
         equations.finish(form.id)
         go("patient", form.id)
     with preview:
-        st.code(equation_text(study), language=None)
+        st.code(equation_text(study), language=None, wrap_lines=True)
         for said in example_checks(study):
             (st.success if form.typed.example_risk.strip() else st.caption)(md(said))

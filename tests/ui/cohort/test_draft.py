@@ -153,6 +153,7 @@ def test_the_time_comes_from_two_dates(visit):
     page.set("From", "operated").set("To", "last_seen").set("In", "days").click("Use as the follow-up time")
     assert page.stages.spec.follow_up.unit == "days"
     assert page.stages.prepared.outcomes.time.tolist() == days.dt.days.tolist()
+    assert page.says("markdown", f"outcome within {page.stages.spec.horizons[-1]:g} days is known")
 
 
 def test_an_entry_age_a_weight_and_an_interaction(visit):
