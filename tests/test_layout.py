@@ -1,5 +1,6 @@
 """The shape of the repository."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -15,3 +16,21 @@ def test_no_folder_is_crowded(top):
     sizes = Counter(str(path.parent.relative_to(ROOT)) for path in files)
     assert sizes
     assert {folder: size for folder, size in sizes.items() if size > MOST_FILES} == {}
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    links = [
+        (page, page.parent / path if path else page, anchor)
+        for page in (ROOT / "README.md", *(ROOT / "docs").rglob("*.md"))
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8"))
+    ]
+    assert links
+    assert [
+        (page.name, target.name, anchor)
+        for page, target, anchor in links
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ] == []
