@@ -63,7 +63,7 @@ def test_nothing_downloads_in_an_open_tab_after_revoke(browser, yes_no_study):
                 button.click()
             settled(page)
             if kind == "CSV":  # Chromium leaves the proxy's header out of a download's own request
-                assert "false_alarms" in httpx.get(download.value.url, headers={"X-User": COLLEAGUE}).text
+                assert "False alarms" in httpx.get(download.value.url, headers={"X-User": COLLEAGUE}).text
             store.revoke(study_id, token)
             button.click()
             expect(page.get_by_text("may no longer be shared")).to_be_visible()

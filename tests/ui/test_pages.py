@@ -81,7 +81,7 @@ def test_a_slider_that_comes_back_is_told_its_value(visit, yes_no_study):
     assert not any(slider.proto.set_value for slider in app.slider)  # which would undo a drag
     app.get("button_group")[-1].set_value("data").run()
     app.run()
-    app.get("button_group")[-1].set_value("hero").run()
+    app.get("button_group")[-1].set_value("rivals").run()
     assert [(each.proto.set_value, each.value) for each in app.slider] == [(True, 0.4), (True, 0.7)]
 
 
