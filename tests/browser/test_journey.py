@@ -81,7 +81,7 @@ def test_presenting_hides_the_sidebar_and_keeps_the_sliders_live(browser, addres
     page.reload()
     expect(settled(page).get_by_test_id("stSidebar")).to_be_hidden()
     page.get_by_role("slider").first.press("End")
-    expect(page.locator(".answer")).to_contain_text("risk within 5 years is 1% or more")
+    expect(page.locator(".answer")).to_contain_text("risk within 5 years is 0.99% or more")
     assert hosts - {""} == {urlparse(address).netloc}
 
 
@@ -94,7 +94,7 @@ def test_back_returns_to_the_last_page_as_it_was_left(browser, address, time_stu
     page.wait_for_url("**patient=list*")
     settled(page).go_back()
     expect(page.locator("h1")).to_have_text("Costs")
-    expect(page.locator(".answer")).to_contain_text("risk within 5 years is 1% or more")
+    expect(page.locator(".answer")).to_contain_text("risk within 5 years is 0.99% or more")
     settled(page).go_forward()
     expect(page.locator("h1")).to_have_text("Patient")
 

@@ -1,6 +1,6 @@
 """What was not used or is absent, the matching table, and the mapping that is kept for the next file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from riskcore.cohort import Cohort, Column, Matching, ReadOptions, Source, Upload
+from riskcore.cohort.columns.labels import name_key
 from riskcore.errors import RiskcoreError
 from riskcore.formats import count
 from riskcore.matching.review import Review, review
@@ -36,8 +37,12 @@ def matching_step(
     start: Matching | None = None,
     is_rival: bool = False,
     is_plan: bool = False,
+    also_read: Collection[str] = (),
 ) -> tuple[Work, Review]:
-    """`key` changes with the file and its reading. A plan need not have every input."""
+    """`key` changes with the file and its reading. A plan need not have every input.
+
+    `also_read` has the `name_key` of any other column that the caller makes use of.
+    """
 
     def reviewed(matching: Matching) -> Review:
         work = partial(review, study, source, columns, matching, options, by_label=True)
@@ -59,6 +64,7 @@ def matching_step(
         st.error(md(f"The mapping is not used. {error}"), icon=":material/error:")
         work.use(None)
         found = reviewed(work.matching)
+    found = replace(found, unused=tuple(name for name in found.unused if name_key(name) not in also_read))
     with show.private(), st.container(border=True, gap="small", key=f"matching-{abs(hash(key))}"):
         _summary(work, found, is_rival, is_plan)
         wanted = bool(found.doubts or (found.absent and found.unused))

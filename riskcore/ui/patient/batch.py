@@ -9,7 +9,7 @@ from riskcore.formats import count, with_interval
 from riskcore.matching.sought import for_risks
 from riskcore.patient.entry import read_number
 from riskcore.patient.pairs import Pairs, differences, find_pairs
-from riskcore.patient.predict import Predictions, predict, risk_name
+from riskcore.patient.predict import PLAN_COLUMNS, Predictions, predict, risk_name
 from riskcore.study import StudyData
 from riskcore.ui import access, link, show
 from riskcore.ui.cohort import encoding
@@ -54,7 +54,8 @@ def patient_list(study: StudyData, horizon: float | None) -> None:
 
     with show.refusals():
         key = link.key(f"list/{file.file_id}/{script}")
-        review = matching_step(study, access.open_study().id, upload, options, for_risks(study), key)[1]
+        study_id, columns = access.open_study().id, for_risks(study)
+        review = matching_step(study, study_id, upload, options, columns, key, also_read=PLAN_COLUMNS)[1]
         inputs = (key, review.matching)
         if any(doubt.refuses for doubt in review.doubts):
             return
