@@ -84,7 +84,7 @@ with (
     example("desquamation").export.to_csv(file, index=False)
     page.goto(f"{address}/cohort")
     settled(page).locator("input[type=file]").set_input_files(file)
-    shoot(choose(page, "Outcome", "Desquamation"), "cohort", 1025)
+    shoot(choose(page, "Outcome", "Desquamation"), "cohort", 1090)
     yes_or_no(page)
 
     page = offline(browser, Path(scratch), by_age(page))

@@ -1,4 +1,4 @@
-"""What is worth a look before a run: near-duplicate predictors, rare levels, and doses.
+"""What is worth a look before a run: near-duplicate predictors, rare levels, doses, and the centre.
 
 None of it looks at the outcome, so acting on it does not flatter the figures.
 """
@@ -23,6 +23,8 @@ HANDFUL = 5
 _DOSE_UNIT = re.compile(r"c?gy|m?g/m[2²]", re.IGNORECASE)
 #: V20 and D30 are points of a dose-volume histogram, but D3 may be a vitamin and V1 a visit.
 _DOSE_WORD = re.compile(r"dos(e|es|is)|bed|eqd2|ced|d(mean|max|min)")
+#: A site alone may be the tumour's.
+_CENTRE_NAME = re.compile(r"((study|treating) )?(centre|center|hospital|clinic)( id| code| name)?|study site")
 _DOSE_VOLUME = re.compile(r"(^|[\W_])v\d+", re.IGNORECASE)
 
 
@@ -71,6 +73,12 @@ def rare_levels(predictors: Sequence[Column], values: np.ndarray) -> list[RareLe
             levels, pool = (tuple(column.levels[i] for i in sorted(order[:size])) for size in (rare, pooled))
             found.append(RareLevels(column.name, levels, pool if pooled < len(counts) else ()))
     return found
+
+
+def likely_centre(predictors: Sequence[Column]) -> str | None:
+    """The first category that is named like a hospital."""
+    categories = (column.name for column in predictors if column.levels)
+    return next((name for name in categories if _CENTRE_NAME.fullmatch(" ".join(name_words(name)))), None)
 
 
 def doses(predictors: Sequence[Column]) -> list[str]:

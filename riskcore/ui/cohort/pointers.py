@@ -32,6 +32,13 @@ def suggestions(stages: Stages) -> None:
     )
     free = [name for name in pointers.doses(predictors) if name not in (*spec.rises, *spec.falls)]
     free = [name for name in free if name not in sum(spec.products, ())]
+    if not spec.centre and (centre := pointers.likely_centre(predictors)):
+        _suggest(
+            f"**Is “{_labels(stages, [centre])}” where patients were treated?** As a predictor, it ties the"
+            " model to these places. As the centre, it shows how the model does in each.",
+            "Make it the centre",
+            lambda draft: draft.with_spec(centre=centre),
+        )
     if groups:
         _thinning(stages, groups)
     if rare:

@@ -4,6 +4,7 @@ import numpy as np
 
 from riskcore import Spec, read_cohort, run_study
 from riskcore.jobs import drafts
+from riskcore.prepare.pointers import likely_centre
 from riskcore.prepare.prepared import prepare
 from tests.cohorts import yes_no_table
 from tests.ui.cohort_page import CohortPage
@@ -79,3 +80,13 @@ def test_a_study_of_named_predictors_becomes_a_draft_with_the_same_ticks():
     draft, _ = drafts.from_study(cohort, spec)
     assert draft.spec.only == ()
     assert prepare(cohort, draft.spec).predictors == prepare(cohort, spec).predictors
+
+
+def test_a_hospital_among_the_predictors_is_offered_as_the_centre_and_a_tumour_site_is_not(visit):
+    page = CohortPage.of(visit, table_with_duplicates()).set("Outcome", "toxicity")
+    assert "centre" in names(page)
+    page.click("Make it the centre")
+    assert page.stages.spec.centre == page.widget("Centre").value == "centre"
+    assert "centre" not in names(page)
+    assert not page.widgets("Make it the centre")
+    assert likely_centre(page.stages.prepared.predictors) is None
