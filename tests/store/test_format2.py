@@ -1,0 +1,51 @@
+"""Five synthetic studies saved in format 2. They are never made again: every later version must open them."""
+
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from riskcore import open_study, store
+from riskcore.reports.study import study_report
+from riskcore.store.mappings import mappings
+
+FOLDER = Path(__file__).with_name("format2")
+EXPECTED = json.loads((FOLDER / "expected.json").read_text())
+ID = "0123456789ab"
+
+
+def as_folder(name):
+    with zipfile.ZipFile(FOLDER / f"{name}.riskcore") as archive:
+        archive.extractall(store.root() / ID)
+    return ID
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_it_opens_whole_with_the_same_risks(name):
+    expected = EXPECTED[name]
+    for reference in (FOLDER / f"{name}.riskcore", as_folder(name)):
+        study, record = open_study(reference), store.locate(reference)[1]
+        interval = any(column.startswith("low") for column in expected["predicted"])
+        found = study.predict(pd.DataFrame(expected["patients"]), interval=interval)
+        for column, values in expected["predicted"].items():
+            assert found[column].tolist() == pytest.approx(values, abs=1e-6)
+        if study.has_cohort:
+            assert [figures["auc"] for figures in study.performance] == pytest.approx(expected["auc"])
+        assert (study.patients and len(study.patients.cohort)) == expected["rows"]
+        assert [kept.name for kept in study.validations] == expected["validations"]
+        assert len(study.tables) == expected["tables"]
+        decision = record.cutoff(study.horizons[-1])
+        assert (decision.ratio, decision.action, decision.review.year) == (4, "Review the plan", 2028)
+    assert "</html>" in study_report(study, record)
+
+
+def test_its_recipe_meeting_and_mappings_are_kept():
+    study = open_study(as_folder("visits"))
+    shutil.copy(FOLDER / "mappings.json", store.folder(ID))
+    assert (study.spec.visits.outcome.followed_to, study.spec.rises) == (35, ("mean_dose_gy",))
+    (view,) = store.record(ID).meeting
+    assert (view.page, view.note, view.parts[1].svg) == ("costs", "Start here", "<svg/>")
+    assert mappings(ID)["Synthetic hospital"].matching.columns == {"mean_dose_gy": "Dmean"}
