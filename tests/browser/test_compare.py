@@ -37,7 +37,8 @@ def test_each_tap_or_click_opens_its_own_candidate(browser, address, yes_no_stud
         expect(page.get_by_role("dialog")).to_have_count(0)
 
     page.get_by_role("radio", name="Threshold lines").click()
-    expect(page.locator(".polarlayer")).to_have_count(0)
+    expect(page.locator(".js-plotly-plot")).to_have_count(1)
+    expect(page.locator(".angularaxistick")).to_have_count(0)
     apart = yes_no_study.contest()[0].drop_duplicates(["tpr", "tnr"], keep=False).sort_values("tpr")["name"]
     for name in apart.iloc[[0, -1, 0]]:
         point_at(page, name, touch)
