@@ -56,7 +56,7 @@ def wide(folder: Path) -> None:
 
 
 def widest(folder: Path) -> None:
-    study(radiomics(folder, 5000), ROOT, "--outcome", "toxicity")
+    study(radiomics(folder, 4999), ROOT, "--outcome", "toxicity")  # 5,000 columns with the outcome
 
 
 def horizons(folder: Path) -> None:

@@ -4,6 +4,7 @@ The equation and the ensemble are fitted in the same folds. Only the one that pa
 """
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 import pandas as pd
@@ -68,10 +69,11 @@ def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findi
         notices.append(Notice.of("no_ensemble"))
     kind, chosen_by = choose_model(spec, tables.get(Table.CHOICE))
     runner.expected_seconds += expected_seconds(prepared, kind) - expected_seconds(prepared)
-    rounds = [held_out[kind]]
-    for rows in later:
-        more = make_folds(prepared, rows, runner)
-        rounds.append(_pooled(more, _FITTERS[kind](more, columns, runner)))
+    # All the other fits are one batch, so that no worker waits between rounds.
+    more = make_folds(prepared, {name: each for rows in later for name, each in rows.items()}, runner)
+    *results, kept = _FITTERS[kind]([*more, everyone], columns, runner)
+    ends = accumulate(map(len, later), initial=0)
+    rounds = [held_out[kind], *(_pooled(more[a:b], results[a:b]) for a, b in pairwise(ends))]
     beside = {IN_SPLIT: rounds.pop()["risk"]} if spec.judged_apart else {}
     scores = {
         name: expit(np.mean([logit(each[name]) for each in rounds], axis=0)) for name in ("risk", "short")
@@ -79,7 +81,6 @@ def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findi
     scores = scores if len(rounds) > 1 else {name: rounds[0][name] for name in scores}
     scores |= {rival: found["risk"] for rival, found in held_out.items() if rival != kind}
     scores |= {name: risks for name, risks in held_out.get("ensemble", {}).items() if name not in scores}
-    (kept,) = _FITTERS[kind]([everyone], columns, runner)
     tables |= as_tables(kept)
     if spec.follow_up and "ensemble" in scores:  # the thesis's search is shown whichever model is kept
         tables[Table.SEARCH] = tune_horizons([everyone], spec, runner)[1]

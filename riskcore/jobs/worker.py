@@ -26,7 +26,7 @@ from riskcore.jobs.workspace import (
 from riskcore.prepare.prepared import Prepared, prepare
 from riskcore.store.files import make_folder, remove, write
 from riskcore.study import StudyData
-from riskcore.tasks import Progress, Runner
+from riskcore.tasks import Progress, Runner, one_thread
 
 #: Space that is given back on a failure, so that even a full disk can be reported.
 _RESERVE = "reserve"
@@ -179,6 +179,7 @@ def _await_study(runner: Runner) -> str:
     return study_id
 
 
+@one_thread()
 def main() -> None:
     _yield_to_others(10, "BELOW_NORMAL_PRIORITY_CLASS")  # pages come before fitting
     runner = Runner(scheduler=os.environ.get("RISKCORE_SCHEDULER"))

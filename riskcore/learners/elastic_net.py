@@ -58,10 +58,10 @@ def elastic_net(
         z, signs = np.hstack([spanned.T, z[:, ~free]]), np.pad(signs[~free], (len(spanned), 0))
     rate = float(share @ label)
     intercept, slopes = float(logit(np.clip(rate, 1e-4, 1 - 1e-4))), np.zeros(z.shape[1])
-    path = np.zeros((len(penalties), x.shape[1] + 1))
+    path, near = np.zeros((len(penalties), x.shape[1] + 1)), None
     for row, penalty in zip(path, penalties, strict=True):
         if varies.any() and label.min() != label.max():
-            intercept, slopes = _newton(z, label, share, alpha, penalty, signs, intercept, slopes)
+            intercept, slopes, near = _newton(z, label, share, alpha, penalty, signs, intercept, slopes, near)
         own = slopes
         if axes is not None:
             own = np.empty(len(free))
@@ -80,13 +80,14 @@ def _newton(
     signs: np.ndarray,
     intercept: float,
     slopes: np.ndarray,
-) -> tuple[float, np.ndarray]:
+    near: _Curvature | None,
+) -> tuple[float, np.ndarray, _Curvature | None]:
     def objective(intercept: float, slopes: np.ndarray) -> float:
         odds = intercept + z @ slopes
         size = (1 - alpha) / 2 * slopes @ slopes + alpha * np.abs(slopes).sum()
         return float(share @ (np.logaddexp(0, odds) - label * odds) + penalty * size)
 
-    value, near = objective(intercept, slopes), None
+    value = objective(intercept, slopes)
     for _ in range(50):
         odds = intercept + z @ slopes
         if near is None or np.mean((odds - near.odds) ** 2) > _DRIFT**2:
@@ -102,7 +103,7 @@ def _newton(
         intercept, slopes, value = new_intercept, new_slopes, new_value
         if gain < 1e-8:
             break
-    return intercept, slopes
+    return intercept, slopes, near
 
 
 def _least_squares(

@@ -21,8 +21,9 @@ class Likelihood(Protocol):
 
 
 def _weighted_square(z: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    scaled = z * np.sqrt(np.maximum(weight, 1e-30))[:, None]
-    return scaled.T @ scaled
+    """Worked out in the precision of `z`."""
+    scaled = z * np.sqrt(np.maximum(weight, 1e-30)).astype(z.dtype)[:, None]
+    return (scaled.T @ scaled).astype(float)
 
 
 class Binomial:

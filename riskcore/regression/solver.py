@@ -23,6 +23,8 @@ NEGLIGIBLE = 7
 NO_PRIOR = 1e-7
 #: Under a prior, the information is worked out anew once the linear predictor has moved this far (RMS).
 DRIFT = 0.05
+#: Beyond so many terms it is worked out in single precision, whose error is far below that of the drift.
+MANY_TERMS = 100
 #: What the rows cannot tell is sketched by at most so many random directions. An error is then good to 3%.
 SKETCH = 500
 
@@ -36,6 +38,12 @@ class Solution:
     root: np.ndarray
 
 
+class _Rows(NamedTuple):
+    z: np.ndarray
+    #: The same, in the precision in which the information is worked out.
+    rough: np.ndarray
+
+
 class _Point(NamedTuple):
     coefficients: np.ndarray
     value: float
@@ -46,19 +54,19 @@ class _Point(NamedTuple):
 
 
 def _point(
-    likelihood: Likelihood, z: np.ndarray, coefficients: np.ndarray, near: _Point | None = None
+    likelihood: Likelihood, rows: _Rows, coefficients: np.ndarray, near: _Point | None = None
 ) -> _Point:
     """The information is most of the cost and changes slowly, so that of a point `near` enough will do."""
-    linear = z @ coefficients
-    known = likelihood.value(linear), likelihood.score(z, linear)
+    linear = rows.z @ coefficients
+    known = likelihood.value(linear), likelihood.score(rows.z, linear)
     if near and np.mean((linear - near.anchor) ** 2) < DRIFT**2:
         return _Point(coefficients, *known, near.information, near.anchor)
-    return _Point(coefficients, *known, likelihood.information(z, linear), linear)
+    return _Point(coefficients, *known, likelihood.information(rows.rough, linear), linear)
 
 
 def _newton(
     likelihood: Likelihood,
-    z: np.ndarray,
+    rows: _Rows,
     precision: np.ndarray,
     constraints: np.ndarray,
     point: _Point,
@@ -67,7 +75,7 @@ def _newton(
     """The mode, its penalised log-likelihood, the Cholesky factor of its information, and the last point."""
 
     def penalised(coefficients: np.ndarray) -> float:
-        return likelihood.value(z @ coefficients) - precision @ coefficients**2 / 2
+        return likelihood.value(rows.z @ coefficients) - precision @ coefficients**2 / 2
 
     for _ in range(100):
         now = point.coefficients
@@ -78,7 +86,7 @@ def _newton(
             step = step / 2
         if reached - before < (1e-12 if exact else 0.02):
             break
-        point = _point(likelihood, z, now + step, None if exact else point)
+        point = _point(likelihood, rows, now + step, None if exact else point)
     return now + step, reached, lower, point
 
 
@@ -87,10 +95,10 @@ def _inverse(lower: np.ndarray) -> np.ndarray:
 
 
 def maximum_likelihood(likelihood: Likelihood, design: Design, errors: bool) -> Solution:
-    z = design.z
-    start = _point(likelihood, z, np.zeros(z.shape[1]))
+    rows, terms = _Rows(design.z, design.z), design.z.shape[1]
+    start = _point(likelihood, rows, np.zeros(terms))
     mode, _, lower, _ = _newton(
-        likelihood, z, np.full(z.shape[1], NO_PRIOR), design.constraints, start, exact=True
+        likelihood, rows, np.full(terms, NO_PRIOR), design.constraints, start, exact=True
     )
     return Solution(mode, np.linalg.cholesky(_inverse(lower)) if errors else np.empty((len(mode), 0)))
 
@@ -141,13 +149,14 @@ def _grid(
 ) -> list[_Fit]:
     """The fits over s, for one r. Each starts from `starts[s]` if there is one, and leaves its own there."""
     fits, best, z = [], -np.inf, axes.z
-    point = starts.get(S[0]) or _point(likelihood, z, np.zeros(z.shape[1]))
+    rows = _Rows(z, z.astype(np.float32) if z.shape[1] > MANY_TERMS else z)
+    point = starts.get(S[0]) or _point(likelihood, rows, np.zeros(z.shape[1]))
     for s in S:
         variances = np.array([1, r**2]) * s**2 / terms
         precision = 1 / (variances[axes.curved.astype(int)] + axes.strong * STRONG**2)
         precision[0] = NO_PRIOR
         mode, value, lower, point = _newton(
-            likelihood, z, precision, axes.constraints, starts.get(s, point), False
+            likelihood, rows, precision, axes.constraints, starts.get(s, point), False
         )
         starts[s] = point
         volume = np.log(precision).sum() / 2 - np.log(np.diag(lower)).sum()

@@ -1,5 +1,6 @@
 """What surrounds every page: navigation, the title row, and the presentation switch."""
 
+import gc
 from contextlib import suppress
 from html import escape
 from itertools import groupby
@@ -20,6 +21,8 @@ from riskcore.wording.words import why_optimistic
 
 # A page's matrices are small. Spread over threads, they wait for the cores on which a study is being fitted.
 threadpool_limits(1, "blas")
+# Streamlit collects all garbage after every run, while all tabs wait. Imports need not be searched.
+gc.freeze()
 
 _SCRIPTS = ("copy_link.js", "history.js", "picture.js", "steps.js")
 _NO_COHORT = " It takes models that were fitted here: for those, upload a cohort under Studies."
