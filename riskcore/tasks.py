@@ -32,7 +32,7 @@ _IDLE = 3600
 #: While a long piece of work is under way, progress is reported every so many seconds.
 _TICK = 2.0
 #: Of the work in `slowness`.
-_REFERENCE_SECONDS = 0.012
+_REFERENCE_SECONDS = 0.016
 
 
 @dataclass(frozen=True)

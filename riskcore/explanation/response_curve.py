@@ -19,6 +19,8 @@ from riskcore.risk.terms import Scale
 #: Made-up patients are drawn at `_ANCHORS` values and scored at `_SCORED`. A curve has `POINTS`.
 _ANCHORS, _SCORED, POINTS = 7, 25, 97
 _DRAWS, _DRAWS_FOR_ERROR = 200, 80
+#: The most cells that are scored at once, since scoring copies them several times.
+_BATCH = 5_000_000
 #: A slope is taken over this share of the range on each side, since trees rise in steps.
 _REACH = 0.08
 
@@ -99,12 +101,15 @@ class Crowd:
         drawn = [encoder.draw(np.where(own, value, self.given), draws) for value in anchors]
         exact = np.where(own, values[:, None], self.given)
         known = ~np.isnan(exact[0])[encoder.owner]
-        return np.where(known, encoder.fill(exact)[:, None], make_interp_spline(anchors, drawn, 1)(values))
+        rows = make_interp_spline(anchors, drawn, 1)(values)
+        rows[..., known] = encoder.fill(exact)[:, None, known]
+        return rows
 
     def log_odds(self) -> np.ndarray:
         """Of the mean risk: `values` by horizons."""
         rows = self._rows(_SCORED, _DRAWS)
-        risks = self.model.function.risks(np.concatenate(rows)).reshape(_SCORED, _DRAWS, -1)
+        batches = np.array_split(rows.reshape(_SCORED * _DRAWS, -1), rows.size // _BATCH + 1)
+        risks = np.vstack([self.model.function.risks(each) for each in batches]).reshape(_SCORED, _DRAWS, -1)
         return PchipInterpolator(np.linspace(self.low, self.high, _SCORED), logit(risks.mean(1)))(self.values)
 
     def deviations(self) -> np.ndarray | None:

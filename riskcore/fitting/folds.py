@@ -76,7 +76,8 @@ class Fold:
 
 def fit_seconds(prepared: Prepared, rows: np.ndarray) -> float:
     """The rough CPU time of one fit of the ensemble. Every other task counts as so many of these."""
-    return 0.07 + (len(rows) + 800) * float(np.maximum(level_counts(prepared.predictors), 1).sum()) / 2e6
+    cells = (len(rows) + 800) * float(np.maximum(level_counts(prepared.predictors), 1).sum())
+    return (0.07 + cells / 2e6) * (0.6 if prepared.spec.follow_up else 1)  # over time it has no forest
 
 
 def summing_seconds(prepared: Prepared) -> float:

@@ -45,8 +45,9 @@ def fit_risk_model(study_id: str, runner: Runner, echo: Echo = None) -> Prepared
     if store.is_finished(study_id):
         return None
     with _reporting(study_id, runner, echo):
-        runner.warm_up("riskcore.run")
-        prepared = prepare(*load_request(study_id))
+        with runner.working("Checking the cohort", 0):
+            runner.warm_up("riskcore.run")
+            prepared = prepare(*load_request(study_id))
         from riskcore.run import without_candidates
 
         store.save(study_id, without_candidates(prepared, runner))

@@ -116,6 +116,20 @@ def test_the_cox_equation_is_an_estimator_and_plain_data():
         model.fit(x, y[:, 0])
 
 
+@pytest.mark.parametrize("model", [LogisticEquation(), CoxEquation()])
+def test_single_precision_moves_no_coefficient_or_error(monkeypatch, model):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(600, 1)) + 0.1 * random.normal(size=(600, 40))
+    time = random.exponential(np.exp(-x[:, 0]))
+    y = np.column_stack([time, time < 2]) if isinstance(model, CoxEquation) else time < 0.3
+    (single,) = clone(model).fit(x, y).equation_.causes
+    assert len(single.coefficients) > solver.MANY_TERMS
+    monkeypatch.setattr(solver, "MANY_TERMS", 1000)
+    (double,) = clone(model).fit(x, y).equation_.causes
+    assert single.coefficients == pytest.approx(double.coefficients, abs=1e-5)
+    assert single.errors == pytest.approx(double.errors, rel=1e-4)
+
+
 @pytest.mark.parametrize(("columns", "tolerance"), [(130, 0.02), (520, 0.15)])
 def test_the_wide_shortcut_changes_nothing(monkeypatch, columns, tolerance):
     """Beyond `SKETCH` terms, errors are approximate. The two strong effects stand out either way."""
