@@ -1,7 +1,6 @@
 """Default studies of two development cohorts, each scored once on its external cohort at 5 years.
 
-The targets are an AUC of 0.70 for both, and a scaled Brier score of 0.12 for the first. Nothing is tuned.
-Run as `python -m benchmarks.external`.
+Usage: python -m benchmarks.external
 """
 
 import riskcore

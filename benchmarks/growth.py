@@ -1,8 +1,8 @@
 """How a study grows with its columns and horizons, and how true its announced time is.
 
-Usage: python -m benchmarks.growth wide|widest|horizons|gusto... [ANOTHER_CHECKOUT]
+Usage: python -m benchmarks.growth usual|wide|widest|horizons|gusto... [ANOTHER_CHECKOUT]
 
-All the tables but `gusto_mi` are synthetic.
+The wide tables and the one with 60 horizons are synthetic.
 """
 
 import re
@@ -66,13 +66,23 @@ def horizons(folder: Path) -> None:
     study(path, ROOT, *options, "--censored", "censored", "--horizons", ages, "--model", "ensemble")
 
 
+def real(name: str, *options: str) -> None:
+    runs = [study(FOLDER / f"{name}.csv", root, *options) for root in checkouts()]
+    side_by_side(f"{name}, the whole study", [run.wall for run in runs])
+
+
+def usual(_: Path) -> None:
+    real("radiotherapy_osteoradionecrosis", "--outcome", "osteoradionecrosis")
+    clock = "--time", "time_years", "--censored", "censored", "--horizons", "5"
+    real("rotterdam_competing", "--outcome", "event", "--event", "recurrence", *clock)
+
+
 def gusto(_: Path) -> None:
-    runs = [study(FOLDER / "gusto_mi.csv", root, "--outcome", "died_30d") for root in checkouts()]
-    side_by_side("gusto_mi, the whole study", [run.wall for run in runs])
+    real("gusto_mi", "--outcome", "died_30d")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
-        for part in (wide, widest, horizons, gusto):
+        for part in (usual, wide, widest, horizons, gusto):
             if part.__name__ in sys.argv:
                 part(Path(name))
