@@ -252,9 +252,12 @@ def as_tables(result: Result) -> dict[str, pd.DataFrame]:
 
 def joined_scores(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """Two tables of `Patients.scores`, of different models, as one."""
-    table = pd.concat([first, second], ignore_index=True)
-    models = union_categoricals([each["model"].cat.remove_unused_categories() for each in (first, second)])
-    return table.assign(model=models)
+    models = []
+    for model in (first["model"], second["model"]):
+        used = model.value_counts(sort=False) > 0  # `remove_unused_categories` would sort millions of rows
+        models.append(model.cat.set_categories(model.cat.categories[used]))
+    rest = pd.concat([each.drop(columns="model") for each in (first, second)], ignore_index=True)
+    return rest.assign(model=union_categoricals(models))[first.columns]
 
 
 def at_horizon(table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:

@@ -135,7 +135,8 @@ def add_range(study_id: str, runner: Runner) -> None:
 
     if has_request(study_id):
         _clear_work(study_id)
-    study = store.load(study_id)
+    study = store.load(study_id, with_patients=False)
+    study = store.load(study_id) if study.model.awaits_refits else study
     if study.patients and study.model.awaits_refits and not study.summary.recalibrated:
         runner.saved = SavedResults(study_id)
         store.add_refits(study_id, refit_on_samples(study, runner))
