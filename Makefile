@@ -18,7 +18,7 @@ test: setup .venv/.tools .venv/.provider
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 $(ARGS)
 
 # For daily work: the doctests and the lower layers, with no browser and no real cohort.
-QUICK := riskcore $(addprefix tests/,cohort metrics prepare evidence examples test_formats.py test_layout.py test_spec.py)
+QUICK := riskcore $(addprefix tests/,base data stats/metrics analysis/prepare analysis/evidence test_manual.py)
 quick: setup .venv/.tools
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 -m "not real_cohorts" $(QUICK) $(ARGS)
 
@@ -53,9 +53,9 @@ lock:
 	@$(COMPILE) .venv/lib riskcore || true
 	@touch $@
 
-.venv/.learners: .venv/.packages $(wildcard riskcore/learners/*.py)
+.venv/.learners: .venv/.packages $(wildcard riskcore/stats/learners/*.py)
 	@echo "Compiling the learners."
-	@$(BIN)/python -m riskcore.learners.warm
+	@$(BIN)/python -m riskcore.stats.learners.warm
 	@touch $@
 
 .venv/.tools: .venv/.packages requirements-dev.txt

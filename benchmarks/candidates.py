@@ -17,14 +17,14 @@ import pandas as pd
 from benchmarks.task_times import TimingRunner
 from benchmarks.weka_tables import read_design
 from riskcore import example
-from riskcore.candidates.contest import design_of
-from riskcore.candidates.diagnostics import diagnose
-from riskcore.candidates.folds import DesignMatrix
-from riskcore.candidates.grid import fit_candidates
-from riskcore.learners.warm import warm
-from riskcore.prepare.prepared import prepare
-from riskcore.spec import Spec
-from riskcore.tasks import slowness
+from riskcore.analysis.candidates.contest import design_of
+from riskcore.analysis.candidates.diagnostics import diagnose
+from riskcore.analysis.candidates.folds import DesignMatrix
+from riskcore.analysis.candidates.grid import fit_candidates
+from riskcore.analysis.prepare.prepared import prepare
+from riskcore.base.tasks import slowness
+from riskcore.data.spec import Spec
+from riskcore.stats.learners.warm import warm
 
 CASES = ("desquamation", "300x200", "300x2000", "300x200+", "300x2000+", "300x5000", "gusto_mi")
 

@@ -21,7 +21,7 @@ from tests.browser.dashboard import chromium, free_port, listening, new_page, se
 _RISKCORE = [sys.executable, "-m", "riskcore.cli"]
 _REQUEST = """
 from riskcore import example, store
-from riskcore.jobs.workspace import save_request
+from riskcore.actions.jobs.workspace import save_request
 made, study_id = example("desquamation"), store.create(store.Record(name="Example"))
 save_request(study_id, made.cohort, made.spec)
 print(study_id)

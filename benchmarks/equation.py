@@ -15,9 +15,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.cohorts import LEAN, RADIOTHERAPY, SIX, real
 from riskcore import Spec, example, run_study
-from riskcore.prepare.equation import encoder_for, fit_equation
-from riskcore.prepare.prepared import prepare
-from riskcore.wording.verdict import verdict
+from riskcore.analysis.prepare.equation import encoder_for, fit_equation
+from riskcore.analysis.prepare.prepared import prepare
+from riskcore.output.wording.verdict import verdict
 
 #: The event and the horizon.
 OVER_TIME = {
@@ -39,7 +39,7 @@ def settings(name: str) -> dict[str, Any]:
     return {"outcome": "event", "event": event, "follow_up": follow_up, "drop": drop}
 
 
-@patch("riskcore.prepare.splits.MOST_ROUNDS", 1)  # further rounds do not bear on the kept model
+@patch("riskcore.analysis.prepare.splits.MOST_ROUNDS", 1)  # further rounds do not bear on the kept model
 def halves() -> None:
     """Each cohort is halved twice, and a whole study of each half is validated on the other."""
     for names in (SIX, OVER_TIME):

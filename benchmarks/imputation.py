@@ -10,7 +10,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.weka_tables import median_and_mode, read_design
-from riskcore.learners.dmi import DMI
+from riskcore.stats.learners.dmi import DMI
 
 COHORTS = [
     "radiotherapy_osteoradionecrosis",

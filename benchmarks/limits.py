@@ -18,9 +18,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from riskcore.cohort import compute, derive, read_cohort
-from riskcore.cohort.derived.recipes import Bed, Combination, Condition, Endpoint, Recipe, Regimen, Rule
-from riskcore.errors import RiskcoreError
+from riskcore.base.errors import RiskcoreError
+from riskcore.data.cohort import compute, derive, read_cohort
+from riskcore.data.cohort.derived.recipes import Bed, Combination, Condition, Endpoint, Recipe, Regimen, Rule
 
 
 def cohort(rows: int, columns: int) -> pd.DataFrame:

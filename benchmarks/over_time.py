@@ -11,8 +11,8 @@ import pandas as pd
 
 from benchmarks.cohorts import real
 from riskcore import example, run_study
-from riskcore.learners.elastic_net import elastic_net
-from riskcore.risk.ensemble import linear_risk
+from riskcore.models.risk.ensemble import linear_risk
+from riskcore.stats.learners.elastic_net import elastic_net
 
 AGES = (21.0, 30.0, 39.0)
 REAL = (

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.cohorts import RADIOTHERAPY, SIX, real, risk_study
-from riskcore.patient.view import plan_of
-from riskcore.risk.what_if import changed
+from riskcore.analysis.patient.view import plan_of
+from riskcore.models.risk.what_if import changed
 
 MEAN_DOSE = "mandible_mean_dose_gy"
 

@@ -16,11 +16,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.weka_agreement import compare
 from benchmarks.weka_tables import SHARED
-from riskcore.learners.base import BinaryClassifier
-from riskcore.learners.encoding import Encoding
-from riskcore.learners.linear import RIDGE
-from riskcore.learners.network import BATCH, STEPS
-from riskcore.learners.registry import LEARNERS
+from riskcore.stats.learners.base import BinaryClassifier
+from riskcore.stats.learners.encoding import Encoding
+from riskcore.stats.learners.linear import RIDGE
+from riskcore.stats.learners.network import BATCH, STEPS
+from riskcore.stats.learners.registry import LEARNERS
 
 
 class Library(BinaryClassifier):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from riskcore.tasks import Runner
+from riskcore.base.tasks import Runner
 
 
 def _timed(function, *arguments):

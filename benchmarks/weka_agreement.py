@@ -11,9 +11,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.weka_tables import SHARED, prepared_tables, read_design
-from riskcore.learners.registry import LEARNERS, Learner
-from riskcore.metrics import auc
-from riskcore.tasks import seed_for
+from riskcore.base.tasks import seed_for
+from riskcore.stats.learners.registry import LEARNERS, Learner
+from riskcore.stats.metrics import auc
 
 
 def compare(weka: pd.DataFrame, learners: dict[str, Learner] = LEARNERS) -> pd.DataFrame:

@@ -24,8 +24,8 @@ import pandas as pd
 from benchmarks.measure import Run, measure, whole_study
 from benchmarks.task_times import TimingRunner
 from benchmarks.weka_tables import SHARED, installed_jars, read_design, weka_command
-from riskcore.learners.registry import LEARNERS
-from riskcore.spec import RESAMPLERS, Spec
+from riskcore.data.spec import RESAMPLERS, Spec
+from riskcore.stats.learners.registry import LEARNERS
 
 FOLDS = 10
 NAMES = [f"{learner}/{resampler}" for resampler in RESAMPLERS for learner in LEARNERS] + [
@@ -49,8 +49,8 @@ def spec_for(names: list[str]) -> Spec:
 def run_ours(cohort: str, names: list[str], jobs: int) -> None:
     """Print each learner's CPU seconds, and when the first candidate came, as JSON."""
     runner, arrivals = TimingRunner(jobs), []
-    runner.warm_up("riskcore.candidates.grid")  # as a study does
-    from riskcore.candidates.grid import fit_candidates
+    runner.warm_up("riskcore.analysis.candidates.grid")  # as a study does
+    from riskcore.analysis.candidates.grid import fit_candidates
 
     design = read_design(cohort, FOLDS)
     grid = fit_candidates(design, spec_for(names), runner, lambda _: arrivals.append(time.time()))
@@ -100,7 +100,7 @@ def main() -> None:
     if not (options.without_weka or options.jars):
         parser.error("install python-weka-wrapper3, or give --jars")
 
-    measure([sys.executable, "-m", "riskcore.learners.warm"])
+    measure([sys.executable, "-m", "riskcore.stats.learners.warm"])
     ours = measure([sys.executable, "-m", "benchmarks.weka_speed", "--ours", *sys.argv[1:]])
     details = json.loads(ours.output)
     print(f"{len(names)} candidates with {FOLDS}-fold CV on {options.cohort}", *details["notices"], sep="\n")

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 if TYPE_CHECKING:
-    from riskcore.candidates.folds import DesignMatrix
+    from riskcore.analysis.candidates.folds import DesignMatrix
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 NOT_PREDICTORS = ["patient_id", "hospital", "centre"]
@@ -23,7 +23,7 @@ Table = tuple[np.ndarray, np.ndarray]
 
 
 def read_design(cohort: str, folds: int = 10) -> DesignMatrix:
-    from riskcore.candidates.folds import DesignMatrix  # slow, so the race starts its workers first
+    from riskcore.analysis.candidates.folds import DesignMatrix  # slow, so the race starts its workers first
 
     table = pd.read_csv(SHARED / "cohorts" / f"{cohort}.csv", keep_default_na=False, na_values=[""])
     table = table.dropna(subset=table.columns[-1]).reset_index(drop=True)

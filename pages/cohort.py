@@ -1,7 +1,7 @@
 """Was my file read correctly, and what am I predicting? Run, with progress and cancel."""
 
-from riskcore import jobs
-from riskcore.jobs import equations
+from riskcore.actions import jobs
+from riskcore.actions.jobs import equations
 from riskcore.ui import access, show
 from riskcore.ui.cohort import draft, finished, running, upload
 from riskcore.ui.published import no_cohort

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from riskcore.output.wording import words
 from riskcore.ui import arriving, compare, link, show
 from riskcore.ui.access import open_study
 from riskcore.ui.lines import lines, sliders
-from riskcore.wording import words
 
 opened = open_study()
 arriving.hold_page(opened, with_charts=True)

@@ -1,7 +1,7 @@
 """What does the paper say? A published equation is typed in, and becomes a study."""
 
 from riskcore import store
-from riskcore.jobs import equations
+from riskcore.actions.jobs import equations
 from riskcore.ui import access, show, studies
 from riskcore.ui.published.form import typing_page
 from riskcore.ui.routes import go

@@ -1,6 +1,6 @@
 """What did we look at, and what did we decide?"""
 
-from riskcore.reports.meeting.decision import opening
+from riskcore.output.reports.meeting.decision import opening
 from riskcore.ui import show
 from riskcore.ui.access import open_study
 from riskcore.ui.meeting import agenda

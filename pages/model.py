@@ -1,9 +1,9 @@
 """What is it? The equation, its effects, a nomogram, and risk against one input."""
 
+from riskcore.output.wording.model import model_answer
 from riskcore.ui import access, link, show
 from riskcore.ui.model import views
 from riskcore.ui.model.response import risk_against_input
-from riskcore.wording.model import model_answer
 
 PRINTED = {"equation": views.equation, "effects": views.effects, "nomogram": views.nomogram}
 TITLES = {

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from riskcore.output.wording import words
+from riskcore.output.wording.checks import where_checked
 from riskcore.ui import link, show
 from riskcore.ui.access import open_study
 from riskcore.ui.patient import batch, fields, page, result
 from riskcore.ui.patient.form_state import form_state
-from riskcore.wording import words
-from riskcore.wording.checks import where_checked
 
 view = open_study()
 study, state = view.study, form_state(view.id)

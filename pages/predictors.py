@@ -1,7 +1,7 @@
 """What does the model lean on?"""
 
-from riskcore.reports.evidence import Evidence
-from riskcore.reports.exhibits import in_view
+from riskcore.output.reports.evidence import Evidence
+from riskcore.output.reports.exhibits import in_view
 from riskcore.ui import arriving, link, predictors, show
 from riskcore.ui.access import open_study
 

@@ -1,6 +1,6 @@
 """How does risk grow with age or time, and how well is it predicted at each?"""
 
-from riskcore.study import Table
+from riskcore.analysis.study import Table
 from riskcore.ui import link, show, time
 from riskcore.ui.access import open_study
 

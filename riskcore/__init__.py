@@ -5,12 +5,12 @@ Their examples assume `import riskcore` and `import pandas as pd`.
 """
 
 from riskcore.api import Study, collapse_visits, evaluate, import_study, open_study, run_study, save_study
-from riskcore.cohort import Cohort, ReadOptions, read_cohort
-from riskcore.cohort.visits.recipe import Visits
-from riskcore.errors import RiskcoreError
-from riskcore.examples import example
-from riskcore.notices import Notice
-from riskcore.spec import FollowUp, Spec
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.notices import Notice
+from riskcore.data.cohort import Cohort, ReadOptions, read_cohort
+from riskcore.data.cohort.visits.recipe import Visits
+from riskcore.data.examples import example
+from riskcore.data.spec import FollowUp, Spec
 
 __all__ = [
     "Cohort",

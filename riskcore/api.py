@@ -9,35 +9,36 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from riskcore import store
-from riskcore.cohort import Cohort, Matching, ReadOptions, Source
-from riskcore.cohort.new_visits import read_visits
-from riskcore.cohort.visits.collapse import collapse
-from riskcore.cohort.visits.recipe import Visits
-from riskcore.errors import RiskcoreError
-from riskcore.evidence.disclosure import standing_out
-from riskcore.explanation.document import equation_document
-from riskcore.matching.review import review_file
-from riskcore.notices import Notice
-from riskcore.patient.predict import predict
-from riskcore.prepare.prepared import prepare
-from riskcore.spec import FollowUp, Spec, one_or_several
+from riskcore.analysis.equation_file.document import equation_document
+from riskcore.analysis.evidence.disclosure import standing_out
+from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.review import review_file
+from riskcore.analysis.harmonise.visits import read_visits
+from riskcore.analysis.patient.predict import predict
+from riskcore.analysis.prepare.prepared import prepare
+from riskcore.analysis.study import StudyData
+from riskcore.analysis.validation.comparison import against_rivals, compare, comparisons
+from riskcore.analysis.validation.dates import file_dates, over_time
+from riskcore.analysis.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
+from riskcore.analysis.validation.external import validate
+from riskcore.analysis.validation.rivals import Rival, own_patients
+from riskcore.analysis.validation.updating import advise, chosen, to_keep
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.notices import Notice
+from riskcore.base.tasks import Runner, one_thread
+from riskcore.data.cohort import Cohort, ReadOptions, Source
+from riskcore.data.cohort.visits.collapse import collapse
+from riskcore.data.cohort.visits.recipe import Visits
+from riskcore.data.spec import FollowUp, Spec, one_or_several
+from riskcore.output.wording import matching as matching_words
+from riskcore.output.wording.updating import advice_sentence
 from riskcore.store.archive import read_equation, read_file
 from riskcore.store.files import write
 from riskcore.store.mappings import MappingSource, find_mapping
 from riskcore.store.validations import validations
-from riskcore.study import StudyData
-from riskcore.tasks import Runner, one_thread
-from riskcore.validation.comparison import against_rivals, compare, comparisons
-from riskcore.validation.dates import file_dates, over_time
-from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
-from riskcore.validation.external import validate
-from riskcore.validation.rivals import Rival, own_patients
-from riskcore.validation.updating import advise, chosen, to_keep
-from riskcore.wording import matching as matching_words
-from riskcore.wording.updating import advice_sentence
 
 if TYPE_CHECKING:
-    from riskcore.refit import Refitted
+    from riskcore.actions.refit import Refitted
 
 Rivals = str | Path | StudyData | Sequence[str | Path | StudyData]
 
@@ -108,7 +109,7 @@ class Study(StudyData):
         """
         study: StudyData = self
         if interval and self.model.awaits_refits:
-            from riskcore.fitting.ensemble import with_refits
+            from riskcore.analysis.fitting.ensemble import with_refits
 
             study = with_refits(self)
         table = predict(study, source, options, interval, find_mapping(mapping, self._id)).table
@@ -227,7 +228,7 @@ class Study(StudyData):
         >>> study.update(other, method="intercept").study.summary.patients
         300
         """
-        from riskcore.run import updated
+        from riskcore.actions.fit import updated
 
         told = {"columns": columns or {}, "event": event, "censored": one_or_several(censored)}
         matching = find_mapping(mapping, self._id).plus(Matching(**told, without_shared=without_shared))
@@ -256,7 +257,7 @@ class Study(StudyData):
         ...     study.calculator(f"{folder}/calculator.html")
         ()
         """
-        from riskcore.reports.calculator.file import calculator
+        from riskcore.output.reports.calculator.file import calculator
 
         record = store.record(self._id) if self._id else self._record
         write(
@@ -274,7 +275,7 @@ class Study(StudyData):
         >>> study.refit("lr/none").scores(table).shape
         (400,)
         """
-        from riskcore.refit import refit_candidate
+        from riskcore.actions.refit import refit_candidate
 
         return refit_candidate(self, name)
 
@@ -334,7 +335,7 @@ def run_study(
     >>> study.performance[0]["auc"] > 0.5
     True
     """
-    from riskcore.run import fit_study
+    from riskcore.actions.fit import fit_study
 
     spec = Spec(**dict(spec or {}) | settings)
     cohort = read_visits(cohort, None, spec.visits)

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from riskcore.evidence.figures import scored_at
-from riskcore.prepare.outcomes import Outcomes
+from riskcore.analysis.evidence.figures import scored_at
+from riskcore.analysis.prepare.outcomes import Outcomes
 
 
 def yes_no_table(patients=400, seed=0):

@@ -14,7 +14,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from riskcore import Study, example, run_study
-from riskcore.patient.view import cohort_row
+from riskcore.analysis.patient.view import cohort_row
 from tests.browser.calculator import fill, largest_gap, made_up, opened
 from tests.browser.dashboard import chromium
 from tests.cohorts import time_table

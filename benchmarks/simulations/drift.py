@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from riskcore.evidence.drift import Alarm, alarms, cusum_table
-from riskcore.evidence.figures import scored_at
-from riskcore.evidence.pooling import pooled_centres
-from riskcore.evidence.subgroups import subgroup_table
-from riskcore.prepare.outcomes import Outcomes
+from riskcore.analysis.evidence.drift import Alarm, alarms, cusum_table
+from riskcore.analysis.evidence.figures import scored_at
+from riskcore.analysis.evidence.pooling import pooled_centres
+from riskcore.analysis.evidence.subgroups import subgroup_table
+from riskcore.analysis.prepare.outcomes import Outcomes
 
 PATIENTS, CHANGE, HORIZON = 2000, 1000, 2.0
 DATES = pd.Series(pd.date_range("2015-01-01", "2022-12-31", PATIENTS))

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskcore import metrics
+from riskcore.stats import metrics
 
 HORIZON = 5.0
 COMPETING_RATE = 0.03

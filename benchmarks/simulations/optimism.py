@@ -13,13 +13,13 @@ import numpy as np
 import pandas as pd
 
 from riskcore import Cohort, Spec, read_cohort
-from riskcore.candidates.contest import design_of
-from riskcore.candidates.grid import fit_candidates
-from riskcore.evidence.aggregates import FLAG_AT
-from riskcore.metrics import auc, choose, selection_optimism
-from riskcore.prepare.prepared import prepare
-from riskcore.prepare.splits import VALIDATION
-from riskcore.tasks import Runner
+from riskcore.analysis.candidates.contest import design_of
+from riskcore.analysis.candidates.grid import fit_candidates
+from riskcore.analysis.evidence.aggregates import FLAG_AT
+from riskcore.analysis.prepare.prepared import prepare
+from riskcore.analysis.prepare.splits import VALIDATION
+from riskcore.base.tasks import Runner
+from riskcore.stats.metrics import auc, choose, selection_optimism
 
 COHORT = Path(__file__).resolve().parents[2] / "shared" / "cohorts" / "thoracic_surgery.csv"
 OUTCOME = "died_1y"

@@ -9,10 +9,10 @@ import numpy as np
 
 from benchmarks.cohorts import LEAN
 from riskcore import example, run_study
-from riskcore.fitting.ensemble import refit_on_samples
-from riskcore.patient.view import plan_of
-from riskcore.risk.patient_risk import PatientRisk
-from riskcore.tasks import Runner
+from riskcore.analysis.fitting.ensemble import refit_on_samples
+from riskcore.analysis.patient.view import plan_of
+from riskcore.base.tasks import Runner
+from riskcore.models.risk.patient_risk import PatientRisk
 
 PATIENTS = 400
 

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from riskcore.metrics import logit
-from riskcore.prepare.outcomes import Outcomes
-from riskcore.validation.closed_test import METHODS, advised
-from riskcore.validation.updating import tests_at_horizons
+from riskcore.analysis.prepare.outcomes import Outcomes
+from riskcore.analysis.validation.closed_test import METHODS, advised
+from riskcore.analysis.validation.updating import tests_at_horizons
+from riskcore.stats.metrics import logit
 
 #: Two normal predictors, a skewed one, a common category and one that 4% have.
 EFFECTS = np.array([0.6, -0.4, 0.3, 0.5, 0.7])

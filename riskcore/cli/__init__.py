@@ -5,9 +5,9 @@ import sys
 
 import typer
 
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.tasks import one_thread
 from riskcore.cli import equation, evidence, files, matching, output, rivals, serve, studies, update, visits
-from riskcore.errors import RiskcoreError
-from riskcore.tasks import one_thread
 
 app = typer.Typer(
     help="From a clinical cohort to an honestly validated risk of a rare outcome.",

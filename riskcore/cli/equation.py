@@ -6,10 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from riskcore import store
+from riskcore.analysis.equation_file.document import equation_document, equation_file
 from riskcore.cli import options, output
-from riskcore.explanation.document import equation_document, equation_file
+from riskcore.output.wording.equation import whole_text
 from riskcore.store.archive import read_file
-from riskcore.wording.equation import whole_text
 
 
 def equation(

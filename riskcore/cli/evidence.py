@@ -6,20 +6,20 @@ from typing import Annotated, Any
 from typer import Option
 
 from riskcore import store
+from riskcore.analysis.evidence.disclosure import standing_out
+from riskcore.analysis.evidence.drift import drift_document
+from riskcore.analysis.study import plain
+from riskcore.analysis.validation import external
+from riskcore.analysis.validation.comparison import against_rivals
+from riskcore.analysis.validation.dates import file_dates, over_time
+from riskcore.analysis.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
+from riskcore.analysis.validation.updating import to_keep
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import count
 from riskcore.cli import options, output
 from riskcore.cli.rivals import print_rivals
-from riskcore.errors import RiskcoreError
-from riskcore.evidence.disclosure import standing_out
-from riskcore.evidence.drift import drift_document
-from riskcore.formats import count
-from riskcore.spec import Spec
-from riskcore.study import plain
-from riskcore.validation import external
-from riskcore.validation.comparison import against_rivals
-from riskcore.validation.dates import file_dates, over_time
-from riskcore.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
-from riskcore.validation.updating import to_keep
-from riskcore.wording.verdict import QUESTIONS, advice, verdict
+from riskcore.data.spec import Spec
+from riskcore.output.wording.verdict import QUESTIONS, advice, verdict
 
 
 def validate(
@@ -69,7 +69,7 @@ def validate(
         more["kept"] = kept.id
         output.tell(f'The study keeps this validation as "{kept.name}".')
     if recalibrate is not None:
-        from riskcore.run import recalibrated
+        from riskcore.actions.fit import recalibrated
 
         copy = store.Record(name=recalibrate.strip() or found.cohort.name, owner=record.owner)
         parent = study if store.exists(study) else None
@@ -77,7 +77,7 @@ def validate(
         output.tell(f"The recalibrated copy is study {more['recalibrated']}.")
     _print(found, json, more)
     if date is not None and not json:
-        from riskcore.reports.elsewhere.drift import drift_sentence, moved_sentence
+        from riskcore.output.reports.elsewhere.drift import drift_sentence, moved_sentence
 
         said = f"{drift_sentence(found.tables, found.horizons[-1])} {moved_sentence(frozen, found.tables)}"
         output.say(f"Does it still hold? {said}".translate(output.PLAIN))
@@ -144,7 +144,7 @@ def _print(found: Evaluation, json: bool, more: dict[str, Any]) -> None:
 
 def calculator(study: options.StudyReference, out: options.Out) -> None:
     """Write the risk model as a calculator: one HTML file that works offline, and holds no patient."""
-    from riskcore.reports.calculator import file
+    from riskcore.output.reports.calculator import file
 
     found, record = store.locate(study)
     output.save(out, file.calculator(found, record).encode(), None if store.exists(study) else Path(study))
@@ -153,8 +153,8 @@ def calculator(study: options.StudyReference, out: options.Out) -> None:
 
 def report(study: options.StudyReference, out: options.Out) -> None:
     """Write a study's report as one HTML file, or its text and tables as .docx. It holds no patient."""
-    from riskcore.reports.study import study_report
-    from riskcore.reports.word import word_report
+    from riskcore.output.reports.study import study_report
+    from riskcore.output.reports.word import word_report
 
     found = store.locate(study)
     made = word_report(*found) if out.suffix.lower() == ".docx" else study_report(*found).encode()

@@ -6,12 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from riskcore import store
+from riskcore.analysis.evidence.disclosure import standing_out
+from riskcore.analysis.patient.predict import predict
+from riskcore.base.formats import listed
 from riskcore.cli import options, output
-from riskcore.cohort import inspect, read_cohort, to_csv
-from riskcore.evidence.disclosure import standing_out
-from riskcore.examples import NAMES, example
-from riskcore.formats import listed
-from riskcore.patient.predict import predict
+from riskcore.data.cohort import inspect, read_cohort, to_csv
+from riskcore.data.examples import NAMES, example
 
 
 def write_example(
@@ -66,7 +66,7 @@ def predict_file(
     """Write each patient's id, risk and notices as CSV."""
     opened = store.locate(study)[0]
     if interval and opened.model.awaits_refits:
-        from riskcore.fitting.ensemble import with_refits
+        from riskcore.analysis.fitting.ensemble import with_refits
 
         opened = with_refits(opened)
     read_options = options.read_options(sheet, header_row, reading, encoding)

@@ -6,11 +6,11 @@ from typing import Annotated
 from typer import Option
 
 from riskcore import store
+from riskcore.analysis.harmonise.review import review_file
+from riskcore.base.errors import RiskcoreError
 from riskcore.cli import options, output
-from riskcore.errors import RiskcoreError
-from riskcore.matching.review import review_file
+from riskcore.output.wording import matching as wording
 from riskcore.store.mappings import KeptMapping, find_mapping, keep_mapping, mapping_file
-from riskcore.wording import matching as wording
 
 _TITLES = ["The study's", "The file's", "Codes or unit", "In the study", "In the file"]
 

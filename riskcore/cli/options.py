@@ -6,11 +6,12 @@ from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
-from riskcore.cohort import Column, Matching, ReadOptions
-from riskcore.cohort.columns.labels import name_words
-from riskcore.cohort.derived.recipes import TimeUnit
-from riskcore.errors import RiskcoreError
-from riskcore.spec import number_list
+from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.base.errors import RiskcoreError
+from riskcore.data.cohort import Column, ReadOptions
+from riskcore.data.cohort.columns.labels import name_words
+from riskcore.data.cohort.derived.recipes import TimeUnit
+from riskcore.data.spec import number_list
 from riskcore.store.mappings import find_mapping
 
 File = Annotated[Path, Argument(metavar="FILE", help="A table with a row for each patient.")]

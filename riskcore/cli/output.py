@@ -12,12 +12,12 @@ from typing import Any, TextIO
 
 import pandas as pd
 
-from riskcore.errors import RiskcoreError
-from riskcore.metrics.figures import FIGURES, HEADLINES
-from riskcore.notices import Notice
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.notices import Notice
+from riskcore.base.tasks import Progress
+from riskcore.output.wording.words import duration
+from riskcore.stats.metrics.figures import FIGURES, HEADLINES
 from riskcore.store.files import NO_ROOM, write
-from riskcore.tasks import Progress
-from riskcore.wording.words import duration
 
 #: Not every terminal has the typographer's minus, space and quotation marks.
 PLAIN = str.maketrans("−\u00a0’“”", '- \'""')

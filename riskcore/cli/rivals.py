@@ -5,13 +5,13 @@ from typing import Annotated
 from typer import Option
 
 from riskcore import store
+from riskcore.analysis.evidence.figures import Tables
+from riskcore.analysis.study import plain
+from riskcore.analysis.validation import comparison
+from riskcore.analysis.validation.rivals import own_patients
+from riskcore.base.errors import RiskcoreError
 from riskcore.cli import options, output
-from riskcore.errors import RiskcoreError
-from riskcore.evidence.figures import Tables
-from riskcore.study import plain
-from riskcore.validation import comparison
-from riskcore.validation.rivals import own_patients
-from riskcore.wording.rivals import lead_cells, rival_notes, rival_warnings, rivals_sentence
+from riskcore.output.wording.rivals import lead_cells, rival_notes, rival_warnings, rivals_sentence
 
 
 def compare(

@@ -16,13 +16,14 @@ from urllib.parse import urlsplit
 
 from typer import Argument, Option
 
-from riskcore import admission, store
-from riskcore.admission import Admission
+from riskcore import store
+from riskcore.actions.jobs.launch import KEEP_WARM
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.paths import APP
 from riskcore.cli import options, output
-from riskcore.errors import RiskcoreError
-from riskcore.jobs.launch import KEEP_WARM
-from riskcore.paths import APP
 from riskcore.store import trash
+from riskcore.ui import admission
+from riskcore.ui.admission import Admission
 
 _PORTS = range(8501, 8601)
 _WHO_ENTERS = {

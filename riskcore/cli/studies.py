@@ -6,22 +6,22 @@ from typing import Annotated, Any
 from joblib import cpu_count
 from typer import Argument, Option
 
-from riskcore import jobs as control
 from riskcore import store
+from riskcore.actions import jobs as control
+from riskcore.actions.jobs import worker, workspace
+from riskcore.actions.jobs.control import claim
+from riskcore.analysis.harmonise.visits import read_visits
+from riskcore.analysis.prepare.patients import whole_cohort
+from riskcore.analysis.prepare.prepared import prepare
+from riskcore.analysis.study import StudyData, plain
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.tasks import Runner
 from riskcore.cli import options, output
-from riskcore.cohort.new_visits import read_visits
-from riskcore.cohort.visits.recipe import CENSORED
-from riskcore.errors import RiskcoreError
-from riskcore.jobs import worker, workspace
-from riskcore.jobs.control import claim
-from riskcore.prepare.patients import whole_cohort
-from riskcore.prepare.prepared import prepare
-from riskcore.spec import Spec, number_list
+from riskcore.data.cohort.visits.recipe import CENSORED
+from riskcore.data.spec import Spec, number_list
+from riskcore.output.wording import words
+from riskcore.output.wording.model import model_answer
 from riskcore.store import trash
-from riskcore.study import StudyData, plain
-from riskcore.tasks import Runner
-from riskcore.wording import words
-from riskcore.wording.model import model_answer
 
 
 def _text(metavar: str, help: str) -> Any:
@@ -155,7 +155,7 @@ def study(
             f'Note: "{scale.time}" is taken as {"an age" if scale.is_age or scale.entry else "a time"} in'
             f" {scale.unit}. --unit and --age or --no-age change that."
         )
-    from riskcore.run import expected_seconds
+    from riskcore.actions.fit import expected_seconds
 
     study_id = store.create(store.Record(name=name or cohort.name))
     workspace.save_request(study_id, cohort, settings)

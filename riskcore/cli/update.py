@@ -5,12 +5,12 @@ from typing import Annotated
 from typer import Option
 
 from riskcore import store
+from riskcore.analysis.study import plain
+from riskcore.analysis.validation import external
+from riskcore.analysis.validation.updating import advise, chosen
+from riskcore.base.tasks import Runner
 from riskcore.cli import options, output
-from riskcore.study import plain
-from riskcore.tasks import Runner
-from riskcore.validation import external
-from riskcore.validation.updating import advise, chosen
-from riskcore.wording.updating import advice_sentence, new_name, step_cells, steps_note
+from riskcore.output.wording.updating import advice_sentence, new_name, step_cells, steps_note
 
 
 def update(
@@ -46,7 +46,7 @@ def update(
     advice = advise(frozen, found)
     change, made = chosen(method, advice), None
     if change != "none":
-        from riskcore.run import updated
+        from riskcore.actions.fit import updated
 
         runner = Runner(jobs, on_progress=output.ProgressLines())
         newer = updated(frozen, found, change, advice, record.name, runner)

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Option
 
+from riskcore.analysis.harmonise.visits import read_visits
 from riskcore.cli import options, output
-from riskcore.cohort import as_text, to_csv
-from riskcore.cohort.new_visits import read_visits
-from riskcore.cohort.visits.collapse import collapse
-from riskcore.cohort.visits.recipe import Visits
+from riskcore.data.cohort import as_text, to_csv
+from riskcore.data.cohort.visits.collapse import collapse
+from riskcore.data.cohort.visits.recipe import Visits
 
 
 def visits(

@@ -1,6 +1,6 @@
 """Studies on disk."""
 
-from riskcore.evidence.decision import Decision
+from riskcore.analysis.evidence.decision import Decision
 from riskcore.store.aggregate import aggregate_only
 from riskcore.store.archive import export, locate, read_export
 from riskcore.store.candidates import add_candidates

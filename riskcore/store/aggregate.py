@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from riskcore.cohort import Column
-from riskcore.cohort.derived.rules import names_patients
-from riskcore.notices import Notice
-from riskcore.prepare.flow import Step
-from riskcore.study import StudyData
+from riskcore.analysis.prepare.flow import Step
+from riskcore.analysis.study import StudyData
+from riskcore.base.notices import Notice
+from riskcore.data.cohort import Column
+from riskcore.data.cohort.derived.rules import names_patients
 
 
 def aggregate_only(study: StudyData) -> StudyData:

@@ -9,16 +9,16 @@ from typing import Any
 
 import pyarrow.parquet
 
-from riskcore.errors import RiskcoreError
-from riskcore.published.file import parse
-from riskcore.published.study import published_study
+from riskcore.analysis.equation_file.file import parse
+from riskcore.analysis.equation_file.study import published_study
+from riskcore.analysis.study import StudyData
+from riskcore.base.errors import RiskcoreError
 from riskcore.store import folders
 from riskcore.store.aggregate import aggregate_only
 from riskcore.store.documents import changed, sealed, verified
 from riskcore.store.folders import RECORD
 from riskcore.store.format import MANIFEST, pack, reading, unpack
 from riskcore.store.records import Record
-from riskcore.study import StudyData
 
 LARGEST_FILE = 500 * 2**20
 LARGEST_UNPACKED = 4 * 2**30

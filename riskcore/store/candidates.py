@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from riskcore.analysis.study import StudyData
+from riskcore.analysis.validation import comparison
 from riskcore.store.documents import digest, sealed
 from riskcore.store.files import write
 from riskcore.store.folders import folder, locked, manifest
 from riskcore.store.format import MANIFEST, pack
-from riskcore.study import StudyData
-from riskcore.validation import comparison
 
 
 def add_candidates(study_id: str, study: StudyData) -> None:

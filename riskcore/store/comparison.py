@@ -7,19 +7,19 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from riskcore.errors import RiskcoreError
-from riskcore.evidence.figures import Tables
-from riskcore.formats import quoted
-from riskcore.matching.sought import known_names
+from riskcore.analysis.evidence.figures import Tables
+from riskcore.analysis.harmonise.sought import known_names
+from riskcore.analysis.study import StudyData
+from riskcore.analysis.validation.comparison import TABLES, with_rivals
+from riskcore.analysis.validation.rivals import ColumnRival, Rival, StudyRival
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import quoted
 from riskcore.store.archive import locate
 from riskcore.store.documents import digest, encoded, verified
 from riskcore.store.files import make_folder, pack_table, remove, write
 from riskcore.store.folders import exists, folder, ids, is_finished, locked, manifest, record, tables, update
 from riskcore.store.format import COMPARISON, MANIFEST
 from riskcore.store.mappings import MappingSource, find_mapping, mappings
-from riskcore.study import StudyData
-from riskcore.validation.comparison import TABLES, with_rivals
-from riskcore.validation.rivals import ColumnRival, Rival, StudyRival
 
 _QUALIFIED = re.compile(r"(.+)@(score|\d+(?:\.\d+)?)")
 

@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel, model_validator
 
-from riskcore.errors import RiskcoreError
-from riskcore.notices import Frozen
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.notices import Frozen
 
 FORMAT = 2
 _CHECKSUM = "checksum"

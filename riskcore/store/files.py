@@ -15,7 +15,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from riskcore.errors import RiskcoreError
+from riskcore.base.errors import RiskcoreError
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 #: The seconds between tries, while Windows keeps a file from being replaced. They add up to about five.

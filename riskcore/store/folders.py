@@ -14,7 +14,9 @@ import pandas as pd
 from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_data_path
 
-from riskcore.errors import RiskcoreError
+from riskcore.analysis.study import StudyData
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.tasks import Result
 from riskcore.store.documents import changed, digest, encoded, sealed, verified
 from riskcore.store.files import (
     make_folder,
@@ -39,8 +41,6 @@ from riskcore.store.format import (
     unpack,
 )
 from riskcore.store.records import Cutoff, Record, Share
-from riskcore.study import StudyData
-from riskcore.tasks import Result
 
 T = TypeVar("T")
 RECORD = "record.json"

@@ -8,11 +8,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from riskcore.cohort import Column
-from riskcore.errors import RiskcoreError
-from riskcore.notices import Notice
-from riskcore.risk.model import ModelMetadata, RiskModel
-from riskcore.spec import Spec
+from riskcore.analysis.study import KeptValidation, Patients, StudyData, Summary, joined_scores
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.notices import Notice
+from riskcore.data.cohort import Column
+from riskcore.data.spec import Spec
+from riskcore.models.risk.model import ModelMetadata, RiskModel
 from riskcore.store.aggregate import aggregate_only
 from riskcore.store.documents import (
     FORMAT,
@@ -26,7 +27,6 @@ from riskcore.store.documents import (
 )
 from riskcore.store.files import pack_arrays, pack_table, unpack_arrays, unpack_table
 from riskcore.store.format1 import cross_check
-from riskcore.study import KeptValidation, Patients, StudyData, Summary, joined_scores
 
 __all__ = [
     "FORMAT",

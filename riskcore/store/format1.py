@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from riskcore.cohort import Cohort
-from riskcore.errors import RiskcoreError
-from riskcore.prepare.outcomes import outcome_counts, read_outcomes
-from riskcore.study import Patients, StudyData, Table
+from riskcore.analysis.prepare.outcomes import outcome_counts, read_outcomes
+from riskcore.analysis.study import Patients, StudyData, Table
+from riskcore.base.errors import RiskcoreError
+from riskcore.data.cohort import Cohort
 
 
 def cross_check(study: StudyData) -> None:

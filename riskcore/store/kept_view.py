@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from riskcore.notices import Frozen
+from riskcore.base.notices import Frozen
 
 _LARGEST_PICTURE = 2**22
 

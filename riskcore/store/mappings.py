@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from riskcore.cohort import Matching
-from riskcore.cohort.columns.labels import name_key
-from riskcore.errors import RiskcoreError
-from riskcore.formats import quoted
-from riskcore.notices import Frozen
+from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import quoted
+from riskcore.base.notices import Frozen
+from riskcore.data.cohort.columns.labels import name_key
 from riskcore.store.documents import Document, sealed
 from riskcore.store.files import write
 from riskcore.store.folders import exists, folder, locked, record

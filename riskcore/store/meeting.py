@@ -1,6 +1,6 @@
 """Changes to a study's list of views for its meeting."""
 
-from riskcore.errors import RiskcoreError
+from riskcore.base.errors import RiskcoreError
 from riskcore.store.folders import update
 from riskcore.store.kept_view import KeptView
 from riskcore.store.records import Record

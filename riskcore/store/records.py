@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from riskcore.evidence.decision import Decision, in_force
-from riskcore.notices import Frozen
+from riskcore.analysis.evidence.decision import Decision, in_force
+from riskcore.base.notices import Frozen
 from riskcore.store.documents import Document
 from riskcore.store.kept_view import KeptView
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
-from riskcore.errors import RiskcoreError
+from riskcore.base.errors import RiskcoreError
 from riskcore.store import folders
 from riskcore.store.files import move, remove, writing
 from riskcore.store.processes import start_detached

@@ -1,11 +1,11 @@
 """A finished study's kept validations. Its manifest lists their files, so each comes and goes whole."""
 
-from riskcore.errors import RiskcoreError
+from riskcore.analysis.study import KeptValidation
+from riskcore.base.errors import RiskcoreError
 from riskcore.store.documents import digest, encoded, verified
 from riskcore.store.files import make_folder, remove, write
 from riskcore.store.folders import folder, locked, manifest, record, update
 from riskcore.store.format import MANIFEST, VALIDATIONS, pack_validation, reading, unpack_validations
-from riskcore.study import KeptValidation
 
 LONGEST_NAME = 80
 

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from riskcore.errors import RiskcoreError
+from riskcore.analysis.study import StudyData
+from riskcore.base.errors import RiskcoreError
 from riskcore.store import folders
 from riskcore.store.mappings import keep_mapping, mappings
 from riskcore.store.records import Record
-from riskcore.study import StudyData
 
 
 def create_version(parent: str | None, record: Record, study: StudyData | None = None) -> str:

@@ -10,8 +10,8 @@ from typing import Any, NoReturn, TypeVar
 import streamlit as st
 
 from riskcore import store
-from riskcore.errors import RiskcoreError
-from riskcore.study import StudyData
+from riskcore.analysis.study import StudyData
+from riskcore.base.errors import RiskcoreError
 from riskcore.ui import link, sign_in, state
 from riskcore.ui.routes import page_path
 from riskcore.ui.text import md

@@ -3,17 +3,17 @@
 import pandas as pd
 import streamlit as st
 
-from riskcore import jobs
-from riskcore.charts.compare import candidate_points, trade_off
-from riskcore.evidence.costs import cutoff_table
-from riskcore.metrics import choose
+from riskcore.actions import jobs
+from riskcore.analysis.evidence.costs import cutoff_table
+from riskcore.output.charts.compare import candidate_points, trade_off
+from riskcore.output.wording import words
+from riskcore.stats.metrics import choose
 from riskcore.ui import access, link, show
 from riskcore.ui.cohort.fields import action, owned
 from riskcore.ui.compare import radars
 from riskcore.ui.lines import lines, sliders
 from riskcore.ui.routes import ROUTES, page_path
 from riskcore.ui.text import md
-from riskcore.wording import words
 
 _AT_WORK = ("queued", "running")
 #: Seconds between redrawings. A chart costs the server and the browser far more than a sentence does.

@@ -6,20 +6,20 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from riskcore.charts.radar import MARKS, key_html
-from riskcore.evidence.ranking import FIGURES, ranking, with_standing
-from riskcore.metrics import Choice
-from riskcore.metrics.selection import LOWER, UPPER
-from riskcore.paths import ASSETS
-from riskcore.reports.evidence import Evidence
-from riskcore.reports.exhibit import Exhibit
-from riskcore.reports.exhibits import candidates, in_view
-from riskcore.reports.hero import WHO_DOES_WHAT
-from riskcore.study import StudyData
+from riskcore.analysis.evidence.ranking import FIGURES, ranking, with_standing
+from riskcore.analysis.study import StudyData
+from riskcore.base.paths import ASSETS
+from riskcore.output.charts.radar import MARKS, key_html
+from riskcore.output.reports.evidence import Evidence
+from riskcore.output.reports.exhibit import Exhibit
+from riskcore.output.reports.exhibits import candidates, in_view
+from riskcore.output.reports.hero import WHO_DOES_WHAT
+from riskcore.output.wording import words
+from riskcore.output.wording.rows import noun
+from riskcore.stats.metrics import Choice
+from riskcore.stats.metrics.selection import LOWER, UPPER
 from riskcore.ui import link, show
 from riskcore.ui.text import md
-from riskcore.wording import words
-from riskcore.wording.rows import noun
 
 #: The notices that say where a learner did not see the whole cohort.
 SHORTCUTS = (

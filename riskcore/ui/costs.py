@@ -5,22 +5,22 @@ from contextlib import suppress
 import pandas as pd
 import streamlit as st
 
-from riskcore.charts.costs import cost_chart, penalty_chart
-from riskcore.errors import RiskcoreError
-from riskcore.evidence import costs
-from riskcore.evidence.flagging import Counted, Flagging, counted, sources
-from riskcore.formats import cutoff_text
-from riskcore.patient.entry import read_number
-from riskcore.reports.downloads import named
-from riskcore.reports.meeting.icons import icons
-from riskcore.study import Half, KeptValidation, StudyData
+from riskcore.analysis.evidence import costs
+from riskcore.analysis.evidence.flagging import Counted, Flagging, counted, sources
+from riskcore.analysis.patient.entry import read_number
+from riskcore.analysis.study import Half, KeptValidation, StudyData
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import cutoff_text
+from riskcore.output.charts.costs import cost_chart, penalty_chart
+from riskcore.output.reports.downloads import named
+from riskcore.output.reports.meeting.icons import icons
+from riskcore.output.wording import flagging, words
+from riskcore.output.wording.costs import harm_sentence, titled, trade
 from riskcore.ui import link, show, state
 from riskcore.ui.access import View
 from riskcore.ui.meeting.deciding import decision_box
 from riskcore.ui.routes import page_path
 from riskcore.ui.text import md
-from riskcore.wording import flagging, words
-from riskcore.wording.costs import harm_sentence, titled, trade
 
 _TITLES = {
     "strategy": "Per 100 patients",

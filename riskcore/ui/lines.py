@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from riskcore.metrics.selection import LOWER, UPPER
+from riskcore.stats.metrics.selection import LOWER, UPPER
 from riskcore.ui import link
 
 

@@ -3,15 +3,15 @@
 import pandas as pd
 import streamlit as st
 
-from riskcore.charts import predictors as charts
-from riskcore.charts.compare import CANDIDATE_FIGURES
-from riskcore.formats import listed
-from riskcore.metrics.selection import LOWER, UPPER
-from riskcore.reports import hero
-from riskcore.reports.downloads import named
-from riskcore.study import StudyData, Table
+from riskcore.analysis.study import StudyData, Table
+from riskcore.base.formats import listed
+from riskcore.output.charts import predictors as charts
+from riskcore.output.charts.compare import CANDIDATE_FIGURES
+from riskcore.output.reports import hero
+from riskcore.output.reports.downloads import named
+from riskcore.output.wording import words
+from riskcore.stats.metrics.selection import LOWER, UPPER
 from riskcore.ui import lines, link, show
-from riskcore.wording import words
 
 LEADING = 20
 

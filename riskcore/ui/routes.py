@@ -6,7 +6,7 @@ from typing import Literal, NoReturn
 
 import streamlit as st
 
-from riskcore.paths import APP
+from riskcore.base.paths import APP
 from riskcore.ui import link
 
 

@@ -13,10 +13,10 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from riskcore import admission
-from riskcore.admission import Admission
-from riskcore.errors import RiskcoreError, fault_report
+from riskcore.base.errors import RiskcoreError, fault_report
 from riskcore.store import trash
+from riskcore.ui import admission
+from riskcore.ui.admission import Admission
 from riskcore.ui.text import md
 
 _RETURN_COOKIE = "riskcore_link"

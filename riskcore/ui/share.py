@@ -4,9 +4,9 @@ from urllib.parse import urlencode, urljoin
 
 import streamlit as st
 
-from riskcore import admission, store
-from riskcore.evidence.disclosure import standing_out
-from riskcore.ui import access, show
+from riskcore import store
+from riskcore.analysis.evidence.disclosure import standing_out
+from riskcore.ui import access, admission, show
 from riskcore.ui.text import md
 
 
@@ -79,7 +79,7 @@ def file_name(view: access.View, ending: str) -> str:
 
 
 def calculator(view: access.View) -> None:
-    from riskcore.reports.calculator import file
+    from riskcore.output.reports.calculator import file
 
     st.subheader("A calculator", anchor=False)
     st.write(
@@ -105,12 +105,12 @@ def calculator(view: access.View) -> None:
 
 def report(view: access.View) -> None:
     def made() -> str:
-        from riskcore.reports.study import study_report
+        from riskcore.output.reports.study import study_report
 
         return study_report(view.study, view.record)
 
     def for_word() -> bytes:
-        from riskcore.reports.word import word_report
+        from riskcore.output.reports.word import word_report
 
         return word_report(view.study, view.record)
 

@@ -9,15 +9,15 @@ import streamlit as st
 from threadpoolctl import threadpool_limits
 
 from riskcore import store
-from riskcore.errors import RiskcoreError
-from riskcore.jobs import equations
-from riskcore.paths import ASSETS
+from riskcore.actions.jobs import equations
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.paths import ASSETS
+from riskcore.output.wording.words import why_optimistic
 from riskcore.store.format import Manifest
 from riskcore.ui import access, link, sign_in, state, versions
 from riskcore.ui.meeting import adding, steps
 from riskcore.ui.routes import ROUTES, Route, page_path
 from riskcore.ui.server import on_script_error
-from riskcore.wording.words import why_optimistic
 
 # A page's matrices are small. Spread over threads, they wait for the cores on which a study is being fitted.
 threadpool_limits(1, "blas")

@@ -14,19 +14,19 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.typing import UploadedFile
 
-from riskcore.charts.theme import CONFIG
-from riskcore.cohort import EXTENSIONS, to_csv
-from riskcore.cohort.limits import MAX_BYTES
-from riskcore.errors import RiskcoreError, fault_report
-from riskcore.formats import count, listed
-from riskcore.notices import Notice
-from riskcore.reports.exhibit import Exhibit
-from riskcore.reports.tables import html_table
-from riskcore.study import StudyData
+from riskcore.analysis.study import StudyData
+from riskcore.base.errors import RiskcoreError, fault_report
+from riskcore.base.formats import count, listed
+from riskcore.base.notices import Notice
+from riskcore.data.cohort import EXTENSIONS, to_csv
+from riskcore.data.cohort.limits import MAX_BYTES
+from riskcore.output.charts.theme import CONFIG
+from riskcore.output.reports.exhibit import Exhibit
+from riskcore.output.reports.tables import html_table
+from riskcore.output.wording import words
+from riskcore.output.wording.checks import caveats
 from riskcore.ui import access, link
 from riskcore.ui.text import md
-from riskcore.wording import words
-from riskcore.wording.checks import caveats
 
 _QUIET: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:", "size": "small"}
 

@@ -6,9 +6,9 @@ from html import escape
 
 import streamlit as st
 
-from riskcore import admission
-from riskcore.errors import RiskcoreError
-from riskcore.paths import ASSETS
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.paths import ASSETS
+from riskcore.ui import admission
 from riskcore.ui.text import md
 
 #: Streamlit's cookie lasts a month, which is too long for a ward's computer or a closed account.

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from riskcore import examples, jobs, store
-from riskcore.jobs import equations
+from riskcore import store
+from riskcore.actions import jobs
+from riskcore.actions.jobs import equations
+from riskcore.data import examples
 from riskcore.store.archive import LARGEST_FILE
 from riskcore.ui import access, show
 from riskcore.ui.routes import go, page_path

@@ -6,19 +6,20 @@ from datetime import datetime
 
 import streamlit as st
 
-from riskcore import jobs, store
-from riskcore.errors import RiskcoreError
-from riskcore.formats import count
-from riskcore.jobs import equations
+from riskcore import store
+from riskcore.actions import jobs
+from riskcore.actions.jobs import equations
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import count
+from riskcore.output.overview import origin, overview
+from riskcore.output.wording import words
+from riskcore.output.wording.checks import failed
 from riskcore.store import trash
 from riskcore.store.format import Manifest
-from riskcore.store.overview import origin, overview
 from riskcore.store.validations import validations
 from riskcore.ui import access, show
 from riskcore.ui.routes import go
 from riskcore.ui.text import md
-from riskcore.wording import words
-from riskcore.wording.checks import failed
 
 RECENT = 10
 _STATES = {

@@ -3,27 +3,27 @@
 import pandas as pd
 import streamlit as st
 
-from riskcore.charts import time as charts
-from riskcore.charts.compare import trade_off
-from riskcore.evidence import group_incidence, overlay
-from riskcore.evidence.costs import cutoff_table
-from riskcore.evidence.held_out import centres_of
-from riskcore.evidence.subgroups import groups_of
-from riskcore.formats import significant
-from riskcore.metrics import choose
-from riskcore.metrics.figures import FIGURES
-from riskcore.reports.downloads import HIGH, LOW, named
-from riskcore.reports.evidence import Evidence
-from riskcore.reports.exhibit import Exhibit
-from riskcore.reports.exhibits import in_view
-from riskcore.reports.exhibits.over_time import incidence_by
-from riskcore.study import StudyData, Table, at_horizon
+from riskcore.analysis.evidence import group_incidence, overlay
+from riskcore.analysis.evidence.costs import cutoff_table
+from riskcore.analysis.evidence.held_out import centres_of
+from riskcore.analysis.evidence.subgroups import groups_of
+from riskcore.analysis.study import StudyData, Table, at_horizon
+from riskcore.base.formats import significant
+from riskcore.output.charts import time as charts
+from riskcore.output.charts.compare import trade_off
+from riskcore.output.reports.downloads import HIGH, LOW, named
+from riskcore.output.reports.evidence import Evidence
+from riskcore.output.reports.exhibit import Exhibit
+from riskcore.output.reports.exhibits import in_view
+from riskcore.output.reports.exhibits.over_time import incidence_by
+from riskcore.output.wording import words
+from riskcore.stats.metrics import choose
+from riskcore.stats.metrics.figures import FIGURES
 from riskcore.ui import link, show
 from riskcore.ui.access import View, worked_out
 from riskcore.ui.compare import draw
 from riskcore.ui.lines import lines, sliders
 from riskcore.ui.text import md
-from riskcore.wording import words
 
 
 def opening_sentence(study: StudyData) -> str:

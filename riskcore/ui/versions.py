@@ -3,7 +3,7 @@
 import streamlit as st
 
 from riskcore import store
-from riskcore.formats import shown
+from riskcore.base.formats import shown
 from riskcore.ui import access
 from riskcore.ui.routes import Route, page_path
 from riskcore.ui.text import md

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore import store
-from riskcore.reports.calculator.file import calculator
+from riskcore.output.reports.calculator.file import calculator
 
 #: Puts values in one plan's fields, as typing does, and empties the others.
 _FILL = """([plan, texts]) => {

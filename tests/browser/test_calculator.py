@@ -10,15 +10,15 @@ import pytest
 from playwright.sync_api import expect
 
 from riskcore import import_study, open_study, store
-from riskcore.cohort.derived.recipes import KINDS
-from riskcore.formats import capitalised, shown
-from riskcore.patient.view import PatientView, Scenario, cohort_row, entry_inputs
-from riskcore.reports.calculator.file import calculator
-from riskcore.wording import patient as wording
+from riskcore.analysis.patient.view import PatientView, Scenario, cohort_row, entry_inputs
+from riskcore.base.formats import capitalised, shown
+from riskcore.data.cohort.derived.recipes import KINDS
+from riskcore.output.reports.calculator.file import calculator
+from riskcore.output.wording import patient as wording
+from tests.analysis.fitting.studies import over_time, yes_no
 from tests.browser import axe
 from tests.browser.calculator import fill, largest_gap, made_up, offline, opened
 from tests.cohorts import time_table, yes_no_table
-from tests.fitting.studies import over_time, yes_no
 from tests.papers import JAW, RELAPSE, TOXICITY
 from tests.store.test_format1 import FOLDER
 

@@ -4,7 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from riskcore import jobs, store
+from riskcore import store
+from riskcore.actions import jobs
 from tests.browser.dashboard import new_page, settled
 from tests.cohorts import time_table
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from riskcore import save_study
-from riskcore.wording import words
+from riskcore.output.wording import words
 from tests.browser.dashboard import new_page, settled
 
 #: The middle of each candidate's first point in a chart.

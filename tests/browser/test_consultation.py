@@ -6,10 +6,10 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 from riskcore import example, run_study, save_study
-from riskcore.patient.view import PatientView, Scenario, cohort_row
-from riskcore.reports.handout import clinicians_copy, handout
-from riskcore.wording.handout import LONGEST_STEPS, NEXT_STEPS
-from riskcore.wording.words import percent
+from riskcore.analysis.patient.view import PatientView, Scenario, cohort_row
+from riskcore.output.reports.handout import clinicians_copy, handout
+from riskcore.output.wording.handout import LONGEST_STEPS, NEXT_STEPS
+from riskcore.output.wording.words import percent
 from tests.browser import axe
 from tests.browser.dashboard import choose, enter, new_page, settled
 from tests.later import clinic_table

@@ -8,7 +8,7 @@ import httpx
 from playwright.sync_api import expect
 
 from riskcore import save_study, store
-from riskcore.reports.study import study_report
+from riskcore.output.reports.study import study_report
 from tests.browser.dashboard import free_port, new_page, riskcore_serve, settled
 from tests.ui.users import COLLEAGUE, OWNER
 

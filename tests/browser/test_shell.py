@@ -4,10 +4,11 @@ import re
 
 from playwright.sync_api import expect
 
-from riskcore import jobs, save_study, store
-from riskcore.jobs.workspace import live_worker
+from riskcore import save_study, store
+from riskcore.actions import jobs
+from riskcore.actions.jobs.workspace import live_worker
+from tests.actions.jobs import runs
 from tests.browser.dashboard import free_port, new_page, serving, settled
-from tests.jobs import runs
 
 #: The lines on which the word lies, wherever in this element it is.
 LINES_OF_WORD = """(element, word) => {

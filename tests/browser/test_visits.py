@@ -4,8 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
-from riskcore import jobs, store
-from riskcore.jobs import drafts
+from riskcore import store
+from riskcore.actions import jobs
+from riskcore.actions.jobs import drafts
 from tests.browser.dashboard import choose, enter, new_page, settled
 from tests.cohorts import yes_no_table
 from tests.visits import spread

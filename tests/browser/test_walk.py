@@ -6,8 +6,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from riskcore import save_study
-from riskcore.metrics.selection import LOWER, UPPER
-from riskcore.wording import words
+from riskcore.output.wording import words
+from riskcore.stats.metrics.selection import LOWER, UPPER
 from tests.browser.dashboard import new_page, settled
 
 #: Each page's title, and the setting that holds its tab.

@@ -1,11 +1,11 @@
 import json
 
 from riskcore import open_study, save_study, store
-from riskcore.validation.updating import kept_advice
+from riskcore.analysis.validation.updating import kept_advice
+from tests.analysis.validation.test_rivals import OTHER
+from tests.analysis.validation.test_updating import dose_and_smoking, with_smoker
 from tests.cli.test_commands import command  # noqa: F401
 from tests.cli.test_evidence_commands import run  # noqa: F401
-from tests.validation.test_rivals import OTHER
-from tests.validation.test_updating import dose_and_smoking, with_smoker
 
 
 def test_a_column_and_an_equation_are_rivals(run, yes_no_study):  # noqa: F811

@@ -4,8 +4,8 @@ from pathlib import Path
 import pandas as pd
 
 from riskcore import open_study
-from riskcore.reports.cohort import flow_html
-from riskcore.reports.methods import data
+from riskcore.output.reports.cohort import flow_html
+from riskcore.output.reports.methods import data
 from tests.cli.test_commands import command  # noqa: F401
 from tests.cohorts import yes_no_table
 from tests.visits import RECIPE, spread

@@ -9,9 +9,9 @@ import xgboost
 from pandas.testing import assert_frame_equal
 
 from riskcore import Notice, RiskcoreError, open_study, run_study, store
+from riskcore.analysis.validation.external import validate
 from riskcore.store import archive
 from riskcore.store.documents import digest, encoded, verified
-from riskcore.validation.external import validate
 from tests.cohorts import time_table, yes_no_table
 
 RECORD = store.Record(

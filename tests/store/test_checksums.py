@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from riskcore import RiskcoreError, Spec, open_study, read_cohort, save_study, store
-from riskcore.jobs import drafts, workspace
+from riskcore.actions.jobs import drafts, workspace
 from riskcore.store.documents import verified
 from tests.cohorts import yes_no_table
 from tests.store.test_archive import members, zipped

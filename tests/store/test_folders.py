@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pandas.testing import assert_frame_equal
 
-from riskcore import RiskcoreError, jobs, save_study, store
-from riskcore.patient.predict import predict
+from riskcore import RiskcoreError, save_study, store
+from riskcore.actions import jobs
+from riskcore.analysis.patient.predict import predict
 from riskcore.store.files import DiskFull
 from tests.cohorts import yes_no_table
 from tests.store.disk import files_under, room_for

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from riskcore import open_study, store
-from riskcore.patient.view import PatientView
-from riskcore.reports.handout import clinicians_copy
-from riskcore.reports.study import study_report
+from riskcore.analysis.patient.view import PatientView
+from riskcore.output.reports.handout import clinicians_copy
+from riskcore.output.reports.study import study_report
 
 FOLDER = Path(__file__).with_name("format1")
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())

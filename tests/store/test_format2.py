@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from riskcore import open_study, store
-from riskcore.reports.study import study_report
+from riskcore.output.reports.study import study_report
 from riskcore.store.mappings import mappings
 
 FOLDER = Path(__file__).with_name("format2")

@@ -3,9 +3,10 @@ import sys
 
 import pytest
 
-from riskcore import RiskcoreError, jobs, store
+from riskcore import RiskcoreError, store
+from riskcore.actions import jobs
 from riskcore.store import trash
-from tests.jobs.runs import until
+from tests.actions.jobs.runs import until
 from tests.store.disk import files_under, room_for
 
 

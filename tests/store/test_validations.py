@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from riskcore import RiskcoreError, open_study, save_study, store
-from riskcore.reports.study import study_report
-from riskcore.reports.word import word_report
+from riskcore.analysis.validation.external import validate
+from riskcore.output.reports.study import study_report
+from riskcore.output.reports.word import word_report
+from riskcore.output.wording.checks import where_checked
 from riskcore.store import validations
-from riskcore.validation.external import validate
-from riskcore.wording.checks import where_checked
 from tests.cohorts import yes_no_table
 
 

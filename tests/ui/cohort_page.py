@@ -4,7 +4,7 @@ import html
 import re
 
 from riskcore import store
-from riskcore.jobs import drafts
+from riskcore.actions.jobs import drafts
 from riskcore.ui.cohort.stages import Stages
 
 

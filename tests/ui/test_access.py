@@ -12,10 +12,12 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from streamlit.testing.v1 import AppTest
 
-from riskcore import RiskcoreError, admission, cli, jobs, save_study, store
-from riskcore.admission import Admission, choose
+from riskcore import RiskcoreError, cli, save_study, store
+from riskcore.actions import jobs
+from riskcore.base.paths import APP
 from riskcore.cli import serve
-from riskcore.paths import APP
+from riskcore.ui import admission
+from riskcore.ui.admission import Admission, choose
 from riskcore.ui.routes import ROUTES
 from riskcore.ui.server import keep_link, refusal
 from tests.ui.users import COLLEAGUE, OWNER, oidc_file, sign_in_as, words_on

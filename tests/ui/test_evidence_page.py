@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from riskcore import save_study, store
-from riskcore.evidence.held_out import evidence_seed, selection_evidence
-from riskcore.formats import with_interval
-from riskcore.metrics import selection_optimism
-from riskcore.reports.hero import hero_note
-from riskcore.run import recalibrated
-from riskcore.validation.external import validate
-from riskcore.wording import words
+from riskcore.actions.fit import recalibrated
+from riskcore.analysis.evidence.held_out import evidence_seed, selection_evidence
+from riskcore.analysis.validation.external import validate
+from riskcore.base.formats import with_interval
+from riskcore.output.reports.hero import hero_note
+from riskcore.output.wording import words
+from riskcore.stats.metrics import selection_optimism
 from tests.cohorts import time_table, yes_no_table
 
 VIEWS = ("data", "performance", "subgroups")

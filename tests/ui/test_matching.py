@@ -3,7 +3,7 @@
 import re
 
 from riskcore import import_study, save_study, store
-from riskcore.cohort import Matching
+from riskcore.analysis.harmonise.mapping import Matching
 from riskcore.store.mappings import KeptMapping, keep_mapping, mappings
 from tests.later import clinic_table
 from tests.ui.test_evidence_page import labelled, text, upload

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from riskcore import save_study, store
+from riskcore.output.wording import words
 from riskcore.ui import costs
 from riskcore.ui.routes import page_path
 from riskcore.ui.text import md
-from riskcore.wording import words
 from tests.ui.users import words_on
 
 VIEWS = {

@@ -8,10 +8,10 @@ import pytest
 import streamlit as st
 
 from riskcore import import_study, save_study, store
-from riskcore.patient.view import PatientView
-from riskcore.reports.handout import clinicians_copy, handout
+from riskcore.analysis.patient.view import PatientView
+from riskcore.output.reports.handout import clinicians_copy, handout
+from riskcore.output.wording.patient import short_form
 from riskcore.ui.patient.form_state import FormState
-from riskcore.wording.patient import short_form
 from tests.ui.test_pages import answer, labelled
 from tests.ui.users import words_on
 

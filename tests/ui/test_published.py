@@ -5,8 +5,8 @@ import re
 import pytest
 
 from riskcore import import_study, open_study, store
-from riskcore.jobs import equations
-from riskcore.published.typed import Typed
+from riskcore.actions.jobs import equations
+from riskcore.analysis.equation_file.typed import Typed
 from tests.cohorts import yes_no_table
 from tests.papers import JAW, RELAPSE, TOXICITY
 from tests.ui.users import COLLEAGUE, OWNER, sign_in_as, words_on

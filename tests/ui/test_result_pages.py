@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from riskcore import save_study
-from riskcore.charts.theme import figure
-from riskcore.reports.exhibit import DECLARED, Declaration, Exhibit
-from riskcore.reports.study import study_report
+from riskcore.analysis.study import Table
+from riskcore.output.charts.theme import figure
+from riskcore.output.reports.exhibit import DECLARED, Declaration, Exhibit
+from riskcore.output.reports.study import study_report
+from riskcore.output.wording import words
 from riskcore.store import Record
-from riskcore.study import Table
-from riskcore.wording import words
 
 
 def series(app, chart=0):

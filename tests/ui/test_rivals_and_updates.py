@@ -1,8 +1,8 @@
 from riskcore import save_study, store
-from riskcore.jobs import drafts
+from riskcore.actions.jobs import drafts
+from tests.analysis.validation.test_rivals import OTHER
+from tests.analysis.validation.test_updating import dose_and_smoking, with_smoker
 from tests.ui.test_evidence_page import labelled, text, upload
-from tests.validation.test_rivals import OTHER
-from tests.validation.test_updating import dose_and_smoking, with_smoker
 
 
 def add(app, rival):

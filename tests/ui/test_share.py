@@ -58,7 +58,7 @@ def test_patients_go_into_the_file_only_when_ticked(visit, owned):
 def test_the_calculator_is_offered_or_its_absence_explained(visit, yes_no_study, monkeypatch):
     study_id = save_study(yes_no_study.without_patients())
     assert visit("share", study=study_id).get("download_button")[0].proto.label == "Download the calculator"
-    monkeypatch.setattr("riskcore.reports.calculator.file.MOST_COLUMNS", 5)
+    monkeypatch.setattr("riskcore.output.reports.calculator.file.MOST_COLUMNS", 5)
     said = words_on(visit("share", study=study_id))
     assert "a calculator takes up to 5" in said
     assert "Download the calculator" not in said

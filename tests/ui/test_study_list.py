@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from riskcore import save_study, store
+from riskcore.output.overview import origin
+from riskcore.output.wording.verdict import verdict
 from riskcore.store import trash
-from riskcore.store.overview import origin
-from riskcore.wording.verdict import verdict
 from tests.store.test_format1 import EXPECTED, FOLDER
 from tests.ui.users import COLLEAGUE, OWNER, sign_in_as
 

@@ -5,7 +5,7 @@ import time
 
 import streamlit as st
 
-from riskcore import admission
+from riskcore.ui import admission
 
 OWNER, COLLEAGUE = "owner@example.org", "colleague@example.org"
 

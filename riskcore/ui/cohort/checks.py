@@ -9,24 +9,24 @@ import numpy as np
 import streamlit as st
 from joblib import cpu_count
 
-from riskcore import jobs
-from riskcore.cohort import Proposal
-from riskcore.cohort.visits.repeats import SIGNS
-from riskcore.errors import RiskcoreError
-from riskcore.formats import count
-from riskcore.jobs.drafts import Draft
-from riskcore.metrics import riley_sample_size
-from riskcore.notices import Notice
-from riskcore.notices.visits import OF_THE_COHORT
-from riskcore.prepare.prepared import Prepared
-from riskcore.tasks import slowness
+from riskcore.actions import jobs
+from riskcore.actions.jobs.drafts import Draft
+from riskcore.analysis.prepare.prepared import Prepared
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import count
+from riskcore.base.notices import Notice
+from riskcore.base.notices.visits import OF_THE_COHORT
+from riskcore.base.tasks import slowness
+from riskcore.data.cohort import Proposal
+from riskcore.data.cohort.visits.repeats import SIGNS
+from riskcore.output.wording import words
+from riskcore.stats.metrics import riley_sample_size
 from riskcore.ui import link, show
 from riskcore.ui.cohort import fields, files, predictors
 from riskcore.ui.cohort.stages import Stages, Unanswered
 from riskcore.ui.cohort.table import named_rows, of_notice
 from riskcore.ui.cohort.visits import outcome as visit_outcome
 from riskcore.ui.text import md
-from riskcore.wording import words
 
 #: The warnings that hold up a run, each with what the user says to overrule it.
 _GUARDS = {
@@ -239,7 +239,7 @@ def run_button(stages: Stages) -> None:
 
 def _time_needed(prepared: Prepared) -> str:
     # This loads scikit-learn and numba, so it comes last, when the rest of the page is already drawn.
-    from riskcore.run import stage_seconds
+    from riskcore.actions.fit import stage_seconds
 
     first, rest = (each * slowness() / cpu_count() for each in stage_seconds(prepared))
     candidates = f", and the candidates {words.duration(rest)} more" if rest else ""

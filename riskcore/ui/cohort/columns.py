@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from riskcore.charts.cohort import distribution, distribution_table
-from riskcore.charts.theme import SKY
-from riskcore.cohort import Cohort, Column, Override, as_text
-from riskcore.cohort.columns.labels import tidy
-from riskcore.formats import count, listed, shown
-from riskcore.jobs.drafts import Draft
+from riskcore.actions.jobs.drafts import Draft
+from riskcore.base.formats import count, listed, shown
+from riskcore.data.cohort import Cohort, Column, Override, as_text
+from riskcore.data.cohort.columns.labels import tidy
+from riskcore.output.charts.cohort import distribution, distribution_table
+from riskcore.output.charts.theme import SKY
 from riskcore.ui import link, show
 from riskcore.ui.cohort import checks, fields
 from riskcore.ui.cohort.stages import Stages

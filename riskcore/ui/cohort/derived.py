@@ -6,9 +6,12 @@ from typing import Any, Literal, get_args
 
 import streamlit as st
 
-from riskcore.cohort import Cohort, derive, describe, holds, propose_drugs
-from riskcore.cohort.columns.labels import name_key
-from riskcore.cohort.derived.recipes import (
+from riskcore.actions.jobs.drafts import Draft
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import count, listed, shown
+from riskcore.data.cohort import Cohort, derive, describe, holds, propose_drugs
+from riskcore.data.cohort.columns.labels import name_key
+from riskcore.data.cohort.derived.recipes import (
     CED_FACTORS,
     KINDS,
     Bed,
@@ -22,9 +25,6 @@ from riskcore.cohort.derived.recipes import (
     Rule,
     TimeUnit,
 )
-from riskcore.errors import RiskcoreError
-from riskcore.formats import count, listed, shown
-from riskcore.jobs.drafts import Draft
 from riskcore.ui import link, show
 from riskcore.ui.cohort import fields, rules
 from riskcore.ui.cohort.stages import Stages

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from riskcore.formats import count
-from riskcore.jobs import drafts
+from riskcore.actions.jobs import drafts
+from riskcore.base.formats import count
 from riskcore.ui import access, link, show
 from riskcore.ui.cohort import (
     checks,

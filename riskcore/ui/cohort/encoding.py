@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from riskcore.cohort.files.text import ENCODINGS
+from riskcore.data.cohort.files.text import ENCODINGS
 
 TITLES = {name: f"{title} · {name}" for name, title in ENCODINGS.items()}
 HELP = "Choose the script that the file was written in, if its letters come out garbled."

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from riskcore import store
-from riskcore.errors import RiskcoreError
-from riskcore.jobs import drafts
-from riskcore.jobs.drafts import Draft, Files
+from riskcore.actions.jobs import drafts
+from riskcore.actions.jobs.drafts import Draft, Files
+from riskcore.base.errors import RiskcoreError
 from riskcore.ui import access, link
 from riskcore.ui.cohort import stages
 from riskcore.ui.state import hold

@@ -6,11 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from riskcore.cohort import Cohort, ReadOptions, join
-from riskcore.cohort.visits.proposal import propose_visits
-from riskcore.jobs import drafts
-from riskcore.jobs.drafts import Draft, DraftTable
-from riskcore.prepare.predictors import likely_id
+from riskcore.actions.jobs import drafts
+from riskcore.actions.jobs.drafts import Draft, DraftTable
+from riskcore.analysis.prepare.predictors import likely_id
+from riskcore.data.cohort import Cohort, ReadOptions, join
+from riskcore.data.cohort.visits.proposal import propose_visits
 from riskcore.ui import link, show
 from riskcore.ui.cohort import encoding, fields
 from riskcore.ui.cohort.stages import Stages, cached

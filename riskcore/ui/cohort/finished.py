@@ -3,14 +3,14 @@
 import streamlit as st
 
 from riskcore import store
-from riskcore.formats import count
-from riskcore.jobs import drafts
-from riskcore.reports.cohort import flow_html, settings_table, table_one
-from riskcore.study import StudyData, Table
+from riskcore.actions.jobs import drafts
+from riskcore.analysis.study import StudyData, Table
+from riskcore.base.formats import count
+from riskcore.output.reports.cohort import flow_html, settings_table, table_one
+from riskcore.output.wording import words
+from riskcore.output.wording.rows import analysed
 from riskcore.ui import access, link, show
 from riskcore.ui.routes import go
-from riskcore.wording import words
-from riskcore.wording.rows import analysed
 
 
 def describe(view: access.View) -> None:

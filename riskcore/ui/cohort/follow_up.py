@@ -6,12 +6,12 @@ from typing import get_args
 import pandas as pd
 import streamlit as st
 
-from riskcore.cohort.derived.recipes import TimeUnit
-from riskcore.errors import RiskcoreError
-from riskcore.formats import count, number_text
-from riskcore.jobs.drafts import Draft, Meaning
-from riskcore.prepare.outcomes import horizon_table
-from riskcore.spec import FollowUp, number_list
+from riskcore.actions.jobs.drafts import Draft, Meaning
+from riskcore.analysis.prepare.outcomes import horizon_table
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import count, number_text
+from riskcore.data.cohort.derived.recipes import TimeUnit
+from riskcore.data.spec import FollowUp, number_list
 from riskcore.ui import show
 from riskcore.ui.cohort import derived, fields
 from riskcore.ui.cohort.stages import Stages

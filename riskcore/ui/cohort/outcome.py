@@ -6,14 +6,14 @@ from typing import Any, cast
 import numpy as np
 import streamlit as st
 
-from riskcore.formats import count
-from riskcore.jobs.drafts import Draft
-from riskcore.prepare.outcomes import outcome_counts, plain_event
-from riskcore.study import StudyData, Summary
+from riskcore.actions.jobs.drafts import Draft
+from riskcore.analysis.prepare.outcomes import outcome_counts, plain_event
+from riskcore.analysis.study import StudyData, Summary
+from riskcore.base.formats import count
+from riskcore.output.wording import words
 from riskcore.ui.cohort import fields, follow_up
 from riskcore.ui.cohort.stages import MOST_VALUES, Stages
 from riskcore.ui.text import md
-from riskcore.wording import words
 
 _KINDS = {False: "Yes or no", True: "Time to an event"}
 _KINDS_HELP = (

@@ -5,12 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from riskcore.cohort.derived.recipes import Pool
-from riskcore.errors import RiskcoreError
-from riskcore.formats import count, listed, quoted
-from riskcore.jobs.drafts import Draft
-from riskcore.prepare import pointers
-from riskcore.risk.encoder import coded
+from riskcore.actions.jobs.drafts import Draft
+from riskcore.analysis.prepare import pointers
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import count, listed, quoted
+from riskcore.data.cohort.derived.recipes import Pool
+from riskcore.models.risk.encoder import coded
 from riskcore.ui.cohort import fields
 from riskcore.ui.cohort.predictors import in_use, ticked
 from riskcore.ui.cohort.stages import Stages

@@ -5,10 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from riskcore.cohort import Column
-from riskcore.formats import count, listed
-from riskcore.jobs.drafts import Draft
-from riskcore.prepare.predictors import LeftOut, likely_id
+from riskcore.actions.jobs.drafts import Draft
+from riskcore.analysis.prepare.predictors import LeftOut, likely_id
+from riskcore.base.formats import count, listed
+from riskcore.data.cohort import Column
 from riskcore.ui import link, show
 from riskcore.ui.cohort import fields
 from riskcore.ui.cohort.stages import Stages

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from riskcore.cohort import Column
-from riskcore.cohort.columns.levels import is_yes_no
-from riskcore.formats import count
-from riskcore.jobs.drafts import Draft
-from riskcore.spec import Spec
+from riskcore.actions.jobs.drafts import Draft
+from riskcore.base.formats import count
+from riskcore.data.cohort import Column
+from riskcore.data.cohort.columns.levels import is_yes_no
+from riskcore.data.spec import Spec
 from riskcore.ui import show
 from riskcore.ui.cohort import fields
 from riskcore.ui.cohort.predictors import in_use, offered, ticked

@@ -6,10 +6,10 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from riskcore.cohort.derived.rules import Answer, Condition, Rule, tally, undecided
-from riskcore.errors import RiskcoreError
-from riskcore.formats import count
-from riskcore.jobs.drafts import Draft
+from riskcore.actions.jobs.drafts import Draft
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import count
+from riskcore.data.cohort.derived.rules import Answer, Condition, Rule, tally, undecided
 from riskcore.ui import link, show
 from riskcore.ui.cohort import fields
 from riskcore.ui.cohort.stages import Stages

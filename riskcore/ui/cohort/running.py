@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from riskcore import jobs, store
-from riskcore.jobs import Status
+from riskcore import store
+from riskcore.actions import jobs
+from riskcore.actions.jobs import Status
+from riskcore.output.wording import words
 from riskcore.ui import access, link, show
 from riskcore.ui.cohort.fields import action, owned
 from riskcore.ui.routes import go
 from riskcore.ui.text import md
-from riskcore.wording import words
 
 _STOPS = {"cancelled": "was cancelled", "interrupted": "was interrupted", "failed": "failed"}
 

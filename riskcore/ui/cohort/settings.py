@@ -3,14 +3,14 @@
 import streamlit as st
 
 from riskcore import store
-from riskcore.formats import listed, number_text
-from riskcore.jobs.drafts import Draft
-from riskcore.learners.registry import LEARNERS
-from riskcore.spec import QUICK_RESAMPLERS, number_list
+from riskcore.actions.jobs.drafts import Draft
+from riskcore.base.formats import listed, number_text
+from riskcore.data.spec import QUICK_RESAMPLERS, number_list
+from riskcore.output.wording import words
+from riskcore.stats.learners.registry import LEARNERS
 from riskcore.ui import access, show
 from riskcore.ui.cohort import fields, follow_up
 from riskcore.ui.cohort.stages import Stages
-from riskcore.wording import words
 
 _PROTOCOLS = {"standard": "Standard", "published": "Published (optimistic)"}
 _DESIGNS = {

@@ -10,27 +10,27 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from riskcore.cohort import Cohort, Column, derive
-from riskcore.cohort.columns.labels import readable
-from riskcore.cohort.visits.recipe import Visits
-from riskcore.cohort.visits.repeats import SIGNS
-from riskcore.errors import RiskcoreError
-from riskcore.formats import listed, quoted
-from riskcore.jobs import drafts
-from riskcore.jobs.drafts import Draft, Files, JoinedCohort
-from riskcore.notices import Notice
-from riskcore.prepare.guards import guards
-from riskcore.prepare.outcomes import (
+from riskcore.actions.jobs import drafts
+from riskcore.actions.jobs.drafts import Draft, Files, JoinedCohort
+from riskcore.analysis.prepare.guards import guards
+from riskcore.analysis.prepare.outcomes import (
     Outcomes,
     outcome_counts,
     propose_horizons,
     read_outcomes,
     settle_outcome,
 )
-from riskcore.prepare.patients import by_patient
-from riskcore.prepare.predictors import LeftOut, left_out, likely_id
-from riskcore.prepare.prepared import Prepared, eligible, prepare
-from riskcore.spec import FollowUp, Spec
+from riskcore.analysis.prepare.patients import by_patient
+from riskcore.analysis.prepare.predictors import LeftOut, left_out, likely_id
+from riskcore.analysis.prepare.prepared import Prepared, eligible, prepare
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import listed, quoted
+from riskcore.base.notices import Notice
+from riskcore.data.cohort import Cohort, Column, derive
+from riskcore.data.cohort.columns.labels import readable
+from riskcore.data.cohort.visits.recipe import Visits
+from riskcore.data.cohort.visits.repeats import SIGNS
+from riskcore.data.spec import FollowUp, Spec
 
 T = TypeVar("T")
 #: As `settle_outcome` allows.

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from riskcore.cohort import Cohort, as_text
-from riskcore.formats import count
-from riskcore.notices import Notice
-from riskcore.prepare.predictors import likely_id
+from riskcore.analysis.prepare.predictors import likely_id
+from riskcore.base.formats import count
+from riskcore.base.notices import Notice
+from riskcore.data.cohort import Cohort, as_text
 from riskcore.ui import link, show
 
 _ROWS, _COLUMNS = 100, 100

@@ -5,9 +5,9 @@ from typing import Any
 import streamlit as st
 
 from riskcore import store
-from riskcore.cohort import ReadOptions
-from riskcore.errors import RiskcoreError
-from riskcore.jobs import drafts
+from riskcore.actions.jobs import drafts
+from riskcore.base.errors import RiskcoreError
+from riskcore.data.cohort import ReadOptions
 from riskcore.ui import access, show
 from riskcore.ui.cohort import encoding, stages
 from riskcore.ui.cohort.files import HEADER_HELP, SEPARATORS

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from riskcore.reports.elsewhere import cohorts
+from riskcore.output.reports.elsewhere import cohorts
+from riskcore.output.wording import words
+from riskcore.output.wording.checks import ELSEWHERE, elsewhere_line, in_cohorts
 from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import views
 from riskcore.ui.text import md
-from riskcore.wording import words
-from riskcore.wording.checks import ELSEWHERE, elsewhere_line, in_cohorts
 
 
 def all_cohorts(view: View) -> None:

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from riskcore.evidence.drift import date_columns, own_drift
-from riskcore.evidence.figures import Tables
-from riskcore.reports.elsewhere import drift
-from riskcore.study import Table
+from riskcore.analysis.evidence.drift import date_columns, own_drift
+from riskcore.analysis.evidence.figures import Tables
+from riskcore.analysis.study import Table
+from riskcore.analysis.validation.dates import file_dates, over_time
+from riskcore.output.reports.elsewhere import drift
 from riskcore.ui import link, show
 from riskcore.ui.access import worked_out
 from riskcore.ui.evidence.shown import NO_ROWS, Shown
 from riskcore.ui.state import remembered
 from riskcore.ui.text import md
-from riskcore.validation.dates import file_dates, over_time
 
 _DOING = "Following the model over time"
 

@@ -4,18 +4,19 @@ from dataclasses import replace
 
 import streamlit as st
 
-from riskcore.cohort import Matching, ReadOptions, Upload
-from riskcore.matching.sought import for_validation
-from riskcore.notices import Notice
-from riskcore.study import StudyData
+from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.outcomes import Matched, as_in_study, match_file, require_targets
+from riskcore.analysis.harmonise.sought import for_validation
+from riskcore.analysis.study import StudyData
+from riskcore.analysis.validation.external import Validation, validate_matched
+from riskcore.base.notices import Notice
+from riskcore.data.cohort import ReadOptions, Upload
 from riskcore.ui import show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import kept, tabs, update, uploads
 from riskcore.ui.matching.step import matching_step, not_yet_shown
 from riskcore.ui.matching.work import Work
 from riskcore.ui.state import remembered
-from riskcore.validation.external import Validation, validate_matched
-from riskcore.validation.matching import Matched, as_in_study, match_file, require_targets
 
 
 def another_cohort(view: View) -> None:

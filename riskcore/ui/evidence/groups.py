@@ -3,19 +3,19 @@
 import pandas as pd
 import streamlit as st
 
-from riskcore.evidence import overlay
-from riskcore.reports.subgroups import (
+from riskcore.analysis.evidence import overlay
+from riskcore.analysis.study import Table, at_horizon
+from riskcore.analysis.validation.groups import group_table, table_names
+from riskcore.output.reports.subgroups import (
     centres_forest,
     centres_sentence,
     forest,
     subgroup_cells,
     subgroup_sentence,
 )
-from riskcore.study import Table, at_horizon
 from riskcore.ui import link, show
 from riskcore.ui.access import worked_out
 from riskcore.ui.evidence.shown import NO_ROWS, Shown
-from riskcore.validation.groups import group_table, table_names
 
 _DOING = "Working out the intervals"
 

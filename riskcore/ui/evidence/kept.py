@@ -7,19 +7,19 @@ from pathlib import PurePath
 import streamlit as st
 
 from riskcore import store
-from riskcore.evidence.figures import Tables
-from riskcore.formats import shown as written
-from riskcore.notices import Notice
+from riskcore.analysis.evidence.figures import Tables
+from riskcore.analysis.study import KeptValidation
+from riskcore.analysis.validation.external import Validation
+from riskcore.base.formats import shown as written
+from riskcore.base.notices import Notice
+from riskcore.output.wording import words
+from riskcore.output.wording.verdict import checked_on
 from riskcore.store.validations import LONGEST_NAME
-from riskcore.study import KeptValidation
 from riskcore.ui import link, show, state
 from riskcore.ui.access import View
 from riskcore.ui.evidence import views
 from riskcore.ui.evidence.shown import Shown, at_saved_cutoff
 from riskcore.ui.text import md
-from riskcore.validation.external import Validation
-from riskcore.wording import words
-from riskcore.wording.verdict import checked_on
 
 
 def opening(

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import streamlit as st
 
-from riskcore.evidence import overlay
-from riskcore.evidence.figures import stacked
-from riskcore.evidence.held_out import selection_evidence
-from riskcore.metrics.selection import LOWER, UPPER
-from riskcore.reports import hero
-from riskcore.reports.downloads import named
-from riskcore.reports.evidence import Evidence
-from riskcore.study import Table
+from riskcore.analysis.evidence import overlay
+from riskcore.analysis.evidence.figures import stacked
+from riskcore.analysis.evidence.held_out import selection_evidence
+from riskcore.analysis.study import Table
+from riskcore.output.reports import hero
+from riskcore.output.reports.downloads import named
+from riskcore.output.reports.evidence import Evidence
+from riskcore.output.wording import words
+from riskcore.stats.metrics.selection import LOWER, UPPER
 from riskcore.ui import lines, link, show
 from riskcore.ui.access import View, worked_out
 from riskcore.ui.evidence.shown import NO_ROWS, Shown
-from riskcore.wording import words
 
 _INTERVALS = "Working out the intervals"
 

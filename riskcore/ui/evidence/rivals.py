@@ -6,15 +6,21 @@ import pandas as pd
 import streamlit as st
 
 from riskcore import store
-from riskcore.cohort import Cohort, read_cohort
-from riskcore.errors import RiskcoreError
-from riskcore.evidence.figures import Tables
-from riskcore.formats import listed
-from riskcore.jobs import drafts
-from riskcore.matching.sought import for_risks
-from riskcore.reports.exhibits.rivals import rival_exhibits
-from riskcore.risk.model import roots
-from riskcore.study import Table
+from riskcore.actions.jobs import drafts
+from riskcore.analysis.evidence.figures import Tables
+from riskcore.analysis.harmonise.sought import for_risks
+from riskcore.analysis.study import Table
+from riskcore.analysis.validation import rivals as scoring
+from riskcore.analysis.validation.comparison import TABLES, compare, rivals_at, with_rivals
+from riskcore.analysis.validation.rivals import ColumnRival, Judged, Rival, StudyRival
+from riskcore.analysis.validation.scores import holds_risks, numbers_of
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import listed
+from riskcore.data.cohort import Cohort, read_cohort
+from riskcore.models.risk.model import roots
+from riskcore.output.reports.exhibits.rivals import rival_exhibits
+from riskcore.output.wording import words
+from riskcore.output.wording.rivals import lead_cells, rival_notes, rival_warnings, rivals_sentence
 from riskcore.ui import access, link, routes, show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import own
@@ -22,12 +28,6 @@ from riskcore.ui.evidence.shown import Shown
 from riskcore.ui.matching.step import matching_step
 from riskcore.ui.state import remembered
 from riskcore.ui.text import md
-from riskcore.validation import rivals as scoring
-from riskcore.validation.comparison import TABLES, compare, rivals_at, with_rivals
-from riskcore.validation.rivals import ColumnRival, Judged, Rival, StudyRival
-from riskcore.validation.scores import holds_risks, numbers_of
-from riskcore.wording import words
-from riskcore.wording.rivals import lead_cells, rival_notes, rival_warnings, rivals_sentence
 
 
 def applies(shown: Shown) -> bool:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from riskcore.cohort import ReadOptions, Upload
-from riskcore.evidence.figures import Tables
-from riskcore.reports.evidence import Evidence
+from riskcore.analysis.evidence.figures import Tables
+from riskcore.analysis.harmonise.outcomes import Matching
+from riskcore.analysis.validation.external import Validation
+from riskcore.data.cohort import ReadOptions, Upload
+from riskcore.output.reports.evidence import Evidence
 from riskcore.ui.access import View
-from riskcore.validation.external import Validation
-from riskcore.validation.matching import Matching
 
 NO_ROWS = "the patients’ rows, which a shared view or a study exported without them does not have."
 

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
+from riskcore.output.wording import words
+from riskcore.output.wording.verdict import checked_on
 from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import cohorts, kept, tabs, update, views
 from riskcore.ui.evidence.external import another_cohort
 from riskcore.ui.evidence.shown import Shown, at_saved_cutoff
 from riskcore.ui.evidence.uploaded_risks import any_risks
-from riskcore.wording import words
-from riskcore.wording.verdict import checked_on
 
 
 def evidence_page(view: View) -> None:

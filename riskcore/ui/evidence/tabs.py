@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from riskcore.charts.evidence_rows import differences_chart
-from riskcore.reports import methods
-from riskcore.reports.exhibit import Exhibit
-from riskcore.reports.populations import difference_cells, difference_sentence, named_differences
-from riskcore.study import Table
+from riskcore.analysis.study import Table
+from riskcore.output.charts.evidence_rows import differences_chart
+from riskcore.output.reports import methods
+from riskcore.output.reports.exhibit import Exhibit
+from riskcore.output.reports.populations import difference_cells, difference_sentence, named_differences
 from riskcore.ui import show
 from riskcore.ui.evidence import drift, groups, own, rivals, views
 from riskcore.ui.evidence.shown import Shown

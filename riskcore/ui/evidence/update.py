@@ -3,16 +3,13 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from riskcore import jobs, store
-from riskcore.prepare.prepared import prepare
-from riskcore.study import KeptValidation
-from riskcore.ui import access, routes, show
-from riskcore.ui.access import View
-from riskcore.ui.state import remembered
-from riskcore.ui.text import md
-from riskcore.validation.external import Validation
-from riskcore.validation.recalibration import why_not
-from riskcore.validation.updating import (
+from riskcore import store
+from riskcore.actions import jobs
+from riskcore.analysis.prepare.prepared import prepare
+from riskcore.analysis.study import KeptValidation
+from riskcore.analysis.validation.external import Validation
+from riskcore.analysis.validation.recalibration import why_not
+from riskcore.analysis.validation.updating import (
     Advice,
     Change,
     advise,
@@ -21,8 +18,8 @@ from riskcore.validation.updating import (
     obstacle,
     refit_definition,
 )
-from riskcore.wording import words
-from riskcore.wording.updating import (
+from riskcore.output.wording import words
+from riskcore.output.wording.updating import (
     CHANGES,
     SHOULD_UPDATE,
     advice_sentence,
@@ -30,6 +27,10 @@ from riskcore.wording.updating import (
     step_cells,
     steps_note,
 )
+from riskcore.ui import access, routes, show
+from riskcore.ui.access import View
+from riskcore.ui.state import remembered
+from riskcore.ui.text import md
 
 
 def offer(view: View, found: Validation) -> None:
@@ -96,7 +97,7 @@ def _make(
 ) -> tuple[str, str]:
     """The page to go to, and the new study. A fit runs in a worker, as any study's does."""
     if change in ("intercept", "slope"):
-        from riskcore.run import updated
+        from riskcore.actions.fit import updated
 
         study = updated(view.study, found, change, advice, view.record.name)
         return "evidence", store.create_version(view.id, record, study)

@@ -4,16 +4,16 @@ from typing import Any
 
 import streamlit as st
 
-from riskcore.cohort import Cohort, read_cohort
-from riskcore.errors import RiskcoreError
-from riskcore.prepare.outcomes import outcome_counts, plain_event
-from riskcore.reports.evidence import Evidence
-from riskcore.spec import Spec
+from riskcore.analysis.prepare.outcomes import outcome_counts, plain_event
+from riskcore.analysis.validation.evaluation import evaluate_risks, read_with_risks
+from riskcore.base.errors import RiskcoreError
+from riskcore.data.cohort import Cohort, read_cohort
+from riskcore.data.spec import Spec
+from riskcore.output.reports.evidence import Evidence
+from riskcore.output.wording.verdict import checked_on
 from riskcore.ui import show
 from riskcore.ui.evidence import uploads, views
 from riskcore.ui.state import remembered
-from riskcore.validation.evaluation import evaluate_risks, read_with_risks
-from riskcore.wording.verdict import checked_on
 
 _SLOT = "evaluate"
 MOST_VALUES = 12

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from riskcore.cohort import ReadOptions, Upload
+from riskcore.data.cohort import ReadOptions, Upload
 from riskcore.ui import show
 from riskcore.ui.cohort import encoding
 

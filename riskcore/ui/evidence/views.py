@@ -8,16 +8,16 @@ from uuid import uuid4
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from riskcore.charts.theme import GREEN, MUTED, ORANGE
-from riskcore.metrics.figures import FIGURES
-from riskcore.paths import ASSETS
-from riskcore.reports.downloads import named
-from riskcore.reports.evidence import Evidence
-from riskcore.reports.exhibits import in_view
-from riskcore.study import Table, at_horizon
+from riskcore.analysis.study import Table, at_horizon
+from riskcore.base.paths import ASSETS
+from riskcore.output.charts.theme import GREEN, MUTED, ORANGE
+from riskcore.output.reports.downloads import named
+from riskcore.output.reports.evidence import Evidence
+from riskcore.output.reports.exhibits import in_view
+from riskcore.output.wording.verdict import QUESTIONS, Line
+from riskcore.stats.metrics.figures import FIGURES
 from riskcore.ui import link, show, state
 from riskcore.ui.text import md
-from riskcore.wording.verdict import QUESTIONS, Line
 
 TITLES = {"data": "Data", "performance": "Performance"}
 #: The sections of "performance", which are named as the verdict's questions are.

@@ -5,17 +5,17 @@ from typing import Any
 
 import streamlit as st
 
-from riskcore.cohort import Matching
-from riskcore.cohort.columns.levels import level_key
-from riskcore.cohort.matching.units import other_units
-from riskcore.errors import RiskcoreError
-from riskcore.formats import count, number_text
-from riskcore.matching.review import Line
-from riskcore.patient.entry import read_number
+from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.review import Line
+from riskcore.analysis.harmonise.units import other_units
+from riskcore.analysis.patient.entry import read_number
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import count, number_text
+from riskcore.data.cohort.columns.levels import level_key
+from riskcore.output.wording import matching as wording
 from riskcore.ui.matching.spreads import spreads
 from riskcore.ui.matching.work import Work
 from riskcore.ui.text import md
-from riskcore.wording import matching as wording
 
 WIDTHS = (2, 2.6, 3, 5)
 #: No level can be empty.

@@ -4,8 +4,8 @@ from html import escape
 
 import numpy as np
 
-from riskcore.matching.review import Line, Spread
-from riskcore.wording import matching as wording
+from riskcore.analysis.harmonise.review import Line, Spread
+from riskcore.output.wording import matching as wording
 
 _COLOURS = ("#9CC3DC", "#0B6496", "#E0A23C", "#5B9E7A", "#A5679B", "#7B8794")
 

@@ -7,21 +7,22 @@ from functools import partial
 import streamlit as st
 from streamlit.typing import UploadedFile
 
-from riskcore.cohort import Cohort, Column, Matching, ReadOptions, Source, Upload
-from riskcore.cohort.columns.labels import name_key
-from riskcore.errors import RiskcoreError
-from riskcore.formats import count
-from riskcore.matching.review import Review, review
-from riskcore.matching.sought import check_names, known_names
-from riskcore.notices import Notice
+from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.review import Review, review
+from riskcore.analysis.harmonise.sought import check_names, known_names
+from riskcore.analysis.study import StudyData
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import count
+from riskcore.base.notices import Notice
+from riskcore.data.cohort import Cohort, Column, ReadOptions, Source, Upload
+from riskcore.data.cohort.columns.labels import name_key
+from riskcore.output.wording import matching as wording
 from riskcore.store.mappings import LONGEST_NAME, mapping_file, read_mapping
-from riskcore.study import StudyData
 from riskcore.ui import access, show
 from riskcore.ui.matching.row import WIDTHS, row
 from riskcore.ui.matching.work import Work
 from riskcore.ui.state import hold, remembered
 from riskcore.ui.text import md
-from riskcore.wording import matching as wording
 
 _ROWS = 12
 _HEADINGS = ("The study’s column", "The file’s column", "Codes or unit", "Their values")

@@ -9,9 +9,9 @@ from typing import Any
 
 import streamlit as st
 
-from riskcore.cohort import Matching
-from riskcore.cohort.columns.labels import name_key
-from riskcore.errors import RiskcoreError
+from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.base.errors import RiskcoreError
+from riskcore.data.cohort.columns.labels import name_key
 from riskcore.store.mappings import LONGEST_NAME, KeptMapping, keep_mapping, mappings
 from riskcore.ui.state import hold
 from riskcore.ui.text import md

@@ -5,9 +5,9 @@ from typing import Any
 import streamlit as st
 
 from riskcore import store
-from riskcore.errors import RiskcoreError
-from riskcore.formats import count
-from riskcore.paths import ASSETS
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import count
+from riskcore.base.paths import ASSETS
 from riskcore.store import meeting
 from riskcore.store.kept_view import KeptView, Part, packed
 from riskcore.ui import access, link, state

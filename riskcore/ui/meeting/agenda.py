@@ -3,9 +3,9 @@
 import streamlit as st
 
 from riskcore import store
-from riskcore.reports.meeting import decision
-from riskcore.reports.meeting.file import NO_COPY, meeting_file
-from riskcore.reports.model import Paragraph, TextTable
+from riskcore.output.reports.meeting import decision
+from riskcore.output.reports.meeting.file import NO_COPY, meeting_file
+from riskcore.output.reports.model import Paragraph, TextTable
 from riskcore.store import meeting
 from riskcore.store.kept_view import KeptView
 from riskcore.ui import link, show

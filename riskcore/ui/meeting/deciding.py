@@ -6,12 +6,12 @@ from typing import Any
 import streamlit as st
 
 from riskcore import store
-from riskcore.formats import count, cutoff_text
+from riskcore.base.formats import count, cutoff_text
+from riskcore.output.wording.decision import STANDINGS, decision_sentence, review_sentence
 from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.ui.routes import page_path
 from riskcore.ui.text import md
-from riskcore.wording.decision import STANDINGS, decision_sentence, review_sentence
 
 
 def decision_box(view: View, horizon: float | None, ratio: float) -> None:

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import streamlit as st
 
-from riskcore.formats import count
+from riskcore.base.formats import count
 from riskcore.store.kept_view import KeptView
 from riskcore.ui import link, routes
 from riskcore.ui.access import Entry

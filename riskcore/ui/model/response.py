@@ -3,12 +3,12 @@
 import streamlit as st
 
 from riskcore import store
-from riskcore.explanation.response import Response, categories, numbers, response
-from riskcore.reports.response import response_exhibit, usual_target
-from riskcore.study import StudyData
+from riskcore.analysis.explanation.response import Response, categories, numbers, response
+from riskcore.analysis.study import StudyData
+from riskcore.output.reports.response import response_exhibit, usual_target
+from riskcore.output.wording import response as wording
 from riskcore.ui import link, show
 from riskcore.ui.access import View
-from riskcore.wording import response as wording
 
 _LEAST, _MOST = 0.1, 99.9
 

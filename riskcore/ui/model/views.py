@@ -5,19 +5,19 @@ from itertools import zip_longest
 
 import streamlit as st
 
-from riskcore.explanation.document import equation_document, equation_file
-from riskcore.explanation.parts import Parts
-from riskcore.reports import model as content
-from riskcore.reports.exhibit import Exhibit
+from riskcore.analysis.equation_file.document import equation_document, equation_file
+from riskcore.analysis.explanation.parts import Parts
+from riskcore.output.reports import model as content
+from riskcore.output.reports.exhibit import Exhibit
+from riskcore.output.wording import words
+from riskcore.output.wording.effects import effect_table, effects_answer
+from riskcore.output.wording.equation import competing_events, equation_text, whole_text
+from riskcore.output.wording.model import how_to_change
+from riskcore.output.wording.nomogram import why_no_nomogram
 from riskcore.ui import access, link, show
 from riskcore.ui.published.no_cohort import correct_button
 from riskcore.ui.routes import page_path
 from riskcore.ui.text import md
-from riskcore.wording import words
-from riskcore.wording.effects import effect_table, effects_answer
-from riskcore.wording.equation import competing_events, equation_text, whole_text
-from riskcore.wording.model import how_to_change
-from riskcore.wording.nomogram import why_no_nomogram
 
 #: A longer equation scrolls, so that the worked patient stays within reach.
 _MOST_LINES = 40

@@ -3,20 +3,20 @@
 import pandas as pd
 import streamlit as st
 
-from riskcore.cohort import ReadOptions, Upload, to_csv
-from riskcore.errors import RiskcoreError
-from riskcore.formats import count, with_interval
-from riskcore.matching.sought import for_risks
-from riskcore.patient.entry import read_number
-from riskcore.patient.pairs import Pairs, differences, find_pairs
-from riskcore.patient.predict import PLAN_COLUMNS, Predictions, predict, risk_name
-from riskcore.study import StudyData
+from riskcore.analysis.harmonise.sought import for_risks
+from riskcore.analysis.patient.entry import read_number
+from riskcore.analysis.patient.pairs import Pairs, differences, find_pairs
+from riskcore.analysis.patient.predict import PLAN_COLUMNS, Predictions, predict, risk_name
+from riskcore.analysis.study import StudyData
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import count, with_interval
+from riskcore.data.cohort import ReadOptions, Upload, to_csv
+from riskcore.output.wording import words
 from riskcore.ui import access, link, show
 from riskcore.ui.cohort import encoding
 from riskcore.ui.matching.step import matching_step, not_yet_shown
 from riskcore.ui.state import hold, remembered
 from riskcore.ui.text import md
-from riskcore.wording import words
 
 PREVIEW = 20
 #: In patients per 100, until the user sets another.

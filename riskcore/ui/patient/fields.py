@@ -8,16 +8,16 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from riskcore.errors import RiskcoreError
-from riskcore.formats import shown
-from riskcore.patient.entry import read_input, read_number
-from riskcore.patient.view import entry_inputs
-from riskcore.risk.model import RiskModel, Value
-from riskcore.study import StudyData
+from riskcore.analysis.patient.entry import read_input, read_number
+from riskcore.analysis.patient.view import entry_inputs
+from riskcore.analysis.study import StudyData
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import shown
+from riskcore.models.risk.model import RiskModel, Value
+from riskcore.output.wording import words
 from riskcore.ui.patient.form_state import TODAY, Fault, FormState
 from riskcore.ui.state import hold
 from riskcore.ui.text import md
-from riskcore.wording import words
 
 
 def _number(

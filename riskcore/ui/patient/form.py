@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from riskcore.cohort import as_text
-from riskcore.patient.entry import SMALL_FORM, sections
-from riskcore.patient.view import PatientView, cohort_row, entry_inputs
-from riskcore.risk.model import RiskModel
-from riskcore.study import StudyData
+from riskcore.analysis.patient.entry import SMALL_FORM, sections
+from riskcore.analysis.patient.view import PatientView, cohort_row, entry_inputs
+from riskcore.analysis.study import StudyData
+from riskcore.data.cohort import as_text
+from riskcore.models.risk.model import RiskModel
+from riskcore.output.wording import patient as wording
 from riskcore.ui import link, show
 from riskcore.ui.patient.fields import own_field
 from riskcore.ui.patient.form_state import FormState
 from riskcore.ui.state import hold
 from riskcore.ui.text import md
-from riskcore.wording import patient as wording
 
 MOST_FIELDS = 150
 

@@ -7,14 +7,14 @@ from uuid import uuid4
 import numpy as np
 import streamlit as st
 
-from riskcore.cohort import Upload
-from riskcore.patient.entry import ages_out_of_order
-from riskcore.patient.view import PatientView, Scenario, entry_inputs
-from riskcore.risk.model import RiskModel, Value
-from riskcore.risk.orders import broken
-from riskcore.risk.what_if import changed, numbers
-from riskcore.study import StudyData
-from riskcore.wording.patient import RESERVED_NAMES
+from riskcore.analysis.patient.entry import ages_out_of_order
+from riskcore.analysis.patient.view import PatientView, Scenario, entry_inputs
+from riskcore.analysis.study import StudyData
+from riskcore.data.cohort import Upload
+from riskcore.models.risk.model import RiskModel, Value
+from riskcore.models.risk.orders import broken
+from riskcore.models.risk.what_if import changed, numbers
+from riskcore.output.wording.patient import RESERVED_NAMES
 
 MOST_SCENARIOS = 4
 #: Among the faults, the field for the age or time today. No column's name is empty.

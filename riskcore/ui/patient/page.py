@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from riskcore.output.wording import patient as wording
 from riskcore.ui import access, link, show
 from riskcore.ui.patient import form, result, what_if
 from riskcore.ui.patient.form_state import TODAY, FormState, form_state
 from riskcore.ui.state import end_run, only_a_fragment_runs, session
-from riskcore.wording import patient as wording
 
 
 def drawn_above(state: FormState) -> tuple[object, ...]:

@@ -5,13 +5,14 @@ from functools import partial
 
 import streamlit as st
 
-from riskcore.cohort import Matching, Upload
-from riskcore.errors import RiskcoreError
-from riskcore.matching.review import review
-from riskcore.matching.sought import for_risks
-from riskcore.notices import Notice
-from riskcore.patient.predict import read_patients
-from riskcore.patient.view import PatientView, plan_of
+from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.review import review
+from riskcore.analysis.harmonise.sought import for_risks
+from riskcore.analysis.patient.predict import read_patients
+from riskcore.analysis.patient.view import PatientView, plan_of
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.notices import Notice
+from riskcore.data.cohort import Upload
 from riskcore.ui import access, show
 from riskcore.ui.matching.step import matching_step
 from riskcore.ui.matching.work import readable_mappings

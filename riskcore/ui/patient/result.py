@@ -5,20 +5,20 @@ from datetime import date
 
 import streamlit as st
 
-from riskcore import jobs
-from riskcore.charts.patient import curve_chart, reasons_chart
-from riskcore.formats import capitalised, count
-from riskcore.patient.view import PatientView, Scenario
-from riskcore.reports.cards import cards
-from riskcore.reports.handout import clinicians_copy, handout
+from riskcore.actions import jobs
+from riskcore.analysis.patient.view import PatientView, Scenario
+from riskcore.base.formats import capitalised, count
+from riskcore.output.charts.patient import curve_chart, reasons_chart
+from riskcore.output.reports.cards import cards
+from riskcore.output.reports.handout import clinicians_copy, handout
+from riskcore.output.wording import patient as wording
+from riskcore.output.wording import words
+from riskcore.output.wording.decision import decision_sentence, review_sentence
+from riskcore.output.wording.handout import LONGEST_STEPS, usual_steps
 from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.ui.patient.form_state import FormState
 from riskcore.ui.text import md
-from riskcore.wording import patient as wording
-from riskcore.wording import words
-from riskcore.wording.decision import decision_sentence, review_sentence
-from riskcore.wording.handout import LONGEST_STEPS, usual_steps
 
 
 def obstacle(patient: PatientView, state: FormState) -> str | None:

@@ -5,10 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from riskcore.charts.patient import curve_chart, sweep_chart
-from riskcore.formats import count, shown
-from riskcore.patient.view import PatientView, Scenario, entry_inputs
-from riskcore.reports.cards import key, plan_card, styled
+from riskcore.analysis.patient.view import PatientView, Scenario, entry_inputs
+from riskcore.base.formats import count, shown
+from riskcore.output.charts.patient import curve_chart, sweep_chart
+from riskcore.output.reports.cards import key, plan_card, styled
+from riskcore.output.wording import patient as wording
 from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.ui.patient import plan_file, result
@@ -16,7 +17,6 @@ from riskcore.ui.patient.fields import field, own_field
 from riskcore.ui.patient.form_state import MOST_SCENARIOS, Alternative, FormState
 from riskcore.ui.state import hold
 from riskcore.ui.text import md
-from riskcore.wording import patient as wording
 
 #: So many rows of fields are in plain sight. A plan from a file may bring forty more.
 OPEN_ROWS = 6

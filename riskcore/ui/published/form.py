@@ -7,18 +7,18 @@ from typing import Any, get_args
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from riskcore.cohort.columns.labels import readable
-from riskcore.cohort.derived.recipes import TimeUnit
-from riskcore.errors import RiskcoreError
-from riskcore.jobs import equations
-from riskcore.published.study import published_study
-from riskcore.published.typed import BaselineRow, InputRow, Row, Rows, TermRow, Typed
+from riskcore.actions.jobs import equations
+from riskcore.analysis.equation_file.study import published_study
+from riskcore.analysis.equation_file.typed import BaselineRow, InputRow, Row, Rows, TermRow, Typed
+from riskcore.base.errors import RiskcoreError
+from riskcore.data.cohort.columns.labels import readable
+from riskcore.data.cohort.derived.recipes import TimeUnit
+from riskcore.output.wording.equation import equation_text
+from riskcore.output.wording.published import example_checks
 from riskcore.ui import access, show
 from riskcore.ui.routes import go
 from riskcore.ui.state import hold
 from riskcore.ui.text import md
-from riskcore.wording.equation import equation_text
-from riskcore.wording.published import example_checks
 
 _KINDS = {"logistic": "Logistic: a yes/no outcome", "cox": "Cox: a risk over time"}
 _BASELINES = {"survival": "Survival", "risk": "Risk", "cumulative_hazard": "Cumulative hazard"}

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from riskcore.jobs import equations
+from riskcore.actions.jobs import equations
+from riskcore.output.wording import published, words
 from riskcore.ui import link, show
 from riskcore.ui.access import View, viewer
 from riskcore.ui.routes import go, page_path
-from riskcore.wording import published, words
 
 
 def unlock(view: View, what: str) -> None:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from riskcore import Spec, read_cohort, run_study
-from riskcore.jobs import drafts
-from riskcore.prepare.pointers import likely_centre
-from riskcore.prepare.prepared import prepare
+from riskcore.actions.jobs import drafts
+from riskcore.analysis.prepare.pointers import likely_centre
+from riskcore.analysis.prepare.prepared import prepare
 from tests.cohorts import yes_no_table
 from tests.ui.cohort_page import CohortPage
 

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from riskcore import store
-from riskcore.charts.cohort import distribution_table
-from riskcore.cohort import Column
-from riskcore.jobs.workspace import work
+from riskcore.actions.jobs.workspace import work
+from riskcore.data.cohort import Column
+from riskcore.output.charts.cohort import distribution_table
 from tests.cohorts import yes_no_table
 from tests.ui.cohort_page import CohortPage
 

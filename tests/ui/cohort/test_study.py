@@ -5,15 +5,16 @@ import os
 import pandas as pd
 import pytest
 
-from riskcore import jobs, store
-from riskcore.cohort import Override, ReadOptions, Upload, read_cohort
-from riskcore.errors import RiskcoreError
-from riskcore.examples import example
-from riskcore.jobs import control, drafts
-from riskcore.jobs.workspace import Status, load_request, save_request, save_state, work
-from riskcore.prepare.prepared import prepare
-from riskcore.reports.cohort import flow_html, table_one
-from riskcore.spec import Spec
+from riskcore import store
+from riskcore.actions import jobs
+from riskcore.actions.jobs import control, drafts
+from riskcore.actions.jobs.workspace import Status, load_request, save_request, save_state, work
+from riskcore.analysis.prepare.prepared import prepare
+from riskcore.base.errors import RiskcoreError
+from riskcore.data.cohort import Override, ReadOptions, Upload, read_cohort
+from riskcore.data.examples import example
+from riskcore.data.spec import Spec
+from riskcore.output.reports.cohort import flow_html, table_one
 from tests.cohorts import yes_no_table
 from tests.ui.cohort_page import CohortPage
 from tests.ui.users import COLLEAGUE, OWNER, sign_in_as

@@ -4,7 +4,7 @@ import io
 
 import pandas as pd
 
-from riskcore.jobs import drafts
+from riskcore.actions.jobs import drafts
 from tests.cohorts import yes_no_table
 from tests.ui.cohort_page import CohortPage
 from tests.visits import RECIPE, spread

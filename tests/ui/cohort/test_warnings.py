@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from riskcore import Notice, ReadOptions, Spec, read_cohort, run_study, store
-from riskcore.cohort import Override, Upload
-from riskcore.jobs import drafts
-from riskcore.jobs.workspace import load_request, save_request
-from riskcore.prepare.prepared import prepare
-from riskcore.reports.study import study_report
+from riskcore.actions.jobs import drafts
+from riskcore.actions.jobs.workspace import load_request, save_request
+from riskcore.analysis.prepare.prepared import prepare
+from riskcore.data.cohort import Override, Upload
+from riskcore.output.reports.study import study_report
 from riskcore.ui.cohort.stages import Stages
 from tests.cohorts import yes_no_table
 from tests.ui.cohort_page import CohortPage

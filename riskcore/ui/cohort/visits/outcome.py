@@ -5,14 +5,14 @@ from typing import Any
 
 import streamlit as st
 
-from riskcore.cohort import describe
-from riskcore.cohort.columns.levels import is_yes_no
-from riskcore.cohort.visits.recipe import CENSORED, DEATH, EVENT, VisitOutcome, Visits, moment
-from riskcore.errors import RiskcoreError
-from riskcore.formats import count, listed
-from riskcore.jobs.drafts import Draft
-from riskcore.notices import Notice
-from riskcore.prepare.outcomes import outcome_counts
+from riskcore.actions.jobs.drafts import Draft
+from riskcore.analysis.prepare.outcomes import outcome_counts
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import count, listed
+from riskcore.base.notices import Notice
+from riskcore.data.cohort import describe
+from riskcore.data.cohort.columns.levels import is_yes_no
+from riskcore.data.cohort.visits.recipe import CENSORED, DEATH, EVENT, VisitOutcome, Visits, moment
 from riskcore.ui import link, show
 from riskcore.ui.cohort import fields, rules
 from riskcore.ui.cohort.stages import Stages

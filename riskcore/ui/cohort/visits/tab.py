@@ -6,16 +6,16 @@ from typing import Any, get_args
 import pandas as pd
 import streamlit as st
 
-from riskcore.cohort import as_text
-from riskcore.cohort.visits.collapse import collapse, is_collapsed
-from riskcore.cohort.visits.proposal import propose_visits
-from riskcore.cohort.visits.recipe import Measure, Unit, Visits
-from riskcore.cohort.visits.repeats import SIGNS
-from riskcore.cohort.visits.timeline import is_named, place
-from riskcore.formats import capitalised, count
-from riskcore.jobs.drafts import Draft
-from riskcore.notices.visits import OF_THE_COHORT
-from riskcore.prepare.predictors import likely_id
+from riskcore.actions.jobs.drafts import Draft
+from riskcore.analysis.prepare.predictors import likely_id
+from riskcore.base.formats import capitalised, count
+from riskcore.base.notices.visits import OF_THE_COHORT
+from riskcore.data.cohort import as_text
+from riskcore.data.cohort.visits.collapse import collapse, is_collapsed
+from riskcore.data.cohort.visits.proposal import propose_visits
+from riskcore.data.cohort.visits.recipe import Measure, Unit, Visits
+from riskcore.data.cohort.visits.repeats import SIGNS
+from riskcore.data.cohort.visits.timeline import is_named, place
 from riskcore.ui import link, show
 from riskcore.ui.cohort import fields, rules
 from riskcore.ui.cohort.stages import Stages

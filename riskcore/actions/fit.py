@@ -1,0 +1,167 @@
+"""A cohort and a spec become a study."""
+
+import time
+from dataclasses import replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+import numpy as np
+import pandas as pd
+
+from riskcore.analysis.candidates.contest import OnCandidate, contest_seconds, run_contest
+from riskcore.analysis.evidence import aggregates as tables
+from riskcore.analysis.evidence import held_out
+from riskcore.analysis.explanation.response import response_tables
+from riskcore.analysis.fitting import risk_model
+from riskcore.analysis.fitting.folds import summing_seconds
+from riskcore.analysis.prepare.outcomes import outcome_counts
+from riskcore.analysis.prepare.prepared import Prepared, prepare
+from riskcore.analysis.prepare.splits import VALIDATION
+from riskcore.analysis.study import Findings, Patients, StudyData, Summary, Table, joined_scores
+from riskcore.analysis.validation.external import Validation
+from riskcore.analysis.validation.recalibration import recalibrate
+from riskcore.analysis.validation.updating import Advice, Change, lineage, refit_definition
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.tasks import Runner, slowness
+from riskcore.data.cohort import as_text
+from riskcore.models.risk.ensemble import xgboost_version
+from riskcore.models.risk.model import RiskModel
+from riskcore.output.wording import words
+
+_LIBRARIES = ("riskcore", "numpy", "pandas", "scipy", "scikit-learn", "imbalanced-learn", "numba")
+
+
+def expected_seconds(prepared: Prepared) -> float:
+    """Rough CPU seconds for the whole run, on this machine."""
+    return sum(stage_seconds(prepared)) * slowness()
+
+
+def stage_seconds(prepared: Prepared) -> tuple[float, float]:
+    """Rough CPU seconds: for the study without its candidates, and for those."""
+    evidence = held_out.task_seconds(len(prepared.fold))
+    candidates = 0 if prepared.spec.follow_up else contest_seconds(prepared) + evidence
+    summing = len(prepared.spec.horizons) * evidence + 2 * summing_seconds(prepared)
+    return risk_model.expected_seconds(prepared) + summing, candidates
+
+
+def fit_study(prepared: Prepared, runner: Runner) -> StudyData:
+    study = without_candidates(prepared, runner)
+    return with_candidates(study, prepared, runner) if study.summary.awaits_candidates else study
+
+
+def without_candidates(prepared: Prepared, runner: Runner) -> StudyData:
+    """The risk model and its evidence: all that a patient's risk rests on."""
+    started = time.monotonic()
+    runner.begin(stage_seconds(prepared)[0])
+    model, findings = risk_model.fit_risk_model(prepared, runner)
+    summary = findings.summary | {"awaits_candidates": prepared.spec.follow_up is None}
+    return _assembled(prepared, model, replace(findings, summary=summary), runner, started)
+
+
+def with_candidates(
+    study: StudyData, prepared: Prepared, runner: Runner, on_candidate: OnCandidate | None = None
+) -> StudyData:
+    """The same study, with the candidates' scores and tables added."""
+    started, patients = time.monotonic(), study.needs_patients()
+    if not np.array_equal(prepared.fold, patients.rows["fold"]):
+        raise RiskcoreError(
+            "This version of Riskcore splits the patients otherwise than the one that fitted the risk model."
+            " For the candidates, start a new study from this cohort."
+        )
+    runner.begin(stage_seconds(prepared)[1])
+    contest = run_contest(prepared, runner, on_candidate)
+    scores = tables.score_table(patients.rows.index, prepared.fold, contest.scores, study.horizons)
+    study = replace(
+        study,
+        notices=(*study.notices, *contest.notices),
+        tables=study.tables | contest.tables,
+        patients=replace(patients, scores=joined_scores(patients.scores, scores), tables=contest.points),
+    )
+    hero = held_out.hero_evidence(study, runner)
+    done = {"awaits_candidates": False, "seconds": study.summary.seconds + time.monotonic() - started}
+    summary = study.summary.model_copy(update=contest.summary | done)
+    return replace(study, summary=summary, tables=study.tables | hero)
+
+
+def recalibrated(study: StudyData, validation: Validation, stretch: bool | None = None) -> StudyData:
+    """A study of the new cohort, with cross-validated figures of its own and none of the old study's."""
+    started, origin = time.monotonic(), study.summary.recalibrated or words.built_on(study)
+    prepared, model, findings = recalibrate(study, validation, origin, words.event(study), stretch)
+    return _assembled(prepared, model, findings, Runner(1), started)
+
+
+def updated(
+    study: StudyData,
+    validation: Validation,
+    change: Change,
+    advice: Advice,
+    parent: str,
+    runner: Runner | None = None,
+) -> StudyData:
+    """A newer version of the study, which calls it by the name `parent`."""
+    origin = lineage(parent, validation, change, advice)
+    if change in ("intercept", "slope"):
+        copy = recalibrated(study, validation, stretch=change == "slope")
+        return replace(copy, notices=(origin, *copy.notices))
+    definition = refit_definition(study, validation, change, origin, words.event(study))
+    return fit_study(prepare(*definition), runner or Runner())
+
+
+def _assembled(
+    prepared: Prepared, model: RiskModel, risk: Findings, runner: Runner, started: float
+) -> StudyData:
+    spec, horizons = prepared.spec, prepared.spec.horizons
+    outcomes, table = prepared.outcomes, prepared.cohort.table
+    # Names, contact details and free text are not kept, unless the spec needs them.
+    needed = {spec.id, spec.centre, spec.outcome, spec.time, spec.entry, spec.weight}
+    needed |= {source for column in prepared.whole.columns for source in column.sources}
+    needed |= {condition.column for rule in spec.exclusions for condition in rule.conditions}
+    columns = tuple(
+        c for c in prepared.whole.columns if c.kind not in ("identifier", "text") or c.name in needed
+    )
+    patients = Patients(
+        cohort=prepared.whole.table[[column.name for column in columns]],
+        rows=pd.DataFrame(
+            {"fold": prepared.fold, "patient": prepared.patient, **vars(outcomes)}, index=table.index
+        ),
+        scores=tables.score_table(table.index, prepared.fold, risk.scores, horizons),
+    )
+    with runner.working("Summing up", summing_seconds(prepared)):
+        aggregates = risk.tables | tables.risk_tables(patients, list(risk.scores), horizons)
+        aggregates[Table.TABLE_ONE] = tables.table_one(
+            table, prepared.predictors, as_text(table[spec.outcome])
+        )
+        if spec.follow_up:
+            aggregates[Table.INCIDENCE] = tables.incidence_table(outcomes, spec.follow_up.horizons)
+    summary = _summary(prepared).model_copy(update=risk.summary)
+    notices = (*prepared.notices, *risk.notices)
+    study = StudyData(spec, summary, notices, columns, model, aggregates, patients)
+    # These read the rest of the study.
+    aggregates |= held_out.study_evidence(study, prepared.parameters, runner)
+    with runner.working("Drawing risk against each input", summing_seconds(prepared)):
+        aggregates |= response_tables(study)
+    return replace(study, summary=summary.model_copy(update={"seconds": time.monotonic() - started}))
+
+
+def _summary(prepared: Prepared) -> Summary:
+    spec, event, held = prepared.spec, prepared.outcomes.event, prepared.fold == VALIDATION
+    split = (int(held.sum()), int(event[held].sum())) if spec.judged_apart else None
+    judged = held if held.any() and not split else np.ones_like(held)
+    return Summary(
+        cohort=prepared.cohort.name,
+        synthetic=prepared.cohort.synthetic,
+        patients=len(event),
+        people=int(prepared.patient.max()) + 1,
+        events=int(event.sum()),
+        outcome_values=outcome_counts(prepared.cohort, spec.outcome).to_dict(),
+        centres=prepared.cohort.table[spec.centre].nunique() if spec.centre else None,
+        held_out="all" if split else "validation" if held.any() else "cv",
+        held_out_patients=int(judged.sum()),
+        held_out_events=int(event[judged].sum()),
+        split=split,
+        held_out_words=prepared.held_out_words,
+        flow=prepared.flow,
+        finished=datetime.now(UTC),
+        seconds=0.0,
+        versions={name: version(name) for name in _LIBRARIES} | xgboost_version(),
+    )

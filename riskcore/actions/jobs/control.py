@@ -1,0 +1,122 @@
+"""Start, watch and stop a study's worker. The worker is detached, so it outlives the tab and the server."""
+
+import time
+from contextlib import suppress
+
+import psutil
+
+from riskcore import store
+from riskcore.actions.jobs.launch import launch
+from riskcore.actions.jobs.workspace import (
+    Status,
+    Worker,
+    has_request,
+    live_worker,
+    save_request,
+    save_state,
+    saved_status,
+    work,
+)
+from riskcore.base.errors import RiskcoreError
+from riskcore.data.cohort import Cohort
+from riskcore.data.spec import Spec
+from riskcore.store import trash
+
+
+def status(study_id: str) -> Status:
+    # In this order, a worker that finishes between two looks is never taken for a dead one.
+    alive, saved = live_worker(study_id), saved_status(study_id)
+    if store.is_finished(study_id):
+        return Status(state="finished", fraction=1.0)
+    if store.lost_manifest(study_id):
+        store.manifest(study_id)  # says that it is damaged
+    if saved is None:
+        return Status(state="interrupted" if has_request(study_id) else "draft")
+    return _unless_dead(study_id, saved, alive)
+
+
+def candidates_status(study_id: str) -> Status:
+    """A study is finished once its risk model is. This is how far its candidates are."""
+    alive, saved = live_worker(study_id), saved_status(study_id)
+    if not store.manifest(study_id).summary.awaits_candidates:
+        return Status(state="finished", fraction=1.0)
+    return _unless_dead(study_id, saved or Status(state="running"), alive)
+
+
+def _unless_dead(study_id: str, saved: Status, alive: Worker | None) -> Status:
+    if saved.state in ("queued", "running") and not (alive or live_worker(study_id)):
+        return saved.model_copy(update={"state": "interrupted", "seconds_left": None})
+    return saved
+
+
+def start(study_id: str, cohort: Cohort, spec: Spec) -> None:
+    """Queue the run. Tasks finished by an earlier run of the same cohort and spec are not done again."""
+    with store.locked(study_id):
+        if store.is_finished(study_id) or live_worker(study_id):
+            raise RiskcoreError("This study has already been started. Reload the page to see it.")
+        save_request(study_id, cohort, spec)
+        resume(study_id)
+
+
+def resume(study_id: str) -> None:
+    """Have a worker do whatever the study lacks, unless one is at it."""
+    with store.locked(study_id):
+        if live_worker(study_id):
+            return
+        if not (has_request(study_id) or store.is_finished(study_id)):
+            raise RiskcoreError("This study has not been started. Choose its outcome, and run it.")
+        process = launch(study_id)
+        try:
+            claim(study_id, process.pid)
+        except RiskcoreError:
+            process.kill()
+            raise
+
+
+def claim(study_id: str, pid: int) -> None:
+    """Name the process that works on the study. Call it with the study locked."""
+    save_state(study_id, Worker(pid=pid, started=psutil.Process(pid).create_time(), ticket=time.time()))
+    save_state(study_id, Status(state="queued", stage="Starting"))
+
+
+def _stop(study_id: str) -> None:
+    worker = live_worker(study_id)
+    if worker and (process := worker.process()):
+        with suppress(psutil.NoSuchProcess):
+            for each in (process, *process.children(recursive=True)):
+                with suppress(psutil.NoSuchProcess):
+                    # joblib's tracker ends by itself, once it has cleared the cohort from shared memory.
+                    if "resource_tracker" not in " ".join(each.cmdline()[1:]):
+                        each.kill()
+        while worker.process():
+            time.sleep(0.02)
+
+
+def cancel(study_id: str) -> None:
+    """Stop at once. Finished tasks are kept for a resume."""
+    with store.locked(study_id):
+        how_far = candidates_status if store.is_finished(study_id) else status
+        if how_far(study_id).state in ("queued", "running", "interrupted"):
+            _stop(study_id)
+            save_state(study_id, how_far(study_id).model_copy(update={"state": "cancelled"}))
+
+
+def reopen(study_id: str) -> None:
+    """Make a stopped study a draft again, so that its settings can be changed."""
+    with store.locked(study_id):
+        if not store.is_finished(study_id) and not live_worker(study_id) and work(study_id).exists():
+            save_state(study_id, Status(state="draft"))
+
+
+def discard(study_id: str) -> trash.Deleted:
+    """Delete, with some minutes to undo it. A run that this stops comes back as interrupted."""
+    with store.locked(study_id):
+        _stop(study_id)
+        return trash.discard(study_id)
+
+
+def delete(study_id: str) -> None:
+    """For good, and at once."""
+    with store.locked(study_id):
+        _stop(study_id)
+        store.delete(study_id)

@@ -1,0 +1,279 @@
+"""A study that has not started: its files, how they are read, and its half-made spec, kept in `work`."""
+
+import secrets
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from riskcore import store
+from riskcore.actions.jobs.control import status
+from riskcore.actions.jobs.workspace import has_request, load_request, work
+from riskcore.analysis.prepare.outcomes import outcome_counts, settle_outcome
+from riskcore.analysis.prepare.patients import whole_cohort
+from riskcore.analysis.prepare.predictors import left_out
+from riskcore.analysis.prepare.prepared import eligible
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.notices import Frozen, Notice
+from riskcore.data.cohort import Cohort, Column, Override, ReadOptions, Upload, join, read_cohort
+from riskcore.data.cohort.derived.recipes import TimeUnit
+from riskcore.data.cohort.rereading import read_again
+from riskcore.data.cohort.visits.recipe import Visits
+from riskcore.data.spec import Spec
+from riskcore.store.files import make_folder, pack_table, unpack_table, write
+from riskcore.store.format import FORMAT, reading, versioned
+
+Meaning = Literal["event", "competing", "censored"]
+#: Contents by `DraftTable.file`.
+Files = Mapping[str, bytes]
+
+
+class StoredReading(Frozen):
+    """The reading of a cohort whose own file is gone, such as a finished study's."""
+
+    columns: tuple[Column, ...]
+    notices: tuple[Notice, ...]
+    synthetic: bool
+
+
+class DraftTable(Frozen):
+    """A file, or a sheet of one."""
+
+    name: str
+    file: str = Field(default_factory=lambda: secrets.token_hex(8))
+    options: ReadOptions = ReadOptions()
+    typed: StoredReading | None = None
+    #: For every table but the first, the id column of the tables before it, and its own.
+    ids: tuple[str, str] = ("", "")
+    #: It has a row for each visit, for each of which the patient's other columns are repeated.
+    visits: bool = False
+
+
+class Timing(Frozen):
+    """A half-made `FollowUp`."""
+
+    time: str | None = None
+    unit: TimeUnit | None = None
+    scale: Literal["follow_up", "age", "entry"] = "follow_up"
+    entry: str | None = None
+    weight: str | None = None
+    meanings: dict[str, Meaning] = Field(default_factory=dict)
+    #: Empty for those that are proposed from the follow-up.
+    horizons: tuple[float, ...] = ()
+    yes_no: tuple[str, ...] = ()
+    interactions: tuple[tuple[str, str], ...] = ()
+
+
+class Draft(Frozen):
+    format: int = FORMAT
+    tables: tuple[DraftTable, ...]
+    #: Its outcome is empty until one is chosen, and `timing` stands in for its `follow_up`.
+    spec: Spec = Spec(outcome="")
+    timed: bool = False
+    timing: Timing = Timing()
+    #: Warnings that the user has read and overruled, as (code, column).
+    acknowledged: tuple[tuple[str, str], ...] = ()
+
+    def with_(self, **fields: Any) -> Self:
+        return self.model_copy(update=fields)
+
+    def with_spec(self, **fields: Any) -> Self:
+        return self.with_(spec=Spec(**dict(self.spec) | fields))
+
+    def with_visits(self, recipe: Visits | None) -> Self:
+        """No setting is left that names a column which only the earlier recipe made."""
+        gone = set(self.spec.visits.made if self.spec.visits else ()) - set(recipe.made if recipe else ())
+        return self.without(gone).with_spec(visits=recipe, id=recipe.id if recipe else None)
+
+    def changing_visits(self, **fields: Any) -> Self:
+        if self.spec.visits is None:
+            raise RiskcoreError("This study no longer takes its rows as visits. Reload the page.")
+        return self.with_visits(Visits(**dict(self.spec.visits) | fields))
+
+    def joined_sheets(self, first_sheet: str | None) -> dict[str, str]:
+        """The sheets of the first file that are joined by one id, with its name in each, for a later file."""
+        first, *others = self.tables
+        if not (others and first_sheet) or any(
+            t.file != first.file or t.ids[0] != others[0].ids[0] for t in others
+        ):
+            return {}
+        return {first_sheet: others[0].ids[0]} | {str(t.options.sheet): t.ids[1] for t in others}
+
+    def with_timing(self, **fields: Any) -> Self:
+        return self.with_(timing=Timing(**dict(self.timing) | fields))
+
+    def with_options(self, position: int, **fields: Any) -> Self:
+        tables = list(self.tables)
+        options = ReadOptions(**dict(tables[position].options) | fields)
+        tables[position] = tables[position].model_copy(update={"options": options})
+        return self.with_(tables=tuple(tables))
+
+    def override(self, position: int, name: str) -> Override:
+        return self.tables[position].options.columns.get(name) or Override()
+
+    def with_override(self, position: int, name: str, **fields: Any) -> Self:
+        changed = {name: Override(**dict(self.override(position, name)) | fields)}
+        columns = self.tables[position].options.columns | changed
+        return self.with_options(position, columns={n: o for n, o in columns.items() if o != Override()})
+
+    def named(self) -> dict[str, str]:
+        """Each column that a setting in force names, with the part that it plays."""
+        spec, timing = self.spec, self.timing
+        roles: dict[str, Iterable[str | None]] = {
+            "left out by choice": spec.drop,
+            "brought back by choice": spec.keep,
+            "given a direction": (*spec.rises, *spec.falls),
+            "given a curve or a product": (*spec.splines, *sum(spec.products, ())),
+            "the patient id": [spec.id],
+            "the centre": [spec.centre],
+            "the date that splits the cohort": [spec.date] if spec.validation == "years" else [],
+        }
+        if self.timed:
+            roles |= {
+                "a dose taken as yes/no": timing.yes_no,
+                "part of an interaction": sum(timing.interactions, ()),
+                "the sampling weight": [timing.weight],
+                "the entry age": [timing.entry] if timing.scale == "entry" else [],
+                "the follow-up time": [timing.time],
+            }
+        roles["the outcome"] = [spec.outcome]
+        return {name: role for role, names in roles.items() for name in names if name}
+
+    def unshaped(self, names: Collection[str]) -> Self:
+        """With no direction, spline or product left for these columns."""
+        spec = self.spec
+        lists = {f: [n for n in getattr(spec, f) if n not in names] for f in ("rises", "falls", "splines")}
+        return self.with_spec(**lists, products=[p for p in spec.products if not set(p).intersection(names)])
+
+    def without(self, names: Collection[str]) -> Self:
+        """With no setting left that names one of these columns."""
+
+        def cleared(model: Frozen, single: tuple[str, ...], several: tuple[str, ...]) -> dict[str, Any]:
+            return {field: None for field in single if getattr(model, field) in names} | {
+                field: tuple(name for name in getattr(model, field) if name not in names) for field in several
+            }
+
+        pairs = tuple(pair for pair in self.timing.interactions if not set(pair).intersection(names))
+        draft = self.unshaped(names).with_spec(
+            **cleared(self.spec, ("id", "centre", "date"), ("drop", "keep"))
+        )
+        draft = draft.with_timing(
+            **cleared(self.timing, ("time", "entry", "weight"), ("yes_no",)), interactions=pairs
+        )
+        return draft.with_outcome("") if self.spec.outcome in names else draft
+
+    def with_outcome(self, name: str) -> Self:
+        """Nothing that was said of one outcome is carried over to another."""
+        draft = self.with_spec(outcome=name, event=None, event_words="", by_when="")
+        return draft.with_timing(meanings={}, horizons=()).with_(acknowledged=())
+
+
+@dataclass(frozen=True)
+class JoinedCohort:
+    """The tables, joined."""
+
+    cohort: Cohort
+    #: For each column, the position of its table and the name that it has there.
+    origins: dict[str, tuple[int, str]]
+
+
+def read(tables: Iterable[DraftTable], contents: Callable[[str], bytes]) -> JoinedCohort:
+    first, *others = tables
+    cohort = read_table(first, contents(first.file))
+    origins = {column.name: (0, column.name) for column in cohort.columns}
+    for position, table in enumerate(others, start=1):
+        if table.ids[0] not in origins:
+            raise RiskcoreError(
+                f'"{table.name}" is joined by "{table.ids[0]}", which the table would no longer have.'
+                " Remove that join first."
+            )
+        right = read_table(table, contents(table.file))
+        cohort = join(cohort, right, *table.ids, table.visits)
+        added = [(position, column.name) for column in right.columns if column.name != table.ids[1]]
+        origins |= zip([column.name for column in cohort.columns[len(origins) :]], added, strict=True)
+    return JoinedCohort(cohort, origins)
+
+
+def read_table(table: DraftTable, data: bytes) -> Cohort:
+    if table.typed is None:
+        return read_cohort(Upload(table.name, data), table.options)
+    typed = table.typed
+    cohort = Cohort(unpack_table(data), typed.columns, typed.notices, table.name, typed.synthetic)
+    return read_again(cohort, table.options)
+
+
+def from_study(cohort: Cohort, spec: Spec) -> tuple[Draft, Files]:
+    """The draft that gives this cohort and this spec again, and its file."""
+    typed = StoredReading(columns=cohort.columns, notices=cohort.notices, synthetic=cohort.synthetic)
+    table = DraftTable(name=cohort.name, typed=typed)
+    if spec.only:  # the page has a tick for each column
+        analysed = eligible(*whole_cohort(cohort, spec))[0]
+        spec, only = spec.model_copy(update={"only": (), "drop": (), "keep": ()}), spec.only
+        default = left_out(analysed, spec)
+        drop = tuple(c.name for c in analysed.columns if c.name not in default and c.name not in only)
+        spec = spec.model_copy(update={"drop": drop, "keep": tuple(n for n in only if n in default)})
+    draft = Draft(tables=(table,), spec=spec.model_copy(update={"follow_up": None}))
+    if follow_up := spec.follow_up:
+        analysed = eligible(*whole_cohort(cohort, spec))[0]
+        spec = settle_outcome(analysed, spec)
+        meanings = dict.fromkeys(outcome_counts(analysed, spec.outcome).index, "competing")
+        meanings |= dict.fromkeys(spec.censored, "censored") | {spec.event: "event"}
+        draft = draft.with_(timed=True).with_timing(
+            **follow_up.model_dump(exclude={"censored", "is_age"}),
+            scale="entry" if follow_up.entry else "age" if follow_up.is_age else "follow_up",
+            meanings=meanings,
+        )
+    return draft, {table.file: pack_table(cohort.table)}
+
+
+def create(record: store.Record, draft: Draft, files: Files) -> str:
+    """A new study with this draft. If it cannot be saved, nothing of it stays."""
+    study_id = store.create(record)
+    try:
+        _save(study_id, draft, files)
+    except RiskcoreError:
+        store.delete(study_id)
+        raise
+    return study_id
+
+
+def load(study_id: str) -> Draft:
+    """A study that was started without a draft, as an example is, gets one from its request."""
+    path = work(study_id) / "draft.json"
+    if not path.exists():
+        with store.locked(study_id):
+            if not has_request(study_id):
+                raise RiskcoreError("This study has no cohort. Delete it, and upload the file again.")
+            if not path.exists():
+                _save(study_id, *from_study(*load_request(study_id)))
+    with reading(store.record(study_id).name):
+        return Draft.model_validate(versioned(path.read_bytes()))
+
+
+def update(study_id: str, change: Callable[[Draft], Draft], files: Files | None = None) -> None:
+    """Change the draft as it is now on disk, so that two tabs do not undo each other's work."""
+    with store.locked(study_id):
+        if status(study_id).state != "draft":
+            raise RiskcoreError("This study has already been started. Reload the page to see it.")
+        _save(study_id, change(load(study_id)), files or {})
+
+
+def contents(study_id: str, file: str) -> bytes:
+    with reading(store.record(study_id).name):
+        return (_uploads(study_id) / file).read_bytes()
+
+
+def _uploads(study_id: str) -> Path:
+    return work(study_id) / "uploads"
+
+
+def _save(study_id: str, draft: Draft, files: Files) -> None:
+    make_folder(work(study_id))
+    uploads = make_folder(_uploads(study_id))
+    for file, data in files.items():
+        write(uploads / file, data)
+    write(work(study_id) / "draft.json", draft.model_dump_json().encode())
+    for unused in {path.name for path in uploads.iterdir()} - {table.file for table in draft.tables}:
+        (uploads / unused).unlink()

@@ -1,0 +1,57 @@
+"""Worker processes. One can be started ahead of need, so that no study waits for its imports."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+
+from riskcore import store
+from riskcore.store.processes import start_detached
+
+#: `riskcore serve` sets this variable. Nothing else should leave a process waiting.
+KEEP_WARM = "RISKCORE_KEEP_WARM"
+#: A worker that is given no study ends after so many seconds, and gives its memory back.
+LONGEST_WAIT = 1800
+
+_lock = threading.Lock()
+#: At most one, with the time until which it is sure to wait.
+_spare: list[tuple[subprocess.Popen, float]] = []
+
+
+def _started() -> subprocess.Popen:
+    """It reads a study's id from its input, and ends if that closes first."""
+    variables = {
+        "RISKCORE_HOME": str(store.root().parent),
+        "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+    }
+    command = [sys.executable, "-P", "-m", "riskcore.actions.jobs.worker"]
+    return start_detached(command, os.environ | variables, stdin=subprocess.PIPE)
+
+
+def _tell(process: subprocess.Popen, study_id: str) -> None:
+    assert process.stdin
+    with suppress(OSError), process.stdin:  # one that has died leaves its study as interrupted
+        process.stdin.write(study_id.encode())
+
+
+def _drop_stale() -> None:
+    if _spare and (_spare[0][0].poll() is not None or _spare[0][1] < time.monotonic()):
+        _tell(_spare.pop()[0], "")
+
+
+def keep_warm() -> None:
+    """For a page from which a study is about to be started."""
+    with _lock:
+        _drop_stale()
+        if not _spare and os.environ.get(KEEP_WARM):
+            _spare.append((_started(), time.monotonic() + LONGEST_WAIT - 60))
+
+
+def launch(study_id: str) -> subprocess.Popen:
+    with _lock:
+        _drop_stale()
+        process = _spare.pop()[0] if _spare else _started()
+    _tell(process, study_id)
+    return process

@@ -1,0 +1,1 @@
+"""A cohort becomes a study, and a study is questioned."""

@@ -1,0 +1,276 @@
+"""An equation as it is typed into tables: all text, and kept whether or not it makes sense yet."""
+
+import re
+import secrets
+from collections.abc import Mapping
+from decimal import Decimal, InvalidOperation
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from riskcore.analysis.equation_file.file import Entering, Term, checked
+from riskcore.analysis.equation_file.formula import formula, parse
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import number_text
+from riskcore.base.notices import Frozen
+from riskcore.data.cohort.derived.recipes import TimeUnit
+from riskcore.data.spec import UNNAMED_OUTCOME
+
+Rows = Literal["inputs", "terms", "baseline"]
+_TEXTS = ("name", "event_words", "by_when", "source", "population", "outcome", "event", "time", "censored")
+#: Keys of an equation file that no field shows. They pass through as they are.
+_UNSHOWN = ("synthetic", "id", "shrunken", "entry", "weight", "is_age", "visits", "warnings")
+
+
+class Row(Frozen):
+    id: str = Field(default_factory=lambda: secrets.token_hex(4))
+
+
+class InputRow(Row):
+    name: str = ""
+    unit: str = ""
+    levels: str = ""
+    low: str = ""
+    high: str = ""
+    typical: str = ""
+    #: Its value in the worked example.
+    example: str = ""
+    unshown: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def level_list(self) -> list[str]:
+        return _listed(self.levels)
+
+
+class TermRow(Row):
+    #: The id of its input, and a level of that or a formula in x.
+    input: str | None = None
+    way: str = ""
+    size: str = ""
+    #: The same of a product's second factor.
+    is_product: bool = False
+    other: str | None = None
+    other_way: str = ""
+
+
+class BaselineRow(Row):
+    time: str = ""
+    value: str = ""
+
+
+class Typed(Frozen):
+    name: str = ""
+    kind: Literal["logistic", "cox"] = "logistic"
+    event_words: str = ""
+    by_when: str = ""
+    source: str = ""
+    population: str = ""
+    outcome: str = ""
+    event: str = ""
+    time: str = ""
+    censored: str = ""
+    unit: TimeUnit = "years"
+    sizes: Literal["coefficient", "ratio"] = "coefficient"
+    intercept: str = ""
+    #: Of a Cox model's linear predictor, from which it is taken away.
+    mean: str = ""
+    baseline_as: Literal["survival", "risk", "cumulative_hazard"] = "survival"
+    inputs: tuple[InputRow, ...] = (InputRow(id="first"), InputRow(id="second"))
+    terms: tuple[TermRow, ...] = ()
+    baseline: tuple[BaselineRow, ...] = (BaselineRow(id="first"),)
+    #: In per cent.
+    example_risk: str = ""
+    example_time: str = ""
+    unshown: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def named(self) -> dict[str, InputRow]:
+        """The inputs that have a name, by id."""
+        return {row.id: row for row in self.inputs if row.name.strip()}
+
+    def with_(self, **fields: Any) -> Self:
+        return self.model_copy(update=fields)
+
+    def with_row(self, table: Rows, row: Row) -> Self:
+        return self.with_(**{table: (*getattr(self, table), row)})
+
+    def with_cell(self, table: Rows, row_id: str, name: str, value: Any) -> Self:
+        rows = [
+            row.model_copy(update={name: value}) if row.id == row_id else row for row in getattr(self, table)
+        ]
+        changed = self.with_(**{table: tuple(rows)})
+        return (
+            changed._with_usual_terms(row_id) if table == "inputs" and name in ("name", "levels") else changed
+        )
+
+    def without_row(self, table: Rows, row_id: str) -> Self:
+        """An input takes its terms along."""
+        left = self.with_(**{table: tuple(row for row in getattr(self, table) if row.id != row_id)})
+        if table != "inputs":
+            return left
+        return left.with_(terms=tuple(term for term in left.terms if row_id not in (term.input, term.other)))
+
+    def _with_usual_terms(self, input_id: str) -> Self:
+        """An empty term for a number, or for each level but the first. None that has a size is touched."""
+        if input_id not in self.named:
+            return self
+        ways = self.named[input_id].level_list[1:] if self.named[input_id].level_list else [""]
+        own = [term for term in self.terms if term.input == input_id and not term.is_product]
+        stale = [
+            term for term in own if not term.size and term.way not in ways and (ways != [""] or len(own) > 1)
+        ]
+        used = {term.way for term in own if term not in stale}
+        added = [TermRow(input=input_id, way=way) for way in ways if way not in used and (way or not used)]
+        at = self.terms.index(own[-1]) + 1 if own else len(self.terms)
+        terms = (*self.terms[:at], *added, *self.terms[at:])
+        return self.with_(terms=tuple(term for term in terms if term not in stale))
+
+    def document(self) -> dict[str, Any]:
+        """The equation file. What is no number stays text, for that to refuse."""
+        for number, row in enumerate(self.inputs, start=1):
+            if row.id not in self.named and (row.unit or row.levels or row.low or row.high):
+                raise RiskcoreError(f"Input {number} has no name. Give it one, or remove its row.")
+        if not self.name.strip():
+            raise RiskcoreError("The equation has no name. Give it one, such as its first author and year.")
+        if not (self.event_words.strip() or self.outcome.strip()):
+            raise RiskcoreError("Say what the equation predicts.")
+        found = self.unshown | {name: text for name in _TEXTS if (text := getattr(self, name).strip())}
+        found = {"outcome": UNNAMED_OUTCOME, "event": "yes"} | found | {"kind": self.kind, "unit": self.unit}
+        found |= {
+            "censored": _listed(self.censored),
+            "columns": [_column(row) for row in self.named.values()],
+            "terms": [self._term(number, row) for number, row in enumerate(self.terms, start=1)],
+            "examples": self._examples(),
+        }
+        if self.kind == "logistic":
+            return found | {"intercept": _figure(self.intercept), "censored": [], "time": "time"}
+        baseline = [
+            {"horizon": _figure(row.time) or "", self.baseline_as: _figure(row.value) or ""}
+            for row in self.baseline
+            if (row.time + row.value).strip()
+        ]
+        mean = _decimal(self.mean, "mean linear predictor") if self.mean.strip() else 0
+        return found | {"intercept": float(-mean), "baseline": baseline, "by_when": ""}
+
+    def _term(self, number: int, row: TermRow) -> dict[str, Any]:
+        ratio = "odds_ratio" if self.kind == "logistic" else "hazard_ratio"
+        key = "coefficient" if self.sizes == "coefficient" else ratio
+        found = self._factor(number, row.input, row.way)
+        if not row.size.strip():
+            raise RiskcoreError(
+                f'Term {number} ("{found["column"]}") has no {key.replace("_", " ")}. Give it, or remove it.'
+            )
+        product = {"times": self._factor(number, row.other, row.other_way)} if row.is_product else {}
+        return found | product | {key: _figure(row.size)}
+
+    def _factor(self, number: int, input_id: str | None, way: str) -> dict[str, Any]:
+        if input_id not in self.named:
+            raise RiskcoreError(f"Term {number} names no input. Choose one, or remove the row.")
+        name = self.named[input_id].name.strip()
+        if self.named[input_id].level_list:
+            if not way:
+                raise RiskcoreError(f'Term {number} ("{name}") names no level. Choose one.')
+            return {"column": name, "level": way}
+        try:
+            return {"column": name} | parse(way)
+        except RiskcoreError as error:
+            raise RiskcoreError(f'Term {number} ("{name}"): {error}') from None
+
+    def _examples(self) -> list[dict[str, Any]]:
+        values = {row.name.strip(): value for row in self.named.values() if (value := _figure(row.example))}
+        if not self.example_risk.strip():
+            if values:
+                raise RiskcoreError("The worked example has no risk. Give the paper's, or clear its values.")
+            return []
+        percent = _decimal(self.example_risk.replace("%", ""), "worked example's risk")
+        if not 0 < percent < 100:
+            raise RiskcoreError("The worked example's risk is in per cent, and must lie between 0 and 100.")
+        horizon = _figure(self.example_time) if self.kind == "cox" else None
+        return [{"values": values, "risk": float(percent / 100), "horizon": horizon}]
+
+
+def _listed(text: str) -> list[str]:
+    """Semicolons part them where there are any, so that a level can hold a comma."""
+    return [each.strip() for each in text.split(";" if ";" in text else ",") if each.strip()]
+
+
+def _figure(text: str) -> str | None:
+    """With the minus sign that is pasted from a paper."""
+    return re.sub(r"^[−–-] *(?=[\d.])", "-", text.strip()) or None
+
+
+def _decimal(text: str, what: str) -> Decimal:
+    try:
+        if (number := Decimal(_figure(text) or "")).is_finite():
+            return number
+    except InvalidOperation:
+        pass
+    raise RiskcoreError(f'The {what}, "{text.strip()}", is no number. Write it as 12.5.')
+
+
+def _column(row: InputRow) -> dict[str, Any]:
+    ends = {"low": _figure(row.low), "high": _figure(row.high), "typical": _figure(row.typical)}
+    if len(row.level_list) == 1:
+        raise RiskcoreError(f'"{row.name}" has only one level. List them all, the reference first.')
+    return row.unshown | {"name": row.name, "unit": row.unit.strip(), "levels": row.level_list} | ends
+
+
+def can_be_typed(document: Mapping[str, Any]) -> bool:
+    """Whether the tables have a place for all that decides its risks."""
+    return not any(document.get(key) for key in ("derived", "competing", "steps", "recalibration"))
+
+
+def _text(value: float | str | None) -> str:
+    return "" if value is None else value if isinstance(value, str) else number_text(value)
+
+
+def _way(factor: Entering) -> str:
+    if factor.level is not None:
+        return factor.level
+    text = formula(factor.scale)
+    if factor.curve:
+        return f"spline({text}, {', '.join(map(number_text, factor.knots))})" + "'" * factor.curve
+    return "" if text == "x" else text
+
+
+def as_typed(document: Mapping[str, Any]) -> Typed:
+    """For an equation file that lists its columns, and `can_be_typed`."""
+    file = checked(document)
+    example = file.examples[0] if file.examples else None
+    inputs = {
+        each.name: InputRow(
+            name=each.name,
+            unit=each.unit,
+            levels=("; " if any("," in level for level in each.levels) else ", ").join(each.levels),
+            low=_text(each.low),
+            high=_text(each.high),
+            typical=_text(each.typical),
+            example=_text(example.values.get(each.name) if example else None),
+            unshown=each.model_dump(include={"label", "reading", "whole"}, exclude_defaults=True),
+        )
+        for each in file.columns
+    }
+
+    def row(term: Term) -> TermRow:
+        own = TermRow(input=inputs[term.column].id, way=_way(term), size=_text(term.beta))
+        if term.times is None:
+            return own
+        other = {"is_product": True, "other": inputs[term.times.column].id, "other_way": _way(term.times)}
+        return own.model_copy(update=other)
+
+    is_cox = file.kind == "cox"
+    return Typed(
+        **file.model_dump(include={*_TEXTS, "kind", "unit"} - {"censored"}),
+        censored="; ".join(file.censored),
+        intercept="" if is_cox else _text(file.intercept),
+        mean=_text(-file.intercept) if is_cox and file.intercept else "",
+        baseline_as="cumulative_hazard",
+        inputs=tuple(inputs.values()),
+        terms=tuple(map(row, file.terms)),
+        baseline=tuple(
+            BaselineRow(time=_text(each.horizon), value=_text(each.hazard)) for each in file.baseline
+        ),
+        example_risk=f"{100 * example.risk:.10g}" if example else "",
+        example_time=_text(example.horizon if example else None),
+        unshown=file.model_dump(mode="json", include=set(_UNSHOWN), exclude_defaults=True),
+    )

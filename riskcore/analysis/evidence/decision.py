@@ -1,0 +1,39 @@
+"""What a team decided about a model, and which of its decisions holds now."""
+
+from collections.abc import Sequence
+from datetime import UTC, date, datetime
+from typing import Literal
+
+from pydantic import Field
+
+from riskcore.base.notices import Frozen
+
+Standing = Literal["use", "do_not_use", "not_yet"]
+
+
+class Decision(Frozen):
+    """Format 1 had only the first three fields, which read as a decision to use the model."""
+
+    #: The cut-off, as the number of false alarms that one missed case is as bad as.
+    ratio: float = Field(gt=0, allow_inf_nan=False)
+    horizon: float | None = None
+    saved: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    standing: Standing = "use"
+    #: What is done for a flagged patient.
+    action: str = ""
+    reason: str = ""
+    who: str = ""
+    review: date | None = None
+
+    @property
+    def risk(self) -> float:
+        """The cut-off as a risk. A patient at it or above is flagged."""
+        return round(1 / (1 + self.ratio), 12)
+
+
+def in_force(history: Sequence[Decision], horizon: float | None) -> Decision | None:
+    """The latest decision at this horizon. One against the model holds at every horizon."""
+    applying = (
+        each for each in reversed(history) if each.horizon == horizon or each.standing == "do_not_use"
+    )
+    return next(applying, None)

@@ -1,0 +1,141 @@
+"""Cumulative incidence by group: the observed risk over time, with 95% bands and the numbers at risk.
+
+A table has a row for each `group` and `time`, with the `risk`, its `low` and `high`, and at the round times
+marked `tick` the number `at_risk`. A figure that could give one patient away is NaN.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from riskcore.analysis.evidence.subgroups import FEWEST_PATIENTS, NOT_RECORDED
+from riskcore.analysis.prepare.outcomes import EVENT, FEWEST_FOLLOWED, Outcomes
+from riskcore.analysis.study import Half, Patients
+from riskcore.stats.metrics import incidence_influence, risk_interval, wilson_interval
+
+#: The same for every cohort, so that no group is cut to look well apart.
+CUT_POINTS = (0.05, 0.1, 0.2, 0.5, 0.75)
+MOST_CURVES = 6
+#: Two neighbouring figures of a group differ by no patient, or by at least this many.
+FEWEST_IN_STEP = 3
+OTHERS = "All others"
+
+
+def round_ticks(last: float) -> np.ndarray:
+    """Up to ten round times, from 0 to `last`."""
+    step = next(
+        step for power in range(-6, 12) for factor in (1, 2, 5) if (step := factor * 10.0**power) >= last / 9
+    )
+    return (np.arange(int(last / step + 1e-9) + 1) * step).round(9)
+
+
+def by_risk_group(patients: Patients, half: Half, horizons: Sequence[float]) -> pd.DataFrame:
+    """Grouped by held-out risk at the last horizon. A group that is too small joins its neighbour."""
+    risk = patients.scored("risk", horizons[-1], half)
+    edges = [0.0]
+    for cut in CUT_POINTS:
+        sides = (risk.score >= edges[-1]) & (risk.score < cut), risk.score >= cut
+        if all(_people(risk.patient[side]) >= FEWEST_PATIENTS for side in sides):
+            edges.append(cut)
+    groups = {
+        _range_words(low, high): (risk.score >= low) & (risk.score < high)
+        for low, high in pairwise([*edges, np.inf])
+    }
+    return _table(risk.outcomes, risk.patient, groups, horizons)
+
+
+def _range_words(low: float, high: float) -> str:
+    if high == np.inf:
+        return f"{low:.0%} or more" if low else "Any risk"
+    return f"{low:.0%} to under {high:.0%}" if low else f"Under {high:.0%}"
+
+
+def by_category(patients: Patients, group: pd.Series, horizons: Sequence[float]) -> pd.DataFrame:
+    """For each analysed patient's category. The smallest are pooled, until the pool is no longer small."""
+    patient, codes = patients.rows["patient"].to_numpy(), group.cat.codes.to_numpy()
+    sizes = pd.Series(patient).groupby(codes).nunique().sort_values(ascending=False, kind="stable")
+    kept = list(sizes.index[sizes >= FEWEST_PATIENTS][: MOST_CURVES - (len(sizes) > MOST_CURVES)])
+    if 0 < _people(patient[~np.isin(codes, kept)]) < FEWEST_PATIENTS:
+        kept = kept[:-1]
+    names = [*map(str, group.cat.categories), NOT_RECORDED]
+    members = [(names[code], codes == code) for code in sorted(kept, key=lambda code: code % len(names))]
+    members.append((OTHERS if kept else "All patients", ~np.isin(codes, kept)))
+    groups: dict[str, np.ndarray] = {}
+    for name, inside in members:  # a level may itself be called "Not recorded"
+        groups[name] = inside | groups.get(name, False)
+    return _table(patients.outcomes, patient, groups, horizons)
+
+
+def _people(patient: np.ndarray) -> int:
+    return len(np.unique(patient))
+
+
+def _table(
+    outcomes: Outcomes, patient: np.ndarray, groups: dict[str, np.ndarray], horizons: Sequence[float]
+) -> pd.DataFrame:
+    ticks = round_ticks(horizons[-1])
+    times = np.unique([*np.arange(0, horizons[-1], ticks[1] / 5).round(9), *ticks, *horizons])
+    groups = {name: inside for name, inside in groups.items() if inside.any()}
+    at_risk = _numbers_at_risk([outcomes.time[inside] for inside in groups.values()], ticks)
+    tables = [
+        _curve(outcomes[inside], patient[inside], times, [*ticks, *horizons]).assign(
+            group=name, at_risk=pd.Series(counts, ticks).reindex(times).to_numpy(), tick=np.isin(times, ticks)
+        )
+        for (name, inside), counts in zip(groups.items(), at_risk, strict=True)
+    ]
+    return pd.concat(tables, ignore_index=True)[["group", "time", "risk", "low", "high", "at_risk", "tick"]]
+
+
+def _curve(outcomes: Outcomes, patient: np.ndarray, times: np.ndarray, quoted: list[float]) -> pd.DataFrame:
+    """One group's curve. Of two times with too few events between them, it keeps a `quoted` or the later."""
+    followed = times[[_people(patient[outcomes.followed(time)]) >= FEWEST_FOLLOWED for time in times]]
+    followed = followed[np.lexsort((-followed, ~np.isin(followed, quoted)))]
+    events = np.searchsorted(np.sort(outcomes.time[outcomes.status == EVENT]), followed, "right")
+    shown = np.sort(followed[_in_safe_steps(events)])
+    curve = pd.DataFrame(
+        [risk_with_band(outcomes, patient, time) for time in shown], shown, ["risk", "low", "high"], float
+    )
+    # Strata are pooled as they thin out, which may make the estimate dip.
+    curve["risk"] = curve["risk"].cummax()
+    curve["high"] = np.maximum(curve["high"], curve["risk"])
+    return curve.reindex(times).reset_index(names="time")
+
+
+def risk_with_band(outcomes: Outcomes, patient: np.ndarray, time: float) -> tuple[float, float, float]:
+    """The Aalen-Johansen (1978) risk, averaged over the censoring strata, with its 95% interval.
+
+    The interval is Wilson's, at the sample size which has the variance of the infinitesimal jackknife. The
+    rows of one patient count as one cluster.
+    """
+    share = outcomes.sampling / outcomes.sampling.sum()
+    own, influence = np.zeros(len(outcomes)), np.zeros(len(outcomes))
+    for rows in outcomes.pooled_strata(time):
+        part = outcomes[rows]
+        own[rows], within = incidence_influence(part.time, part.status, time, part.sampling)
+        influence[rows] = within * share[rows].sum()
+    risk = float(share @ own)
+    if risk == 0:
+        return risk_interval(*outcomes.at(time))[:3]
+    size = risk * (1 - risk) / (np.bincount(patient, influence + share * (own - risk)) ** 2).sum()
+    low, high = wilson_interval(risk * size, size)
+    return risk, float(low), float(high)
+
+
+def _in_safe_steps(counts: np.ndarray) -> np.ndarray:
+    """Small-cell suppression: the counts to show, earliest first, so that no count or difference is tiny."""
+    safe = np.zeros(len(counts), dtype=bool)
+    for i, count in enumerate(counts):
+        steps = np.abs(np.append(counts[safe], 0) - count)
+        safe[i] = ((steps == 0) | (steps >= FEWEST_IN_STEP)).all()
+    return safe
+
+
+def _numbers_at_risk(exits: Sequence[np.ndarray], ticks: np.ndarray) -> np.ndarray:
+    """Groups by ticks. The cohort's total would give back a lone hidden count, so a second goes with it."""
+    counts = np.array([(times >= ticks[:, None]).sum(axis=1) for times in exits])
+    safe = np.array([_in_safe_steps(row) for row in counts])
+    for tick in np.flatnonzero((~safe).sum(axis=0) == 1):
+        safe[np.where(safe[:, tick] & (counts[:, tick] > 0), counts[:, tick], np.inf).argmin(), tick] = False
+    return np.where(safe, counts, np.nan)

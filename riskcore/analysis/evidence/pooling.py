@@ -1,0 +1,94 @@
+"""AUC and O/E pooled across centres or cohorts, as logit AUC and log O/E (Debray et al. 2017)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from riskcore.analysis.evidence.figures import Tables, estimates
+from riskcore.analysis.evidence.subgroups import is_one_group
+from riskcore.analysis.study import KeptValidation, StudyData, Table, at_horizon
+from riskcore.stats.metrics.intervals import Z
+from riskcore.stats.metrics.pooling import random_effects
+
+#: O/E is pooled where so many events were expected. To go by those observed would drop the low results.
+FEWEST_EXPECTED = 5
+#: Why a cohort is shown but not pooled.
+DEVELOPMENT, OVERLAP, REPEAT, SYNTHETIC = "development", "overlap", "repeat", "synthetic"
+
+
+def pooled(rows: pd.DataFrame) -> pd.DataFrame:
+    """A row for "auc" and for "oe" with the fields of `Pooled` and their `number`, where two can be pooled.
+
+    `rows` are as in a subgroup table. Standard errors are taken from the intervals.
+    """
+    found = {}
+    for name, (values, errors), back in (("auc", _logit_auc(rows), expit), ("oe", _log_oe(rows), np.exp)):
+        usable = np.isfinite(values) & np.isfinite(errors) & (errors > 0)
+        if usable.sum() >= 2:
+            *ends, between = random_effects(values[usable], errors[usable] ** 2)
+            found[name] = (*back(ends), between, usable.sum())
+    columns = ["value", "low", "high", "new_low", "new_high", "between", "number"]
+    return pd.DataFrame(list(found.values()), list(found), columns)
+
+
+def _logit_auc(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """By the delta method. An interval that was cut off at 1 has only its lower half."""
+    value, low, high = rows.loc[rows["remark"] == "", ["auc", "auc_low", "auc_high"]].to_numpy(float).T
+    with np.errstate(divide="ignore", invalid="ignore"):
+        reach = np.where(high < 1, (high - low) / 2, value - low)
+        return logit(value), reach / Z / (value * (1 - value))
+
+
+def _log_oe(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """No event at all counts as half of one."""
+    expected = (rows["predicted"] * rows["patients"]).to_numpy(float)
+    enough = expected >= FEWEST_EXPECTED
+    value, low, high = rows.loc[enough, ["oe", "oe_low", "oe_high"]].to_numpy(float).T
+    with np.errstate(divide="ignore", invalid="ignore"):
+        errors = np.where(value == 0, np.sqrt(2), np.log(high / low) / (2 * Z))
+        return np.log(np.where(value == 0, 0.5 / expected[enough], value)), errors
+
+
+def pooled_centres(table: pd.DataFrame) -> pd.DataFrame:
+    """Of a table of centres at one horizon. Its rows that mix several centres are left out."""
+    centres = table.iloc[1:]
+    return pooled(centres[[is_one_group(name) for name in centres["group"]]])
+
+
+def cohort_rows(study: StudyData, horizon: float | None) -> pd.DataFrame:
+    """The study's own patients and each kept validation with this horizon, as rows of a subgroup table.
+
+    `apart` says why a row is not to be pooled, and is empty for the others.
+    """
+    rows = [_row("", study.tables, horizon, DEVELOPMENT)] if study.has_cohort else []
+    judged = [each for each in study.validations if horizon in each.horizons]
+    rows += [_row(each.name, each.tables, horizon, why_apart(each, judged)) for each in judged]
+    return pd.DataFrame(rows)
+
+
+def why_apart(kept: KeptValidation, among: Sequence[KeptValidation]) -> str:
+    """Why it is no further, independent check. Empty if it is one."""
+    if any(notice.code == "shared_patients" for notice in kept.notices):
+        return OVERLAP
+    if next(each for each in among if each.fingerprint == kept.fingerprint).id != kept.id:
+        return REPEAT
+    return SYNTHETIC if kept.synthetic and not all(each.synthetic for each in among) else ""
+
+
+def _row(name: str, tables: Tables, horizon: float | None, apart: str) -> dict[str, object]:
+    counts, found = at_horizon(tables[Table.COUNTS], horizon).iloc[0], estimates(tables, horizon)
+    observed, oe = found["observed_risk"].value, found["oe"].value
+    row = {
+        "group": name,
+        "patients": int(counts["patients"]),
+        "events": float(counts["events"]),
+        "predicted": observed / oe if oe else np.nan,
+        "observed": observed,
+        "remark": "",
+        "apart": apart,
+    }
+    for key in ("auc", "oe"):
+        row |= dict(zip((key, f"{key}_low", f"{key}_high", f"{key}_method"), found[key], strict=True))
+    return row

@@ -1,0 +1,60 @@
+"""Which model patients get: the equation, unless the ensemble is clearly more accurate."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from riskcore.analysis.prepare.prepared import Prepared
+from riskcore.analysis.prepare.splits import VALIDATION
+from riskcore.analysis.study import ChosenBy
+from riskcore.base.errors import RiskcoreError
+from riskcore.data.spec import ModelKind, Spec
+from riskcore.models.risk.ensemble import load_xgboost
+from riskcore.stats.metrics.intervals import Z
+
+
+def brier_comparison(prepared: Prepared, risks: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """One row: the Brier scores of the `equation` and the `ensemble`, averaged over the horizons.
+
+    `lead` is how much lower the ensemble's is, with a paired normal interval from `low` to `high`. Patients
+    who are held back for validation take no part in the choice.
+    """
+    rows = np.flatnonzero(prepared.rounds[0] != VALIDATION)
+    label, weight = np.stack([prepared.outcomes[rows].at(each) for each in prepared.spec.horizons], axis=2)
+    share = weight / weight.sum(axis=0) / weight.shape[1]
+    errors = {kind: (label - own[rows]) ** 2 for kind, own in risks.items()}
+    gain = errors["equation"] - errors["ensemble"]
+    leads = np.average(gain, axis=0, weights=weight)
+    lead = leads.mean()
+    reach = Z * np.linalg.norm(np.bincount(prepared.patient[rows], (share * (gain - leads)).sum(axis=1)))
+    scores = {kind: (share * own).sum() for kind, own in errors.items()}
+    return pd.DataFrame(
+        [scores | {"lead": lead, "low": lead - reach, "high": lead + reach, "patients": len(rows)}]
+    )
+
+
+def _fixed(spec: Spec) -> tuple[ModelKind, ChosenBy] | None:
+    if spec.plain:
+        return "equation", "user"
+    if spec.model != "auto":
+        return spec.model, "user"
+    return ("ensemble", "protocol") if spec.follow_up and spec.protocol == "published" else None
+
+
+def kinds_to_fit(spec: Spec) -> tuple[ModelKind, ...]:
+    """Both, unless XGBoost cannot be loaded. That is refused if the settings ask for the ensemble."""
+    try:
+        load_xgboost()
+    except RiskcoreError:
+        if "ensemble" in (_fixed(spec) or ()):
+            raise
+        return ("equation",)
+    return "equation", "ensemble"
+
+
+def choose_model(spec: Spec, comparison: pd.DataFrame | None) -> tuple[ModelKind, ChosenBy | None]:
+    """There is no `comparison` where only the equation was fitted."""
+    if comparison is None:
+        return "equation", None
+    return _fixed(spec) or ("ensemble" if comparison["low"].iloc[0] > 0 else "equation", "accuracy")

@@ -1,0 +1,44 @@
+"""The equation, fitted in each fold."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from riskcore.analysis.fitting.folds import REGRESSION, Fold
+from riskcore.analysis.prepare.equation import fit_equation
+from riskcore.analysis.study import Table
+from riskcore.base.tasks import Result, Runner, Task
+from riskcore.data.cohort import Column
+from riskcore.models.regression import checks
+
+
+def fit_equations(folds: Sequence[Fold], columns: Mapping[str, Column], runner: Runner) -> list[Result]:
+    """Each fold's scores. The fit on everyone gives the model's arrays and its tables."""
+    tasks = [
+        Task(f"equation/{fold.name}", _fit, (fold, columns), REGRESSION * fold.seconds) for fold in folds
+    ]
+    return list(runner.run("Fitting the equation", tasks).values())
+
+
+def _fit(fold: Fold, columns: Mapping[str, Column]) -> Result:
+    spec, kept = fold.spec, not fold.test.size
+    fitted = fit_equation(
+        spec,
+        fold.predictors,
+        fold.encoder,
+        fold.values[fold.train],
+        fold.outcomes,
+        fold.patient,
+        errors=kept,
+        target=None if spec.plain else fold.full_linear,
+    )
+    found = fold.scores(fitted.equation_, columns)
+    if kept and spec.follow_up:
+        tests = checks.proportional_hazards(fitted.regressions_[0])
+        table = {
+            "predictor": np.array([fold.predictors[j].name for j in tests], str),
+            "p": np.array([p for p, _ in tests.values()], float),
+            "fades": np.array([fades for _, fades in tests.values()], bool),
+        }
+        found |= {f"{Table.HAZARDS}/{name}": cells for name, cells in table.items()}
+    return found | fitted.equation_.to_arrays() if kept else found

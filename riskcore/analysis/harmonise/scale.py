@@ -1,0 +1,153 @@
+"""Whether a later file's numbers are on the study's scale, and which conversion would put them there.
+
+Hospitals differ in their patients, so only a difference that case mix can hardly explain counts.
+"""
+
+from itertools import permutations
+from math import log
+from typing import Any
+
+import numpy as np
+
+from riskcore.analysis.harmonise.mapping import Doubt, Matching
+from riskcore.analysis.harmonise.units import conversion, other_units
+from riskcore.base.notices import Notice
+from riskcore.data.cohort.columns.labels import name_words
+from riskcore.data.cohort.columns.suspects import missing_codes
+from riskcore.data.cohort.columns.usual import Usual
+from riskcore.data.cohort.schema import Column
+
+#: The share of a column that must lie outside the study's range for that alone to be said.
+MANY_OUTSIDE = 0.25
+DAYS = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
+_TENS = tuple(10.0**power for power in (-6, -3, -2, -1, 1, 2, 3, 6))
+
+
+def scale_doubt(column: Column, name: str, source: Column, by_row: np.ndarray, usual: Usual) -> Doubt | None:
+    """The sentence calls the `column` by `name`. Its `source` is itself, or what visits made it from."""
+    values = by_row[~np.isnan(by_row) & ~np.isin(by_row, missing_codes(by_row))]
+    if not values.any():
+        return None
+    if usual.time_unit:
+        return _of_time(column, source, values, usual)
+    if np.isnan(usual.mean) and np.isnan(usual.median):
+        return _of_range(column, name, source, values, usual)
+    ratios = [
+        theirs / ours
+        for theirs, ours in ((np.median(values), usual.median), (values.mean(), usual.mean))
+        if theirs > 0 and ours > 0
+    ]
+    if not ratios or usual.low < 0:
+        return _of_range(column, name, source, values, usual)
+    ratio = float(np.exp(np.log(ratios).mean()))
+    if not _is_far(values, ratio, float(np.abs(np.log(ratios)).min()), usual):
+        return None
+    unit, factor = _nearest(source, values, ratio, usual)
+    if len(values) < 5 and not (unit or factor):  # a few extreme patients, each with a warning of her own
+        return None
+    facts: dict[str, Any] = {"factor": factor, "unit": unit}
+    facts["ratio"] = float(f"{1 / factor:.3g}" if factor else f"{ratio:.2g}")
+    notice = Notice.of("outside_range.scale", column.name, name=name, own=source.unit or None, **facts)
+    return Doubt(source.name, notice, _remedy(source, unit, factor))
+
+
+def _remedy(column: Column, unit: str | None, factor: float | None) -> Matching | None:
+    if unit:
+        return Matching(units={column.name: unit})
+    return Matching(factors={column.name: factor}) if factor else None
+
+
+def _is_far(values: np.ndarray, ratio: float, least: float, usual: Usual) -> bool:
+    """`least` is the smaller of the log ratios of the medians and of the means."""
+    outside, distance = usual.outside(values).mean(), abs(log(ratio))
+    if len(values) < 5:
+        return bool(outside == 1 and least >= log(2))
+    if outside >= MANY_OUTSIDE and least >= log(1.5):
+        return True
+    if usual.whole and usual.high <= 50 and not (values % 1).any():  # a count or a score has no unit
+        return False
+    spread = _usual_spread(usual)
+    noise = 5 * spread / np.sqrt(len(values))
+    return bool(least >= log(2) and distance >= max(log(3), min(1.25 * spread, log(6))) and distance >= noise)
+
+
+def _spread(mean: float, sd: float) -> float:
+    """Of the logarithms, were the values log-normal."""
+    return float(np.sqrt(np.log1p((sd / mean) ** 2)))
+
+
+def _usual_spread(usual: Usual) -> float:
+    """With a median of 0, the values are far from log-normal."""
+    return _spread(usual.mean, usual.sd) if usual.median > 0 else np.nan
+
+
+def _nearest(
+    column: Column, values: np.ndarray, ratio: float, usual: Usual
+) -> tuple[str | None, float | None]:
+    """The unit, or else the factor, that makes the values like the study's. A logarithm has neither."""
+    if column.steps:
+        return None, None
+    is_age = "age" in name_words(column.name)
+    factors = (1 / 12, 1 / DAYS["years"], 12.0) if is_age else _TENS
+    by_unit = {unit: change for unit in other_units(column) if (change := conversion(unit, column))}
+    converted: dict[tuple[str | None, float | None], np.ndarray] = {
+        (unit, None): change(values) for unit, change in by_unit.items()
+    }
+    converted |= {(None, factor): values * factor for factor in factors}
+    spread = _usual_spread(usual)
+    allowed = np.fmin(log(1.8), spread * (1 + 3 / np.sqrt(len(values))) + 0.05)
+
+    def off(own: np.ndarray) -> float:
+        if own.mean() <= 0 or usual.outside(own).mean() > 0.1:
+            return np.inf
+        # A conversion keeps the spread relative to the mean, but for a temperature's.
+        if len(own) >= 20 and abs(np.log((_spread(own.mean(), own.std()) + 1e-9) / spread)) > log(1.7):
+            return np.inf
+        return abs(log(ratio * own.mean() / values.mean()))
+
+    offs = {remedy: round(off(own), 6) for remedy, own in converted.items()}
+    nearest = min(offs, key=offs.__getitem__)
+    return nearest if offs[nearest] < allowed else (None, None)
+
+
+def _of_range(column: Column, name: str, source: Column, values: np.ndarray, usual: Usual) -> Doubt | None:
+    """With only a range to go by, as for a published equation."""
+    outside = float(usual.outside(values).mean())
+    if outside <= 0.5 or len(values) < 2:
+        return None
+    inside = {
+        unit: 1 - usual.outside(convert(values)).mean()
+        for unit in other_units(source)
+        if (convert := conversion(unit, source))
+    }
+    unit = max((each for each in inside if inside[each] >= 0.9), key=inside.__getitem__, default=None)
+    factors = [each for each in _TENS if not unit and usual.outside(values * each).mean() <= 0.1]
+    factor = factors[0] if len(factors) == 1 else None
+    facts: dict[str, Any] = {"share": outside, "unit": unit, "own": source.unit or None, "factor": factor}
+    notice = Notice.of("outside_range.mostly", column.name, name=name, **facts)
+    return Doubt(source.name, notice, _remedy(source, unit, factor))
+
+
+def _of_time(column: Column, source: Column, values: np.ndarray, usual: Usual) -> Doubt | None:
+    """Follow-up can truly be half or twice as long elsewhere. The nearest two units are 4.3 times apart."""
+    ratio = float(values.mean() / usual.mean)
+    if not (ratio > 0 and abs(log(ratio)) >= log(3)):
+        return None
+
+    def off(pair: tuple[str, str]) -> float:
+        return abs(log(ratio * DAYS[pair[0]] / DAYS[pair[1]]))
+
+    pairs = list(permutations(DAYS, 2))
+    pair = min((each for each in pairs if each[1] == usual.time_unit), key=off, default=pairs[0])
+    if pair[1] != usual.time_unit or off(pair) > log(1.7):
+        pair = min(pairs, key=off)  # a study's unit only words its results, so it may never have been set
+        if off(pair) > log(1.1):
+            far = abs(log(ratio)) > log(5)
+            facts: dict[str, Any] = {"mean": values.mean(), "own_mean": usual.mean, "unit": usual.time_unit}
+            return Doubt(source.name, Notice.of("time_unit", column.name, **facts)) if far else None
+    theirs, ours = pair
+    notice = Notice.of(
+        "time_unit.like", column.name, mean=values.mean(), own_mean=usual.mean, unit=theirs, own=ours
+    )
+    by_unit = source.unit == ours
+    return Doubt(source.name, notice, _remedy(source, theirs if by_unit else None, DAYS[theirs] / DAYS[ours]))

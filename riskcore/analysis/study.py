@@ -1,0 +1,374 @@
+"""A finished study: a table of scores, the aggregate tables made from it, and the risk model."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from enum import StrEnum, auto
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+from pydantic import Field
+
+from riskcore.analysis.prepare.flow import Step
+from riskcore.analysis.prepare.outcomes import Outcomes
+from riskcore.analysis.prepare.splits import VALIDATION
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.notices import Frozen, Notice
+from riskcore.base.tasks import Result
+from riskcore.data.cohort import Cohort, Column
+from riskcore.data.spec import ModelKind, Spec
+from riskcore.models.risk.model import RiskModel
+from riskcore.stats.metrics import Choice, choose
+from riskcore.stats.metrics.figures import HEADLINES
+from riskcore.stats.metrics.selection import LOWER, UPPER
+
+#: "cv" is the training patients, each scored by a fit on the other folds.
+#: "all" is everybody, cross-validated apart from the candidates' split.
+Half = Literal["cv", "validation", "all"]
+ChosenBy = Literal["accuracy", "user", "protocol"]
+#: Where the risk model is judged on "all": its scores from fits on the candidates' own folds and split.
+IN_SPLIT = "risk_in_split"
+
+
+class Table(StrEnum):
+    """The aggregate tables. Each is stored under its name in lower case."""
+
+    #: Of the risk model's held-out scores, by horizon. See `evidence.aggregates`.
+    PERFORMANCE = auto()
+    CUTOFFS = auto()
+    RISK_GROUPS = auto()
+    INCIDENCE_BY_RISK = auto()
+    #: With intervals. See `evidence.figures`.
+    INTERVALS = auto()
+    ROC = auto()
+    PRECISION_RECALL = auto()
+    CALIBRATION = auto()
+    DECISION = auto()
+    DISTRIBUTION = auto()
+    COUNTS = auto()
+    CENTRES = auto()
+    SAME_CATCH = auto()
+    #: Of another cohort against the study's. See `evidence.population`.
+    DIFFERENCES = auto()
+    #: Of a cohort with dates. See `evidence.drift`.
+    PERIODS = auto()
+    CUSUM = auto()
+    MOVED = auto()
+    #: Of another cohort: whether to update the model. See `validation.updating`.
+    CLOSED_TEST = auto()
+    #: Against other models and scores. See `validation.comparison`.
+    RIVALS = auto()
+    RIVAL_LEADS = auto()
+    RIVAL_ROC = auto()
+    RIVAL_CALIBRATION = auto()
+    RIVAL_DECISION = auto()
+    #: Of the cohort.
+    TABLE_ONE = auto()
+    POPULATION = auto()
+    INCIDENCE = auto()
+    SAMPLE_SIZE = auto()
+    #: Of the fit.
+    CHOICE = auto()
+    SELECTION = auto()
+    HAZARDS = auto()
+    SEARCH = auto()
+    RESPONSE_CURVES = auto()
+    RESPONSE_BINS = auto()
+    RECALIBRATION = auto()
+    #: Of the candidates. See `candidates.diagnostics`.
+    CANDIDATES = auto()
+    SIMPLIFIED = auto()
+    INFORMATION_GAIN = auto()
+    CLASS_COUNTS = auto()
+    IMPORTANCE = auto()
+    OPTIMISM = auto()
+    TIES = auto()
+
+
+class Summary(Frozen):
+    cohort: str
+    #: Whether these patients are synthetic. See `built_on_synthetic` for a recalibrated copy's model.
+    synthetic: bool
+    #: Rows, which are more than the `people` where an id is repeated.
+    patients: int
+    people: int
+    events: int
+    #: The patients with each value of the outcome.
+    outcome_values: dict[str, int]
+    centres: int | None
+    #: The half whose scores give the risk model's figures, its size, and who is in it, in words.
+    held_out: Half
+    held_out_patients: int
+    held_out_events: int
+    held_out_words: str
+    #: Where that is "all": the patients and the events on which the candidates are validated.
+    split: tuple[int, int] | None = None
+    #: The rounds of cross-validation whose scores were averaged.
+    rounds: int = 1
+    #: The model that patients get, and what decided that. Format 1 had only the ensemble.
+    model: ModelKind = "ensemble"
+    chosen_by: ChosenBy | None = None
+    flow: tuple[Step, ...]
+    swept: tuple[str, ...] = ()
+    penalties: tuple[float, ...] = ()
+    #: The forest that ranked the predictors, the candidate that was simplified, and what it lost.
+    forest: str | None = None
+    simplified: str | None = None
+    dropped: tuple[str, ...] = ()
+    #: For a recalibrated copy, what its model was built on, in words. Its patients only recalibrated it.
+    recalibrated: str | None = None
+    #: For a recalibrated copy, whether the patients that its model was built on are synthetic.
+    original_synthetic: bool | None = None
+    #: A study opens as soon as its risk model is fitted. Its candidates are added afterwards.
+    awaits_candidates: bool = False
+    finished: datetime
+    seconds: float
+    versions: dict[str, str]
+
+    @property
+    def has_cohort(self) -> bool:
+        return self.patients > 0
+
+    @property
+    def built_on_synthetic(self) -> bool:
+        return self.synthetic if self.original_synthetic is None else self.original_synthetic
+
+
+class KeptValidation(Frozen):
+    """The study's model, unchanged, on one named cohort. It holds aggregates, and no patient's row."""
+
+    id: str = Field(pattern=r"^[0-9a-f]{8}$")
+    name: str
+    date: datetime
+    #: The name of the file, and whether its patients are synthetic.
+    cohort: str
+    synthetic: bool
+    patients: int
+    events: int
+    horizons: tuple[float | None, ...]
+    #: Without the cells that they quote.
+    notices: tuple[Notice, ...] = Field(repr=False)
+    #: One digest of all its risks and outcomes, by which the same cohort is known if it comes again.
+    fingerprint: str = Field(repr=False)
+    #: DataFrames by name, as a study's. Each is stored in a file of its own.
+    tables: dict[str, Any] = Field(exclude=True, repr=False)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, KeptValidation) and self.model_dump() == other.model_dump()
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One model's held-out scores at one horizon. `rows` are positions in `Patients.table`."""
+
+    label: np.ndarray
+    score: np.ndarray
+    weight: np.ndarray
+    outcomes: Outcomes
+    patient: np.ndarray
+    rows: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    """All of a study that is about single patients."""
+
+    #: Every row of the file, derived columns too, by row number. Names and free text are not kept.
+    cohort: pd.DataFrame
+    #: The analysed rows, by row number: fold, patient, status, time, sampling, stratum.
+    rows: pd.DataFrame
+    #: row, model, horizon, half, fold, score.
+    scores: pd.DataFrame
+    #: Tables with a point for each patient.
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return self.cohort.loc[self.rows.index]
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(*(self.rows[name].to_numpy() for name in ("status", "time", "sampling", "stratum")))
+
+    @cached_property
+    def _by_model(self) -> dict[str, np.ndarray]:
+        return self.scores.groupby("model", observed=True).indices
+
+    def half(self, half: Half) -> np.ndarray:
+        if half == "all":
+            return np.arange(len(self.rows))
+        return np.flatnonzero((self.rows["fold"] == VALIDATION) == (half == "validation"))
+
+    @property
+    def models(self) -> list[str]:
+        return list(self._by_model)
+
+    def score(self, model: str, horizon: float | None = None) -> np.ndarray:
+        """Every analysed patient's score, from a fit that had not seen the patient."""
+        return at_horizon(self.scores.iloc[self._by_model[model]], horizon)["score"].to_numpy()
+
+    def scored(self, model: str, horizon: float | None, half: Half) -> Scored:
+        rows = self.half(half)
+        model = IN_SPLIT if model == "risk" and half != "all" and IN_SPLIT in self.models else model
+        outcomes, patient = self.outcomes[rows], self.rows["patient"].to_numpy()[rows]
+        label, weight = outcomes.at(horizon)
+        return Scored(label, self.score(model, horizon)[rows], weight, outcomes, patient, rows)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What one kind of fitting adds to a study."""
+
+    #: By model, patients by horizons, each from a fit that had not seen the patient.
+    scores: dict[str, np.ndarray] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    #: Tables with a point for each patient.
+    points: dict[str, pd.DataFrame] = field(default_factory=dict)
+    #: Fields of `Summary`.
+    summary: dict[str, object] = field(default_factory=dict)
+    notices: tuple[Notice, ...] = ()
+
+
+def as_arrays(tables: Mapping[str, pd.DataFrame]) -> Result:
+    """Tables as a task can return them."""
+    return {
+        f"{name}/{column}": cells.to_numpy() if cells.dtype.kind in "biuf" else np.array(list(cells), str)
+        for name, table in tables.items()
+        for column, cells in table.items()
+    }
+
+
+def as_tables(result: Result) -> dict[str, pd.DataFrame]:
+    """The tables among a task's results."""
+    columns: dict[str, Result] = {}
+    for key in (each for each in result if "/" in each):
+        name, column = key.split("/")
+        columns.setdefault(name, {})[column] = result[key]
+    return {name: pd.DataFrame(arrays) for name, arrays in columns.items()}
+
+
+def joined_scores(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """Two tables of `Patients.scores`, of different models, as one."""
+    models = []
+    for model in (first["model"], second["model"]):
+        used = model.value_counts(sort=False) > 0  # `remove_unused_categories` would sort millions of rows
+        models.append(model.cat.set_categories(model.cat.categories[used]))
+    rest = pd.concat([each.drop(columns="model") for each in (first, second)], ignore_index=True)
+    return rest.assign(model=union_categoricals(models))[first.columns]
+
+
+def at_horizon(table: pd.DataFrame, horizon: float | None) -> pd.DataFrame:
+    """The rows of a table for one horizon. A yes/no study has only the one."""
+    return table if horizon is None else table[table["horizon"] == horizon]
+
+
+def plain(value: Any) -> Any:
+    """A number as JSON takes it."""
+    return None if value is None or not np.isfinite(value) else float(value)
+
+
+@dataclass(frozen=True, eq=False)
+class StudyData:
+    """A finished study as plain data. `riskcore.Study` adds what can be done with it."""
+
+    spec: Spec
+    summary: Summary
+    notices: tuple[Notice, ...] = field(repr=False)
+    #: How the cohort's columns were read.
+    columns: tuple[Column, ...] = field(repr=False)
+    model: RiskModel = field(repr=False)
+    #: Aggregates, with nothing about a single patient.
+    tables: dict[str, pd.DataFrame] = field(repr=False)
+    patients: Patients | None = field(default=None, repr=False)
+    #: The oldest first. They are of this model, so a study with another model starts with none.
+    validations: tuple[KeptValidation, ...] = field(default=(), repr=False)
+    #: Gives the study that this is an update of, if that is still at hand. It is never stored.
+    open_parent: "Callable[[], StudyData | None] | None" = field(default=None, repr=False)
+
+    @property
+    def original(self) -> "StudyData | None":
+        """For a recalibrated copy, the study whose model it moves, and so whose patients it learnt from."""
+        return self.open_parent() if self.open_parent and self.summary.recalibrated else None
+
+    @property
+    def horizons(self) -> tuple[float | None, ...]:
+        return self.model.metadata.horizons
+
+    @property
+    def has_cohort(self) -> bool:
+        """Whether it has figures of its own. A published equation has none, and only its `validations`."""
+        return self.summary.has_cohort
+
+    @property
+    def halves(self) -> tuple[Half, ...]:
+        """Those in which the candidates are scored, and the risk model beside them."""
+        return ("cv",) if self.summary.held_out == "cv" else ("cv", "validation")
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+    def label(self, name: str) -> str:
+        return self.column(name).label
+
+    def figures(self, model: str = "risk") -> pd.DataFrame:
+        """A model's held-out figures, one row a horizon."""
+        if not self.has_cohort:
+            return pd.DataFrame()
+        table = self.tables[Table.PERFORMANCE]
+        return table[(table["model"] == model) & (table["half"] == self.summary.held_out)]
+
+    @property
+    def performance(self) -> list[dict[str, float | None]]:
+        """The risk model's figures at each horizon, on patients that it was not fitted to."""
+        return [
+            {name: plain(row[name]) for name in ("horizon", *HEADLINES) if name in row}
+            for row in self.figures().to_dict("records")
+        ]
+
+    @property
+    def candidates(self) -> pd.DataFrame:
+        """One row for each candidate and half: its counts, TPR, TNR and AUC, or why it failed."""
+        return self.tables.get(Table.CANDIDATES, pd.DataFrame(columns=["name", "half"]))
+
+    def contest(self, lower: float = LOWER, upper: float = UPPER) -> tuple[pd.DataFrame, Choice]:
+        """The candidates on the half that drives choices, and who crosses the two lines there."""
+        table = self.candidates[self.candidates["half"] == self.spec.chooses_on].reset_index(drop=True)
+        return table, choose(table["tpr"], table["tnr"], table["auc"], lower, upper)
+
+    @property
+    def hero(self) -> str | None:
+        """The best candidate that crosses the paper's two lines, if any does."""
+        if self.candidates.empty:
+            return None
+        table, choice = self.contest()
+        return None if choice.hero is None else str(table["name"][choice.hero])
+
+    def needs_patients(self) -> Patients:
+        if not self.has_cohort:
+            raise RiskcoreError(
+                "This needs patients' rows, and a published equation has no cohort behind it."
+            )
+        if self.patients is None:
+            raise RiskcoreError(
+                "This needs the patients' rows, and this copy of the study has none. Ask its owner."
+            )
+        return self.patients
+
+    def definition(self) -> tuple[Cohort, Spec]:
+        """The cohort, before derived columns and exclusions, and the spec that give this study again.
+
+        The cohort has the notices of its reading, but for a setting that had no column to apply to.
+        """
+        columns, kept = tuple(c for c in self.columns if not c.sources), {c.name for c in self.columns}
+        table = self.needs_patients().cohort[[column.name for column in columns]]
+        lists = {role: tuple(n for n in getattr(self.spec, role) if n in kept) for role in ("drop", "keep")}
+        notices = tuple(n for n in self.notices if n.is_about_reading and n.code != "override_unused")
+        cohort = Cohort(table, columns, notices, self.summary.cohort, self.summary.synthetic)
+        return cohort, self.spec.model_copy(update=lists)
+
+    def without_patients(self) -> Self:
+        notices = tuple(each.without_cells() for each in self.notices)
+        return replace(self, patients=None, notices=notices, open_parent=None)

@@ -1,0 +1,248 @@
+"""Guided updating: what another cohort says should be done to a model, and the cohorts to fit it again on."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from riskcore.analysis.evidence.figures import Tables, estimates
+from riskcore.analysis.harmonise.outcomes import as_in_study
+from riskcore.analysis.prepare.outcomes import Outcomes
+from riskcore.analysis.prepare.prepared import FEWEST_EVENTS, eligible
+from riskcore.analysis.study import KeptValidation, StudyData, Table, plain
+from riskcore.analysis.validation.closed_test import Method, advised, closed_test
+from riskcore.analysis.validation.evaluation import patients_of
+from riskcore.analysis.validation.external import Validation
+from riskcore.analysis.validation.recalibration import supported_horizons, why_not
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.notices import Notice
+from riskcore.data.cohort import Cohort, Column, as_text
+from riskcore.data.spec import Spec
+from riskcore.models.risk.model import RiskModel
+from riskcore.stats.metrics import logit
+
+#: What can be done. "together" fits the model again on the study's patients and the new ones.
+Change = Literal["intercept", "slope", "refit", "together"]
+#: Why a refit was no part of the test.
+NoRefit = Literal["no_equation", "absent_inputs", "few_events"]
+EVENTS_PER_COEFFICIENT = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    #: The rows of `closed_test`, each with its `horizon`.
+    tests: pd.DataFrame
+    #: How many a refit would free, beside the intercept.
+    coefficients: int
+    no_refit: NoRefit | None
+    #: At the horizon where the model as it is fits worst.
+    observed_expected: float
+
+    @property
+    def method(self) -> Method:
+        return advised(self.tests)
+
+    @property
+    def tables(self) -> Tables:
+        """To add to the validation's, and so keep with it."""
+        facts = {"coefficients": self.coefficients, "no_refit": self.no_refit or ""}
+        return {Table.CLOSED_TEST: self.tests.assign(**facts, observed_expected=self.observed_expected)}
+
+
+def kept_advice(tables: Tables) -> Advice | None:
+    """None where the cohort could not support an update."""
+    if (table := tables.get(Table.CLOSED_TEST)) is None:
+        return None
+    first = table.iloc[0]
+    return Advice(table, int(first["coefficients"]), first["no_refit"] or None, first["observed_expected"])
+
+
+def to_keep(study: StudyData, validation: Validation, name: str) -> KeptValidation:
+    """With the closed test's advice, which takes the patients and so cannot be had later."""
+    advice = {} if why_not(validation) else advise(study, validation).tables
+    return replace(validation, tables=validation.tables | advice).kept_as(name)
+
+
+def advise(study: StudyData, validation: Validation) -> Advice:
+    if refusal := why_not(validation):
+        raise RiskcoreError(refusal)
+    model, no_refit = study.model, _no_refit(study, validation)
+    x = model.encoder.fill(model.values(validation.cohort.table))
+    terms = model.equation.terms(x)[:, 1:] if model.equation else np.empty((len(x), 0))
+    odds = dict(zip(validation.horizons, logit(validation.risks).T, strict=True))
+    patient = patients_of(validation.cohort, validation.spec)
+    table = tests_at_horizons(validation.outcomes, patient, odds, None if no_refit else terms)
+    if not no_refit and terms.shape[1] > 1 and "refit" not in set(table["largest"]):
+        no_refit = "few_events"
+    worst = table.loc[table.loc[table["simpler"] == "none", "p"].idxmin(), "horizon"]
+    return Advice(table, terms.shape[1], no_refit, estimates(validation.tables, plain(worst))["oe"].value)
+
+
+def tests_at_horizons(
+    outcomes: Outcomes, patient: np.ndarray, odds: dict[float | None, np.ndarray], terms: np.ndarray | None
+) -> pd.DataFrame:
+    """The closed test at the first, the middle and the last horizon that has enough events.
+
+    A refit of the `terms` is the largest model wherever there are enough for that too.
+    """
+    labelled = {horizon: outcomes.at(horizon) for horizon in odds}
+    rarer = {h: np.bincount(label[weight > 0], minlength=2).min() for h, (label, weight) in labelled.items()}
+    horizons, tests = [each for each in odds if rarer[each] >= FEWEST_EVENTS], []
+    for horizon in dict.fromkeys(horizons[i] for i in (0, len(horizons) // 2, -1)):
+        enough = terms is not None and rarer[horizon] >= EVENTS_PER_COEFFICIENT * terms.shape[1]
+        found = closed_test(*labelled[horizon], patient, odds[horizon], terms if enough else None)
+        tests.append(found.assign(horizon=np.nan if horizon is None else horizon))
+    return pd.concat(tests, ignore_index=True)
+
+
+def chosen(method: str, advice: Advice) -> Change | Literal["none"]:
+    """What a command's or a program's `method` asks for."""
+    for change in get_args(Change):
+        if method == change:
+            return change
+    if method != "auto":
+        raise RiskcoreError(
+            f'There is no method "{method}". Choose from auto, {", ".join(get_args(Change))}.'
+        )
+    return advice.method
+
+
+def _no_refit(study: StudyData, validation: Validation) -> NoRefit | None:
+    if study.model.equation is None:
+        return "no_equation"
+    return "absent_inputs" if _unknown_throughout(study, validation) else None
+
+
+def _unknown_throughout(study: StudyData, validation: Validation) -> list[str]:
+    return [name for name in study.model.metadata.predictors if validation.cohort.table[name].isna().all()]
+
+
+def obstacle(study: StudyData, validation: Validation, change: Change) -> str | None:
+    """Why this change cannot be made, if it cannot."""
+    if refusal := why_not(validation):
+        return refusal
+    if change in ("refit", "together") and (unknown := _unknown_throughout(study, validation)):
+        return Notice.of("updated.absent_inputs", unknown[0], names=unknown).message
+    if change == "refit" and study.model.equation is None:
+        return "An ensemble has no coefficients to refit. Shift or stretch it, or fit it on both cohorts."
+    if change == "together" and study.patients is None:
+        return "It cannot be fitted on both cohorts, since this study holds no patients of its own."
+    return None
+
+
+def lineage(parent: str, validation: Validation, change: Change, advice: Advice) -> Notice:
+    """What the new study says of where it came from, wherever it is taken."""
+    return Notice.of(
+        "updated",
+        parent=parent,
+        change=change,
+        cohort=validation.cohort.name,
+        patients=validation.patients,
+        advised=advice.method,
+    )
+
+
+def refit_definition(
+    study: StudyData, validation: Validation, change: Change, origin: Notice, event_words: str
+) -> tuple[Cohort, Spec]:
+    """The cohort and the spec of a study with the model's predictors, fitted again."""
+    if refusal := obstacle(study, validation, change):
+        raise RiskcoreError(refusal)
+    whole, spec, notices = validation.whole, validation.spec, [origin]
+    # The study's exclusions are made again, and so are counted. Those whom the validation left out are gone.
+    gone = eligible(whole, spec)[0].table.index.difference(validation.cohort.table.index)
+    columns = tuple(column for column in whole.columns if not column.sources)
+    cohort = replace(whole, table=whole.table.drop(gone)[[c.name for c in columns]], columns=columns)
+    if change == "together":
+        cohort, spec = _together(study, validation, cohort)
+        if Table.SELECTION in study.tables or any(n.entry == "updated.selected" for n in study.notices):
+            notices.append(Notice.of("updated.selected"))
+    else:
+        spec = spec.with_follow_up(horizons=tuple(supported_horizons(validation)))
+        spec = spec.model_copy(update={"model": "equation"})
+    predictors = study.model.metadata.predictors
+    if study.model.metadata.published:
+        spec = _like_published(study.model, spec)
+        notices += [] if spec.plain else [Notice.of("updated.reshaped")]
+    derived = [name for recipe in spec.derived for name in recipe.outputs]
+    names = [column.name for column in whole.columns if not column.sources or column.name in derived]
+
+    def among(chosen: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name for name in chosen if name in predictors)
+
+    def pairs(chosen: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
+        return tuple(pair for pair in chosen if among(pair) == pair)
+
+    # How the model is judged, and which candidates stand beside it, go back to their quick defaults.
+    kept = ("outcome", "event", "by_when", "id", "centre", "derived", "exclusions", "model", "plain")
+    settings = {name: getattr(spec, name) for name in (*kept, "visits", "rows_are_patients", "seed", "folds")}
+    settings |= {name: among(getattr(spec, name)) for name in ("splines", "rises", "falls")}
+    return replace(cohort, notices=(*notices, *cohort.notices)), Spec(
+        **settings,
+        products=pairs(spec.products),
+        follow_up=spec.with_follow_up(
+            yes_no=among(spec.yes_no), interactions=pairs(spec.interactions)
+        ).follow_up,
+        event_words=event_words,
+        keep=predictors,
+        drop=tuple(name for name in names if name not in (*predictors, spec.outcome, spec.time, spec.id)),
+        quick=True,
+    )
+
+
+def _like_published(model: RiskModel, spec: Spec) -> Spec:
+    """Straight terms and their products are those of the plain regression. Other shapes are found afresh."""
+    assert model.equation
+    terms, names = model.equation.terms, np.array(model.metadata.predictors)[model.encoder.owner].tolist()
+    straight = all(scale.is_straight for scale in terms.scales.values())
+    pairs = {tuple(sorted({names[factor.column] for factor in term})) for term in terms.factors}
+    straight &= all(len(pair) <= 2 for pair in pairs)
+    products = tuple(sorted(pair for pair in pairs if straight and len(pair) == 2))
+    return spec.model_copy(update={"plain": straight, "products": products, "splines": ()})
+
+
+def _together(study: StudyData, validation: Validation, new: Cohort) -> tuple[Cohort, Spec]:
+    """The new patients below the study's own, with their outcome in the study's words."""
+    own, names = study.spec, [column.name for column in new.columns]
+    old, table = study.needs_patients().cohort[names], new.table.copy()
+    if own.outcome in names:
+        old = old.assign(**{own.outcome: as_text(old[own.outcome])})
+        table[own.outcome] = table[own.outcome].map(_outcome_words(study, validation)).astype("str")
+    if own.id:  # both cohorts may count their patients from 1
+        old, ids = old.assign(**{own.id: as_text(old[own.id])}), as_text(table[own.id])
+        table[own.id] = ids.mask(ids.isin(old[own.id].dropna()), ids + f" ({new.name})")
+    if own.centre and own.centre not in study.model.columns:
+        old = old.assign(**{own.centre: as_text(old[own.centre])})
+        table[own.centre] = table[own.centre].fillna(new.name)
+    if own.weight and not validation.spec.weight:
+        table[own.weight] = 1.0
+    both = pd.concat([old, table.set_axis(table.index + old.index.max())])
+
+    def with_levels(column: Column) -> Column:
+        if column.name in study.model.columns or column.name not in (own.outcome, own.centre):
+            return column
+        return column.model_copy(
+            update={"levels": tuple(sorted(both[column.name].dropna().unique())), "codes": ()}
+        )
+
+    notices = [each for each in study.definition()[0].notices if each.column in (None, *names)]
+    notices += [each.from_table(new.name, each.column) for each in new.notices]
+    name, synthetic = f"{study.summary.cohort} and {new.name}", study.summary.synthetic or new.synthetic
+    cohort = Cohort(both, tuple(map(with_levels, new.columns)), tuple(notices), name, synthetic)
+    return cohort, own.model_copy(update={"derived": validation.spec.derived})
+
+
+def _outcome_words(study: StudyData, validation: Validation) -> dict[str, str]:
+    """By what the user said that each of the file's values means, whatever it meant in the study."""
+    own, theirs = study.spec, validation.spec
+    others = [value for value in study.summary.outcome_values if value not in (own.event, *own.censored)]
+
+    def in_study(value: str, same: str | None) -> str:
+        if value == theirs.event:
+            return str(own.event)
+        if value in theirs.censored:
+            return str(own.censored[0])
+        return same if same in others else "competing event" if own.follow_up else others[0]
+
+    return {value: in_study(value, same) for value, same in as_in_study(study, validation.whole).items()}

@@ -1,0 +1,64 @@
+"""The catalogue: the risk model's settings, and what can be wrong with a regression."""
+
+from riskcore.base.notices.wording import By, First, info, warning
+
+ENTRIES = {
+    "collinear": warning(
+        '"{name}" is nearly decided by {others:quoted} (collinearity, with a variance inflation factor of'
+        " {inflation:,.0f}). Their separate effects are unsure, though the risks can still be sound. Consider"
+        " leaving one out."
+    ),
+    "collinear.exactly": warning(
+        '"{name}" ',
+        First("is decided by {others:quoted}", "repeats what the equation already has"),
+        " (collinearity), so the plain regression cannot tell their effects apart. Leave one of them out.",
+    ),
+    "separation": warning(
+        "The plain regression has no finite estimate for {names:quoted}: some range of values holds only"
+        " patients with the event, or only patients without it (separation). Leave that out, or use the"
+        " shrunken equation."
+    ),
+    "separation.level": warning(
+        By("none", {True: "None"}, "Every one"),
+        ' of the {patients:count patient} whose "{name}" is "{level}" had the event, so the plain regression'
+        " has no finite estimate for that sparse level (separation). Pool it with another, leave the column"
+        " out, or use the shrunken equation.",
+    ),
+    "separation.competing": warning(
+        "For the competing events, {names:quoted} has no finite estimate, as some of its patients had none"
+        " (separation). The risks stand, but do not quote that hazard ratio."
+    ),
+    "sparse_level": warning(
+        'In "{name}", fewer than {fewest} patients had the event, or were spared it, at {levels:quoted}. The'
+        " plain regression's estimates for such a sparse level are unsteady. Consider pooling it."
+    ),
+    "not_proportional": info(
+        'The effect of "{name}" clearly ',
+        By("fades", {True: "fades"}, "grows"),
+        " with time, so its hazards are not proportional. Its hazard ratio is an average over the follow-up.",
+    ),
+    "direction_incomplete": warning(
+        "No direction is set for {names:quoted}, which a predictor with a direction takes along: by a"
+        " formula, in a what-if, or where a value is unknown. The risk can still move the wrong way through"
+        " that. Set directions there too, or leave such columns out."
+    ),
+    "complete_cases": warning(
+        "{number:count patient} ({share:.0%}) could get no risk",
+        First(", most often for want of {names:quoted 3}"),
+        ". The figures are of the others, and are off if those left out differ from them.",
+    ),
+    "time_unit.published": warning(
+        '"{name}" averages {mean:significant}, far beyond the equation\'s last horizon of {horizon:g} {unit}.'
+        " Check that it is in {unit}."
+    ),
+    "near_duplicates": info(
+        "{number:,} predictors are near-duplicates, in {groups:count group}. The largest is {names:quoted 3}."
+        " Thinning them would give a shorter equation."
+    ),
+    "rare_levels": info(
+        "A level has {most} patients or fewer in {names:quoted}. Consider pooling such levels."
+    ),
+    "interaction_directed": info(
+        'EN-ALR leaves out the interaction of "{first}" and "{second}", which could turn a direction round.'
+    ),
+}

@@ -1,0 +1,88 @@
+"""The catalogue: one patient's risk, in a form or in a list. Columns go by their labels."""
+
+from riskcore.base.notices.reading import FAULTS
+from riskcore.base.notices.wording import By, First, warning
+
+ENTRIES = {
+    **{
+        f"{code}.cell": warning(
+            "{name}: ",
+            First("{values:quoted}", "a value"),
+            " is ",
+            why,
+            ", so it was taken as unknown.",
+            cells=("values", "levels"),
+        )
+        for code, why in FAULTS.items()
+    },
+    "unseen_level.cell": warning(
+        "{name}: the model never saw ",
+        First('"{value}"', "this category"),
+        ", so it counts as unknown.",
+        cells=("value",),
+    ),
+    "out_of_range": warning(
+        First(
+            "{name} of {value} is outside the cohort's range, {low} to {high}.",
+            "{name} is outside the cohort's range.",
+        ),
+        By("clipped", {True: " It counts as the end of that range, so the"}, " The"),
+        " risk may be well off.",
+        cells=("value", "low", "high"),
+    ),
+    "out_of_range.valid": warning(
+        First(
+            "{name} of {value} is outside the range in which the equation is valid, {low} to {high}.",
+            "{name} is outside the range in which the equation is valid.",
+        ),
+        By("clipped", {True: " It counts as the end of that range, so the"}, " The"),
+        " risk may be well off.",
+        cells=("value", "low", "high"),
+    ),
+    "undefined": warning(
+        "{name}: the equation takes a logarithm, a root or a power that this value does not have, so there is"
+        " no risk."
+    ),
+    "inputs_needed": warning("There is no risk without {names:listed 8}: the equation needs every input."),
+    "unnamed_level": warning(
+        '"{name}" has ',
+        First("{values:quoted}", "a value"),
+        ", which the equation does not name, so that counts as its reference level.",
+        cells=("values",),
+    ),
+    "input_unused": warning("{name} does not count yet: what is computed from it needs other inputs too."),
+    "unusual_combination": warning(
+        "This combination is unlike any in the cohort: {name} does not fit the other values. Check them, and"
+        " take the risk with caution."
+    ),
+    "impossible_curve": warning(
+        "The dose and volume values",
+        First(" for “{organ}”", ""),
+        " cannot all hold in one plan. Check them, and take the risk with caution.",
+    ),
+    "order_broken": warning("{name} is above {other}, as it was for no patient of the cohort. Check both."),
+    "one_row_only": warning(
+        "Only one of the two rows gives {names:listed 4}, so the difference may not be due to the plan."
+    ),
+    "unpaired": warning(
+        "{number:count patient} with one row, more than two, or two of the same plan got no difference."
+    ),
+    "few_remain": warning(
+        "Few patients like this one stay event-free for so long, so the risk that remains is a rough guess."
+    ),
+    "excluded.patient": warning("The study left out patients where {rule}, so this risk does not apply."),
+    "derived_unused": warning('The file\'s "{name}" is not used: it is computed from {inputs:listed 8}.'),
+    "inputs_estimated": warning("Unknown, and estimated from the other inputs: {names:listed 4}."),
+    "nothing_known": warning("No input is known, so there is no risk."),
+    "fitted_on": warning(
+        "The model was fitted on a patient with ",
+        By("by_id", {True: "this id"}, "these very values"),
+        ". If this is that patient, the risk leans toward what really happened.",
+    ),
+    "stands_out": warning(
+        "Only one or two patients stand out in {names:listed 6}. A calculator or a study file holds how the"
+        " inputs go together, from which an expert could estimate those patients' other values. Before making"
+        " one public, pool the rare levels or leave those predictors out."
+    ),
+    "refused": warning(First("{refusal}", "The file could not be used."), cells=("refusal",)),
+}

@@ -1,0 +1,202 @@
+"""The catalogue: who and what a study analyses, and what its run had to leave out."""
+
+from riskcore.base.notices.wording import By, First, Words, info, warning
+
+#: A rule that names patients is given as `id_rule`.
+_RULE = First("{rule}", "{id_rule}", "the id is one that was listed")
+#: The boxes of the flow diagram.
+STEPS: dict[str, Words] = {
+    "rows": "In the file",
+    "excluded": ("Excluded where ", _RULE),
+    "no_outcome": "No outcome recorded",
+    "no_inputs": "No input of the model is known",
+    "inputs_unknown": "An input that the equation needs is unknown or unusable",
+    "shared_left_out": "Also in the study’s own cohort",
+    "columns": "In the file, or derived",
+    "role": "The outcome, ids, dates and free text",
+    "dropped": "Left out by choice",
+    "after_baseline": "Recorded only after the baseline",
+    "mostly_empty": "Over {limit:.0%} empty",
+    "constant": "One value, or too many categories",
+    "out_of_reach": "Marks patients who cannot reach a horizon",
+    "frozen": "In the frozen model",
+}
+#: Why a column is no predictor.
+LEFT_OUT: dict[str, Words] = {
+    "role": By(
+        "role",
+        {
+            "id": "it is the patient id",
+            "outcome": "it is the outcome",
+            "time": "it is the follow-up time",
+            "weight": "it is the sampling weight",
+            "date": "it is the date that splits the cohort",
+            "centre": "it is the centre",
+        },
+    ),
+    "kind": By(
+        "kind",
+        {
+            "decimal": "its decimal mark is unclear",
+            "date_order": "its date order is unclear",
+            "date": "it is a date",
+            "identifier": "it identifies patients",
+            "text": "it is free text",
+        },
+        "it is empty",
+    ),
+    "dropped": "it was left out by choice",
+    "after_baseline": "it is recorded only after the baseline",
+    "part_of_outcome": "the outcome is made from it, or it from the outcome",
+    "mostly_empty": "it is {share:.0%} empty, over the limit of {limit:.0%}",
+    "many_levels": "it has {levels:,} categories, over the limit of {limit}",
+    "constant": By("distinct", {0: "it is empty"}, "every patient has the same value"),
+    "out_of_reach": "it marks patients who are not followed as far as a horizon",
+}
+OUT_OF_REACH = (
+    First(
+        'Patients whose "{name}" is "{level}"',
+        'Patients whose "{name}" is {most:g} or less',
+        'Patients whose "{name}" is {least:g} or more',
+        'Patients with certain values of "{name}"',
+    ),
+    " are not followed as far as ",
+    First("{horizon:g} {unit}", "a horizon"),
+)
+
+XGBOOST_REMEDY = (
+    "On a Mac, run “brew install libomp”, and start Riskcore again. Elsewhere, install Riskcore again."
+)
+
+ENTRIES = {
+    "no_ensemble": info(
+        "XGBoost could not be loaded, so the equation was not compared with the ensemble. " + XGBOOST_REMEDY
+    ),
+    "derived_gaps": info(
+        '"{name}" is unknown for {number:count patient}, where a value that it needs is missing.'
+    ),
+    "negative_interval": warning(
+        '"{name}" is negative for {number:count patient}: "{end}" is before "{start}". Check these dates.'
+    ),
+    # Rows.
+    "excluded": info(STEPS["excluded"], First(": {number:count row} left out"), ".", cells=("id_rule",)),
+    **{
+        code: info(STEPS[code], ": {number:count row} left out.")
+        for code in ("no_outcome", "no_inputs", "inputs_unknown", "shared_left_out")
+    },
+    "exclusion_unknown": warning(
+        First("The exclusion {rule}", "The exclusion {id_rule}", "An exclusion"),
+        " cannot be judged for ",
+        First("{number:,}", "some"),
+        " rows with gaps. They stay in.",
+        cells=("id_rule",),
+    ),
+    "repeated_patients": warning(
+        '{ids:count id} in "{name}" ',
+        By("ids", {1: "appears"}, "appear"),
+        " in several rows: the {rows:,} rows are {patients:,} patients. A patient's rows stay together in"
+        " every split. Counts are of rows.",
+    ),
+    "common_event": warning(
+        'The event, "{event}", is the commoner outcome ({share:.0%}). Check that it is the one meant.'
+    ),
+    "published_protocol": warning(
+        "Published protocol: ",
+        By(
+            "timed",
+            {
+                True: "its search ranges were tuned to one cohort, where they flatter the method. On others"
+                " they often give worse risks than the standard protocol."
+            },
+            "the candidates' figures are optimistic. The validation patients also choose the swept"
+            " classifiers and the hero, and each half has its gaps filled on its own.",
+        ),
+    ),
+    # Predictors.
+    **{
+        code: info('"{name}" is no predictor: ', LEFT_OUT[code], ".")
+        for code in ("part_of_outcome", "after_baseline", "mostly_empty", "many_levels", "constant")
+    },
+    "out_of_reach": warning(
+        OUT_OF_REACH,
+        ", so this column would seem to foretell the event, and is left out. To use it, choose earlier"
+        " horizons.",
+        cells=("level", "most", "least"),
+    ),
+    "interaction_unused": warning(
+        'The interaction of "{first}" and "{second}" is not used, as both must be predictors.'
+    ),
+    "dependent_censoring": info(
+        "How long patients are followed depends on {names:quoted 8}, so the models' censoring weights do"
+        " too. ",
+        By(
+            "matters",
+            {True: "So do the observed risks, which a plain Aalen-Johansen estimate would get wrong."},
+            "That moves no observed risk by a standard error, so those stay plain Aalen-Johansen.",
+        ),
+    ),
+    "leak": warning(
+        '"{name}" may give the outcome away.',
+        By(
+            "group",
+            {None: ""},
+            (
+                " Where it ",
+                By(
+                    "group",
+                    {
+                        "empty": "is empty",
+                        "filled": "is filled in",
+                        "level": First('is "{value}"', "has one particular value"),
+                        "other_levels": First('has any value but "{value}"', "has any value but one"),
+                        "number": First("is {value}", "has one particular value"),
+                        "high": First("is at least {value}", "is high"),
+                        "low": First("is at most {value}", "is low"),
+                    },
+                ),
+                ", {caught:,} of {inside:,} patients had the event, against {missed:,} of the other"
+                " {outside:,}.",
+            ),
+        ),
+        " If it is recorded after the outcome or because of it, leave it out of the predictors: the model"
+        " would look better than it can be in use.",
+        cells=("value",),
+    ),
+    "leak.time": warning(
+        '"{name}" goes almost exactly with the follow-up time, which is not known at the start. It would give'
+        " the outcome away. Leave it out of the predictors."
+    ),
+    "looks_like_id": warning(
+        '"{name}" looks like an id or a row number: its whole numbers ',
+        By(
+            "sign",
+            {
+                "order": "run in order down the file, and hardly ever repeat",
+                "dense": "lie close together, yet hardly ever repeat as measurements would",
+                "digits": "all have {digits} digits, and hardly ever repeat",
+            },
+        ),
+        ". If it is one, name it as the id or leave it out of the predictors: the model would learn the order"
+        " of the records, which says nothing about a new patient.",
+    ),
+    # Candidates.
+    "candidate_failed": warning("{candidate} failed. {failure}"),
+    "grid_sampled": info(
+        "The candidates learnt from a sample of {rows:,} of the {training:,} training patients, drawn so as"
+        " to keep enough of each outcome and weighted to the true event rate. Every patient was scored."
+    ),
+    "imputation_sampled": info("The candidates' gaps were filled from a sample of {rows:,} patients."),
+    "smote_sampled": info("SMOTE made its synthetic cases from a sample of {rows:,} real ones."),
+    "learner_sampled": info(
+        "To finish in good time, {learners:listed 20} learnt from a sample of {rows:,} rows wherever a"
+        " training table was larger. Every patient was scored."
+    ),
+    "levels_pooled": info(
+        '"{name}" has more than {limit} levels. In the equations of {learners:listed 20}, the {limit}'
+        " commonest are told apart and the rest count as one."
+    ),
+    "inputs_screened": info(
+        "The predictors make {inputs:,} inputs. The equations of {learners:listed 20} use the {limit} most"
+        " related to the outcome, chosen anew in each training fold."
+    ),
+}

@@ -1,0 +1,126 @@
+"""The catalogue: a model's risks on other patients, and its recalibration to them."""
+
+from riskcore.base.notices.wording import By, First, info, warning
+
+ENTRIES = {
+    "few_events": info(
+        "With {events:count event}",
+        By("horizons", {1: ""}, " by the first horizon"),
+        ", the figures are uncertain: it takes about {needed}. Go by their intervals.",
+    ),
+    "repeated_patients.judged": warning(
+        'By "{name}", the {rows:,} rows are {patients:count patient}. Counts are of rows, and the intervals'
+        " allow for the repeats."
+    ),
+    "reversed": warning(
+        'Patients with the event got lower risks than the others. Check that "{event}" is the event that the'
+        " risks are for."
+    ),
+    "one_risk_column": warning(
+        '"{name}" is judged at {horizons} horizons, but can be the risk by only one. At the others, only AUC'
+        " and AP mean anything. Give a risk column for each horizon."
+    ),
+    "no_risk": warning(
+        "No risk is given",
+        First(" in {rows:rows}"),
+        ": ",
+        First("{number:count row}", "some rows were"),
+        " left out.",
+        cells=("rows",),
+    ),
+    "absent_inputs": warning(
+        "The file lacks {number} of the model's {inputs} inputs: {names:quoted}. Each is estimated from the"
+        " others, so the model may do worse here than it could."
+    ),
+    "absent_weight": warning('The file has no sampling weight "{name}", so its patients all count alike.'),
+    "overlap_unchecked": info(
+        "This copy of the study has no patient rows, so patients in both cohorts cannot be noticed."
+    ),
+    "overlap_unchecked.published": info(
+        "The patients on whom this equation was built are not known here. If these are among them, the"
+        " figures flatter it."
+    ),
+    "overlap_unchecked.alike": info(
+        "Many patients are alike in the model's few inputs, so without ids, patients in both cohorts cannot"
+        " be noticed. If there are any, the figures flatter the model."
+    ),
+    "overlap_unchecked.original": info(
+        "This model was recalibrated from another, whose patients are not at hand. If these are among them,"
+        " the figures flatter it."
+    ),
+    "shared_patients": warning(
+        "{shared:,} of these {patients:count patient} seem to be in both cohorts: their values are those of"
+        " patients that the model was fitted on, so these figures flatter it. Leave them out."
+    ),
+    # The refusal gives the times of single patients.
+    "horizon_skipped": warning(
+        First("Skipped in this cohort: {horizons:horizons}. ", "Some horizons were skipped. "),
+        First("{refusal}", "This cohort has too few events, or too little follow-up, there."),
+        cells=("refusal",),
+    ),
+    "dependent_censoring.judged": warning(
+        "How long these patients are followed depends on {names:quoted}, so their weights do too."
+    ),
+    "unseen_level": warning(
+        '"{name}" has a category that the model never saw, taken as unknown in {number:count row}.'
+    ),
+    "outside_range": warning(
+        '{share:.0%} of the values of "{name}" lie outside the model\'s range.'
+        " Check that the unit is the same."
+    ),
+    "time_unit": warning(
+        '"{name}" averages {mean:significant} here, and {own_mean:significant} in the study. Check that it is'
+        " in {unit}."
+    ),
+    "recalibrated": warning(
+        "This is another study's model, with its risks recalibrated to the {patients:,} patients of {cohort}."
+        " The figures here are of those patients, cross-validated. An O/E near 1 follows from recalibrating,"
+        " so only a further cohort can confirm it. Any model shown beside it is not recalibrated."
+        " The original: {origin}",
+        First(" Horizons that these patients cannot support are dropped: {dropped:listed 60}."),
+    ),
+    "updated": info(
+        'This is a newer version of "{parent}". ',
+        By(
+            "change",
+            {
+                "intercept": "Its risks were shifted (a new intercept) to fit",
+                "slope": "Its risks were shifted and stretched (a new intercept and slope) to fit",
+                "refit": "It was fitted again, with the same predictors, on",
+                "together": "It was fitted again, with the same predictors, on that study's patients and",
+            },
+        ),
+        " the {patients:,} patients of {cohort}. In those, the closed test advised ",
+        By(
+            "advised",
+            {
+                "none": "leaving the model as it was.",
+                "intercept": "a new intercept.",
+                "slope": "a new intercept and slope.",
+                "refit": "a refit.",
+            },
+        ),
+    ),
+    "updated.absent_inputs": warning(
+        "The file has no values of {names:quoted}, so the model cannot be fitted again on it. Add them, or"
+        " shift or stretch the model."
+    ),
+    "updated.selected": warning(
+        "The predictors were chosen on the earlier study's patients, who are among these. So the figures"
+        " flatter the model a little, until a further cohort confirms them."
+    ),
+    "updated.reshaped": warning(
+        "The published equation has transforms or cut-points. This one has the same predictors, and finds"
+        " their curves afresh, with shrinkage and with no products."
+    ),
+    "bare_score": warning(
+        '"{name}" is taken as a score, since it holds no risks from 0 to 1. So only its order is judged, and'
+        " not whether it is calibrated or would help.",
+        By("percentages", {True: " If its values are percentages, divide them by 100 to have that judged."}),
+    ),
+    "bare_score.turned": info('A lower "{name}" goes with a higher risk, so its order is turned round.'),
+    "recalibrated.synthetic": warning(
+        "The model was built on synthetic patients, whose effects are invented. Recalibrating it to other"
+        " patients changes the level of its risks, and not what it takes to raise them."
+    ),
+}

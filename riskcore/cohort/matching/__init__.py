@@ -1,1 +1,0 @@
-"""Harmonisation: a later file's names, codes and units, set against the study's."""

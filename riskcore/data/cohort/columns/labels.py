@@ -1,0 +1,123 @@
+"""A column's name becomes a label and a unit that people can read."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from riskcore.data.cohort.schema import Column
+
+_UNIT_LIST = (
+    "% Gy cGy kg g mg µg lb mm cm m mm² cm² m² mm³ cm³ cc mL L mmHg kPa bpm °C °F years months weeks days "
+    "hours minutes kg/m² mg/m² g/m² mg/kg g/L g/dL mg/L mg/dL µg/L ng/mL ng/L pg/mL mmol/L µmol/L nmol/L "
+    "pmol/L mmol/mol mEq/L U/L IU/L mL/min mm/h $ £ €"
+)
+UNITS = (*_UNIT_LIST.split(), "inches")
+_OTHER_SPELLINGS = {
+    **{"pct": "%", "percent": "%", "lbs": "lb", "mcg": "µg", "year": "years", "yrs": "years", "yr": "years"},
+    **{"month": "months", "week": "weeks", "wks": "weeks", "day": "days", "hour": "hours", "hrs": "hours"},
+    **{"h": "hours", "min": "minutes", "mins": "minutes", "kilograms": "kg"},
+}
+#: At the end of a name these more often mean something else: "surgery_year", "dose_min", "stage_m".
+_NO_SUFFIX = {"year", "yr", "month", "week", "day", "hour", "h", "min", "m", "l", "g"}
+#: Before a word of time these make it part of the phrase: "pack_years", "mi_last_6_months".
+_NO_UNIT_AFTER = re.compile(r"\d+|pack|per|of|last|first|person|at|to|by")
+_CAPITALS = (
+    "ID BMI BSA FEV1 FVC ECG EEG CT MRI PET BP SBP DBP HR CRP ESR ALT AST CPK BUN GFR eGFR HbA1c PSA WBC LDH "
+    "LDL HDL INR ICU MI AF VT VF SVT AV LBBB RBBB CABG CHD CVD COPD HIV HPV ER PgR HER2 ECOG ASA NYHA TNM "
+    "CED EQD2 IMRT RT PTV CTV GTV ERCP PEP MGUS ADL pH PaO2 FiO2 SpO2 NSAIDs ST DOB MRN NHS CNS TBI POI "
+    "LVEF"
+)
+_CAPITALISED = {word.lower(): word for word in _CAPITALS.split()}
+
+
+def _unit_key(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower().replace("μ", "u").replace(" ", "").replace("^", "")
+
+
+_UNITS = {_unit_key(unit): unit for unit in _UNIT_LIST.split()} | _OTHER_SPELLINGS
+
+
+def known_unit(text: str) -> str | None:
+    return _UNITS.get(_unit_key(text))
+
+
+def tidy(text: str) -> str:
+    """One space between words, and one way of writing each accent."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def name_key(name: str) -> str:
+    """What is left of a column's name when case, spaces and the marks between words are ignored."""
+    return re.sub(r"[\s_.\-]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def name_words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def readable(name: str, numeric: bool) -> tuple[str, str]:
+    """A label and a unit. Only a name that looks like a code is reworded, and only a number has a unit."""
+    unit = ""
+    bracketed = re.fullmatch(r"(.*\S) *(?:\(([^()=]{1,15})\)|\[([^\[\]=]{1,15})\])", name)
+    if numeric and bracketed and _is_unit(inside := bracketed[2] or bracketed[3]):
+        name, unit = bracketed[1], inside
+    if not re.fullmatch(r"[^\W_]+([_.]+[^\W_]+)*", name):
+        return name, unit
+    words = re.split(r"_+|(?<!\d)\.+|\.+(?!\d)", name)
+    if numeric and not unit:
+        words, unit = _split_unit(words)
+    words = [_CAPITALISED.get(word, word) for word in words]
+    if words[0].islower():
+        words[0] = words[0][0].upper() + words[0][1:]
+    return " ".join(words), unit
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """The second "BP" becomes "BP (2)"."""
+    given = list(names)
+    taken, result = set(given), dict[str, None]()
+    for name in given:
+        candidate, number = name, 1
+        while candidate in result or (number > 1 and candidate in taken):
+            number += 1
+            candidate = f"{name} ({number})"
+        result[candidate] = None
+    return list(result)
+
+
+def distinct_labels(columns: Sequence[Column], settled: Sequence[Column] = ()) -> tuple[Column, ...]:
+    """Columns that would share a label are told apart by their names. The `settled` ones keep theirs."""
+    uses = Counter(column.label for column in (*settled, *columns))
+    labels = [column.label if uses[column.label] == 1 else _with_name(column) for column in columns]
+    labels = distinct_names([*(column.label for column in settled), *labels])[len(settled) :]
+    renamed = (
+        column if column.label == label else column.model_copy(update={"label": label})
+        for column, label in zip(columns, labels, strict=True)
+    )
+    return (*settled, *renamed)
+
+
+def _with_name(column: Column) -> str:
+    from_name = name_key(column.name).startswith(name_key(column.label))
+    return column.name if from_name else f"{column.label} [{column.name}]"
+
+
+def _is_unit(text: str) -> bool:
+    return (
+        known_unit(text) is not None or re.search(r"/(?:[mdµμu]?[lL]|min|m|h|s|kg|day)\b", text) is not None
+    )
+
+
+def _split_unit(words: list[str]) -> tuple[list[str], str]:
+    for size in (2, 1):
+        rest, tail = words[:-size], "/".join(words[-size:]).lower()
+        unit = known_unit(tail)
+        if not rest or unit is None or tail in _NO_SUFFIX:
+            continue
+        if unit in ("years", "months", "weeks", "days", "hours") and _NO_UNIT_AFTER.fullmatch(
+            rest[-1].lower()
+        ):
+            continue
+        return (rest[:-1] if rest[1:] and rest[-1] == "in" else rest), unit
+    return words, ""

@@ -1,0 +1,380 @@
+"""The kinds of derived column, one class each. A recipe is data, and is never evaluated as Python.
+
+To add a kind, write its class, name it in `Recipe`, and give it a form in ui/cohort/derived.py.
+"""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, get_args
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import listed, number_text, quoted
+from riskcore.base.notices import Frozen, Notice
+from riskcore.data.cohort.columns.labels import name_key, readable
+from riskcore.data.cohort.columns.levels import level_key
+from riskcore.data.cohort.columns.regimens import drugs_in
+from riskcore.data.cohort.derived.rules import Condition as Condition
+from riskcore.data.cohort.derived.rules import Inputs, Rule, describe, evaluate, undecided
+from riskcore.data.cohort.schema import Column
+
+TimeUnit = Literal["days", "weeks", "months", "years"]
+
+#: mg/m2 of cyclophosphamide for each mg/m2 of the drug (Green et al. 2014).
+CED_FACTORS = {
+    "cyclophosphamide": 1.0,
+    "ifosfamide": 0.244,
+    "procarbazine": 0.857,
+    "chlorambucil": 14.286,
+    "BCNU": 15.0,
+    "CCNU": 16.0,
+    "melphalan": 40.0,
+    "thiotepa": 50.0,
+    "nitrogen mustard": 100.0,
+    "busulfan": 8.823,
+}
+_FACTORS = {name_key(drug): factor for drug, factor in CED_FACTORS.items()}
+_FACTORS |= {"carmustine": _FACTORS["bcnu"], "lomustine": _FACTORS["ccnu"]}
+_FACTORS |= dict.fromkeys(("mechlorethamine", "chlormethine"), _FACTORS["nitrogenmustard"])
+IN_GY = {"": 1.0, "gy": 1.0, "cgy": 0.01}
+IN_MG_M2 = {"": 1.0, "mg/m2": 1.0, "g/m2": 1000.0}
+DAYS = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
+_NO_YES = pd.array(["no", "yes"], dtype="str")
+
+
+class _Recipe(Frozen):
+    #: What the Cohort page offers. "{kind}" stands for the kind.
+    title: ClassVar[str]
+    kind: str
+
+    @property
+    @abstractmethod
+    def sources(self) -> tuple[str, ...]:
+        """The names of the columns that it reads."""
+
+    @property
+    @abstractmethod
+    def outputs(self) -> tuple[str, ...]:
+        """The names of the columns that it makes."""
+
+    @abstractmethod
+    def describe(self) -> str: ...
+
+    @abstractmethod
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        """How a reader works an output out by hand, with each source called as in `named`."""
+
+    @abstractmethod
+    def values(self, inputs: Inputs) -> list[Any]:
+        """One array for each output."""
+
+    @abstractmethod
+    def fields_of(self, output: str, inputs: Inputs) -> dict[str, Any]:
+        """The kind, label, and unit or levels of an output's `Column`."""
+
+    @property
+    def drug_lists(self) -> tuple[str, ...]:
+        """The sources that list drugs, in which a new combination of known drugs is a valid value."""
+        return ()
+
+    def doubts(self, output: str, inputs: Inputs) -> list[Notice]:
+        """What the user has yet to say about its sources' values."""
+        return []
+
+    def notices(self, output: str, values: Any) -> list[Notice]:
+        unknown = int(pd.isna(values).sum())
+        return [Notice.of("derived_gaps", output, number=unknown)] if unknown else []
+
+
+class _OneColumn(_Recipe):
+    name: str
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    def describe(self) -> str:
+        return f"{self.name} = {self.written(self.name, {source: source for source in self.sources})}"
+
+
+class _Numeric(_OneColumn):
+    @abstractmethod
+    def formula(self, inputs: Inputs) -> np.ndarray: ...
+
+    @abstractmethod
+    def result_unit(self, inputs: Inputs) -> str:
+        """Empty for a pure number."""
+
+    def values(self, inputs: Inputs) -> list[Any]:
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = self.formula(inputs)
+        return [np.where(np.isfinite(values), values, np.nan)]
+
+    def fields_of(self, output: str, inputs: Inputs) -> dict[str, Any]:
+        label, _ = readable(output, numeric=True)
+        return {"kind": "numeric", "label": label, "unit": self.result_unit(inputs)}
+
+
+class Bed(_Numeric):
+    """Biologically effective dose (Fowler 1989): n d (1 + d / (alpha/beta)), for n fractions of dose d."""
+
+    title = "Biologically effective dose (BED)"
+    kind: Literal["bed"] = "bed"
+    fractions: str
+    dose_per_fraction: str
+    alpha_beta: float = 10.0
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.fractions, self.dose_per_fraction
+
+    def describe(self) -> str:
+        return (
+            f"{self.name} = biologically effective dose from {self.fractions} and "
+            f"{self.dose_per_fraction}, with α/β = {number_text(self.alpha_beta)} Gy"
+        )
+
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        return (
+            f"{named[self.fractions]} × d × (1 + d / {number_text(self.alpha_beta)}), where d is"
+            f" {named[self.dose_per_fraction]} in Gy"
+        )
+
+    def formula(self, inputs: Inputs) -> np.ndarray:
+        if not self.alpha_beta > 0:
+            raise RiskcoreError(f'"{self.name}" needs an α/β above zero, such as 10 or 3 Gy.')
+        fractions, dose = inputs.numbers(self.fractions), _dose(inputs, self.dose_per_fraction, IN_GY)
+        # No fractions is no dose, even where the dose per fraction was left empty.
+        return np.where(fractions == 0, 0.0, fractions * dose * (1 + dose / self.alpha_beta))
+
+    def result_unit(self, inputs: Inputs) -> str:
+        return "Gy"
+
+
+class Ced(_Numeric):
+    """Cyclophosphamide equivalent dose (Green et al. 2014). `drugs` maps a drug to the column of its dose."""
+
+    title = "Cyclophosphamide equivalent dose (CED)"
+    kind: Literal["ced"] = "ced"
+    drugs: dict[str, str]
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return tuple(self.drugs.values())
+
+    def _terms(self, named: Mapping[str, str]) -> str:
+        terms = ((number_text(ced_factor(drug)), named.get(name, name)) for drug, name in self.drugs.items())
+        return " + ".join(map(" × ".join, terms))
+
+    def describe(self) -> str:
+        return f"{self.name} = cyclophosphamide equivalent dose: {self._terms({})}"
+
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        return f"{self._terms(named)}, with each dose in mg/m²"
+
+    def formula(self, inputs: Inputs) -> np.ndarray:
+        doses = [ced_factor(drug) * _dose(inputs, name, IN_MG_M2) for drug, name in self.drugs.items()]
+        return np.sum(doses, axis=0)
+
+    def result_unit(self, inputs: Inputs) -> str:
+        return "mg/m²"
+
+
+class Combination(_Numeric):
+    title = "A {kind} of columns"
+    kind: Literal["sum", "product"]
+    columns: tuple[str, ...]
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.columns
+
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        return (" + " if self.kind == "sum" else " × ").join(named[each] for each in self.columns)
+
+    def formula(self, inputs: Inputs) -> np.ndarray:
+        terms = [inputs.numbers(name) for name in self.columns]
+        return np.sum(terms, axis=0) if self.kind == "sum" else np.prod(terms, axis=0)
+
+    def result_unit(self, inputs: Inputs) -> str:
+        """The unit that its name states, or else the one that all the terms of a sum share."""
+        units = {inputs.column(name).unit for name in self.columns} if self.kind == "sum" else set()
+        if len(stated := sorted(units - {""})) > 1:
+            raise RiskcoreError(f'"{self.name}" would add {listed(stated)}. Give its columns one unit.')
+        return readable(self.name, numeric=True)[1] or (units.pop() if len(units) == 1 else "")
+
+
+class Interval(_Numeric):
+    title = "The time between two dates"
+    kind: Literal["interval"] = "interval"
+    start: str
+    end: str
+    unit: TimeUnit = "years"
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.start, self.end
+
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        return f"{self.unit} from {named[self.start]} to {named[self.end]}"
+
+    def formula(self, inputs: Inputs) -> np.ndarray:
+        return (inputs.days(self.end) - inputs.days(self.start)) / DAYS[self.unit]
+
+    def result_unit(self, inputs: Inputs) -> str:
+        return self.unit
+
+    def notices(self, output: str, values: Any) -> list[Notice]:
+        found = super().notices(output, values)
+        if number := int((values < 0).sum()):
+            found.append(
+                Notice.of("negative_interval", output, number=number, start=self.start, end=self.end)
+            )
+        return found
+
+
+class Endpoint(_OneColumn):
+    title = "A yes/no endpoint from grades or a rule"
+    kind: Literal["endpoint"] = "endpoint"
+    rule: Rule
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return tuple(condition.column for condition in self.rule.conditions)
+
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        conditions = [each.model_copy(update={"column": named[each.column]}) for each in self.rule.conditions]
+        return f"yes where {describe(self.rule.model_copy(update={'conditions': conditions}))}"
+
+    def values(self, inputs: Inputs) -> list[Any]:
+        return [_answers(evaluate(self.rule, inputs))]
+
+    def doubts(self, output: str, inputs: Inputs) -> list[Notice]:
+        return [
+            Notice.of("off_scale", output, source=each.column, values=values)
+            for each in self.rule.conditions
+            if (values := undecided(each, inputs.column(each.column)))
+        ]
+
+    def fields_of(self, output: str, inputs: Inputs) -> dict[str, Any]:
+        return {"kind": "categorical", "label": readable(output, numeric=False)[0], "levels": ("no", "yes")}
+
+
+class Regimen(_Recipe):
+    title = "A regimen, split into one column a drug"
+    kind: Literal["regimen"] = "regimen"
+    column: str
+    drugs: tuple[str, ...]
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    drug_lists = sources
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return tuple(f"{self.column}: {drug}" for drug in self.drugs)
+
+    def describe(self) -> str:
+        return f"{self.column} split into one yes/no column for {listed(self.drugs, 30)}"
+
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        return f"yes where {named[self.column]} lists {self.drugs[self.outputs.index(output)]}"
+
+    def values(self, inputs: Inputs) -> list[Any]:
+        if inputs.column(self.column).kind not in ("categorical", "text"):
+            raise RiskcoreError(f'"{self.column}" does not list drugs. Choose a column of words.')
+        index, texts = pd.factorize(inputs.values(self.column))
+        given = [drugs_in(str(text)) for text in texts]
+        truths = ([*(level_key(drug) in drugs for drugs in given), np.nan] for drug in self.drugs)
+        return [_answers(np.array(truth)[index]) for truth in truths]
+
+    def fields_of(self, output: str, inputs: Inputs) -> dict[str, Any]:
+        label = inputs.column(self.column).label + output.removeprefix(self.column)
+        return {"kind": "categorical", "label": label, "levels": ("no", "yes")}
+
+
+class Pool(_OneColumn):
+    title = "A category, with some of its levels pooled"
+    kind: Literal["pool"] = "pool"
+    column: str
+    levels: tuple[str, ...]
+    into: str = "other (pooled)"
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        return f'{named[self.column]}, with {quoted(self.levels, len(self.levels))} as "{self.into}"'
+
+    def _pooled(self, inputs: Inputs) -> list[str]:
+        """Its levels as they are named now."""
+        renamed = dict(inputs.column(self.column).renamed)
+        return [renamed.get(level, level) for level in self.levels]
+
+    def values(self, inputs: Inputs) -> list[Any]:
+        if inputs.column(self.column).kind != "categorical":
+            raise RiskcoreError(f'"{self.column}" has no levels to pool. Choose a column of categories.')
+        own = pd.Series(inputs.values(self.column), dtype="str")
+        return [own.mask(own.isin(self._pooled(inputs)), self.into).array]
+
+    def fields_of(self, output: str, inputs: Inputs) -> dict[str, Any]:
+        source = inputs.column(self.column)
+        levels = dict.fromkeys(
+            [*(each for each in source.levels if each not in self._pooled(inputs)), self.into]
+        )
+        off_scale = tuple(each for each in source.off_scale if each in levels)
+        return {
+            "kind": "categorical",
+            "label": f"{source.label} (pooled)",
+            "levels": tuple(levels),
+            "off_scale": off_scale,
+        }
+
+
+Recipe = Annotated[
+    Endpoint | Interval | Bed | Ced | Regimen | Combination | Pool, Field(discriminator="kind")
+]
+#: Each kind's class, in the order in which the Cohort page offers them.
+KINDS: dict[str, type[Recipe]] = {
+    kind: recipe
+    for recipe in get_args(get_args(Recipe)[0])
+    for kind in get_args(recipe.model_fields["kind"].annotation)
+}
+
+
+def _answers(truth: np.ndarray) -> Any:
+    return _NO_YES.take(np.nan_to_num(truth, nan=-1).astype(np.intp), allow_fill=True)
+
+
+def ced_factor(drug: str) -> float:
+    if name_key(drug) not in _FACTORS:
+        raise RiskcoreError(
+            f'"{drug}" has no cyclophosphamide equivalent. Choose from {listed(CED_FACTORS, 10)}.'
+        )
+    return _FACTORS[name_key(drug)]
+
+
+def _dose(inputs: Inputs, name: str, scales: dict[str, float]) -> np.ndarray:
+    scale = dose_scale(inputs.column(name), scales)
+    return inputs.numbers(name) * scale
+
+
+def dose_scale(column: Column, scales: dict[str, float]) -> float:
+    """What puts a dose in the formula's unit. One with no stated unit is taken to be in it already."""
+    name, unit = column.name, name_key(column.unit).replace("^", "")
+    if unit not in scales:
+        needed = "Gy or cGy" if scales is IN_GY else "mg/m² or g/m²"
+        raise RiskcoreError(
+            f'"{name}" is in {column.unit}, but the formula needs {needed}. Convert it, or correct its unit.'
+        )
+    if any(not level_key(level)[:1].isdigit() for level in column.levels):
+        raise RiskcoreError(
+            f'"{name}" holds categories, but the formula needs a dose. Choose another column.'
+        )
+    return scales[unit]

@@ -1,0 +1,75 @@
+"""Correct and check a cohort whose file is not at hand, such as a finished study's."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from riskcore.data.cohort.checks import checked
+from riskcore.data.cohort.columns.labels import distinct_labels
+from riskcore.data.cohort.options import Override, ReadOptions
+from riskcore.data.cohort.reading import by_patient, read_cohort
+from riskcore.data.cohort.schema import Cohort, Column
+
+#: The notices that say why a column has its kind, which end when it is given another.
+_OF_KIND = (
+    "identifier",
+    "date",
+    "text",
+    "empty_column",
+    "mixed_column",
+    "ambiguous_number",
+    "ambiguous_date",
+)
+
+
+def read_again(cohort: Cohort, options: ReadOptions) -> Cohort:
+    """As `read_cohort` of its file: with the options' corrections, and the data checks' proposals."""
+    return by_patient(checked(corrected(cohort, options.columns)), options.merge_rows_by)
+
+
+def corrected(cohort: Cohort, overrides: Mapping[str, Override]) -> Cohort:
+    """With some columns read again. Each keeps how its file spelt it, and what was decided about it then."""
+    if not overrides:
+        return cohort
+    columns = {column.name: column for column in cohort.columns}
+    table, notices = cohort.table.copy(), list(cohort.notices)
+    for name, override in overrides.items():
+        old = columns[name]
+        # A column with an open question is text only until that is answered.
+        kept = {"label"} if old.question else {"kind", "label", "unit", "low", "high"}
+        settled = old.model_dump(include=kept)
+        if override.kind in (None, old.kind):
+            settled["levels"] = (
+                tuple(each for each in old.levels if each not in override.missing_codes) or None
+            )
+        asked = Override(**settled | override.model_dump(exclude_defaults=True))
+        # The second column keeps a row whose only cell is a gap.
+        cells = table[[name]].assign(**{f"{name} row": range(len(table))})
+        again = read_cohort(Cohort(cells, ()), ReadOptions(columns={name: asked}))
+        new, table[name] = again.columns[0], again.table.iloc[:, 0].array
+        spelling = set() if old.question else {"decimal", "thousands", "date_order"}
+        columns[name] = new.model_copy(
+            update=old.model_dump(include={"missing_ranges", "taken", "late", *spelling})
+            | {
+                "codes": _followed(old.codes, new),
+                "renamed": tuple((dict(_followed(old.renamed, new)) | dict(new.renamed)).items()),
+                "off_scale": tuple(level for level in old.off_scale if level in new.levels),
+                "missing_codes": tuple(dict.fromkeys(old.missing_codes + new.missing_codes)),
+            }
+        )
+        if override.kind or override.levels or old.question:
+            notices = [each for each in notices if each.column != name or each.code not in _OF_KIND]
+        notices += [
+            each
+            for each in again.notices
+            if each.column == name and each not in notices and not each.code.startswith("suspect")
+        ]
+    return replace(
+        cohort, table=table, columns=distinct_labels(list(columns.values())), notices=tuple(notices)
+    )
+
+
+def _followed(pairs: Sequence[tuple[str, str]], column: Column) -> tuple[tuple[str, str], ...]:
+    """Pairs of a value and its level, with the level as it is named now, where it still is one."""
+    renamed = dict(column.renamed)
+    now = ((value, renamed.get(level, level)) for value, level in pairs)
+    return tuple(pair for pair in now if pair[1] in column.levels)

@@ -1,0 +1,97 @@
+"""A typed cohort, and how each of its columns was read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.notices import Frozen, Notice
+from riskcore.data.cohort.options import DateOrder, Kind, Mark, Proposal
+
+__all__ = ["Cohort", "Column", "Kind"]
+
+#: How the examples' ids begin, so that they are still known as synthetic when read back from a file.
+SYNTHETIC_ID = "synthetic-"
+
+
+class Column(Frozen):
+    """One column's reading. It is stored with a study, and applied unchanged to every later patient."""
+
+    name: str
+    kind: Kind
+    #: What people see: the file's variable label, or else the name made readable. Never empty.
+    label: str
+    unit: str = ""
+    #: The levels of a categorical column, in the order in which they are shown.
+    levels: tuple[str, ...] = ()
+    #: The file's value labels, as (code, level).
+    codes: tuple[tuple[str, str], ...] = ()
+    #: The levels that the user renamed or merged, as (level in the file, level).
+    renamed: tuple[tuple[str, str], ...] = ()
+    #: The values that are off the column's scale, such as "lost" among grades. They leave a rule unknown.
+    off_scale: tuple[str, ...] = ()
+    #: Of a few whole numbers, such as grades, each with its share of the rows. They may be codes.
+    steps: tuple[tuple[int, float], ...] = ()
+    #: Values, and ranges of numbers, that mean "not known". None leaves a range open.
+    missing_codes: tuple[str, ...] = ()
+    missing_ranges: tuple[tuple[float | None, float | None], ...] = ()
+    #: The plausible range that the user set, ends included.
+    low: float | None = None
+    high: float | None = None
+    #: How numbers and dates were spelled. A later file falls back on these where it leaves a doubt.
+    decimal: Mark | None = None
+    thousands: Mark | None = None
+    date_order: DateOrder | None = None
+    #: The field of `Override` that the user must set. Until then the column is kept as text.
+    question: Literal["decimal", "date_order"] | None = None
+    #: The columns that a derived column is computed from. Empty for a column of the file.
+    sources: tuple[str, ...] = ()
+    #: The column lists drugs for a regimen recipe, so a new combination of known drugs is a valid value.
+    lists_drugs: bool = False
+    #: The reference level of a published equation that does not name it. One strange value stands for it.
+    unnamed: str | None = None
+    #: How it came from a patient's visits: as their one value, at the baseline, or as the recipe made it.
+    taken: Literal["once", "baseline", "made"] | None = None
+    #: It comes from visits inside the outcome's window, or after it.
+    late: bool = False
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({self.unit})" if self.unit else self.label
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """A typed table of patients, from `read_cohort`, which has an example.
+
+    Attributes:
+        table: One row a patient, indexed by the row's number in the file. Numeric columns are float64,
+            dates datetime64, and the other kinds `str`. A gap is NaN or NaT.
+        columns: How each column was read: its `name`, `kind`, `label`, `unit` and `levels`.
+        notices: What was decided in reading it.
+    """
+
+    table: pd.DataFrame
+    columns: tuple[Column, ...]
+    notices: tuple[Notice, ...] = ()
+    name: str = "Cohort"
+    synthetic: bool = False
+    #: Where the table was found. None, or empty, where the format has no such thing.
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    header_row: int | None = None
+    header_rows: int | None = None
+    #: What the data checks suggest. `ReadOptions.accept` takes one up. Like cells, these are patient data.
+    proposals: tuple[Proposal, ...] = ()
+    #: By column and row, the text of cells that were not understood, for a study that reads them otherwise.
+    unread: Mapping[str, pd.Series] = field(default_factory=dict, repr=False)
+    #: By row number, a number that the rows of one patient share, where more than an id has shown that.
+    patient: pd.Series | None = field(default=None, repr=False)
+
+    def column(self, name: str) -> Column:
+        for column in self.columns:
+            if column.name == name:
+                return column
+        raise RiskcoreError(f'There is no column named "{name}".')

@@ -1,0 +1,248 @@
+"""What to predict, from what, and how. With the cohort, a spec decides the whole study."""
+
+from collections.abc import Sized
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import AfterValidator, field_validator, model_validator
+
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.notices import Choices
+from riskcore.data.cohort.derived.recipes import Recipe, Rule, TimeUnit
+from riskcore.data.cohort.visits.recipe import CENSORED, EVENT, Visits
+from riskcore.stats.learners.registry import LEARNERS
+
+Resampler = Literal["none", "rus", "ros", "smote"]
+Protocol = Literal["standard", "published"]
+ModelKind = Literal["equation", "ensemble"]
+Validation = Literal["split", "cv", "centres", "years"]
+
+RESAMPLERS: tuple[Resampler, ...] = get_args(Resampler)
+QUICK_RESAMPLERS: tuple[Resampler, ...] = ("none", "rus")
+#: The outcome's column, for a typed equation that names none.
+UNNAMED_OUTCOME = "outcome"
+
+
+def one_or_several(values: Any) -> Any:
+    return (values,) if isinstance(values, str | int | float) else values
+
+
+def _between(lowest: float, highest: float | None = None) -> AfterValidator:
+    def check(value: float) -> float:
+        if value < lowest or (highest is not None and value > highest):
+            limit = f"{lowest} or more" if highest is None else f"from {lowest} to {highest}"
+            raise ValueError(f"it is {value}, and must be {limit}")
+        return value
+
+    return AfterValidator(check)
+
+
+def _several(most: int | None = None) -> AfterValidator:
+    def check(values: Sized) -> Sized:
+        if not len(values):
+            raise ValueError("it is empty. Give at least one value")
+        if most is not None and len(values) > most:
+            raise ValueError(f"it has {len(values):,} values, and the limit is {most}. Give fewer")
+        return values
+
+    return AfterValidator(check)
+
+
+def _declared(name: str) -> str:
+    if name not in LEARNERS:
+        raise ValueError(f'there is no classifier "{name}". Choose from {", ".join(LEARNERS)}')
+    return name
+
+
+LearnerName = Annotated[str, AfterValidator(_declared)]
+
+
+class FollowUp(Choices):
+    """The time side of a time-to-event outcome. A value that is neither event nor censored competes."""
+
+    time: str
+    censored: tuple[str, ...]
+    horizons: Annotated[tuple[float, ...], _several(60)]
+    unit: TimeUnit = "years"
+    #: The time column is attained age, so horizons are ages. Not with `entry`, from which horizons count.
+    is_age: bool = False
+    entry: str | None = None
+    weight: str | None = None
+    #: Doses that EN-ALR takes as given or not given.
+    yes_no: tuple[str, ...] = ()
+    #: Pairs of predictors whose product EN-ALR also takes.
+    interactions: tuple[tuple[str, str], ...] = ()
+
+    @field_validator("censored", mode="before")
+    @classmethod
+    def _one_or_several(cls, censored: Any) -> Any:
+        return one_or_several(censored)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if min(self.horizons) <= 0:
+            raise ValueError("every horizon must be above zero")
+        if self.is_age and self.entry:
+            raise ValueError("with an entry age, horizons count from entry and are not ages")
+        object.__setattr__(self, "horizons", tuple(sorted(set(self.horizons))))
+        return self
+
+
+class Spec(Choices):
+    """A study's definition. Only `outcome` is needed where its values leave no doubt about the event."""
+
+    outcome: str
+    event: str | None = None
+    #: The event and its deadline in words, for every risk sentence: "acute desquamation", "by day 30".
+    event_words: str = ""
+    by_when: str = ""
+    id: str | None = None
+    centre: str | None = None
+    #: Columns that are no predictors, and columns that are although they would be left out by default.
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    derived: tuple[Recipe, ...] = ()
+    exclusions: tuple[Rule, ...] = ()
+    follow_up: FollowUp | None = None
+    #: For a table with a row for each visit. Its outcome is the study's, unless another is named.
+    visits: Visits | None = None
+    #: Take every row as a different patient, whatever signs there are that some are the same.
+    rows_are_patients: bool = False
+
+    #: The only predictors, where they are named.
+    only: tuple[str, ...] = ()
+
+    #: Which model patients get. By default the equation, unless the ensemble is clearly more accurate.
+    model: Literal["auto", "equation", "ensemble"] = "auto"
+    #: The textbook regression in place of the shrunken one, with these splines and products of two.
+    plain: bool = False
+    splines: tuple[str, ...] = ()
+    products: tuple[tuple[str, str], ...] = ()
+    #: Keep at most so many predictors, chosen anew in every fold.
+    max_predictors: Annotated[int, _between(1)] | None = None
+    #: Predictors with which the risk only rises, and only falls.
+    rises: tuple[str, ...] = ()
+    falls: tuple[str, ...] = ()
+
+    protocol: Protocol = "standard"
+    seed: Annotated[int, _between(0)] = 0
+    #: By default the risk model is cross-validated over all patients, and candidates take a random split.
+    validation: Validation | None = None
+    validation_share: Annotated[float, _between(0.1, 0.9)] = 0.5
+    #: The date or year column whose later years validate, where `validation` is "years".
+    date: str | None = None
+    #: By default 10 for a yes/no outcome, and 5 outer folds for a time-to-event one.
+    folds: Annotated[int, _between(2, 20)] | None = None
+
+    #: Few candidates and the whole risk model, for a first look.
+    quick: bool = False
+    learners: Annotated[tuple[LearnerName, ...], _several()] | None = None
+    resamplers: Annotated[tuple[Resampler, ...], _several()] | None = None
+    #: By default the best three classifiers, and ten multiples of the class ratio.
+    sweep: tuple[LearnerName, ...] | None = None
+    penalties: Annotated[tuple[float, ...], _several(30)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _outcome_of_visits(cls, fields: Any) -> Any:
+        """A timed outcome from visits needs only its horizons."""
+        visits = fields.get("visits") if isinstance(fields, dict) else None
+        visits = Visits(**visits) if isinstance(visits, dict) else visits
+        made = visits.outcome if isinstance(visits, Visits) else None
+        if visits is None or made is None or fields.get("outcome", made.name) != made.name:
+            return fields
+        fields = fields | {"outcome": made.name}
+        if made.timed and isinstance(given := fields.get("follow_up"), dict):
+            unit = "days" if visits.counted_in == "visits" else visits.counted_in
+            follow_up = {"time": made.time, "censored": CENSORED, "unit": unit} | given
+            fields |= {"event": fields.get("event") or EVENT, "follow_up": follow_up}
+        return fields
+
+    @field_validator("only", "splines", "rises", "falls", mode="before")
+    @classmethod
+    def _one_or_several(cls, names: Any) -> Any:
+        return one_or_several(names)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.plain and self.model == "ensemble":
+            raise ValueError("the plain regression is an equation, so the model cannot be the ensemble")
+        if (self.splines or self.products) and not self.plain:
+            raise ValueError("splines and products are for the plain regression. Ask for that too")
+        for name in set(self.rises) & set(self.falls):
+            raise ValueError(f'the risk cannot both only rise and only fall with "{name}"')
+        for name in set(self.only) & set(self.drop):
+            raise ValueError(f'"{name}" is both named as a predictor and left out')
+        for name in {*self.rises, *self.falls}.intersection(sum(self.products, ())):
+            raise ValueError(
+                f'"{name}" has a direction, which a product could turn round. Drop one of the two'
+            )
+        for name, _ in (pair for pair in self.products if pair[0] == pair[1]):
+            raise ValueError(
+                f'a product takes two different predictors. For a curve in "{name}", use a spline'
+            )
+        if not all(0 < penalty <= 1e6 for penalty in self.penalties or ()):
+            raise ValueError("every penalty must be above zero and at most a million")
+        return self
+
+    @property
+    def horizons(self) -> tuple[float | None, ...]:
+        """A yes/no outcome has the one horizon None, and no `time`, `entry`, `weight` or `censored`."""
+        return getattr(self.follow_up, "horizons", (None,))
+
+    time = property(lambda self: getattr(self.follow_up, "time", None))
+    entry = property(lambda self: getattr(self.follow_up, "entry", None))
+    weight = property(lambda self: getattr(self.follow_up, "weight", None))
+    censored = property(lambda self: getattr(self.follow_up, "censored", ()))
+    yes_no = property(lambda self: getattr(self.follow_up, "yes_no", ()))
+    interactions = property(lambda self: getattr(self.follow_up, "interactions", ()))
+
+    def with_follow_up(self, **changes: Any) -> Self:
+        """With these fields of its `FollowUp` changed, if it has one."""
+        return self.model_copy(
+            update={"follow_up": self.follow_up and self.follow_up.model_copy(update=changes)}
+        )
+
+    @property
+    def design(self) -> Validation:
+        return self.validation or ("cv" if self.follow_up else "split")
+
+    @property
+    def judged_apart(self) -> bool:
+        """Whether the risk model is judged on everybody while the candidates keep their split."""
+        return self.validation is None and self.follow_up is None
+
+    @property
+    def n_folds(self) -> int:
+        return self.folds or (5 if self.follow_up else 10)
+
+    @property
+    def grid_learners(self) -> tuple[str, ...]:
+        default = (name for name, learner in LEARNERS.items() if learner.quick or not self.quick)
+        return tuple(dict.fromkeys(self.learners or default))
+
+    @property
+    def grid_resamplers(self) -> tuple[Resampler, ...]:
+        return tuple(dict.fromkeys(self.resamplers or (QUICK_RESAMPLERS if self.quick else RESAMPLERS)))
+
+    @property
+    def chooses_on(self) -> Literal["cv", "validation"]:
+        """The scores that drive every choice. The published protocol chooses on the half that validates."""
+        held_back = self.design in ("split", "years")
+        return "validation" if self.protocol == "published" and held_back else "cv"
+
+
+def number_list(text: str) -> tuple[float, ...]:
+    """Horizons or penalties as users type them: "2,5,10", "21..39", or both at once."""
+    numbers: list[float] = []
+    try:
+        for item in filter(None, (item.strip() for item in text.split(","))):
+            first, dots, last = item.partition("..")
+            if dots and not 0 <= int(last) - int(first) < 1000:
+                raise RiskcoreError(
+                    f'The range "{item}" cannot be used. It must run upward, over at most 1,000 numbers, as'
+                    " 21..39 does."
+                )
+            numbers += range(int(first), int(last) + 1) if dots else [float(item)]
+    except ValueError:
+        raise RiskcoreError(f'"{text}" is not a list of numbers. Write it as 2,5,10 or as 21..39.') from None
+    return tuple(map(float, numbers))

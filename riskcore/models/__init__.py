@@ -1,0 +1,1 @@
+"""A risk model as plain data, and its estimators."""

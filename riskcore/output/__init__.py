@@ -1,0 +1,1 @@
+"""Numbers become words, charts and files."""

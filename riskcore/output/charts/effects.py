@@ -1,0 +1,107 @@
+"""A forest plot of odds or hazard ratios, and how often each predictor was chosen."""
+
+from textwrap import wrap
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from riskcore.output.charts.theme import BLUE, GREY, INK, MUTED, figure, safe
+
+#: An interval that goes beyond this, or below its inverse, runs to the edge.
+_WIDEST = 100.0
+
+
+def _rows(labels: list[str]) -> dict[str, Any]:
+    """By position, so that rows with the same label stay apart."""
+    rows = {"tickvals": list(range(len(labels))), "ticktext": labels, "range": [len(labels) - 0.5, -0.5]}
+    bare = {"ticks": "", "showline": False, "showgrid": False, "zeroline": False, "fixedrange": True}
+    return rows | bare | {"ticklabelstandoff": 8}
+
+
+def _line(text: str, width: int = 44) -> str:
+    return safe("".join(wrap(text, width, max_lines=1, placeholder="…")) if " " in text else text[:width])
+
+
+def _comparison(text: str) -> list[str]:
+    return [safe(line) for line in wrap(text, 50, max_lines=2, placeholder="…")]
+
+
+def effects_chart(table: pd.DataFrame, texts: list[str], title: str) -> go.Figure:
+    """Each row's `ratio` from `low` to `high` on a log scale, with its text on the right."""
+    ratio, low, high = (
+        table[name].fillna(table["ratio"]).clip(1 / _WIDEST, _WIDEST) for name in ("ratio", "low", "high")
+    )
+    lines = [
+        [f"<b>{_line(row.predictor)}</b>{' *' if row.remark else ''}", *_comparison(row.comparison)]
+        for row in table.itertuples()
+    ]
+    points = go.Scatter(
+        x=ratio,
+        y=list(range(len(table))),
+        mode="markers",
+        marker={"color": BLUE, "size": 9, "symbol": "square"},
+        error_x={"array": high - ratio, "arrayminus": ratio - low, "width": 0, "color": BLUE},
+        hovertext=[safe(text) for text in texts],
+        hoverinfo="text",
+    )
+    ends = np.log10([min(low.min(), 0.8), max(high.max(), 1.25)]) + np.array([-0.03, 0.03])
+    wide, narrow = (0.01, 0.1, 1, 10, 100), (0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5)
+    width = np.ptp(ends)
+    ticks = wide if width > 2.5 else narrow if width < 0.9 else (0.01, 0.05, 0.2, 0.5, 1, 2, 5, 20, 100)
+    labels = {"ticktext": [f"{tick:g}" for tick in ticks], "tickangle": 0}
+    drawn = figure(
+        [points, go.Scatter(x=[], y=[], yaxis="y2")],
+        title,
+        height=90 + len(table) * (8 + 17 * max(map(len, lines))),
+        xaxis={"type": "log", "range": ends, "tickvals": ticks, **labels},
+        yaxis=_rows(["<br>".join(each) for each in lines]),
+        yaxis2=_rows([safe(t) for t in texts]) | {"overlaying": "y", "side": "right", "automargin": True},
+        showlegend=False,
+        margin={"t": 10, "r": 24},
+    )
+    for row in range(0, len(table), 2):
+        drawn.add_shape(
+            type="rect",
+            xref="paper",
+            x0=0,
+            x1=1,
+            y0=row - 0.5,
+            y1=row + 0.5,
+            fillcolor="#F4F7FA",
+            layer="below",
+        )
+    drawn.update_shapes(line_width=0)
+    line = {"color": MUTED, "dash": "dot", "width": 1.5}
+    return drawn.add_shape(type="line", yref="paper", x0=1, x1=1, y0=0, y1=1, line=line)
+
+
+def selection_chart(table: pd.DataFrame) -> go.Figure:
+    """In how many `folds` each `predictor` was `chosen`, and whether it is `kept`."""
+    table, folds = table.reset_index(drop=True), int(table["folds"].max())
+    bars = [
+        go.Bar(
+            x=rows["chosen"],
+            y=rows.index,
+            orientation="h",
+            name=name,
+            marker={"color": colour, "pattern_shape": pattern},
+            text=rows["chosen"],
+            textposition="outside",
+            textfont_color=INK,
+            hoverinfo="skip",
+        )
+        for rows, name, colour, pattern in (
+            (table[table["kept"]], "In the model", BLUE, ""),
+            (table[~table["kept"]], "Left out", GREY, "/"),
+        )
+    ]
+    return figure(
+        bars,
+        f"Folds that chose it, of {folds}",
+        height=120 + 26 * len(table),
+        xaxis={"range": [0, 1.07 * folds], "dtick": 1 + folds // 11},
+        yaxis=_rows([_line(name) for name in table["predictor"]]),
+        barmode="overlay",
+    )

@@ -1,0 +1,86 @@
+"""One patient's charts. Risks are read off in whole percentages."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from riskcore.models.risk.model import Value
+from riskcore.output.charts.theme import BLUE, GREY, INK, MUTED, ORANGE, band, figure, safe, series
+from riskcore.output.wording import words
+
+
+def _risk_figure(traces: list[Any], axis: str, highest: float, **layout: Any) -> go.Figure:
+    risk_axis = {"tickformat": ".0%", "rangemode": "tozero", "range": [0, min(max(1.1 * highest, 0.05), 1)]}
+    return figure(traces, safe(axis), "Risk", 340, yaxis=risk_axis, **layout)
+
+
+def _hover(risks: pd.Series) -> dict[str, object]:
+    return {"text": risks.map(words.in_100), "hovertemplate": "%{text}"}
+
+
+def curve_chart(curves: pd.DataFrame, span: np.ndarray | None = None, cohort: bool = True) -> go.Figure:
+    """For `wording.patient.curves`, which may end in the `cohort`. `span` is the first's (low, high)."""
+    traces = [] if span is None else [band(curves.index, span[0], span[1], name="With plausible unknowns")]
+    for i, (name, risks) in enumerate(curves.items()):
+        is_cohort = cohort and i == curves.shape[1] - 1
+        line = {"color": GREY, "dash": "dot", "width": 2.5} if is_cohort else series(i)["line"]
+        traces.append(
+            go.Scatter(x=curves.index, y=risks, name=safe(name), mode="lines", line=line, **_hover(risks))
+        )
+    highest = max(curves.max().max(), 0 if span is None else span.max())
+    return _risk_figure(
+        traces, curves.index.name, highest, hovermode="x unified", legend={"traceorder": "normal"}
+    )
+
+
+def reasons_chart(table: pd.DataFrame) -> go.Figure:
+    change = table["change"] * 100
+    trace = go.Bar(
+        x=change,
+        y=table["reason"].map(safe),
+        orientation="h",
+        marker_color=np.where(change > 0, ORANGE, BLUE),
+        text=[f"{each:+.1f}".replace("-", "−") if abs(each) >= 0.05 else "about 0" for each in change],
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    reach = max(change.abs().max(), 0.5)
+    return figure(
+        [trace],
+        "Patients in 100: fewer (−) or more (+)",
+        height=110 + 30 * len(table),
+        xaxis={
+            "range": [min(change.min(), 0) - 0.4 * reach, max(change.max(), 0) + 0.25 * reach],
+            "zeroline": True,
+            "zerolinecolor": MUTED,
+        },
+        yaxis={
+            "autorange": "reversed",
+            "ticks": "",
+            "showline": False,
+            "showgrid": False,
+            "type": "category",
+        },
+        margin={"t": 6},
+    )
+
+
+def sweep_chart(table: pd.DataFrame, axis: str, own: Value | None, risk: float) -> go.Figure:
+    """The `risk` at each `value` of one input, and the patient's own."""
+    levels = not pd.api.types.is_numeric_dtype(table["value"])
+    common = {"y": table["risk"], "name": "Risk", "showlegend": False, **_hover(table["risk"])}
+    if levels:
+        traces = [go.Bar(x=table["value"].map(safe), marker_color=BLUE, **common)]
+    else:
+        traces = [go.Scatter(x=table["value"], mode="lines", line=series(0)["line"], **common)]
+    if own is not None:
+        marker = {"symbol": "diamond", "size": 14, "color": "white", "line": {"color": INK, "width": 2}}
+        point = {"x": [safe(own) if levels else own], "y": [risk]}
+        traces.append(
+            go.Scatter(**point, mode="markers", marker=marker, name="Present plan", hoverinfo="skip")
+        )
+    highest, scale = max(table["risk"].max(), risk), "category" if levels else "linear"
+    return _risk_figure(traces, axis, highest, xaxis={"type": scale}, showlegend=True)

@@ -1,0 +1,62 @@
+"""What a list says of a study, read from its manifest and a few small tables."""
+
+from dataclasses import dataclass
+
+from riskcore.analysis.evidence.figures import estimates
+from riskcore.base.formats import count
+from riskcore.output.wording import verdict, words
+from riskcore.store import folders
+from riskcore.store.format import Manifest
+from riskcore.store.records import Record
+
+
+@dataclass(frozen=True)
+class Overview:
+    outcome: str
+    size: str
+    origin: str
+    #: The risk model's, on held-out patients, at the report's horizon. Empty where there is no cohort.
+    auc: str
+    verdict: dict[str, verdict.Line]
+    warnings: int
+    #: On how many further cohorts it has been checked. Empty if on none, but for its own.
+    checked: str
+
+
+def overview(study_id: str, record: Record, manifest: Manifest) -> Overview:
+    summary, horizon = manifest.summary, record.main_horizon(manifest.spec.horizons)
+    kept = sum(name.endswith("/validation.json") for name in manifest.files)
+    if not summary.has_cohort:
+        checked = f"Checked on {count(kept, 'cohort')}" if kept else "Not yet checked on a cohort"
+        return Overview(
+            words.outcome(manifest, horizon), "no cohort", origin(record, manifest), "", {}, 0, checked
+        )
+    tables = folders.tables(study_id, verdict.TABLES)
+    noun = "record" if summary.people < summary.patients else "patient"
+    noun = f"synthetic {noun}" if summary.synthetic else noun
+    return Overview(
+        outcome=words.outcome(manifest, horizon),
+        size=f"{count(summary.patients, noun)}, {words.events_in_all(manifest, summary.events)}",
+        origin=origin(record, manifest),
+        auc=verdict.with_interval(estimates(tables, horizon)["auc"]),
+        verdict=verdict.verdict(tables, horizon),
+        warnings=sum(notice.severity == "warning" for notice in manifest.notices),
+        checked=f"Checked on {count(kept, 'other cohort')}" if kept else "",
+    )
+
+
+def origin(record: Record, manifest: Manifest) -> str:
+    """A record of format 1 names no origin, but only an import can be without its patients."""
+    summary = manifest.summary
+    if not summary.has_cohort:
+        return f"Published equation{' from synthetic patients' if summary.synthetic else ''}"
+    has_patients = any(name.startswith("patients/") for name in manifest.files)
+    if summary.recalibrated:
+        made = f"copy{' of a synthetic study' if summary.built_on_synthetic else ''} recalibrated to"
+    elif record.origin == "copy":
+        made = "another study’s cohort,"
+    else:
+        made = "synthetic example" if summary.synthetic else "from the file"
+    if record.origin == "import" or not has_patients:
+        made = f"imported{'' if has_patients else ' without patients'}, {made}"
+    return f"{made.capitalize()} “{summary.cohort}”"

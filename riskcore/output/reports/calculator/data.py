@@ -1,0 +1,121 @@
+"""All that the calculator's script is given: the model, what its cohort was like, and sentences to fill in.
+
+No patient's row is among it. The check patients are drawn at random within the columns' ranges.
+"""
+
+from math import isnan
+from typing import Any
+
+import numpy as np
+
+from riskcore.analysis.patient.view import PatientView, drawn_times
+from riskcore.analysis.study import StudyData
+from riskcore.base.notices import Notice
+from riskcore.data.cohort.columns import regimens
+from riskcore.data.cohort.columns.cells import GAP_WORDS
+from riskcore.models.risk.cautions import most_surprise
+from riskcore.models.risk.consultation import DRAWS
+from riskcore.models.risk.encoder import LINKED
+from riskcore.models.risk.model import RiskModel
+from riskcore.output.reports.calculator.functions import function_data, packed
+from riskcore.output.reports.calculator.inputs import Columns
+from riskcore.output.wording import patient as wording
+from riskcore.output.wording import words
+from riskcore.store import Record
+
+FAILED_CHECK = (
+    "This calculator did not give its check patients the risks that the study gave them, so it shows no risk."
+    " The file may be damaged, or the browser too old. Try another browser, or ask for a new copy."
+)
+#: The normal deviates behind the span of a risk are kept as whole multiples of this.
+_NOISE_STEP = 2**-12
+
+
+def calculator_data(study: StudyData, record: Record) -> dict[str, Any]:
+    """As JSON takes it."""
+    model, time = study.model, _time(study)
+    encoder, times = model.encoder, np.asarray(time["times"] if time else ())
+    noise = np.random.default_rng(0).standard_normal(DRAWS * len(encoder.owner) * model.estimates_unknowns)
+    found = Columns(study).data() | {
+        "encoder": _encoder(model),
+        "function": function_data(model.function, times, len(encoder.owner)),
+        "check": {"values": model.arrays["check.values"], "risks": model.arrays["check.risks"]},
+        "noise": {
+            "values": packed((noise / _NOISE_STEP).round(), "<i2"),
+            "step": _NOISE_STEP,
+            "draws": DRAWS,
+        },
+        "mostSurprise": most_surprise(model) if model.estimates_unknowns else [],
+        "linked": LINKED,
+        "gapWords": sorted(GAP_WORDS),
+        "regimens": {"between": regimens.BETWEEN.pattern, "nothing": regimens.NOTHING.pattern},
+        "time": time,
+        "horizons": [_horizon(study, record, i) for i in range(len(study.horizons))],
+        "event": words.event(study),
+        "averageName": wording.average_name(study),
+        "noRange": wording.no_range(study),
+        "notices": _notices(model),
+        "failedCheck": FAILED_CHECK,
+    }
+    return dict(_plain(found))
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no NaN, which becomes null, and no infinity."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, float):
+        return None if isnan(value) else min(max(value, -1e308), 1e308)
+    return value
+
+
+def _encoder(model: RiskModel) -> dict[str, Any]:
+    encoder = model.encoder
+    names = ("owner", "level", "low", "high", "mean", "scale", "directions", "followers")
+    return {name: getattr(encoder, name) for name in (*names, "extrapolates", "estimates")} | {
+        "precision": packed(encoder.precision[np.tril_indices(len(encoder.owner))], "<f8")
+    }
+
+
+def _time(study: StudyData) -> dict[str, Any] | None:
+    """The times at which curves are drawn, and the cohort's curve there."""
+    if not (follow_up := study.spec.follow_up):
+        return None
+    horizons = np.array(study.horizons, float)
+    times = drawn_times(horizons if follow_up.is_age else np.append(0, horizons))
+    nobody = PatientView(study, {}, study.horizons[0])
+    return {
+        "times": times,
+        "horizons": np.searchsorted(times, horizons),
+        "shape": np.interp(times, *study.model.arrays["incidence"][:2]),
+        "average": None if nobody.average is None else nobody.over_time([nobody.average], [])[0].to_numpy(),
+        "axis": words.time_axis(study),
+        "ageAxis": f"Age ({follow_up.unit})",
+    }
+
+
+def _horizon(study: StudyData, record: Record, i: int) -> dict[str, Any]:
+    horizon, model = study.horizons[i], study.model
+    cutoff = wording.cutoff_of(study, horizon, record.decision(horizon))
+    return {
+        "time": horizon,
+        "outcome": words.outcome(study, horizon),
+        "average": model.metadata.average[i] if model.knows_average else None,
+        "cutoff": cutoff and {"risk": cutoff.risk, "name": cutoff.name, "action": cutoff.action},
+    }
+
+
+def _notices(model: RiskModel) -> dict[str, str]:
+    """The catalogue's sentences, with blanks for the script to fill."""
+    blanks: dict[str, Any] = {name: f"{{{name}}}" for name in ("name", "other", "value", "low", "high")}
+    outside = "out_of_range.valid" if model.metadata.published else "out_of_range"
+    entries = {"outside": outside, "clipped": outside, "unused": "input_unused", "order": "order_broken"}
+    entries |= {"unusual": "unusual_combination", "undefined": "undefined", "unnamed": "unnamed_level"}
+    return {
+        key: Notice.of(entry, clipped=key == "clipped", values=["{value}"], **blanks).message
+        for key, entry in entries.items()
+    }

@@ -1,0 +1,126 @@
+"""The calculator's one file, and what its maker should know before sending it."""
+
+from base64 import b64encode
+from datetime import date
+from hashlib import sha256
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.utils import htmlsafe_json_dumps
+from markupsafe import Markup
+
+from riskcore.analysis.fitting.ensemble import with_refits
+from riskcore.analysis.patient.entry import SMALL_FORM
+from riskcore.analysis.patient.view import entry_inputs
+from riskcore.analysis.study import StudyData
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import capitalised, shown
+from riskcore.base.paths import ASSETS
+from riskcore.output.reports.calculator.data import calculator_data
+from riskcore.output.reports.cards import KEY
+from riskcore.output.reports.elsewhere.cohorts import side_by_side
+from riskcore.output.reports.evidence import Evidence
+from riskcore.output.reports.rivals import versions_sentence
+from riskcore.output.wording import words
+from riskcore.output.wording.checks import caveats, where_checked
+from riskcore.output.wording.decision import decision_sentence, review_sentence
+from riskcore.output.wording.patient import who_will_not
+from riskcore.store import Record, aggregate_only
+
+#: In the order in which they build on each other.
+SCRIPTS = (
+    *("maths", "encoder", "functions", "inputs", "dose_volume", "plans", "patient"),
+    *("words", "drawing", "form", "page"),
+)
+#: Of numbers and levels. The file grows with their square, and the time for a key with their cube.
+MOST_COLUMNS = 500
+
+
+def refusal(study: StudyData) -> str | None:
+    """Why this study can have no calculator, if it cannot."""
+    columns, summary = len(study.model.encoder.owner), study.summary
+    opening = f"This model has {columns:,} numbers and levels"
+    remedy = "Run the study again with a limit on the number of predictors."
+    if columns > MOST_COLUMNS:
+        return f"{opening}, and a calculator takes up to {MOST_COLUMNS}. {remedy}"
+    own_cohort = study.has_cohort and not summary.recalibrated
+    if study.model.encoder.loadings.size or (own_cohort and columns >= summary.people):
+        return (
+            f"{opening}, and no more patients than that. A calculator holds how they go together, from which"
+            f" so few patients could be told. {remedy}"
+        )
+    return None
+
+
+def calculator(study: StudyData, record: Record) -> str:
+    """The HTML. An ensemble that lacks its refits is first refitted, so that its risks have a range."""
+    if why := refusal(study):
+        raise RiskcoreError(why)
+    study = aggregate_only(with_refits(study))
+    data, script = calculator_data(study, record), _script()
+    environment = Environment(
+        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    risks = study.model.arrays["check.risks"]
+    return environment.get_template("page.html").render(
+        study=study,
+        name=record.name,
+        data=htmlsafe_json_dumps(data, separators=(",", ":"), allow_nan=False),
+        script=Markup(script),
+        digest=b64encode(sha256(script.encode()).digest()).decode(),
+        icon_style=Markup((ASSETS / "icons.css").read_text("utf-8")),
+        key=KEY,
+        competing=who_will_not(study),
+        horizons=[_at(study, record, horizon) for horizon in study.horizons],
+        opens_at=study.horizons.index(record.main_horizon(study.horizons)),
+        changeable=[
+            (i, column["title"])
+            for i, column in enumerate(data["columns"])
+            if column["asked"] and column["name"] not in entry_inputs(study)
+        ],
+        is_large=len(study.model.inputs) > SMALL_FORM,
+        has_sections=bool(data["form"]["sections"]),
+        has_curve=bool(data["time"]) and len(data["time"]["times"]) > 1,
+        warnings=_warnings(study),
+        versions=versions_sentence(study, record),
+        model_version=sha256(risks.round(9).tobytes()).hexdigest()[:8],
+        check_patients=len(risks),
+        riskcore=version("riskcore"),
+        today=shown(date.today()),
+        fitted=shown(study.summary.finished.astimezone()),
+        words=words,
+    )
+
+
+def _script() -> str:
+    folder = files(__package__) / "script"
+    parts = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
+    opening = '"use strict";\nconst data = JSON.parse(document.getElementById("model").textContent);'
+    return f"(() => {{\n{opening}\n\n{parts}}})();"
+
+
+def _at(study: StudyData, record: Record, horizon: float | None) -> dict[str, Any]:
+    """What the page says that depends on the horizon, and not on the patient."""
+    decision, saved = record.decision(horizon), record.cutoff(horizon)
+    evidence = Evidence(study.tables, study, horizon, saved.risk if saved else None)
+    review = decision and decision.review
+    return {
+        "when": capitalised(words.by_when(study, horizon)),
+        "against": decision is not None and decision.standing != "use",
+        "decision": decision_sentence(study, decision),
+        "review": review and (review, review_sentence(decision), review_sentence(decision, date.max)),
+        "doubt": caveats(study, horizon),
+        "advice": evidence.advice() if study.has_cohort else "",
+        "checked": where_checked(study, horizon),
+        "cohorts": side_by_side(study, horizon).to_dict("records"),
+    }
+
+
+def _warnings(study: StudyData) -> list[str]:
+    """The study's, and then those of each validation that it keeps."""
+    sources = [("", study.notices), *((f"In “{kept.name}”: ", kept.notices) for kept in study.validations)]
+    return [
+        where + each.message for where, notices in sources for each in notices if each.severity == "warning"
+    ]

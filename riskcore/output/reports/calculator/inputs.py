@@ -1,0 +1,202 @@
+"""A model's columns, recipes and rules as the data that script/inputs.js reads. Columns go by position."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, assert_never
+
+import numpy as np
+import pandas as pd
+
+from riskcore.analysis.evidence.population import kinds_excluded
+from riskcore.analysis.patient.entry import SMALL_FORM, limits, sections
+from riskcore.analysis.patient.view import entry_inputs
+from riskcore.analysis.study import StudyData
+from riskcore.base.formats import listed, shown
+from riskcore.base.notices import Notice
+from riskcore.data.cohort import Column, describe
+from riskcore.data.cohort.columns.levels import spellings
+from riskcore.data.cohort.columns.numbers import to_number
+from riskcore.data.cohort.derived import recipes
+from riskcore.data.cohort.derived.recipes import Recipe, ced_factor, dose_scale
+from riskcore.data.cohort.derived.rules import Condition, Inputs, Rule, evaluate
+from riskcore.models.risk.model import Profile, roots
+from riskcore.models.risk.orders import is_age
+
+#: Stands for any text that a condition does not name.
+_OTHER = "\0"
+
+
+class Columns:
+    """The model's columns, then any derived from its inputs on which only an exclusion rests."""
+
+    def __init__(self, study: StudyData) -> None:
+        self.study, self.model = study, study.model
+        #: As the cohort was read. The model's lack the levels that only excluded patients had.
+        self.every = every = {column.name: column for column in study.columns}
+        self.columns = dict(self.model.columns)
+        wanted = [each.column for rule in kinds_excluded(study) for each in rule.conditions]
+        for name in wanted:
+            if set(roots(name, every)) <= self.model.columns.keys():
+                self.columns.setdefault(name, every[name])
+                wanted += every[name].sources
+        self.place = {name: i for i, name in enumerate(self.columns)}
+
+    def places(self, names: Iterable[str]) -> list[int]:
+        return [self.place[name] for name in names]
+
+    @cached_property
+    def recipes(self) -> list[Recipe]:
+        own = self.model.metadata.recipes
+        more = (r for r in self.study.spec.derived if r not in own and self.place.keys() & r.outputs)
+        return [*own, *more]
+
+    def data(self) -> dict[str, Any]:
+        metadata, entry = self.model.metadata, self.study.spec.entry
+        return {
+            "columns": [self._column(column) for column in self.columns.values()],
+            "predictors": self.places(metadata.predictors),
+            "groups": [self.places(group) for group in metadata.groups],
+            "recipes": [each for recipe in self.recipes for each in self._outputs(recipe)],
+            "orders": [self.places((low, high)) for low, above in metadata.orders.items() for high in above],
+            "curves": [*self._curves()],
+            "exclusions": [*self._exclusions()],
+            "entry": {
+                "column": self.place[entry] if entry in self.model.columns else None,
+                "inputs": self.places(entry_inputs(self.study)),
+            },
+            "form": self._form(),
+        }
+
+    def _column(self, column: Column) -> dict[str, Any]:
+        name, metadata = column.name, self.model.metadata
+        profile, asked = metadata.profiles.get(name, Profile()), not column.sources
+        plausible, *others = limits(self.model, name) if asked and column.kind == "numeric" else [None]
+        codes = [(number, number) for code in column.missing_codes if (number := to_number(code)) is not None]
+        return {
+            **column.model_dump(include={"name", "kind", "label", "unit", "levels", "unnamed"}),
+            **profile.model_dump(exclude={"typical"}),
+            "title": column.title,
+            "asked": asked,
+            "hint": self._hint(column, profile),
+            "roots": self.places(roots(name, self.columns)),
+            "isAge": is_age(column),
+            "listsDrugs": column.lists_drugs,
+            "spellings": [*spellings(column).items()] if asked else [],
+            "missingCodes": column.missing_codes,
+            "missingRanges": [*column.missing_ranges, *codes],
+            "plausible": plausible,
+            "limits": [plausible, *others] if plausible else [],
+            "amounts": self._amounts(column),
+            "implied": [
+                (level, [(self.place[other], value) for other, value in values.items()])
+                for level, values in metadata.implied.get(name, {}).items()
+            ],
+        }
+
+    def _hint(self, column: Column, profile: Profile) -> str:
+        split = (recipe for recipe in self.recipes if isinstance(recipe, recipes.Regimen))
+        if drugs := [drug for recipe in split if recipe.column == column.name for drug in recipe.drugs]:
+            return f"Join drugs with “+”, or type “none”. It looks for {listed(drugs, 30)}"
+        opening = "Valid from" if self.model.metadata.published else "In the cohort:"
+        return "" if profile.low is None else f"{opening} {shown(profile.low)} to {shown(profile.high)}"
+
+    def _probed(self, column: Column, values: Sequence[object]) -> Inputs:
+        """These values of one column, for the rules of the cohort to judge."""
+        dtype = {"numeric": "float64", "date": "datetime64[us]"}.get(column.kind, "str")
+        return Inputs(pd.DataFrame({column.name: pd.Series(values, dtype=dtype)}), {column.name: column})
+
+    def _amounts(self, column: Column) -> list[tuple[str, float]]:
+        """The numbers that a category's levels stand for, if a formula takes it."""
+        formulas = (r for r in self.recipes if isinstance(r, recipes.Bed | recipes.Ced | recipes.Combination))
+        if not (column.levels and any(column.name in recipe.sources for recipe in formulas)):
+            return []
+        return [*zip(column.levels, self._probed(column, column.levels).numbers(column.name), strict=True)]
+
+    def _outputs(self, recipe: Recipe) -> Iterator[dict[str, Any]]:
+        for i, name in enumerate(recipe.outputs):
+            if name in self.place:
+                own = {
+                    "kind": recipe.kind,
+                    "column": self.place[name],
+                    "sources": self.places(recipe.sources),
+                }
+                yield own | self._recipe(recipe, i)
+
+    def _recipe(self, recipe: Recipe, output: int) -> dict[str, Any]:
+        sources = [self.columns[name] for name in recipe.sources]
+        match recipe:
+            case recipes.Bed():
+                return {"scale": dose_scale(sources[1], recipes.IN_GY), "alphaBeta": recipe.alpha_beta}
+            case recipes.Ced():
+                scales = [dose_scale(source, recipes.IN_MG_M2) for source in sources]
+                return {"kind": "sum", "scales": scales, "factors": [*map(ced_factor, recipe.drugs)]}
+            case recipes.Combination():
+                return dict.fromkeys(("scales", "factors"), [1] * len(sources))
+            case recipes.Interval():
+                return {"days": recipes.DAYS[recipe.unit]}
+            case recipes.Endpoint():
+                return {"rule": self._rule(recipe.rule, self.columns)}
+            case recipes.Regimen():
+                return {"drug": recipe.drugs[output]}
+            case recipes.Pool():
+                (pooled,) = recipe.values(self._probed(sources[0], sources[0].levels))
+                return {"renamed": [*zip(sources[0].levels, pooled, strict=True)]}
+            case _:
+                assert_never(recipe)
+
+    def _rule(self, rule: Rule, columns: Mapping[str, Column]) -> dict[str, Any]:
+        conditions = [self._condition(each, columns[each.column]) for each in rule.conditions]
+        return {"join": rule.join, "conditions": conditions}
+
+    def _condition(self, condition: Condition, column: Column) -> dict[str, Any]:
+        """Its truth for a `gap`, for each of the `cases`, and for any `other` value unless it `compare`s."""
+        if condition.column not in self.place:
+            return {"column": None, "gap": None}
+        said = [value for value, _ in condition.counts]
+        cases: list[Any] = [*column.levels] or [*said, condition.value]
+        bound, other = None, _OTHER if column.kind != "date" else "1970-01-01"
+        if column.kind == "numeric":
+            cases = [number for text in (*said, *column.off_scale) if (number := to_number(text)) is not None]
+            bound, other = to_number(condition.value), "0"
+        elif column.kind == "date":
+            cases, bound = said, _day(condition.value)
+        probes = self._probed(column, [None, other, *cases])
+        gap, rest, *truths = evaluate(Rule(conditions=(condition,)), probes)
+        return {
+            "column": self.place[column.name],
+            "gap": gap,
+            "cases": [*zip(map(_day, cases) if column.kind == "date" else cases, truths, strict=True)],
+            "compare": None
+            if bound is None or condition.operator == "is empty"
+            else (condition.operator, bound),
+            "other": rest,
+        }
+
+    def _exclusions(self) -> Iterator[dict[str, Any]]:
+        for rule in kinds_excluded(self.study):
+            notice = Notice.of("excluded.patient", rule=describe(rule, self.study.label))
+            yield {"rule": self._rule(rule, self.every), "message": notice.message}
+
+    def _curves(self) -> Iterator[dict[str, Any]]:
+        typical = self.model.typical
+        for curve in self.model.dose_volumes:
+            points = [
+                point.model_dump() | {"column": self.place[name], "typical": typical.get(name)}
+                for name, point in curve.points.items()
+            ]
+            notice = Notice.of("impossible_curve", organ=curve.organ or None)
+            yield {"points": points, "message": notice.message}
+
+    def _form(self) -> dict[str, Any]:
+        """The inputs that matter most are in plain sight, and the others are folded away in sections."""
+        names = [column.name for column in self.model.inputs]
+        main = {*entry_inputs(self.study), *self.model.short_inputs} if len(names) > SMALL_FORM else {*names}
+        return {
+            "main": self.places(name for name in names if name in main),
+            "sections": [(title, self.places(own)) for title, own in sections(self.model, leaving_out=main)],
+        }
+
+
+def _day(text: str) -> float:
+    """Since 1970. NaN for no date."""
+    return float((np.datetime64(text.strip() or "NaT", "D") - np.datetime64(0, "D")) / np.timedelta64(1, "D"))

@@ -1,0 +1,183 @@
+"""Who was studied: the flow diagram and Table 1, for the Cohort page and the report alike."""
+
+from collections.abc import Sequence
+from html import escape
+
+import pandas as pd
+
+from riskcore.analysis.prepare.flow import Step
+from riskcore.analysis.study import StudyData, Table
+from riskcore.base.formats import capitalised, count, listed
+from riskcore.data.cohort import describe, describe_recipe, yes_or_no
+from riskcore.output.charts.theme import BLUE, GREY, INK, MUTED
+from riskcore.output.wording import rows as counts
+from riskcore.output.wording import words
+
+_PRINTED = "print-color-adjust:exact;-webkit-print-color-adjust:exact"
+
+
+def _box(head: str, detail: str, style: str = "") -> str:
+    return (
+        f'<div style="border:1px solid {GREY};border-radius:6px;padding:.45em .8em;{_PRINTED};{style}">'
+        f'<b>{escape(head)}</b><br><span style="color:{MUTED}">{escape(detail)}</span></div>'
+    )
+
+
+def _stem(branches: str = "") -> str:
+    return (
+        f'<div style="margin-left:2em;border-left:2px solid {GREY};padding:.35em 0;min-height:.5em">'
+        f"{branches}</div>"
+    )
+
+
+def _branch(step: Step) -> str:
+    return (
+        '<div style="display:flex;align-items:center;margin:.3em 0">'
+        f'<div style="flex:0 0 1.4em;border-top:2px solid {GREY}"></div>'
+        f'<div style="flex:1;min-width:0;border:1px dashed {GREY};border-radius:6px;padding:.3em .7em">'
+        f"<b>{step.removed:,} left out.</b> {escape(step.reason)}</div></div>"
+    )
+
+
+def _chain(steps: Sequence[Step], noun: str, last: tuple[str, str]) -> str:
+    return (
+        _box(count(steps[0].remaining, noun), steps[0].reason)
+        + _stem("".join(map(_branch, steps[1:])))
+        + _box(*last, style=f"border-color:{BLUE};background:#EAF3F9")
+    )
+
+
+def _split(study: StudyData) -> str:
+    summary = study.summary
+    who = capitalised(summary.held_out_words)
+    held, events = summary.held_out_patients, summary.held_out_events
+    if summary.split:
+        held, events = summary.split
+        candidates = f"{summary.patients - held:,} for training and {held:,} for validation"
+        boxes = [
+            _box(f"The risk model: all {summary.patients:,}", who, "flex:1"),
+            _box("The candidates: a random split", f"{candidates}, with {count(events, 'event')}", "flex:1"),
+        ]
+    elif summary.held_out == "cv":
+        boxes = [_box(f"{held:,} for cross-validation", who, "flex:1")]
+    else:
+        training = f"{words.events_in_all(study, summary.events - events)}. Cross-validated among themselves"
+        boxes = [
+            _box(f"{summary.patients - held:,} for training", training, "flex:1"),
+            _box(f"{held:,} for validation", f"{words.events_in_all(study, events)}. {who}", "flex:1"),
+        ]
+    limbs = "".join(
+        f'<div style="flex:1;display:flex;flex-direction:column">{_stem()}{box}</div>' for box in boxes
+    )
+    return f'<div style="display:flex;gap:.8em">{limbs}</div>'
+
+
+def flow_html(study: StudyData) -> str:
+    """What left at each step, patients beside columns, and the split. It needs no style sheet."""
+    summary = study.summary
+    patients, columns = ([s for s in summary.flow if s.what == what] for what in ("patients", "columns"))
+    analysed = (
+        f"{counts.analysed(summary)} analysed",
+        f"{summary.events:,} had {words.event(study)}{words.ever(study)}",
+    )
+    start, noun = "", "row"
+    if visits := counts.visit_rows(study):
+        start, noun = _box(f"{count(visits, 'row')} of visits", "In the file") + _stem(), "patient"
+        patients[0] = patients[0].model_copy(update={"reason": "Each patient’s visits made into one row"})
+    chains = (
+        start + _chain(patients, noun, analysed) + _split(study),
+        _chain(columns, "column", (count(columns[-1].remaining, "predictor"), "Offered to every model")),
+    )
+    return (
+        f'<div style="display:flex;flex-wrap:wrap;gap:1.5em 2.5em;color:{INK};font-size:.95em;'
+        'line-height:1.35;overflow-wrap:anywhere;break-inside:avoid">'
+        + "".join(f'<div style="flex:1 1 17em;min-width:0">{chain}</div>' for chain in chains)
+        + "</div>"
+    )
+
+
+def table_one(study: StudyData, names: Sequence[str] | None = None) -> pd.DataFrame:
+    """The predictors `names`, by default all, for everybody and by outcome. Two columns of words come first.
+
+    A category's percentage is of the patients in whom it was recorded.
+    """
+    summary, long = study.summary, study.tables[Table.TABLE_ONE]
+    titles = {column.name: column.title for column in study.columns}
+    texts = dict(
+        zip(zip(long["column"], long["line"], long["group"], strict=True), long["text"], strict=True)
+    )
+    lines = long[long["group"] == ""].groupby("column", sort=False)["line"].agg(list).to_dict()
+    # "Relapse" heads a column well enough, but "yes" and "1" need the outcome's name.
+    worded = all(value[:1].isalpha() and yes_or_no(value) is None for value in summary.outcome_values)
+    prefix = "" if worded else f"{study.label(study.spec.outcome)}: "
+    groups = {"": f"All {counts.noun(summary)}s (n\xa0=\xa0{summary.patients:,})"} | {
+        value: f"{prefix}{value} (n\xa0=\xa0{patients:,})"
+        for value, patients in summary.outcome_values.items()
+        if value in set(long["group"])
+    }
+    rows = [
+        ["" if i else titles[name], line, *(texts[name, line, group] for group in groups)]
+        for name in (lines if names is None else names)
+        for i, line in enumerate(lines.get(name, ()))
+    ]
+    return pd.DataFrame(rows, columns=["Predictor", "Value", *groups.values()])
+
+
+def settings_table(study: StudyData) -> pd.DataFrame:
+    """The study's settings in words, one a row. Those that were not used are left out."""
+    spec, summary, follow_up = study.spec, study.summary, study.spec.follow_up
+    labels = {column.name: column.label for column in study.columns}
+
+    def named(*names: str | None) -> str:
+        return listed((labels.get(name, name) for name in names if name), 60)
+
+    rows = {
+        "Outcome": f"{named(spec.outcome)}, where “{spec.event}” is the event",
+        "The event in words": spec.event_words,
+        "By when": spec.by_when,
+    }
+    if follow_up:
+        competing, scale = words.competing(study), "attained age in" if follow_up.is_age else "in"
+        rows |= {
+            "Censored": listed(follow_up.censored, 12),
+            "Competing events": listed(competing, 12),
+            "Time": f"{named(follow_up.time)}, {scale} {follow_up.unit}",
+            "Entry age": named(follow_up.entry),
+            "Sampling weight": named(follow_up.weight),
+            "Horizons": listed((f"{each:g}" for each in follow_up.horizons), 60),
+            "Doses as yes/no in EN-ALR": named(*follow_up.yes_no),
+            "Interactions in EN-ALR": "; ".join(
+                f"{named(a)} × {named(b)}" for a, b in follow_up.interactions
+            ),
+        }
+    rows |= {
+        "Patient id": named(spec.id),
+        "Centre": named(spec.centre),
+        "Visits": spec.visits.describe() if spec.visits else "",
+        "Exclusions": "; ".join(map(describe, spec.exclusions)),
+        "Derived columns": "; ".join(map(describe_recipe, spec.derived)),
+        "Left out by choice": named(*spec.drop),
+        "Brought back by choice": named(*spec.keep),
+        "The only predictors": named(*spec.only),
+        "Risk model": "plain regression" if spec.plain else "" if spec.model == "auto" else spec.model,
+        "At most": count(spec.max_predictors, "predictor") if spec.max_predictors else "",
+        "Splines": named(*spec.splines),
+        "Products": "; ".join(f"{named(a)} × {named(b)}" for a, b in spec.products),
+        "Risk only rises with": named(*spec.rises),
+        "Risk only falls with": named(*spec.falls),
+        "Protocol": f"{spec.protocol}, quick first look" if spec.quick else spec.protocol,
+        "Validated on": summary.held_out_words,
+        "Folds": "" if spec.design == "centres" else str(spec.n_folds),
+    }
+    if summary.recalibrated:
+        del rows["Protocol"]
+        rows["Recalibrated from"] = summary.recalibrated
+    elif not follow_up:
+        rows |= {
+            "Classifiers": listed(map(words.learner, spec.grid_learners), 12),
+            "Resampling": listed(words.RESAMPLERS[name] for name in spec.grid_resamplers),
+            "Swept classifiers": listed(map(words.learner, summary.swept), 12),
+            "Penalties": listed((f"{each:g}" for each in summary.penalties), 30),
+        }
+    rows["Seed"] = str(spec.seed)
+    return pd.DataFrame([row for row in rows.items() if row[1]], columns=["Setting", "Choice"])

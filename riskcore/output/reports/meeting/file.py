@@ -1,0 +1,46 @@
+"""A meeting as one small HTML file: the decision, and the views that were seen. It has no script."""
+
+from datetime import date
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from riskcore.analysis.study import StudyData
+from riskcore.base.formats import shown
+from riskcore.output.reports.meeting import decision
+from riskcore.output.reports.meeting.icons import picture
+from riskcore.output.reports.tables import html_table
+from riskcore.output.wording import words
+from riskcore.store import Record, aggregate_only
+from riskcore.store.kept_view import Part
+
+NO_COPY = "No copy was made of this view. It can be seen in the dashboard."
+
+
+def meeting_file(study: StudyData, record: Record) -> str:
+    environment = Environment(
+        loader=PackageLoader("riskcore.output.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )
+    environment.filters |= {"table": lambda *cells: Markup(html_table(*cells)), "drawn": _drawn}
+    return environment.get_template("meeting.html").render(
+        study=aggregate_only(study),
+        record=record,
+        opening=decision.opening(study, record),
+        blocks=decision.decision_blocks(study, record),
+        icons=Markup(decision.latest_icons(study, record)),
+        today=date.today(),
+        no_copy=NO_COPY,
+        shown=shown,
+        words=words,
+        width=820,
+    )
+
+
+def _drawn(part: Part) -> Markup:
+    if part.kind == "picture":
+        return Markup(picture(part.svg, "A chart"))
+    return Markup(html_table(pd.DataFrame(part.rows[1:], columns=part.rows[0]), part.words))

@@ -1,0 +1,190 @@
+"""The model itself, as data: what the Model page, the report and the Word file all show."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from riskcore.analysis.explanation.nomogram import nomogram
+from riskcore.analysis.explanation.parts import Parts
+from riskcore.analysis.study import StudyData, Table
+from riskcore.output.charts.effects import effects_chart, selection_chart
+from riskcore.output.charts.nomogram import contour_chart, nomogram_chart
+from riskcore.output.reports.exhibit import Exhibit
+from riskcore.output.reports.response import leading_responses
+from riskcore.output.wording import effects, equation, published, words
+from riskcore.output.wording import model as choice
+from riskcore.output.wording import nomogram as scales
+
+#: A chart of more rows than this is too long for a page.
+MOST_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    #: A note on what stands above it.
+    quiet: bool = False
+
+
+@dataclass(frozen=True)
+class Formula:
+    """For a fixed-width font, with its line breaks kept."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class TextTable:
+    """A table whose cells are text. Its first `words` columns align left."""
+
+    name: str
+    title: str
+    table: pd.DataFrame
+    words: int = 1
+    #: The numbers behind it, where a download should have more digits.
+    data: pd.DataFrame | None = None
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Small charts, which stand two to a row."""
+
+    exhibits: tuple[Exhibit, ...]
+
+
+Block = Heading | Paragraph | Formula | TextTable | Exhibit | Pair
+
+
+def model_section(
+    study: StudyData, horizon: float | None, cutoff: float | None = None, with_charts: bool = True
+) -> list[Block]:
+    """TRIPOD+AI item 22. It needs no patient's row."""
+    blocks = [Paragraph(choice.model_answer(study)), *choice_blocks(study, horizon)]
+    if study.model.equation:
+        parts = Parts.of(study.model)
+        blocks += [Heading("The equation"), Formula(equation.equation_text(study)), *worked_blocks(study)]
+        for cause in range(len(parts.equation.causes)):
+            blocks += effect_blocks(study, cause)
+        if with_charts:
+            why_not = scales.why_no_nomogram(parts)
+            blocks += [Paragraph(why_not, quiet=True)] if why_not else nomogram_blocks(study)
+    for sentence, curve in leading_responses(study, horizon, cutoff) if study.has_cohort else ():
+        blocks += [
+            replace(curve, caption=f"{sentence} {curve.caption}") if with_charts else Paragraph(sentence)
+        ]
+    return blocks
+
+
+def choice_blocks(study: StudyData, horizon: float | None) -> list[Block]:
+    if study.model.metadata.published:
+        return source_blocks(study)
+    blocks: list[Block] = [Paragraph(text) for text in choice.why_chosen(study)]
+    note = Paragraph(choice.measured_on(study, horizon), quiet=True)
+    if len(rivals := choice.rival_cells(study, horizon)) > 1:
+        blocks += [TextTable("model-choice", "The two models", rivals), note]
+    if Table.SELECTION in study.tables:
+        table = choice.selection_table(study)
+        shown = table.head(max(MOST_ROWS, table["kept"].sum()))
+        rest = len(study.tables[Table.SELECTION]) - len(shown)
+        caption = "Predictors that go together take turns, so one that is seldom chosen may still matter."
+        caption += f" The other {rest:,} were chosen no more often." if rest else ""
+        blocks += [
+            TextTable("selection-loss", "What fewer predictors lose", choice.selection_cells(study, horizon)),
+            Paragraph(choice.selection_sentence(study, horizon)),
+            Exhibit(
+                name="selection",
+                title="How often each predictor was chosen",
+                caption=caption,
+                figure=selection_chart(shown),
+                data=table,
+            ),
+        ]
+    return blocks
+
+
+def source_blocks(study: StudyData) -> list[Block]:
+    """Where a published equation came from, what it takes, and how its typing was checked."""
+    return [
+        *map(Paragraph, published.provenance(study)),
+        TextTable("inputs", "Its inputs", published.input_cells(study), 3),
+        *map(Paragraph, published.example_checks(study)),
+    ]
+
+
+def worked_blocks(study: StudyData) -> list[Block]:
+    if not Parts.of(study.model).has_typical:
+        return []
+    cells, said = equation.worked_patient(study)
+    return [TextTable("worked-patient", equation.worked_title(study), cells, 2), Paragraph(said)]
+
+
+def effect_blocks(study: StudyData, cause: int = 0) -> list[Block]:
+    parts, table = Parts.of(study.model), effects.effect_table(study, cause)
+    name, suffix = effects.ratio_name(parts), "-competing" if cause else ""
+    title = f"{name}s for {equation.competing_events(study) if cause else words.event(study)}"
+    notes = Paragraph(" ".join(effects.effects_notes(study, table, cause)))
+    if table.empty:
+        return [notes]
+    shown = table.loc[effects.clearness(table).nlargest(MOST_ROWS).index].sort_index()
+    caption = [f"Right of the dotted line, the {'rate is' if parts.equation.is_cox else 'odds are'} higher."]
+    if len(shown) < len(table):
+        caption.append(f"These are the {len(shown)} clearest of {len(table):,}. The table has them all.")
+    if (shown["remark"] != "").any():
+        caption.append("* See its remark in the table.")
+    drawn = effects_chart(
+        shown, [effects.ratio_text(row) for row in shown.itertuples()], effects.ratio_heading(parts, table)
+    )
+    return [
+        Exhibit(name=f"effects{suffix}", title=title, caption=" ".join(caption), figure=drawn, data=table),
+        notes,
+        TextTable(f"ratios{suffix}", f"{title}, as a table", effects.effect_cells(parts, table), 2, table),
+    ]
+
+
+def nomogram_blocks(study: StudyData) -> list[Block]:
+    parts = Parts.of(study.model)
+    nomograms = [nomogram(parts, cause) for cause in range(len(parts.equation.causes))]
+    blocks: list[Block] = []
+    for cause, own in enumerate(nomograms):
+        table = scales.scale_table(study, parts, own, cause)
+        title = f"Nomogram for {equation.competing_events(study) if cause else words.outcome(study)}"
+        caption = ("" if cause else f"{scales.how_to_read(study, parts)} ") + scales.scale_notes(parts, own)
+        data = table.sort_values(["scale", "points"]).drop(columns="kind")
+        name = "nomogram-competing" if cause else "nomogram"
+        blocks.append(
+            Exhibit(
+                name=name, title=title, caption=caption, figure=nomogram_chart(table, own.most), data=data
+            )
+        )
+    if parts.competes:
+        event, other = nomograms
+        charts = (
+            Exhibit(
+                name=f"nomogram-risk-{at + 1}",
+                title=f"Risk {words.by_when(study, study.horizons[at])} (%)",
+                caption="Each line joins the totals that give one risk.",
+                figure=contour_chart(table, (event.most, other.most), scales.TOTALS),
+                data=table,
+            )
+            for at, table in scales.contour_tables(parts, event, other).items()
+        )
+        blocks.append(Pair(tuple(charts)))
+    return blocks
+
+
+def specification(study: StudyData) -> str:
+    """The answer to TRIPOD+AI item 22."""
+    if study.model.equation is None:
+        return (
+            "See “The model”. The ensemble cannot be written out. The exported study holds all of it as plain"
+            " data, and “riskcore predict” scores new patients with it."
+        )
+    return (
+        f"The model is {choice.what_it_is(study)}. “The model” gives all of it, with a worked patient, and"
+        " “riskcore equation --json” gives it as data."
+    )

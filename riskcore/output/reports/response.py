@@ -1,0 +1,53 @@
+"""Risk against one input, as the Model page and the report show it."""
+
+import pandas as pd
+
+from riskcore.analysis.explanation.response import Response, leading_numbers, response
+from riskcore.analysis.study import StudyData
+from riskcore.output.charts.response import response_chart
+from riskcore.output.reports.downloads import HIGH, LOW
+from riskcore.output.reports.exhibit import Exhibit
+from riskcore.output.wording import response as wording
+from riskcore.output.wording import words
+
+#: The report draws so many of the short form's numbers.
+_MOST_REPORTED = 2
+
+
+def usual_target(study: StudyData, horizon: float | None, cutoff: float | None) -> float:
+    """The saved cut-off, or else the round risk that is nearest to the cohort's."""
+    average = study.model.metadata.average[study.horizons.index(horizon)]
+    return cutoff or min((0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5), key=lambda risk: abs(risk - average))
+
+
+def response_exhibit(
+    study: StudyData, found: Response, horizon: float | None, target: float, name: str = "risk-against-input"
+) -> Exhibit:
+    parts = []
+    for (level, curve), bins in zip(found.curves(horizon).items(), found.bins(horizon).values(), strict=True):
+        drawn = {"value": curve.values, "risk": curve.risks, "low": curve.band[0], "high": curve.band[1]}
+        parts.append(pd.DataFrame(drawn).assign(level=level, kind="Model"))
+        parts.append(bins.rename(columns={"observed": "risk"}).assign(level=level, kind="Observed"))
+    titles = {"level": found.by.label} if found.by else {}
+    titles |= {"kind": "Source", "value": found.column.title, "risk": "Risk", "low": LOW, "high": HIGH}
+    titles |= {"patients": "Patients"}
+    data = pd.concat(parts, ignore_index=True)[list(titles)].set_axis(list(titles.values()), axis=1)
+    y = "Risk" if horizon is None else f"Risk {words.by_when(study, horizon)}"
+    figure, caption = response_chart(found, horizon, target, y), wording.caption(study, found, horizon)
+    return Exhibit(figure, data, caption, f"Risk against {found.column.title}", name)
+
+
+def leading_responses(
+    study: StudyData, horizon: float | None, cutoff: float | None
+) -> list[tuple[str, Exhibit]]:
+    """For the report: the short form's first numbers, each with its sentence."""
+    target = usual_target(study, horizon, cutoff)
+    responses = [response(study, column.name) for column in leading_numbers(study.model)[:_MOST_REPORTED]]
+    return [
+        (
+            wording.answer(study, found, horizon, target),
+            response_exhibit(study, found, horizon, target, f"risk-against-input-{i}"),
+        )
+        for i, found in enumerate(responses, start=1)
+        if found.groups
+    ]

@@ -1,0 +1,137 @@
+"""The risk model within groups of patients, as a forest plot, a sentence and a table."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from riskcore.analysis.evidence.pooling import FEWEST_EXPECTED, pooled_centres
+from riskcore.analysis.evidence.subgroups import FEWEST_TO_JUDGE, TOO_SHORT
+from riskcore.base.formats import count, listed, number, with_interval
+from riskcore.output.charts.evidence_rows import forest_chart
+from riskcore.output.reports.downloads import named
+from riskcore.output.reports.exhibit import Exhibit
+from riskcore.output.reports.tables import interval_cell
+
+_POOLING = (
+    "Pooling is by random effects on logit AUC and log O/E (REML, with Hartung and Knapp’s interval). The"
+    " thick bar is the 95% prediction interval for a new hospital."
+)
+
+
+def forest(table: pd.DataFrame, title: str) -> Exhibit:
+    auc, oe = ("; ".join(filter(None, table[f"{name}_method"].unique())) or "none" for name in ("auc", "oe"))
+    short = " † Not followed long enough." if (table["remark"] == TOO_SHORT).any() else ""
+    caption = (
+        f"Events/patients are in brackets. * Under {FEWEST_TO_JUDGE} with the event, or without it: too small"
+        f" to judge.{short} O/E above 1 means that risks are too low. 95% intervals for AUC: {auc}. For O/E:"
+        f" {oe}."
+    )
+    return Exhibit(forest_chart(table), named(table), caption, f"The risk model by {title}", "subgroups")
+
+
+def centres_forest(table: pd.DataFrame, title: str) -> Exhibit:
+    """With the pooled figures, where there are enough centres."""
+    plain, pooled = forest(table, title), pooled_centres(table)
+    if pooled.empty:
+        return plain
+    caption = (
+        f"{plain.caption} {_POOLING} AUC is pooled over the single centres that can be judged, and O/E over"
+        f" those in which {FEWEST_EXPECTED} or more events were expected."
+    )
+    return replace(
+        plain, figure=forest_chart(table, pooled), data=_with_pooled(table, pooled), caption=caption
+    )
+
+
+def pooled_forest(rows: pd.DataFrame, pooled: pd.DataFrame) -> Exhibit:
+    """Of the rows of `cohort_rows`."""
+    caption = (
+        "Events/patients are in brackets. O/E above 1 means that risks are too low. Bars are 95% intervals."
+    )
+    if len(pooled):
+        caption += f" {_POOLING} It assumes that no patient is in two of the cohorts."
+    data = _with_pooled(rows.rename(columns={"apart": "not_pooled"}), pooled)
+    return Exhibit(forest_chart(rows, pooled), data, caption, "The risk model by cohort", "cohorts")
+
+
+def _with_pooled(table: pd.DataFrame, pooled: pd.DataFrame) -> pd.DataFrame:
+    rows = [
+        {"group": title}
+        | {name + end: row[column] for name, row in pooled.iterrows() for end, column in columns.items()}
+        for title, columns in (
+            ("Pooled", {"": "value", "_low": "low", "_high": "high"}),
+            ("A new hospital", {"_low": "new_low", "_high": "new_high"}),
+        )
+    ]
+    return named(pd.concat([table, pd.DataFrame(rows)], ignore_index=True) if len(pooled) else table)
+
+
+def pooled_sentence(pooled: pd.DataFrame, noun: str) -> str:
+    """Empty where nothing could be pooled."""
+    if pooled.empty:
+        return ""
+    rows = [({"auc": "AUC", "oe": "O/E"}[name], row) for name, row in pooled.iterrows()]
+    means = listed(
+        f"{title} is {with_interval(row.to_list())} over {count(int(row['number']), noun)}"
+        for title, row in rows
+    )
+    ranges = listed(
+        f"an {title} from {number(row['new_low'])} to {number(row['new_high'])}"
+        for title, row in rows
+        if np.isfinite(row["new_low"])
+    )
+    if not ranges:
+        return f"Pooled, {means}. A range for a new hospital takes three."
+    few = (
+        f" With so few {noun}s, the range is wide partly for want of data."
+        if pooled["number"].max() < 5
+        else ""
+    )
+    return f"Pooled, {means}. At a new hospital like these, expect {ranges}.{few}"
+
+
+def centres_sentence(table: pd.DataFrame) -> str:
+    return f"{subgroup_sentence(table, 'centre')} {pooled_sentence(pooled_centres(table), 'centre')}".strip()
+
+
+def subgroup_sentence(table: pd.DataFrame, noun: str = "group") -> str:
+    whole, groups = table.iloc[0], table.iloc[1:]
+    judged = groups[groups["remark"] == ""]
+    if judged.empty:
+        return f"None of the {count(len(groups), noun)} has enough events and follow-up to be judged."
+    findings = {
+        "It tells patients apart less well in": judged["auc_high"] < whole["auc"],
+        "Its risks are too low in": judged["oe_low"] > 1,
+        "Its risks are too high in": judged["oe_high"] < 1,
+    }
+    said = [
+        f"{text} {listed(f'“{g}”' for g in judged['group'][rows])}."
+        for text, rows in findings.items()
+        if rows.any()
+    ]
+    said.append(
+        f"Among many {noun}s, some stand out by chance."
+        if said
+        else f"No clear fault shows in the {count(len(judged), noun)} that can be judged, which does not"
+        " prove that there is none."
+    )
+    if rest := len(groups) - len(judged):
+        said.append(f"{count(rest, noun)} cannot be judged.")
+    return " ".join(said)
+
+
+def subgroup_cells(table: pd.DataFrame) -> pd.DataFrame:
+    rows = [
+        {
+            "Group": row["group"] + (f" ({row['remark']})" if row["remark"] else ""),
+            "Patients": f"{row['patients']:,}",
+            "Events": number(row["events"], ".0f"),
+            "Predicted": number(row["predicted"], ".1%"),
+            "Observed": number(row["observed"], ".1%"),
+            "AUC": interval_cell(row, "auc"),
+            "O/E": interval_cell(row, "oe"),
+        }
+        for _, row in table.iterrows()
+    ]
+    return pd.DataFrame(rows)

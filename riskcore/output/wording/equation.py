@@ -1,0 +1,270 @@
+"""The equation as plain text, from which a reader can work out any patient's risk."""
+
+from collections.abc import Iterator
+from math import ceil, floor, log10
+from textwrap import fill
+
+import numpy as np
+import pandas as pd
+
+from riskcore.analysis.equation_file.formula import formula
+from riskcore.analysis.explanation.parts import Edge, Parts
+from riskcore.analysis.explanation.steps import PATIENTS, TOLERANCE, step_ends
+from riskcore.analysis.study import StudyData
+from riskcore.base.formats import listed, number, number_text, significant
+from riskcore.models.risk.terms import Factor, Scale
+from riskcore.output.wording import words
+
+WIDTH = 96
+_SUMS = ("LP", "LP2")
+#: Rounding a coefficient moves no linear predictor by more than half of this, within the cohort's range.
+_PRECISION = 1e-4
+
+
+def value_text(parts: Parts, j: int, value: float, unit: bool = True) -> str:
+    """A coded value as a reader sees it: "55 Gy", or a level."""
+    column = parts.predictors[j]
+    if j not in parts.scales:
+        return column.levels[int(value)]
+    text = significant(value, 4)
+    text = text.replace(",", "") if abs(value) < 10_000 else text  # it may be a year
+    text = _band_text(parts.edges[j], value) if j in parts.edges else text
+    return f"{text} {column.unit}".strip() if unit else text
+
+
+def _band_text(edges: list[Edge], value: float) -> str:
+    """The band in which a value lies: "<50", "50 to <65" or "≥65"."""
+    passed = sum(value >= edge.sides[1] for edge in edges)
+    start, end = edges[passed - 1], edges[min(passed, len(edges) - 1)]
+    if not passed:
+        return f"{'≤' if end.stays_below else '<'}{number_text(end.at)}"
+    if passed == len(edges):
+        return f"{'>' if start.stays_below else '≥'}{number_text(start.at)}"
+    first, last = number_text(start.at), number_text(end.at)
+    return f"{'>' if start.stays_below else ''}{first} to {'' if end.stays_below else '<'}{last}"
+
+
+def ranges_wanted(parts: Parts) -> str:
+    """What would unlock all that needs them."""
+    names = listed(parts.predictors[j].label for j in parts.without_range)
+    return f"Give the equation a valid range for {names}."
+
+
+def competing_events(study: StudyData) -> str:
+    return " or ".join(f"“{value}”" for value in words.competing(study)) or "a competing event"
+
+
+def equation_text(study: StudyData) -> str:
+    parts = Parts.of(study.model)
+    sections = [("Work out the derived predictors", list(_derived(parts)))]
+    sections += [("Add up the linear predictor", list(_sum(parts, 0)))]
+    if parts.competes:
+        sections += [(f"Add up the one for {competing_events(study)}", list(_sum(parts, 1)))]
+    sections += [
+        ("Turn the sums into a risk", list(_steps(study, parts)))
+        if parts.competes
+        else ("Turn it into a risk", list(_risk(study, parts))),
+        ("Recalibrate that risk", list(_recalibration(study))),
+    ]
+    numbered = (
+        "\n".join([f"{i}. {title}", *lines])
+        for i, (title, lines) in enumerate((each for each in sections if each[1]), start=1)
+    )
+    return "\n\n".join([fill(f"The risk of {words.outcome(study)}", WIDTH), _key(parts), *numbered])
+
+
+def _key(parts: Parts) -> str:
+    said = ["A name in square brackets is the patient's value, in the unit shown."]
+    if len(parts.scales) < len(parts.predictors):
+        said.append("With an equals sign it is 1 if that is so, and 0 if not. A level not named adds 0.")
+    ways = [way for scale in parts.scales.values() for way, _ in scale.terms]
+    if any(way.band for way in ways):
+        said.append("A comparison in round brackets is 1 if it holds, and 0 if not.")
+    if any(way.transform == "log" for way in ways):
+        said.append("ln is the natural logarithm.")
+    return fill(" ".join([*said, "Every value must be known."]), WIDTH)
+
+
+def _named(parts: Parts, name: str, level: str | None = None) -> str:
+    title = parts.model.columns[name].title
+    return "[" + " ".join((title if level is None else f"{title} = {level}").split()) + "]"
+
+
+def _derived(parts: Parts) -> Iterator[str]:
+    for recipe in parts.model.metadata.recipes:
+        named = {source: _named(parts, source) for source in recipe.sources}
+        for name in recipe.outputs:
+            if name in parts.model.columns:
+                yield f"{_named(parts, name)} = {recipe.written(name, named)}"
+
+
+def _plus(value: float, text: str | None = None) -> str:
+    return f"{'-' if value < 0 else '+'} {text or number_text(abs(value))}"
+
+
+def _times(coefficient: float, reach: float, term: str) -> str:
+    """With the digits that a term as large as `reach` needs, and at least four. With no `reach`, eight."""
+    digits = 8
+    if coefficient and 0 < reach < np.inf:
+        digits = max(4, floor(log10(abs(coefficient))) + 1 + ceil(log10(reach / _PRECISION)))
+    return f"{_plus(coefficient, f'{abs(coefficient):.{digits}g}')} × {term}"
+
+
+def _factor(parts: Parts, factor: Factor) -> tuple[str, float]:
+    """Its formula, and the largest size that it has in the cohort."""
+    j = parts.owner(factor)
+    text = _named(parts, parts.predictors[j].name, parts.level(factor))
+    if j not in parts.scales:
+        return text, np.inf if parts.model.metadata.published else 1.0
+    scale, curve = parts.scales[j].terms[factor.curve]
+    text = formula(scale, text)
+    if curve:
+        cubes = (
+            f"{_plus(weight, f'{abs(weight):.10g}')} × max({text} {_plus(-knot)}, 0)^3"
+            for weight, knot in zip(scale.cubes()[curve - 1], scale.knots, strict=True)
+            if weight
+        )
+        text = f"({' '.join(cubes).removeprefix('+ ')})"
+    if parts.model.metadata.published:  # its coefficients are given as the paper has them
+        return text, np.inf
+    return text, float(np.abs(scale(np.array(parts.span(j)))).max())
+
+
+def _is_spline(parts: Parts, group: tuple[int, ...]) -> bool:
+    """Whether these terms are one whole spline, in order, which is printed as one."""
+    scale = parts.scales.get(group[0])
+    curves = [parts.equation.terms.factors[i - 1][0].curve for i in parts.groups[group]]
+    return (
+        len(group) == 1
+        and scale is not None
+        and curves == list(range(len(scale.knots) - 1))
+        and not scale.others
+    )
+
+
+def _sum(parts: Parts, cause: int) -> Iterator[str]:
+    coefficients, factors = parts.coefficients[:, cause], parts.equation.terms.factors
+    yield f"{_SUMS[cause]} = {coefficients[0]:{'.8g' if parts.model.metadata.published else '.5f'}}"
+    curved = [group for group in parts.groups if _is_spline(parts, group)]
+    for i in (i for group, own in parts.groups.items() if group not in curved for i in own):
+        texts, reaches = zip(*(_factor(parts, factor) for factor in factors[i - 1]), strict=True)
+        yield "     " + _times(coefficients[i], float(np.prod(reaches)), " × ".join(texts))
+    for (j,) in curved:
+        own = parts.groups[j,]
+        text, reach = _factor(parts, factors[own[0] - 1][0])
+        yield f"  with u = {text}"
+        yield from _spline(parts.scales[j], parts.span(j)[1], coefficients[own], reach)
+
+
+def _spline(scale: Scale, highest: float, coefficients: np.ndarray, reach: float) -> Iterator[str]:
+    """The straight term, then one cube for each knot. They cancel beyond the last, so all get its digits."""
+    largest = float(scale(np.array(highest)) - scale.knots[0]) ** 3 if np.isfinite(reach) else reach
+    cubes = [
+        _times(coefficient, largest, f"max(u {_plus(-knot)}, 0)^3")
+        for coefficient, knot in zip(coefficients[1:] @ scale.cubes(), scale.knots, strict=True)
+    ]
+    line = "    "
+    for term in (_times(coefficients[0], reach, "u"), *cubes):
+        if len(line) + len(term) >= WIDTH:
+            yield line
+            line = "    "
+        line += f" {term}"
+    yield line
+
+
+def _risk_name(study: StudyData, horizon: float | None) -> str:
+    return "risk" if horizon is None else f"risk {words.by_when(study, horizon)}"
+
+
+def _risk(study: StudyData, parts: Parts) -> Iterator[str]:
+    if not parts.equation.is_cox:
+        yield "risk = 1 / (1 + exp(-LP))"
+        return
+    for horizon, hazard in zip(study.horizons, parts.baselines(np.array(study.horizons))[0], strict=True):
+        yield f"{_risk_name(study, horizon)} = 1 - exp(-{hazard:.5g} × exp(LP))"
+    yield "Each number is the cumulative baseline hazard H. The baseline survival is exp(-H)."
+
+
+def _steps(study: StudyData, parts: Parts) -> Iterator[str]:
+    ends, merged = step_ends(parts)
+    yield "Start with risk = 0 and free = 1. For each row of the table in turn, down to your horizon:"
+    yield "  a = A × exp(LP)"
+    yield "  b = B × exp(LP2)"
+    yield "  risk = risk + free × a / (a + b) × (1 - exp(-a - b))"
+    yield "  free = free × exp(-a - b)"
+    yield "A and B are the baseline hazards of the event and of competing events within each step."
+    if merged:
+        yield fill(
+            f"Short steps are merged here. That moves none of {PATIENTS} made-up patients' risks by more than"
+            f" {100 * TOLERANCE:g} in 100. The equation file has every step.",
+            WIDTH,
+        )
+    yield f"\n{'Up to':>9} {'A':>12} {'B':>12}"
+    for end, (event, other) in zip(ends, np.diff(parts.baselines(ends), prepend=0).T, strict=True):
+        stop = f"   gives the {_risk_name(study, end)}" if end in study.horizons else ""
+        if event or other:
+            yield f"{end:>9.5g} {event:>12.5g} {other:>12.5g}{stop}"
+        elif stop:
+            yield f"{end:>9.5g} {'none':>12} {'none':>12}{stop}"
+
+
+def _recalibration(study: StudyData) -> Iterator[str]:
+    if (lines := study.model.recalibration) is None:
+        return
+    yield "With L = ln(risk / (1 - risk)):" if len(lines) == 1 else "With L = ln(risk / (1 - risk)) at each:"
+    for horizon, (intercept, slope) in zip(study.horizons, lines, strict=True):
+        line = f"{intercept:.5f} {_plus(slope, f'{abs(slope):.5f}')} × L"
+        yield f"final {_risk_name(study, horizon)} = 1 / (1 + exp(-({line})))"
+    if len(lines) > 1:
+        yield "Where a final risk is lower than that at an earlier horizon, take the earlier one."
+
+
+def worked_title(study: StudyData) -> str:
+    return f"A worked patient, made up{'' if study.model.metadata.published else ' of typical values'}"
+
+
+def worked_patient(study: StudyData) -> tuple[pd.DataFrame, str]:
+    """What each predictor adds for a made-up typical patient, and the risk that follows."""
+    parts = Parts.of(study.model)
+    adds = parts.terms([{}]).T * parts.coefficients
+    rows = [("Intercept", "", adds[0])]
+    for group, own in parts.groups.items():
+        name = " × ".join(parts.predictors[j].label for j in group)
+        value = " and ".join(value_text(parts, j, parts.typical[j]) for j in group)
+        rows.append((name, value, adds[own].sum(axis=0)))
+    linear = adds.sum(axis=0)
+    cells = pd.DataFrame(
+        [(name, value, *(number(each, ".4f") for each in own)) for name, value, own in rows]
+        + [("Sum", "", *(number(each, ".4f") for each in linear))],
+        columns=["Term", "Value", *(f"Adds to {name}" for name in _SUMS[: len(linear)])],
+    )
+    sums = listed(f"{name} = {number(each, '.4f')}" for name, each in zip(_SUMS, linear, strict=False))
+    said = f"With {sums}, the risk is {_risks_text(study, parts.unrecalibrated(linear[None])[0])}."
+    if study.model.recalibration is not None:
+        said += f" Recalibrated, it is {_risks_text(study, parts.risks(linear[None])[0])}."
+    return cells, said
+
+
+def _risks_text(study: StudyData, risks: np.ndarray) -> str:
+    texts = [
+        f"{significant(100 * risk)}% {words.by_when(study, horizon)}".strip()
+        for horizon, risk in zip(study.horizons, risks, strict=True)
+    ]
+    return listed(texts if len(texts) <= 6 else [texts[0], texts[len(texts) // 2], texts[-1]])
+
+
+def whole_text(study: StudyData) -> str:
+    """The equation and the worked patient."""
+    if not Parts.of(study.model).has_typical:
+        return equation_text(study)
+    cells, said = worked_patient(study)
+    widths = [max(map(len, [name, *own])) for name, own in cells.items()]
+    rows = (
+        "  ".join(
+            cell.ljust(width) if i < 2 else cell.rjust(width)
+            for i, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        for row in (cells.columns, *cells.to_numpy())
+    )
+    worked = "\n".join([worked_title(study), *rows, fill(said, WIDTH)])
+    return f"{equation_text(study)}\n\n{worked.replace('−', '-')}"

@@ -1,0 +1,154 @@
+"""Which model patients get and why, and what a choice among predictors has cost."""
+
+import pandas as pd
+
+from riskcore.analysis.study import StudyData, Table, at_horizon
+from riskcore.base.formats import count, listed, number, with_interval
+from riskcore.output.wording import words
+
+ENSEMBLE = (
+    "The ensemble averages a penalised regression and hundreds of boosted trees. It can follow patterns that"
+    " an equation misses, but it cannot be written out, so it has no ratios and no nomogram."
+)
+_FIGURES = {"AUC": ("auc", ".3f"), "Brier score": ("brier", ".4f"), "Scaled Brier": ("scaled_brier", ".3f")}
+
+
+def what_it_is(study: StudyData) -> str:
+    model, equation = study.model, study.model.equation
+    predictors = count(len(model.predictors), "predictor")
+    if equation is None:
+        return f"an ensemble of regression and boosted trees on {predictors}"
+    kind = "Cox" if equation.is_cox else "logistic"
+    competing = ", allowing for competing events" if len(equation.causes) > 1 else ""
+    made = "published" if model.metadata.published else "plain" if equation.plain else "shrunken"
+    return f"a {made} {kind} equation with {predictors}{competing}"
+
+
+def model_answer(study: StudyData) -> str:
+    summary, opening = study.summary, f"Patients get {what_it_is(study)}"
+    if summary.recalibrated:
+        return f"{opening}, recalibrated to this cohort."
+    if not study.has_cohort:
+        return f"{opening}, which was not fitted here."
+    why = {
+        None: "the only model that this study fitted for them",
+        "user": "as the study’s settings ask",
+        "protocol": "as the published protocol prescribes",
+        "accuracy": (
+            "since the ensemble was not clearly more accurate"
+            if summary.model == "equation"
+            else "since it was clearly more accurate than the equation"
+        ),
+    }
+    return f"{opening}, {why[summary.chosen_by]}."
+
+
+def why_chosen(study: StudyData) -> list[str]:
+    """Paragraphs."""
+    said = [] if study.model.equation else [ENSEMBLE]
+    if study.summary.recalibrated:
+        return [
+            *said,
+            "A recalibrated copy keeps the original study’s model. That study says why it was chosen.",
+        ]
+    if Table.CHOICE not in study.tables:
+        alone = [notice.message for notice in study.notices if notice.code == "no_ensemble"]
+        return [*said, *(alone or ["This study was made by a version of Riskcore that fitted no equation."])]
+    row = study.tables[Table.CHOICE].iloc[0]
+    lead = with_interval([row["lead"], row["low"], row["high"]], ".5f")
+    averaged = ", averaged over the horizons" if len(study.horizons) > 1 else ""
+    finding = (
+        "The ensemble is clearly more accurate."
+        if row["low"] > 0
+        else "The equation is clearly more accurate."
+        if row["high"] < 0
+        else "That is within chance."
+    )
+    rule = (
+        "Left to itself, Riskcore takes" if study.summary.chosen_by != "accuracy" else "The rule is to take"
+    )
+    return [
+        *said,
+        f"The equation and the ensemble were fitted in the same folds. On {row['patients']:,.0f} held-out"
+        f" patients the Brier score (the mean squared error of the risks{averaged}; lower is better) was"
+        f" {row['equation']:.4f} for the equation and {row['ensemble']:.4f} for the ensemble. The ensemble’s"
+        f" lead, with its paired 95% interval, was {lead}."
+        f" {finding} {rule} the equation, which can be printed and checked, unless that interval lies wholly"
+        " above zero.",
+    ]
+
+
+def how_to_change(study: StudyData) -> str:
+    """Empty for a recalibrated copy, whose model is the original study's, or a published one."""
+    if study.summary.recalibrated or not study.has_cohort:
+        return ""
+    if study.model.equation:
+        return "To fix the choice yourself, start a new study from this cohort and name the model there."
+    return (
+        "For a printed equation, its ratios and a nomogram, start a new study from this cohort and name the"
+        " equation as the model there."
+    )
+
+
+def _figures(study: StudyData, horizon: float | None) -> dict[tuple[str, str], list[float]]:
+    table = at_horizon(study.tables[Table.INTERVALS], horizon)
+    return {(row.model, row.figure): [row.value, row.low, row.high] for row in table.itertuples()}
+
+
+def _beside(study: StudyData, horizon: float | None, names: dict[str, str]) -> pd.DataFrame:
+    found = _figures(study, horizon)
+    return pd.DataFrame(
+        {"Model": name}
+        | {title: with_interval(found[model, key], style) for title, (key, style) in _FIGURES.items()}
+        for model, name in names.items()
+        if (model, "auc") in found
+    )
+
+
+def rival_cells(study: StudyData, horizon: float | None) -> pd.DataFrame:
+    """The risk model's row, then its rival's if it has one."""
+    own, rival = ("equation", "ensemble") if study.model.equation else ("ensemble", "equation")
+    return _beside(study, horizon, {"risk": f"The {own} (patients get this)", rival: f"The {rival}"})
+
+
+def measured_on(study: StudyData, horizon: float | None) -> str:
+    when = "" if horizon is None else f", at {words.horizon(study, horizon)}"
+    said = f"Measured on {study.summary.held_out_words}{when}, with 95% intervals."
+    if study.summary.rounds > 1:
+        said += (
+            f" The risk model’s figures average {study.summary.rounds} rounds of cross-validation. The other"
+            " model’s, and the choice, rest on the first."
+        )
+    return said
+
+
+def selection_table(study: StudyData) -> pd.DataFrame:
+    """The predictors that were kept or ever chosen."""
+    table = study.tables[Table.SELECTION]
+    table = table[table["kept"] | (table["chosen"] > 0)]
+    return table.assign(predictor=table["predictor"].map(study.label))
+
+
+def selection_cells(study: StudyData, horizon: float | None) -> pd.DataFrame:
+    table = study.tables[Table.SELECTION]
+    kept = count(int(table["kept"].sum()), "predictor")
+    return _beside(study, horizon, {"risk": f"With {kept}", "full": f"With all {len(table):,}"})
+
+
+def selection_sentence(study: StudyData, horizon: float | None) -> str:
+    table = study.tables[Table.SELECTION]
+    kept = table[table["kept"]]
+    said = [
+        f"{len(kept):,} of {len(table):,} predictors were kept. They were chosen anew in each of"
+        f" {table['folds'].iloc[0]} folds, so the figures allow for the choosing."
+    ]
+    gain, low, high = _figures(study, horizon).get(("full", "auc_gain"), [float("nan")] * 3)
+    if pd.notna(low):
+        finding = "a clear loss" if high < 0 else "a clear gain" if low > 0 else "which is within chance"
+        said.append(
+            f"Against the full model the AUC changes by {number(gain, '+.3f')} (paired 95% interval"
+            f" {number(low, '.3f')} to {number(high, '.3f')}), {finding}."
+        )
+    if unsteady := [study.label(name) for name in kept["predictor"][2 * kept["chosen"] < kept["folds"]]]:
+        said.append(f"Under half of the folds chose {listed(unsteady)}, so others might serve as well.")
+    return " ".join(said)

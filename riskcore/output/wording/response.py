@@ -1,0 +1,97 @@
+"""What is said of risk against one input."""
+
+from math import ceil, isnan, log10
+
+import numpy as np
+import pandas as pd
+
+from riskcore.analysis.explanation.response import MOST_LEVELS, Response
+from riskcore.analysis.explanation.response_bins import FEWEST_IN_BIN
+from riskcore.analysis.explanation.response_curve import Crossing, Curve
+from riskcore.analysis.study import StudyData
+from riskcore.base.formats import cutoff_text, listed, number, quoted
+from riskcore.output.wording import words
+
+
+def _value(curve: Curve, value: float, unit: str = "") -> str:
+    """To about a hundredth of the curve's range, or finer."""
+    decimals = max(ceil(2 - log10(np.ptp(curve.values))), 0)
+    return f"{number(value, f'.{decimals}f')} {unit}".strip()
+
+
+def _interval(curve: Curve, crossing: Crossing) -> str:
+    """An end beyond the curve is only said to be beyond it."""
+    (low, high), (first, last) = crossing.interval, curve.values[[0, -1]]
+    if low < first and high > last:
+        return "the whole range"
+    start = f"{_value(curve, first)} or less" if low < first else _value(curve, low)
+    return f"{start} to {f'{_value(curve, last)} or more' if high > last else _value(curve, high)}"
+
+
+def reached(curve: Curve, target: float, unit: str) -> str:
+    """What follows "the risk": "reaches 10% at 50.9 Gy (95% interval 48.4 to 53.5)"."""
+    crossings, risk = curve.crossings(target), cutoff_text(target)
+    if not crossings:
+        first, last = (_value(curve, end, unit) for end in curve.values[[0, -1]])
+        if curve.risks[0] >= target:
+            return f"is already above {risk} at {first}, and stays so up to {last}"
+        return f"never reaches {risk} between {first} and {last}"
+    if len(crossings) == 1:
+        (only,) = crossings
+        place = f"{'reaches' if only.rising else 'falls below'} {risk} at {_value(curve, only.value, unit)}"
+        return place if isnan(only.error) else f"{place} (95% interval {_interval(curve, only)})"
+    ways = listed(
+        f"{'up' if each.rising else 'down'} at {_value(curve, each.value, unit)}" for each in crossings
+    )
+    return f"crosses {risk} more than once, so no one value is the limit: {ways}"
+
+
+def answer(study: StudyData, response: Response, horizon: float | None, target: float) -> str:
+    column, curves = response.column, response.curves(horizon)
+    if not curves:
+        return f"Too few patients differ in “{column.label}” for a curve."
+    opening = f"Along “{column.label}”, the mean risk of {words.outcome(study, horizon)}"
+    if response.by is None:
+        return f"{opening} {reached(curves[None], target, column.unit)}."
+    return f"{opening} is set against {cutoff_text(target)} for each level of “{response.by.label}”."
+
+
+def level_cells(response: Response, horizon: float | None, target: float) -> pd.DataFrame:
+    assert response.by
+    curves = response.curves(horizon)
+    rows = [(level, reached(curve, target, response.column.unit)) for level, curve in curves.items()]
+    return pd.DataFrame(rows, columns=[response.by.label, "The mean risk"])
+
+
+def caption(study: StudyData, response: Response, horizon: float | None) -> str:
+    said = [
+        "The line is the model's mean risk for the patients who have each value, with their other inputs as"
+        " they go with it in the cohort. It is an association: changing the value may not change the outcome."
+    ]
+    if any(group.deviations is not None for group in response.groups):
+        said.append("The band is its 95% interval.")
+    else:
+        said.append("This model has no range until its refits are made, so there is no band or interval.")
+    if any(len(bins) for bins in response.bins(horizon).values()):
+        censoring = ", allowing for censoring" if study.spec.follow_up else ""
+        said.append(
+            f"Points are the observed rates, with 95% intervals, in bins of at least {FEWEST_IN_BIN} of the"
+            f" patients that the model was fitted to{censoring}."
+        )
+    if not all(group.is_matched for group in response.groups):
+        said.append(
+            "Without the patients’ rows this curve is approximate and has no observed rates: it takes the"
+            " inputs to go together in straight lines, and is least sure at its ends."
+        )
+    if response.left_out:
+        said.append(
+            f"There is no curve for {quoted(response.left_out)}: a level needs {FEWEST_IN_BIN} patients whose"
+            f" values differ, and the {MOST_LEVELS} commonest are drawn."
+        )
+    if response.turns_round(horizon):
+        said.append(
+            f"With all else the same, risk only {'rises' if response.direction > 0 else 'falls'} with"
+            f" “{response.column.label}”. The curve goes the other way in places because the patients there"
+            " differ in their other inputs."
+        )
+    return " ".join(said)

@@ -1,0 +1,23 @@
+"""Rows and patients, which are the same only where nobody has two rows."""
+
+from riskcore.analysis.study import StudyData, Summary
+from riskcore.base.formats import count
+
+
+def noun(summary: Summary) -> str:
+    """What the study's counts are of."""
+    return "row" if summary.people < summary.patients else "patient"
+
+
+def analysed(summary: Summary) -> str:
+    """ "80 patients", or "240 rows of 80 patients"."""
+    people = count(summary.people, "synthetic patient" if summary.synthetic else "patient")
+    return people if noun(summary) == "patient" else f"{summary.patients:,} rows of {people}"
+
+
+def visit_rows(study: StudyData) -> int | None:
+    """How many rows of visits the study's patients were made from, if all of them were."""
+    made = [each.facts for each in study.notices if each.code == "visits_collapsed"]
+    if not made or sum(each["patients"] for each in made) != study.summary.flow[0].remaining:
+        return None
+    return sum(each["rows"] for each in made)

@@ -1,0 +1,200 @@
+"""How pages, reports and commands say the same things. All of it is plain text, which the caller escapes."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+from riskcore.analysis.evidence.population import kinds_excluded
+from riskcore.analysis.prepare.outcomes import plain_event
+from riskcore.analysis.study import StudyData, Summary
+from riskcore.base.formats import count, cutoff_text, significant
+from riskcore.base.notices import Notice
+from riskcore.data.cohort import Column, describe
+from riskcore.data.spec import Spec
+from riskcore.stats.learners import registry
+
+RESAMPLERS = {"none": "No resampling", "rus": "Under-sampling", "ros": "Over-sampling", "smote": "SMOTE"}
+HALVES = {"cv": "Training (cross-validated)", "validation": "Validation"}
+RESEARCH_ONLY = "For research only. This is not an approved medical device."
+ASSOCIATIONS = (
+    "These are associations in the cohort, not effects of treatment: changing an input may not change the"
+    " outcome."
+)
+
+
+class Specified(Protocol):
+    """A study, fitted or not."""
+
+    @property
+    def spec(self) -> Spec: ...
+
+
+class Described(Specified, Protocol):
+    """A study, or only its manifest."""
+
+    @property
+    def summary(self) -> Summary: ...
+    @property
+    def columns(self) -> tuple[Column, ...]: ...
+
+
+def learner(name: str) -> str:
+    return registry.LEARNERS[name].title
+
+
+def treatment(name: str) -> str:
+    """What was done about class imbalance, for the middle of a sentence."""
+    if name.startswith("cost"):
+        return f"penalty {name.removeprefix('cost')}:1"
+    return RESAMPLERS[name] if name == "smote" else RESAMPLERS[name].lower()
+
+
+def candidate(name: str) -> str:
+    """ "rf/cost60" is "Random forest, penalty 60:1"."""
+    classifier, _, how = name.partition("/")
+    return f"{learner(classifier)}, {treatment(how)}"
+
+
+def why_optimistic(spec: Spec) -> str | None:
+    """What the published protocol costs, for a study that follows it."""
+    if spec.protocol != "published":
+        return None
+    return Notice.of("published_protocol", timed=spec.follow_up is not None).message
+
+
+def event(study: Described) -> str:
+    """What is predicted: the user's words, or else the best that the column offers."""
+    spec = study.spec
+    if spec.event_words:
+        return spec.event_words
+    label = next((column.label for column in study.columns if column.name == spec.outcome), spec.outcome)
+    if plain_event(study.summary.outcome_values) == spec.event:
+        return f"the outcome “{label}”"
+    return f"the outcome “{label}: {spec.event}”"
+
+
+def ever(study: Described) -> str:
+    """What follows a count of events that is not by a horizon, where the two can differ."""
+    return " over the whole follow-up" if study.spec.follow_up else ""
+
+
+def events_in_all(study: Described, events: int) -> str:
+    return count(events, "event") + ever(study)
+
+
+def competing(study: StudyData) -> list[str]:
+    """The outcome's values after which the event can no longer happen."""
+    spec = study.spec
+    if not spec.follow_up:
+        return []
+    return [v for v in study.summary.outcome_values if v not in (spec.event, *spec.censored)]
+
+
+def time_axis(study: StudyData) -> str:
+    follow_up = study.spec.follow_up
+    assert follow_up
+    if follow_up.is_age:
+        return f"Age ({follow_up.unit})"
+    return f"{follow_up.unit.capitalize()} {'from entry' if follow_up.entry else 'of follow-up'}"
+
+
+def horizon(study: Specified, time: float) -> str:
+    """ "age 30" or "5 years"."""
+    follow_up = study.spec.follow_up
+    assert follow_up
+    if follow_up.is_age:
+        return f"age {time:g}" + ("" if follow_up.unit == "years" else f" {follow_up.unit}")
+    return f"{time:g} {follow_up.unit.removesuffix('s') if time == 1 else follow_up.unit}"
+
+
+def by_when(study: Specified, time: float | None) -> str:
+    if time is None or study.spec.follow_up is None:
+        return study.spec.by_when
+    return f"{'by' if study.spec.follow_up.is_age else 'within'} {horizon(study, time)}"
+
+
+def outcome(study: Described, time: float | None = None) -> str:
+    """ "acute desquamation by the end of radiotherapy", for every sentence that states a risk."""
+    return f"{event(study)} {by_when(study, time)}".strip()
+
+
+def per_100(risk: float) -> int:
+    """A whole number that is never 0 or 100, since no model is that sure."""
+    return min(max(round(risk * 100), 1), 99)
+
+
+def how_many(low: float, high: float) -> str:
+    """Of 100 patients whose risk is between these: "14", "10 to 25" or "fewer than 1"."""
+    if per_100(low) != per_100(high):
+        return f"{per_100(low)} to {per_100(high)}"
+    risk = (low + high) / 2
+    return "fewer than 1" if risk < 0.005 else "more than 99" if risk >= 0.995 else str(per_100(risk))
+
+
+def in_100(risk: float, up_to: float | None = None) -> str:
+    """A risk, or a span of risks, as a natural frequency (Gigerenzer and Edwards 2003): "14 in 100"."""
+    return f"{how_many(risk, risk if up_to is None else up_to)} in 100"
+
+
+def percent(risk: float) -> str:
+    return "under 1%" if risk < 0.005 else "over 99%" if risk >= 0.995 else f"{per_100(risk)}%"
+
+
+def ratio(value: float) -> str:
+    return significant(value) if value >= 1 else f"1/{significant(1 / value)}"
+
+
+def built_on(study: StudyData) -> str:
+    summary, published = study.summary, study.model.metadata.published
+    if published and not study.has_cohort:
+        source = f" Its source: {published.source.rstrip('.')}." if published.source else ""
+        invented = " It was built on synthetic patients." if summary.synthetic else ""
+        return f"The equation “{summary.cohort}” was not fitted here, and has no cohort.{source}{invented}"
+    centres = f" at {summary.centres:,} centres" if summary.centres else ""
+    opening = f"{summary.recalibrated} Recalibrated to" if summary.recalibrated else "Built on"
+    patients = "synthetic patients" if summary.synthetic else "patients"
+    people = f"{summary.people:,} {patients}{centres}, from “{summary.cohort}”"
+    if summary.people < summary.patients:
+        return (
+            f"{opening} {summary.patients:,} records of {people}. {summary.events:,} records had"
+            f" {event(study)}{ever(study)}."
+        )
+    return f"{opening} {people}. Of them, {summary.events:,} had {event(study)}{ever(study)}."
+
+
+def applies_to(study: StudyData) -> str:
+    """What the model was built on, and whom it is not for."""
+    return f"{built_on(study)} {whom_for(study)}".strip()
+
+
+def whom_for(study: StudyData) -> str:
+    """Whom the model is for, and whom it is not for. Empty where nothing says so."""
+    rules = "; or where ".join(map(describe, kinds_excluded(study)))
+    published = study.model.metadata.published
+    population = (
+        f" Whom it is for: {published.population.rstrip('.')}." if published and published.population else ""
+    )
+    return (population + (f" It is not for patients where {rules}." if rules else "")).strip()
+
+
+def duration(seconds: float) -> str:
+    if seconds < 55:
+        return f"about {max(round(seconds / 5), 1) * 5} seconds"
+    if seconds < 90:
+        return "about a minute"
+    return f"about {seconds / 60:.0f} minutes" if seconds < 5400 else f"about {seconds / 3600:.1f} hours"
+
+
+def cutoff(cost_ratio: float) -> str:
+    """The risk at which to flag, for one missed case as bad as this many false alarms."""
+    return cutoff_text(1 / (1 + cost_ratio))
+
+
+def rates(row: Mapping[str, Any]) -> str:
+    return f"catches {row['tpr']:.0%} of cases and clears {row['tnr']:.0%} of the other patients"
+
+
+def half(study: StudyData, name: str) -> str:
+    """Whose scores these are, for the middle of a sentence."""
+    if name == "validation":
+        return "the validation patients"
+    return f"{'the training' if len(study.halves) > 1 else 'all'} patients, cross-validated"

@@ -1,0 +1,77 @@
+"""A tiny study, and ways to watch it run."""
+
+import time
+from functools import cache
+
+import numpy as np
+from pandas.testing import assert_frame_equal
+
+from riskcore import Spec, read_cohort, store
+from riskcore.actions import jobs
+from riskcore.actions.jobs.workspace import SavedResults, live_worker
+from tests.cohorts import yes_no_table
+
+SPEC = Spec(
+    model="ensemble",  # so that a run ends with the refits
+    validation="split",
+    outcome="toxicity",
+    learners=("nb", "rf"),
+    resamplers=("none", "smote"),
+    sweep=("rf",),
+    penalties=(5, 20),
+    folds=3,
+    seed=3,
+)
+
+
+@cache
+def cohort():
+    return read_cohort(yes_no_table(240))
+
+
+def until(condition):
+    """The limit is only there to end a test that hangs."""
+    deadline = time.monotonic() + 300
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+    return found
+
+
+def started(name="Tiny"):
+    study_id = store.create(store.Record(name=name))
+    jobs.start(study_id, cohort(), SPEC)
+    return study_id
+
+
+def caught_midway(study_id):
+    """The worker's process, suspended with some tasks done and some to do."""
+
+    def under_way():
+        assert jobs.status(study_id).state in ("queued", "running"), jobs.status(study_id)
+        return len(SavedResults(study_id)) >= 3
+
+    until(under_way)
+    process = live_worker(study_id).process()
+    process.suspend()
+    until(lambda: process.status() == "stopped")
+    return process
+
+
+def settled(study_id):
+    """The status once the run has stopped, or has both its risk model and its candidates."""
+    for status in (jobs.status, jobs.candidates_status):
+        until(lambda status=status: status(study_id).state not in ("queued", "running"))
+        if status(study_id).state != "finished":
+            break
+    return status(study_id)
+
+
+def assert_same(study, other):
+    assert_frame_equal(study.patients.scores, other.patients.scores, check_exact=True)
+    assert study.tables.keys() == other.tables.keys()
+    for name, table in study.tables.items():
+        assert_frame_equal(table, other.tables[name], check_exact=True, check_dtype=False, obj=name)
+    assert study.model.metadata == other.model.metadata
+    for name, array in other.model.arrays.items():
+        np.testing.assert_array_equal(study.model.arrays[name], array, name)
