@@ -11,11 +11,11 @@ import numpy as np
 from riskcore.analysis.patient.view import PatientView, drawn_times
 from riskcore.analysis.study import StudyData
 from riskcore.base.notices import Notice
+from riskcore.base.sentences import Sentence
 from riskcore.data.cohort.columns import regimens
 from riskcore.data.cohort.columns.cells import GAP_WORDS
+from riskcore.models.risk import consultation, dose_volume, encoder, what_if
 from riskcore.models.risk.cautions import most_surprise
-from riskcore.models.risk.consultation import DRAWS
-from riskcore.models.risk.encoder import LINKED
 from riskcore.models.risk.model import RiskModel
 from riskcore.output.reports.calculator.functions import function_data, packed
 from riskcore.output.reports.calculator.inputs import Columns
@@ -23,30 +23,23 @@ from riskcore.output.wording import patient as wording
 from riskcore.output.wording import words
 from riskcore.store import Record
 
-FAILED_CHECK = (
-    "This calculator did not give its check patients the risks that the study gave them, so it shows no risk."
-    " The file may be damaged, or the browser too old. Try another browser, or ask for a new copy."
-)
+#: The script is given each numeric constant of these modules, as `thresholds.NAME`.
+_WITH_THRESHOLDS = (consultation, dose_volume, encoder, what_if, wording, words)
 #: The normal deviates behind the span of a risk are kept as whole multiples of this.
 _NOISE_STEP = 2**-12
 
 
 def calculator_data(study: StudyData, record: Record) -> dict[str, Any]:
-    """As JSON takes it."""
+    """The script's `data`, as JSON takes it."""
     model, time = study.model, _time(study)
-    encoder, times = model.encoder, np.asarray(time["times"] if time else ())
-    noise = np.random.default_rng(0).standard_normal(DRAWS * len(encoder.owner) * model.estimates_unknowns)
+    width, times = len(model.encoder.owner), np.asarray(time["times"] if time else ())
+    noise = np.random.default_rng(0).standard_normal(consultation.DRAWS * width * model.estimates_unknowns)
     found = Columns(study).data() | {
         "encoder": _encoder(model),
-        "function": function_data(model.function, times, len(encoder.owner)),
+        "function": function_data(model.function, times, width),
         "check": {"values": model.arrays["check.values"], "risks": model.arrays["check.risks"]},
-        "noise": {
-            "values": packed((noise / _NOISE_STEP).round(), "<i2"),
-            "step": _NOISE_STEP,
-            "draws": DRAWS,
-        },
+        "noise": {"values": packed((noise / _NOISE_STEP).round(), "<i2"), "step": _NOISE_STEP},
         "mostSurprise": most_surprise(model) if model.estimates_unknowns else [],
-        "linked": LINKED,
         "gapWords": sorted(GAP_WORDS),
         "regimens": {"between": regimens.BETWEEN.pattern, "nothing": regimens.NOTHING.pattern},
         "time": time,
@@ -54,10 +47,15 @@ def calculator_data(study: StudyData, record: Record) -> dict[str, Any]:
         "event": words.event(study),
         "averageName": wording.average_name(study),
         "noRange": wording.no_range(study),
-        "notices": _notices(model),
-        "failedCheck": FAILED_CHECK,
+        "sentences": {name: each.value for name, each in Sentence.__members__.items()} | _notices(model),
+        "thresholds": thresholds(),
     }
     return dict(_plain(found))
+
+
+def thresholds() -> dict[str, float]:
+    named = (each for module in _WITH_THRESHOLDS for each in vars(module).items())
+    return {name: value for name, value in named if name.isupper() and isinstance(value, int | float)}
 
 
 def _plain(value: Any) -> Any:
@@ -74,11 +72,10 @@ def _plain(value: Any) -> Any:
 
 
 def _encoder(model: RiskModel) -> dict[str, Any]:
-    encoder = model.encoder
     names = ("owner", "level", "low", "high", "mean", "scale", "directions", "followers")
-    return {name: getattr(encoder, name) for name in (*names, "extrapolates", "estimates")} | {
-        "precision": packed(encoder.precision[np.tril_indices(len(encoder.owner))], "<f8")
-    }
+    lower = model.encoder.precision[np.tril_indices(len(model.encoder.owner))]
+    found = {name: getattr(model.encoder, name) for name in (*names, "extrapolates", "estimates")}
+    return found | {"precision": packed(lower, "<f8")}
 
 
 def _time(study: StudyData) -> dict[str, Any] | None:

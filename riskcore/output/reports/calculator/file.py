@@ -31,7 +31,7 @@ from riskcore.store import Record, aggregate_only
 
 #: In the order in which they build on each other.
 SCRIPTS = (
-    *("maths", "encoder", "functions", "inputs", "dose_volume", "plans", "patient"),
+    *("data", "maths", "encoder", "functions", "inputs", "dose_volume", "plans", "patient"),
     *("words", "drawing", "form", "page"),
 )
 #: Of numbers and levels. The file grows with their square, and the time for a key with their cube.
@@ -97,8 +97,7 @@ def calculator(study: StudyData, record: Record) -> str:
 def _script() -> str:
     folder = files(__package__) / "script"
     parts = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
-    opening = '"use strict";\nconst data = JSON.parse(document.getElementById("model").textContent);'
-    return f"(() => {{\n{opening}\n\n{parts}}})();"
+    return f'(() => {{\n"use strict";\n{parts}}})();'
 
 
 def _at(study: StudyData, record: Record, horizon: float | None) -> dict[str, Any]:

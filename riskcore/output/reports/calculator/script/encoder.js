@@ -90,7 +90,7 @@ const drawnQuantiles = remembering((unknown) => {
     (value) => value * data.noise.step,
   );
   const spread = inverse(part(precision, unknown, unknown));
-  const draws = range(data.noise.draws).map((draw) => noise.subarray(draw * unknown.length));
+  const draws = range(thresholds.DRAWS).map((draw) => noise.subarray(draw * unknown.length));
   return cholesky(spread).map((row, k) => ({
     variance: spread[k][k],
     quantiles: draws.map((draw) => normalShare(dot(row, draw) / Math.sqrt(spread[k][k]))),
@@ -109,7 +109,7 @@ function drawnPositions(mean, size) {
 function plausibleRows(values, x) {
   const unknown = gapsIn(encoded(values)).filter((i) => encoder.high[i] > encoder.low[i]);
   if (!unknown.length) return [];
-  const rows = range(data.noise.draws).map(() => x.slice());
+  const rows = range(thresholds.DRAWS).map(() => x.slice());
   drawnQuantiles(unknown).forEach(({ variance, quantiles }, k) => {
     const i = unknown[k];
     const [low, width] = [encoder.low[i], encoder.high[i] - encoder.low[i]];

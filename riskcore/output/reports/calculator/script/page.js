@@ -154,7 +154,7 @@ function nextPatient() {
 }
 
 function start() {
-  byId("status").textContent = data.failedCheck;
+  byId("status").textContent = say("FAILED_CHECK");
   if (!passesCheck()) return;
   drawForm();
   for (const due of document.querySelectorAll("[data-review]")) {
@@ -181,7 +181,7 @@ function start() {
 let isChecked = false;
 
 function forScripts(values) {
-  if (!isChecked) throw new Error(data.failedCheck);
+  if (!isChecked) throw new Error(say("FAILED_CHECK"));
   return fromObject(values);
 }
 

@@ -57,7 +57,7 @@ function regressed(plan, made) {
   for (const i of ENCODED.filter((each) => encoder.level[each] === NUMBER)) {
     const column = data.predictors[encoder.owner[i]];
     const near = causes.some(
-      (j, k) => step[k] && Math.abs(spread[i][j]) >= data.linked * Math.sqrt(spread[i][i] * spread[j][j]),
+      (j, k) => step[k] && Math.abs(spread[i][j]) >= thresholds.LINKED * Math.sqrt(spread[i][i] * spread[j][j]),
     );
     const shift = dot(pick(spread[i], causes), weights) * encoder.scale[i];
     if (near && plan[column] !== null) moved.set(column, bounded(column, plan[column], plan[column] + shift));

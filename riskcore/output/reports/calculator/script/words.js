@@ -1,7 +1,6 @@
 // Numbers become the sentences of the Patient page. Follows wording/patient.py and wording/words.py.
 
 const [PRESENT, OTHER] = ["Present plan", "Other plan"];
-const say = (code, facts) => data.notices[code].replace(/\{(\w+)\}/g, (_, name) => facts[name]);
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const per100 = (risk) => clip(rounded(100 * risk), 1, 99);
 const in100 = (low, high = low) => `${howMany(low, high)} in 100`;
