@@ -46,7 +46,7 @@ def overview(study_id: str, record: Record, manifest: Manifest) -> Overview:
 
 
 def origin(record: Record, manifest: Manifest) -> str:
-    """A record of format 1 names no origin, but only an import can be without its patients."""
+    """Where a study came from, in words. Only an import can be without its patients."""
     summary = manifest.summary
     if not summary.has_cohort:
         return f"Published equation{' from synthetic patients' if summary.synthetic else ''}"

@@ -1,11 +1,9 @@
 """A study as it is given to somebody who may not see its patients."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from riskcore.analysis.prepare.flow import Step
 from riskcore.analysis.study import StudyData
-from riskcore.base.notices import Notice
 from riskcore.data.cohort import Column
 from riskcore.data.cohort.derived.rules import names_patients
 
@@ -17,9 +15,7 @@ def aggregate_only(study: StudyData) -> StudyData:
     """
     study = study.without_patients()
     spec, summary = study.spec, study.summary
-    # The flow begins with the file, and then has a step for each exclusion.
-    rules = dict(enumerate(spec.exclusions, start=1))
-    by_id = {at for at, rule in rules.items() if names_patients(rule, study.columns, spec.id)}
+    by_id, rules = exclusions_by_id(study), dict(enumerate(spec.exclusions, start=1))
     spec = spec.model_copy(
         update={"exclusions": tuple(rule for at, rule in rules.items() if at not in by_id)}
     )
@@ -34,25 +30,14 @@ def aggregate_only(study: StudyData) -> StudyData:
         study,
         spec=spec,
         summary=summary.model_copy(update={"flow": flow}),
-        notices=tuple(_without_ids(study, by_id)),
         columns=tuple(column if column.name in used else _without_cells(column) for column in study.columns),
     )
 
 
-def _without_ids(study: StudyData, by_id: set[int]) -> Iterator[Notice]:
-    """Format 1 does not mark the notices that quote an exclusion by id.
-
-    Those of rows left out follow the steps that removed any. Those of rows in doubt could be of any rule.
-    """
-    removing = ((at, step.removed) for at, step in enumerate(study.summary.flow) if step.removed)
-    for notice in study.notices:
-        if by_id and not notice.entry and notice.code == "excluded":
-            at, removed = next(removing)
-            yield Notice.of("excluded", number=removed) if at in by_id else notice
-        elif by_id and not notice.entry and notice.code == "exclusion_unknown":
-            yield Notice.of("exclusion_unknown")
-        else:
-            yield notice
+def exclusions_by_id(study: StudyData) -> set[int]:
+    """The flow's steps that name patients. It begins with the file, and then has one for each exclusion."""
+    rules = enumerate(study.spec.exclusions, start=1)
+    return {at for at, rule in rules if names_patients(rule, study.columns, study.spec.id)}
 
 
 def _without_cells(column: Column) -> Column:

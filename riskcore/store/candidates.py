@@ -6,7 +6,7 @@ from riskcore.analysis.study import StudyData
 from riskcore.analysis.validation import comparison
 from riskcore.store.documents import digest, sealed
 from riskcore.store.files import write
-from riskcore.store.folders import folder, locked, manifest
+from riskcore.store.folders import folder, locked, manifest, update
 from riskcore.store.format import MANIFEST, pack
 
 
@@ -26,4 +26,5 @@ def add_candidates(study_id: str, study: StudyData) -> None:
             write(path / name, packed[name])
             files[name] = digest(packed[name])
         changes = {"summary": study.summary, "notices": study.notices, "files": files}
+        update(study_id, lambda _: {})  # a record is never of an older format than its manifest
         write(path / MANIFEST, sealed(stored.model_copy(update=changes)))

@@ -1,16 +1,18 @@
-"""Stored JSON documents. Each states its format and, from format 2, carries its own checksum."""
+"""Stored JSON documents. Each states its format, and carries its own checksum."""
 
 import hashlib
 import json
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 from typing import Any, Self
 
 from pydantic import BaseModel, model_validator
 
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Frozen
+from riskcore.store import migrate
+from riskcore.store.migrate import FORMAT
 
-FORMAT = 2
 _CHECKSUM = "checksum"
 
 
@@ -37,18 +39,24 @@ def _parsed(data: bytes) -> dict[str, Any]:
     return dict(document)
 
 
-def versioned(data: bytes) -> dict[str, Any]:
+def versioned(data: bytes, name: str = "draft.json") -> dict[str, Any]:
     """A document that needs no checksum, such as a draft, as one of this version's format."""
-    return _parsed(data) | {"format": FORMAT}
+    return migrate.document(_parsed(data), name) | {"format": FORMAT}
 
 
 def verified(data: bytes, name: str) -> dict[str, Any]:
-    """A document whose checksum is right, or one of format 1 that has none. `name` is its file's."""
+    """A document as it is stored, once its checksum is found right. `name` is its file's."""
     document = _parsed(data)
-    if (document["format"] != 1 or _CHECKSUM in document) and document.get(_CHECKSUM) != _checksum(document):
+    expects_checksum = migrate.has_checksums(document["format"]) or _CHECKSUM in document
+    if expects_checksum and document.get(_CHECKSUM) != _checksum(document):
         raise changed(name)
     document.pop(_CHECKSUM, None)
     return document
+
+
+def migrated(data: bytes, name: str) -> dict[str, Any]:
+    """A `verified` document with the fields of this version's format."""
+    return migrate.document(verified(data, name), PurePosixPath(name).name)
 
 
 def changed(name: str) -> RiskcoreError:
@@ -57,7 +65,7 @@ def changed(name: str) -> RiskcoreError:
 
 def encoded(document: Mapping[str, Any]) -> bytes:
     """The bytes that `verified` reads, in the format that the document states."""
-    checksum = {} if document["format"] == 1 else {_CHECKSUM: _checksum(document)}
+    checksum = {_CHECKSUM: _checksum(document)} if migrate.has_checksums(document["format"]) else {}
     return json.dumps({**document, **checksum}, indent=1, ensure_ascii=False).encode()
 
 
@@ -74,7 +82,7 @@ class Document(Frozen):
 
     @classmethod
     def read(cls, data: bytes, name: str) -> Self:
-        return cls.model_validate(verified(data, name))
+        return cls.model_validate(migrated(data, name))
 
     @model_validator(mode="before")
     @classmethod

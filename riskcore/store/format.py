@@ -14,6 +14,7 @@ from riskcore.base.notices import Notice
 from riskcore.data.cohort import Column
 from riskcore.data.spec import Spec
 from riskcore.models.risk.model import ModelMetadata, RiskModel
+from riskcore.store import migrate
 from riskcore.store.aggregate import aggregate_only
 from riskcore.store.documents import (
     FORMAT,
@@ -21,12 +22,11 @@ from riskcore.store.documents import (
     NewerFormat,
     changed,
     digest,
+    migrated,
     sealed,
-    verified,
     versioned,
 )
 from riskcore.store.files import pack_arrays, pack_table, unpack_arrays, unpack_table
-from riskcore.store.format1 import cross_check
 
 __all__ = [
     "FORMAT",
@@ -135,7 +135,7 @@ def pack_validation(kept: KeptValidation) -> dict[str, bytes]:
 def unpack_validations(manifest: Manifest, read: Callable[[str], bytes]) -> tuple[KeptValidation, ...]:
     found = []
     for name in (each for each in manifest.files if each.endswith(f"/{_VALIDATION}")):
-        document = verified(checked(manifest, name, read(name)), name)
+        document = migrated(checked(manifest, name, read(name)), name)
         del document["format"]
         tables = _tables(manifest, read, name.removesuffix(_VALIDATION))
         found.append(KeptValidation.model_validate(document | {"tables": tables}))
@@ -151,13 +151,13 @@ def _tables(manifest: Manifest, read: Callable[[str], bytes], folder: str) -> di
 
 
 def _metadata(data: bytes, manifest: Manifest) -> ModelMetadata:
-    """It states its format from format 2 on, and so gives away a manifest that only passes for format 1."""
+    """The manifest vouches for it. Its own format gives away a manifest that only passes for an older one."""
     document = json.loads(data)
-    if document.get("format", 1) != manifest.format:
+    document["format"] = migrate.stated_format(document)
+    if document["format"] > manifest.format:
         raise changed(MANIFEST)
-    if manifest.format > 1:
-        document = verified(data, "model.json")
-        del document["format"]
+    document = migrated(json.dumps(document).encode(), "model.json")
+    del document["format"]
     return ModelMetadata.model_validate(document)
 
 
@@ -173,7 +173,8 @@ def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> StudyDat
         dict(unpack_arrays(file("model.npz"))),
         unpack_arrays(file(REFITS)) if REFITS in manifest.files else {},
     )
-    own = _tables(manifest, read, "patients/") if with_patients or manifest.format == 1 else {}
+    needs_rows = with_patients or not migrate.has_checksums(manifest.format)
+    own = _tables(manifest, read, "patients/") if needs_rows else {}
     if _LATER_SCORES in own:
         own["scores"] = joined_scores(own["scores"], own.pop(_LATER_SCORES))
     patients = Patients(own.pop("cohort"), own.pop("rows"), own.pop("scores"), own) if own else None
@@ -187,6 +188,5 @@ def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> StudyDat
         patients,
         unpack_validations(manifest, read),
     )
-    if manifest.format == 1:
-        cross_check(study)
+    study = migrate.study(study, manifest.format)
     return study if with_patients else aggregate_only(study)

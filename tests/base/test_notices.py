@@ -13,7 +13,7 @@ from riskcore.analysis.prepare.prepared import eligible
 from riskcore.base.notices import CATALOGUE
 from riskcore.base.notices.wording import By, First
 from riskcore.data.cohort import join
-from riskcore.store import aggregate_only
+from riskcore.store import aggregate_only, migrate
 from tests.cohorts import yes_no_table
 
 CELL, FACT = 987654, 3
@@ -107,7 +107,8 @@ def test_an_exclusion_by_id_keeps_its_counts_and_others_keep_their_words(yes_no_
     if format_1:
         notices = [Notice(**each.as_json()) for each in notices]
     summary = yes_no_study.summary.model_copy(update={"flow": tuple(flow)})
-    shared = aggregate_only(replace(yes_no_study, spec=spec, summary=summary, notices=tuple(notices)))
+    study = replace(yes_no_study, spec=spec, summary=summary, notices=tuple(notices))
+    shared = aggregate_only(migrate.study(study, 2) if format_1 else study)
 
     by_id, by_dose = "Excluded where the id is one that was listed", "Excluded where mean_dose_gy > 70"
     assert [step.reason for step in shared.summary.flow[1:4]] == [by_id, by_dose, by_id]

@@ -194,7 +194,7 @@ def test_a_table_cannot_be_named_out_of_its_folder(exported):
 
 def test_a_newer_format_is_refused(exported):
     with pytest.raises(RiskcoreError, match='"sent" was saved by a newer Riskcore'):
-        store.read_export(zipped(members(exported) | {"study.json": '{"format": 3}'}), "sent")
+        store.read_export(zipped(members(exported) | {"study.json": '{"format": 99}'}), "sent")
 
 
 def test_a_file_that_is_or_unpacks_too_large_is_refused(exported, monkeypatch):

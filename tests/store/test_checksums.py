@@ -8,7 +8,7 @@ import pytest
 
 from riskcore import RiskcoreError, Spec, open_study, read_cohort, save_study, store
 from riskcore.actions.jobs import drafts, workspace
-from riskcore.store.documents import verified
+from riskcore.store.documents import FORMAT, verified
 from tests.cohorts import yes_no_table
 from tests.store.test_archive import members, zipped
 from tests.store.test_format1 import FOLDER
@@ -122,7 +122,7 @@ def test_a_format_1_manifest_must_agree_with_the_results(name, change, subject, 
         store.load(study_id, with_patients)
 
 
-def test_a_format_1_study_takes_refits_and_changes_and_is_exported_in_format_2():
+def test_a_format_1_study_takes_refits_and_changes_and_is_exported_in_the_newest():
     study_id = format1_folder("yes-no")
     path = store.folder(study_id) / "study.json"
     files = json.loads(path.read_bytes())["files"]
@@ -132,4 +132,4 @@ def test_a_format_1_study_takes_refits_and_changes_and_is_exported_in_format_2()
     study, record = store.locate(study_id)
     assert (list(study.model.refits), record.name) == (["0/settings"], "Renamed")
     assert store.manifest(study_id).format == 1
-    assert verified(members(store.export(study, record))["study.json"], "study.json")["format"] == 2
+    assert verified(members(store.export(study, record))["study.json"], "study.json")["format"] == FORMAT

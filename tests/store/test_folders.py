@@ -143,7 +143,7 @@ def test_damaged_and_newer_studies_do_not_take_the_list_down(yes_no_study, capsy
     lose(store.folder(ids["Lost"]) / "study.json")
     lose(store.folder(ids["Cut"]) / "model.npz")
     (store.folder(ids["Nameless"]) / "record.json").write_bytes(b"")
-    (store.folder(ids["Newer"]) / "study.json").write_text('{"format": 3, "unheard_of": true}')
+    (store.folder(ids["Newer"]) / "study.json").write_text('{"format": 99, "unheard_of": true}')
     list_studies(json=True)
     said = {row["id"]: row["name"] for row in json.loads(capsys.readouterr().out)["studies"]}
     assert said[ids["Sound"]] == "Sound"

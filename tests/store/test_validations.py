@@ -103,4 +103,4 @@ def test_a_folder_of_format_1_takes_one(found):
         archive.extractall(store.root() / study_id)
     store.keep_validation(study_id, found.kept_as("Leeds"))
     assert [each.name for each in store.load(study_id).validations] == ["Leeds"]
-    assert (store.manifest(study_id).format, store.record(study_id).format) == (1, 2)
+    assert (store.manifest(study_id).format, store.record(study_id).format) == (1, 3)

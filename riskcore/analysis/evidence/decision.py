@@ -12,7 +12,7 @@ Standing = Literal["use", "do_not_use", "not_yet"]
 
 
 class Decision(Frozen):
-    """Format 1 had only the first three fields, which read as a decision to use the model."""
+    """Whether a team uses the model, at which cut-off, and why."""
 
     #: The cut-off, as the number of false alarms that one missed case is as bad as.
     ratio: float = Field(gt=0, allow_inf_nan=False)

@@ -98,10 +98,5 @@ def counted(
     tables, half = source.tables if source else study.tables, half or study.summary.held_out
     table = at_horizon(tables[Table.CUTOFFS], horizon)
     table = (table if source else table[table["half"] == half]).reset_index(drop=True)
-    if SQUARES["tp"] not in table:  # format 1, in which all cases are taken to weigh alike, and all others
-        known = at_horizon(tables[Table.COUNTS], horizon).iloc[0]
-        for cells, number in ((["tp", "fn"], known["events"]), (["fp", "tn"], known["non_events"])):
-            mean = table[cells].sum(axis=1) / number
-            table = table.assign(**{SQUARES[cell]: table[cell] * mean for cell in cells})
     scored = study.patients.scored("risk", horizon, half) if study.patients and not source else None
     return Counted(table[["cutoff", *COUNTS, *SQUARES.values()]], scored)

@@ -39,7 +39,7 @@ class Notice(Frozen):
     column: str | None = None
     message: str
     quotes_cells: bool = False
-    #: Its key in the catalogue. Empty for a notice of format 1, or one that was given its message.
+    #: Its key in the catalogue. Empty for a notice that was given its message.
     entry: str = Field(default="", repr=False)
     #: Its parameters, less those that are patient data, which only `message` holds.
     facts: dict[str, Any] = Field(default_factory=dict, repr=False)

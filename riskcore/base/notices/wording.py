@@ -32,7 +32,7 @@ Words: TypeAlias = str | By | First | tuple["Words", ...]
 
 @dataclass(frozen=True)
 class Wording:
-    """An entry with `cells` must also read well from the column's `name` alone, as format 1 has no more."""
+    """An entry with `cells` must also read well from the column's `name` alone, as facts may be absent."""
 
     words: Words
     severity: Severity

@@ -74,7 +74,7 @@ class ModelMetadata(Frozen):
     published: Published | None = None
     #: For an input, those that are never below it in the cohort. Its bounds are in `profiles`.
     orders: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    #: The inputs that are one organ's dose-volume curve. None where no cohort was asked, as in format 1.
+    #: The inputs that are one organ's dose-volume curve. None where no cohort was asked.
     dose_volumes: tuple[DoseVolume, ...] | None = None
     #: On the scale of age: the inputs that are ages which a patient has passed. None as above.
     past_ages: tuple[str, ...] | None = None

@@ -9,6 +9,7 @@ from riskcore.analysis.evidence.flagging import counted, sources
 from riskcore.analysis.study import Table
 from riskcore.analysis.validation.external import validate
 from riskcore.stats.metrics.intervals import risk_interval
+from riskcore.store import migrate
 from tests.cohorts import yes_no_table
 
 
@@ -43,7 +44,7 @@ def test_at_a_horizon_the_weights_widen_the_interval_with_or_without_the_rows(ti
         assert counted(study, 8).at(0.2).share("ppv")[:3] == pytest.approx(expected)
     assert [counted(study, 8).at(0.204).cutoff for study in (time_study, bare)] == [0.204, 0.2]
     format_1 = bare.tables | {Table.CUTOFFS: bare.tables[Table.CUTOFFS].drop(columns=list(SQUARES.values()))}
-    found = counted(replace(bare, tables=format_1), 8).at(0.2)
+    found = counted(migrate.study(replace(bare, tables=format_1), 2), 8).at(0.2)
     assert found.share("ppv")[:3] == pytest.approx(expected, abs=0.01)
 
 

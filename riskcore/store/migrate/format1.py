@@ -8,11 +8,12 @@ from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort import Cohort
 
 
-def cross_check(study: StudyData) -> None:
+def cross_checked(study: StudyData) -> StudyData:
     agreements = _with_aggregates(study) | (_with_rows(study, study.patients) if study.patients else {})
     for subject, agrees in agreements.items():
         if not agrees:
             raise RiskcoreError(f"Its file study.json has changed: it and the results differ on {subject}.")
+    return study
 
 
 def _with_aggregates(study: StudyData) -> dict[str, bool]:

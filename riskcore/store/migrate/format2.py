@@ -1,0 +1,57 @@
+"""From format 2 to format 3.
+
+An export of format 2 may hold the notices and tables of format 1, so those are mended here too.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from riskcore.analysis.evidence.aggregates import SQUARES
+from riskcore.analysis.study import StudyData, Table
+from riskcore.base.notices import Notice
+from riskcore.store.aggregate import exclusions_by_id
+
+Json = dict[str, Any]
+
+#: By file name, such as "study.json", "model.json", "validation.json", "mappings.json" or "draft.json".
+#: Each is given a copy of its own, which it may change. Fields that format 2 added may be absent.
+DOCUMENTS: dict[str, Callable[[Json], Json]] = {}
+
+
+def study(stored: StudyData) -> StudyData:
+    tables = dict(stored.tables)
+    if Table.CUTOFFS in tables and SQUARES["tp"] not in tables[Table.CUTOFFS]:
+        tables[Table.CUTOFFS] = _with_squares(tables[Table.CUTOFFS], tables[Table.COUNTS])
+    return replace(stored, tables=tables, notices=tuple(_with_ids_marked(stored)))
+
+
+def _with_squares(cutoffs: pd.DataFrame, counts: pd.DataFrame) -> pd.DataFrame:
+    """The sums of squared weights, taking all cases to weigh alike, and all others."""
+    known = cutoffs[["horizon"]].merge(counts, how="left", on="horizon").set_axis(cutoffs.index)
+    for cells, number in ((["tp", "fn"], known["events"]), (["fp", "tn"], known["non_events"])):
+        mean = cutoffs[cells].sum(axis=1) / number
+        cutoffs = cutoffs.assign(**{SQUARES[cell]: cutoffs[cell] * mean for cell in cells})
+    return cutoffs
+
+
+def _with_ids_marked(stored: StudyData) -> Iterator[Notice]:
+    """The notices, with those that quote an exclusion by id marked as patient data.
+
+    Those of rows left out follow the steps that removed any. Those of rows in doubt could be of any rule.
+    """
+    if not (by_id := exclusions_by_id(stored)):
+        yield from stored.notices
+        return
+    removing = ((at, step.removed) for at, step in enumerate(stored.summary.flow) if step.removed)
+    for notice in stored.notices:
+        marked = {"entry": notice.code, "quotes_cells": True}
+        if not notice.entry and notice.code == "excluded":
+            at, removed = next(removing)
+            yield notice.model_copy(update=marked | {"facts": {"number": removed}}) if at in by_id else notice
+        elif not notice.entry and notice.code == "exclusion_unknown":
+            yield notice.model_copy(update=marked)
+        else:
+            yield notice
