@@ -11,9 +11,8 @@ import pandas as pd
 from riskcore import store
 from riskcore.analysis.equation_file.document import equation_document
 from riskcore.analysis.evidence.disclosure import standing_out
-from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.harmonise.review import review_file
-from riskcore.analysis.harmonise.visits import read_visits
 from riskcore.analysis.patient.predict import predict
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.analysis.study import StudyData
@@ -27,6 +26,7 @@ from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
 from riskcore.base.tasks import Runner, one_thread
 from riskcore.data.cohort import Cohort, ReadOptions, Source
+from riskcore.data.cohort.joining import read_visits
 from riskcore.data.cohort.visits.collapse import collapse
 from riskcore.data.cohort.visits.recipe import Visits
 from riskcore.data.spec import FollowUp, Spec, one_or_several
@@ -153,7 +153,7 @@ class Study(StudyData):
         >>> study.validate(other.rename(columns={"bolus": "pad"}), columns={"bolus": "pad"}).patients
         300
         """
-        told = Matching(columns=columns or {}, event=event, censored=one_or_several(censored))
+        told = FileMapping(columns=columns or {}, event=event, censored=one_or_several(censored))
         matching = find_mapping(mapping, self._id).plus(told)
         if keep is not None and self._id is None:
             raise RiskcoreError("Only a saved study keeps validations. Use open_study(save_study(study)).")
@@ -231,7 +231,7 @@ class Study(StudyData):
         from riskcore.actions.fit import updated
 
         told = {"columns": columns or {}, "event": event, "censored": one_or_several(censored)}
-        matching = find_mapping(mapping, self._id).plus(Matching(**told, without_shared=without_shared))
+        matching = find_mapping(mapping, self._id).plus(FileMapping(**told, without_shared=without_shared))
         found = validate(self, source, matching, options)
         advice, newer = advise(self, found), None
         if (change := chosen(method, advice)) != "none":

@@ -6,7 +6,7 @@ from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
-from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort import Column, ReadOptions
 from riskcore.data.cohort.columns.labels import name_words
@@ -129,10 +129,10 @@ def matching(
     event: str | None = None,
     censored: list[str] | None = None,
     without: bool = False,
-) -> Matching:
+) -> FileMapping:
     """The flags overrule the mapping."""
     columns = dict(map(_pair, match or ()))
-    flags = Matching(columns=columns, event=event, censored=tuple(censored or ()), without_shared=without)
+    flags = FileMapping(columns=columns, event=event, censored=tuple(censored or ()), without_shared=without)
     return find_mapping(mapping, study).plus(flags)
 
 

@@ -10,13 +10,13 @@ from riskcore import store
 from riskcore.actions import jobs as control
 from riskcore.actions.jobs import worker, workspace
 from riskcore.actions.jobs.control import claim
-from riskcore.analysis.harmonise.visits import read_visits
 from riskcore.analysis.prepare.patients import whole_cohort
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.analysis.study import StudyData, plain
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.tasks import Runner
 from riskcore.cli import options, output
+from riskcore.data.cohort.joining import read_visits
 from riskcore.data.cohort.visits.recipe import CENSORED
 from riskcore.data.spec import Spec, number_list
 from riskcore.output.wording import words

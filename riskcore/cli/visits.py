@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Option
 
-from riskcore.analysis.harmonise.visits import read_visits
 from riskcore.cli import options, output
 from riskcore.data.cohort import as_text, to_csv
+from riskcore.data.cohort.joining import read_visits
 from riskcore.data.cohort.visits.collapse import collapse
 from riskcore.data.cohort.visits.recipe import Visits
 

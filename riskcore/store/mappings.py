@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import quoted
 from riskcore.base.notices import Frozen
@@ -22,7 +22,7 @@ MappingSource = str | Path | Mapping[str, Any]
 
 
 class KeptMapping(Frozen):
-    matching: Matching
+    matching: FileMapping
     #: The columns of the file that it was made for, by which the next one is known.
     header: tuple[str, ...] = ()
 
@@ -55,10 +55,10 @@ def keep_mapping(study_id: str, name: str, kept: KeptMapping | None) -> str:
     return name
 
 
-def find_mapping(given: MappingSource | None, study_id: str | None) -> Matching:
+def find_mapping(given: MappingSource | None, study_id: str | None) -> FileMapping:
     """`study_id` is what the study was opened by, which may be no id."""
     if given is None or isinstance(given, Mapping):
-        return Matching(**given or {})
+        return FileMapping(**given or {})
     kept = mappings(study_id) if study_id and exists(study_id) else {}
     if isinstance(given, str) and given in kept:
         return kept[given].matching
@@ -71,15 +71,15 @@ def find_mapping(given: MappingSource | None, study_id: str | None) -> Matching:
         raise RiskcoreError(f'The mapping "{given}" cannot be read: {error.strerror}.{names}') from None
 
 
-def read_mapping(data: bytes) -> Matching:
+def read_mapping(data: bytes) -> FileMapping:
     try:
         document = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise RiskcoreError(f"A mapping must be JSON, and this is not: {error}.") from None
     if not isinstance(document, dict):
         raise RiskcoreError("A mapping must be a JSON object, in curly brackets.")
-    return Matching(**document)
+    return FileMapping(**document)
 
 
-def mapping_file(matching: Matching) -> bytes:
+def mapping_file(matching: FileMapping) -> bytes:
     return json.dumps(matching.document(), indent=2, ensure_ascii=False).encode() + b"\n"

@@ -3,7 +3,7 @@
 import re
 
 from riskcore import import_study, save_study, store
-from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.store.mappings import KeptMapping, keep_mapping, mappings
 from tests.later import clinic_table
 from tests.ui.test_evidence_page import labelled, text, upload
@@ -68,7 +68,7 @@ def test_codes_and_units_are_set_by_hand_and_a_scale_is_confirmed(clinic_study, 
 def test_a_kept_mapping_that_cannot_be_used_is_said_and_set_aside(clinic_study, visit):
     study_id, bad = (
         save_study(clinic_study),
-        Matching(columns={"mandible_D35_gy": "D35"}, units={"crp": "kg"}),
+        FileMapping(columns={"mandible_D35_gy": "D35"}, units={"crp": "kg"}),
     )
     keep_mapping(study_id, "Luke", KeptMapping(matching=bad, header=tuple(THEIRS)))
     app = upload(visit("patient", study=study_id, patient="list"), THEIRS)

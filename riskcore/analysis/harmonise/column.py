@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.harmonise import codes, units
-from riskcore.analysis.harmonise.mapping import Doubt, Matching
+from riskcore.analysis.harmonise.mapping import Doubt, FileMapping
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import number_text, quoted
 from riskcore.base.notices import Notice
@@ -65,7 +65,7 @@ def read_matched(
     name: str,
     raw: RawTable,
     override: Override,
-    matching: Matching,
+    matching: FileMapping,
     usual: Usual,
 ) -> Reading:
     if column.kind == "numeric":
@@ -77,7 +77,7 @@ def read_matched(
     return reading
 
 
-def _map_values(reading: Reading, matching: Matching) -> np.ndarray:
+def _map_values(reading: Reading, matching: FileMapping) -> np.ndarray:
     """Put the mapping's values in place, and return which distinct values it names."""
     column, converted = reading.column, reading.converted
     mapped, said = np.zeros(len(reading.cells.values), bool), matching.values.get(column.name)
@@ -114,7 +114,7 @@ def _withhold(reading: Reading, which: np.ndarray, notice: Notice, remedy: dict[
     converted, name = reading.converted, reading.column.name
     converted.values[which] = None
     converted.faults = {code: faulty & ~which for code, faulty in converted.faults.items()}
-    reading.doubts.append(Doubt(name, notice, Matching(values={name: remedy}) if remedy else None))
+    reading.doubts.append(Doubt(name, notice, FileMapping(values={name: remedy}) if remedy else None))
 
 
 def _withhold_unmapped(reading: Reading, unmapped: np.ndarray) -> None:
@@ -124,7 +124,7 @@ def _withhold_unmapped(reading: Reading, unmapped: np.ndarray) -> None:
         _withhold(reading, unmapped, notice, {})
 
 
-def _check_levels(reading: Reading, mapped: np.ndarray, matching: Matching, usual: Usual) -> None:
+def _check_levels(reading: Reading, mapped: np.ndarray, matching: FileMapping, usual: Usual) -> None:
     column, name = reading.column, reading.column.name
     known = ~find_gaps(reading.cells, column) & ~mapped
     if not known.any() or known.sum() > MOST_VALUES:
@@ -155,7 +155,7 @@ def _check_order(
         rows[level] += counts[text]
     if codes.turned_round([rows[level] for level in levels], usual):
         turned = dict(zip(levels, levels[::-1], strict=True))
-        remedy = Matching(values={name: {text: turned[level] for text, level in read.items()}})
+        remedy = FileMapping(values={name: {text: turned[level] for text, level in read.items()}})
         notice = Notice.of("codes_reversed", name, "info" if confirmed else None, name=reading.name)
         reading.doubts.append(Doubt(name, notice, remedy))
 
@@ -174,7 +174,7 @@ def _numbers(
     name: str,
     raw: RawTable,
     override: Override,
-    matching: Matching,
+    matching: FileMapping,
     usual: Usual,
 ) -> Reading:
     stated, unit = _stated_unit(cells, column), matching.units.get(column.name)
@@ -211,7 +211,9 @@ def _conversion(
         return lambda values: values * factor
     if unit and units.differs(reading.stated, column.model_copy(update={"unit": unit})) and not confirmed:
         notice = Notice.of("unit_stated.mapped", column.name, name=cells.name, unit=reading.stated, own=unit)
-        reading.doubts.append(Doubt(column.name, notice, Matching(units={column.name: reading.stated}), True))
+        reading.doubts.append(
+            Doubt(column.name, notice, FileMapping(units={column.name: reading.stated}), True)
+        )
     if unit:
         if (change := units.conversion(unit, column)) is None:
             own = f"is in {column.unit}" if column.unit else "has no stated unit"
@@ -225,7 +227,7 @@ def _conversion(
         return change
     if units.differs(reading.stated, column) and not confirmed:
         notice = Notice.of("unit_stated", column.name, name=cells.name, unit=reading.stated, own=column.unit)
-        remedy = Matching(units={column.name: reading.stated})
+        remedy = FileMapping(units={column.name: reading.stated})
         known = units.conversion(reading.stated, column)
         reading.doubts.append(Doubt(column.name, notice, remedy if known else None, refuses=True))
     return None
@@ -266,7 +268,7 @@ def _check_numbered_codes(
         _check_order(reading, {text: number_text(x) for text, x in read.items()}, counts, as_levels, False)
     if not reading.doubts and codes.lacks_lowest(values, steps):
         notice = Notice.of("codes_shifted", name, name=reading.name, low=low, share=steps[low])
-        reading.doubts.append(Doubt(name, notice, Matching(values={name: moved(-1)})))
+        reading.doubts.append(Doubt(name, notice, FileMapping(values={name: moved(-1)})))
 
 
 def spelling_doubt(reading: Reading, notice: Notice) -> Doubt:
@@ -274,7 +276,7 @@ def spelling_doubt(reading: Reading, notice: Notice) -> Doubt:
     name, strange = reading.column.name, reading.converted.faults["unknown_level"]
     counts = reading.tally(strange)[0] if strange.sum() <= MOST_VALUES else {}
     remedy = codes.by_spelling(list(counts), reading.column.levels)
-    return Doubt(name, notice, Matching(values={name: remedy}) if remedy else None)
+    return Doubt(name, notice, FileMapping(values={name: remedy}) if remedy else None)
 
 
 def unit_doubt(reading: Reading, notice: Notice) -> Doubt:
@@ -283,8 +285,8 @@ def unit_doubt(reading: Reading, notice: Notice) -> Doubt:
     written = set(numbers.units.values())
     is_one = len(written) == 1 and not numbers.bare.any() and notice.code == "not_a_number"
     if is_one and units.conversion(min(written), column):
-        return Doubt(column.name, notice, Matching(units={column.name: min(written)}))
+        return Doubt(column.name, notice, FileMapping(units={column.name: min(written)}))
     unread = reading.converted.faults["not_a_number"]
     texts = reading.tally(unread)[0] if column.steps and unread.sum() <= MOST_VALUES else {}
     grades = codes.by_number(list(texts), dict(column.steps)) if notice.code == "not_a_number" else {}
-    return Doubt(column.name, notice, Matching(values={column.name: grades}) if grades else None)
+    return Doubt(column.name, notice, FileMapping(values={column.name: grades}) if grades else None)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from riskcore.analysis.harmonise.mapping import Doubt, Matching
+from riskcore.analysis.harmonise.mapping import Doubt, FileMapping
 from riskcore.analysis.harmonise.names import own_id, propose_columns
 from riskcore.analysis.harmonise.rows import Batch, read_mapped
 from riskcore.analysis.harmonise.scale import DAYS, scale_doubt
@@ -22,7 +22,7 @@ def read_later(
     study: StudyData,
     source: Source,
     columns: Sequence[Column],
-    matching: Matching,
+    matching: FileMapping,
     options: ReadOptions | None,
     by_label: bool = False,
 ) -> Batch:
@@ -36,7 +36,7 @@ def read_rows(
     study: StudyData,
     source: Source,
     columns: Sequence[Column],
-    matching: Matching,
+    matching: FileMapping,
     options: ReadOptions | None,
     by_label: bool = False,
 ) -> Batch:
@@ -47,7 +47,7 @@ def read_rows(
 
 
 def with_doubts(
-    study: StudyData, batch: Batch, columns: Sequence[Column], matching: Matching, by_label: bool = False
+    study: StudyData, batch: Batch, columns: Sequence[Column], matching: FileMapping, by_label: bool = False
 ) -> Batch:
     """Those that only the patients' rows show: of each scale, and of the columns that seem to be absent."""
     usual, beside, doubts = usual_values(study), batch.cell_notices, []
@@ -80,7 +80,7 @@ def with_doubts(
     for name, theirs in proposed.items():
         label = next(each.label for each in lacking if each.name == name) if by_label else name
         notice = Notice.of("column_proposed", name, name=label, theirs=theirs)
-        doubts.append(Doubt(name, notice, Matching(columns={name: theirs})))
+        doubts.append(Doubt(name, notice, FileMapping(columns={name: theirs})))
     notices = (*batch.notices, *(doubt.notice for doubt in doubts))
     return replace(batch, notices=notices, cell_notices=beside, doubts=(*batch.doubts, *doubts))
 
@@ -129,11 +129,11 @@ def _of_scale(
     if doubt and doubt.remedy and entry in batch.readings and column.name == study.spec.time:
         # The ages at entry and at exit are on one scale.
         factor = DAYS[doubt.notice.facts["unit"]] / DAYS[doubt.notice.facts["own"]]
-        return replace(doubt, remedy=Matching(factors=dict.fromkeys((doubt.column, str(entry)), factor)))
+        return replace(doubt, remedy=FileMapping(factors=dict.fromkeys((doubt.column, str(entry)), factor)))
     return doubt
 
 
-def _of_visit_days(study: StudyData, batch: Batch, matching: Matching) -> list[Doubt]:
+def _of_visit_days(study: StudyData, batch: Batch, matching: FileMapping) -> list[Doubt]:
     """Visits counted in weeks end long before a window that is counted in days."""
     visits = study.spec.visits
     if not (visits and visits.outcome and _is_of_visits(batch)) or visits.when in matching.confirmed:

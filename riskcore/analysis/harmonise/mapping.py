@@ -12,7 +12,7 @@ _BY_COLUMN = ("columns", "values", "units", "factors")
 _LISTS = ("absent", "confirmed")
 
 
-class Matching(Choices):
+class FileMapping(Choices):
     """A mapping, by the study's names for its columns. Whatever is as in the study needs no mention."""
 
     #: The file's name for a column.
@@ -42,7 +42,7 @@ class Matching(Choices):
         """As a mapping file holds it."""
         return self.model_dump(mode="json", exclude_defaults=True)
 
-    def plus(self, other: "Matching") -> "Matching":
+    def plus(self, other: "FileMapping") -> "FileMapping":
         """With all that the other says too. Where both speak, the other holds."""
         changes = other.model_dump(exclude_defaults=True)
         changes |= {part: getattr(self, part) | getattr(other, part) for part in _BY_COLUMN}
@@ -52,7 +52,7 @@ class Matching(Choices):
         changes["factors"] = {n: f for n, f in self.factors.items() if n not in other.units} | other.factors
         return self.model_copy(update=changes)
 
-    def without(self, names: Collection[str], *parts: str) -> "Matching":
+    def without(self, names: Collection[str], *parts: str) -> "FileMapping":
         """Less what is said of these columns: in the fields `parts`, or else in all."""
         changes: dict[str, Any] = {}
         for part in parts or (*_BY_COLUMN, *_LISTS):
@@ -70,10 +70,13 @@ class Doubt:
     column: str
     notice: Notice
     #: What would put it right, if the file shows that.
-    remedy: Matching | None = None
+    remedy: FileMapping | None = None
     #: The file cannot be used until it is put right.
     refuses: bool = False
 
     @property
     def is_open(self) -> bool:
         return self.notice.severity == "warning"
+
+
+Matching = FileMapping

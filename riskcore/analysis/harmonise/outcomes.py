@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from riskcore.analysis.harmonise.later import read_later, unused_notices
-from riskcore.analysis.harmonise.mapping import Doubt, Matching
+from riskcore.analysis.harmonise.mapping import Doubt, FileMapping
 from riskcore.analysis.harmonise.rows import Batch
 from riskcore.analysis.harmonise.sought import for_validation, own_values, targets
 from riskcore.analysis.harmonise.visits import with_sheets, with_sources
@@ -40,7 +40,7 @@ def wanted_columns(study: StudyData) -> list[Column]:
 
 
 def match_file(
-    study: StudyData, source: Source, matching: Matching, options: ReadOptions | None = None
+    study: StudyData, source: Source, matching: FileMapping, options: ReadOptions | None = None
 ) -> Matched:
     spec, asked, free = study.spec, for_validation(study), own_values(study)
     source = with_sheets(source, options, spec.visits, matching.columns)
@@ -84,7 +84,7 @@ def match_file(
     return Matched(cohort, spec.model_copy(update=changes), absent, batch.file_columns, batch.doubts)
 
 
-def _with_repeats(cohort: Cohort, own: Cohort, spec: Spec, matching: Matching) -> Cohort:
+def _with_repeats(cohort: Cohort, own: Cohort, spec: Spec, matching: FileMapping) -> Cohort:
     """Rows of one patient are sought in all the file's `own` columns, since its id may have any name."""
     name = spec.id and name_key(matching.columns.get(spec.id, spec.id))
     named = next((each.name for each in own.columns if name_key(each.name) == name), None)
@@ -96,7 +96,7 @@ def _with_repeats(cohort: Cohort, own: Cohort, spec: Spec, matching: Matching) -
     return replace(cohort, patient=found.patient, notices=(*cohort.notices, *notices))
 
 
-def _value_labels(batch: Batch, name: str, matching: Matching) -> dict[str, str]:
+def _value_labels(batch: Batch, name: str, matching: FileMapping) -> dict[str, str]:
     """The file's own labels for a column's codes, which say what they mean whatever the study's did."""
     labels = batch.readings[name].cells.value_labels if name in batch.readings else {}
     mapped = {level_key(each) for each in matching.values.get(name, {}).values() if each}
@@ -145,7 +145,7 @@ def as_in_study(study: StudyData, cohort: Cohort) -> dict[str, str | None]:
     return {value: match_level(value, own, column) for value in outcome_counts(cohort, column.name).index}
 
 
-def settle_values(study: StudyData, cohort: Cohort, spec: Spec, matching: Matching) -> Spec:
+def settle_values(study: StudyData, cohort: Cohort, spec: Spec, matching: FileMapping) -> Spec:
     """The spec with the file's own outcome values. One that the study never had must be explained."""
     if matching.censored and not spec.follow_up:
         raise RiskcoreError("This study has a yes/no outcome, so no value means censored. Leave that out.")

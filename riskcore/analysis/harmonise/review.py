@@ -11,7 +11,7 @@ import pandas as pd
 from riskcore.analysis.harmonise.codes import steps_of
 from riskcore.analysis.harmonise.column import MOST_VALUES, Reading
 from riskcore.analysis.harmonise.later import needed_absent, read_rows, with_doubts
-from riskcore.analysis.harmonise.mapping import Doubt, Matching
+from riskcore.analysis.harmonise.mapping import Doubt, FileMapping
 from riskcore.analysis.harmonise.names import own_id
 from riskcore.analysis.harmonise.rows import Batch
 from riskcore.analysis.harmonise.sought import for_risks, for_validation, id_name, targets, usual_values
@@ -64,7 +64,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Review:
-    matching: Matching
+    matching: FileMapping
     lines: tuple[Line, ...]
     file_columns: tuple[str, ...]
     unused: tuple[str, ...]
@@ -78,16 +78,16 @@ class Review:
         return [doubt for line in self.lines for doubt in line.open]
 
     @property
-    def proposed(self) -> Matching:
+    def proposed(self) -> FileMapping:
         """The mapping with every proposal accepted."""
-        return reduce(Matching.plus, (each.remedy for each in self.doubts if each.remedy), self.matching)
+        return reduce(FileMapping.plus, (each.remedy for each in self.doubts if each.remedy), self.matching)
 
 
 def review(
     study: StudyData,
     source: Source,
     columns: Sequence[Column],
-    matching: Matching,
+    matching: FileMapping,
     options: ReadOptions | None = None,
     by_label: bool = False,
 ) -> Review:
@@ -127,8 +127,8 @@ def review(
 
 
 def review_file(
-    study: StudyData, source: Source, matching: Matching, options: ReadOptions | None = None
-) -> tuple[Review, Matching]:
+    study: StudyData, source: Source, matching: FileMapping, options: ReadOptions | None = None
+) -> tuple[Review, FileMapping]:
     """For a file that may or may not hold outcomes: its review, and the mapping with every proposal."""
     columns = for_validation(study)
     first = review(study, source, columns, matching, options)
@@ -143,7 +143,7 @@ def review_file(
     return replace(first, lines=lines), last.matching
 
 
-def _asking_outcome(study: StudyData, line: Line, matching: Matching) -> Line:
+def _asking_outcome(study: StudyData, line: Line, matching: FileMapping) -> Line:
     """Nothing is proposed: only the user knows which of another hospital's values is the event."""
     name, own = study.spec.outcome, list(study.summary.outcome_values)
     if line.column.name != name or matching.event or len(own) < 2:
@@ -160,7 +160,7 @@ def _behind_targets(study: StudyData) -> set[str]:
 
 
 def _values(
-    reading: Reading, usual: Usual, matching: Matching
+    reading: Reading, usual: Usual, matching: FileMapping
 ) -> tuple[dict[str, int], dict[str, str | float | None]]:
     cells, column = reading.cells, reading.column
     which = ~cells.blank
@@ -190,7 +190,7 @@ def _spread(values: pd.Series, column: Column) -> Spread:
     return Spread(shares={each: shares[each] for each in order if each in shares}, missing=missing)
 
 
-def _in_file(batch: Batch, column: Column, reading: Reading, matching: Matching) -> Spread:
+def _in_file(batch: Batch, column: Column, reading: Reading, matching: FileMapping) -> Spread:
     """Of the patients, or else of the visits. Values that are not matched show how to match them."""
     cells, rows = reading.cells, pd.Series(reading.converted.by_row(reading.cells))
     unread = pd.isna(reading.converted.values) & ~find_gaps(cells, column)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.harmonise.column import MOST_VALUES, Reading, read_matched, spelling_doubt, unit_doubt
-from riskcore.analysis.harmonise.mapping import Doubt, Matching
+from riskcore.analysis.harmonise.mapping import Doubt, FileMapping
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import number_text
 from riskcore.base.notices import Notice
@@ -74,7 +74,7 @@ def read_like(
     by_label: bool = False,
 ) -> Batch:
     """As `read_mapped`, with only `rename`: the file's name for a column, by its stored one."""
-    batch = read_mapped(source, columns, options, Matching(columns=dict(rename or {})), {}, by_label)
+    batch = read_mapped(source, columns, options, FileMapping(columns=dict(rename or {})), {}, by_label)
     batch.refuse()
     return batch
 
@@ -83,7 +83,7 @@ def read_mapped(
     source: Source,
     columns: Sequence[Column],
     options: ReadOptions | None,
-    matching: Matching,
+    matching: FileMapping,
     usual: Mapping[str, Usual],
     by_label: bool = False,
 ) -> Batch:
@@ -167,7 +167,7 @@ def _note_rows(rows: np.ndarray, notice: Notice, by_row: _ByRow) -> None:
 
 
 def _data_checks(
-    readings: Mapping[str, Reading], matching: Matching, usual: Mapping[str, Usual], by_row: _ByRow
+    readings: Mapping[str, Reading], matching: FileMapping, usual: Mapping[str, Usual], by_row: _ByRow
 ) -> list[Notice]:
     """Those of a first upload, on the file's own numbers. The study has settled kinds and levels."""
     table = pd.DataFrame(
@@ -198,7 +198,7 @@ def _data_checks(
         if name in matching.confirmed or (familiar and not own.outside(values).any()):
             notice = notice.model_copy(update={"severity": "info"})
         notice = notice.at(())
-        unknown = Matching(values={name: dict.fromkeys(map(level_key, texts.to_pylist()))})
+        unknown = FileMapping(values={name: dict.fromkeys(map(level_key, texts.to_pylist()))})
         few = 0 < len(texts) <= MOST_VALUES and notice.code != "suspect_scales"
         reading.doubts.append(Doubt(name, notice, unknown if few else None))
         found.append(notice)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from riskcore.analysis.evidence.population import kinds_excluded
-from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.study import StudyData, Table
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import quoted
@@ -65,7 +65,7 @@ def known_names(study: StudyData) -> list[str]:
     return list(dict.fromkeys(column.name for column in columns))
 
 
-def check_names(study: StudyData, matching: Matching) -> None:
+def check_names(study: StudyData, matching: FileMapping) -> None:
     known = known_names(study)
     if unknown := [name for name in matching.named if name not in known]:
         raise RiskcoreError(f"The study uses no column {quoted(unknown)}. It uses {quoted(known, 12)}.")

@@ -9,8 +9,8 @@ import pandas as pd
 from riskcore.analysis.harmonise.rows import Batch
 from riskcore.base.notices import Notice
 from riskcore.data.cohort.columns.labels import name_key
-from riskcore.data.cohort.files.source import Source, load
-from riskcore.data.cohort.joining import join
+from riskcore.data.cohort.files.source import Source
+from riskcore.data.cohort.joining import read_visits
 from riskcore.data.cohort.options import ReadOptions
 from riskcore.data.cohort.output import as_text, gaps
 from riskcore.data.cohort.reading import read_cohort
@@ -18,22 +18,6 @@ from riskcore.data.cohort.schema import Cohort, Column
 from riskcore.data.cohort.visits.collapse import collapse
 from riskcore.data.cohort.visits.recipe import Visits
 from riskcore.data.cohort.visits.repeats import SIGNS
-
-
-def read_visits(source: Source, options: ReadOptions | None, recipe: Visits | None) -> Cohort:
-    """As `read_cohort`, with the recipe's sheets joined. Corrections apply to whichever has the column."""
-    if not (recipe and recipe.sheets) or isinstance(source, Cohort | pd.DataFrame):
-        return source if isinstance(source, Cohort) and options is None else read_cohort(source, options)
-    file, options = load(source), options or ReadOptions()
-    cohort, *others = (
-        read_cohort(file, options.model_copy(update={"sheet": name})) for name in recipe.sheets
-    )
-    ours, *theirs = recipe.sheets.values()
-    for other, name in zip(others, theirs, strict=True):
-        cohort = join(cohort, other, ours, name, visits=True)
-    if set(options.columns) <= {*cohort.table.columns, *theirs}:
-        cohort = replace(cohort, notices=tuple(n for n in cohort.notices if n.code != "override_unused"))
-    return cohort
 
 
 def with_sheets(

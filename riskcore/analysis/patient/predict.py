@@ -11,7 +11,7 @@ import pandas as pd
 
 from riskcore.analysis.evidence.population import identifies_patients, kinds_excluded
 from riskcore.analysis.harmonise.later import read_later, unused_notices
-from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.harmonise.names import own_id
 from riskcore.analysis.harmonise.rows import Batch
 from riskcore.analysis.harmonise.sought import for_risks, id_name
@@ -74,13 +74,15 @@ def read_patients(
     study: StudyData,
     source: Source,
     options: ReadOptions | None = None,
-    matching: Matching | None = None,
+    matching: FileMapping | None = None,
     inputs: Sequence[Column] | None = None,
 ) -> Batch:
     """The id and the model's inputs, or these `inputs` too, read as the study's own cohort was."""
     inputs = inputs or study.model.inputs
     sought = {column.name: column for column in (*inputs, *for_risks(study))}
-    batch = read_later(study, source, list(sought.values()), matching or Matching(), options, by_label=True)
+    batch = read_later(
+        study, source, list(sought.values()), matching or FileMapping(), options, by_label=True
+    )
     names = [column.name for column in inputs]
     if set(names) <= set(batch.absent):
         raise RiskcoreError(
@@ -116,7 +118,7 @@ def predict(
     source: Source,
     options: ReadOptions | None = None,
     interval: bool = False,
-    matching: Matching | None = None,
+    matching: FileMapping | None = None,
 ) -> Predictions:
     """A patient of whom nothing is known gets no risk. Whatever else weakens a risk is in its `notices`."""
     model, batch = study.model, read_patients(study, source, options, matching)
@@ -126,7 +128,7 @@ def predict(
     if interval:
         figures["low"], figures["high"] = _intervals(study, filled)
     gaps = np.isnan(values)
-    id_column, ids = _ids(study, batch, matching or Matching())
+    id_column, ids = _ids(study, batch, matching or FileMapping())
     named = id_column is not None and ids.name == study.spec.id
     proposed = [each.facts["theirs"] for each in batch.notices if each.code == "column_proposed"]
     by_topic = (
@@ -152,7 +154,7 @@ def predict(
     return Predictions(table, tuple(notices), batch.file_columns, values, filled, id_column, plans)
 
 
-def _ids(study: StudyData, batch: Batch, matching: Matching) -> tuple[str | None, pd.Series]:
+def _ids(study: StudyData, batch: Batch, matching: FileMapping) -> tuple[str | None, pd.Series]:
     """The file's id column and its ids. Where none is matched, its own is taken, or else row numbers."""
     name = id_name(study)
     if name in batch.readings:

@@ -18,12 +18,18 @@ import pandas as pd
 
 from riskcore.analysis.evidence import curves
 from riskcore.analysis.evidence.figures import Tables, replicates_for, scored_at, stacked
-from riskcore.analysis.harmonise.outcomes import Matching
+from riskcore.analysis.harmonise.outcomes import FileMapping
 from riskcore.analysis.prepare.outcomes import check_horizons
 from riskcore.analysis.prepare.prepared import FEWEST_EVENTS
 from riskcore.analysis.study import Scored, StudyData, Table, at_horizon, plain
 from riskcore.analysis.validation.external import Validation
-from riskcore.analysis.validation.rivals import Judged, Rival, RivalScores, rival_scores, validated_patients
+from riskcore.analysis.validation.rivals import (
+    Rival,
+    RivalScores,
+    ScoredCohort,
+    rival_scores,
+    validated_patients,
+)
 from riskcore.analysis.validation.scores import calibrated, falls_with_risk
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count
@@ -60,7 +66,7 @@ _CAUTIONS = ("fitted", "unchecked", "absent", "doubted", "other_outcome")
 NORMAL = "Paired normal interval"
 
 
-def compare(judged: Judged, rivals: Collection[Rival]) -> Tables:
+def compare(judged: ScoredCohort, rivals: Collection[Rival]) -> Tables:
     names = [rival.name for rival in rivals]
     for name in (each for each in names if names.count(each) > 1):
         raise RiskcoreError(f'Two of the rivals are called "{name}". Give each once, or rename a study.')
@@ -71,7 +77,7 @@ def against_rivals(
     study: StudyData,
     validation: Validation,
     source: Source,
-    matching: Matching,
+    matching: FileMapping,
     options: ReadOptions | None,
     rivals: Mapping[str, Rival],
 ) -> Validation:
@@ -80,7 +86,7 @@ def against_rivals(
     return replace(validation, tables=validation.tables | tables, comparisons=comparisons(tables, rivals))
 
 
-def _against(judged: Judged, rival: RivalScores) -> Tables:
+def _against(judged: ScoredCohort, rival: RivalScores) -> Tables:
     both = np.asarray(np.isfinite(list(rival.scores.values())).all(axis=0))
     if not both.any():
         raise RiskcoreError(
@@ -117,7 +123,7 @@ def _against(judged: Judged, rival: RivalScores) -> Tables:
     return stacked(parts)
 
 
-def _can_judge(judged: Judged, rows: np.ndarray, horizon: float | None) -> bool:
+def _can_judge(judged: ScoredCohort, rows: np.ndarray, horizon: float | None) -> bool:
     outcomes = judged.outcomes[rows]
     if horizon is not None:
         try:

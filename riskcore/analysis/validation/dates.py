@@ -4,7 +4,7 @@ import pandas as pd
 
 from riskcore.analysis.evidence.drift import drift_tables, is_date
 from riskcore.analysis.evidence.figures import Tables
-from riskcore.analysis.harmonise.outcomes import Matching, wanted_columns
+from riskcore.analysis.harmonise.outcomes import FileMapping, wanted_columns
 from riskcore.analysis.study import StudyData
 from riskcore.analysis.validation.external import Validation
 from riskcore.base.errors import RiskcoreError
@@ -19,7 +19,7 @@ Dates = dict[str, pd.Series | None]
 
 
 def file_dates(
-    study: StudyData, found: Validation, source: Source, matching: Matching, options: ReadOptions | None
+    study: StudyData, found: Validation, source: Source, matching: FileMapping, options: ReadOptions | None
 ) -> Dates:
     """Every column of dates or years in the table that was validated on."""
     options = options or ReadOptions()

@@ -15,7 +15,13 @@ from riskcore.analysis.evidence.population import (
     differences,
     identifies_patients,
 )
-from riskcore.analysis.harmonise.outcomes import Matched, Matching, match_file, require_targets, settle_values
+from riskcore.analysis.harmonise.outcomes import (
+    FileMapping,
+    Matched,
+    match_file,
+    require_targets,
+    settle_values,
+)
 from riskcore.analysis.prepare.censoring import censoring_strata, strata_matter
 from riskcore.analysis.prepare.flow import Step
 from riskcore.analysis.prepare.outcomes import Outcomes, check_horizons, read_outcomes
@@ -75,13 +81,13 @@ class Validation(Evaluation):
 
 
 def validate(
-    study: StudyData, source: Source, matching: Matching | None = None, options: ReadOptions | None = None
+    study: StudyData, source: Source, matching: FileMapping | None = None, options: ReadOptions | None = None
 ) -> Validation:
-    matching = matching or Matching()
+    matching = matching or FileMapping()
     return validate_matched(study, match_file(study, source, matching, options), matching)
 
 
-def validate_matched(study: StudyData, matched: Matched, matching: Matching) -> Validation:
+def validate_matched(study: StudyData, matched: Matched, matching: FileMapping) -> Validation:
     require_targets(study, matched)
     require_inputs(study.model, matched.cohort, matched.absent)
     cohort, flow, notices = eligible(matched.cohort, matched.spec)

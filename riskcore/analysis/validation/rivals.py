@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from riskcore.analysis.harmonise.outcomes import Matching, match_file, wanted_columns
+from riskcore.analysis.harmonise.outcomes import FileMapping, match_file, wanted_columns
 from riskcore.analysis.harmonise.rows import read_like
 from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.analysis.study import StudyData, Table
@@ -40,7 +40,7 @@ class StudyRival:
     name: str
     study: StudyData = field(repr=False)
     #: How the file is matched to its inputs, beyond what it shares with the model unless that `is_whole`.
-    matching: Matching = field(default_factory=Matching)
+    matching: FileMapping = field(default_factory=FileMapping)
     is_whole: bool = False
 
 
@@ -48,7 +48,7 @@ Rival = ColumnRival | StudyRival
 
 
 @dataclass(frozen=True, eq=False)
-class Judged:
+class ScoredCohort:
     """The patients that a model is judged on, with its risks for them and the file that they are rows of."""
 
     study: StudyData
@@ -60,7 +60,7 @@ class Judged:
     risks: dict[float | None, np.ndarray]
     source: Source
     options: ReadOptions | None = None
-    matching: Matching = field(default_factory=Matching)
+    matching: FileMapping = field(default_factory=FileMapping)
     #: Whether they are the study's own patients.
     own: bool = False
     #: Whether the file has a row for each visit, from which these patients were made.
@@ -80,34 +80,38 @@ class RivalScores:
     fitted: np.ndarray | None = None
     #: For the table of rivals. See `comparison`.
     facts: dict[str, object] = field(default_factory=dict)
-    #: As those of `Judged`.
+    #: As those of `ScoredCohort`.
     ranks: dict[float | None, np.ndarray] | None = None
 
 
-def own_patients(study: StudyData) -> Judged:
+def own_patients(study: StudyData) -> ScoredCohort:
     """By the model's held-out scores."""
     patients = study.needs_patients()
     scored = {each: patients.scored("risk", each, study.summary.held_out) for each in study.horizons}
     first = scored[study.horizons[0]]
     cohort = Cohort(patients.table.iloc[first.rows], study.columns, name=study.summary.cohort)
     risks = {horizon: each.score for horizon, each in scored.items()}
-    judged = Judged(study, cohort, study.spec, first.outcomes, first.patient, risks, cohort, own=True)
+    judged = ScoredCohort(study, cohort, study.spec, first.outcomes, first.patient, risks, cohort, own=True)
     if not study.summary.recalibrated:
         return judged
     return replace(judged, ranks=dict(zip(study.horizons, study.model.risks(cohort.table).T, strict=True)))
 
 
 def validated_patients(
-    study: StudyData, validation: Validation, source: Source, matching: Matching, options: ReadOptions | None
-) -> Judged:
+    study: StudyData,
+    validation: Validation,
+    source: Source,
+    matching: FileMapping,
+    options: ReadOptions | None,
+) -> ScoredCohort:
     cohort, spec = validation.cohort, validation.spec
     risks = dict(zip(validation.horizons, validation.risks.T, strict=True))
     patient = patients_of(cohort, spec)
-    judged = Judged(study, cohort, spec, validation.outcomes, patient, risks, source, options, matching)
+    judged = ScoredCohort(study, cohort, spec, validation.outcomes, patient, risks, source, options, matching)
     return replace(judged, from_visits=any(each.code == "visits_collapsed" for each in validation.notices))
 
 
-def rival_scores(judged: Judged, rival: Rival) -> RivalScores:
+def rival_scores(judged: ScoredCohort, rival: Rival) -> RivalScores:
     return _of_study(judged, rival) if isinstance(rival, StudyRival) else _of_column(judged, rival)
 
 
@@ -125,14 +129,14 @@ def is_predictor(name: str) -> str:
     )
 
 
-def outcome_columns(judged: Judged) -> set[str]:
+def outcome_columns(judged: ScoredCohort) -> set[str]:
     """The outcome, its time and what they are made from, under the file's names."""
     spec, columns = judged.study.spec, {column.name: column for column in judged.study.columns}
     names = {each for name in (spec.outcome, spec.time) if name for each in (name, *roots(name, columns))}
     return {judged.matching.columns.get(name, name) for name in names - {spec.entry}}
 
 
-def _of_column(judged: Judged, rival: ColumnRival) -> RivalScores:
+def _of_column(judged: ScoredCohort, rival: ColumnRival) -> RivalScores:
     study, name, horizons = judged.study, rival.name, list(judged.risks)
     if name in outcome_columns(judged):
         raise RiskcoreError(f'"{name}" is part of the outcome, so it cannot be a rival. Choose another.')
@@ -168,7 +172,7 @@ def _of_column(judged: Judged, rival: ColumnRival) -> RivalScores:
     )
 
 
-def _once_a_patient(judged: Judged, values: pd.Series) -> pd.Series:
+def _once_a_patient(judged: ScoredCohort, values: pd.Series) -> pd.Series:
     """A score that changes between visits may have been taken after the event."""
     name = str(judged.spec.id)
     asked = [Column(name=name, kind="identifier", label=name)]
@@ -186,13 +190,13 @@ def _times(horizons: list[float | None]) -> str:
     return listed(f"{each:g}" for each in horizons)
 
 
-def rivals_file(judged: Judged, other: StudyData) -> tuple[Source, ReadOptions | None, Matching]:
+def rivals_file(judged: ScoredCohort, other: StudyData) -> tuple[Source, ReadOptions | None, FileMapping]:
     """What a rival study reads, with as much of the model's mapping as holds for it too.
 
     Codes and factors lead to the model's levels and units, so they hold only where the rival has the same.
     """
     if judged.from_visits and not other.spec.visits:  # it takes the values that the model's rule gave
-        return judged.cohort, None, Matching()
+        return judged.cohort, None, FileMapping()
     ours, theirs = ({c.name: (c.levels, c.unit) for c in wanted_columns(s)} for s in (judged.study, other))
     unlike = [name for name in ours if ours[name] != theirs.get(name)]
     said = judged.matching.without(set(judged.matching.named) - theirs.keys())
@@ -201,7 +205,7 @@ def rivals_file(judged: Judged, other: StudyData) -> tuple[Source, ReadOptions |
     return judged.source, judged.options, said.model_copy(update={"event": None, "censored": ()})
 
 
-def _of_study(judged: Judged, rival: StudyRival) -> RivalScores:
+def _of_study(judged: ScoredCohort, rival: StudyRival) -> RivalScores:
     other, own, model = rival.study, judged.study.spec, rival.study.model
     source, options, shared = rivals_file(judged, other)
     matching = rival.matching if rival.is_whole else shared.plus(rival.matching)

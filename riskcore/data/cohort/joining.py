@@ -9,8 +9,28 @@ from riskcore.base.formats import quoted
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import limits
 from riskcore.data.cohort.columns.labels import distinct_labels, distinct_names
+from riskcore.data.cohort.files.source import Source, load
+from riskcore.data.cohort.options import ReadOptions
 from riskcore.data.cohort.output import as_text
+from riskcore.data.cohort.reading import read_cohort
 from riskcore.data.cohort.schema import Cohort
+from riskcore.data.cohort.visits.recipe import Visits
+
+
+def read_visits(source: Source, options: ReadOptions | None, recipe: Visits | None) -> Cohort:
+    """Read a cohort with its recipe's sheets joined. Corrections apply to whichever has the column."""
+    if not (recipe and recipe.sheets) or isinstance(source, Cohort | pd.DataFrame):
+        return source if isinstance(source, Cohort) and options is None else read_cohort(source, options)
+    file, options = load(source), options or ReadOptions()
+    cohort, *others = (
+        read_cohort(file, options.model_copy(update={"sheet": name})) for name in recipe.sheets
+    )
+    ours, *theirs = recipe.sheets.values()
+    for other, name in zip(others, theirs, strict=True):
+        cohort = join(cohort, other, ours, name, visits=True)
+    if set(options.columns) <= {*cohort.table.columns, *theirs}:
+        cohort = replace(cohort, notices=tuple(n for n in cohort.notices if n.code != "override_unused"))
+    return cohort
 
 
 def join(left: Cohort, right: Cohort, left_id: str, right_id: str, visits: bool = False) -> Cohort:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.harmonise.review import Line, Review, Spread
 from riskcore.base.formats import count, listed, number_text, quoted, shown, significant
 
@@ -32,7 +32,7 @@ def headline(found: Review) -> str:
     return f"{matched:,} of {count(total, 'column')} found, {state}"
 
 
-def proposal(remedy: Matching) -> str:
+def proposal(remedy: FileMapping) -> str:
     """What accepting it would do, as a button says it."""
     parts = [f"use “{name}”" for name in remedy.columns.values()]
     parts += [f"convert from {unit}" for unit in remedy.units.values()]
@@ -50,7 +50,7 @@ def meaning(value: str | float | None) -> str:
     return number_text(value) if isinstance(value, float) else value or UNKNOWN
 
 
-def reading(line: Line, matching: Matching) -> str:
+def reading(line: Line, matching: FileMapping) -> str:
     """How the file's values or unit become the study's."""
     column, name = line.column, line.column.name
     if line.theirs is None or column.kind in ("identifier", "date"):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.harmonise.outcomes import Matched, as_in_study, match_file, require_targets
 from riskcore.analysis.harmonise.sought import for_validation
 from riskcore.analysis.study import StudyData
@@ -90,7 +90,11 @@ def _outcome_values(study: StudyData, matched: Matched, work: Work) -> tuple[str
 
 
 def _results(
-    view: View, found: Validation, file: tuple[Upload, Matching, ReadOptions], key: str, notices: list[Notice]
+    view: View,
+    found: Validation,
+    file: tuple[Upload, FileMapping, ReadOptions],
+    key: str,
+    notices: list[Notice],
 ) -> None:
     keeping = st.container(gap="xsmall")
     shown = replace(kept.opening(view, found, found.cohort.name, notices), file=file)

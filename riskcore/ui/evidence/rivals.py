@@ -12,7 +12,7 @@ from riskcore.analysis.harmonise.sought import for_risks
 from riskcore.analysis.study import Table
 from riskcore.analysis.validation import rivals as scoring
 from riskcore.analysis.validation.comparison import TABLES, compare, rivals_at, with_rivals
-from riskcore.analysis.validation.rivals import ColumnRival, Judged, Rival, StudyRival
+from riskcore.analysis.validation.rivals import ColumnRival, Rival, ScoredCohort, StudyRival
 from riskcore.analysis.validation.scores import holds_risks, numbers_of
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import listed
@@ -147,7 +147,7 @@ def _add(shown: Shown) -> None:
         _compare(shown, judged, rival)
 
 
-def _study_rival(shown: Shown, judged: Judged, study_id: str, name: str, key: str) -> None:
+def _study_rival(shown: Shown, judged: ScoredCohort, study_id: str, name: str, key: str) -> None:
     """Its inputs are matched like those of any study that is given a file, and it keeps that mapping."""
     other = remembered("rivals/study", study_id, lambda: store.load(study_id), "Opening the rival")
     source, options, shared = scoring.rivals_file(judged, other)
@@ -156,7 +156,7 @@ def _study_rival(shown: Shown, judged: Judged, study_id: str, name: str, key: st
         _compare(shown, judged, StudyRival(name, other, found.matching, is_whole=True))
 
 
-def _compare(shown: Shown, judged: Judged, rival: Rival) -> None:
+def _compare(shown: Shown, judged: ScoredCohort, rival: Rival) -> None:
     with st.spinner("Comparing"):
         found = compare(judged, [rival])
     _keep(shown, found)
@@ -165,7 +165,7 @@ def _compare(shown: Shown, judged: Judged, rival: Rival) -> None:
     st.rerun()
 
 
-def _columns(judged: Judged, cohort: Cohort) -> dict[str, str]:
+def _columns(judged: ScoredCohort, cohort: Cohort) -> dict[str, str]:
     """The titles of those that could be a score, by name. A study's own predictors come last."""
     spec, found = judged.study.spec, {}
     barred = {*scoring.outcome_columns(judged), spec.id, spec.centre, spec.weight}
@@ -178,7 +178,7 @@ def _columns(judged: Judged, cohort: Cohort) -> dict[str, str]:
     return found
 
 
-def _column_rival(judged: Judged, cohort: Cohort, name: str, key: str) -> ColumnRival:
+def _column_rival(judged: ScoredCohort, cohort: Cohort, name: str, key: str) -> ColumnRival:
     """Only the user knows whether numbers from 0 to 1 are risks, and by when."""
     could_be_risks = False
     with suppress(RiskcoreError):

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.harmonise.review import Line
 from riskcore.analysis.harmonise.units import other_units
 from riskcore.analysis.patient.entry import read_number
@@ -64,7 +64,7 @@ def _editor(work: Work, line: Line) -> None:
 
 def _choose(work: Work, name: str, theirs: str | None) -> None:
     """What was said of the codes and the unit was said of another column."""
-    said = Matching(absent=(name,)) if theirs is None else Matching(columns={name: theirs})
+    said = FileMapping(absent=(name,)) if theirs is None else FileMapping(columns={name: theirs})
     work.change(work.whole.without([name]).plus(said))
 
 
@@ -87,7 +87,9 @@ def _doubts(work: Work, line: Line) -> None:
                 f"confirmed/{name}",
                 confirmed,
                 lambda sure: work.change(
-                    work.whole.without([name], "confirmed").plus(Matching(confirmed=(name,) if sure else ()))
+                    work.whole.without([name], "confirmed").plus(
+                        FileMapping(confirmed=(name,) if sure else ())
+                    )
                 ),
             )
 
@@ -96,7 +98,7 @@ def _unit(work: Work, line: Line) -> None:
     column, name = line.column, line.column.name
 
     def convert(**said: Any) -> None:
-        work.change(work.whole.without([name], "units", "factors").plus(Matching(**said)))
+        work.change(work.whole.without([name], "units", "factors").plus(FileMapping(**said)))
 
     def multiply(text: str) -> None:
         factor = read_number(text, "The factor") if text.strip() else 1
@@ -132,7 +134,7 @@ def _values(work: Work, line: Line) -> None:
             meant = number_text(read_number(meant, f"What “{text}” stands for"))
         # All the values are then pinned as they stand, so that none changes its meaning unseen.
         now = {each: None if to is None else wording.meaning(to) for each, to in line.read.items()}
-        work.add(Matching(values={name: ({} if is_converted else now) | {text: meant or None}}))
+        work.add(FileMapping(values={name: ({} if is_converted else now) | {text: meant or None}}))
 
     for text, rows in line.counts.items():
         label, key = f"“{md(text)}” ({count(rows, 'row')}) stands for", f"value/{name}/{text}"

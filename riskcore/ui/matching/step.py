@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 from streamlit.typing import UploadedFile
 
-from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.harmonise.review import Review, review
 from riskcore.analysis.harmonise.sought import check_names, known_names
 from riskcore.analysis.study import StudyData
@@ -35,7 +35,7 @@ def matching_step(
     options: ReadOptions | None,
     columns: Sequence[Column],
     key: str,
-    start: Matching | None = None,
+    start: FileMapping | None = None,
     is_rival: bool = False,
     is_plan: bool = False,
     also_read: Collection[str] = (),
@@ -45,7 +45,7 @@ def matching_step(
     `also_read` has the `name_key` of any other column that the caller makes use of.
     """
 
-    def reviewed(matching: Matching) -> Review:
+    def reviewed(matching: FileMapping) -> Review:
         work = partial(review, study, source, columns, matching, options, by_label=True)
         return remembered(f"{key}/review", matching, work, "Matching the file to the study")
 
@@ -53,7 +53,11 @@ def matching_step(
         keeper = study_id if access.open_study().is_owner else None
         name = source.name if isinstance(source, Upload | Cohort) else ""
         begun = Work(
-            f"{key}/match", name, reviewed(start or Matching()).file_columns, keeper, start or Matching()
+            f"{key}/match",
+            name,
+            reviewed(start or FileMapping()).file_columns,
+            keeper,
+            start or FileMapping(),
         )
         begun.recognise()
         st.session_state[f"{key}/work"] = begun
@@ -137,7 +141,7 @@ def _table(work: Work, found: Review, is_plan: bool) -> None:
                 row(work, lines[name])
 
 
-def _keeping(work: Work, study: StudyData, reviewed: Callable[[Matching], Review]) -> None:
+def _keeping(work: Work, study: StudyData, reviewed: Callable[[FileMapping], Review]) -> None:
     def load(file: UploadedFile | None) -> None:
         if file is not None:
             check_names(study, matching := read_mapping(file.getvalue()))
@@ -166,7 +170,7 @@ def _keeping(work: Work, study: StudyData, reviewed: Callable[[Matching], Review
                     work.field(st.selectbox, "A kept mapping", "kept", work.name, work.use, **chosen)
                 key = f"{work.key}/file"
                 st.file_uploader("A mapping file", ["json"], key=key, on_change=loaded, max_upload_size=1)
-        if (whole := work.whole) != Matching():
+        if (whole := work.whole) != FileMapping():
             quiet = {"type": "tertiary", "icon": ":material/download:", "key": f"{work.key}/download"}
             show.file_button("Download the mapping", lambda: mapping_file(whole), "mapping.json", **quiet)
         if work.name:

@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort.columns.labels import name_key
 from riskcore.store.mappings import LONGEST_NAME, KeptMapping, keep_mapping, mappings
@@ -28,7 +28,7 @@ class Work:
     #: The study that keeps it. None for a guest, whose mapping ends with the session.
     study_id: str | None
     #: All of it, which may name columns that this file lacks.
-    whole: Matching = field(default_factory=Matching)
+    whole: FileMapping = field(default_factory=FileMapping)
     #: The name under which it is kept, and whether that mapping was there before this upload.
     name: str | None = None
     inherited: bool = False
@@ -36,7 +36,7 @@ class Work:
     order: list[str] = field(default_factory=list)
 
     @property
-    def matching(self) -> Matching:
+    def matching(self) -> FileMapping:
         """Less whatever is said of columns that this file lacks."""
         keys = set(map(name_key, self.header))
         return self.whole.without([n for n, own in self.whole.columns.items() if name_key(own) not in keys])
@@ -57,10 +57,10 @@ class Work:
 
     def use(self, name: str | None) -> None:
         found = self.kept().get(name or "")
-        self.whole, self.name = (found.matching, name) if found else (Matching(), None)
+        self.whole, self.name = (found.matching, name) if found else (FileMapping(), None)
         self.inherited = found is not None
 
-    def change(self, whole: Matching) -> None:
+    def change(self, whole: FileMapping) -> None:
         self.whole = whole
         if not self.study_id:
             return
@@ -68,11 +68,11 @@ class Work:
         earlier = kept[self.name].header if self.name in kept else ()
         name = self.name or _free_name(self.file_name, list(kept))
         header = tuple(dict.fromkeys((*earlier, *self.header)))
-        is_empty = whole == Matching() and not self.inherited
+        is_empty = whole == FileMapping() and not self.inherited
         keep_mapping(self.study_id, name, None if is_empty else KeptMapping(matching=whole, header=header))
         self.name = None if is_empty else name
 
-    def add(self, more: Matching) -> None:
+    def add(self, more: FileMapping) -> None:
         self.change(self.whole.plus(more))
 
     def rename(self, typed: str) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from riskcore.analysis.harmonise.mapping import Matching
+from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.harmonise.review import review
 from riskcore.analysis.harmonise.sought import for_risks
 from riskcore.analysis.patient.predict import read_patients
@@ -34,7 +34,7 @@ def _arrive(patient: PatientView, state: FormState, askable: Sequence[str], key:
     file = Upload(given.name, given.getvalue())
     st.session_state["scenario-files"] = st.session_state.get("scenario-files", 0) + 1
     try:
-        found, view = review(study, file, for_risks(study), Matching()), access.open_study()
+        found, view = review(study, file, for_risks(study), FileMapping()), access.open_study()
     except RiskcoreError as error:
         _refuse(error)
         return
@@ -46,7 +46,7 @@ def _arrive(patient: PatientView, state: FormState, askable: Sequence[str], key:
     if may_differ or unsettled or (found.unused and found.absent):
         state.plan_file = key, file
     else:
-        _add(patient, state, askable, file, Matching())
+        _add(patient, state, askable, file, FileMapping())
 
 
 def waiting(patient: PatientView, state: FormState, askable: Sequence[str]) -> None:
@@ -71,7 +71,7 @@ def _refuse(error: RiskcoreError) -> None:
 
 
 def _add(
-    patient: PatientView, state: FormState, askable: Sequence[str], file: Upload, matching: Matching
+    patient: PatientView, state: FormState, askable: Sequence[str], file: Upload, matching: FileMapping
 ) -> None:
     """What the file does not give stays as in the present plan, or follows what it does give."""
     try:

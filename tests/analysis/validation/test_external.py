@@ -8,7 +8,7 @@ import pytest
 import riskcore
 from riskcore import RiskcoreError
 from riskcore.actions.fit import recalibrated
-from riskcore.analysis.harmonise.outcomes import Matching
+from riskcore.analysis.harmonise.outcomes import FileMapping
 from riskcore.analysis.validation.external import validate
 from riskcore.analysis.validation.overlap import shared_patients
 from riskcore.output.wording import words
@@ -68,7 +68,7 @@ def test_patients_in_both_are_found_under_new_ids_or_with_a_changed_value(yes_no
     assert 30 <= found.shared <= 31
     with pytest.raises(RiskcoreError, match="Leave them out"):
         recalibrated(yes_no_study, found)
-    assert validate(yes_no_study, mixed, Matching(without_shared=True)).patients == 330 - found.shared
+    assert validate(yes_no_study, mixed, FileMapping(without_shared=True)).patients == 330 - found.shared
 
 
 def test_a_recalibrated_copy_keeps_the_warning_of_a_leak():
