@@ -13,7 +13,8 @@ from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Column
 from riskcore.data.spec import Spec
-from riskcore.models.risk.model import ModelMetadata, RiskModel
+from riskcore.models.risk.metadata import ModelMetadata
+from riskcore.models.risk.model import RiskModel
 from riskcore.store import migrate
 from riskcore.store.aggregate import aggregate_only
 from riskcore.store.documents import (

@@ -13,7 +13,8 @@ from riskcore.data.cohort import Cohort, Column, derive, match_level
 from riskcore.data.cohort.columns.labels import readable
 from riskcore.data.cohort.columns.levels import level_key
 from riskcore.data.cohort.output import gaps
-from riskcore.models.risk.model import Profile, Value
+from riskcore.models.risk.metadata import Profile
+from riskcore.models.risk.model import Value
 
 #: The level that stands for whichever one an equation does not name.
 OTHER = "other"

@@ -12,7 +12,8 @@ from riskcore.base.formats import listed, number_text
 from riskcore.data.cohort import Column
 from riskcore.models.risk.encoder import NUMBER, Encoder
 from riskcore.models.risk.equation import Cause, Equation
-from riskcore.models.risk.model import ModelMetadata, Profile, Published, RiskModel
+from riskcore.models.risk.metadata import ModelMetadata, Profile, Published
+from riskcore.models.risk.model import RiskModel
 from riskcore.models.risk.recalibrated import Recalibrated
 from riskcore.models.risk.terms import Factor, Scale, Terms
 

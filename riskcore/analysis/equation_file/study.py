@@ -21,7 +21,8 @@ from riskcore.data.cohort import Column
 from riskcore.data.cohort.columns.labels import name_words, readable
 from riskcore.data.cohort.derived.recipes import TimeUnit
 from riskcore.data.spec import FollowUp, Spec
-from riskcore.models.risk.model import RiskModel, WorkedExample
+from riskcore.models.risk.metadata import WorkedExample
+from riskcore.models.risk.model import RiskModel
 
 #: Papers round their coefficients, so an example may be off by this share of its risk, beyond its last digit.
 ROUNDING = 0.01

@@ -34,7 +34,8 @@ from riskcore.data.cohort import Column
 from riskcore.data.cohort.derived.recipes import Regimen
 from riskcore.models.regression.checks import NOT_PROPORTIONAL
 from riskcore.models.risk.dose_volume import dose_volumes
-from riskcore.models.risk.model import ModelMetadata, RiskModel
+from riskcore.models.risk.metadata import ModelMetadata
+from riskcore.models.risk.model import RiskModel
 from riskcore.models.risk.orders import cohort_orders, past_ages
 from riskcore.models.risk.profiles import implied_values, linked_groups, profiles
 from riskcore.stats.metrics import logit

@@ -13,7 +13,8 @@ from riskcore.base.formats import quoted
 from riskcore.data.cohort import Column
 from riskcore.data.cohort.columns.usual import Usual
 from riskcore.data.spec import Spec
-from riskcore.models.risk.model import Profile, roots
+from riskcore.models.risk.metadata import Profile
+from riskcore.models.risk.model import roots
 
 
 def targets(spec: Spec) -> list[str]:

@@ -6,78 +6,23 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
 from riskcore.base.errors import RiskcoreError
-from riskcore.base.notices import Frozen
 from riskcore.base.tasks import Result
 from riskcore.data.cohort import compute
-from riskcore.data.cohort.derived.recipes import Recipe
 from riskcore.data.cohort.schema import Column
 from riskcore.models.risk.dose_volume import DoseVolume, dose_volumes, possible
 from riskcore.models.risk.encoder import Encoder, coded
-from riskcore.models.risk.ensemble import Ensemble
 from riskcore.models.risk.equation import Equation
 from riskcore.models.risk.function import RiskFunction
+from riskcore.models.risk.kinds import Kind, kind_of
+from riskcore.models.risk.metadata import ModelMetadata, Value
 from riskcore.models.risk.orders import is_age
 from riskcore.models.risk.recalibrated import Recalibrated
 
-Value = float | str
 #: One patient's inputs by column name. What is absent is unknown.
 Plan = Mapping[str, Value]
 _UPDATE = [each.name for each in fields(Recalibrated) if each.name != "base"]
-
-
-class Profile(Frozen):
-    """A column in the cohort: its median or commonest level and, for a number, its range."""
-
-    typical: Value | None = None
-    low: float | None = None
-    high: float | None = None
-    whole: bool = False
-
-
-class WorkedExample(Frozen):
-    """A patient whose risk a paper gives, and which its equation has been found to give."""
-
-    values: dict[str, Value]
-    risk: float
-    horizon: float | None = None
-
-
-class Published(Frozen):
-    """Where an equation came from that was not fitted here."""
-
-    source: str = ""
-    #: Whom it is for.
-    population: str = ""
-    examples: tuple[WorkedExample, ...] = ()
-
-
-class ModelMetadata(Frozen):
-    """Everything about a model that is not an array."""
-
-    #: The predictors and all that the derived ones are computed from, in the cohort's order.
-    columns: tuple[Column, ...]
-    predictors: tuple[str, ...]
-    recipes: tuple[Recipe, ...] = ()
-    #: A yes/no outcome has the one horizon None.
-    horizons: tuple[float | None, ...]
-    #: The cohort's observed risk at each horizon. Empty where there is no cohort.
-    average: tuple[float, ...]
-    short_form: tuple[str, ...]
-    profiles: dict[str, Profile]
-    #: Predictors that hang together. Each predictor is in one group.
-    groups: tuple[tuple[str, ...], ...]
-    #: column -> level -> the values that other inputs always have there (no boost, so no boost dose).
-    implied: dict[str, dict[str, dict[str, Value]]]
-    published: Published | None = None
-    #: For an input, those that are never below it in the cohort. Its bounds are in `profiles`.
-    orders: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    #: The inputs that are one organ's dose-volume curve. None where no cohort was asked.
-    dose_volumes: tuple[DoseVolume, ...] | None = None
-    #: On the scale of age: the inputs that are ages which a patient has passed. None as above.
-    past_ages: tuple[str, ...] | None = None
 
 
 def roots(name: str, columns: Mapping[str, Column]) -> tuple[str, ...]:
@@ -117,7 +62,7 @@ def decided_by(chosen: Sequence[str], predictors: Sequence[str], columns: Mappin
 class RiskModel:
     metadata: ModelMetadata
     arrays: Result = field(repr=False)
-    #: An ensemble's bootstrap refits, which are made once the study is open.
+    #: Bootstrap refits, for a kind whose range comes from those.
     refits: Mapping[str, np.ndarray] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -195,9 +140,17 @@ class RiskModel:
         return decided_by(self.metadata.short_form, self.metadata.predictors, self.columns)
 
     @cached_property
+    def kind(self) -> Kind:
+        return kind_of(self.arrays)
+
+    @cached_property
+    def _before_updates(self) -> RiskFunction:
+        return self.kind.build(self.encoder, self.arrays, self.refits)
+
+    @property
     def equation(self) -> Equation | None:
         """What can be printed, if anything. A recalibrated copy moves its risks on by `recalibration`."""
-        return Equation.from_arrays(self.arrays) if "equation.terms" in self.arrays else None
+        return self._before_updates if isinstance(self._before_updates, Equation) else None
 
     @property
     def recalibration(self) -> np.ndarray | None:
@@ -220,7 +173,7 @@ class RiskModel:
     @property
     def awaits_refits(self) -> bool:
         """Whether bootstrap refits on its own patients would give it the range that it lacks."""
-        return not (self.equation or self.refits or self._updates)
+        return self.kind.range_from_refits and not (self.refits or self._updates)
 
     @cached_property
     def function(self) -> RiskFunction:
@@ -235,7 +188,7 @@ class RiskModel:
         return function
 
     def _unverified(self) -> RiskFunction:
-        function: RiskFunction = self.equation or Ensemble(self.encoder, self.arrays, self.refits)
+        function = self._before_updates
         for i in range(self._updates):
             function = Recalibrated(function, *(self.arrays[f"update{i}.{name}"] for name in _UPDATE))
         return function

@@ -7,7 +7,8 @@ import pandas as pd
 
 from riskcore.data.cohort.schema import Column
 from riskcore.models.risk.encoder import LINKED, Encoder, coded
-from riskcore.models.risk.model import Profile, Value, roots
+from riskcore.models.risk.metadata import Profile
+from riskcore.models.risk.model import Value, roots
 
 
 def profiles(

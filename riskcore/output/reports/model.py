@@ -181,8 +181,8 @@ def specification(study: StudyData) -> str:
     """The answer to TRIPOD+AI item 22."""
     if study.model.equation is None:
         return (
-            "See “The model”. The ensemble cannot be written out. The exported study holds all of it as plain"
-            " data, and “riskcore predict” scores new patients with it."
+            f"See “The model”. The {study.model.kind.name} cannot be written out. The exported study holds"
+            " all of it as plain data, and “riskcore predict” scores new patients with it."
         )
     return (
         f"The model is {choice.what_it_is(study)}. “The model” gives all of it, with a worked patient, and"

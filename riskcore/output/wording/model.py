@@ -4,24 +4,14 @@ import pandas as pd
 
 from riskcore.analysis.study import StudyData, Table, at_horizon
 from riskcore.base.formats import count, listed, number, with_interval
+from riskcore.models.risk.kinds import EQUATION, KINDS
 from riskcore.output.wording import words
 
-ENSEMBLE = (
-    "The ensemble averages a penalised regression and hundreds of boosted trees. It can follow patterns that"
-    " an equation misses, but it cannot be written out, so it has no ratios and no nomogram."
-)
 _FIGURES = {"AUC": ("auc", ".3f"), "Brier score": ("brier", ".4f"), "Scaled Brier": ("scaled_brier", ".3f")}
 
 
 def what_it_is(study: StudyData) -> str:
-    model, equation = study.model, study.model.equation
-    predictors = count(len(model.predictors), "predictor")
-    if equation is None:
-        return f"an ensemble of regression and boosted trees on {predictors}"
-    kind = "Cox" if equation.is_cox else "logistic"
-    competing = ", allowing for competing events" if len(equation.causes) > 1 else ""
-    made = "published" if model.metadata.published else "plain" if equation.plain else "shrunken"
-    return f"a {made} {kind} equation with {predictors}{competing}"
+    return study.model.kind.phrase(study.model.arrays, study.model.metadata)
 
 
 def model_answer(study: StudyData) -> str:
@@ -36,7 +26,7 @@ def model_answer(study: StudyData) -> str:
         "protocol": "as the published protocol prescribes",
         "accuracy": (
             "since the ensemble was not clearly more accurate"
-            if summary.model == "equation"
+            if study.model.kind is EQUATION
             else "since it was clearly more accurate than the equation"
         ),
     }
@@ -44,8 +34,8 @@ def model_answer(study: StudyData) -> str:
 
 
 def why_chosen(study: StudyData) -> list[str]:
-    """Paragraphs."""
-    said = [] if study.model.equation else [ENSEMBLE]
+    """Why patients get this model and not its rival, in paragraphs."""
+    said = [explanation] if (explanation := study.model.kind.explanation) else []
     if study.summary.recalibrated:
         return [
             *said,
@@ -53,7 +43,7 @@ def why_chosen(study: StudyData) -> list[str]:
         ]
     if Table.CHOICE not in study.tables:
         alone = [notice.message for notice in study.notices if notice.code == "no_ensemble"]
-        return [*said, *(alone or ["This study was made by a version of Riskcore that fitted no equation."])]
+        return [*said, *(alone or ["This study fitted no other kind of model to set beside it."])]
     row = study.tables[Table.CHOICE].iloc[0]
     lead = with_interval([row["lead"], row["low"], row["high"]], ".5f")
     averaged = ", averaged over the horizons" if len(study.horizons) > 1 else ""
@@ -107,8 +97,9 @@ def _beside(study: StudyData, horizon: float | None, names: dict[str, str]) -> p
 
 def rival_cells(study: StudyData, horizon: float | None) -> pd.DataFrame:
     """The risk model's row, then its rival's if it has one."""
-    own, rival = ("equation", "ensemble") if study.model.equation else ("ensemble", "equation")
-    return _beside(study, horizon, {"risk": f"The {own} (patients get this)", rival: f"The {rival}"})
+    own = study.model.kind
+    rivals = {kind.name: f"The {kind.name}" for kind in KINDS if kind is not own}
+    return _beside(study, horizon, {"risk": f"The {own.name} (patients get this)"} | rivals)
 
 
 def measured_on(study: StudyData, horizon: float | None) -> str:

@@ -5,7 +5,7 @@ import pytest
 
 from riskcore import RiskcoreError, example, read_cohort
 from riskcore.analysis.patient.entry import ages_out_of_order, read_input, sections
-from riskcore.models.risk.model import Profile
+from riskcore.models.risk.metadata import Profile
 from riskcore.models.risk.orders import past_ages
 
 

@@ -12,7 +12,8 @@ from riskcore.data.cohort import Column
 from riskcore.models.risk.cautions import cautions
 from riskcore.models.risk.dose_volume import dose_volumes
 from riskcore.models.risk.encoder import Encoder, coded, level_counts
-from riskcore.models.risk.model import ModelMetadata, RiskModel
+from riskcore.models.risk.metadata import ModelMetadata
+from riskcore.models.risk.model import RiskModel
 from riskcore.models.risk.orders import broken, cohort_orders
 from riskcore.models.risk.profiles import profiles
 from riskcore.models.risk.what_if import changed

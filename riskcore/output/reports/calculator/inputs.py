@@ -19,7 +19,8 @@ from riskcore.data.cohort.columns.numbers import to_number
 from riskcore.data.cohort.derived import recipes
 from riskcore.data.cohort.derived.recipes import Recipe, ced_factor, dose_scale
 from riskcore.data.cohort.derived.rules import Condition, Inputs, Rule, evaluate
-from riskcore.models.risk.model import Profile, roots
+from riskcore.models.risk.metadata import Profile
+from riskcore.models.risk.model import roots
 from riskcore.models.risk.orders import is_age
 
 #: Stands for any text that a condition does not name.

@@ -1,0 +1,138 @@
+"""The kinds of risk model, each declared once: how it is built, what it can do, and what is said of it.
+
+A new kind is an entry in `KINDS`, a `RiskFunction`, and that function's data and script in the calculator.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from riskcore.base.formats import count, listed
+from riskcore.data.spec import Spec
+from riskcore.models.risk.encoder import Encoder
+from riskcore.models.risk.ensemble import Ensemble
+from riskcore.models.risk.equation import Equation
+from riskcore.models.risk.function import RiskFunction
+from riskcore.models.risk.metadata import ModelMetadata
+
+Arrays = Mapping[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Kind:
+    #: As in a spec and in the tables of scores. It also reads as a noun: "the ensemble".
+    name: str
+    #: The stored array that no other kind has.
+    marker: str
+    #: From the model's encoder, its arrays and its refits.
+    build: Callable[[Encoder, Arrays, Arrays], RiskFunction]
+    #: Whether the range of a risk comes from bootstrap refits, which are made once the study is open.
+    range_from_refits: bool
+    #: One model in a phrase, and how it was made in the sentences of a paper's Methods.
+    phrase: Callable[[Arrays, ModelMetadata], str]
+    methods: Callable[[Arrays, ModelMetadata, Spec], str]
+    #: What it is called where it was only fitted for comparison.
+    as_rival: str
+    #: Why a model of this kind gives a risk without a range, where it does.
+    why_no_range: str
+    #: What it is, for a kind that has no equation to show.
+    explanation: str = ""
+
+
+_SHRUNKEN = (
+    "Numbers were winsorised at their 1st and 99th percentiles, transformed by a square root or a logarithm"
+    " where skewed, and entered as restricted cubic splines with four knots. Coefficients were shrunk by"
+    " normal priors, curved terms more than straight ones, and a clearly strong effect less (spike and slab)."
+    " Fits over a grid of prior widths were averaged by their marginal likelihood (Laplace approximation)."
+)
+
+
+def _equation_phrase(arrays: Arrays, metadata: ModelMetadata) -> str:
+    equation = Equation.from_arrays(arrays)
+    made = "published" if metadata.published else "plain" if equation.plain else "shrunken"
+    regression, predictors = (
+        "Cox" if equation.is_cox else "logistic",
+        count(len(metadata.predictors), "predictor"),
+    )
+    competing = ", allowing for competing events" if len(equation.causes) > 1 else ""
+    return f"a {made} {regression} equation with {predictors}{competing}"
+
+
+def _equation_methods(arrays: Arrays, metadata: ModelMetadata, spec: Spec) -> str:
+    equation = Equation.from_arrays(arrays)
+    if not equation.is_cox:
+        regression = "a logistic regression."
+    elif len(equation.causes) == 1:
+        regression = "a Cox proportional hazards model."
+    else:
+        regression = (
+            "a pair of cause-specific Cox models, for the event and for the competing events, combined into a"
+            " cumulative incidence (Aalen-Johansen)."
+        )
+    if metadata.published:
+        return f"{regression} Its coefficients were taken as given."
+    if not equation.plain:
+        return f"{regression} {_SHRUNKEN}"
+    ties = " Efron’s method for ties," if equation.is_cox else ""
+    curves = metadata.labels(spec.splines)
+    splines = f", but for restricted cubic splines in {listed(curves, 12)}" if curves else ""
+    said = (
+        f"{regression} It was fitted by maximum likelihood, with no shrinkage,{ties} and Wald intervals."
+        f" Numbers entered as straight lines{splines}."
+    )
+    if products := [" × ".join(labels) for labels in map(metadata.labels, spec.products) if len(labels) == 2]:
+        said += f" It has the {'product' if len(products) == 1 else 'products'} {listed(products, 12)}."
+    return said
+
+
+def _ensemble_phrase(arrays: Arrays, metadata: ModelMetadata) -> str:
+    return f"an ensemble of regression and boosted trees on {count(len(metadata.predictors), 'predictor')}"
+
+
+def _ensemble_methods(arrays: Arrays, metadata: ModelMetadata, spec: Spec) -> str:
+    if spec.follow_up is None:
+        return (
+            "a weighted mean of ridge logistic regression, a random forest and boosted trees, fitted without"
+            " resampling. Its penalty and a logistic recalibration came from inner cross-validation."
+        )
+    weights = "equal weights" if spec.protocol == "published" else "the weight tuned in the inner folds"
+    return (
+        "a weighted mean of elastic-net logistic regression (EN-ALR) and XGBoost at each horizon, with"
+        f" {weights}. Their settings came from a random search in inner cross-validation, ranked by the"
+        " scaled mean of AUC, average precision and scaled Brier score. A patient's risk is the running"
+        " maximum over horizons."
+    )
+
+
+EQUATION = Kind(
+    name="equation",
+    marker="equation.terms",
+    build=lambda encoder, arrays, refits: Equation.from_arrays(arrays),
+    range_from_refits=False,
+    phrase=_equation_phrase,
+    methods=_equation_methods,
+    as_rival="A shrunken regression equation",
+    why_no_range="The equation came without its coefficients’ covariance",
+)
+ENSEMBLE = Kind(
+    name="ensemble",
+    marker="0.settings",
+    build=Ensemble,
+    range_from_refits=True,
+    phrase=_ensemble_phrase,
+    methods=_ensemble_methods,
+    as_rival="An ensemble of regression and trees",
+    why_no_range="This copy of the study was made without its refits",
+    explanation=(
+        "The ensemble averages a penalised regression and hundreds of boosted trees. It can follow patterns"
+        " that an equation misses, but it cannot be written out, so it has no ratios and no nomogram."
+    ),
+)
+KINDS = [EQUATION, ENSEMBLE]
+
+
+def kind_of(arrays: Arrays) -> Kind:
+    """The kind of model that these stored arrays hold."""
+    (kind,) = (each for each in KINDS if each.marker in arrays)
+    return kind
