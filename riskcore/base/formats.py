@@ -6,6 +6,11 @@ from decimal import Decimal
 from math import floor, isfinite, log10
 from typing import Any
 
+from riskcore.base.sentences import Sentence
+
+#: A list names so many items, and counts the rest.
+MOST_LISTED = 6
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
@@ -36,14 +41,14 @@ def cutoff_text(risk: float) -> str:
     return f"{percent:.{decimals}f}".rstrip("0").removesuffix(".") + "%"
 
 
-def listed(items: Iterable[object], most: int = 6) -> str:
+def listed(items: Iterable[object], most: int = MOST_LISTED) -> str:
     texts = [str(item) for item in items]
     if len(texts) > most:
-        return f"{', '.join(texts[:most])} and {len(texts) - most:,} more"
-    return f"{', '.join(texts[:-1])} and {texts[-1]}" if len(texts) > 1 else "".join(texts)
+        return Sentence.AND_MORE(first=", ".join(texts[:most]), number=f"{len(texts) - most:,}")
+    return Sentence.AND(first=", ".join(texts[:-1]), last=texts[-1]) if len(texts) > 1 else "".join(texts)
 
 
-def quoted(texts: Iterable[str], most: int = 6) -> str:
+def quoted(texts: Iterable[str], most: int = MOST_LISTED) -> str:
     return listed((f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."' for text in texts), most)
 
 

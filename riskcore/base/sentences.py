@@ -45,6 +45,7 @@ class Sentence(Enum):
         "{will} in 100 patients like this one, event-free so far, will have {outcome}, and {will_not} will"
         " not."
     )
+    BOTH_WAYS = "{will} will, {will_not} will not"
     ICONS = "{will} in 100 will, {will_not} will not"
     INTERVAL = "A model built on another sample of patients would likely say {ends}."
     INTERVAL_OF_BEST = (

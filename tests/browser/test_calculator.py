@@ -11,8 +11,9 @@ from playwright.sync_api import expect
 
 from riskcore import import_study, open_study, store
 from riskcore.analysis.patient.view import PatientView, Scenario, cohort_row, entry_inputs
-from riskcore.base.formats import capitalised, shown
+from riskcore.base.formats import shown
 from riskcore.data.cohort.derived.recipes import KINDS
+from riskcore.models.risk import consultation
 from riskcore.output.reports.calculator.file import calculator
 from riskcore.output.wording import patient as wording
 from tests.analysis.fitting.studies import over_time, yes_no
@@ -142,7 +143,7 @@ def test_it_says_what_the_patient_page_says_of_both_plans(browser, tmp_path, stu
         fill(page, plan)
         assert_says(page, wording.risk_sentence(patient), patient.is_vague)
         assert text(page, "#certainty") == wording.certainty(patient)
-        assert text(page, "#side") == f"{capitalised(wording.side_of_cutoff(patient, cutoff))}."
+        assert text(page, "#side") == wording.side_of_cutoff(patient, cutoff)
         assert text(page, "#cautions .info") == (wording.unknowns(patient) or "")
         name = [each for each in inputs if each not in entry_inputs(study)][i % (len(inputs) - 1)]
         rows = (cohort_row(study, k)[0] for k in range(100 + i, 200))
@@ -170,6 +171,18 @@ def test_the_curve_is_the_patient_pages(browser, tmp_path, study):
     assert drawn / drawn.max() == pytest.approx(expected / expected.max(), abs=1e-6)
     page.get_by_label("By when").select_option(index=0)
     assert wording.risk_sentence(PatientView(study, plan, 2)).startswith(text(page, "#answer"))
+
+
+def test_a_changed_threshold_changes_both_the_page_and_the_calculator(
+    browser, tmp_path, directed, monkeypatch
+):
+    plan = cohort_row(directed, 0)[0]
+    plan.pop("age", None)
+    assert wording.unknowns(PatientView(directed, plan, None)) is None
+    monkeypatch.setattr(consultation, "WIDE_SPAN", 0.0)
+    page = opened(browser, tmp_path, directed)
+    fill(page, plan)
+    assert text(page, "#cautions .info") == wording.unknowns(PatientView(directed, plan, None))
 
 
 def test_by_keyboard_on_a_phone_and_on_paper(browser, tmp_path, time_study):

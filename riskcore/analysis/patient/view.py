@@ -89,6 +89,10 @@ class PatientView:
         found = self.patient_risk.difference_intervals(*self._filled([self.plan, plan])[:, None])
         return None if found is None else (float(found[0, 0, self.index]), float(found[1, 0, self.index]))
 
+    def shown_change(self, other: Assessment) -> int:
+        """How many more in 100 have the outcome under another plan, once both risks are rounded."""
+        return int(round(other.risks[self.index] * 100) - round(self.risk * 100))
+
     def sweep(self, name: str, linked: bool) -> pd.DataFrame:
         values, risks = sweep(self.patient_risk, self.plan, name, linked, entry_inputs(self.study))
         return pd.DataFrame({"value": values, "risk": risks[:, self.index]})

@@ -10,12 +10,17 @@ from riskcore.models.risk.cautions import cautions, strange_levels
 from riskcore.models.risk.model import Plan, RiskModel
 from riskcore.models.risk.patient_risk import PatientRisk
 
-DRAWS = 256
+#: The span of a risk is between these quantiles of so many draws of the unknown inputs.
+SPAN_FROM, SPAN_TO, DRAWS = 0.1, 0.9, 256
+#: One number would mislead where the span is wide, or fairly wide with one end so many times the other.
+WIDE_SPAN, FAIRLY_WIDE_SPAN, SPAN_RATIO = 0.10, 0.05, 2.5
+#: So many unknowns may be named as worth finding out, if each explains this share of the risk's variance.
+MOST_WORTH_FINDING, WORTH_FINDING = 3, 0.04
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """Each array has one entry a horizon."""
+    """One plan's risk, and how far the unknown inputs could move it. Each array has one entry a horizon."""
 
     risks: np.ndarray
     #: The middle 80% of the risks over plausible values of the unknown inputs.
@@ -28,11 +33,11 @@ class Assessment:
     def is_vague(self, horizon: int) -> bool:
         """Whether the unknown inputs move the risk so much that one number would mislead."""
         low, high = self.low[horizon], self.high[horizon]
-        return bool(high - low >= 0.10 or (high - low >= 0.05 and high >= 2.5 * low))
+        return bool(high - low >= WIDE_SPAN or (high - low >= FAIRLY_WIDE_SPAN and high >= SPAN_RATIO * low))
 
 
 def assess(patient_risk: PatientRisk, plan: Plan) -> Assessment | None:
-    """None where too little is known: the cohort's average is nobody's own risk."""
+    """The risk with its span and warnings. None where too little is known: an average is nobody's risk."""
     model = patient_risk.model
     values = model.values([plan])
     if not model.gives_risk(values)[0]:
@@ -41,7 +46,7 @@ def assess(patient_risk: PatientRisk, plan: Plan) -> Assessment | None:
     if np.isnan(values).any():
         x = np.vstack([x, model.encoder.draw(values[0], DRAWS)])
     risks = patient_risk.risks(x)
-    low, high = np.quantile(risks, [0.1, 0.9], axis=0)
+    low, high = np.quantile(risks, [SPAN_FROM, SPAN_TO], axis=0)
     worth = _worth_finding(model, x[1:], risks[1:, -1]) if len(x) > 1 else ()
     notices = (*strange_levels(model, plan), *cautions(model, [plan], values, surprise)[0])
     if patient_risk.still_well(x[:1])[0] < 0.15:
@@ -50,7 +55,7 @@ def assess(patient_risk: PatientRisk, plan: Plan) -> Assessment | None:
 
 
 def _worth_finding(model: RiskModel, draws: np.ndarray, risks: np.ndarray) -> tuple[str, ...]:
-    """Up to three, each from another linked group, by the share of the risk's variance that it explains."""
+    """The unknowns that explain most of the risk's variance, each from another linked group."""
     centred, moved = draws - draws.mean(axis=0), risks - risks.mean()
     explained = (centred.T @ moved) ** 2 / ((centred**2).sum(axis=0) * (moved @ moved) + 1e-12)
     best = dict.fromkeys(model.metadata.predictors, 0.0)
@@ -60,7 +65,7 @@ def _worth_finding(model: RiskModel, draws: np.ndarray, risks: np.ndarray) -> tu
     leaders = sorted(
         (max(group, key=best.__getitem__) for group in model.metadata.groups), key=lambda n: -best[n]
     )
-    return tuple(name for name in leaders[:3] if best[name] > 0.04)
+    return tuple(name for name in leaders[:MOST_WORTH_FINDING] if best[name] > WORTH_FINDING)
 
 
 def _with_whole_curves(model: RiskModel) -> list[tuple[str, ...]]:

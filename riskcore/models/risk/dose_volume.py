@@ -16,6 +16,8 @@ from riskcore.data.cohort.schema import Column
 
 #: By how many Gy, and how many percent or cm³, rounding may put a point off the curve.
 ROUNDING = 0.51
+#: The share by which a moved curve may miss the mean dose that was chosen.
+MEAN_TOLERANCE = 0.002
 _POINT = re.compile(r"(?<![a-z\d])([dv]) ?(\d+(?:[.,p]\d+)?) ?(gy|cc|cm3|%|pct)?(?![a-z\d])")
 _SUMMARY = re.compile(r"(?<![a-z])(?:d ?)?(mean|max|min|median)(?:imum)?(?![a-z])")
 _NO_ORGAN = {"dose", "gy", "cgy", "pct", "percent", "cc", "cm3", "ml", "to", "the", "of"}
@@ -194,7 +196,7 @@ def moved_curve(
     for _ in range(40):  # bisection, where bounds or chosen points keep plain scaling from giving that mean
         found = values_at(factor)
         missed = per_area * area(found) - chosen[mean]
-        if abs(missed) <= 0.002 * chosen[mean]:
+        if abs(missed) <= MEAN_TOLERANCE * chosen[mean]:
             break
         low, high = (low, factor) if missed > 0 else (factor, high)
         factor = min((low + high) / 2, 2 * factor)

@@ -23,7 +23,7 @@ NUMBER, GIVEN = -1, -2
 #: Columns that correlate this strongly are linked: they move together, and are explained together.
 LINKED = 0.5
 #: A drawn number takes one of so many quantiles.
-_STEPS = 48
+QUANTILES = 48
 
 
 def coded(table: pd.DataFrame, predictors: Sequence[Column]) -> np.ndarray:
@@ -166,7 +166,7 @@ class Encoder:
         number = np.flatnonzero(self.level[unknown] == NUMBER)
         variance = (variances * (self.scale[unknown] / width) ** 2)[number]
         size = np.maximum(mean[number] * (1 - mean[number]) / variance - 1, 0.05)
-        step = np.minimum((quantile[:, number] * _STEPS).astype(int), _STEPS - 1)
+        step = np.minimum((quantile[:, number] * QUANTILES).astype(int), QUANTILES - 1)
         position[:, number] = np.take_along_axis(_beta_quantiles(mean[number], size), step, axis=0)
         x[:, unknown] = low + position * width
         return x
@@ -188,14 +188,14 @@ class Encoder:
 def _beta_quantiles(mean: np.ndarray, size: np.ndarray) -> np.ndarray:
     """Steps by columns. They are slow to work out, so nearly equal distributions share them, shifted."""
     odds, sizes = np.round(logit(mean) * 20) / 20, np.round(np.log(size) * 20) / 20
-    shared = np.reshape([*map(_rounded_beta_quantiles, odds.tolist(), sizes.tolist())], (-1, _STEPS))
+    shared = np.reshape([*map(_rounded_beta_quantiles, odds.tolist(), sizes.tolist())], (-1, QUANTILES))
     return np.clip(shared.T + mean - expit(odds), 0, 1)
 
 
 @lru_cache(maxsize=20_000)
 def _rounded_beta_quantiles(odds: float, log_size: float) -> np.ndarray:
     size = np.exp(log_size)
-    return betaincinv(expit(odds) * size, expit(-odds) * size, (np.arange(_STEPS) + 0.5) / _STEPS)
+    return betaincinv(expit(odds) * size, expit(-odds) * size, (np.arange(QUANTILES) + 0.5) / QUANTILES)
 
 
 def _encode(values: np.ndarray, owner: np.ndarray, level: np.ndarray) -> np.ndarray:

@@ -12,6 +12,11 @@ from riskcore.models.risk.patient_risk import PatientRisk
 
 #: New values by column name. None makes an input unknown.
 Changes = Mapping[str, Value | None]
+#: An organ with under this share of the typical dose has no shape worth scaling up. Where a plan raises
+#: one of its values more than so many times, it takes the typical shape.
+SLIGHT_DOSE, STEEP_RISE = 0.1, 2
+#: The significant digits of a number that follows another.
+FOLLOWER_DIGITS = 4
 
 
 def numbers(plan: Changes) -> dict[str, float]:
@@ -86,7 +91,7 @@ def _rounded(model: RiskModel, name: str, old: float, new: float) -> float:
     if abs(new - old) < 1e-9:
         return old
     low, high = _bounds(model, name, old)
-    new = float(round(new)) if model.metadata.profiles[name].whole else float(f"{new:.4g}")
+    new = float(round(new)) if model.metadata.profiles[name].whole else float(f"{new:.{FOLLOWER_DIGITS}g}")
     return min(max(new, low), high)
 
 
@@ -130,8 +135,8 @@ def _along(
     bounds = {name: _bounds(model, name, value) for name, value in old.items()}
     usual = {name: value for name, value in numbers(model.typical).items() if name in old}
     shape, shares = old, [old[name] / value for name, value in usual.items() if value]
-    # An organ that got next to no dose has no shape worth scaling up, so it takes the typical one.
-    if shares and np.median(shares) < 0.1 and any(v > 2 * old.get(n, 0) for n, v in chosen.items()):
+    raised = any(value > STEEP_RISE * old.get(name, 0) for name, value in chosen.items())
+    if shares and np.median(shares) < SLIGHT_DOSE and raised:
         shape = old | usual
     if all(curve.points[name].gives == "mean" for name in shape):
         return {}

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from riskcore.base.sentences import Sentence
 from riskcore.models.risk.model import Value
 from riskcore.output.charts.theme import BLUE, GREY, INK, MUTED, ORANGE, band, figure, safe, series
 from riskcore.output.wording import words
@@ -22,7 +23,7 @@ def _hover(risks: pd.Series) -> dict[str, object]:
 
 def curve_chart(curves: pd.DataFrame, span: np.ndarray | None = None, cohort: bool = True) -> go.Figure:
     """For `wording.patient.curves`, which may end in the `cohort`. `span` is the first's (low, high)."""
-    traces = [] if span is None else [band(curves.index, span[0], span[1], name="With plausible unknowns")]
+    traces = [] if span is None else [band(curves.index, span[0], span[1], name=Sentence.BAND())]
     for i, (name, risks) in enumerate(curves.items()):
         is_cohort = cohort and i == curves.shape[1] - 1
         line = {"color": GREY, "dash": "dot", "width": 2.5} if is_cohort else series(i)["line"]

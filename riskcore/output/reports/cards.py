@@ -3,8 +3,8 @@
 from html import escape
 
 from riskcore.analysis.patient.view import PatientView, Scenario
-from riskcore.base.formats import capitalised
 from riskcore.base.paths import ASSETS
+from riskcore.base.sentences import Sentence
 from riskcore.output.wording import patient as wording
 from riskcore.output.wording import words
 
@@ -12,14 +12,14 @@ KEY = {"will": "Will have it", "may": "May, depending on the unknown inputs", "n
 
 
 def card(title: str, low: float, high: float, bold: str = "", *quiet: str, both_ways: bool = True) -> str:
-    will, may, number = words.per_100(low), words.per_100(high), words.how_many(low, high)
-    rest = words.how_many(1 - high, 1 - low)
+    will, may, framed = words.per_100(low), words.per_100(high), wording.framed(low, high)
     icons = "<i class=will></i>" * will + "<i class=may></i>" * (may - will) + "<i></i>" * (100 - may)
-    lines = [("line", f"{number} will, {rest} will not" if both_ways else ""), ("line bold", bold)]
+    lines = [("line", Sentence.BOTH_WAYS(**framed) if both_ways else ""), ("line bold", bold)]
     lines += [("line quiet", line) for line in quiet]
     return (
-        f'<div class="card"><div class="title">{escape(title)}</div><div class="number">{number} in 100</div>'
-        f'<div class="icons" role="img" aria-label="{number} in 100 will, {rest} will not">{icons}</div>'
+        f'<div class="card"><div class="title">{escape(title)}</div>'
+        f'<div class="number">{words.in_100(low, high)}</div>'
+        f'<div class="icons" role="img" aria-label="{Sentence.ICONS(**framed)}">{icons}</div>'
         + "".join(f'<div class="{kind}">{escape(line)}</div>' for kind, line in lines if line)
         + "</div>"
     )
@@ -44,10 +44,10 @@ def plan_card(
     """Another plan against the present one and the cut-off or, for None, the present plan itself."""
     assessment = scenario.assessment if scenario else patient.assessment
     assert assessment
-    side = f"{capitalised(wording.side_of_cutoff(patient, cutoff, assessment))}." if cutoff else ""
+    side = wording.side_of_cutoff(patient, cutoff, assessment) if cutoff else ""
     if scenario is None:
         return card(wording.PRESENT if titled else "", *patient.span(assessment), side)
-    change = f"{wording.difference(patient, assessment)}. {side}".strip()
+    change = f"{wording.difference(patient, assessment)} {side}".strip()
     lines = [wording.difference_interval(patient, scenario)]
     if titled or wording.is_estimate_changed(patient, scenario):
         lines.append(f"{wording.changes(patient, scenario)}.")

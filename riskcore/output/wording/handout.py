@@ -40,8 +40,7 @@ def opening(patient: PatientView, scenarios: Sequence[Scenario]) -> str:
 
 
 def compared(patient: PatientView, scenario: Scenario) -> str:
-    change = round(scenario.assessment.risks[patient.index] * 100) - round(patient.risk * 100)
-    if change == 0:
+    if not (change := patient.shown_change(scenario.assessment)):
         return "About the same risk"
     word, interval = "lower" if change < 0 else "higher", patient.difference_interval(scenario.plan)
     if interval is not None and interval[0] <= 0 <= interval[1]:

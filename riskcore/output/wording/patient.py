@@ -11,15 +11,18 @@ from riskcore.analysis.evidence.decision import Decision
 from riskcore.analysis.patient.view import PatientView, Scenario, entry_inputs
 from riskcore.analysis.study import StudyData
 from riskcore.base.formats import capitalised, count, listed, shown
+from riskcore.base.sentences import Sentence
 from riskcore.models.risk.cautions import cautions
 from riskcore.models.risk.consultation import Assessment
 from riskcore.models.risk.model import Plan, Value, roots
 from riskcore.output.wording import words
 from riskcore.output.wording.decision import agreed_action
 
-PRESENT = "Present plan"
+PRESENT = Sentence.PRESENT_PLAN()
 #: What the columns and curves beside a plan are called, so that no plan can be.
-RESERVED_NAMES = (PRESENT, "This patient", "Cohort average", "Cohort, all ages", "Input")
+RESERVED_NAMES = (PRESENT, Sentence.THIS_PATIENT(), "Cohort average", "Cohort, all ages", "Input")
+#: So many unknown inputs are asked for at once, and an estimate of one is given to so many digits.
+MOST_ASKED, ESTIMATE_DIGITS = 5, 2
 
 
 class Cutoff(NamedTuple):
@@ -40,7 +43,7 @@ class Cutoff(NamedTuple):
 
 
 def cutoff_of(study: StudyData, horizon: float | None, decision: Decision | None) -> Cutoff | None:
-    """Under the decision in force. None if that is against the model, or nothing suggests a cut-off."""
+    """The cut-off in force. None if the team is against the model, or nothing suggests one."""
     if decision is None:
         return Cutoff(natural_ratio(study, horizon), saved=False) if study.model.knows_average else None
     if decision.standing == "do_not_use":
@@ -51,16 +54,18 @@ def cutoff_of(study: StudyData, horizon: float | None, decision: Decision | None
 def risk_sentence(patient: PatientView) -> str:
     """The risk in both framings: how many will have the outcome, and how many will not."""
     assert patient.assessment
-    low, high = patient.span(patient.assessment)
-    who = "patients like this one, event-free so far," if patient.now else "patients like this one"
-    return (
-        f"{capitalised(words.in_100(low, high))} {who} will have {outcome(patient)}, and"
-        f" {words.how_many(1 - high, 1 - low)} will not. {who_will_not(patient.study)}"
-    ).strip()
+    sentence = Sentence.RISK_TO_COME if patient.now else Sentence.RISK
+    said = sentence(**framed(*patient.span(patient.assessment)), outcome=outcome(patient))
+    return f"{capitalised(said)} {who_will_not(patient.study)}".strip()
+
+
+def framed(low: float, high: float) -> dict[str, str]:
+    """How many of 100 `will`, and how many `will_not`."""
+    return {"will": words.how_many(low, high), "will_not": words.how_many(1 - high, 1 - low)}
 
 
 def who_will_not(study: StudyData) -> str:
-    """Empty without competing events."""
+    """Where those who have a competing event are counted. Empty if there is none."""
     others = " or ".join(f"“{value}”" for value in words.competing(study))
     return f"Anyone who first has {others} counts among those who will not." if others else ""
 
@@ -69,34 +74,32 @@ def comparison(patient: PatientView, scenarios: Sequence[Scenario]) -> str:
     """The risk under each plan that differs from the present one."""
     assert patient.assessment
     others = [
-        f"{words.how_many(*patient.span(each.assessment))} under “{each.name}”"
+        Sentence.UNDER_PLAN(**framed(*patient.span(each.assessment)), plan=f"“{each.name}”")
         for each in scenarios
         if each.plan != patient.plan
     ]
     if not others:
         return risk_sentence(patient)
-    return (
-        f"Of 100 patients like this one{', event-free so far' if patient.now else ''},"
-        f" {words.how_many(*patient.span(patient.assessment))} will have {outcome(patient)} under the present"
-        f" plan, against {listed(others)}."
-    )
+    sentence = Sentence.COMPARISON_TO_COME if patient.now else Sentence.COMPARISON
+    own = framed(*patient.span(patient.assessment))
+    return sentence(**own, outcome=outcome(patient), others=listed(others))
 
 
 def outcome(patient: PatientView) -> str:
     study, follow_up = patient.study, patient.study.spec.follow_up
     aged = patient.entry_age is not None and patient.assumed.isdisjoint(entry_inputs(study))
     if patient.horizon is not None and patient.entry_age is not None and aged:
-        return f"{words.event(study)} by age {patient.entry_age + patient.horizon:.4g}"
+        return Sentence.BY_AGE(event=words.event(study), age=shown(patient.entry_age + patient.horizon))
     since = " of the start" if patient.now and follow_up and not follow_up.is_age else ""
     return words.outcome(study, patient.horizon) + since
 
 
 def own_name(scenarios: Sequence[Scenario]) -> str:
-    return PRESENT if scenarios else "This patient"
+    return PRESENT if scenarios else Sentence.THIS_PATIENT()
 
 
 def average_name(study: StudyData) -> str:
-    """The average is drawn at this patient's ages, but is not of patients of her age."""
+    """What the cohort's risk is called. It is drawn at this patient's ages, but is of all ages."""
     return "Cohort, all ages" if entry_inputs(study) else "Cohort average"
 
 
@@ -118,16 +121,17 @@ def needed(patient: PatientView) -> str:
     """What to enter, where there is no risk yet."""
     model = patient.study.model
     if model.estimates_unknowns:
-        return "Enter what you know about the patient to see the risk. Anything can be left unknown."
+        return Sentence.ENTER_MORE() if patient.plan else Sentence.ENTER_ANY()
     if lacking := [f"“{column.label}”" for column in model.needed(patient.plan)]:
-        return f"Enter {listed(lacking)} to see the risk. This equation needs every input."
+        return Sentence.ENTER_ALL(inputs=listed(lacking))
     values = model.values([patient.plan])
     return " ".join(notice.message for notice in cautions(model, [patient.plan], values, np.zeros(0))[0])
 
 
 def input_value(study: StudyData, name: str, value: Value | None) -> str:
     column = study.model.columns[name]
-    return f"{column.label}: " + ("unknown" if value is None else f"{shown(value)} {column.unit}".strip())
+    text = Sentence.UNKNOWN_VALUE() if value is None else f"{shown(value)} {column.unit}".strip()
+    return f"{column.label}: {text}"
 
 
 def reasons(patient: PatientView, most: int = 7) -> tuple[float, pd.DataFrame]:
@@ -155,7 +159,9 @@ def changes(patient: PatientView, scenario: Scenario, most: int = 3) -> str:
     parts = []
     for name in [name for name in scenario.chosen if name in changed][:most]:
         guess = patient.estimate(name)
-        before = "" if guess is None else f" (from an estimated {shown(float(f'{guess:.2g}'))})"
+        before = (
+            "" if guess is None else f" (from an estimated {shown(float(f'{guess:.{ESTIMATE_DIGITS}g}'))})"
+        )
         parts.append(input_value(patient.study, name, scenario.plan.get(name)) + before)
     rest = f"; and {count(len(changed) - len(parts), 'more input')}" if len(changed) > len(parts) else ""
     return "; ".join(parts) + rest or "Nothing changed yet"
@@ -167,37 +173,31 @@ def is_estimate_changed(patient: PatientView, scenario: Scenario) -> bool:
 
 
 def difference(patient: PatientView, other: Assessment) -> str:
-    """Of the whole numbers that are shown, so that the page adds up."""
-    change = round(other.risks[patient.index] * 100) - round(patient.risk * 100)
-    if change == 0:
-        return "About the same"
+    """Another plan against the present one, in the whole numbers that are shown, so that the page adds up."""
+    if not (change := patient.shown_change(other)):
+        return Sentence.SAME()
     vague = other.is_vague(patient.index) or patient.is_vague
-    return f"{'About ' if vague else ''}{abs(change)} {'more' if change > 0 else 'fewer'} in 100"
+    sentence = Sentence.ROUGH_DIFFERENCE if vague else Sentence.DIFFERENCE
+    return sentence(change=more_or_fewer(change, abs(change)))
 
 
-def exact_difference(change: float, low: float, high: float) -> str:
-    """Per 100 patients: "4.6 fewer (2.1 to 7.8 fewer)". Without an interval, `low` is NaN."""
-
-    def said(value: float) -> str:
-        return f"{abs(value) * 100:.1f} {'more' if value > 0 else 'fewer'}"
-
-    if change == 0 and not high > low:
-        return "no difference"
-    if pd.isna(low):
-        return said(change)
-    if low * high <= 0:
-        return f"{said(change)} (95% interval {said(low)} to {said(high)})"
-    near, far = sorted((low, high), key=abs)
-    return f"{said(change)} (95% interval {abs(near) * 100:.1f} to {said(far)})"
+def more_or_fewer(change: float, number: object) -> str:
+    return (Sentence.MORE if change > 0 else Sentence.FEWER)(number=number)
 
 
 def difference_interval(patient: PatientView, scenario: Scenario) -> str:
-    """Empty where the model gives no interval, or the plans do not differ."""
-    found = patient.difference_interval(scenario.plan)
-    if found is None or found[0] == found[1]:
+    """The exact difference, with its interval. Empty where there is no interval, or the plans are alike."""
+
+    def said(value: float, with_side: bool = True) -> str:
+        size = f"{abs(value) * 100:.1f}"
+        return more_or_fewer(value, size) if with_side else size
+
+    low, high = patient.difference_interval(scenario.plan) or (0, 0)
+    if not low < high:
         return ""
+    near, far = (high, low) if high < 0 else (low, high)
     change = scenario.assessment.risks[patient.index] - patient.risk
-    return f"More exactly, {exact_difference(change, *found)}."
+    return Sentence.EXACT_DIFFERENCE(change=said(change), low=said(near, low * high <= 0), high=said(far))
 
 
 def differing(
@@ -210,7 +210,7 @@ def differing(
 
     def cell(name: str, plan: Plan, entered: Collection[str]) -> str:
         mark = " (assumed)" if name in plan and name not in entered and patient.is_assumed(name) else ""
-        return shown(plan.get(name, "unknown")) + mark
+        return shown(plan.get(name, Sentence.UNKNOWN_VALUE())) + mark
 
     rows = [
         [column.title + (" (computed)" if column.sources else "")]
@@ -222,7 +222,7 @@ def differing(
 
 
 def warnings(patient: PatientView, scenarios: Sequence[Scenario]) -> list[str]:
-    """The present plan's, and then those that only another plan has."""
+    """The present plan's warnings, and then those that only another plan has."""
     assert patient.assessment
     own = patient.assessment.notices
     others = (f"{s.name}: {n.message}" for s in scenarios for n in s.assessment.notices if n not in own)
@@ -241,16 +241,17 @@ def from_cohort(patient: PatientView) -> str | None:
 
 
 def side_of_cutoff(patient: PatientView, cutoff: Cutoff, assessment: Assessment | None = None) -> str:
-    """A phrase such as "just over the saved cut-off of 20%", by default for the present plan."""
+    """Whether a plan, by default the present one, is over the cut-off or under it."""
     assessment = assessment or patient.assessment
     assert assessment
     (low, high), cut, name = patient.span(assessment), cutoff.risk, cutoff.name
     if patient.now:
         name += ", going by the risk that remains"
     if low < cut <= high:
-        return f"could be on either side of {name}"
-    near = "just " if words.per_100(low) == words.per_100(cut) else ""
-    return f"{near}{'over' if low >= cut else 'under'} {name}"
+        return Sentence.EITHER_SIDE(cutoff=name)
+    if words.per_100(low) == words.per_100(cut):
+        return (Sentence.JUST_OVER if low >= cut else Sentence.JUST_UNDER)(cutoff=name)
+    return (Sentence.OVER if low >= cut else Sentence.UNDER)(cutoff=name)
 
 
 def action(patient: PatientView, cutoff: Cutoff | None, scenarios: Sequence[Scenario] = ()) -> str:
@@ -258,12 +259,18 @@ def action(patient: PatientView, cutoff: Cutoff | None, scenarios: Sequence[Scen
     assert patient.assessment
     if not (cutoff and cutoff.action):
         return ""
-    plans = {"the present plan": patient.assessment} | {f"“{s.name}”": s.assessment for s in scenarios}
+    plans = {
+        Sentence.THE_PRESENT_PLAN(): patient.assessment,
+        **{f"“{s.name}”": s.assessment for s in scenarios},
+    }
     flagged = {name: span[0] for name, own in plans.items() if (span := patient.span(own))[1] >= cutoff.risk}
     if not flagged:
         return ""
-    opening = "Agreed action" if min(flagged.values()) >= cutoff.risk else "If over it, the agreed action"
-    return f"{opening}{f' under {listed(flagged)}' if scenarios else ''}: {cutoff.action}"
+    if min(flagged.values()) >= cutoff.risk:
+        sentence = Sentence.ACTION_UNDER if scenarios else Sentence.ACTION
+    else:
+        sentence = Sentence.ACTION_UNDER_IF if scenarios else Sentence.ACTION_IF
+    return sentence(plans=listed(flagged), action=cutoff.action)
 
 
 def no_range(study: StudyData) -> str:
@@ -285,12 +292,8 @@ def certainty(patient: PatientView) -> str | None:
     found = patient.patient_risk.interval(patient.plan)
     if found is None:
         return None
-    ends = words.in_100(*found[:, patient.index])
-    another = "A model built on another sample of patients would likely"
-    if patient.is_vague:
-        best = words.in_100(patient.risk)
-        return f"The best single estimate is {best}. {another} put that estimate at {ends}."
-    return f"{another} say {ends}."
+    sentence = Sentence.INTERVAL_OF_BEST if patient.is_vague else Sentence.INTERVAL
+    return sentence(best=words.in_100(patient.risk), ends=words.in_100(*found[:, patient.index]))
 
 
 def unknowns(patient: PatientView) -> str | None:
@@ -300,8 +303,8 @@ def unknowns(patient: PatientView) -> str | None:
     columns = patient.study.model.columns
     wanted = (root for name in patient.assessment.worth_finding for root in roots(name, columns))
     labels = [f"“{columns[name].label}”" for name in dict.fromkeys(wanted) if name not in patient.plan]
-    worth = f" Most worth finding out: {listed(labels[:5])}." if labels else ""
-    return f"The unknown inputs could move this risk a lot, so a span is shown.{worth}"
+    worth = Sentence.WORTH_FINDING(inputs=listed(labels[:MOST_ASKED])) if labels else ""
+    return f"{Sentence.VAGUE()} {worth}".strip()
 
 
 def short_form(study: StudyData, horizon: float | None) -> str:

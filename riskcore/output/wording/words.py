@@ -8,12 +8,15 @@ from riskcore.analysis.prepare.outcomes import plain_event
 from riskcore.analysis.study import StudyData, Summary
 from riskcore.base.formats import count, cutoff_text, significant
 from riskcore.base.notices import Notice
+from riskcore.base.sentences import Sentence
 from riskcore.data.cohort import Column, describe
 from riskcore.data.spec import Spec
 from riskcore.stats.learners import registry
 
 RESAMPLERS = {"none": "No resampling", "rus": "Under-sampling", "ros": "Over-sampling", "smote": "SMOTE"}
 HALVES = {"cv": "Training (cross-validated)", "validation": "Validation"}
+#: No risk closer than this to 0 or 1 is given as a number.
+SMALLEST_RISK = 0.005
 RESEARCH_ONLY = "For research only. This is not an approved medical device."
 ASSOCIATIONS = (
     "These are associations in the cohort, not effects of treatment: changing an input may not change the"
@@ -125,18 +128,25 @@ def per_100(risk: float) -> int:
 def how_many(low: float, high: float) -> str:
     """Of 100 patients whose risk is between these: "14", "10 to 25" or "fewer than 1"."""
     if per_100(low) != per_100(high):
-        return f"{per_100(low)} to {per_100(high)}"
-    risk = (low + high) / 2
-    return "fewer than 1" if risk < 0.005 else "more than 99" if risk >= 0.995 else str(per_100(risk))
+        return Sentence.FROM_TO(low=per_100(low), high=per_100(high))
+    if (risk := (low + high) / 2) < SMALLEST_RISK:
+        return Sentence.FEWER_THAN_1()
+    return Sentence.MORE_THAN_99() if risk >= 1 - SMALLEST_RISK else str(per_100(risk))
 
 
 def in_100(risk: float, up_to: float | None = None) -> str:
     """A risk, or a span of risks, as a natural frequency (Gigerenzer and Edwards 2003): "14 in 100"."""
-    return f"{how_many(risk, risk if up_to is None else up_to)} in 100"
+    return Sentence.IN_100(number=how_many(risk, risk if up_to is None else up_to))
 
 
 def percent(risk: float) -> str:
-    return "under 1%" if risk < 0.005 else "over 99%" if risk >= 0.995 else f"{per_100(risk)}%"
+    return (
+        "under 1%"
+        if risk < SMALLEST_RISK
+        else "over 99%"
+        if risk >= 1 - SMALLEST_RISK
+        else f"{per_100(risk)}%"
+    )
 
 
 def ratio(value: float) -> str:

@@ -9,6 +9,7 @@ import streamlit as st
 from riskcore.analysis.patient.entry import SMALL_FORM, sections
 from riskcore.analysis.patient.view import PatientView, cohort_row, entry_inputs
 from riskcore.analysis.study import StudyData
+from riskcore.base.sentences import Sentence
 from riskcore.data.cohort import as_text
 from riskcore.models.risk.model import RiskModel
 from riskcore.output.wording import patient as wording
@@ -45,7 +46,7 @@ def form(patient: PatientView, state: FormState) -> None:
         column.name for column in model.predictors if column.sources and column.name in shown_names
     ]:
         computed = "; ".join(wording.input_value(study, name, values.get(name)) for name in derived)
-        show.note(f"Computed for you. {computed}.")
+        show.note(Sentence.COMPUTED(values=computed))
 
 
 def _large_form(patient: PatientView, state: FormState, names: list[str]) -> None:

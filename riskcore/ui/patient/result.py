@@ -7,7 +7,8 @@ import streamlit as st
 
 from riskcore.actions import jobs
 from riskcore.analysis.patient.view import PatientView, Scenario
-from riskcore.base.formats import capitalised, count
+from riskcore.base.formats import count
+from riskcore.base.sentences import Sentence
 from riskcore.output.charts.patient import curve_chart, reasons_chart
 from riskcore.output.reports.cards import cards
 from riskcore.output.reports.handout import clinicians_copy, handout
@@ -71,7 +72,7 @@ def headline(view: View, patient: PatientView, state: FormState) -> None:
     st.html(cards(patient))
     if cut := cutoff(view, patient):
         hint = "" if view.record.decision(patient.horizon) else " Agree on one on the Costs page."
-        st.markdown(f"**{md(capitalised(wording.side_of_cutoff(patient, cut)))}.**{hint}")
+        st.markdown(f"**{md(wording.side_of_cutoff(patient, cut))}**{hint}")
     action(view, patient)
     show.doubt(view.study, patient.horizon)
     if unknown := wording.unknowns(patient):
@@ -93,7 +94,7 @@ def details(view: View, patient: PatientView, state: FormState) -> None:
         if patient.is_vague:
             ends = [patient.assessment.low, patient.assessment.high]
             span = patient.over_time(ends, [patient.plan] * 2).to_numpy().T
-            band = {"With plausible unknowns, low": span[0], "With plausible unknowns, high": span[1]}
+            band = {f"{Sentence.BAND()}, low": span[0], f"{Sentence.BAND()}, high": span[1]}
         show.chart(
             curve_chart(curves, span, patient.average is not None),
             curves.assign(**band).reset_index(),

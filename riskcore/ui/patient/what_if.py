@@ -7,6 +7,7 @@ import streamlit as st
 
 from riskcore.analysis.patient.view import PatientView, Scenario, entry_inputs
 from riskcore.base.formats import count, shown
+from riskcore.base.sentences import Sentence
 from riskcore.output.charts.patient import curve_chart, sweep_chart
 from riskcore.output.reports.cards import key, plan_card, styled
 from riskcore.output.wording import patient as wording
@@ -88,13 +89,10 @@ def _controls(patient: PatientView, state: FormState) -> None:
         st.button("Add a plan", icon=":material/add:", on_click=state.add_alternative, disabled=full)
         plan_file.uploader(patient, state, _askable(patient), full)
         st.toggle(
-            "Move linked inputs too",
+            Sentence.MOVE_LINKED(),
             key="plans/linked",
             on_change=lambda: setattr(state, "linked", st.session_state["plans/linked"]),
-            help=(
-                "Inputs that go together in the cohort, such as doses to one organ, rarely change alone."
-                " Unknown inputs are always estimated afresh."
-            ),
+            help=Sentence.WHY_LINKED(),
         )
 
 
@@ -144,7 +142,7 @@ def _row(patient: PatientView, state: FormState, found: Sequence[Scenario | str]
         own_field(model, state, name, f"plans/present/{name}")
     for place, own, scenario in zip(others, state.alternatives, found, strict=True):
         value = (scenario if isinstance(scenario, Scenario) else patient).plan.get(name)
-        empty = "Unknown" if value is None else f"Follows: {shown(value)}"
+        empty = Sentence.UNKNOWN() if value is None else Sentence.FOLLOWS(value=shown(value))
         with place:
             field(
                 model,
@@ -153,7 +151,7 @@ def _row(patient: PatientView, state: FormState, found: Sequence[Scenario | str]
                 f"plan/{own.key}/value/{name}",
                 partial(own.set, name),
                 own.faults,
-                "No change" if value == patient.plan.get(name) else empty,
+                Sentence.NO_CHANGE() if value == patient.plan.get(name) else empty,
             )
 
 
@@ -174,7 +172,7 @@ def _sweep(patient: PatientView) -> None:
             key=link.choice("sweep", names, next((n for n in model.short_inputs if n in names), names[0])),
             width=420,
         )
-        linked = st.toggle("Move linked inputs too", key=link.flag("sweep_linked", True))
+        linked = st.toggle(Sentence.MOVE_LINKED(), key=link.flag("sweep_linked", True))
     table = patient.sweep(name, linked)
     chart = sweep_chart(table, model.columns[name].title, patient.plan.get(name), patient.risk)
     show.chart(chart, table, "sweep")

@@ -22,13 +22,26 @@ def data_in(html):
     return json.loads(re.search(r'id="model">(.*?)</script>', html)[1])
 
 
+def scripts():
+    folder = files("riskcore.output.reports.calculator") / "script"
+    return {file.name: file.read_text("utf-8") for file in folder.iterdir()}
+
+
 def test_every_script_goes_in_and_none_can_reach_out_or_write_html():
-    scripts = {
-        file.name: file.read_text("utf-8")
-        for file in (files("riskcore.output.reports.calculator") / "script").iterdir()
-    }
-    assert scripts.keys() == {f"{name}.js" for name in SCRIPTS}
-    assert not re.search(r"innerHTML|eval\(|fetch\(|Storage|cookie|https?:|</", "".join(scripts.values()))
+    assert scripts().keys() == {f"{name}.js" for name in SCRIPTS}
+    assert not re.search(r"innerHTML|eval\(|fetch\(|Storage|cookie|https?:|</", "".join(scripts().values()))
+
+
+def test_the_script_has_no_words_of_its_own_and_is_given_all_that_it_asks_for(yes_no_study):
+    data = data_in(calculator(yes_no_study, RECORD))
+    own = "".join(text for name, text in scripts().items() if name != "inputs.js")
+    code = re.sub(r"(?m)/\*\*.*\*/|(^| )// .*", "", own)
+    texts = re.findall(r'"[^"\n]*"|`[^`\n]*`', code)
+    prose = [text for text in texts if re.search(r"^.[A-Z][a-z]|\w \w+ \w", re.sub(r"\$\{.*?\}", "", text))]
+    assert not prose
+    assert set(re.findall(r'"([A-Z][A-Z_\d]+)"', code)) <= data["sentences"].keys()
+    asked = re.findall(r"thresholds\.(\w+)|\{ ([A-Z_, ]+) \} = thresholds", code)
+    assert {name for each in asked for name in "".join(each).split(", ")} <= data["thresholds"].keys()
 
 
 def test_it_holds_no_patient(yes_no_study):

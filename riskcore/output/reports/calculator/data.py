@@ -10,6 +10,7 @@ import numpy as np
 
 from riskcore.analysis.patient.view import PatientView, drawn_times
 from riskcore.analysis.study import StudyData
+from riskcore.base import formats
 from riskcore.base.notices import Notice
 from riskcore.base.sentences import Sentence
 from riskcore.data.cohort.columns import regimens
@@ -21,10 +22,11 @@ from riskcore.output.reports.calculator.functions import function_data, packed
 from riskcore.output.reports.calculator.inputs import Columns
 from riskcore.output.wording import patient as wording
 from riskcore.output.wording import words
+from riskcore.stats.metrics import intervals
 from riskcore.store import Record
 
 #: The script is given each numeric constant of these modules, as `thresholds.NAME`.
-_WITH_THRESHOLDS = (consultation, dose_volume, encoder, what_if, wording, words)
+_WITH_THRESHOLDS = (consultation, dose_volume, encoder, formats, intervals, what_if, wording, words)
 #: The normal deviates behind the span of a risk are kept as whole multiples of this.
 _NOISE_STEP = 2**-12
 

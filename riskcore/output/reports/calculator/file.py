@@ -18,6 +18,7 @@ from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import capitalised, shown
 from riskcore.base.paths import ASSETS
+from riskcore.base.sentences import Sentence
 from riskcore.output.reports.calculator.data import calculator_data
 from riskcore.output.reports.cards import KEY
 from riskcore.output.reports.elsewhere.cohorts import side_by_side
@@ -55,7 +56,7 @@ def refusal(study: StudyData) -> str | None:
 
 
 def calculator(study: StudyData, record: Record) -> str:
-    """The HTML. An ensemble that lacks its refits is first refitted, so that its risks have a range."""
+    """The calculator as HTML. An ensemble that lacks its refits is refitted, to give a range."""
     if why := refusal(study):
         raise RiskcoreError(why)
     study = aggregate_only(with_refits(study))
@@ -91,6 +92,7 @@ def calculator(study: StudyData, record: Record) -> str:
         today=shown(date.today()),
         fitted=shown(study.summary.finished.astimezone()),
         words=words,
+        Sentence=Sentence,
     )
 
 

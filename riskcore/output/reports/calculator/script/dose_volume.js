@@ -1,7 +1,7 @@
 // One organ's dose-volume columns as one falling curve. Follows risk/dose_volume.py.
 // A curve's `points` each name their `column`, and `values` is a plan.
 
-const ROUNDING = 0.51;
+const { ROUNDING, MEAN_TOLERANCE } = thresholds;
 const place = (point, value) =>
   point.gives === "volume" ? [point.at, value] : [value * point.scale, point.at];
 const byDose = (a, b) => a[0] - b[0] || b[1] - a[1];
@@ -113,7 +113,7 @@ function movedCurve(points, old, chosen, bounded) {
   for (let round = 0, low = 0, high = 50 * Math.max(factor, 1); round < 40; round++) {
     found = valuesAt(factor);
     const missed = perArea * areaOf(points, found) - wanted;
-    if (Math.abs(missed) <= 0.002 * wanted) break;
+    if (Math.abs(missed) <= MEAN_TOLERANCE * wanted) break;
     if (missed > 0) high = factor;
     else low = factor;
     factor = Math.min((low + high) / 2, 2 * factor);

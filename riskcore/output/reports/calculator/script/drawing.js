@@ -15,15 +15,14 @@ const fill = (id, ...children) => byId(id).replaceChildren(...children.filter(Bo
 
 /** A number and 100 icons, as reports/cards.py draws them. The page's two cards are changed in place. */
 function drawCard(place, title, [low, high], verdict = "", detail = "") {
-  const [number, rest] = [howMany(low, high), howMany(1 - high, 1 - low)];
   const [heading, figure, icons, bold, quiet] = place.children;
   for (const [i, icon] of [...icons.children].entries()) {
     icon.classList.toggle("will", i < per100(low));
     icon.classList.toggle("may", i >= per100(low) && i < per100(high));
   }
-  icons.setAttribute("aria-label", `${number} in 100 will, ${rest} will not`);
+  icons.setAttribute("aria-label", say("ICONS", framed([low, high])));
   heading.textContent = title;
-  figure.textContent = `${number} in 100`;
+  figure.textContent = in100(low, high);
   bold.textContent = verdict;
   quiet.textContent = detail;
 }
@@ -48,11 +47,7 @@ function chart(times, lines, band, axis, marked) {
     .filter((time) => time <= times.at(-1));
   const picture = element(
     "svg",
-    {
-      viewBox: `0 0 ${width} ${height}`,
-      role: "img",
-      "aria-label": "The risk over time. The table below has its numbers.",
-    },
+    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": say("CURVE") },
     ...range(Math.ceil(highest / up) + 1).flatMap((i) => [
       element("path", { class: "grid", d: `M${left},${y(i * up)}H${width - 12}` }),
       label(left - 5, y(i * up) + 4, "end", `${shown(100 * i * up)}%`),
@@ -69,7 +64,7 @@ function chart(times, lines, band, axis, marked) {
       element("circle", { class: kind, cx: x(times[marked]), cy: y(risks[marked]), r: 3.5 }),
     ]),
   );
-  const entries = [...lines, band && { kind: "band", name: "With plausible unknowns" }].filter(Boolean);
+  const entries = [...lines, band && { kind: "band", name: say("BAND") }].filter(Boolean);
   return [
     picture,
     element(

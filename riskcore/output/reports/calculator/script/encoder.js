@@ -1,6 +1,6 @@
 // Predictors as numbers, with each gap at its conditional mean. Follows risk/encoder.py and risk/directed.py.
 
-const [NUMBER, GIVEN] = [-1, -2];
+const { NUMBER, GIVEN, QUANTILES } = thresholds;
 const encoder = data.encoder;
 const ENCODED = range(encoder.owner.length);
 const triangle = unpacked(encoder.precision, Float64Array);
@@ -97,7 +97,7 @@ const drawnQuantiles = remembering((unknown) => {
   }));
 });
 
-const STEPS = range(48).map((step) => (step + 0.5) / 48);
+const STEPS = range(QUANTILES).map((step) => (step + 0.5) / QUANTILES);
 
 /** As on the Patient page, the beta distribution is that of a rounded mean and size, shifted back. */
 function drawnPositions(mean, size) {

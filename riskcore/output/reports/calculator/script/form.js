@@ -82,11 +82,11 @@ function entered(plan) {
   for (const [i, { row, control, text, fault }] of fields[plan]) {
     const unfinished = control.validity?.badInput && {
       value: null,
-      fault: `${columns[i].label}: finish the date, or clear it.`,
+      fault: say("UNFINISHED_DATE", columns[i]),
     };
     const found = unfinished || readTyped(columns[i], text());
     const isCode = found.value === null && control.type === "text" && text().trim();
-    const said = found.fault ?? (isCode ? `“${text().trim()}” counts as unknown.` : "");
+    const said = found.fault ?? (isCode ? say("COUNTS_AS_UNKNOWN", { text: text().trim() }) : "");
     if (fault.textContent !== said) fault.textContent = said;
     control.setAttribute("aria-invalid", Boolean(found.fault));
     row.classList.toggle("outside", isOutside(i, found.value));
@@ -97,7 +97,7 @@ function entered(plan) {
 }
 
 function drawForm() {
-  const empty = encoder.estimates ? "Unknown" : "Not given";
+  const empty = say(encoder.estimates ? "UNKNOWN" : "NOT_GIVEN");
   fields.own.clear();
   fields.other.clear();
   fill("changes");
@@ -114,8 +114,8 @@ function drawForm() {
 /** A folded section says how many of its inputs count toward the risk. */
 function countSections(plan) {
   data.form.sections.forEach(([, members], k) => {
-    const given = members.filter((i) => plan[i] !== null).length;
-    byId("more-inputs").children[k].querySelector("small").textContent = `${given} of ${members.length}`;
+    const counts = { number: members.filter((i) => plan[i] !== null).length, all: members.length };
+    byId("more-inputs").children[k].querySelector("small").textContent = say("GIVEN", counts);
   });
 }
 
@@ -140,7 +140,7 @@ function addChange() {
   if (!fields.other.has(i)) {
     const remove = element(
       "button",
-      { type: "button", class: "remove", "aria-label": `Remove ${columns[i].label}` },
+      { type: "button", class: "remove", "aria-label": say("REMOVE", columns[i]) },
       "×",
     );
     remove.addEventListener("click", () => {
@@ -148,7 +148,7 @@ function addChange() {
       fields.other.delete(i);
       byId("change").focus();
     });
-    byId("changes").append(field("other", i, "No change", remove));
+    byId("changes").append(field("other", i, say("NO_CHANGE"), remove));
   }
   fields.other.get(i).row.querySelector("input, select").focus();
   byId("change").value = "";

@@ -1,6 +1,6 @@
 // Small numerical tools. A matrix is an array of rows, and a gap is NaN.
 
-const Z = 1.959963984540054;
+const { Z } = thresholds;
 const range = (count) => Array.from({ length: count }, (_, i) => i);
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const pick = (values, places) => places.map((i) => values[i]);

@@ -7,8 +7,8 @@ function otherPlan(inputs) {
   const { values, faults } = entered("other");
   const plan = changed(inputs, values, byId("linked").checked);
   for (const [i, { hint, control }] of fields.other) {
-    hint.textContent = `Present plan: ${valueText(i, inputs[i])}`;
-    control.placeholder = plan[i] === inputs[i] ? "No change" : `Follows: ${valueText(i, plan[i])}`;
+    hint.textContent = `${PRESENT}: ${valueText(i, inputs[i])}`;
+    control.placeholder = say(plan[i] === inputs[i] ? "NO_CHANGE" : "FOLLOWS", { value: valueText(i, plan[i]) });
   }
   const fault = faults[0] ?? agesOutOfOrder(plan);
   if (fault) return { fault };
@@ -21,24 +21,15 @@ function drawCards(patient, other, h) {
   const { cutoff, average } = data.horizons[h];
   const side = (each) => (cutoff ? sideOfCutoff(each, cutoff, h) : "");
   const [first, second] = byId("cards").children;
-  drawCard(first, other ? PRESENT : "This patient", patient.spans[h], other ? side(patient) : "");
+  drawCard(first, other ? PRESENT : say("THIS_PATIENT"), patient.spans[h], other ? side(patient) : "");
   if (other) {
     const against = `${difference(patient, other, h)} ${side(other)}`.trim();
     drawCard(second, OTHER, other.spans[h], against, exactDifference(patient, other, h));
   } else if (average !== null) drawCard(second, data.averageName, [average, average]);
   second.hidden = !other && average === null;
   byId("striped").hidden = !(patient.vague[h] || other?.vague[h]);
-  const flagged = [
-    [patient, PRESENT],
-    [other, OTHER],
-  ].filter(([each]) => each && cutoff && each.spans[h][1] >= cutoff.risk);
-  const sure = flagged.every(([each]) => each.spans[h][0] >= cutoff.risk);
-  const under = other ? ` under the ${flagged.map(([, name]) => name.toLowerCase()).join(" and the ")}` : "";
-  const action =
-    flagged.length &&
-    cutoff.action &&
-    `${sure ? "Agreed action" : "If over it, the agreed action"}${under}: ${cutoff.action}`;
-  fill("side", !other && paragraph("side", side(patient)), paragraph("action", action));
+  const agreed = cutoff?.action && action(patient, other, cutoff, h);
+  fill("side", !other && paragraph("side", side(patient)), paragraph("action", agreed));
 }
 
 function drawCurve(patient, other, h) {
@@ -48,7 +39,7 @@ function drawCurve(patient, other, h) {
         [patient, PRESENT, "own"],
         [other, OTHER, "other"],
       ]
-    : [[patient, "This patient", "own"]];
+    : [[patient, say("THIS_PATIENT"), "own"]];
   const lines = plans.map(([each, name, kind]) => ({ name, kind, risks: overTime(each.risks, each.x) }));
   if (average) lines.push({ name: data.averageName, kind: "average", risks: average });
   const band =
@@ -72,20 +63,13 @@ function drawValues(patient, other) {
   const chosen = differing.filter((i) => other.chosen.has(i)).map((i) => change(patient, other, i));
   fill("chosen", quiet(chosen.length && `${OTHER}. ${chosen.join("; ")}.`));
   byId("followed").hidden = !followed.length;
-  fill("followed-title", `${followed.length} linked input${followed.length === 1 ? "" : "s"} followed`);
+  fill("followed-title", say(followed.length === 1 ? "ONE_FOLLOWED" : "FOLLOWED", { number: followed.length }));
   fill("followed-list", ...items(followed.map((i) => change(patient, other, i))));
-  const value = (i) => `${columns[i].label}: ${valueText(i, patient.plan[i])}`;
-  const unknown = INPUTS.filter((i) => patient.plan[i] === null);
-  fill(
-    "values",
-    ...items(
-      range(columns.length)
-        .filter((i) => patient.plan[i] !== null)
-        .map(value),
-    ),
-  );
-  const estimated = `${unknown.length} of the ${INPUTS.length} inputs ${unknown.length === 1 ? "is" : "are"} unknown, and estimated from the others.`;
-  fill("estimated", quiet(encoder.estimates && unknown.length && estimated));
+  const known = range(columns.length).filter((i) => patient.plan[i] !== null);
+  fill("values", ...items(known.map((i) => inputValue(i, patient.plan))));
+  const number = INPUTS.filter((i) => patient.plan[i] === null).length;
+  const estimated = say(number === 1 ? "ONE_ESTIMATED" : "ESTIMATED", { number, all: INPUTS.length });
+  fill("estimated", quiet(encoder.estimates && number && estimated));
 }
 
 function setText(id, text) {
@@ -103,8 +87,8 @@ function redraw() {
     each.hidden = Number(each.dataset.horizon) !== h;
   countSections(inputs);
   const derived = data.predictors.filter((i) => !columns[i].asked && patient.plan[i] !== null);
-  const computed = derived.map((i) => `${columns[i].label}: ${valueText(i, patient.plan[i])}`);
-  setText("computed", computed.length ? `Computed for you. ${computed.join("; ")}.` : "");
+  const computed = derived.map((i) => inputValue(i, patient.plan)).join("; ");
+  setText("computed", computed && say("COMPUTED", { values: computed }));
   setText("answer", obstacle ?? (other ? comparison(patient, other, h) : riskSentence(patient, h)));
   byId("figures").hidden = Boolean(obstacle);
   byId("print").disabled = Boolean(obstacle);
@@ -113,7 +97,7 @@ function redraw() {
       .filter(Boolean)
       .map((each) => in100(...each.spans[h]))
       .join(" → ");
-  setText("brief", obstacle ? "No risk yet" : capitalised(brief()));
+  setText("brief", obstacle ? say("NO_RISK_YET") : capitalised(brief()));
   if (obstacle) return;
   drawCards(patient, other, h);
   const theirs = [second?.fault, ...(other?.notices ?? [])].filter(
@@ -138,8 +122,8 @@ function update() {
   try {
     redraw();
   } catch (error) {
-    setText("answer", "The risk could not be worked out for these values.");
-    setText("brief", "No risk");
+    setText("answer", say("FAILED"));
+    setText("brief", say("NO_RISK"));
     byId("figures").hidden = true;
     throw error;
   }

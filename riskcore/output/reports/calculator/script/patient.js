@@ -26,24 +26,27 @@ function scored(inputs) {
   return { plan, values, x, risks, hasRisk: !risks.some(Number.isNaN) };
 }
 
-/** With, at each horizon, the middle 80% of the risks over plausible values of the unknown inputs. */
+/** With, at each horizon, the span of the risks over plausible values of the unknown inputs. */
 const assessed = remembering((inputs) => {
   const found = scored(inputs);
   const { values, x, risks, hasRisk } = found;
   if (!hasRisk) return { ...found, notices: undefinedTerms(found) };
   const rows = plausibleRows(values, x);
   const drawn = transposed([risks, ...rows.map((row) => risksOf(model, row))]);
-  const low = drawn.map((own, h) => Math.min(quantile(own, 0.1), risks[h]));
-  const high = drawn.map((own, h) => Math.max(quantile(own, 0.9), risks[h]));
-  const vague = low.map(
-    (least, h) => high[h] - least >= 0.1 || (high[h] - least >= 0.05 && high[h] >= 2.5 * least),
-  );
+  const low = drawn.map((own, h) => Math.min(quantile(own, thresholds.SPAN_FROM), risks[h]));
+  const high = drawn.map((own, h) => Math.max(quantile(own, thresholds.SPAN_TO), risks[h]));
+  const vague = low.map((least, h) => isVague(least, high[h]));
   const spans = risks.map((risk, h) => (vague[h] ? [low[h], high[h]] : [risk, risk]));
   const worth = vague.includes(true) ? worthFinding(rows, drawn.at(-1).slice(1)) : [];
   return { ...found, low, high, vague, spans, worth, errors: model.deviations(x), notices: cautions(found) };
 });
 
-/** Up to three predictors, each from another linked group, by the share of the risk's variance explained. */
+function isVague(low, high) {
+  const { WIDE_SPAN, FAIRLY_WIDE_SPAN, SPAN_RATIO } = thresholds;
+  return high - low >= WIDE_SPAN || (high - low >= FAIRLY_WIDE_SPAN && high >= SPAN_RATIO * low);
+}
+
+/** The unknowns that explain most of the risk's variance, each from another linked group. */
 function worthFinding(rows, risks) {
   const [moved, best] = [spreadOf(risks), columns.map(() => 0)];
   for (const [i, cells] of transposed(rows).map(spreadOf).entries()) {
@@ -56,7 +59,7 @@ function worthFinding(rows, risks) {
   const leaders = data.groups
     .map((group) => largest(group, (i) => best[i]))
     .sort((a, b) => best[b] - best[a]);
-  return leaders.slice(0, 3).filter((i) => best[i] > 0.04);
+  return leaders.slice(0, thresholds.MOST_WORTH_FINDING).filter((i) => best[i] > thresholds.WORTH_FINDING);
 }
 
 /** The 95% interval of the risk at one horizon, if the model has one. */
@@ -146,12 +149,9 @@ function fromObject(given) {
     const i =
       INPUTS.find((each) => columns[each].name === name) ??
       INPUTS.find((each) => alike(each) && !Object.hasOwn(given, columns[each].name));
-    const found =
-      i === undefined
-        ? { remark: `“${name}” is no input of this model, and is not used.` }
-        : read(columns[i], value);
+    const found = i === undefined ? { remark: say("NO_SUCH_INPUT", { name }) } : read(columns[i], value);
     if (i !== undefined) plan[i] = found.value;
-    if (found.fault || found.remark) notices.push(found.remark ?? `${found.fault} It was taken as unknown.`);
+    if (found.fault || found.remark) notices.push(found.remark ?? say("TAKEN_AS_UNKNOWN", found));
   }
   return { ...scored(plan), notices };
 }

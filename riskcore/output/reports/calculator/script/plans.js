@@ -40,7 +40,7 @@ function changed(plan, chosen, linked) {
 
 function tidied(i, old, value) {
   if (Math.abs(value - old) < 1e-9) return old;
-  return bounded(i, old, columns[i].whole ? rounded(value) : Number(value.toPrecision(4)));
+  return bounded(i, old, columns[i].whole ? rounded(value) : Number(value.toPrecision(thresholds.FOLLOWER_DIGITS)));
 }
 
 /** A number moves by its regression on the changed inputs, if it correlates with one of them. */
@@ -89,10 +89,9 @@ function along(points, plan, settled, moved) {
   }
   const known = points.filter(({ column }) => plan[column] !== null);
   if (known.every(({ gives }) => gives === "mean")) return [];
-  // An organ that got next to no dose has no shape worth scaling up, so it takes the typical one.
   const shares = known.filter(({ typical }) => typical).map(({ column, typical }) => plan[column] / typical);
-  const raised = points.some(({ column }) => chosen[column] > 2 * plan[column]);
-  const typical = shares.length && quantile(shares, 0.5) < 0.1 && raised ? known : [];
+  const raised = points.some(({ column }) => chosen[column] > thresholds.STEEP_RISE * plan[column]);
+  const typical = shares.length && quantile(shares, 0.5) < thresholds.SLIGHT_DOSE && raised ? known : [];
   const shape = withChanges(
     plan,
     typical.map((point) => [point.column, point.typical ?? plan[point.column]]),
