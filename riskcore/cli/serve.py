@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 from typer import Argument, Option
 
 from riskcore import store
-from riskcore.actions.jobs.launch import KEEP_WARM
+from riskcore.actions.jobs.launch import KEEP_WARM, compile_learners
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.paths import APP
 from riskcore.cli import options, output
@@ -70,6 +70,7 @@ def serve(
     policy.check_host(host)
     home, port = store.root().parent, _free_port(host, port)
     trash.sweep()
+    compile_learners()
     # The proxy is known by the address that connects, so no header may stand in for that address.
     os.environ.update({admission.VARIABLE: policy.model_dump_json(), "FORWARDED_ALLOW_IPS": ""})
     os.environ.setdefault(KEEP_WARM, "1")

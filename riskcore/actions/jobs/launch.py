@@ -7,6 +7,8 @@ import threading
 import time
 from contextlib import suppress
 
+import psutil
+
 from riskcore import store
 from riskcore.store.processes import start_detached
 
@@ -20,14 +22,24 @@ _lock = threading.Lock()
 _spare: list[tuple[subprocess.Popen, float]] = []
 
 
-def _started() -> subprocess.Popen:
-    """It reads a study's id from its input, and ends if that closes first."""
+def _run(module: str, stdin: int = subprocess.DEVNULL) -> subprocess.Popen:
     variables = {
         "RISKCORE_HOME": str(store.root().parent),
         "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
     }
-    command = [sys.executable, "-P", "-m", "riskcore.actions.jobs.worker"]
-    return start_detached(command, os.environ | variables, stdin=subprocess.PIPE)
+    return start_detached([sys.executable, "-P", "-m", module], os.environ | variables, stdin)
+
+
+def _started() -> subprocess.Popen:
+    """A worker, which reads a study's id from its input, and ends if that closes first."""
+    return _run("riskcore.actions.jobs.worker", subprocess.PIPE)
+
+
+def compile_learners() -> None:
+    """In the background, so that a new installation's first study need not wait for that."""
+    with suppress(psutil.Error):
+        compiler = psutil.Process(_run("riskcore.stats.learners.warm").pid)
+        compiler.nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
 
 
 def _tell(process: subprocess.Popen, study_id: str) -> None:
