@@ -12,6 +12,7 @@ from scipy.linalg import eigh, null_space, orth
 from scipy.special import chdtrc
 
 from riskcore.models.regression.likelihoods import Binomial
+from riskcore.models.regression.solver import unpenalised
 
 Method = Literal["none", "intercept", "slope", "refit"]
 #: From the simplest. Each of the first three frees as many coefficients as its position.
@@ -31,15 +32,19 @@ def closed_test(
     known = weight > 0
     label, weight, patient, odds = label[known], weight[known], patient[known], odds[known]
     z = _axes(odds, None if terms is None else terms[known])
-    likelihood, size = Binomial(label, weight / weight.min()), z.shape[1]
+    likelihood, size = Binomial(label, weight / weight.min(), odds), z.shape[1]
     robust = bool(np.ptp(weight)) or len(np.unique(patient)) < len(patient)
-    fitted, freed = _fit(likelihood, z, odds), range(min(size, 3))
+
+    def best(k: int) -> np.ndarray:
+        return unpenalised(likelihood, z[:, :k], np.empty((0, k)))[0] if k else np.zeros(0)
+
+    fitted, freed = best(size), range(min(size, 3))
     if robust:
-        covariance = _sandwich(likelihood, z, odds + z @ fitted, patient)
+        covariance = _sandwich(likelihood, z, z @ fitted, patient)
         found = [fitted[k:] @ np.linalg.solve(covariance[k:, k:], fitted[k:]) for k in freed]
     else:
-        simpler = [odds + z[:, :k] @ _fit(likelihood, z[:, :k], odds) for k in freed]
-        found = [2 * max(likelihood.value(odds + z @ fitted) - likelihood.value(each), 0) for each in simpler]
+        simpler = [z[:, :k] @ best(k) for k in freed]
+        found = [2 * max(likelihood.value(z @ fitted) - likelihood.value(each), 0) for each in simpler]
     df = size - np.array(freed)
     columns = {"simpler": METHODS[: len(df)], "largest": METHODS[len(df)], "chi_square": found, "df": df}
     return pd.DataFrame(columns | {"p": chdtrc(df, found), "robust": robust})
@@ -74,21 +79,6 @@ def _axes(odds: np.ndarray, terms: np.ndarray | None) -> np.ndarray:
 
 def _standardised(columns: np.ndarray) -> np.ndarray:
     return (columns - columns.mean(axis=0)) / columns.std(axis=0)
-
-
-def _fit(likelihood: Binomial, z: np.ndarray, odds: np.ndarray) -> np.ndarray:
-    """What is best added to the log-odds. Where a level has no event, this stops at a large finite value."""
-    from scipy.optimize import minimize
-
-    if not z.size:
-        return np.zeros(0)
-    return minimize(
-        lambda change: -likelihood.value(odds + z @ change),
-        np.zeros(z.shape[1]),
-        jac=lambda change: -likelihood.score(z, odds + z @ change),
-        hess=lambda change: likelihood.information(z, odds + z @ change),
-        method="trust-exact",
-    ).x
 
 
 def _sandwich(likelihood: Binomial, z: np.ndarray, linear: np.ndarray, patient: np.ndarray) -> np.ndarray:

@@ -27,20 +27,27 @@ def _weighted_square(z: np.ndarray, weight: np.ndarray) -> np.ndarray:
 
 
 class Binomial:
-    def __init__(self, label: np.ndarray, weight: np.ndarray) -> None:
-        self.label, self.weight = label, weight
+    """The logistic likelihood. An `offset` is a fixed part of the log-odds, to which the fit adds."""
+
+    def __init__(self, label: np.ndarray, weight: np.ndarray, offset: np.ndarray | float = 0.0) -> None:
+        self.label, self.weight, self.offset = label, weight, offset
 
     def value(self, linear: np.ndarray) -> float:
-        return float(self.weight @ (self.label * linear - np.logaddexp(0, linear)))
+        odds = linear + self.offset
+        return float(self.weight @ (self.label * odds - np.logaddexp(0, odds)))
+
+    def _errors(self, linear: np.ndarray) -> np.ndarray:
+        return self.weight * (self.label - expit(linear + self.offset))
 
     def score(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
-        return (self.weight * (self.label - expit(linear))) @ z
+        return self._errors(linear) @ z
 
     def information(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
-        return _weighted_square(z, self.weight * expit(linear) * expit(-linear))
+        odds = linear + self.offset
+        return _weighted_square(z, self.weight * expit(odds) * expit(-odds))
 
     def residuals(self, z: np.ndarray, linear: np.ndarray) -> np.ndarray:
-        return (self.weight * (self.label - expit(linear)))[:, None] * z
+        return self._errors(linear)[:, None] * z
 
 
 class Partial:

@@ -94,12 +94,18 @@ def _inverse(lower: np.ndarray) -> np.ndarray:
     return cho_solve((lower, True), np.eye(len(lower)), check_finite=False)
 
 
-def maximum_likelihood(likelihood: Likelihood, design: Design, errors: bool) -> Solution:
-    rows, terms = _Rows(design.z, design.z), design.z.shape[1]
+def unpenalised(
+    likelihood: Likelihood, z: np.ndarray, constraints: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The coefficients of greatest likelihood, and the Cholesky factor of their information."""
+    rows, terms = _Rows(z, z), z.shape[1]
     start = _point(likelihood, rows, np.zeros(terms))
-    mode, _, lower, _ = _newton(
-        likelihood, rows, np.full(terms, NO_PRIOR), design.constraints, start, exact=True
-    )
+    mode, _, lower, _ = _newton(likelihood, rows, np.full(terms, NO_PRIOR), constraints, start, exact=True)
+    return mode, lower
+
+
+def maximum_likelihood(likelihood: Likelihood, design: Design, errors: bool) -> Solution:
+    mode, lower = unpenalised(likelihood, design.z, design.constraints)
     return Solution(mode, np.linalg.cholesky(_inverse(lower)) if errors else np.empty((len(mode), 0)))
 
 
