@@ -118,6 +118,9 @@ ENTRIES = {
     "one_column": warning(
         "Only one column was found. If there are more, choose the separator or the header row."
     ),
+    "one_column.within": warning(
+        'Every cell of "{name}" holds a semicolon. If the file is separated by those, choose that separator.'
+    ),
     "override_unused": warning("A reading was set for {names:quoted}, but the table has no such column."),
     "rows_merged": info(
         "{rows:count row} were merged into {patients:count patient}.",

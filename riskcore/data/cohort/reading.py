@@ -45,6 +45,8 @@ def read_cohort(source: Source, options: ReadOptions | None = None) -> Cohort:
             )
     if len(columns) == 1:
         notices.append(Notice.of("one_column"))
+    elif split := [c.name for c in raw.columns if ";" in c.name and c.matches(";").all()]:
+        notices.append(Notice.of("one_column.within", split[0]))
     if unused := [name for name in options.columns if name not in values]:
         notices.append(Notice.of("override_unused", names=unused))
     cohort = Cohort(

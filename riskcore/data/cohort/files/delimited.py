@@ -66,13 +66,6 @@ def _without_empty_end(data: bytes) -> bytes:
 def _separator(sample: str) -> str:
     from clevercsv import Detector
 
-    # Commas can be as regular as the true separator: "Weight, kg;Height, m" above "71,5;1,82".
-    lines = re.sub(r'"[^"]*"', "", sample).strip("\n").split("\n")
-    for separator in "\t;":
-        if len(lines) > 1 and {line.count(separator) for line in lines} == {
-            lines[0].count(separator) or None
-        }:
-            return separator
     dialect = Detector().detect(sample[:30_000].replace("\0", ""), delimiters=list(_SEPARATORS))
     return dialect.delimiter if dialect and dialect.delimiter in _SEPARATORS else ","
 

@@ -35,13 +35,14 @@ _GARBLED = "\ufffd|[ÃÂÐÑ][\u0080-\u00bf]|â€"
 
 
 def encoding_of(data: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
+    """UTF-8, UTF-16 or else Western European. Other scripts cannot be told from a few short cells."""
+    import chardet
 
-    # A table is no prose, so nothing is ruled out for looking untidy. Valid UTF-8 is never an accident.
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
-    if not matches:
+    among = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
+    found = chardet.detect(data, max_bytes=len(data) + 1, compat_names=False, include_encodings=among)
+    if found["encoding"] is None:
         raise undecodable(name, None)
-    return "utf-8" if any("utf_8" in each.could_be_from_charset for each in matches) else matches[0].encoding
+    return found["encoding"]
 
 
 def undecodable(name: str, encoding: str | None) -> RiskcoreError:

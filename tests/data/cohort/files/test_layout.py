@@ -246,7 +246,15 @@ def test_repeated_rows_of_an_ods_sheet_count_only_where_they_hold_values(filled)
 
 
 def test_commas_in_names_above_decimal_commas():
-    cohort = read("Weight, kg;Height, m\n71,5;1,82\n63,5;1,65\n")
+    cohort = read("Weight, kg;Height, m;died\n71,5;1,82;no\n63,5;1,65;yes\n")
+    assert list(cohort.table) == ["Weight, kg", "Height, m", "died"]
+    assert cohort.table["Height, m"].tolist() == [1.82, 1.65]
+
+
+def test_a_file_that_fits_two_separators_asks_which():
+    text = "Weight, kg;Height, m\n71,5;1,82\n63,5;1,65\n"
+    assert any("choose that separator" in each.message for each in read(text).notices)
+    cohort = read_cohort(Upload("a.csv", text.encode()), ReadOptions(separator=";"))
     assert cohort.table.to_dict("list") == {"Weight, kg": [71.5, 63.5], "Height, m": [1.82, 1.65]}
 
 
