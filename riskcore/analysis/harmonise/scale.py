@@ -5,22 +5,41 @@ Hospitals differ in their patients, so only a difference that case mix can hardl
 
 from itertools import permutations
 from math import log
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from riskcore.analysis.harmonise.mapping import Doubt, Matching
-from riskcore.analysis.harmonise.units import conversion, other_units
+from riskcore.analysis.harmonise.units import (
+    SUBSTANCES,
+    Conversion,
+    between,
+    conversion,
+    other_units,
+    substance_in,
+)
 from riskcore.base.notices import Notice
 from riskcore.data.cohort.columns.labels import name_words
 from riskcore.data.cohort.columns.suspects import missing_codes
+from riskcore.data.cohort.columns.units import DAYS
 from riskcore.data.cohort.columns.usual import Usual
 from riskcore.data.cohort.schema import Column
 
 #: The share of a column that must lie outside the study's range for that alone to be said.
 MANY_OUTSIDE = 0.25
-DAYS = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 _TENS = tuple(10.0**power for power in (-6, -3, -2, -1, 1, 2, 3, 6))
+#: On the log scale, how far hospitals' typical values differ without any change of unit.
+_CASE_MIX = log(1.15)
+
+
+class _Explanation(NamedTuple):
+    """A change of scale that a file may have. With neither a `unit` nor a `factor`, it is never advised."""
+
+    undo: Conversion
+    unit: str | None = None
+    factor: float | None = None
+    #: Whether it is in use for this very quantity, and is more than a number that fits.
+    customary: bool = True
 
 
 def scale_doubt(column: Column, name: str, source: Column, by_row: np.ndarray, usual: Usual) -> Doubt | None:
@@ -42,9 +61,10 @@ def scale_doubt(column: Column, name: str, source: Column, by_row: np.ndarray, u
     ratio = float(np.exp(np.log(ratios).mean()))
     if not _is_far(values, ratio, float(np.abs(np.log(ratios)).min()), usual):
         return None
-    unit, factor = _nearest(source, values, ratio, usual)
-    if len(values) < 5 and not (unit or factor):  # a few extreme patients, each with a warning of her own
+    offs = _offs(source, values, ratio, usual)
+    if len(values) < 5 and not offs:  # a few extreme patients, each with a warning of her own
         return None
+    unit, factor = _advised(offs, _CASE_MIX + 2 * np.nan_to_num(_usual_spread(usual)) / np.sqrt(len(values)))
     facts: dict[str, Any] = {"factor": factor, "unit": unit}
     facts["ratio"] = float(f"{1 / factor:.3g}" if factor else f"{ratio:.2g}")
     notice = Notice.of("outside_range.scale", column.name, name=name, own=source.unit or None, **facts)
@@ -81,33 +101,52 @@ def _usual_spread(usual: Usual) -> float:
     return _spread(usual.mean, usual.sd) if usual.median > 0 else np.nan
 
 
-def _nearest(
-    column: Column, values: np.ndarray, ratio: float, usual: Usual
-) -> tuple[str | None, float | None]:
-    """The unit, or else the factor, that makes the values like the study's. A logarithm has neither."""
-    if column.steps:
-        return None, None
-    is_age = "age" in name_words(column.name)
-    factors = (1 / 12, 1 / DAYS["years"], 12.0) if is_age else _TENS
-    by_unit = {unit: change for unit in other_units(column) if (change := conversion(unit, column))}
-    converted: dict[tuple[str | None, float | None], np.ndarray] = {
-        (unit, None): change(values) for unit, change in by_unit.items()
-    }
-    converted |= {(None, factor): values * factor for factor in factors}
-    spread = _usual_spread(usual)
-    allowed = np.fmin(log(1.8), spread * (1 + 3 / np.sqrt(len(values))) + 0.05)
+def _explanations(column: Column) -> list[_Explanation]:
+    """Every change of scale that this column may have had, each once. A grade has none."""
 
-    def off(own: np.ndarray) -> float:
+    def times(factor: float, advised: bool = True, customary: bool = True) -> _Explanation:
+        return _Explanation(lambda values: values * factor, None, factor if advised else None, customary)
+
+    if column.steps:
+        return []
+    substance, is_concentration = substance_in(column), column.unit.endswith("L") and "/" in column.unit
+    units = [each for each in other_units(column) if not substance or each in substance.units]
+    known = bool(substance) or not is_concentration
+    found = [_Explanation(undo, unit, None, known) for unit in units if (undo := conversion(unit, column))]
+    if substance and not column.unit:
+        changes = (between(*pair, substance) for pair in permutations(substance.units, 2))
+        found += [times(float(f"{change(1.0):.6g}")) for change in changes if change]
+    elif "age" in name_words(column.name):
+        found += map(times, (1 / 12, 1 / DAYS["years"], 12.0))
+    elif not (substance and units):
+        found += [times(factor, customary=False) for factor in _TENS]
+    if not substance and (is_concentration or not (column.unit or "dose" in name_words(column.name))):
+        # It may be a substance under another name. Its 17 or 88 must not be taken for 10 or 100.
+        molar = (between(*pair, each) for each in SUBSTANCES for pair in permutations(each.units[:2]))
+        found += [times(change(1.0), advised=False, customary=False) for change in molar if change]
+    return list({f"{each.undo(1.0):.4g}": each for each in reversed(found)}.values())
+
+
+def _offs(column: Column, values: np.ndarray, ratio: float, usual: Usual) -> dict[_Explanation, float]:
+    """The explanations that make the values like the study's, each with the log ratio that it leaves."""
+    spread, offs = _usual_spread(usual), {}
+    allowed = np.fmin(log(1.8), spread * (1 + 3 / np.sqrt(len(values))) + 0.05)
+    for each in _explanations(column):
+        own = each.undo(values)
         if own.mean() <= 0 or usual.outside(own).mean() > 0.1:
-            return np.inf
+            continue
         # A conversion keeps the spread relative to the mean, but for a temperature's.
         if len(own) >= 20 and abs(np.log((_spread(own.mean(), own.std()) + 1e-9) / spread)) > log(1.7):
-            return np.inf
-        return abs(log(ratio * own.mean() / values.mean()))
+            continue
+        offs[each] = abs(log(ratio * own.mean() / values.mean()))
+    return {each: off for each, off in offs.items() if off < allowed}
 
-    offs = {remedy: round(off(own), 6) for remedy, own in converted.items()}
-    nearest = min(offs, key=offs.__getitem__)
-    return nearest if offs[nearest] < allowed else (None, None)
+
+def _advised(offs: dict[_Explanation, float], noise: float) -> tuple[str | None, float | None]:
+    """The unit or the factor of the only customary explanation, or else of the only one within the noise."""
+    customary = [each for each in offs if each.customary]
+    left = customary if len(customary) == 1 else [each for each in offs if offs[each] <= noise]
+    return (left[0].unit, left[0].factor) if len(left) == 1 else (None, None)
 
 
 def _of_range(column: Column, name: str, source: Column, values: np.ndarray, usual: Usual) -> Doubt | None:
@@ -115,14 +154,8 @@ def _of_range(column: Column, name: str, source: Column, values: np.ndarray, usu
     outside = float(usual.outside(values).mean())
     if outside <= 0.5 or len(values) < 2:
         return None
-    inside = {
-        unit: 1 - usual.outside(convert(values)).mean()
-        for unit in other_units(source)
-        if (convert := conversion(unit, source))
-    }
-    unit = max((each for each in inside if inside[each] >= 0.9), key=inside.__getitem__, default=None)
-    factors = [each for each in _TENS if not unit and usual.outside(values * each).mean() <= 0.1]
-    factor = factors[0] if len(factors) == 1 else None
+    fitting = [each for each in _explanations(source) if usual.outside(each.undo(values)).mean() <= 0.1]
+    unit, factor = _advised(dict.fromkeys(fitting, 0), 0)
     facts: dict[str, Any] = {"share": outside, "unit": unit, "own": source.unit or None, "factor": factor}
     notice = Notice.of("outside_range.mostly", column.name, name=name, **facts)
     return Doubt(source.name, notice, _remedy(source, unit, factor))

@@ -1,24 +1,41 @@
-"""Units of measurement, converted by Pint, which is imported only once two units differ."""
+"""Conversions between units of measurement, by Pint, which is imported only once two units differ."""
 
+import re
 from collections.abc import Callable
 from functools import cache
-from tokenize import TokenError
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from riskcore.data.cohort.columns.labels import UNITS, known_unit, name_words
+from riskcore.data.cohort.columns.labels import name_words
+from riskcore.data.cohort.columns.units import UNITS, known_unit, plain_unit, same_unit
 from riskcore.data.cohort.schema import Column
 
-#: Grams a mole, for what laboratories report both by mass and by amount.
-_MOLAR_MASSES = {
-    "bilirubin": 584.66,
-    "calcium": 40.08,
-    "cholesterol": 386.65,
-    "creatinine": 113.12,
-    "glucose": 180.16,
-}
 Conversion = Callable[[Any], Any]
+
+
+class Substance(NamedTuple):
+    """What laboratories report both by mass and by amount."""
+
+    names: tuple[str, ...]
+    grams_a_mole: float
+    #: Those in use: the conventional one, the SI one, and any others.
+    units: tuple[str, ...]
+
+
+SUBSTANCES = (
+    Substance(("bilirubin", "bili", "tbil", "tbili"), 584.66, ("mg/dL", "µmol/L", "mg/L")),
+    Substance(("calcium",), 40.08, ("mg/dL", "mmol/L", "mg/L")),
+    Substance(("cholesterol", "chol", "hdl", "ldl"), 386.65, ("mg/dL", "mmol/L", "g/L")),
+    Substance(("creatinine", "creat", "kreatinin"), 113.12, ("mg/dL", "µmol/L", "mmol/L", "mg/L")),
+    Substance(("glucose", "gluc"), 180.16, ("mg/dL", "mmol/L", "g/L")),
+    Substance(("iron",), 55.845, ("µg/dL", "µmol/L")),
+    Substance(("triglycerides", "triglyceride"), 885.7, ("mg/dL", "mmol/L", "g/L")),
+    Substance(("urate", "uric"), 168.11, ("mg/dL", "µmol/L", "mmol/L", "mg/L")),
+)
+#: Pint works out whatever it is given, even kg^9^9^9. So it gets only a few names, each with a small power.
+_NAME = r"(?:[^\W\d]|[° ]){1,30}(?:(?:\^|\*\*)[23])?"
+_SAFE = re.compile(rf"{_NAME}(?:[/*·]{_NAME}){{0,3}}")
 
 
 @cache
@@ -28,39 +45,47 @@ def _registry() -> Any:
     return pint.UnitRegistry()
 
 
-def same_unit(ours: str, theirs: str) -> bool:
-    """By their spelling alone."""
-    return (known_unit(ours) or ours.strip()) == (known_unit(theirs) or theirs.strip())
+def substance_in(column: Column) -> Substance | None:
+    """The one that the column's name says it measures. A ratio of two is neither."""
+    words = set(name_words(f"{column.name} {column.label}"))
+    named = [each for each in SUBSTANCES if words.intersection(each.names)]
+    return named[0] if len(named) == 1 else None
 
 
-def _parsed(unit: str) -> Any:
+@cache
+def between(theirs: str, ours: str, substance: Substance | None = None) -> Conversion | None:
+    """From their unit to ours, or None where no rule leads there. Mass and moles need the `substance`."""
+    if same_unit(theirs, ours):
+        return lambda values: values
+    theirs, ours = plain_unit(theirs), plain_unit(ours)
+    if not (_SAFE.fullmatch(theirs) and _SAFE.fullmatch(ours)):
+        return None
     import pint
 
+    quantity = _registry().Quantity
     try:
-        return _registry().parse_units(known_unit(unit) or unit)
-    except (pint.PintError, ValueError, TypeError, ArithmeticError, AssertionError, TokenError):
+        source, target, top, own_top = (
+            _registry().parse_units(each) for each in (theirs, ours, theirs.split("/")[0], ours.split("/")[0])
+        )
+        # µg/kg becomes mg/kg. But a share by mass is none by amount, though neither has a dimension.
+        if target.dimensionless and (own_top.dimensionless or not top.is_compatible_with(own_top)):
+            return None
+        if source.is_compatible_with(target):
+            return lambda values: quantity(values, source).m_as(target)
+        masses = [quantity(substance.grams_a_mole, "g/mol") ** power for power in (1, -1) if substance]
+        mass = next((each for each in masses if (source * each.units).is_compatible_with(target)), None)
+    except (pint.PintError, ValueError, TypeError, ArithmeticError, AssertionError):
         return None
+    return None if mass is None else lambda values: (quantity(values, source) * mass).m_as(target)
 
 
 def conversion(unit: str, column: Column) -> Conversion | None:
     """From this unit to the column's, or None where no rule leads there."""
-    if same_unit(unit, column.unit):
-        return lambda values: values
-    theirs, ours = _parsed(unit), _parsed(column.unit)
-    # HbA1c in % and in mmol/mol are two scales, and not two units of one.
-    if theirs is None or ours is None or theirs.dimensionless or ours.dimensionless:
-        return None
-    words, quantity = name_words(f"{column.name} {column.label}"), _registry().Quantity
-    masses = [quantity(mass, "g/mol") for name, mass in _MOLAR_MASSES.items() if name in words]
-    if theirs.is_compatible_with(ours):
-        return lambda values: quantity(values, theirs).m_as(ours)
-    bridges = (*masses, *(1 / mass for mass in masses))
-    bridge = next((each for each in bridges if (theirs * each.units).is_compatible_with(ours)), None)
-    return None if bridge is None else lambda values: (quantity(values, theirs) * bridge).m_as(ours)
+    return between(unit, column.unit, substance_in(column))
 
 
 def differs(unit: str, column: Column) -> bool:
-    """Whether a unit that a file states is surely not the column's. Millilitres are cubic centimetres."""
+    """Whether a unit that a file states is surely not the column's. A ng/mL is a µg/L."""
     if not unit or not column.unit or same_unit(unit, column.unit):
         return False
     if convert := conversion(unit, column):

@@ -13,10 +13,11 @@ from riskcore.base.notices.reading import FAULTS
 from riskcore.base.notices.wording import say
 from riskcore.data.cohort.columns.cells import Cells, RawTable
 from riskcore.data.cohort.columns.dates import NO_DATE, dates_from_numbers, parse_dates
-from riskcore.data.cohort.columns.labels import known_unit, name_words
+from riskcore.data.cohort.columns.labels import name_words
 from riskcore.data.cohort.columns.levels import is_yes_no, level_key, matcher
 from riskcore.data.cohort.columns.numbers import OTHER_MARK, parse_numbers, to_number
 from riskcore.data.cohort.columns.regimens import regimen_matcher
+from riskcore.data.cohort.columns.units import same_unit
 from riskcore.data.cohort.columns.usual import Usual
 from riskcore.data.cohort.limits import MAX_NUMBER
 from riskcore.data.cohort.options import Override
@@ -152,7 +153,8 @@ def _numbers(
 ) -> Converted:
     numbers = cells.numbers if cells.stored is None else parse_numbers(cells.stored)
     values = numbers.value.copy()
-    values[[position for position, unit in numbers.units.items() if unit != known_unit(column.unit)]] = np.nan
+    own = {unit for unit in set(numbers.units.values()) if same_unit(unit, column.unit)}
+    values[[position for position, unit in numbers.units.items() if unit not in own]] = np.nan
     undecided = np.zeros_like(known)
     result = Converted(values, {"not_a_number": known & np.isnan(values), "ambiguous_number": undecided})
     used = numbers.proven
@@ -169,7 +171,7 @@ def _numbers(
         if why:
             facts = {"mark": mark, "is_decimal": decimal == mark, "evidence": why}
             result.remarks.append(("decimal_mark", facts))
-    if known_unit(column.unit) in numbers.units.values():
+    if own:
         result.remarks.append(("unit_in_cells", {"unit": column.unit}))
     limited = known & (numbers.limit != 0) & ~np.isnan(values)
     if limited.any():

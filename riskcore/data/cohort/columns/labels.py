@@ -5,23 +5,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from riskcore.data.cohort.columns.units import looks_like_unit, split_unit
 from riskcore.data.cohort.schema import Column
 
-_UNIT_LIST = (
-    "% Gy cGy kg g mg µg lb mm cm m mm² cm² m² mm³ cm³ cc mL L mmHg kPa bpm °C °F years months weeks days "
-    "hours minutes kg/m² mg/m² g/m² mg/kg g/L g/dL mg/L mg/dL µg/L ng/mL ng/L pg/mL mmol/L µmol/L nmol/L "
-    "pmol/L mmol/mol mEq/L U/L IU/L mL/min mm/h $ £ €"
-)
-UNITS = (*_UNIT_LIST.split(), "inches")
-_OTHER_SPELLINGS = {
-    **{"pct": "%", "percent": "%", "lbs": "lb", "mcg": "µg", "year": "years", "yrs": "years", "yr": "years"},
-    **{"month": "months", "week": "weeks", "wks": "weeks", "day": "days", "hour": "hours", "hrs": "hours"},
-    **{"h": "hours", "min": "minutes", "mins": "minutes", "kilograms": "kg"},
-}
-#: At the end of a name these more often mean something else: "surgery_year", "dose_min", "stage_m".
-_NO_SUFFIX = {"year", "yr", "month", "week", "day", "hour", "h", "min", "m", "l", "g"}
-#: Before a word of time these make it part of the phrase: "pack_years", "mi_last_6_months".
-_NO_UNIT_AFTER = re.compile(r"\d+|pack|per|of|last|first|person|at|to|by")
 _CAPITALS = (
     "ID BMI BSA FEV1 FVC ECG EEG CT MRI PET BP SBP DBP HR CRP ESR ALT AST CPK BUN GFR eGFR HbA1c PSA WBC LDH "
     "LDL HDL INR ICU MI AF VT VF SVT AV LBBB RBBB CABG CHD CVD COPD HIV HPV ER PgR HER2 ECOG ASA NYHA TNM "
@@ -29,17 +15,6 @@ _CAPITALS = (
     "LVEF"
 )
 _CAPITALISED = {word.lower(): word for word in _CAPITALS.split()}
-
-
-def _unit_key(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).lower().replace("μ", "u").replace(" ", "").replace("^", "")
-
-
-_UNITS = {_unit_key(unit): unit for unit in _UNIT_LIST.split()} | _OTHER_SPELLINGS
-
-
-def known_unit(text: str) -> str | None:
-    return _UNITS.get(_unit_key(text))
 
 
 def tidy(text: str) -> str:
@@ -60,13 +35,13 @@ def readable(name: str, numeric: bool) -> tuple[str, str]:
     """A label and a unit. Only a name that looks like a code is reworded, and only a number has a unit."""
     unit = ""
     bracketed = re.fullmatch(r"(.*\S) *(?:\(([^()=]{1,15})\)|\[([^\[\]=]{1,15})\])", name)
-    if numeric and bracketed and _is_unit(inside := bracketed[2] or bracketed[3]):
+    if numeric and bracketed and looks_like_unit(inside := bracketed[2] or bracketed[3]):
         name, unit = bracketed[1], inside
     if not re.fullmatch(r"[^\W_]+([_.]+[^\W_]+)*", name):
         return name, unit
     words = re.split(r"_+|(?<!\d)\.+|\.+(?!\d)", name)
     if numeric and not unit:
-        words, unit = _split_unit(words)
+        words, unit = split_unit(words)
     words = [_CAPITALISED.get(word, word) for word in words]
     if words[0].islower():
         words[0] = words[0][0].upper() + words[0][1:]
@@ -101,23 +76,3 @@ def distinct_labels(columns: Sequence[Column], settled: Sequence[Column] = ()) -
 def _with_name(column: Column) -> str:
     from_name = name_key(column.name).startswith(name_key(column.label))
     return column.name if from_name else f"{column.label} [{column.name}]"
-
-
-def _is_unit(text: str) -> bool:
-    return (
-        known_unit(text) is not None or re.search(r"/(?:[mdµμu]?[lL]|min|m|h|s|kg|day)\b", text) is not None
-    )
-
-
-def _split_unit(words: list[str]) -> tuple[list[str], str]:
-    for size in (2, 1):
-        rest, tail = words[:-size], "/".join(words[-size:]).lower()
-        unit = known_unit(tail)
-        if not rest or unit is None or tail in _NO_SUFFIX:
-            continue
-        if unit in ("years", "months", "weeks", "days", "hours") and _NO_UNIT_AFTER.fullmatch(
-            rest[-1].lower()
-        ):
-            continue
-        return (rest[:-1] if rest[1:] and rest[-1] == "in" else rest), unit
-    return words, ""

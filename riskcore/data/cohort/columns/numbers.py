@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from riskcore.data.cohort.columns.labels import known_unit
+from riskcore.data.cohort.columns.units import known_unit
 
 _PLAIN = r"^[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"
 _DOUBTFUL = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"

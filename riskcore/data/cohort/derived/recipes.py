@@ -17,6 +17,7 @@ from riskcore.base.notices import Frozen, Notice
 from riskcore.data.cohort.columns.labels import name_key, readable
 from riskcore.data.cohort.columns.levels import level_key
 from riskcore.data.cohort.columns.regimens import drugs_in
+from riskcore.data.cohort.columns.units import DAYS
 from riskcore.data.cohort.derived.rules import Condition as Condition
 from riskcore.data.cohort.derived.rules import Inputs, Rule, describe, evaluate, undecided
 from riskcore.data.cohort.schema import Column
@@ -41,7 +42,7 @@ _FACTORS |= {"carmustine": _FACTORS["bcnu"], "lomustine": _FACTORS["ccnu"]}
 _FACTORS |= dict.fromkeys(("mechlorethamine", "chlormethine"), _FACTORS["nitrogenmustard"])
 IN_GY = {"": 1.0, "gy": 1.0, "cgy": 0.01}
 IN_MG_M2 = {"": 1.0, "mg/m2": 1.0, "g/m2": 1000.0}
-DAYS = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
+
 _NO_YES = pd.array(["no", "yes"], dtype="str")
 
 

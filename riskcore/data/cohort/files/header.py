@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence, Set
 
 from riskcore.data.cohort.columns.cells import GAP_WORDS
-from riskcore.data.cohort.columns.labels import known_unit, name_key, tidy
+from riskcore.data.cohort.columns.labels import name_key, tidy
+from riskcore.data.cohort.columns.units import known_unit
 
 Row = Sequence[str]
 _VALUE = re.compile(r"[<>+\-−]? ?[\d.,][\d.,/: \-]*([eET][+\-]?[\d:]+)?%?")

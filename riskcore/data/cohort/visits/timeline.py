@@ -10,12 +10,11 @@ import pandas as pd
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import quoted
 from riskcore.base.notices import Notice
+from riskcore.data.cohort.columns.units import DAYS
 from riskcore.data.cohort.derived.rules import Inputs
 from riskcore.data.cohort.output import as_text
 from riskcore.data.cohort.schema import Cohort
 from riskcore.data.cohort.visits.recipe import Visits, Windowed
-
-_DAYS = {"weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 
 
 @dataclass(frozen=True)
@@ -133,7 +132,7 @@ def _with_scale(cohort: Cohort, recipe: Visits, patient: pd.Series) -> Visits:
             f'"{recipe.when}" holds dates, so it cannot count visits. Choose days as the unit.'
         )
     stated = column.unit.casefold()
-    return recipe.model_copy(update={"unit": recipe.unit or (stated if stated in _DAYS else "days")})
+    return recipe.model_copy(update={"unit": recipe.unit or (stated if stated in DAYS else "days")})
 
 
 def _in_order(names: pd.Series, patient: pd.Series) -> dict[str, float]:
@@ -171,7 +170,7 @@ def _numbers(cohort: Cohort, name: str, like: str | None) -> pd.Series:
 
 def _scaled(numbers: pd.Series, cohort: Cohort, recipe: Visits) -> pd.Series:
     dated = recipe.when is not None and cohort.column(recipe.when).kind == "date"
-    return (numbers / (_DAYS.get(recipe.counted_in, 1.0) if dated else 1.0)).round(9)
+    return (numbers / (DAYS.get(recipe.counted_in, 1.0) if dated else 1.0)).round(9)
 
 
 def _moments(
