@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.cohorts import LEAN, RADIOTHERAPY, SIX, real
 from riskcore import Spec, example, run_study
+from riskcore.analysis.evidence.finding import Finding
 from riskcore.analysis.prepare.equation import encoder_for, fit_equation
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.output.wording.verdict import verdict
@@ -67,7 +68,7 @@ def halves() -> None:
 def seeds() -> None:
     for seed in range(5):
         study = run_study(real(RADIOTHERAPY), **settings(RADIOTHERAPY), seed=seed)
-        answers = [line.answer for line in verdict(study.tables, None).values()]
+        answers = [line.answer for line in verdict(Finding(study.tables, None)).values()]
         print(f"Seed {seed}: the {study.summary.model}, AUC {study.performance[0]['auc']:.4f}, {answers}")
 
 

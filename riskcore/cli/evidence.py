@@ -8,6 +8,7 @@ from typer import Option
 from riskcore import store
 from riskcore.analysis.evidence.disclosure import standing_out
 from riskcore.analysis.evidence.drift import drift_document
+from riskcore.analysis.evidence.finding import Finding
 from riskcore.analysis.study import plain
 from riskcore.analysis.validation import external
 from riskcore.analysis.validation.comparison import against_rivals
@@ -135,10 +136,10 @@ def _print(found: Evaluation, json: bool, more: dict[str, Any]) -> None:
     output.say(f"{count(found.patients, 'patient')}{rows}, {count(found.events, 'event')}{ever}")
     output.print_performance(found.performance)
     output.say("" if last is None else f"\nAt the horizon {last:g}:")
-    lines = verdict(found.tables, last)
-    for name, line in lines.items():
+    finding = Finding(found.tables, last, notices=found.notices)
+    for name, line in verdict(finding).items():
         output.say(f"{QUESTIONS[name]} {line.answer}. {line.reason}".translate(output.PLAIN))
-    output.say(advice(lines, is_own=False, notices=found.notices))
+    output.say(advice(finding))
     print_rivals(found.tables)
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from riskcore.analysis.evidence.figures import estimates
-from riskcore.base.formats import count
+from riskcore.analysis.evidence.finding import TABLES, Finding, Question
+from riskcore.base.formats import count, with_interval
 from riskcore.output.wording import verdict, words
 from riskcore.store import folders
 from riskcore.store.format import Manifest
@@ -17,7 +17,7 @@ class Overview:
     origin: str
     #: The risk model's, on held-out patients, at the report's horizon. Empty where there is no cohort.
     auc: str
-    verdict: dict[str, verdict.Line]
+    verdict: dict[Question, verdict.Line]
     warnings: int
     #: On how many further cohorts it has been checked. Empty if on none, but for its own.
     checked: str
@@ -31,15 +31,15 @@ def overview(study_id: str, record: Record, manifest: Manifest) -> Overview:
         return Overview(
             words.outcome(manifest, horizon), "no cohort", origin(record, manifest), "", {}, 0, checked
         )
-    tables = folders.tables(study_id, verdict.TABLES)
+    finding = Finding(folders.tables(study_id, TABLES), horizon)
     noun = "record" if summary.people < summary.patients else "patient"
     noun = f"synthetic {noun}" if summary.synthetic else noun
     return Overview(
         outcome=words.outcome(manifest, horizon),
         size=f"{count(summary.patients, noun)}, {words.events_in_all(manifest, summary.events)}",
         origin=origin(record, manifest),
-        auc=verdict.with_interval(estimates(tables, horizon)["auc"]),
-        verdict=verdict.verdict(tables, horizon),
+        auc=with_interval(finding.discrimination.auc),
+        verdict=verdict.verdict(finding),
         warnings=sum(notice.severity == "warning" for notice in manifest.notices),
         checked=f"Checked on {count(kept, 'other cohort')}" if kept else "",
     )

@@ -9,11 +9,11 @@ import streamlit as st
 from riskcore import store
 from riskcore.actions import jobs
 from riskcore.actions.jobs import equations
+from riskcore.analysis.evidence.finding import kept_finding
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count
 from riskcore.output.overview import origin, overview
 from riskcore.output.wording import words
-from riskcore.output.wording.checks import failed
 from riskcore.store import trash
 from riskcore.store.format import Manifest
 from riskcore.store.validations import validations
@@ -112,7 +112,7 @@ def _manifest_text(study_id: str, revision: int, _record: store.Record) -> str:
 def _faults(study_id: str, revision: int, horizon: float | None) -> int:
     """The kept validations that it failed. Damage to one is reported when the study is opened."""
     with suppress(RiskcoreError):
-        return sum(failed(each, horizon) for each in validations(study_id))
+        return sum(kept_finding(each, horizon).failed for each in validations(study_id))
     return 0
 
 
@@ -130,7 +130,7 @@ def _study_row(study_id: str, record: store.Record) -> None:
         return
     if facts:
         about = f"Risk of {facts.outcome} · {facts.size}"
-        lines = [(title, facts.verdict[key]) for key, title in _QUESTIONS.items() if key in facts.verdict]
+        lines = [(_QUESTIONS[key], line) for key, line in facts.verdict.items() if key in _QUESTIONS]
         badges = [(f"AUC {facts.auc}", "blue")] if facts.auc else []
         badges += [(f"{title}: {line.answer.lower()}", _COLOURS[line.grade]) for title, line in lines]
         if facts.checked:

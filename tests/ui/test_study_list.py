@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from riskcore import save_study, store
+from riskcore.analysis.evidence.finding import Finding
 from riskcore.output.overview import origin
 from riskcore.output.wording.verdict import verdict
 from riskcore.store import trash
@@ -34,7 +35,7 @@ def test_a_row_gives_the_outcome_size_auc_verdict_and_origin(visit, yes_no_study
     over_time, yes_no = rows(visit("studies"))
     assert f"Risk of skin toxicity by day 90 · 400 patients, {yes_no_study.summary.events} events" in yes_no
     assert f"AUC {yes_no_study.performance[0]['auc']:.2f} (" in yes_no
-    assert f"apart: {verdict(yes_no_study.tables, None)['discrimination'].answer.lower()}]" in yes_no
+    assert f"apart: {verdict(Finding(yes_no_study.tables, None))['discrimination'].answer.lower()}]" in yes_no
     assert f"From the file “{yes_no_study.summary.cohort}”" in yes_no
     assert "within 8 years" in over_time
     assert f"AUC {time_study.performance[2]['auc']:.2f} (" in over_time

@@ -161,13 +161,6 @@ def alarms(chart: pd.DataFrame) -> list[Alarm]:
     return sorted(found, key=lambda alarm: alarm.raised["patients"])
 
 
-def drifting(tables: Tables, horizon: float | None) -> bool:
-    """Whether there are dates, and the chart ends beyond its limit."""
-    return Table.CUSUM in tables and any(
-        each.ongoing for each in alarms(at_horizon(tables[Table.CUSUM], horizon))
-    )
-
-
 def drift_document(tables: Tables, horizons: Sequence[float | None]) -> dict[str, Any]:
     """As JSON takes it: the `periods` and the `alarms` of every horizon, and the inputs that `moved`."""
 

@@ -137,8 +137,11 @@ def stacked(parts: Iterable[Tables]) -> Tables:
     return {name: pd.concat(tables, ignore_index=True) for name, tables in by_name.items()}
 
 
+def of_model(table: pd.DataFrame, horizon: float | None, model: str = "risk") -> pd.DataFrame:
+    return at_horizon(table[table["model"] == model], horizon)
+
+
 def estimates(tables: Tables, horizon: float | None, model: str = "risk") -> dict[str, Estimate]:
     """A model's figures by name, from the table of intervals. Empty for a model that it lacks."""
-    table = at_horizon(tables[Table.INTERVALS], horizon)
-    rows = table[table["model"] == model].itertuples()
+    rows = of_model(tables[Table.INTERVALS], horizon, model).itertuples()
     return {row.figure: Estimate(row.value, row.low, row.high, row.method) for row in rows}

@@ -1,17 +1,17 @@
 """A model's evidence at one horizon, as worded tables and sentences for the pages and the report alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from riskcore.analysis.evidence.drift import drifting
 from riskcore.analysis.evidence.figures import MODELS, Tables, estimates
+from riskcore.analysis.evidence.finding import Finding, Question, held_elsewhere
 from riskcore.analysis.study import StudyData, Table
 from riskcore.base.formats import cutoff_text, with_interval
 from riskcore.base.notices import Notice
 from riskcore.output.wording import words
-from riskcore.output.wording.checks import held_elsewhere
 from riskcore.output.wording.verdict import Line, advice, verdict
 from riskcore.stats.metrics import Estimate
 from riskcore.stats.metrics.figures import FIGURES, HEADLINES, Figure
@@ -61,14 +61,17 @@ class Evidence:
     def figures_of(self, model: str) -> dict[str, Estimate]:
         return estimates(self.tables, self.horizon, model)
 
-    def verdict(self) -> dict[str, Line]:
-        return verdict(self.tables, self.horizon, self.cutoff)
+    @cached_property
+    def finding(self) -> Finding:
+        notices = (*(self.source.notices if self.source else ()), *self.notices)
+        found = Finding(self.tables, self.horizon, self.cutoff, notices)
+        return replace(found, elsewhere=held_elsewhere(self.study, self.horizon)) if found.is_own else found
+
+    def verdict(self) -> dict[Question, Line]:
+        return verdict(self.finding)
 
     def advice(self) -> str:
-        notices = (*(self.source.notices if self.source else ()), *self.notices)
-        is_own = Table.SAMPLE_SIZE in self.tables
-        elsewhere = held_elsewhere(self.study, self.horizon) if is_own else None
-        return advice(self.verdict(), is_own, notices, elsewhere, drifting(self.tables, self.horizon))
+        return advice(self.finding)
 
     def figures(self, view: str = "data") -> pd.DataFrame:
         """A row for each figure of a view and a column a model, each with its 95% interval."""
@@ -102,7 +105,7 @@ class Evidence:
         ).fillna("")
 
     def against_baseline(self) -> str:
-        """Empty where the tables have no baseline."""
+        """Whether the risk model beats a plain regression. Empty where the tables have no such baseline."""
         if not (gain := self.figures_of("baseline").get("auc_gain")):
             return ""
         how = (

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from riskcore.analysis.evidence.finding import independent
 from riskcore.analysis.study import StudyData, Table
 from riskcore.base.formats import count, listed, quoted
 from riskcore.data.cohort import describe, describe_recipe
 from riskcore.output.wording import words
-from riskcore.output.wording.checks import independent
 from riskcore.output.wording.fitting import how_fitted, how_judged, how_selected
 from riskcore.output.wording.rows import noun, visit_rows
 

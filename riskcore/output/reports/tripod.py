@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from riskcore.analysis.evidence.figures import estimates
+from riskcore.analysis.evidence.finding import Finding
 from riskcore.analysis.study import StudyData, Table, at_horizon
 from riskcore.base.formats import with_interval
 from riskcore.output.reports import methods
@@ -79,7 +80,7 @@ def _methods(study: StudyData, record: Record, horizon: float | None) -> dict[st
         "7": f"{methods.data(study)} See also “What was decided for this cohort”.",
         "8a": methods.outcome(study),
         "9a": methods.predictors(study),
-        "10": verdict(study.tables, horizon)["data"].reason + _at(study, horizon),
+        "10": verdict(Finding(study.tables, horizon))["data"].reason + _at(study, horizon),
         "11": f"Table 1 counts the gaps. {methods.missing_data(study)}",
         "12": f"{methods.risk_model(study)} {how_judged(study)}",
         "13": "" if study.model.metadata.published else imbalance,

@@ -6,6 +6,7 @@ import pytest
 
 from riskcore import RiskcoreError, collapse_visits, evaluate, open_study, read_cohort, run_study, save_study
 from riskcore.actions.fit import recalibrated
+from riskcore.analysis.evidence.finding import Finding
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.output.wording.verdict import verdict
 from riskcore.store import aggregate_only
@@ -97,7 +98,7 @@ def test_an_outcome_that_the_study_had_once_a_patient_must_not_differ_later():
     later = with_outcome(others())
     assert "outcome_disagrees" not in warnings(study.validate(later))
     found = study.validate(later.assign(toxicity=later["toxicity"].mask(later["grade"] == 2, "no")))
-    assert verdict(found.tables, None)["data"].overrules
+    assert Finding(found.tables, None).conclusion == "outcomes_disagree"
     with pytest.raises(RiskcoreError, match="nothing says how to combine"):
         study.validate(later.assign(toxicity=np.where(later["grade"] >= 3, "yes", "no")))
 
@@ -116,7 +117,7 @@ def test_rows_that_disagree_on_the_outcome_update_nothing(flat, name):
     found = flat.validate(later.rename(columns={"patient_id": name}))
     assert (found.patients, found.rows) == (200, len(later))
     assert "outcome_disagrees" in warnings(found)
-    lines = verdict(found.tables, None)
+    lines = verdict(Finding(found.tables, None))
     assert "disagree on the outcome" in lines["data"].reason
     assert lines["calibration"].grade == "unsure"
     with pytest.raises(RiskcoreError, match="nothing says how to combine them"):

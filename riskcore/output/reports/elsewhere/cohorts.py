@@ -6,7 +6,8 @@ from dataclasses import replace
 import pandas as pd
 
 from riskcore.analysis.evidence import pooling
-from riskcore.analysis.evidence.figures import Tables, estimates
+from riskcore.analysis.evidence.figures import estimates
+from riskcore.analysis.evidence.finding import Finding, kept_finding
 from riskcore.analysis.study import KeptValidation, StudyData, Table, at_horizon
 from riskcore.analysis.validation.updating import kept_advice
 from riskcore.base.formats import capitalised, shown, with_interval
@@ -18,9 +19,8 @@ from riskcore.output.reports.exhibits import in_section
 from riskcore.output.reports.model import Block, Heading, Pair, Paragraph, TextTable
 from riskcore.output.reports.populations import difference_sentence, named_differences
 from riskcore.output.wording import words
-from riskcore.output.wording.checks import nearest, what_showed
 from riskcore.output.wording.updating import SHOULD_UPDATE, advice_sentence, steps_note
-from riskcore.output.wording.verdict import QUESTIONS, checked_on
+from riskcore.output.wording.verdict import QUESTIONS, checked_on, what_showed
 from riskcore.stats.metrics.figures import FIGURES
 from riskcore.store import Record
 
@@ -36,19 +36,19 @@ _APART = {
 def side_by_side(study: StudyData, horizon: float | None) -> pd.DataFrame:
     """A row for each cohort. One that was not followed to the horizon is given at its nearest."""
 
-    def row(name: str, date: str, tables: Tables, at: float | None) -> dict[str, str]:
-        counts, found = at_horizon(tables[Table.COUNTS], at).iloc[0], estimates(tables, at)
+    def row(name: str, date: str, finding: Finding) -> dict[str, str]:
+        at, counts, found = finding.horizon, finding.counts, estimates(finding.tables, finding.horizon)
         return {
             "Cohort": name if at is None or at == horizon else f"{name}, at {words.horizon(study, at)}",
-            "What showed": capitalised(what_showed(tables, at)),
+            "What showed": capitalised(what_showed(finding)),
             "Checked": date,
             "Events / patients": f"{counts['events']:,.0f}/{counts['patients']:,.0f}",
             **{FIGURES[key].heading: with_interval(found[key]) for key in _FIGURES},
         }
 
-    rows = [row(_name(k), shown(k.date), k.tables, nearest(k, horizon)) for k in study.validations]
+    rows = [row(_name(k), shown(k.date), kept_finding(k, horizon)) for k in study.validations]
     if study.has_cohort:
-        rows.insert(0, row(f"{OWN}, held out", shown(study.summary.finished), study.tables, horizon))
+        rows.insert(0, row(f"{OWN}, held out", shown(study.summary.finished), Finding(study.tables, horizon)))
     return pd.DataFrame(rows)
 
 
@@ -98,7 +98,7 @@ def elsewhere_section(study: StudyData, record: Record, with_charts: bool = True
         *cohort_forests(study, horizon),
     ]
     for kept in study.validations:
-        blocks += _validation_blocks(study, record, kept, nearest(kept, horizon))
+        blocks += _validation_blocks(study, record, kept, kept_finding(kept, horizon).horizon)
     return [block for block in blocks if with_charts or not isinstance(block, Exhibit | Pair)]
 
 

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
+from riskcore.analysis.evidence.figures import of_model
 from riskcore.analysis.study import Table, at_horizon
 from riskcore.output.charts import evidence as charts
 from riskcore.output.charts.evidence_rows import sample_size_chart
 from riskcore.output.reports.downloads import named
 from riskcore.output.reports.evidence import Evidence
 from riskcore.output.reports.exhibit import Declaration, Exhibit
-from riskcore.output.wording.verdict import of_model
 from riskcore.stats.metrics.sample_size import EVENTS_TO_CHECK
 
 #: The report's section and the Evidence page's view, which go by the same name.
