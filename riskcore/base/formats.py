@@ -33,12 +33,16 @@ def significant(number: float, digits: int = 3) -> str:
     return format(Decimal(f"{number + 0.0:.{digits}g}"), ",f")
 
 
-def cutoff_text(risk: float) -> str:
-    """A cut-off: "12.5%", "20%" or "0.25%". Only 0 and 1 themselves read as 0% and 100%."""
+def cutoff_percent(risk: float) -> float:
+    """A cut-off in percent, rounded as it is shown. Only 0 and 1 themselves become 0 and 100."""
     percent = round(100 * float(risk), 8)  # 1 / 16 is rounded alike however it was worked out
     margin = min(percent, 100 - percent)
-    decimals = 1 - floor(log10(margin)) if 0 < margin < 1 else 1
-    return f"{percent:.{decimals}f}".rstrip("0").removesuffix(".") + "%"
+    return round(percent, 1 - floor(log10(margin)) if 0 < margin < 1 else 1)
+
+
+def cutoff_text(risk: float) -> str:
+    """A cut-off as it is shown: "12.5%", "20%" or "0.25%"."""
+    return f"{cutoff_percent(risk):.9f}".rstrip("0").removesuffix(".") + "%"
 
 
 def listed(items: Iterable[object], most: int = MOST_LISTED) -> str:

@@ -10,7 +10,7 @@ from riskcore.analysis.evidence.flagging import Counted, Flagging, counted, sour
 from riskcore.analysis.patient.entry import read_number
 from riskcore.analysis.study import Half, KeptValidation, StudyData
 from riskcore.base.errors import RiskcoreError
-from riskcore.base.formats import cutoff_text
+from riskcore.base.formats import cutoff_percent, cutoff_text
 from riskcore.output.charts.costs import cost_chart, penalty_chart
 from riskcore.output.reports.downloads import named
 from riskcore.output.reports.meeting.icons import icons
@@ -100,8 +100,8 @@ def _ratio(view: View, horizon: float | None, patients: Counted | None) -> float
         label = "One missed case is as bad as this many false alarms"
         return float(st.select_slider(label, costs.RATIOS, format_func=words.ratio, key=key))
     if way == "risk" or patients is None:
-        typed = _typed(min(max(_percent(1 / (1 + start)), _LEAST), _MOST))
-        return start if saved and typed == _percent(saved.risk) else costs.ratio_of(typed / 100)
+        typed = _typed(min(max(cutoff_percent(1 / (1 + start)), _LEAST), _MOST))
+        return start if saved and typed == cutoff_percent(saved.risk) else costs.ratio_of(typed / 100)
     return costs.ratio_of(_wanted(patients, way))
 
 
@@ -113,7 +113,7 @@ def _typed(default: float) -> float:
         text = st.session_state[field]
         with suppress(RiskcoreError):
             if _LEAST <= (typed := read_number(text, "The cut-off", "%")) <= _MOST:
-                link.put("risk", _percent(typed / 100))
+                link.put("risk", cutoff_percent(typed / 100))
                 return
         st.session_state["refused cut-off"] = text
 
@@ -123,12 +123,7 @@ def _typed(default: float) -> float:
     )
     if (refused := st.session_state.pop("refused cut-off", None)) is not None:
         st.error(md(f"“{refused}” is not a risk from {_LEAST}% to {_MOST}%. Type one, such as 7.5."))
-    return _percent(percent / 100)
-
-
-def _percent(risk: float) -> float:
-    """A typed cut-off is used as it is shown, and with no further digits."""
-    return float(cutoff_text(risk).removesuffix("%"))
+    return cutoff_percent(percent / 100)
 
 
 def _wanted(patients: Counted, way: str) -> float:

@@ -33,7 +33,7 @@ FEW_DISAGREE = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """Of a model's own held-out patients, another cohort or anybody's risks, at one horizon."""
+    """How risks did at one horizon: a model's on its held-out patients or another cohort, or anybody's."""
 
     tables: Tables
     horizon: float | None
@@ -59,7 +59,7 @@ class Finding:
 
     @property
     def gives_risks(self) -> bool:
-        """False for a bare score, which has no `calibration` and no `benefit`."""
+        """Whether there is a `calibration` and a `benefit`, which a bare score lacks."""
         return Table.CALIBRATION in self.tables
 
     @property
@@ -112,7 +112,7 @@ class Finding:
 
     @property
     def failed(self) -> bool:
-        """It hardly told these patients apart, or its risks were clearly wrong, or they drifted."""
+        """Whether it hardly told these patients apart, or its risks were clearly wrong, or they drifted."""
         return self.accuracy == "no" or bool(self.alarms)
 
     @property
@@ -179,7 +179,7 @@ def failures(study: StudyData, horizon: float | None) -> list[KeptValidation]:
 
 
 def held_elsewhere(study: StudyData, horizon: float | None) -> Grade | None:
-    """ "no" if any check elsewhere failed, "yes" if one clearly passed, and None without any."""
+    """How it did in other cohorts: "no" if any check failed, "yes" if one passed, and None without any."""
     if failures(study, horizon):
         return "no"
     if not (kept := independent(study)):

@@ -32,7 +32,7 @@ from riskcore.base.notices import Notice
 from riskcore.base.tasks import Result, Runner
 from riskcore.data.cohort import Column
 from riskcore.data.cohort.derived.recipes import Regimen
-from riskcore.models.regression.checks import NOT_PROPORTIONAL
+from riskcore.models.regression.checks import not_proportional
 from riskcore.models.risk.dose_volume import dose_volumes
 from riskcore.models.risk.metadata import ModelMetadata
 from riskcore.models.risk.model import RiskModel
@@ -137,7 +137,7 @@ def _hazard_notices(tests: pd.DataFrame, plain: bool) -> list[Notice]:
         Notice.of(
             "not_proportional", row.predictor, severity="warning" if plain else "info", fades=bool(row.fades)
         )
-        for row in tests[tests["p"] < NOT_PROPORTIONAL / max(len(tests), 1)].itertuples()
+        for row in tests[not_proportional(tests["p"])].itertuples()
     ]
 
 

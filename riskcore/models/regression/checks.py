@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import chdtrc
 
 from riskcore.models.regression.estimators import Regression
@@ -64,6 +65,11 @@ def separation(fit: Regression) -> list[int]:
     runaway = np.abs(flat @ (flat.T @ coefficients))[1:]
     blamed = [k for k in np.argsort(-runaway) if runaway[k] > 0.3 * runaway.max()]
     return list(dict.fromkeys(fit.design.owner[1:][blamed].tolist()))
+
+
+def not_proportional(p_values: ArrayLike) -> np.ndarray:
+    """Which predictors' effects clearly change with time, by the p-values of all that were tested."""
+    return np.asarray(p_values) < NOT_PROPORTIONAL / max(np.size(p_values), 1)
 
 
 def proportional_hazards(fit: Regression) -> dict[int, tuple[float, bool]]:

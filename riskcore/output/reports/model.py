@@ -127,7 +127,7 @@ def effect_blocks(study: StudyData, cause: int = 0) -> list[Block]:
     parts, table = Parts.of(study.model), effects.effect_table(study, cause)
     name, suffix = effects.ratio_name(parts), "-competing" if cause else ""
     title = f"{name}s for {equation.competing_events(study) if cause else words.event(study)}"
-    notes = Paragraph(" ".join(effects.effects_notes(study, table, cause)))
+    notes = Paragraph(" ".join(effects.effects_notes(study, cause)))
     if table.empty:
         return [notes]
     shown = table.loc[effects.clearness(table).nlargest(MOST_ROWS).index].sort_index()

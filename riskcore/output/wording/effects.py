@@ -9,6 +9,7 @@ from riskcore.analysis.explanation.effects import effects, without_ratio
 from riskcore.analysis.explanation.parts import Parts
 from riskcore.analysis.study import StudyData, Table
 from riskcore.base.formats import listed, significant
+from riskcore.models.regression.checks import not_proportional
 from riskcore.output.wording.equation import competing_events, ranges_wanted, value_text
 
 _BOUND = {0: "", 1: "held to rise", -1: "held to fall"}
@@ -35,19 +36,16 @@ def _comparison(parts: Parts, row: Any) -> str:
     return f"{text}, where {given_text(parts, row.given)}" if row.given else text
 
 
-def _changing(study: StudyData) -> dict[str | None, str]:
-    """The predictors whose hazards for the event are clearly not proportional."""
-    found = {notice.column for notice in study.notices if notice.code == "not_proportional"}
-    tests = study.tables.get(Table.HAZARDS, pd.DataFrame())
-    return {
-        row.predictor: f"{'fades' if row.fades else 'grows'} with time"
-        for row in tests.itertuples()
-        if row.predictor in found
-    }
+def _changing(study: StudyData) -> dict[str, str]:
+    """What to remark of each predictor whose hazards for the event are clearly not proportional."""
+    if (tests := study.tables.get(Table.HAZARDS)) is None:
+        return {}
+    changing = tests[not_proportional(tests["p"])].itertuples()
+    return {row.predictor: f"{'fades' if row.fades else 'grows'} with time" for row in changing}
 
 
 def effect_table(study: StudyData, cause: int = 0) -> pd.DataFrame:
-    """`predictor`, `comparison`, `ratio`, `low`, `high` and `remark`."""
+    """A row for each ratio: `predictor`, `comparison`, `ratio`, `low`, `high` and `remark`."""
     parts = Parts.of(study.model)
     table, changing = effects(parts, cause), {} if cause else _changing(study)
     remarks = [
@@ -116,7 +114,7 @@ def effects_answer(parts: Parts, table: pd.DataFrame) -> str:
     return f"The clearest effect is that of {best.predictor}, {best.comparison}: {name} {ratio_text(best)}."
 
 
-def effects_notes(study: StudyData, table: pd.DataFrame, cause: int = 0) -> list[str]:
+def effects_notes(study: StudyData, cause: int = 0) -> list[str]:
     parts = Parts.of(study.model)
     said = ["Each ratio compares two patients who are alike in every other predictor."]
     if parts.competes:
@@ -154,11 +152,11 @@ def effects_notes(study: StudyData, table: pd.DataFrame, cause: int = 0) -> list
     if study.model.recalibration is not None:
         said.append("These are the original equation’s ratios, before its risks were recalibrated.")
     if not cause and Table.HAZARDS in study.tables:
-        changing = table.loc[table["remark"].str.contains("with time"), "predictor"].unique()
+        changing = [column.label for column in parts.predictors if column.name in _changing(study)]
         said.append(
             f"Hazards are clearly not proportional for {listed(changing, 12)}: such a ratio is an average"
             " over the follow-up."
-            if len(changing)
+            if changing
             else "No predictor’s hazards are clearly out of proportion (a test on Schoenfeld residuals)."
         )
     return said

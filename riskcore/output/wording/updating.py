@@ -38,15 +38,15 @@ _MODELS: dict[Method, str] = {
 }
 
 
-def _p(value: float) -> str:
-    """Never rounded across the level."""
-    return "< 0.001" if value < 0.001 else f"= {value:.{4 if abs(value - LEVEL) < 0.001 else 3}f}"
+def _p(value: float, equals: str = "") -> str:
+    """A p-value as text, never rounded across the level."""
+    return "< 0.001" if value < 0.001 else f"{equals}{value:.{4 if abs(value - LEVEL) < 0.001 else 3}f}"
 
 
 def advice_sentence(advice: Advice) -> str:
     p = p_values(advice.tests)["none"]
     said = _ADVICE[advice.method].format(level="low" if advice.observed_expected > 1 else "high")
-    return f"{said} (closed test of the model as it is, p {_p(p)})."
+    return f"{said} (closed test of the model as it is, p {_p(p, '= ')})."
 
 
 def new_name(parent: str, change: Change, cohort: str) -> str:
@@ -61,7 +61,7 @@ def step_cells(advice: Advice) -> pd.DataFrame:
         decisive = own.loc[own["p"].idxmin()]
         finding = "Not needed" if not reached else "Rejected" if p < LEVEL else "Good enough"
         against = _MODELS[decisive["largest"]]
-        figures = f"{decisive['chi_square']:.2f}", str(decisive["df"]), _p(p).removeprefix("= ")
+        figures = f"{decisive['chi_square']:.2f}", str(decisive["df"]), _p(p)
         rows.append([_MODELS[method], against, finding, *figures])
         reached &= p < LEVEL
     return pd.DataFrame(rows, columns=["Is this enough?", "Against", "Finding", "χ²", "df", "p"])

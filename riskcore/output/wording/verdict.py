@@ -55,15 +55,25 @@ _ADVICE: dict[Conclusion, str] = {
     "risks_wrong": "do not quote its risks to patients like these until they have been recalibrated",
     "drifting": "its risks have drifted, so update it on recent patients before quoting them",
     "shared_patients": "this check flatters it, so do it again without the patients that it was built on",
-    "failed_elsewhere": "it did not hold up in another cohort, so check it on your own patients before using it",
+    "failed_elsewhere": (
+        "it did not hold up in another cohort, so check it on your own patients before using it"
+    ),
     "too_early": "it is too early to say whether it works, so gather more patients before using it",
     "only_a_score": "it tells patients apart, but a score is no risk, so it cannot be quoted as one",
     "no_benefit": "it tells patients apart, but do not flag at this cut-off, since that does not help",
-    "risks_unproven": "it tells patients apart, but it will take more patients to show that its risks are right",
-    "benefit_unproven": "it tells patients apart, but it will take more patients to show that using it would help",
-    "few_patients": "it is promising, but rests on too few patients, so confirm it on more before relying on it",
+    "risks_unproven": (
+        "it tells patients apart, but it will take more patients to show that its risks are right"
+    ),
+    "benefit_unproven": (
+        "it tells patients apart, but it will take more patients to show that using it would help"
+    ),
+    "few_patients": (
+        "it is promising, but rests on too few patients, so confirm it on more before relying on it"
+    ),
     "holds_elsewhere": "it works in this cohort and has held up elsewhere, which supports a trial of its use",
-    "unproven_elsewhere": "it works in this cohort, but it will take more patients to show that it holds elsewhere",
+    "unproven_elsewhere": (
+        "it works in this cohort, but it will take more patients to show that it holds elsewhere"
+    ),
     "works_at_home": "it works in this cohort, and is worth validating at another hospital before use",
     "holds_here": "it holds up in these patients, which supports a trial of its use in others like them",
 }

@@ -49,7 +49,7 @@ def test_without_ranges_it_says_which_would_unlock_what():
     study = published_study(RELAPSE)
     table = effect_table(study)
     assert table["comparison"].tolist() == ["high against other"]
-    assert "valid range for Size." in " ".join(effects_notes(study, table))
+    assert "valid range for Size." in " ".join(effects_notes(study))
     assert "valid range for Size." in why_no_nomogram(Parts.of(study.model))
     assert "worked patient" not in whole_text(study)
     jaw = effect_table(published_study(JAW)).iloc[0]
