@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from riskcore import store
+from riskcore.actions import opened, transfer
+from riskcore.actions.compare import compare
+from riskcore.actions.keep import Keeping
+from riskcore.actions.match import match
+from riskcore.actions.predict import predict
+from riskcore.actions.update import update
+from riskcore.actions.validate import validate
 from riskcore.analysis.equation_file.document import equation_document
 from riskcore.analysis.evidence.disclosure import standing_out
-from riskcore.analysis.harmonise.mapping import FileMapping
-from riskcore.analysis.harmonise.review import review_file
-from riskcore.analysis.patient.predict import predict
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.analysis.study import StudyData
-from riskcore.analysis.validation.comparison import against_rivals, compare, comparisons
-from riskcore.analysis.validation.dates import file_dates, over_time
+from riskcore.analysis.validation.comparison import comparisons
 from riskcore.analysis.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
-from riskcore.analysis.validation.external import validate
-from riskcore.analysis.validation.rivals import Rival, own_patients
-from riskcore.analysis.validation.updating import advise, chosen, to_keep
-from riskcore.base.errors import RiskcoreError
+from riskcore.analysis.validation.rivals import Rival
 from riskcore.base.notices import Notice
 from riskcore.base.tasks import Runner, one_thread
 from riskcore.data.cohort import Cohort, ReadOptions, Source
@@ -32,7 +32,6 @@ from riskcore.data.cohort.visits.recipe import Visits
 from riskcore.data.spec import FollowUp, Spec, one_or_several
 from riskcore.output.wording import matching as matching_words
 from riskcore.output.wording.updating import advice_sentence
-from riskcore.store.archive import read_equation, read_file
 from riskcore.store.files import write
 from riskcore.store.mappings import MappingSource, find_mapping
 from riskcore.store.validations import validations
@@ -62,8 +61,13 @@ class Study(StudyData):
     _id: str | None = field(default=None, repr=False)
     #: The id of the study that it is an update of, until it is saved.
     _parent: str | None = field(default=None, repr=False)
-    #: Its name and decisions, if it was opened from a file.
+    #: Its name and decisions, as they were when it was opened.
     _record: store.Record | None = field(default=None, repr=False)
+
+    @property
+    def _opened(self) -> opened.OpenStudy:
+        record = store.record(self._id) if self._id and store.exists(self._id) else self._record
+        return opened.OpenStudy(self._id, record or store.Record(name=self.summary.cohort), self)
 
     def match(
         self, source: Source, options: ReadOptions | None = None, *, mapping: MappingSource | None = None
@@ -82,7 +86,7 @@ class Study(StudyData):
         >>> study.match(table.rename(columns={"bolus": "Bolus used"})).proposed
         {'columns': {'bolus': 'Bolus used'}}
         """
-        found, proposed = review_file(self, source, find_mapping(mapping, self._id), options)
+        found, proposed = match(self._opened, source, find_mapping(mapping, self._id), options)
         absent, notices = [line.column.name for line in found.absent], [each.notice for each in found.doubts]
         return Match(matching_words.cells(found), absent, list(found.unused), notices, proposed.document())
 
@@ -107,12 +111,7 @@ class Study(StudyData):
         >>> study.predict(table.head(3))["risk"].between(0, 1).tolist()
         [True, True, True]
         """
-        study: StudyData = self
-        if interval and self.model.awaits_refits:
-            from riskcore.analysis.fitting.ensemble import with_refits
-
-            study = with_refits(self)
-        table = predict(study, source, options, interval, find_mapping(mapping, self._id)).table
+        table = predict(self, source, find_mapping(mapping, self._id), options, interval).table
         if isinstance(source, Cohort):
             same = len(table) == len(source.table) and source.table.index.dtype.kind not in "iu"
             return table.set_axis(source.table.index[table.index - 1]) if same else table
@@ -126,7 +125,6 @@ class Study(StudyData):
         source: Source,
         options: ReadOptions | None = None,
         *,
-        columns: dict[str, str] | None = None,
         event: str | None = None,
         censored: str | Sequence[str] = (),
         against: Rivals = (),
@@ -139,33 +137,27 @@ class Study(StudyData):
 
         Args:
             source, options: The other cohort, as in `read_cohort`.
-            mapping: Its own names, codes and units, as in `match`. The next three overrule it.
-            columns: The file's name for a column, by the study's name, where they differ.
+            mapping: Its own names, codes and units, as in `match`. The next two overrule it.
             event, censored: The file's own outcome values, where they differ.
             against, against_mapping: Rivals, as in `compare`. The result then has `comparisons`.
             date: The column that says when each patient was seen. What is found goes into `drift`.
             keep: A name under which the study keeps the validation, for its pages, report and exports.
-                The study must have been opened by its id.
+                The same patients under the same name add to what is kept. The study must have been opened
+                by its id.
 
         Returns what `evaluate` does. Raises `RiskcoreError` if the outcome cannot be matched.
 
         >>> other = riskcore.example("desquamation", seed=1, patients=300).export
-        >>> study.validate(other.rename(columns={"bolus": "pad"}), columns={"bolus": "pad"}).patients
+        >>> other = other.rename(columns={"bolus": "pad"})
+        >>> study.validate(other, mapping={"columns": {"bolus": "pad"}}).patients
         300
         """
-        told = FileMapping(columns=columns or {}, event=event, censored=one_or_several(censored))
-        matching = find_mapping(mapping, self._id).plus(told)
-        if keep is not None and self._id is None:
-            raise RiskcoreError("Only a saved study keeps validations. Use open_study(save_study(study)).")
-        found = validate(self, source, matching, options)
-        found = against_rivals(self, found, source, matching, options, _rivals(against, against_mapping))
-        if date is not None:
-            found.tables.update(
-                over_time(self, found, file_dates(self, found, source, matching, options), date)
-            )
-        if keep is not None and self._id:
-            store.keep_validation(self._id, to_keep(self, found, keep))
-            object.__setattr__(self, "validations", validations(self._id))
+        own = self._opened
+        matching = own.mapping(mapping, event=event, censored=one_or_several(censored))
+        keeping = None if keep is None else Keeping(own.needs_id("validation"), keep)
+        found = validate(self, source, matching, options, _rivals(against, against_mapping), date, keeping)
+        if keeping:
+            object.__setattr__(self, "validations", validations(keeping.study_id))
         return found
 
     @one_thread()
@@ -188,12 +180,9 @@ class Study(StudyData):
         >>> study.compare(study)[0]["auc_lead"]
         0.0
         """
-        if keep and self._id is None:
-            raise RiskcoreError("Only a saved study keeps comparisons. Use open_study(save_study(study)).")
         rivals = _rivals(against, against_mapping)
-        tables = compare(own_patients(self), rivals.values())
+        tables = compare(self._opened, rivals.values(), keep)
         if keep and self._id:
-            store.keep_comparison(self._id, tables)
             self.tables.update(store.tables(self._id, tables))
         return comparisons(tables, rivals)
 
@@ -204,7 +193,6 @@ class Study(StudyData):
         options: ReadOptions | None = None,
         *,
         method: str = "auto",
-        columns: dict[str, str] | None = None,
         event: str | None = None,
         censored: str | Sequence[str] = (),
         without_shared: bool = False,
@@ -214,7 +202,7 @@ class Study(StudyData):
         """Test whether the model needs updating for another cohort, and if so make a newer version.
 
         Args:
-            source, options, mapping, columns, event, censored: As in `validate`.
+            source, options, mapping, event, censored: As in `validate`.
             method: "auto" follows the closed test. Or "intercept", "slope", "refit", or "together", which
                 fits the model again on the study's patients and these.
             without_shared: Leave out the patients who are in both cohorts, who would be refused.
@@ -228,17 +216,15 @@ class Study(StudyData):
         >>> study.update(other, method="intercept").study.summary.patients
         300
         """
-        from riskcore.actions.fit import updated
-
-        told = {"columns": columns or {}, "event": event, "censored": one_or_several(censored)}
-        matching = find_mapping(mapping, self._id).plus(FileMapping(**told, without_shared=without_shared))
-        found = validate(self, source, matching, options)
-        advice, newer = advise(self, found), None
-        if (change := chosen(method, advice)) != "none":
-            name = store.record(self._id).name if self._id else self.summary.cohort
-            made = updated(self, found, change, advice, name, Runner(jobs))
-            newer = replace(_public(made), _parent=self._id, open_parent=partial(replace, self))
-        return Update(change, advice.method, advice_sentence(advice), advice.tests, newer)
+        own = self._opened
+        matching = own.mapping(
+            mapping, event=event, censored=one_or_several(censored), without_shared=without_shared
+        )
+        made = update(own, validate(self, source, matching, options), method, Runner(jobs))
+        newer = (
+            _public(made.study, _parent=self._id, open_parent=partial(replace, self)) if made.study else None
+        )
+        return Update(made.method, made.advice.method, advice_sentence(made.advice), made.advice.tests, newer)
 
     @one_thread()
     def equation(self) -> dict[str, Any]:
@@ -259,10 +245,7 @@ class Study(StudyData):
         """
         from riskcore.output.reports.calculator.file import calculator
 
-        record = store.record(self._id) if self._id else self._record
-        write(
-            Path(out).resolve(), calculator(self, record or store.Record(name=self.summary.cohort)).encode()
-        )
+        write(Path(out).resolve(), calculator(self, self._opened.record).encode())
         return standing_out(self)
 
     @one_thread()
@@ -306,8 +289,8 @@ def _rivals(against: Rivals, mapping: MappingSource | None) -> dict[str, Rival]:
     return store.find_rivals([against] if isinstance(against, str | Path | StudyData) else against, mapping)
 
 
-def _public(data: StudyData, study_id: str | None = None) -> Study:
-    return Study(**{each.name: getattr(data, each.name) for each in fields(StudyData)}, _id=study_id)
+def _public(data: StudyData, **own: Any) -> Study:
+    return Study(**{each.name: getattr(data, each.name) for each in fields(StudyData)} | own)
 
 
 @one_thread()
@@ -395,7 +378,9 @@ def save_study(study: StudyData, name: str | None = None) -> str:
     Returns its id, for `open_study`, which has an example. Raises `RiskcoreError` if it cannot be written.
     """
     parent = study._parent if isinstance(study, Study) and store.exists(study._parent or "") else None
-    return store.create_version(parent, store.Record(name=name or study.summary.cohort), study)
+    return store.create_version(
+        parent, store.Record(name=store.study_name(name, study.summary.cohort)), study
+    )
 
 
 def import_study(source: str | Path | Mapping[str, Any], name: str | None = None) -> str:
@@ -410,8 +395,7 @@ def import_study(source: str | Path | Mapping[str, Any], name: str | None = None
     >>> typed.predict(pd.DataFrame({"dose": [50]}))["risk"].round(6).tolist()
     [0.5]
     """
-    study, record = read_equation(source) if isinstance(source, Mapping) else read_file(Path(source))
-    return store.create(record.model_copy(update={"name": name or record.name}), study)
+    return transfer.import_study(source, name)
 
 
 def open_study(reference: str | Path) -> Study:
@@ -423,7 +407,5 @@ def open_study(reference: str | Path) -> Study:
     >>> riskcore.open_study(study_id).performance == study.performance
     True
     """
-    study, record = store.locate(reference)
-    if store.exists(str(reference)):
-        return _public(study, str(reference))
-    return replace(_public(study), _record=record)
+    found = opened.open_study(reference)
+    return _public(found.study, _id=found.id, _record=found.record)

@@ -6,20 +6,18 @@ from typing import Annotated, Any
 from typer import Option
 
 from riskcore import store
+from riskcore.actions import validate as action
+from riskcore.actions.keep import Keeping
+from riskcore.actions.opened import open_study
 from riskcore.analysis.evidence.disclosure import standing_out
-from riskcore.analysis.evidence.drift import drift_document
 from riskcore.analysis.evidence.finding import Finding
 from riskcore.analysis.study import plain
-from riskcore.analysis.validation import external
-from riskcore.analysis.validation.comparison import against_rivals
-from riskcore.analysis.validation.dates import file_dates, over_time
 from riskcore.analysis.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
-from riskcore.analysis.validation.updating import to_keep
-from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count
 from riskcore.cli import options, output
 from riskcore.cli.rivals import print_rivals
 from riskcore.data.spec import Spec
+from riskcore.output.wording.keeping import kept_sentence
 from riskcore.output.wording.verdict import QUESTIONS, advice, verdict
 
 
@@ -27,7 +25,6 @@ def validate(
     study: options.StudyReference,
     file: options.File,
     mapping: options.Mapping = None,
-    match: options.Match = None,
     event: options.OwnEvent = None,
     censored: options.Censored = None,
     without_shared: options.WithoutShared = False,
@@ -40,10 +37,6 @@ def validate(
     keep: Annotated[
         str | None, Option(metavar="NAME", help="Keep this validation with the study, under this name.")
     ] = None,
-    recalibrate: Annotated[
-        str | None,
-        Option(metavar="NAME", help="Also keep a copy recalibrated to this cohort, under this name."),
-    ] = None,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
     encoding: options.Encoding = None,
@@ -51,37 +44,24 @@ def validate(
     json: options.Json = False,
 ) -> None:
     """Judge a study's risk model on another cohort."""
-    matching = options.matching(study, mapping, match, event, censored, without_shared)
-    frozen, record = store.locate(study)
-    if keep is not None and not store.exists(study):
-        raise RiskcoreError("A study file cannot keep a validation. Import it, and give the study's id.")
+    opened = open_study(study)
+    matching = opened.mapping(mapping, event=event, censored=censored or (), without_shared=without_shared)
+    keeping = None if keep is None else Keeping(opened.needs_id("validation"), keep)
     read_options = options.read_options(sheet, header_row, reading, encoding)
-    found = external.validate(frozen, file, matching, read_options)
-    found = against_rivals(
-        frozen, found, file, matching, read_options, store.find_rivals(against or (), against_mapping)
-    )
+    rivals = store.find_rivals(against or (), against_mapping)
+    found = action.validate(opened.study, file, matching, read_options, rivals, date, keeping)
     more: dict[str, Any] = {"shared_patients": found.shared, "comparisons": found.comparisons}
     if date is not None:
-        dates = file_dates(frozen, found, file, matching, read_options)
-        found.tables.update(over_time(frozen, found, dates, date))
-        more["drift"] = drift_document(found.tables, found.horizons)
-    if keep is not None:
-        kept = store.keep_validation(study, to_keep(frozen, found, keep))
-        more["kept"] = kept.id
-        output.tell(f'The study keeps this validation as "{kept.name}".')
-    if recalibrate is not None:
-        from riskcore.actions.fit import recalibrated
-
-        copy = store.Record(name=recalibrate.strip() or found.cohort.name, owner=record.owner)
-        parent = study if store.exists(study) else None
-        more["recalibrated"] = store.create_version(parent, copy, recalibrated(frozen, found))
-        output.tell(f"The recalibrated copy is study {more['recalibrated']}.")
+        more["drift"] = found.drift
+    if keeping and keeping.saved:
+        more["kept"] = keeping.saved.id
+        output.tell(kept_sentence(keeping.saved, keeping.earlier).translate(output.PLAIN))
     _print(found, json, more)
     if date is not None and not json:
         from riskcore.output.reports.elsewhere.drift import drift_sentence, moved_sentence
 
-        said = f"{drift_sentence(found.tables, found.horizons[-1])} {moved_sentence(frozen, found.tables)}"
-        output.say(f"Does it still hold? {said}".translate(output.PLAIN))
+        said = drift_sentence(found.tables, found.horizons[-1]), moved_sentence(opened.study, found.tables)
+        output.say(f"Does it still hold? {' '.join(said)}".translate(output.PLAIN))
 
 
 def evaluate(

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from riskcore import store
+from riskcore.actions import transfer
+from riskcore.actions.opened import open_study
+from riskcore.actions.predict import predict
 from riskcore.analysis.evidence.disclosure import standing_out
-from riskcore.analysis.patient.predict import predict
 from riskcore.base.formats import listed
 from riskcore.cli import options, output
 from riskcore.data.cohort import inspect, read_cohort, to_csv
@@ -57,20 +58,15 @@ def predict_file(
     out: Annotated[Path | None, Option(metavar="FILE", help="By default, standard output.")] = None,
     interval: Annotated[bool, Option("--interval", help="Add each risk's 95% interval.")] = False,
     mapping: options.Mapping = None,
-    match: options.Match = None,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
     encoding: options.Encoding = None,
     reading: options.Reading = None,
 ) -> None:
     """Write each patient's id, risk and notices as CSV."""
-    opened = store.locate(study)[0]
-    if interval and opened.model.awaits_refits:
-        from riskcore.analysis.fitting.ensemble import with_refits
-
-        opened = with_refits(opened)
+    opened = open_study(study)
     read_options = options.read_options(sheet, header_row, reading, encoding)
-    found = predict(opened, file, read_options, interval, options.matching(study, mapping, match))
+    found = predict(opened.study, file, opened.mapping(mapping), read_options, interval)
     output.print_notices(found.notices)
     # Programs stumble over the mark that tells Excel the encoding, so it is left off where it says nothing.
     data = to_csv(found.table)
@@ -89,6 +85,6 @@ def export_study(
     ] = False,
 ) -> None:
     """Write a study as one file, by default without any patient's row."""
-    found, record = store.locate(study)
-    output.save(out, store.export(found, record, with_patients))
-    output.print_notices(() if with_patients else standing_out(found))
+    opened = open_study(study)
+    output.save(out, transfer.export_study(opened, with_patients))
+    output.print_notices(() if with_patients else standing_out(opened.study))

@@ -5,12 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-from riskcore import store
-from riskcore.analysis.harmonise.review import review_file
-from riskcore.base.errors import RiskcoreError
+from riskcore.actions import match as action
+from riskcore.actions.opened import open_study
 from riskcore.cli import options, output
 from riskcore.output.wording import matching as wording
-from riskcore.store.mappings import KeptMapping, find_mapping, keep_mapping, mapping_file
+from riskcore.store.mappings import mapping_file
 
 _TITLES = ["The study's", "The file's", "Codes or unit", "In the study", "In the file"]
 
@@ -32,17 +31,15 @@ def match(
     json: options.Json = False,
 ) -> None:
     """Show how a later file's columns, codes and units fit a study's, and propose a mapping."""
-    opened, matching = store.locate(study)[0], find_mapping(mapping, study)
-    if keep is not None and not (store.exists(study) and mapping):
-        raise RiskcoreError("--keep takes a study's id, and a --mapping that you have checked. Give both.")
+    opened = open_study(study)
+    matching = opened.mapping(mapping)
     read_options = options.read_options(sheet, header_row, reading, encoding)
-    found, proposed = review_file(opened, file, matching, read_options)
+    found, proposed = action.match(opened, file, matching, read_options, keep)
+    if keep is not None:
+        output.tell(f'The study keeps this mapping as "{keep.strip()}".')
     table = wording.cells(found)
     if out is not None:
         output.save(out, mapping_file(proposed), file)
-    if keep is not None:
-        name = keep_mapping(study, keep, KeptMapping(matching=matching, header=found.file_columns))
-        output.tell(f'The study keeps this mapping as "{name}".')
     if json:
         document = {
             "columns": table.to_dict("records"),

@@ -6,13 +6,11 @@ from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
-from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort import Column, ReadOptions
 from riskcore.data.cohort.columns.labels import name_words
 from riskcore.data.cohort.derived.recipes import TimeUnit
 from riskcore.data.spec import number_list
-from riskcore.store.mappings import find_mapping
 
 File = Annotated[Path, Argument(metavar="FILE", help="A table with a row for each patient.")]
 StudyReference = Annotated[
@@ -90,16 +88,13 @@ def json_object(text: str | None, flag: str) -> dict[str, Any]:
     return document
 
 
-Match = Annotated[
-    list[str] | None,
-    Option(metavar="OURS=THEIRS", help="The file's name for one of the study's columns. Repeat for more."),
-]
 Mapping = Annotated[
     str | None,
     Option(
         "--mapping",
-        metavar="FILE_OR_NAME",
-        help="The file's own names, codes and units: a mapping file, or one that the study keeps. See match.",
+        metavar="MAPPING",
+        help="The file's own names, codes and units: in JSON, a JSON file, or the name of a mapping that the"
+        ' study keeps. See match. {"columns": {"age": "AGE_Y"}}',
     ),
 ]
 OwnEvent = Annotated[
@@ -118,31 +113,8 @@ Against = Annotated[
 ]
 AgainstMapping = Annotated[
     str | None,
-    Option(metavar="FILE_OR_NAME", help="As --mapping, for the inputs of a rival study or equation."),
+    Option(metavar="MAPPING", help="As --mapping, for the inputs of a rival study or equation."),
 ]
-
-
-def matching(
-    study: str,
-    mapping: str | None,
-    match: list[str] | None,
-    event: str | None = None,
-    censored: list[str] | None = None,
-    without: bool = False,
-) -> FileMapping:
-    """The flags overrule the mapping."""
-    columns = dict(map(_pair, match or ()))
-    flags = FileMapping(columns=columns, event=event, censored=tuple(censored or ()), without_shared=without)
-    return find_mapping(mapping, study).plus(flags)
-
-
-def _pair(text: str) -> tuple[str, str]:
-    ours, _, theirs = text.partition("=")
-    if not (ours.strip() and theirs.strip()):
-        raise RiskcoreError(
-            f"--match takes the study's name, then the file's, as in age=AGE_Y. Not \"{text}\"."
-        )
-    return ours.strip(), theirs.strip()
 
 
 def read_options(

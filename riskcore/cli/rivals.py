@@ -5,11 +5,11 @@ from typing import Annotated
 from typer import Option
 
 from riskcore import store
+from riskcore.actions import compare as action
+from riskcore.actions.opened import open_study
 from riskcore.analysis.evidence.figures import Tables
 from riskcore.analysis.study import plain
 from riskcore.analysis.validation import comparison
-from riskcore.analysis.validation.rivals import own_patients
-from riskcore.base.errors import RiskcoreError
 from riskcore.cli import options, output
 from riskcore.output.wording.rivals import lead_cells, rival_notes, rival_warnings, rivals_sentence
 
@@ -22,12 +22,9 @@ def compare(
     json: options.Json = False,
 ) -> None:
     """Compare a study's risk model with rivals, on its own held-out patients."""
-    if keep and not store.exists(study):
-        raise RiskcoreError("A study file cannot keep a comparison. Import it, and give the study's id.")
     rivals = store.find_rivals(against or (), against_mapping)
-    tables = comparison.compare(own_patients(store.locate(study)[0]), rivals.values())
+    tables = action.compare(open_study(study), rivals.values(), keep)
     if keep:
-        store.keep_comparison(study, tables)
         output.tell("The study keeps this comparison.")
     if json:
         output.print_json({"comparisons": comparison.comparisons(tables, rivals)})

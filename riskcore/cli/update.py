@@ -4,13 +4,13 @@ from typing import Annotated
 
 from typer import Option
 
-from riskcore import store
+from riskcore.actions import update as action
+from riskcore.actions.opened import open_study
+from riskcore.actions.validate import validate
 from riskcore.analysis.study import plain
-from riskcore.analysis.validation import external
-from riskcore.analysis.validation.updating import advise, chosen
 from riskcore.base.tasks import Runner
 from riskcore.cli import options, output
-from riskcore.output.wording.updating import advice_sentence, new_name, step_cells, steps_note
+from riskcore.output.wording.updating import advice_sentence, step_cells, steps_note
 
 
 def update(
@@ -26,7 +26,6 @@ def update(
     ] = "auto",
     name: Annotated[str | None, Option(metavar="TEXT", help="The new study's name.")] = None,
     mapping: options.Mapping = None,
-    match: options.Match = None,
     event: options.OwnEvent = None,
     censored: options.Censored = None,
     without_shared: options.WithoutShared = False,
@@ -38,28 +37,20 @@ def update(
     json: options.Json = False,
 ) -> None:
     """Test whether a model needs updating for another cohort, and if so keep a newer version."""
-    matching = options.matching(study, mapping, match, event, censored, without_shared)
-    frozen, record = store.locate(study)
-    found = external.validate(
-        frozen, file, matching, options.read_options(sheet, header_row, reading, encoding)
-    )
-    advice = advise(frozen, found)
-    change, made = chosen(method, advice), None
-    if change != "none":
-        from riskcore.actions.fit import updated
-
-        runner = Runner(jobs, on_progress=output.ProgressLines())
-        newer = updated(frozen, found, change, advice, record.name, runner)
-        title = (name or "").strip() or new_name(record.name, change, found.cohort.name)
-        parent = study if store.exists(study) else None
-        made = store.create_version(parent, store.Record(name=title, owner=record.owner), newer)
+    opened = open_study(study)
+    matching = opened.mapping(mapping, event=event, censored=censored or (), without_shared=without_shared)
+    found = validate(opened.study, file, matching, options.read_options(sheet, header_row, reading, encoding))
+    runner = Runner(jobs, on_progress=output.ProgressLines())
+    made = action.update(opened, found, method, runner, keep=True, name=name)
+    advice = made.advice
     if json:
         tests = [row | {"horizon": plain(row["horizon"])} for row in advice.tests.to_dict("records")]
-        document = {"method": change, "id": made, "advised": advice.method, "tests": tests}
+        document = {"method": made.method, "id": made.id, "advised": advice.method, "tests": tests}
         counts = {"patients": found.patients, "events": found.events}
         output.print_json(document | counts | {"notices": output.notices_json(found.notices)})
         return
     output.print_notices(found.notices)
     steps = step_cells(advice).to_string(index=False)
-    output.say(f"{advice_sentence(advice)}\n{steps}\n{steps_note(frozen, advice)}".translate(output.PLAIN))
-    output.say(f"The newer version is study {made}." if made else "No new study was made.")
+    said = advice_sentence(advice), steps, steps_note(opened.study, advice)
+    output.say("\n".join(said).translate(output.PLAIN))
+    output.say(f"The newer version is study {made.id}." if made.id else "No new study was made.")

@@ -8,6 +8,7 @@ from riskcore.store.comparison import find_rivals, keep_comparison, study_names
 from riskcore.store.folders import (
     UnknownStudy,
     add_refits,
+    all_or_nothing,
     create,
     delete,
     exists,
@@ -30,6 +31,6 @@ from riskcore.store.folders import (
     tables,
     update,
 )
-from riskcore.store.records import Cutoff, Record, Share
+from riskcore.store.records import Cutoff, Record, Share, study_name
 from riskcore.store.validations import keep_validation, remove_validation
 from riskcore.store.versions import create_version, earlier_version, newer_versions

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -73,8 +73,8 @@ def _with_mapping(rivals: dict[str, Rival], mapping: MappingSource) -> dict[str,
     }
 
 
-def keep_comparison(study_id: str, added: Tables, without: str | None = None) -> None:
-    """Add these rivals to those that it keeps, in place of any of the same name, or remove one.
+def keep_comparison(study_id: str, added: Tables, without: Collection[str] = ()) -> None:
+    """Add these rivals to those that it keeps, in place of any of the same name, or remove some.
 
     No listed file is ever overwritten, so a change that is cut short leaves the study as it was.
     """

@@ -40,7 +40,7 @@ from riskcore.store.format import (
     reading,
     unpack,
 )
-from riskcore.store.records import Cutoff, Record, Share
+from riskcore.store.records import Cutoff, Record, Share, study_name
 
 T = TypeVar("T")
 RECORD = "record.json"
@@ -104,10 +104,14 @@ def clear_leftovers() -> None:
             remove(path)
 
 
-def create(record: Record, study: StudyData | None = None) -> str:
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+def create(record: Record, study: StudyData | None = None, study_id: str | None = None) -> str:
     """A new folder, with a finished study in it if one is given. It appears whole or not at all."""
     clear_leftovers()
-    study_id = secrets.token_hex(6)
+    study_id = study_id or new_id()
     with _holding(study_id):
         staging = make_folder(root() / f".new-{study_id}")
         try:
@@ -120,6 +124,16 @@ def create(record: Record, study: StudyData | None = None) -> str:
             remove(staging)
     sync_folder(root())
     return study_id
+
+
+@contextmanager
+def all_or_nothing(study_id: str) -> Iterator[str]:
+    """For the steps that complete a study which has just been created. If one fails, the study is deleted."""
+    try:
+        yield study_id
+    except BaseException:
+        delete(study_id)
+        raise
 
 
 def record(study_id: str) -> Record:
@@ -140,9 +154,7 @@ def update(study_id: str, change: Callable[[Record], dict[str, object]]) -> None
 
 
 def rename(study_id: str, name: str) -> None:
-    if not name.strip():
-        raise RiskcoreError("A study needs a name. Type one.")
-    update(study_id, lambda _: {"name": name.strip()})
+    update(study_id, lambda _: {"name": study_name(name)})
 
 
 def save_cutoff(study_id: str, cutoff: Cutoff) -> None:

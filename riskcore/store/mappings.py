@@ -14,6 +14,7 @@ from riskcore.store.documents import Document, sealed
 from riskcore.store.files import write
 from riskcore.store.folders import exists, folder, locked, record
 from riskcore.store.format import reading
+from riskcore.store.records import checked_name
 
 MAPPINGS = "mappings.json"
 LONGEST_NAME = 80
@@ -46,9 +47,7 @@ def mappings(study_id: str) -> dict[str, KeptMapping]:
 
 def keep_mapping(study_id: str, name: str, kept: KeptMapping | None) -> str:
     """In place of any of that name, which is returned as it is kept. None removes it."""
-    name = " ".join(name.split())
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise RiskcoreError(f"A mapping needs a name of at most {LONGEST_NAME} characters. Give it one.")
+    name = checked_name(name, "mapping", LONGEST_NAME)
     with locked(study_id):
         others = {each: own for each, own in mappings(study_id).items() if each != name}
         write(folder(study_id) / MAPPINGS, sealed(_Mappings(kept=others | ({name: kept} if kept else {}))))

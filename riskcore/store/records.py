@@ -8,9 +8,29 @@ from typing import Literal
 from pydantic import Field
 
 from riskcore.analysis.evidence.decision import Decision, in_force
+from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Frozen
 from riskcore.store.documents import Document
 from riskcore.store.kept_view import KeptView
+
+LONGEST_NAME = 200
+
+
+def checked_name(name: str, thing: str, longest: int) -> str:
+    """The name that a user gave to a `thing`, such as "mapping", on one line."""
+    name = " ".join(name.split())
+    if not 0 < len(name) <= longest:
+        raise RiskcoreError(f"A {thing} needs a name of at most {longest} characters. Give it one.")
+    if name.encode(errors="replace").decode() != name:
+        raise RiskcoreError(f"The {thing}'s name has a character that cannot be stored. Type it again.")
+    return name
+
+
+def study_name(given: str | None, otherwise: str = "") -> str:
+    """The name that a user gave, or else one that was made for the study, cut in the middle to fit."""
+    if len(otherwise) > LONGEST_NAME:
+        otherwise = f"{otherwise[: LONGEST_NAME // 2]}…{otherwise[1 - LONGEST_NAME // 2 :]}"
+    return checked_name((given or "").strip() or otherwise, "study", LONGEST_NAME)
 
 
 def _now() -> datetime:

@@ -6,6 +6,7 @@ from riskcore.store.documents import digest, encoded, verified
 from riskcore.store.files import make_folder, remove, write
 from riskcore.store.folders import folder, locked, manifest, record, update
 from riskcore.store.format import MANIFEST, VALIDATIONS, pack_validation, reading, unpack_validations
+from riskcore.store.records import checked_name
 
 LONGEST_NAME = 80
 
@@ -19,9 +20,7 @@ def validations(study_id: str) -> tuple[KeptValidation, ...]:
 
 def keep_validation(study_id: str, kept: KeptValidation) -> KeptValidation:
     """Add it, and return it as it is kept. It replaces one with its id, or with its name and its patients."""
-    name = " ".join(kept.name.split())
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise RiskcoreError(f"A validation needs a name of at most {LONGEST_NAME} characters. Give it one.")
+    name = checked_name(kept.name, "validation", LONGEST_NAME)
     with locked(study_id):
         replaced = {kept.id}
         for other in validations(study_id):

@@ -10,15 +10,21 @@ from riskcore.store.records import Record
 
 
 def create_version(parent: str | None, record: Record, study: StudyData | None = None) -> str:
-    """As `create`. The `parent` is an id, or None where the study that was updated is not kept here."""
+    """As `create`, with the owner and the mappings of the `parent`, which is an id or None.
+
+    The parent is told first. An id that leads nowhere is passed over, but an unknown version would be lost.
+    """
     if parent is None:
         return folders.create(record, study)
     with folders.locked(parent):
-        made = folders.create(record.model_copy(update={"parent": parent}), study)
-        with suppress(RiskcoreError):  # a mapping can be made again
-            for name, kept in mappings(parent).items():
-                keep_mapping(made, name, kept)
+        made, inherited = folders.new_id(), {}
+        with suppress(RiskcoreError):  # damaged mappings can be made again
+            inherited = mappings(parent)
         folders.update(parent, lambda current: {"newer": (*current.newer, made)})
+        record = record.model_copy(update={"parent": parent, "owner": folders.record(parent).owner})
+        with folders.all_or_nothing(folders.create(record, study, made)):
+            for name, kept in inherited.items():
+                keep_mapping(made, name, kept)
     return made
 
 

@@ -10,6 +10,7 @@ from typing import Any, NoReturn, TypeVar
 import streamlit as st
 
 from riskcore import store
+from riskcore.actions.opened import OpenStudy
 from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.ui import link, sign_in, state
@@ -30,8 +31,8 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class View(Entry):
-    study: StudyData
+class View(Entry, OpenStudy):
+    """A finished study that the viewer may see."""
 
 
 class NotShared(store.UnknownStudy):
@@ -141,7 +142,7 @@ def open_study() -> View:
     if not store.is_finished(found.id):
         _redirect(f"“{found.record.name}” has no results yet.", "cohort", "See how far it is")
     study = _load(str(store.root()), found.id, store.revision(found.id), found.is_owner)
-    return View(found.id, found.record, found.is_owner, study)
+    return View(id=found.id, record=found.record, is_owner=found.is_owner, study=study)
 
 
 def _redirect(message: str, page: str, action: str) -> NoReturn:

@@ -5,7 +5,9 @@ import streamlit as st
 from riskcore import store
 from riskcore.actions import jobs
 from riskcore.actions.jobs import equations
+from riskcore.actions.transfer import import_study
 from riskcore.data import examples
+from riskcore.data.cohort import Upload
 from riskcore.store.archive import LARGEST_FILE
 from riskcore.ui import access, show
 from riskcore.ui.routes import go, page_path
@@ -42,17 +44,15 @@ def ways_to_start() -> None:
             st.space("stretch")
             if st.button(action, icon=":material/play_arrow:"):
                 made = examples.example(name)
-                study_id = store.create(store.Record(name=title, owner=access.viewer()))
-                jobs.start(study_id, made.cohort, made.spec)
-                go("cohort", study_id)
+                record = store.Record(name=title, owner=access.viewer())
+                go("cohort", jobs.start_new(record, made.cohort, made.spec))
     with st.expander("Import a study or an equation file"), show.refusals():
         # The server refuses an upload above its own limit, whatever the widget allows.
         megabytes = min(LARGEST_FILE // 2**20, st.get_option("server.maxUploadSize"))
         kinds = ["riskcore", "zip", "json"]
         file = st.file_uploader("An exported study, or an equation file", kinds, max_upload_size=megabytes)
         if file is not None:
-            study, record = store.read_export(file.getvalue(), file.name)
-            go("patient", store.create(record.model_copy(update={"owner": access.viewer()}), study))
+            go("patient", import_study(Upload(file.name, file.getvalue()), owner=access.viewer()))
     st.page_link(
         page_path("evidence"),
         label="Judge the risks from somebody else's model",

@@ -13,18 +13,20 @@ def run(command):  # noqa: F811
     return command
 
 
-def test_validate_matches_columns_and_keeps_a_copy(run, yes_no_study):
+def test_validate_and_update_take_a_mapping_in_the_command_itself(run, yes_no_study):
     theirs = yes_no_table(300, seed=1)
     theirs.rename(columns={"toxicity": "skin"}).to_csv("other.csv", index=False)
     line = f"validate {save_study(yes_no_study)} other.csv --json"
     code, out, error = run(line)
     assert (code, out) == (2, "")
     assert 'no column "toxicity"' in error
-    document = json.loads(run(f"{line} --match toxicity=skin --recalibrate Local")[1])
+    line += """ --mapping {"columns":{"toxicity":"skin"}}"""
+    document = json.loads(run(line)[1])
     assert (document["patients"], document["events"]) == (300, (theirs["toxicity"] == "yes").sum())
     assert document["performance"] == yes_no_study.validate(theirs).performance
     assert set(document["performance"][0]) >= FIGURES
-    assert open_study(document["recalibrated"]).summary.patients == 300
+    updated = json.loads(run(f"{line.replace('validate', 'update')} --method intercept")[1])
+    assert open_study(updated["id"]).summary.patients == 300
 
 
 def test_evaluate_takes_a_risk_for_each_horizon(run, time_study):

@@ -8,6 +8,7 @@ from riskcore.actions.jobs.control import (
     reopen,
     resume,
     start,
+    start_new,
     status,
 )
 from riskcore.actions.jobs.launch import keep_warm
@@ -23,5 +24,6 @@ __all__ = [
     "reopen",
     "resume",
     "start",
+    "start_new",
     "status",
 ]

@@ -58,6 +58,13 @@ def start(study_id: str, cohort: Cohort, spec: Spec) -> None:
         resume(study_id)
 
 
+def start_new(record: store.Record, cohort: Cohort, spec: Spec, parent: str | None = None) -> str:
+    """Create a study and queue its run, or do neither. Returns its id."""
+    with store.all_or_nothing(store.create_version(parent, record)) as study_id:
+        start(study_id, cohort, spec)
+    return study_id
+
+
 def resume(study_id: str) -> None:
     """Have a worker do whatever the study lacks, unless one is at it."""
     with store.locked(study_id):

@@ -230,12 +230,8 @@ def from_study(cohort: Cohort, spec: Spec) -> tuple[Draft, Files]:
 
 def create(record: store.Record, draft: Draft, files: Files) -> str:
     """A new study with this draft. If it cannot be saved, nothing of it stays."""
-    study_id = store.create(record)
-    try:
+    with store.all_or_nothing(store.create(record)) as study_id:
         _save(study_id, draft, files)
-    except RiskcoreError:
-        store.delete(study_id)
-        raise
     return study_id
 
 

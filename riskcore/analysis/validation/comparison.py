@@ -18,22 +18,18 @@ import pandas as pd
 
 from riskcore.analysis.evidence import curves
 from riskcore.analysis.evidence.figures import Tables, replicates_for, scored_at, stacked
-from riskcore.analysis.harmonise.outcomes import FileMapping
 from riskcore.analysis.prepare.outcomes import check_horizons
 from riskcore.analysis.prepare.prepared import FEWEST_EVENTS
-from riskcore.analysis.study import Scored, StudyData, Table, at_horizon, plain
-from riskcore.analysis.validation.external import Validation
+from riskcore.analysis.study import Scored, Table, at_horizon, plain
 from riskcore.analysis.validation.rivals import (
     Rival,
     RivalScores,
     ScoredCohort,
     rival_scores,
-    validated_patients,
 )
 from riskcore.analysis.validation.scores import calibrated, falls_with_risk
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count
-from riskcore.data.cohort import ReadOptions, Source
 from riskcore.stats.metrics import auc, auc_difference, brier, observed_risk
 from riskcore.stats.metrics.intervals import Z
 
@@ -71,19 +67,6 @@ def compare(judged: ScoredCohort, rivals: Collection[Rival]) -> Tables:
     for name in (each for each in names if names.count(each) > 1):
         raise RiskcoreError(f'Two of the rivals are called "{name}". Give each once, or rename a study.')
     return stacked(_against(judged, rival_scores(judged, rival)) for rival in rivals)
-
-
-def against_rivals(
-    study: StudyData,
-    validation: Validation,
-    source: Source,
-    matching: FileMapping,
-    options: ReadOptions | None,
-    rivals: Mapping[str, Rival],
-) -> Validation:
-    """The validation with the comparison among its tables, and so kept with it."""
-    tables = compare(validated_patients(study, validation, source, matching, options), rivals.values())
-    return replace(validation, tables=validation.tables | tables, comparisons=comparisons(tables, rivals))
 
 
 def _against(judged: ScoredCohort, rival: RivalScores) -> Tables:
@@ -189,13 +172,17 @@ def _benefit(model: Scored, rival: Scored, threshold: float) -> tuple[float, flo
     return _paired(model, differ * (model.label - threshold) / (1 - threshold), least)
 
 
-def with_rivals(tables: Tables, added: Tables, without: str | None = None) -> Tables:
-    """Just the `TABLES`, with the `added` rivals in place of any of the same name, and `without` one."""
-    gone = {without, *rivals_at(added, None)["rival"]}
+def with_rivals(tables: Tables, added: Tables, without: Collection[str] = ()) -> Tables:
+    """Just the `TABLES`, with the `added` rivals in place of any of the same name, and `without` some."""
+    gone = {*without, *rival_names(added)}
     kept: Tables = {
         name: tables[name][~tables[name]["rival"].isin(gone)] for name in TABLES if name in tables
     }
-    return stacked([kept, added])
+    return stacked([kept, {name: added[name] for name in TABLES if name in added}])
+
+
+def rival_names(tables: Tables) -> list[str]:
+    return list(rivals_at(tables, None)["rival"].unique())
 
 
 def rivals_at(tables: Tables, horizon: float | None) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from riskcore.analysis.evidence.figures import Tables, estimates
 from riskcore.analysis.harmonise.outcomes import as_in_study
 from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.analysis.prepare.prepared import FEWEST_EVENTS, eligible
-from riskcore.analysis.study import KeptValidation, StudyData, Table, plain
+from riskcore.analysis.study import StudyData, Table, plain
 from riskcore.analysis.validation.closed_test import Method, advised, closed_test
 from riskcore.analysis.validation.evaluation import patients_of
 from riskcore.analysis.validation.external import Validation
@@ -56,12 +56,6 @@ def kept_advice(tables: Tables) -> Advice | None:
         return None
     first = table.iloc[0]
     return Advice(table, int(first["coefficients"]), first["no_refit"] or None, first["observed_expected"])
-
-
-def to_keep(study: StudyData, validation: Validation, name: str) -> KeptValidation:
-    """With the closed test's advice, which takes the patients and so cannot be had later."""
-    advice = {} if why_not(validation) else advise(study, validation).tables
-    return replace(validation, tables=validation.tables | advice).kept_as(name)
 
 
 def advise(study: StudyData, validation: Validation) -> Advice:

@@ -1,18 +1,17 @@
 """Keeping a validation with its study, opening it again, and removing it."""
 
-from dataclasses import dataclass, field, replace
-from itertools import count
-from pathlib import PurePath
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
 from riskcore import store
-from riskcore.analysis.evidence.figures import Tables
+from riskcore.actions.keep import Keeping
 from riskcore.analysis.study import KeptValidation
 from riskcore.analysis.validation.external import Validation
 from riskcore.base.formats import shown as written
 from riskcore.base.notices import Notice
 from riskcore.output.wording import words
+from riskcore.output.wording.keeping import kept_sentence
 from riskcore.output.wording.verdict import checked_on
 from riskcore.store.validations import LONGEST_NAME
 from riskcore.ui import link, show, state
@@ -43,61 +42,60 @@ def opening(
 
 
 @dataclass
-class _Keeping:
-    """What has become of one upload."""
+class _KeepingFields:
+    """What the checkbox and the name beside it say."""
 
-    name: str
     wanted: bool = True
-    #: What this upload has stored, and what was stored for the same patients before it.
-    stored: KeptValidation | None = None
-    earlier: KeptValidation | None = None
-    #: The name and the tables from which `stored` was made.
-    made_from: tuple[str, Tables] = field(default_factory=lambda: ("", {}))
+    #: None until the user types one.
+    name: str | None = None
 
 
 def keep(view: View, found: Validation, key: str) -> None:
     """Store the upload's evidence as it now stands, unless told not to. Call this after its views."""
-    keeping: _Keeping = st.session_state.setdefault(f"{key}/keeping", _Keeping(_free_name(view, found)))
-    # Another mapping gives other risks, which may be no evidence yet, or those of a validation that is kept.
-    unmatched, stored = any(each.is_unmatched for each in found.notices), keeping.stored
-    twins = {each.id for each in view.study.validations if each.fingerprint == found.fingerprint}
-    if stored and (unmatched or twins - {stored.id}) and stored.fingerprint != found.fingerprint:
-        _withdraw(view, found, keeping)
+    keeping: Keeping = st.session_state.setdefault(f"{key}/keeping", Keeping(view.id, ""))
+    fields: _KeepingFields = st.session_state.setdefault(f"{key}/fields", _KeepingFields())
+    if keeping.is_outdated(view.study, found):
+        fields.name = None if keeping.earlier else fields.name
+        keeping.withdraw()
         st.rerun()
-    if unmatched:
+    if any(each.is_unmatched for each in found.notices):
         st.query_params.pop("kept", None)
         show.note("This validation is not kept until the file’s codes and units are matched, or confirmed.")
         return
-    if keeping.stored is None:
-        same = (each for each in view.study.validations if each.fingerprint == found.fingerprint)
-        keeping.earlier = next(same, None)
-        keeping.name = keeping.earlier.name if keeping.earlier else keeping.name
+    if keeping.saved is None:
+        keeping.propose(view.study, found)
+        fields.name = None if keeping.earlier else fields.name
+    for name in ("wanted", "name"):
+        given = state.session().given.get(f"{key}/{name}")
+        if given is not None and (value := st.session_state.get(f"{key}/{name}", given)) != given:
+            setattr(fields, name, value)
+    keeping.name, before = keeping.name if fields.name is None else fields.name, keeping.saved
+    state.hold(f"{key}/wanted", fields.wanted)
+    state.hold(f"{key}/name", keeping.name)
     with st.container(horizontal=True, vertical_alignment="center"):
-        for name in ("wanted", "name"):
-            given = state.session().given.get(f"{key}/{name}")
-            if given is not None and (value := st.session_state.get(f"{key}/{name}", given)) != given:
-                setattr(keeping, name, value)
-            state.hold(f"{key}/{name}", getattr(keeping, name))
         st.checkbox("Keep this validation with the study, as", key=f"{key}/wanted")
         st.text_input(
             "Name of the validation",
             key=f"{key}/name",
             max_chars=LONGEST_NAME,
-            disabled=not keeping.wanted,
+            disabled=not fields.wanted,
             label_visibility="collapsed",
             width=320,
         )
-        before = keeping.stored
         with show.refusals():
-            _store(view, found, keeping)
-    if _title(before) != _title(keeping.stored):
+            if fields.wanted:
+                keeping.save(view.study, found)
+            else:
+                keeping.withdraw()
+    if _title(before) != _title(keeping.saved):
         st.rerun()  # the list at the top of the page has changed
-    if not keeping.stored:
+    if not keeping.saved:
         st.query_params.pop("kept", None)
-    else:
-        if st.query_params.get("kept") != keeping.stored.id:
-            st.query_params["kept"] = keeping.stored.id
-        show.note("Kept: its figures and charts, and no patient’s row. The file itself is not kept.")
+        return
+    if st.query_params.get("kept") != keeping.saved.id:
+        st.query_params["kept"] = keeping.saved.id
+    added = f" {kept_sentence(keeping.saved, keeping.earlier)}" if keeping.earlier else ""
+    show.note(f"Kept: its figures and charts, and no patient’s row. The file itself is not kept.{added}")
 
 
 def follow_link(view: View) -> None:
@@ -115,40 +113,6 @@ def follow_link(view: View) -> None:
 
 def _title(kept: KeptValidation | None) -> tuple[str, str] | None:
     return (kept.id, kept.name) if kept else None
-
-
-def _free_name(view: View, found: Validation) -> str:
-    stem, taken = PurePath(found.cohort.name).stem[:70], {v.name.casefold() for v in view.study.validations}
-    names = (f"{stem} ({n})" if n > 1 else stem for n in count(1))
-    return next(name for name in names if name.casefold() not in taken)
-
-
-def _withdraw(view: View, found: Validation, keeping: _Keeping) -> None:
-    if keeping.earlier:
-        store.keep_validation(view.id, keeping.earlier)
-        keeping.name = _free_name(view, found)
-    elif keeping.stored:
-        store.remove_validation(view.id, keeping.stored.id)
-    keeping.stored = keeping.earlier = None
-
-
-def _store(view: View, found: Validation, keeping: _Keeping) -> None:
-    """An earlier validation of the same patients is added to, and is put back if this one is withdrawn."""
-    stored, earlier, (name, tables) = keeping.stored, keeping.earlier, keeping.made_from
-    if stored and (not keeping.wanted or (earlier and earlier.fingerprint != found.fingerprint)):
-        _withdraw(view, found, keeping)
-        return
-    unchanged = tables.keys() == found.tables.keys() and all(
-        tables[k].equals(found.tables[k]) for k in tables
-    )
-    if not keeping.wanted or (stored and unchanged and name == keeping.name):
-        return
-    made = found.kept_as(keeping.name)
-    if replaced := stored or earlier:
-        all_tables = (earlier.tables if earlier else {}) | made.tables
-        made = made.model_copy(update={"id": replaced.id, "date": replaced.date, "tables": all_tables})
-    keeping.stored = store.keep_validation(view.id, made)
-    keeping.made_from = keeping.name, dict(found.tables)
 
 
 def manage(view: View, found: KeptValidation) -> None:

@@ -6,12 +6,13 @@ import pandas as pd
 import streamlit as st
 
 from riskcore import store
+from riskcore.actions.compare import compare as compare_own
 from riskcore.actions.jobs import drafts
-from riskcore.analysis.evidence.figures import Tables
+from riskcore.actions.keep import of_same_patients
 from riskcore.analysis.harmonise.sought import for_risks
 from riskcore.analysis.study import Table
 from riskcore.analysis.validation import rivals as scoring
-from riskcore.analysis.validation.comparison import TABLES, compare, rivals_at, with_rivals
+from riskcore.analysis.validation.comparison import compare, rivals_at, with_rivals
 from riskcore.analysis.validation.rivals import ColumnRival, Rival, ScoredCohort, StudyRival
 from riskcore.analysis.validation.scores import holds_risks, numbers_of
 from riskcore.base.errors import RiskcoreError
@@ -40,11 +41,9 @@ def _has_hero(shown: Shown) -> bool:
 
 def rivals_view(shown: Shown) -> None:
     view, tables, horizon = shown.view, shown.evidence.tables, shown.evidence.horizon
-    if shown.uploaded and Table.RIVALS not in tables:  # the same patients may have been compared before
-        for earlier in (
-            each for each in view.study.validations if each.fingerprint == shown.uploaded.fingerprint
-        ):
-            tables |= {name: earlier.tables[name] for name in TABLES if name in earlier.tables}
+    earlier = shown.uploaded and of_same_patients(view.study, shown.uploaded)
+    if earlier and Table.RIVALS not in tables:
+        tables |= with_rivals(earlier.tables, {})
     here = rivals_at(tables, horizon)
     elsewhere = sorted(set(rivals_at(tables, None)["rival"]) - set(here["rival"]))
     if len(here):
@@ -76,8 +75,8 @@ def _rival(shown: Shown, here: pd.DataFrame) -> None:
                 "Remove this rival",
                 type="tertiary",
                 icon=":material/delete:",
-                on_click=_keep,
-                args=(shown, {}, rival.rival),
+                on_click=_remove,
+                args=(shown, rival.rival),
             )
     for warning in rival_warnings(evidence.tables, rival, evidence.horizon):
         st.warning(md(warning), icon=":material/warning:")
@@ -88,15 +87,15 @@ def _rival(shown: Shown, here: pd.DataFrame) -> None:
     show.exhibits(*exhibits[2:])
 
 
-def _keep(shown: Shown, added: Tables, without: str | None = None) -> None:
+def _remove(shown: Shown, rival: str) -> None:
     view, tables = shown.view, shown.evidence.tables
     if shown.own:
-        store.keep_comparison(view.id, added, without)
+        store.keep_comparison(view.id, {}, [rival])
     elif shown.uploaded:  # the upload's own switch says whether its tables are kept
-        tables |= with_rivals(tables, added, without)
+        tables |= with_rivals(tables, {}, [rival])
     else:
         kept = next(each for each in view.study.validations if each.tables is tables)
-        changed = tables | with_rivals(tables, added, without)
+        changed = tables | with_rivals(tables, {}, [rival])
         store.keep_validation(view.id, kept.model_copy(update={"tables": changed}))
 
 
@@ -158,10 +157,11 @@ def _study_rival(shown: Shown, judged: ScoredCohort, study_id: str, name: str, k
 
 def _compare(shown: Shown, judged: ScoredCohort, rival: Rival) -> None:
     with st.spinner("Comparing"):
-        found = compare(judged, [rival])
-    _keep(shown, found)
-    compared = found[Table.RIVALS]
-    link.put("rival", compared["rival"].iloc[0])
+        if shown.uploaded:
+            shown.uploaded.tables.update(with_rivals(shown.uploaded.tables, compare(judged, [rival])))
+        else:
+            compare_own(shown.view, [rival], keep=True)
+    link.put("rival", rival.name)
     st.rerun()
 
 
@@ -208,6 +208,8 @@ def _offer_without(view: View, name: str) -> None:
             drop=tuple(dict.fromkeys([*draft.spec.drop, *gone])), keep=keep
         )
         record = store.Record(
-            name=f"{view.record.name}, without {name}", owner=access.viewer(), origin="copy"
+            name=store.study_name(None, f"{view.record.name}, without {name}"),
+            owner=access.viewer(),
+            origin="copy",
         )
         routes.go("cohort", drafts.create(record, draft, files))

@@ -3,22 +3,16 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from riskcore import store
-from riskcore.actions import jobs
-from riskcore.analysis.prepare.prepared import prepare
+from riskcore.actions.update import update
 from riskcore.analysis.study import KeptValidation
 from riskcore.analysis.validation.external import Validation
 from riskcore.analysis.validation.recalibration import why_not
 from riskcore.analysis.validation.updating import (
     Advice,
-    Change,
     advise,
     kept_advice,
-    lineage,
     obstacle,
-    refit_definition,
 )
-from riskcore.output.wording import words
 from riskcore.output.wording.updating import (
     CHANGES,
     SHOULD_UPDATE,
@@ -27,7 +21,8 @@ from riskcore.output.wording.updating import (
     step_cells,
     steps_note,
 )
-from riskcore.ui import access, routes, show
+from riskcore.store.records import LONGEST_NAME, study_name
+from riskcore.ui import routes, show
 from riskcore.ui.access import View
 from riskcore.ui.state import remembered
 from riskcore.ui.text import md
@@ -78,9 +73,9 @@ def _choose(view: View, found: Validation, advice: Advice, key: str) -> None:
         show.note(why)
     if change is None:
         return
-    suggested = new_name(view.record.name, change, found.cohort.name)
+    suggested = study_name(None, new_name(view.record.name, change, found.cohort.name))
     name = st.text_input(
-        "Name of the new study", suggested, 200, key=f"{key}/name/{change}", width=620
+        "Name of the new study", suggested, LONGEST_NAME, key=f"{key}/name/{change}", width=620
     ).strip()
     show.note(
         "The newer version is a study of its own, which holds these patients and has cross-validated figures."
@@ -88,22 +83,5 @@ def _choose(view: View, found: Validation, advice: Advice, key: str) -> None:
     )
     if st.button("Make the newer version", type="primary", disabled=not name):
         with st.spinner("Updating"):
-            page, made = _make(view, found, advice, change, store.Record(name=name, owner=access.viewer()))
-        routes.go(page, made)
-
-
-def _make(
-    view: View, found: Validation, advice: Advice, change: Change, record: store.Record
-) -> tuple[str, str]:
-    """The page to go to, and the new study. A fit runs in a worker, as any study's does."""
-    if change in ("intercept", "slope"):
-        from riskcore.actions.fit import updated
-
-        study = updated(view.study, found, change, advice, view.record.name)
-        return "evidence", store.create_version(view.id, record, study)
-    origin = lineage(view.record.name, found, change, advice)
-    cohort, spec = refit_definition(view.study, found, change, origin, words.event(view.study))
-    prepare(cohort, spec)  # so that a refusal leaves no study behind
-    made = store.create_version(view.id, record)
-    jobs.start(made, cohort, spec)
-    return "cohort", made
+            made = update(view, found, change, runner=None, keep=True, name=name)
+        routes.go("evidence" if made.study else "cohort", made.id)

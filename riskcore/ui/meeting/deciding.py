@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from riskcore import store
+from riskcore.actions.decide import decide
 from riskcore.base.formats import count, cutoff_text
 from riskcore.output.wording.decision import STANDINGS, decision_sentence, review_sentence
 from riskcore.ui import link, show
@@ -76,13 +77,7 @@ def _form(view: View, horizon: float | None, ratio: float) -> None:
             ("It holds at every horizon. " if every else "")
             + "The decision goes wherever the study does, and earlier ones are kept."
         )
-    saved = view.record.decision(horizon)
-    if pressed and saved and _repeats(decision, saved):
-        st.toast("That is the decision in force already.")
-    elif pressed:
-        store.save_cutoff(view.id, decision)
+    if pressed and decide(view.id, decision):
         st.rerun()
-
-
-def _repeats(new: store.Decision, old: store.Decision) -> bool:
-    return old == new.model_copy(update={"saved": old.saved, "reason": new.reason or old.reason})
+    elif pressed:
+        st.toast("That is the decision in force already.")

@@ -68,7 +68,7 @@ def test_a_rival_that_is_changed_while_the_candidates_arrive_stays_changed(early
 
     def remove(_):
         for name in rivals_at(store.tables(early, TABLES), None)["rival"]:
-            store.keep_comparison(early, {}, without=name)
+            store.keep_comparison(early, {}, without=[name])
 
     worker.fit(early, Runner(jobs=1), remove)
     assert rivals_at(store.tables(early, TABLES), None).empty

@@ -122,7 +122,7 @@ def test_a_follow_up_in_another_unit_is_noticed():
     assert "time_unit" in [notice.code for notice in found.notices]
     with pytest.raises(RiskcoreError, match="is in months"):
         opened(RELAPSE).validate(
-            table.rename(columns={"years": "fu (months)"}), columns={"years": "fu (months)"}
+            table.rename(columns={"years": "fu (months)"}), mapping={"columns": {"years": "fu (months)"}}
         )
     assert opened(RELAPSE, time="time_days").spec.follow_up.unit == "days"
 

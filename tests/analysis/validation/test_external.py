@@ -38,8 +38,8 @@ def test_other_names_and_values_are_matched_but_never_guessed(yes_no_study):
     with pytest.raises(RiskcoreError, match='no column "toxicity"'):
         yes_no_study.validate(theirs)
     with pytest.raises(RiskcoreError, match="Say which is the event"):
-        yes_no_study.validate(theirs, columns=columns)
-    found = yes_no_study.validate(theirs, columns=columns, event="1")
+        yes_no_study.validate(theirs, mapping={"columns": columns})
+    found = yes_no_study.validate(theirs, mapping={"columns": columns}, event="1")
     assert found.performance == yes_no_study.validate(OTHER).performance
 
 

@@ -148,7 +148,7 @@ def test_comparisons_are_kept_exported_and_reported(scored_study, tmp_path):
     study.validate(OTHER, against="theirs", keep="Elsewhere")
     (tmp_path / "file").write_bytes(store.export(store.load(study_id), store.record(study_id)))
     imported = import_study(tmp_path / "file")
-    store.keep_comparison(imported, {}, without="age")
+    store.keep_comparison(imported, {}, without=["age"])
     assert list(open_study(study_id).tables["rivals"]["rival"]) == ["index", "age"]
     assert list(open_study(imported).tables["rivals"]["rival"]) == ["index"]
     report = study_report(*store.locate(imported))

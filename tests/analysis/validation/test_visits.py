@@ -107,7 +107,7 @@ def test_visits_under_other_names_are_refused_until_they_are_matched(study):
     later = spread(others()).rename(columns={"seen": "datum"})
     with pytest.raises(RiskcoreError, match=r'made from .*"seen"'):
         study.validate(later)
-    assert study.validate(later, columns={"seen": "datum"}).patients == 200
+    assert study.validate(later, mapping={"columns": {"seen": "datum"}}).patients == 200
     assert study.predict(later)["notices"].str.contains("each row is taken on its own").all()
 
 

@@ -1,0 +1,53 @@
+"""A model is tested on another cohort, and a newer version is made if it needs one."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from riskcore import store
+from riskcore.actions import jobs
+from riskcore.actions.opened import OpenStudy
+from riskcore.analysis.prepare.prepared import prepare
+from riskcore.analysis.study import StudyData
+from riskcore.analysis.validation.external import Validation
+from riskcore.analysis.validation.updating import Advice, Change, advise, chosen, lineage, refit_definition
+from riskcore.base.tasks import Runner
+from riskcore.output.wording import words
+from riskcore.output.wording.updating import new_name
+
+
+@dataclass(frozen=True)
+class UpdateResult:
+    method: Change | Literal["none"]
+    advice: Advice
+    #: The newer version, unless none was needed or a worker is still fitting it, and its id if it is kept.
+    study: StudyData | None = None
+    id: str | None = None
+
+
+def update(
+    opened: OpenStudy,
+    found: Validation,
+    method: str,
+    runner: Runner | None,
+    keep: bool = False,
+    name: str | None = None,
+) -> UpdateResult:
+    """Follow the `method`, or with "auto" the closed test.
+
+    A refit is made by the `runner`. Without one it is left to a worker, as any study's fit is, and so kept.
+    """
+    study, parent, advice = opened.study, opened.record.name, advise(opened.study, found)
+    if (change := chosen(method, advice)) == "none":
+        return UpdateResult(change, advice)
+    record = store.Record(name=store.study_name(name, new_name(parent, change, found.cohort.name)))
+    if runner is None and change in ("refit", "together"):
+        origin = lineage(parent, found, change, advice)
+        cohort, spec = refit_definition(study, found, change, origin, words.event(study))
+        prepare(cohort, spec)  # so that a refusal comes now, and leaves no study behind
+        return UpdateResult(change, advice, id=jobs.start_new(record, cohort, spec, opened.id))
+    from riskcore.actions.fit import updated
+
+    newer = updated(study, found, change, advice, parent, runner)
+    return UpdateResult(
+        change, advice, newer, store.create_version(opened.id, record, newer) if keep else None
+    )
