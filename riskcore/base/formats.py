@@ -78,7 +78,7 @@ def with_interval(estimate: Sequence[Any], style: str = ".2f") -> str:
 
 
 def number(value: float, style: str = ".2f") -> str:
-    """With a true minus sign, none before a zero, and a dash for no figure."""
+    """A figure as text: with a true minus sign, none before a zero, and a dash for no figure."""
     if not isfinite(value):
         return "–"
     return format(value, style.replace(".", "z.")).replace("-", "−")

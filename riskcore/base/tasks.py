@@ -72,7 +72,7 @@ _find_room_for_compiled_code()  # before any learner is imported, here or in a w
 
 
 def _end_with_parent(parent: int) -> None:
-    """In a pool's process: do not work on for a run that was killed."""
+    """End a pool's process with its parent, so that it does not work on for a run that was killed."""
 
     def watch() -> None:
         # Not by `os.getppid`, which on Windows never changes, and may name a launcher in between.
@@ -99,7 +99,7 @@ def slowness() -> float:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Also a decorator. The matrices here are small, so more BLAS threads only wait for each other."""
+    """Keep BLAS to one thread, since on matrices this small more only wait. Also a decorator."""
     with threadpool_limits(1, "blas"):
         yield
 
@@ -180,7 +180,7 @@ class Runner:
 
     @contextmanager
     def working(self, stage: str, weight: float) -> Iterator[None]:
-        """For work in this process that is no task, and weighs as tasks of so many `seconds` do."""
+        """Show the progress of work that is no task, and weighs as tasks of so many `seconds` do."""
         self.expected_seconds = max(self.expected_seconds, self._done + weight)
         self.report(stage)
         with self._ticking(stage, weight):

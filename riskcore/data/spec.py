@@ -197,7 +197,7 @@ class Spec(Choices):
     interactions = property(lambda self: getattr(self.follow_up, "interactions", ()))
 
     def with_follow_up(self, **changes: Any) -> Self:
-        """With these fields of its `FollowUp` changed, if it has one."""
+        """The spec with these fields of its `FollowUp` changed, if it has one."""
         return self.model_copy(
             update={"follow_up": self.follow_up and self.follow_up.model_copy(update=changes)}
         )

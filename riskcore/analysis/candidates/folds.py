@@ -80,7 +80,7 @@ class DesignMatrix:
 
     @cached_property
     def sizes(self) -> list[PartSize]:
-        """Of every fold, and then of the whole."""
+        """The size of every fold, and then of the whole."""
         sizes = []
         for train, test in part_rows(self).values():
             rare, rows = np.bincount(self.label[train], minlength=2).min(), min(len(train), row_limit(self))
@@ -158,7 +158,7 @@ class FilledRows:
     scale: np.ndarray
 
     def take(self, rows: np.ndarray) -> "FilledRows":
-        """Those of the design's `rows` alone, which must all be here."""
+        """The fills of the design's `rows` alone, which must all be here."""
         at = np.searchsorted(self.rows, rows)
         sizes = self.starts[at + 1] - self.starts[at]
         starts = np.append(0, sizes.cumsum())
@@ -233,7 +233,7 @@ def _fill(design: DesignMatrix, source: np.ndarray, rows: np.ndarray, columns: s
 
 
 def _joined(design: DesignMatrix, rows: np.ndarray, blocks: list[Result]) -> FilledRows:
-    """From the results of `_fill` for each block of columns."""
+    """The filled rows, put together from the results of `_fill` for each block of columns."""
     fills, centre, scale = (
         np.concatenate([block[name] for block in blocks]) for name in ("fills", "centre", "scale")
     )

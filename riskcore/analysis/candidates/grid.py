@@ -50,7 +50,7 @@ def _n_swept(spec: Spec) -> int:
 
 
 def _best_learners(design: DesignMatrix, spec: Spec, candidates: Iterable[Candidate]) -> tuple[str, ...]:
-    """By untreated AUC or, where that was not run, by each classifier's best. The first wins a tie."""
+    """The best classifiers, by untreated AUC or, without that, by each one's best. The first wins a tie."""
     rows = design.fold < 0 if spec.chooses_on == "validation" and design.fold.min() < 0 else design.fold >= 0
     best: dict[str, float] = {}
     for candidate in candidates:

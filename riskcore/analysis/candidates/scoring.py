@@ -135,7 +135,7 @@ def _score_fits(
 
 
 def _divided(items: Sequence[Any], count: int) -> list[list[Any]]:
-    """In so many runs of nearly one length, but at least one and none empty."""
+    """The items in so many runs of nearly one length, but at least one and none empty."""
     runs = np.array_split(np.arange(len(items)), min(max(count, 1), len(items)))
     return [[items[place] for place in run] for run in runs]
 
@@ -169,7 +169,7 @@ class Scoring:
         ]
 
     def candidates(self, results: Mapping[str, Result]) -> list[Candidate]:
-        """By treatment and then learner, from the results of all the tasks."""
+        """The scored candidates, by treatment and then learner, from the results of all the tasks."""
         own = [results[task.key] for task in self.tasks]
         found = np.hstack([result["scores"] for result in own])
         failures = np.concatenate([result["failures"] for result in own]).reshape(len(self._parts), -1)

@@ -47,7 +47,7 @@ def _of_categories(rare: np.ndarray, common: np.ndarray, n_new: int, seed: int) 
 
 
 def recipe(values: np.ndarray, categorical: np.ndarray, is_rare: np.ndarray, seed: int) -> Result:
-    """For as many new rows of the rarer class as balance the two.
+    """How to make as many new rows of the rarer class as balance the two.
 
     A new row's numbers lie a `step` of the way from row `origin` to row `partner`, and its categories are
     `levels`.

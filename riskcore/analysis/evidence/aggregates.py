@@ -43,7 +43,7 @@ def halves_of(fold: np.ndarray) -> dict[Half, np.ndarray]:
 def score_table(
     row: pd.Index, fold: np.ndarray, scores: Mapping[str, np.ndarray], horizons: Sequence[float | None]
 ) -> pd.DataFrame:
-    """From each model's patients by horizons."""
+    """The long table of scores, from each model's patients by horizons."""
     blocks = len(scores) * len(horizons)
     return pd.DataFrame(
         {

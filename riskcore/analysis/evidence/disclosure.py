@@ -10,7 +10,7 @@ FEWEST_ALIKE = 3
 
 
 def standing_out(study: StudyData) -> tuple[Notice, ...]:
-    """For whoever passes the model on, and no one else, since they point at what they warn of.
+    """Warn of patients who stand out. Only whoever passes the model on is told, as it points at them.
 
     A column's covariances with the others are sums over the patients who stand out in it.
     """

@@ -55,14 +55,14 @@ def is_date(column: Column, values: pd.Series) -> bool:
 
 
 def date_columns(study: StudyData) -> list[Column]:
-    """Those of the study's own, but for any that its outcome is made from."""
+    """The study's dates along which drift can be sought: all but those that its outcome is made from."""
     table, spec = study.needs_patients().table, study.spec
     barred = {spec.outcome, spec.time, *roots(spec.outcome, {each.name: each for each in study.columns})}
     return [each for each in study.columns if each.name not in barred and is_date(each, table[each.name])]
 
 
 def own_drift(study: StudyData, name: str, horizon: float | None) -> Tables:
-    """By the held-out scores."""
+    """The tables of drift within the study's own cohort, by the held-out scores."""
     patients = study.needs_patients()
     risk = patients.scored("risk", horizon, study.summary.held_out)
     table = patients.table.iloc[risk.rows]
@@ -123,7 +123,7 @@ def _period_title(start: int, length: int, first_year: int, last_year: int) -> s
 def cusum_table(
     risk: Scored, horizon: float | None, dates: pd.Series, style: str = "%b %Y", seed: int = 0
 ) -> pd.DataFrame:
-    """Empty for a weighted sample, and for too few patients. A patient counts once, at her first date.
+    """The CUSUM chart, with each patient once, at her first date. Empty if weighted or too few.
 
     Patients of one date come in random order, since a file may be sorted by outcome. Later patients are
     followed for less long, so censoring weights (IPCW) are estimated within each step.
@@ -162,7 +162,7 @@ def alarms(chart: pd.DataFrame) -> list[Alarm]:
 
 
 def drift_document(tables: Tables, horizons: Sequence[float | None]) -> dict[str, Any]:
-    """As JSON takes it: the `periods` and the `alarms` of every horizon, and the inputs that `moved`."""
+    """The drift as JSON takes it: each horizon's `periods` and `alarms`, and the inputs that `moved`."""
 
     def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
         rows = table.drop(columns="date").rename(columns={"group": "period"}).to_dict("records")

@@ -63,7 +63,7 @@ class Counted:
     scored: Scored | None = None
 
     def at(self, cutoff: float) -> Flagging:
-        """Without the scores, this is at the nearest stored cut-off, and says which that is."""
+        """Who is flagged at a cut-off or, without the scores, at the nearest stored one, which it names."""
         if self.scored:
             return Flagging(flag_counts(self.scored, np.array([cutoff])).iloc[0])
         return Flagging(self.table.loc[(self._inner["cutoff"] - cutoff).abs().idxmin()])

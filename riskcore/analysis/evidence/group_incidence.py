@@ -53,7 +53,7 @@ def _range_words(low: float, high: float) -> str:
 
 
 def by_category(patients: Patients, group: pd.Series, horizons: Sequence[float]) -> pd.DataFrame:
-    """For each analysed patient's category. The smallest are pooled, until the pool is no longer small."""
+    """The incidence in each category. The smallest are pooled, until the pool is no longer small."""
     patient, codes = patients.rows["patient"].to_numpy(), group.cat.codes.to_numpy()
     sizes = pd.Series(patient).groupby(codes).nunique().sort_values(ascending=False, kind="stable")
     kept = list(sizes.index[sizes >= FEWEST_PATIENTS][: MOST_CURVES - (len(sizes) > MOST_CURVES)])

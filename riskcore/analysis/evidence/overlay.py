@@ -51,7 +51,7 @@ def same_catch(candidate: Scored, risk: Scored) -> pd.DataFrame:
 
 
 def subgroup_columns(study: StudyData) -> list[Column]:
-    """Those that describe a patient, the centre first. The outcome and its time would split by the answer."""
+    """The columns to group patients by, the centre first. The outcome's own would split by the answer."""
     spec = study.spec
     made_from = roots(spec.outcome, {column.name: column for column in study.columns})
     barred = {spec.outcome, *made_from, spec.id, spec.time}

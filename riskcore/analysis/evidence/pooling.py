@@ -34,7 +34,7 @@ def pooled(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _logit_auc(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """By the delta method. An interval that was cut off at 1 has only its lower half."""
+    """Logit AUCs with their standard errors. Of an interval cut off at 1, only the lower half counts."""
     value, low, high = rows.loc[rows["remark"] == "", ["auc", "auc_low", "auc_high"]].to_numpy(float).T
     with np.errstate(divide="ignore", invalid="ignore"):
         reach = np.where(high < 1, (high - low) / 2, value - low)
@@ -42,7 +42,7 @@ def _logit_auc(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _log_oe(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """No event at all counts as half of one."""
+    """Log O/Es with their standard errors. No event at all counts as half of one."""
     expected = (rows["predicted"] * rows["patients"]).to_numpy(float)
     enough = expected >= FEWEST_EXPECTED
     value, low, high = rows.loc[enough, ["oe", "oe_low", "oe_high"]].to_numpy(float).T
@@ -52,7 +52,7 @@ def _log_oe(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 
 def pooled_centres(table: pd.DataFrame) -> pd.DataFrame:
-    """Of a table of centres at one horizon. Its rows that mix several centres are left out."""
+    """The `pooled` figures of the centres at one horizon. Rows that mix several centres are left out."""
     centres = table.iloc[1:]
     return pooled(centres[[is_one_group(name) for name in centres["group"]]])
 

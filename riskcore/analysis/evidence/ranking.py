@@ -21,7 +21,7 @@ def with_standing(table: pd.DataFrame, lower: float, upper: float) -> pd.DataFra
 
 
 def ranking(study: StudyData) -> pd.DataFrame:
-    """By name, best first: `failure`, and `<half>_tpr`, `_tnr`, `_auc` and `_rank` (of the AUC)."""
+    """The candidates, best first: `failure`, and `<half>_tpr`, `_tnr`, `_auc` and `_rank` (of the AUC)."""
     table = study.candidates.set_index("name")
     wide = table[table["half"] == "cv"][["failure"]]
     for half in study.halves:

@@ -99,7 +99,7 @@ def _is_whole(parts: Parts, j: int) -> bool:
 
 
 def _knots(parts: Parts, j: int) -> list[float]:
-    """In the predictor's own unit."""
+    """Where a predictor's curve may bend, in its own unit."""
     scale = parts.scales[j]
     knots = np.array(scale.knots)
     if scale.transform != "none":

@@ -71,12 +71,12 @@ class Parts:
 
     @cached_property
     def scales(self) -> dict[int, Scale]:
-        """By predictor, for the numbers."""
+        """How each numeric predictor enters the equation."""
         return {self.owner(Factor(column)): scale for column, scale in self.equation.terms.scales.items()}
 
     @cached_property
     def edges(self) -> dict[int, list[Edge]]:
-        """By predictor, for the numbers that enter only through cut-points."""
+        """The cut-points of each number that enters only through cut-points."""
         return {
             j: sorted(
                 {Edge(at, side in ("above", "at_most")) for way, _ in scale.terms for side, at in way.band}
@@ -188,7 +188,7 @@ class Parts:
         return self.equation._risks(linear)[:, self.kept]
 
     def risks(self, linear: np.ndarray) -> np.ndarray:
-        """As patients get them."""
+        """The risks that patients get for these linear predictors."""
         risks, lines = self.unrecalibrated(linear), self.model.recalibration
         if lines is not None:
             risks = expit(lines[:, 0] + lines[:, 1] * logit(risks))

@@ -142,7 +142,7 @@ class _Cohort:
         return cls(study, coded, model.function.risks(model.encoder.fill(coded)))
 
     def group(self, level: str | None, given: np.ndarray, number: int, banded: bool = True) -> Group | None:
-        """None where the patients are too few, or nearly all have the same value."""
+        """One level's curve. None where its patients are too few, or nearly all have the same value."""
         patients = self.study.needs_patients()
         alike = ((self.coded == given) | np.isnan(given)).all(axis=1)
         rows = np.flatnonzero(alike & ~np.isnan(self.coded[:, number]))

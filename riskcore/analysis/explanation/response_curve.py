@@ -38,7 +38,7 @@ class Crossing(NamedTuple):
 
 @dataclass(frozen=True)
 class Curve:
-    """At one horizon."""
+    """The mean risk along one input's values, at one horizon."""
 
     values: np.ndarray
     log_odds: np.ndarray
@@ -106,14 +106,14 @@ class Crowd:
         return rows
 
     def log_odds(self) -> np.ndarray:
-        """Of the mean risk: `values` by horizons."""
+        """The log-odds of the mean risk: `values` by horizons."""
         rows = self._rows(_SCORED, _DRAWS)
         batches = np.array_split(rows.reshape(_SCORED * _DRAWS, -1), rows.size // _BATCH + 1)
         risks = np.vstack([self.model.function.risks(each) for each in batches]).reshape(_SCORED, _DRAWS, -1)
         return PchipInterpolator(np.linspace(self.low, self.high, _SCORED), logit(risks.mean(1)))(self.values)
 
     def deviations(self) -> np.ndarray | None:
-        """Of those log-odds, by the delta method: `values` by errors by horizons."""
+        """The errors of those log-odds, by the delta method: `values` by errors by horizons."""
         points, function = 2 * _ANCHORS - 1, self.model.function
         rows = np.concatenate(self._rows(points, _DRAWS_FOR_ERROR))
         if (each := function.deviations(rows)) is None:

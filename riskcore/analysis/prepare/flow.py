@@ -19,5 +19,5 @@ class Step(Frozen):
     def of(
         cls, what: Literal["patients", "columns"], code: str, removed: int, remaining: int, **parameters: Any
     ) -> Self:
-        """With the catalogue's reason for this code."""
+        """A step of the flow diagram, with the catalogue's reason for this code."""
         return cls(what=what, reason=say(STEPS[code], **parameters), removed=removed, remaining=remaining)

@@ -151,7 +151,7 @@ def settle_outcome(cohort: Cohort, spec: Spec) -> Spec:
 
 
 def read_outcomes(cohort: Cohort, spec: Spec) -> Outcomes:
-    """For a cohort whose rows all have an outcome, and a settled spec."""
+    """Each row's status, time and weight. Every row must have an outcome, and the spec be settled."""
     value, patients = as_text(cohort.table[spec.outcome]), len(cohort.table)
     event, stratum, follow_up = (value == spec.event).to_numpy(bool), np.zeros(patients, int), spec.follow_up
     if follow_up is None:

@@ -49,7 +49,7 @@ def likely_id(cohort: Cohort) -> str | None:
 
 
 def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
-    """For a cohort with its derived columns, and only the rows that will be analysed."""
+    """Why each column that is no predictor is left out. It takes the analysed rows, with derived columns."""
     roles = {spec.id: "id", spec.outcome: "outcome", spec.time: "time", spec.weight: "weight"}
     if spec.design == "years":
         roles[spec.date] = "date"

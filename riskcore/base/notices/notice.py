@@ -77,7 +77,7 @@ class Notice(Frozen):
         return self.model_copy(update={"message": message, "quotes_cells": False, "rows": ()})
 
     def from_table(self, table: str, column: str | None) -> Self:
-        """As it reads once its table is joined to another, where its column may have a new name."""
+        """The notice as it reads once its table is joined to another, where its column may be renamed."""
         message = say((_TABLE, "{message}"), table=table, message=self.message)
         facts = self.facts | {"table": table}
         return self.model_copy(update={"column": column, "message": message, "facts": facts, "rows": ()})
@@ -94,7 +94,7 @@ class Notice(Frozen):
         return self.severity == "warning" and bool(converts or self.entry in matching.WHOLE_COLUMN)
 
     def as_json(self) -> dict[str, Any]:
-        """As the commands print it."""
+        """The notice as the commands print it."""
         return self.model_dump(include={"code", "severity", "column", "message"})
 
     def _shown(self) -> tuple[object, ...]:

@@ -22,12 +22,12 @@ _OF_KIND = (
 
 
 def read_again(cohort: Cohort, options: ReadOptions) -> Cohort:
-    """As `read_cohort` of its file: with the options' corrections, and the data checks' proposals."""
+    """The cohort as `read_cohort` would give it with the options' corrections and accepted proposals."""
     return by_patient(checked(corrected(cohort, options.columns)), options.merge_rows_by)
 
 
 def corrected(cohort: Cohort, overrides: Mapping[str, Override]) -> Cohort:
-    """With some columns read again. Each keeps how its file spelt it, and what was decided about it then."""
+    """The cohort with some columns read again. Each keeps its file's spelling, and what was decided."""
     if not overrides:
         return cohort
     columns = {column.name: column for column in cohort.columns}

@@ -35,7 +35,7 @@ class Design:
 
 
 def _rounded(values: np.ndarray, spread: float) -> np.ndarray:
-    """To a thousandth of the spread or so, so that what is printed is what was fitted."""
+    """The values to a thousandth of the spread or so, so that what is printed is what was fitted."""
     return values.round(3 - int(np.floor(np.log10(spread))))
 
 

@@ -31,7 +31,7 @@ SKETCH = 500
 
 @dataclass(frozen=True)
 class Solution:
-    """Of the columns of `Design.z`."""
+    """A fitted regression, in terms of the columns of `Design.z`."""
 
     coefficients: np.ndarray
     #: Their covariance is `root @ root.T`. It has no columns unless `errors` were asked for.

@@ -37,7 +37,7 @@ class Point(Frozen):
     scale: float = 1.0
 
     def place(self, value: float) -> tuple[float, float]:
-        """(Dose, volume)."""
+        """Where a value of this column lies on the curve, as (dose, volume)."""
         return (self.at, value) if self.gives == "volume" else (value * self.scale, self.at)
 
 

@@ -77,7 +77,7 @@ def linear_terms(encoder: Encoder, interactions: np.ndarray) -> list[tuple[int, 
 
 
 def views(encoder: Encoder, x: np.ndarray, interactions: np.ndarray) -> tuple[MemberInput, MemberInput]:
-    """For the linear member, and for the trees."""
+    """The inputs as the linear member takes them, and as the trees do."""
     x, terms = np.clip(x, encoder.low, encoder.high), linear_terms(encoder, interactions)
     alone = [term[0] for term in terms if len(term) == 1]
     products = [x[:, i] * x[:, j] for i, j in terms[len(alone) :]]
@@ -101,7 +101,7 @@ def linear_risk(coefficients: np.ndarray, x: np.ndarray) -> np.ndarray:
 
 
 def load_xgboost() -> ModuleType:
-    """On a Mac it needs an OpenMP library that it does not ship."""
+    """Import XGBoost, which on a Mac needs an OpenMP library that it does not ship."""
     try:
         return import_module("xgboost")
     except (ImportError, OSError, ValueError):  # its own error is a ValueError
@@ -109,7 +109,7 @@ def load_xgboost() -> ModuleType:
 
 
 def xgboost_version() -> dict[str, str]:
-    """Empty where it cannot be loaded."""
+    """XGBoost's version. Empty where it cannot be loaded."""
     try:
         return {"xgboost": load_xgboost().__version__}
     except RiskcoreError:

@@ -8,7 +8,7 @@ from riskcore.output.charts.theme import BLUE, ORANGE, figure, series
 
 
 def penalty_chart(table: pd.DataFrame) -> go.Figure:
-    """For one classifier and one half of `costs.penalty_table`."""
+    """What each penalty buys, for one classifier and one half of `costs.penalty_table`."""
     traces = [
         go.Scatter(
             x=table["penalty"],
@@ -26,7 +26,7 @@ def penalty_chart(table: pd.DataFrame) -> go.Figure:
 
 
 def cost_chart(table: pd.DataFrame, ratio: float) -> go.Figure:
-    """For rows of `wording.costs.titled`, the cheapest at the top."""
+    """The harm of each way of flagging in `wording.costs.titled`, the cheapest at the top."""
     table = table.sort_values("cost", ascending=False)
     names = [f"<b>{row.strategy}</b>" if row.Index == "risk" else row.strategy for row in table.itertuples()]
     bar = {"y": names, "orientation": "h", "hovertemplate": "%{x:.1f}"}

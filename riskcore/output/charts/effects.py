@@ -14,7 +14,7 @@ _WIDEST = 100.0
 
 
 def _rows(labels: list[str]) -> dict[str, Any]:
-    """By position, so that rows with the same label stay apart."""
+    """An axis of labelled rows. It goes by position, so that rows with the same label stay apart."""
     rows = {"tickvals": list(range(len(labels))), "ticktext": labels, "range": [len(labels) - 0.5, -0.5]}
     bare = {"ticks": "", "showline": False, "showgrid": False, "zeroline": False, "fixedrange": True}
     return rows | bare | {"ticklabelstandoff": 8}

@@ -114,7 +114,7 @@ def lead_chart(leads: pd.DataFrame, right: float) -> go.Figure:
 
 
 def decision_chart(curves: Curves, rate: float, cutoff: float | None = None) -> go.Figure:
-    """In cases per 100 patients, as far along as the risk model still flags a fair number."""
+    """Net benefit in cases per 100 patients, as far along as the risk model still flags a fair number."""
     scaled = {name: table.assign(benefit=100 * table["benefit"]) for name, table in curves.items()}
     own = next(iter(scaled.values()))
     useful = own["threshold"][own["benefit"] > 3 * rate]

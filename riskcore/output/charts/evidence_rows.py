@@ -21,7 +21,7 @@ def _short(text: str, width: int = 34) -> str:
 
 
 def _rows_axis(labels: list[str]) -> dict[str, Any]:
-    """By position, so that rows with the same label stay apart."""
+    """An axis of labelled rows. It goes by position, so that rows with the same label stay apart."""
     return {
         "tickvals": list(range(len(labels))),
         "ticktext": [f"{label} " for label in labels],

@@ -96,7 +96,7 @@ def _traces(line: _Line, row: float) -> list[go.Scatter]:
 
 
 def nomogram_chart(table: pd.DataFrame, most: float) -> go.Figure:
-    """From `wording.nomogram.scale_table`. The totals run up to `most`."""
+    """The scales of `wording.nomogram.scale_table`, with totals that run up to `most`."""
     lines = [line for _, scale in table.groupby("scale") for line in _lines(scale, most)]
     lower = np.array([line.kind in ("total", "risk") for line in lines])
     rows = np.arange(len(lines)) + 0.5 * lower

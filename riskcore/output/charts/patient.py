@@ -22,7 +22,7 @@ def _hover(risks: pd.Series) -> dict[str, object]:
 
 
 def curve_chart(curves: pd.DataFrame, span: np.ndarray | None = None, cohort: bool = True) -> go.Figure:
-    """For `wording.patient.curves`, which may end in the `cohort`. `span` is the first's (low, high)."""
+    """Risk over time, from `wording.patient.curves`. `span` is the first curve's, and the `cohort` last."""
     traces = [] if span is None else [band(curves.index, span[0], span[1], name=Sentence.BAND())]
     for i, (name, risks) in enumerate(curves.items()):
         is_cohort = cohort and i == curves.shape[1] - 1

@@ -27,7 +27,7 @@ _DISC, _WEB = "#F5F8FA", "#D9E1E9"
 
 
 def radar_tables(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """By title, from one half of the candidates: one for each resampling and each swept classifier."""
+    """Each radar's table by its title: one for each resampling and each swept classifier of one half."""
     order = table["learner"].map(list(LEARNERS).index)
     spokes = [LEARNERS[name].label for name in table["learner"]]
     grid = table.assign(spoke=spokes).iloc[order.argsort(kind="stable")]
@@ -41,7 +41,7 @@ def radar_tables(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def radar(table: pd.DataFrame, lower: float, upper: float) -> go.Figure:
-    """For one of `radar_tables`, with each candidate's `standing`. The two lines are drawn as rings."""
+    """One of `radar_tables` as a radar, with each candidate's `standing`, and the two lines as rings."""
     gap = max(_GAP, 360 / len(table))
     angles = np.linspace(gap / 2, 360 - gap / 2, len(table))
     reach = min(0.42 * (360 - gap) / max(len(table) - 1, 1), _REACH)

@@ -21,7 +21,7 @@ CURVES = {"event": "The event", "competing": "A competing event"}
 
 
 def incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
-    """For the `incidence` table, with the numbers at risk under the time axis."""
+    """The cohort's cumulative incidence, with the numbers at risk under the time axis."""
     curves = {name: title for name, title in CURVES.items() if name == "event" or table[name].any()}
     traces = [
         go.Scatter(
@@ -53,7 +53,7 @@ def incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
 
 
 def group_incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
-    """For a table of `evidence.group_incidence`: a curve and a band a group, over its numbers at risk."""
+    """A curve and a band for each group of `evidence.group_incidence`, over its numbers at risk."""
     groups = list(table.groupby("group", sort=False))
     bands, curves, counts, names = [], [], [], []
     for i, (group, rows) in enumerate(groups):
@@ -131,7 +131,7 @@ def metric_chart(table: pd.DataFrame, key: str, axis: str, interval: pd.DataFram
 
 
 def groups_chart(table: pd.DataFrame) -> go.Figure:
-    """For one horizon and half of the `risk_groups` table."""
+    """Predicted against observed risk in each group, for one horizon and half of `risk_groups`."""
     names = [f"{i}" for i in range(1, len(table) + 1)]
     error = {
         "array": table["high"] - table["observed"],
@@ -165,7 +165,7 @@ def groups_chart(table: pd.DataFrame) -> go.Figure:
 
 
 def search_chart(table: pd.DataFrame) -> go.Figure:
-    """For one horizon and model of the `search` table."""
+    """The settings that were tried, and the winner, for one horizon and model of the `search` table."""
     linear = bool((table["model"] == "enalr").all())
     x, y = ("penalty", "alpha") if linear else ("rounds", "eta")
     depth = "" if linear else "Depth " + table["depth"].astype(int).astype(str) + "<br>"

@@ -141,7 +141,7 @@ def events_by_horizon(study: StudyData) -> str:
 
 
 def short_form(study: StudyData) -> str:
-    """Empty for a model with so few predictors that the form asks for them all."""
+    """What the short form is. Empty where the predictors are so few that the form asks for them all."""
     asked = len(study.model.metadata.short_form)
     if asked == len(study.model.predictors):
         return ""
@@ -153,7 +153,7 @@ def _elsewhere(study: StudyData) -> str:
 
 
 def external_validation(study: StudyData) -> str:
-    """Empty without a kept validation on other patients."""
+    """How the model was validated on other patients. Empty if it was not."""
     if not independent(study):
         return ""
     return (
@@ -178,7 +178,7 @@ def methods(study: StudyData) -> list[str]:
 
 
 def limits(study: StudyData) -> list[str]:
-    """Those of the design, and then every warning that the study raised."""
+    """The study's limits: those of the design, and then every warning that it raised."""
     validated = {
         "centres": "It was validated by leaving centres out, but within one cohort and its way of recording.",
         "years": "It was validated on later years of the same cohort.",

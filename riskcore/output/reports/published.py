@@ -17,7 +17,7 @@ _UNCHECKED = "For evidence, check it on a file of patients on the Evidence page,
 
 
 def published_sections(study: StudyData, record: Record, with_charts: bool = True) -> dict[str, list[Block]]:
-    """By their headings, and only those with something to say."""
+    """The sections of a published equation's report that have something to say, by their headings."""
     horizon = record.main_horizon(study.horizons)
     checks = [Paragraph(_METHODS), *elsewhere_section(study, record, with_charts)]
     sections = {

@@ -31,7 +31,7 @@ def forest(table: pd.DataFrame, title: str) -> Exhibit:
 
 
 def centres_forest(table: pd.DataFrame, title: str) -> Exhibit:
-    """With the pooled figures, where there are enough centres."""
+    """The forest plot of the centres, with the pooled figures where there are enough."""
     plain, pooled = forest(table, title), pooled_centres(table)
     if pooled.empty:
         return plain
@@ -45,7 +45,7 @@ def centres_forest(table: pd.DataFrame, title: str) -> Exhibit:
 
 
 def pooled_forest(rows: pd.DataFrame, pooled: pd.DataFrame) -> Exhibit:
-    """Of the rows of `cohort_rows`."""
+    """The forest plot of the rows of `cohort_rows`, with the pooled figures."""
     caption = (
         "Events/patients are in brackets. O/E above 1 means that risks are too low. Bars are 95% intervals."
     )
@@ -68,7 +68,7 @@ def _with_pooled(table: pd.DataFrame, pooled: pd.DataFrame) -> pd.DataFrame:
 
 
 def pooled_sentence(pooled: pd.DataFrame, noun: str) -> str:
-    """Empty where nothing could be pooled."""
+    """The pooled figures, and what to expect at a new hospital. Empty where nothing could be pooled."""
     if pooled.empty:
         return ""
     rows = [({"auc": "AUC", "oe": "O/E"}[name], row) for name, row in pooled.iterrows()]

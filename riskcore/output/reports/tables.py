@@ -9,7 +9,7 @@ from riskcore.base.formats import with_interval
 
 
 def interval_cell(row: pd.Series, name: str, style: str = ".2f") -> str:
-    """From the columns `<name>`, `<name>_low` and `<name>_high`."""
+    """A figure with its interval, from the columns `<name>`, `<name>_low` and `<name>_high`."""
     return with_interval([row[name], row[f"{name}_low"], row[f"{name}_high"]], style)
 
 

@@ -13,7 +13,7 @@ ELSEWHERE = "Does it hold elsewhere?"
 
 
 def where_checked(study: StudyData, horizon: float | None) -> str:
-    """Plain text for whoever is about to trust the model. It needs no patient's row."""
+    """Where the model has been checked, and how it did, for whoever is about to trust it."""
     if not study.has_cohort:
         return in_cohorts(study, horizon) or "It has not been checked on any patients here."
     own = f"its own held-out patients: {_how(Finding(study.tables, horizon))}."

@@ -6,7 +6,7 @@ from riskcore.output.wording import words
 
 
 def titled(table: pd.DataFrame, ratio: float) -> pd.DataFrame:
-    """With a first column, `strategy`, that names each row."""
+    """The table with a first column, `strategy`, that names each row."""
     titles = {"risk": f"Risk model, cut at {words.cutoff(ratio)}"}
     titles |= {who: f"Flag {who}" for who in ("everybody", "nobody")}
     names = [titles.get(name) or words.candidate(name) for name in table.index]

@@ -15,7 +15,7 @@ def agreed_action(decision: Decision | None) -> str:
 
 
 def decision_sentence(study: words.Described, decision: Decision | None) -> str:
-    """For `Record.decision(horizon)`: the cut-off and the action, or that the model is not to be used."""
+    """What the team decided: the cut-off and the action, or that the model is not to be used."""
     if decision is None:
         return "The team has not yet decided whether to use this model."
     opening = f"On {shown(decision.saved.astimezone())} the team decided"
@@ -30,7 +30,7 @@ def decision_sentence(study: words.Described, decision: Decision | None) -> str:
 
 
 def review_sentence(decision: Decision | None, today: date | None = None) -> str:
-    """Empty if no date was set."""
+    """When the decision is, or was, to be reviewed. Empty if no date was set."""
     if decision is None or decision.review is None:
         return ""
     if decision.review < (today or date.today()):

@@ -103,7 +103,7 @@ def _plus(value: float, text: str | None = None) -> str:
 
 
 def _times(coefficient: float, reach: float, term: str) -> str:
-    """With the digits that a term as large as `reach` needs, and at least four. With no `reach`, eight."""
+    """A term with its coefficient, to the digits that its `reach` needs: at least four, or else eight."""
     digits = 8
     if coefficient and 0 < reach < np.inf:
         digits = max(4, floor(log10(abs(coefficient))) + 1 + ceil(log10(reach / _PRECISION)))
@@ -111,7 +111,7 @@ def _times(coefficient: float, reach: float, term: str) -> str:
 
 
 def _factor(parts: Parts, factor: Factor) -> tuple[str, float]:
-    """Its formula, and the largest size that it has in the cohort."""
+    """A factor's formula, and the largest size that it has in the cohort."""
     j = parts.owner(factor)
     text = _named(parts, parts.predictors[j].name, parts.level(factor))
     if j not in parts.scales:

@@ -15,7 +15,7 @@ MOST_REASONS = 3
 
 
 def usual_steps(patient: PatientView, cutoff: wording.Cutoff | None) -> str:
-    """Until the clinician edits them: the agreed action, if the present plan is surely over the cut-off."""
+    """What happens next, until that is edited: the agreed action, if the plan is surely over the cut-off."""
     assert patient.assessment
     if cutoff and cutoff.action and patient.span(patient.assessment)[0] >= cutoff.risk:
         return cutoff.action[:LONGEST_STEPS]

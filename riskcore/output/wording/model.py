@@ -69,7 +69,7 @@ def why_chosen(study: StudyData) -> list[str]:
 
 
 def how_to_change(study: StudyData) -> str:
-    """Empty for a recalibrated copy, whose model is the original study's, or a published one."""
+    """How to get the other kind of model. Empty unless this one was fitted here."""
     if study.summary.recalibrated or not study.has_cohort:
         return ""
     if study.model.equation:

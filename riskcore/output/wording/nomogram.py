@@ -43,7 +43,7 @@ def why_no_nomogram(parts: Parts) -> str | None:
 
 
 def _why_none_for_published(parts: Parts) -> str | None:
-    """Its predictors and products are the paper's, so only a missing range can be mended."""
+    """Why a published equation has no nomogram. Its terms are the paper's, so only a range can be mended."""
     return {
         None: None,
         "predictors": f"With {len(parts.predictors):,} predictors a nomogram could not be read.",

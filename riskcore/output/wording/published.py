@@ -13,7 +13,7 @@ NO_COHORT = (
 
 
 def provenance(study: StudyData) -> list[str]:
-    """Paragraphs."""
+    """Where the equation comes from and whom it is for, in paragraphs."""
     published = study.model.metadata.published
     assert published
     said = [f"Source: {published.source}" if published.source else "No source was given for this equation."]
@@ -48,7 +48,7 @@ def outcome_columns(study: StudyData) -> str:
 
 
 def example_checks(study: StudyData) -> list[str]:
-    """Paragraphs. A recalibrated copy no longer gives the paper's risks, and says nothing of them."""
+    """Whether the equation gives the paper's example risks, in paragraphs. None once it is recalibrated."""
     model, published = study.model, study.model.metadata.published
     if published is None or study.has_cohort:
         return []

@@ -14,7 +14,7 @@ from riskcore.output.wording import words
 
 
 def _value(curve: Curve, value: float, unit: str = "") -> str:
-    """To about a hundredth of the curve's range, or finer."""
+    """A value along the curve as text, to about a hundredth of the curve's range or finer."""
     decimals = max(ceil(2 - log10(np.ptp(curve.values))), 0)
     return f"{number(value, f'.{decimals}f')} {unit}".strip()
 

@@ -29,7 +29,7 @@ def _factorise(inputs: np.ndarray, curvature: np.ndarray, penalty: np.ndarray) -
 
 
 def _in_row_space(solve: Solver, inputs: np.ndarray, label: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """Under a ridge the best slopes lie in the span of the rows, so few rows make a narrow problem."""
+    """The ridge fit, solved in the span of the rows where they are fewer than the columns."""
     if inputs.shape[1] <= len(inputs):
         return solve(inputs, label, weight)
     basis, triangle = np.linalg.qr(inputs.T)

@@ -21,7 +21,7 @@ def _invert(matrix: np.ndarray, size: int) -> None:
 
 @njit(cache=True)
 def inverse(covariance: np.ndarray) -> np.ndarray:
-    """For the small matrices of DMI, on which a call to LAPACK costs more than the work."""
+    """The inverse of a matrix so small, as DMI's are, that a call to LAPACK costs more than the work."""
     precision = covariance.copy()
     _invert(precision, len(precision))
     return precision

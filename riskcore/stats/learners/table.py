@@ -37,7 +37,7 @@ class TrainingTable:
         )
 
     def merged(self, weight: np.ndarray) -> tuple["TrainingTable", np.ndarray]:
-        """With copies as one row of their summed weight, for a learner to which that makes no difference."""
+        """The table with copies as one row of their summed weight, for a learner that fits both alike."""
         first = self.original == np.arange(len(weight))
         if first.all():
             return self, weight

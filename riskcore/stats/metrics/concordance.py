@@ -38,7 +38,7 @@ def concordance(
     sampling: ArrayLike | None = None,
     groups: ArrayLike | None = None,
 ) -> Estimate:
-    """Over all of the follow-up, with its 95% interval. It depends on how long patients were followed.
+    """The C-index with its 95% interval. It is over all of the follow-up, and depends on its length.
 
     A patient with a competing event never has the event, so she outlasts every case (Wolbers et al. 2009).
     `groups` names each row's patient.

@@ -27,7 +27,7 @@ class Pooled(NamedTuple):
 
 
 def random_effects(values: ArrayLike, variances: ArrayLike) -> Pooled:
-    """Of two or more independent estimates."""
+    """The random-effects mean of two or more independent estimates, and the range for a new one."""
     values, variances = np.asarray(values, dtype=float), np.asarray(variances, dtype=float)
     between, number = _between(values, variances), len(values)
     weight = 1 / (variances + between)

@@ -95,7 +95,7 @@ def _choices(
 def select(
     label: str, titles: Mapping[Any, str], value: Any, change: Change, name: str = "", **options: Any
 ) -> None:
-    """It can be cleared if it has a placeholder."""
+    """A list to choose one from, which can be cleared if it has a placeholder."""
     choices = _choices(titles, [] if value is None else [value], name)
     index = None if "placeholder" in options else 0
     field(st.selectbox, label, value, change, index=index, **choices, **options)

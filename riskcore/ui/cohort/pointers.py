@@ -18,7 +18,7 @@ from riskcore.ui.text import md
 
 
 def suggestions(stages: Stages) -> None:
-    """They do not wait for a study that can run, since a refused regression may need just these."""
+    """Suggest dropping twins and pooling rare levels, even before a study can run: it may need just that."""
     if not stages.has_outcome:
         return
     predictors, spec = in_use(stages), stages.draft.spec

@@ -33,7 +33,7 @@ Switch = Callable[[str, Answer], None]
 
 
 def rule(stages: Stages, name: str) -> Rule | None:
-    """None while no condition is given, or one is half given. Each whole condition offers a further one."""
+    """The fields of a rule, and the rule once they are whole. Each whole condition offers a further one."""
     conditions: list[Condition] = []
     while True:
         started, condition = _condition(stages, link.key(f"{name}/{len(conditions)}"), not conditions)

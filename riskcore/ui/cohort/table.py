@@ -56,7 +56,7 @@ def named_rows(cohort: Cohort, notice: Notice) -> pd.Index:
 
 
 def of_notice(cohort: Cohort, notice: Notice, rows: pd.Index) -> None:
-    """With the patient's id and the notice's column first."""
+    """Show the rows that a notice concerns, with the patient's id and the notice's column first."""
     first = [name for name in (likely_id(cohort), notice.column) if name and name in cohort.table]
     page = 1
     if len(rows) > _ROWS:

@@ -102,7 +102,7 @@ class Cells:
 
     @cached_property
     def null_flavours(self) -> dict[str, str]:
-        """The values that are spelt like one, each with its code."""
+        """The values that are spelt like a code for "no information", each with its code."""
         texts = self.texts(self.matches(_NULL_FLAVOUR))
         return {text: re.findall(_NULL_FLAVOUR, text)[0] for text in texts}
 
@@ -148,7 +148,7 @@ class RawTable:
 
     @cached_property
     def null_flavours(self) -> set[str]:
-        """Those that stand among numbers or yes and no, or can be nothing else. "NI" can be a place."""
+        """The codes for "no information" that mean it here. "NI" may be a place, but not among numbers."""
         found = set()
         for cells in (cells for cells in self.columns if cells.null_flavours):
             rest = ~cells.gap_words & ~cells.matches(_NULL_FLAVOUR)

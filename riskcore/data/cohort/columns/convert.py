@@ -43,7 +43,7 @@ class Converted:
         return self.values.take(cells.index.astype(np.intp))
 
     def leave_open(self, cells: Cells, bounded: np.ndarray, bands: np.ndarray, column: Column) -> None:
-        """Of the `bounded` values, such as "<5", the `bands` become gaps. An age has no detection limit."""
+        """Make gaps of the `bands` among `bounded` values, such as "<5". An age has no detection limit."""
         is_age = "age" in name_words(f"{column.name} {column.label}")
         bands = bounded & (bands | (is_age & (cells.numbers.limit < 0) & (cells.numbers.value > 1)))
         self.values[bands], self.faults["only_a_bound"] = np.nan, bands
@@ -54,7 +54,7 @@ class Converted:
 def convert(
     cells: Cells, column: Column, table: RawTable, override: Override, bands: bool = True
 ) -> Converted:
-    """Without `bands`, it is left to the caller to tell a band such as "<75" from a detection limit."""
+    """The cells as the column's values. Without `bands`, the caller tells "<75" from a detection limit."""
     known = ~find_gaps(cells, column)
     if column.kind == "numeric":
         return _numbers(cells, known, column, table, override, bands)

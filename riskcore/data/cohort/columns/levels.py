@@ -154,7 +154,7 @@ def matcher(levels: Sequence[str], column: Column | None = None) -> Callable[[st
 
 
 def spellings(column: Column) -> dict[str, str]:
-    """Its levels, and the codes, former names and synonyms that mean one, each with that level."""
+    """Each way to spell one of the column's levels: itself, a code, a former name or a synonym."""
     match = matcher(column.levels, column)
     texts = (*column.levels, *dict(column.codes), *dict(column.renamed), *_ANSWERS, *_SEXES)
     return {text: level for text in texts if (level := match(text)) is not None}

@@ -35,7 +35,7 @@ Strays = dict[str, bool]
 def find_strays(
     columns: Sequence[Column], counts: Mapping[str, Mapping[str, int]], among_numbers: set[str]
 ) -> dict[str, Strays]:
-    """By column. `counts` has the rows of each level, and `among_numbers` the words in numeric columns."""
+    """The levels that are off each column's scale. `among_numbers` are the words in numeric columns."""
     pairs = [*_PAIRS, *(set(map(level_key, each.levels)) for each in columns if len(each.levels) == 2)]
     short = [column for column in columns if 2 <= len(column.levels) <= MOST_LEVELS]
     found = {column.name: _own_strays(column, counts[column.name], pairs) for column in short}
@@ -122,7 +122,7 @@ def _same_stem(own: str, stem: str) -> bool:
 
 
 def is_customary_code(text: str) -> bool:
-    """For "not known", as 9, 99 and -1 are."""
+    """Whether this is a customary code for "not known", as 9, 99 and -1 are."""
     return bool(_CUSTOMARY.fullmatch(text))
 
 

@@ -56,7 +56,7 @@ class Suspect(NamedTuple):
 
 
 def find_suspects(column: Column, by_row: np.ndarray) -> list[Suspect]:
-    """Of a column of numbers or dates. A side on which the user has set a limit is not checked."""
+    """The numbers or dates that look like codes or slips. A side that the user has limited is not checked."""
     if column.kind != "numeric":
         return _placeholders(column, by_row) if column.kind == "date" else []
     codes = missing_codes(by_row)

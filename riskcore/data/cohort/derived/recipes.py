@@ -107,7 +107,7 @@ class _Numeric(_OneColumn):
 
     @abstractmethod
     def result_unit(self, inputs: Inputs) -> str:
-        """Empty for a pure number."""
+        """The unit of the derived column. Empty for a pure number."""
 
     def values(self, inputs: Inputs) -> list[Any]:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -314,7 +314,7 @@ class Pool(_OneColumn):
         return f'{named[self.column]}, with {quoted(self.levels, len(self.levels))} as "{self.into}"'
 
     def _pooled(self, inputs: Inputs) -> list[str]:
-        """Its levels as they are named now."""
+        """The levels to pool, as they are named now."""
         renamed = dict(inputs.column(self.column).renamed)
         return [renamed.get(level, level) for level in self.levels]
 

@@ -165,7 +165,7 @@ def _refusal(condition: Condition, reason: str) -> RiskcoreError:
 
 
 def _said(condition: Condition, column: Column) -> dict[str, Answer]:
-    """By each value as the column spells it."""
+    """What the user said that each value counts as, under the column's own spelling of it."""
     for value, answer in condition.counts:
         if answer != "unknown" and match_level(value, column.missing_codes):
             raise _refusal(condition, f'"{value}" is marked as missing, so undo that or make the rule anew')

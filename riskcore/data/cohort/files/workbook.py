@@ -70,7 +70,7 @@ def _merit(sheet: Any, names: Set[str]) -> tuple[int, bool, int]:
 
 
 def unseen_notices(unseen: Unseen, grid: CellGrid, table: RawTable) -> list[Notice]:
-    """Of what lies in the table of patients."""
+    """Warnings of what a workbook hides from view, where that lies in the table of patients."""
     header = grid.rows(table.header_row - 1, table.header_rows or 1) if table.header_row else []
     given = [name for name, _, _ in name_columns(header)] if header else []
 

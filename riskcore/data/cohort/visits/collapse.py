@@ -135,7 +135,7 @@ def _measure(measure: Measure, timeline: Timeline, notices: list[Notice]) -> Mad
 
 
 def _ordered(column: Column, notices: list[Notice]) -> tuple[str, ...]:
-    """From least to worst. Among grades, a level that is no grade counts as a gap."""
+    """A column's levels from least to worst. Among grades, one that is no grade counts as a gap."""
     levels = tuple(level for level in column.levels if level not in column.off_scale)
     if not levels:
         raise RiskcoreError(f'"{column.name}" has no order, so no value is the worst. Read it as categories.')

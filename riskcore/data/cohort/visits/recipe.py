@@ -189,7 +189,7 @@ class Visits(Choices):
         return tuple(dict.fromkeys((self.id, *self.timing, *sum(self.made.values(), ()))))
 
     def describe(self) -> str:
-        """For the methods text."""
+        """How the visits became patients, for the methods text."""
         unit = self.counted_in
         if self.when is None:
             timing = "Each patient’s rows were taken in the order of the file, and the first was the baseline"

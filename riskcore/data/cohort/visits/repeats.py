@@ -124,7 +124,7 @@ def _notice(entry: str, column: str | None, patient: np.ndarray, **facts: object
 
 
 def numbered(ids: pd.Series) -> np.ndarray:
-    """From 0, in the order of the rows. A row with no id stands alone."""
+    """A number for each row's patient, from 0 in the order of the rows. A row with no id stands alone."""
     codes = pd.factorize(ids)[0]
     return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
 

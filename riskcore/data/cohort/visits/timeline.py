@@ -65,7 +65,7 @@ class Timeline:
 
 
 def place(cohort: Cohort, recipe: Visits) -> Timeline:
-    """Its `recipe` has the unit, the baseline and the named visits' days filled in."""
+    """Each visit's patient and time, and the recipe with its unit, baseline and visits' days filled in."""
     ids, notices = _ids(cohort, recipe)
     if any(each.code == "visits_filled_down" for each in notices):
         recipe = recipe.model_copy(update={"fill_down": True})
@@ -136,7 +136,7 @@ def _with_scale(cohort: Cohort, recipe: Visits, patient: pd.Series) -> Visits:
 
 
 def _in_order(names: pd.Series, patient: pd.Series) -> dict[str, float]:
-    """By their numbers where the names differ in nothing else, and otherwise as each patient's rows run.
+    """Each named visit's place: by its number where only that differs, and else as patients' rows run.
 
     A visit comes one after the latest that ever precedes it, so each arm of a trial begins at 0.
     """

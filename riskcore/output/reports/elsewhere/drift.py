@@ -94,7 +94,7 @@ def period_exhibits(tables: Tables, horizon: float | None) -> list[Exhibit]:
 
 
 def period_cells(tables: Tables, horizon: float | None) -> pd.DataFrame:
-    """Under censoring, observed events are those that there would have been with everybody followed."""
+    """A row for each period. Under censoring, observed events are as if everybody had been followed."""
     table = _of(tables, Table.PERIODS, horizon)
     cells = subgroup_cells(table).rename(columns={"Group": "Period"}).drop(columns=["Predicted", "Observed"])
     cells.insert(3, "Expected", [number(each, ".1f") for each in table["predicted"] * table["patients"]])

@@ -44,7 +44,7 @@ def decision_blocks(study: StudyData, record: Record) -> list[Block]:
 
 
 def decision_section(study: StudyData, record: Record) -> list[Block]:
-    """For the report and the Word file. Empty until the team has decided something."""
+    """The team's decisions, for the report and the Word file. Empty until it has made one."""
     return [Paragraph(opening(study, record)), *decision_blocks(study, record)] if record.cutoffs else []
 
 
@@ -63,7 +63,7 @@ def _figures(study: StudyData, decision: Decision) -> list[Block]:
 
 
 def history(study: StudyData, record: Record) -> pd.DataFrame:
-    """Without the columns that no decision fills."""
+    """A row for each decision, without the columns that no decision fills."""
     table = pd.DataFrame(
         {
             "Date": shown(each.saved.astimezone()),

@@ -18,7 +18,7 @@ class Logs(NamedTuple):
 
 
 def logs_for(weight: np.ndarray) -> Logs:
-    """For any sum of these weights."""
+    """The logarithms of every sum of these weights, tabled where the sums are few enough."""
     unit = weight.min()
     multiples = weight / unit
     if multiples.sum() > MAX_TABLE or np.abs(multiples - multiples.round()).max() > 1e-11:

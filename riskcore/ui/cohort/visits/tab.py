@@ -171,7 +171,7 @@ def _named_visits(stages: Stages, recipe: Visits) -> None:
 
 
 def _notices(stages: Stages) -> None:
-    """Those of the outcome stand beside it."""
+    """Show the notices about the visits, but for the outcome's, which stand beside it."""
     outcome = stages.visits and stages.visits.outcome
     show.notices(
         each
