@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow.parquet
 
-from riskcore.analysis.equation_file.file import parse
+from riskcore.analysis.equation_file.reading import parse
 from riskcore.analysis.equation_file.study import published_study
 from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError

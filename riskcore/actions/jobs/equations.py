@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from riskcore import store
-from riskcore.analysis.equation_file.document import equation_document
+from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.equation_file.study import published_study
 from riskcore.analysis.equation_file.typed import Typed, as_typed, can_be_typed
 from riskcore.analysis.study import StudyData
@@ -26,12 +26,9 @@ def is_being_typed(study_id: str) -> bool:
 
 def create(owner: str | None, typed: Typed, corrects: str | None = None) -> str:
     """Once it is finished, the study that it `corrects` says that a newer version exists."""
-    study_id = store.create_version(corrects, store.Record(name=typed.name or UNNAMED, owner=owner))
-    try:
+    record = store.Record(name=typed.name or UNNAMED, owner=owner)
+    with store.all_or_nothing(store.create_version(corrects, record)) as study_id:
         write(_path(study_id), typed.model_dump_json().encode())
-    except RiskcoreError:
-        store.delete(study_id)
-        raise
     return study_id
 
 
@@ -75,5 +72,5 @@ def to_correct(study_id: str, study: StudyData) -> Typed | None:
     """A finished equation as it was typed, or as it would be. None where the tables cannot hold it."""
     if _path(study_id).exists():
         return load(study_id)
-    document = equation_document(study)
-    return as_typed(document) if can_be_typed(document) else None
+    file = stated(study)
+    return as_typed(file) if can_be_typed(file) else None

@@ -1,119 +1,173 @@
-"""An equation file: a study's whole equation as JSON takes it. docs/published.md gives its keys."""
+"""A study becomes an `EquationFile`: its equation, and all that decides how other patients are read."""
 
 import json
 from typing import Any
 
 import numpy as np
 
-from riskcore.analysis.evidence.population import kinds_excluded
+from riskcore.analysis.equation_file.file import (
+    Baseline,
+    EquationFile,
+    HazardStep,
+    LinearPredictor,
+    RecalibrationLine,
+    StatedColumn,
+    StatedFollowUp,
+    StatedMean,
+    StatedSpec,
+    Term,
+    behind,
+)
+from riskcore.analysis.equation_file.inputs import roles, tested
 from riskcore.analysis.explanation.parts import Parts
-from riskcore.analysis.study import StudyData, plain
-from riskcore.data.cohort import Column, describe
+from riskcore.analysis.study import StudyData, Table, plain
+from riskcore.data.cohort import Column
+from riskcore.data.cohort.derived.rules import Rule, names_patients
+from riskcore.data.spec import Spec
 from riskcore.models.risk.equation import Cause
+from riskcore.models.risk.metadata import Profile
 from riskcore.models.risk.terms import Factor
 
+#: The fields of `Column` that are keys of their own, and not of its `reading`.
 _DESCRIBED = {"name", "kind", "label", "unit", "levels"}
 
 
 def equation_document(study: StudyData, name: str | None = None) -> dict[str, Any]:
-    parts, spec = Parts.of(study.model), study.spec
-    equation, metadata = parts.equation, study.model.metadata
-    found = {
-        "name": name or study.summary.cohort,
-        "kind": "cox" if equation.is_cox else "logistic",
-        "outcome": spec.outcome,
-        "event": spec.event,
-        "outcome_values": list(study.summary.outcome_values),
-        **spec.model_dump(include={"event_words", "by_when", "id"}, exclude_defaults=True),
-        **_provenance(study),
-        "shrunken": not equation.plain,
-        **_regression(parts, equation.causes[0]),
-    }
-    if spec.follow_up:
-        found |= spec.follow_up.model_dump(
-            mode="json", include={"time", "censored", "unit", "is_age", "entry", "weight"}
-        )
-        found["horizons"] = list(study.horizons)
-        hazards = parts.baselines(equation.horizons[parts.kept])[0].tolist()
-        found["baseline"] = [
-            {"horizon": horizon, "cumulative_hazard": hazard}
-            for horizon, hazard in zip(study.horizons, hazards, strict=True)
-        ]
-    if parts.competes:
-        times = np.union1d(equation.times[equation.times <= equation.horizons.max()], equation.horizons)
-        found["competing"] = _regression(parts, equation.causes[1])
-        found["steps"] = [
-            {"time": time, "event": event, "competing": other}
-            for time, event, other in np.vstack([times, parts.baselines(times)]).T.tolist()
-        ]
-    if (lines := study.model.recalibration) is not None:
-        found["recalibration"] = [
-            {"horizon": horizon, "intercept": intercept, "slope": slope}
-            | ({"competing_shift": plain(shift)} if parts.competes else {})
-            for horizon, (intercept, slope), shift in zip(
-                study.horizons, lines.tolist(), study.model.competing_shift, strict=True
-            )
-        ]
-    found["columns"] = [
-        column.model_dump(mode="json", include=_DESCRIBED)
-        | metadata.profiles[column.name].model_dump(exclude_defaults=True)
-        | ({"reading": reading} if (reading := _reading(column)) else {})
-        for column in metadata.columns
-    ]
-    return found | {"derived": [recipe.model_dump(mode="json") for recipe in metadata.recipes]}
-
-
-def _reading(column: Column) -> dict[str, Any]:
-    """Its codes, gaps and plausible range, by which the equation reads a file as its study does."""
-    return column.model_dump(mode="json", exclude={*_DESCRIBED, "sources", "steps"}, exclude_defaults=True)
-
-
-def _provenance(study: StudyData) -> dict[str, Any]:
-    """What must travel with an equation. A paper's examples no longer hold once it is updated."""
-    published, found = study.model.metadata.published, {}
-    if published:
-        found = published.model_dump(mode="json", exclude_defaults=True)
-    if study.has_cohort:
-        found.pop("examples", None)
-    if rules := "; or where ".join(map(describe, kinds_excluded(study))):
-        found["population"] = f"{found.get('population', '')} Not for patients where {rules}.".strip()
-    if visits := study.spec.visits:
-        found["visits"] = visits.model_dump(mode="json", exclude_defaults=True)
-    if warnings := [each.without_cells().as_json() for each in study.notices if each.severity == "warning"]:
-        found["warnings"] = warnings
-    return found | ({"synthetic": True} if study.summary.built_on_synthetic else {})
+    return stated(study, name).document()
 
 
 def equation_file(document: dict[str, Any]) -> bytes:
     return (json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()
 
 
-def _regression(parts: Parts, cause: Cause) -> dict[str, Any]:
+def stated(study: StudyData, name: str | None = None) -> EquationFile:
+    parts, spec, metadata = Parts.of(study.model), _without_ids(study), study.model.metadata
+    needed, derived = behind([*study.model.columns, *roles(spec), *tested(spec)], spec.derived)
+    read, own = {column.name: column for column in study.columns}, study.model.columns
+    others = [_without_names(read[each], spec) for each in needed if each not in own]
+    # A paper's examples no longer hold once its equation is updated.
+    stale = {"examples"} if study.has_cohort else set()
+    return EquationFile(
+        name=name or study.summary.cohort,
+        kind="cox" if spec.follow_up else "logistic",
+        **metadata.published.model_dump(exclude=stale, exclude_defaults=True) if metadata.published else {},
+        synthetic=study.summary.built_on_synthetic,
+        **spec.model_dump(include=StatedSpec.model_fields.keys() - {"derived"}, exclude_defaults=True),
+        derived=derived,
+        shrunken=not parts.equation.plain,
+        **dict(_regression(parts, parts.equation.causes[0])),
+        **_over_time(parts, spec),
+        **_recalibration(parts),
+        outcome_values=tuple(study.summary.outcome_values),
+        columns=tuple(
+            _column(each, read[each.name].levels, metadata.profiles[each.name]) for each in own.values()
+        ),
+        other_columns=tuple(_column(each, each.levels, Profile()) for each in others),
+        means=tuple(
+            StatedMean(column=row["column"], level=row["level"], mean=plain(row["mean"]), sd=plain(row["sd"]))
+            for row in study.tables[Table.POPULATION].to_dict("records")
+        ),
+        # That the study met a detection limit decides how a later "<5" is read.
+        warnings=tuple(
+            each.without_cells()
+            for each in study.notices
+            if each.severity == "warning" or each.code == "detection_limit"
+        ),
+    )
+
+
+def _without_ids(study: StudyData) -> Spec:
+    """The spec, less the conditions and the recipes that name patients. Those mean nothing elsewhere."""
+    spec, own = study.spec, study.model.metadata.recipes
+    ids = {spec.id, *(column.name for column in study.columns if column.kind == "identifier")}
+    rules = []
+    for rule in spec.exclusions:
+        kept = [
+            c for c in rule.conditions if not names_patients(Rule(conditions=(c,)), study.columns, spec.id)
+        ]
+        if kept and (rule.join == "any" or len(kept) == len(rule.conditions)):
+            rules.append(Rule(conditions=tuple(kept), join=rule.join))
+    others = (each for each in spec.derived if each not in own and ids.isdisjoint(each.sources))
+    return spec.model_copy(update={"exclusions": tuple(rules), "derived": (*own, *others)})
+
+
+def _without_names(column: Column, spec: Spec) -> Column:
+    """Another cohort has ids and centres of its own, so the study's stay behind unless a rule needs them."""
+    read = {*tested(spec), *(source for recipe in spec.derived for source in recipe.sources)}
+    if column.name != spec.id and (column.name != spec.centre or column.name in read):
+        return column
+    kept = column.model_dump(include={"name", "label", "missing_codes", "taken"})
+    return Column(**kept, kind="identifier" if column.name == spec.id else "text")
+
+
+def _column(column: Column, all_levels: tuple[str, ...], profile: Profile) -> StatedColumn:
+    keys = column.model_dump(include=_DESCRIBED) | profile.model_dump(exclude_defaults=True)
+    if column.levels != all_levels:
+        keys["all_levels"] = all_levels
+    if reading := column.model_dump(mode="json", exclude={*_DESCRIBED, "sources"}, exclude_defaults=True):
+        keys["reading"] = reading
+    return StatedColumn(**keys)
+
+
+def _regression(parts: Parts, cause: Cause) -> LinearPredictor:
     (intercept, *coefficients), (error, *errors) = cause.coefficients.tolist(), cause.errors.tolist()
-    terms = [
-        _factor(parts, first)
-        | {"coefficient": coefficient, "se": plain(se)}
-        | ({"times": _factor(parts, second[0])} if second else {})
-        for (first, *second), coefficient, se in zip(
-            parts.equation.terms.factors, coefficients, errors, strict=True
-        )
-    ]
+    terms = tuple(
+        Term(**_factors(parts, *factors), coefficient=coefficient, se=plain(se))
+        for factors, coefficient, se in zip(parts.equation.terms.factors, coefficients, errors, strict=True)
+    )
     # A Cox model's intercept only centres the linear predictor, and is no estimate.
-    return {
-        "intercept": intercept,
-        "intercept_se": None if parts.equation.is_cox else plain(error),
-        "terms": terms,
-    }
+    error = None if parts.equation.is_cox else plain(error)
+    return LinearPredictor(intercept=intercept, intercept_se=error, terms=terms)
 
 
-def _factor(parts: Parts, factor: Factor) -> dict[str, Any]:
-    found: dict[str, Any] = {
+def _factors(parts: Parts, factor: Factor, times: Factor | None = None) -> dict[str, Any]:
+    """The keys of a `TermFactor`, with those of the other in a product."""
+    keys: dict[str, Any] = {
         "column": parts.predictors[parts.owner(factor)].name,
         "level": parts.level(factor),
     }
     if scale := parts.equation.terms.scales.get(factor.column):
         scale, curve = scale.terms[factor.curve]
-        found |= scale.model_dump(exclude={"knots"}, exclude_defaults=True)
-        if curve:
-            found |= {"knots": list(scale.knots), "curve": curve}
-    return found
+        keys |= scale.model_dump(exclude={"knots"}, exclude_defaults=True)
+        keys |= {"knots": scale.knots, "curve": curve} if curve else {}
+    return keys | ({"times": _factors(parts, times)} if times else {})
+
+
+def _over_time(parts: Parts, spec: Spec) -> dict[str, Any]:
+    """The keys that only a Cox model has."""
+    if spec.follow_up is None:
+        return {}
+    equation, horizons = parts.equation, parts.equation.horizons[parts.kept]
+    keys = spec.follow_up.model_dump(include=set(StatedFollowUp.model_fields))
+    keys["horizons"] = horizons.tolist()
+    keys["baseline"] = [
+        Baseline(horizon=horizon, cumulative_hazard=hazard)
+        for horizon, hazard in zip(horizons, parts.baselines(horizons)[0], strict=True)
+    ]
+    if parts.competes:
+        times = np.union1d(equation.times[equation.times <= equation.horizons.max()], equation.horizons)
+        keys["competing"] = _regression(parts, equation.causes[1])
+        keys["steps"] = [
+            HazardStep(time=time, event=event, competing=other)
+            for time, event, other in zip(times, *parts.baselines(times), strict=True)
+        ]
+    return keys
+
+
+def _recalibration(parts: Parts) -> dict[str, Any]:
+    """The key that only an updated model has."""
+    model = parts.model
+    if model.recalibration is None:
+        return {}
+    lines = zip(model.metadata.horizons, model.recalibration, model.competing_shift, strict=True)
+    return {
+        "recalibration": [
+            RecalibrationLine(
+                horizon=horizon,
+                intercept=intercept,
+                slope=slope,
+                **{"competing_shift": plain(shift)} if parts.competes else {},
+            )
+            for horizon, (intercept, slope), shift in lines
+        ]
+    }

@@ -1,36 +1,60 @@
-"""An equation file: JSON that a person can write from a paper. docs/published.md gives its keys."""
+"""The schema of an equation file, by which one is both written and read. docs/published.md gives its keys."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Sequence
+from functools import cached_property
 from math import log, log1p
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError, model_validator
-from pydantic_core import ErrorDetails
+from pydantic import BeforeValidator, ConfigDict, Field, PlainSerializer, StringConstraints, model_validator
 
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count, number_text
 from riskcore.base.notices import Frozen, Notice
-from riskcore.data.cohort.derived.recipes import Recipe, TimeUnit
+from riskcore.data.cohort.columns.labels import name_words
+from riskcore.data.cohort.columns.levels import level_key
+from riskcore.data.cohort.derived.recipes import Recipe, Rule, TimeUnit
 from riskcore.data.cohort.options import Kind
 from riskcore.data.cohort.visits.recipe import Visits
-from riskcore.data.spec import one_or_several
+from riskcore.data.spec import FollowUp, Spec, one_or_several
 from riskcore.models.risk.terms import Scale, Transform
 
-MOST_TERMS = 5000
+#: Enough for a spline in each column of the widest cohort.
+MOST_TERMS = 20_000
+LARGEST_NUMBER = 1e100
+_PAIRS = (("no", "yes"), ("0", "1"), ("false", "true"), ("female", "male"))
+
+
+def opposite(level: str) -> str | None:
+    """The other of two levels, where one gives it away."""
+    pairs = (pair for pair in _PAIRS if level_key(level) in pair)
+    return next((each for pair in pairs for each in pair if each != level_key(level)), None)
+
+
+def behind(names: Sequence[str], recipes: Sequence[Recipe]) -> tuple[dict[str, None], tuple[Recipe, ...]]:
+    """These columns with all that they are derived from, in order, and the recipes that do it."""
+    needed, used = dict.fromkeys(names), []
+    for recipe in reversed(recipes):
+        if any(name in needed for name in recipe.outputs):
+            needed |= dict.fromkeys((*recipe.sources, *recipe.outputs))
+            used.append(recipe)
+    return needed, tuple(reversed(used))
 
 
 def _no_truth_value(value: Any) -> Any:
     return json.dumps(value) if isinstance(value, bool) else value
 
 
-Number = Annotated[float, BeforeValidator(_no_truth_value), Field(gt=-1e100, lt=1e100)]
+Number = Annotated[float, BeforeValidator(_no_truth_value), Field(gt=-LARGEST_NUMBER, lt=LARGEST_NUMBER)]
 Positive = Annotated[Number, Field(gt=0)]
 Share = Annotated[Number, Field(gt=0, lt=1)]
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1), BeforeValidator(_no_truth_value)
 ]
 Names = Annotated[tuple[Name, ...], BeforeValidator(one_or_several)]
+#: Written with its defaults too, among which is a recipe's kind.
+_IN_FULL = PlainSerializer(lambda part: part.model_dump(mode="json"))
+_IN_BRIEF = PlainSerializer(lambda part: part.model_dump(mode="json", exclude_defaults=True))
 
 
 class _Part(Frozen):
@@ -44,7 +68,7 @@ class _Part(Frozen):
         return given[0]
 
 
-class Entering(_Part):
+class TermFactor(_Part):
     """How one input enters a term: as a level, or as a number on a `Scale`."""
 
     column: Name
@@ -63,9 +87,9 @@ class Entering(_Part):
     knots: tuple[Number, ...] = ()
     curve: int = 0
 
-    @property
+    @cached_property
     def scale(self) -> Scale:
-        return Scale(**self.model_dump(include=set(Scale.model_fields)))
+        return Scale(**self.model_dump(include=self.model_fields_set & Scale.model_fields.keys()))
 
     @model_validator(mode="after")
     def _check_scale(self) -> Self:
@@ -95,15 +119,17 @@ class Entering(_Part):
         return self
 
 
-class Term(Entering):
+class Term(TermFactor):
+    """One factor, or the product of two, with its size."""
+
     coefficient: Number | None = None
     odds_ratio: Positive | None = None
     hazard_ratio: Positive | None = None
     se: Annotated[Number, Field(ge=0)] | None = None
-    times: Entering | None = None
+    times: TermFactor | None = None
 
     @property
-    def factors(self) -> tuple[Entering, ...]:
+    def factors(self) -> tuple[TermFactor, ...]:
         return (self, self.times) if self.times else (self,)
 
     @property
@@ -116,12 +142,16 @@ class Term(Entering):
         return self
 
 
-class Input(_Part):
+class StatedColumn(_Part):
+    """A column of a file of patients. What is left out follows from its name and from how it is used."""
+
     name: Name
     kind: Kind | None = None
     label: str = ""
-    unit: str = ""
+    unit: str | None = None
     levels: Names = ()
+    #: With those that the equation gives no risk for, as only excluded patients had them.
+    all_levels: Names = ()
     #: The range in which the equation is valid.
     low: Number | None = None
     high: Number | None = None
@@ -163,12 +193,16 @@ class Baseline(_Part):
 
 
 class HazardStep(_Part):
+    """The cumulative baseline hazards of both causes at one time."""
+
     time: Annotated[Number, Field(ge=0)]
     event: Annotated[Number, Field(ge=0)]
     competing: Annotated[Number, Field(ge=0)] = 0.0
 
 
 class RecalibrationLine(_Part):
+    """What an update does to the log-odds of the risk at one horizon."""
+
     horizon: Positive | None = None
     intercept: Number
     slope: Positive = 1.0
@@ -184,27 +218,39 @@ class StatedExample(_Part):
     horizon: Positive | None = None
 
 
+class StatedMean(_Part):
+    """A row of `describe_population`. By these a later file's "<5" and its codes are understood."""
+
+    column: Name
+    level: str = ""
+    mean: Number | None = None
+    sd: Number | None = None
+
+
 class LinearPredictor(_Part):
     intercept: Number | None = None
     intercept_se: Number | None = None
     terms: Annotated[tuple[Term, ...], Field(max_length=MOST_TERMS)] = ()
 
 
-class EquationFile(LinearPredictor):
-    name: Name
-    kind: Literal["logistic", "cox"]
+class StatedSpec(_Part):
+    """The fields of `Spec` that decide who is judged, and on what. The others only steer a fit."""
+
     outcome: Name
     event: Name
-    #: Every value of the outcome, where that is known.
-    outcome_values: Names = ()
     event_words: str = ""
     by_when: str = ""
-    source: str = ""
-    population: str = ""
-    synthetic: bool = False
     id: Name | None = None
-    #: A shrunken fit takes a number beyond its range as the range's end.
-    shrunken: bool = False
+    centre: Name | None = None
+    rows_are_patients: bool = False
+    derived: tuple[Annotated[Recipe, _IN_FULL], ...] = ()
+    exclusions: tuple[Annotated[Rule, _IN_BRIEF], ...] = ()
+    visits: Annotated[Visits, _IN_BRIEF] | None = None
+
+
+class StatedFollowUp(_Part):
+    """The same of `FollowUp`, for a Cox model."""
+
     time: Name = "time"
     entry: Name | None = None
     weight: Name | None = None
@@ -212,20 +258,72 @@ class EquationFile(LinearPredictor):
     unit: TimeUnit = "years"
     is_age: bool = False
     horizons: tuple[Positive, ...] = ()
+
+
+class _Heading(_Part):
+    name: Name
+    kind: Literal["logistic", "cox"]
+    source: str = ""
+    population: str = ""
+    synthetic: bool = False
+
+
+# Keys are written from the last base to the first.
+class EquationFile(LinearPredictor, StatedFollowUp, StatedSpec, _Heading):
+    #: A shrunken fit takes a number beyond its range as the range's end.
+    shrunken: bool = False
     baseline: tuple[Baseline, ...] = ()
     steps: tuple[HazardStep, ...] = ()
     competing: LinearPredictor | None = None
     recalibration: tuple[RecalibrationLine, ...] = ()
-    columns: tuple[Input, ...] = ()
-    derived: tuple[Recipe, ...] = ()
-    visits: Visits | None = None
+    #: Every value of the outcome, where that is known.
+    outcome_values: Names = ()
+    #: The equation's own, and those that only the outcome, the follow-up or an exclusion needs.
+    columns: tuple[StatedColumn, ...] = ()
+    other_columns: tuple[StatedColumn, ...] = ()
+    means: tuple[StatedMean, ...] = ()
     examples: tuple[StatedExample, ...] = ()
     #: Those of the study that fitted it.
-    warnings: tuple[Notice, ...] = ()
+    warnings: tuple[Annotated[Notice, PlainSerializer(Notice.as_json)], ...] = ()
+
+    def document(self) -> dict[str, Any]:
+        """As JSON takes it, with just the keys that were given."""
+        return self.model_dump(mode="json", exclude_unset=True)
 
     @property
     def regressions(self) -> tuple[LinearPredictor, ...]:
         return (self, self.competing) if self.competing else (self,)
+
+    @cached_property
+    def uses(self) -> dict[str, list[TermFactor]]:
+        """By predictor, every factor in which it enters."""
+        found: dict[str, list[TermFactor]] = {}
+        for factor in (own for each in self.regressions for term in each.terms for own in term.factors):
+            found.setdefault(factor.column, []).append(factor)
+        return found
+
+    @cached_property
+    def spec(self) -> Spec:
+        """The study's definition, with what the file leaves unsaid filled in."""
+        if self.event in self.censored:
+            raise RiskcoreError(f'"{self.event}" cannot mean both the event and censored. Say which it is.')
+        named = (unit for unit in get_args(TimeUnit) if unit in name_words(self.time))
+        follow_up: dict[str, Any] = self.model_dump(include=set(StatedFollowUp.model_fields)) | {
+            "unit": self.unit if "unit" in self.model_fields_set else next(named, self.unit),
+            "censored": self.censored or opposite(self.event) or "censored",
+            "horizons": self.horizons or [each.horizon for each in self.baseline],
+        }
+        return Spec(
+            **{name: getattr(self, name) for name in StatedSpec.model_fields},
+            follow_up=FollowUp(**follow_up) if self.kind == "cox" else None,
+            model="equation",
+        )
+
+    @property
+    def known_outcomes(self) -> tuple[str, ...]:
+        """The outcome's values, as far as they are stated or follow from the event."""
+        others = self.outcome_values or (None if self.censored else opposite(self.event),)
+        return tuple(filter(None, dict.fromkeys([*self.spec.censored, *others, self.event])))
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -246,63 +344,3 @@ class EquationFile(LinearPredictor):
         if any(getattr(term, wrong) for each in self.regressions for term in each.terms):
             raise ValueError(f"its kind is {self.kind}, which has no {wrong.replace('_', ' ')}s. Check it")
         return self
-
-
-def parse(data: bytes, name: str) -> dict[str, Any]:
-    try:
-        document = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        where = f" at line {error.lineno}: {error.msg}" if isinstance(error, json.JSONDecodeError) else ""
-        raise RiskcoreError(f'"{name}" is not valid JSON{where}. Correct the file.') from None
-    if not isinstance(document, dict):
-        raise RiskcoreError(f'"{name}" is no equation file, which is one JSON object in curly brackets.')
-    return document
-
-
-def checked(document: Mapping[str, Any]) -> EquationFile:
-    try:
-        return EquationFile.model_validate(document)
-    except ValidationError as error:
-        # A misspelt key explains why another is missing.
-        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        raise RiskcoreError(_refusal(first, document)) from None
-
-
-_ITEMS = {"terms": "Term", "columns": "Input", "baseline": "Baseline", "examples": "Worked example"}
-_FAULTS = {
-    "float_parsing": "is no number. Write it as 0.125",
-    "float_type": "is no number. Write it as 0.125",
-    "finite_number": "is no number. Write it as 0.125",
-    "greater_than": "must be above {gt:g}",
-    "greater_than_equal": "must be {ge:g} or more",
-    "less_than": "must be below {lt:g}",
-    "string_type": "must be text, in quotation marks",
-    "tuple_type": "must be a list, in square brackets",
-    "literal_error": "must be {expected}",
-}
-
-
-def _refusal(error: ErrorDetails, document: Any) -> str:
-    """Names the row by its number and its input, and then the key."""
-    place, key, part = "The equation", "", document
-    for step in error["loc"]:
-        if isinstance(step, int) and key in _ITEMS:
-            part = part[step]
-            name = (part.get("column") or part.get("name")) if isinstance(part, Mapping) else None
-            place, key = f"{_ITEMS[key]} {step + 1}" + (f' ("{name}")' if name else ""), ""
-        elif isinstance(part, Mapping):
-            key, part = str(step), part.get(step)
-    what, kind = {"column": "input"}.get(key, key.replace("_", " ")), error["type"]
-    if kind == "extra_forbidden":
-        return f'{place} has the key "{key}", which an equation file does not take. Check its spelling.'
-    if kind in ("missing", "string_too_short"):
-        return f"{place} {'has' if key == 'name' else 'names'} no {what}. Give it."
-    if kind == "model_type":
-        return (
-            f"{place} cannot be used: {f'its {what}' if key else 'it'} must be an object, in curly brackets."
-        )
-    if kind in _FAULTS:
-        fault = _FAULTS[kind].format(**error.get("ctx", {}))
-        return f'{place} cannot be used: its {what}, "{error["input"]}", {fault}.'
-    subject = f'"{key}" is wrong. ' if key and kind != "value_error" else ""
-    return f"{place} cannot be used: {subject}{error['msg'].removeprefix('Value error, ')}."

@@ -1,47 +1,123 @@
-"""An equation file's inputs as a study's columns. What the file leaves unsaid follows from its terms."""
+"""An equation file's columns as a study's. What the file leaves unsaid follows from how each is used."""
 
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
-from math import isfinite
+from typing import Any, NamedTuple
 
 import pandas as pd
 from pydantic import ValidationError
 
-from riskcore.analysis.equation_file.file import Entering, EquationFile, Input
+from riskcore.analysis.equation_file.file import (
+    LARGEST_NUMBER,
+    EquationFile,
+    StatedColumn,
+    TermFactor,
+    behind,
+    opposite,
+)
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import number_text, quoted
-from riskcore.data.cohort import Cohort, Column, derive, match_level
+from riskcore.data.cohort import Cohort, Column, derive, holds, match_level
 from riskcore.data.cohort.columns.labels import readable
-from riskcore.data.cohort.columns.levels import level_key
-from riskcore.data.cohort.output import gaps
+from riskcore.data.cohort.columns.levels import level_key, matcher
+from riskcore.data.spec import Spec
 from riskcore.models.risk.metadata import Profile
 from riskcore.models.risk.model import Value
 
 #: The level that stands for whichever one an equation does not name.
 OTHER = "other"
-_PAIRS = (("no", "yes"), ("0", "1"), ("false", "true"), ("female", "male"))
 
 
-def opposite(level: str) -> str | None:
-    """The other of two levels, where one gives it away."""
-    pairs = (pair for pair in _PAIRS if level_key(level) in pair)
-    return next((each for pair in pairs for each in pair if each != level_key(level)), None)
+class FileColumns(NamedTuple):
+    #: All that a file of patients is read for, each with every level that it may hold.
+    of_study: tuple[Column, ...]
+    #: Those that a risk needs, each with just the levels that have one, and their ranges.
+    of_model: tuple[Column, ...]
+    profiles: dict[str, Profile]
 
 
-def factors(file: EquationFile) -> list[Entering]:
-    return [factor for each in file.regressions for term in each.terms for factor in term.factors]
+def roles(spec: Spec) -> dict[str, dict[str, Any]]:
+    """The columns that a spec names, each as it is unless the file says otherwise."""
+    found: dict[str | None, dict[str, Any]] = {
+        spec.outcome: {"kind": "categorical"},
+        spec.time: {"kind": "numeric", "unit": spec.follow_up and spec.follow_up.unit},
+        spec.entry: {"kind": "numeric"},
+        spec.weight: {"kind": "numeric"},
+        spec.id: {"kind": "identifier"},
+        spec.centre: {"kind": "text"},
+    }
+    return {name: keys for name, keys in found.items() if name}
 
 
-def level_of(factor: Entering, column: Column) -> int:
-    level = match_level(factor.level or "", column.levels, column)
-    if level is None:
+def tested(spec: Spec) -> list[str]:
+    """The columns that its exclusions look at."""
+    return [condition.column for rule in spec.exclusions for condition in rule.conditions]
+
+
+def read_columns(file: EquationFile) -> FileColumns:
+    spec, for_risks = file.spec, behind(list(file.uses), file.derived)[0]
+    for name in (each for each in (spec.outcome, spec.time) if each in for_risks):
+        raise RiskcoreError(f'"{name}" cannot be both an input and the outcome or its time. Rename one.')
+    made = {name: None for recipe in file.derived for name in recipe.outputs}
+    needed = behind([*for_risks, *roles(spec), *tested(spec), *made], file.derived)[0]
+    given = _stated(file, needed, for_risks | made)
+    columns = {
+        name: _column(each, file.uses.get(name, [])) for name, each in given.items() if name not in made
+    }
+    # Recipes and rules are tried on a patient of whom nothing is known, so that a faulty one is refused now.
+    wide = tuple(_with_all_levels(column, given[name]) for name, column in columns.items())
+    blank = derive(Cohort(pd.DataFrame(index=[0]), wide), file.derived)
+    for found in blank.columns:
+        name, own = found.name, given[found.name]
+        if name in made:
+            keys = {"kind": found.kind, "levels": own.levels or found.levels, "unit": own.unit or found.unit}
+            columns[name] = _column(own.model_copy(update=keys), file.uses.get(name, []))
+        columns[name] = columns[name].model_copy(update=found.model_dump(include={"sources", "lists_drugs"}))
+    of_study = tuple(_with_all_levels(columns[name], each) for name, each in given.items())
+    try:
+        for rule in file.exclusions:
+            holds(rule, Cohort(blank.table, of_study))
+    except RiskcoreError as error:
+        raise RiskcoreError(f"{error} Or give the column's kind or levels, in other_columns.") from None
+    of_model = tuple(columns[name] for name in given if name in for_risks)
+    return FileColumns(of_study, of_model, {each.name: _profile(given[each.name], each) for each in of_model})
+
+
+def _stated(file: EquationFile, needed: dict[str, None], settled: dict[str, None]) -> dict[str, StatedColumn]:
+    """What the file says of each `needed` column, and what its role adds unless its kind is `settled`."""
+    for each in (file.columns, file.other_columns):
+        for name in (name for name, times in Counter(own.name for own in each).items() if times > 1):
+            raise RiskcoreError(f'The input "{name}" is listed twice. List it once.')
+    listed = {each.name: each for each in file.columns}
+    if idle := [name for name in listed if name not in needed]:
         raise RiskcoreError(
-            f'A term has the level "{factor.level}" of "{column.name}", whose levels are'
-            f" {quoted(column.levels, 12)}. Use one of those, or add it to them."
+            f"No term uses the input {quoted(idle)}. Give it a term, check its spelling, or leave it out."
         )
-    return column.levels.index(level)
+    others = {each.name: each for each in file.other_columns}
+    given = listed | {n: others.get(n) or StatedColumn(name=n) for n in needed if n not in listed}
+    for name, keys in roles(file.spec).items():
+        if name not in settled:
+            keys |= {"levels": file.known_outcomes} if name == file.outcome and not given[name].kind else {}
+            given[name] = given[name].model_copy(update=keys | given[name].model_dump(exclude_defaults=True))
+    return given
 
 
-def _column(given: Input, uses: list[Entering]) -> Column:
+def level_positions(column: Column, uses: Sequence[TermFactor]) -> dict[str, int]:
+    """For each level as a term spells it, its place among the column's."""
+    match, place = matcher(column.levels, column), {level: i for i, level in enumerate(column.levels)}
+    found = {}
+    for spelt in (use.level for use in uses if use.level is not None):
+        if (level := match(spelt)) is None:
+            raise RiskcoreError(
+                f'A term has the level "{spelt}" of "{column.name}", whose levels are'
+                f" {quoted(column.levels, 12)}. Use one of those, or add it to them."
+            )
+        found[spelt] = place[level]
+    return found
+
+
+def _column(given: StatedColumn, uses: Sequence[TermFactor]) -> Column:
     named = list(dict.fromkeys(use.level for use in uses if use.level is not None))
     is_number = given.low is not None or any(use.level is None for use in uses)
     kind = given.kind or ("categorical" if given.levels or (named and not is_number) else "numeric")
@@ -55,60 +131,31 @@ def _column(given: Input, uses: list[Entering]) -> Column:
             f'"{given.name}" is a category, but a term takes it as a number. Give that term its level.'
         )
     label, unit = readable(given.name, numeric=kind == "numeric")
-    fields: dict[str, object] = {
-        "label": given.label or label,
-        "unit": given.unit or unit,
-        "levels": given.levels,
-    }
+    fields = {"name": given.name, "kind": kind, "label": given.label or label, "levels": given.levels}
+    fields |= {"unit": unit if given.unit is None else given.unit, "sources": ()}
     if named and not given.levels:
         other = opposite(named[0]) if len(named) == 1 else None
         reference = other or (OTHER if OTHER not in map(level_key, named) else "the reference")
-        fields |= {"levels": (reference, *named), "unnamed": None if other else reference}
+        fields |= {"levels": (reference, *named)} | ({} if other else {"unnamed": reference})
     try:
-        return Column.model_validate(given.reading | fields | {"name": given.name, "kind": kind})
+        column = Column.model_validate(given.reading | fields)
     except ValidationError:
         raise RiskcoreError(f'The "reading" of "{given.name}" cannot be used. Leave it out.') from None
+    return _reference_first(column, uses) if named else column
 
 
-def _reference_first(column: Column, uses: list[Entering]) -> Column:
+def _reference_first(column: Column, uses: Sequence[TermFactor]) -> Column:
     """Ratios are shown against the first level, so that is one without a term, as in the paper."""
-    used = {column.levels[level_of(use, column)] for use in uses if use.level is not None}
-    first = [level for level in column.levels if level not in used][:1]
+    used = set(level_positions(column, uses).values())
+    first = [level for i, level in enumerate(column.levels) if i not in used][:1]
     return column.model_copy(update={"levels": tuple(dict.fromkeys([*first, *column.levels]))})
 
 
-def read_inputs(file: EquationFile) -> tuple[tuple[Column, ...], dict[str, Profile]]:
-    """Every column that the equation needs, derived ones too, and their ranges."""
-    listed = {each.name: each for each in file.columns}
-    if len(listed) < len(file.columns):
-        twice = next(each.name for each in file.columns if listed[each.name] is not each)
-        raise RiskcoreError(f'The input "{twice}" is listed twice. List it once.')
-    uses: dict[str, list[Entering]] = {}
-    for factor in factors(file):
-        uses.setdefault(factor.column, []).append(factor)
-    made = {name for recipe in file.derived for name in recipe.outputs}
-    needed = [*uses, *(source for recipe in file.derived for source in recipe.sources), *made]
-    if idle := [name for name in listed if name not in needed]:
-        raise RiskcoreError(
-            f"No term uses the input {quoted(idle)}. Give it a term, check its spelling, or leave it out."
-        )
-    given = listed | {name: Input(name=name) for name in needed if name not in listed}
-    for name in (each for each in (file.outcome, file.time if file.kind == "cox" else None) if each in given):
-        raise RiskcoreError(f'"{name}" cannot be both an input and the outcome or its time. Rename one.')
-    columns = {name: _column(each, uses.get(name, [])) for name, each in given.items() if name not in made}
-    empty = pd.DataFrame({name: gaps(column.kind, 1) for name, column in columns.items()})
-    for column in derive(Cohort(empty, tuple(columns.values())), file.derived).columns:
-        if column.name in made:
-            own = given[column.name]
-            stated = own.model_copy(update={"kind": column.kind, "levels": own.levels or column.levels})
-            read = _column(stated, uses.get(column.name, []))
-            column = read.model_copy(update={"sources": column.sources, "unit": own.unit or column.unit})
-        columns[column.name] = _reference_first(column, uses.get(column.name, []))
-    profiles = {name: _profile(given[name], columns[name]) for name in given}
-    return tuple(columns[name] for name in given), profiles
+def _with_all_levels(column: Column, given: StatedColumn) -> Column:
+    return column.model_copy(update={"levels": tuple(dict.fromkeys([*given.all_levels, *column.levels]))})
 
 
-def _profile(given: Input, column: Column) -> Profile:
+def _profile(given: StatedColumn, column: Column) -> Profile:
     """No value is taken to be typical unless the file says so."""
     if column.kind not in ("numeric", "categorical"):
         return Profile()
@@ -117,6 +164,7 @@ def _profile(given: Input, column: Column) -> Profile:
 
 
 def value_of(column: Column, value: Value, where: str) -> Value:
+    """A stated value as the column's own level or number. `where` opens the refusal."""
     text = number_text(value) if isinstance(value, float) else value
     if column.kind == "categorical":
         if level := match_level(text, column.levels, column) or column.unnamed:
@@ -128,6 +176,6 @@ def value_of(column: Column, value: Value, where: str) -> Value:
     if column.kind != "numeric":
         return text
     with suppress(ValueError):
-        if isfinite(number := float(text)):
+        if abs(number := float(text)) < LARGEST_NUMBER:
             return number
     raise RiskcoreError(f'{where}, "{column.name}" is "{text}", which is no number. Write it as 12.5.')

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from riskcore.analysis.equation_file.file import Entering, EquationFile, LinearPredictor
-from riskcore.analysis.equation_file.inputs import factors, level_of, read_inputs
+from riskcore.analysis.equation_file.file import EquationFile, LinearPredictor, TermFactor, behind
+from riskcore.analysis.equation_file.inputs import FileColumns, level_positions
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import listed, number_text
 from riskcore.data.cohort import Column
@@ -18,22 +18,20 @@ from riskcore.models.risk.recalibrated import Recalibrated
 from riskcore.models.risk.terms import Factor, Scale, Terms
 
 
-def published_model(file: EquationFile) -> RiskModel:
-    columns, profiles = read_inputs(file)
-    used = {factor.column for factor in factors(file)}
-    predictors = [column for column in columns if column.name in used]
+def published_model(file: EquationFile, columns: FileColumns) -> RiskModel:
+    predictors = [column for column in columns.of_model if column.name in file.uses]
     names = tuple(column.name for column in predictors)
-    encoder = _encoder(file, predictors, profiles)
+    encoder = _encoder(file, predictors, columns.profiles)
     equation = _equation(file, predictors, encoder)
     _check_ranges(equation.terms, encoder, names)
     metadata = ModelMetadata(
-        columns=columns,
+        columns=columns.of_model,
         predictors=names,
-        recipes=file.derived,
+        recipes=behind(names, file.derived)[1],
         horizons=tuple(equation.horizons.tolist()) or (None,),
         average=(),
         short_form=names,
-        profiles=profiles,
+        profiles=columns.profiles,
         groups=tuple((name,) for name in names),
         implied={},
         published=Published(source=file.source.strip(), population=file.population.strip()),
@@ -62,7 +60,7 @@ def _encoder(file: EquationFile, predictors: Sequence[Column], profiles: dict[st
     for j, column in enumerate(predictors):
         low, high, levels = profiles[column.name].low, profiles[column.name].high, len(column.levels)
         if column.kind == "categorical":
-            has_term = any(not level_of(f, column) for f in factors(file) if f.column == column.name)
+            has_term = 0 in level_positions(column, file.uses[column.name]).values()
             first = int(levels == 2 and not has_term)
             rows += [(j, level, 0.0, 1.0, 1 / levels, 0.5) for level in range(first, levels)]
         elif low is None or high is None:
@@ -77,13 +75,14 @@ def _encoder(file: EquationFile, predictors: Sequence[Column], profiles: dict[st
         highest,
         mean,
         spread,
-        np.eye(len(rows)),
+        np.ones(len(rows)),
+        loadings=np.empty((0, len(rows))),
         extrapolates=np.array(not file.shrunken),
         estimates=np.array(False),
     )
 
 
-def _scale(uses: Sequence[Entering]) -> Scale:
+def _scale(uses: Sequence[TermFactor]) -> Scale:
     """Every way in which one number enters. A spline's straight term is that of its curved ones."""
     ways = list(dict.fromkeys(use.scale for use in uses))
     straight = {way.model_copy(update={"knots": ()}) for way in ways if way.knots}
@@ -91,27 +90,29 @@ def _scale(uses: Sequence[Entering]) -> Scale:
     return first.model_copy(update={"others": tuple(others)})
 
 
+def _way(scale: Scale, curve: int) -> tuple[Scale, int]:
+    """What tells one term of a number from another. Knots have no bearing on a spline's straight term."""
+    return scale if curve else scale.model_copy(update={"knots": ()}), curve
+
+
 def _equation(file: EquationFile, predictors: Sequence[Column], encoder: Encoder) -> Equation:
-    position = {column.name: j for j, column in enumerate(predictors)}
     encoded = {pair: at for at, pair in enumerate(zip(encoder.owner, encoder.level, strict=True))}
-    scales = {
-        at: _scale([use for use in factors(file) if position[use.column] == j])
-        for (j, level), at in encoded.items()
-        if level == NUMBER
-    }
-
-    def factor(use: Entering) -> Factor:
-        j = position[use.column]
-        if use.level is not None:
-            return Factor(encoded[j, level_of(use, predictors[j])])
-        at = encoded[j, NUMBER]
-        ways = [
-            (way if curve else way.model_copy(update={"knots": ()}), curve) for way, curve in scales[at].terms
+    scales: dict[int, Scale] = {}
+    factors: dict[tuple[str, object], Factor] = {}
+    for j, column in enumerate(predictors):
+        name, uses = column.name, file.uses[column.name]
+        if (at := encoded.get((j, NUMBER))) is None:
+            factors |= {(name, n): Factor(encoded[j, i]) for n, i in level_positions(column, uses).items()}
+        else:
+            scales[at] = _scale(uses)
+            factors |= {(name, _way(*way)): Factor(at, i) for i, way in enumerate(scales[at].terms)}
+    found = [
+        [
+            tuple(factors[f.column, f.level or _way(f.scale, f.curve)] for f in term.factors)
+            for term in each.terms
         ]
-        own = use.scale if use.curve else use.scale.model_copy(update={"knots": ()})
-        return Factor(at, ways.index((own, use.curve)))
-
-    found = [[tuple(map(factor, term.factors)) for term in each.terms] for each in file.regressions]
+        for each in file.regressions
+    ]
     for own, regression in zip(found, file.regressions, strict=True):
         seen: dict[tuple[Factor, ...], int] = {}
         for i, term in enumerate(own):
@@ -120,8 +121,9 @@ def _equation(file: EquationFile, predictors: Sequence[Column], encoder: Encoder
                 raise RiskcoreError(f'Terms {first + 1} and {i + 1} ("{name}") are the same. Keep one.')
     terms = Terms(factors=tuple(dict.fromkeys(term for own in found for term in own)), scales=scales)
     times, horizons, hazards = _baselines(file)
+    place = {term: i for i, term in enumerate(terms.factors, start=1)}
     causes = tuple(
-        _cause(regression, [terms.factors.index(term) + 1 for term in own], len(terms.factors), hazard)
+        _cause(regression, [place[term] for term in own], len(place), hazard)
         for regression, own, hazard in zip(file.regressions, found, hazards, strict=False)
     )
     return Equation(terms, causes, times, horizons, not file.shrunken, np.zeros((0, 2)), covaries=False)
@@ -131,7 +133,7 @@ def _cause(regression: LinearPredictor, at: list[int], terms: int, baseline: np.
     coefficients, errors = np.zeros(terms + 1), np.full(terms + 1, np.nan)
     coefficients[[0, *at]] = [regression.intercept or 0.0, *(term.beta for term in regression.terms)]
     errors[[0, *at]] = np.array([regression.intercept_se, *(term.se for term in regression.terms)], float)
-    return Cause(coefficients, np.diag(errors), baseline, np.zeros((0, terms + 1)), np.zeros(0))
+    return Cause(coefficients, errors[:, None], baseline, np.zeros((0, terms + 1)), np.zeros(0))
 
 
 def _baselines(file: EquationFile) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -140,7 +142,7 @@ def _baselines(file: EquationFile) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return np.zeros(0), np.zeros(0), np.zeros((1, 0))
     stated = sorted((each.horizon, each.hazard, 0.0) for each in file.baseline)
     rows = np.array(sorted((each.time, each.event, each.competing) for each in file.steps) or stated)
-    horizons = np.unique(file.horizons or [each.horizon for each in file.baseline])
+    horizons = np.array(file.spec.horizons)
     if absent := np.setdiff1d(horizons, rows[:, 0]).tolist():
         raise RiskcoreError(
             f"There is no baseline at the horizon {listed(map(number_text, absent))}. Give it."

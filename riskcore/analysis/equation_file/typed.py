@@ -2,13 +2,13 @@
 
 import re
 import secrets
-from collections.abc import Mapping
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from riskcore.analysis.equation_file.file import Entering, Term, checked
+from riskcore.analysis.equation_file.file import LARGEST_NUMBER, EquationFile, Term, TermFactor, behind
 from riskcore.analysis.equation_file.formula import formula, parse
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import number_text
@@ -18,8 +18,9 @@ from riskcore.data.spec import UNNAMED_OUTCOME
 
 Rows = Literal["inputs", "terms", "baseline"]
 _TEXTS = ("name", "event_words", "by_when", "source", "population", "outcome", "event", "time", "censored")
-#: Keys of an equation file that no field shows. They pass through as they are.
-_UNSHOWN = ("synthetic", "id", "shrunken", "entry", "weight", "is_age", "visits", "warnings")
+#: The keys of an equation file that the tables decide. Any other passes through as it is.
+_SHOWN = {*_TEXTS, "kind", "unit", "intercept", "intercept_se", "terms", "columns", "baseline", "horizons"}
+_SHOWN |= {"examples", "outcome_values"}
 
 
 class Row(Frozen):
@@ -128,18 +129,19 @@ class Typed(Frozen):
     def document(self) -> dict[str, Any]:
         """The equation file. What is no number stays text, for that to refuse."""
         for number, row in enumerate(self.inputs, start=1):
-            if row.id not in self.named and (row.unit or row.levels or row.low or row.high):
+            if not row.name.strip() and (row.unit or row.levels or row.low or row.high):
                 raise RiskcoreError(f"Input {number} has no name. Give it one, or remove its row.")
         if not self.name.strip():
             raise RiskcoreError("The equation has no name. Give it one, such as its first author and year.")
         if not (self.event_words.strip() or self.outcome.strip()):
             raise RiskcoreError("Say what the equation predicts.")
+        named = self.named
         found = self.unshown | {name: text for name in _TEXTS if (text := getattr(self, name).strip())}
         found = {"outcome": UNNAMED_OUTCOME, "event": "yes"} | found | {"kind": self.kind, "unit": self.unit}
         found |= {
             "censored": _listed(self.censored),
-            "columns": [_column(row) for row in self.named.values()],
-            "terms": [self._term(number, row) for number, row in enumerate(self.terms, start=1)],
+            "columns": [_column(row) for row in named.values()],
+            "terms": [self._term(number, row, named) for number, row in enumerate(self.terms, start=1)],
             "examples": self._examples(),
         }
         if self.kind == "logistic":
@@ -152,29 +154,18 @@ class Typed(Frozen):
         mean = _decimal(self.mean, "mean linear predictor") if self.mean.strip() else 0
         return found | {"intercept": float(-mean), "baseline": baseline, "by_when": ""}
 
-    def _term(self, number: int, row: TermRow) -> dict[str, Any]:
+    def _term(self, number: int, row: TermRow, named: dict[str, InputRow]) -> dict[str, Any]:
         ratio = "odds_ratio" if self.kind == "logistic" else "hazard_ratio"
         key = "coefficient" if self.sizes == "coefficient" else ratio
-        found = self._factor(number, row.input, row.way)
+        found = _factor(number, named.get(row.input or ""), row.way)
         if not row.size.strip():
             raise RiskcoreError(
                 f'Term {number} ("{found["column"]}") has no {key.replace("_", " ")}. Give it, or remove it.'
             )
-        product = {"times": self._factor(number, row.other, row.other_way)} if row.is_product else {}
+        product = (
+            {"times": _factor(number, named.get(row.other or ""), row.other_way)} if row.is_product else {}
+        )
         return found | product | {key: _figure(row.size)}
-
-    def _factor(self, number: int, input_id: str | None, way: str) -> dict[str, Any]:
-        if input_id not in self.named:
-            raise RiskcoreError(f"Term {number} names no input. Choose one, or remove the row.")
-        name = self.named[input_id].name.strip()
-        if self.named[input_id].level_list:
-            if not way:
-                raise RiskcoreError(f'Term {number} ("{name}") names no level. Choose one.')
-            return {"column": name, "level": way}
-        try:
-            return {"column": name} | parse(way)
-        except RiskcoreError as error:
-            raise RiskcoreError(f'Term {number} ("{name}"): {error}') from None
 
     def _examples(self) -> list[dict[str, Any]]:
         values = {row.name.strip(): value for row in self.named.values() if (value := _figure(row.example))}
@@ -189,6 +180,21 @@ class Typed(Frozen):
         return [{"values": values, "risk": float(percent / 100), "horizon": horizon}]
 
 
+def _factor(number: int, row: InputRow | None, way: str) -> dict[str, Any]:
+    """The keys by which an input enters the term with this number."""
+    if row is None:
+        raise RiskcoreError(f"Term {number} names no input. Choose one, or remove the row.")
+    name = row.name.strip()
+    if row.level_list:
+        if not way:
+            raise RiskcoreError(f'Term {number} ("{name}") names no level. Choose one.')
+        return {"column": name, "level": way}
+    try:
+        return {"column": name} | parse(way)
+    except RiskcoreError as error:
+        raise RiskcoreError(f'Term {number} ("{name}"): {error}') from None
+
+
 def _listed(text: str) -> list[str]:
     """Semicolons part them where there are any, so that a level can hold a comma."""
     return [each.strip() for each in text.split(";" if ";" in text else ",") if each.strip()]
@@ -200,11 +206,9 @@ def _figure(text: str) -> str | None:
 
 
 def _decimal(text: str, what: str) -> Decimal:
-    try:
-        if (number := Decimal(_figure(text) or "")).is_finite():
+    with suppress(InvalidOperation):
+        if (number := Decimal(_figure(text) or "")).copy_abs() < Decimal(LARGEST_NUMBER):
             return number
-    except InvalidOperation:
-        pass
     raise RiskcoreError(f'The {what}, "{text.strip()}", is no number. Write it as 12.5.')
 
 
@@ -212,19 +216,21 @@ def _column(row: InputRow) -> dict[str, Any]:
     ends = {"low": _figure(row.low), "high": _figure(row.high), "typical": _figure(row.typical)}
     if len(row.level_list) == 1:
         raise RiskcoreError(f'"{row.name}" has only one level. List them all, the reference first.')
-    return row.unshown | {"name": row.name, "unit": row.unit.strip(), "levels": row.level_list} | ends
+    return row.unshown | {"name": row.name, "unit": row.unit.strip() or None, "levels": row.level_list} | ends
 
 
-def can_be_typed(document: Mapping[str, Any]) -> bool:
+def can_be_typed(file: EquationFile) -> bool:
     """Whether the tables have a place for all that decides its risks."""
-    return not any(document.get(key) for key in ("derived", "competing", "steps", "recalibration"))
+    return not (
+        behind(list(file.uses), file.derived)[1] or file.competing or file.steps or file.recalibration
+    )
 
 
 def _text(value: float | str | None) -> str:
     return "" if value is None else value if isinstance(value, str) else number_text(value)
 
 
-def _way(factor: Entering) -> str:
+def _way(factor: TermFactor) -> str:
     if factor.level is not None:
         return factor.level
     text = formula(factor.scale)
@@ -233,20 +239,21 @@ def _way(factor: Entering) -> str:
     return "" if text == "x" else text
 
 
-def as_typed(document: Mapping[str, Any]) -> Typed:
-    """For an equation file that lists its columns, and `can_be_typed`."""
-    file = checked(document)
+def as_typed(file: EquationFile) -> Typed:
+    """The tables for an equation file that lists its columns, and `can_be_typed`."""
     example = file.examples[0] if file.examples else None
     inputs = {
         each.name: InputRow(
             name=each.name,
-            unit=each.unit,
+            unit=_text(each.unit),
             levels=("; " if any("," in level for level in each.levels) else ", ").join(each.levels),
             low=_text(each.low),
             high=_text(each.high),
             typical=_text(each.typical),
             example=_text(example.values.get(each.name) if example else None),
-            unshown=each.model_dump(include={"label", "reading", "whole"}, exclude_defaults=True),
+            unshown=each.model_dump(
+                include={"label", "all_levels", "reading", "whole"}, exclude_defaults=True
+            ),
         )
         for each in file.columns
     }
@@ -258,7 +265,13 @@ def as_typed(document: Mapping[str, Any]) -> Typed:
         other = {"is_product": True, "other": inputs[term.times.column].id, "other_way": _way(term.times)}
         return own.model_copy(update=other)
 
-    is_cox = file.kind == "cox"
+    # The time's unit is the tables' to decide, and an exclusion outlasts the removal of its input.
+    others = [
+        each.model_copy(update={"unit": None}) if each.name == file.time else each
+        for each in file.other_columns
+    ]
+    others += file.columns if file.exclusions else ()
+    is_cox, whole = file.kind == "cox", file.model_copy(update={"other_columns": tuple(others)}).document()
     return Typed(
         **file.model_dump(include={*_TEXTS, "kind", "unit"} - {"censored"}),
         censored="; ".join(file.censored),
@@ -272,5 +285,5 @@ def as_typed(document: Mapping[str, Any]) -> Typed:
         ),
         example_risk=f"{100 * example.risk:.10g}" if example else "",
         example_time=_text(example.horizon if example else None),
-        unshown=file.model_dump(mode="json", include=set(_UNSHOWN), exclude_defaults=True),
+        unshown={key: value for key, value in whole.items() if key not in _SHOWN},
     )

@@ -115,7 +115,9 @@ class Encoder:
 
     @cached_property
     def normal(self) -> Covariance:
-        return Factored(self.loadings, self.covariance) if self.loadings.size else Full(self.covariance)
+        return (
+            Factored(self.loadings, self.covariance) if self.covariance.ndim == 1 else Full(self.covariance)
+        )
 
     @property
     def precision(self) -> np.ndarray:

@@ -55,7 +55,7 @@ class Equation(RiskFunction):
     #: At each horizon, how far a calibration line of its own would shift and stretch the log-odds. Where
     #: hazards are not proportional, that is an error which the coefficients' covariance knows nothing of.
     misfit: np.ndarray
-    #: Whether the coefficients' covariance is known. If not, a `root` holds their stated errors, or NaN.
+    #: Whether the coefficients' covariance is known. If not, a `root` is a column of their errors, or NaN.
     covaries: bool = True
 
     @property

@@ -11,6 +11,7 @@ from scipy.special import expit, logit
 from riskcore import RiskcoreError, import_study, open_study, run_study, store
 from riskcore.actions.fit import recalibrated
 from riskcore.output.wording.checks import caveats
+from riskcore.output.wording.words import whom_for
 from tests.cohorts import time_table, yes_no_table
 from tests.later import LEAN
 from tests.papers import JAW, RELAPSE, TOXICITY, r_values
@@ -232,7 +233,7 @@ def test_so_does_a_plain_one_with_a_derived_column_a_spline_and_a_product():
         jobs=1,
     )
     back = comes_back_equal(study, yes_no_table(seed=1))
-    assert "Not for patients where" in back.equation()["population"]
+    assert whom_for(back) == whom_for(study) == "It is not for patients where age > 80."
 
 
 def test_rs_cox_model_gives_rs_risks(shared):

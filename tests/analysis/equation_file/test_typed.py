@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from riskcore import RiskcoreError
-from riskcore.analysis.equation_file.document import equation_document
+from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.equation_file.formula import formula, parse
 from riskcore.analysis.equation_file.study import published_study
 from riskcore.analysis.equation_file.typed import BaselineRow, Typed, as_typed
@@ -86,7 +86,7 @@ def test_hazard_ratios_a_mean_and_a_pasted_minus():
 @pytest.mark.parametrize(("document", "table"), [(TOXICITY, yes_no_table), (RELAPSE, time_table)])
 def test_an_imported_equation_goes_into_the_tables_unchanged(document, table):
     study = published_study(document)
-    again = published_study(as_typed(equation_document(study)).document())
+    again = published_study(as_typed(stated(study)).document())
     patients = table().replace({"low": "other"}).dropna()
     assert again.model.risks(patients) == pytest.approx(study.model.risks(patients))
     assert again.spec == study.spec
