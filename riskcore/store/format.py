@@ -144,11 +144,9 @@ def unpack_validations(manifest: Manifest, read: Callable[[str], bytes]) -> tupl
 
 
 def _tables(manifest: Manifest, read: Callable[[str], bytes], folder: str) -> dict:
-    return {
-        PurePosixPath(name).stem: unpack_table(checked(manifest, name, read(name)))
-        for name in manifest.files
-        if name.startswith(folder) and name.endswith(".parquet")
-    }
+    names = (name for name in manifest.files if name.startswith(folder) and name.endswith(".parquet"))
+    stored = {PurePosixPath(name).stem: unpack_table(checked(manifest, name, read(name))) for name in names}
+    return {name: migrate.table(table, name, manifest.format) for name, table in stored.items()}
 
 
 def _metadata(data: bytes, manifest: Manifest) -> ModelMetadata:

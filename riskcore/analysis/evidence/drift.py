@@ -165,7 +165,7 @@ def drift_document(tables: Tables, horizons: Sequence[float | None]) -> dict[str
     """The drift as JSON takes it: each horizon's `periods` and `alarms`, and the inputs that `moved`."""
 
     def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
-        rows = table.drop(columns="date").rename(columns={"group": "period"}).to_dict("records")
+        rows = table.drop(columns=["date", "members"]).rename(columns={"group": "period"}).to_dict("records")
         return [{key: plain(v) if isinstance(v, float) else v for key, v in row.items()} for row in rows]
 
     raised = [

@@ -7,7 +7,6 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from riskcore.analysis.evidence.figures import Tables, estimates
-from riskcore.analysis.evidence.subgroups import is_one_group
 from riskcore.analysis.study import KeptValidation, StudyData, Table, at_horizon
 from riskcore.stats.metrics.intervals import Z
 from riskcore.stats.metrics.pooling import random_effects
@@ -53,8 +52,7 @@ def _log_oe(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 def pooled_centres(table: pd.DataFrame) -> pd.DataFrame:
     """The `pooled` figures of the centres at one horizon. Rows that mix several centres are left out."""
-    centres = table.iloc[1:]
-    return pooled(centres[[is_one_group(name) for name in centres["group"]]])
+    return pooled(table[table["members"] == "one_group"])
 
 
 def cohort_rows(study: StudyData, horizon: float | None) -> pd.DataFrame:

@@ -1,6 +1,8 @@
 """Subgroup analysis: how the risk model does within groups of patients."""
 
+from collections.abc import Iterator
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -18,7 +20,8 @@ FEWEST_FOR_AUC, FEWEST_TO_JUDGE = 3, 10
 MOST_GROUPS = 40
 ALL, NOT_RECORDED = "All patients", "Not recorded"
 TOO_SMALL, TOO_SHORT = "too small to judge", "not followed long enough"
-_REST = "smaller group"
+#: Whom a row is of: everybody, one group, the smaller groups together, or those with no group.
+Members = Literal["all", "one_group", "smaller_groups", "unrecorded"]
 _NONE = Estimate(np.nan, np.nan, np.nan, "")
 
 
@@ -53,31 +56,29 @@ def _round_quartiles(known: pd.Series) -> list[float]:
 def subgroup_table(
     risk: Scored, horizon: float | None, group: pd.Series, seed: int = 0, replicates: int = 1000
 ) -> pd.DataFrame:
-    """A row for all patients, then one for each group, with a `remark` where it cannot be judged.
+    """A row for all patients, then one for each group, with its `members` and any `remark` against it.
 
     Censoring weights (IPCW) are estimated within each group, whose follow-up may be unlike the others'.
     """
-    members = [(ALL, np.arange(len(group))), *_members(group)]
     return pd.DataFrame(
-        [{"group": name} | _figures(risk, rows, horizon, seed, replicates) for name, rows in members]
+        {"group": name, "members": members}
+        | _figures(risk, np.flatnonzero(inside), horizon, seed, replicates)
+        for name, members, inside in _rows(group)
+        if inside.any()
     )
 
 
-def is_one_group(name: str) -> bool:
-    """Whether a row below the first is of one group, and is not where the others were put together."""
-    return name != NOT_RECORDED and not name.removesuffix("s").endswith(f" {_REST}")
-
-
-def _members(group: pd.Series) -> list[tuple[str, np.ndarray]]:
+def _rows(group: pd.Series) -> Iterator[tuple[str, Members, np.ndarray]]:
     codes = group.cat.codes.to_numpy()
     sizes = np.bincount(codes[codes >= 0], minlength=len(group.cat.categories))
     largest = np.argsort(-sizes, kind="stable")[:MOST_GROUPS]
     shown = sorted(largest[sizes[largest] >= FEWEST_PATIENTS])
-    members = [(str(group.cat.categories[code]), codes == code) for code in shown]
+    yield ALL, "all", np.ones(len(codes), bool)
+    for code in shown:
+        yield str(group.cat.categories[code]), "one_group", codes == code
     rest = int(np.count_nonzero(sizes)) - len(shown)
-    members.append((count(rest, _REST), (codes >= 0) & ~np.isin(codes, shown)))
-    members.append((NOT_RECORDED, codes < 0))
-    return [(name, np.flatnonzero(inside)) for name, inside in members if inside.any()]
+    yield count(rest, "smaller group"), "smaller_groups", (codes >= 0) & ~np.isin(codes, shown)
+    yield NOT_RECORDED, "unrecorded", codes < 0
 
 
 def _figures(

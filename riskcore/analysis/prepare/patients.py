@@ -72,7 +72,7 @@ def patients_among(repeats: Repeats, cohort: Cohort, notices: list[Notice]) -> n
     patient = numbered(repeats.patient[cohort.table.index])
     sizes, counts = np.bincount(patient), {"rows": len(patient), "patients": patient.max() + 1}
     notices += repeats.notices
-    if sizes.max() > 1 and any(each.code == "repeated_ids" for each in repeats.notices):
+    if sizes.max() > 1 and repeats.is_inferred:
         notices.append(Notice.of("repeated_patients.found", repeats.id, **counts))
     elif sizes.max() > 1:
         notices.append(Notice.of("repeated_patients", repeats.id, ids=(sizes > 1).sum(), **counts))

@@ -42,7 +42,7 @@ _HEADINGS = {
 
 
 def named(table: pd.DataFrame, study: StudyData | None = None, **headings: str) -> pd.DataFrame:
-    """With the names that charts show in place of inner ones, both in the headings and in the cells.
+    """A table for download, with the names that charts show in place of inner ones, in headings and cells.
 
     The study names the predictors and the time axis. `headings` name further columns, or overrule.
     """
@@ -61,6 +61,7 @@ def named(table: pd.DataFrame, study: StudyData | None = None, **headings: str) 
         name: table[name].map(word, na_action="ignore") for name, word in cells.items() if name in table
     }
     headings = _HEADINGS | headings
-    return table.assign(**worded).rename(
-        columns=lambda name: headings.get(name, name.replace("_", " ").capitalize())
-    )
+    table = table.assign(**worded).drop(
+        columns="members", errors="ignore"
+    )  # a group's name tells people that
+    return table.rename(columns=lambda name: headings.get(name, name.replace("_", " ").capitalize()))

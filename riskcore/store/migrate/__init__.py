@@ -7,6 +7,8 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
+import pandas as pd
+
 from riskcore.analysis.study import StudyData
 from riskcore.store.migrate import format1, format2
 
@@ -32,6 +34,11 @@ def document(stored: dict[str, Any], name: str) -> dict[str, Any]:
         if step := _DOCUMENTS.get(start, {}).get(name):
             stored = step(deepcopy(stored))
     return stored
+
+
+def table(stored: pd.DataFrame, name: str, stored_format: int) -> pd.DataFrame:
+    """A table of a study or of a kept validation, with today's columns."""
+    return format2.table(stored, name) if stored_format <= 2 else stored
 
 
 def study(stored: StudyData, stored_format: int) -> StudyData:

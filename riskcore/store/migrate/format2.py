@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from riskcore.analysis.evidence.aggregates import SQUARES
@@ -26,6 +27,18 @@ def study(stored: StudyData) -> StudyData:
     if Table.CUTOFFS in tables and SQUARES["tp"] not in tables[Table.CUTOFFS]:
         tables[Table.CUTOFFS] = _with_squares(tables[Table.CUTOFFS], tables[Table.COUNTS])
     return replace(stored, tables=tables, notices=tuple(_with_ids_marked(stored)))
+
+
+def table(stored: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Only its name told whom a row of centres or periods is of. A validation kept since then says it."""
+    if name not in (Table.CENTRES, Table.PERIODS) or "members" in stored:
+        return stored
+    rows = {
+        "all": ~stored["horizon"].duplicated(),
+        "unrecorded": stored["group"] == "Not recorded",
+        "smaller_groups": stored["group"].str.fullmatch(r"[\d,]+ smaller groups?"),
+    }
+    return stored.assign(members=np.select(list(rows.values()), list(rows), "one_group"))
 
 
 def _with_squares(cutoffs: pd.DataFrame, counts: pd.DataFrame) -> pd.DataFrame:

@@ -97,6 +97,12 @@ def test_only_the_inputs_that_moved_are_named():
     assert set(moved["since"]) == {"Jan–Jun 2021"}
 
 
+def test_a_centre_is_pooled_whatever_it_is_called():
+    names = pd.Series(np.repeat(["North", "Not recorded", "2 smaller groups"], 400), dtype="category")
+    found = pooled_centres(subgroup_table(truly_scored(1200), None, names))
+    assert found["number"].to_dict() == {"auc": 3, "oe": 3}
+
+
 def test_a_centre_with_few_events_still_counts_in_the_pooled_ratio():
     risk, centre = truly_scored(1600), np.repeat(np.arange(4), 400)
     status = np.where((centre == 3) & (np.arange(1600) % 20 > 0), 0, risk.label)

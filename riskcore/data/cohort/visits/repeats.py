@@ -42,6 +42,8 @@ class Repeats:
     #: The column that says whose row each is, if any does.
     id: str | None
     notices: tuple[Notice, ...]
+    #: Whether it took more than the given id to tell whose rows they are.
+    is_inferred: bool = False
 
 
 class _Values:
@@ -94,7 +96,7 @@ def find_repeats(cohort: Cohort, id_name: str | None) -> Repeats:
     columns = [each for each in cohort.columns if not each.sources]
     columns = sorted(columns, key=lambda each: each.name != id_name)[:MOST_COLUMNS]
     values, notices = _Values(table, columns), []
-    patient = numbered(table[id_name]) if id_name else np.arange(len(table))
+    patient = given = numbered(table[id_name]) if id_name else np.arange(len(table))
     if patient.max() + 1 > 0.9 * len(table):
         if (found := _typed_once(values, table, id_name)) is not None:
             id_name, patient = found, numbered(table[found].ffill())
@@ -116,7 +118,7 @@ def find_repeats(cohort: Cohort, id_name: str | None) -> Repeats:
         example = table.index[firsts[copies == twice[0]]]
         patient = copies[patient]
         notices.append(_notice("repeated_ids.copies", None, patient, number=len(twice), example=example))
-    return Repeats(pd.Series(patient, table.index), id_name, tuple(notices))
+    return Repeats(pd.Series(patient, table.index), id_name, tuple(notices), patient is not given)
 
 
 def _notice(entry: str, column: str | None, patient: np.ndarray, **facts: object) -> Notice:

@@ -66,9 +66,7 @@ class Timeline:
 
 def place(cohort: Cohort, recipe: Visits) -> Timeline:
     """Each visit's patient and time, and the recipe with its unit, baseline and visits' days filled in."""
-    ids, notices = _ids(cohort, recipe)
-    if any(each.code == "visits_filled_down" for each in notices):
-        recipe = recipe.model_copy(update={"fill_down": True})
+    ids, recipe, notices = _ids(cohort, recipe)
     known = pd.Index(sorted(ids.dropna().unique(), key=_natural), dtype="str")
     cohort = Cohort(cohort.table[ids.notna()], cohort.columns)
     patient = pd.Series(known.get_indexer(pd.Index(ids.dropna())), cohort.table.index)
@@ -92,7 +90,8 @@ def _natural(text: str) -> tuple[list[str | int], str]:
     return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d{1,99})", text))], text
 
 
-def _ids(cohort: Cohort, recipe: Visits) -> tuple[pd.Series, list[Notice]]:
+def _ids(cohort: Cohort, recipe: Visits) -> tuple[pd.Series, Visits, list[Notice]]:
+    """Whose visit each row is, and the recipe, which says so if ids had to be filled down."""
     ids, notices = as_text(cohort.table[cohort.column(recipe.id).name]), []
     if ids.isna().all():
         raise RiskcoreError(f'"{recipe.id}" is empty. Choose the column that says whose visit each row is.')
@@ -102,11 +101,12 @@ def _ids(cohort: Cohort, recipe: Visits) -> tuple[pd.Series, list[Notice]]:
             notices.append(
                 Notice.of("visits_filled_down", recipe.id, "info" if sure else "warning", number=filled)
             )
+            recipe = recipe.model_copy(update={"fill_down": True})
         ids = ids.ffill()
     if ids.isna().any():
         rows = ids.index[ids.isna()]
         notices.append(Notice.of("visits_without_id", recipe.id, number=len(rows), rows=rows))
-    return ids, notices
+    return ids, recipe, notices
 
 
 def is_named(cohort: Cohort, when: str | None) -> bool:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from riskcore.analysis.evidence.drift import Alarm, alarms
 from riskcore.analysis.evidence.figures import Tables
-from riskcore.analysis.evidence.subgroups import FEWEST_TO_JUDGE, NOT_RECORDED, is_one_group
+from riskcore.analysis.evidence.subgroups import FEWEST_TO_JUDGE
 from riskcore.analysis.study import StudyData, Table, at_horizon
 from riskcore.base.formats import count, listed, number, significant
 from riskcore.output.charts.drift import auc_chart, cusum_chart, events_chart
@@ -47,8 +47,8 @@ def _alarm_sentence(chart: pd.DataFrame, alarm: Alarm) -> str:
 def periods_sentence(tables: Tables, horizon: float | None) -> str:
     """What single periods show, unless `drift_sentence` says that, and whom the charts leave out."""
     periods, charted = _of(tables, Table.PERIODS, horizon), len(_of(tables, Table.CUSUM, horizon))
-    undated = int(periods["patients"][periods["group"] == NOT_RECORDED].sum())
-    dated = periods[periods["group"] != NOT_RECORDED]
+    undated = int(periods["patients"][periods["members"] == "unrecorded"].sum())
+    dated = periods[periods["members"] != "unrecorded"]
     said = [
         subgroup_sentence(dated, "period")
         if charted
@@ -79,7 +79,7 @@ def cusum_exhibits(tables: Tables, horizon: float | None) -> list[Exhibit]:
 
 def period_exhibits(tables: Tables, horizon: float | None) -> list[Exhibit]:
     table = _of(tables, Table.PERIODS, horizon)
-    periods, data = table[1:][table["group"][1:].map(is_one_group).astype(bool)], named(table, group="Period")
+    periods, data = table[table["members"] == "one_group"], named(table, group="Period")
     hollow = f"Bars are 95% intervals. A hollow point has under {FEWEST_TO_JUDGE} with the event, or without."
     return [
         Exhibit(events_chart(periods), data, hollow, "Observed against expected, by period", "drift_events"),
