@@ -58,7 +58,7 @@ def halves() -> None:
                         found = study.validate(other).performance[0]
                         figures = {key: found[key] for key in ("auc", "scaled_brier", "slope")}
                         rows.append(
-                            {"cohort": name, "model": model, "equation": study.summary.model == "equation"}
+                            {"cohort": name, "model": model, "equation": study.model.kind.name == "equation"}
                             | figures
                         )
         means = pd.DataFrame(rows).groupby(["cohort", "model"], sort=False).mean().unstack()
@@ -69,7 +69,7 @@ def seeds() -> None:
     for seed in range(5):
         study = run_study(real(RADIOTHERAPY), **settings(RADIOTHERAPY), seed=seed)
         answers = [line.answer for line in verdict(Finding(study.tables, None)).values()]
-        print(f"Seed {seed}: the {study.summary.model}, AUC {study.performance[0]['auc']:.4f}, {answers}")
+        print(f"Seed {seed}: the {study.model.kind.name}, AUC {study.performance[0]['auc']:.4f}, {answers}")
 
 
 def large() -> None:
@@ -78,8 +78,8 @@ def large() -> None:
     studies = {f"{name} (synthetic)": run_study(each.cohort, each.spec, **FEW) for name, each in made.items()}
     studies["gusto_mi"] = run_study(real("gusto_mi"), **settings("gusto_mi"))
     for name, study in studies.items():
-        rival = "ensemble" if study.summary.model == "equation" else "equation"
-        for title, model in ((f"{study.summary.model} (chosen)", "risk"), (rival, rival)):
+        rival = "ensemble" if study.model.kind.name == "equation" else "equation"
+        for title, model in ((f"{study.model.kind.name} (chosen)", "risk"), (rival, rival)):
             print(name, title, study.figures(model)[["auc", "scaled_brier"]].mean().round(4).to_dict())
 
 

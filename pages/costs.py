@@ -5,7 +5,8 @@ from riskcore.ui.access import open_study
 
 view = open_study()
 views = {"cut": "Where to cut", "penalty": "What a training penalty buys"}
-if view.study.summary.swept and link.tabs("costs", views) == "penalty":
+summary = view.study.origin.summary
+if summary and summary.swept and link.tabs("costs", views) == "penalty":
     costs.penalties(view.study)
 else:
     costs.where_to_cut(view)

@@ -67,7 +67,7 @@ class Study(StudyData):
     @property
     def _opened(self) -> opened.OpenStudy:
         record = store.record(self._id) if self._id and store.exists(self._id) else self._record
-        return opened.OpenStudy(self._id, record or store.Record(name=self.summary.cohort), self)
+        return opened.OpenStudy(self._id, record or store.Record(name=self.origin.name), self)
 
     def match(
         self, source: Source, options: ReadOptions | None = None, *, mapping: MappingSource | None = None
@@ -378,9 +378,7 @@ def save_study(study: StudyData, name: str | None = None) -> str:
     Returns its id, for `open_study`, which has an example. Raises `RiskcoreError` if it cannot be written.
     """
     parent = study._parent if isinstance(study, Study) and store.exists(study._parent or "") else None
-    return store.create_version(
-        parent, store.Record(name=store.study_name(name, study.summary.cohort)), study
-    )
+    return store.create_version(parent, store.Record(name=store.study_name(name, study.origin.name)), study)
 
 
 def import_study(source: str | Path | Mapping[str, Any], name: str | None = None) -> str:

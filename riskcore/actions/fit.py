@@ -1,8 +1,10 @@
 """A cohort and a spec become a study."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from importlib.metadata import version
 
 import numpy as np
@@ -14,13 +16,14 @@ from riskcore.analysis.evidence import held_out
 from riskcore.analysis.explanation.response import response_tables
 from riskcore.analysis.fitting import risk_model
 from riskcore.analysis.fitting.folds import summing_seconds
+from riskcore.analysis.origin import Fitted, Lineage, Origin, Summary, Updated
 from riskcore.analysis.prepare.outcomes import outcome_counts
 from riskcore.analysis.prepare.prepared import Prepared, prepare
 from riskcore.analysis.prepare.splits import VALIDATION
-from riskcore.analysis.study import Findings, Patients, StudyData, Summary, Table, joined_scores
+from riskcore.analysis.study import Findings, Patients, StudyData, Table, joined_scores
 from riskcore.analysis.validation.external import Validation
 from riskcore.analysis.validation.recalibration import recalibrate
-from riskcore.analysis.validation.updating import Advice, Change, lineage, refit_definition
+from riskcore.analysis.validation.updating import Advice, Change, lineage_of, refit_definition
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.tasks import Runner, slowness
 from riskcore.data.cohort import as_text
@@ -44,18 +47,20 @@ def stage_seconds(prepared: Prepared) -> tuple[float, float]:
     return risk_model.expected_seconds(prepared) + summing, candidates
 
 
-def fit_study(prepared: Prepared, runner: Runner) -> StudyData:
-    study = without_candidates(prepared, runner)
+def fit_study(prepared: Prepared, runner: Runner, lineage: Lineage | None = None) -> StudyData:
+    study = without_candidates(prepared, runner, lineage)
     return with_candidates(study, prepared, runner) if study.summary.awaits_candidates else study
 
 
-def without_candidates(prepared: Prepared, runner: Runner) -> StudyData:
-    """The risk model and its evidence: all that a patient's risk rests on."""
+def without_candidates(prepared: Prepared, runner: Runner, lineage: Lineage | None = None) -> StudyData:
+    """The risk model and its evidence: all that a patient's risk rests on. A refit has a `lineage`."""
     started = time.monotonic()
     runner.begin(stage_seconds(prepared)[0])
     model, findings = risk_model.fit_risk_model(prepared, runner)
     summary = findings.summary | {"awaits_candidates": prepared.spec.follow_up is None}
-    return _assembled(prepared, model, replace(findings, summary=summary), runner, started)
+    refitted = partial(Updated, lineage=lineage, built_on_synthetic=prepared.cohort.synthetic)
+    origin = refitted if lineage else Fitted
+    return _assembled(prepared, model, replace(findings, summary=summary), runner, started, origin)
 
 
 def with_candidates(
@@ -79,15 +84,15 @@ def with_candidates(
     )
     hero = held_out.hero_evidence(study, runner)
     done = {"awaits_candidates": False, "seconds": study.summary.seconds + time.monotonic() - started}
-    summary = study.summary.model_copy(update=contest.summary | done)
-    return replace(study, summary=summary, tables=study.tables | hero)
+    return replace(study, tables=study.tables | hero).with_summary(**contest.summary | done)
 
 
 def recalibrated(study: StudyData, validation: Validation, stretch: bool | None = None) -> StudyData:
     """A study of the new cohort, with cross-validated figures of its own and none of the old study's."""
-    started, origin = time.monotonic(), study.summary.recalibrated or words.built_on(study)
-    prepared, model, findings = recalibrate(study, validation, origin, words.event(study), stretch)
-    return _assembled(prepared, model, findings, Runner(1), started)
+    started, built_on = time.monotonic(), study.origin.recalibrated_from or words.built_on(study)
+    prepared, model, findings = recalibrate(study, validation, built_on, words.event(study), stretch)
+    origin = partial(Updated, recalibrated_from=built_on, built_on_synthetic=study.origin.built_on_synthetic)
+    return _assembled(prepared, model, findings, Runner(1), started, origin)
 
 
 def updated(
@@ -99,16 +104,22 @@ def updated(
     runner: Runner | None = None,
 ) -> StudyData:
     """A newer version of the study, which calls it by the name `parent`."""
-    origin = lineage(parent, validation, change, advice)
+    lineage = lineage_of(parent, validation, change, advice)
     if change in ("intercept", "slope"):
         copy = recalibrated(study, validation, stretch=change == "slope")
-        return replace(copy, notices=(origin, *copy.notices))
-    definition = refit_definition(study, validation, change, origin, words.event(study))
-    return fit_study(prepare(*definition), runner or Runner())
+        origin = copy.origin.model_copy(update={"lineage": lineage})
+        return replace(copy, origin=origin, notices=(lineage.notice, *copy.notices))
+    definition = refit_definition(study, validation, change, lineage, words.event(study))
+    return fit_study(prepare(*definition), runner or Runner(), lineage)
 
 
 def _assembled(
-    prepared: Prepared, model: RiskModel, risk: Findings, runner: Runner, started: float
+    prepared: Prepared,
+    model: RiskModel,
+    risk: Findings,
+    runner: Runner,
+    started: float,
+    origin: Callable[..., Origin],
 ) -> StudyData:
     spec, horizons = prepared.spec, prepared.spec.horizons
     outcomes, table = prepared.outcomes, prepared.cohort.table
@@ -135,12 +146,12 @@ def _assembled(
             aggregates[Table.INCIDENCE] = tables.incidence_table(outcomes, spec.follow_up.horizons)
     summary = _summary(prepared).model_copy(update=risk.summary)
     notices = (*prepared.notices, *risk.notices)
-    study = StudyData(spec, summary, notices, columns, model, aggregates, patients)
+    study = StudyData(spec, origin(summary=summary), notices, columns, model, aggregates, patients)
     # These read the rest of the study.
     aggregates |= held_out.study_evidence(study, prepared.parameters, runner)
     with runner.working("Drawing risk against each input", summing_seconds(prepared)):
         aggregates |= response_tables(study)
-    return replace(study, summary=summary.model_copy(update={"seconds": time.monotonic() - started}))
+    return study.with_summary(seconds=time.monotonic() - started)
 
 
 def _summary(prepared: Prepared) -> Summary:

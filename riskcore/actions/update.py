@@ -9,7 +9,7 @@ from riskcore.actions.opened import OpenStudy
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.analysis.study import StudyData
 from riskcore.analysis.validation.external import Validation
-from riskcore.analysis.validation.updating import Advice, Change, advise, chosen, lineage, refit_definition
+from riskcore.analysis.validation.updating import Advice, Change, advise, chosen, lineage_of, refit_definition
 from riskcore.base.tasks import Runner
 from riskcore.output.wording import words
 from riskcore.output.wording.updating import new_name
@@ -41,10 +41,10 @@ def update(
         return UpdateResult(change, advice)
     record = store.Record(name=store.study_name(name, new_name(parent, change, found.cohort.name)))
     if runner is None and change in ("refit", "together"):
-        origin = lineage(parent, found, change, advice)
-        cohort, spec = refit_definition(study, found, change, origin, words.event(study))
+        lineage = lineage_of(parent, found, change, advice)
+        cohort, spec = refit_definition(study, found, change, lineage, words.event(study))
         prepare(cohort, spec)  # so that a refusal comes now, and leaves no study behind
-        return UpdateResult(change, advice, id=jobs.start_new(record, cohort, spec, opened.id))
+        return UpdateResult(change, advice, id=jobs.start_new(record, cohort, spec, opened.id, lineage))
     from riskcore.actions.fit import updated
 
     newer = updated(study, found, change, advice, parent, runner)

@@ -5,32 +5,29 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum, auto
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 from pydantic import Field
 
-from riskcore.analysis.prepare.flow import Step
+from riskcore.analysis.origin import Half, Origin, Summary
 from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.analysis.prepare.splits import VALIDATION
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Frozen, Notice
 from riskcore.base.tasks import Result
 from riskcore.data.cohort import Cohort, Column
-from riskcore.data.spec import ModelKind, Spec
+from riskcore.data.spec import Spec
 from riskcore.models.risk.model import RiskModel
 from riskcore.stats.metrics import Choice, choose
 from riskcore.stats.metrics.figures import HEADLINES
 from riskcore.stats.metrics.selection import LOWER, UPPER
 
-#: "cv" is the training patients, each scored by a fit on the other folds.
-#: "all" is everybody, cross-validated apart from the candidates' split.
-Half = Literal["cv", "validation", "all"]
-ChosenBy = Literal["accuracy", "user", "protocol"]
 #: Where the risk model is judged on "all": its scores from fits on the candidates' own folds and split.
 IN_SPLIT = "risk_in_split"
+POPULATION_COLUMNS = ["column", "level", "mean", "sd", "missing"]
 
 
 class Table(StrEnum):
@@ -86,55 +83,6 @@ class Table(StrEnum):
     IMPORTANCE = auto()
     OPTIMISM = auto()
     TIES = auto()
-
-
-class Summary(Frozen):
-    cohort: str
-    #: Whether these patients are synthetic. See `built_on_synthetic` for a recalibrated copy's model.
-    synthetic: bool
-    #: Rows, which are more than the `people` where an id is repeated.
-    patients: int
-    people: int
-    events: int
-    #: The patients with each value of the outcome.
-    outcome_values: dict[str, int]
-    centres: int | None
-    #: The half whose scores give the risk model's figures, its size, and who is in it, in words.
-    held_out: Half
-    held_out_patients: int
-    held_out_events: int
-    held_out_words: str
-    #: Where that is "all": the patients and the events on which the candidates are validated.
-    split: tuple[int, int] | None = None
-    #: The rounds of cross-validation whose scores were averaged.
-    rounds: int = 1
-    #: The model that patients get, and what decided that. Format 1 had only the ensemble.
-    model: ModelKind = "ensemble"
-    chosen_by: ChosenBy | None = None
-    flow: tuple[Step, ...]
-    swept: tuple[str, ...] = ()
-    penalties: tuple[float, ...] = ()
-    #: The forest that ranked the predictors, the candidate that was simplified, and what it lost.
-    forest: str | None = None
-    simplified: str | None = None
-    dropped: tuple[str, ...] = ()
-    #: For a recalibrated copy, what its model was built on, in words. Its patients only recalibrated it.
-    recalibrated: str | None = None
-    #: For a recalibrated copy, whether the patients that its model was built on are synthetic.
-    original_synthetic: bool | None = None
-    #: A study opens as soon as its risk model is fitted. Its candidates are added afterwards.
-    awaits_candidates: bool = False
-    finished: datetime
-    seconds: float
-    versions: dict[str, str]
-
-    @property
-    def has_cohort(self) -> bool:
-        return self.patients > 0
-
-    @property
-    def built_on_synthetic(self) -> bool:
-        return self.synthetic if self.original_synthetic is None else self.original_synthetic
 
 
 class KeptValidation(Frozen):
@@ -275,7 +223,7 @@ class StudyData:
     """A finished study as plain data. `riskcore.Study` adds what can be done with it."""
 
     spec: Spec
-    summary: Summary
+    origin: Origin
     notices: tuple[Notice, ...] = field(repr=False)
     #: How the cohort's columns were read.
     columns: tuple[Column, ...] = field(repr=False)
@@ -291,7 +239,7 @@ class StudyData:
     @property
     def original(self) -> "StudyData | None":
         """For a recalibrated copy, the study whose model it moves, and so whose patients it learnt from."""
-        return self.open_parent() if self.open_parent and self.summary.recalibrated else None
+        return self.open_parent() if self.open_parent and self.origin.recalibrated_from else None
 
     @property
     def horizons(self) -> tuple[float | None, ...]:
@@ -300,7 +248,28 @@ class StudyData:
     @property
     def has_cohort(self) -> bool:
         """Whether it has figures of its own. A published equation has none, and only its `validations`."""
-        return self.summary.has_cohort
+        return self.origin.summary is not None
+
+    @property
+    def summary(self) -> Summary:
+        """Its cohort and its run. What any study can say, a published one too, is in its `origin`."""
+        if self.origin.summary is None:
+            raise RiskcoreError("This needs a study's own patients, and a published equation has no cohort.")
+        return self.origin.summary
+
+    def with_summary(self, **changes: Any) -> Self:
+        summary = self.summary.model_copy(update=changes)
+        return replace(self, origin=self.origin.model_copy(update={"summary": summary}))
+
+    @property
+    def awaits_refits(self) -> bool:
+        """Whether bootstrap refits on the patients that it learnt from would give its risks a range."""
+        return self.origin.learnt_here and self.model.awaits_refits
+
+    @property
+    def population(self) -> pd.DataFrame:
+        """The mean and SD of each predictor in its cohort. Empty without a cohort."""
+        return self.tables.get(Table.POPULATION, pd.DataFrame(columns=POPULATION_COLUMNS))
 
     @property
     def halves(self) -> tuple[Half, ...]:
@@ -315,9 +284,8 @@ class StudyData:
 
     def figures(self, model: str = "risk") -> pd.DataFrame:
         """A model's held-out figures, one row a horizon."""
-        if not self.has_cohort:
+        if (table := self.tables.get(Table.PERFORMANCE)) is None:
             return pd.DataFrame()
-        table = self.tables[Table.PERFORMANCE]
         return table[(table["model"] == model) & (table["half"] == self.summary.held_out)]
 
     @property

@@ -198,7 +198,7 @@ def _document(study: StudyData) -> dict[str, Any]:
         "rows": study.summary.patients,
         "events": study.summary.events,
         "predictors": list(study.model.metadata.predictors),
-        "model": study.summary.model,
+        "model": study.model.kind.name,
         "notices": output.notices_json(study.notices),
         "performance": study.performance,
     }

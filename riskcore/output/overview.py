@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from riskcore.analysis.evidence.finding import TABLES, Finding, Question
+from riskcore.analysis.origin import Published
 from riskcore.base.formats import count, with_interval
 from riskcore.output.wording import verdict, words
+from riskcore.output.wording.origin import origin_words
 from riskcore.store import folders
 from riskcore.store.format import Manifest
 from riskcore.store.records import Record
@@ -24,10 +26,11 @@ class Overview:
 
 
 def overview(study_id: str, record: Record, manifest: Manifest) -> Overview:
-    summary, horizon = manifest.summary, record.main_horizon(manifest.spec.horizons)
+    summary, horizon = manifest.origin.summary, record.main_horizon(manifest.spec.horizons)
     kept = sum(name.endswith("/validation.json") for name in manifest.files)
-    if not summary.has_cohort:
-        checked = f"Checked on {count(kept, 'cohort')}" if kept else "Not yet checked on a cohort"
+    checked = f"Checked on {count(kept, origin_words(manifest.origin).further_cohort)}" if kept else ""
+    if summary is None:
+        checked = checked or "Not yet checked on a cohort"
         return Overview(
             words.outcome(manifest, horizon), "no cohort", origin(record, manifest), "", {}, 0, checked
         )
@@ -41,22 +44,22 @@ def overview(study_id: str, record: Record, manifest: Manifest) -> Overview:
         auc=with_interval(finding.discrimination.auc),
         verdict=verdict.verdict(finding),
         warnings=sum(notice.severity == "warning" for notice in manifest.notices),
-        checked=f"Checked on {count(kept, 'other cohort')}" if kept else "",
+        checked=checked,
     )
 
 
 def origin(record: Record, manifest: Manifest) -> str:
     """Where a study came from, in words. Only an import can be without its patients."""
-    summary = manifest.summary
-    if not summary.has_cohort:
-        return f"Published equation{' from synthetic patients' if summary.synthetic else ''}"
+    source = manifest.origin
+    if isinstance(source, Published):
+        return f"Published equation{' from synthetic patients' if source.synthetic else ''}"
     has_patients = any(name.startswith("patients/") for name in manifest.files)
-    if summary.recalibrated:
-        made = f"copy{' of a synthetic study' if summary.built_on_synthetic else ''} recalibrated to"
+    if source.recalibrated_from:
+        made = f"copy{' of a synthetic study' if source.built_on_synthetic else ''} recalibrated to"
     elif record.origin == "copy":
         made = "another study’s cohort,"
     else:
-        made = "synthetic example" if summary.synthetic else "from the file"
+        made = "synthetic example" if source.synthetic else "from the file"
     if record.origin == "import" or not has_patients:
         made = f"imported{'' if has_patients else ' without patients'}, {made}"
-    return f"{made.capitalize()} “{summary.cohort}”"
+    return f"{made.capitalize()} “{source.name}”"

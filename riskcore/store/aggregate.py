@@ -14,22 +14,24 @@ def aggregate_only(study: StudyData) -> StudyData:
     An exclusion by id stays in the counts. Its rule goes, as it means nothing in another cohort.
     """
     study = study.without_patients()
-    spec, summary = study.spec, study.summary
+    spec = study.spec
     by_id, rules = exclusions_by_id(study), dict(enumerate(spec.exclusions, start=1))
     spec = spec.model_copy(
         update={"exclusions": tuple(rule for at, rule in rules.items() if at not in by_id)}
     )
-    flow = tuple(
-        Step.of("patients", "excluded", step.removed, step.remaining) if at in by_id else step
-        for at, step in enumerate(summary.flow)
-    )
+    if by_id and study.has_cohort:
+        study = study.with_summary(
+            flow=tuple(
+                Step.of("patients", "excluded", step.removed, step.remaining) if at in by_id else step
+                for at, step in enumerate(study.summary.flow)
+            )
+        )
     used = {spec.outcome, spec.centre, *study.model.columns}
     used |= {source for column in study.columns for source in column.sources}
     used |= {condition.column for rule in spec.exclusions for condition in rule.conditions}
     return replace(
         study,
         spec=spec,
-        summary=summary.model_copy(update={"flow": flow}),
         columns=tuple(column if column.name in used else _without_cells(column) for column in study.columns),
     )
 

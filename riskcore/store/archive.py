@@ -50,7 +50,7 @@ def check_size(size: int, name: str, limit: int | None = None) -> None:
 
 def read_equation(document: Mapping[str, Any]) -> tuple[StudyData, Record]:
     study = published_study(document)
-    return study, Record(name=study.summary.cohort)
+    return study, Record(name=study.origin.name)
 
 
 def read_export(data: bytes, name: str) -> tuple[StudyData, Record]:

@@ -17,7 +17,7 @@ def add_candidates(study_id: str, study: StudyData) -> None:
     packed = pack(replace(study, tables=tables))
     with locked(study_id):
         path, stored = folder(study_id), manifest(study_id)
-        if not stored.summary.awaits_candidates:
+        if not stored.origin.awaits_candidates:
             return
         files = dict(stored.files)
         for name in (
@@ -25,6 +25,6 @@ def add_candidates(study_id: str, study: StudyData) -> None:
         ):
             write(path / name, packed[name])
             files[name] = digest(packed[name])
-        changes = {"summary": study.summary, "notices": study.notices, "files": files}
+        changes = {"origin": study.origin, "notices": study.notices, "files": files}
         update(study_id, lambda _: {})  # a record is never of an older format than its manifest
         write(path / MANIFEST, sealed(stored.model_copy(update=changes)))

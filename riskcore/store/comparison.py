@@ -46,7 +46,7 @@ def find_rivals(
     found: dict[str, Rival] = {}
     for number, reference in enumerate(references, start=1):
         if isinstance(reference, StudyData):
-            name = f"Rival {number}: {reference.summary.cohort}"
+            name = f"Rival {number}: {reference.origin.name}"
             found[name] = StudyRival(name, reference)
         elif exists(text := str(reference)) or isinstance(reference, Path) or Path(text).is_file():
             study, own = locate(text)

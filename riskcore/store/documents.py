@@ -56,7 +56,11 @@ def verified(data: bytes, name: str) -> dict[str, Any]:
 
 def migrated(data: bytes, name: str) -> dict[str, Any]:
     """A `verified` document with the fields of this version's format."""
-    return migrate.document(verified(data, name), PurePosixPath(name).name)
+    document = verified(data, name)
+    try:
+        return migrate.document(document, PurePosixPath(name).name)
+    except KeyError:  # it lacks a field of the format that it states
+        raise changed(name) from None
 
 
 def changed(name: str) -> RiskcoreError:

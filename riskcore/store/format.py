@@ -8,7 +8,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from riskcore.analysis.study import KeptValidation, Patients, StudyData, Summary, joined_scores
+from riskcore.analysis.origin import Origin
+from riskcore.analysis.study import KeptValidation, Patients, StudyData, joined_scores
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Column
@@ -62,7 +63,7 @@ class Manifest(Document):
     """Written last. A study without one is not finished."""
 
     spec: Spec
-    summary: Summary
+    origin: Origin
     notices: tuple[Notice, ...]
     columns: tuple[Column, ...]
     #: The SHA-256 of every other file, by name.
@@ -120,7 +121,7 @@ def pack(study: StudyData) -> dict[str, bytes]:
         files |= pack_validation(kept)
     digests = {name: digest(data) for name, data in files.items()}
     manifest = Manifest(
-        spec=study.spec, summary=study.summary, notices=study.notices, columns=study.columns, files=digests
+        spec=study.spec, origin=study.origin, notices=study.notices, columns=study.columns, files=digests
     )
     return files | {MANIFEST: sealed(manifest)}
 
@@ -179,7 +180,7 @@ def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> StudyDat
     patients = Patients(own.pop("cohort"), own.pop("rows"), own.pop("scores"), own) if own else None
     study = StudyData(
         manifest.spec,
-        manifest.summary,
+        manifest.origin,
         manifest.notices,
         manifest.columns,
         model,

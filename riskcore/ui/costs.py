@@ -7,8 +7,9 @@ import streamlit as st
 
 from riskcore.analysis.evidence import costs
 from riskcore.analysis.evidence.flagging import Counted, Flagging, counted, sources
+from riskcore.analysis.origin import Half
 from riskcore.analysis.patient.entry import read_number
-from riskcore.analysis.study import Half, KeptValidation, StudyData
+from riskcore.analysis.study import KeptValidation, StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import cutoff_percent, cutoff_text
 from riskcore.output.charts.costs import cost_chart, penalty_chart

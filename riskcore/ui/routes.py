@@ -6,7 +6,9 @@ from typing import Literal, NoReturn
 
 import streamlit as st
 
+from riskcore.analysis.origin import Origin, Published
 from riskcore.base.paths import APP
+from riskcore.data.spec import Spec
 from riskcore.ui import link
 
 
@@ -37,6 +39,20 @@ ROUTES = (
     Route("patient", "Patient", "person", group="Use it", meeting="linked"),
     Route("share", "Share", "share", owner_only=True, group="Use it"),
 )
+
+
+def comparison_of(origin: Origin, spec: Spec) -> Literal["yes/no", "time"] | None:
+    """Which of the pages that compare methods a finished study has. A recalibrated copy has no candidates."""
+    if isinstance(origin, Published):
+        return None
+    return "time" if spec.follow_up else "yes/no" if origin.learnt_here else None
+
+
+def first_page(origin: Origin, spec: Spec) -> str:
+    """Where a reader starts in a finished study: with what is new in it."""
+    if not origin.learnt_here:
+        return "patient" if isinstance(origin, Published) else "evidence"
+    return "risk_over_time" if spec.follow_up else "compare"
 
 
 def page_path(name: str) -> Path:

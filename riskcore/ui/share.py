@@ -6,7 +6,9 @@ import streamlit as st
 
 from riskcore import store
 from riskcore.analysis.evidence.disclosure import standing_out
+from riskcore.output.wording.origin import origin_words
 from riskcore.ui import access, admission, show
+from riskcore.ui.routes import comparison_of
 from riskcore.ui.text import md
 
 
@@ -28,8 +30,8 @@ def _links(count: int) -> str:
 def _address(view: access.View, **more: str) -> str:
     """Of the page on which a reader would start."""
     study = view.study
-    page = "risk_over_time" if study.spec.follow_up else "patient" if study.candidates.empty else "compare"
-    page = page if study.has_cohort else "patient"
+    page = "patient" if study.candidates.empty else "compare"
+    page = "risk_over_time" if comparison_of(study.origin, study.spec) == "time" else page
     return urljoin(st.context.url or "/", f"{page}?{urlencode({'study': view.id} | more)}")
 
 
@@ -138,7 +140,7 @@ def study_file(view: access.View) -> None:
     if with_patients:
         st.warning("This file holds patient data, and is not encrypted.", icon=":material/warning:")
     elif not view.study.patients:
-        show.note(f"This {'copy of the ' if view.study.has_cohort else ''}study has no patients' rows.")
+        show.note(origin_words(view.study.origin).without_rows)
     st.space("stretch")
     show.file_button(
         "Download with patients" if with_patients else "Download without patients",

@@ -16,7 +16,7 @@ from riskcore.output.wording.words import why_optimistic
 from riskcore.store.format import Manifest
 from riskcore.ui import access, link, sign_in, state, versions
 from riskcore.ui.meeting import adding, steps
-from riskcore.ui.routes import ROUTES, Route, page_path
+from riskcore.ui.routes import ROUTES, Route, comparison_of, page_path
 from riskcore.ui.server import on_script_error
 
 # A page's matrices are small. Spread over threads, they wait for the cores on which a study is being fitted.
@@ -62,7 +62,7 @@ def _run() -> None:
     if entry and manifest and link.presenting() and entry.record.meeting:
         steps.step_bar(entry, route.name)
     if manifest and route not in listed:
-        why = "" if manifest.summary.has_cohort or route.applies == "typing" else _NO_COHORT
+        why = "" if manifest.origin.summary or route.applies == "typing" else _NO_COHORT
         st.info(f"This page does not apply to the open study.{why} Choose another from the list.")
     else:
         if entry:
@@ -77,11 +77,7 @@ def _applies(route: Route, entry: access.Entry | None, manifest: Manifest | None
         return route.applies == "always"
     if manifest is None and equations.is_being_typed(entry.id):
         return route.applies in ("always", "typing")
-    if manifest and route.applies in ("yes/no", "time") and not manifest.summary.has_cohort:
-        return False
-    if manifest and route.applies == "yes/no" and manifest.summary.recalibrated:
-        return False  # a recalibrated copy has no candidates
-    kinds = ("finished", "time" if manifest.spec.time else "yes/no") if manifest else ()
+    kinds = ("finished", comparison_of(manifest.origin, manifest.spec)) if manifest else ()
     return route.applies in ("always", "opened", *kinds)
 
 
@@ -130,13 +126,13 @@ def _title_row(
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
             st.title(route.title, anchor=False, width="content")
             if manifest and route is not ROUTES[0]:
-                if manifest.summary.synthetic:
+                if manifest.origin.synthetic:
                     st.badge(
                         "Synthetic data",
                         color="violet",
                         help="These patients, and the effects in them, are invented.",
                     )
-                elif manifest.summary.built_on_synthetic:
+                elif manifest.origin.built_on_synthetic:
                     st.badge("Model from synthetic data", color="violet", help="Its effects are invented.")
                 if manifest.spec.protocol == "published":
                     st.badge(

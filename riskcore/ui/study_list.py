@@ -15,10 +15,9 @@ from riskcore.base.formats import count
 from riskcore.output.overview import origin, overview
 from riskcore.output.wording import words
 from riskcore.store import trash
-from riskcore.store.format import Manifest
 from riskcore.store.validations import validations
 from riskcore.ui import access, show
-from riskcore.ui.routes import go
+from riskcore.ui.routes import first_page, go
 from riskcore.ui.text import md
 
 RECENT = 10
@@ -153,17 +152,8 @@ def _study_row(study_id: str, record: store.Record) -> None:
     parts = (f"**{md(record.name)}**", md(about), marks, f":gray[:small[{md(source)}]]")
     st.markdown("  \n".join(filter(None, parts)), width="stretch")
     if st.button("Open", key=f"open-{study_id}"):
-        go("equation" if equations.is_being_typed(study_id) else _first_page(manifest), study_id)
-
-
-def _first_page(manifest: Manifest | None) -> str:
-    if manifest is None:
-        return "cohort"
-    if not manifest.summary.has_cohort:
-        return "patient"
-    if manifest.summary.recalibrated:
-        return "evidence"
-    return "risk_over_time" if manifest.spec.follow_up else "compare"
+        unfinished = "equation" if equations.is_being_typed(study_id) else "cohort"
+        go(first_page(manifest.origin, manifest.spec) if manifest else unfinished, study_id)
 
 
 def _manage(study_id: str, name: str | None) -> None:

@@ -101,7 +101,7 @@ def accuracy(view: View) -> None:
         " outranks another patient. AP is how many of the highest risks are cases. Scaled Brier is 0 for"
         " giving everyone the average, and 1 for perfect risks. EN-ALR is an elastic-net logistic regression"
         " at each horizon, and the ensemble averages it with XGBoost. The risk model is the"
-        f" {study.summary.model}."
+        f" {study.model.kind.name}."
     )
 
 

@@ -37,7 +37,7 @@ def test_a_refit_goes_by_the_stored_split(study):
 
 
 def test_the_forests_predictors_are_counted_and_not_the_risk_models(study, visit):  # noqa: F811
-    study = replace(study, summary=study.summary.model_copy(update={"dropped": ("age", "boost")}))
+    study = study.with_summary(dropped=("age", "boost"))
     said = words_on(visit("predictors", study=save_study(study), predictors="simplified"))
     assert "All 7<" in said
     assert "The 5 used<" in said

@@ -106,8 +106,7 @@ def test_an_exclusion_by_id_keeps_its_counts_and_others_keep_their_words(yes_no_
     _, flow, notices = eligible(read_cohort(table), spec)
     if format_1:
         notices = [Notice(**each.as_json()) for each in notices]
-    summary = yes_no_study.summary.model_copy(update={"flow": tuple(flow)})
-    study = replace(yes_no_study, spec=spec, summary=summary, notices=tuple(notices))
+    study = replace(yes_no_study, spec=spec, notices=tuple(notices)).with_summary(flow=tuple(flow))
     shared = aggregate_only(migrate.study(study, 2) if format_1 else study)
 
     by_id, by_dose = "Excluded where the id is one that was listed", "Excluded where mean_dose_gy > 70"

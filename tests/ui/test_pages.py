@@ -1,6 +1,5 @@
 import html
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -114,7 +113,7 @@ def test_predictors_calls_no_other_candidate_the_hero(visit, yes_no_study):
 
 @pytest.mark.parametrize("dropped", [(), ("age",)])
 def test_fewer_predictors_are_compared_only_where_some_were_dropped(visit, yes_no_study, dropped):
-    study = replace(yes_no_study, summary=yes_no_study.summary.model_copy(update={"dropped": dropped}))
+    study = yes_no_study.with_summary(dropped=dropped)
     app = visit("predictors", study=save_study(study), predictors="simplified")
     assert (f"All {len(study.model.predictors)}<" in words_on(app)) == bool(dropped)
     assert ["none was dropped" in each.value for each in app.info] == ([] if dropped else [True])

@@ -1,6 +1,5 @@
 import re
 import zipfile
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -53,14 +52,13 @@ def test_a_format_1_study_shows_the_same_facts(visit):
     ("noted", "summary", "text"),
     [
         (None, {"synthetic": True}, "Synthetic example"),
-        (None, {"recalibrated": "Built on 9 patients."}, "Copy recalibrated to"),
         ("copy", {}, "Another study’s cohort"),
         ("import", {}, "Imported, from the file"),
     ],
 )
 def test_origins(yes_no_study, noted, summary, text):
     record = store.Record(name="Skin", origin=noted)
-    study = replace(yes_no_study, summary=yes_no_study.summary.model_copy(update=summary))
+    study = yes_no_study.with_summary(**summary)
     assert origin(record, store.manifest(store.create(record, study))).startswith(text)
 
 

@@ -17,6 +17,7 @@ from riskcore.actions.jobs.workspace import (
     saved_status,
     work,
 )
+from riskcore.analysis.origin import Lineage
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort import Cohort
 from riskcore.data.spec import Spec
@@ -38,7 +39,7 @@ def status(study_id: str) -> Status:
 def candidates_status(study_id: str) -> Status:
     """A study is finished once its risk model is. This is how far its candidates are."""
     alive, saved = live_worker(study_id), saved_status(study_id)
-    if not store.manifest(study_id).summary.awaits_candidates:
+    if not store.manifest(study_id).origin.awaits_candidates:
         return Status(state="finished", fraction=1.0)
     return _unless_dead(study_id, saved or Status(state="running"), alive)
 
@@ -49,19 +50,25 @@ def _unless_dead(study_id: str, saved: Status, alive: Worker | None) -> Status:
     return saved
 
 
-def start(study_id: str, cohort: Cohort, spec: Spec) -> None:
+def start(study_id: str, cohort: Cohort, spec: Spec, lineage: Lineage | None = None) -> None:
     """Queue the run. Tasks finished by an earlier run of the same cohort and spec are not done again."""
     with store.locked(study_id):
         if store.is_finished(study_id) or live_worker(study_id):
             raise RiskcoreError("This study has already been started. Reload the page to see it.")
-        save_request(study_id, cohort, spec)
+        save_request(study_id, cohort, spec, lineage)
         resume(study_id)
 
 
-def start_new(record: store.Record, cohort: Cohort, spec: Spec, parent: str | None = None) -> str:
+def start_new(
+    record: store.Record,
+    cohort: Cohort,
+    spec: Spec,
+    parent: str | None = None,
+    lineage: Lineage | None = None,
+) -> str:
     """Create a study and queue its run, or do neither. Returns its id."""
     with store.all_or_nothing(store.create_version(parent, record)) as study_id:
-        start(study_id, cohort, spec)
+        start(study_id, cohort, spec, lineage)
     return study_id
 
 

@@ -20,6 +20,7 @@ from riskcore.actions.jobs.workspace import (
     load_request,
     release,
     save_state,
+    saved_request,
     work,
 )
 from riskcore.analysis.prepare.prepared import Prepared, prepare
@@ -50,7 +51,7 @@ def fit_risk_model(study_id: str, runner: Runner, echo: Echo = None) -> Prepared
             prepared = prepare(*load_request(study_id))
         from riskcore.actions.fit import without_candidates
 
-        store.save(study_id, without_candidates(prepared, runner))
+        store.save(study_id, without_candidates(prepared, runner, saved_request(study_id).lineage))
     _clear_work(study_id)
     return prepared
 
@@ -62,7 +63,7 @@ def fit_candidates(
     if has_request(study_id):  # the worker was killed just as the risk model was saved
         _clear_work(study_id)
     study = store.load(study_id)
-    if not study.summary.awaits_candidates:
+    if not study.origin.awaits_candidates:
         return study
     with _reporting(study_id, runner, echo) as early:
         from riskcore.actions.fit import with_candidates
@@ -136,8 +137,8 @@ def add_range(study_id: str, runner: Runner) -> None:
     if has_request(study_id):
         _clear_work(study_id)
     study = store.load(study_id, with_patients=False)
-    study = store.load(study_id) if study.model.awaits_refits else study
-    if study.patients and study.model.awaits_refits and not study.summary.recalibrated:
+    study = store.load(study_id) if study.awaits_refits else study
+    if study.patients and study.awaits_refits:
         runner.saved = SavedResults(study_id)
         store.add_refits(study_id, refit_on_samples(study, runner))
     with store.locked(study_id):
@@ -195,7 +196,7 @@ def main() -> None:
         _wait_for_turn(study_id, me.ticket)
         with FileLock(store.root() / ".queue", mode=0o600):  # two tickets may be drawn in the same instant
             prepared = fit_risk_model(study_id, runner)
-    if store.manifest(study_id).summary.awaits_candidates:
+    if store.manifest(study_id).origin.awaits_candidates:
         # They have a queue of their own, so that another study's risk model need not wait for them.
         _yield_to_others(19, "IDLE_PRIORITY_CLASS")
         with suppress(RiskcoreError):

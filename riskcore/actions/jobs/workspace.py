@@ -12,6 +12,7 @@ import psutil
 from pydantic import ConfigDict, ValidationError
 
 from riskcore import store
+from riskcore.analysis.origin import Lineage
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Frozen, Notice
 from riskcore.base.tasks import Result
@@ -41,6 +42,8 @@ class Request(Document):
     synthetic: bool
     #: The SHA-256 of the cohort's file.
     cohort: str
+    #: Where the run fits another study's model again.
+    lineage: Lineage | None = None
 
 
 class Status(Frozen):
@@ -75,7 +78,7 @@ def work(study_id: str) -> Path:
     return store.folder(study_id) / "work"
 
 
-def save_request(study_id: str, cohort: Cohort, spec: Spec) -> None:
+def save_request(study_id: str, cohort: Cohort, spec: Spec, lineage: Lineage | None = None) -> None:
     """Finished tasks are kept only if the cohort and the spec are what they were."""
     path, table = make_folder(work(study_id)), pack_table(cohort.table)
     request = Request(
@@ -85,6 +88,7 @@ def save_request(study_id: str, cohort: Cohort, spec: Spec) -> None:
         name=cohort.name,
         synthetic=cohort.synthetic,
         cohort=digest(table),
+        lineage=lineage,
     )
     if not _asks_the_same(study_id, request):
         remove(path / "request.json")
@@ -96,12 +100,12 @@ def save_request(study_id: str, cohort: Cohort, spec: Spec) -> None:
 def _asks_the_same(study_id: str, request: Request) -> bool:
     """By what is asked for, since an earlier format spells the same request otherwise."""
     with suppress(RiskcoreError):
-        saved = _saved_request(study_id)
+        saved = saved_request(study_id)
         return (saved.spec, saved.columns, saved.cohort) == (request.spec, request.columns, request.cohort)
     return False
 
 
-def _saved_request(study_id: str) -> Request:
+def saved_request(study_id: str) -> Request:
     with reading(store.record(study_id).name):
         return Request.read((work(study_id) / "request.json").read_bytes(), "request.json")
 
@@ -111,7 +115,7 @@ def has_request(study_id: str) -> bool:
 
 
 def load_request(study_id: str) -> tuple[Cohort, Spec]:
-    path, request = work(study_id), _saved_request(study_id)
+    path, request = work(study_id), saved_request(study_id)
     with reading(store.record(study_id).name):
         data = (path / "cohort.parquet").read_bytes()
         if digest(data) != request.cohort:

@@ -20,7 +20,7 @@ from riskcore.analysis.equation_file.file import (
 )
 from riskcore.analysis.equation_file.inputs import roles, tested
 from riskcore.analysis.explanation.parts import Parts
-from riskcore.analysis.study import StudyData, Table, plain
+from riskcore.analysis.study import StudyData, plain
 from riskcore.data.cohort import Column
 from riskcore.data.cohort.derived.rules import Rule, names_patients
 from riskcore.data.spec import Spec
@@ -48,24 +48,24 @@ def stated(study: StudyData, name: str | None = None) -> EquationFile:
     # A paper's examples no longer hold once its equation is updated.
     stale = {"examples"} if study.has_cohort else set()
     return EquationFile(
-        name=name or study.summary.cohort,
+        name=name or study.origin.name,
         kind="cox" if spec.follow_up else "logistic",
         **metadata.published.model_dump(exclude=stale, exclude_defaults=True) if metadata.published else {},
-        synthetic=study.summary.built_on_synthetic,
+        synthetic=study.origin.built_on_synthetic,
         **spec.model_dump(include=StatedSpec.model_fields.keys() - {"derived"}, exclude_defaults=True),
         derived=derived,
         shrunken=not parts.equation.plain,
         **dict(_regression(parts, parts.equation.causes[0])),
         **_over_time(parts, spec),
         **_recalibration(parts),
-        outcome_values=tuple(study.summary.outcome_values),
+        outcome_values=tuple(study.origin.outcome_values),
         columns=tuple(
             _column(each, read[each.name].levels, metadata.profiles[each.name]) for each in own.values()
         ),
         other_columns=tuple(_column(each, each.levels, Profile()) for each in others),
         means=tuple(
             StatedMean(column=row["column"], level=row["level"], mean=plain(row["mean"]), sd=plain(row["sd"]))
-            for row in study.tables[Table.POPULATION].to_dict("records")
+            for row in study.population.to_dict("records")
         ),
         # That the study met a detection limit decides how a later "<5" is read.
         warnings=tuple(

@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import UTC, datetime
 from decimal import Decimal
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -14,7 +12,8 @@ from riskcore.analysis.equation_file.file import EquationFile, StatedExample, St
 from riskcore.analysis.equation_file.inputs import read_columns, value_of
 from riskcore.analysis.equation_file.model import published_model
 from riskcore.analysis.equation_file.reading import checked
-from riskcore.analysis.study import StudyData, Summary, Table
+from riskcore.analysis.origin import Published
+from riskcore.analysis.study import StudyData, Table
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import listed, number_text, quoted, significant
 from riskcore.models.risk.metadata import WorkedExample
@@ -28,27 +27,10 @@ def published_study(document: Mapping[str, Any]) -> StudyData:
     file = checked(document)
     columns = read_columns(file)
     model = _with_examples(published_model(file, columns), file)
-    summary = Summary(
-        cohort=file.name,
-        synthetic=file.synthetic,
-        patients=0,
-        people=0,
-        events=0,
-        outcome_values=dict.fromkeys(file.known_outcomes, 0),
-        centres=None,
-        held_out="cv",
-        held_out_patients=0,
-        held_out_events=0,
-        held_out_words="no patients",
-        model="equation",
-        flow=(),
-        finished=datetime.now(UTC),
-        seconds=0.0,
-        versions={name: version(name) for name in ("riskcore", "numpy", "pandas", "scipy")},
-    )
+    origin = Published(name=file.name, synthetic=file.synthetic, outcome_values=file.known_outcomes)
     means = pd.DataFrame(map(dict, file.means), columns=list(StatedMean.model_fields))
     tables = {str(Table.POPULATION): means.astype({"mean": float, "sd": float}).assign(missing=np.nan)}
-    return StudyData(file.spec, summary, file.warnings, columns.of_study, model, tables)
+    return StudyData(file.spec, origin, file.warnings, columns.of_study, model, tables if file.means else {})
 
 
 def _with_examples(model: RiskModel, file: EquationFile) -> RiskModel:

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.evidence.group_incidence import by_risk_group, round_ticks
+from riskcore.analysis.origin import Half
 from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.analysis.prepare.prepared import Prepared
 from riskcore.analysis.prepare.splits import VALIDATION
-from riskcore.analysis.study import IN_SPLIT, Half, Patients, Scored, Table
+from riskcore.analysis.study import IN_SPLIT, Patients, Scored, Table
 from riskcore.base.formats import shown
 from riskcore.base.tasks import Result
 from riskcore.data.cohort import Column

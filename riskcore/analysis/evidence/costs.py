@@ -4,7 +4,8 @@ import pandas as pd
 
 from riskcore.analysis.evidence.aggregates import COUNTS
 from riskcore.analysis.evidence.flagging import Flagging, counted
-from riskcore.analysis.study import Half, StudyData, Table, at_horizon
+from riskcore.analysis.origin import Half
+from riskcore.analysis.study import StudyData, Table, at_horizon
 
 RATIOS = tuple(
     round(float(ratio), 6)

@@ -15,7 +15,7 @@ def standing_out(study: StudyData) -> tuple[Notice, ...]:
     A column's covariances with the others are sums over the patients who stand out in it.
     """
     model, encoder = study.model, study.model.encoder
-    if not model.estimates_unknowns or study.summary.built_on_synthetic:
+    if not model.estimates_unknowns or study.origin.built_on_synthetic:
         return ()
     varying = np.flatnonzero(encoder.high > encoder.low)
     share = (encoder.mean - encoder.low)[varying] / (encoder.high - encoder.low)[varying]

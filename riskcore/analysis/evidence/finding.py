@@ -161,7 +161,7 @@ def kept_finding(kept: KeptValidation, horizon: float | None) -> Finding:
 
 def counted(study: StudyData) -> list[KeptValidation]:
     """The validations that count. Synthetic patients say nothing of a real model, and none count twice."""
-    real = not study.summary.built_on_synthetic
+    real = not study.origin.built_on_synthetic
     return [
         each
         for each in study.validations

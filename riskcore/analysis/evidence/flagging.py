@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.evidence.aggregates import COUNTS, SQUARES, flag_counts
-from riskcore.analysis.study import Half, KeptValidation, Scored, StudyData, Table, at_horizon
+from riskcore.analysis.origin import Half
+from riskcore.analysis.study import KeptValidation, Scored, StudyData, Table, at_horizon
 from riskcore.stats.metrics.intervals import Estimate, wilson_interval
 
 #: Each figure is the share of the first cells among the first and the second.
@@ -95,8 +96,10 @@ def counted(
     study: StudyData, horizon: float | None, source: KeptValidation | None = None, half: Half | None = None
 ) -> Counted:
     """The study's own patients are by default those on whom its risk model is judged."""
-    tables, half = source.tables if source else study.tables, half or study.summary.held_out
-    table = at_horizon(tables[Table.CUTOFFS], horizon)
-    table = (table if source else table[table["half"] == half]).reset_index(drop=True)
-    scored = study.patients.scored("risk", horizon, half) if study.patients and not source else None
-    return Counted(table[["cutoff", *COUNTS, *SQUARES.values()]], scored)
+    table = at_horizon((source or study).tables[Table.CUTOFFS], horizon)
+    scored = None
+    if source is None:
+        half = half or study.summary.held_out
+        table = table[table["half"] == half]
+        scored = study.patients.scored("risk", horizon, half) if study.patients else None
+    return Counted(table[["cutoff", *COUNTS, *SQUARES.values()]].reset_index(drop=True), scored)

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.evidence.subgroups import FEWEST_PATIENTS, NOT_RECORDED
+from riskcore.analysis.origin import Half
 from riskcore.analysis.prepare.outcomes import EVENT, FEWEST_FOLLOWED, Outcomes
-from riskcore.analysis.study import Half, Patients
+from riskcore.analysis.study import Patients
 from riskcore.stats.metrics import incidence_influence, risk_interval, wilson_interval
 
 #: The same for every cohort, so that no group is cut to look well apart.

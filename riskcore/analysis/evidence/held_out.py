@@ -32,11 +32,9 @@ def study_evidence(study: StudyData, parameters: int, runner: Runner) -> Tables:
     population = describe_population(study.needs_patients().table, compared_columns(study))
     tables = figures.stacked(map(as_tables, results.values())) | {Table.POPULATION: population}
     # Riley's size is about building a model, and none was built on a recalibrated copy's patients.
-    return (
-        tables
-        if study.summary.recalibrated
-        else tables | {Table.SAMPLE_SIZE: _sample_size(study, parameters)}
-    )
+    if study.origin.learnt_here:
+        tables[Table.SAMPLE_SIZE] = _sample_size(study, parameters)
+    return tables
 
 
 def hero_evidence(study: StudyData, runner: Runner) -> Tables:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.evidence.curves import FEWEST_SHOWN
-from riskcore.analysis.study import StudyData
+from riskcore.analysis.study import POPULATION_COLUMNS, StudyData
 from riskcore.data.cohort import Column
 from riskcore.data.cohort.derived.rules import Rule
 from riskcore.stats.metrics.arrays import ratio
@@ -48,7 +48,7 @@ def describe_population(table: pd.DataFrame, columns: Sequence[Column]) -> pd.Da
         for level, values in lines.items():
             figures = (values.mean(), values.std(ddof=0)) if len(known) >= FEWEST_SHOWN else (np.nan, np.nan)
             rows.append((column.name, level, *map(float, figures), missing))
-    return pd.DataFrame(rows, columns=["column", "level", "mean", "sd", "missing"])
+    return pd.DataFrame(rows, columns=POPULATION_COLUMNS)
 
 
 def differences(own: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from riskcore.analysis.origin import ChosenBy
 from riskcore.analysis.prepare.prepared import Prepared
 from riskcore.analysis.prepare.splits import VALIDATION
-from riskcore.analysis.study import ChosenBy
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.spec import ModelKind, Spec
 from riskcore.models.risk.ensemble import load_xgboost

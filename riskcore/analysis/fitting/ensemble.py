@@ -84,7 +84,7 @@ def _competing(fold: Fold) -> np.ndarray:
 
 def with_refits(study: StudyData) -> StudyData:
     """The study with the refits that its model's range awaits, if they can be made. Nothing is stored."""
-    if not (study.patients and study.model.awaits_refits) or study.summary.recalibrated:
+    if not (study.patients and study.awaits_refits):
         return study
     return replace(study, model=replace(study.model, refits=refit_on_samples(study, Runner(jobs=1))))
 

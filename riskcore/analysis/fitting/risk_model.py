@@ -99,7 +99,7 @@ def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findi
     if Table.HAZARDS in tables:
         notices += _hazard_notices(tables[Table.HAZARDS], spec.plain)
     arrays = {name: array for name, array in kept.items() if "/" not in name}
-    summary: dict[str, object] = {"model": kind, "chosen_by": chosen_by, "rounds": len(rounds)}
+    summary: dict[str, object] = {"chosen_by": chosen_by, "rounds": len(rounds)}
     findings = Findings(scores | beside, tables, summary=summary, notices=tuple(notices))
     with runner.working("Describing the inputs", summing_seconds(prepared)):
         return _kept_model(prepared, columns, everyone, arrays), findings

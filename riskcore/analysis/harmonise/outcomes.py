@@ -141,7 +141,7 @@ def require_targets(study: StudyData, matched: Matched) -> None:
 def as_in_study(study: StudyData, cohort: Cohort) -> dict[str, str | None]:
     """Each of the file's outcome values as the study spelt it, or None where the study had no such value."""
     column = next(each for each in study.columns if each.name == study.spec.outcome)
-    own = list(study.summary.outcome_values)
+    own = list(study.origin.outcome_values)
     return {value: match_level(value, own, column) for value in outcome_counts(cohort, column.name).index}
 
 
@@ -152,12 +152,12 @@ def settle_values(study: StudyData, cohort: Cohort, spec: Spec, matching: FileMa
     meant = as_in_study(study, cohort)
     told = matching.event is not None and (bool(matching.censored) or not spec.follow_up)
     # A published equation may name only its event. Of two values, the other one is then no event.
-    told |= len(study.summary.outcome_values) == 1 and not spec.follow_up and spec.event in meant.values()
+    told |= len(study.origin.outcome_values) == 1 and not spec.follow_up and spec.event in meant.values()
     if not told and (strange := [value for value, own in meant.items() if own is None]):
         ask = "which is the event and which mean censored" if spec.follow_up else "which is the event"
         raise RiskcoreError(
             f'The outcome "{spec.outcome}" has {quoted(strange)} in this file, where the study had'
-            f" {quoted(study.summary.outcome_values)}. Say {ask}."
+            f" {quoted(study.origin.outcome_values)}. Say {ask}."
         )
     events = (
         [matching.event] if matching.event else [value for value, own in meant.items() if own == spec.event]

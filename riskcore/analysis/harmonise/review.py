@@ -145,7 +145,7 @@ def review_file(
 
 def _asking_outcome(study: StudyData, line: Line, matching: FileMapping) -> Line:
     """Nothing is proposed: only the user knows which of another hospital's values is the event."""
-    name, own = study.spec.outcome, list(study.summary.outcome_values)
+    name, own = study.spec.outcome, list(study.origin.outcome_values)
     if line.column.name != name or matching.event or len(own) < 2:
         return line
     strange = [each for each in line.in_file.shares if match_level(each, own, study.column(name)) is None]

@@ -7,7 +7,7 @@ import numpy as np
 
 from riskcore.analysis.evidence.population import kinds_excluded
 from riskcore.analysis.harmonise.mapping import FileMapping
-from riskcore.analysis.study import StudyData, Table
+from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import quoted
 from riskcore.data.cohort import Column
@@ -81,7 +81,7 @@ def check_names(study: StudyData, matching: FileMapping) -> None:
 
 def usual_values(study: StudyData) -> dict[str, Usual]:
     """From the model's profiles and the study's table of means, which every copy of a study has."""
-    described = dict(list(study.tables[Table.POPULATION].groupby("column")))
+    described = dict(list(study.population.groupby("column")))
     limited = {notice.column for notice in study.notices if notice.code == "detection_limit"}
     doubted = {n.column for n in study.notices if n.code.startswith("suspect") and n.severity == "warning"}
     follow_up, found = study.spec.follow_up, {}

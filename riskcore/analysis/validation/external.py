@@ -116,9 +116,7 @@ def validate_matched(study: StudyData, matched: Matched, matching: FileMapping) 
     at = [study.horizons.index(horizon) for horizon in spec.horizons]
     risks = {name: each[:, at] for name, each in study.model.named_risks(values).items()}
     tables = tables_for(cohort, spec, outcomes, risks)
-    compared = differences(
-        study.tables[Table.POPULATION], describe_population(cohort.table, compared_columns(study))
-    )
+    compared = differences(study.population, describe_population(cohort.table, compared_columns(study)))
     said = {(each.code, each.column) for each in notices}
     strange = _strange_values(study, cohort, values, compared)
     notices += [
@@ -178,7 +176,7 @@ def _shared(
         patient = source.patients.rows["patient"].to_numpy()
         if source is study and not (has_ids or shared.any() or identifies_patients(own_values, patient)):
             notices.append(Notice.of("overlap_unchecked.alike"))
-        if not source.summary.recalibrated:
+        if source.origin.learnt_here:
             break
         if (original := source.original) is None:
             notices.append(Notice.of("overlap_unchecked.original"))

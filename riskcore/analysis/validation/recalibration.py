@@ -104,12 +104,8 @@ def recalibrate(
     findings = Findings(
         _cross_fitted(odds, outcomes, fold, sloped) | update.members(x),
         {Table.RECALIBRATION: table},
-        summary={
-            "recalibrated": origin,
-            "model": study.summary.model,
-            "original_synthetic": study.summary.built_on_synthetic,
-            "versions": study.summary.versions,
-        },
+        # The model is still that of the libraries which fitted it.
+        summary={"versions": fitted.versions} if (fitted := study.origin.summary) else {},
     )
     return prepared, model.updated(update, outcomes.observed(horizons), incidence_arrays(prepared)), findings
 
@@ -162,7 +158,7 @@ def _explanations(
             dropped=dropped or None,
         )
     ]
-    if study.summary.built_on_synthetic and not validation.cohort.synthetic:
+    if study.origin.built_on_synthetic and not validation.cohort.synthetic:
         found.append(Notice.of("recalibrated.synthetic"))
     own = (each for each in study.notices if each.column in study.model.metadata.predictors)
     return found + [each.without_cells() for each in own if each.code in INHERITED]

@@ -89,10 +89,10 @@ def own_patients(study: StudyData) -> ScoredCohort:
     patients = study.needs_patients()
     scored = {each: patients.scored("risk", each, study.summary.held_out) for each in study.horizons}
     first = scored[study.horizons[0]]
-    cohort = Cohort(patients.table.iloc[first.rows], study.columns, name=study.summary.cohort)
+    cohort = Cohort(patients.table.iloc[first.rows], study.columns, name=study.origin.name)
     risks = {horizon: each.score for horizon, each in scored.items()}
     judged = ScoredCohort(study, cohort, study.spec, first.outcomes, first.patient, risks, cohort, own=True)
-    if not study.summary.recalibrated:
+    if study.origin.learnt_here:
         return judged
     return replace(judged, ranks=dict(zip(study.horizons, study.model.risks(cohort.table).T, strict=True)))
 
@@ -278,7 +278,7 @@ class _Seen(NamedTuple):
 def _seen_by(other: StudyData, table: pd.DataFrame, values: np.ndarray) -> _Seen:
     """A recalibrated copy has seen its original's patients too, and recalibrates their held-out risks."""
     nobody, risks = np.zeros(len(table), dtype=bool), np.full((len(table), len(other.horizons)), np.nan)
-    is_copy = bool(other.summary.recalibrated)
+    is_copy = not other.origin.learnt_here
     earlier = _Seen(nobody, nobody, risks, nobody, unchecked=other.patients is None or is_copy)
     if original := other.original:
         earlier, lines = _seen_by(original, table, values), other.tables[Table.RECALIBRATION]

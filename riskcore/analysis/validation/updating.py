@@ -8,6 +8,7 @@ import pandas as pd
 
 from riskcore.analysis.evidence.figures import Tables, estimates
 from riskcore.analysis.harmonise.outcomes import as_in_study
+from riskcore.analysis.origin import Change, Lineage
 from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.analysis.prepare.prepared import FEWEST_EVENTS, eligible
 from riskcore.analysis.study import StudyData, Table, plain
@@ -22,8 +23,6 @@ from riskcore.data.spec import Spec
 from riskcore.models.risk.model import RiskModel
 from riskcore.stats.metrics import logit
 
-#: What can be done. "together" fits the model again on the study's patients and the new ones.
-Change = Literal["intercept", "slope", "refit", "together"]
 #: Why a refit was no part of the test.
 NoRefit = Literal["no_equation", "absent_inputs", "few_events"]
 EVENTS_PER_COEFFICIENT = 10
@@ -125,25 +124,19 @@ def obstacle(study: StudyData, validation: Validation, change: Change) -> str | 
     return None
 
 
-def lineage(parent: str, validation: Validation, change: Change, advice: Advice) -> Notice:
+def lineage_of(parent: str, validation: Validation, change: Change, advice: Advice) -> Lineage:
     """What the new study says of where it came from, wherever it is taken."""
-    return Notice.of(
-        "updated",
-        parent=parent,
-        change=change,
-        cohort=validation.cohort.name,
-        patients=validation.patients,
-        advised=advice.method,
-    )
+    cohort, patients = validation.cohort.name, validation.patients
+    return Lineage(parent=parent, change=change, cohort=cohort, patients=patients, advised=advice.method)
 
 
 def refit_definition(
-    study: StudyData, validation: Validation, change: Change, origin: Notice, event_words: str
+    study: StudyData, validation: Validation, change: Change, lineage: Lineage, event_words: str
 ) -> tuple[Cohort, Spec]:
     """The cohort and the spec of a study with the model's predictors, fitted again."""
     if refusal := obstacle(study, validation, change):
         raise RiskcoreError(refusal)
-    whole, spec, notices = validation.whole, validation.spec, [origin]
+    whole, spec, notices = validation.whole, validation.spec, [lineage.notice]
     # The study's exclusions are made again, and so are counted. Those whom the validation left out are gone.
     gone = eligible(whole, spec)[0].table.index.difference(validation.cohort.table.index)
     columns = tuple(column for column in whole.columns if not column.sources)
@@ -222,7 +215,7 @@ def _together(study: StudyData, validation: Validation, new: Cohort) -> tuple[Co
 
     notices = [each for each in study.definition()[0].notices if each.column in (None, *names)]
     notices += [each.from_table(new.name, each.column) for each in new.notices]
-    name, synthetic = f"{study.summary.cohort} and {new.name}", study.summary.synthetic or new.synthetic
+    name, synthetic = f"{study.origin.name} and {new.name}", study.summary.synthetic or new.synthetic
     cohort = Cohort(both, tuple(map(with_levels, new.columns)), tuple(notices), name, synthetic)
     return cohort, own.model_copy(update={"derived": validation.spec.derived})
 
@@ -230,7 +223,7 @@ def _together(study: StudyData, validation: Validation, new: Cohort) -> tuple[Co
 def _outcome_words(study: StudyData, validation: Validation) -> dict[str, str]:
     """By what the user said that each of the file's values means, whatever it meant in the study."""
     own, theirs = study.spec, validation.spec
-    others = [value for value in study.summary.outcome_values if value not in (own.event, *own.censored)]
+    others = [value for value in study.origin.outcome_values if value not in (own.event, *own.censored)]
 
     def in_study(value: str, same: str | None) -> str:
         if value == theirs.event:

@@ -169,9 +169,9 @@ def settings_table(study: StudyData) -> pd.DataFrame:
         "Validated on": summary.held_out_words,
         "Folds": "" if spec.design == "centres" else str(spec.n_folds),
     }
-    if summary.recalibrated:
+    if original := study.origin.recalibrated_from:
         del rows["Protocol"]
-        rows["Recalibrated from"] = summary.recalibrated
+        rows["Recalibrated from"] = original
     elif not follow_up:
         rows |= {
             "Classifiers": listed(map(words.learner, spec.grid_learners), 12),

@@ -89,8 +89,8 @@ def missing_data(study: StudyData) -> str:
 
 def risk_model(study: StudyData) -> str:
     text = how_fitted(study)
-    if study.summary.recalibrated:
-        return f"{text} {study.summary.recalibrated} {recalibration(study)}"
+    if original := study.origin.recalibrated_from:
+        return f"{text} {original} {recalibration(study)}"
     return f"{text} The model that is kept is the same procedure, refitted on all patients."
 
 

@@ -38,7 +38,7 @@ def rivals_section(study: StudyData, record: Record, with_charts: bool = True) -
 
 def versions_sentence(study: StudyData, record: Record) -> str:
     """Where the model came from, and that it has been updated since. Empty if neither."""
-    said = [notice.message for notice in study.notices if notice.entry == "updated"]
+    said = [lineage.notice.message] if (lineage := study.origin.lineage) else []
     if newer := list(newer_versions(record).values()):
         said.append(f"A newer version of this model was made on {shown(newer[-1].created)}.")
     return " ".join(said)

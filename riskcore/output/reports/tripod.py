@@ -12,6 +12,7 @@ from riskcore.output.reports.model import specification
 from riskcore.output.wording import words
 from riskcore.output.wording.checks import where_checked
 from riskcore.output.wording.fitting import how_judged
+from riskcore.output.wording.origin import origin_words
 from riskcore.output.wording.rows import analysed
 from riskcore.output.wording.verdict import verdict
 from riskcore.store import Record
@@ -108,8 +109,8 @@ def _events_by(study: StudyData, horizon: float | None) -> str:
 
 
 def _results(study: StudyData, horizon: float | None) -> dict[str, str]:
-    updates = [notice.message for notice in study.notices if notice.entry == "updated"]
-    updates += [methods.recalibration(study)] if study.summary.recalibrated else []
+    updates = [lineage.notice.message] if (lineage := study.origin.lineage) else []
+    updates += [methods.recalibration(study)] if Table.RECALIBRATION in study.tables else []
     summary, found = study.summary, estimates(study.tables, horizon)
     headline = {"AUC": "auc", "O/E": "oe", "calibration slope": "slope", "scaled Brier score": "scaled_brier"}
     figures = ", ".join(f"{title} {with_interval(found[name])}" for title, name in headline.items())
@@ -118,7 +119,7 @@ def _results(study: StudyData, horizon: float | None) -> dict[str, str]:
         "20": "See the flow diagram and Table 1.",
         "21": (
             f"{analysed(summary)} with {words.events_in_all(study, summary.events)}"
-            f" {'recalibrated' if summary.recalibrated else 'made'} the final model. It was evaluated on"
+            f" {origin_words(study.origin).made} the final model. It was evaluated on"
             f" {summary.held_out_patients:,}, with {words.events_in_all(study, summary.held_out_events)}."
             f"{_events_by(study, horizon)}"
         ),

@@ -5,6 +5,7 @@ from riskcore.analysis.evidence.pooling import OVERLAP, REPEAT, why_apart
 from riskcore.analysis.study import KeptValidation, StudyData
 from riskcore.base.formats import count, listed, number
 from riskcore.output.wording import words
+from riskcore.output.wording.origin import origin_words
 from riskcore.output.wording.verdict import UNSURE, Line, caveat, what_showed
 
 #: So many cohorts are named in a sentence: those in which the model failed, and then the latest.
@@ -29,7 +30,7 @@ def in_cohorts(study: StudyData, horizon: float | None, most: int = MOST_NAMED) 
         return ""
     faulty = {each.id for each in kept if kept_finding(each, horizon).failed}
     kept.sort(key=lambda each: (each.id in faulty, each.date), reverse=True)
-    opening = f"It has been checked on {count(len(kept), 'other cohort' if study.has_cohort else 'cohort')}"
+    opening = f"It has been checked on {count(len(kept), origin_words(study.origin).further_cohort)}"
     if len(kept) > most:
         opening += f", and a clear fault showed in {len(faulty)}" if faulty else ", and no clear fault showed"
     return " ".join([f"{opening}.", *(_in_cohort(study, each, horizon) for each in kept[:most])])

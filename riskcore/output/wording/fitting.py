@@ -1,5 +1,6 @@
 """How a study's risk model was made, in the words of a paper's Methods."""
 
+from riskcore.analysis.origin import Updated
 from riskcore.analysis.study import StudyData, Table
 from riskcore.base.formats import count, listed
 from riskcore.models.risk.kinds import KINDS
@@ -14,7 +15,7 @@ def how_fitted(study: StudyData) -> str:
 
 
 def how_selected(study: StudyData) -> str:
-    if study.summary.recalibrated or any(notice.entry == "updated" for notice in study.notices):
+    if isinstance(study.origin, Updated):
         return "They are those of the model that was updated, and were not chosen again."
     if Table.SELECTION not in study.tables:
         return "None was chosen by testing it against the outcome."

@@ -54,14 +54,14 @@ def cells(columns: Mapping[str, Flagging], cutoff: float) -> pd.DataFrame:
 def counted_on(study: StudyData, horizon: float | None, source: KeptValidation | None) -> str:
     """Whose figures they are."""
     who = f"“{source.name}”" if source else study.summary.held_out_words
-    synthetic = source.synthetic if source else study.summary.synthetic
+    synthetic = (source or study.origin).synthetic
     invented = " These patients are synthetic." if synthetic else ""
     return f"Counted on {checked_on(source.tables if source else study.tables, horizon)}: {who}.{invented}"
 
 
 def how_counted(study: StudyData, horizon: float | None) -> str:
     weighted = "" if horizon is None else " Patients are weighted to stand for those lost to follow-up."
-    repeated = study.summary.people < study.summary.patients
+    repeated = (summary := study.origin.summary) and summary.people < summary.patients
     return f"A case is {words.outcome(study, horizon)}. Brackets are 95% intervals.{weighted}" + (
         " They take a patient’s rows as independent, so they may be too narrow." if repeated else ""
     )

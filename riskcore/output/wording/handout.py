@@ -78,14 +78,14 @@ def limits(patient: PatientView, scenarios: Sequence[Scenario], decision: Decisi
     assert patient.assessment
     assessments = [patient.assessment, *(each.assessment for each in scenarios)]
     codes = {notice.code for each in assessments for notice in each.notices}
-    summary = patient.study.summary
+    origin = patient.study.origin
     standing = decision and decision.standing
     said = {
         "Your care team has chosen not to use this tool.": standing == "do_not_use",
         "Your care team does not use this tool yet.": standing == "not_yet",
         "This tool was not made for patients like you, so it may not apply.": "excluded" in codes,
         "This tool was built on made-up patients. Do not use it for your care.": (
-            summary.synthetic or summary.built_on_synthetic
+            origin.synthetic or origin.built_on_synthetic
         ),
         "This is our best guess, based on past patients. It cannot tell what will happen to you.": True,
         "Some facts about you were not given, so we used those of a typical patient.": (

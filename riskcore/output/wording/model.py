@@ -6,6 +6,7 @@ from riskcore.analysis.study import StudyData, Table, at_horizon
 from riskcore.base.formats import count, listed, number, with_interval
 from riskcore.models.risk.kinds import EQUATION, KINDS
 from riskcore.output.wording import words
+from riskcore.output.wording.origin import origin_words
 
 _FIGURES = {"AUC": ("auc", ".3f"), "Brier score": ("brier", ".4f"), "Scaled Brier": ("scaled_brier", ".3f")}
 
@@ -15,11 +16,9 @@ def what_it_is(study: StudyData) -> str:
 
 
 def model_answer(study: StudyData) -> str:
-    summary, opening = study.summary, f"Patients get {what_it_is(study)}"
-    if summary.recalibrated:
-        return f"{opening}, recalibrated to this cohort."
-    if not study.has_cohort:
-        return f"{opening}, which was not fitted here."
+    opening = f"Patients get {what_it_is(study)}"
+    if model_is := origin_words(study.origin).model_is:
+        return f"{opening}, {model_is}."
     why = {
         None: "the only model that this study fitted for them",
         "user": "as the study’s settings ask",
@@ -30,17 +29,14 @@ def model_answer(study: StudyData) -> str:
             else "since it was clearly more accurate than the equation"
         ),
     }
-    return f"{opening}, {why[summary.chosen_by]}."
+    return f"{opening}, {why[study.summary.chosen_by]}."
 
 
 def why_chosen(study: StudyData) -> list[str]:
     """Why patients get this model and not its rival, in paragraphs."""
     said = [explanation] if (explanation := study.model.kind.explanation) else []
-    if study.summary.recalibrated:
-        return [
-            *said,
-            "A recalibrated copy keeps the original study’s model. That study says why it was chosen.",
-        ]
+    if elsewhere := origin_words(study.origin).not_chosen_here:
+        return [*said, elsewhere]
     if Table.CHOICE not in study.tables:
         alone = [notice.message for notice in study.notices if notice.code == "no_ensemble"]
         return [*said, *(alone or ["This study fitted no other kind of model to set beside it."])]
@@ -70,7 +66,7 @@ def why_chosen(study: StudyData) -> list[str]:
 
 def how_to_change(study: StudyData) -> str:
     """How to get the other kind of model. Empty unless this one was fitted here."""
-    if study.summary.recalibrated or not study.has_cohort:
+    if not study.origin.learnt_here:
         return ""
     if study.model.equation:
         return "To fix the choice yourself, start a new study from this cohort and name the model there."

@@ -1,6 +1,7 @@
 """Rows and patients, which are the same only where nobody has two rows."""
 
-from riskcore.analysis.study import StudyData, Summary
+from riskcore.analysis.origin import Summary
+from riskcore.analysis.study import StudyData
 from riskcore.base.formats import count
 
 

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 from riskcore.analysis.evidence.population import kinds_excluded
+from riskcore.analysis.origin import Origin
 from riskcore.analysis.prepare.outcomes import plain_event
-from riskcore.analysis.study import StudyData, Summary
+from riskcore.analysis.study import StudyData
 from riskcore.base.formats import count, cutoff_text, significant
 from riskcore.base.notices import Notice
 from riskcore.base.sentences import Sentence
 from riskcore.data.cohort import Column, describe
 from riskcore.data.spec import Spec
+from riskcore.output.wording.origin import origin_words
 from riskcore.stats.learners import registry
 
 RESAMPLERS = {"none": "No resampling", "rus": "Under-sampling", "ros": "Over-sampling", "smote": "SMOTE"}
@@ -35,7 +37,7 @@ class Described(Specified, Protocol):
     """A study, or only its manifest."""
 
     @property
-    def summary(self) -> Summary: ...
+    def origin(self) -> Origin: ...
     @property
     def columns(self) -> tuple[Column, ...]: ...
 
@@ -70,7 +72,7 @@ def event(study: Described) -> str:
     if spec.event_words:
         return spec.event_words
     label = next((column.label for column in study.columns if column.name == spec.outcome), spec.outcome)
-    if plain_event(study.summary.outcome_values) == spec.event:
+    if plain_event(study.origin.outcome_values) == spec.event:
         return f"the outcome “{label}”"
     return f"the outcome “{label}: {spec.event}”"
 
@@ -89,7 +91,7 @@ def competing(study: StudyData) -> list[str]:
     spec = study.spec
     if not spec.follow_up:
         return []
-    return [v for v in study.summary.outcome_values if v not in (spec.event, *spec.censored)]
+    return [v for v in study.origin.outcome_values if v not in (spec.event, *spec.censored)]
 
 
 def time_axis(study: StudyData) -> str:
@@ -154,13 +156,14 @@ def ratio(value: float) -> str:
 
 
 def built_on(study: StudyData) -> str:
-    summary, published = study.summary, study.model.metadata.published
-    if published and not study.has_cohort:
-        source = f" Its source: {published.source.rstrip('.')}." if published.source else ""
-        invented = " It was built on synthetic patients." if summary.synthetic else ""
-        return f"The equation “{summary.cohort}” was not fitted here, and has no cohort.{source}{invented}"
+    """The patients or the paper that the model rests on, in sentences."""
+    origin, published = study.origin, study.model.metadata.published
+    if (summary := origin.summary) is None:
+        source = f" Its source: {published.source.rstrip('.')}." if published and published.source else ""
+        invented = " It was built on synthetic patients." if origin.synthetic else ""
+        return f"The equation “{origin.name}” was not fitted here, and has no cohort.{source}{invented}"
     centres = f" at {summary.centres:,} centres" if summary.centres else ""
-    opening = f"{summary.recalibrated} Recalibrated to" if summary.recalibrated else "Built on"
+    opening = " ".join(filter(None, (origin.recalibrated_from, origin_words(origin).built_on)))
     patients = "synthetic patients" if summary.synthetic else "patients"
     people = f"{summary.people:,} {patients}{centres}, from “{summary.cohort}”"
     if summary.people < summary.patients:

@@ -17,9 +17,37 @@ from riskcore.store.aggregate import exclusions_by_id
 
 Json = dict[str, Any]
 
+
+def _manifest(document: Json) -> Json:
+    """The origin was spread over the summary and a notice, and a published equation's summary was zeros."""
+    summary, lineage = document.pop("summary"), _lineage(document)
+    summary.pop("model", None)  # its arrays show the kind
+    recalibrated, synthetic = summary.pop("recalibrated", None), summary.pop("original_synthetic", None)
+    origin = {"kind": "fitted", "summary": summary}
+    if not summary["patients"]:
+        origin = {
+            "kind": "published",
+            "name": summary["cohort"],
+            "outcome_values": [*summary["outcome_values"]],
+        }
+        origin |= {"synthetic": summary["synthetic"], "finished": summary["finished"]}
+    elif recalibrated or lineage:
+        origin |= {"kind": "updated", "lineage": lineage, "recalibrated_from": recalibrated}
+        origin["built_on_synthetic"] = summary["synthetic"] if synthetic is None else synthetic
+    return document | {"origin": origin}
+
+
+def _request(document: Json) -> Json:
+    return document | {"lineage": _lineage(document)}
+
+
+def _lineage(document: Json) -> Json | None:
+    return next((each["facts"] for each in document["notices"] if each.get("entry") == "updated"), None)
+
+
 #: By file name, such as "study.json", "model.json", "validation.json", "mappings.json" or "draft.json".
 #: Each is given a copy of its own, which it may change. Fields that format 2 added may be absent.
-DOCUMENTS: dict[str, Callable[[Json], Json]] = {}
+DOCUMENTS: dict[str, Callable[[Json], Json]] = {"study.json": _manifest, "request.json": _request}
 
 
 def study(stored: StudyData) -> StudyData:

@@ -8,6 +8,7 @@ from riskcore.analysis.study import StudyData, Table
 from riskcore.base.formats import count
 from riskcore.output.reports.cohort import flow_html, settings_table, table_one
 from riskcore.output.wording import words
+from riskcore.output.wording.origin import origin_words
 from riskcore.output.wording.rows import analysed
 from riskcore.ui import access, link, show
 from riskcore.ui.routes import go
@@ -22,7 +23,7 @@ def describe(view: access.View) -> None:
     offered = len(study.tables[Table.SELECTION]) if Table.SELECTION in study.tables else kept
     predictors = count(offered, "predictor") + (f" (the model keeps {kept:,})" if kept < offered else "")
     show.answer(
-        f"The {'model was recalibrated to' if summary.recalibrated else 'study analysed'}"
+        f"{origin_words(study.origin).analysed}"
         f" {patients}{f' at {summary.centres:,} centres' if summary.centres else ''}, with"
         f" {predictors}. Of them, {summary.events:,} had"
         f" {happened} {share}."

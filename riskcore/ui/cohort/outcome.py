@@ -7,8 +7,9 @@ import numpy as np
 import streamlit as st
 
 from riskcore.actions.jobs.drafts import Draft
+from riskcore.analysis.origin import Fitted, Summary
 from riskcore.analysis.prepare.outcomes import outcome_counts, plain_event
-from riskcore.analysis.study import StudyData, Summary
+from riskcore.analysis.study import StudyData
 from riskcore.base.formats import count
 from riskcore.output.wording import words
 from riskcore.ui.cohort import fields, follow_up
@@ -123,4 +124,5 @@ def _unfitted(stages: Stages) -> StudyData:
     assert stages.prepared
     spec = stages.prepared.spec.model_copy(update=stages.spec.model_dump(include={"event_words", "by_when"}))
     known: dict[str, Any] = {"outcome_values": stages.counts.to_dict()}
-    return StudyData(spec, Summary.model_construct(**known), (), stages.whole.columns, cast(Any, None), {})
+    origin = Fitted(summary=Summary.model_construct(**known))
+    return StudyData(spec, origin, (), stages.whole.columns, cast(Any, None), {})

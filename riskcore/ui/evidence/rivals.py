@@ -199,7 +199,7 @@ def _column_rival(judged: ScoredCohort, cohort: Cohort, name: str, key: str) -> 
 def _offer_without(view: View, name: str) -> None:
     st.info(md(scoring.is_predictor(name)))
     study = view.study
-    if not study.summary.recalibrated and st.button("New study without this predictor", type="primary"):
+    if study.origin.learnt_here and st.button("New study without this predictor", type="primary"):
         columns = {column.name: column for column in study.columns}
         gone = [each for each in columns if each == name or name in roots(each, columns)]
         draft, files = drafts.from_study(*study.definition())

@@ -7,6 +7,7 @@ import streamlit as st
 
 from riskcore.analysis.equation_file.document import equation_document, equation_file
 from riskcore.analysis.explanation.parts import Parts
+from riskcore.analysis.study import Table
 from riskcore.output.reports import model as content
 from riskcore.output.reports.exhibit import Exhibit
 from riskcore.output.wording import words
@@ -51,7 +52,7 @@ def _draw(blocks: Iterable[content.Block]) -> None:
 
 
 def _to_new_study(view: access.View) -> None:
-    if view.is_owner and view.study.patients is not None and not view.study.summary.recalibrated:
+    if view.is_owner and view.study.patients is not None and view.study.origin.learnt_here:
         label = "Start one on the Cohort page"
         st.page_link(page_path("cohort"), label=label, icon=":material/table:", query_params=link.carried())
 
@@ -98,7 +99,7 @@ def nomogram(view: access.View) -> None:
 
 def why(view: access.View) -> None:
     study = view.study
-    horizon = show.horizon_picker(study) if study.summary.chosen_by else study.horizons[0]
+    horizon = show.horizon_picker(study) if Table.CHOICE in study.tables else study.horizons[0]
     _draw(content.choice_blocks(study, horizon))
     correct_button(view)
     if change := how_to_change(study):

@@ -116,7 +116,7 @@ def details(view: View, patient: PatientView, state: FormState) -> None:
 
 def _await_range(view: View) -> str:
     study = view.study
-    if not study.model.awaits_refits or study.summary.recalibrated or (view.is_owner and not study.patients):
+    if not study.awaits_refits or (view.is_owner and not study.patients):
         return wording.no_range(study)
     if view.study.patients is None:
         return "The study cannot yet say how sure the risk is."

@@ -87,6 +87,6 @@ def test_a_mac_without_openmp_gets_the_equation_and_the_remedy(monkeypatch, over
     with pytest.raises(RiskcoreError, match="brew install libomp"):
         run_study(table, spec, model="ensemble", jobs=1)
     study = run_study(table, spec, model="auto", jobs=1)
-    assert study.summary.model == "equation"
+    assert study.model.kind.name == "equation"
     assert study.candidates.empty == over_time
     assert "brew install libomp" in study_report(study, store.Record(name="On a Mac"))

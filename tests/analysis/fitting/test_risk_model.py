@@ -23,7 +23,7 @@ def noise(patients, columns, seed=0):
 
 def test_by_default_the_equation_is_judged_on_everybody_and_stands_beside_the_split(yes_no_study):
     summary, patients = yes_no_study.summary, yes_no_study.patients
-    assert (summary.model, summary.chosen_by, summary.rounds) == ("equation", "accuracy", 5)
+    assert (yes_no_study.model.kind.name, summary.chosen_by, summary.rounds) == ("equation", "accuracy", 5)
     assert (summary.held_out_patients, summary.held_out_events) == (400, summary.events)
     assert summary.split[0] == (patients.rows["fold"] == -1).sum() < 201
     label = patients.outcomes.event
@@ -63,17 +63,17 @@ def test_the_ensemble_is_chosen_only_where_it_is_clearly_better_or_asked_for():
     table, random = noise(1500, 2)
     table["toxicity"] = random.random(1500) < np.where((table["x0"] > 0) == (table["x1"] > 0), 0.5, 0.03)
     study = yes_no(table, validation="split")
-    assert (study.summary.model, study.summary.chosen_by) == ("ensemble", "accuracy")
+    assert (study.model.kind.name, study.summary.chosen_by) == ("ensemble", "accuracy")
     assert study.tables["choice"]["low"].item() > 0
     assert (study.model.equation, study.model.awaits_refits) == (None, True)
     fixed = yes_no(table, validation="split", model="equation")
-    assert (fixed.summary.model, fixed.summary.chosen_by) == ("equation", "user")
+    assert (fixed.model.kind.name, fixed.summary.chosen_by) == ("equation", "user")
     np.testing.assert_array_equal(fixed.patients.score("ensemble"), study.patients.score("risk"))
 
 
 def test_the_published_protocol_keeps_the_ensemble_over_time():
     study = over_time(time_table(2700), horizons=[5], protocol="published", folds=2)
-    assert (study.summary.model, study.summary.chosen_by) == ("ensemble", "protocol")
+    assert (study.model.kind.name, study.summary.chosen_by) == ("ensemble", "protocol")
 
 
 def test_chosen_predictors_are_all_that_the_model_takes():

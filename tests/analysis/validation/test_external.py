@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pyreadstat
@@ -165,12 +163,10 @@ def test_a_copy_over_time_keeps_the_horizons_that_were_recalibrated(time_study):
 
 @pytest.mark.parametrize("synthetic_model", [False, True])
 def test_a_recalibrated_copy_says_whose_patients_are_synthetic(yes_no_study, synthetic_model):
-    study = replace(
-        yes_no_study, summary=yes_no_study.summary.model_copy(update={"synthetic": synthetic_model})
-    )
+    study = yes_no_study.with_summary(synthetic=synthetic_model)
     table = OTHER if synthetic_model else OTHER.assign(patient_id=[f"synthetic-{i}" for i in range(300)])
     copy = recalibrated(study, validate(study, table))
     built, _, later = words.built_on(copy).partition("Recalibrated to")
     assert ("synthetic" in built, "synthetic" in later) == (synthetic_model, not synthetic_model)
-    assert (copy.summary.built_on_synthetic, copy.summary.synthetic) == (synthetic_model, not synthetic_model)
+    assert (copy.origin.built_on_synthetic, copy.summary.synthetic) == (synthetic_model, not synthetic_model)
     assert any("model was built on synthetic" in each.message for each in copy.notices) == synthetic_model

@@ -76,7 +76,7 @@ def test_its_maker_is_told_of_a_patient_who_stands_out(yes_no_study):
 
 
 def test_a_model_with_more_columns_than_patients_is_refused(yes_no_study):
-    few = replace(yes_no_study, summary=yes_no_study.summary.model_copy(update={"people": 8}))
+    few = yes_no_study.with_summary(people=8)
     with pytest.raises(RiskcoreError, match=r"no more patients than that.*limit on the number of predictors"):
         calculator(few, RECORD)
 

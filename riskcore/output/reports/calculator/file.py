@@ -41,13 +41,12 @@ MOST_COLUMNS = 500
 
 def refusal(study: StudyData) -> str | None:
     """Why this study can have no calculator, if it cannot."""
-    columns, summary = len(study.model.encoder.owner), study.summary
+    columns = len(study.model.encoder.owner)
     opening = f"This model has {columns:,} numbers and levels"
     remedy = "Run the study again with a limit on the number of predictors."
     if columns > MOST_COLUMNS:
         return f"{opening}, and a calculator takes up to {MOST_COLUMNS}. {remedy}"
-    own_cohort = study.has_cohort and not summary.recalibrated
-    if study.model.encoder.loadings.size or (own_cohort and columns >= summary.people):
+    if study.model.encoder.loadings.size or (study.origin.learnt_here and columns >= study.summary.people):
         return (
             f"{opening}, and no more patients than that. A calculator holds how they go together, from which"
             f" so few patients could be told. {remedy}"
@@ -90,7 +89,7 @@ def calculator(study: StudyData, record: Record) -> str:
         check_patients=len(risks),
         riskcore=version("riskcore"),
         today=shown(date.today()),
-        fitted=shown(study.summary.finished.astimezone()),
+        fitted=shown(study.origin.finished.astimezone()),
         words=words,
         Sentence=Sentence,
     )

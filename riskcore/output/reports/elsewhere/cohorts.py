@@ -48,7 +48,7 @@ def side_by_side(study: StudyData, horizon: float | None) -> pd.DataFrame:
 
     rows = [row(_name(k), shown(k.date), kept_finding(k, horizon)) for k in study.validations]
     if study.has_cohort:
-        rows.insert(0, row(f"{OWN}, held out", shown(study.summary.finished), Finding(study.tables, horizon)))
+        rows.insert(0, row(f"{OWN}, held out", shown(study.origin.finished), Finding(study.tables, horizon)))
     return pd.DataFrame(rows)
 
 
