@@ -9,6 +9,7 @@ from riskcore import RiskcoreError, Spec, open_study, read_cohort, store
 from riskcore.actions.jobs import worker, workspace
 from riskcore.analysis.origin import Fitted, Lineage, Published, Updated
 from riskcore.base.tasks import Runner
+from riskcore.output.overview import origin
 from riskcore.output.reports.rivals import versions_sentence
 from riskcore.store.documents import FORMAT, encoded, verified
 from tests.cohorts import yes_no_table
