@@ -54,12 +54,8 @@ def origin(record: Record, manifest: Manifest) -> str:
     if isinstance(source, Published):
         return f"Published equation{' from synthetic patients' if source.synthetic else ''}"
     has_patients = any(name.startswith("patients/") for name in manifest.files)
-    if source.recalibrated_from:
-        made = f"copy{' of a synthetic study' if source.built_on_synthetic else ''} recalibrated to"
-    elif record.origin == "copy":
-        made = "another study’s cohort,"
-    else:
-        made = "synthetic example" if source.synthetic else "from the file"
+    given = "synthetic example" if source.synthetic else "from the file"
+    made = origin_words(source).listed or ("another study’s cohort," if record.origin == "copy" else given)
     if record.origin == "import" or not has_patients:
         made = f"imported{'' if has_patients else ' without patients'}, {made}"
     return f"{made.capitalize()} “{source.name}”"

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NoReturn
+from typing import Literal, NamedTuple, NoReturn
 
 import streamlit as st
 
-from riskcore.analysis.origin import Origin, Published
+from riskcore.analysis.origin import Origin, Published, Updated
 from riskcore.base.paths import APP
 from riskcore.data.spec import Spec
 from riskcore.ui import link
@@ -41,18 +41,21 @@ ROUTES = (
 )
 
 
-def comparison_of(origin: Origin, spec: Spec) -> Literal["yes/no", "time"] | None:
-    """Which of the pages that compare methods a finished study has. A recalibrated copy has no candidates."""
-    if isinstance(origin, Published):
-        return None
-    return "time" if spec.follow_up else "yes/no" if origin.learnt_here else None
+class StudyPages(NamedTuple):
+    #: Which of the pages that compare methods apply, as `Route.applies` names them.
+    comparison: Literal["yes/no", "time"] | None
+    #: Where a reader starts.
+    first: str
 
 
-def first_page(origin: Origin, spec: Spec) -> str:
-    """Where a reader starts in a finished study: with what is new in it."""
-    if not origin.learnt_here:
-        return "patient" if isinstance(origin, Published) else "evidence"
-    return "risk_over_time" if spec.follow_up else "compare"
+def study_pages(origin: Origin, spec: Spec) -> StudyPages:
+    """The pages of a finished study that depend on where it came from."""
+    match origin:
+        case Published():
+            return StudyPages(None, "patient")
+        case Updated(learnt_here=False):  # a recalibrated copy has no candidates
+            return StudyPages("time" if spec.follow_up else None, "evidence")
+    return StudyPages("time", "risk_over_time") if spec.follow_up else StudyPages("yes/no", "compare")
 
 
 def page_path(name: str) -> Path:

@@ -8,7 +8,7 @@ from riskcore import store
 from riskcore.analysis.evidence.disclosure import standing_out
 from riskcore.output.wording.origin import origin_words
 from riskcore.ui import access, admission, show
-from riskcore.ui.routes import comparison_of
+from riskcore.ui.routes import study_pages
 from riskcore.ui.text import md
 
 
@@ -31,7 +31,7 @@ def _address(view: access.View, **more: str) -> str:
     """Of the page on which a reader would start."""
     study = view.study
     page = "patient" if study.candidates.empty else "compare"
-    page = "risk_over_time" if comparison_of(study.origin, study.spec) == "time" else page
+    page = "risk_over_time" if study_pages(study.origin, study.spec).comparison == "time" else page
     return urljoin(st.context.url or "/", f"{page}?{urlencode({'study': view.id} | more)}")
 
 

@@ -12,11 +12,12 @@ from riskcore import store
 from riskcore.actions.jobs import equations
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.paths import ASSETS
+from riskcore.output.wording.origin import origin_words
 from riskcore.output.wording.words import why_optimistic
 from riskcore.store.format import Manifest
 from riskcore.ui import access, link, sign_in, state, versions
 from riskcore.ui.meeting import adding, steps
-from riskcore.ui.routes import ROUTES, Route, comparison_of, page_path
+from riskcore.ui.routes import ROUTES, Route, page_path, study_pages
 from riskcore.ui.server import on_script_error
 
 # A page's matrices are small. Spread over threads, they wait for the cores on which a study is being fitted.
@@ -25,7 +26,6 @@ threadpool_limits(1, "blas")
 gc.freeze()
 
 _SCRIPTS = ("copy_link.js", "history.js", "picture.js", "steps.js")
-_NO_COHORT = " It takes models that were fitted here: for those, upload a cohort under Studies."
 
 
 def run() -> None:
@@ -62,7 +62,7 @@ def _run() -> None:
     if entry and manifest and link.presenting() and entry.record.meeting:
         steps.step_bar(entry, route.name)
     if manifest and route not in listed:
-        why = "" if manifest.origin.summary or route.applies == "typing" else _NO_COHORT
+        why = "" if route.applies == "typing" else origin_words(manifest.origin).no_comparison
         st.info(f"This page does not apply to the open study.{why} Choose another from the list.")
     else:
         if entry:
@@ -77,7 +77,7 @@ def _applies(route: Route, entry: access.Entry | None, manifest: Manifest | None
         return route.applies == "always"
     if manifest is None and equations.is_being_typed(entry.id):
         return route.applies in ("always", "typing")
-    kinds = ("finished", comparison_of(manifest.origin, manifest.spec)) if manifest else ()
+    kinds = ("finished", study_pages(manifest.origin, manifest.spec).comparison) if manifest else ()
     return route.applies in ("always", "opened", *kinds)
 
 

@@ -17,7 +17,7 @@ from riskcore.output.wording import words
 from riskcore.store import trash
 from riskcore.store.validations import validations
 from riskcore.ui import access, show
-from riskcore.ui.routes import first_page, go
+from riskcore.ui.routes import go, study_pages
 from riskcore.ui.text import md
 
 RECENT = 10
@@ -153,7 +153,7 @@ def _study_row(study_id: str, record: store.Record) -> None:
     st.markdown("  \n".join(filter(None, parts)), width="stretch")
     if st.button("Open", key=f"open-{study_id}"):
         unfinished = "equation" if equations.is_being_typed(study_id) else "cohort"
-        go(first_page(manifest.origin, manifest.spec) if manifest else unfinished, study_id)
+        go(study_pages(manifest.origin, manifest.spec).first if manifest else unfinished, study_id)
 
 
 def _manage(study_id: str, name: str | None) -> None:

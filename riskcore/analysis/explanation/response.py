@@ -172,8 +172,6 @@ def _common_levels(study: StudyData, category: int, cohort: _Cohort | None) -> l
     encoder = study.model.encoder
     if cohort:
         counts = np.bincount(pd.Series(cohort.coded[:, category]).dropna().astype(int))
-    elif not study.has_cohort:
-        return []
     else:
         shares = encoder.mean[encoder.owner == category]
         counts = np.round((shares if len(shares) > 1 else np.r_[1 - shares, shares]) * study.summary.patients)

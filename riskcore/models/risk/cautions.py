@@ -20,7 +20,7 @@ def cautions(
 ) -> list[list[Notice]]:
     """Each patient's warnings. `values` are their coded predictors, and `surprise` is the encoder's."""
     found: list[list[Notice]] = [[] for _ in values]
-    outside = "out_of_range.valid" if model.metadata.published else "out_of_range"
+    outside = model.metadata.outside_range
     feeders = [c for c in model.inputs if c.kind == "numeric" and c.name not in model.metadata.predictors]
     fed = model.values(patients, feeders) if feeders else values[:, :0]
     for column, cells in zip((*model.predictors, *feeders), (*values.T, *fed.T), strict=True):

@@ -63,6 +63,16 @@ class ModelMetadata(Frozen):
     #: On the scale of age: the inputs that are ages which a patient has passed. None as above.
     past_ages: tuple[str, ...] | None = None
 
+    @property
+    def paper(self) -> Published:
+        """What a paper says of the model. It is all empty for one that was fitted here."""
+        return self.published or Published()
+
+    @property
+    def outside_range(self) -> str:
+        """The notice for a value beyond its profile, which is a paper's valid range or else the cohort's."""
+        return "out_of_range.valid" if self.published else "out_of_range"
+
     def labels(self, names: Sequence[str]) -> list[str]:
         """The labels of those of these columns that are predictors."""
         labels = {column.name: column.label for column in self.columns}

@@ -73,7 +73,7 @@ def model_section(
         if with_charts:
             why_not = scales.why_no_nomogram(parts)
             blocks += [Paragraph(why_not, quiet=True)] if why_not else nomogram_blocks(study)
-    for sentence, curve in leading_responses(study, horizon, cutoff) if study.has_cohort else ():
+    for sentence, curve in leading_responses(study, horizon, cutoff):
         blocks += [
             replace(curve, caption=f"{sentence} {curve.caption}") if with_charts else Paragraph(sentence)
         ]

@@ -41,8 +41,10 @@ def leading_responses(
     study: StudyData, horizon: float | None, cutoff: float | None
 ) -> list[tuple[str, Exhibit]]:
     """For the report: the short form's first numbers, each with its sentence."""
-    target = usual_target(study, horizon, cutoff)
     responses = [response(study, column.name) for column in leading_numbers(study.model)[:_MOST_REPORTED]]
+    if not responses:
+        return []
+    target = usual_target(study, horizon, cutoff)
     return [
         (
             wording.answer(study, found, horizon, target),

@@ -10,6 +10,7 @@ from riskcore.output.reports.evidence import Evidence
 from riskcore.output.reports.exhibits.rivals import rival_exhibits
 from riskcore.output.reports.model import Block, Heading, Pair, Paragraph, TextTable
 from riskcore.output.wording import words
+from riskcore.output.wording.origin import origin_words
 from riskcore.output.wording.rivals import lead_cells, rival_notes, rival_warnings, rivals_sentence
 from riskcore.store import Record, newer_versions
 
@@ -38,7 +39,7 @@ def rivals_section(study: StudyData, record: Record, with_charts: bool = True) -
 
 def versions_sentence(study: StudyData, record: Record) -> str:
     """Where the model came from, and that it has been updated since. Empty if neither."""
-    said = [lineage.notice.message] if (lineage := study.origin.lineage) else []
+    said = [origin_words(study.origin).update]
     if newer := list(newer_versions(record).values()):
         said.append(f"A newer version of this model was made on {shown(newer[-1].created)}.")
-    return " ".join(said)
+    return " ".join(said).strip()

@@ -109,7 +109,7 @@ def _events_by(study: StudyData, horizon: float | None) -> str:
 
 
 def _results(study: StudyData, horizon: float | None) -> dict[str, str]:
-    updates = [lineage.notice.message] if (lineage := study.origin.lineage) else []
+    updates = [origin_words(study.origin).update]
     updates += [methods.recalibration(study)] if Table.RECALIBRATION in study.tables else []
     summary, found = study.summary, estimates(study.tables, horizon)
     headline = {"AUC": "auc", "O/E": "oe", "calibration slope": "slope", "scaled Brier score": "scaled_brier"}
@@ -126,7 +126,7 @@ def _results(study: StudyData, horizon: float | None) -> dict[str, str]:
         "22": specification(study),
         "23": f"{figures}.{_at(study, horizon)} See the tables and charts above{by_centre}."
         + (f" {where_checked(study, horizon)}" if study.validations else ""),
-        "24": " ".join(updates) or "The model was not updated.",
+        "24": " ".join(updates).strip() or "The model was not updated.",
         "27a": (
             "An unknown input is estimated from the known ones, and a span replaces the risk where that"
             " matters. A value outside the cohort’s range, an unseen category or an unusual combination gets"

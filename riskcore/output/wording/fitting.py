@@ -1,10 +1,10 @@
 """How a study's risk model was made, in the words of a paper's Methods."""
 
-from riskcore.analysis.origin import Updated
 from riskcore.analysis.study import StudyData, Table
 from riskcore.base.formats import count, listed
 from riskcore.models.risk.kinds import KINDS
 from riskcore.output.wording import words
+from riskcore.output.wording.origin import origin_words
 from riskcore.output.wording.rows import noun
 
 
@@ -15,8 +15,8 @@ def how_fitted(study: StudyData) -> str:
 
 
 def how_selected(study: StudyData) -> str:
-    if isinstance(study.origin, Updated):
-        return "They are those of the model that was updated, and were not chosen again."
+    if inherited := origin_words(study.origin).predictor_choice:
+        return inherited
     if Table.SELECTION not in study.tables:
         return "None was chosen by testing it against the outcome."
     return (

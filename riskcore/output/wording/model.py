@@ -35,7 +35,7 @@ def model_answer(study: StudyData) -> str:
 def why_chosen(study: StudyData) -> list[str]:
     """Why patients get this model and not its rival, in paragraphs."""
     said = [explanation] if (explanation := study.model.kind.explanation) else []
-    if elsewhere := origin_words(study.origin).not_chosen_here:
+    if elsewhere := origin_words(study.origin).model_choice:
         return [*said, elsewhere]
     if Table.CHOICE not in study.tables:
         alone = [notice.message for notice in study.notices if notice.code == "no_ensemble"]

@@ -78,7 +78,7 @@ def steps_note(study: StudyData, advice: Advice) -> str:
         times = listed(words.horizon(study, each) for each in horizons)
         said.append(f"It is made at {times}, and each p is the smallest, times their number (Bonferroni).")
     why = {
-        "no_equation": "an ensemble has no coefficients",
+        "no_equation": "this kind of model has no coefficients",
         "absent_inputs": "the file lacks some of the model’s inputs",
         "few_events": f"{count(advice.coefficients, 'coefficient')} take at least"
         f" {EVENTS_PER_COEFFICIENT * advice.coefficients:,} events and as many patients without",

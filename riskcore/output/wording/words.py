@@ -157,13 +157,13 @@ def ratio(value: float) -> str:
 
 def built_on(study: StudyData) -> str:
     """The patients or the paper that the model rests on, in sentences."""
-    origin, published = study.origin, study.model.metadata.published
+    origin, paper = study.origin, study.model.metadata.paper
     if (summary := origin.summary) is None:
-        source = f" Its source: {published.source.rstrip('.')}." if published and published.source else ""
+        source = f" Its source: {paper.source.rstrip('.')}." if paper.source else ""
         invented = " It was built on synthetic patients." if origin.synthetic else ""
         return f"The equation “{origin.name}” was not fitted here, and has no cohort.{source}{invented}"
     centres = f" at {summary.centres:,} centres" if summary.centres else ""
-    opening = " ".join(filter(None, (origin.recalibrated_from, origin_words(origin).built_on)))
+    opening = origin_words(origin).built_on
     patients = "synthetic patients" if summary.synthetic else "patients"
     people = f"{summary.people:,} {patients}{centres}, from “{summary.cohort}”"
     if summary.people < summary.patients:
@@ -182,10 +182,8 @@ def applies_to(study: StudyData) -> str:
 def whom_for(study: StudyData) -> str:
     """Whom the model is for, and whom it is not for. Empty where nothing says so."""
     rules = "; or where ".join(map(describe, kinds_excluded(study)))
-    published = study.model.metadata.published
-    population = (
-        f" Whom it is for: {published.population.rstrip('.')}." if published and published.population else ""
-    )
+    stated = study.model.metadata.paper.population
+    population = f" Whom it is for: {stated.rstrip('.')}." if stated else ""
     return (population + (f" It is not for patients where {rules}." if rules else "")).strip()
 
 

@@ -111,7 +111,7 @@ def _horizon(study: StudyData, record: Record, i: int) -> dict[str, Any]:
 def _notices(model: RiskModel) -> dict[str, str]:
     """The catalogue's sentences, with blanks for the script to fill."""
     blanks: dict[str, Any] = {name: f"{{{name}}}" for name in ("name", "other", "value", "low", "high")}
-    outside = "out_of_range.valid" if model.metadata.published else "out_of_range"
+    outside = model.metadata.outside_range
     entries = {"outside": outside, "clipped": outside, "unused": "input_unused", "order": "order_broken"}
     entries |= {"unusual": "unusual_combination", "undefined": "undefined", "unnamed": "unnamed_level"}
     return {
