@@ -18,6 +18,7 @@ from riskcore.actions.update import update
 from riskcore.actions.validate import validate
 from riskcore.analysis.equation_file.document import equation_document
 from riskcore.analysis.evidence.disclosure import standing_out
+from riskcore.analysis.harmonise.file import read_list, read_with_outcomes
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.analysis.study import StudyData
 from riskcore.analysis.validation.comparison import comparisons
@@ -71,7 +72,7 @@ class Study(StudyData):
 
     def match(
         self, source: Source, options: ReadOptions | None = None, *, mapping: MappingSource | None = None
-    ) -> "Match":
+    ) -> "MatchResult":
         """Set a later file's columns, codes and units against the study's, and propose a mapping.
 
         Args:
@@ -88,7 +89,9 @@ class Study(StudyData):
         """
         found, proposed = match(self._opened, source, find_mapping(mapping, self._id), options)
         absent, notices = [line.column.name for line in found.absent], [each.notice for each in found.doubts]
-        return Match(matching_words.cells(found), absent, list(found.unused), notices, proposed.document())
+        return MatchResult(
+            matching_words.cells(found), absent, list(found.file.unused), notices, proposed.document()
+        )
 
     @one_thread()
     def predict(
@@ -103,15 +106,15 @@ class Study(StudyData):
 
         The `mapping` gives the source's own names, codes and units, as in `match`.
 
-        Returns each patient's id, `risk` (or `risk_<horizon>`) and `notices`, on the index of a DataFrame
-        or of a Cohort's table. With `interval`, each risk is followed by the `low` and `high` ends of its 95%
-        interval. An ensemble that lacks its refits is first refitted, on every such call. Raises
+        Returns each patient's id, any plan, `risk` (or `risk_<horizon>`) and `notices`, on the index of a
+        DataFrame or of a Cohort's table. With `interval`, each risk is followed by the `low` and `high` ends
+        of its 95% interval. An ensemble that lacks its refits is first refitted, on every such call. Raises
         `RiskcoreError` if the source cannot be read, or if the model can give no interval.
 
         >>> study.predict(table.head(3))["risk"].between(0, 1).tolist()
         [True, True, True]
         """
-        table = predict(self, source, find_mapping(mapping, self._id), options, interval).table
+        table = predict(read_list(self, source, find_mapping(mapping, self._id), options), interval).table
         if isinstance(source, Cohort):
             same = len(table) == len(source.table) and source.table.index.dtype.kind not in "iu"
             return table.set_axis(source.table.index[table.index - 1]) if same else table
@@ -155,7 +158,12 @@ class Study(StudyData):
         own = self._opened
         matching = own.mapping(mapping, event=event, censored=one_or_several(censored))
         keeping = None if keep is None else Keeping(own.needs_id("validation"), keep)
-        found = validate(self, source, matching, options, _rivals(against, against_mapping), date, keeping)
+        found = validate(
+            read_with_outcomes(self, source, matching, options),
+            _rivals(against, against_mapping),
+            date,
+            keeping,
+        )
         if keeping:
             object.__setattr__(self, "validations", validations(keeping.study_id))
         return found
@@ -220,7 +228,9 @@ class Study(StudyData):
         matching = own.mapping(
             mapping, event=event, censored=one_or_several(censored), without_shared=without_shared
         )
-        made = update(own, validate(self, source, matching, options), method, Runner(jobs))
+        made = update(
+            own, validate(read_with_outcomes(self, source, matching, options)), method, Runner(jobs)
+        )
         newer = (
             _public(made.study, _parent=self._id, open_parent=partial(replace, self)) if made.study else None
         )
@@ -264,7 +274,7 @@ class Study(StudyData):
 
 
 @dataclass(frozen=True, eq=False)
-class Match:
+class MatchResult:
     """What `Study.match` returns."""
 
     table: pd.DataFrame = field(repr=False)

@@ -4,7 +4,19 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from riskcore.analysis.harmonise.file import read_list, read_with_outcomes
+from riskcore.analysis.patient import predict as lists
+from riskcore.analysis.validation import external
+
 LEAN = {"quick": True, "folds": 2, "jobs": 1, "model": "equation", "learners": ["nb"], "resamplers": ["none"]}
+
+
+def predict(study, source, mapping=None, options=None):
+    return lists.predict(read_list(study, source, mapping, options))
+
+
+def validate(study, source, mapping=None, options=None):
+    return external.validate(read_with_outcomes(study, source, mapping, options))
 
 
 def clinic_table(patients=400, seed=0):

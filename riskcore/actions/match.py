@@ -20,6 +20,6 @@ def match(
         raise RiskcoreError("Only a mapping that you have checked is kept, and no proposal. Give one.")
     review, proposed = review_file(opened.study, source, mapping, options)
     if keep is not None:
-        kept = KeptMapping(matching=mapping, header=review.file_columns)
+        kept = KeptMapping(matching=mapping, header=review.file.header)
         keep_mapping(opened.needs_id("mapping"), keep, kept)
     return review, proposed

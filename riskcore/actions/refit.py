@@ -15,7 +15,8 @@ from riskcore.analysis.candidates.folds import (
 )
 from riskcore.analysis.candidates.resampling import with_smote
 from riskcore.analysis.candidates.scoring import FitPlan
-from riskcore.analysis.patient.predict import read_patients
+from riskcore.analysis.harmonise.file import harmonise
+from riskcore.analysis.harmonise.sought import for_risks
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
@@ -38,9 +39,10 @@ class Refitted:
     def scores(self, source: Source) -> np.ndarray:
         """A score for each patient of a file or a table. It ranks, and flags at 0.5, but is no risk."""
         study, columns = self.study, {column.name: column for column in self.study.columns}
-        inputs = dict.fromkeys(root for each in self._predictors for root in roots(each.name, columns))
-        table = read_patients(study, source, inputs=[columns[name] for name in inputs]).table
-        values = coded(compute(table, study.columns, study.spec.derived), self._predictors)
+        inputs = {root: columns[root] for each in self._predictors for root in roots(each.name, columns)}
+        file = harmonise(study, source, list(({c.name: c for c in for_risks(study)} | inputs).values()))
+        file.require(list(inputs.values()))
+        values = coded(compute(file.table, study.columns, study.spec.derived), self._predictors)
         return self._model.predict_proba(self._preprocessor(values))[:, 1]
 
 

@@ -11,6 +11,7 @@ from riskcore.actions.keep import Keeping
 from riskcore.actions.opened import open_study
 from riskcore.analysis.evidence.disclosure import standing_out
 from riskcore.analysis.evidence.finding import Finding
+from riskcore.analysis.harmonise.file import read_with_outcomes
 from riskcore.analysis.study import plain
 from riskcore.analysis.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
 from riskcore.base.formats import count
@@ -49,7 +50,9 @@ def validate(
     keeping = None if keep is None else Keeping(opened.needs_id("validation"), keep)
     read_options = options.read_options(sheet, header_row, reading, encoding)
     rivals = store.find_rivals(against or (), against_mapping)
-    found = action.validate(opened.study, file, matching, read_options, rivals, date, keeping)
+    found = action.validate(
+        read_with_outcomes(opened.study, file, matching, read_options), rivals, date, keeping
+    )
     more: dict[str, Any] = {"shared_patients": found.shared, "comparisons": found.comparisons}
     if date is not None:
         more["drift"] = found.drift

@@ -9,6 +9,7 @@ from riskcore.actions import transfer
 from riskcore.actions.opened import open_study
 from riskcore.actions.predict import predict
 from riskcore.analysis.evidence.disclosure import standing_out
+from riskcore.analysis.harmonise.file import read_list
 from riskcore.base.formats import listed
 from riskcore.cli import options, output
 from riskcore.data.cohort import inspect, read_cohort, to_csv
@@ -66,7 +67,7 @@ def predict_file(
     """Write each patient's id, risk and notices as CSV."""
     opened = open_study(study)
     read_options = options.read_options(sheet, header_row, reading, encoding)
-    found = predict(opened.study, file, opened.mapping(mapping), read_options, interval)
+    found = predict(read_list(opened.study, file, opened.mapping(mapping), read_options), interval)
     output.print_notices(found.notices)
     # Programs stumble over the mark that tells Excel the encoding, so it is left off where it says nothing.
     data = to_csv(found.table)

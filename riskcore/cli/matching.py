@@ -44,7 +44,7 @@ def match(
         document = {
             "columns": table.to_dict("records"),
             "absent": [line.column.name for line in found.absent],
-            "unused": found.unused,
+            "unused": found.file.unused,
             "notices": output.notices_json(doubt.notice for doubt in found.doubts),
             "proposed": proposed.document(),
         }

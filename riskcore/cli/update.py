@@ -7,6 +7,7 @@ from typer import Option
 from riskcore.actions import update as action
 from riskcore.actions.opened import open_study
 from riskcore.actions.validate import validate
+from riskcore.analysis.harmonise.file import read_with_outcomes
 from riskcore.analysis.study import plain
 from riskcore.base.tasks import Runner
 from riskcore.cli import options, output
@@ -39,7 +40,8 @@ def update(
     """Test whether a model needs updating for another cohort, and if so keep a newer version."""
     opened = open_study(study)
     matching = opened.mapping(mapping, event=event, censored=censored or (), without_shared=without_shared)
-    found = validate(opened.study, file, matching, options.read_options(sheet, header_row, reading, encoding))
+    read_options = options.read_options(sheet, header_row, reading, encoding)
+    found = validate(read_with_outcomes(opened.study, file, matching, read_options))
     runner = Runner(jobs, on_progress=output.ProgressLines())
     made = action.update(opened, found, method, runner, keep=True, name=name)
     advice = made.advice

@@ -68,7 +68,7 @@ def _with_mapping(rivals: dict[str, Rival], mapping: MappingSource) -> dict[str,
     if unknown := [name for name in matching.named if all(name in each for each in strange.values())]:
         raise RiskcoreError(f"The rivals' mapping names {quoted(unknown)}, which no rival study uses.")
     return rivals | {
-        reference: replace(each, matching=matching.without(strange[reference]))
+        reference: replace(each, mapping=matching.without(strange[reference]))
         for reference, each in studies.items()
     }
 

@@ -9,10 +9,10 @@ import xgboost
 from pandas.testing import assert_frame_equal
 
 from riskcore import Notice, RiskcoreError, open_study, run_study, store
-from riskcore.analysis.validation.external import validate
 from riskcore.store import archive
 from riskcore.store.documents import digest, encoded, verified
 from tests.cohorts import time_table, yes_no_table
+from tests.later import validate
 
 RECORD = store.Record(
     name="Skin", owner="owner@example.org", cutoffs=(store.Cutoff(ratio=9),), shares=(store.Share(),)

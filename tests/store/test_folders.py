@@ -9,9 +9,9 @@ from pandas.testing import assert_frame_equal
 
 from riskcore import RiskcoreError, save_study, store
 from riskcore.actions import jobs
-from riskcore.analysis.patient.predict import predict
 from riskcore.store.files import DiskFull
 from tests.cohorts import yes_no_table
+from tests.later import predict
 from tests.store.disk import files_under, room_for
 
 

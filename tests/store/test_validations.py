@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 from riskcore import RiskcoreError, open_study, save_study, store
-from riskcore.analysis.validation.external import validate
 from riskcore.output.reports.study import study_report
 from riskcore.output.reports.word import word_report
 from riskcore.output.wording.checks import where_checked
 from riskcore.store import validations
 from tests.cohorts import yes_no_table
+from tests.later import validate
 
 
 @pytest.fixture(scope="module")

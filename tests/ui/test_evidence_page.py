@@ -6,12 +6,12 @@ import pytest
 from riskcore import save_study, store
 from riskcore.actions.fit import recalibrated
 from riskcore.analysis.evidence.held_out import evidence_seed, selection_evidence
-from riskcore.analysis.validation.external import validate
 from riskcore.base.formats import with_interval
 from riskcore.output.reports.hero import hero_note
 from riskcore.output.wording import words
 from riskcore.stats.metrics import selection_optimism
 from tests.cohorts import time_table, yes_no_table
+from tests.later import validate
 
 VIEWS = ("data", "performance", "subgroups")
 

@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 
 from riskcore import RiskcoreError, import_study, open_study, save_study, store
-from riskcore.analysis.validation.external import validate
 from riskcore.output.reports.meeting.file import meeting_file
 from riskcore.output.reports.meeting.icons import whole_patients
 from riskcore.output.reports.study import study_report
 from riskcore.store import meeting
 from riskcore.store.kept_view import KeptView, Part
 from tests.cohorts import yes_no_table
+from tests.later import validate
 from tests.papers import TOXICITY
 from tests.ui.test_pages import answer, labelled
 from tests.ui.users import COLLEAGUE, OWNER, sign_in_as, words_on

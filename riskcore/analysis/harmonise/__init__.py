@@ -1,1 +1,6 @@
-"""The one step through which every later file comes: a list, a plan, a validation, an update, a rival's."""
+"""Harmonisation: patients who come after a study, read in its terms. `file.harmonise` is the way in.
+
+It opens the file and reads each `sought` column (`rows`, `column`, `checks`), makes patients of any `visits`,
+and adds the `doubts` that only patients show. `review` sets the result beside the study, and `outcomes` makes
+a cohort of it.
+"""

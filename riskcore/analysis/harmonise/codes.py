@@ -10,7 +10,7 @@ from riskcore.data.cohort.checks import MOST_STEPS
 from riskcore.data.cohort.columns.levels import grade_of, level_key, stem_and_number, yes_or_no
 from riskcore.data.cohort.columns.numbers import to_number
 from riskcore.data.cohort.columns.scales import is_customary_code
-from riskcore.data.cohort.columns.usual import Usual
+from riskcore.data.cohort.columns.usual import UsualValues
 from riskcore.data.cohort.schema import Column
 
 #: A level with this share of the study's patients is missed where a file lacks it.
@@ -29,7 +29,7 @@ def is_code(text: str) -> bool:
 
 
 def misfit(
-    counts: Mapping[str, int], read: Mapping[str, str | None], levels: Sequence[str], usual: Usual
+    counts: Mapping[str, int], read: Mapping[str, str | None], levels: Sequence[str], usual: UsualValues
 ) -> bool:
     """Whether the file has other codes, so that even those which the study knows mean something else.
 
@@ -44,7 +44,7 @@ def misfit(
     return len(levels) <= _FEW_LEVELS and (missed >= _COMMON or share >= _MANY)
 
 
-def steps_of(column: Column, usual: Usual) -> dict[float, float]:
+def steps_of(column: Column, usual: UsualValues) -> dict[float, float]:
     """The study's numbers with their shares, if they are few enough to be codes. A share may be unknown."""
     if column.steps or not (usual.whole and 1 <= usual.high - usual.low <= MOST_STEPS):
         return dict(column.steps)
@@ -73,7 +73,7 @@ def _log_likelihood(counts: ArrayLike, shares: ArrayLike) -> float:
     return float(np.dot(counts, np.log(np.clip(shares, 0.02, 1))))
 
 
-def turned_round(counts: Sequence[int], usual: Usual) -> bool:
+def turned_round(counts: Sequence[int], usual: UsualValues) -> bool:
     """Whether the levels are about as common as the study's only when their order is reversed."""
     own, theirs = np.array(list(usual.shares.values())), np.array(counts)
     if not len(own) or theirs.sum() < 20:
@@ -83,7 +83,9 @@ def turned_round(counts: Sequence[int], usual: Usual) -> bool:
     return bool(apart >= 0.3 and turned <= apart / 2 and lead >= _DECISIVE)
 
 
-def by_frequency(counts: Mapping[str, int], levels: Sequence[str], usual: Usual) -> dict[str, str | None]:
+def by_frequency(
+    counts: Mapping[str, int], levels: Sequence[str], usual: UsualValues
+) -> dict[str, str | None]:
     """Numbered codes as the levels, in order or in reverse, if how common each is tells which.
 
     1 and 2 are "no" and "yes" in one hospital, and "yes" and "no" in the next.

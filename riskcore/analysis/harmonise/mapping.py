@@ -39,11 +39,11 @@ class FileMapping(Choices):
         return list(dict.fromkeys(name for part in (*_BY_COLUMN, *_LISTS) for name in getattr(self, part)))
 
     def document(self) -> dict[str, Any]:
-        """As a mapping file holds it."""
+        """The mapping as a mapping file holds it."""
         return self.model_dump(mode="json", exclude_defaults=True)
 
     def plus(self, other: "FileMapping") -> "FileMapping":
-        """With all that the other says too. Where both speak, the other holds."""
+        """This mapping with all that the other says too. Where both speak, the other holds."""
         changes = other.model_dump(exclude_defaults=True)
         changes |= {part: getattr(self, part) | getattr(other, part) for part in _BY_COLUMN}
         changes |= {part: tuple(dict.fromkeys(getattr(self, part) + getattr(other, part))) for part in _LISTS}
@@ -53,7 +53,7 @@ class FileMapping(Choices):
         return self.model_copy(update=changes)
 
     def without(self, names: Collection[str], *parts: str) -> "FileMapping":
-        """Less what is said of these columns: in the fields `parts`, or else in all."""
+        """This mapping less what it says of these columns: in the fields `parts`, or else in all."""
         changes: dict[str, Any] = {}
         for part in parts or (*_BY_COLUMN, *_LISTS):
             said = getattr(self, part)
@@ -73,10 +73,9 @@ class Doubt:
     remedy: FileMapping | None = None
     #: The file cannot be used until it is put right.
     refuses: bool = False
+    #: The user can settle it by saying that the column is right as it is.
+    confirmable: bool = True
 
     @property
     def is_open(self) -> bool:
         return self.notice.severity == "warning"
-
-
-Matching = FileMapping

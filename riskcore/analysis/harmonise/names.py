@@ -1,11 +1,15 @@
-"""Which of a file's unused columns may be one that the study lacks, by fuzzy matching with RapidFuzz."""
+"""Which of a file's columns is each of the study's, and which may be, by fuzzy matching with RapidFuzz."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
+from riskcore.analysis.harmonise.mapping import Doubt, FileMapping
+from riskcore.base.notices import Notice
 from riskcore.data.cohort.columns.cells import Cells, RawTable
 from riskcore.data.cohort.columns.kinds import guess_kind, is_patient_id
-from riskcore.data.cohort.columns.labels import readable
+from riskcore.data.cohort.columns.labels import name_key, readable, tidy
 from riskcore.data.cohort.schema import Column
 
 _ALIKE = 80
@@ -13,8 +17,36 @@ _ALIKE = 80
 _LEAD = 4
 
 
+def find_columns(
+    columns: Sequence[Column], offered: Sequence[Cells], mapping: FileMapping
+) -> tuple[dict[str, Cells], list[Doubt]]:
+    """The file's column for each: by name, or else the only one of that name or title in another case."""
+    by_name, renamed, doubts = {cells.name: cells for cells in offered}, mapping.columns, []
+
+    def refuse(entry: str, name: str, **facts: Any) -> None:
+        doubts.append(Doubt(name, Notice.of(entry, name, **facts), refuses=True, confirmable=False))
+
+    wanted = {c: tidy(renamed.get(c.name, c.name)) for c in columns if c.name not in mapping.absent}
+    found = {column.name: by_name[theirs] for column, theirs in wanted.items() if theirs in by_name}
+    taken, free = {cells.name: name for name, cells in found.items()}, defaultdict(list)
+    for cells in (each for each in offered if each.name not in taken):
+        if cells.repeats in taken and cells.repeats not in map(tidy, renamed.values()):
+            refuse("column_twice", taken[cells.repeats], names=[cells.repeats, cells.name])
+        free[name_key(cells.name)].append(cells)
+    for column in (each for each in wanted if each.name not in found):
+        names = [renamed[column.name]] if column.name in renamed else [column.name, column.title]
+        fitting = next((free[key] for key in map(name_key, names) if free[key]), [])
+        if len(fitting) > 1:
+            refuse("column_twice", column.name, names=[cells.name for cells in fitting])
+        elif fitting:
+            found[column.name] = fitting.pop()
+        elif column.name in renamed:
+            refuse("column_lacking", column.name, theirs=names[0])
+    return found, doubts
+
+
 def _words(name: str) -> str:
-    """Without its unit, and with "D35" as one word."""
+    """A name's words, without its unit and with "D35" as one word."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", readable(name, numeric=True)[0])
     return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
 

@@ -1,7 +1,5 @@
 """The matching table: each of the study's columns beside the file's, with what is in doubt and a proposal."""
 
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
@@ -9,24 +7,22 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.harmonise.codes import steps_of
-from riskcore.analysis.harmonise.column import MOST_VALUES, Reading
-from riskcore.analysis.harmonise.later import needed_absent, read_rows, with_doubts
+from riskcore.analysis.harmonise.column import MOST_VALUES, ColumnReading
+from riskcore.analysis.harmonise.doubts import needed_absent
+from riskcore.analysis.harmonise.file import HarmonisedFile, harmonise, read_with_outcomes
 from riskcore.analysis.harmonise.mapping import Doubt, FileMapping
-from riskcore.analysis.harmonise.names import own_id
-from riskcore.analysis.harmonise.rows import Batch
-from riskcore.analysis.harmonise.sought import for_risks, for_validation, id_name, targets, usual_values
-from riskcore.analysis.harmonise.visits import as_patients, with_sources
+from riskcore.analysis.harmonise.sought import for_risks, id_name, targets, usual_values
+from riskcore.analysis.harmonise.visits import with_sources
 from riskcore.analysis.study import StudyData
-from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Column, ReadOptions, Source, as_text
 from riskcore.data.cohort.columns.convert import find_gaps
-from riskcore.data.cohort.columns.levels import in_order, level_key, match_level
-from riskcore.data.cohort.columns.usual import Usual
+from riskcore.data.cohort.columns.levels import in_order, match_level
+from riskcore.data.cohort.columns.usual import UsualValues
 
 
 @dataclass(frozen=True)
-class Spread:
+class Distribution:
     """A column's distribution. NaN is "not known"."""
 
     low: float = np.nan
@@ -42,7 +38,9 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Line:
+class ColumnMatch:
+    """A line of the table: one of the study's columns, and how the file supplies it."""
+
     column: Column
     #: The file's column, if any is taken for it.
     theirs: str | None
@@ -53,8 +51,8 @@ class Line:
     #: The rows of each of the file's values, and what each is read as. Of numbers, only codes and strays.
     counts: dict[str, int]
     read: dict[str, str | float | None]
-    in_study: Spread
-    in_file: Spread
+    in_study: Distribution
+    in_file: Distribution
     doubts: tuple[Doubt, ...]
 
     @property
@@ -64,13 +62,13 @@ class Line:
 
 @dataclass(frozen=True)
 class Review:
-    matching: FileMapping
-    lines: tuple[Line, ...]
-    file_columns: tuple[str, ...]
-    unused: tuple[str, ...]
+    """A file's matching table."""
+
+    file: HarmonisedFile
+    lines: tuple[ColumnMatch, ...]
 
     @property
-    def absent(self) -> list[Line]:
+    def absent(self) -> list[ColumnMatch]:
         return [line for line in self.lines if line.is_missed]
 
     @property
@@ -80,95 +78,72 @@ class Review:
     @property
     def proposed(self) -> FileMapping:
         """The mapping with every proposal accepted."""
-        return reduce(FileMapping.plus, (each.remedy for each in self.doubts if each.remedy), self.matching)
-
-
-def review(
-    study: StudyData,
-    source: Source,
-    columns: Sequence[Column],
-    matching: FileMapping,
-    options: ReadOptions | None = None,
-    by_label: bool = False,
-) -> Review:
-    """It refuses nothing that a mapping could put right."""
-    batch, visits = read_rows(study, source, columns, matching, options, by_label), study.spec.visits
-    with suppress(RiskcoreError):  # visits that cannot be placed yet are shown as the rows that they are
-        batch = as_patients(batch, columns, visits)
-    batch = with_doubts(
-        study, batch, [each for each in columns if each.name in batch.table], matching, by_label
-    )
-    usual, name = usual_values(study), id_name(study)
-    missed = {each.name for each in needed_absent(study, batch, columns)}
-    missed &= {*study.model.columns, *targets(study.spec), *_behind_targets(study)}
-    found = {name: reading.cells.name for name, reading in batch.readings.items()}
-    if name not in (*found, *matching.absent) and not visits and (own := own_id(batch.unused, batch.raw)):
-        found |= (
-            {name: own} if any(each.name == name and each.kind == "identifier" for each in columns) else {}
+        return reduce(
+            FileMapping.plus, (each.remedy for each in self.doubts if each.remedy), self.file.mapping
         )
-    lines = []
-    for column in with_sources(columns, visits):
-        reading = batch.readings.get(column.name)
-        counts, read = _values(reading, usual.get(column.name, Usual()), matching) if reading else ({}, {})
-        line = Line(
+
+
+def review(file: HarmonisedFile) -> Review:
+    """Set each column that was sought beside the file's."""
+    study, visits, lines = file.study, file.study.spec.visits, []
+    sought, needed = (
+        with_sources(file.columns, visits),
+        {*study.model.columns, *(visits.sources if visits else ())},
+    )
+    needed |= {each for name in targets(study.spec) for each in (name, *study.column(name).sources)}
+    missed, usual = (
+        needed & {c.name for c in needed_absent(study, file, file.columns)},
+        usual_values(study, sought),
+    )
+    for column in sought:
+        name, reading = column.name, file.readings.get(column.name)
+        is_id = name == id_name(study) and not visits  # visits go only by an id that is matched
+        line = ColumnMatch(
             column,
-            found.get(column.name),
-            column.name in missed,
-            reading.stated if reading else "",
-            counts,
-            read,
-            _in_study(study, column, usual.get(column.name, Usual())),
-            _in_file(batch, column, reading, matching) if reading else Spread(),
-            tuple(each for each in batch.doubts if each.column == column.name),
+            reading.cells.name if reading else file.id_column if is_id else None,
+            name in missed,
+            reading.stated_unit if reading and column.kind == "numeric" else "",
+            *(_values(reading) if reading else ({}, {})),
+            _in_study(study, column, usual.get(name, UsualValues())),
+            _in_file(file, column, reading) if reading else Distribution(),
+            tuple(each for each in file.doubts if each.column == name),
         )
         lines.append(line)
-    unused = tuple(name for name in batch.file_columns if name not in found.values())
-    return Review(matching, tuple(lines), batch.file_columns, unused)
+    return Review(file, tuple(lines))
 
 
 def review_file(
-    study: StudyData, source: Source, matching: FileMapping, options: ReadOptions | None = None
+    study: StudyData, source: Source, mapping: FileMapping, options: ReadOptions | None = None
 ) -> tuple[Review, FileMapping]:
-    """For a file that may or may not hold outcomes: its review, and the mapping with every proposal."""
-    columns = for_validation(study)
-    first = review(study, source, columns, matching, options)
+    """Review a file that may or may not hold outcomes, and return the mapping with every proposal too."""
+    first = review(file := read_with_outcomes(study, source, mapping, options))
     listed = {column.name for column in with_sources(for_risks(study), study.spec.visits)}
     if not any(line.theirs or line.open for line in first.lines if line.column.name not in listed):
-        first = review(study, source, columns := for_risks(study), matching, options)
+        first = review(file := harmonise(study, file.raw, for_risks(study), mapping, options))
     last = first
     for _ in range(3):  # a column's codes and unit can be judged only once it is found
-        if last.proposed != last.matching:
-            last = review(study, source, columns, last.proposed, options)
-    lines = tuple(_asking_outcome(study, each, matching) for each in first.lines)
-    return replace(first, lines=lines), last.matching
+        if last.proposed != last.file.mapping:
+            last = review(harmonise(study, file.raw, file.columns, last.proposed, options))
+    lines = tuple(_asking_outcome(study, each, mapping) for each in first.lines)
+    return replace(first, lines=lines), last.file.mapping
 
 
-def _asking_outcome(study: StudyData, line: Line, matching: FileMapping) -> Line:
+def _asking_outcome(study: StudyData, line: ColumnMatch, mapping: FileMapping) -> ColumnMatch:
     """Nothing is proposed: only the user knows which of another hospital's values is the event."""
     name, own = study.spec.outcome, list(study.origin.outcome_values)
-    if line.column.name != name or matching.event or len(own) < 2:
+    if line.column.name != name or mapping.event or len(own) < 2:
         return line
     strange = [each for each in line.in_file.shares if match_level(each, own, study.column(name)) is None]
     notice = Notice.of("outcome_values", name, values=strange, levels=own)
     return replace(line, doubts=(*line.doubts, Doubt(name, notice))) if strange else line
 
 
-def _behind_targets(study: StudyData) -> set[str]:
-    visits = study.spec.visits
-    sources = {source for name in targets(study.spec) for source in study.column(name).sources}
-    return sources | set(visits.sources if visits else ())
-
-
-def _values(
-    reading: Reading, usual: Usual, matching: FileMapping
-) -> tuple[dict[str, int], dict[str, str | float | None]]:
+def _values(reading: ColumnReading) -> tuple[dict[str, int], dict[str, str | float | None]]:
     cells, column = reading.cells, reading.column
     which = ~cells.blank
-    if column.kind == "numeric" and not (which.sum() <= 12 and steps_of(column, usual)):
-        keys = set(map(level_key, matching.values.get(column.name, ())))
-        said = np.array([level_key(text) in keys for text in cells.values.to_pylist()]) if keys else False
+    if column.kind == "numeric" and not (which.sum() <= 12 and steps_of(column, reading.usual)):
         coded = np.isin(reading.converted.values, [float(code) for code in column.off_scale])
-        which &= said | coded | (np.isnan(reading.converted.values) & ~find_gaps(cells, column))
+        which &= reading.mapped | coded | (np.isnan(reading.converted.values) & ~find_gaps(cells, column))
     if column.kind in ("identifier", "date") or which.sum() > MOST_VALUES:
         return {}, {}
     counts, read = reading.tally(which)
@@ -176,38 +151,39 @@ def _values(
     return {text: counts[text] for text in order}, {text: read[text] for text in order}
 
 
-def _spread(values: pd.Series, column: Column) -> Spread:
+def _distribution(values: pd.Series, column: Column) -> Distribution:
     known, missing = values.dropna(), float(values.isna().mean())
     if known.empty or column.kind in ("identifier", "date"):
-        return Spread(missing=missing)
+        return Distribution(missing=missing)
     if column.kind == "numeric":
         low, lower, median, upper, high = known.quantile([0, 0.25, 0.5, 0.75, 1])
-        return Spread(low, lower, median, upper, high, known.mean(), missing=missing)
+        return Distribution(low, lower, median, upper, high, known.mean(), missing=missing)
     shares = as_text(known).value_counts(normalize=True)
     if len(shares) > MOST_VALUES and column.kind == "text":
-        return Spread(missing=missing)
+        return Distribution(missing=missing)
     order = dict.fromkeys((*column.levels, *sorted(shares.index)))
-    return Spread(shares={each: shares[each] for each in order if each in shares}, missing=missing)
+    return Distribution(shares={each: shares[each] for each in order if each in shares}, missing=missing)
 
 
-def _in_file(batch: Batch, column: Column, reading: Reading, matching: FileMapping) -> Spread:
-    """Of the patients, or else of the visits. Values that are not matched show how to match them."""
+def _in_file(file: HarmonisedFile, column: Column, reading: ColumnReading) -> Distribution:
+    """The distribution among the patients, or else the visits, with the values that are not matched."""
     cells, rows = reading.cells, pd.Series(reading.converted.by_row(reading.cells))
-    unread = pd.isna(reading.converted.values) & ~find_gaps(cells, column)
+    unread = pd.isna(reading.converted.values) & ~find_gaps(cells, column) & ~reading.mapped
     counts = reading.tally(unread)[0] if unread.sum() <= 12 else {}
-    said = set(map(level_key, matching.values.get(column.name, ())))
-    unmatched = {text: counts[text] / len(rows) for text in sorted(counts) if level_key(text) not in said}
-    if unmatched or column.name not in batch.table:
-        return replace(_spread(rows, column), unmatched=unmatched)
-    return _spread(batch.table[column.name], column)
+    unmatched = {text: counts[text] / len(rows) for text in sorted(counts)}
+    if unmatched or column.name not in file.table:
+        return replace(_distribution(rows, column), unmatched=unmatched)
+    return _distribution(file.table[column.name], column)
 
 
-def _in_study(study: StudyData, column: Column, usual: Usual) -> Spread:
+def _in_study(study: StudyData, column: Column, usual: UsualValues) -> Distribution:
     if study.patients is not None and column.name in study.patients.table:
-        return _spread(study.patients.table[column.name], column)
+        return _distribution(study.patients.table[column.name], column)
     if column.name == study.spec.outcome and study.has_cohort:
-        counts = study.summary.outcome_values
-        return Spread(shares={value: count / sum(counts.values()) for value, count in counts.items()})
+        counts = study.origin.outcome_values
+        return Distribution(shares={value: count / sum(counts.values()) for value, count in counts.items()})
     if column.steps and np.isnan(usual.low):
-        return Spread(column.steps[0][0], high=column.steps[-1][0], mean=sum(x * p for x, p in column.steps))
-    return Spread(usual.low, median=usual.median, high=usual.high, mean=usual.mean, shares=usual.shares)
+        return Distribution(
+            column.steps[0][0], high=column.steps[-1][0], mean=sum(x * p for x, p in column.steps)
+        )
+    return Distribution(usual.low, median=usual.median, high=usual.high, mean=usual.mean, shares=usual.shares)

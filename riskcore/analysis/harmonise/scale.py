@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from riskcore.analysis.harmonise.mapping import Doubt, Matching
+from riskcore.analysis.harmonise.mapping import Doubt, FileMapping
 from riskcore.analysis.harmonise.units import (
     SUBSTANCES,
     Conversion,
@@ -22,7 +22,7 @@ from riskcore.base.notices import Notice
 from riskcore.data.cohort.columns.labels import name_words
 from riskcore.data.cohort.columns.suspects import missing_codes
 from riskcore.data.cohort.columns.units import DAYS
-from riskcore.data.cohort.columns.usual import Usual
+from riskcore.data.cohort.columns.usual import UsualValues
 from riskcore.data.cohort.schema import Column
 
 #: The share of a column that must lie outside the study's range for that alone to be said.
@@ -42,7 +42,9 @@ class _Explanation(NamedTuple):
     customary: bool = True
 
 
-def scale_doubt(column: Column, name: str, source: Column, by_row: np.ndarray, usual: Usual) -> Doubt | None:
+def scale_doubt(
+    column: Column, name: str, source: Column, by_row: np.ndarray, usual: UsualValues
+) -> Doubt | None:
     """The sentence calls the `column` by `name`. Its `source` is itself, or what visits made it from."""
     values = by_row[~np.isnan(by_row) & ~np.isin(by_row, missing_codes(by_row))]
     if not values.any():
@@ -71,13 +73,13 @@ def scale_doubt(column: Column, name: str, source: Column, by_row: np.ndarray, u
     return Doubt(source.name, notice, _remedy(source, unit, factor))
 
 
-def _remedy(column: Column, unit: str | None, factor: float | None) -> Matching | None:
+def _remedy(column: Column, unit: str | None, factor: float | None) -> FileMapping | None:
     if unit:
-        return Matching(units={column.name: unit})
-    return Matching(factors={column.name: factor}) if factor else None
+        return FileMapping(units={column.name: unit})
+    return FileMapping(factors={column.name: factor}) if factor else None
 
 
-def _is_far(values: np.ndarray, ratio: float, least: float, usual: Usual) -> bool:
+def _is_far(values: np.ndarray, ratio: float, least: float, usual: UsualValues) -> bool:
     """`least` is the smaller of the log ratios of the medians and of the means."""
     outside, distance = usual.outside(values).mean(), abs(log(ratio))
     if len(values) < 5:
@@ -96,7 +98,7 @@ def _spread(mean: float, sd: float) -> float:
     return float(np.sqrt(np.log1p((sd / mean) ** 2)))
 
 
-def _usual_spread(usual: Usual) -> float:
+def _usual_spread(usual: UsualValues) -> float:
     """With a median of 0, the values are far from log-normal."""
     return _spread(usual.mean, usual.sd) if usual.median > 0 else np.nan
 
@@ -127,7 +129,7 @@ def _explanations(column: Column) -> list[_Explanation]:
     return list({f"{each.undo(1.0):.4g}": each for each in reversed(found)}.values())
 
 
-def _offs(column: Column, values: np.ndarray, ratio: float, usual: Usual) -> dict[_Explanation, float]:
+def _offs(column: Column, values: np.ndarray, ratio: float, usual: UsualValues) -> dict[_Explanation, float]:
     """The explanations that make the values like the study's, each with the log ratio that it leaves."""
     spread, offs = _usual_spread(usual), {}
     allowed = np.fmin(log(1.8), spread * (1 + 3 / np.sqrt(len(values))) + 0.05)
@@ -149,7 +151,9 @@ def _advised(offs: dict[_Explanation, float], noise: float) -> tuple[str | None,
     return (left[0].unit, left[0].factor) if len(left) == 1 else (None, None)
 
 
-def _of_range(column: Column, name: str, source: Column, values: np.ndarray, usual: Usual) -> Doubt | None:
+def _of_range(
+    column: Column, name: str, source: Column, values: np.ndarray, usual: UsualValues
+) -> Doubt | None:
     """With only a range to go by, as for a published equation."""
     outside = float(usual.outside(values).mean())
     if outside <= 0.5 or len(values) < 2:
@@ -161,7 +165,7 @@ def _of_range(column: Column, name: str, source: Column, values: np.ndarray, usu
     return Doubt(source.name, notice, _remedy(source, unit, factor))
 
 
-def _of_time(column: Column, source: Column, values: np.ndarray, usual: Usual) -> Doubt | None:
+def _of_time(column: Column, source: Column, values: np.ndarray, usual: UsualValues) -> Doubt | None:
     """Follow-up can truly be half or twice as long elsewhere. The nearest two units are 4.3 times apart."""
     ratio = float(values.mean() / usual.mean)
     if not (ratio > 0 and abs(log(ratio)) >= log(3)):

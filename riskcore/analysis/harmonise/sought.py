@@ -11,7 +11,7 @@ from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import quoted
 from riskcore.data.cohort import Column
-from riskcore.data.cohort.columns.usual import Usual
+from riskcore.data.cohort.columns.usual import UsualValues
 from riskcore.data.spec import Spec
 from riskcore.models.risk.metadata import Profile
 from riskcore.models.risk.model import roots
@@ -45,7 +45,7 @@ def own_values(study: StudyData) -> set[str | None]:
 
 
 def for_validation(study: StudyData) -> list[Column]:
-    """With the outcome too. A derived one may come ready-made, or as its sources."""
+    """The inputs, the outcome and all that decides who counts. An outcome may come as its sources."""
     spec, columns = study.spec, {column.name: column for column in study.columns}
     rules = [condition.column for rule in spec.exclusions for condition in rule.conditions]
     others = [spec.id, spec.centre, spec.weight, *rules]
@@ -66,33 +66,35 @@ def known_names(study: StudyData) -> list[str]:
     return list(dict.fromkeys(column.name for column in columns))
 
 
-def check_names(study: StudyData, matching: FileMapping) -> None:
+def check_names(study: StudyData, mapping: FileMapping) -> None:
+    """Refuse a mapping that names a column which the study does not use, or converts words."""
     known = known_names(study)
-    if unknown := [name for name in matching.named if name not in known]:
+    if unknown := [name for name in mapping.named if name not in known]:
         raise RiskcoreError(f"The study uses no column {quoted(unknown)}. It uses {quoted(known, 12)}.")
     kinds = {
         c.name: c.kind for c in (*(study.spec.visits.read_as if study.spec.visits else ()), *study.columns)
     }
-    if words := [name for name in (*matching.units, *matching.factors) if kinds.get(name) != "numeric"]:
+    if words := [name for name in (*mapping.units, *mapping.factors) if kinds.get(name) != "numeric"]:
         raise RiskcoreError(
             f"The mapping converts {quoted(words)}, which is no number. Map its values instead."
         )
 
 
-def usual_values(study: StudyData) -> dict[str, Usual]:
-    """From the model's profiles and the study's table of means, which every copy of a study has."""
-    described = dict(list(study.population.groupby("column")))
+def usual_values(study: StudyData, columns: Sequence[Column]) -> dict[str, UsualValues]:
+    """What these columns were like in the study, by the profiles and means that every copy has."""
+    names, population = {column.name for column in columns}, study.population
+    described = dict(list(population[population["column"].isin(names)].groupby("column")))
     limited = {notice.column for notice in study.notices if notice.code == "detection_limit"}
     doubted = {n.column for n in study.notices if n.code.startswith("suspect") and n.severity == "warning"}
     follow_up, found = study.spec.follow_up, {}
-    for column in study.columns:
+    for column in (each for each in study.columns if each.name in names):
         name, rows = column.name, described.get(column.name)
         profile = study.model.metadata.profiles.get(name, Profile())
         if column.kind == "numeric":
             figures = {"low": profile.low, "high": profile.high, "median": profile.typical}
             figures |= {} if rows is None else rows.iloc[0][["mean", "sd"]].to_dict()
             known: dict[str, Any] = {key: float(each) for key, each in figures.items() if each is not None}
-            found[name] = Usual(
+            found[name] = UsualValues(
                 **known,
                 whole=profile.whole,
                 was_doubted=name in doubted,
@@ -102,5 +104,5 @@ def usual_values(study: StudyData) -> dict[str, Usual]:
         elif rows is not None and np.isfinite(rows["mean"]).all():
             shares = dict(zip(rows["level"], rows["mean"], strict=True))
             rest = 1 - sum(shares.values())  # of two levels, only the second is described
-            found[name] = Usual(shares={level: shares.get(level, rest) for level in column.levels})
+            found[name] = UsualValues(shares={level: shares.get(level, rest) for level in column.levels})
     return found

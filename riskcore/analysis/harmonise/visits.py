@@ -1,39 +1,20 @@
 """A later file of visits becomes patients, by the recipe of the study."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 
-from riskcore.analysis.harmonise.rows import Batch
+from riskcore.analysis.harmonise.mapping import Doubt
+from riskcore.analysis.harmonise.rows import Rows
+from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
+from riskcore.data.cohort import Cohort, Column, as_text
 from riskcore.data.cohort.columns.labels import name_key
-from riskcore.data.cohort.files.source import Source
-from riskcore.data.cohort.joining import read_visits
-from riskcore.data.cohort.options import ReadOptions
-from riskcore.data.cohort.output import as_text, gaps
-from riskcore.data.cohort.reading import read_cohort
-from riskcore.data.cohort.schema import Cohort, Column
+from riskcore.data.cohort.output import gaps
 from riskcore.data.cohort.visits.collapse import collapse
 from riskcore.data.cohort.visits.recipe import Visits
 from riskcore.data.cohort.visits.repeats import SIGNS
-
-
-def with_sheets(
-    source: Source, options: ReadOptions | None, recipe: Visits | None, rename: Mapping[str, str]
-) -> Source:
-    """A later workbook is joined as the study's was, if it has the same sheets and no one is asked for."""
-    if (
-        not (recipe and recipe.sheets)
-        or isinstance(source, Cohort | pd.DataFrame)
-        or (options and options.sheet)
-    ):
-        return source
-    if not set(recipe.sheets) <= set(read_cohort(source, options).sheets):
-        return source
-    sheets = {sheet: rename.get(name, name) for sheet, name in recipe.sheets.items()}
-    return read_visits(source, options, recipe.model_copy(update={"sheets": sheets}))
 
 
 def _needed(recipe: Visits, columns: Sequence[Column]) -> Visits:
@@ -58,73 +39,57 @@ def with_sources(columns: Sequence[Column], recipe: Visits | None) -> list[Colum
     return list(sought.values())
 
 
-def as_patients(batch: Batch, columns: Sequence[Column], recipe: Visits | None) -> Batch:
-    """A batch that was read `with_sources`, as one row a patient with just these columns.
+def as_patients(rows: Rows, columns: Sequence[Column], recipe: Visits) -> Rows:
+    """Rows that were read `with_sources`, as one row a patient with just these columns.
 
     A file that already has one row a patient is taken as it is. Whatever cannot be made is `absent`.
     """
-    if recipe is None:
-        return batch
-    sought, names = with_sources(columns, recipe), [column.name for column in columns]
-    needed, absent = _needed(recipe, columns), set(batch.absent)
-    flat = set(needed.made) - absent or {*map(name_key, recipe.made)} & {*map(name_key, batch.file_columns)}
-    dated = recipe.when is not None and batch.table[recipe.when].notna().any()
-    repeated = batch.table[recipe.id].dropna().duplicated().any()
+    names, needed, absent = [column.name for column in columns], _needed(recipe, columns), set(rows.absent)
+    flat = set(needed.made) - absent or {*map(name_key, recipe.made)} & {*map(name_key, rows.header)}
+    dated = recipe.when is not None and rows.table[recipe.when].notna().any()
+    repeated = rows.table[recipe.id].dropna().duplicated().any()
     lacking = [name for name in (recipe.id, *recipe.timing) if name in absent]
     # A list of new patients may well have a date and no id, and a list of plans has ids that repeat.
     to_make = dated or recipe.fill_down or (recipe.when is None and needed.made)
-    if lacking or not (repeated or (to_make and not flat)):
-        missing = tuple(name for name in batch.absent if name in names or not flat)
-        batch = replace(batch, table=batch.table[names], absent=missing)
-        if not (lacking and (repeated or dated) and not flat):
-            return replace(batch, notices=(*batch.notices, Notice.of("visits_ready")))
-        notice = Notice.of("visits_lacking", names=lacking)
-        each_row = tuple((*own, notice) for own in batch.cell_notices)
-        return replace(batch, notices=(*batch.notices, notice), cell_notices=each_row)
-    # A column that cannot be made is taken like any other, if the file brings it.
-    made = {name for name, sources in needed.made.items() if not absent.intersection(sources)}
-    needed = _needed(needed, [column for column in columns if column.name in made])
-    given = [
+    if not lacking and (repeated or (to_make and not flat)):
+        return _collapsed(rows, columns, recipe)
+    missing = tuple(name for name in rows.absent if name in names or not flat)
+    rows = replace(rows, table=rows.table[names], absent=missing)
+    if lacking and (repeated or dated) and not flat:
+        return rows.noting(Notice.of("visits_lacking", names=lacking), beside=True)
+    return rows.noting(Notice.of("visits_ready"))
+
+
+def _collapsed(rows: Rows, columns: Sequence[Column], recipe: Visits) -> Rows:
+    """A column that cannot be made is taken like any other, if the file brings it."""
+    made = {
+        name
+        for name, sources in _needed(recipe, columns).made.items()
+        if set(sources).isdisjoint(rows.absent)
+    }
+    given = tuple(
         each.model_copy(update={"taken": "once"}) if each.taken == "made" else each
-        for each in map(batch.as_read, sought)
+        for each in map(rows.as_read, with_sources(columns, recipe))
         if each.name not in made
-    ]
-    patients = collapse(Cohort(batch.table[[each.name for each in given]], tuple(given)), needed)[0]
-    table = pd.DataFrame(
-        {
-            each.name: gaps(each.kind, len(patients.table))
-            if each.name not in patients.table
-            else as_text(patients.table[each.name])
-            if each.kind == "text"
-            else patients.table[each.name]
-            for each in columns
-        },
-        patients.table.index,
     )
-    return replace(
-        batch,
-        table=table,
-        absent=tuple(each.name for each in sought if each.name in absent - made),
-        notices=tuple(each for each in (*batch.notices, *patients.notices) if each.code not in SIGNS),
-        cell_notices=_by_patient(batch, patients.table, needed),
+    visits = Cohort(rows.table[[each.name for each in given]], given)
+    try:
+        patients, recipe = collapse(visits, _needed(recipe, [each for each in columns if each.name in made]))
+    except RiskcoreError as error:  # another column or other codes may yet place the visits
+        notice = Notice.of("refused", refusal=str(error))
+        return rows.doubting(Doubt(recipe.when or recipe.id, notice, refuses=True, confirmable=False))
+    found, ids = patients.table, rows.table[recipe.id]
+    values = {each.name: found.get(each.name, gaps(each.kind, len(found))) for each in columns}
+    table = pd.DataFrame(values, found.index)
+    for name in (each.name for each in columns if each.kind == "text"):
+        table[name] = as_text(table[name])
+    rows = rows.combined(table, ids.ffill() if recipe.fill_down else ids, found[recipe.id])
+    # A value that became a gap is mentioned unless the patient's value came from another visit.
+    known = found.drop(columns=list(recipe.sources), errors="ignore").notna()
+    cell_notices = tuple(
+        tuple(each for each in said if not (each.column in known and known[each.column][row]))
+        for row, said in zip(table.index, rows.cell_notices, strict=True)
     )
-
-
-def _by_patient(batch: Batch, patients: pd.DataFrame, recipe: Visits) -> tuple[tuple[Notice, ...], ...]:
-    """A value that became a gap is mentioned unless the patient's value came from another visit."""
-    ids = batch.table[recipe.id]
-    said: dict[str, list[Notice]] = defaultdict(list)
-    if ids.dropna().is_unique if recipe.fill_down is None else recipe.fill_down:
-        ids = ids.ffill()
-    for patient, notices in zip(ids, batch.cell_notices, strict=True):
-        said[patient] += notices
-    return tuple(
-        tuple(
-            each
-            for each in dict.fromkeys(said[patient])
-            if each.column in recipe.sources
-            or each.column not in patients
-            or pd.isna(patients[each.column][row])
-        )
-        for row, patient in patients[recipe.id].items()
-    )
+    notices = tuple(each for each in (*rows.notices, *patients.notices) if each.code not in SIGNS)
+    absent = tuple(name for name in rows.absent if name not in made)
+    return replace(rows, absent=absent, notices=notices, cell_notices=cell_notices, of_visits=True)

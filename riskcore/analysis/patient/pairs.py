@@ -10,55 +10,60 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.patient.predict import Predictions, in_blocks, risk_name
-from riskcore.analysis.study import StudyData
 from riskcore.base.notices import Notice
+from riskcore.data.cohort.columns.levels import level_key
 from riskcore.models.risk.patient_risk import PatientRisk
 
 
 @dataclass(frozen=True)
 class Pairs:
-    #: The column that names the patients, and each patient's name in it.
-    id_column: str
-    ids: np.ndarray
-    #: What the two plans are called, where the file names just two.
+    """The patients of a list who have a row under each of two plans."""
+
+    ids: pd.Index
+    #: What the two plans are called, where the list names them.
     plans: tuple[str, str] | None
     #: Two rows of positions in the list: each patient's first plan, and her second.
     rows: np.ndarray
-    notices: tuple[Notice, ...]
+    #: How many of the list's other patients there are.
+    others: int
+
+    @property
+    def are_most(self) -> bool:
+        """Whether the list is mainly a comparison of plans."""
+        return len(self.ids) >= self.others
 
 
-def find_pairs(found: Predictions) -> Pairs | None:
-    """None unless some patient has two rows.
+def find_pairs(found: Predictions) -> tuple[Pairs | None, list[Notice]]:
+    """The list's pairs, if it has any, and what is to be said of the patients who are in none.
 
-    With a column "plan" of two names, the first in the file is every patient's first plan, however her own
-    rows are ordered. Otherwise her upper row is.
+    Where the list names plans, only their names pair its rows: the two commonest, however they are spelt.
+    The first in the file is every patient's first. Without names her upper row is, if most patients have two.
     """
-    id_column, ids = found.id_column, found.table.iloc[:, 0]
-    if id_column is None or any(each.code == "visits_collapsed" for each in found.notices):
-        return None
-    table = pd.DataFrame({"id": ids.array, "plan": (ids if found.plans is None else found.plans).array})
-    table = table.dropna(subset="id")
-    labels = table["plan"].dropna().unique()
-    named = found.plans is not None and len(labels) == 2
-    turn = table["plan"].map({labels[0]: 0, labels[1]: 1}) if named else table.groupby("id").cumcount()
-    table = table.assign(turn=turn, patient=pd.factorize(table["id"])[0])
-    turns = table.groupby("id")["turn"]
+    file, ids = found.file, found.table.iloc[:, 0].reset_index(drop=True)
+    if file.id_column is None or ids.dropna().is_unique:
+        return None, []
+    turn, plans = ids.groupby(ids).cumcount(), None
+    if file.plan_column and (names := found.table.iloc[:, 1].reset_index(drop=True).dropna()).size:
+        keys = names.map(level_key)
+        spelt, counts = names.groupby(keys, sort=False).first(), keys.value_counts()
+        if len(counts) < 2 or (len(counts) > 2 and counts.iloc[1] == counts.iloc[2]):
+            return None, [Notice.of("plans_unclear", file.plan_column, values=list(spelt))]
+        first, second = (key for key in spelt.index if key in counts.index[:2])
+        turn, plans = keys.map({first: 0, second: 1}).reindex(ids.index), (spelt[first], spelt[second])
+    table = pd.DataFrame({"patient": pd.factorize(ids)[0], "turn": turn})[ids.notna()]
+    turns = table.groupby("patient")["turn"]
     paired = table[(turns.transform("size") == 2) & (turns.transform("nunique") == 2)]
-    if paired.empty:
-        return None
-    paired = paired.sort_values(["patient", "turn"])
-    left = table["id"].nunique() - len(paired) // 2 + len(ids) - len(table)
-    return Pairs(
-        id_column,
-        paired["id"].to_numpy()[::2],
-        (labels[0], labels[1]) if named else None,
-        paired.index.to_numpy().reshape(-1, 2).T,
-        (Notice.of("unpaired", number=left),) if left else (),
-    )
+    rows = paired.sort_values(["patient", "turn"]).index.to_numpy().reshape(-1, 2).T
+    others = ids.nunique() + int(ids.isna().sum()) - rows.shape[1]
+    pairs = Pairs(pd.Index(ids[rows[0]], name=file.id_column), plans, rows, others)
+    if paired.empty or not (plans or pairs.are_most):
+        return None, [Notice.of("not_paired", file.id_column, values=ids[ids.duplicated()].dropna().unique())]
+    return pairs, [Notice.of("unpaired", number=others, plans=plans)] if others else []
 
 
-def differences(study: StudyData, found: Predictions, pairs: Pairs, horizon: float | None) -> pd.DataFrame:
+def differences(found: Predictions, pairs: Pairs, horizon: float | None) -> pd.DataFrame:
     """A row a patient: `risk_first`, `risk_second`, their `fall` with its `low` and `high`, and `notices`."""
+    study = found.file.study
     first, second = found.table[risk_name(horizon)].to_numpy()[pairs.rows]
     ends = in_blocks(PatientRisk(study.model).difference_intervals, *found.filled[pairs.rows])
     high, low = (
@@ -79,6 +84,4 @@ def differences(study: StudyData, found: Predictions, pairs: Pairs, horizon: flo
 
     table = pd.DataFrame({"risk_first": first, "risk_second": second, "fall": first - second})
     table["low"], table["high"] = np.where(np.isnan(first - second), np.nan, [low, high])
-    return table.assign(notices=[said(rows) for rows in pairs.rows.T]).set_axis(
-        pd.Index(pairs.ids, name=pairs.id_column)
-    )
+    return table.assign(notices=[said(rows) for rows in pairs.rows.T]).set_axis(pairs.ids)

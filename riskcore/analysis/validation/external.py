@@ -15,13 +15,8 @@ from riskcore.analysis.evidence.population import (
     differences,
     identifies_patients,
 )
-from riskcore.analysis.harmonise.outcomes import (
-    FileMapping,
-    Matched,
-    match_file,
-    require_targets,
-    settle_values,
-)
+from riskcore.analysis.harmonise.file import HarmonisedFile
+from riskcore.analysis.harmonise.outcomes import as_cohort, settle_values, with_repeats
 from riskcore.analysis.prepare.censoring import censoring_strata, strata_matter
 from riskcore.analysis.prepare.flow import Step
 from riskcore.analysis.prepare.outcomes import Outcomes, check_horizons, read_outcomes
@@ -31,15 +26,15 @@ from riskcore.analysis.validation.evaluation import Evaluation, cautions, patien
 from riskcore.analysis.validation.known import complete_cases, doubtful_time, require_inputs
 from riskcore.analysis.validation.overlap import shared_patients
 from riskcore.base.errors import RiskcoreError
-from riskcore.base.formats import quoted
 from riskcore.base.notices import Notice
-from riskcore.data.cohort import Cohort, ReadOptions, Source, as_text
+from riskcore.data.cohort import Cohort, as_text
 from riskcore.data.spec import Spec
 from riskcore.models.risk.model import RiskModel
 
 
 @dataclass(frozen=True, eq=False)
 class Validation(Evaluation):
+    file: HarmonisedFile = field(repr=False)
     #: Every row of the file, and the rows that were judged, with the spec that says how.
     whole: Cohort = field(repr=False)
     cohort: Cohort = field(repr=False)
@@ -80,28 +75,22 @@ class Validation(Evaluation):
         )
 
 
-def validate(
-    study: StudyData, source: Source, matching: FileMapping | None = None, options: ReadOptions | None = None
-) -> Validation:
-    matching = matching or FileMapping()
-    return validate_matched(study, match_file(study, source, matching, options), matching)
-
-
-def validate_matched(study: StudyData, matched: Matched, matching: FileMapping) -> Validation:
-    require_targets(study, matched)
-    require_inputs(study.model, matched.cohort, matched.absent)
-    cohort, flow, notices = eligible(matched.cohort, matched.spec)
-    notices = [*matched.cohort.notices, *_absences(study, matched), *notices]
+def validate(file: HarmonisedFile) -> Validation:
+    """Judge the model on a file that was read with its outcomes."""
+    study, mapping, (whole, spec) = file.study, file.mapping, as_cohort(file)
+    absences, whole = _absences(file), with_repeats(file, whole)
+    cohort, flow, notices = eligible(whole, spec)
+    notices = [*whole.notices, *absences, *notices]
     values = study.model.values(cohort.table)
     notices += complete_cases(study.model, values)
-    shared = _shared(study, cohort, values, matching.without_shared, notices)
+    shared = _shared(study, cohort, values, mapping.without_shared, notices)
     kept = np.ones(len(values), dtype=bool)
     for rows, code in (
         (
             ~study.model.gives_risk(values),
             "no_inputs" if study.model.estimates_unknowns else "inputs_unknown",
         ),
-        (shared & matching.without_shared, "shared_left_out"),
+        (shared & mapping.without_shared, "shared_left_out"),
     ):
         if gone := int((rows & kept).sum()):
             kept &= ~rows
@@ -110,7 +99,7 @@ def validate_matched(study: StudyData, matched: Matched, matching: FileMapping) 
     if not kept.any():
         raise RiskcoreError(f"No patient is left to validate on. {flow[-1].reason}. Give another cohort.")
     cohort, values = replace(cohort, table=cohort.table[kept]), values[kept]
-    spec = settle_values(study, cohort, matched.spec, matching)
+    spec = settle_values(study, cohort, spec, mapping)
     spec, outcomes = _followed(study.model, values, spec, read_outcomes(cohort, spec), notices)
     notices += [] if study.has_cohort else doubtful_time(study.spec, outcomes.time)
     at = [study.horizons.index(horizon) for horizon in spec.horizons]
@@ -129,7 +118,8 @@ def validate_matched(study: StudyData, matched: Matched, matching: FileMapping) 
         notices=tuple(notices),
         horizons=spec.horizons,
         tables=tables | ({Table.DIFFERENCES: compared} if study.has_cohort else {}),
-        whole=matched.cohort,
+        file=file,
+        whole=whole,
         cohort=cohort,
         spec=spec,
         outcomes=outcomes,
@@ -141,21 +131,13 @@ def validate_matched(study: StudyData, matched: Matched, matching: FileMapping) 
     )
 
 
-def _absences(study: StudyData, matched: Matched) -> list[Notice]:
-    inputs = [column.name for column in study.model.inputs]
-    lacking, found = [name for name in inputs if name in matched.absent], []
-    if len(lacking) == len(inputs):
-        raise RiskcoreError(
-            f"The file has none of the model's inputs. It has {quoted(matched.file_columns)}, and the model"
-            f" takes {quoted(inputs)}. Match its columns to the study's."
-        )
+def _absences(file: HarmonisedFile) -> list[Notice]:
+    lacking, inputs, weight = require_inputs(file), len(file.study.model.inputs), file.study.spec.weight
+    found = [Notice.of("absent_weight", weight)] if weight in file.absent else []
     if lacking:
-        found.append(
-            Notice.of("absent_inputs", lacking[0], names=lacking, number=len(lacking), inputs=len(inputs))
+        found.insert(
+            0, Notice.of("absent_inputs", lacking[0], names=lacking, number=len(lacking), inputs=inputs)
         )
-    weight = study.spec.weight
-    if weight and weight in matched.absent:
-        found.append(Notice.of("absent_weight", weight))
     return found
 
 

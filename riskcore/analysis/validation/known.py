@@ -1,13 +1,11 @@
 """A model that cannot estimate an unknown input is judged only on the patients who have them all."""
 
-from collections.abc import Collection
-
 import numpy as np
 
+from riskcore.analysis.harmonise.file import HarmonisedFile
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import quoted
 from riskcore.base.notices import Notice
-from riskcore.data.cohort import Cohort
 from riskcore.data.spec import Spec
 from riskcore.models.risk.model import RiskModel
 
@@ -17,29 +15,28 @@ _MANY = 0.05
 _FAR = 5
 
 
-def require_inputs(model: RiskModel, cohort: Cohort, absent: Collection[str]) -> None:
-    """Refuse a file that lacks an input, or spells a level otherwise, which would drop all who have it."""
-    if model.estimates_unknowns:
-        return
-    if lacking := [column.name for column in model.inputs if column.name in absent]:
-        raise RiskcoreError(
-            f"The file lacks {quoted(lacking)}, without which this equation gives no risk. Match the file's"
-            " columns to the equation's inputs, or add what is missing."
-        )
-    for notice in (each for each in cohort.notices if each.code == "unknown_level"):
-        if column := model.columns.get(notice.column or ""):
-            found = set(cohort.table[column.name].dropna())
-            if lacking := [level for level in column.levels if level not in found]:
-                raise RiskcoreError(
-                    f'The equation has the level {quoted(lacking)} of "{column.name}", which the file lacks.'
-                    f" {notice.message} Spell the levels alike in the equation and in the file."
-                )
-    for column in (each for each in model.inputs if cohort.table[each.name].isna().all()):
-        why = "".join(f" {notice.message}" for notice in cohort.notices if notice.column == column.name)
-        raise RiskcoreError(
-            f'The file has no usable value of "{column.name}", without which this equation gives no risk.'
-            f"{why} Correct the file, or the equation's input."
-        )
+def require_inputs(file: HarmonisedFile) -> list[str]:
+    """Return the inputs that the file lacks, where the model can do without them.
+
+    Otherwise it is refused, as it is for another spelling of a level, which would drop all who have it.
+    """
+    model = file.study.model
+    absent = [column.name for column in file.require(model.inputs)]
+    for column in () if model.estimates_unknowns else model.inputs:
+        values, reading = file.table[column.name], file.readings.get(column.name)
+        why = "".join(f" {notice.message}" for notice in file.notices if notice.column == column.name)
+        lacking = [level for level in column.levels if not values.eq(level).any()]
+        if lacking and reading and reading.has_strange_levels:
+            raise RiskcoreError(
+                f'The equation has the level {quoted(lacking)} of "{column.name}", which the file lacks.'
+                f"{why} Spell the levels alike in the equation and in the file."
+            )
+        if values.isna().all():
+            raise RiskcoreError(
+                f'The file has no usable value of "{column.name}", without which this equation gives no risk.'
+                f"{why} Correct the file, or the equation's input."
+            )
+    return absent
 
 
 def complete_cases(model: RiskModel, values: np.ndarray) -> list[Notice]:

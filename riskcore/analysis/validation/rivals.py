@@ -1,5 +1,6 @@
 """A rival's scores for the patients that a model is judged on: from a column, or from another study."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -7,18 +8,20 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from riskcore.analysis.harmonise.outcomes import FileMapping, match_file, wanted_columns
-from riskcore.analysis.harmonise.rows import read_like
+from riskcore.analysis.harmonise.file import HarmonisedFile, harmonise
+from riskcore.analysis.harmonise.mapping import FileMapping
+from riskcore.analysis.harmonise.sought import for_risks, for_validation
+from riskcore.analysis.harmonise.visits import with_sources
 from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.analysis.study import StudyData, Table
-from riskcore.analysis.validation.evaluation import patients_of, read_with_risks
+from riskcore.analysis.validation.evaluation import patients_of
 from riskcore.analysis.validation.external import Validation, strange_inputs
 from riskcore.analysis.validation.known import require_inputs
 from riskcore.analysis.validation.overlap import shared_patients
 from riskcore.analysis.validation.scores import holds_risks, numbers_of
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import listed, quoted
-from riskcore.data.cohort import Cohort, Column, ReadOptions, Source, as_text
+from riskcore.data.cohort import Cohort, ReadOptions, Source, as_text, compute
 from riskcore.data.cohort.columns.labels import name_key
 from riskcore.data.spec import UNNAMED_OUTCOME, Spec
 from riskcore.models.risk.model import roots
@@ -39,9 +42,10 @@ class ColumnRival:
 class StudyRival:
     name: str
     study: StudyData = field(repr=False)
-    #: How the file is matched to its inputs, beyond what it shares with the model unless that `is_whole`.
-    matching: FileMapping = field(default_factory=FileMapping)
-    is_whole: bool = False
+    #: How the file is matched to its inputs, beyond what it shares with the model.
+    mapping: FileMapping = field(default_factory=FileMapping)
+    #: The `rivals_source` in the rival's terms, where that has been read already.
+    file: HarmonisedFile | None = None
 
 
 Rival = ColumnRival | StudyRival
@@ -58,15 +62,15 @@ class ScoredCohort:
     outcomes: Outcomes
     patient: np.ndarray
     risks: dict[float | None, np.ndarray]
-    source: Source
-    options: ReadOptions | None = None
-    matching: FileMapping = field(default_factory=FileMapping)
-    #: Whether they are the study's own patients.
-    own: bool = False
-    #: Whether the file has a row for each visit, from which these patients were made.
-    from_visits: bool = False
+    #: None for the study's own patients.
+    file: HarmonisedFile | None = None
     #: What puts them in order, where the `risks` do not. See `_Seen.refolded`.
     ranks: dict[float | None, np.ndarray] | None = None
+
+    def theirs(self, names: Iterable[str]) -> set[str]:
+        """The file's names for these of the study's columns."""
+        readings = self.file.readings if self.file else {}
+        return {readings[name].cells.name if name in readings else name for name in names}
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,30 +89,27 @@ class RivalScores:
 
 
 def own_patients(study: StudyData) -> ScoredCohort:
-    """By the model's held-out scores."""
+    """The study's own patients, with the model's held-out risks."""
     patients = study.needs_patients()
     scored = {each: patients.scored("risk", each, study.summary.held_out) for each in study.horizons}
     first = scored[study.horizons[0]]
     cohort = Cohort(patients.table.iloc[first.rows], study.columns, name=study.origin.name)
     risks = {horizon: each.score for horizon, each in scored.items()}
-    judged = ScoredCohort(study, cohort, study.spec, first.outcomes, first.patient, risks, cohort, own=True)
+    judged = ScoredCohort(study, cohort, study.spec, first.outcomes, first.patient, risks)
     if study.origin.learnt_here:
         return judged
     return replace(judged, ranks=dict(zip(study.horizons, study.model.risks(cohort.table).T, strict=True)))
 
 
-def validated_patients(
-    study: StudyData,
-    validation: Validation,
-    source: Source,
-    matching: FileMapping,
-    options: ReadOptions | None,
-) -> ScoredCohort:
-    cohort, spec = validation.cohort, validation.spec
-    risks = dict(zip(validation.horizons, validation.risks.T, strict=True))
-    patient = patients_of(cohort, spec)
-    judged = ScoredCohort(study, cohort, spec, validation.outcomes, patient, risks, source, options, matching)
-    return replace(judged, from_visits=any(each.code == "visits_collapsed" for each in validation.notices))
+def validated_patients(found: Validation) -> ScoredCohort:
+    """The patients of a validation, with the model's risks."""
+    risks, patient = (
+        dict(zip(found.horizons, found.risks.T, strict=True)),
+        patients_of(found.cohort, found.spec),
+    )
+    return ScoredCohort(
+        found.file.study, found.cohort, found.spec, found.outcomes, patient, risks, found.file
+    )
 
 
 def rival_scores(judged: ScoredCohort, rival: Rival) -> RivalScores:
@@ -133,26 +134,17 @@ def outcome_columns(judged: ScoredCohort) -> set[str]:
     """The outcome, its time and what they are made from, under the file's names."""
     spec, columns = judged.study.spec, {column.name: column for column in judged.study.columns}
     names = {each for name in (spec.outcome, spec.time) if name for each in (name, *roots(name, columns))}
-    return {judged.matching.columns.get(name, name) for name in names - {spec.entry}}
+    return judged.theirs(name for name in names if name != spec.entry)
 
 
 def _of_column(judged: ScoredCohort, rival: ColumnRival) -> RivalScores:
     study, name, horizons = judged.study, rival.name, list(judged.risks)
     if name in outcome_columns(judged):
         raise RiskcoreError(f'"{name}" is part of the outcome, so it cannot be a rival. Choose another.')
-    is_input = name in {judged.matching.columns.get(each, each) for each in predictor_columns(study)}
-    if is_input and judged.own:
+    is_input = name in judged.theirs(predictor_columns(study))
+    if is_input and judged.file is None:
         raise RiskcoreError(is_predictor(name))
-    cohort = judged.cohort if judged.own else read_with_risks(judged.source, [name], judged.options)
-    if name not in cohort.table:
-        raise RiskcoreError(
-            f'"{name}" is neither a column of "{cohort.name}" nor a study. The columns are'
-            f" {quoted(cohort.table.columns, 12)}."
-        )
-    values = numbers_of(cohort.column(name), cohort.table[name])
-    values = (_once_a_patient(judged, values) if judged.from_visits else values).loc[
-        judged.cohort.table.index
-    ]
+    values = column_scores(judged, name)
     # A column is the risk by one horizon at most. Among several, the user says which.
     is_risk = rival.holds != "score" and holds_risks(name, values)
     unplaced = is_risk and rival.holds is None and len(study.horizons) > 1
@@ -172,62 +164,69 @@ def _of_column(judged: ScoredCohort, rival: ColumnRival) -> RivalScores:
     )
 
 
-def _once_a_patient(judged: ScoredCohort, values: pd.Series) -> pd.Series:
-    """A score that changes between visits may have been taken after the event."""
-    name = str(judged.spec.id)
-    asked = [Column(name=name, kind="identifier", label=name)]
-    ids = read_like(judged.source, asked, judged.options, judged.matching.columns).table[name]
-    by_patient = values.groupby(ids.ffill())
+def column_scores(judged: ScoredCohort, name: str) -> pd.Series:
+    """A column's number for each judged patient. One that changes between visits may follow the event."""
+    file, cohort = judged.file, judged.cohort
+    if name not in (header := file.header if file else tuple(cohort.table)):
+        raise RiskcoreError(
+            f'"{name}" is neither a column of "{cohort.name}" nor a study. The columns are'
+            f" {quoted(header, 12)}."
+        )
+    if file is None:
+        return numbers_of(cohort.column(name), cohort.table[name])
+    by_patient = file.by_patient(numbers_of(*file.typed(name, "numeric")))
     if by_patient.nunique().max() > 1:
         raise RiskcoreError(
-            f'"{values.name}" changes between a patient’s visits. Keep only its value at the baseline, and'
-            " empty its other cells."
+            f'"{name}" changes between a patient’s visits. Keep only its value at the baseline, and empty its'
+            " other cells."
         )
-    return by_patient.transform("first")
+    return by_patient.first().loc[cohort.table.index]
 
 
 def _times(horizons: list[float | None]) -> str:
     return listed(f"{each:g}" for each in horizons)
 
 
-def rivals_file(judged: ScoredCohort, other: StudyData) -> tuple[Source, ReadOptions | None, FileMapping]:
-    """What a rival study reads, with as much of the model's mapping as holds for it too.
+def rivals_source(judged: ScoredCohort, other: StudyData) -> tuple[Source, ReadOptions | None, FileMapping]:
+    """What a rival study reads, and how, with as much of the model's mapping as holds for it too.
 
     Codes and factors lead to the model's levels and units, so they hold only where the rival has the same.
     """
-    if judged.from_visits and not other.spec.visits:  # it takes the values that the model's rule gave
+    file = judged.file
+    if file is None or (file.of_visits and not other.spec.visits):  # it takes the values that the recipe gave
         return judged.cohort, None, FileMapping()
-    ours, theirs = ({c.name: (c.levels, c.unit) for c in wanted_columns(s)} for s in (judged.study, other))
-    unlike = [name for name in ours if ours[name] != theirs.get(name)]
-    said = judged.matching.without(set(judged.matching.named) - theirs.keys())
-    said = said.without(unlike, "values", "factors", "confirmed")
+    ours, theirs = (
+        {c.name: (c.levels, c.unit) for c in with_sources(for_validation(each), each.spec.visits)}
+        for each in (judged.study, other)
+    )
+    said = file.mapping.without(set(file.mapping.named) - theirs.keys())
+    said = said.without(
+        [name for name in ours if ours[name] != theirs.get(name)], "values", "factors", "confirmed"
+    )
     said = said.without([name for name in said.units if not theirs[name][1]], "units")
-    return judged.source, judged.options, said.model_copy(update={"event": None, "censored": ()})
+    return file.raw, file.options, said.model_copy(update={"event": None, "censored": ()})
 
 
 def _of_study(judged: ScoredCohort, rival: StudyRival) -> RivalScores:
     other, own, model = rival.study, judged.study.spec, rival.study.model
-    source, options, shared = rivals_file(judged, other)
-    matching = rival.matching if rival.is_whole else shared.plus(rival.matching)
-    matched = match_file(other, source, matching, options)
-    inputs = [column.name for column in model.inputs]
-    absent = [name for name in inputs if name in matched.absent]
-    if absent == inputs or (absent and not model.estimates_unknowns):
-        raise RiskcoreError(
-            f'"{judged.cohort.name}" lacks {quoted(absent)}, without which "{rival.name}" gives no risk.'
-            " So the two have no patients in common. Match its inputs, or choose another rival."
-        )
+    source, options, shared = rivals_source(judged, other)
+    file = rival.file or harmonise(other, source, for_risks(other), shared.plus(rival.mapping), options)
     try:
-        require_inputs(model, matched.cohort, matched.absent)
+        absent = require_inputs(file)
     except RiskcoreError as error:
-        raise RiskcoreError(f'"{rival.name}" cannot score these patients. {error}') from None
-    table = matched.cohort.table.reindex(judged.cohort.table.index)
+        raise RiskcoreError(
+            f'"{rival.name}" cannot score these patients, so the two have no patients in common. {error}'
+        ) from None
+    rows = judged.cohort.table.index
+    table = compute(
+        file.table.reindex(file.patient[rows]).set_axis(rows), other.columns, model.metadata.recipes
+    )
     values = model.values(table)
     seen = _seen_by(other, table, values)
     final = np.where(model.gives_risk(values)[:, None], model.risks(table), np.nan)
     risks = np.where(seen.held_out[:, None], seen.risks, final)
     ranks = dict(zip(other.horizons, np.where(seen.refolded[:, None], final, risks).T, strict=True))
-    unread = (each.notice for each in matched.doubts if each.is_open and each.column not in matched.absent)
+    unread = (each.notice for each in file.doubts if each.is_open and each.column not in file.absent)
     doubted = {each.column for each in (*unread, *strange_inputs(model, table, values))}
     by_horizon = dict(zip(other.horizons, risks.T, strict=True))
     scales = [

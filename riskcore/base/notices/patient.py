@@ -65,7 +65,21 @@ ENTRIES = {
         "Only one of the two rows gives {names:listed 4}, so the difference may not be due to the plan."
     ),
     "unpaired": warning(
-        "{number:count patient} with one row, more than two, or two of the same plan got no difference."
+        "There is no difference for {number:count patient} without exactly ",
+        First("one row for each of {plans:quoted}.", "two rows."),
+        cells=("plans",),
+    ),
+    "not_paired": warning(
+        First("There is more than one row for {values:quoted 4}", "Some ids repeat"),
+        ". Each row has its own risk, and no plans are compared. To compare two, give each patient one row"
+        " for each.",
+        cells=("values",),
+    ),
+    "plans_unclear": warning(
+        'No plans are compared, since "{name}" does not name two',
+        First(": it has {values:quoted 6}", ""),
+        ". Give each patient two rows, under the same two names.",
+        cells=("values",),
     ),
     "few_remain": warning(
         "Few patients like this one stay event-free for so long, so the risk that remains is a rough guess."

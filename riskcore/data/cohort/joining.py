@@ -8,6 +8,7 @@ from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import quoted
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import limits
+from riskcore.data.cohort.columns.cells import RawTable
 from riskcore.data.cohort.columns.labels import distinct_labels, distinct_names
 from riskcore.data.cohort.files.source import Source, load
 from riskcore.data.cohort.options import ReadOptions
@@ -19,7 +20,7 @@ from riskcore.data.cohort.visits.recipe import Visits
 
 def read_visits(source: Source, options: ReadOptions | None, recipe: Visits | None) -> Cohort:
     """Read a cohort with its recipe's sheets joined. Corrections apply to whichever has the column."""
-    if not (recipe and recipe.sheets) or isinstance(source, Cohort | pd.DataFrame):
+    if not (recipe and recipe.sheets) or isinstance(source, Cohort | pd.DataFrame | RawTable):
         return source if isinstance(source, Cohort) and options is None else read_cohort(source, options)
     file, options = load(source), options or ReadOptions()
     cohort, *others = (

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.harmonise.mapping import FileMapping
-from riskcore.analysis.harmonise.review import Line, Review, Spread
+from riskcore.analysis.harmonise.review import ColumnMatch, Distribution, Review
 from riskcore.base.formats import count, listed, number_text, quoted, shown, significant
 
 UNKNOWN = "unknown"
@@ -22,7 +22,7 @@ def absent_sentence(found: Review) -> str:
 
 
 def unused_sentence(found: Review) -> str:
-    return f"Not used from the file: {quoted(found.unused, 12)}." if found.unused else ""
+    return f"Not used from the file: {quoted(found.file.unused, 12)}." if found.file.unused else ""
 
 
 def headline(found: Review) -> str:
@@ -50,7 +50,7 @@ def meaning(value: str | float | None) -> str:
     return number_text(value) if isinstance(value, float) else value or UNKNOWN
 
 
-def reading(line: Line, matching: FileMapping) -> str:
+def reading(line: ColumnMatch, mapping: FileMapping) -> str:
     """How the file's values or unit become the study's."""
     column, name = line.column, line.column.name
     if line.theirs is None or column.kind in ("identifier", "date"):
@@ -60,16 +60,16 @@ def reading(line: Line, matching: FileMapping) -> str:
     changed = [f"{text} → {meaning(to)}" for text, to in line.read.items() if meaning(to) != text]
     if column.kind != "numeric":
         return listed(changed, 4) if changed else listed(line.read, 4)
-    if name in matching.factors:
+    if name in mapping.factors:
         return " ".join(
-            [f"× {significant(matching.factors[name], 4)}", *(["→", column.unit] if column.unit else [])]
+            [f"× {significant(mapping.factors[name], 4)}", *(["→", column.unit] if column.unit else [])]
         )
-    if name in matching.units:
-        return f"{matching.units[name]} → {column.unit}"
+    if name in mapping.units:
+        return f"{mapping.units[name]} → {column.unit}"
     return listed(changed, 3) or line.stated or (f"{column.unit} assumed" if column.unit else "as it is")
 
 
-def spread(own: Spread) -> str:
+def spread(own: Distribution) -> str:
     """ "median 8.1 (0.3 to 154)", or "no: 70%, yes: 30%"."""
     parts = [f"{level}: {share * (1 - own.missing):.0%}" for level, share in list(own.shares.items())[:4]]
     parts += [f"{len(own.shares) - 4:,} more"] if len(own.shares) > 4 else []
@@ -95,7 +95,7 @@ def cells(found: Review) -> pd.DataFrame:
         (
             line.column.name,
             line.theirs or "",
-            reading(line, found.matching),
+            reading(line, found.file.mapping),
             spread(line.in_study),
             spread(line.in_file),
             " ".join(doubt.notice.message for doubt in line.open),

@@ -7,7 +7,7 @@ import streamlit as st
 from riskcore.analysis.evidence.drift import date_columns, own_drift
 from riskcore.analysis.evidence.figures import Tables
 from riskcore.analysis.study import Table
-from riskcore.analysis.validation.dates import file_dates, over_time
+from riskcore.analysis.validation.dates import dates_in, over_time
 from riskcore.output.reports.elsewhere import drift
 from riskcore.ui import link, show
 from riskcore.ui.access import worked_out
@@ -58,19 +58,16 @@ def _own(shown: Shown) -> Tables | None:
 
 
 def _uploaded(shown: Shown) -> Tables | None:
-    study, found, file = shown.view.study, shown.uploaded, shown.file
+    found = shown.uploaded
     assert found
-    assert file
     slot = f"external/{shown.view.id}"
-    dates = remembered(f"{slot}/dates", found, lambda: file_dates(study, found, *file), "Looking for dates")
+    dates = remembered(f"{slot}/dates", found, lambda: dates_in(found), "Looking for dates")
     for name in (Table.PERIODS, Table.CUSUM, Table.MOVED):
         found.tables.pop(name, None)
     if not dates:
         show.answer("This file has no column of dates or years. Add one to see if the model has drifted.")
     elif chosen := _date({name: name for name in dates}):
-        tables = remembered(
-            f"{slot}/drift", (found, chosen), lambda: over_time(study, found, dates, chosen), _DOING
-        )
+        tables = remembered(f"{slot}/drift", (found, chosen), lambda: over_time(found, chosen), _DOING)
         found.tables.update(tables)
         return tables
     return None

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import streamlit as st
 
-from riskcore.analysis.harmonise.mapping import FileMapping
-from riskcore.analysis.harmonise.outcomes import Matched, as_in_study, match_file, require_targets
+from riskcore.actions.validate import validate
+from riskcore.analysis.harmonise.outcomes import as_cohort, as_in_study
 from riskcore.analysis.harmonise.sought import for_validation
 from riskcore.analysis.study import StudyData
-from riskcore.analysis.validation.external import Validation, validate_matched
+from riskcore.analysis.validation.external import Validation
 from riskcore.base.notices import Notice
-from riskcore.data.cohort import ReadOptions, Upload
+from riskcore.data.cohort import Cohort
 from riskcore.ui import show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import kept, tabs, update, uploads
+from riskcore.ui.matching.editor import MappingEditor
 from riskcore.ui.matching.step import matching_step, not_yet_shown
-from riskcore.ui.matching.work import Work
 from riskcore.ui.state import remembered
 
 
@@ -32,15 +32,11 @@ def another_cohort(view: View) -> None:
         return
     file, options, key = given
     with show.refusals():
-        work, review = matching_step(study, view.id, file, options, for_validation(study), key)
+        editor, review = matching_step(study, view.id, file, options, for_validation(study), key)
         if any(doubt.refuses for doubt in review.doubts):
             return
-        mapping = review.matching.model_copy(update={"event": None, "censored": ()})
-        matched = remembered(
-            f"{slot}/matched", (key, mapping), lambda: match_file(study, file, mapping, options)
-        )
-        require_targets(study, matched)
-        event, censored = _outcome_values(study, matched, work)
+        cohort = remembered(f"{slot}/cohort", review.file, lambda: as_cohort(review.file)[0])
+        event, censored = _outcome_values(study, cohort, editor)
         leave = f"{key}/without shared"
         without = bool(st.session_state.get(leave))
         if event is None:
@@ -48,20 +44,22 @@ def another_cohort(view: View) -> None:
             return
         if without:  # drawn first, so that it can be unticked if leaving them out is refused
             st.checkbox("Leave out the patients who are in both cohorts", key=leave)
-        matching = mapping.model_copy(
+        mapping = review.file.mapping.model_copy(
             update={"event": event, "censored": censored, "without_shared": without}
         )
         found = remembered(
-            f"{slot}/found", (key, matching), lambda: validate_matched(study, matched, matching)
+            f"{slot}/found", (key, mapping), lambda: validate(replace(review.file, mapping=mapping))
         )
         if found.shared and not without:
             st.checkbox("Leave out the patients who are in both cohorts", key=leave)
-        _results(view, found, (file, matching, options), key, not_yet_shown(found.notices, review))
+        _results(view, found, key, not_yet_shown(found.notices, review))
 
 
-def _outcome_values(study: StudyData, matched: Matched, work: Work) -> tuple[str | None, tuple[str, ...]]:
-    """As the mapping says. Otherwise they are filled in only where every value is one that the study had."""
-    spec, meant, said = study.spec, as_in_study(study, matched.cohort), work.whole
+def _outcome_values(
+    study: StudyData, cohort: Cohort, editor: MappingEditor
+) -> tuple[str | None, tuple[str, ...]]:
+    """Ask for the event and the censored values. The study's are offered only if the file has no others."""
+    spec, meant, said = study.spec, as_in_study(study, cohort), editor.whole
     plain = {} if None in meant.values() else meant
     event = next((value for value, same in plain.items() if same == spec.event), None)
     censored = tuple(value for value, same in plain.items() if same in spec.censored)
@@ -69,15 +67,15 @@ def _outcome_values(study: StudyData, matched: Matched, work: Work) -> tuple[str
     censored = tuple(value for value in said.censored if value in meant) or censored
 
     def say(**values: object) -> None:
-        work.change(work.whole.model_copy(update={"event": event, "censored": censored} | values))
+        editor.change(editor.whole.model_copy(update={"event": event, "censored": censored} | values))
 
     with st.container(horizontal=True):
         label, values = "The value that means the event", list(meant)
-        work.field(
+        editor.field(
             st.selectbox, label, "event", event, lambda v: say(event=v), options=values, index=None, width=320
         )
         if spec.time:
-            work.field(
+            editor.field(
                 st.multiselect,
                 "The values that mean censored",
                 "censored",
@@ -89,15 +87,9 @@ def _outcome_values(study: StudyData, matched: Matched, work: Work) -> tuple[str
     return event, censored
 
 
-def _results(
-    view: View,
-    found: Validation,
-    file: tuple[Upload, FileMapping, ReadOptions],
-    key: str,
-    notices: list[Notice],
-) -> None:
+def _results(view: View, found: Validation, key: str, notices: list[Notice]) -> None:
     keeping = st.container(gap="xsmall")
-    shown = replace(kept.opening(view, found, found.cohort.name, notices), file=file)
+    shown = kept.opening(view, found, found.cohort.name, notices)
     update.offer(view, found)
     with show.refusals():
         tabs.draw(shown)

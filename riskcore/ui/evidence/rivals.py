@@ -17,7 +17,7 @@ from riskcore.analysis.validation.rivals import ColumnRival, Rival, ScoredCohort
 from riskcore.analysis.validation.scores import holds_risks, numbers_of
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import listed
-from riskcore.data.cohort import Cohort, read_cohort
+from riskcore.data.cohort import Cohort
 from riskcore.models.risk.model import roots
 from riskcore.output.reports.exhibits.rivals import rival_exhibits
 from riskcore.output.wording import words
@@ -101,13 +101,12 @@ def _remove(shown: Shown, rival: str) -> None:
 
 def _add(shown: Shown) -> None:
     view, study = shown.view, shown.view.study
-    if shown.uploaded and shown.file:
-        file, matching, options = shown.file
-        key = f"rivals/{view.id}/{shown.uploaded.fingerprint}"
-        judged = scoring.validated_patients(study, shown.uploaded, file, matching, options)
-        cohort = remembered(
-            f"rivals/{view.id}", (file, options), lambda: read_cohort(file, options), "Reading the file"
+    if shown.uploaded:
+        judged, key = (
+            scoring.validated_patients(shown.uploaded),
+            f"rivals/{view.id}/{shown.uploaded.fingerprint}",
         )
+        cohort = shown.uploaded.file.as_given
     elif shown.own and study.patients is not None:
         judged, key = scoring.own_patients(study), f"rivals/{view.id}"
         cohort = judged.cohort
@@ -134,7 +133,7 @@ def _add(shown: Shown) -> None:
         if chosen is None:
             return
         kind, _, name = chosen.partition("/")
-        built_in = kind == "column" and judged.own and name in scoring.predictor_columns(study)
+        built_in = kind == "column" and not judged.file and name in scoring.predictor_columns(study)
         if kind == "column" and not built_in:
             rival = _column_rival(judged, cohort, name, key)
             pressed = st.button("Compare", type="primary")
@@ -149,10 +148,10 @@ def _add(shown: Shown) -> None:
 def _study_rival(shown: Shown, judged: ScoredCohort, study_id: str, name: str, key: str) -> None:
     """Its inputs are matched like those of any study that is given a file, and it keeps that mapping."""
     other = remembered("rivals/study", study_id, lambda: store.load(study_id), "Opening the rival")
-    source, options, shared = scoring.rivals_file(judged, other)
+    source, options, shared = scoring.rivals_source(judged, other)
     found = matching_step(other, study_id, source, options, for_risks(other), key, shared, is_rival=True)[1]
     if st.button("Compare", type="primary"):
-        _compare(shown, judged, StudyRival(name, other, found.matching, is_whole=True))
+        _compare(shown, judged, StudyRival(name, other, file=found.file))
 
 
 def _compare(shown: Shown, judged: ScoredCohort, rival: Rival) -> None:
@@ -169,7 +168,7 @@ def _columns(judged: ScoredCohort, cohort: Cohort) -> dict[str, str]:
     """The titles of those that could be a score, by name. A study's own predictors come last."""
     spec, found = judged.study.spec, {}
     barred = {*scoring.outcome_columns(judged), spec.id, spec.centre, spec.weight}
-    built_in = scoring.predictor_columns(judged.study) if judged.own else set()
+    built_in = scoring.predictor_columns(judged.study) if not judged.file else set()
     for column in sorted(cohort.columns, key=lambda each: each.name in built_in):
         if column.name not in barred and column.kind in ("numeric", "categorical"):
             with suppress(RiskcoreError):

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 
 from riskcore.analysis.evidence.figures import Tables
-from riskcore.analysis.harmonise.outcomes import FileMapping
 from riskcore.analysis.validation.external import Validation
-from riskcore.data.cohort import ReadOptions, Upload
 from riskcore.output.reports.evidence import Evidence
 from riskcore.ui.access import View
 
@@ -21,8 +19,6 @@ class Shown:
     #: Another cohort's patients, for as long as their file is in the uploader. A kept validation has none.
     #: Whatever aggregate table a view puts into its `tables` is kept with it.
     uploaded: Validation | None = None
-    #: That file, and how it is matched and read.
-    file: tuple[Upload, FileMapping, ReadOptions] | None = None
 
 
 def at_saved_cutoff(view: View, tables: Tables, horizon: float | None) -> Evidence:

@@ -6,99 +6,97 @@ from typing import Any
 import streamlit as st
 
 from riskcore.analysis.harmonise.mapping import FileMapping
-from riskcore.analysis.harmonise.review import Line
+from riskcore.analysis.harmonise.review import ColumnMatch
 from riskcore.analysis.harmonise.units import other_units
 from riskcore.analysis.patient.entry import read_number
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count, number_text
 from riskcore.data.cohort.columns.levels import level_key
 from riskcore.output.wording import matching as wording
+from riskcore.ui.matching.editor import MappingEditor
 from riskcore.ui.matching.spreads import spreads
-from riskcore.ui.matching.work import Work
 from riskcore.ui.text import md
 
 WIDTHS = (2, 2.6, 3, 5)
 #: No level can be empty.
 _UNKNOWN = ""
-#: These doubts are settled by choosing a column, and cannot be confirmed away.
-_OF_NAMES = ("column_proposed", "column_twice", "column_lacking", "unnamed_level")
 
 
-def row(work: Work, line: Line) -> None:
+def row(editor: MappingEditor, line: ColumnMatch) -> None:
     column, name = line.column, line.column.name
     title, theirs, reading, both = st.columns(WIDTHS, vertical_alignment="center", wrap=False)
     title.markdown(f"**{md(column.title)}**")
     with theirs:
-        work.field(
+        editor.field(
             st.selectbox,
             md(column.title),
             f"column/{name}",
             line.theirs,
-            partial(_choose, work, name),
-            options=work.header,
+            partial(_choose, editor, name),
+            options=editor.header,
             index=None,
             placeholder="Not in this file",
             label_visibility="collapsed",
         )
-    said = wording.reading(line, work.matching)
+    said = wording.reading(line, editor.mapping)
     with reading, st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", wrap=False):
         st.caption(md(said))
         if said and (column.kind != "text" or len(line.counts) <= 12):
-            _editor(work, line)
+            _change_box(editor, line)
     if line.theirs and column.kind not in ("identifier", "date"):
         both.html(spreads(line))
-    _doubts(work, line)
+    _doubts(editor, line)
 
 
-def _editor(work: Work, line: Line) -> None:
-    """Its label stays the same, or it would close at each change."""
+def _change_box(editor: MappingEditor, line: ColumnMatch) -> None:
+    """The box in which codes and unit are set. Its label stays the same, or it would close at each change."""
     box = st.popover(
-        "Change", type="tertiary", key=f"{work.key}/reading/{line.column.name}", on_change="rerun"
+        "Change", type="tertiary", key=f"{editor.key}/reading/{line.column.name}", on_change="rerun"
     )
     if box.open:  # a field that is told its value while out of sight does not show it
         with box:
             if line.column.kind == "numeric":
-                _unit(work, line)
-            _values(work, line)
+                _unit(editor, line)
+            _values(editor, line)
 
 
-def _choose(work: Work, name: str, theirs: str | None) -> None:
-    """What was said of the codes and the unit was said of another column."""
+def _choose(editor: MappingEditor, name: str, theirs: str | None) -> None:
+    """Take another of the file's columns, and forget the codes and the unit of the last."""
     said = FileMapping(absent=(name,)) if theirs is None else FileMapping(columns={name: theirs})
-    work.change(work.whole.without([name]).plus(said))
+    editor.change(editor.whole.without([name]).plus(said))
 
 
-def _doubts(work: Work, line: Line) -> None:
+def _doubts(editor: MappingEditor, line: ColumnMatch) -> None:
     name = line.column.name
     remedies = {wording.proposal(each.remedy): each.remedy for each in line.open if each.remedy}
-    confirmable = any(each.notice.code not in _OF_NAMES for each in line.open)
-    confirmed = name in work.whole.confirmed
+    confirmable = any(each.confirmable for each in line.open)
+    confirmed = name in editor.whole.confirmed
     if not (line.open or confirmed):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         if line.open:
             st.warning(md(" ".join(doubt.notice.message for doubt in line.open)), icon=":material/warning:")
         for label, remedy in remedies.items():
-            work.button(label, f"accept/{name}/{label}", partial(work.add, remedy))
+            editor.button(label, f"accept/{name}/{label}", partial(editor.add, remedy))
         if confirmable or confirmed:
-            work.field(
+            editor.field(
                 st.checkbox,
                 "It is right as it is",
                 f"confirmed/{name}",
                 confirmed,
-                lambda sure: work.change(
-                    work.whole.without([name], "confirmed").plus(
+                lambda sure: editor.change(
+                    editor.whole.without([name], "confirmed").plus(
                         FileMapping(confirmed=(name,) if sure else ())
                     )
                 ),
             )
 
 
-def _unit(work: Work, line: Line) -> None:
+def _unit(editor: MappingEditor, line: ColumnMatch) -> None:
     column, name = line.column, line.column.name
 
     def convert(**said: Any) -> None:
-        work.change(work.whole.without([name], "units", "factors").plus(FileMapping(**said)))
+        editor.change(editor.whole.without([name], "units", "factors").plus(FileMapping(**said)))
 
     def multiply(text: str) -> None:
         factor = read_number(text, "The factor") if text.strip() else 1
@@ -106,9 +104,9 @@ def _unit(work: Work, line: Line) -> None:
             raise RiskcoreError("The factor must be above 0. Type another.")
         convert(factors={} if factor == 1 else {name: factor})
 
-    unit, factor = work.matching.units.get(name), work.matching.factors.get(name)
+    unit, factor = editor.mapping.units.get(name), editor.mapping.factors.get(name)
     if column.unit:
-        work.field(
+        editor.field(
             st.selectbox,
             "The file’s unit",
             f"unit/{name}",
@@ -119,32 +117,32 @@ def _unit(work: Work, line: Line) -> None:
             placeholder=f"{column.unit}, as in the study",
         )
     label = "Or multiply its numbers by" if column.unit else "Multiply its numbers by"
-    work.field(st.text_input, label, f"factor/{name}", number_text(factor) if factor else "", multiply)
+    editor.field(st.text_input, label, f"factor/{name}", number_text(factor) if factor else "", multiply)
 
 
-def _values(work: Work, line: Line) -> None:
+def _values(editor: MappingEditor, line: ColumnMatch) -> None:
     column, name = line.column, line.column.name
     if not line.counts:
         return
-    is_converted = name in (*work.matching.units, *work.matching.factors)
-    said = {level_key(text): to for text, to in work.matching.values.get(name, {}).items()}
+    is_converted = name in (*editor.mapping.units, *editor.mapping.factors)
+    said = {level_key(text): to for text, to in editor.mapping.values.get(name, {}).items()}
 
     def mean(text: str, meant: str | None) -> None:
         if column.kind == "numeric" and meant:
             meant = number_text(read_number(meant, f"What “{text}” stands for"))
         # All the values are then pinned as they stand, so that none changes its meaning unseen.
         now = {each: None if to is None else wording.meaning(to) for each, to in line.read.items()}
-        work.add(FileMapping(values={name: ({} if is_converted else now) | {text: meant or None}}))
+        editor.add(FileMapping(values={name: ({} if is_converted else now) | {text: meant or None}}))
 
     for text, rows in line.counts.items():
         label, key = f"“{md(text)}” ({count(rows, 'row')}) stands for", f"value/{name}/{text}"
         read = _UNKNOWN if line.read[text] is None else wording.meaning(line.read[text])
         if column.kind == "numeric":
             read = said.get(level_key(text), text) or "" if is_converted and read else read
-            work.field(st.text_input, label, key, read, partial(mean, text), placeholder="Unknown")
+            editor.field(st.text_input, label, key, read, partial(mean, text), placeholder="Unknown")
         else:
             options = dict.fromkeys((*column.levels, read, _UNKNOWN))
-            work.field(
+            editor.field(
                 st.selectbox,
                 label,
                 key,
@@ -153,6 +151,6 @@ def _values(work: Work, line: Line) -> None:
                 options=list(options),
                 format_func=lambda level: level or "Unknown",
             )
-    if name in work.whole.values:
-        undone = work.whole.without([name], "values")
-        work.button("Undo these", f"undo/{name}", partial(work.change, undone), type="tertiary")
+    if name in editor.whole.values:
+        undone = editor.whole.without([name], "values")
+        editor.button("Undo these", f"undo/{name}", partial(editor.change, undone), type="tertiary")

@@ -4,13 +4,13 @@ from html import escape
 
 import numpy as np
 
-from riskcore.analysis.harmonise.review import Line, Spread
+from riskcore.analysis.harmonise.review import ColumnMatch, Distribution
 from riskcore.output.wording import matching as wording
 
 _COLOURS = ("#9CC3DC", "#0B6496", "#E0A23C", "#5B9E7A", "#A5679B", "#7B8794")
 
 
-def spreads(line: Line) -> str:
+def spreads(line: ColumnMatch) -> str:
     both = {"Study": line.in_study, "File": line.in_file}
     ends = [end for each in both.values() for end in (each.low, each.high, each.mean) if not np.isnan(end)]
     levels = list(dict.fromkeys(level for each in both.values() for level in each.shares))
@@ -27,7 +27,7 @@ def _mark(kind: str, left: float, width: float, more: str = "") -> str:
     return f'<i class="{kind}" style="left:{left:.1%};width:{width:.1%};{more}"></i>'
 
 
-def _bar(own: Spread, levels: list[str]) -> str:
+def _bar(own: Distribution, levels: list[str]) -> str:
     marks, left = [], 0.0
     for at, level in enumerate(levels):
         if share := own.shares.get(level, 0) * (1 - own.missing):
@@ -39,7 +39,7 @@ def _bar(own: Spread, levels: list[str]) -> str:
     return "".join(marks)
 
 
-def _box(own: Spread, ends: list[float]) -> str:
+def _box(own: Distribution, ends: list[float]) -> str:
     """A box plot: the range, the middle half where it is known, and the median."""
     if not ends:
         return ""

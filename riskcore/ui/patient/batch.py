@@ -1,15 +1,21 @@
 """A list of patients in, their risks and notices out. With two rows a patient, each one's difference too."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from riskcore.actions.predict import predict
+from riskcore.analysis.harmonise.file import HarmonisedFile
 from riskcore.analysis.harmonise.sought import for_risks
 from riskcore.analysis.patient.entry import read_number
 from riskcore.analysis.patient.pairs import Pairs, differences, find_pairs
-from riskcore.analysis.patient.predict import PLAN_COLUMNS, Predictions, predict, risk_name
+from riskcore.analysis.patient.predict import Predictions, risk_name
 from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count, with_interval
+from riskcore.base.notices import Notice
 from riskcore.data.cohort import ReadOptions, Upload, to_csv
 from riskcore.output.wording import words
 from riskcore.ui import access, link, show
@@ -48,34 +54,35 @@ def patient_list(study: StudyData, horizon: float | None) -> None:
 
     upload, options = Upload(file.name, file.getvalue()), ReadOptions(encoding=script)
 
-    def scored() -> tuple[Predictions, Pairs | None]:
-        found = predict(study, upload, options, matching=review.matching)
-        return found, find_pairs(found)
-
     with show.refusals():
         key = link.key(f"list/{file.file_id}/{script}")
-        study_id, columns = access.open_study().id, for_risks(study)
-        review = matching_step(study, study_id, upload, options, columns, key, also_read=PLAN_COLUMNS)[1]
-        inputs = (key, review.matching)
-        if any(doubt.refuses for doubt in review.doubts):
+        read = matching_step(study, access.open_study().id, upload, options, for_risks(study), key)[1]
+        if any(doubt.refuses for doubt in read.doubts):
             return
-        found, pairs = remembered(link.key("list-scored"), inputs, scored, "Working out the risks")
-        said = not_yet_shown([*found.notices, *(pairs.notices if pairs else ())], review)
-        show.notices(each for each in said if each.code != "absent_inputs")
-        if pairs is None:
-            _risks(study, found.table, horizon)
-            return
-        table = remembered(
-            link.key("list-paired"),
-            (inputs, horizon),
-            lambda: differences(study, found, pairs, horizon),
-            "Comparing the plans",
+        found, pairs, unpaired = remembered(
+            link.key("list-scored"), read.file, lambda: _scored(read.file), "Working out the risks"
         )
-        threshold = _threshold()
-        table = table.assign(threshold=threshold / 100, reached=(table["fall"] >= threshold / 100))
-        with opening:
-            show.answer(_paired_answer(study, horizon, table, pairs, threshold))
-        _differences(table, pairs, found.table)
+        show.notices(not_yet_shown([*found.file.notices, *unpaired], read))
+        if not (pairs and pairs.are_most):
+            _risks(found, horizon)
+        if pairs:
+            _compare(found, pairs, horizon, opening if pairs.are_most else st.empty())
+
+
+def _scored(file: HarmonisedFile) -> tuple[Predictions, Pairs | None, list[Notice]]:
+    return (found := predict(file)), *find_pairs(found)
+
+
+def _compare(found: Predictions, pairs: Pairs, horizon: float | None, opening: DeltaGenerator) -> None:
+    work = partial(differences, found, pairs, horizon)
+    table, threshold = (
+        remembered(link.key("list-paired"), (found.file, horizon), work, "Comparing the plans"),
+        _threshold(),
+    )
+    table = table.assign(threshold=threshold / 100, reached=(table["fall"] >= threshold / 100))
+    with opening:
+        show.answer(_paired_answer(found.file.study, horizon, table, pairs, threshold))
+    _differences(table, pairs, found.table)
 
 
 def _risks_button(table: pd.DataFrame, **options: str) -> None:
@@ -87,15 +94,13 @@ def _percents(risks: pd.Series) -> list[str]:
     return [words.percent(risk) if pd.notna(risk) else "none" for risk in risks]
 
 
-def _risks(study: StudyData, table: pd.DataFrame, horizon: float | None) -> None:
+def _risks(found: Predictions, horizon: float | None) -> None:
+    table, head = found.table, found.table[:PREVIEW]
     _risks_button(table, type="primary")
-    head = table[:PREVIEW]
-    cells = zip(
-        head.iloc[:, 0].fillna(""), _percents(head[risk_name(horizon)]), head.iloc[:, -1], strict=True
-    )
-    labels = {column.name: column.label for column in study.columns}
-    title = "Row" if table.columns[0] == "row" else labels.get(table.columns[0], table.columns[0])
-    show.table(pd.DataFrame(cells, columns=[title, "Risk", "Notices"]), words=3)
+    labels = {"row": "Row"} | {column.name: column.label for column in found.file.study.columns}
+    named = head.iloc[:, : 2 if found.file.plan_column else 1].fillna("").rename(columns=labels)
+    cells = pd.DataFrame({"Risk": _percents(head[risk_name(horizon)]), "Notices": head.iloc[:, -1]})
+    show.table(pd.concat([named, cells], axis=1), words=len(named.columns) + 2)
     if len(table) > PREVIEW:
         show.note(f"The first {PREVIEW} of {len(table):,}.")
 
@@ -125,8 +130,9 @@ def _paired_answer(
     first, second = (
         (f"“{name}”" for name in pairs.plans) if pairs.plans else ("the first", "the second row’s plan")
     )
+    compared = count(table["fall"].count(), "patient") + (" with both plans" if pairs.others else "")
     return (
-        f"For {table['reached'].sum():,} of {count(table['fall'].count(), 'patient')}, the risk of"
+        f"For {table['reached'].sum():,} of {compared}, the risk of"
         f" {words.outcome(study, horizon)} is at least {threshold:g} in 100 lower under {second} than under"
         f" {first}."
     )
@@ -146,7 +152,8 @@ def _differences(table: pd.DataFrame, pairs: Pairs, risks: pd.DataFrame) -> None
             type="primary",
             icon=":material/download:",
         )
-        _risks_button(risks)
+        if pairs.are_most:
+            _risks_button(risks)
     head = table[:PREVIEW]
     doubt = (head["low"] < head["threshold"]) & (head["threshold"] <= head["high"])
     columns = [

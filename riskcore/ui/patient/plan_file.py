@@ -5,17 +5,17 @@ from functools import partial
 
 import streamlit as st
 
-from riskcore.analysis.harmonise.mapping import FileMapping
+from riskcore.analysis.harmonise.file import HarmonisedFile, read_list
 from riskcore.analysis.harmonise.review import review
 from riskcore.analysis.harmonise.sought import for_risks
-from riskcore.analysis.patient.predict import read_patients
+from riskcore.analysis.patient.predict import usable
 from riskcore.analysis.patient.view import PatientView, plan_of
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Upload
 from riskcore.ui import access, show
+from riskcore.ui.matching.editor import readable_mappings
 from riskcore.ui.matching.step import matching_step
-from riskcore.ui.matching.work import readable_mappings
 from riskcore.ui.patient.form_state import FormState
 from riskcore.ui.text import md
 
@@ -34,19 +34,19 @@ def _arrive(patient: PatientView, state: FormState, askable: Sequence[str], key:
     file = Upload(given.name, given.getvalue())
     st.session_state["scenario-files"] = st.session_state.get("scenario-files", 0) + 1
     try:
-        found, view = review(study, file, for_risks(study), FileMapping()), access.open_study()
+        found, view = review(read_list(study, file)), access.open_study()
     except RiskcoreError as error:
         _refuse(error)
         return
     # One row cannot show other codes or units, so a hospital that is known to have them must be asked about.
     may_differ = view.is_owner and any(
-        each.likeness(found.file_columns) for each in readable_mappings(view.id).values()
+        each.likeness(found.file.header) for each in readable_mappings(view.id).values()
     )
     unsettled = any(each.remedy or each.refuses or each.notice.is_unmatched for each in found.doubts)
-    if may_differ or unsettled or (found.unused and found.absent):
+    if may_differ or unsettled or (found.file.unused and found.absent):
         state.plan_file = key, file
     else:
-        _add(patient, state, askable, file, FileMapping())
+        _add(patient, state, askable, found.file)
 
 
 def waiting(patient: PatientView, state: FormState, askable: Sequence[str]) -> None:
@@ -60,7 +60,7 @@ def waiting(patient: PatientView, state: FormState, askable: Sequence[str]) -> N
         found = matching_step(view.study, view.id, file, None, for_risks(view.study), key, is_plan=True)[1]
     with st.container(horizontal=True):
         if found:
-            add = partial(_add, patient, state, askable, file, found.matching)
+            add = partial(_add, patient, state, askable, found.file)
             refused = any(doubt.refuses for doubt in found.doubts)
             st.button(f"Add the plan in “{md(file.name)}”", type="primary", on_click=add, disabled=refused)
         st.button("Leave it", on_click=setattr, args=(state, "plan_file", None))
@@ -70,23 +70,21 @@ def _refuse(error: RiskcoreError) -> None:
     st.session_state["scenario-notices"] = [Notice.of("refused", refusal=str(error))]
 
 
-def _add(
-    patient: PatientView, state: FormState, askable: Sequence[str], file: Upload, matching: FileMapping
-) -> None:
-    """What the file does not give stays as in the present plan, or follows what it does give."""
+def _add(patient: PatientView, state: FormState, askable: Sequence[str], file: HarmonisedFile) -> None:
+    """Add the file's plan. What it does not give stays as it is, or follows what it does give."""
     try:
-        batch = read_patients(patient.study, file, matching=matching)
-        if len(batch.table) != 1:
+        file = usable(file)
+        if len(file.table) != 1:
             raise RiskcoreError(
-                f"A plan is one row, and this file has {len(batch.table):,}. Keep one, or use “A list of"
+                f"A plan is one row, and this file has {len(file.table):,}. Keep one, or use “A list of"
                 " patients”."
             )
     except RiskcoreError as error:
         _refuse(error)
         return
     state.plan_file = None
-    given = plan_of(batch.table.iloc[0], patient.study)
-    notices, columns = batch.cell_notices[0], patient.study.model.columns
+    given = plan_of(file.table.iloc[0], patient.study)
+    notices, columns = file.cell_notices[0], patient.study.model.columns
     unreadable = {
         each.column: None for each in notices if each.column in columns and each.column not in given
     }
@@ -95,5 +93,5 @@ def _add(
     following = patient.changed(differing, state.linked)
     pinned = {name: value for name, value in given.items() if following.get(name) != value}
     changes = differing | pinned | unreadable
-    state.add_alternative(file.name.rpartition(".")[0][:40], {n: changes[n] for n in askable if n in changes})
+    state.add_alternative(file.raw.name[:40], {n: changes[n] for n in askable if n in changes})
     st.session_state["scenario-notices"] = notices

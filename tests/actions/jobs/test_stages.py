@@ -19,12 +19,12 @@ from riskcore.actions.jobs.workspace import (
     save_state,
     work,
 )
-from riskcore.analysis.patient.predict import predict
 from riskcore.analysis.validation.comparison import TABLES, rivals_at
 from riskcore.base.tasks import Runner
 from riskcore.output.reports.study import study_report
 from tests.actions.jobs.runs import SPEC, assert_same, cohort, started, until
 from tests.cohorts import yes_no_table
+from tests.later import predict
 from tests.ui.conftest import faults_fail, visit  # noqa: F401
 from tests.ui.users import words_on
 

@@ -10,13 +10,13 @@ from riskcore.actions.fit import recalibrated
 from riskcore.analysis.equation_file.study import published_study
 from riskcore.analysis.explanation.nomogram import nomogram
 from riskcore.analysis.explanation.parts import Parts
-from riskcore.analysis.validation.external import validate
 from riskcore.output.reports.model import model_section
 from riskcore.output.wording.effects import effect_table, effects_notes
 from riskcore.output.wording.equation import equation_text, whole_text
 from riskcore.output.wording.nomogram import scale_table, why_no_nomogram
 from tests.analysis.equation_file.test_study import WAYS
 from tests.cohorts import yes_no_table
+from tests.later import validate
 from tests.papers import JAW, RELAPSE, TOXICITY
 
 

@@ -7,10 +7,10 @@ from scipy.stats import binomtest
 from riskcore.analysis.evidence.aggregates import SQUARES
 from riskcore.analysis.evidence.flagging import counted, sources
 from riskcore.analysis.study import Table
-from riskcore.analysis.validation.external import validate
 from riskcore.stats.metrics.intervals import risk_interval
 from riskcore.store import migrate
 from tests.cohorts import yes_no_table
+from tests.later import validate
 
 
 def wilson(among):

@@ -11,10 +11,9 @@ import pytest
 
 from riskcore import RiskcoreError, import_study, open_study, read_cohort, run_study
 from riskcore.analysis.evidence.finding import Finding
-from riskcore.analysis.patient.predict import predict
 from riskcore.output.wording.verdict import advice
 from tests.cohorts import time_table, yes_no_table
-from tests.later import LEAN, clinic_table, disguised
+from tests.later import LEAN, clinic_table, disguised, predict
 from tests.visits import RECIPE, spread
 
 OTHER = clinic_table(200, seed=1)

@@ -5,10 +5,9 @@ import datetime as dt
 import pandas as pd
 import pytest
 
-from riskcore.analysis.harmonise.rows import read_like
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort import Column, Override, ReadOptions
-from tests.data.cohort.helpers import notice, read, upload, values, xlsx
+from tests.data.cohort.helpers import notice, read, read_like, upload, values, xlsx
 
 TRAINING = """id,age,dose_gy,stage,smoker,seen
 01,61,2.5,II,yes,25/06/2021
@@ -34,7 +33,7 @@ def test_one_row_in_another_dialect(columns):
         "smoker": "yes",
         "seen": pd.Timestamp("2022-01-03"),
     }
-    assert (batch.absent, batch.cell_notices, batch.file_columns[4]) == (("age",), ((),), "extra")
+    assert (batch.absent, batch.cell_notices, batch.header[4]) == (("age",), ((),), "extra")
     assert batch.table.dtypes.equals(read(TRAINING).table.dtypes)
 
 

@@ -9,10 +9,10 @@ from typer.testing import CliRunner
 
 from riskcore import RiskcoreError, save_study
 from riskcore.analysis.patient.pairs import differences, find_pairs
-from riskcore.analysis.patient.predict import predict
 from riskcore.analysis.patient.view import PatientView
 from riskcore.cli import app
 from riskcore.models.risk.patient_risk import PatientRisk
+from tests.later import predict
 
 
 def test_a_lists_intervals_are_those_of_the_patient_page(time_study, tmp_path):
@@ -41,10 +41,10 @@ def test_each_patients_fall_is_that_of_her_two_plans_whatever_the_order_of_rows(
         columns=["patient_id", "Plan", "mean_dose_gy", "age"],
     )
     found = predict(yes_no_study, table)
-    pairs = find_pairs(found)
-    falls = differences(yes_no_study, found, pairs, None)
+    pairs, notices = find_pairs(found)
+    falls = differences(found, pairs, None)
     assert (pairs.plans, list(falls.index)) == (("old", "new"), ["b", "a", "d"])
-    assert pairs.notices[0].message.startswith("1 patient with")
+    assert notices[0].message.startswith("There is no difference for 1 patient")
     patient, new = (
         PatientView(yes_no_study, {"mean_dose_gy": 55.0, "age": 70.0}, None),
         {"mean_dose_gy": 45.0, "age": 70.0},
@@ -53,4 +53,4 @@ def test_each_patients_fall_is_that_of_her_two_plans_whatever_the_order_of_rows(
     assert list(-falls.loc["a", ["high", "low"]]) == pytest.approx(patient.difference_interval(new))
     assert "Only one of the two rows gives Age" in falls.loc["b", "notices"]
     assert falls.loc["d", ["fall", "low", "high"]].isna().all()
-    assert find_pairs(predict(yes_no_study, table[:2])) is None
+    assert find_pairs(predict(yes_no_study, table[:2])) == (None, [])

@@ -9,10 +9,10 @@ import pytest
 
 import riskcore
 from riskcore import ReadOptions, RiskcoreError, read_cohort
-from riskcore.analysis.harmonise.rows import read_like
-from riskcore.analysis.patient.predict import predict
 from riskcore.data.cohort import Override, Upload
 from tests.cohorts import yes_no_table
+from tests.data.cohort.helpers import read_like
+from tests.later import predict
 
 OTHER = yes_no_table(200, seed=1)
 

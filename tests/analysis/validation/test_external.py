@@ -6,13 +6,12 @@ import pytest
 import riskcore
 from riskcore import RiskcoreError
 from riskcore.actions.fit import recalibrated
-from riskcore.analysis.harmonise.outcomes import FileMapping
-from riskcore.analysis.validation.external import validate
+from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.validation.overlap import shared_patients
 from riskcore.output.wording import words
 from riskcore.stats import metrics
 from tests.cohorts import time_table, yes_no_table
-from tests.later import LEAN
+from tests.later import LEAN, validate
 
 OTHER = yes_no_table(300, seed=1)
 

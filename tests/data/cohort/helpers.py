@@ -8,7 +8,11 @@ from xml.sax.saxutils import escape
 import openpyxl
 import pandas as pd
 
+from riskcore.analysis.harmonise.mapping import FileMapping
+from riskcore.analysis.harmonise.rows import read_rows
 from riskcore.data.cohort import Override, ReadOptions, Upload, read_cohort
+from riskcore.data.cohort.columns.labels import name_key
+from riskcore.data.cohort.files.opening import open_table
 
 
 def upload(text, encoding="utf-8"):
@@ -89,3 +93,12 @@ def zipped(members):
         for name, content in members.items():
             archive.writestr(name, content)
     return data.getvalue()
+
+
+def read_like(source, columns, options=None, rename=None):
+    """As a later file is read, where no study is at hand."""
+    options, mapping = options or ReadOptions(), FileMapping(columns=rename or {})
+    raw = open_table(source, options, {name_key(mapping.columns.get(c.name, c.name)) for c in columns})
+    rows = read_rows(raw, columns, mapping, options, {})
+    rows.refuse()
+    return rows

@@ -3,9 +3,8 @@
 import pandas as pd
 import pytest
 
-from riskcore.analysis.harmonise.rows import read_like
 from riskcore.data.cohort import ReadOptions, match_level, read_cohort
-from tests.data.cohort.helpers import kinds, notice, values
+from tests.data.cohort.helpers import kinds, notice, read_like, values
 
 
 @pytest.mark.parametrize(

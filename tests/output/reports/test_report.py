@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 from plotly.offline import get_plotlyjs
 
 from riskcore.actions.fit import recalibrated
-from riskcore.analysis.validation.external import validate
 from riskcore.output.reports import methods
 from riskcore.output.reports.cohort import settings_table
 from riskcore.output.reports.study import study_report
@@ -16,6 +15,7 @@ from riskcore.output.reports.tripod import checklist
 from riskcore.store import Cutoff, Record
 from tests.browser.dashboard import chromium, new_page
 from tests.cohorts import yes_no_table
+from tests.later import validate
 
 
 def report(study, **record):

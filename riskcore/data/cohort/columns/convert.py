@@ -18,7 +18,7 @@ from riskcore.data.cohort.columns.levels import is_yes_no, level_key, matcher
 from riskcore.data.cohort.columns.numbers import OTHER_MARK, parse_numbers, to_number
 from riskcore.data.cohort.columns.regimens import regimen_matcher
 from riskcore.data.cohort.columns.units import same_unit
-from riskcore.data.cohort.columns.usual import Usual
+from riskcore.data.cohort.columns.usual import UsualValues
 from riskcore.data.cohort.limits import MAX_NUMBER
 from riskcore.data.cohort.options import Override
 from riskcore.data.cohort.schema import Column
@@ -140,7 +140,7 @@ def _inside(cells: Cells, values: np.ndarray, exact: np.ndarray) -> np.ndarray:
     exact = exact & ~np.isnan(values)
     if cells.rows(exact) < 10:
         return np.zeros_like(exact)
-    usual = Usual.of(np.repeat(values[exact], cells.counts[exact]))
+    usual = UsualValues.of(np.repeat(values[exact], cells.counts[exact]))
     return usual.bands(cells.numbers.value, cells.numbers.limit)
 
 

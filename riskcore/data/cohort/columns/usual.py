@@ -7,7 +7,7 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Usual:
+class UsualValues:
     """Aggregates, so that a study is as strict without its patients as with them. NaN is "not known"."""
 
     low: float = np.nan

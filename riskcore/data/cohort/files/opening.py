@@ -1,6 +1,7 @@
 """Any source becomes a table of text with distinct column names."""
 
 from collections.abc import Set
+from dataclasses import replace
 from pathlib import PurePath
 
 import pandas as pd
@@ -22,6 +23,8 @@ from riskcore.data.cohort.schema import Cohort
 
 def open_table(source: Source, options: ReadOptions, names: Set[str] = frozenset()) -> RawTable:
     """Open a source. `names`, the keys of the columns sought, help to find the sheet and the header row."""
+    if isinstance(source, RawTable):
+        return replace(source, notices=list(source.notices))
     if isinstance(source, Cohort):
         table, where = read_typed(source), "The cohort"
     elif isinstance(source, pd.DataFrame):

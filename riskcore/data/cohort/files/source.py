@@ -12,6 +12,7 @@ import pandas as pd
 
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort import limits
+from riskcore.data.cohort.columns.cells import RawTable
 from riskcore.data.cohort.schema import Cohort
 
 EXTENSIONS = (
@@ -44,7 +45,7 @@ class Upload:
         return next(found, "dta" if self.name.lower().endswith(".dta") else "text")
 
 
-Source: TypeAlias = str | Path | Upload | pd.DataFrame | Cohort
+Source: TypeAlias = str | Path | Upload | pd.DataFrame | Cohort | RawTable
 
 
 def load(source: str | Path | Upload) -> Upload:

@@ -4,12 +4,11 @@ import pandas as pd
 import pytest
 
 from riskcore import RiskcoreError
-from riskcore.analysis.harmonise.rows import read_like
 from riskcore.data.cohort import Override, ReadOptions, compute, derive, describe, holds, read_cohort
 from riskcore.data.cohort.derived.recipes import Endpoint
 from riskcore.data.cohort.derived.rules import Condition, Rule, tally
 from riskcore.data.cohort.rereading import read_again
-from tests.data.cohort.helpers import codes, column_of, notice, values
+from tests.data.cohort.helpers import codes, column_of, notice, read_like, values
 
 GRADES = ["Grade 0", "Grade 1", "Grade 2", "Grade 3"]
 

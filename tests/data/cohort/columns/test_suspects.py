@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from riskcore.analysis.harmonise.rows import read_like
 from riskcore.data.cohort import ReadOptions, read_cohort
-from tests.data.cohort.helpers import codes, column_of, kinds, notice, values
+from tests.data.cohort.helpers import codes, column_of, kinds, notice, read_like, values
 
 RNG = np.random.default_rng(0)
 

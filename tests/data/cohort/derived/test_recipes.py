@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 from pydantic import TypeAdapter
 
-from riskcore.analysis.harmonise.rows import read_like
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort import compute, derive, describe, holds, propose_drugs
 from riskcore.data.cohort.derived.recipes import (
@@ -20,7 +19,7 @@ from riskcore.data.cohort.derived.recipes import (
     Rule,
 )
 from riskcore.ui.cohort.derived import FORMS
-from tests.data.cohort.helpers import codes, column_of, read, upload, values
+from tests.data.cohort.helpers import codes, column_of, read, read_like, upload, values
 
 BED = Bed(name="BED", fractions="n", dose_per_fraction="d")
 

@@ -9,10 +9,9 @@ import random
 import pandas as pd
 import pytest
 
-from riskcore.analysis.harmonise.rows import read_like
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort import Upload, read_cohort
-from tests.data.cohort.helpers import ods, values, xlsx
+from tests.data.cohort.helpers import ods, read_like, values, xlsx
 
 DATE_FORMATS = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%Y/%m/%d", "%B %d, %Y"]
 LEVELS = ["côté gauche", "Größe", "a, b", "x; y", 'the "other"', "None", "l'autre"]

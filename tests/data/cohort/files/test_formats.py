@@ -10,10 +10,9 @@ import pyreadstat
 import pytest
 
 from riskcore import RiskcoreError
-from riskcore.analysis.harmonise.rows import read_like
 from riskcore.data.cohort import Column, ReadOptions, Upload, read_cohort
 from riskcore.data.cohort.files.statistical import _as_typed
-from tests.data.cohort.helpers import codes, column_of, notice, ods, read, upload, values, zipped
+from tests.data.cohort.helpers import codes, column_of, notice, ods, read, read_like, upload, values, zipped
 
 DAY = 20148  # 1 March 2015, in days from 1960
 SECOND = (pd.Timestamp("2015-03-01").date() - pd.Timestamp("1582-10-14").date()).days * 86400

@@ -9,10 +9,9 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from riskcore.analysis.harmonise.rows import read_like
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort import ReadOptions, Upload, limits, match_level, read_cohort
-from tests.data.cohort.helpers import codes, kinds, notice, ods, read, upload, values, xlsx, zipped
+from tests.data.cohort.helpers import codes, kinds, notice, ods, read, read_like, upload, values, xlsx, zipped
 
 HEAD, BODY = "id,age,sex\n", "1,61,female\n2,47,male\n3,55,male\n"
 

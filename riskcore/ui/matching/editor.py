@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
-from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
@@ -21,7 +20,7 @@ ALIKE = 0.8
 
 
 @dataclass
-class Work:
+class MappingEditor:
     key: str
     file_name: str
     header: tuple[str, ...]
@@ -36,8 +35,8 @@ class Work:
     order: list[str] = field(default_factory=list)
 
     @property
-    def matching(self) -> FileMapping:
-        """Less whatever is said of columns that this file lacks."""
+    def mapping(self) -> FileMapping:
+        """The mapping, less whatever it says of columns that this file lacks."""
         keys = set(map(name_key, self.header))
         return self.whole.without([n for n, own in self.whole.columns.items() if name_key(own) not in keys])
 
@@ -48,7 +47,7 @@ class Work:
         return [name for name, each in self.kept().items() if each.likeness(self.header) >= ALIKE]
 
     def recognise(self) -> None:
-        """Two hospitals may fill in the study's template with other codes, so only own names tell."""
+        """Use the one kept mapping whose own column names the file has. The study's could be anyone's."""
         kept, keys = self.kept(), set(map(name_key, self.header))
         alike = self.alike()
         alike = [name for name in alike if keys & set(map(name_key, kept[name].matching.columns.values()))]
@@ -125,5 +124,5 @@ def _telling(action: Callable[..., None], *arguments: Any) -> None:
 
 
 def _free_name(file_name: str, taken: Sequence[str]) -> str:
-    stem = " ".join(PurePath(file_name).stem.split())[: LONGEST_NAME - 10].strip() or "Mapping"
+    stem = " ".join(file_name.split())[: LONGEST_NAME - 10].strip() or "Mapping"
     return next(name for n in count(1) if (name := f"{stem} ({n})" if n > 1 else stem) not in taken)
