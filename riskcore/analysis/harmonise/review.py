@@ -180,7 +180,7 @@ def _in_study(study: StudyData, column: Column, usual: UsualValues) -> Distribut
     if study.patients is not None and column.name in study.patients.table:
         return _distribution(study.patients.table[column.name], column)
     if column.name == study.spec.outcome and study.has_cohort:
-        counts = study.origin.outcome_values
+        counts = study.summary.outcome_values
         return Distribution(shares={value: count / sum(counts.values()) for value, count in counts.items()})
     if column.steps and np.isnan(usual.low):
         return Distribution(
