@@ -330,7 +330,7 @@ def run_study(
     """
     from riskcore.actions.fit import fit_study
 
-    spec = Spec(**dict(spec or {}) | settings)
+    spec = Spec.of(dict(spec or {}) | settings)
     cohort = read_visits(cohort, None, spec.visits)
     return _public(fit_study(prepare(cohort, spec), Runner(jobs, scheduler)))
 
@@ -344,7 +344,7 @@ def collapse_visits(
     To keep a recipe with a study, give `run_study` the visits themselves and `visits=`.
     Raises `RiskcoreError` if the recipe does not fit the table.
     """
-    recipe = Visits(**dict(visits))
+    recipe = Visits.of(dict(visits))
     return collapse(read_visits(source, options, recipe), recipe)[0]
 
 
@@ -375,7 +375,7 @@ def evaluate(
     (400, 37)
     """
     risks = [risk] if isinstance(risk, str) else list(risk)
-    follow_up = FollowUp(**follow_up) if isinstance(follow_up, dict) else follow_up
+    follow_up = FollowUp.of(follow_up) if isinstance(follow_up, dict) else follow_up
     spec = Spec(outcome=outcome, event=event, follow_up=follow_up, id=id)
     return evaluate_risks(
         source if isinstance(source, Cohort) else read_with_risks(source, risks), spec, risks

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
-from pydantic import Field
+from pydantic import Field, SkipValidation
 
 from riskcore.analysis.origin import Half, Origin, Summary
 from riskcore.analysis.prepare.outcomes import Outcomes
@@ -101,8 +101,8 @@ class KeptValidation(Frozen):
     notices: tuple[Notice, ...] = Field(repr=False)
     #: One digest of all its risks and outcomes, by which the same cohort is known if it comes again.
     fingerprint: str = Field(repr=False)
-    #: DataFrames by name, as a study's. Each is stored in a file of its own.
-    tables: dict[str, Any] = Field(exclude=True, repr=False)
+    #: DataFrames by name, as a study's. A stored one is unpacked on first use, which a check would force.
+    tables: SkipValidation[dict[str, Any]] = Field(exclude=True, repr=False)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, KeptValidation) and self.model_dump() == other.model_dump()

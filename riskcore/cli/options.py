@@ -1,11 +1,12 @@
 """The options that several commands share, and their parsing."""
 
-import json
+import os
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
+from riskcore.base import json_input
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort import Column, ReadOptions
 from riskcore.data.cohort.columns.labels import name_words
@@ -76,16 +77,14 @@ def given(**options: Any) -> dict[str, Any]:
 
 
 def json_object(text: str | None, flag: str) -> dict[str, Any]:
-    """From the option's own text, or from the file that it names."""
+    """An option's JSON object, from its own text, or from the file that it names."""
     if text is None:
         return {}
     try:
-        document = json.loads(text if text.lstrip().startswith("{") else Path(text).read_bytes())
-    except (OSError, ValueError) as error:
+        data = os.fsencode(text) if text.lstrip().startswith("{") else Path(text).read_bytes()
+    except OSError as error:
         raise RiskcoreError(f"{flag} takes a JSON object, or a file that holds one: {error}.") from None
-    if not isinstance(document, dict):
-        raise RiskcoreError(f"{flag} takes a JSON object, in curly brackets.")
-    return document
+    return json_input.json_object(data, flag)
 
 
 Mapping = Annotated[

@@ -91,11 +91,12 @@ def print_performance(performance: Sequence[Mapping[str, float | None]]) -> None
 
 
 def save(path: Path, data: bytes, source: Path | None = None) -> None:
-    if source and path.exists() and path.samefile(source):
+    exists = os.path.exists(path)  # `Path.exists` raises for a name that is too long
+    if source and exists and path.samefile(source):
         raise RiskcoreError(
             f'"{path}" is the file being read, and would be lost. Choose another name for --out.'
         )
-    if path.exists() and not path.is_file() and not path.is_dir():  # a pipe or a device is not to be replaced
+    if exists and not path.is_file() and not path.is_dir():  # a pipe or a device is not to be replaced
         try:
             path.write_bytes(data)
         except OSError as error:

@@ -1,17 +1,14 @@
 """Commands that run and list studies."""
 
-import os
 from typing import Annotated, Any
 
 from joblib import cpu_count
 from typer import Argument, Option
 
 from riskcore import store
-from riskcore.actions import jobs as control
-from riskcore.actions.jobs import worker, workspace
-from riskcore.actions.jobs.control import claim
+from riskcore.actions.jobs import control, worker
 from riskcore.analysis.prepare.patients import whole_cohort
-from riskcore.analysis.prepare.prepared import prepare
+from riskcore.analysis.prepare.prepared import Prepared, prepare
 from riskcore.analysis.study import StudyData, plain
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.tasks import Runner
@@ -157,13 +154,12 @@ def study(
         )
     from riskcore.actions.fit import expected_seconds
 
-    study_id = store.create(store.Record(name=name or cohort.name))
-    workspace.save_request(study_id, cohort, settings)
+    study_id = control.request(store.Record(name=store.study_name(name, cohort.name)), cohort, settings)
     expected = words.duration(expected_seconds(prepared) / (jobs or cpu_count()))
     output.tell(
         f"This will take {expected}. If it is stopped, `riskcore resume {study_id}` goes on from there."
     )
-    _finish(study_id, Runner(jobs, scheduler), json)
+    _finish(study_id, Runner(jobs, scheduler), json, prepared)
 
 
 def resume(
@@ -173,18 +169,13 @@ def resume(
     json: options.Json = False,
 ) -> None:
     """Finish a study that was cancelled or interrupted."""
-    if control.status(id).state == "draft":
-        raise RiskcoreError("This study is a draft. Start it from the dashboard.")
     _finish(id, Runner(jobs, scheduler), json)
 
 
-def _finish(study_id: str, runner: Runner, json: bool) -> None:
-    with store.locked(study_id):
-        if workspace.live_worker(study_id):
-            raise RiskcoreError("This study is being fitted now. Wait for it, or cancel it in the dashboard.")
-        claim(study_id, os.getpid())
+def _finish(study_id: str, runner: Runner, json: bool, prepared: Prepared | None = None) -> None:
+    control.take_over(study_id)
     progress = output.ProgressLines()
-    finished = worker.fit(study_id, runner, progress)
+    finished = worker.fit(study_id, runner, progress, prepared)
     if json:
         output.print_json({"id": study_id} | _document(finished))
     else:

@@ -146,7 +146,7 @@ class Spec(Choices):
     def _outcome_of_visits(cls, fields: Any) -> Any:
         """A timed outcome from visits needs only its horizons."""
         visits = fields.get("visits") if isinstance(fields, dict) else None
-        visits = Visits(**visits) if isinstance(visits, dict) else visits
+        visits = Visits.of(visits) if isinstance(visits, dict) else visits
         made = visits.outcome if isinstance(visits, Visits) else None
         if visits is None or made is None or fields.get("outcome", made.name) != made.name:
             return fields

@@ -2,12 +2,12 @@
 
 from riskcore.analysis.evidence.decision import Decision
 from riskcore.store.aggregate import aggregate_only
+from riskcore.store.amending import add_refits
 from riskcore.store.archive import export, locate, read_export
 from riskcore.store.candidates import add_candidates
 from riskcore.store.comparison import find_rivals, keep_comparison, study_names
 from riskcore.store.folders import (
     UnknownStudy,
-    add_refits,
     all_or_nothing,
     create,
     delete,

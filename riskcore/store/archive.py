@@ -1,6 +1,7 @@
 """A study as one file, to take to another installation."""
 
 import io
+import os
 import zipfile
 from codecs import BOM_UTF8
 from collections.abc import Mapping
@@ -9,10 +10,10 @@ from typing import Any
 
 import pyarrow.parquet
 
-from riskcore.analysis.equation_file.reading import parse
 from riskcore.analysis.equation_file.study import published_study
 from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
+from riskcore.base.json_input import json_object
 from riskcore.store import folders
 from riskcore.store.aggregate import aggregate_only
 from riskcore.store.documents import changed, sealed, verified
@@ -60,7 +61,7 @@ def read_export(data: bytes, name: str) -> tuple[StudyData, Record]:
     """
     check_size(len(data), name)
     if name.lower().endswith(".json") or data.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):
-        return read_equation(parse(data, name))
+        return read_equation(json_object(data, f'"{name}"'))
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
         archive.getinfo(MANIFEST)
@@ -106,7 +107,7 @@ def locate(reference: str | Path) -> tuple[StudyData, Record]:
     """A study by its id here, or by the path of a study file or an equation file."""
     if folders.exists(str(reference)):
         return folders.load(str(reference)), folders.record(str(reference))
-    if not Path(reference).is_file():
+    if not os.path.isfile(reference):
         raise RiskcoreError(
             f'"{reference}" is neither the id of a study here nor an exported study. `riskcore list` gives'
             " the ids."
@@ -115,7 +116,7 @@ def locate(reference: str | Path) -> tuple[StudyData, Record]:
 
 
 def read_file(path: Path) -> tuple[StudyData, Record]:
-    if not path.is_file():
+    if not os.path.isfile(path):
         raise RiskcoreError(f'There is no file "{path}". Check its name and folder.')
     check_size(path.stat().st_size, path.name)
     with reading(path.name):

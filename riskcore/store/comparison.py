@@ -1,5 +1,6 @@
 """The studies that can be rivals, and a study's kept comparison with its rivals on its own patients."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -14,11 +15,12 @@ from riskcore.analysis.validation.comparison import TABLES, with_rivals
 from riskcore.analysis.validation.rivals import ColumnRival, Rival, StudyRival
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import quoted
+from riskcore.store.amending import amend
 from riskcore.store.archive import locate
-from riskcore.store.documents import digest, encoded, verified
-from riskcore.store.files import make_folder, pack_table, remove, write
-from riskcore.store.folders import exists, folder, ids, is_finished, locked, manifest, record, tables, update
-from riskcore.store.format import COMPARISON, MANIFEST
+from riskcore.store.documents import digest
+from riskcore.store.files import pack_table
+from riskcore.store.folders import exists, ids, is_finished, locked, record, tables
+from riskcore.store.format import COMPARISON
 from riskcore.store.mappings import MappingSource, find_mapping, mappings
 
 _QUALIFIED = re.compile(r"(.+)@(score|\d+(?:\.\d+)?)")
@@ -48,7 +50,7 @@ def find_rivals(
         if isinstance(reference, StudyData):
             name = f"Rival {number}: {reference.origin.name}"
             found[name] = StudyRival(name, reference)
-        elif exists(text := str(reference)) or isinstance(reference, Path) or Path(text).is_file():
+        elif exists(text := str(reference)) or isinstance(reference, Path) or os.path.isfile(text):
             study, own = locate(text)
             found[text] = StudyRival(study_names(own.owner).get(text, own.name), study)
         elif match := _QUALIFIED.fullmatch(text):
@@ -74,25 +76,11 @@ def _with_mapping(rivals: dict[str, Rival], mapping: MappingSource) -> dict[str,
 
 
 def keep_comparison(study_id: str, added: Tables, without: Collection[str] = ()) -> None:
-    """Add these rivals to those that it keeps, in place of any of the same name, or remove some.
-
-    No listed file is ever overwritten, so a change that is cut short leaves the study as it was.
-    """
+    """Add these rivals to those that it keeps, in place of any of the same name, or remove some."""
     with locked(study_id):
-        path, now = folder(study_id), with_rivals(tables(study_id, TABLES), added, without)
+        now = with_rivals(tables(study_id, TABLES), added, without)
         packed = {f"{name}.parquet": pack_table(table) for name, table in now.items()}
         own = f"{COMPARISON}/{digest(b''.join(packed.values()))[:8]}"
-        manifest(study_id)
-        update(study_id, lambda _: {})  # the record then states the format that these files are of
-        document = verified((path / MANIFEST).read_bytes(), MANIFEST)
-        before = [name for name in document["files"] if name.rpartition("/")[2] in packed]
-        before = [name for name in before if name.startswith((COMPARISON, "tables/"))]
-        files = {name: sha for name, sha in document["files"].items() if name not in before}
-        make_folder(make_folder(path / COMPARISON).parent / own)
-        for name, data in packed.items():
-            write(path / own / name, data)
-            files[f"{own}/{name}"] = digest(data)
-        write(path / MANIFEST, encoded(document | {"files": files}))
-        for unlisted in {*(path / COMPARISON).iterdir(), *(path / n for n in before if n not in files)}:
-            if unlisted != path / own:
-                remove(unlisted)
+        # An imported study has them among its other tables.
+        gone = (f"{COMPARISON}/", *(f"tables/{name}" for name in packed))
+        amend(study_id, {f"{own}/{name}": data for name, data in packed.items()}, gone)

@@ -16,12 +16,10 @@ from platformdirs import user_data_path
 
 from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
-from riskcore.base.tasks import Result
-from riskcore.store.documents import changed, digest, encoded, sealed, verified
+from riskcore.store.documents import changed, sealed
 from riskcore.store.files import (
     make_folder,
     move,
-    pack_arrays,
     remove,
     sync_folder,
     unpack_table,
@@ -31,7 +29,6 @@ from riskcore.store.files import (
 from riskcore.store.format import (
     COMPARISON,
     MANIFEST,
-    REFITS,
     RESULTS,
     VALIDATIONS,
     Manifest,
@@ -117,7 +114,7 @@ def create(record: Record, study: StudyData | None = None, study_id: str | None 
         try:
             write(staging / RECORD, sealed(record))
             if study:
-                _write_study(staging, study)
+                write_files(staging, pack(study))
             with writing(staging):
                 move(staging, root() / study_id)
         finally:
@@ -176,8 +173,8 @@ def hand_over(study_id: str, owner: str | None) -> None:
     update(study_id, lambda current: {} if current.owner == owner else {"owner": owner, "shares": ()})
 
 
-def _write_study(path: Path, study: StudyData) -> None:
-    for name, data in pack(study).items():
+def write_files(path: Path, files: dict[str, bytes]) -> None:
+    for name, data in files.items():
         for parent in reversed(Path(name).parents):
             make_folder(path / parent)
         write(path / name, data)
@@ -196,7 +193,7 @@ def save(study_id: str, study: StudyData) -> None:
         _remove_results(folder(study_id))
         update(study_id, lambda _: {})  # a record is never of an older format than its manifest
         try:
-            _write_study(folder(study_id), study)
+            write_files(folder(study_id), pack(study))
         finally:
             if not is_finished(study_id):
                 _remove_results(folder(study_id))
@@ -211,7 +208,7 @@ def revision(study_id: str) -> int:
     return (folder(study_id) / MANIFEST).stat().st_mtime_ns
 
 
-def _steadily(study_id: str, read: Callable[[], T]) -> T:
+def steadily(study_id: str, read: Callable[[], T]) -> T:
     """A validation or a rival changed during a read looks like damage, so read again under the lock."""
     try:
         return read()
@@ -224,7 +221,7 @@ def _steadily(study_id: str, read: Callable[[], T]) -> T:
 
 def manifest(study_id: str) -> Manifest:
     """Quick enough for a list: the other files must be there, but only `load` checks what is in them."""
-    return _steadily(study_id, lambda: _manifest(study_id))
+    return steadily(study_id, lambda: _manifest(study_id))
 
 
 def _manifest(study_id: str) -> Manifest:
@@ -236,7 +233,7 @@ def _manifest(study_id: str) -> Manifest:
         if current.format < found.format:
             raise changed(RECORD)
         for name in found.files:
-            if not (path / name).exists() or not (path / name).stat().st_size:
+            if not os.path.isfile(file := f"{path}/{name}") or not os.path.getsize(file):
                 raise RiskcoreError(f"Its file {name} is missing or empty.")
         return found
 
@@ -255,7 +252,7 @@ def tables(study_id: str, names: Iterable[str]) -> dict[str, pd.DataFrame]:
 
 
 def load(study_id: str, with_patients: bool = True) -> StudyData:
-    return _steadily(study_id, lambda: _load(study_id, with_patients))
+    return steadily(study_id, lambda: _load(study_id, with_patients))
 
 
 def _load(study_id: str, with_patients: bool) -> StudyData:
@@ -281,18 +278,6 @@ def lost_manifest(study_id: str) -> bool:
     """It has results, no work from which to make them again, and nothing to vouch for them."""
     path = folder(study_id)
     return (path / "model.json").exists() and not (path / "work").exists() and not is_finished(study_id)
-
-
-def add_refits(study_id: str, refits: Result) -> None:
-    """The manifest keeps its format: a checksum must not vouch for one that was stored without any."""
-    data = pack_arrays(refits)
-    with locked(study_id):
-        if REFITS not in manifest(study_id).files:
-            path = folder(study_id)
-            document = verified((path / MANIFEST).read_bytes(), MANIFEST)
-            document["files"][REFITS] = digest(data)
-            write(path / REFITS, data)
-            write(path / MANIFEST, encoded(document))
 
 
 def leaving(study_id: str) -> Path:

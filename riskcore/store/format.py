@@ -1,11 +1,13 @@
 """A study as named files of plain data, the same in a folder and in an exported file. Nothing is pickled."""
 
 import json
+from collections import UserDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import PurePosixPath
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
+import pandas as pd
 from pydantic import Field
 
 from riskcore.analysis.origin import Origin
@@ -139,15 +141,44 @@ def unpack_validations(manifest: Manifest, read: Callable[[str], bytes]) -> tupl
     for name in (each for each in manifest.files if each.endswith(f"/{_VALIDATION}")):
         document = migrated(checked(manifest, name, read(name)), name)
         del document["format"]
-        tables = _tables(manifest, read, name.removesuffix(_VALIDATION))
+        tables = _PackedTables(_packed(manifest, read, name.removesuffix(_VALIDATION)))
         found.append(KeptValidation.model_validate(document | {"tables": tables}))
     return tuple(sorted(found, key=lambda kept: kept.date))
 
 
-def _tables(manifest: Manifest, read: Callable[[str], bytes], folder: str) -> dict:
-    names = (name for name in manifest.files if name.startswith(folder) and name.endswith(".parquet"))
-    stored = {PurePosixPath(name).stem: unpack_table(checked(manifest, name, read(name))) for name in names}
-    return {name: migrate.table(table, name, manifest.format) for name, table in stored.items()}
+class _PackedTables(UserDict[str, Any]):
+    """A validation's tables, each unpacked when it is first asked for, since that is what takes time.
+
+    Their bytes are read and checked beforehand, so it does not matter what becomes of their files.
+    """
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if callable(unpack := self.data[name]):
+            try:
+                self.data[name] = unpack()
+            except (ValueError, KeyError, OSError):
+                raise RiskcoreError(
+                    "A validation of this study is damaged. Restore the study from a backup or an export."
+                ) from None
+        return self.data[name]
+
+
+def _packed(manifest: Manifest, read: Callable[[str], bytes], folder: str) -> dict[str, Callable[[], Any]]:
+    """For each table of a folder, a function that unpacks its checked bytes."""
+    files = (name for name in manifest.files if name.startswith(folder) and name.endswith(".parquet"))
+    names = {file.rpartition("/")[2].removesuffix(".parquet"): file for file in files}
+    return {
+        name: partial(_table, checked(manifest, file, read(file)), name, manifest.format)
+        for name, file in names.items()
+    }
+
+
+def _table(data: bytes, name: str, stored_format: int) -> pd.DataFrame:
+    return migrate.table(unpack_table(data), name, stored_format)
+
+
+def _tables(manifest: Manifest, read: Callable[[str], bytes], folder: str) -> dict[str, pd.DataFrame]:
+    return {name: unpack() for name, unpack in _packed(manifest, read, folder).items()}
 
 
 def _metadata(data: bytes, manifest: Manifest) -> ModelMetadata:

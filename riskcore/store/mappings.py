@@ -1,6 +1,7 @@
 """The mappings that a study keeps for later files, each under a name such as its hospital's."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import quoted
+from riskcore.base.json_input import json_object
 from riskcore.base.notices import Frozen
 from riskcore.data.cohort.columns.labels import name_key
 from riskcore.store.documents import Document, sealed
@@ -57,13 +59,13 @@ def keep_mapping(study_id: str, name: str, kept: KeptMapping | None) -> str:
 def find_mapping(given: MappingSource | None, study_id: str | None) -> FileMapping:
     """`study_id` is what the study was opened by, which may be no id."""
     if given is None or isinstance(given, Mapping):
-        return FileMapping(**given or {})
+        return FileMapping.of(given or {})
     kept = mappings(study_id) if study_id and exists(study_id) else {}
     if isinstance(given, str) and given in kept:
         return kept[given].matching
     try:
         return read_mapping(
-            str(given).encode() if str(given).lstrip().startswith("{") else Path(given).read_bytes()
+            os.fsencode(given) if str(given).lstrip().startswith("{") else Path(given).read_bytes()
         )
     except OSError as error:
         names = f" The study keeps {quoted(kept)}." if kept else ""
@@ -71,13 +73,7 @@ def find_mapping(given: MappingSource | None, study_id: str | None) -> FileMappi
 
 
 def read_mapping(data: bytes) -> FileMapping:
-    try:
-        document = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise RiskcoreError(f"A mapping must be JSON, and this is not: {error}.") from None
-    if not isinstance(document, dict):
-        raise RiskcoreError("A mapping must be a JSON object, in curly brackets.")
-    return FileMapping(**document)
+    return FileMapping(**json_object(data, "The mapping"))
 
 
 def mapping_file(matching: FileMapping) -> bytes:

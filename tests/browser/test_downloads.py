@@ -27,7 +27,7 @@ def png_width(picture):
 def test_each_chart_saves_as_itself_in_svg_and_in_png_fit_for_print(browser, address, yes_no_study):
     page, hosts = new_page(browser), set()
     page.on("request", lambda request: hosts.add(urlsplit(request.url.removeprefix("blob:")).netloc))
-    page.goto(f"{address}/evidence?study={save_study(yes_no_study)}&view=discrimination")
+    page.goto(f"{address}/evidence?study={save_study(yes_no_study)}&view=performance")
     expect(settled(page).get_by_role("button", name="SVG")).to_have_count(5)
     for nth in (0, 1, 1):
         name, picture = saved(page, settled(page).get_by_role("button", name="SVG").nth(nth))

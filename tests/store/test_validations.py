@@ -8,7 +8,7 @@ from riskcore import RiskcoreError, open_study, save_study, store
 from riskcore.output.reports.study import study_report
 from riskcore.output.reports.word import word_report
 from riskcore.output.wording.checks import where_checked
-from riskcore.store import validations
+from riskcore.store import amending, format
 from tests.cohorts import yes_no_table
 from tests.later import validate
 
@@ -47,6 +47,17 @@ def test_an_altered_file_is_refused_by_name(study_id, name):
         store.load(study_id)
 
 
+def test_opening_unpacks_no_validation_and_outlasts_its_replacement(study_id, found, monkeypatch):
+    unpack, unpacked = format.unpack_table, []
+    monkeypatch.setattr(format, "unpack_table", lambda data: unpacked.append(data) or unpack(data))
+    (kept,) = store.load(study_id).validations
+    (path,) = store.folder(study_id).glob("validations/*/intervals.parquet")
+    assert path.read_bytes() not in unpacked
+    store.keep_validation(study_id, kept.model_copy(update={"tables": {"counts": found.tables["counts"]}}))
+    assert not path.exists()
+    assert kept.tables["intervals"].equals(found.tables["intervals"])
+
+
 def test_a_name_is_of_one_cohort_and_removal_leaves_no_file(study_id, found):
     kept = store.keep_validation(study_id, found.kept_as("leeds  <B>"))
     other = found.kept_as("Leeds <b>").model_copy(update={"fingerprint": "other"})
@@ -61,14 +72,14 @@ def test_a_name_is_of_one_cohort_and_removal_leaves_no_file(study_id, found):
 
 
 def test_a_change_that_is_cut_short_leaves_the_study_as_it_was(study_id, monkeypatch):
-    (kept,), write = store.load(study_id).validations, validations.write
+    (kept,), write = store.load(study_id).validations, amending.write
 
     def failing(path, data):
         if path.name == "study.json":
             raise RiskcoreError("The disk is full.")
         write(path, data)
 
-    monkeypatch.setattr(validations, "write", failing)
+    monkeypatch.setattr(amending, "write", failing)
     with pytest.raises(RiskcoreError, match="full"):
         store.keep_validation(study_id, kept.model_copy(update={"name": "York"}))
     assert store.load(study_id).validations == (kept,)

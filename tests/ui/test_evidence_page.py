@@ -46,7 +46,7 @@ def test_every_view_draws_with_and_without_patients(fixture, request, visit):
 
 
 def test_a_question_opens_its_chart_and_a_candidate_is_laid_over_it(yes_no_study, visit):
-    app = visit("evidence", study=save_study(yes_no_study), view="hero", overlay="lr/rus")
+    app = visit("evidence", study=save_study(yes_no_study), view="rivals", overlay="lr/rus")
     assert "Allowing for that pick" in text(app)
     app.button("ask-discrimination").click().run()
     assert "performance" in app.query_params["view"]
@@ -62,12 +62,12 @@ def test_the_corrected_hero_follows_the_lines(yes_no_study, visit):
     tpr = selection_optimism(judged.label, scores, 0, 0, groups=judged.patient, seed=evidence_seed(study))[
         "tpr"
     ]
-    said = text(visit("evidence", study=save_study(study), view="hero", lower="0", upper="0"))
+    said = text(visit("evidence", study=save_study(study), view="rivals", lower="0", upper="0"))
     assert f"With the lines at 0% and 0%, the hero is “{words.candidate(hero)}”. It was picked" in said
     assert with_interval(tpr) in said
     assert list(selection_evidence(study, 0.63, 0.7)["optimism"]["value"]) == list(stored["value"])
 
-    app = visit("evidence", study=save_study(study.without_patients()), view="hero", lower="0", upper="0")
+    app = visit("evidence", study=save_study(study.without_patients()), view="rivals", lower="0", upper="0")
     assert f"the hero is “{words.candidate(hero)}”.</p>" in text(app)
     whose = f"for “{words.candidate(stored['name'].iloc[0])}”, as picked with the lines at 63% and 70%"
     assert whose in app.info[0].value

@@ -103,7 +103,7 @@ def test_a_plan_in_another_unit_waits_until_it_is_matched(clinic_study, visit):
 def test_a_rivals_inputs_are_matched_too(clinic_study, visit):
     equation = {"name": "Paper", "kind": "logistic", "outcome": "toxicity", "event": "1", "intercept": -5}
     rival = import_study(equation | {"terms": [{"column": "D35", "coefficient": 0.08}]})
-    app = visit("evidence", study=save_study(clinic_study), view="hero")
+    app = visit("evidence", study=save_study(clinic_study), view="rivals")
     labelled(app.selectbox, "Add a rival").select(f"study/{rival}").run()
     press(press(app, "Use “mandible_D35_gy”"), "Compare")
     assert "Against “Paper”" in [each.value for each in app.subheader]

@@ -75,7 +75,7 @@ def test_a_fault_in_a_page_fails_its_test(visit, yes_no_study, monkeypatch):
 
 
 def test_a_slider_that_comes_back_is_told_its_value(visit, yes_no_study):
-    app = visit("evidence", study=save_study(yes_no_study), view="hero")
+    app = visit("evidence", study=save_study(yes_no_study), view="rivals")
     labelled(app.slider, "Lower").set_value(0.4).run()
     assert not any(slider.proto.set_value for slider in app.slider)  # which would undo a drag
     app.get("button_group")[-1].set_value("data").run()

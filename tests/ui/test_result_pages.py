@@ -76,7 +76,7 @@ def test_a_declared_exhibit_is_on_its_page_and_in_the_report(
     def toy(evidence):
         return Exhibit(figure([{"type": "bar", "y": [1], "name": "Toy"}]), evidence.tables[Table.COUNTS])
 
-    study = request.getfixturevalue(fixture)
+    study, tab = request.getfixturevalue(fixture), "performance" if page == "evidence" else view
     monkeypatch.setitem(DECLARED, Declaration("toy", "A toy", Table.COUNTS, "benefit", view), toy)
-    assert series(visit(page, study=save_study(study), **{setting: view}), -1) == {"Toy"}
+    assert series(visit(page, study=save_study(study), **{setting: tab}), -1) == {"Toy"}
     assert "<h3>A toy</h3>" in study_report(study, Record(name="A study"))

@@ -1,5 +1,6 @@
 """Start, watch and stop a study's worker. The worker is detached, so it outlives the tab and the server."""
 
+import os
 import time
 from contextlib import suppress
 
@@ -85,6 +86,23 @@ def resume(study_id: str) -> None:
         except RiskcoreError:
             process.kill()
             raise
+
+
+def request(record: store.Record, cohort: Cohort, spec: Spec) -> str:
+    """Create a study with all that its run needs, for a caller that will `take_over`. Returns its id."""
+    with store.all_or_nothing(store.create(record)) as study_id:
+        save_request(study_id, cohort, spec)
+    return study_id
+
+
+def take_over(study_id: str) -> None:
+    """Make this process the study's worker."""
+    with store.locked(study_id):
+        if status(study_id).state == "draft":
+            raise RiskcoreError("This study is a draft. Start it from the dashboard.")
+        if live_worker(study_id):
+            raise RiskcoreError("This study is being fitted now. Wait for it, or cancel it in the dashboard.")
+        claim(study_id, os.getpid())
 
 
 def claim(study_id: str, pid: int) -> None:

@@ -36,19 +36,24 @@ _RESERVE = "reserve"
 Echo = Callable[[Progress], None] | None
 
 
-def fit(study_id: str, runner: Runner, echo: Echo = None) -> StudyData:
-    """Do whatever the study lacks, but for its refits. A failure is left in its status, and raised."""
-    return fit_candidates(study_id, runner, echo, fit_risk_model(study_id, runner, echo))
+def fit(study_id: str, runner: Runner, echo: Echo = None, prepared: Prepared | None = None) -> StudyData:
+    """Do whatever the study lacks, but for its refits. A failure is left in its status, and raised.
+
+    A caller that has `prepared` the study's request already saves that work.
+    """
+    return fit_candidates(study_id, runner, echo, fit_risk_model(study_id, runner, echo, prepared))
 
 
-def fit_risk_model(study_id: str, runner: Runner, echo: Echo = None) -> Prepared | None:
+def fit_risk_model(
+    study_id: str, runner: Runner, echo: Echo = None, prepared: Prepared | None = None
+) -> Prepared | None:
     """Run the study's request and save the study, which can then be opened, unless that has been done."""
     if store.is_finished(study_id):
         return None
     with _reporting(study_id, runner, echo):
         with runner.working("Checking the cohort", 0):
             runner.warm_up("riskcore.actions.fit")
-            prepared = prepare(*load_request(study_id))
+            prepared = prepared or prepare(*load_request(study_id))
         from riskcore.actions.fit import without_candidates
 
         store.save(study_id, without_candidates(prepared, runner, saved_request(study_id).lineage))

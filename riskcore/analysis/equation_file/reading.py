@@ -12,17 +12,6 @@ from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import quoted
 
 
-def parse(data: bytes, name: str) -> dict[str, Any]:
-    try:
-        document = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        where = f" at line {error.lineno}: {error.msg}" if isinstance(error, json.JSONDecodeError) else ""
-        raise RiskcoreError(f'"{name}" is not valid JSON{where}. Correct the file.') from None
-    if not isinstance(document, dict):
-        raise RiskcoreError(f'"{name}" is no equation file, which is one JSON object in curly brackets.')
-    return document
-
-
 def checked(document: Mapping[str, Any]) -> EquationFile:
     try:
         # JSON can spell half a character (a lone surrogate), which can be neither stored nor shown.

@@ -153,7 +153,7 @@ def evaluate_risks(cohort: Cohort, spec: Spec, risks: Sequence[str]) -> Evaluati
     if spec.outcome in risks:
         raise RiskcoreError(f'"{spec.outcome}" cannot be both the outcome and the risk. Choose another.')
     numbers = {name: numbers_of(cohort.column(name), cohort.table[name]) for name in risks}
-    cohort = replace(cohort, table=cohort.table.assign(**numbers))
+    cohort = replace(cohort, table=pd.DataFrame(dict(cohort.table) | numbers))
     scores = [name for name, values in numbers.items() if not holds_risks(name, values, certain=True)]
     if scores and len(risks) > 1:
         raise RiskcoreError(

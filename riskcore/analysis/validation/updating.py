@@ -192,15 +192,15 @@ def _like_published(model: RiskModel, spec: Spec) -> Spec:
 def _together(study: StudyData, validation: Validation, new: Cohort) -> tuple[Cohort, Spec]:
     """The new patients below the study's own, with their outcome in the study's words."""
     own, names = study.spec, [column.name for column in new.columns]
-    old, table = study.needs_patients().cohort[names], new.table.copy()
+    old, table = study.needs_patients().cohort[names].copy(), new.table.copy()
     if own.outcome in names:
-        old = old.assign(**{own.outcome: as_text(old[own.outcome])})
+        old[own.outcome] = as_text(old[own.outcome])
         table[own.outcome] = table[own.outcome].map(_outcome_words(study, validation)).astype("str")
     if own.id:  # both cohorts may count their patients from 1
-        old, ids = old.assign(**{own.id: as_text(old[own.id])}), as_text(table[own.id])
+        old[own.id], ids = as_text(old[own.id]), as_text(table[own.id])
         table[own.id] = ids.mask(ids.isin(old[own.id].dropna()), ids + f" ({new.name})")
     if own.centre and own.centre not in study.model.columns:
-        old = old.assign(**{own.centre: as_text(old[own.centre])})
+        old[own.centre] = as_text(old[own.centre])
         table[own.centre] = table[own.centre].fillna(new.name)
     if own.weight and not validation.spec.weight:
         table[own.weight] = 1.0

@@ -1,6 +1,7 @@
 """The bases of all specs, settings and stored records."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -18,7 +19,7 @@ class Choices(Frozen):
 
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
 
-    def __init__(self, **fields: Any) -> None:
+    def __init__(self, /, **fields: Any) -> None:
         try:
             super().__init__(**fields)
         except ValidationError as error:
@@ -28,3 +29,8 @@ class Choices(Frozen):
             raise RiskcoreError(
                 f"{subject} cannot be used: {first['msg'].removeprefix('Value error, ')}."
             ) from None
+
+    @classmethod
+    def of(cls, fields: Mapping[Any, Any]) -> Self:
+        """From a user's own dict, whose keys may be anything."""
+        return cls(**{str(name): value for name, value in fields.items()})

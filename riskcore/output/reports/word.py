@@ -29,6 +29,8 @@ from riskcore.store import Record, aggregate_only
 
 #: Control characters, which XML cannot hold.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+#: Among a Word file's properties.
+_LONGEST_TITLE = 255
 
 
 def word_report(study: StudyData, record: Record) -> bytes:
@@ -108,7 +110,7 @@ def _text(text: object) -> str:
 def _blank(title: str) -> Document:
     document = docx.Document()
     about, page = document.core_properties, document.sections[0]
-    about.author, about.comments, about.title = "Riskcore", "", _text(title)
+    about.author, about.comments, about.title = "Riskcore", "", _text(title)[:_LONGEST_TITLE]
     page.page_width, page.page_height = Cm(21), Cm(29.7)
     page.left_margin = page.right_margin = Cm(2)
     document.styles["Normal"].font.name = "Calibri"

@@ -57,5 +57,6 @@ def _new_study(view: access.View) -> None:
     hint = "Starts from the same patients and settings, for you to change. This study stays as it is."
     if st.button("New study from this cohort", icon=":material/content_copy:", help=hint):
         with show.refusals():
-            record = store.Record(name=f"{view.record.name} (copy)", owner=access.viewer(), origin="copy")
+            name = store.study_name(None, f"{view.record.name} (copy)")
+            record = store.Record(name=name, owner=access.viewer(), origin="copy")
             go("cohort", drafts.create(record, *drafts.from_study(*view.study.definition())))

@@ -16,14 +16,12 @@ from riskcore.output.reports.evidence import Evidence
 from riskcore.output.reports.exhibits import in_view
 from riskcore.output.wording.verdict import QUESTIONS, Line
 from riskcore.stats.metrics.figures import FIGURES
-from riskcore.ui import link, show, state
+from riskcore.ui import link, show
 from riskcore.ui.text import md
 
 TITLES = {"data": "Data", "performance": "Performance"}
 #: The sections of "performance", which are named as the verdict's questions are.
 _SECTIONS = {"discrimination": "Telling apart", "calibration": "Calibration", "benefit": "Benefit"}
-#: The view that shows a section, or whatever else a link may name.
-_SHOWN_IN = dict.fromkeys(_SECTIONS, "performance") | {"hero": "rivals"}
 _MARKS = {"yes": ("✓", GREEN), "partly": ("≈", "#8A6100"), "no": ("✕", ORANGE), "unsure": ("?", MUTED)}
 
 
@@ -31,8 +29,8 @@ def verdict(evidence: Evidence, tabs: str) -> DeltaGenerator:
     """Each question is a button that opens its view in the row of `tabs`. Returns the place for one more."""
 
     def open_view(name: str) -> None:
-        link.put(tabs, name)
-        st.session_state["scroll to evidence"] = "evidence-tabs"
+        link.put(tabs, "performance" if name in _SECTIONS else name)
+        st.session_state["scroll to evidence"] = f"section-{name}" if name in _SECTIONS else "evidence-tabs"
 
     with st.container(gap="xsmall", border=True, key="verdict"):
         for name, line in evidence.verdict().items():
@@ -51,11 +49,6 @@ def verdict_row(name: str, question: str, line: Line, on_click: Callable[[], Non
 
 
 def tabs(name: str, titles: Mapping[str, str]) -> str:
-    asked = state.session().settings.get(link.key(name), "")
-    if asked in _SHOWN_IN:
-        link.put(name, _SHOWN_IN[asked])
-    if asked in _SECTIONS:
-        st.session_state["scroll to evidence"] = f"section-{asked}"
     with st.container(key="evidence-tabs", gap=None):
         chosen = link.tabs(name, titles)
         if target := st.session_state.pop("scroll to evidence", None):

@@ -259,7 +259,7 @@ def test_a_code_is_found_in_a_column_that_is_converted(clinic_study):
         ({"factors": {"crp": 0}}, "greater than 0"),
         ({"values": {"smoker": {"1": "maybe"}}}, 'as "maybe"'),
         ("nowhere.json", "cannot be read"),
-        ("{nonsense", "must be JSON"),
+        ("{nonsense", "is not valid JSON"),
     ],
 )
 def test_a_bad_mapping_is_refused_with_its_cause(clinic_study, mapping, error):

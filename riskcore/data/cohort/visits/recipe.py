@@ -166,6 +166,8 @@ class Visits(Choices):
     @classmethod
     def _sheets_by_name(cls, fields: Any) -> Any:
         if isinstance(fields, dict) and isinstance(fields.get("sheets"), list | tuple):
+            if not all(isinstance(name, str | int) for name in fields["sheets"]):
+                raise ValueError('"sheets" takes a list of names, or each sheet\'s name with its id column')
             return fields | {"sheets": dict.fromkeys(fields["sheets"], fields.get("id"))}
         return fields
 

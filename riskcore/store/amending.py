@@ -1,0 +1,47 @@
+"""Files are added to a finished study, or taken out of it, in one step."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.tasks import Result
+from riskcore.store.documents import digest, encoded, verified
+from riskcore.store.files import pack_arrays, remove, write
+from riskcore.store.folders import folder, locked, manifest, update, write_files
+from riskcore.store.format import COMPARISON, MANIFEST, REFITS, VALIDATIONS
+
+
+def amend(study_id: str, added: dict[str, bytes], gone: tuple[str, ...] = ()) -> None:
+    """List the `added` files, in place of those whose names begin with one of `gone`.
+
+    A file's name must change with its content. Then only the manifest, written last, changes the study. It
+    keeps its format, since a checksum must not vouch for one that was stored without any.
+    """
+    with locked(study_id):
+        path, before = folder(study_id), manifest(study_id).files
+        update(study_id, lambda _: {})  # the record then states the format that these files are of
+        document = verified((path / MANIFEST).read_bytes(), MANIFEST)
+        files = {name: sha for name, sha in before.items() if not name.startswith(gone)}
+        files |= {name: digest(data) for name, data in added.items()}
+        try:
+            write_files(path, added)
+            write(path / MANIFEST, encoded(document | {"files": files}))
+        finally:
+            with suppress(RiskcoreError):  # a file that is not listed is never read
+                _remove_unlisted(path, {*before, *added}, set(manifest(study_id).files))
+
+
+def _remove_unlisted(path: Path, touched: set[str], listed: set[str]) -> None:
+    """Also the folders that an earlier change left, if it was killed."""
+    folders = {*path.glob(f"{VALIDATIONS}/*"), *path.glob(f"{COMPARISON}/*")}
+    in_use = {path / each for each in {name.rpartition("/")[0] for name in listed}}
+    for each in (*(path / name for name in touched - listed), *(folders - in_use)):
+        remove(each)
+
+
+def add_refits(study_id: str, refits: Result) -> None:
+    """Give an ensemble its bootstrap refits, unless it has them."""
+    data = pack_arrays(refits)
+    with locked(study_id):
+        if REFITS not in manifest(study_id).files:
+            amend(study_id, {REFITS: data})
