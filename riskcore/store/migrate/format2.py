@@ -45,9 +45,23 @@ def _lineage(document: Json) -> Json | None:
     return next((each["facts"] for each in document["notices"] if each.get("entry") == "updated"), None)
 
 
+def _record(document: Json) -> Json:
+    """A meeting's view may name a tab of the Evidence page that has since become part of another."""
+    now_in = dict.fromkeys(("discrimination", "calibration", "benefit"), "performance") | {"hero": "rivals"}
+    for settings in (view.get("settings", {}) for view in document.get("meeting", ())):
+        settings |= {
+            tabs: now_in[settings[tabs]] for tabs in ("view", "judged") if settings.get(tabs) in now_in
+        }
+    return document
+
+
 #: By file name, such as "study.json", "model.json", "validation.json", "mappings.json" or "draft.json".
 #: Each is given a copy of its own, which it may change. Fields that format 2 added may be absent.
-DOCUMENTS: dict[str, Callable[[Json], Json]] = {"study.json": _manifest, "request.json": _request}
+DOCUMENTS: dict[str, Callable[[Json], Json]] = {
+    "study.json": _manifest,
+    "request.json": _request,
+    "record.json": _record,
+}
 
 
 def study(stored: StudyData) -> StudyData:
