@@ -87,7 +87,7 @@ def with_candidates(
     return replace(study, tables=study.tables | hero).with_summary(**contest.summary | done)
 
 
-def recalibrated(study: StudyData, validation: Validation, stretch: bool | None = None) -> StudyData:
+def recalibrated(study: StudyData, validation: Validation, stretch: bool = False) -> StudyData:
     """A study of the new cohort, with cross-validated figures of its own and none of the old study's."""
     started, built_on = time.monotonic(), study.origin.recalibrated_from or words.built_on(study)
     prepared, model, findings = recalibrate(study, validation, built_on, words.event(study), stretch)

@@ -6,10 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from riskcore import store
+from riskcore.actions.transfer import import_study
 from riskcore.analysis.equation_file.document import equation_document, equation_file
 from riskcore.cli import options, output
 from riskcore.output.wording.equation import whole_text
-from riskcore.store.archive import read_file
 
 
 def equation(
@@ -34,10 +34,8 @@ def import_file(
     json: options.Json = False,
 ) -> None:
     """Make a study of an equation file or of an exported study."""
-    study, record = read_file(file)
-    record = record.model_copy(update={"name": name.strip() or record.name})
-    study_id = store.create(record, study)
+    study_id = import_study(file, name)
     if json:
         output.print_json({"id": study_id})
     else:
-        output.say(f"“{record.name}” is study {study_id}.")
+        output.say(f"“{store.record(study_id).name}” is study {study_id}.")

@@ -5,6 +5,7 @@ from urllib.parse import urlencode, urljoin
 import streamlit as st
 
 from riskcore import store
+from riskcore.actions.transfer import export_study
 from riskcore.analysis.evidence.disclosure import standing_out
 from riskcore.output.wording.origin import origin_words
 from riskcore.ui import access, admission, show
@@ -144,7 +145,7 @@ def study_file(view: access.View) -> None:
     st.space("stretch")
     show.file_button(
         "Download with patients" if with_patients else "Download without patients",
-        lambda: store.export(view.study, view.record, with_patients),
+        lambda: export_study(view, with_patients),
         file_name(view, "-with-patients.riskcore" if with_patients else ".riskcore"),
         icon=":material/download:",
     )

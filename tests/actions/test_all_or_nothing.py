@@ -51,7 +51,8 @@ def test_an_update_is_whole_and_known_to_its_parent_or_is_absent(monkeypatch):
     keep_mapping(parent._id, "Leeds", KeptMapping(matching=FileMapping(columns={"smoker": "smokes"})))
     newer = parent.update(with_smoker(OTHER)).study
     made = until_it_fits(lambda: save_study(newer), monkeypatch)
-    assert (store.record(parent._id).newer, list(mappings(made))) == ((made,), ["Leeds"])
+    assert list(store.newer_versions(store.record(parent._id))) == [made]
+    assert list(mappings(made)) == ["Leeds"]
 
 
 def test_a_refit_that_cannot_be_queued_leaves_no_study(monkeypatch):

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from riskcore import read_cohort, save_study
+from riskcore.actions.jobs import worker
 from riskcore.cli import main
 from tests.cohorts import time_table, yes_no_table
 from tests.store.disk import room_for
@@ -51,7 +52,8 @@ def test_names_are_printed_whatever_the_locale(command, monkeypatch):
     assert "âge" in output.buffer.getvalue().decode()
 
 
-def test_a_study_is_run_exported_and_used(command):
+def test_a_study_is_run_exported_and_used(command, monkeypatch):
+    monkeypatch.setattr(worker, "prepare", lambda *_: pytest.fail("The cohort is prepared a second time."))
     code, out, _ = command(
         "study cohort.csv --outcome toxicity --drop centre --quick --folds 2 --sweep rf --penalties 5,10"
         " --jobs 1 --json"

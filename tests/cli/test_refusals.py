@@ -117,11 +117,9 @@ def test_repeated_updates_keep_a_name_that_fits_and_says_what_was_done_last(comm
         with_smoker(yes_no_table(200, seed)).drop(columns="patient_id").to_csv(file, index=False)
         study = json.loads(command(f"update {study} {file} --method intercept --json")[1])["id"]
     name = store.record(study).name
-    assert (len(name), name.startswith("Typed, shifted to"), name.endswith(f"shifted to {file}")) == (
-        200,
-        True,
-        True,
-    )
+    assert len(name) == 200
+    assert name.startswith("Typed, shifted to")
+    assert name.endswith(f"shifted to {Path(file).stem}")
     assert command(f"report {study} --out report.docx")[0] == 0
 
 

@@ -165,7 +165,8 @@ def drift_document(tables: Tables, horizons: Sequence[float | None]) -> dict[str
     """The drift as JSON takes it: each horizon's `periods` and `alarms`, and the inputs that `moved`."""
 
     def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
-        rows = table.drop(columns=["date", "members"]).rename(columns={"group": "period"}).to_dict("records")
+        table = table.drop(columns=["date", "members"], errors="ignore")  # only periods have members
+        rows = table.rename(columns={"group": "period"}).to_dict("records")
         return [{key: plain(v) if isinstance(v, float) else v for key, v in row.items()} for row in rows]
 
     raised = [

@@ -1,6 +1,6 @@
 """Logistic recalibration of a study's risk model to another cohort.
 
-At each horizon the log-odds are shifted (calibration-in-the-large) and, where events allow, stretched.
+At each horizon the log-odds are shifted (calibration-in-the-large) and, if asked, stretched.
 """
 
 from dataclasses import replace
@@ -25,7 +25,6 @@ from riskcore.models.risk.model import RiskModel
 from riskcore.models.risk.recalibrated import Recalibrated
 from riskcore.stats.metrics import calibration_intercept, calibration_line, logit
 from riskcore.stats.metrics.bootstrap import draws
-from riskcore.stats.metrics.sample_size import EVENTS_TO_CHECK
 
 FOLDS, RESAMPLES = 10, 30
 #: As for a study's own recalibration: the slope never turns the order of patients round.
@@ -54,16 +53,15 @@ def supported_horizons(validation: Validation) -> dict[float | None, int]:
 
 
 def recalibrate(
-    study: StudyData, validation: Validation, origin: str, event_words: str, stretch: bool | None = None
+    study: StudyData, validation: Validation, origin: str, event_words: str, stretch: bool
 ) -> tuple[Prepared, RiskModel, Findings]:
-    """`origin` says what the model was built on. The copy keeps that, and the study's words for the event.
+    """Shift the log-odds to these patients, and `stretch` them too if asked.
 
-    Whether to `stretch` the log-odds goes by default by the count of events, and not by how the result looks.
+    `origin` says what the model was built on. The copy keeps that, and the study's words for the event.
     """
     if refusal := why_not(validation):
         raise RiskcoreError(refusal)
-    rarer = supported_horizons(validation)
-    horizons, model, outcomes = tuple(rarer), study.model, validation.outcomes
+    horizons, model, outcomes = tuple(supported_horizons(validation)), study.model, validation.outcomes
     settings = {"event_words": event_words, "validation": "cv", "folds": FOLDS, "date": None}
     spec = validation.spec.with_follow_up(horizons=horizons).model_copy(update=settings)
     values, patient = model.values(validation.cohort.table), patients_of(validation.cohort, spec)
@@ -87,7 +85,7 @@ def recalibrate(
         name: logit(model.function.separate_risks(rows)[:, at])
         for name, rows in (("risk", x), ("short", short))
     }
-    sloped = {h: rarer[h] >= EVENTS_TO_CHECK if stretch is None else stretch for h in horizons}
+    sloped = dict.fromkeys(horizons, stretch)
     lines = _lines(odds["risk"], outcomes, sloped)
     resampled = [
         _lines(odds["risk"], replace(outcomes, sampling=outcomes.sampling * times), sloped)
