@@ -19,13 +19,14 @@ def equation(
 ) -> None:
     """Print the risk model's equation, with a worked patient."""
     found, record = store.locate(study)
+    if not (out or json):
+        output.say(whole_text(found))
+        return
     document = equation_document(found, record.name)
     if out:
         output.save(out, equation_file(document), None if store.exists(study) else Path(study))
     if json:
         output.print_json(document)
-    elif not out:
-        output.say(whole_text(found))
 
 
 def import_file(

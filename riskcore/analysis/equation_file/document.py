@@ -137,7 +137,7 @@ def _over_time(parts: Parts, spec: Spec) -> dict[str, Any]:
     """The keys that only a Cox model has."""
     if spec.follow_up is None:
         return {}
-    equation, horizons = parts.equation, parts.equation.horizons[parts.kept]
+    equation, horizons = parts.equation, parts.equation.horizons[parts.horizon_positions]
     keys = spec.follow_up.model_dump(include=set(StatedFollowUp.model_fields))
     keys["horizons"] = horizons.tolist()
     keys["baseline"] = [

@@ -42,7 +42,6 @@ _FAULTS = {
     "greater_than": "must be above {gt:g}",
     "greater_than_equal": "must be {ge:g} or more",
     "less_than": "must be below {lt:g}",
-    "too_long": "may number {max_length:,} at most",
     "string_type": "must be text, in quotation marks",
     "tuple_type": "must be a list, in square brackets",
     "literal_error": "must be {expected}",
@@ -64,6 +63,8 @@ def _refusal(error: ErrorDetails, document: Any) -> str:
         return f'{place} has the key "{key}", which an equation file does not take. Check its spelling.'
     if kind in ("missing", "string_too_short"):
         return f"{place} {'has' if key == 'name' else 'names'} no {what}. Give it."
+    if kind == "too_long":
+        return f"{place} cannot be used: its {what} may number {error['ctx']['max_length']:,} at most."
     if kind == "model_type":
         return (
             f"{place} cannot be used: {f'its {what}' if key else 'it'} must be an object, in curly brackets."

@@ -17,6 +17,8 @@ _AT_ONCE = 500
 
 
 class Contrast(NamedTuple):
+    """Two values of one predictor, between which a ratio is given."""
+
     predictor: int
     #: Coded: a number, or a level's position.
     value: float
@@ -62,6 +64,7 @@ def without_ratio(parts: Parts) -> list[int]:
 
 
 def _contrasts(parts: Parts, j: int, cause: int) -> list[Contrast]:
+    """Levels against the first, a straight line per step, and a curve between stated values."""
     if choices := parts.choices(j):
         return [Contrast(j, choice, choices[0]) for choice in choices[1:]]
     if j in parts.without_range:
@@ -108,6 +111,7 @@ def _knots(parts: Parts, j: int) -> list[float]:
 
 
 def _turns(parts: Parts, j: int, cause: int) -> bool:
+    """Whether a spline turns round, so that one ratio between its ends would hide its shape."""
     first, *_, last = _knots(parts, j)
     curve = parts.terms([{j: value} for value in np.linspace(first, last, 30)]) @ parts.coefficients[:, cause]
     return bool(np.ptp(curve) - abs(curve[-1] - curve[0]) > _TURNS * np.ptp(curve))

@@ -30,6 +30,8 @@ class Axis:
 
 @dataclass(frozen=True)
 class Nomogram:
+    """The predictors' scales, and how their total of points becomes the linear predictor."""
+
     axes: tuple[Axis, ...]
     #: The linear predictor is `origin + per_point * total`, for a total from 0 to `most`.
     origin: float
@@ -41,7 +43,7 @@ class Nomogram:
 
 
 def _joined(parts: Parts) -> list[list[int]]:
-    """Predictors that products join share their scales. The one that is laid along them comes last."""
+    """The groups of predictors that products join. The one that is laid along the scales comes last."""
     count = len(parts.predictors)
     _, group = connected_components(
         np.array([np.isin(range(count), parts.partners(j)) for j in range(count)])
@@ -85,6 +87,7 @@ def _values(parts: Parts, j: int) -> np.ndarray:
 
 
 def _stretches(points: np.ndarray) -> list[slice]:
+    """The stretches along which the points only rise or only fall."""
     rises = np.diff(points)
     moving = np.flatnonzero(np.abs(rises) > 1e-9)
     turns = moving[1:][np.diff(np.sign(rises[moving])) != 0]
@@ -92,7 +95,7 @@ def _stretches(points: np.ndarray) -> list[slice]:
 
 
 def nomogram(parts: Parts, cause: int = 0) -> Nomogram:
-    """The predictor with the widest effect runs from 0 to 100 points."""
+    """The nomogram of one cause. The predictor with the widest effect runs from 0 to 100 points."""
     coefficients = parts.coefficients[:, cause]
     typical = (parts.terms([{}]) @ coefficients).item()
     origin, axes, widths = typical, [], []
@@ -116,7 +119,7 @@ def nomogram(parts: Parts, cause: int = 0) -> Nomogram:
 
 def shown_horizons(parts: Parts) -> list[int]:
     """The positions of all the model's horizons, or of a few that are spread among many."""
-    count = len(parts.kept)
+    count = len(parts.horizon_positions)
     return np.linspace(0, count - 1, min(count, MOST_HORIZONS)).round().astype(int).tolist()
 
 

@@ -26,8 +26,8 @@ def to_multiple(value: float, step: float) -> float:
     return float(f"{round(value / step) * step:.12g}")
 
 
-class Edge(NamedTuple):
-    """A cut-point. The value itself belongs to the band below it, or else to the one above."""
+class CutPoint(NamedTuple):
+    """Where a band of a number ends. The value itself belongs to the band below, or else to the next."""
 
     at: float
     stays_below: bool
@@ -42,17 +42,21 @@ class Edge(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Parts:
-    """Predictors are named by position, and a patient's `values` are coded as `RiskModel.values` does."""
+    """A model that has an equation, by predictor.
+
+    Predictors are named by position, and a patient's values are coded as `RiskModel.values` does.
+    """
 
     model: RiskModel
     equation: Equation
 
     @classmethod
     def of(cls, model: RiskModel) -> "Parts":
+        """Whatever takes `Parts` need not ask again whether there is an equation."""
         if model.equation is None:
             raise RiskcoreError(
-                "This study's risk model is an ensemble with hundreds of trees, which has no equation to"
-                " print. For one, run the study again with the equation as its model (--model equation)."
+                f"This study's risk model is the {model.kind.name}, which has no equation to print. For one,"
+                " run the study again with the equation as its model (--model equation)."
             )
         return cls(model, model.equation)
 
@@ -60,7 +64,13 @@ class Parts:
     def predictors(self) -> tuple[Column, ...]:
         return self.model.predictors
 
+    @property
+    def is_fitted(self) -> bool:
+        """Whether it was fitted here. If not, its predictors and its digits are a paper's."""
+        return self.model.metadata.published is None
+
     def owner(self, factor: Factor) -> int:
+        """The predictor that a factor is of."""
         return int(self.model.encoder.owner[factor.column])
 
     def level(self, factor: Factor) -> str | None:
@@ -75,11 +85,15 @@ class Parts:
         return {self.owner(Factor(column)): scale for column, scale in self.equation.terms.scales.items()}
 
     @cached_property
-    def edges(self) -> dict[int, list[Edge]]:
+    def edges(self) -> dict[int, list[CutPoint]]:
         """The cut-points of each number that enters only through cut-points."""
         return {
             j: sorted(
-                {Edge(at, side in ("above", "at_most")) for way, _ in scale.terms for side, at in way.band}
+                {
+                    CutPoint(at, side in ("above", "at_most"))
+                    for way, _ in scale.terms
+                    for side, at in way.band
+                }
             )
             for j, scale in self.scales.items()
             if all(way.band for way, _ in scale.terms)
@@ -125,7 +139,7 @@ class Parts:
         return float(low), float(high)
 
     def _usual(self, column: Column) -> Value | None:
-        """A published equation may state no typical value. Then the reference or the mid-range serves."""
+        """A column's typical value. Where a paper states none, the reference or the mid-range serves."""
         profile = self.model.metadata.profiles[column.name]
         if profile.typical is not None:
             return profile.typical
@@ -157,7 +171,7 @@ class Parts:
 
     @property
     def has_typical(self) -> bool:
-        """A published equation may give no values from which to make one."""
+        """Whether there is a `typical` patient. A paper may give no values from which to make one."""
         return not self.model.needed(self._made_up)
 
     def terms(self, changes: list[dict[int, float]]) -> np.ndarray:
@@ -174,10 +188,11 @@ class Parts:
 
     @property
     def competes(self) -> bool:
+        """Whether there is a second regression, for competing events."""
         return len(self.equation.causes) > 1
 
     @cached_property
-    def kept(self) -> np.ndarray:
+    def horizon_positions(self) -> np.ndarray:
         """The positions of the model's horizons among the equation's. A recalibrated copy may have fewer."""
         if not self.equation.is_cox:
             return np.zeros(1, int)
@@ -185,7 +200,7 @@ class Parts:
 
     def unrecalibrated(self, linear: np.ndarray) -> np.ndarray:
         """The equation's own risks at the model's horizons. `linear` is rows by causes."""
-        return self.equation._risks(linear)[:, self.kept]
+        return self.equation._risks(linear)[:, self.horizon_positions]
 
     def risks(self, linear: np.ndarray) -> np.ndarray:
         """The risks that patients get for these linear predictors."""

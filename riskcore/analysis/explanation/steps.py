@@ -17,14 +17,14 @@ def step_ends(parts: Parts) -> tuple[np.ndarray, bool]:
 
     The plain regression has a step at every event, which is too many to print.
     """
-    equation, horizons = parts.equation, parts.equation.horizons[parts.kept]
+    equation, horizons = parts.equation, parts.equation.horizons[parts.horizon_positions]
     times = equation.times[equation.times <= horizons.max()]
     times = times[parts.baselines(times).any(axis=0)]
     if parts.model.without_range:
         return np.union1d(times, horizons), False
     made_up = replace(parts.model.encoder, estimates=np.array(True))
     x = made_up.draw(np.full(len(parts.predictors), np.nan), PATIENTS)
-    exact, wanted = equation.risks(x)[:, parts.kept], _FEWEST
+    exact, wanted = equation.risks(x)[:, parts.horizon_positions], _FEWEST
     while 2 * wanted <= len(times):
         ends = np.union1d(times[:: len(times) // wanted], horizons)
         baselines = zip(equation.causes, parts.baselines(ends), strict=True)

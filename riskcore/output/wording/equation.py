@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.equation_file.formula import formula
-from riskcore.analysis.explanation.parts import Edge, Parts
+from riskcore.analysis.explanation.parts import CutPoint, Parts
 from riskcore.analysis.explanation.steps import PATIENTS, TOLERANCE, step_ends
 from riskcore.analysis.study import StudyData
 from riskcore.base.formats import listed, number, number_text, significant
@@ -32,7 +32,7 @@ def value_text(parts: Parts, j: int, value: float, unit: bool = True) -> str:
     return f"{text} {column.unit}".strip() if unit else text
 
 
-def _band_text(edges: list[Edge], value: float) -> str:
+def _band_text(edges: list[CutPoint], value: float) -> str:
     """The band in which a value lies: "<50", "50 to <65" or "≥65"."""
     passed = sum(value >= edge.sides[1] for edge in edges)
     start, end = edges[passed - 1], edges[min(passed, len(edges) - 1)]
@@ -45,7 +45,7 @@ def _band_text(edges: list[Edge], value: float) -> str:
 
 
 def ranges_wanted(parts: Parts) -> str:
-    """What would unlock all that needs them."""
+    """The remedy where a paper's numbers have no valid range."""
     names = listed(parts.predictors[j].label for j in parts.without_range)
     return f"Give the equation a valid range for {names}."
 
@@ -74,6 +74,7 @@ def equation_text(study: StudyData) -> str:
 
 
 def _key(parts: Parts) -> str:
+    """How to read the notation that this equation uses."""
     said = ["A name in square brackets is the patient's value, in the unit shown."]
     if len(parts.scales) < len(parts.predictors):
         said.append("With an equals sign it is 1 if that is so, and 0 if not. A level not named adds 0.")
@@ -110,12 +111,23 @@ def _times(coefficient: float, reach: float, term: str) -> str:
     return f"{_plus(coefficient, f'{abs(coefficient):.{digits}g}')} × {term}"
 
 
-def _factor(parts: Parts, factor: Factor) -> tuple[str, float]:
-    """A factor's formula, and the largest size that it has in the cohort."""
+def _reach(parts: Parts, term: tuple[Factor, ...]) -> float:
+    """The largest size that a term has in the cohort. A paper's has no bound, and so keeps its digits."""
+    if not parts.is_fitted:
+        return np.inf
+    reach = 1.0
+    for factor in term:
+        if (j := parts.owner(factor)) in parts.scales:
+            scale, _ = parts.scales[j].terms[factor.curve]
+            reach *= np.abs(scale(np.array(parts.span(j)))).max()
+    return reach
+
+
+def _factor(parts: Parts, factor: Factor) -> str:
     j = parts.owner(factor)
     text = _named(parts, parts.predictors[j].name, parts.level(factor))
     if j not in parts.scales:
-        return text, np.inf if parts.model.metadata.published else 1.0
+        return text
     scale, curve = parts.scales[j].terms[factor.curve]
     text = formula(scale, text)
     if curve:
@@ -125,9 +137,7 @@ def _factor(parts: Parts, factor: Factor) -> tuple[str, float]:
             if weight
         )
         text = f"({' '.join(cubes).removeprefix('+ ')})"
-    if parts.model.metadata.published:  # its coefficients are given as the paper has them
-        return text, np.inf
-    return text, float(np.abs(scale(np.array(parts.span(j)))).max())
+    return text
 
 
 def _is_spline(parts: Parts, group: tuple[int, ...]) -> bool:
@@ -143,17 +153,18 @@ def _is_spline(parts: Parts, group: tuple[int, ...]) -> bool:
 
 
 def _sum(parts: Parts, cause: int) -> Iterator[str]:
+    """One linear predictor, a term a line, with the splines last."""
     coefficients, factors = parts.coefficients[:, cause], parts.equation.terms.factors
-    yield f"{_SUMS[cause]} = {coefficients[0]:{'.8g' if parts.model.metadata.published else '.5f'}}"
+    yield f"{_SUMS[cause]} = {coefficients[0]:{'.5f' if parts.is_fitted else '.8g'}}"
     curved = [group for group in parts.groups if _is_spline(parts, group)]
     for i in (i for group, own in parts.groups.items() if group not in curved for i in own):
-        texts, reaches = zip(*(_factor(parts, factor) for factor in factors[i - 1]), strict=True)
-        yield "     " + _times(coefficients[i], float(np.prod(reaches)), " × ".join(texts))
+        text = " × ".join(_factor(parts, factor) for factor in factors[i - 1])
+        yield "     " + _times(coefficients[i], _reach(parts, factors[i - 1]), text)
     for (j,) in curved:
         own = parts.groups[j,]
-        text, reach = _factor(parts, factors[own[0] - 1][0])
-        yield f"  with u = {text}"
-        yield from _spline(parts.scales[j], parts.span(j)[1], coefficients[own], reach)
+        straight = factors[own[0] - 1]
+        yield f"  with u = {_factor(parts, straight[0])}"
+        yield from _spline(parts.scales[j], parts.span(j)[1], coefficients[own], _reach(parts, straight))
 
 
 def _spline(scale: Scale, highest: float, coefficients: np.ndarray, reach: float) -> Iterator[str]:
@@ -186,6 +197,7 @@ def _risk(study: StudyData, parts: Parts) -> Iterator[str]:
 
 
 def _steps(study: StudyData, parts: Parts) -> Iterator[str]:
+    """How two linear predictors become a risk, with the table of both baseline hazards."""
     ends, merged = step_ends(parts)
     yield "Start with risk = 0 and free = 1. For each row of the table in turn, down to your horizon:"
     yield "  a = A × exp(LP)"
@@ -220,7 +232,7 @@ def _recalibration(study: StudyData) -> Iterator[str]:
 
 
 def worked_title(study: StudyData) -> str:
-    return f"A worked patient, made up{'' if study.model.metadata.published else ' of typical values'}"
+    return f"A worked patient, made up{' of typical values' if Parts.of(study.model).is_fitted else ''}"
 
 
 def worked_patient(study: StudyData) -> tuple[pd.DataFrame, str]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.explanation import nomogram as geometry
-from riskcore.analysis.explanation.nomogram import RISKS, Axis, Nomogram
+from riskcore.analysis.explanation.nomogram import RISKS, Axis, Nomogram, Obstacle
 from riskcore.analysis.explanation.parts import Parts, round_step
 from riskcore.analysis.study import StudyData
 from riskcore.output.wording import words
@@ -15,43 +15,28 @@ from riskcore.output.wording.effects import given_text
 from riskcore.output.wording.equation import competing_events, ranges_wanted, value_text
 
 TOTALS = ("Total points", "Total competing points")
-_FLAT = "No predictor moves the risk in this equation, so there are no points to add up."
-_NO_RANGE = "A nomogram has a scale for each number, and a scale needs two ends."
+_OBSTACLES: dict[Obstacle, str] = {
+    "predictors": "With {predictors:,} predictors a nomogram could not be read.",
+    "numbers": "A nomogram adds up separate scales, and this equation multiplies two numbers together.",
+    "scales": "Its products need a scale for each combination of levels, which makes too many to read.",
+    "flat": "No predictor moves the risk in this equation, so there are no points to add up.",
+    "ranges": "A nomogram has a scale for each number, and a scale needs two ends. {ranges_wanted}",
+}
+#: How a new study would get round each. A paper's predictors and products cannot be changed.
+_REMEDIES: dict[Obstacle, str] = {
+    "predictors": f"and keep at most {geometry.MOST_PREDICTORS} predictors. Five to eight read best",
+    "numbers": "without such a product",
+    "scales": "with fewer products",
+}
 
 
 def why_no_nomogram(parts: Parts) -> str | None:
-    again = "start a new study from this cohort"
-    if parts.model.metadata.published:
-        return _why_none_for_published(parts)
-    return {
-        None: None,
-        "predictors": (
-            f"With {len(parts.predictors):,} predictors a nomogram could not be read. To get one, {again}"
-            f" and keep at most {geometry.MOST_PREDICTORS} predictors. Five to eight read best."
-        ),
-        "numbers": (
-            "A nomogram adds up separate scales, and products tie two numbers together here, so that neither"
-            f" has a scale of its own. To get one, {again} without such a product."
-        ),
-        "scales": (
-            "Products need a scale for each combination of levels, which makes too many to read. For a"
-            f" nomogram, {again} with fewer products."
-        ),
-        "flat": _FLAT,
-        "ranges": _NO_RANGE,
-    }[geometry.obstacle(parts)]
-
-
-def _why_none_for_published(parts: Parts) -> str | None:
-    """Why a published equation has no nomogram. Its terms are the paper's, so only a range can be mended."""
-    return {
-        None: None,
-        "predictors": f"With {len(parts.predictors):,} predictors a nomogram could not be read.",
-        "numbers": "A nomogram adds up separate scales, and this equation multiplies two numbers together.",
-        "scales": "Its products need a scale for each combination of levels, which makes too many to read.",
-        "flat": _FLAT,
-        "ranges": f"{_NO_RANGE} {ranges_wanted(parts)}",
-    }[geometry.obstacle(parts)]
+    if (obstacle := geometry.obstacle(parts)) is None:
+        return None
+    said = _OBSTACLES[obstacle].format(predictors=len(parts.predictors), ranges_wanted=ranges_wanted(parts))
+    if parts.is_fitted and obstacle in _REMEDIES:
+        return f"{said} To get one, start a new study from this cohort {_REMEDIES[obstacle]}."
+    return said
 
 
 def _roundness(value: float) -> float:
@@ -123,12 +108,13 @@ def how_to_read(study: StudyData, parts: Parts) -> str:
 
 
 def scale_notes(parts: Parts, own: Nomogram) -> str:
+    """How to read those of its scales that are not plain."""
     said = ["Go straight up from the patient’s value to the points."]
     settings = [(axis.predictor, axis.given) for axis in own.axes]
     if len(set(settings)) < len(settings):
         said.append("A curve that turns round runs over several lines: use the one that holds the value.")
     if any(given for _, given in settings):
         said.append("For a product, use only the line that fits the patient. It counts both predictors.")
-    if len(geometry.shown_horizons(parts)) < len(parts.kept):
+    if len(geometry.shown_horizons(parts)) < len(parts.horizon_positions):
         said.append("The equation gives the horizons that are not shown.")
     return " ".join(said)

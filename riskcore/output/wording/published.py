@@ -17,8 +17,8 @@ def provenance(study: StudyData) -> list[str]:
     published = study.model.metadata.published
     assert published
     said = [f"Source: {published.source}" if published.source else "No source was given for this equation."]
-    if published.population:
-        said.append(f"Whom it is for: {published.population}")
+    if whom := words.whom_for(study):
+        said.append(whom)
     if study.spec.follow_up:
         said.append("Between the times at which its baseline is given, the hazard is taken to be steady.")
     return said

@@ -15,6 +15,7 @@ from riskcore.data.cohort.columns.labels import readable
 from riskcore.data.cohort.derived.recipes import TimeUnit
 from riskcore.output.wording.equation import equation_text
 from riskcore.output.wording.published import example_checks
+from riskcore.output.wording.words import whom_for
 from riskcore.ui import access, show
 from riskcore.ui.routes import go
 from riskcore.ui.state import hold
@@ -285,5 +286,7 @@ def _finish(form: _Form) -> None:
         go("patient", form.id)
     with preview:
         st.code(equation_text(study), language=None, wrap_lines=True)
+        if study.spec.exclusions:  # they came with the equation that is corrected, and no field shows them
+            st.caption(md(whom_for(study)))
         for said in example_checks(study):
             (st.success if form.typed.example_risk.strip() else st.caption)(md(said))

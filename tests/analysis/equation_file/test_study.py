@@ -1,7 +1,11 @@
 """An equation file becomes a study that predicts and can be validated."""
 
 import json
+from copy import deepcopy
+from functools import reduce
 from math import exp, log, sqrt
+from operator import getitem
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,6 +19,7 @@ from riskcore.output.wording.words import whom_for
 from tests.cohorts import time_table, yes_no_table
 from tests.later import LEAN
 from tests.papers import JAW, RELAPSE, TOXICITY, r_values
+from tests.store.test_format2 import EXPECTED
 from tests.visits import RECIPE, spread
 
 
@@ -154,6 +159,7 @@ def term(**keys):
         (JAW | term(transform="__import__"), "must be 'none'"),
         (JAW | term(knots=[3, 2, 1], curve=1), "rising order"),
         (JAW | {"terms": term()["terms"] * 2}, "Terms 1 and 2"),
+        (JAW | {"terms": term()["terms"] * 20_001}, "terms may number 20,000 at most"),
         (JAW | {"intercept": None}, "no intercept"),
         (JAW | {"columns": [{"name": "dental_extraction", "levels": ["a", "b"]}]}, 'level "yes" of'),
         (JAW | {"columns": [{"name": "dose"}]}, 'No term uses the input "dose"'),
@@ -168,6 +174,46 @@ def test_a_bad_file_is_refused_by_its_cause(document, said):
     with pytest.raises(RiskcoreError, match=said):
         import_study(document)
     assert store.ids() == []
+
+
+def texts_in(part, path=()):
+    """Where each text of a document lies."""
+    if isinstance(part, dict | list):
+        for key, each in part.items() if isinstance(part, dict) else enumerate(part):
+            yield from texts_in(each, (*path, key))
+    elif isinstance(part, str):
+        yield path
+
+
+def test_half_a_character_is_refused_in_any_text_or_key(tmp_path):
+    warning = {"code": "leak", "message": "It may give the outcome away."}
+    whole = opened(TOXICITY, warnings=[warning], population="Adults").equation()
+    for *inside, last in [*texts_in(whole), ("\ud800",)]:
+        document = deepcopy(whole)
+        reduce(getitem, inside, document)[last] = "a\ud800"
+        (tmp_path / "half.json").write_text(json.dumps(document))
+        for source in (document, tmp_path / "half.json"):
+            with pytest.raises(RiskcoreError, match="half a character") as refusal:
+                import_study(source)
+            assert str(refusal.value).encode()
+    assert len(store.ids()) == 1
+
+
+def test_what_is_kept_of_a_wide_equation_grows_as_its_inputs_do():
+    def kept_bytes(inputs):
+        terms = [{"column": f"x{i}", "coefficient": 0.01, "se": 0.1} for i in range(inputs)]
+        return sum(array.nbytes for array in opened(JAW, terms=terms).model.arrays.values())
+
+    assert kept_bytes(400) < 4.2 * kept_bytes(100)
+
+
+@pytest.mark.parametrize("name", ["over-time", "published", "updated", "visits"])
+def test_a_file_that_version_0_2_wrote_gives_its_studys_risks(name):
+    """The files are of the synthetic studies in format 2, and are never written again."""
+    study = open_study(import_study(Path(__file__).with_name("written") / f"{name}.json"))
+    found, expected = study.predict(pd.DataFrame(EXPECTED[name]["patients"][:1])), EXPECTED[name]["predicted"]
+    for column in (each for each in expected if each.startswith("risk")):
+        assert found[column].item() == pytest.approx(expected[column][0], abs=1e-9)
 
 
 def comes_back_equal(study, table):

@@ -1,5 +1,6 @@
 """Formulas as papers print them, and the tables into which an equation is typed."""
 
+from contextlib import suppress
 from math import exp, log, log10, sqrt
 
 import numpy as np
@@ -11,6 +12,7 @@ from riskcore.analysis.equation_file.formula import formula, parse
 from riskcore.analysis.equation_file.study import published_study
 from riskcore.analysis.equation_file.typed import BaselineRow, Typed, as_typed
 from riskcore.models.risk.terms import Scale
+from riskcore.output.wording.equation import whole_text
 from tests.cohorts import time_table, yes_no_table
 from tests.papers import RELAPSE, TOXICITY
 
@@ -81,6 +83,42 @@ def test_hazard_ratios_a_mean_and_a_pasted_minus():
     assert risk == pytest.approx(1 - 0.9 ** (8 * exp(0.5)))
     with pytest.raises(RiskcoreError, match='hazard ratio, "1,5", is no number'):
         published_study(typed.with_cell("terms", typed.terms[0].id, "size", "1,5").document())
+
+
+def with_each_number(text):
+    """A Cox equation with a worked example, once for each place where a number is typed."""
+    columns = [{"name": "size_mm", "low": 1, "high": 90, "typical": 20}]
+    example = {"values": {"size_mm": 24, "grade": "other"}, "risk": 0.27, "horizon": 5}
+    typed = as_typed(stated(published_study(RELAPSE | {"columns": columns, "examples": [example]})))
+    yield from (typed.with_(**{name: text}) for name in ("mean", "example_risk", "example_time"))
+    yield typed.with_(kind="logistic", intercept=text)
+    cells = {
+        "inputs": ("low", "high", "typical", "example"),
+        "terms": ("size",),
+        "baseline": ("time", "value"),
+    }
+    for table, names in cells.items():
+        yield from (typed.with_cell(table, getattr(typed, table)[0].id, name, text) for name in names)
+    for way in ("x - {}", "x / {}", "{} * x", "x^{}", "x > {}", "max(x, {})", "spline(x, 1, 2, {})'"):
+        yield typed.with_cell("terms", typed.terms[0].id, "way", way.format(text))
+
+
+@pytest.mark.parametrize(
+    "text", ["1e999999999", "-1e999999999", "1e" + "9" * 30, "1e308", "9" * 5000, "nan", "snan"]
+)
+def test_a_number_beyond_all_use_is_refused_wherever_it_is_typed(text):
+    for typed in with_each_number(text):
+        with pytest.raises(RiskcoreError):
+            published_study(typed.document())
+
+
+@pytest.mark.parametrize("text", ["1e-999999999", "1e-320", "1e99", "-1e99"])
+def test_any_other_extreme_number_is_refused_or_can_be_printed(text):
+    for typed in with_each_number(text):
+        inputs = tuple(row.model_copy(update={"example": ""}) for row in typed.inputs)
+        for each in (typed, typed.with_(inputs=inputs, example_risk="")):
+            with suppress(RiskcoreError):
+                assert "LP = " in whole_text(published_study(each.document()))
 
 
 @pytest.mark.parametrize(("document", "table"), [(TOXICITY, yes_no_table), (RELAPSE, time_table)])
