@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from riskcore import ReadOptions, RiskcoreError, import_study, open_study, read_cohort, run_study, store
+from riskcore.actions.fit import recalibrated
 from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.equation_file.file import StatedFollowUp, StatedSpec
 from riskcore.analysis.equation_file.study import published_study
@@ -107,6 +108,13 @@ def test_they_outlast_a_correction_in_the_tables_too(graded_study):
     (smoking,) = (row.id for row in typed.inputs if row.name == "smoking")
     shorter = published_study(typed.without_row("inputs", smoking).document())
     assert shorter.spec.exclusions == corrected.spec.exclusions
+
+
+def test_they_outlast_an_update_on_a_file_that_lacks_some_of_their_columns(graded_study):
+    later = graded_table(3).drop(columns=["centre", "intent"])
+    updated = recalibrated(graded_study, graded_study.validate(later))
+    updated = open_study(store.create(store.Record(name="x"), updated))
+    assert_alike(updated, came_back(updated), graded_table(1))
 
 
 def test_no_id_and_no_centres_name_leaves(graded_study):

@@ -19,7 +19,7 @@ from riskcore.output.wording.words import whom_for
 from tests.cohorts import time_table, yes_no_table
 from tests.later import LEAN
 from tests.papers import JAW, RELAPSE, TOXICITY, r_values
-from tests.store.test_format2 import EXPECTED
+from tests.store.test_format2 import EXPECTED, FOLDER
 from tests.visits import RECIPE, spread
 
 
@@ -211,9 +211,10 @@ def test_what_is_kept_of_a_wide_equation_grows_as_its_inputs_do():
 def test_a_file_that_version_0_2_wrote_gives_its_studys_risks(name):
     """The files are of the synthetic studies in format 2, and are never written again."""
     study = open_study(import_study(Path(__file__).with_name("written") / f"{name}.json"))
-    found, expected = study.predict(pd.DataFrame(EXPECTED[name]["patients"][:1])), EXPECTED[name]["predicted"]
-    for column in (each for each in expected if each.startswith("risk")):
-        assert found[column].item() == pytest.approx(expected[column][0], abs=1e-9)
+    patient = pd.DataFrame(EXPECTED[name]["patients"][:1]).assign(centre="North")
+    own = open_study(FOLDER / f"{name}.riskcore")
+    assert risks(study, patient) == pytest.approx(risks(own, patient), abs=1e-12)
+    assert opened(own.equation()).equation()["terms"] == study.equation()["terms"]
 
 
 def comes_back_equal(study, table):
