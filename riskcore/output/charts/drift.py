@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from riskcore.analysis.evidence.drift import alarms
 from riskcore.output.charts.evidence import LEGEND
-from riskcore.output.charts.theme import BLUE, INK, MUTED, ORANGE, figure, safe, series, tint
+from riskcore.output.charts.theme import BLUE, INK, MUTED, ORANGE, error_bars, figure, safe, series, tint
 
 
 def _points(
@@ -25,7 +25,7 @@ def _points(
             "size": 9,
             "symbol": np.where(periods["remark"] == "", "circle", "circle-open"),
         },
-        error_y={"array": high - value, "arrayminus": value - low, "width": 0, "color": BLUE},
+        error_y=error_bars(value, low, high, color=BLUE),
     )
 
 

@@ -1,27 +1,25 @@
 """A forest plot of odds or hazard ratios, and how often each predictor was chosen."""
 
 from textwrap import wrap
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from riskcore.output.charts.theme import BLUE, GREY, INK, MUTED, figure, safe
+from riskcore.output.charts.theme import (
+    BLUE,
+    GREY,
+    INK,
+    MUTED,
+    error_bars,
+    figure,
+    rows_axis,
+    safe,
+    shortened,
+)
 
 #: An interval that goes beyond this, or below its inverse, runs to the edge.
 _WIDEST = 100.0
-
-
-def _rows(labels: list[str]) -> dict[str, Any]:
-    """An axis of labelled rows. It goes by position, so that rows with the same label stay apart."""
-    rows = {"tickvals": list(range(len(labels))), "ticktext": labels, "range": [len(labels) - 0.5, -0.5]}
-    bare = {"ticks": "", "showline": False, "showgrid": False, "zeroline": False, "fixedrange": True}
-    return rows | bare | {"ticklabelstandoff": 8}
-
-
-def _line(text: str, width: int = 44) -> str:
-    return safe("".join(wrap(text, width, max_lines=1, placeholder="…")) if " " in text else text[:width])
 
 
 def _comparison(text: str) -> list[str]:
@@ -34,7 +32,7 @@ def effects_chart(table: pd.DataFrame, texts: list[str], title: str) -> go.Figur
         table[name].fillna(table["ratio"]).clip(1 / _WIDEST, _WIDEST) for name in ("ratio", "low", "high")
     )
     lines = [
-        [f"<b>{_line(row.predictor)}</b>{' *' if row.remark else ''}", *_comparison(row.comparison)]
+        [f"<b>{shortened(row.predictor, 44)}</b>{' *' if row.remark else ''}", *_comparison(row.comparison)]
         for row in table.itertuples()
     ]
     points = go.Scatter(
@@ -42,7 +40,7 @@ def effects_chart(table: pd.DataFrame, texts: list[str], title: str) -> go.Figur
         y=list(range(len(table))),
         mode="markers",
         marker={"color": BLUE, "size": 9, "symbol": "square"},
-        error_x={"array": high - ratio, "arrayminus": ratio - low, "width": 0, "color": BLUE},
+        error_x=error_bars(ratio, low, high, color=BLUE),
         hovertext=[safe(text) for text in texts],
         hoverinfo="text",
     )
@@ -56,23 +54,15 @@ def effects_chart(table: pd.DataFrame, texts: list[str], title: str) -> go.Figur
         title,
         height=90 + len(table) * (8 + 17 * max(map(len, lines))),
         xaxis={"type": "log", "range": ends, "tickvals": ticks, **labels},
-        yaxis=_rows(["<br>".join(each) for each in lines]),
-        yaxis2=_rows([safe(t) for t in texts]) | {"overlaying": "y", "side": "right", "automargin": True},
+        yaxis=rows_axis(["<br>".join(each) for each in lines]),
+        yaxis2=rows_axis([safe(t) for t in texts])
+        | {"overlaying": "y", "zeroline": False, "side": "right", "automargin": True},
         showlegend=False,
         margin={"t": 10, "r": 24},
     )
+    stripe = {"type": "rect", "xref": "paper", "fillcolor": "#F4F7FA", "layer": "below", "line_width": 0}
     for row in range(0, len(table), 2):
-        drawn.add_shape(
-            type="rect",
-            xref="paper",
-            x0=0,
-            x1=1,
-            y0=row - 0.5,
-            y1=row + 0.5,
-            fillcolor="#F4F7FA",
-            layer="below",
-        )
-    drawn.update_shapes(line_width=0)
+        drawn.add_shape(x0=0, x1=1, y0=row - 0.5, y1=row + 0.5, **stripe)
     line = {"color": MUTED, "dash": "dot", "width": 1.5}
     return drawn.add_shape(type="line", yref="paper", x0=1, x1=1, y0=0, y1=1, line=line)
 
@@ -102,6 +92,6 @@ def selection_chart(table: pd.DataFrame) -> go.Figure:
         f"Folds that chose it, of {folds}",
         height=120 + 26 * len(table),
         xaxis={"range": [0, 1.07 * folds], "dtick": 1 + folds // 11},
-        yaxis=_rows([_line(name) for name in table["predictor"]]),
+        yaxis=rows_axis([shortened(name, 44) for name in table["predictor"]]),
         barmode="overlay",
     )

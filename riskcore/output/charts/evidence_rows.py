@@ -1,8 +1,5 @@
 """Evidence charts with a row for each thing: groups, sample sizes and differences between cohorts."""
 
-from textwrap import shorten
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -10,25 +7,21 @@ import plotly.graph_objects as go
 from riskcore.analysis.evidence.population import NOTABLE
 from riskcore.analysis.evidence.subgroups import TOO_SHORT, TOO_SMALL
 from riskcore.output.charts.evidence import LEGEND
-from riskcore.output.charts.theme import BLUE, GREY, INK, MUTED, ORANGE, figure, safe, tint
+from riskcore.output.charts.theme import (
+    BLUE,
+    GREY,
+    INK,
+    MUTED,
+    ORANGE,
+    error_bars,
+    figure,
+    rows_axis,
+    shortened,
+    tint,
+)
 
 #: O/E is drawn on a log scale between these, and what lies beyond is drawn at the edge.
 _OE_ENDS = (0.2, 5.0)
-
-
-def _short(text: str, width: int = 34) -> str:
-    return safe(shorten(text, width, placeholder="…") if " " in text[:width] else text[:width])
-
-
-def _rows_axis(labels: list[str]) -> dict[str, Any]:
-    """An axis of labelled rows. It goes by position, so that rows with the same label stay apart."""
-    return {
-        "tickvals": list(range(len(labels))),
-        "ticktext": [f"{label} " for label in labels],
-        "range": [len(labels) - 0.5, -0.5],
-        "ticks": "",
-        "showline": False,
-    }
 
 
 def forest_chart(table: pd.DataFrame, pooled: pd.DataFrame | None = None) -> go.Figure:
@@ -41,7 +34,7 @@ def forest_chart(table: pd.DataFrame, pooled: pd.DataFrame | None = None) -> go.
     apart = table["apart"] != "" if of_cohorts else table.index == 0
     marks = {TOO_SMALL: " *", TOO_SHORT: " †", "": ""}
     labels = [
-        f"{_short(row.group, 26)} ({'' if np.isnan(row.events) else f'{row.events:,.0f}/'}{row.patients:,})"
+        f"{shortened(row.group, 26)} ({'' if np.isnan(row.events) else f'{row.events:,.0f}/'}{row.patients:,})"
         + marks[row.remark]
         for row in table.itertuples()
     ]
@@ -83,7 +76,7 @@ def forest_chart(table: pd.DataFrame, pooled: pd.DataFrame | None = None) -> go.
         "AUC",
         height=150 + 25 * len(labels),
         xaxis={"domain": [0, 0.47], "range": [max(left, 0), 1.01]},
-        yaxis=_rows_axis(labels),
+        yaxis=rows_axis(labels, grid=True),
         legend=LEGEND,
     )
     ticks = [0.25, 0.5, 1, 2, 4]
@@ -105,7 +98,7 @@ def _whiskers(table: pd.DataFrame, name: str, ends: tuple[float, float], axis: s
         y=table.index,
         xaxis=axis,
         mode="markers",
-        error_x={"array": high - value, "arrayminus": value - low, "width": 0, "thickness": 1.5},
+        error_x=error_bars(value, low, high, thickness=1.5),
         customdata=table[columns],
         hovertemplate="%{customdata[0]:.2f} (%{customdata[1]:.2f} to %{customdata[2]:.2f})<extra></extra>",
         showlegend=axis == "x2",
@@ -127,8 +120,7 @@ def sample_size_chart(table: pd.DataFrame) -> go.Figure:
         hoverinfo="skip",
     )
     axis = {"range": [0, 1.5], "tickvals": [0, 0.5, 1, 1.5], "ticktext": ["0", "half", "enough", "more"]}
-    rows = _rows_axis(list(table["aim"])) | {"showgrid": False}
-    drawn = figure([bars], height=80 + 46 * len(table), xaxis=axis, yaxis=rows)
+    drawn = figure([bars], height=80 + 46 * len(table), xaxis=axis, yaxis=rows_axis(list(table["aim"])))
     return drawn.add_vline(1, line={"color": INK, "width": 1.5, "dash": "dot"})
 
 
@@ -147,6 +139,6 @@ def differences_chart(table: pd.DataFrame) -> go.Figure:
         "Lower here ← standardised difference → higher here",
         height=110 + 27 * len(table),
         xaxis={"range": [-reach, reach], "zeroline": True, "zerolinecolor": GREY},
-        yaxis=_rows_axis([_short(name) for name in table["name"]]),
+        yaxis=rows_axis([shortened(name, 34) for name in table["name"]], grid=True),
     )
     return drawn.add_vrect(-NOTABLE, NOTABLE, fillcolor=tint(GREY), line_width=0, layer="below")

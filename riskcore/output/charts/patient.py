@@ -81,7 +81,7 @@ def sweep_chart(table: pd.DataFrame, axis: str, own: Value | None, risk: float) 
         marker = {"symbol": "diamond", "size": 14, "color": "white", "line": {"color": INK, "width": 2}}
         point = {"x": [safe(own) if levels else own], "y": [risk]}
         traces.append(
-            go.Scatter(**point, mode="markers", marker=marker, name="Present plan", hoverinfo="skip")
+            go.Scatter(**point, mode="markers", marker=marker, name=Sentence.PRESENT_PLAN(), hoverinfo="skip")
         )
     highest, scale = max(table["risk"].max(), risk), "category" if levels else "linear"
     return _risk_figure(traces, axis, highest, xaxis={"type": scale}, showlegend=True)

@@ -29,7 +29,7 @@ def response_chart(response: Response, horizon: float | None, target: float | No
                 hovertemplate="%{y:.1%} at %{x:.4~g}",
             )
         )
-        bars = {"array": own["high"] - own["observed"], "arrayminus": own["observed"] - own["low"]}
+        bars = theme.error_bars(own["observed"], own["low"], own["high"], color=theme.tint(colour, 0.6))
         traces.append(
             go.Scatter(
                 x=own["value"],
@@ -37,7 +37,7 @@ def response_chart(response: Response, horizon: float | None, target: float | No
                 mode="markers",
                 name="Observed" if level is None else name,
                 marker=style["marker"],
-                error_y=bars | {"color": theme.tint(colour, 0.6), "thickness": 1.2, "width": 0},
+                error_y=bars | {"thickness": 1.2},
                 customdata=own[["low", "high", "patients"]],
                 hovertemplate="Observed %{y:.1%} (%{customdata[0]:.1%} to %{customdata[1]:.1%})<br>"
                 "in %{customdata[2]:,} patients around %{x}",

@@ -1,6 +1,7 @@
 """One look for every chart. The colours stay apart for colour-blind eyes, and never carry a meaning alone."""
 
 import html
+from textwrap import shorten
 from typing import Any
 
 import plotly.graph_objects as go
@@ -32,6 +33,27 @@ _AXIS = {
 def safe(text: object) -> str:
     """Plotly reads HTML tags in every label, and %{...} in hover templates."""
     return html.escape(str(text), quote=False).replace("%{", "%&#123;")
+
+
+def shortened(text: str, width: int) -> str:
+    """A user's text as a safe label of at most this width, cut after a word if it can be."""
+    return safe(shorten(text, width, placeholder="…") if " " in text[:width] else text[:width])
+
+
+def rows_axis(labels: list[str], grid: bool = False) -> dict[str, Any]:
+    """An axis of labelled rows. It goes by position, so that rows with the same label stay apart."""
+    rows = {"tickvals": list(range(len(labels))), "ticktext": labels, "range": [len(labels) - 0.5, -0.5]}
+    return rows | {
+        "ticks": "",
+        "showline": False,
+        "showgrid": grid,
+        "fixedrange": True,
+        "ticklabelstandoff": 8,
+    }
+
+
+def error_bars(value: Any, low: Any, high: Any, **style: Any) -> dict[str, Any]:
+    return {"array": high - value, "arrayminus": value - low, "width": 0} | style
 
 
 def tint(colour: str, opacity: float = 0.15) -> str:

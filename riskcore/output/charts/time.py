@@ -1,12 +1,11 @@
 """Risk over time: what was observed, and how well it is predicted at each horizon."""
 
-from textwrap import shorten
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from riskcore.analysis.evidence.figures import MODELS
+from riskcore.output.charts import theme
 from riskcore.output.charts.theme import BLUE, DASHES, GREY, MUTED, ORANGE, band, figure, safe, series, tint
 from riskcore.stats.metrics.figures import FIGURES
 
@@ -89,8 +88,7 @@ def group_incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
                 **shared,
             )
         )
-        short = safe(shorten(group, 24, placeholder="…") if " " in group[:20] else group[:24])
-        names.append(f'{short} <span style="color:{line["color"]}">■</span> ')
+        names.append(f'{theme.shortened(group, 24)} <span style="color:{line["color"]}">■</span> ')
     below, last = 24 * (len(groups) + 1), table["time"].max()
     height = 470 + below
     at_risk = {
@@ -133,11 +131,7 @@ def metric_chart(table: pd.DataFrame, key: str, axis: str, interval: pd.DataFram
 def groups_chart(table: pd.DataFrame) -> go.Figure:
     """Predicted against observed risk in each group, for one horizon and half of `risk_groups`."""
     names = [f"{i}" for i in range(1, len(table) + 1)]
-    error = {
-        "array": table["high"] - table["observed"],
-        "arrayminus": table["observed"] - table["low"],
-        "color": MUTED,
-    }
+    error = theme.error_bars(table["observed"], table["low"], table["high"], color=MUTED, width=None)
     traces = [
         go.Bar(x=names, y=table["predicted"], name="Predicted", marker_color=BLUE, hovertemplate="%{y:.1%}"),
         go.Bar(
