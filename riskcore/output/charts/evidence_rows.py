@@ -34,8 +34,8 @@ def forest_chart(table: pd.DataFrame, pooled: pd.DataFrame | None = None) -> go.
     apart = table["apart"] != "" if of_cohorts else table.index == 0
     marks = {TOO_SMALL: " *", TOO_SHORT: " †", "": ""}
     labels = [
-        f"{shortened(row.group, 26)} ({'' if np.isnan(row.events) else f'{row.events:,.0f}/'}{row.patients:,})"
-        + marks[row.remark]
+        shortened(row.group, 26)
+        + f" ({'' if np.isnan(row.events) else f'{row.events:,.0f}/'}{row.patients:,}){marks[row.remark]}"
         for row in table.itertuples()
     ]
     kinds = (
