@@ -171,6 +171,7 @@ def _summary(prepared: Prepared) -> Summary:
         held_out_events=int(event[judged].sum()),
         split=split,
         held_out_words=prepared.held_out_words,
+        dependent_censoring=prepared.dependent_censoring,
         flow=prepared.flow,
         finished=datetime.now(UTC),
         seconds=0.0,

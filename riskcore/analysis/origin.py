@@ -43,6 +43,8 @@ class Summary(Frozen):
     rounds: int = 1
     #: What decided on the kind of model. None where the study had no choice to make.
     chosen_by: ChosenBy | None = None
+    #: Whether follow-up depends on the predictors, so that fits weighted for censoring within strata.
+    dependent_censoring: bool = False
     flow: tuple[Step, ...]
     swept: tuple[str, ...] = ()
     penalties: tuple[float, ...] = ()

@@ -97,6 +97,8 @@ class KeptValidation(Frozen):
     patients: int
     events: int
     horizons: tuple[float | None, ...]
+    #: Whether the model was built on some of these patients.
+    shared_included: bool = False
     #: Without the cells that they quote.
     notices: tuple[Notice, ...] = Field(repr=False)
     #: One digest of all its risks and outcomes, by which the same cohort is known if it comes again.

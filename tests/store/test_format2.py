@@ -3,6 +3,7 @@
 import json
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +11,8 @@ import pytest
 
 from riskcore import open_study, store
 from riskcore.output.reports.study import study_report
+from riskcore.output.wording.rows import visit_rows
+from riskcore.store import migrate
 from riskcore.store.documents import encoded, verified
 from riskcore.store.mappings import mappings
 
@@ -41,6 +44,24 @@ def test_it_opens_whole_with_the_same_risks(name):
         decision = record.cutoff(study.horizons[-1])
         assert (decision.ratio, decision.action, decision.review.year) == (4, "Review the plan", 2028)
     assert "</html>" in study_report(study, record)
+
+
+def test_facts_that_only_a_notice_or_a_name_held_become_fields():
+    study = open_study(as_folder("visits"))
+    (said,) = (each.facts for each in study.notices if each.code == "visits_collapsed")
+    assert visit_rows(replace(study, notices=())) == said["rows"] > 200
+    members = study.validations[0].tables["periods"]["members"]
+    assert members.tolist() == ["all", "one_group", "one_group", "smaller_groups"]
+    assert not study.summary.dependent_censoring
+    assert not study.validations[0].shared_included
+
+    def with_notice(path, code):
+        document = verified(path.read_bytes(), path.name)
+        return migrate.document(document | {"notices": [{"code": code, "message": ""}]}, path.name)
+
+    manifest = with_notice(store.folder(ID) / "study.json", "dependent_censoring")
+    assert manifest["origin"]["summary"]["dependent_censoring"]
+    assert with_notice(next(store.folder(ID).rglob("validation.json")), "shared_patients")["shared_included"]
 
 
 def test_its_recipe_meeting_and_mappings_are_kept():

@@ -68,7 +68,7 @@ def cohort_rows(study: StudyData, horizon: float | None) -> pd.DataFrame:
 
 def why_apart(kept: KeptValidation, among: Sequence[KeptValidation]) -> str:
     """Why it is no further, independent check. Empty if it is one."""
-    if any(notice.code == "shared_patients" for notice in kept.notices):
+    if kept.shared_included:
         return OVERLAP
     if next(each for each in among if each.fingerprint == kept.fingerprint).id != kept.id:
         return REPEAT

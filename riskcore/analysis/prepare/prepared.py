@@ -57,6 +57,8 @@ class Prepared:
     notices: tuple[Notice, ...]
     #: The folds of each round in which the risk model is judged. `fold` is the candidates'.
     rounds: tuple[np.ndarray, ...] = ()
+    #: Whether follow-up depends on the predictors, so that fits weight for censoring within strata.
+    dependent_censoring: bool = False
 
     @property
     def people(self) -> int:
@@ -134,8 +136,9 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     values = coded(cohort.table, predictors)
     _check_sizes(values, predictors)
     patient = patients_among(repeats, cohort, notices)
+    dependent_censoring = False
     if follow_up:
-        outcomes = _guard_censoring(values, predictors, outcomes, follow_up, notices)
+        outcomes, dependent_censoring = _guard_censoring(values, predictors, outcomes, follow_up, notices)
         notices += _unused_interactions(follow_up, predictors) + time_copies(
             values, predictors, outcomes.time
         )
@@ -168,6 +171,7 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
         tuple(flow),
         everything,
         rounds,
+        dependent_censoring,
     )
 
 
@@ -263,17 +267,17 @@ def _guard_censoring(
     outcomes: Outcomes,
     follow_up: FollowUp,
     notices: list[Notice],
-) -> Outcomes:
-    """The outcomes as they are scored. Each fit finds its own strata, from its own training rows."""
+) -> tuple[Outcomes, bool]:
+    """The outcomes as they are scored, and whether censoring is dependent. Each fit finds its own strata."""
     encoder = Encoder.fit(values, level_counts(predictors))
     stratum, found = censoring_strata(encoder.fill(values), outcomes, follow_up.horizons[-1])
     if not found.size:
-        return outcomes
+        return outcomes, False
     names = [predictors[j].name for j in np.unique(encoder.owner[found])]
     matter = strata_matter(outcomes, stratum, follow_up.horizons)
     severity: Severity = "warning" if matter else "info"
     notices.append(Notice.of("dependent_censoring", names[0], severity, names=names, matters=matter))
-    return outcomes.stratified(stratum) if matter else outcomes
+    return outcomes.stratified(stratum) if matter else outcomes, True
 
 
 def _check_events(spec: Spec, outcomes: Outcomes, fold: np.ndarray) -> None:

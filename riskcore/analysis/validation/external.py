@@ -70,6 +70,7 @@ class Validation(Evaluation):
             events=self.events,
             horizons=self.horizons,
             notices=tuple(notice.without_cells() for notice in self.notices),
+            shared_included=self.shared_included,
             fingerprint=self.fingerprint,
             tables=dict(self.tables),
         )

@@ -34,15 +34,15 @@ INHERITED = ("leak", "looks_like_id")
 
 
 def why_not(validation: Validation) -> str | None:
-    """What stands in the way of a copy."""
-    for notice in (each for each in validation.notices if each.code == "outcome_disagrees"):
-        return notice.message
+    """Why this cohort can support no update, if it cannot."""
+    if disagreeing := validation.tables[Table.COUNTS].iloc[0].get("disagreeing"):
+        return Notice.of("outcome_disagrees", validation.spec.outcome, number=int(disagreeing)).message
     for notice in (each for each in validation.notices if each.is_unmatched):
-        return f"{notice.message} Match that column first, or confirm that it is right."
+        return Notice.of("no_update.unmatched", doubt=notice.message).message
     if validation.shared_included:
-        return "The model has partly memorised the patients who are in both cohorts. Leave them out first."
+        return Notice.of("no_update.shared").message
     if not supported_horizons(validation):
-        return f"Recalibration takes at least {FEWEST_EVENTS} patients with the event and as many without."
+        return Notice.of("no_update.few_events", fewest=FEWEST_EVENTS).message
     return None
 
 
@@ -78,6 +78,7 @@ def recalibrate(
         f"every patient, each scored by a recalibration that had not seen them ({FOLDS} folds)",
         (*validation.flow, Step.of("columns", "frozen", 0, len(model.predictors))),
         (*_explanations(study, validation, horizons, origin), *validation.notices),
+        dependent_censoring=bool(outcomes.stratum.any()),
     )
     at = np.array([study.horizons.index(horizon) for horizon in horizons])
     x, short = (model.encoder.fill(each) for each in (values, np.where(model.short_mask, values, np.nan)))

@@ -116,11 +116,11 @@ def obstacle(study: StudyData, validation: Validation, change: Change) -> str | 
     if refusal := why_not(validation):
         return refusal
     if change in ("refit", "together") and (unknown := _unknown_throughout(study, validation)):
-        return Notice.of("updated.absent_inputs", unknown[0], names=unknown).message
+        return Notice.of("no_update.absent_inputs", unknown[0], names=unknown).message
     if change == "refit" and study.model.equation is None:
-        return "An ensemble has no coefficients to refit. Shift or stretch it, or fit it on both cohorts."
+        return Notice.of("no_update.no_equation").message
     if change == "together" and study.patients is None:
-        return "It cannot be fitted on both cohorts, since this study holds no patients of its own."
+        return Notice.of("no_update.no_patients").message
     return None
 
 
@@ -206,7 +206,9 @@ def _together(study: StudyData, validation: Validation, new: Cohort) -> tuple[Co
         table[own.weight] = 1.0
     both = pd.concat([old, table.set_axis(table.index + old.index.max())])
 
-    def with_levels(column: Column) -> Column:
+    def of_both(column: Column) -> Column:
+        if column.collapsed and (earlier := study.column(column.name).collapsed):
+            return column.model_copy(update={"collapsed": tuple(np.add(earlier, column.collapsed).tolist())})
         if column.name in study.model.columns or column.name not in (own.outcome, own.centre):
             return column
         return column.model_copy(
@@ -216,7 +218,7 @@ def _together(study: StudyData, validation: Validation, new: Cohort) -> tuple[Co
     notices = [each for each in study.definition()[0].notices if each.column in (None, *names)]
     notices += [each.from_table(new.name, each.column) for each in new.notices]
     name, synthetic = f"{study.origin.name} and {new.name}", study.summary.synthetic or new.synthetic
-    cohort = Cohort(both, tuple(map(with_levels, new.columns)), tuple(notices), name, synthetic)
+    cohort = Cohort(both, tuple(map(of_both, new.columns)), tuple(notices), name, synthetic)
     return cohort, own.model_copy(update={"derived": validation.spec.derived})
 
 

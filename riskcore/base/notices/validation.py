@@ -101,7 +101,22 @@ ENTRIES = {
             },
         ),
     ),
-    "updated.absent_inputs": warning(
+    "no_update.unmatched": warning(
+        First("{doubt} "), "Match that column first, or confirm that it is right.", cells=("doubt",)
+    ),
+    "no_update.shared": warning(
+        "The model has partly memorised the patients who are in both cohorts. Leave them out first."
+    ),
+    "no_update.few_events": warning(
+        "Recalibration takes at least {fewest} patients with the event and as many without."
+    ),
+    "no_update.no_equation": warning(
+        "An ensemble has no coefficients to refit. Shift or stretch it, or fit it on both cohorts."
+    ),
+    "no_update.no_patients": warning(
+        "It cannot be fitted on both cohorts, since this study holds no patients of its own."
+    ),
+    "no_update.absent_inputs": warning(
         "The file has no values of {names:quoted}, so the model cannot be fitted again on it. Add them, or"
         " shift or stretch the model."
     ),

@@ -48,7 +48,7 @@ def corrected(cohort: Cohort, overrides: Mapping[str, Override]) -> Cohort:
         new, table[name] = again.columns[0], again.table.iloc[:, 0].array
         spelling = set() if old.question else {"decimal", "thousands", "date_order"}
         columns[name] = new.model_copy(
-            update=old.model_dump(include={"missing_ranges", "taken", "late", *spelling})
+            update=old.model_dump(include={"missing_ranges", "taken", "late", "collapsed", *spelling})
             | {
                 "codes": _followed(old.codes, new),
                 "renamed": tuple((dict(_followed(old.renamed, new)) | dict(new.renamed)).items()),

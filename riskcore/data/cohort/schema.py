@@ -56,6 +56,8 @@ class Column(Frozen):
     taken: Literal["once", "baseline", "made"] | None = None
     #: It comes from visits inside the outcome's window, or after it.
     late: bool = False
+    #: Of the id by which visits were made into patients: how many rows became how many patients.
+    collapsed: tuple[int, int] | None = None
 
     @property
     def title(self) -> str:

@@ -46,7 +46,7 @@ def outcome(study: StudyData) -> str:
     competing = words.competing(study)
     strata = (
         " In fitting, that chance was estimated within strata of the predictors on which censoring depends."
-        if any(notice.code == "dependent_censoring" for notice in study.notices)
+        if summary.dependent_censoring
         else ""
     )
     start = f', counted from entry ("{follow_up.entry}")' if follow_up.entry else ""

@@ -18,7 +18,5 @@ def analysed(summary: Summary) -> str:
 
 def visit_rows(study: StudyData) -> int | None:
     """How many rows of visits the study's patients were made from, if all of them were."""
-    made = [each.facts for each in study.notices if each.code == "visits_collapsed"]
-    if not made or sum(each["patients"] for each in made) != study.summary.flow[0].remaining:
-        return None
-    return sum(each["rows"] for each in made)
+    rows, patients = next((each.collapsed for each in study.columns if each.collapsed), (None, None))
+    return rows if patients == study.summary.flow[0].remaining else None

@@ -21,6 +21,7 @@ Json = dict[str, Any]
 def _manifest(document: Json) -> Json:
     """The origin was spread over the summary and a notice, and a published equation's summary was zeros."""
     summary, lineage = document.pop("summary"), _lineage(document)
+    summary["dependent_censoring"] = bool(_facts(document, "dependent_censoring"))
     summary.pop("model", None)  # its arrays show the kind
     recalibrated, synthetic = summary.pop("recalibrated", None), summary.pop("original_synthetic", None)
     origin = {"kind": "fitted", "summary": summary}
@@ -34,11 +35,34 @@ def _manifest(document: Json) -> Json:
     elif recalibrated or lineage:
         origin |= {"kind": "updated", "lineage": lineage, "recalibrated_from": recalibrated}
         origin["built_on_synthetic"] = summary["synthetic"] if synthetic is None else synthetic
-    return document | {"origin": origin}
+    return _with_visits_counted(document) | {"origin": origin}
 
 
 def _request(document: Json) -> Json:
-    return document | {"lineage": _lineage(document)}
+    return _with_visits_counted(document) | {"lineage": _lineage(document)}
+
+
+def _draft(document: Json) -> Json:
+    for table in document.get("tables", ()):
+        table["typed"] = table.get("typed") and _with_visits_counted(table["typed"])
+    return document
+
+
+def _validation(document: Json) -> Json:
+    return document | {"shared_included": bool(_facts(document, "shared_patients"))}
+
+
+def _facts(document: Json, code: str) -> list[Json]:
+    """The parameters of each of its notices with this code, where facts were kept that now have a field."""
+    return [each.get("facts", {}) for each in document.get("notices", ()) if each["code"] == code]
+
+
+def _with_visits_counted(document: Json) -> Json:
+    made = _facts(document, "visits_collapsed")
+    for column in document["columns"]:
+        if column["name"] in (each.get("name") for each in made):
+            column["collapsed"] = [sum(each[key] for each in made) for key in ("rows", "patients")]
+    return document
 
 
 def _lineage(document: Json) -> Json | None:
@@ -60,6 +84,8 @@ def _record(document: Json) -> Json:
 DOCUMENTS: dict[str, Callable[[Json], Json]] = {
     "study.json": _manifest,
     "request.json": _request,
+    "draft.json": _draft,
+    "validation.json": _validation,
     "record.json": _record,
 }
 

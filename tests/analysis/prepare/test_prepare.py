@@ -153,6 +153,8 @@ def test_weights_follow_a_predictor_on_which_censoring_depends():
     label, weight = found.outcomes.at(5)
     plain = found.outcomes.stratified(np.zeros(6000, int)).at(5)[1]
     assert "dependent_censoring" in [notice.code for notice in found.notices]
+    assert found.dependent_censoring
+    assert not over_time().dependent_censoring
     assert np.average(label, weights=weight) == pytest.approx((event <= 5).mean(), abs=0.015)
     assert np.average(label, weights=plain) < (event <= 5).mean() - 0.05
     assert not over_time().outcomes.stratum.any()

@@ -37,8 +37,9 @@ def collapse(cohort: Cohort, recipe: Visits) -> tuple[Cohort, Visits]:
     # What happened to a patient, and when, is in the outcome. Without days, no grade is known to precede it.
     spent = {recipe.when, *((outcome.death, *(() if recipe.when else outcome.graded)) if outcome else ())}
     identifier = Column(name=recipe.id, kind="identifier", label=cohort.column(recipe.id).label, taken="once")
+    counted = identifier.model_copy(update={"collapsed": (len(timeline.day), len(timeline.ids))})
     made = [
-        (identifier, pd.Series(timeline.ids))
+        (counted, pd.Series(timeline.ids))
         if column.name == recipe.id
         else _default(column, timeline, notices)
         for column in cohort.columns
