@@ -34,9 +34,10 @@ def as_cohort(file: HarmonisedFile) -> tuple[Cohort, Spec]:
         if not each.sources or (each.name not in absent and absent.intersection(roots(each.name, every)))
     ]
     table = file.table[[column.name for column in given]]
+    collapsed = (int(file.patient.count()), len(table)) if file.of_visits else None
     for at, column in enumerate(given):
         if column.name in free & {spec.id}:
-            given[at] = column.model_copy(update={"kind": "identifier"})
+            given[at] = column.model_copy(update={"kind": "identifier", "collapsed": collapsed})
         elif column.name in free:
             table[column.name], given[at] = _own_levels(file, column)
     recipes = tuple(

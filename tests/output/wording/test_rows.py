@@ -14,3 +14,4 @@ def test_the_rows_of_visits_are_known_without_notices_and_add_up_over_cohorts():
     assert visit_rows(replace(study, notices=())) == len(first)
     assert prepare(*study.definition()).whole.column("patient_id").collapsed == (len(first), 200)
     assert visit_rows(study.update(later, method="together", jobs=1).study) == len(first) + len(later)
+    assert visit_rows(study.update(others(), method="together", jobs=1).study) is None
