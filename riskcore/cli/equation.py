@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from riskcore import store
 from riskcore.actions.transfer import import_study
-from riskcore.analysis.equation_file.document import equation_document, equation_file
+from riskcore.analysis.equation_file.document import stated
 from riskcore.cli import options, output
 from riskcore.output.wording.equation import whole_text
 
@@ -22,11 +22,11 @@ def equation(
     if not (out or json):
         output.say(whole_text(found))
         return
-    document = equation_document(found, record.name)
+    file = stated(found, record.name)
     if out:
-        output.save(out, equation_file(document), None if store.exists(study) else Path(study))
+        output.save(out, file.as_bytes(), None if store.exists(study) else Path(study))
     if json:
-        output.print_json(document)
+        output.print_json(file.document())
 
 
 def import_file(

@@ -196,6 +196,11 @@ class Spec(Choices):
     yes_no = property(lambda self: getattr(self.follow_up, "yes_no", ()))
     interactions = property(lambda self: getattr(self.follow_up, "interactions", ()))
 
+    @property
+    def excluded_on(self) -> list[str]:
+        """The columns that the exclusions look at."""
+        return [condition.column for rule in self.exclusions for condition in rule.conditions]
+
     def with_follow_up(self, **changes: Any) -> Self:
         """The spec with these fields of its `FollowUp` changed, if it has one."""
         return self.model_copy(

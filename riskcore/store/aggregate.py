@@ -26,9 +26,8 @@ def aggregate_only(study: StudyData) -> StudyData:
                 for at, step in enumerate(study.summary.flow)
             )
         )
-    used = {spec.outcome, spec.centre, *study.model.columns}
+    used = {spec.outcome, spec.centre, *spec.excluded_on, *study.model.columns}
     used |= {source for column in study.columns for source in column.sources}
-    used |= {condition.column for rule in spec.exclusions for condition in rule.conditions}
     return replace(
         study,
         spec=spec,

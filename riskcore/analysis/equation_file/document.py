@@ -1,6 +1,5 @@
 """A study becomes an `EquationFile`: its equation, and all that decides how other patients are read."""
 
-import json
 from typing import Any
 
 import numpy as np
@@ -16,12 +15,12 @@ from riskcore.analysis.equation_file.file import (
     StatedMean,
     StatedSpec,
     Term,
-    behind,
 )
-from riskcore.analysis.equation_file.inputs import roles, tested
+from riskcore.analysis.equation_file.inputs import roles
 from riskcore.analysis.explanation.parts import Parts
 from riskcore.analysis.study import StudyData, plain
 from riskcore.data.cohort import Column
+from riskcore.data.cohort.derived.compute import lineage
 from riskcore.data.cohort.derived.rules import Rule, names_patients
 from riskcore.data.spec import Spec
 from riskcore.models.risk.equation import Cause
@@ -36,13 +35,9 @@ def equation_document(study: StudyData, name: str | None = None) -> dict[str, An
     return stated(study, name).document()
 
 
-def equation_file(document: dict[str, Any]) -> bytes:
-    return (json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()
-
-
 def stated(study: StudyData, name: str | None = None) -> EquationFile:
     parts, spec, metadata = Parts.of(study.model), _without_ids(study), study.model.metadata
-    needed, derived = behind([*study.model.columns, *roles(spec), *tested(spec)], spec.derived)
+    needed, derived = lineage([*study.model.columns, *roles(spec), *spec.excluded_on], spec.derived)
     read, own = {column.name: column for column in study.columns}, study.model.columns
     others = [_without_names(read[each], spec) for each in needed if each not in own]
     # A paper's examples no longer hold once its equation is updated.
@@ -93,7 +88,7 @@ def _without_ids(study: StudyData) -> Spec:
 
 def _without_names(column: Column, spec: Spec) -> Column:
     """Another cohort has ids and centres of its own, so the study's stay behind unless a rule needs them."""
-    read = {*tested(spec), *(source for recipe in spec.derived for source in recipe.sources)}
+    read = {*spec.excluded_on, *(source for recipe in spec.derived for source in recipe.sources)}
     if column.name != spec.id and (column.name != spec.centre or column.name in read):
         return column
     kept = column.model_dump(include={"name", "label", "missing_codes", "taken"})

@@ -1,7 +1,6 @@
 """The schema of an equation file, by which one is both written and read. docs/published.md gives its keys."""
 
 import json
-from collections.abc import Sequence
 from functools import cached_property
 from math import log, log1p
 from typing import Annotated, Any, Literal, Self, get_args
@@ -31,16 +30,6 @@ def opposite(level: str) -> str | None:
     return next((each for pair in pairs for each in pair if each != level_key(level)), None)
 
 
-def behind(names: Sequence[str], recipes: Sequence[Recipe]) -> tuple[dict[str, None], tuple[Recipe, ...]]:
-    """These columns with all that they are derived from, in order, and the recipes that do it."""
-    needed, used = dict.fromkeys(names), []
-    for recipe in reversed(recipes):
-        if any(name in needed for name in recipe.outputs):
-            needed |= dict.fromkeys((*recipe.sources, *recipe.outputs))
-            used.append(recipe)
-    return needed, tuple(reversed(used))
-
-
 def _no_truth_value(value: Any) -> Any:
     return json.dumps(value) if isinstance(value, bool) else value
 
@@ -60,12 +49,12 @@ _IN_BRIEF = PlainSerializer(lambda part: part.model_dump(mode="json", exclude_de
 class _Part(Frozen):
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
 
-    def one_of(self, *names: str) -> str:
+    def one_of(self, *names: str) -> Self:
         given = [name for name in names if getattr(self, name) is not None]
         if len(given) != 1:
             choices = " or ".join(name.replace("_", " ") for name in names)
             raise ValueError(f"it takes one {choices}, and has {len(given) or 'none'}. Give exactly one")
-        return given[0]
+        return self
 
 
 class TermFactor(_Part):
@@ -138,8 +127,7 @@ class Term(TermFactor):
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
-        self.one_of("coefficient", "odds_ratio", "hazard_ratio")
-        return self
+        return self.one_of("coefficient", "odds_ratio", "hazard_ratio")
 
 
 class StatedColumn(_Part):
@@ -188,8 +176,7 @@ class Baseline(_Part):
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
-        self.one_of("survival", "risk", "cumulative_hazard")
-        return self
+        return self.one_of("survival", "risk", "cumulative_hazard")
 
 
 class HazardStep(_Part):
@@ -289,6 +276,9 @@ class EquationFile(LinearPredictor, StatedFollowUp, StatedSpec, _Heading):
     def document(self) -> dict[str, Any]:
         """As JSON takes it, with just the keys that were given."""
         return self.model_dump(mode="json", exclude_unset=True)
+
+    def as_bytes(self) -> bytes:
+        return f"{self.model_dump_json(indent=2, exclude_unset=True)}\n".encode()
 
     @property
     def regressions(self) -> tuple[LinearPredictor, ...]:

@@ -19,8 +19,9 @@ _PRINTED = {"^": "**", "−": "-", "–": "-", "×": "*", "·": "*", "≥": ">="
 _LONGEST = 300
 
 
-def _plus(value: float) -> str:
-    return f"{'-' if value < 0 else '+'} {number_text(abs(value))}"
+def signed(value: float, style: str = "") -> str:
+    """A number as it is added: "+ 3" or "- 0.5". By default with all its digits."""
+    return f"{'-' if value < 0 else '+'} {format(abs(value), style) if style else number_text(abs(value))}"
 
 
 def formula(scale: Scale, x: str = "x") -> str:
@@ -32,7 +33,7 @@ def formula(scale: Scale, x: str = "x") -> str:
     if scale.high is not None:
         x = f"min({x}, {number_text(scale.high)})"
     if scale.shift:
-        x = f"({x} {_plus(scale.shift)})"
+        x = f"({x} {signed(scale.shift)})"
     if scale.divide != 1:
         x = f"({x} / {number_text(scale.divide)})"
     if scale.transform != "none":
@@ -40,7 +41,7 @@ def formula(scale: Scale, x: str = "x") -> str:
         x = f"{'ln' if scale.transform == 'log' else scale.transform}({inner})"
     if scale.power != 1:
         x = f"{x}^{number_text(scale.power)}"
-    return f"({x} {_plus(-scale.centre)})" if scale.centre else x
+    return f"({x} {signed(-scale.centre)})" if scale.centre else x
 
 
 def parse(text: str) -> dict[str, Any]:

@@ -13,7 +13,6 @@ from riskcore.analysis.equation_file.file import (
     EquationFile,
     StatedColumn,
     TermFactor,
-    behind,
     opposite,
 )
 from riskcore.base.errors import RiskcoreError
@@ -21,6 +20,7 @@ from riskcore.base.formats import number_text, quoted
 from riskcore.data.cohort import Cohort, Column, derive, holds, match_level
 from riskcore.data.cohort.columns.labels import readable
 from riskcore.data.cohort.columns.levels import level_key, matcher
+from riskcore.data.cohort.derived.compute import lineage
 from riskcore.data.spec import Spec
 from riskcore.models.risk.metadata import Profile
 from riskcore.models.risk.model import Value
@@ -50,17 +50,12 @@ def roles(spec: Spec) -> dict[str, dict[str, Any]]:
     return {name: keys for name, keys in found.items() if name}
 
 
-def tested(spec: Spec) -> list[str]:
-    """The columns that its exclusions look at."""
-    return [condition.column for rule in spec.exclusions for condition in rule.conditions]
-
-
 def read_columns(file: EquationFile) -> FileColumns:
-    spec, for_risks = file.spec, behind(list(file.uses), file.derived)[0]
+    spec, for_risks = file.spec, lineage(file.uses, file.derived)[0]
     for name in (each for each in (spec.outcome, spec.time) if each in for_risks):
         raise RiskcoreError(f'"{name}" cannot be both an input and the outcome or its time. Rename one.')
     made = {name: None for recipe in file.derived for name in recipe.outputs}
-    needed = behind([*for_risks, *roles(spec), *tested(spec), *made], file.derived)[0]
+    needed = lineage([*for_risks, *roles(spec), *spec.excluded_on, *made], file.derived)[0]
     given = _stated(file, needed, for_risks | made)
     columns = {
         name: _column(each, file.uses.get(name, [])) for name, each in given.items() if name not in made

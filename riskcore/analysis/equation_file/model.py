@@ -5,11 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from riskcore.analysis.equation_file.file import EquationFile, LinearPredictor, TermFactor, behind
+from riskcore.analysis.equation_file.file import EquationFile, LinearPredictor, TermFactor
 from riskcore.analysis.equation_file.inputs import FileColumns, level_positions
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import listed, number_text
 from riskcore.data.cohort import Column
+from riskcore.data.cohort.derived.compute import lineage
 from riskcore.models.risk.encoder import NUMBER, Encoder
 from riskcore.models.risk.equation import Cause, Equation
 from riskcore.models.risk.metadata import ModelMetadata, Profile, Published
@@ -27,7 +28,7 @@ def published_model(file: EquationFile, columns: FileColumns) -> RiskModel:
     metadata = ModelMetadata(
         columns=columns.of_model,
         predictors=names,
-        recipes=behind(names, file.derived)[1],
+        recipes=lineage(names, file.derived)[1],
         horizons=tuple(equation.horizons.tolist()) or (None,),
         average=(),
         short_form=names,

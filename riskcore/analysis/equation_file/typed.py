@@ -8,11 +8,12 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from riskcore.analysis.equation_file.file import LARGEST_NUMBER, EquationFile, Term, TermFactor, behind
+from riskcore.analysis.equation_file.file import LARGEST_NUMBER, EquationFile, Term, TermFactor
 from riskcore.analysis.equation_file.formula import formula, parse
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import number_text
 from riskcore.base.notices import Frozen
+from riskcore.data.cohort.derived.compute import lineage
 from riskcore.data.cohort.derived.recipes import TimeUnit
 from riskcore.data.spec import UNNAMED_OUTCOME
 
@@ -221,9 +222,7 @@ def _column(row: InputRow) -> dict[str, Any]:
 
 def can_be_typed(file: EquationFile) -> bool:
     """Whether the tables have a place for all that decides its risks."""
-    return not (
-        behind(list(file.uses), file.derived)[1] or file.competing or file.steps or file.recalibration
-    )
+    return not (lineage(file.uses, file.derived)[1] or file.competing or file.steps or file.recalibration)
 
 
 def _text(value: float | str | None) -> str:

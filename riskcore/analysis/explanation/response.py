@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.explanation.response_bins import COLUMNS, FEWEST_IN_BIN, observed_bins
-from riskcore.analysis.explanation.response_curve import Crowd, Curve, matched
+from riskcore.analysis.explanation.response_curve import Crowd, Curve, bent_to_patients
 from riskcore.analysis.study import StudyData, Table, at_horizon
 from riskcore.data.cohort import Column
 from riskcore.models.risk.model import RiskModel
@@ -19,7 +19,7 @@ _WOBBLE = 0.05
 
 
 @dataclass(frozen=True)
-class Group:
+class LevelResponse:
     """All patients, or those with one level. Arrays end in horizons."""
 
     level: str | None
@@ -38,7 +38,7 @@ class Response:
     horizons: tuple[float | None, ...]
     #: 1 where the model's risk only rises with the number, -1 where it only falls, and else 0.
     direction: int
-    groups: tuple[Group, ...]
+    groups: tuple[LevelResponse, ...]
     #: The levels that have no curve.
     left_out: tuple[str, ...]
 
@@ -141,7 +141,9 @@ class _Cohort:
         coded = model.values(study.patients.table)
         return cls(study, coded, model.function.risks(model.encoder.fill(coded)))
 
-    def group(self, level: str | None, given: np.ndarray, number: int, banded: bool = True) -> Group | None:
+    def group(
+        self, level: str | None, given: np.ndarray, number: int, banded: bool = True
+    ) -> LevelResponse | None:
         """One level's curve. None where its patients are too few, or nearly all have the same value."""
         patients = self.study.needs_patients()
         alike = ((self.coded == given) | np.isnan(given)).all(axis=1)
@@ -157,10 +159,10 @@ class _Cohort:
         step = 10 ** np.floor(np.log10((high - low) / 10))
         low, high = np.round([np.floor(low / step + 1e-9) * step, np.ceil(high / step - 1e-9) * step], 12)
         crowd, outcomes = Crowd(self.study.model, given, number, low, high), patients.outcomes[rows]
-        return Group(
+        return LevelResponse(
             level,
             crowd.values,
-            matched(crowd.values, crowd.log_odds(), values, self.risks[rows], outcomes.sampling),
+            bent_to_patients(crowd.values, crowd.log_odds(), values, self.risks[rows], outcomes.sampling),
             crowd.deviations() if banded else None,
             observed_bins(values, outcomes, person, self.study.horizons),
             is_matched=True,
@@ -179,7 +181,7 @@ def _common_levels(study: StudyData, category: int, cohort: _Cohort | None) -> l
     return sorted(largest[counts[largest] >= FEWEST_IN_BIN].tolist())
 
 
-def _without_rows(study: StudyData, level: str | None, given: np.ndarray, number: int) -> Group:
+def _without_rows(study: StudyData, level: str | None, given: np.ndarray, number: int) -> LevelResponse:
     """What is stored or, failing that, the curve of made-up patients alone."""
     model, name = study.model, study.model.metadata.predictors[number]
     curves, bins = (
@@ -190,7 +192,7 @@ def _without_rows(study: StudyData, level: str | None, given: np.ndarray, number
     ends = np.array([profile.low, profile.high]) if curves.empty else curves["value"].to_numpy()
     crowd, is_stored = Crowd(model, given, number, ends[0], ends[-1]), level is None and not curves.empty
     log_odds = curves["log_odds"].to_numpy().reshape(len(study.horizons), -1).T if is_stored else None
-    return Group(
+    return LevelResponse(
         level,
         crowd.values,
         crowd.log_odds() if log_odds is None else log_odds,

@@ -125,7 +125,7 @@ class Crowd:
         return make_interp_spline(np.linspace(self.low, self.high, points), found, 1)(self.values)
 
 
-def matched(
+def bent_to_patients(
     grid: np.ndarray, log_odds: np.ndarray, values: np.ndarray, risks: np.ndarray, weight: np.ndarray
 ) -> np.ndarray:
     """A crowd's log-odds, bent to the model's `risks` for real patients with these `values`.

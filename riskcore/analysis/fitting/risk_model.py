@@ -31,7 +31,7 @@ from riskcore.analysis.study import IN_SPLIT, Findings, Table, as_tables
 from riskcore.base.notices import Notice
 from riskcore.base.tasks import Result, Runner
 from riskcore.data.cohort import Column
-from riskcore.data.cohort.derived.recipes import Regimen
+from riskcore.data.cohort.derived.compute import lineage
 from riskcore.models.regression.checks import not_proportional
 from riskcore.models.risk.dose_volume import dose_volumes
 from riskcore.models.risk.metadata import ModelMetadata
@@ -141,28 +141,17 @@ def _hazard_notices(tests: pd.DataFrame, plain: bool) -> list[Notice]:
     ]
 
 
-def _lineage(names: Sequence[str], columns: dict[str, Column]) -> set[str]:
-    return {each for name in names for each in (name, *_lineage(columns[name].sources, columns))}
-
-
 def _kept_model(prepared: Prepared, columns: dict[str, Column], fold: Fold, arrays: Result) -> RiskModel:
     spec, table, horizons = prepared.spec, prepared.cohort.table, prepared.spec.horizons
     names = [column.name for column in fold.predictors]
-    needed = _lineage(names, columns)
-    sources = {source for name in needed for source in columns[name].sources}
-    recipes = [
-        r for r in spec.derived if (r.column in sources if isinstance(r, Regimen) else r.name in needed)
-    ]
-    split = {recipe.column for recipe in recipes if isinstance(recipe, Regimen)}
-    kept = tuple(
-        column for name, column in columns.items() if name in needed or split.intersection(column.sources)
-    )
+    needed, recipes = lineage(names, spec.derived)
+    kept = tuple(column for name, column in columns.items() if name in needed)
     inputs, clock = [column for column in kept if not column.sources], spec.follow_up
     by_age = clock and (clock.is_age or clock.entry in needed)
     metadata = ModelMetadata(
         columns=kept,
         predictors=tuple(names),
-        recipes=tuple(recipes),
+        recipes=recipes,
         horizons=horizons,
         average=prepared.outcomes.observed(horizons),
         short_form=tuple(arrays.pop("short_form").tolist()),

@@ -7,7 +7,7 @@ from textwrap import fill
 import numpy as np
 import pandas as pd
 
-from riskcore.analysis.equation_file.formula import formula
+from riskcore.analysis.equation_file.formula import formula, signed
 from riskcore.analysis.explanation.parts import CutPoint, Parts
 from riskcore.analysis.explanation.steps import PATIENTS, TOLERANCE, step_ends
 from riskcore.analysis.study import StudyData
@@ -99,16 +99,12 @@ def _derived(parts: Parts) -> Iterator[str]:
                 yield f"{_named(parts, name)} = {recipe.written(name, named)}"
 
 
-def _plus(value: float, text: str | None = None) -> str:
-    return f"{'-' if value < 0 else '+'} {text or number_text(abs(value))}"
-
-
 def _times(coefficient: float, reach: float, term: str) -> str:
     """A term with its coefficient, to the digits that its `reach` needs: at least four, or else eight."""
     digits = 8
     if coefficient and 0 < reach < np.inf:
         digits = max(4, floor(log10(abs(coefficient))) + 1 + ceil(log10(reach / _PRECISION)))
-    return f"{_plus(coefficient, f'{abs(coefficient):.{digits}g}')} × {term}"
+    return f"{signed(coefficient, f'.{digits}g')} × {term}"
 
 
 def _reach(parts: Parts, term: tuple[Factor, ...]) -> float:
@@ -132,7 +128,7 @@ def _factor(parts: Parts, factor: Factor) -> str:
     text = formula(scale, text)
     if curve:
         cubes = (
-            f"{_plus(weight, f'{abs(weight):.10g}')} × max({text} {_plus(-knot)}, 0)^3"
+            f"{signed(weight, '.10g')} × max({text} {signed(-knot)}, 0)^3"
             for weight, knot in zip(scale.cubes()[curve - 1], scale.knots, strict=True)
             if weight
         )
@@ -171,7 +167,7 @@ def _spline(scale: Scale, highest: float, coefficients: np.ndarray, reach: float
     """The straight term, then one cube for each knot. They cancel beyond the last, so all get its digits."""
     largest = float(scale(np.array(highest)) - scale.knots[0]) ** 3 if np.isfinite(reach) else reach
     cubes = [
-        _times(coefficient, largest, f"max(u {_plus(-knot)}, 0)^3")
+        _times(coefficient, largest, f"max(u {signed(-knot)}, 0)^3")
         for coefficient, knot in zip(coefficients[1:] @ scale.cubes(), scale.knots, strict=True)
     ]
     line = "    "
@@ -225,7 +221,7 @@ def _recalibration(study: StudyData) -> Iterator[str]:
         return
     yield "With L = ln(risk / (1 - risk)):" if len(lines) == 1 else "With L = ln(risk / (1 - risk)) at each:"
     for horizon, (intercept, slope) in zip(study.horizons, lines, strict=True):
-        line = f"{intercept:.5f} {_plus(slope, f'{abs(slope):.5f}')} × L"
+        line = f"{intercept:.5f} {signed(slope, '.5f')} × L"
         yield f"final {_risk_name(study, horizon)} = 1 / (1 + exp(-({line})))"
     if len(lines) > 1:
         yield "Where a final risk is lower than that at an earlier horizon, take the earlier one."

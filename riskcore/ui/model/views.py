@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 import streamlit as st
 
-from riskcore.analysis.equation_file.document import equation_document, equation_file
+from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.explanation.parts import Parts
 from riskcore.analysis.study import Table
 from riskcore.output.reports import model as content
@@ -67,7 +67,7 @@ def equation(view: access.View) -> None:
             show.file_button("As text", lambda: whole_text(study), "equation.txt", icon=icon)
             show.file_button(
                 "As an equation file",
-                lambda: equation_file(equation_document(study, view.record.name)),
+                lambda: stated(study, view.record.name).as_bytes(),
                 "equation.json",
                 icon=icon,
             )

@@ -1,7 +1,7 @@
 """Derived columns, computed for the cohort and again for each new patient. A gap in an input gives a gap."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -48,6 +48,16 @@ def compute(table: pd.DataFrame, columns: Sequence[Column], recipes: Sequence[Re
     for recipe in recipes:
         inputs.computed.update(_results(recipe, inputs))
     return _with(table, inputs.computed)
+
+
+def lineage(names: Iterable[str], recipes: Sequence[Recipe]) -> tuple[dict[str, None], tuple[Recipe, ...]]:
+    """These columns with all that they are derived from, in order, and the recipes that do it."""
+    needed, used = dict.fromkeys(names), []
+    for recipe in reversed(recipes):
+        if any(name in needed for name in recipe.outputs):
+            needed |= dict.fromkeys((*recipe.sources, *recipe.outputs))
+            used.append(recipe)
+    return needed, tuple(reversed(used))
 
 
 def describe_recipe(recipe: Recipe) -> str:
