@@ -1,6 +1,7 @@
 import sys
 
 import pytest
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from riskcore import RiskcoreError
@@ -34,6 +35,8 @@ def visit(monkeypatch):
     """Open a page of the dashboard, as from a link with these query parameters."""
     # Streamlit leaves its script as the main module, which any process spawned later would run.
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    # Each app would search all installed packages for components, of which the dashboard uses none.
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
 
     def visit(page, **link):
         app = AppTest.from_string("from riskcore.ui.shell import run\nrun()", default_timeout=60)

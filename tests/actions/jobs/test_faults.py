@@ -96,7 +96,7 @@ def test_a_full_disk_is_named_and_the_study_resumes(resumes):
 def test_a_study_outlives_its_killed_server(unbroken):
     study_id = store.create(store.Record(name="Tiny"))
     save_request(study_id, cohort(), SPEC)
-    serve = f"from riskcore import jobs; jobs.resume('{study_id}'); import os; os.killpg(0, 9)"
+    serve = f"from riskcore.actions import jobs; jobs.resume('{study_id}'); import os; os.killpg(0, 9)"
     assert subprocess.run([sys.executable, "-c", serve], start_new_session=True).returncode == -9
     assert settled(study_id).state == "finished"
     assert_same(store.load(study_id), unbroken)
