@@ -21,6 +21,14 @@ class Sentence(Enum):
 
     # A value that is typed
     UNKNOWN_VALUE = "unknown"
+    NOT_A_NUMBER = "{label}: “{text}” is not a number. Type one, or clear the field."
+    EITHER_MARK = "{label}: “{text}” could be {whole} or {decimal}. Type one of those."
+    ONLY_A_BOUND = (
+        "{label}: “{text}” is only a bound, and no detection limit. Type the value, or clear the field."
+    )
+    NOT_A_DATE = "{label}: “{text}” is not a date such as 2020-04-23."
+    NEVER_SEEN = "{label}: the model never saw “{text}”. Check its spelling, or clear the field."
+    IMPOSSIBLE = "{label} of {text} {why}. Correct it, or clear the field."
     AGES_OUT_OF_ORDER = "“{later}” ({later_age}) is below “{first}” ({first_age}). Correct one of them."
 
     # The form

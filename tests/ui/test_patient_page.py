@@ -7,11 +7,12 @@ from datetime import date
 import pytest
 import streamlit as st
 
-from riskcore import import_study, save_study, store
+from riskcore import ReadOptions, import_study, read_cohort, run_study, save_study, store
 from riskcore.analysis.patient.view import PatientView
 from riskcore.output.reports.handout import clinicians_copy, handout
 from riskcore.output.wording.patient import short_form
 from riskcore.ui.patient.form_state import FormState
+from tests.later import LEAN, clinic_table
 from tests.ui.test_pages import answer, labelled
 from tests.ui.users import words_on
 
@@ -106,10 +107,11 @@ def test_two_rows_a_patient_are_set_against_the_users_threshold(visit, yes_no_st
     app.file_uploader[0].upload("list.csv", rows.encode()).run()
     assert answer(app).startswith("For 1 of 2 patients")
     assert answer(app).endswith("at least 10 in 100 lower under “protons” than under “photons”.")
-    assert "1 patient with one row" in app.warning[-1].value
+    assert "no difference for 1 patient" in app.warning[-1].value
     assert not any("Not used from the file" in each.value for each in app.markdown)
     assert answer(labelled(app.text_input, "The fall").set_value("0,5").run()).startswith("For 2 of 2")
     assert app.query_params["fall"] in ("0.5", ["0.5"])
+    assert papers["Downloa"]().decode("utf-8-sig").startswith("patient_id,plan,risk,notices")
 
 
 def test_a_typed_equation_asks_for_every_input_and_compares_plans(visit, papers, tmp_path):
@@ -236,3 +238,15 @@ def test_the_short_forms_note_tells_inputs_from_the_predictors_that_they_give(ye
     model = yes_no_study.model
     given = f"These inputs give {len(model.metadata.short_form)} of the {len(model.predictors)} predictors."
     assert short_form(yes_no_study, None).startswith(given)
+
+
+def test_a_typed_code_for_unknown_gives_the_risk_that_a_list_gives(visit):
+    cohort = read_cohort(clinic_table(200), ReadOptions(columns={"age": {"missing_codes": ["99"]}}))
+    study = run_study(cohort, outcome="toxicity", plain=True, **LEAN)
+    app = visit("patient", study=save_study(study))
+    labelled(app.text_input, "Mandible").set_value("50").run()
+    unknown = answer(app)
+    labelled(app.text_input, "Age").set_value("99").run()
+    assert (answer(app), labelled(app.text_input, "Age").value) == (unknown, "")
+    assert "counts as unknown" in app.toast[0].value
+    assert answer(labelled(app.text_input, "Age").set_value("98").run()) != unknown

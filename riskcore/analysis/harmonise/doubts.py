@@ -75,7 +75,7 @@ def _source(study: StudyData, rows: Rows, name: str) -> str | None:
 def _of_scales(study: StudyData, rows: Rows, columns: Sequence[Column], by_label: bool) -> dict[str, Doubt]:
     """By the patients' column that shows it. The doubt itself names the file's column to put right."""
     usual, mapping, found = usual_values(study, columns), rows.mapping, {}
-    for column in (each for each in columns if each.kind == "numeric" and each.name in usual):
+    for column in (each for each in columns if each.kind == "numeric"):
         source = rows.readings.get(_source(study, rows, column.name) or "")
         if source is None or source.column.kind != "numeric" or any(each.refuses for each in source.doubts):
             continue

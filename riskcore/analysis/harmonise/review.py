@@ -104,7 +104,7 @@ def review(file: HarmonisedFile) -> Review:
             name in missed,
             reading.stated_unit if reading and column.kind == "numeric" else "",
             *(_values(reading) if reading else ({}, {})),
-            _in_study(study, column, usual.get(name, UsualValues())),
+            _in_study(study, column, usual[name]),
             _in_file(file, column, reading) if reading else Distribution(),
             tuple(each for each in file.doubts if each.column == name),
         )

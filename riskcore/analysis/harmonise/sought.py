@@ -86,7 +86,7 @@ def usual_values(study: StudyData, columns: Sequence[Column]) -> dict[str, Usual
     described = dict(list(population[population["column"].isin(names)].groupby("column")))
     limited = {notice.column for notice in study.notices if notice.code == "detection_limit"}
     doubted = {n.column for n in study.notices if n.code.startswith("suspect") and n.severity == "warning"}
-    follow_up, found = study.spec.follow_up, {}
+    follow_up, found = study.spec.follow_up, dict.fromkeys(names, UsualValues())
     for column in (each for each in study.columns if each.name in names):
         name, rows = column.name, described.get(column.name)
         profile = study.model.metadata.profiles.get(name, Profile())

@@ -5,12 +5,22 @@ from collections.abc import Collection, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+import pandas as pd
+
+from riskcore.analysis.harmonise.checks import check_column
+from riskcore.analysis.harmonise.column import ColumnReading
+from riskcore.analysis.harmonise.mapping import FileMapping
+from riskcore.analysis.harmonise.sought import usual_values
+from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import capitalised, shown
-from riskcore.data.cohort import Column
+from riskcore.base.sentences import Sentence
+from riskcore.data.cohort import Column, Override
+from riskcore.data.cohort.columns.cells import RawTable
 from riskcore.data.cohort.columns.convert import explain
-from riskcore.data.cohort.columns.numbers import to_number
-from riskcore.models.risk.model import Plan, RiskModel
+from riskcore.data.cohort.columns.numbers import has_doubtful_comma, to_number
+from riskcore.data.cohort.limits import MAX_NUMBER
+from riskcore.models.risk.model import Plan, RiskModel, Value
 from riskcore.models.risk.orders import broken, is_age
 from riskcore.models.risk.what_if import numbers
 
@@ -20,17 +30,29 @@ _AMOUNTS = ("Gy", "cGy", "years", "kg", "cm", "mm", "cm³", "cc", "mg", "mg/m²"
 SMALL_FORM = 12
 #: So many inputs in a row that begin with the same word make a section. No other section is longer than this.
 _NAMED_RUN, _LONGEST = 4, 12
+#: By the fault that makes a cell unknown, why a field refuses the same text. Any other is a date's.
+_REFUSALS = {
+    "not_a_number": Sentence.NOT_A_NUMBER,
+    "too_large": Sentence.NOT_A_NUMBER,
+    "ambiguous_number": Sentence.EITHER_MARK,
+    "only_a_bound": Sentence.ONLY_A_BOUND,
+    "implausible": Sentence.IMPOSSIBLE,
+    "unknown_level": Sentence.NEVER_SEEN,
+}
+
+
+def _refusal(sentence: Sentence, label: str, text: str, why: str = "") -> RiskcoreError:
+    whole, decimal = text.replace(",", ""), text.replace(",", ".")
+    return RiskcoreError(sentence(label=label, text=text, why=why, whole=whole, decimal=decimal))
 
 
 def read_number(text: str, label: str, unit: str = "") -> float:
-    """With either decimal mark, and with or without its unit."""
+    """A number that is no column's, such as a threshold, with either decimal mark and perhaps its unit."""
     bare = re.sub(rf"\s*{re.escape(unit)}$", "", text.strip(), flags=re.IGNORECASE)
-    if re.fullmatch(r"[+\-−]?[1-9]\d{0,2},\d{3}", bare):
-        whole, decimal = bare.replace(",", ""), bare.replace(",", ".")
-        raise RiskcoreError(f"{label}: “{bare}” could be {whole} or {decimal}. Type one of those.")
-    value = to_number(bare)
-    if value is None or abs(value) > 1e30:
-        raise RiskcoreError(f"{label}: “{text.strip()}” is not a number. Type one, or clear the field.")
+    if has_doubtful_comma(bare):
+        raise _refusal(Sentence.EITHER_MARK, label, bare)
+    if (value := to_number(bare)) is None or abs(value) > MAX_NUMBER:
+        raise _refusal(Sentence.NOT_A_NUMBER, label, text.strip())
     return value
 
 
@@ -55,14 +77,27 @@ def limits(model: RiskModel, name: str) -> list[Limit]:
     return found
 
 
-def read_input(model: RiskModel, name: str, text: str) -> float:
-    """The number for one of the model's inputs. Raises `RiskcoreError` for one that no patient can have."""
-    column = model.columns[name]
-    value = read_number(text, column.label, column.unit)
-    for low, high, why in limits(model, name):
+def read_input(study: StudyData, name: str, text: str) -> Value | None:
+    """One of the model's inputs, read as a cell of a list is. None is a gap, or a word or a code for one.
+
+    Raises `RiskcoreError` where a list would warn that the cell is unusable, or where no patient can have it.
+    """
+    column, raw, text = study.model.columns[name], RawTable.of_typed(text), text.strip()
+    usual = usual_values(study, [column])[name]
+    reading = ColumnReading(column, raw.columns[0], column.label, FileMapping(), usual)
+    reading.read(raw, Override())
+    check_column(reading)
+    ends, value = limits(study.model, name) if column.kind == "numeric" else [], reading.converted.values[0]
+    for fault in (fault for fault, which in reading.converted.faults.items() if which.any()):
+        raise _refusal(
+            _REFUSALS.get(fault, Sentence.NOT_A_DATE), column.label, text, ends[0].why if ends else ""
+        )
+    for low, high, why in ends:
         if (low is not None and value < low) or (high is not None and value > high):
-            raise RiskcoreError(f"{column.label} of {shown(value)} {why}. Correct it, or clear the field.")
-    return value
+            raise _refusal(Sentence.IMPOSSIBLE, column.label, text, why)
+    if pd.isna(value):
+        return None
+    return float(value) if ends else pd.Timestamp(value) if column.kind == "date" else value
 
 
 def ages_out_of_order(model: RiskModel, plan: Plan, age_now: float | None = None) -> str | None:
@@ -76,10 +111,8 @@ def ages_out_of_order(model: RiskModel, plan: Plan, age_now: float | None = None
     if age_now is not None:
         found += [(name, "Age now", age_now) for name in model.past_ages if values.get(name, 0) > age_now]
     for first, label, age in found:
-        return (
-            f"“{label}” ({shown(age)}) is below “{columns[first].label}” ({shown(values[first])}). Correct"
-            " one of them."
-        )
+        earlier = {"first": columns[first].label, "first_age": shown(values[first])}
+        return Sentence.AGES_OUT_OF_ORDER(later=label, later_age=shown(age), **earlier)
     return None
 
 

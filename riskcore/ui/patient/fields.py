@@ -13,37 +13,42 @@ from riskcore.analysis.patient.view import entry_inputs
 from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import shown
-from riskcore.models.risk.model import RiskModel, Value
+from riskcore.base.sentences import Sentence
+from riskcore.models.risk.model import Value
 from riskcore.output.wording import words
 from riskcore.ui.patient.form_state import TODAY, Fault, FormState
 from riskcore.ui.state import hold
 from riskcore.ui.text import md
 
 
-def _number(
-    name: str,
-    value: Value | None,
-    faults: dict[str, Fault],
-    read: Callable[[str], float],
-    put: Callable[[Any], None],
-    **options: Any,
-) -> None:
+def _reader(
+    key: str, name: str, faults: dict[str, Fault], read: Callable[[str], Any], put: Callable[[Any], None]
+) -> Callable[[], None]:
+    """What is done once a widget changes: its value goes to `put`, or its refusal to `faults`."""
+
     def changed() -> None:
-        text = st.session_state[options["key"]] or ""
+        text = str(st.session_state[key] or "").strip()
         faults.pop(name, None)
         try:
-            put(read(text) if text.strip() else None)
+            put(value := read(text) if text else None)
         except RiskcoreError as error:
             faults[name] = Fault(text, str(error))
+            return
+        if text and value is None:
+            st.toast(md(f"{Sentence.COUNTS_AS_UNKNOWN(text=text)} Its field is left empty."), duration="long")
 
-    hold(options["key"], faults[name].text if name in faults else "" if value is None else f"{value:.7g}")
-    icon = ":material/error:" if name in faults else None
+    return changed
+
+
+def _text(value: Value | None, fault: Fault | None, **options: Any) -> None:
+    text = f"{value:.7g}" if isinstance(value, int | float) else value or ""
+    hold(options["key"], fault.text if fault else text)
     # Left to itself, a browser remembers what was typed, and offers it for the next patient.
-    st.text_input(on_change=changed, autocomplete="off", icon=icon, **options)
+    st.text_input(autocomplete="off", icon=":material/error:" if fault else None, **options)
 
 
 def field(
-    model: RiskModel,
+    study: StudyData,
     name: str,
     value: Value | None,
     key: str,
@@ -52,46 +57,31 @@ def field(
     empty: str = "Unknown",
 ) -> None:
     """It shows `value`, or else says what `empty` stands for. A change goes to `put`, or to `faults`."""
-    column, profile = model.columns[name], model.metadata.profiles[name]
-    common: dict[str, Any] = {"label": md(column.title), "key": key}
-    if column.kind == "numeric":
+    column, profile, fault = study.model.columns[name], study.model.metadata.profiles[name], faults.get(name)
+    changed = _reader(key, name, faults, partial(read_input, study, name), put)
+    common: dict[str, Any] = {"label": md(column.title), "key": key, "on_change": changed}
+    if column.kind == "categorical":
+        hold(key, chosen := fault.text if fault else value)
+        options, is_open = list(dict.fromkeys([*column.levels, *filter(None, [chosen])])), column.lists_drugs
+        st.selectbox(options=options, index=None, placeholder=empty, accept_new_options=is_open, **common)
+    elif column.kind == "date":
+        day = fault.text if fault else value
+        hold(key, pd.Timestamp(day).date() if day else None)
+        st.date_input(value=None, min_value=date(1900, 1, 1), max_value=date(2100, 1, 1), **common)
+    else:
         known = (
             None if profile.low is None else f"In the cohort: {shown(profile.low)} to {shown(profile.high)}."
         )
-        _number(
-            name,
-            value,
-            faults,
-            partial(read_input, model, name),
-            put,
-            placeholder=empty,
-            help=known,
-            **common,
-        )
-        return
-
-    def changed() -> None:
-        typed = st.session_state[key]
-        put(pd.Timestamp(typed) if isinstance(typed, date) else typed or None)
-
-    common["on_change"] = changed
-    hold(key, value.date() if isinstance(value, pd.Timestamp) else value)
-    if column.kind == "categorical":
-        options, is_open = list(dict.fromkeys([*column.levels, *filter(None, [value])])), column.lists_drugs
-        st.selectbox(options=options, index=None, placeholder=empty, accept_new_options=is_open, **common)
-    elif column.kind == "date":
-        st.date_input(value=None, min_value=date(1900, 1, 1), max_value=date(2100, 1, 1), **common)
-    else:
-        st.text_input(value=None, placeholder=empty, autocomplete="off", **common)
+        _text(value, fault, placeholder=empty, help=known, **common)
 
 
-def own_field(model: RiskModel, state: FormState, name: str, key: str) -> None:
+def own_field(study: StudyData, state: FormState, name: str, key: str) -> None:
     """For the present plan. An assumed value is only hinted at, so that nobody takes it for the patient's."""
-    value, put = state.plan.get(name), partial(state.set, model, name)
+    value, put = state.plan.get(name), partial(state.set, study.model, name)
     if name in state.assumed:
-        field(model, name, None, key, put, state.faults, f"Assumed: {shown(value)}")
+        field(study, name, None, key, put, state.faults, f"Assumed: {shown(value)}")
     else:
-        field(model, name, value, key, put, state.faults)
+        field(study, name, value, key, put, state.faults)
 
 
 def today_field(study: StudyData, state: FormState) -> None:
@@ -111,4 +101,5 @@ def today_field(study: StudyData, state: FormState) -> None:
         f" whole risk of {words.event(study)}."
     )
     options = {"label": label, "placeholder": "At the start", "help": md(why), "key": "today"}
-    _number(TODAY, state.today, state.faults, read, partial(setattr, state, "today"), **options)
+    changed = _reader("today", TODAY, state.faults, read, partial(setattr, state, "today"))
+    _text(state.today, state.faults.get(TODAY), on_change=changed, **options)

@@ -11,7 +11,6 @@ from riskcore.analysis.patient.view import PatientView, cohort_row, entry_inputs
 from riskcore.analysis.study import StudyData
 from riskcore.base.sentences import Sentence
 from riskcore.data.cohort import as_text
-from riskcore.models.risk.model import RiskModel
 from riskcore.output.wording import patient as wording
 from riskcore.ui import link, show
 from riskcore.ui.patient.fields import own_field
@@ -22,10 +21,10 @@ from riskcore.ui.text import md
 MOST_FIELDS = 150
 
 
-def _fields(model: RiskModel, state: FormState, names: Sequence[str]) -> None:
-    with st.container(key=f"fields-{model.inputs.index(model.columns[names[0]])}"):
+def _fields(study: StudyData, state: FormState, names: Sequence[str]) -> None:
+    with st.container(key=f"fields-{study.model.inputs.index(study.model.columns[names[0]])}"):
         for name in names[:MOST_FIELDS]:
-            own_field(model, state, name, f"input/{name}")
+            own_field(study, state, name, f"input/{name}")
     if len(names) > MOST_FIELDS:
         show.note(f"And {len(names) - MOST_FIELDS} more. Find them by name.")
 
@@ -37,7 +36,7 @@ def form(patient: PatientView, state: FormState) -> None:
         show.note("What you have not entered is assumed: a typical value, which follows those it goes with.")
     names = [column.name for column in model.inputs]
     if len(names) <= SMALL_FORM:
-        _fields(model, state, names)
+        _fields(study, state, names)
     else:
         _large_form(patient, state, names)
     values = model.completed([state.plan])[0]
@@ -79,7 +78,7 @@ def _large_form(patient: PatientView, state: FormState, names: list[str]) -> Non
     if sought := state.search.casefold().split():
         texts = {name: f"{name} {model.columns[name].title}".casefold() for name in names}
         if found := [n for n in names if n in state.faults or all(word in texts[n] for word in sought)]:
-            _fields(model, state, found)
+            _fields(study, state, found)
         else:
             show.note("The model has no input of that name.")
     elif whole:
@@ -87,11 +86,11 @@ def _large_form(patient: PatientView, state: FormState, names: list[str]) -> Non
             section = st.expander(md(title), i == 0, key=f"section-{i}", on_change="rerun")
             if section.open:
                 with section:
-                    _fields(model, state, members)
+                    _fields(study, state, members)
         given = len(state.plan.keys() - state.assumed)
         show.note(f"{given} of the {len(names)} inputs are filled in.")
     else:
-        _fields(model, state, [name for name in names if name in first or name in state.faults])
+        _fields(study, state, [name for name in names if name in first or name in state.faults])
         if given := len(state.plan.keys() - first - state.assumed):
             show.note(
                 f"Of the other inputs, {given} {'counts' if given == 1 else 'count'} toward the risk too."

@@ -137,15 +137,15 @@ def _risks(view: View, patient: PatientView, found: Sequence[Scenario | str]) ->
 
 def _row(patient: PatientView, state: FormState, found: Sequence[Scenario | str], name: str) -> None:
     """One input under each plan. An empty field is as in the present plan, or follows what did change."""
-    model, (first, *others) = patient.study.model, _places(len(found))
+    study, (first, *others) = patient.study, _places(len(found))
     with first:
-        own_field(model, state, name, f"plans/present/{name}")
+        own_field(study, state, name, f"plans/present/{name}")
     for place, own, scenario in zip(others, state.alternatives, found, strict=True):
         value = (scenario if isinstance(scenario, Scenario) else patient).plan.get(name)
         empty = Sentence.UNKNOWN() if value is None else Sentence.FOLLOWS(value=shown(value))
         with place:
             field(
-                model,
+                study,
                 name,
                 own.changes.get(name),
                 f"plan/{own.key}/value/{name}",

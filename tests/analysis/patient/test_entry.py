@@ -15,7 +15,7 @@ def with_metadata(model, **changes):
 
 @pytest.mark.parametrize(("text", "value"), [("5,5", 5.5), (" 5.5 gy", 5.5), ("0,125", 0.125), ("1e1", 10)])
 def test_a_number_takes_either_decimal_mark(yes_no_study, text, value):
-    assert read_input(yes_no_study.model, "mean_dose_gy", text) == value
+    assert read_input(yes_no_study, "mean_dose_gy", text) == value
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_a_number_takes_either_decimal_mark(yes_no_study, text, value):
 )
 def test_what_no_patient_can_have_is_refused(yes_no_study, text, why):
     with pytest.raises(RiskcoreError, match=why):
-        read_input(yes_no_study.model, "mean_dose_gy", text)
+        read_input(yes_no_study, "mean_dose_gy", text)
 
 
 @pytest.mark.parametrize("stored", [True, False])

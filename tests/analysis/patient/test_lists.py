@@ -54,3 +54,42 @@ def test_each_patients_fall_is_that_of_her_two_plans_whatever_the_order_of_rows(
     assert "Only one of the two rows gives Age" in falls.loc["b", "notices"]
     assert falls.loc["d", ["fall", "low", "high"]].isna().all()
     assert find_pairs(predict(yes_no_study, table[:2])) == (None, [])
+
+
+def two_plans(patients=6):
+    """Protons lower every dose. Every other patient has them in her upper row."""
+    rows = [
+        [(f"N{i}", "photon", 60 + i), (f"N{i}", "proton", 45)][:: -1 if i % 2 else 1] for i in range(patients)
+    ]
+    return pd.DataFrame([row for own in rows for row in own], columns=["patient_id", "plan", "mean_dose_gy"])
+
+
+@pytest.mark.parametrize(("spelt", "paired"), [("Proton", 6), (" PROTON.", 6), ("protn", 5), (None, 5)])
+def test_a_plan_spelt_otherwise_never_turns_a_gain_into_a_loss(yes_no_study, spelt, paired):
+    table = two_plans()
+    table.loc[5, "plan"] = spelt
+    pairs, notices = find_pairs(found := predict(yes_no_study, table))
+    falls = differences(found, pairs, None)["fall"]
+    assert (pairs.plans, len(falls), len(notices)) == (("photon", "proton"), paired, 6 - paired)
+    assert (falls > 0).all()
+
+
+@pytest.mark.parametrize("names", [["photon"] * 12, [f"plan {i}" for i in range(12)], list("abc") * 4])
+def test_plans_whose_names_show_no_two_are_not_paired_by_their_order(yes_no_study, names):
+    pairs, (notice,) = find_pairs(predict(yes_no_study, two_plans().assign(plan=names)))
+    assert (pairs, notice.code) == (None, "plans_unclear")
+
+
+def test_one_repeated_id_leaves_a_list_a_list(yes_no_study):
+    table = pd.DataFrame({"patient_id": [f"N{i % 24}" for i in range(25)], "mean_dose_gy": range(40, 65)})
+    pairs, (notice,) = find_pairs(predict(yes_no_study, table))
+    assert pairs is None
+    assert 'more than one row for "N0"' in notice.message
+    named = find_pairs(predict(yes_no_study, table.assign(plan=["photon"] * 20 + ["proton"] * 5)))[0]
+    assert (list(named.ids), named.are_most) == (["N0"], False)
+
+
+def test_the_risks_say_which_plan_each_is_for(yes_no_study):
+    found = yes_no_study.predict(table := two_plans())
+    assert list(found) == ["patient_id", "plan", "risk", "notices"]
+    assert found["plan"].tolist() == table["plan"].tolist()

@@ -4,7 +4,7 @@ import pyreadstat
 import pytest
 
 import riskcore
-from riskcore import RiskcoreError
+from riskcore import ReadOptions, RiskcoreError, read_cohort, run_study
 from riskcore.actions.fit import recalibrated
 from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.validation.overlap import shared_patients
@@ -169,3 +169,16 @@ def test_a_recalibrated_copy_says_whose_patients_are_synthetic(yes_no_study, syn
     assert ("synthetic" in built, "synthetic" in later) == (synthetic_model, not synthetic_model)
     assert (copy.origin.built_on_synthetic, copy.summary.synthetic) == (synthetic_model, not synthetic_model)
     assert any("model was built on synthetic" in each.message for each in copy.notices) == synthetic_model
+
+
+def test_outcome_values_that_the_study_merged_are_one_in_a_later_file_too():
+    def split(table):
+        return table.assign(
+            toxicity=table["toxicity"].mask(table["toxicity"].eq("yes") & (table.index % 2 == 0), "severe")
+        )
+
+    options = ReadOptions(columns={"toxicity": {"rename": {"severe": "yes"}}})
+    study = run_study(read_cohort(split(yes_no_table(200)), options), outcome="toxicity", **LEAN)
+    other = yes_no_table(200, seed=1)
+    for event in (None, "yes"):
+        assert study.validate(split(other), event=event).events == other["toxicity"].eq("yes").sum()

@@ -8,6 +8,8 @@ from riskcore import RiskcoreError, collapse_visits, evaluate, open_study, read_
 from riskcore.actions.fit import recalibrated
 from riskcore.analysis.evidence.finding import Finding
 from riskcore.analysis.prepare.prepared import prepare
+from riskcore.analysis.validation.dates import dates_in
+from riskcore.data.cohort.files import opening
 from riskcore.output.wording.verdict import verdict
 from riskcore.store import aggregate_only
 from tests.cohorts import yes_no_table
@@ -156,3 +158,25 @@ def test_a_workbooks_visits_sheet_is_joined_each_time(flat, tmp_path):
     assert (study.spec.follow_up.unit, study.spec.event) == ("days", "event")
     found = study.validate(workbook(others()))
     assert (found.patients, found.events) == (200, (others()["toxicity"] == "yes").sum())
+
+
+def test_drift_and_a_rivals_column_do_not_depend_on_the_order_of_visits(study):
+    visits = spread(others()).sort_values(["patient_id", "seen"])
+    visits["index"] = visits["max_dose_gy"].where(~visits["patient_id"].duplicated())
+    # A row that is nobody's must not lend its score to the patient above it.
+    visits = pd.concat([visits, visits.tail(1).assign(patient_id=None, index=1.0)])
+    forward, backward = (
+        study.validate(each, date="seen", against="index") for each in (visits, visits[::-1])
+    )
+    starts = visits.groupby("patient_id")["start"].first()
+    assert dates_in(backward)["seen"].tolist() == starts.tolist()
+    for name in ("periods", "cusum", "rival_leads"):
+        pd.testing.assert_frame_equal(forward.tables[name], backward.tables[name])
+
+
+def test_the_file_is_opened_once_for_the_model_its_rivals_and_its_dates(study, flat, tmp_path, monkeypatch):
+    spread(others()).to_csv(file := tmp_path / "visits.csv", index=False)
+    opened, load = [], opening.load
+    monkeypatch.setattr(opening, "load", lambda source: opened.append(source) or load(source))
+    found = study.validate(file, date="start", against=["max_dose_gy", study, flat])
+    assert (len(found.comparisons), opened) == (3, [file])

@@ -34,7 +34,7 @@ def test_every_script_goes_in_and_none_can_reach_out_or_write_html():
 
 def test_the_script_has_no_words_of_its_own_and_is_given_all_that_it_asks_for(yes_no_study):
     data = data_in(calculator(yes_no_study, RECORD))
-    own = "".join(text for name, text in scripts().items() if name != "inputs.js")
+    own = "".join(scripts().values())
     code = re.sub(r"(?m)/\*\*.*\*/|(^| )// .*", "", own)
     texts = re.findall(r'"[^"\n]*"|`[^`\n]*`', code)
     prose = [text for text in texts if re.search(r"^.[A-Z][a-z]|\w \w+ \w", re.sub(r"\$\{.*?\}", "", text))]

@@ -140,6 +140,11 @@ class RawTable:
     header_rows: int | None = None
     declared_synthetic: bool = False
 
+    @classmethod
+    def of_typed(cls, text: str) -> "RawTable":
+        """A value that somebody typed, as a table of that one cell."""
+        return cls([Cells.of("", trim(pa.array([text])))], np.arange(1), favours_point=True)
+
     @property
     def is_synthetic(self) -> bool:
         """Whether it says so, or has the ids of an example."""

@@ -43,12 +43,18 @@ class Converted:
         return self.values.take(cells.index.astype(np.intp))
 
     def leave_open(self, cells: Cells, bounded: np.ndarray, bands: np.ndarray, column: Column) -> None:
-        """Make gaps of the `bands` among `bounded` values, such as "<5". An age has no detection limit."""
-        is_age = "age" in name_words(f"{column.name} {column.label}")
-        bands = bounded & (bands | (is_age & (cells.numbers.limit < 0) & (cells.numbers.value > 1)))
+        """Make gaps of the `bands` among `bounded` values, such as "<5"."""
+        bands = bounded & (
+            bands | ((cells.numbers.limit < 0) & (cells.numbers.value > highest_limit(column)))
+        )
         self.values[bands], self.faults["only_a_bound"] = np.nan, bands
         if (bounded & ~bands).any():
             self.remarks.append(("detection_limit", {"number": cells.rows(bounded & ~bands)}))
+
+
+def highest_limit(column: Column) -> float:
+    """The highest x for which "<x" could be a detection limit, by the column's name. An age has none."""
+    return 1 if "age" in name_words(f"{column.name} {column.label}") else np.inf
 
 
 def convert(

@@ -18,6 +18,8 @@ _DRESSED = (
 )
 _GROUPED = re.compile(rf"([1-9]\d{{0,2}}([.,'’{_SPACE}])(?:\d{{2,3}}\2)*\d{{3}})(?:(?!\2)([.,])(\d+))?")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+#: For the calculator's script, which reads numbers by the same patterns.
+PATTERNS = {"plain": _PLAIN, "doubtful": _DOUBTFUL, "dressed": _DRESSED, "grouped": _GROUPED.pattern}
 OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -90,6 +92,11 @@ def to_number(text: str) -> float | None:
     """A number that a user typed in a rule or as a code, with either decimal mark."""
     text = text.strip().replace("−", "-")
     return float(text.replace(",", ".")) if re.match(_PLAIN, text) else None
+
+
+def has_doubtful_comma(text: str) -> bool:
+    """Whether a typed number, such as 1,234, has a comma that may mark decimals or thousands."""
+    return "," in text and re.match(_DOUBTFUL, text.strip().replace("−", "-")) is not None
 
 
 def _read_dressed(text: str, position: int, numbers: Numbers) -> None:

@@ -69,6 +69,12 @@ def same_unit(ours: str, theirs: str) -> bool:
     return plain_unit(ours) == plain_unit(theirs)
 
 
+def unit_keys(unit: str) -> list[str]:
+    """The ways in which a cell may write this unit, without case or spaces."""
+    known = (each for each in (unit, *UNITS, *_OTHER_SPELLINGS) if known_unit(each))
+    return sorted({_key(each) for each in known if same_unit(each, unit)})
+
+
 def looks_like_unit(text: str) -> bool:
     """For what stands in brackets after a name, where "10^9/L" is a unit though it is not known."""
     return bool(known_unit(text) or re.search(r"/(?:[mdµμu]?[lL]|min|m|h|s|kg|day)\b", text))

@@ -34,15 +34,21 @@ class UsualValues:
     def outside(self, values: np.ndarray) -> np.ndarray:
         return (values < self.low) | (values > self.high)
 
-    def bands(self, limits: np.ndarray, sides: np.ndarray) -> np.ndarray:
-        """Which of the values such as "<75" (side -1) and ">50" (side 1) are no detection limits.
+    @property
+    def detection_limits(self) -> tuple[float, float]:
+        """The highest x for which "<x" is a detection limit, and the lowest for which ">x" is one.
 
         A detection limit lies at one end of the values. Half of it is a fair guess only in their lowest tail,
         or where they reach down towards zero. Any other bound leaves the value open.
         """
         middle = (self.low + self.high) / 2 if np.isnan(self.median) else self.median
-        read = limits / 2 if self.has_limits else limits  # as the usual values themselves were
+        halved = 2 if self.has_limits else 1  # as the usual values themselves were
         clear_of_zero = self.sd < self.mean / 2 or self.low > middle / 4
-        below = (read > middle) | (clear_of_zero & ~(limits <= self.mean - 1.5 * self.sd))
-        above = limits < (middle if np.isnan(self.sd) else np.fmin(self.mean + self.sd, self.high))
-        return ((sides < 0) & below & ~(read <= self.low)) | ((sides > 0) & above)
+        tail = np.fmax(self.mean - 1.5 * self.sd, -np.inf) if clear_of_zero else np.inf
+        above = middle if np.isnan(self.sd) else np.fmin(self.mean + self.sd, self.high)
+        return np.fmax(halved * self.low, np.fmin(halved * middle, tail)), np.fmax(above, -np.inf)
+
+    def bands(self, limits: np.ndarray, sides: np.ndarray) -> np.ndarray:
+        """Which of the values such as "<75" (side -1) and ">50" (side 1) are no detection limits."""
+        highest, lowest = self.detection_limits
+        return ((sides < 0) & (limits > highest)) | ((sides > 0) & (limits < lowest))

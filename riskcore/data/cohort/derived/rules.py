@@ -20,7 +20,7 @@ from riskcore.data.cohort.columns.levels import (
     on_scale,
     yes_or_no,
 )
-from riskcore.data.cohort.columns.numbers import to_number
+from riskcore.data.cohort.columns.numbers import has_doubtful_comma, to_number
 from riskcore.data.cohort.output import as_text, gaps
 from riskcore.data.cohort.schema import Cohort, Column
 
@@ -201,7 +201,7 @@ def _compare(condition: Condition, column: Column, inputs: Inputs) -> np.ndarray
 
 def _number(condition: Condition) -> float:
     number = to_number(condition.value)
-    if number is None or re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", condition.value.strip()):
+    if number is None or has_doubtful_comma(condition.value):
         raise _refusal(condition, "give a plain number, such as 1200 or 1.2")
     return number
 

@@ -13,8 +13,6 @@ from riskcore.analysis.study import StudyData
 from riskcore.base import formats
 from riskcore.base.notices import Notice
 from riskcore.base.sentences import Sentence
-from riskcore.data.cohort.columns import regimens
-from riskcore.data.cohort.columns.cells import GAP_WORDS
 from riskcore.models.risk import consultation, dose_volume, encoder, what_if
 from riskcore.models.risk.cautions import most_surprise
 from riskcore.models.risk.model import RiskModel
@@ -42,8 +40,6 @@ def calculator_data(study: StudyData, record: Record) -> dict[str, Any]:
         "check": {"values": model.arrays["check.values"], "risks": model.arrays["check.risks"]},
         "noise": {"values": packed((noise / _NOISE_STEP).round(), "<i2"), "step": _NOISE_STEP},
         "mostSurprise": most_surprise(model) if model.estimates_unknowns else [],
-        "gapWords": sorted(GAP_WORDS),
-        "regimens": {"between": regimens.BETWEEN.pattern, "nothing": regimens.NOTHING.pattern},
         "time": time,
         "horizons": [_horizon(study, record, i) for i in range(len(study.horizons))],
         "event": words.event(study),

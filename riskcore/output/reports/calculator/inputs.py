@@ -8,17 +8,23 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.evidence.population import kinds_excluded
+from riskcore.analysis.harmonise.sought import usual_values
 from riskcore.analysis.patient.entry import SMALL_FORM, limits, sections
 from riskcore.analysis.patient.view import entry_inputs
 from riskcore.analysis.study import StudyData
 from riskcore.base.formats import listed, shown
 from riskcore.base.notices import Notice
-from riskcore.data.cohort import Column, describe
+from riskcore.data.cohort import Column, Override, describe
+from riskcore.data.cohort.columns import regimens
+from riskcore.data.cohort.columns.cells import GAP_WORDS, RawTable
+from riskcore.data.cohort.columns.convert import convert, highest_limit
 from riskcore.data.cohort.columns.levels import spellings
-from riskcore.data.cohort.columns.numbers import to_number
+from riskcore.data.cohort.columns.numbers import OTHER_MARK, PATTERNS, to_number
+from riskcore.data.cohort.columns.units import unit_keys
 from riskcore.data.cohort.derived import recipes
 from riskcore.data.cohort.derived.recipes import Recipe, ced_factor, dose_scale
 from riskcore.data.cohort.derived.rules import Condition, Inputs, Rule, evaluate
+from riskcore.data.cohort.limits import MAX_NUMBER
 from riskcore.models.risk.metadata import Profile
 from riskcore.models.risk.model import roots
 from riskcore.models.risk.orders import is_age
@@ -40,6 +46,7 @@ class Columns:
             if set(roots(name, every)) <= self.model.columns.keys():
                 self.columns.setdefault(name, every[name])
                 wanted += every[name].sources
+        self.usual = usual_values(study, list(self.columns.values()))
         self.place = {name: i for i, name in enumerate(self.columns)}
 
     def places(self, names: Iterable[str]) -> list[int]:
@@ -55,6 +62,9 @@ class Columns:
         metadata, entry = self.model.metadata, self.study.spec.entry
         return {
             "columns": [self._column(column) for column in self.columns.values()],
+            "numbers": {"patterns": PATTERNS, "largest": MAX_NUMBER},
+            "gapWords": sorted(GAP_WORDS),
+            "regimens": {"between": regimens.BETWEEN.pattern, "nothing": regimens.NOTHING.pattern},
             "predictors": self.places(metadata.predictors),
             "groups": [self.places(group) for group in metadata.groups],
             "recipes": [each for recipe in self.recipes for each in self._outputs(recipe)],
@@ -71,8 +81,6 @@ class Columns:
     def _column(self, column: Column) -> dict[str, Any]:
         name, metadata = column.name, self.model.metadata
         profile, asked = metadata.profiles.get(name, Profile()), not column.sources
-        plausible, *others = limits(self.model, name) if asked and column.kind == "numeric" else [None]
-        codes = [(number, number) for code in column.missing_codes if (number := to_number(code)) is not None]
         return {
             **column.model_dump(include={"name", "kind", "label", "unit", "levels", "unnamed"}),
             **profile.model_dump(exclude={"typical"}),
@@ -84,14 +92,32 @@ class Columns:
             "listsDrugs": column.lists_drugs,
             "spellings": [*spellings(column).items()] if asked else [],
             "missingCodes": column.missing_codes,
-            "missingRanges": [*column.missing_ranges, *codes],
-            "plausible": plausible,
-            "limits": [plausible, *others] if plausible else [],
+            "limits": [],
+            **(self._number_rules(column) if asked and column.kind == "numeric" else {}),
             "amounts": self._amounts(column),
             "implied": [
                 (level, [(self.place[other], value) for other, value in values.items()])
                 for level, values in metadata.implied.get(name, {}).items()
             ],
+        }
+
+    def _number_rules(self, column: Column) -> dict[str, Any]:
+        """How a cell of this column is read. `marks` has what 1,001 is multiplied by, or NaN if unclear."""
+        highest, lowest = self.usual[column.name].detection_limits
+        plain = column.model_copy(
+            update={"low": None, "high": None, "missing_codes": (), "missing_ranges": ()}
+        )
+        probes = {mark: RawTable.of_typed(f"1{mark}001") for mark in OTHER_MARK}
+        return {
+            "marks": {
+                m: np.round(convert(raw.columns[0], plain, raw, Override()).values[0] / 1.001)
+                for m, raw in probes.items()
+            },
+            "units": unit_keys(column.unit),
+            "missingNumbers": [each for each in map(to_number, column.missing_codes) if each is not None],
+            "missingRanges": column.missing_ranges,
+            "detectionLimits": [min(highest, highest_limit(column)), lowest],
+            "limits": limits(self.model, column.name),
         }
 
     def _hint(self, column: Column, profile: Profile) -> str:

@@ -12,9 +12,35 @@ const nameKey = (name) =>
     .replace(/[\s_.-]+/g, "");
 const lookUp = (pairs, key) => pairs.find(([each]) => each === key)?.[1];
 
+const NUMBER = Object.fromEntries(
+  Object.entries(data.numbers.patterns).map(([name, pattern]) => [name, new RegExp(`^(?:${pattern})$`)]),
+);
+const unitKey = (text) => text.normalize("NFKC").toLowerCase().replace(/μ/g, "u").replace(/[ ^]/g, "");
+const isWithin = (value, [low, high]) => clip(value, low, high) === value;
+
 function toNumber(text) {
   const plain = text.trim().replace("−", "-");
-  return /^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain.replace(",", ".")) : null;
+  return NUMBER.plain.test(plain) ? Number(plain.replace(",", ".")) : null;
+}
+
+/** A number's parts. A `doubtful` mark is read here as a decimal mark, and `side` is -1 for "<5". */
+function parseNumber(given) {
+  const text = given.replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize("NFKC"));
+  const parts = NUMBER.plain.test(text) ? [text, "", "", "", text] : text.match(NUMBER.dressed);
+  const [, limit, sign, currency, body = "", suffix] = parts ?? [];
+  const [, whole, thousands, , fraction = ""] = body.match(NUMBER.grouped) ?? [];
+  const size = toNumber(body) ?? Number(`${whole?.replaceAll(thousands, "")}.${fraction}`);
+  return {
+    written: sign && sign !== "+" ? -size : size,
+    doubtful: NUMBER.doubtful.test(body) ? body.at(-4) : null,
+    side: limit ? ("<≤".includes(limit[0]) ? -1 : 1) : 0,
+    unit: suffix ?? currency,
+  };
+}
+
+function refusal(sentence, { label }, text, why) {
+  const [whole, decimal] = [text.replace(",", ""), text.replace(",", ".")];
+  return { value: null, fault: say(sentence, { label, text, why, whole, decimal }) };
 }
 
 /** A value without its case, its spaces, a last full stop, or the way that its number is spelled. */
@@ -34,21 +60,23 @@ function drugsIn(text) {
 
 /** Each reader gives {value}, or a {fault} that says why there is none. */
 const READERS = {
-  numeric(column, text) {
-    const unit = column.unit.toLowerCase();
-    const bare = unit && text.toLowerCase().endsWith(unit) ? text.slice(0, -unit.length).trim() : text;
-    const value = toNumber(bare);
-    if (/^[+\-−]?[1-9]\d{0,2},\d{3}$/.test(bare)) {
-      const [whole, decimal] = [bare.replace(",", ""), bare.replace(",", ".")];
-      return { fault: `${column.label}: “${bare}” could be ${whole} or ${decimal}. Type one of those.` };
+  numeric(column, text, given) {
+    const { written, doubtful, side, unit } = parseNumber(text);
+    const isCode = (number) => !side && column.missingNumbers.includes(number);
+    if (!(Math.abs(written) <= data.numbers.largest) || (unit && !column.units.includes(unitKey(unit)))) {
+      return refusal("NOT_A_NUMBER", column, text);
     }
-    if (value === null || Math.abs(value) > 1e30) {
-      return { fault: `${column.label}: “${text}” is not a number. Type one, or clear the field.` };
+    if (isCode(written) || column.missingRanges.some((ends) => isWithin(written, ends))) return {};
+    const times = doubtful && typeof given !== "number" ? column.marks[doubtful] : 1;
+    if (times === null) return refusal("EITHER_MARK", column, text);
+    const whole = times === 1 ? written : Math.round(written * times);
+    const [highest, lowest] = column.detectionLimits;
+    if ((side < 0 && written > highest) || (side > 0 && written < lowest)) {
+      return refusal("ONLY_A_BOUND", column, text);
     }
-    if (column.missingRanges.some(([low, high]) => clip(value, low, high) === value)) return { value: null };
-    return clip(value, ...column.plausible.slice(0, 2)) === value
-      ? { value }
-      : refusal(column, value, column.plausible);
+    const [value, plausible] = [side < 0 && whole > 0 ? whole / 2 : whole, column.limits[0]];
+    if (isCode(value)) return {};
+    return isWithin(value, plausible) ? { value } : refusal("IMPOSSIBLE", column, text, plausible[2]);
   },
   categorical(column, text) {
     const spelled = (levels, key) => levels.filter((level) => String(key(level)) === String(key(text)));
@@ -65,9 +93,7 @@ const READERS = {
     if (value !== null || isGapWord(text)) return { value };
     if (column.unnamed)
       return { value: column.unnamed, remark: say("unnamed", { name: column.label, value: text }) };
-    return {
-      fault: `${column.label}: the model never saw “${text}”. Check its spelling, or clear the field.`,
-    };
+    return refusal("NEVER_SEEN", column, text);
   },
   date(column, text) {
     const time = Date.parse(
@@ -77,33 +103,26 @@ const READERS = {
       /^[12]\d{3}-/.test(text) &&
       !Number.isNaN(time) &&
       new Date(time).toISOString().startsWith(text.slice(0, 10));
-    return real
-      ? { value: time / 864e5 }
-      : { fault: `${column.label}: “${text}” is not a date such as 2020-04-23.` };
+    return real ? { value: time / 864e5 } : refusal("NOT_A_DATE", column, text);
   },
   text: (column, text) => ({ value: text }),
 };
 
 const isGapWord = (text) => data.gapWords.includes(text.toLowerCase());
 
-function refusal(column, value, [, , why]) {
-  return { fault: `${column.label} of ${shown(value)} ${why}. Correct it, or clear the field.` };
-}
-
 /** As a cell of a list of patients is read. */
 function read(column, given) {
   const text = tidy(given instanceof Date ? (given.toJSON() ?? "") : String(given ?? ""));
   const isCode = column.missingCodes.some((code) => levelKey(code) === levelKey(text));
   if (!text || isCode || (column.kind !== "categorical" && isGapWord(text))) return { value: null };
-  return { value: null, ...(READERS[column.kind] ?? READERS.text)(column, text) };
+  return { value: null, ...(READERS[column.kind] ?? READERS.text)(column, text, given) };
 }
 
 /** As a field is read, which also refuses what no patient can have. */
 function readTyped(column, text) {
   const found = read(column, text);
-  const broken =
-    found.value !== null && column.limits.find(([low, high]) => clip(found.value, low, high) !== found.value);
-  return broken ? { value: null, ...refusal(column, found.value, broken) } : found;
+  const broken = found.value !== null && column.limits.find((ends) => !isWithin(found.value, ends));
+  return broken ? refusal("IMPOSSIBLE", column, text.trim(), broken[2]) : found;
 }
 
 /** 1, 0 or null, in Kleene's three-valued logic. */
