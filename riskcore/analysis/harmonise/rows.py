@@ -66,9 +66,10 @@ class Rows:
 
     def noting(self, notice: Notice, beside: np.ndarray | bool = False) -> Self:
         """With one more notice, which also stands `beside` these patients."""
-        marked = zip(self.cell_notices, np.broadcast_to(beside, len(self.table)), strict=True)
-        cell_notices = tuple((*own, notice) if mark else own for own, mark in marked)
-        return replace(self, notices=(*self.notices, notice), cell_notices=cell_notices)
+        said = list(self.cell_notices)
+        for at in np.flatnonzero(np.broadcast_to(beside, len(said))).tolist():
+            said[at] += (notice,)
+        return replace(self, notices=(*self.notices, notice), cell_notices=tuple(said))
 
     def doubting(self, doubt: Doubt, beside: np.ndarray | bool = False) -> Self:
         return replace(self.noting(doubt.notice, beside), doubts=(*self.doubts, doubt))

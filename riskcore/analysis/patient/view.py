@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from riskcore.analysis.evidence.population import kinds_excluded
 from riskcore.analysis.patient.predict import exclusion_notices
 from riskcore.analysis.study import StudyData
 from riskcore.models.risk import consultation
@@ -53,8 +54,8 @@ class PatientView:
 
     def assess(self, plan: Plan) -> Assessment | None:
         found = consultation.assess(self.patient_risk, plan)
-        if found is None:
-            return None
+        if found is None or not kinds_excluded(self.study):
+            return found
         (excluded,) = exclusion_notices(self.study, pd.DataFrame([plan]))
         return replace(found, notices=(*excluded, *found.notices))
 
