@@ -12,7 +12,7 @@ const nameKey = (name) =>
     .replace(/[\s_.-]+/g, "");
 const lookUp = (pairs, key) => pairs.find(([each]) => each === key)?.[1];
 
-const NUMBER = Object.fromEntries(
+const PATTERNS = Object.fromEntries(
   Object.entries(data.numbers.patterns).map(([name, pattern]) => [name, new RegExp(`^(?:${pattern})$`)]),
 );
 const unitKey = (text) => text.normalize("NFKC").toLowerCase().replace(/μ/g, "u").replace(/[ ^]/g, "");
@@ -20,19 +20,19 @@ const isWithin = (value, [low, high]) => clip(value, low, high) === value;
 
 function toNumber(text) {
   const plain = text.trim().replace("−", "-");
-  return NUMBER.plain.test(plain) ? Number(plain.replace(",", ".")) : null;
+  return PATTERNS.plain.test(plain) ? Number(plain.replace(",", ".")) : null;
 }
 
 /** A number's parts. A `doubtful` mark is read here as a decimal mark, and `side` is -1 for "<5". */
 function parseNumber(given) {
   const text = given.replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize("NFKC"));
-  const parts = NUMBER.plain.test(text) ? [text, "", "", "", text] : text.match(NUMBER.dressed);
+  const parts = PATTERNS.plain.test(text) ? [text, "", "", "", text] : text.match(PATTERNS.dressed);
   const [, limit, sign, currency, body = "", suffix] = parts ?? [];
-  const [, whole, thousands, , fraction = ""] = body.match(NUMBER.grouped) ?? [];
+  const [, whole, thousands, , fraction = ""] = body.match(PATTERNS.grouped) ?? [];
   const size = toNumber(body) ?? Number(`${whole?.replaceAll(thousands, "")}.${fraction}`);
   return {
     written: sign && sign !== "+" ? -size : size,
-    doubtful: NUMBER.doubtful.test(body) ? body.at(-4) : null,
+    doubtful: PATTERNS.doubtful.test(body) ? body.at(-4) : null,
     side: limit ? ("<≤".includes(limit[0]) ? -1 : 1) : 0,
     unit: suffix ?? currency,
   };
