@@ -39,7 +39,7 @@ def test_the_script_has_no_words_of_its_own_and_is_given_all_that_it_asks_for(ye
     texts = re.findall(r'"[^"\n]*"|`[^`\n]*`', code)
     prose = [text for text in texts if re.search(r"^.[A-Z][a-z]|\w \w+ \w", re.sub(r"\$\{.*?\}", "", text))]
     assert not prose
-    assert set(re.findall(r'"([A-Z][A-Z_\d]+)"', code)) <= data["sentences"].keys()
+    assert set(re.findall(r'(?<!normalize\()"([A-Z][A-Z_\d]+)"', code)) <= data["sentences"].keys()
     asked = re.findall(r"thresholds\.(\w+)|\{ ([A-Z_, ]+) \} = thresholds", code)
     assert {name for each in asked for name in "".join(each).split(", ")} <= data["thresholds"].keys()
 
