@@ -85,7 +85,7 @@ def test_the_forest_plot_keeps_rows_apart_and_draws_an_extreme_at_the_edge():
     np.testing.assert_allclose(
         found, [(0, 0.7, 0.1, 0.1), (1, 0.9, 0.4, 0.1), (0, 1, 0.2, 0.3), (1, 4, 3, 1)]
     )
-    assert figure.layout.yaxis.ticktext == ("All patients (20/100) ", "North (3/12) * ")
+    assert figure.layout.yaxis.ticktext == ("All patients (20/100)", "North (3/12) *")
 
 
 def test_sample_sizes_are_shares_of_what_is_needed():
@@ -98,5 +98,5 @@ def test_differences_keep_their_sign_and_their_row():
     figure = evidence_rows.differences_chart(
         pd.DataFrame({"name": ["Age", "Dose"], "difference": [-0.8, 0.1]})
     )
-    assert (list(figure.data[0].x), figure.layout.yaxis.ticktext) == ([-0.8, 0.1], ("Age ", "Dose "))
+    assert (list(figure.data[0].x), figure.layout.yaxis.ticktext) == ([-0.8, 0.1], ("Age", "Dose"))
     assert figure.layout.xaxis.range == pytest.approx((-0.92, 0.92))
