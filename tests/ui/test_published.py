@@ -6,7 +6,7 @@ import pytest
 
 from riskcore import import_study, open_study, store
 from riskcore.actions.jobs import equations
-from riskcore.analysis.equation_file.typed import Typed
+from riskcore.analysis.equation_file.typed import TypedEquation
 from tests.cohorts import yes_no_table
 from tests.papers import JAW, RELAPSE, TOXICITY
 from tests.ui.users import COLLEAGUE, OWNER, sign_in_as, words_on
@@ -43,7 +43,7 @@ def test_a_guest_sees_the_kept_validation_and_cannot_correct_or_type(visit, monk
     store.hand_over(study, OWNER)
     link, draft = (
         {"study": study, "share": store.share(study).token},
-        equations.create(OWNER, Typed(name="Mine")),
+        equations.create(OWNER, TypedEquation(name="Mine")),
     )
     sign_in_as(monkeypatch, COLLEAGUE)
     said = words_on(visit("evidence", **link))

@@ -7,7 +7,7 @@ from pathlib import Path
 from riskcore import store
 from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.equation_file.study import published_study
-from riskcore.analysis.equation_file.typed import Typed, as_typed, can_be_typed
+from riskcore.analysis.equation_file.typed import TypedEquation, as_typed, can_be_typed
 from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.store.files import write
@@ -24,7 +24,7 @@ def is_being_typed(study_id: str) -> bool:
     return not store.is_finished(study_id) and _path(study_id).exists()
 
 
-def create(owner: str | None, typed: Typed, corrects: str | None = None) -> str:
+def create(owner: str | None, typed: TypedEquation, corrects: str | None = None) -> str:
     """Once it is finished, the study that it `corrects` says that a newer version exists."""
     record = store.Record(name=typed.name or UNNAMED, owner=owner)
     with store.all_or_nothing(store.create_version(corrects, record)) as study_id:
@@ -39,18 +39,18 @@ def blank(owner: str | None) -> str:
             if (
                 is_being_typed(study_id)
                 and store.record(study_id).owner == owner
-                and load(study_id) == Typed()
+                and load(study_id) == TypedEquation()
             ):
                 return study_id
-    return create(owner, Typed())
+    return create(owner, TypedEquation())
 
 
-def load(study_id: str) -> Typed:
+def load(study_id: str) -> TypedEquation:
     with reading(store.record(study_id).name):
-        return Typed.model_validate_json(_path(study_id).read_bytes())
+        return TypedEquation.model_validate_json(_path(study_id).read_bytes())
 
 
-def update(study_id: str, change: Callable[[Typed], Typed]) -> None:
+def update(study_id: str, change: Callable[[TypedEquation], TypedEquation]) -> None:
     """Change it as it is now on disk, so that two tabs do not undo each other's work."""
     with store.locked(study_id):
         if not is_being_typed(study_id):
@@ -68,7 +68,7 @@ def finish(study_id: str) -> None:
             store.save(study_id, published_study(load(study_id).document()))
 
 
-def to_correct(study_id: str, study: StudyData) -> Typed | None:
+def to_correct(study_id: str, study: StudyData) -> TypedEquation | None:
     """A finished equation as it was typed, or as it would be. None where the tables cannot hold it."""
     if _path(study_id).exists():
         return load(study_id)

@@ -60,7 +60,7 @@ class BaselineRow(Row):
     value: str = ""
 
 
-class Typed(Frozen):
+class TypedEquation(Frozen):
     name: str = ""
     kind: Literal["logistic", "cox"] = "logistic"
     event_words: str = ""
@@ -238,7 +238,7 @@ def _way(factor: TermFactor) -> str:
     return "" if text == "x" else text
 
 
-def as_typed(file: EquationFile) -> Typed:
+def as_typed(file: EquationFile) -> TypedEquation:
     """The tables for an equation file that lists its columns, and `can_be_typed`."""
     example = file.examples[0] if file.examples else None
     inputs = {
@@ -271,7 +271,7 @@ def as_typed(file: EquationFile) -> Typed:
     ]
     others += file.columns if file.exclusions else ()
     is_cox, whole = file.kind == "cox", file.model_copy(update={"other_columns": tuple(others)}).document()
-    return Typed(
+    return TypedEquation(
         **file.model_dump(include={*_TEXTS, "kind", "unit"} - {"censored"}),
         censored="; ".join(file.censored),
         intercept="" if is_cox else _text(file.intercept),

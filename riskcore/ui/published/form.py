@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from riskcore.actions.jobs import equations
 from riskcore.analysis.equation_file.study import published_study
-from riskcore.analysis.equation_file.typed import BaselineRow, InputRow, Row, Rows, TermRow, Typed
+from riskcore.analysis.equation_file.typed import BaselineRow, InputRow, Row, Rows, TermRow, TypedEquation
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort.columns.labels import readable
 from riskcore.data.cohort.derived.recipes import TimeUnit
@@ -40,9 +40,9 @@ Add a term for each further way in which an input enters.
 @dataclass(frozen=True)
 class _Form:
     id: str
-    typed: Typed
+    typed: TypedEquation
 
-    def change(self, change: Callable[[Typed], Typed]) -> None:
+    def change(self, change: Callable[[TypedEquation], TypedEquation]) -> None:
         """For callbacks, which run before the page has asked who is looking."""
         try:
             if (entry := access.entry()) and entry.is_owner and entry.id == self.id:

@@ -10,7 +10,7 @@ from riskcore import RiskcoreError
 from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.equation_file.formula import formula, parse
 from riskcore.analysis.equation_file.study import published_study
-from riskcore.analysis.equation_file.typed import BaselineRow, Typed, as_typed
+from riskcore.analysis.equation_file.typed import BaselineRow, TypedEquation, as_typed
 from riskcore.models.risk.terms import Scale
 from riskcore.output.wording.equation import whole_text
 from tests.cohorts import time_table, yes_no_table
@@ -63,7 +63,7 @@ def test_primes_count_a_splines_curves():
 
 
 def test_inputs_bring_their_terms_and_a_size_that_was_typed_stays():
-    typed = Typed().with_cell("inputs", "first", "name", "smoking")
+    typed = TypedEquation().with_cell("inputs", "first", "name", "smoking")
     assert [term.way for term in typed.terms] == [""]
     typed = typed.with_cell("inputs", "first", "levels", "never, former, current")
     assert [term.way for term in typed.terms] == ["former", "current"]
@@ -74,7 +74,7 @@ def test_inputs_bring_their_terms_and_a_size_that_was_typed_stays():
 
 
 def test_hazard_ratios_a_mean_and_a_pasted_minus():
-    typed = Typed(name="A", kind="cox", event_words="relapse", sizes="ratio", mean="− 0.5")
+    typed = TypedEquation(name="A", kind="cox", event_words="relapse", sizes="ratio", mean="− 0.5")
     typed = typed.with_(baseline=(BaselineRow(time="5", value="0.9"),)).with_cell(
         "inputs", "first", "name", "n"
     )
