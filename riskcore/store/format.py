@@ -21,30 +21,14 @@ from riskcore.models.risk.model import RiskModel
 from riskcore.store import migrate
 from riskcore.store.aggregate import aggregate_only
 from riskcore.store.documents import (
-    FORMAT,
     Document,
     NewerFormat,
     changed,
     digest,
     migrated,
     sealed,
-    versioned,
 )
 from riskcore.store.files import pack_arrays, pack_table, unpack_arrays, unpack_table
-
-__all__ = [
-    "FORMAT",
-    "MANIFEST",
-    "REFITS",
-    "RESULTS",
-    "Manifest",
-    "checked",
-    "digest",
-    "pack",
-    "reading",
-    "unpack",
-    "versioned",
-]
 
 MANIFEST, REFITS, VALIDATIONS = "study.json", "refits.npz", "validations"
 #: The folder of the tables that compare a study with its rivals, which are added once it has finished.
@@ -167,14 +151,11 @@ def _packed(manifest: Manifest, read: Callable[[str], bytes], folder: str) -> di
     """For each table of a folder, a function that unpacks its checked bytes."""
     files = (name for name in manifest.files if name.startswith(folder) and name.endswith(".parquet"))
     names = {file.rpartition("/")[2].removesuffix(".parquet"): file for file in files}
-    return {
-        name: partial(_table, checked(manifest, file, read(file)), name, manifest.format)
-        for name, file in names.items()
-    }
+    return {name: partial(_table, checked(manifest, file, read(file)), name) for name, file in names.items()}
 
 
-def _table(data: bytes, name: str, stored_format: int) -> pd.DataFrame:
-    return migrate.table(unpack_table(data), name, stored_format)
+def _table(data: bytes, name: str) -> pd.DataFrame:
+    return migrate.table(unpack_table(data), name)
 
 
 def _tables(manifest: Manifest, read: Callable[[str], bytes], folder: str) -> dict[str, pd.DataFrame]:

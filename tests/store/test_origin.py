@@ -85,4 +85,15 @@ def test_a_study_of_format_2_takes_the_candidates_that_it_awaited():
     )
     assert store.load(study_id).origin.awaits_candidates
     store.add_candidates(study_id, whole)
-    assert store.load(study_id).origin == whole.origin
+    now = store.load(study_id)
+    assert now.origin == whole.origin
+    # Its manifest is now of a newer format than its tables, which are still migrated.
+    for before, after in zip((whole, *whole.validations), (now, *now.validations), strict=True):
+        assert all(after.tables[name].equals(before.tables[name]) for name in before.tables)
+
+
+def test_a_stopped_refit_that_is_started_again_is_still_an_update():
+    study_id, cohort = store.create(store.Record(name="New")), read_cohort(yes_no_table(60))
+    workspace.save_request(study_id, cohort, Spec(outcome="toxicity"), REFIT)
+    workspace.save_request(study_id, cohort, Spec(outcome="toxicity", seed=1))
+    assert workspace.saved_request(study_id).lineage == REFIT

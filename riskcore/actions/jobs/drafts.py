@@ -22,8 +22,9 @@ from riskcore.data.cohort.derived.recipes import TimeUnit
 from riskcore.data.cohort.rereading import read_again
 from riskcore.data.cohort.visits.recipe import Visits
 from riskcore.data.spec import Spec
+from riskcore.store.documents import FORMAT, versioned
 from riskcore.store.files import make_folder, pack_table, unpack_table, write
-from riskcore.store.format import FORMAT, reading, versioned
+from riskcore.store.format import reading
 
 Meaning = Literal["event", "competing", "censored"]
 #: Contents by `DraftTable.file`.

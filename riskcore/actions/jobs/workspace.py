@@ -79,7 +79,10 @@ def work(study_id: str) -> Path:
 
 
 def save_request(study_id: str, cohort: Cohort, spec: Spec, lineage: Lineage | None = None) -> None:
-    """Finished tasks are kept only if the cohort and the spec are what they were."""
+    """Finished tasks are kept only if the cohort and the spec are what they were. A refit stays one."""
+    saved = None
+    with suppress(RiskcoreError):
+        saved = saved_request(study_id)
     path, table = make_folder(work(study_id)), pack_table(cohort.table)
     request = Request(
         spec=spec,
@@ -88,21 +91,13 @@ def save_request(study_id: str, cohort: Cohort, spec: Spec, lineage: Lineage | N
         name=cohort.name,
         synthetic=cohort.synthetic,
         cohort=digest(table),
-        lineage=lineage,
+        lineage=lineage or (saved.lineage if saved else None),
     )
-    if not _asks_the_same(study_id, request):
+    if not saved or (saved.spec, saved.columns, saved.cohort) != (spec, request.columns, request.cohort):
         remove(path / "request.json")
         remove(path / "results")
     write(path / "cohort.parquet", table)
     write(path / "request.json", sealed(request))
-
-
-def _asks_the_same(study_id: str, request: Request) -> bool:
-    """By what is asked for, since an earlier format spells the same request otherwise."""
-    with suppress(RiskcoreError):
-        saved = saved_request(study_id)
-        return (saved.spec, saved.columns, saved.cohort) == (request.spec, request.columns, request.cohort)
-    return False
 
 
 def saved_request(study_id: str) -> Request:

@@ -36,9 +36,12 @@ def document(stored: dict[str, Any], name: str) -> dict[str, Any]:
     return stored
 
 
-def table(stored: pd.DataFrame, name: str, stored_format: int) -> pd.DataFrame:
-    """A table of a study or of a kept validation, with today's columns."""
-    return format2.table(stored, name) if stored_format <= 2 else stored
+def table(stored: pd.DataFrame, name: str) -> pd.DataFrame:
+    """A table of a study or of a kept validation, with today's columns.
+
+    Only its columns tell its format: an older study may have gained tables, or a new manifest, since.
+    """
+    return format2.table(stored, name)
 
 
 def study(stored: StudyData, stored_format: int) -> StudyData:
