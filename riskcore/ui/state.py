@@ -32,6 +32,8 @@ class Session:
     drawn: frozenset[str] = frozenset()
     #: The widgets that have been told their value in this run.
     told: set[str] = field(default_factory=set)
+    #: What `toast` was given, until the run ends.
+    toasts: list[str] = field(default_factory=list)
 
 
 def session() -> Session:
@@ -67,6 +69,13 @@ def end_run() -> None:
     own = session()
     own.drawn = _context().shared.widget_user_keys_this_run.snapshot()
     own.given = {key: value for key, value in own.given.items() if key in own.drawn}
+    while own.toasts:
+        st.toast(own.toasts.pop(0), duration="long")
+
+
+def toast(text: str) -> None:
+    """A passing message, shown as the run ends. In a fragment's callback it would oust the style sheet."""
+    session().toasts.append(text)
 
 
 def hold(key: str, value: object) -> None:

@@ -30,6 +30,11 @@ def test_two_patients_in_a_row(browser, address, time_study):
     page = new_page(browser, 1280)
     page.goto(f"{address}/patient?study={save_study(time_study)}")
     size = settled(page).get_by_role("textbox", name="Size")
+    border = page.locator(".answer").evaluate("(answer) => getComputedStyle(answer).borderLeft")
+    expect(enter(page, "Size", "n/a").get_by_text("counts as unknown")).to_be_visible()
+    expect(page.locator(".answer")).to_have_css(
+        "border-left", border
+    )  # the message leaves the page its style
     size.press_sequentially("35,5")
     size.press("Enter")
     expect(size).to_have_value("35.5")

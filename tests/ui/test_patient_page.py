@@ -107,7 +107,7 @@ def test_two_rows_a_patient_are_set_against_the_users_threshold(visit, yes_no_st
     app.file_uploader[0].upload("list.csv", rows.encode()).run()
     assert answer(app).startswith("For 1 of 2 patients")
     assert answer(app).endswith("at least 10 in 100 lower under “protons” than under “photons”.")
-    assert "no difference for 1 patient" in app.warning[-1].value
+    assert "Left out of the comparison: 1 patient" in app.warning[-1].value
     assert not any("Not used from the file" in each.value for each in app.markdown)
     assert answer(labelled(app.text_input, "The fall").set_value("0,5").run()).startswith("For 2 of 2")
     assert app.query_params["fall"] in ("0.5", ["0.5"])

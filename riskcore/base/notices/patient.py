@@ -65,7 +65,7 @@ ENTRIES = {
         "Only one of the two rows gives {names:listed 4}, so the difference may not be due to the plan."
     ),
     "unpaired": warning(
-        "There is no difference for {number:count patient} without exactly ",
+        "Left out of the comparison: {number:count patient} without exactly ",
         First("one row for each of {plans:quoted}.", "two rows."),
         cells=("plans",),
     ),

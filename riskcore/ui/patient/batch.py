@@ -97,7 +97,9 @@ def _percents(risks: pd.Series) -> list[str]:
 def _risks(found: Predictions, horizon: float | None) -> None:
     table, head = found.table, found.table[:PREVIEW]
     _risks_button(table, type="primary")
-    labels = {"row": "Row"} | {column.name: column.label for column in found.file.study.columns}
+    labels = {"row": "Row", "plan": "Plan"} | {
+        column.name: column.label for column in found.file.study.columns
+    }
     named = head.iloc[:, : 2 if found.file.plan_column else 1].fillna("").rename(columns=labels)
     cells = pd.DataFrame({"Risk": _percents(head[risk_name(horizon)]), "Notices": head.iloc[:, -1]})
     show.table(pd.concat([named, cells], axis=1), words=len(named.columns) + 2)

@@ -17,7 +17,7 @@ from riskcore.base.sentences import Sentence
 from riskcore.models.risk.model import Value
 from riskcore.output.wording import words
 from riskcore.ui.patient.form_state import TODAY, Fault, FormState
-from riskcore.ui.state import hold
+from riskcore.ui.state import hold, toast
 from riskcore.ui.text import md
 
 
@@ -35,7 +35,7 @@ def _reader(
             faults[name] = Fault(text, str(error))
             return
         if text and value is None:
-            st.toast(md(f"{Sentence.COUNTS_AS_UNKNOWN(text=text)} Its field is left empty."), duration="long")
+            toast(md(f"{Sentence.COUNTS_AS_UNKNOWN(text=text)} Its field is left empty."))
 
     return changed
 

@@ -15,7 +15,7 @@ from riskcore.output.wording import patient as wording
 from riskcore.ui import link, show
 from riskcore.ui.patient.fields import own_field
 from riskcore.ui.patient.form_state import FormState
-from riskcore.ui.state import hold
+from riskcore.ui.state import hold, toast
 from riskcore.ui.text import md
 
 MOST_FIELDS = 150
@@ -127,6 +127,6 @@ def _load_row(study: StudyData, state: FormState) -> None:
     if found.size:
         state.start_from_row(*cohort_row(study, found[0]))
     if typed and found.size > 1:
-        st.toast(md(f"“{typed}” has {found.size} rows, and the first is shown."))
+        toast(md(f"“{typed}” has {found.size} rows, and the first is shown."))
     elif typed and not found.size:
-        st.toast(md(f"No analysed patient is “{typed}”."))
+        toast(md(f"No analysed patient is “{typed}”."))

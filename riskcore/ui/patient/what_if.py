@@ -16,7 +16,7 @@ from riskcore.ui.access import View
 from riskcore.ui.patient import plan_file, result
 from riskcore.ui.patient.fields import field, own_field
 from riskcore.ui.patient.form_state import MOST_SCENARIOS, Alternative, FormState
-from riskcore.ui.state import hold
+from riskcore.ui.state import hold, toast
 from riskcore.ui.text import md
 
 #: So many rows of fields are in plain sight. A plan from a file may bring forty more.
@@ -105,7 +105,7 @@ def _names(state: FormState) -> None:
     def rename(own: Alternative) -> None:
         name = " ".join(st.session_state[f"plan/{own.key}/name"].split())
         if not state.is_free(name, own):
-            st.toast(md(f"The name “{name}” is taken. Give each plan its own."), duration="long")
+            toast(md(f"The name “{name}” is taken. Give each plan its own."))
         elif name:
             own.name = name
 

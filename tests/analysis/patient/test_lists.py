@@ -44,7 +44,7 @@ def test_each_patients_fall_is_that_of_her_two_plans_whatever_the_order_of_rows(
     pairs, notices = find_pairs(found)
     falls = differences(found, pairs, None)
     assert (pairs.plans, list(falls.index)) == (("old", "new"), ["b", "a", "d"])
-    assert notices[0].message.startswith("There is no difference for 1 patient")
+    assert notices[0].message.startswith("Left out of the comparison: 1 patient")
     patient, new = (
         PatientView(yes_no_study, {"mean_dose_gy": 55.0, "age": 70.0}, None),
         {"mean_dose_gy": 45.0, "age": 70.0},
