@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import runpy
+import secrets
 import signal
 import socket
 import sys
@@ -27,7 +28,7 @@ from riskcore.ui.admission import Admission
 
 _PORTS = range(8501, 8601)
 _WHO_ENTERS = {
-    "local": "Only this computer can reach it.",
+    "local": "Only your account on this computer gets in, or whoever has that key.",
     "anyone": "There is no sign-in: anyone who reaches it can read, change and delete its studies.",
     "oidc": "Users sign in by OpenID Connect.",
     "proxy": "Users sign in at the proxy.",
@@ -68,6 +69,8 @@ def serve(
         oidc, user_claim, user_header, tuple(proxy or ()), sign_out_url, anyone_may_enter, url
     )
     policy.check_host(host)
+    if policy.mode == "local":
+        policy = policy.model_copy(update={"key": secrets.token_urlsafe(24)})
     home, port = store.root().parent, _free_port(host, port)
     trash.sweep()
     compile_learners()
@@ -78,6 +81,8 @@ def serve(
         os.environ["RISKCORE_SCHEDULER"] = scheduler
     address = policy.url or f"http://{_shown(host)}:{port}"
     output.say(f"Riskcore is at {address}")
+    if policy.key:
+        output.say(f"Through a tunnel or from outside a container, open {address}/?key={policy.key}")
     if (
         policy.mode == "local"
         and sys.stdout.isatty()

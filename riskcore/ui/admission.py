@@ -5,6 +5,7 @@ import tomllib
 from ipaddress import ip_address, ip_network
 from pathlib import Path
 from re import fullmatch
+from secrets import compare_digest
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -19,7 +20,7 @@ _OIDC_KEYS = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "se
 
 
 class Admission(Frozen):
-    """The mode "local" admits this computer alone, and "anyone" the network. Neither has a sign-in."""
+    """The mode "local" admits one account here, and "anyone" the network. Neither has a sign-in."""
 
     mode: Literal["local", "anyone", "oidc", "proxy"] = "local"
     #: The address that users type, where it is known.
@@ -29,6 +30,8 @@ class Admission(Frozen):
     identity: str = "email"
     proxies: tuple[str, ...] = ()
     sign_out_url: str | None = None
+    #: In the mode "local", it admits a browser whose account cannot be told. Each start draws a new one.
+    key: str | None = None
 
     @property
     def signs_in(self) -> bool:
@@ -44,6 +47,9 @@ class Admission(Frozen):
                 "  riskcore serve --user-header NAME --proxy ADDRESS  sign-in by a trusted proxy\n"
                 "  riskcore serve --anyone-may-enter                  no sign-in at all"
             )
+
+    def opens_with(self, key: str | None) -> bool:
+        return bool(self.key and key) and compare_digest(str(key).encode(), str(self.key).encode())
 
     def is_proxy(self, address: str | None) -> bool:
         try:

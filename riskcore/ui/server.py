@@ -6,20 +6,23 @@ import sys
 from urllib.parse import quote, unquote, urlsplit
 
 import streamlit as st
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from riskcore.base.errors import RiskcoreError, fault_report
 from riskcore.store import trash
-from riskcore.ui import admission
+from riskcore.ui import accounts, admission
 from riskcore.ui.admission import Admission
 from riskcore.ui.text import md
 
 _RETURN_COOKIE = "riskcore_link"
+#: Streamlit's own scripts and fonts, and the sign of life, which hold nothing of any study.
+_PUBLIC = re.compile(r"/_stcore/health|/static(/[\w-][\w.-]*)+")
 _HEADERS = {
     # No page may fetch from another host, whatever a column happens to be called.
     "Content-Security-Policy": (
@@ -55,10 +58,33 @@ class _Gate:
                     keep_link(HTTPConnection(scope), headers)
             await send(message)
 
-        app = self.app
-        if scope["type"] != "lifespan" and (reason := refusal(self.policy, scope)):
-            app = PlainTextResponse(reason, 403) if scope["type"] == "http" else WebSocketClose(1008)
+        app = self.app if scope["type"] == "lifespan" else await run_in_threadpool(self._answer, scope)
         await app(scope, receive, with_headers)
+
+    def _answer(self, scope: Scope) -> ASGIApp:
+        request = HTTPConnection(scope)
+        if reason := refusal(self.policy, scope):
+            return PlainTextResponse(reason, 403) if scope["type"] == "http" else WebSocketClose(1008)
+        if scope["type"] != "http" or not self.policy.opens_with(request.query_params.get("key")):
+            return self.app
+        # The key moves into a cookie, so that no link that is copied afterwards holds it.
+        onward = RedirectResponse(str(request.url.remove_query_params("key")))
+        onward.set_cookie(_key_cookie(scope), request.query_params["key"], httponly=True)
+        return onward
+
+
+def _key_cookie(scope: Scope) -> str:
+    """Cookies ignore ports, and one computer may run several dashboards."""
+    return f"riskcore_key_{scope['server'][1]}"
+
+
+def _is_owner(policy: Admission, scope: Scope) -> bool:
+    request = HTTPConnection(scope)
+    keys = request.query_params.get("key"), request.cookies.get(_key_cookie(scope))
+    if any(map(policy.opens_with, keys)):
+        return True
+    # The server may have taken the client's address from that header, which anybody can write.
+    return "x-forwarded-for" not in request.headers and accounts.is_own(scope["client"], scope["server"])
 
 
 def refusal(policy: Admission, scope: Scope) -> str | None:
@@ -67,6 +93,11 @@ def refusal(policy: Admission, scope: Scope) -> str | None:
     reached, peer = ((scope.get(end) or [None])[0] for end in ("server", "client"))
     if policy.mode == "local" and not admission.is_loopback(reached):
         return "This dashboard has no sign-in, so it answers only on the computer that runs it."
+    if policy.mode == "local" and not (_PUBLIC.fullmatch(scope["path"]) or _is_owner(policy, scope)):
+        return (
+            "This dashboard opens only for the account that started it. If that is yours, open the link with"
+            " a key that `riskcore serve` printed. If not, start your own: it takes the next free port."
+        )
     if policy.mode == "proxy" and not scope["path"].endswith("/_stcore/health"):
         names = headers.getlist(policy.identity)
         if not policy.is_proxy(peer) or len(names) != 1 or not names[0].strip():

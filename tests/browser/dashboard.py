@@ -23,9 +23,9 @@ def free_port():
 
 
 @contextmanager
-def listening(command, port, env=None, root=ROOT):
+def listening(command, port, env=None, root=ROOT, stdout=subprocess.DEVNULL):
     """Run a server until the block ends."""
-    process = subprocess.Popen(command, cwd=root, env=os.environ | (env or {}), stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=root, env=os.environ | (env or {}), stdout=stdout)
     try:
         for _ in range(600):
             with socket.socket() as probe:

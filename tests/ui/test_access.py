@@ -31,6 +31,7 @@ def command(monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(os, "environ", dict(os.environ))
     monkeypatch.setattr(serve.signal, "signal", lambda *_: None)
+    monkeypatch.setattr(serve, "compile_learners", lambda: None)
     monkeypatch.setattr(serve, "_free_port", lambda host, port: 8501)
 
     def run(*arguments):
@@ -131,10 +132,12 @@ def test_a_bare_streamlit_run_is_refused_too():
 
 def request(*headers, path="/", kind="websocket", server="127.0.0.1", client="127.0.0.1"):
     pairs = [(name.encode(), value.encode()) for name, value in (("host", "localhost:8501"), *headers)]
-    return {"type": kind, "path": path, "headers": pairs, "server": (server, 8501), "client": (client, 1)}
+    ends = {"server": (server, 8501), "client": (client, 1)}
+    return {"type": kind, "path": path, "query_string": b"", "headers": pairs} | ends
 
 
-def test_without_sign_in_only_this_computer_and_its_own_pages_are_answered():
+def test_without_sign_in_only_this_computer_and_its_own_pages_are_answered(monkeypatch):
+    monkeypatch.setattr("riskcore.ui.accounts.is_own", lambda *_: True)
     assert refusal(Admission(), request(("origin", "http://localhost:8501"))) is None
     assert "only on the computer" in refusal(Admission(), request(server="192.0.2.7"))
     assert "another site" in refusal(Admission(), request(("origin", "http://localhost:9000")))
