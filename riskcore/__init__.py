@@ -4,7 +4,16 @@ The names here are the whole public interface. Every module below is private, an
 Their examples assume `import riskcore` and `import pandas as pd`.
 """
 
-from riskcore.api import Study, collapse_visits, evaluate, import_study, open_study, run_study, save_study
+from riskcore.api import (
+    Study,
+    collapse_visits,
+    evaluate,
+    import_study,
+    open_study,
+    read_doses,
+    run_study,
+    save_study,
+)
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Cohort, ReadOptions, read_cohort
@@ -27,6 +36,7 @@ __all__ = [
     "import_study",
     "open_study",
     "read_cohort",
+    "read_doses",
     "run_study",
     "save_study",
 ]

@@ -11,6 +11,7 @@ import pandas as pd
 from riskcore import store
 from riskcore.actions import opened, transfer
 from riskcore.actions.compare import compare
+from riskcore.actions.dose import Doses, measure_doses
 from riskcore.actions.keep import Keeping
 from riskcore.actions.match import match
 from riskcore.actions.predict import predict
@@ -30,6 +31,8 @@ from riskcore.data.cohort import Cohort, ReadOptions, Source
 from riskcore.data.cohort.joining import read_visits
 from riskcore.data.cohort.visits.collapse import collapse
 from riskcore.data.cohort.visits.recipe import Visits
+from riskcore.data.dose.options import DoseUnit
+from riskcore.data.dose import DoseOptions, DoseSource
 from riskcore.data.spec import FollowUp, Spec, one_or_several
 from riskcore.output.wording import matching as matching_words
 from riskcore.output.wording.updating import advice_sentence
@@ -346,6 +349,53 @@ def collapse_visits(
     """
     recipe = Visits.of(dict(visits))
     return collapse(read_visits(source, options, recipe), recipe)[0]
+
+
+@one_thread()
+def read_doses(
+    paths: DoseSource | Sequence[DoseSource],
+    metrics: str | Sequence[str] = (),
+    *,
+    prescription: float | None = None,
+    fractions: int | None = None,
+    alpha_beta: float | None = None,
+    phases: str | Sequence[str] = (),
+    dose_unit: DoseUnit | None = None,
+    encoding: str | None = None,
+    jobs: int | None = None,
+) -> Doses:
+    """Read dose-volume curves from DICOM-RT files, Eclipse exports or tables, and give their metrics.
+
+    Args:
+        paths: Files, folders or ZIPs.
+        metrics: Such as "Mean[Gy]", "D2cc[Gy]", "V20Gy[%]" or "gEUD4[Gy]". By default, a spread.
+        prescription, fractions, dose_unit, encoding: For files that do not say: what 100% is in Gy, the
+            number of fractions, "Gy", "cGy" or "%", and how their letters are encoded.
+        alpha_beta: In Gy, to give every metric as EQD2.
+        phases: The labels of the plans to add up in each patient, in which `*` stands for any text.
+        jobs: Worker processes. By default, one a core.
+
+    Returns the `table` of metrics, the `curves` and the `notices`, which name whatever was left out. Raises
+    `RiskcoreError` if no curve can be read.
+
+    >>> import tempfile
+    >>> curve = pd.DataFrame({"Dose [Gy]": [0, 10, 20], "Heart [%]": [100, 50, 0]})
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     curve.to_csv(f"{folder}/17.csv", index=False)
+    ...     riskcore.read_doses(folder, "Mean[Gy]").table[["patient", "structure", "Mean[Gy]"]]
+      patient structure  Mean[Gy]
+    0      17     Heart      10.0
+    """
+    options = DoseOptions(
+        prescription=prescription,
+        fractions=fractions,
+        alpha_beta=alpha_beta,
+        phases=(phases,) if isinstance(phases, str) else tuple(phases),
+        dose_unit=dose_unit,
+        encoding=encoding,
+    )
+    sources = [paths] if isinstance(paths, DoseSource) else paths
+    return measure_doses(sources, [metrics] if isinstance(metrics, str) else metrics, options, jobs)
 
 
 @one_thread()

@@ -7,7 +7,19 @@ import typer
 
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.tasks import one_thread
-from riskcore.cli import equation, evidence, files, matching, output, rivals, serve, studies, update, visits
+from riskcore.cli import (
+    dose,
+    equation,
+    evidence,
+    files,
+    matching,
+    output,
+    rivals,
+    serve,
+    studies,
+    update,
+    visits,
+)
 
 app = typer.Typer(
     help="From a clinical cohort to an honestly validated risk of a rare outcome.",
@@ -20,6 +32,7 @@ app.command("serve")(serve.serve)
 app.command("example")(files.write_example)
 app.command("inspect")(files.inspect_file)
 app.command("visits")(visits.visits)
+app.command("dose")(dose.dose)
 app.command("study")(studies.study)
 app.command("resume")(studies.resume)
 app.command("list")(studies.list_studies)

@@ -31,6 +31,7 @@ def test_the_public_list():
         "import_study",
         "open_study",
         "read_cohort",
+        "read_doses",
         "run_study",
         "save_study",
     }

@@ -1,0 +1,1 @@
+"""Curves that a planning system has written out as text or as a table."""

@@ -1,0 +1,127 @@
+"""Figures of a curve, named as in AAPM's TG-263, for many curves at once."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from riskcore.base.errors import RiskcoreError
+from riskcore.data.dose.curve import Curve
+from riskcore.data.dose.options import TO_GY
+
+#: What a structure gives by default. The mean alone predicts worse than a spread does.
+SPREAD = (
+    *("Mean[Gy]", "Max[Gy]", "D2%[Gy]", "D10%[Gy]", "D30%[Gy]", "D50%[Gy]", "D70%[Gy]", "D95%[Gy]"),
+    *("V5Gy[%]", "V10Gy[%]", "V20Gy[%]", "V30Gy[%]", "V40Gy[%]", "V50Gy[%]", "V60Gy[%]"),
+)
+_NUMBER = r"(\d{1,5}(?:\.\d+)?)"
+_SUMMARIES = {"max": 0.0, "median": 50.0, "min": 100.0}
+
+
+@dataclass(frozen=True)
+class Metric:
+    """The dose at the volume `at`, the volume at the dose `at` in Gy, or the gEUD with a = `at`.
+
+    The maximum is D0%, the minimum D100%, and the mean the gEUD with a = 1.
+    """
+
+    gives: Literal["dose", "volume", "geud"]
+    at: float
+    #: Whether its volume is in cc, and not in percent of the structure.
+    absolute: bool = False
+
+    @classmethod
+    def named(cls, name: str) -> "Metric":
+        """From a name such as "D2cc[Gy]". Case does not matter, and "[Gy]" or "[%]" may be left off."""
+        text = name.casefold().replace(" ", "")
+        if found := re.fullmatch(r"d?(mean|max|median|min)(?:\[gy])?", text):
+            return cls("dose", _SUMMARIES[found[1]]) if found[1] in _SUMMARIES else cls("geud", 1.0)
+        found = re.fullmatch(rf"d{_NUMBER}(%|cc)(?:\[gy])?", text)
+        if found and (found[2] == "cc" or float(found[1]) <= 100):
+            return cls("dose", float(found[1]), found[2] == "cc")
+        if found := re.fullmatch(rf"v{_NUMBER}(c?gy)(?:\[(%|cc)])?", text):
+            return cls("volume", float(found[1]) * TO_GY[found[2]], found[3] == "cc")
+        if (found := re.fullmatch(rf"geud(-?){_NUMBER}(?:\[gy])?", text)) and float(found[2]):
+            return cls("geud", float(found[1] + found[2]))
+        raise RiskcoreError(
+            f'"{name[:60]}" is no dose metric. Write it like Mean[Gy], Max[Gy], Min[Gy], D95%[Gy] (up to 100%),'
+            " D2cc[Gy], V20Gy[%], V20Gy[cc] or gEUD4[Gy] (any a but 0)."
+        )
+
+
+class CurveStack:
+    """The bins of many curves end to end. Each figure has a value for each curve, and NaN for a None.
+
+    Stack once and ask often, as a search over gEUD's exponent does.
+    """
+
+    def __init__(self, curves: Sequence[Curve | None]) -> None:
+        self._present = np.array([curve is not None for curve in curves], bool)
+        present = [curve for curve in curves if curve is not None]
+        self._volume_cc = np.array([curve.volume_cc for curve in present], float)
+        dose = np.concatenate([np.empty(0), *(curve.dose for curve in present)])
+        share = np.concatenate([np.empty(0), *(curve.share for curve in present)])
+        owner = np.repeat(np.arange(len(present)), [len(curve.dose) for curve in present])
+        # From one curve to the next the share rises, so that step is no bin.
+        bins = np.flatnonzero(np.diff(share) < 0)
+        self._owner, self._low, self._high = owner[bins], dose[bins], dose[bins + 1]
+        self._above, self._weight = share[bins], share[bins] - share[bins + 1]
+        self._first = np.searchsorted(self._owner, np.arange(len(present)))
+
+    def measure(self, metric: Metric | str) -> np.ndarray:
+        """NaN also where a metric in cc meets a curve of unknown or smaller volume."""
+        metric = Metric.named(metric) if isinstance(metric, str) else metric
+        whole = self._volume_cc if metric.absolute else np.full(len(self._first), 100.0)
+        values = np.full(len(self._present), np.nan)
+        if metric.gives == "geud":
+            values[self._present] = self._geud(metric.at)
+        elif metric.gives == "dose":
+            values[self._present] = self._dose_at(metric.at / whole)
+        else:
+            values[self._present] = self._share_at(metric.at) * whole
+        return values
+
+    def _sum(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self._owner, values, len(self._first))
+
+    def _dose_at(self, share: np.ndarray) -> np.ndarray:
+        """The highest dose that at least this share gets."""
+        reaching = self._sum(self._above >= share[self._owner].astype(np.float32)).astype(int)
+        at = self._first + np.maximum(reaching - 1, 0)
+        along = np.clip((self._above[at] - share) / self._weight[at], 0, 1)
+        return np.where(share <= 1, self._low[at] + along * (self._high[at] - self._low[at]), np.nan)
+
+    def _share_at(self, dose: float) -> np.ndarray:
+        width = np.maximum(self._high - self._low, 1e-12)
+        part = np.where(self._low >= np.float32(dose), 1, np.clip((self._high - dose) / width, 0, 1))
+        return self._sum(self._weight * part)
+
+    def _geud(self, a: float) -> np.ndarray:
+        """Over the bins' midpoints, divided by the one that weighs most so that no power overflows."""
+        middle = np.maximum((self._low + self._high) / 2, 1e-30)
+        scale = (np.maximum if a > 0 else np.minimum).reduceat(middle, self._first)
+        powers = self._sum(self._weight * (middle / scale[self._owner]) ** a) / self._sum(self._weight)
+        return scale * powers ** (1 / a)
+
+
+def curve_through(values: Mapping[Metric, float], volume_cc: float | None = None) -> Curve | None:
+    """A coarse curve from a patient's Dx, Vx, minimum and maximum. None if no such point is known.
+
+    Points in cc count only with `volume_cc`. A point that lies above an earlier one, as by rounding, is
+    lowered to it. Without a maximum the last stretch goes on, to at most twice its dose.
+    """
+    points = []
+    for metric, value in values.items():
+        whole = volume_cc if metric.absolute else 100
+        if metric.gives != "geud" and whole and value >= 0:
+            dose, volume = (value, metric.at) if metric.gives == "dose" else (metric.at, value)
+            points.append((dose, min(volume / whole, 1.0)))
+    if not points:
+        return None
+    points = sorted([(0.0, 1.0), *points], key=lambda point: (point[0], -point[1]))
+    (before, above), (dose, share) = points[-2:]
+    points.append((dose + min(share * (dose - before) / max(above - share, 1e-9), dose), 0.0))
+    doses, shares = np.transpose(points)
+    return Curve.cumulative(doses, shares, volume_cc)
