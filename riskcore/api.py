@@ -209,7 +209,7 @@ class Study(StudyData):
         without_shared: bool = False,
         jobs: int | None = None,
         mapping: MappingSource | None = None,
-    ) -> "Update":
+    ) -> "ModelUpdate":
         """Test whether the model needs updating for another cohort, and if so make a newer version.
 
         Args:
@@ -237,7 +237,9 @@ class Study(StudyData):
         newer = (
             _public(made.study, _parent=self._id, open_parent=partial(replace, self)) if made.study else None
         )
-        return Update(made.method, made.advice.method, advice_sentence(made.advice), made.advice.tests, newer)
+        return ModelUpdate(
+            made.method, made.advice.method, advice_sentence(made.advice), made.advice.tests, newer
+        )
 
     @one_thread()
     def equation(self) -> dict[str, Any]:
@@ -278,7 +280,7 @@ class Study(StudyData):
 
 @dataclass(frozen=True, eq=False)
 class MatchResult:
-    """What `Study.match` returns."""
+    """How a later file's columns fit a study's, as `Study.match` finds."""
 
     table: pd.DataFrame = field(repr=False)
     absent: list[str]
@@ -288,8 +290,8 @@ class MatchResult:
 
 
 @dataclass(frozen=True, eq=False)
-class Update:
-    """What `Study.update` returns."""
+class ModelUpdate:
+    """The closed test's advice and the newer study, as `Study.update` gives them."""
 
     method: str
     advised: str

@@ -18,12 +18,11 @@ from riskcore.analysis.fitting import risk_model
 from riskcore.analysis.fitting.folds import summing_seconds
 from riskcore.analysis.origin import Fitted, Lineage, Origin, Summary, Updated
 from riskcore.analysis.prepare.outcomes import outcome_counts
-from riskcore.analysis.prepare.prepared import Prepared, prepare
+from riskcore.analysis.prepare.prepared import Prepared
 from riskcore.analysis.prepare.splits import VALIDATION
 from riskcore.analysis.study import Findings, Patients, StudyData, Table, joined_scores
 from riskcore.analysis.validation.external import Validation
 from riskcore.analysis.validation.recalibration import recalibrate
-from riskcore.analysis.validation.updating import Advice, Change, lineage_of, refit_definition
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.tasks import Runner, slowness
 from riskcore.data.cohort import as_text
@@ -87,30 +86,15 @@ def with_candidates(
     return replace(study, tables=study.tables | hero).with_summary(**contest.summary | done)
 
 
-def recalibrated(study: StudyData, validation: Validation, stretch: bool = False) -> StudyData:
-    """A study of the new cohort, with cross-validated figures of its own and none of the old study's."""
+def recalibrated(study: StudyData, validation: Validation, lineage: Lineage) -> StudyData:
+    """A shifted or stretched copy, with figures of its own on the new cohort and none of the old study's."""
     started, built_on = time.monotonic(), study.origin.recalibrated_from or words.built_on(study)
+    stretch = lineage.change == "slope"
     prepared, model, findings = recalibrate(study, validation, built_on, words.event(study), stretch)
-    origin = partial(Updated, recalibrated_from=built_on, built_on_synthetic=study.origin.built_on_synthetic)
-    return _assembled(prepared, model, findings, Runner(1), started, origin)
-
-
-def updated(
-    study: StudyData,
-    validation: Validation,
-    change: Change,
-    advice: Advice,
-    parent: str,
-    runner: Runner | None = None,
-) -> StudyData:
-    """A newer version of the study, which calls it by the name `parent`."""
-    lineage = lineage_of(parent, validation, change, advice)
-    if change in ("intercept", "slope"):
-        copy = recalibrated(study, validation, stretch=change == "slope")
-        origin = copy.origin.model_copy(update={"lineage": lineage})
-        return replace(copy, origin=origin, notices=(lineage.notice, *copy.notices))
-    definition = refit_definition(study, validation, change, lineage, words.event(study))
-    return fit_study(prepare(*definition), runner or Runner(), lineage)
+    synthetic = study.origin.built_on_synthetic
+    origin = partial(Updated, lineage=lineage, recalibrated_from=built_on, built_on_synthetic=synthetic)
+    copy = _assembled(prepared, model, findings, Runner(1), started, origin)
+    return replace(copy, notices=(lineage.notice, *copy.notices))
 
 
 def _assembled(

@@ -32,6 +32,6 @@ class OpenStudy:
 
 
 def open_study(reference: str | Path) -> OpenStudy:
-    """By its id here, or by the path of a study file or an equation file."""
+    """Open a study by its id here, or by the path of a study file or an equation file."""
     study, record = store.locate(reference)
     return OpenStudy(str(reference) if store.exists(str(reference)) else None, record, study)

@@ -39,15 +39,17 @@ def update(
     study, parent, advice = opened.study, opened.record.name, advise(opened.study, found)
     if (change := chosen(method, advice)) == "none":
         return UpdateResult(change, advice)
-    record = store.Record(name=store.study_name(name, new_name(parent, change, found.cohort.name)))
-    if runner is None and change in ("refit", "together"):
-        lineage = lineage_of(parent, found, change, advice)
-        cohort, spec = refit_definition(study, found, change, lineage, words.event(study))
-        prepare(cohort, spec)  # so that a refusal comes now, and leaves no study behind
-        return UpdateResult(change, advice, id=jobs.start_new(record, cohort, spec, opened.id, lineage))
-    from riskcore.actions.fit import updated
+    from riskcore.actions.fit import fit_study, recalibrated
 
-    newer = updated(study, found, change, advice, parent, runner)
-    return UpdateResult(
-        change, advice, newer, store.create_version(opened.id, record, newer) if keep else None
-    )
+    record = store.Record(name=store.study_name(name, new_name(parent, change, found.cohort.name)))
+    lineage = lineage_of(parent, found, change, advice)
+    if change in ("intercept", "slope"):
+        newer = recalibrated(study, found, lineage)
+    else:
+        cohort, spec = refit_definition(study, found, change, lineage, words.event(study))
+        prepared = prepare(cohort, spec)  # for a worker too, so that a refusal leaves no study behind
+        if runner is None:
+            return UpdateResult(change, advice, id=jobs.start_new(record, cohort, spec, opened.id, lineage))
+        newer = fit_study(prepared, runner, lineage)
+    kept_id = store.create_version(opened.id, record, newer) if keep else None
+    return UpdateResult(change, advice, newer, kept_id)

@@ -71,7 +71,7 @@ def notices_json(notices: Iterable[Notice]) -> list[dict[str, Any]]:
 
 
 def tell(message: str) -> None:
-    """A run does not stop for want of somewhere to show its progress."""
+    """Print to standard error. A run does not stop for want of somewhere to show its progress."""
     try:
         print(message, file=sys.stderr, flush=True)
     except OSError:

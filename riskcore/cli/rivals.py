@@ -33,7 +33,7 @@ def compare(
 
 
 def print_rivals(tables: Tables) -> None:
-    """Each at the last horizon at which it was compared."""
+    """Print each rival's comparison, at the last horizon at which it was compared."""
     for rival in comparison.rivals_at(tables, None).drop_duplicates("rival", keep="last").itertuples():
         horizon, own = plain(rival.horizon), comparison.only(tables, rival.rival)
         said = [

@@ -41,7 +41,7 @@ def study_names(owner: str | None) -> dict[str, str]:
 def find_rivals(
     references: Iterable[str | Path | StudyData], mapping: MappingSource | None = None
 ) -> dict[str, Rival]:
-    """Each is a study, its id or its file, or else a column, which may end in @score or @HORIZON.
+    """The rivals, by how each was named: a study, its id or its file, or else COLUMN[@score|@HORIZON].
 
     Each study takes from the `mapping` what that says of its own columns.
     """

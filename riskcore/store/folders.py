@@ -73,7 +73,7 @@ def ids() -> list[str]:
 
 
 def _lock(study_id: str) -> BaseFileLock:
-    """Outside the study's folder, which comes and goes while it is held. A thread may take it twice."""
+    """A study's lock, outside its folder, which comes and goes meanwhile. A thread may take it twice."""
     return FileLock(make_folder(root().parent / "locks") / study_id, mode=0o600, is_singleton=True)
 
 
@@ -87,7 +87,7 @@ def _holding(study_id: str) -> Iterator[None]:
 
 @contextmanager
 def locked(study_id: str) -> Iterator[None]:
-    """No other thread or process changes or deletes the study meanwhile."""
+    """Hold the study, so that no other thread or process changes or deletes it meanwhile."""
     folder(study_id)
     with _holding(study_id):
         folder(study_id)  # it may have been deleted during the wait
@@ -169,7 +169,7 @@ def revoke(study_id: str, token: str) -> None:
 
 
 def hand_over(study_id: str, owner: str | None) -> None:
-    """The links that an earlier owner gave out stop working."""
+    """Give the study to an owner. The links that an earlier owner gave out stop working."""
     update(study_id, lambda current: {} if current.owner == owner else {"owner": owner, "shares": ()})
 
 
@@ -204,7 +204,7 @@ def is_finished(study_id: str) -> bool:
 
 
 def revision(study_id: str) -> int:
-    """Changes whenever `load` would give something else."""
+    """A number that changes whenever `load` would give something else."""
     return (folder(study_id) / MANIFEST).stat().st_mtime_ns
 
 
@@ -220,7 +220,7 @@ def steadily(study_id: str, read: Callable[[], T]) -> T:
 
 
 def manifest(study_id: str) -> Manifest:
-    """Quick enough for a list: the other files must be there, but only `load` checks what is in them."""
+    """A finished study's manifest. Its other files must be there, but only `load` checks what is in them."""
     return steadily(study_id, lambda: _manifest(study_id))
 
 
@@ -266,7 +266,7 @@ def _load(study_id: str, with_patients: bool) -> StudyData:
 
 
 def _parent(study_id: str) -> StudyData | None:
-    """None if it has been deleted, is damaged, or is now somebody else's."""
+    """The study that this one updates, or None if it has been deleted, is damaged, or is now somebody else's."""
     with suppress(RiskcoreError):
         own = record(study_id)
         if own.parent and record(own.parent).owner == own.owner:

@@ -48,7 +48,7 @@ def mappings(study_id: str) -> dict[str, KeptMapping]:
 
 
 def keep_mapping(study_id: str, name: str, kept: KeptMapping | None) -> str:
-    """In place of any of that name, which is returned as it is kept. None removes it."""
+    """Keep a mapping in place of any of that name, or with None remove it. Returns the name as it is kept."""
     name = checked_name(name, "mapping", LONGEST_NAME)
     with locked(study_id):
         others = {each: own for each, own in mappings(study_id).items() if each != name}
@@ -57,7 +57,7 @@ def keep_mapping(study_id: str, name: str, kept: KeptMapping | None) -> str:
 
 
 def find_mapping(given: MappingSource | None, study_id: str | None) -> FileMapping:
-    """`study_id` is what the study was opened by, which may be no id."""
+    """A mapping from its content, its JSON, its file, or the name under which this study keeps it."""
     if given is None or isinstance(given, Mapping):
         return FileMapping.of(given or {})
     kept = mappings(study_id) if study_id and exists(study_id) else {}

@@ -25,7 +25,7 @@ def change_view(study_id: str, view_id: str, **fields: object) -> None:
 
 
 def move_view(study_id: str, view_id: str, by: int) -> None:
-    """Later in the list by so many places, or earlier."""
+    """Move a view later in the list by so many places, or earlier."""
 
     def moved(record: Record) -> dict[str, object]:
         views = list(record.meeting)

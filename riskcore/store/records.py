@@ -69,7 +69,7 @@ class Record(Document):
         return any(secrets.compare_digest(share.token.encode(), token.encode()) for share in self.shares)
 
     def main_horizon(self, horizons: Sequence[float | None]) -> float | None:
-        """That of the latest decision, or else the middle one."""
+        """The horizon to report: that of the latest decision, or else the middle one."""
         saved = [each.horizon for each in self.cutoffs if each.horizon in horizons]
         return saved[-1] if saved else horizons[len(horizons) // 2]
 

@@ -11,7 +11,7 @@ LONGEST_NAME = 80
 
 
 def validations(study_id: str) -> tuple[KeptValidation, ...]:
-    """The oldest first, without the cost of opening the study."""
+    """A study's kept validations, the oldest first, without the cost of opening the study."""
     return steadily(study_id, lambda: _validations(study_id))
 
 

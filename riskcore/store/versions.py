@@ -38,7 +38,7 @@ def _finished(ids: tuple[str, ...]) -> dict[str, Record]:
 
 
 def newer_versions(record: Record) -> dict[str, Record]:
-    """Those that have finished and are still here, by id, the oldest first."""
+    """A study's updates that have finished and are still here, by id, the oldest first."""
     return _finished(record.newer)
 
 

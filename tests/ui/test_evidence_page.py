@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from riskcore import save_study, store
-from riskcore.actions.fit import recalibrated
 from riskcore.analysis.evidence.held_out import evidence_seed, selection_evidence
 from riskcore.base.formats import with_interval
 from riskcore.output.reports.hero import hero_note
@@ -12,6 +11,7 @@ from riskcore.output.wording import words
 from riskcore.stats.metrics import selection_optimism
 from tests.cohorts import time_table, yes_no_table
 from tests.later import validate
+from tests.updates import recalibrated
 
 VIEWS = ("data", "performance", "subgroups")
 

@@ -148,7 +148,7 @@ def discard(study_id: str) -> trash.Deleted:
 
 
 def delete(study_id: str) -> None:
-    """For good, and at once."""
+    """Stop the study's worker, and delete the study for good."""
     with store.locked(study_id):
         _stop(study_id)
         store.delete(study_id)

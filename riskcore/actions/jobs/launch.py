@@ -54,7 +54,7 @@ def _drop_stale() -> None:
 
 
 def keep_warm() -> None:
-    """For a page from which a study is about to be started."""
+    """Start a spare worker, for a page from which a study is about to be started."""
     with _lock:
         _drop_stale()
         if not _spare and os.environ.get(KEEP_WARM):

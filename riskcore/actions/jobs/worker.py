@@ -64,7 +64,7 @@ def fit_risk_model(
 def fit_candidates(
     study_id: str, runner: Runner, echo: Echo = None, prepared: Prepared | None = None
 ) -> StudyData:
-    """The whole study. Nothing that it held before is changed."""
+    """Add the candidates if they are awaited, and return the whole study. Nothing else in it changes."""
     if has_request(study_id):  # the worker was killed just as the risk model was saved
         _clear_work(study_id)
     study = store.load(study_id)
@@ -107,7 +107,7 @@ def _reporting(study_id: str, runner: Runner, echo: Echo) -> Iterator[list[dict[
 
 
 def _record_failure(study_id: str, latest: Status, error: Exception) -> None:
-    """If not even this can be written, the study shows as interrupted."""
+    """Leave the failure in the status. If not even that can be written, the study shows as interrupted."""
     with suppress(RiskcoreError), store.locked(study_id):
         remove(work(study_id) / _RESERVE)
         release(study_id)

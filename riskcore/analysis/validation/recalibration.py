@@ -17,7 +17,6 @@ from riskcore.analysis.prepare.splits import stratified_folds
 from riskcore.analysis.study import Findings, StudyData, Table
 from riskcore.analysis.validation.evaluation import patients_of
 from riskcore.analysis.validation.external import Validation
-from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
 from riskcore.base.tasks import seed_for
 from riskcore.models.risk.function import RiskFunction
@@ -34,7 +33,7 @@ INHERITED = ("leak", "looks_like_id")
 
 
 def why_not(validation: Validation) -> str | None:
-    """Why this cohort can support no update, if it cannot."""
+    """Why the model cannot be updated on these patients, or None if it can."""
     if disagreeing := validation.tables[Table.COUNTS].iloc[0].get("disagreeing"):
         return Notice.of("outcome_disagrees", validation.spec.outcome, number=int(disagreeing)).message
     for notice in (each for each in validation.notices if each.is_unmatched):
@@ -46,10 +45,10 @@ def why_not(validation: Validation) -> str | None:
     return None
 
 
-def supported_horizons(validation: Validation) -> dict[float | None, int]:
-    """Those that allow an update, each with its events or its non-events, whichever are fewer."""
+def supported_horizons(validation: Validation) -> tuple[float | None, ...]:
+    """The horizons with enough patients for an update, both with the event and without."""
     counts = validation.tables[Table.COUNTS][["events", "non_events"]].min(axis=1)
-    return {h: rarer for h, rarer in zip(validation.horizons, counts, strict=True) if rarer >= FEWEST_EVENTS}
+    return tuple(h for h, rarer in zip(validation.horizons, counts, strict=True) if rarer >= FEWEST_EVENTS)
 
 
 def recalibrate(
@@ -59,9 +58,7 @@ def recalibrate(
 
     `origin` says what the model was built on. The copy keeps that, and the study's words for the event.
     """
-    if refusal := why_not(validation):
-        raise RiskcoreError(refusal)
-    horizons, model, outcomes = tuple(supported_horizons(validation)), study.model, validation.outcomes
+    horizons, model, outcomes = supported_horizons(validation), study.model, validation.outcomes
     settings = {"event_words": event_words, "validation": "cv", "folds": FOLDS, "date": None}
     spec = validation.spec.with_follow_up(horizons=horizons).model_copy(update=settings)
     values, patient = model.values(validation.cohort.table), patients_of(validation.cohort, spec)
@@ -86,10 +83,9 @@ def recalibrate(
         name: logit(model.function.separate_risks(rows)[:, at])
         for name, rows in (("risk", x), ("short", short))
     }
-    sloped = dict.fromkeys(horizons, stretch)
-    lines = _lines(odds["risk"], outcomes, sloped)
+    lines = _lines(odds["risk"], outcomes, horizons, stretch)
     resampled = [
-        _lines(odds["risk"], replace(outcomes, sampling=outcomes.sampling * times), sloped)
+        _lines(odds["risk"], replace(outcomes, sampling=outcomes.sampling * times), horizons, stretch)
         for times in np.vstack([*draws(patient, RESAMPLES, seed=0)])
     ]
     shifts = [
@@ -98,10 +94,10 @@ def recalibrate(
     ]
     update = Recalibrated(model.function, at, lines, np.array(resampled), np.array(shifts))
     table = pd.DataFrame(lines, columns=["intercept", "slope"]).assign(
-        horizon=np.array(horizons, dtype=float), slope_fitted=list(sloped.values())
+        horizon=np.array(horizons, dtype=float), slope_fitted=stretch
     )
     findings = Findings(
-        _cross_fitted(odds, outcomes, fold, sloped) | update.members(x),
+        _cross_fitted(odds, outcomes, fold, horizons, stretch) | update.members(x),
         {Table.RECALIBRATION: table},
         # The model is still that of the libraries which fitted it.
         summary={"versions": fitted.versions} if (fitted := study.origin.summary) else {},
@@ -109,12 +105,14 @@ def recalibrate(
     return prepared, model.updated(update, outcomes.observed(horizons), incidence_arrays(prepared)), findings
 
 
-def _lines(odds: np.ndarray, outcomes: Outcomes, sloped: dict[float | None, bool]) -> np.ndarray:
+def _lines(
+    odds: np.ndarray, outcomes: Outcomes, horizons: tuple[float | None, ...], stretch: bool
+) -> np.ndarray:
     """An intercept and a slope for each horizon. A sample without both outcomes changes nothing."""
     lines = []
-    for own, (horizon, with_slope) in zip(odds.T, sloped.items(), strict=True):
+    for own, horizon in zip(odds.T, horizons, strict=True):
         label, weight = outcomes.at(horizon)
-        slope = calibration_line(label, expit(own), weight)[1] if with_slope else 1.0
+        slope = calibration_line(label, expit(own), weight)[1] if stretch else 1.0
         slope = float(np.clip(slope, *SLOPES)) if np.isfinite(slope) else 1.0
         centre = float(np.mean(own)) * (1 - slope)  # keeps the stretched log-odds clear of the clipping
         intercept = centre + calibration_intercept(label, expit(centre + slope * own), weight)
@@ -123,11 +121,15 @@ def _lines(odds: np.ndarray, outcomes: Outcomes, sloped: dict[float | None, bool
 
 
 def _cross_fitted(
-    odds: dict[str, np.ndarray], outcomes: Outcomes, fold: np.ndarray, sloped: dict[float | None, bool]
+    odds: dict[str, np.ndarray],
+    outcomes: Outcomes,
+    fold: np.ndarray,
+    horizons: tuple[float | None, ...],
+    stretch: bool,
 ) -> dict[str, np.ndarray]:
     scores = {name: np.empty_like(each) for name, each in odds.items()}
     for held in (fold == k for k in np.unique(fold)):
-        intercept, slope = _lines(odds["risk"][~held], outcomes[~held], sloped).T
+        intercept, slope = _lines(odds["risk"][~held], outcomes[~held], horizons, stretch).T
         for name, each in odds.items():
             scores[name][held] = np.maximum.accumulate(expit(intercept + slope * each[held]), axis=1)
     return scores
@@ -136,7 +138,7 @@ def _cross_fitted(
 def _competing_shift(
     function: RiskFunction, x: np.ndarray, outcomes: Outcomes, index: int, horizon: float | None
 ) -> float:
-    """Of the log-odds of a competing event, to how common those are here."""
+    """The shift of a competing event's log-odds that matches how common those events are here."""
     if horizon is None:
         return -np.inf
     (label, weight), odds = outcomes.competing_at(horizon), logit(function.competing(x)[:, index])

@@ -44,13 +44,13 @@ class Advice:
 
     @property
     def tables(self) -> Tables:
-        """To add to the validation's, and so keep with it."""
+        """The advice as a table, which is kept among the validation's."""
         facts = {"coefficients": self.coefficients, "no_refit": self.no_refit or ""}
         return {Table.CLOSED_TEST: self.tests.assign(**facts, observed_expected=self.observed_expected)}
 
 
 def kept_advice(tables: Tables) -> Advice | None:
-    """None where the cohort could not support an update."""
+    """The advice that a kept validation holds, or None where its cohort could not support an update."""
     if (table := tables.get(Table.CLOSED_TEST)) is None:
         return None
     first = table.iloc[0]
@@ -146,7 +146,7 @@ def refit_definition(
         if Table.SELECTION in study.tables or any(n.entry == "updated.selected" for n in study.notices):
             notices.append(Notice.of("updated.selected"))
     else:
-        spec = spec.with_follow_up(horizons=tuple(supported_horizons(validation)))
+        spec = spec.with_follow_up(horizons=supported_horizons(validation))
         spec = spec.model_copy(update={"model": "equation"})
     predictors = study.model.metadata.predictors
     if study.model.metadata.published:

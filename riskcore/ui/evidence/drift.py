@@ -11,14 +11,14 @@ from riskcore.analysis.validation.dates import dates_in, over_time
 from riskcore.output.reports.elsewhere import drift
 from riskcore.ui import link, show
 from riskcore.ui.access import worked_out
-from riskcore.ui.evidence.shown import NO_ROWS, Shown
+from riskcore.ui.evidence.on_screen import NO_ROWS, CohortOnScreen
 from riskcore.ui.state import remembered
 from riskcore.ui.text import md
 
 _DOING = "Following the model over time"
 
 
-def still_holds(shown: Shown) -> None:
+def still_holds(shown: CohortOnScreen) -> None:
     study, horizon = shown.view.study, shown.evidence.horizon
     if tables := _own(shown) if shown.own else _uploaded(shown) if shown.uploaded else _kept(shown):
         show.answer(drift.drift_sentence(tables, horizon))
@@ -30,7 +30,7 @@ def still_holds(shown: Shown) -> None:
 
 
 def _date(titles: Mapping[str, str], default: str | None = None) -> str | None:
-    """Never guessed, since a date of birth or of death would show a drift where there is none."""
+    """Ask for the date column. It is never guessed, as a date of birth or death would show a false drift."""
     name: str | None = st.selectbox(
         "When each patient was seen",
         list(titles),
@@ -44,7 +44,7 @@ def _date(titles: Mapping[str, str], default: str | None = None) -> str | None:
     return name
 
 
-def _own(shown: Shown) -> Tables | None:
+def _own(shown: CohortOnScreen) -> Tables | None:
     study = shown.view.study
     if study.patients is None:
         show.note(f"Following the study’s own patients over time needs {NO_ROWS}")
@@ -57,7 +57,7 @@ def _own(shown: Shown) -> Tables | None:
     return None
 
 
-def _uploaded(shown: Shown) -> Tables | None:
+def _uploaded(shown: CohortOnScreen) -> Tables | None:
     found = shown.uploaded
     assert found
     slot = f"external/{shown.view.id}"
@@ -73,7 +73,7 @@ def _uploaded(shown: Shown) -> Tables | None:
     return None
 
 
-def _kept(shown: Shown) -> Tables | None:
+def _kept(shown: CohortOnScreen) -> Tables | None:
     tables = shown.evidence.tables
     if Table.PERIODS in tables:
         show.note(f"By the dates in “{tables[Table.PERIODS]['date'].iloc[0]}”.")

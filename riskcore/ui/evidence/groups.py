@@ -15,12 +15,12 @@ from riskcore.output.reports.subgroups import (
 )
 from riskcore.ui import link, show
 from riskcore.ui.access import worked_out
-from riskcore.ui.evidence.shown import NO_ROWS, Shown
+from riskcore.ui.evidence.on_screen import NO_ROWS, CohortOnScreen
 
 _DOING = "Working out the intervals"
 
 
-def groups(shown: Shown) -> None:
+def groups(shown: CohortOnScreen) -> None:
     study, centre, tables = shown.view.study, shown.view.study.spec.centre, shown.evidence.tables
     names = [centre] if centre and Table.CENTRES in tables else []
     if shown.own and study.patients is None:
@@ -58,7 +58,7 @@ def groups(shown: Shown) -> None:
         show.table(subgroup_cells(table), marked=[0])
 
 
-def _table(shown: Shown, name: str) -> pd.DataFrame:
+def _table(shown: CohortOnScreen, name: str) -> pd.DataFrame:
     study, tables, horizon = shown.view.study, shown.evidence.tables, shown.evidence.horizon
     if name == study.spec.centre and Table.CENTRES in tables:
         return at_horizon(tables[Table.CENTRES], horizon)

@@ -17,13 +17,13 @@ from riskcore.store.validations import LONGEST_NAME
 from riskcore.ui import link, show, state
 from riskcore.ui.access import View
 from riskcore.ui.evidence import views
-from riskcore.ui.evidence.shown import Shown, at_saved_cutoff
+from riskcore.ui.evidence.on_screen import CohortOnScreen, at_saved_cutoff
 from riskcore.ui.text import md
 
 
 def opening(
     view: View, found: Validation | KeptValidation, name: str, notices: list[Notice] | None = None
-) -> Shown:
+) -> CohortOnScreen:
     """The verdict and the warnings, alike while the file is there and afterwards.
 
     With `notices`, the others have been shown already.
@@ -38,7 +38,7 @@ def opening(
         f" {checked_on(found.tables, horizon)}: “{name}”{when}. Brackets are 95% intervals."
     )
     show.notices(found.notices if notices is None else notices)
-    return Shown(view, evidence, uploaded=found if isinstance(found, Validation) else None)
+    return CohortOnScreen(view, evidence, uploaded=found if isinstance(found, Validation) else None)
 
 
 @dataclass
@@ -116,7 +116,7 @@ def _title(kept: KeptValidation | None) -> tuple[str, str] | None:
 
 
 def manage(view: View, found: KeptValidation) -> None:
-    """Each has a key of its own for each name, so that it closes when its work is done."""
+    """Offer to rename or remove a kept validation. A new name gives new keys, which closes the panels."""
     key = f"{found.id}/{found.name}"
     with (
         st.popover("Rename", icon=":material/edit:", key=f"rename/{key}"),

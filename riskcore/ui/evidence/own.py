@@ -15,7 +15,7 @@ from riskcore.output.wording import words
 from riskcore.stats.metrics.selection import LOWER, UPPER
 from riskcore.ui import lines, link, show
 from riskcore.ui.access import View, worked_out
-from riskcore.ui.evidence.shown import NO_ROWS, Shown
+from riskcore.ui.evidence.on_screen import NO_ROWS, CohortOnScreen
 
 _INTERVALS = "Working out the intervals"
 
@@ -51,7 +51,7 @@ def with_overlay(view: View, evidence: Evidence) -> Evidence:
     return replace(evidence, tables=stacked([own, other]), also=model)
 
 
-def hero_view(shown: Shown) -> None:
+def hero_view(shown: CohortOnScreen) -> None:
     view = shown.view
     study, at, paper = view.study, lines.lines(), (LOWER, UPPER)
     sentence = st.container()

@@ -25,21 +25,21 @@ from riskcore.output.wording.rivals import lead_cells, rival_notes, rival_warnin
 from riskcore.ui import access, link, routes, show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import own
-from riskcore.ui.evidence.shown import Shown
+from riskcore.ui.evidence.on_screen import CohortOnScreen
 from riskcore.ui.matching.step import matching_step
 from riskcore.ui.state import remembered
 from riskcore.ui.text import md
 
 
-def applies(shown: Shown) -> bool:
+def applies(shown: CohortOnScreen) -> bool:
     return shown.view.is_owner or _has_hero(shown) or len(shown.evidence.tables.get(Table.RIVALS, ())) > 0
 
 
-def _has_hero(shown: Shown) -> bool:
+def _has_hero(shown: CohortOnScreen) -> bool:
     return shown.own and not shown.view.study.candidates.empty
 
 
-def rivals_view(shown: Shown) -> None:
+def rivals_view(shown: CohortOnScreen) -> None:
     view, tables, horizon = shown.view, shown.evidence.tables, shown.evidence.horizon
     earlier = shown.uploaded and of_same_patients(view.study, shown.uploaded)
     if earlier and Table.RIVALS not in tables:
@@ -62,7 +62,7 @@ def rivals_view(shown: Shown) -> None:
         own.hero_view(shown)
 
 
-def _rival(shown: Shown, here: pd.DataFrame) -> None:
+def _rival(shown: CohortOnScreen, here: pd.DataFrame) -> None:
     evidence, names = shown.evidence, list(here["rival"])
     key = link.choice("rival", names, names[0])
     if len(names) > 1:
@@ -87,7 +87,7 @@ def _rival(shown: Shown, here: pd.DataFrame) -> None:
     show.exhibits(*exhibits[2:])
 
 
-def _remove(shown: Shown, rival: str) -> None:
+def _remove(shown: CohortOnScreen, rival: str) -> None:
     view, tables = shown.view, shown.evidence.tables
     if shown.own:
         store.keep_comparison(view.id, {}, [rival])
@@ -99,7 +99,7 @@ def _remove(shown: Shown, rival: str) -> None:
         store.keep_validation(view.id, kept.model_copy(update={"tables": changed}))
 
 
-def _add(shown: Shown) -> None:
+def _add(shown: CohortOnScreen) -> None:
     view, study = shown.view, shown.view.study
     if shown.uploaded:
         judged, key = (
@@ -145,7 +145,7 @@ def _add(shown: Shown) -> None:
         _compare(shown, judged, rival)
 
 
-def _study_rival(shown: Shown, judged: ScoredCohort, study_id: str, name: str, key: str) -> None:
+def _study_rival(shown: CohortOnScreen, judged: ScoredCohort, study_id: str, name: str, key: str) -> None:
     """Its inputs are matched like those of any study that is given a file, and it keeps that mapping."""
     other = remembered("rivals/study", study_id, lambda: store.load(study_id), "Opening the rival")
     source, options, shared = scoring.rivals_source(judged, other)
@@ -154,7 +154,7 @@ def _study_rival(shown: Shown, judged: ScoredCohort, study_id: str, name: str, k
         _compare(shown, judged, StudyRival(name, other, file=found.file))
 
 
-def _compare(shown: Shown, judged: ScoredCohort, rival: Rival) -> None:
+def _compare(shown: CohortOnScreen, judged: ScoredCohort, rival: Rival) -> None:
     with st.spinner("Comparing"):
         if shown.uploaded:
             shown.uploaded.tables.update(with_rivals(shown.uploaded.tables, compare(judged, [rival])))
@@ -165,7 +165,7 @@ def _compare(shown: Shown, judged: ScoredCohort, rival: Rival) -> None:
 
 
 def _columns(judged: ScoredCohort, cohort: Cohort) -> dict[str, str]:
-    """The titles of those that could be a score, by name. A study's own predictors come last."""
+    """The titles of the columns that could be a score, by name. A study's own predictors come last."""
     spec, found = judged.study.spec, {}
     barred = {*scoring.outcome_columns(judged), spec.id, spec.centre, spec.weight}
     built_in = scoring.predictor_columns(judged.study) if not judged.file else set()
@@ -178,7 +178,7 @@ def _columns(judged: ScoredCohort, cohort: Cohort) -> dict[str, str]:
 
 
 def _column_rival(judged: ScoredCohort, cohort: Cohort, name: str, key: str) -> ColumnRival:
-    """Only the user knows whether numbers from 0 to 1 are risks, and by when."""
+    """A column as a rival. Only the user knows whether numbers from 0 to 1 are risks, and by when."""
     could_be_risks = False
     with suppress(RiskcoreError):
         could_be_risks = holds_risks(name, numbers_of(cohort.column(name), cohort.table[name]))

@@ -8,7 +8,7 @@ from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.ui.evidence import cohorts, kept, tabs, update, views
 from riskcore.ui.evidence.external import another_cohort
-from riskcore.ui.evidence.shown import Shown, at_saved_cutoff
+from riskcore.ui.evidence.on_screen import CohortOnScreen, at_saved_cutoff
 from riskcore.ui.evidence.uploaded_risks import any_risks
 
 
@@ -66,4 +66,4 @@ def _own_patients(view: View) -> None:
         f" {study.summary.held_out_words}. Brackets are 95% intervals."
     )
     show.notices(notice for notice in study.notices if notice.code in ("leak", "recalibrated", "updated"))
-    tabs.draw(Shown(view, evidence, own=True))
+    tabs.draw(CohortOnScreen(view, evidence, own=True))

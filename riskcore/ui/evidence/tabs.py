@@ -12,14 +12,14 @@ from riskcore.output.reports.exhibit import Exhibit
 from riskcore.output.reports.populations import difference_cells, difference_sentence, named_differences
 from riskcore.ui import show
 from riskcore.ui.evidence import drift, groups, own, rivals, views
-from riskcore.ui.evidence.shown import Shown
+from riskcore.ui.evidence.on_screen import CohortOnScreen
 
 MOST_DIFFERENCES = 15
 
 
-def draw(shown: Shown) -> None:
+def draw(shown: CohortOnScreen) -> None:
     """The row of those views that apply, and the chosen one."""
-    offered: dict[str, tuple[str, Callable[[Shown], None], bool]] = {
+    offered: dict[str, tuple[str, Callable[[CohortOnScreen], None], bool]] = {
         "data": (views.TITLES["data"], _data, True),
         "performance": (views.TITLES["performance"], _performance, True),
         "subgroups": ("Groups", groups.groups, True),
@@ -30,7 +30,7 @@ def draw(shown: Shown) -> None:
     offered[chosen][1](shown)
 
 
-def _data(shown: Shown) -> None:
+def _data(shown: CohortOnScreen) -> None:
     short_form = methods.short_form(shown.view.study) if shown.own else ""
     if Table.DIFFERENCES in shown.evidence.tables:
         _differences(shown)
@@ -39,7 +39,7 @@ def _data(shown: Shown) -> None:
         show.note(short_form)
 
 
-def _differences(shown: Shown) -> None:
+def _differences(shown: CohortOnScreen) -> None:
     table = named_differences(shown.view.study, shown.evidence.tables[Table.DIFFERENCES])
     show.answer(difference_sentence(table))
     caption = "The difference of the means, in standard deviations. Within the grey band it is small."
@@ -50,5 +50,5 @@ def _differences(shown: Shown) -> None:
         show.table(difference_cells(table))
 
 
-def _performance(shown: Shown) -> None:
+def _performance(shown: CohortOnScreen) -> None:
     views.draw(own.with_overlay(shown.view, shown.evidence) if shown.own else shown.evidence, "performance")

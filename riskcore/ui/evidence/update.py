@@ -29,7 +29,7 @@ from riskcore.ui.text import md
 
 
 def offer(view: View, found: Validation) -> None:
-    """The advice is in plain sight, and the means to act on it are folded away."""
+    """Show the advice on updating, with the means to act on it folded away."""
     if refusal := why_not(found):
         show.note(f"The model cannot be updated on these patients. {refusal}")
         return
@@ -41,7 +41,7 @@ def offer(view: View, found: Validation) -> None:
 
 
 def recall(view: View, kept: KeptValidation) -> None:
-    """The advice as it was given. Acting on it takes the patients."""
+    """Show a kept validation's advice as it was given. Acting on it takes the patients."""
     if advice := kept_advice(kept.tables):
         with _advice(view, advice, "The test"):
             if view.is_owner:
@@ -49,7 +49,7 @@ def recall(view: View, kept: KeptValidation) -> None:
 
 
 def _advice(view: View, advice: Advice, title: str) -> DeltaGenerator:
-    """Returns the fold that holds the test."""
+    """Show the advice, and return the fold that holds the test."""
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"**{SHOULD_UPDATE}** {md(advice_sentence(advice))}")
         with (fold := st.expander(title)):

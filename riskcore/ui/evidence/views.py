@@ -26,7 +26,7 @@ _MARKS = {"yes": ("✓", GREEN), "partly": ("≈", "#8A6100"), "no": ("✕", ORA
 
 
 def verdict(evidence: Evidence, tabs: str) -> DeltaGenerator:
-    """Each question is a button that opens its view in the row of `tabs`. Returns the place for one more."""
+    """Show the verdict, whose questions open their views among the `tabs`. Returns a place for one more."""
 
     def open_view(name: str) -> None:
         link.put(tabs, "performance" if name in _SECTIONS else name)
@@ -59,7 +59,7 @@ def tabs(name: str, titles: Mapping[str, str]) -> str:
 
 
 def draw(evidence: Evidence, view: str) -> None:
-    """One of `TITLES`."""
+    """Draw the charts and figures of one view, which is one of `TITLES`."""
     if view == "data":
         _section(evidence, view)
         return

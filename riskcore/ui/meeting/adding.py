@@ -60,7 +60,7 @@ def _add(study_id: str, route: Route, key: str) -> None:
 
 
 def finish_adding(entry: access.Entry, route: Route) -> None:
-    """After the page. If the user has moved on meanwhile, the view stays without a copy."""
+    """Once the page is drawn, copy the view just added. If the user has moved on, it stays without a copy."""
     if refused := st.session_state.pop("meeting/refused", None):
         st.toast(md(refused), icon=":material/error:", duration="long")
     study_id, view = st.session_state.get(_AWAITED, (None, None))

@@ -30,7 +30,7 @@ def decision_box(view: View, horizon: float | None, ratio: float) -> None:
 
 
 def _form(view: View, horizon: float | None, ratio: float) -> None:
-    """It opens with the latest decision, but for its reason. What is typed outlasts a change of page."""
+    """The form, with the latest decision but for its reason. What is typed outlasts a change of page."""
     history, today = view.record.cutoffs, date.today()
     last = history[-1] if history else store.Decision(ratio=ratio)
 

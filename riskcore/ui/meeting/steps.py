@@ -12,7 +12,7 @@ from riskcore.ui.access import Entry
 
 
 def open_view(view: KeptView, present: bool = True) -> NoReturn:
-    """With its settings as they were kept, whatever has been tried since."""
+    """Go to a meeting's view, with its settings as they were kept, whatever has been tried since."""
     known = view.page in {route.name for route in routes.ROUTES}
     step = {"present": "1", "item": view.id} if present else {}
     query = link.carried() | link.restored(view.settings) | step

@@ -6,7 +6,6 @@ from math import exp, log
 import numpy as np
 import pytest
 
-from riskcore.actions.fit import recalibrated
 from riskcore.analysis.equation_file.study import published_study
 from riskcore.analysis.explanation.nomogram import nomogram
 from riskcore.analysis.explanation.parts import Parts
@@ -18,6 +17,7 @@ from tests.analysis.equation_file.test_study import WAYS
 from tests.cohorts import yes_no_table
 from tests.later import validate
 from tests.papers import JAW, RELAPSE, TOXICITY
+from tests.updates import recalibrated
 
 
 def test_the_printed_equation_gives_the_models_linear_predictor():

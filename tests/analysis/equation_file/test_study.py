@@ -13,13 +13,13 @@ import pytest
 from scipy.special import expit, logit
 
 from riskcore import RiskcoreError, import_study, open_study, run_study, store
-from riskcore.actions.fit import recalibrated
 from riskcore.output.wording.checks import caveats
 from riskcore.output.wording.words import whom_for
 from tests.cohorts import time_table, yes_no_table
 from tests.later import LEAN
 from tests.papers import JAW, RELAPSE, TOXICITY, r_values
 from tests.store.test_format2 import EXPECTED, FOLDER
+from tests.updates import recalibrated
 from tests.visits import RECIPE, spread
 
 

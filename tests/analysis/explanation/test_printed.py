@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from riskcore import RiskcoreError, run_study
-from riskcore.actions.fit import recalibrated
 from riskcore.analysis.equation_file.document import equation_document
 from riskcore.analysis.explanation.effects import effects
 from riskcore.analysis.explanation.parts import Parts
 from riskcore.output.reports.model import model_section, nomogram_blocks
 from riskcore.output.wording.equation import equation_text, worked_patient
 from tests.cohorts import time_table, yes_no_table
+from tests.updates import recalibrated
 
 QUICK = {"quick": True, "folds": 2, "jobs": 1, "validation": "split"}
 YES_NO = {"outcome": "toxicity", "learners": ["nb"], "resamplers": ["none"], "sweep": [], **QUICK}

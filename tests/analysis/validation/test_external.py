@@ -5,13 +5,13 @@ import pytest
 
 import riskcore
 from riskcore import ReadOptions, RiskcoreError, read_cohort, run_study
-from riskcore.actions.fit import recalibrated
 from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.validation.overlap import shared_patients
 from riskcore.output.wording import words
 from riskcore.stats import metrics
 from tests.cohorts import time_table, yes_no_table
 from tests.later import LEAN, validate
+from tests.updates import recalibrated
 
 OTHER = yes_no_table(300, seed=1)
 
@@ -135,7 +135,7 @@ def test_a_recalibrated_copy_fits_the_new_cohort_and_has_figures_of_its_own(yes_
     study, model = yes_no_study, yes_no_study.model
     found = validate(study, theirs)
     assert found.performance[0]["oe"] > 1.4
-    copy = riskcore.open_study(riskcore.save_study(recalibrated(study, found)))
+    copy = riskcore.open_study(riskcore.save_study(recalibrated(study, found, "slope")))
     label, risk = theirs["toxicity"] == "yes", copy.predict(theirs)["risk"]
     assert metrics.calibration_line(label, risk) == pytest.approx((0, 1), abs=1e-4)
     assert copy.performance[0]["slope"] < 1 - 1e-3  # cross-validated, and so not the perfect fit above

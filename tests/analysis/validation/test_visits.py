@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from riskcore import RiskcoreError, collapse_visits, evaluate, open_study, read_cohort, run_study, save_study
-from riskcore.actions.fit import recalibrated
 from riskcore.analysis.evidence.finding import Finding
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.analysis.validation.dates import dates_in
@@ -13,6 +12,7 @@ from riskcore.data.cohort.files import opening
 from riskcore.output.wording.verdict import verdict
 from riskcore.store import aggregate_only
 from tests.cohorts import yes_no_table
+from tests.updates import recalibrated
 from tests.visits import RECIPE, spread
 
 SMALL = {

@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 from plotly.offline import get_plotlyjs
 
-from riskcore.actions.fit import recalibrated
 from riskcore.output.reports import methods
 from riskcore.output.reports.cohort import settings_table
 from riskcore.output.reports.study import study_report
@@ -16,6 +15,7 @@ from riskcore.store import Cutoff, Record
 from tests.browser.dashboard import chromium, new_page
 from tests.cohorts import yes_no_table
 from tests.later import validate
+from tests.updates import recalibrated
 
 
 def report(study, **record):

@@ -1,4 +1,4 @@
-"""Evidence is a model's scores on one named cohort. Every view of the page takes one of these."""
+"""The cohort whose evidence the page shows. Every view of the page takes one of these."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ NO_ROWS = "the patients’ rows, which a shared view or a study exported without
 
 
 @dataclass(frozen=True)
-class Shown:
+class CohortOnScreen:
     view: View
     evidence: Evidence
     #: Whether these are the study's own held-out patients.
