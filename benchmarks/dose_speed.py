@@ -49,7 +49,9 @@ def beside_peer(python: str, rounds: int = 3) -> None:
 def cohort(sizes: tuple[int, ...] = (50, 500)) -> None:
     """Each patient has the same 81³ grid and two organs, under another id."""
     organs = {"Heart": ellipsoid((20, 0, 0), (45, 40, 40)), "Cord": ellipsoid((0, 60, 0), (6, 6, 80))}
-    plan = SyntheticPlan("0", organs, lambda x, y, z: 62 * np.exp(-(x**2 + y**2 + z**2) / 5000), reach=(100,) * 3)
+    plan = SyntheticPlan(
+        "0", organs, lambda x, y, z: 62 * np.exp(-(x**2 + y**2 + z**2) / 5000), reach=(100,) * 3
+    )
     datasets = plan.datasets()
     for size in sizes:
         with tempfile.TemporaryDirectory() as folder:
@@ -61,8 +63,8 @@ def cohort(sizes: tuple[int, ...] = (50, 500)) -> None:
             run = measure([sys.executable, "-m", "riskcore.cli", "dose", str(path), "--jobs", "2", "--json"])
             assert len(json.loads(run.output)["curves"]) == size * len(organs)
             print(
-                f"{size} patients, {path.stat().st_size / 1e6:.0f} MB: {run.wall:.0f} s, {run.cpu:.0f} s of CPU"
-                f" time, {run.megabytes:.0f} MB of memory, {len(run.lines)} lines of progress",
+                f"{size} patients, {path.stat().st_size / 1e6:.0f} MB: {run.wall:.0f} s, {run.cpu:.0f} s of"
+                f" CPU time, {run.megabytes:.0f} MB of memory, {len(run.lines)} lines of progress",
                 flush=True,
             )
 

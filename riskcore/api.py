@@ -31,8 +31,8 @@ from riskcore.data.cohort import Cohort, ReadOptions, Source
 from riskcore.data.cohort.joining import read_visits
 from riskcore.data.cohort.visits.collapse import collapse
 from riskcore.data.cohort.visits.recipe import Visits
-from riskcore.data.dose.options import DoseUnit
 from riskcore.data.dose import DoseOptions, DoseSource
+from riskcore.data.dose.options import DoseUnit
 from riskcore.data.spec import FollowUp, Spec, one_or_several
 from riskcore.output.wording import matching as matching_words
 from riskcore.output.wording.updating import advice_sentence

@@ -9,8 +9,8 @@ from riskcore.actions.dose import measure_doses
 from riskcore.base.errors import RiskcoreError
 from riskcore.cli import options, output
 from riskcore.data.cohort import to_csv
-from riskcore.data.dose.options import DoseUnit
 from riskcore.data.dose import DoseOptions
+from riskcore.data.dose.options import DoseUnit
 
 #: Curves are kept in single precision, so further decimals would be noise.
 _DECIMALS = 5
@@ -33,9 +33,7 @@ def dose(
         list[str] | None,
         Option(metavar="PLAN", help="Add up each patient's plans with these labels. * stands for any text."),
     ] = None,
-    dose_unit: Annotated[
-        DoseUnit | None, Option(help="For tables that do not say.")
-    ] = None,
+    dose_unit: Annotated[DoseUnit | None, Option(help="For tables that do not say.")] = None,
     encoding: options.Encoding = None,
     jobs: options.Jobs = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write the table as CSV.")] = None,

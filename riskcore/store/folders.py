@@ -266,7 +266,7 @@ def _load(study_id: str, with_patients: bool) -> StudyData:
 
 
 def _parent(study_id: str) -> StudyData | None:
-    """The study that this one updates, or None if it has been deleted, is damaged, or is now somebody else's."""
+    """The study that this one updates, or None if it is deleted, damaged or somebody else's."""
     with suppress(RiskcoreError):
         own = record(study_id)
         if own.parent and record(own.parent).owner == own.owner:

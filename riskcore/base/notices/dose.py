@@ -98,7 +98,8 @@ ENTRIES = {
         " give the fractions."
     ),
     "dose_left_out.one_fraction": _left_out(
-        "its dose is marked FRACTION, which means all fractions of a group, but is far below the prescription",
+        "its dose is marked FRACTION, which means all fractions of a group,"
+        " but is far below the prescription",
         First(" ({highest:significant} Gy at most, of {prescription:significant})"),
         ". Export the plan’s total dose.",
     ),

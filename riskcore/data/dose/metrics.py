@@ -46,8 +46,8 @@ class Metric:
         if (found := re.fullmatch(rf"geud(-?){_NUMBER}(?:\[gy])?", text)) and float(found[2]):
             return cls("geud", float(found[1] + found[2]))
         raise RiskcoreError(
-            f'"{name[:60]}" is no dose metric. Write it like Mean[Gy], Max[Gy], Min[Gy], D95%[Gy] (up to 100%),'
-            " D2cc[Gy], V20Gy[%], V20Gy[cc] or gEUD4[Gy] (any a but 0)."
+            f'"{name[:60]}" is no dose metric. Write it like Mean[Gy], Max[Gy], Min[Gy], D95%[Gy]'
+            " (up to 100%), D2cc[Gy], V20Gy[%], V20Gy[cc] or gEUD4[Gy] (any a but 0)."
         )
 
 

@@ -52,7 +52,9 @@ def test_proton_beams_are_not_added_to_their_plan(shared):
 
 
 def test_tables_give_their_reference_means(shared):
-    means = reference("computed here").query("metric == 'mean' and file.str.contains('_CERR|_SlicerRT|planiq')")
+    means = reference("computed here").query(
+        "metric == 'mean' and file.str.contains('_CERR|_SlicerRT|planiq')"
+    )
     assert means["file"].nunique() == 3
     for file, right in means.groupby("file"):
         found = read_doses(shared / "dose" / file, "Mean").table.set_index("structure")["Mean"]

@@ -103,7 +103,9 @@ def _curve(
         return None
     doses, volumes = np.hstack([part[0] for part in parts]), np.hstack([part[1] for part in parts])
     curve = Curve.sampled(doses.sum(axis=0), volumes)
-    share, assumed_gy = (float(total / volumes.sum()) for total in np.sum([part[2] for part in parts], axis=0))
+    share, assumed_gy = (
+        float(total / volumes.sum()) for total in np.sum([part[2] for part in parts], axis=0)
+    )
     if share > 0.999 or assumed_gy > max(_EDGE_SHARE * curve.mean, _EDGE_GY):
         raise UnusableDose("beyond_grid", share=share)
     if share > _UNMENTIONED:
