@@ -25,7 +25,7 @@ threadpool_limits(1, "blas")
 # Streamlit collects all garbage after every run, while all tabs wait. Imports need not be searched.
 gc.freeze()
 
-_SCRIPTS = ("copy_link.js", "history.js", "picture.js", "steps.js")
+_SCRIPTS = ("copy_link.js", "history.js", "picture.js", "presses.js", "steps.js")
 
 
 def run() -> None:

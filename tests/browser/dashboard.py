@@ -86,6 +86,7 @@ def settled(page):
     page.wait_for_selector("h1", timeout=60_000)
     page.wait_for_timeout(300)
     page.wait_for_selector('[data-test-script-state="notRunning"]', timeout=60_000)
+    page.wait_for_function("() => !window.riskcoreIsBehind?.()", timeout=60_000)
     expect(page.locator('[data-testid="stSkeleton"]')).to_have_count(0)
     return page
 

@@ -1,0 +1,73 @@
+// A press acts once, and on what the screen shows after the last edit.
+// A button carries the values of the run that drew it, and the click that sends a typed value comes before
+// the run that reads it. So a press waits for that run, and is dropped if the run refuses the value.
+if (!window.riskcoreIsBehind) {
+  const BUTTONS = ":is(.stButton, .stDownloadButton, .stFormSubmitButton) button";
+  const REFUSED = '[aria-invalid="true"], [class*="st-key-refused-"] input';
+  const RERUN = 0x5a; // the first byte of Streamlit's request for a run
+  const all = (selector) => [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility());
+  const errors = () => all('[data-testid="stAlertContentError"]').map((each) => each.innerText);
+  const app = document.querySelector(".stApp");
+  const running = () => app.dataset.testScriptState !== "notRunning";
+
+  // Each reason why the screen may be behind the user lapses by its own timer.
+  const reasons = new Map();
+  const behind = (reason, milliseconds) => {
+    clearTimeout(reasons.get(reason));
+    reasons.set(reason, setTimeout(() => (reasons.delete(reason), goOn()), milliseconds));
+  };
+  const isBehind = () => reasons.size > 0 || running();
+  let [held, last, released, overlapping] = [[], null, null, false];
+  window.riskcoreIsBehind = () => isBehind() || held.length > 0;
+
+  // A widget sends its value a moment after the edit, and Streamlit shows nothing until the server answers.
+  for (const edit of ["input", "focusout"]) {
+    addEventListener(edit, ({ target }) => target.matches?.("input, textarea") && behind("edit", 250), true);
+  }
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (message) {
+    if (message[0] === RERUN) {
+      overlapping = running(); // then the end of the earlier run could be taken for the end of this one
+      behind("run", 10_000);
+    }
+    send.call(this, message);
+  };
+  new MutationObserver(() => running() || behind("run", overlapping ? 400 : 40)).observe(app, {
+    attributeFilter: ["data-test-script-state"],
+  });
+
+  function mayAct(button) {
+    const minor = button.matches('.stButton [data-testid$="tertiary"]');
+    const [field] = minor ? [] : all(REFUSED);
+    field?.focus();
+    return !field;
+  }
+
+  function goOn() {
+    if (isBehind()) return;
+    const press = held.shift();
+    document.body.classList.toggle("waiting", held.length > 0);
+    last = null;
+    if (!press) return;
+    const alike = all(BUTTONS).filter((each) => each.innerText === press.label);
+    released = press.button.isConnected ? press.button : alike.length === 1 ? alike[0] : null;
+    if (errors().every((each) => press.errors.includes(each))) released?.click();
+    released = null;
+    behind("press", 50);
+  }
+
+  addEventListener("click", (event) => {
+    const button = event.target.closest(BUTTONS);
+    if (!button) return;
+    if (document.activeElement.matches("input, textarea")) document.activeElement.blur();
+    const again = event.detail > 1 || (button === last && isBehind());
+    if (button !== released && again && !button.closest(".st-key-meeting-steps")) return event.stopPropagation();
+    last = button;
+    if (button !== released && isBehind()) {
+      held.push({ button, label: button.innerText, errors: errors() });
+      document.body.classList.add("waiting");
+      event.stopPropagation();
+    } else if (!mayAct(button)) event.stopPropagation();
+    behind("press", 50);
+  }, true);
+}
