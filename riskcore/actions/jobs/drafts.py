@@ -17,6 +17,7 @@ from riskcore.analysis.prepare.predictors import left_out
 from riskcore.analysis.prepare.prepared import eligible
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Frozen, Notice
+from riskcore.base.notices.reading import ENTRIES as OF_READING
 from riskcore.data.cohort import Cohort, Column, Override, ReadOptions, Upload, join, read_cohort
 from riskcore.data.cohort.derived.recipes import TimeUnit
 from riskcore.data.cohort.rereading import read_again
@@ -74,8 +75,6 @@ class Draft(Frozen):
     spec: Spec = Spec(outcome="")
     timed: bool = False
     timing: Timing = Timing()
-    #: Warnings that the user has read and overruled, as (code, column).
-    acknowledged: tuple[tuple[str, str], ...] = ()
 
     def with_(self, **fields: Any) -> Self:
         return self.model_copy(update=fields)
@@ -167,8 +166,9 @@ class Draft(Frozen):
 
     def with_outcome(self, name: str) -> Self:
         """Nothing that was said of one outcome is carried over to another."""
-        draft = self.with_spec(outcome=name, event=None, event_words="", by_when="")
-        return draft.with_timing(meanings={}, horizons=()).with_(acknowledged=())
+        answered = [each for each in self.spec.answered if each[0] in OF_READING]
+        draft = self.with_spec(outcome=name, event=None, event_words="", by_when="", answered=answered)
+        return draft.with_timing(meanings={}, horizons=())
 
 
 @dataclass(frozen=True)

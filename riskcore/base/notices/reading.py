@@ -202,13 +202,6 @@ ENTRIES = {
         ".",
         cells=("names",),
     ),
-    "off_scale": warning(
-        First('"{name}" is unknown where "{source}" has ', '"{name}" is unknown where its source has '),
-        First("{values:quoted}", "certain values"),
-        ", off its scale, unless another condition decides. To count such a value as yes or no, say so in the"
-        " rule.",
-        cells=("values",),
-    ),
     "spellings_kept": info(
         'In "{name}", ',
         First("{levels:quoted}", "some categories"),

@@ -75,6 +75,13 @@ ENTRIES = {
     "derived_gaps": info(
         '"{name}" is unknown for {number:count patient}, where a value that it needs is missing.'
     ),
+    "off_scale": warning(
+        First('"{name}" is unknown where "{source}" has ', '"{name}" is unknown where its source has '),
+        First("{values:quoted}", "certain values"),
+        ", off its scale, unless another condition decides. To count such a value as yes or no, say so in the"
+        " rule.",
+        cells=("values",),
+    ),
     "negative_interval": warning(
         '"{name}" is negative for {number:count patient}: "{end}" is before "{start}". Check these dates.'
     ),

@@ -45,6 +45,8 @@ def _request(document: Json) -> Json:
 def _draft(document: Json) -> Json:
     for table in document.get("tables", ()):
         table["typed"] = table.get("typed") and _with_visits_counted(table["typed"])
+    if answered := document.pop("acknowledged", None):
+        document["spec"]["answered"] = answered
     return document
 
 

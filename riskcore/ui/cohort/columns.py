@@ -13,7 +13,7 @@ from riskcore.data.cohort.columns.labels import tidy
 from riskcore.output.charts.cohort import distribution, distribution_table
 from riskcore.output.charts.theme import SKY
 from riskcore.ui import link, show
-from riskcore.ui.cohort import checks, fields
+from riskcore.ui.cohort import asked, fields, questions
 from riskcore.ui.cohort.stages import Stages
 
 _KINDS = {
@@ -92,7 +92,7 @@ def _detail(stages: Stages, column: Column) -> None:
     values = stages.whole.table[column.name]
     notices = [each for each in stages.whole.notices if each.column == column.name]
     with st.container():
-        checks.reader_warnings(stages, notices, doubts=True)
+        notes = questions.ask(stages, notices, doubts=True)
     left, right = st.columns(2, gap="medium")
     with left:
         if len(table := distribution_table(column, values)):
@@ -100,9 +100,8 @@ def _detail(stages: Stages, column: Column) -> None:
         elif len(first := as_text(values).dropna().head(6)):
             show.table(pd.DataFrame({"Its first values": first}))
         show.note(f"Recorded in {values.count():,} of {count(len(values), 'row')}.")
-        for notice in notices:
-            if notice.severity == "info" and not notice.code.startswith("suspect"):
-                show.note(notice.message)
+        for notice in notes:
+            show.note(notice.message)
     with right:
         if column.name in stages.reading.origins:
             _corrections(stages, column)
@@ -133,7 +132,7 @@ def _corrections(stages: Stages, column: Column) -> None:
             fields.field(st.text_input, "Unit", column.unit, sets("unit"), own)
     for field, label, kind in (("decimal", "Decimal mark", "numeric"), ("date_order", "Date order", "date")):
         if from_file and (column.kind == kind or column.question == field):
-            answers = checks.ANSWERS[field]
+            answers = asked.SPELLINGS[field]
             fields.select(
                 label, answers, getattr(override, field), sets(field), own, placeholder="As in the file"
             )

@@ -13,6 +13,7 @@ from riskcore.ui.cohort import (
     outcome,
     pointers,
     predictors,
+    questions,
     risk_model,
     settings,
 )
@@ -63,8 +64,8 @@ def _study(stages: Stages, entry: access.Entry) -> None:
         checks.run_button(stages)
 
 
-def _the_warnings(number: int) -> str:
-    return "the warning" if number == 1 else f"the {number:,} warnings"
+def _the_questions(number: int) -> str:
+    return "the question" if number == 1 else f"the {number:,} questions"
 
 
 def _sentence(stages: Stages) -> str:
@@ -81,13 +82,12 @@ def _sentence(stages: Stages) -> str:
             else ""
         )
         return f"Read {size} from “{stages.draft.tables[0].name}”{who}. {step}"
-    event, waiting = prepared.outcomes.event, len(checks.unacknowledged(stages))
+    event, asked = prepared.outcomes.event, len(questions.unanswered(stages, questions.in_force(stages)))
     share = "during follow-up" if prepared.spec.follow_up else f"({event.mean():.1%})"
-    warnings = sum(notice.severity == "warning" for notice in prepared.notices)
-    if waiting:
-        step = f"First answer {_the_warnings(waiting)} in step 3."
-    elif warnings:
-        step = f"Read {_the_warnings(warnings)} in step 3, then run it."
+    if questions.holding_up(stages):
+        step = f"First answer {_the_questions(asked)} in step 3."
+    elif asked:
+        step = f"Answer {_the_questions(asked)} in step 3, then run it."
     else:
         step = "It is ready to run."
     who = count(prepared.people, "synthetic patient" if cohort.synthetic else "patient")

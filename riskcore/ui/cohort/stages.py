@@ -283,7 +283,7 @@ class Stages:
     def preparation(self) -> Prepared | RiskcoreError:
         """What would be run, or why nothing can be yet."""
         try:
-            spec = self.spec.model_copy(update={"event_words": "", "by_when": ""})
+            spec = self.spec.model_copy(update={"event_words": "", "by_when": "", "answered": ()})
             return self.keep("prepare", spec, lambda: prepare(self.reading.cohort, spec, self._guards))
         except RiskcoreError as error:
             return error

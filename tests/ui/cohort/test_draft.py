@@ -56,15 +56,31 @@ def test_refusals_are_shown_in_place(visit):
     assert not page.can_run
 
 
-def test_a_leak_must_be_left_out_or_acknowledged(visit):
+def test_a_leak_must_be_left_out_or_kept(visit):
     table = yes_no_table()
     page = CohortPage.of(visit, table.assign(dressing=table["toxicity"])).set("Outcome", "toxicity")
     assert page.says("warning", "may give the outcome away")
     assert not page.can_run
-    assert page.set("Keep it", True).can_run
+    assert page.click("Keep it").can_run
+    assert not page.texts("warning")
+    assert page.says("caption", "Is “Dressing” known when the decision is made?")
     assert "dressing" in predictors(page)
-    assert page.set("Keep it", False).click("Leave it out").can_run
+    assert page.click("Ask again").click("Leave it out").can_run
     assert "dressing" not in predictors(page)
+
+
+def test_questions_come_gravest_first_and_go_quiet_and_gaps_are_in_plain_sight(visit):
+    table = yes_no_table().assign(albumin=np.where(np.arange(400) % 2, np.arange(400) % 13 + 30.5, np.nan))
+    table.loc[[3, 4], "age"] = [431, 517]
+    page = CohortPage.of(visit, table.assign(dressing=table["toxicity"])).set("Outcome", "toxicity")
+    asked = [text.split("**")[1] for text in page.texts("warning")]
+    assert asked == ["Is “Dressing” known when the decision is made?", "Are these real values of “Age”?"]
+    assert page.says("markdown", "Left out for its gaps:** Albumin (50% empty)")
+
+    page.click("Leave it out").click("Treat values above 120").click("Use it all the same")
+    assert not page.texts("warning")
+    assert page.answer.endswith("It is ready to run.")
+    assert "albumin" in predictors(page)
 
 
 def test_predictors_are_unticked_and_default_omissions_brought_back(visit):

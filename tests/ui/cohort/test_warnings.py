@@ -78,7 +78,7 @@ def test_a_new_study_has_the_warnings_their_remedies_and_the_earlier_decisions(v
 
     page.click("Treat values above 120 as missing")
     assert not page.says("warning", "implausible values")
-    assert page.says("warning", 'In "age", 2 values became gaps')
+    assert page.says("caption", 'In "age", 2 values became gaps')
     assert Stages(new, drafts.load(new)).whole.table["age"].max() < 120
 
 
