@@ -134,8 +134,16 @@ ENTRIES = {
         cells=("ids",),
     ),
     "joined": info(
-        '"{there}" was joined by "{name}": {matched:count row} matched. With no match: {unmatched:count row}'
-        ' of "{here}" (kept, with gaps) and {unused:count row} of "{there}" (left out).'
+        First(
+            '"{there}" was joined by "{name}": {matched:count row} matched. With no match:'
+            ' {unmatched:count row} of "{here}" (kept, with gaps) and {unused:count row} of "{there}" (left'
+            " out).",
+            'A table was joined by "{name}".',
+        ),
+        First(' Only in "{here}": {ids:quoted 3}.'),
+        First(' Only in "{there}": {other_ids:quoted 3}.'),
+        First(" Matched in spite of capitals, spaces or dashes: {respelt:quoted 3}."),
+        cells=("ids", "other_ids", "respelt"),
     ),
     # A column's kind.
     **dict.fromkeys(("identifier", "date", "text", "empty_column"), info(_NO_PREDICTOR)),

@@ -1,5 +1,7 @@
 """Join sheets or files that share a patient id."""
 
+import re
+import unicodedata
 from dataclasses import replace
 
 import pandas as pd
@@ -14,8 +16,11 @@ from riskcore.data.cohort.files.source import Source, load
 from riskcore.data.cohort.options import ReadOptions
 from riskcore.data.cohort.output import as_text
 from riskcore.data.cohort.reading import read_cohort
-from riskcore.data.cohort.schema import Cohort
+from riskcore.data.cohort.schema import Cohort, Unmatched
 from riskcore.data.cohort.visits.recipe import Visits
+
+#: Of a row with no match, so many columns are kept to know it by.
+_SHOWN_COLUMNS = 12
 
 
 def read_visits(source: Source, options: ReadOptions | None, recipe: Visits | None) -> Cohort:
@@ -34,15 +39,47 @@ def read_visits(source: Source, options: ReadOptions | None, recipe: Visits | No
     return cohort
 
 
+def _id_key(text: str) -> str:
+    """An id without its case, or the spaces and dashes beside its letters. 1-23 and 12-3 stay apart."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return re.sub(r"(?<=[^\W\d_])[\s._\u2010-\u2015-]+|[\s._\u2010-\u2015-]+(?=[^\W\d_])", "", folded)
+
+
+def spelt_as(ids: pd.Series, known: pd.Series, several: bool = False) -> pd.Series:
+    """The `ids`, each in the spelling of the one among the `known` that it means: "p 181" becomes "P181".
+
+    An id stays as it is where it could mean two. It does so too where another of the `ids` means the same,
+    unless a patient may have `several` rows. Leading zeros always count: 001017 is not 1017.
+    """
+    own, theirs = pd.Series(ids.dropna().unique()), pd.Series(known.dropna().unique())
+    strange = ~own.isin(theirs)
+    if not strange.any():
+        return ids
+    keys, meant = own.map(_id_key), theirs.set_axis(pd.Index(theirs.map(_id_key)))
+    usable = strange & (several | ~keys.duplicated(keep=False))
+    found = keys[usable].map(meant[~meant.index.duplicated(keep=False)]).dropna()
+    return ids.map(dict(zip(own[found.index], found, strict=True))).astype("str").fillna(ids)
+
+
+def _rows(cohort: Cohort, name: str, rows: pd.Index) -> pd.DataFrame:
+    return cohort.table.loc[rows, list(dict.fromkeys((name, *cohort.table.columns)))[:_SHOWN_COLUMNS]]
+
+
 def join(left: Cohort, right: Cohort, left_id: str, right_id: str, visits: bool = False) -> Cohort:
     """Left join: every row of `left`, with the columns of the `right` row that has its id, or else gaps.
 
-    Ids must agree exactly: 001017 is not 1017. A name that both use gets the right one's sheet or file added.
+    Ids are matched by `spelt_as`. A name that both use gets the right one's sheet or file added.
     With `visits`, a row of `left` is repeated for each of its rows in `right`, under their numbers.
     """
     ours = as_text(left.table[left.column(left_id).name])
     theirs = as_text(right.table[right.column(right_id).name])
     theirs = (theirs.ffill() if visits and theirs.dropna().is_unique else theirs).dropna()
+    typed = pd.concat([ours, theirs])
+    if ours.dropna().duplicated().any():
+        ours = spelt_as(ours, theirs, several=True)
+    else:
+        theirs = spelt_as(theirs, ours, several=visits)
+    respelt = typed[(typed != pd.concat([ours, theirs])).to_numpy()].dropna().unique()
     here, there = left.sheet or left.name, right.sheet or right.name
     if here == there:
         here, there = left.name, right.name
@@ -84,16 +121,19 @@ def join(left: Cohort, right: Cohort, left_id: str, right_id: str, visits: bool 
     else:
         extra = extra.set_axis(pd.Index(theirs)).reindex(pd.Index(ours))
         table = pd.concat([left.table, extra.set_axis(left.table.index)], axis=1)
-    unmatched, unused = int((~matched).sum()), len(right.table) - int(theirs.isin(ours).sum())
+    unmatched, unused = ours.index[~matched], right.table.index.difference(theirs.index[theirs.isin(ours)])
     joined = Notice.of(
         "joined",
         left_id,
-        severity="warning" if unmatched or unused else "info",
+        severity="warning" if len(unmatched) or len(unused) else "info",
         here=here,
         there=there,
         matched=matched.sum(),
-        unmatched=unmatched,
-        unused=unused,
+        unmatched=len(unmatched),
+        unused=len(unused),
+        ids=list(ours[~matched].dropna().unique()) or None,
+        other_ids=list(theirs[~theirs.isin(ours)].unique()) or None,
+        respelt=list(respelt) or None,
     )
     carried = [
         notice.from_table(there, names.get(notice.column or ""))
@@ -118,6 +158,10 @@ def join(left: Cohort, right: Cohort, left_id: str, right_id: str, visits: bool 
         notices=(*left.notices, *carried, joined),
         synthetic=left.synthetic or right.synthetic,
         proposals=(*left.proposals, *proposals),
+        unmatched=(
+            *left.unmatched,
+            Unmatched(here, _rows(left, left_id, unmatched), there, _rows(right, right_id, unused)),
+        ),
     )
 
 

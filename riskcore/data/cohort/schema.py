@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
@@ -64,6 +64,15 @@ class Column(Frozen):
         return f"{self.label} ({self.unit})" if self.unit else self.label
 
 
+class Unmatched(NamedTuple):
+    """The rows that a join could not pair, by their numbers in their files, after each table's name."""
+
+    here: str
+    kept: pd.DataFrame
+    there: str
+    left_out: pd.DataFrame
+
+
 @dataclass(frozen=True)
 class Cohort:
     """A typed table of patients, from `read_cohort`, which has an example.
@@ -91,6 +100,8 @@ class Cohort:
     unread: Mapping[str, pd.Series] = field(default_factory=dict, repr=False)
     #: By row number, a number that the rows of one patient share, where more than an id has shown that.
     patient: pd.Series | None = field(default=None, repr=False)
+    #: One for each join, in their order.
+    unmatched: tuple[Unmatched, ...] = field(default=(), repr=False)
 
     def column(self, name: str) -> Column:
         for column in self.columns:

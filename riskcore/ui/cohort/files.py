@@ -14,7 +14,7 @@ from riskcore.data.cohort.visits.proposal import propose_visits
 from riskcore.ui import link, show
 from riskcore.ui.cohort import encoding, fields
 from riskcore.ui.cohort.stages import Stages, cached
-from riskcore.ui.cohort.table import whole_table
+from riskcore.ui.cohort.table import unmatched_rows, whole_table
 from riskcore.ui.text import md
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar", " ": "Space"}
@@ -133,6 +133,7 @@ def _joined(stages: Stages) -> None:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(md(notice.message), width="stretch")
             fields.button("Remove", remove, str(position), icon=":material/delete:", type="tertiary")
+        unmatched_rows(stages.reading.cohort.unmatched[position], str(position))
 
 
 def _new_join(stages: Stages) -> None:
@@ -187,6 +188,7 @@ def _match(stages: Stages, table: DraftTable, source: str, contents: Callable[[]
         other = other if visits else read(merge_rows_by=theirs)
     joined = join(cohort, other, ours, theirs, visits)
     show.note(joined.notices[-1].message)
+    unmatched_rows(joined.unmatched[-1], "new")
     added = table.model_copy(update={"ids": (ours, theirs), "visits": visits})
 
     def with_table(draft: Draft) -> Draft:

@@ -10,6 +10,7 @@ from riskcore.analysis.prepare.predictors import likely_id
 from riskcore.base.formats import count
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Cohort, as_text
+from riskcore.data.cohort.schema import Unmatched
 from riskcore.ui import link, show
 
 _ROWS, _COLUMNS = 100, 100
@@ -65,8 +66,24 @@ def of_notice(cohort: Cohort, notice: Notice, rows: pd.Index) -> None:
     _draw(cohort, rows[(page - 1) * _ROWS : page * _ROWS], names)
 
 
+def unmatched_rows(found: Unmatched, name: str) -> None:
+    """A switch that shows the rows of both tables that have no match. `name` tells switches apart."""
+    sides = ((found.here, found.kept, "Kept, with gaps"), (found.there, found.left_out, "Left out"))
+    label = f"Show the {count(len(found.kept) + len(found.left_out), 'row')} with no match"
+    shown = [side for side in sides if len(side[1])]
+    if shown and st.toggle(label, key=link.key(f"unmatched/{name}")):
+        for column, (table, rows, fate) in zip(st.columns(len(shown)), shown, strict=True):
+            with column:
+                show.note(f"Only in “{table}”. {fate}.")
+                _grid(rows.apply(as_text))
+
+
 def _draw(cohort: Cohort, rows: pd.Index, names: Sequence[str]) -> None:
     texts = cohort.table.loc[rows, list(names)].apply(as_text)
     for name in cohort.unread.keys() & set(names):
         texts[name] = texts[name].fillna("(gap) " + cohort.unread[name].reindex(rows).astype("str"))
-    st.dataframe(texts.rename_axis("Row"), height=min(38 + 35 * len(rows), 388), placeholder="")
+    _grid(texts)
+
+
+def _grid(texts: pd.DataFrame) -> None:
+    st.dataframe(texts.rename_axis("Row"), height=min(38 + 35 * len(texts), 388), placeholder="")

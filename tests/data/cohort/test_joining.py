@@ -22,3 +22,19 @@ def test_join_counts_what_does_not_match():
         join(left, read("mrn,crp\n001,4\n001,5\n"), "id", "mrn")
     with pytest.raises(RiskcoreError, match="leading zeros"):
         join(left, read("mrn,crp\n1,4\n2,5\n"), "id", "mrn")
+
+
+def test_ids_match_whatever_their_case_and_the_rest_can_be_shown():
+    left = read("id,age\nP181,61\nP182,47\nAb1,50\naB1,55\n1-23,58\nP190,44\n")
+    right = read("mrn,crp\np181,1\nP-182,2\nab1,3\n12-3,4\nP190,5\np190,6\n")
+    joined = join(left, right, "id", "mrn")
+    assert values(joined, "crp") == [1, 2, None, None, None, 5]
+    (found,) = joined.unmatched
+    assert found.kept["id"].to_dict() == {4: "Ab1", 5: "aB1", 6: "1-23"}
+    assert found.left_out["mrn"].to_dict() == {4: "ab1", 5: "12-3", 7: "p190"}
+    assert '"p181" and "P-182"' in notice(joined, "joined").message
+    assert "181" not in notice(joined, "joined").without_cells().message
+
+    visits = read("mrn,crp\np181,1\nP181,2\nP182,3\nP182,4\n")
+    assert values(join(left, visits, "id", "mrn", visits=True), "id")[:3] == ["P181", "P181", "P182"]
+    assert values(join(visits, left, "mrn", "id"), "age") == [61, 61, 47, 47]

@@ -80,7 +80,10 @@ def test_a_joined_sheet_can_be_corrected_under_its_new_name(visit):
     page.set("Add the columns of", "Labs")
     assert page.says("caption", '50 rows matched. With no match: 10 rows of "Patients"')
 
-    page.click("Join").view("columns").set("Column to see", "age (Labs)").set("Highest plausible value", 20.0)
+    page.click("Join").set("Show the 10 rows with no match", True)
+    assert page.app.dataframe[-1].value["patient_id"].tolist() == table["patient_id"][:10].tolist()
+
+    page.view("columns").set("Column to see", "age (Labs)").set("Highest plausible value", 20.0)
     joined = page.stages.whole.table
     assert joined["age (Labs)"].dropna().tolist() == [each + 0.5 for each in range(10, 20)]
     assert joined["age"].max() > 20
