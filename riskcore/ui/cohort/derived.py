@@ -18,6 +18,7 @@ from riskcore.data.cohort.derived.recipes import (
     Ced,
     Combination,
     Endpoint,
+    FirstKnown,
     Interval,
     Pool,
     Recipe,
@@ -122,6 +123,8 @@ def _result(cohort: Cohort, name: str, verb: str = "would be") -> str:
     gaps = f" ({count(len(cohort.table) - len(known), 'gap')})" if len(known) < len(cohort.table) else ""
     if cohort.column(name).kind == "numeric" and len(known):
         return f"It would run from {shown(float(known.min()))} to {shown(float(known.max()))}{gaps}"
+    if cohort.column(name).kind == "date":
+        return f"It would have {count(len(known), 'date')}{gaps}"
     if (levels := cohort.column(name).levels) != ("no", "yes"):
         return f"It would have {count(len(levels), 'level')}{gaps}"
     unknown = f", and unknown in {len(cohort.table) - len(known):,} more" if gaps else ""
@@ -192,6 +195,19 @@ def _combination(kind: Literal["sum", "product"], stages: Stages) -> Recipe | No
     return Combination(kind=kind, name=name, columns=tuple(columns)) if len(columns) > 1 else None
 
 
+def _first_known(stages: Stages) -> Recipe | None:
+    titles = stages.of_kind("numeric", "date")
+    columns = st.multiselect(
+        "Columns, in the order in which they count",
+        titles,
+        format_func=titles.__getitem__,
+        key=_key(stages, "first known"),
+        placeholder="Such as the day of death, and then the day last seen",
+    )
+    name = _name(stages, "first known")
+    return FirstKnown(name=name, columns=tuple(columns)) if len(columns) > 1 else None
+
+
 def _pool(stages: Stages) -> Recipe | None:
     column = _pick(stages, "Category", "categorical")
     if column is None:
@@ -226,6 +242,7 @@ def interval(stages: Stages, default_name: str = "interval") -> Interval | None:
 FORMS: dict[str, Callable[[Stages], Recipe | None]] = {
     "endpoint": _endpoint,
     "interval": interval,
+    "first_known": _first_known,
     "bed": _bed,
     "ced": _ced,
     "regimen": _regimen,

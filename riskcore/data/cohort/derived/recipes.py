@@ -223,7 +223,9 @@ class Interval(_Numeric):
         return f"{self.unit} from {named[self.start]} to {named[self.end]}"
 
     def formula(self, inputs: Inputs) -> np.ndarray:
-        return (inputs.days(self.end) - inputs.days(self.start)) / DAYS[self.unit]
+        start, end = inputs.days(self.start), inputs.days(self.end)
+        # A date with no hour is not before a time of that same day.
+        return np.where(end == np.floor(start), 0.0, end - start) / DAYS[self.unit]
 
     def result_unit(self, inputs: Inputs) -> str:
         return self.unit
@@ -235,6 +237,39 @@ class Interval(_Numeric):
                 Notice.of("negative_interval", output, number=number, start=self.start, end=self.end)
             )
         return found
+
+
+class FirstKnown(_OneColumn):
+    """Numbers or dates that are kept in several columns, such as the day of death and the day last seen."""
+
+    title = "The first known of several columns"
+    kind: Literal["first_known"] = "first_known"
+    columns: tuple[str, ...]
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.columns
+
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        return ", or else ".join(named[each] for each in self.columns)
+
+    def _of_dates(self, inputs: Inputs) -> bool:
+        return any(inputs.column(name).kind == "date" for name in self.columns)
+
+    def values(self, inputs: Inputs) -> list[Any]:
+        of_dates = self._of_dates(inputs)
+        given = np.array([(inputs.days if of_dates else inputs.numbers)(name) for name in self.columns])
+        first = np.take_along_axis(given, np.isnan(given).argmin(axis=0)[None], axis=0)[0]
+        return [
+            (first * 86_400).round().astype("datetime64[s]").astype("datetime64[us]") if of_dates else first
+        ]
+
+    def fields_of(self, output: str, inputs: Inputs) -> dict[str, Any]:
+        units = sorted({inputs.column(name).unit for name in self.columns} - {""})
+        if len(units) > 1:
+            raise RiskcoreError(f'"{self.name}" would mix {listed(units)}. Give its columns one unit.')
+        kind = "date" if self._of_dates(inputs) else "numeric"
+        return {"kind": kind, "label": readable(output, numeric=False)[0], "unit": "".join(units)}
 
 
 class Endpoint(_OneColumn):
@@ -339,7 +374,7 @@ class Pool(_OneColumn):
 
 
 Recipe = Annotated[
-    Endpoint | Interval | Bed | Ced | Regimen | Combination | Pool, Field(discriminator="kind")
+    Endpoint | Interval | FirstKnown | Bed | Ced | Regimen | Combination | Pool, Field(discriminator="kind")
 ]
 #: Each kind's class, in the order in which the Cohort page offers them.
 KINDS: dict[str, type[Recipe]] = {

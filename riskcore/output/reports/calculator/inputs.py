@@ -161,6 +161,8 @@ class Columns:
                 return dict.fromkeys(("scales", "factors"), [1] * len(sources))
             case recipes.Interval():
                 return {"days": recipes.DAYS[recipe.unit]}
+            case recipes.FirstKnown():
+                return {}
             case recipes.Endpoint():
                 return {"rule": self._rule(recipe.rule, self.columns)}
             case recipes.Regimen():

@@ -147,6 +147,7 @@ const RECIPES = {
     return fractions === 0 ? 0 : fractions * dose * (1 + dose / alphaBeta);
   },
   interval: ({ days }, plan, [start, end]) => (end - start) / days,
+  first_known: (recipe, plan, terms) => terms.find(Number.isFinite),
   endpoint: ({ rule }, plan) => ["no", "yes"][holds(rule, plan)],
   regimen({ sources: [i], drug }, plan) {
     return plan[i] === null ? null : ["no", "yes"][Number(drugsIn(plan[i]).includes(levelKey(drug)))];
