@@ -14,8 +14,10 @@ import pandas as pd
 from riskcore.base.notices import Frozen
 from riskcore.data.cohort.schema import Column
 
-#: By how many Gy, and how many percent or cm³, rounding may put a point off the curve.
-ROUNDING = 0.51
+#: By how many percent or cm³, or whole Gy, rounding may put a point off the curve; and a dose with decimals.
+ROUNDING, FINE_ROUNDING = 0.51, 0.11
+#: Beyond its last known point, a curve takes at least this share of that dose to lose the whole organ.
+LEAST_TAIL = 0.3
 #: The share by which a moved curve may miss the mean dose that was chosen.
 MEAN_TOLERANCE = 0.002
 _POINT = re.compile(r"(?<![a-z\d])([dv]) ?(\d+(?:[.,p]\d+)?) ?(gy|cc|cm3|%|pct)?(?![a-z\d])")
@@ -53,12 +55,14 @@ class DoseVolume(Frozen):
         at, values = [point.at for point in points], values * [point.scale for point in points]
         doses, volumes = np.where(gives == "volume", at, values), np.where(gives == "volume", values, at)
         found = np.zeros(len(values), bool)
+        slack = np.where((gives == "volume") | (doses % 1 > 0), FINE_ROUNDING, ROUNDING)
         for absolute in (True, False):
             own = (gives != "mean") & [point.absolute == absolute for point in points]
             unknown = np.isnan(values[:, own])
             dose, volume = (np.where(unknown, np.nan, each[:, own]) for each in (doses, volumes))
             for i in range(own.sum()):
-                found |= ((dose > dose[:, [i]] + ROUNDING) & (volume > volume[:, [i]] + ROUNDING)).any(axis=1)
+                higher = dose > dose[:, [i]] + np.maximum(slack[:, own], slack[:, own][:, [i]])
+                found |= (higher & (volume > volume[:, [i]] + ROUNDING)).any(axis=1)
         if dose.size and "mean" in gives:
             least, most = _areas(dose, volume)
             mean = values[:, gives == "mean"][:, 0]
@@ -156,7 +160,9 @@ def moved_curve(
         elif points[name].gives == "dose" and name in old:
             anchors.append((old[name] * points[name].scale, dose))
         elif (shape := shapes[points[name].absolute]) is not None:
-            anchors.append((_dose_at(shape, volume), dose))
+            # Where the curve drops straight down at this dose, a cut must still take that drop below it.
+            least = dose + FINE_ROUNDING / 2 if chosen[name] < old.get(name, 0) else 0
+            anchors.append((max(_dose_at(shape, volume), least), dose))
     sources, targets = np.array(sorted(anchors)).T
     targets = np.maximum.accumulate(targets)
     mean = next((name for name, point in points.items() if point.gives == "mean"), "")
@@ -223,7 +229,8 @@ def _shape(points: Mapping[str, Point], values: Mapping[str, float], absolute: b
     places = places[: next((i + 1 for i, (_, volume) in enumerate(places) if volume <= 0), None)]
     (before, above), (dose, volume) = places[-2:] if len(places) > 1 else places * 2
     if volume > 0:  # the last stretch goes on, to at most twice its dose
-        places.append((dose + min(volume * (dose - before) / max(above - volume, 1e-9), dose), 0.0))
+        slope = max((dose - before) / max(above - volume, 1e-9), LEAST_TAIL * dose / whole)
+        places.append((dose + min(volume * slope, dose), 0.0))
     doses, volumes = np.array(places).T
     return np.array([doses, np.minimum.accumulate(volumes)])
 

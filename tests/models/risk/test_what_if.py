@@ -115,6 +115,27 @@ def test_any_one_or_two_columns_taken_from_another_patient_give_a_possible_curve
 
 
 @pytest.mark.parametrize(
+    ("known", "below"),
+    [
+        ({"D35_gy": 55.0, "V55_pct": 35.0}, 53),
+        ({"D35_gy": 55.0, "V55_pct": 40.0}, 53),
+        ({"D35_gy": 55.5, "D30_gy": 55.5}, 53),
+        ({"D35_gy": 55.0, "D10_gy": 55.0, "V55_pct": 40.0}, 55),
+    ],
+)
+def test_a_cut_of_a_volume_takes_the_doses_of_larger_volumes_below_it(mandible, known, below):
+    plan = {f"mandible_{name}": value for name, value in known.items()}
+    assert changed(mandible[0], plan, {"mandible_V55_pct": 10.0})["mandible_D35_gy"] < below
+
+
+def test_a_dose_with_decimals_has_little_rounding_to_excuse_it(mandible):
+    model, plans = mandible[0], [{"mandible_D35_gy": 55.5, "mandible_V55_pct": 10.0}]
+    values = model.values(plans)
+    (notice,) = cautions(model, plans, values, model.encoder.surprise(values))[0]
+    assert notice.code == "impossible_curve"
+
+
+@pytest.mark.parametrize(
     ("names", "organs"),
     [
         (["lung_V20", "lung_mean_dose_gy", "Heart Dmean (Gy)", "Heart V30Gy (%)"], ["heart", "lung"]),

@@ -1,9 +1,12 @@
 // One organ's dose-volume columns as one falling curve. Follows risk/dose_volume.py.
 // A curve's `points` each name their `column`, and `values` is a plan.
 
-const { ROUNDING, MEAN_TOLERANCE } = thresholds;
-const place = (point, value) =>
-  point.gives === "volume" ? [point.at, value] : [value * point.scale, point.at];
+const { ROUNDING, FINE_ROUNDING, LEAST_TAIL, MEAN_TOLERANCE } = thresholds;
+/** A dose, a volume, and how far rounding may have moved that dose. */
+const place = ({ gives, at, scale }, value) =>
+  gives === "volume"
+    ? [at, value, FINE_ROUNDING]
+    : [value * scale, at, (value * scale) % 1 ? FINE_ROUNDING : ROUNDING];
 const byDose = (a, b) => a[0] - b[0] || b[1] - a[1];
 const meanOf = (points) => points.find((point) => point.gives === "mean");
 
@@ -20,7 +23,7 @@ function conflicts(points, values) {
     placesOf(points, values, (point) => point.absolute === absolute),
   );
   const rises = (places) =>
-    places.some((a) => places.some((b) => b[0] > a[0] + ROUNDING && b[1] > a[1] + ROUNDING));
+    places.some((a) => places.some((b) => b[0] > a[0] + Math.max(a[2], b[2]) && b[1] > a[1] + ROUNDING));
   const [places, mean] = [kinds[1], meanOf(points)];
   if (kinds.some(rises)) return true;
   if (!mean || values[mean.column] === null) return false;
@@ -37,14 +40,14 @@ function conflicts(points, values) {
 function shapeOf(points, values, absolute) {
   const known = placesOf(points, values, (point) => point.absolute === absolute || point.at === 0);
   if (!known.length) return null;
-  const places = [[0, absolute ? Math.max(...known.map(([, volume]) => volume)) : 100], ...known].sort(
-    byDose,
-  );
+  const whole = absolute ? Math.max(...known.map(([, volume]) => volume)) : 100;
+  const places = [[0, whole], ...known].sort(byDose);
   places.length = places.findIndex(([, volume]) => volume <= 0) + 1 || places.length;
   const [dose, volume] = places.at(-1);
   if (volume > 0) {
     const [before, above] = places.at(-2);
-    places.push([dose + Math.min((volume * (dose - before)) / Math.max(above - volume, 1e-9), dose), 0]);
+    const slope = Math.max((dose - before) / Math.max(above - volume, 1e-9), (LEAST_TAIL * dose) / whole);
+    places.push([dose + Math.min(volume * slope, dose), 0]);
   }
   const [doses, volumes] = transposed(places);
   return { doses, volumes: running(volumes, Math.min) };
@@ -63,8 +66,10 @@ function anchorsOf(points, old, chosen) {
     const shape = shapeOf(points, old, point.absolute);
     if (chosen[point.column] === before) anchors.push([dose, dose]);
     else if (point.gives === "dose" && before !== null) anchors.push([before * point.scale, dose]);
-    else if (shape)
-      anchors.push([interpolated(volume, shape.volumes.reverse(), shape.doses.reverse()), dose]);
+    else if (shape) {
+      const least = chosen[point.column] < before ? dose + FINE_ROUNDING / 2 : 0;
+      anchors.push([Math.max(interpolated(volume, shape.volumes.reverse(), shape.doses.reverse()), least), dose]);
+    }
   }
   const [sources, targets] = transposed(anchors.sort((a, b) => a[0] - b[0] || a[1] - b[1]));
   return [sources, running(targets, Math.max)];
