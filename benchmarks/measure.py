@@ -91,7 +91,7 @@ def measure(command: list[str], root: Path = ROOT, **environment: str) -> Run:
 
 
 def whole_study(path: Path, *options: str, root: Path = ROOT) -> Run:
-    """The 78 candidates by the command line, with the diagnostics, the risk model, its refits and saving."""
+    """The 78 candidates by the command line, with the diagnostics, the risk model and saving."""
     columns = list(pd.read_csv(path, nrows=0))
     command = [
         sys.executable,

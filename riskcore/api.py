@@ -111,8 +111,8 @@ class Study(StudyData):
 
         Returns each patient's id, any plan, `risk` (or `risk_<horizon>`) and `notices`, on the index of a
         DataFrame or of a Cohort's table. With `interval`, each risk is followed by the `low` and `high` ends
-        of its 95% interval. An ensemble that lacks its refits is first refitted, on every such call. Raises
-        `RiskcoreError` if the source cannot be read, or if the model can give no interval.
+        of its range, which allows for the model's error and for unknown inputs. Raises `RiskcoreError` if
+        the source cannot be read, or if the model can give no range.
 
         >>> study.predict(table.head(3))["risk"].between(0, 1).tolist()
         [True, True, True]

@@ -45,7 +45,6 @@ def yes_no_study():
 
 @pytest.fixture(scope="session")
 def ensemble_study():
-    """As it is before its refits."""
     lean = {
         "learners": ["nb"],
         "resamplers": ["none"],

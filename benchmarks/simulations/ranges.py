@@ -3,15 +3,11 @@
 Usage: python -m benchmarks.simulations.ranges
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from benchmarks.cohorts import LEAN
 from riskcore import example, run_study
-from riskcore.analysis.fitting.ensemble import refit_on_samples
 from riskcore.analysis.patient.view import plan_of
-from riskcore.base.tasks import Runner
 from riskcore.models.risk.patient_risk import PatientRisk
 
 PATIENTS = 400
@@ -21,9 +17,7 @@ if __name__ == "__main__":
         made, new = example(name), example(name, seed=1, patients=PATIENTS)
         for kind in ("equation", "ensemble"):
             study = run_study(made.cohort, made.spec, **LEAN, model=kind, validation="split")
-            model = replace(
-                study.model, refits=refit_on_samples(study, Runner()) if study.model.awaits_refits else {}
-            )
+            model = study.model
             plans = [plan_of(row, study) for _, row in new.cohort.table.iterrows()]
             low, high = np.stack([PatientRisk(model).interval(plan) for plan in plans], axis=1)
             true = new.true_risk.to_numpy()

@@ -264,11 +264,6 @@ class StudyData:
         return replace(self, origin=self.origin.model_copy(update={"summary": summary}))
 
     @property
-    def awaits_refits(self) -> bool:
-        """Whether bootstrap refits on the patients that it learnt from would give its risks a range."""
-        return self.origin.learnt_here and self.model.awaits_refits
-
-    @property
     def population(self) -> pd.DataFrame:
         """The mean and SD of each predictor in its cohort. Empty without a cohort."""
         return self.tables.get(Table.POPULATION, pd.DataFrame(columns=POPULATION_COLUMNS))

@@ -180,7 +180,7 @@ def _finish(study_id: str, runner: Runner, json: bool, prepared: Prepared | None
         output.print_json({"id": study_id} | _document(finished))
     else:
         _describe(study_id, finished)
-    worker.add_range(study_id, Runner(runner.jobs, runner.scheduler, on_progress=progress))
+    worker.finish(study_id)
 
 
 def _document(study: StudyData) -> dict[str, Any]:

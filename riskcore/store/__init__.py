@@ -2,7 +2,6 @@
 
 from riskcore.analysis.evidence.decision import Decision
 from riskcore.store.aggregate import aggregate_only
-from riskcore.store.amending import add_refits
 from riskcore.store.archive import export, locate, read_export
 from riskcore.store.candidates import add_candidates
 from riskcore.store.comparison import find_rivals, keep_comparison, study_names

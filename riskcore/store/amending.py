@@ -4,11 +4,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from riskcore.base.errors import RiskcoreError
-from riskcore.base.tasks import Result
 from riskcore.store.documents import digest, encoded, verified
-from riskcore.store.files import pack_arrays, remove, write
+from riskcore.store.files import remove, write
 from riskcore.store.folders import folder, locked, manifest, update, write_files
-from riskcore.store.format import COMPARISON, MANIFEST, REFITS, VALIDATIONS
+from riskcore.store.format import COMPARISON, MANIFEST, VALIDATIONS
 
 
 def amend(study_id: str, added: dict[str, bytes], gone: tuple[str, ...] = ()) -> None:
@@ -37,11 +36,3 @@ def _remove_unlisted(path: Path, touched: set[str], listed: set[str]) -> None:
     in_use = {path / each for each in {name.rpartition("/")[0] for name in listed}}
     for each in (*(path / name for name in touched - listed), *(folders - in_use)):
         remove(each)
-
-
-def add_refits(study_id: str, refits: Result) -> None:
-    """Give an ensemble its bootstrap refits, unless it has them."""
-    data = pack_arrays(refits)
-    with locked(study_id):
-        if REFITS not in manifest(study_id).files:
-            amend(study_id, {REFITS: data})

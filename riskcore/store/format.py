@@ -30,16 +30,16 @@ from riskcore.store.documents import (
 )
 from riskcore.store.files import pack_arrays, pack_table, unpack_arrays, unpack_table
 
-MANIFEST, REFITS, VALIDATIONS = "study.json", "refits.npz", "validations"
+MANIFEST, VALIDATIONS = "study.json", "validations"
 #: The folder of the tables that compare a study with its rivals, which are added once it has finished.
 COMPARISON = "comparison"
 _VALIDATION, _LATER_SCORES = "validation.json", "candidate_scores"
 #: The files and folders that a manifest can list.
-RESULTS = ("model.json", "model.npz", REFITS, "tables", "patients", VALIDATIONS, COMPARISON)
+RESULTS = ("model.json", "model.npz", "tables", "patients", VALIDATIONS, COMPARISON)
 _FileName = Annotated[
     str,
     Field(
-        pattern=r"^(model\.(json|npz)|refits\.npz|(tables|patients|comparison/[0-9a-f]{8})/\w+\.parquet"
+        pattern=r"^(model\.(json|npz)|(tables|patients|comparison/[0-9a-f]{8})/\w+\.parquet"
         r"|validations/[0-9a-f]{8}-[0-9a-f]{8}/(validation\.json|\w+\.parquet))$"
     ),
 ]
@@ -93,8 +93,6 @@ def pack(study: StudyData) -> dict[str, bytes]:
         "model.json": sealed(study.model.metadata),
         "model.npz": pack_arrays(study.model.arrays),
     }
-    if study.model.refits:
-        files[REFITS] = pack_arrays(study.model.refits)
     tables = {f"tables/{name}": table for name, table in study.tables.items()}
     if patients := study.patients:
         # The candidates' scores come later than the others, and a listed file is never written again.
@@ -180,11 +178,7 @@ def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> StudyDat
     def file(name: str) -> bytes:
         return checked(manifest, name, read(name))
 
-    model = RiskModel(
-        _metadata(file("model.json"), manifest),
-        dict(unpack_arrays(file("model.npz"))),
-        unpack_arrays(file(REFITS)) if REFITS in manifest.files else {},
-    )
+    model = RiskModel(_metadata(file("model.json"), manifest), dict(unpack_arrays(file("model.npz"))))
     needs_rows = with_patients or not migrate.has_checksums(manifest.format)
     own = _tables(manifest, read, "patients/") if needs_rows else {}
     if _LATER_SCORES in own:

@@ -79,7 +79,7 @@ def directed():
 
 @pytest.fixture(scope="module")
 def from_entry():
-    """An ensemble over time, whose clock starts at each patient's age. It has no refits."""
+    """An ensemble over time, whose clock starts at each patient's age."""
     table = time_table(300).assign(exit=lambda own: own["age"] + own["years"]).drop(columns="years")
     more = {"entry": "age", "yes_no": ["size_mm"], "interactions": [("age", "grade")]}
     return over_time(table, time="exit", more=more, model="ensemble", folds=2).without_patients()

@@ -205,7 +205,7 @@ def test_a_file_that_is_or_unpacks_too_large_is_refused(exported, monkeypatch):
     for data in (
         exported + bytes(2**21),
         zipped(files | {"padding": bytes(2**21)}),
-        resealed(files, {"refits.npz": zipped({"a.npy": bytes(2**23)})}),
+        resealed(files, {"model.npz": zipped({"a.npy": bytes(2**23)})}),
         resealed(files, {"tables/long.parquet": pd.DataFrame({"a": np.zeros(2**20)}).to_parquet()}),
     ):
         with pytest.raises(RiskcoreError, match="too large"):

@@ -4,11 +4,14 @@ import json
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from riskcore import RiskcoreError, Spec, open_study, read_cohort, save_study, store
 from riskcore.actions.jobs import drafts, workspace
+from riskcore.store.amending import amend
 from riskcore.store.documents import FORMAT, verified
+from riskcore.store.files import pack_table
 from tests.cohorts import yes_no_table
 from tests.store.test_archive import members, zipped
 from tests.store.test_format1 import FOLDER
@@ -122,14 +125,11 @@ def test_a_format_1_manifest_must_agree_with_the_results(name, change, subject, 
         store.load(study_id, with_patients)
 
 
-def test_a_format_1_study_takes_refits_and_changes_and_is_exported_in_the_newest():
+def test_a_format_1_study_takes_changes_and_is_exported_in_the_newest():
     study_id = format1_folder("yes-no")
-    path = store.folder(study_id) / "study.json"
-    files = json.loads(path.read_bytes())["files"]
-    edit(path, {"files": {name: value for name, value in files.items() if name != "refits.npz"}})
-    store.add_refits(study_id, {"0/settings": np.ones(1)})
+    amend(study_id, {"tables/added.parquet": pack_table(pd.DataFrame({"n": [1]}))})
     store.rename(study_id, "Renamed")
     study, record = store.locate(study_id)
-    assert (list(study.model.refits), record.name) == (["0/settings"], "Renamed")
+    assert (len(study.tables["added"]), record.name) == (1, "Renamed")
     assert store.manifest(study_id).format == 1
     assert verified(members(store.export(study, record))["study.json"], "study.json")["format"] == FORMAT

@@ -82,14 +82,6 @@ def test_a_correction_upward_is_explained(yes_no_study, tpr, explained):
     assert ("The corrected TPR lies above the picked, because" in note) == explained
 
 
-def test_a_recalibrated_copy_without_refits_promises_no_range(ensemble_study, visit):
-    study = ensemble_study
-    copy = recalibrated(study, validate(study, yes_no_table(seed=1).drop(columns="patient_id")))
-    app = visit("patient", study=save_study(copy))
-    labelled(app.button, "Typical patient").click().run()
-    assert "This recalibrated copy cannot say how sure the risk is" in text(app)
-
-
 def test_another_cohort_is_matched_judged_and_recalibrated(yes_no_study, visit):
     theirs = (
         yes_no_table(300, seed=1).rename(columns={"toxicity": "skin"}).replace({"skin": {"yes": "moist"}})

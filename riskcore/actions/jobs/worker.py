@@ -37,7 +37,7 @@ Echo = Callable[[Progress], None] | None
 
 
 def fit(study_id: str, runner: Runner, echo: Echo = None, prepared: Prepared | None = None) -> StudyData:
-    """Do whatever the study lacks, but for its refits. A failure is left in its status, and raised.
+    """Do whatever the study lacks. A failure is left in its status, and raised.
 
     A caller that has `prepared` the study's request already saves that work.
     """
@@ -135,17 +135,8 @@ def _explain(error: Exception) -> str:
     )
 
 
-def add_range(study_id: str, runner: Runner) -> None:
-    """Make the bootstrap refits of a finished study, if it lacks them and has its patients."""
-    from riskcore.analysis.fitting.ensemble import refit_on_samples
-
-    if has_request(study_id):
-        _clear_work(study_id)
-    study = store.load(study_id, with_patients=False)
-    study = store.load(study_id) if study.awaits_refits else study
-    if study.patients and study.awaits_refits:
-        runner.saved = SavedResults(study_id)
-        store.add_refits(study_id, refit_on_samples(study, runner))
+def finish(study_id: str) -> None:
+    """Remove the work folder of a study that lacks nothing."""
     with store.locked(study_id):
         remove(work(study_id))
 
@@ -208,7 +199,7 @@ def main() -> None:
             save_state(study_id, Status(state="queued", stage="Waiting for their turn"))
         with FileLock(store.root() / ".candidates", mode=0o600):
             fit_candidates(study_id, runner, prepared=prepared)
-    add_range(study_id, Runner(scheduler=runner.scheduler))
+    finish(study_id)
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@ from riskcore.data.cohort import Column
 from riskcore.data.cohort.derived.compute import lineage
 from riskcore.models.regression.checks import not_proportional
 from riskcore.models.risk.dose_volume import dose_volumes
+from riskcore.models.risk.ensemble import COMPANION
 from riskcore.models.risk.metadata import ModelMetadata
 from riskcore.models.risk.model import RiskModel
 from riskcore.models.risk.orders import cohort_orders, past_ages
@@ -58,9 +59,10 @@ def expected_seconds(prepared: Prepared, kind: str | None = None) -> float:
         sum(fit_seconds(prepared, train) for train, _ in rows.values()) for rows in _rounds(prepared)
     )
     ensemble = fits_in_a_fold(prepared.spec)
-    rest = sum(later) + fit_seconds(prepared, prepared.fold)
-    chosen = ensemble if (kind or prepared.spec.model) == "ensemble" else REGRESSION
-    return (LIGHT + REGRESSION + ensemble) * first + (LIGHT + chosen) * rest + summing_seconds(prepared)
+    everyone, is_ensemble = fit_seconds(prepared, prepared.fold), (kind or prepared.spec.model) == "ensemble"
+    rest = (LIGHT + (ensemble if is_ensemble else REGRESSION)) * (sum(later) + everyone)
+    companion = is_ensemble * REGRESSION * everyone
+    return (LIGHT + REGRESSION + ensemble) * first + rest + companion + summing_seconds(prepared)
 
 
 def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findings]:
@@ -81,6 +83,9 @@ def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findi
     # All the other fits are one batch, so that no worker waits between rounds.
     more = make_folds(prepared, {name: each for rows in later for name, each in rows.items()}, runner)
     *results, kept = _FITTERS[kind]([*more, everyone], columns, runner)
+    if kind == "ensemble":
+        (equation,) = fit_equations([everyone], columns, runner)
+        kept |= {COMPANION + name: array for name, array in equation.items() if name.startswith("equation.")}
     ends = accumulate(map(len, later), initial=0)
     rounds = [held_out[kind], *(_pooled(more[a:b], results[a:b]) for a, b in pairwise(ends))]
     beside = {IN_SPLIT: rounds.pop()["risk"]} if spec.judged_apart else {}

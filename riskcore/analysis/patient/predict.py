@@ -116,8 +116,8 @@ def _intervals(study: StudyData, filled: np.ndarray) -> np.ndarray:
     found = in_blocks(PatientRisk(study.model).intervals, filled)
     if found is None:
         raise RiskcoreError(
-            "This risk model cannot say how sure a risk is: it has neither its coefficients' covariance nor"
-            " refits on other samples. Ask for the risks without an interval."
+            f"{study.model.kind.why_no_range}, so it cannot say how sure a risk is. Ask for the risks without"
+            " an interval."
         )
     return found
 

@@ -16,11 +16,14 @@ from riskcore.base.notices import Frozen
 from riskcore.base.notices.study import XGBOOST_REMEDY
 from riskcore.base.tasks import Result
 from riskcore.models.risk.encoder import GIVEN, NUMBER, Encoder
+from riskcore.models.risk.equation import Equation
 from riskcore.models.risk.function import RiskFunction
 from riskcore.stats.metrics import logit
 
 if TYPE_CHECKING:
     from xgboost import Booster
+
+COMPANION = "companion."
 
 
 class Linear(Frozen):
@@ -170,10 +173,9 @@ class Ensemble(RiskFunction):
     """A yes/no outcome is the case of one horizon."""
 
     encoder: Encoder
-    #: `fit_horizon`'s under "0.", "1." and so on; the `interactions`; and the lines of `competing` events.
+    #: `fit_horizon`'s under "0.", "1." and so on; the `interactions`; the lines of `competing` events; and
+    #: the arrays of the `companion`, under that prefix.
     arrays: Mapping[str, np.ndarray] = field(repr=False)
-    #: The horizons' arrays again, under a prefix for each bootstrap refit. Empty until those are made.
-    refits: Mapping[str, np.ndarray] = field(default_factory=dict, repr=False)
 
     @cached_property
     def settings(self) -> list[Settings]:
@@ -192,24 +194,10 @@ class Ensemble(RiskFunction):
         ]
 
     @cached_property
-    def refitted_at(self) -> list[int]:
-        """The positions of the horizons that the refits have."""
-        return sorted({int(key.partition("/")[2].partition(".")[0]) for key in self.refits})
-
-    @property
-    def nearest_refitted(self) -> np.ndarray:
-        """Of many horizons only some are refitted, and each of the others takes the errors of the nearest."""
-        return np.abs(np.arange(len(self.settings))[:, None] - np.array(self.refitted_at)).argmin(axis=1)
-
-    @cached_property
-    def refitted(self) -> list["Ensemble"]:
-        by_refit: dict[str, Result] = {}
-        for key, array in self.refits.items():
-            refit, _, name = key.partition("/")
-            at, _, name = name.partition(".")
-            own = by_refit.setdefault(refit, {"interactions": self.arrays["interactions"]})
-            own[f"{self.refitted_at.index(int(at))}.{name}"] = array
-        return [Ensemble(self.encoder, own) for own in by_refit.values()]
+    def companion(self) -> Equation | None:
+        """The equation that was fitted to the same patients, if it was kept. It gives the errors."""
+        own = {n.removeprefix(COMPANION): each for n, each in self.arrays.items() if n.startswith(COMPANION)}
+        return Equation.from_arrays(own) if own else None
 
     def _members(self, x: np.ndarray) -> list[dict[str, np.ndarray]]:
         """At each horizon, the members' risks in the order of their shares."""
@@ -241,7 +229,10 @@ class Ensemble(RiskFunction):
         return linear_risk(self.arrays["competing"], views(self.encoder, x, self.arrays["interactions"])[0].x)
 
     def deviations(self, x: np.ndarray) -> np.ndarray | None:
-        if not self.refits:
+        """The companion's errors, and the two models' disagreement as one more.
+
+        Refitting the ensemble would show its variance alone, and its bias is the larger part of its error.
+        """
+        if self.companion is None or (errors := self.companion.deviations(x)) is None:
             return None
-        odds = logit([each.risks(x) for each in self.refitted])
-        return ((odds - odds.mean(axis=0)) / np.sqrt(len(odds) - 1))[..., self.nearest_refitted]
+        return np.concatenate([errors, [logit(self.risks(x)) - logit(self.companion.risks(x))]])

@@ -25,10 +25,7 @@ class Kind:
     name: str
     #: The stored array that no other kind has.
     marker: str
-    #: From the model's encoder, its arrays and its refits.
-    build: Callable[[Encoder, Arrays, Arrays], RiskFunction]
-    #: Whether the range of a risk comes from bootstrap refits, which are made once the study is open.
-    range_from_refits: bool
+    build: Callable[[Encoder, Arrays], RiskFunction]
     #: One model in a phrase, and how it was made in the sentences of a paper's Methods.
     phrase: Callable[[Arrays, ModelMetadata], str]
     methods: Callable[[Arrays, ModelMetadata, Spec], str]
@@ -108,8 +105,7 @@ def _ensemble_methods(arrays: Arrays, metadata: ModelMetadata, spec: Spec) -> st
 EQUATION = Kind(
     name="equation",
     marker="equation.terms",
-    build=lambda encoder, arrays, refits: Equation.from_arrays(arrays),
-    range_from_refits=False,
+    build=lambda encoder, arrays: Equation.from_arrays(arrays),
     phrase=_equation_phrase,
     methods=_equation_methods,
     as_rival="A shrunken regression equation",
@@ -119,11 +115,10 @@ ENSEMBLE = Kind(
     name="ensemble",
     marker="0.settings",
     build=Ensemble,
-    range_from_refits=True,
     phrase=_ensemble_phrase,
     methods=_ensemble_methods,
     as_rival="An ensemble of regression and trees",
-    why_no_range="This copy of the study was made without its refits",
+    why_no_range="An earlier version of Riskcore fitted this ensemble",
     explanation=(
         "The ensemble averages a penalised regression and hundreds of boosted trees. It can follow patterns"
         " that an equation misses, but it cannot be written out, so it has no ratios and no nomogram."

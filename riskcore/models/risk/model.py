@@ -62,8 +62,6 @@ def decided_by(chosen: Sequence[str], predictors: Sequence[str], columns: Mappin
 class RiskModel:
     metadata: ModelMetadata
     arrays: Result = field(repr=False)
-    #: Bootstrap refits, for a kind whose range comes from those.
-    refits: Mapping[str, np.ndarray] = field(default_factory=dict, repr=False)
 
     @cached_property
     def columns(self) -> dict[str, Column]:
@@ -145,7 +143,7 @@ class RiskModel:
 
     @cached_property
     def _before_updates(self) -> RiskFunction:
-        return self.kind.build(self.encoder, self.arrays, self.refits)
+        return self.kind.build(self.encoder, self.arrays)
 
     @property
     def equation(self) -> Equation | None:
@@ -170,10 +168,10 @@ class RiskModel:
             shift = own + shift[at] if i else own
         return shift
 
-    @property
-    def awaits_refits(self) -> bool:
-        """Whether bootstrap refits on its own patients would give it the range that it lacks."""
-        return self.kind.range_from_refits and not (self.refits or self._updates)
+    @cached_property
+    def has_range(self) -> bool:
+        """Whether it can say how sure a risk is."""
+        return self.function.deviations(self.encoder.fill(self.arrays["check.values"][:1])) is not None
 
     @cached_property
     def function(self) -> RiskFunction:
@@ -202,7 +200,7 @@ class RiskModel:
         horizons = tuple(self.metadata.horizons[i] for i in update.at)
         arrays = {f"update{self._updates}.{name}": getattr(update, name) for name in _UPDATE}
         metadata = self.metadata.model_copy(update={"horizons": horizons, "average": average})
-        return RiskModel(metadata, self.arrays | arrays | incidence, self.refits).sealed()
+        return RiskModel(metadata, self.arrays | arrays | incidence).sealed()
 
     def sealed(self) -> "RiskModel":
         """This model with a few made-up patients, some with gaps, and their risks."""

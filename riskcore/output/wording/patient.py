@@ -275,13 +275,7 @@ def action(patient: PatientView, cutoff: Cutoff | None, scenarios: Sequence[Scen
 
 def no_range(study: StudyData) -> str:
     """Why a model has no `certainty`."""
-    kind = study.model.kind
-    if kind.range_from_refits and not study.origin.learnt_here:
-        return (
-            "This recalibrated copy cannot say how sure the risk is, because its original could not when the"
-            " copy was made. For a range, recalibrate from an original that gives one."
-        )
-    return f"{kind.why_no_range}, so it cannot say how sure the risk is."
+    return f"{study.model.kind.why_no_range}, so it cannot say how sure the risk is."
 
 
 def certainty(patient: PatientView) -> str | None:

@@ -69,9 +69,9 @@ def caption(study: StudyData, response: Response, horizon: float | None) -> str:
         " they go with it in the cohort. It is an association: changing the value may not change the outcome."
     ]
     if any(group.deviations is not None for group in response.groups):
-        said.append("The band is its 95% interval.")
+        said.append("The band is its range.")
     else:
-        said.append("This model has no range until its refits are made, so there is no band or interval.")
+        said.append("This model has no range, so there is no band or interval.")
     if any(len(bins) for bins in response.bins(horizon).values()):
         censoring = ", allowing for censoring" if study.spec.follow_up else ""
         said.append(

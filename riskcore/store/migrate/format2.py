@@ -22,6 +22,7 @@ def _manifest(document: Json) -> Json:
     """The origin was spread over the summary and a notice, and a published equation's summary was zeros."""
     summary, lineage = document.pop("summary"), _lineage(document)
     summary["dependent_censoring"] = bool(_facts(document, "dependent_censoring"))
+    document["files"].pop("refits.npz", None)  # the range that they gave an ensemble was too narrow
     summary.pop("model", None)  # its arrays show the kind
     recalibrated, synthetic = summary.pop("recalibrated", None), summary.pop("original_synthetic", None)
     origin = {"kind": "fitted", "summary": summary}

@@ -5,7 +5,6 @@ from datetime import date
 
 import streamlit as st
 
-from riskcore.actions import jobs
 from riskcore.analysis.patient.view import PatientView, Scenario
 from riskcore.base.formats import count
 from riskcore.base.sentences import Sentence
@@ -84,7 +83,7 @@ def headline(view: View, patient: PatientView, state: FormState) -> None:
 
 def details(view: View, patient: PatientView, state: FormState) -> None:
     assert patient.assessment
-    st.markdown(md(wording.certainty(patient) or _await_range(view)))
+    st.markdown(md(wording.certainty(patient) or wording.no_range(view.study)))
     others = len(state.alternatives)
     label = f"Compare with {count(others, 'other plan')}" if others else "Compare with another plan"
     st.button(label, icon=":material/compare_arrows:", on_click=_compare, args=(state,))
@@ -112,18 +111,6 @@ def details(view: View, patient: PatientView, state: FormState) -> None:
         " Inputs that go together count as one."
     )
     show.chart(reasons_chart(reasons), reasons, "reasons")
-
-
-def _await_range(view: View) -> str:
-    study = view.study
-    if not study.awaits_refits or (view.is_owner and not study.patients):
-        return wording.no_range(study)
-    if view.study.patients is None:
-        return "The study cannot yet say how sure the risk is."
-    if not st.session_state.get(asked := f"range-asked/{view.id}"):
-        st.session_state[asked] = True
-        jobs.resume(view.id)
-    return "How sure this is will show shortly: the model is being refitted on other samples."
 
 
 def _compare(state: FormState) -> None:

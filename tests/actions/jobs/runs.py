@@ -12,7 +12,7 @@ from riskcore.actions.jobs.workspace import SavedResults, live_worker
 from tests.cohorts import yes_no_table
 
 SPEC = Spec(
-    model="ensemble",  # so that a run ends with the refits
+    model="ensemble",
     validation="split",
     outcome="toxicity",
     learners=("nb", "rf"),

@@ -64,7 +64,6 @@ def test_a_killed_worker_shows_as_interrupted_and_resumes(unbroken, monkeypatch)
     assert settled(study_id).state == "finished"
     until(lambda: live_worker(study_id) is None)
     assert_same(store.load(study_id), unbroken)
-    assert len({name.partition("/")[0] for name in store.load(study_id).model.refits}) == 30
     assert not (store.folder(study_id) / "work").exists()
 
 

@@ -61,16 +61,15 @@ def test_a_copy_without_rows_has_the_same_curve_and_bins(time_study):
     assert "approximate" in wording.caption(stored, response(stored, "size_mm", "grade"), 5)
 
 
-def test_an_ensemble_has_a_curve_and_no_band_until_its_refits():
+def test_an_ensemble_has_a_curve_and_a_band():
     study = yes_no(yes_no_table(), model="ensemble", quick=True, rises=["mean_dose_gy", "max_dose_gy"])
     found = response(study, "mean_dose_gy", "smoking")
     curves = found.curves(None)
     assert set(curves) == {"never", "former", "current"}
     for curve in curves.values():
         assert (np.diff(curve.risks) >= 0).all()
-        assert np.isnan(curve.band).all()
-        assert "interval" not in wording.reached(curve, 0.2, "Gy")
-    assert "no band" in wording.caption(study, found, None)
+        assert ((curve.band[0] < curve.risks) & (curve.risks < curve.band[1])).all()
+    assert "The band is" in wording.caption(study, found, None)
 
 
 def test_a_curve_that_goes_against_its_direction_says_why():

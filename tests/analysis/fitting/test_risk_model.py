@@ -65,7 +65,7 @@ def test_the_ensemble_is_chosen_only_where_it_is_clearly_better_or_asked_for():
     study = yes_no(table, validation="split")
     assert (study.model.kind.name, study.summary.chosen_by) == ("ensemble", "accuracy")
     assert study.tables["choice"]["low"].item() > 0
-    assert (study.model.equation, study.model.awaits_refits) == (None, True)
+    assert (study.model.equation, study.model.has_range) == (None, True)
     fixed = yes_no(table, validation="split", model="equation")
     assert (fixed.model.kind.name, fixed.summary.chosen_by) == ("equation", "user")
     np.testing.assert_array_equal(fixed.patients.score("ensemble"), study.patients.score("risk"))
@@ -198,7 +198,7 @@ def test_hazards_that_are_not_proportional_are_named():
 def test_the_equation_has_a_range_at_once_and_its_own_risk_from_today(time_study):
     model, plan = time_study.model, {"age": 80.0, "size_mm": 40.0, "grade": "high"}
     assert model.equation
-    assert not model.awaits_refits
+    assert model.has_range
     low, high = PatientRisk(model).interval(plan)
     assert (low < model.risks([plan])[0]).all()
     assert (model.risks([plan])[0] < high).all()

@@ -7,7 +7,6 @@ import pytest
 from scipy.special import expit
 
 from riskcore import RiskcoreError, open_study, run_study
-from riskcore.analysis.fitting.ensemble import with_refits
 from riskcore.analysis.patient.view import PatientView, cohort_row
 from riskcore.data.cohort.derived.recipes import Rule
 from riskcore.models.risk.consultation import assess, reasons
@@ -97,13 +96,18 @@ def test_a_sweep_covers_the_cohorts_range(model):
     assert risks[-1, 0] > 5 * risks[0, 0]
 
 
-def test_an_ensembles_range_comes_from_thirty_refits(ensemble_study):
-    model = ensemble_study.model
-    assert PatientRisk(model).interval(HIGH) is None
-    model = with_refits(ensemble_study).model
-    low, high = PatientRisk(model).interval(HIGH)[:, 0]
-    assert len(model.function.deviations(model.encoder.fill(model.values([HIGH])))) == 30
-    assert 0.1 < low < model.risks([HIGH])[0, 0] < high < 0.9
+def test_an_ensembles_range_holds_its_companion_equations_risk(ensemble_study):
+    model, patients = ensemble_study.model, yes_no_table(100, seed=1)
+    x = model.encoder.fill(model.values(patients))
+    low, high = PatientRisk(model).intervals(x)
+    for risks in (model.function.risks(x), model.function.companion.risks(x)):
+        assert ((low < risks) & (risks < high)).all()
+
+
+def test_an_ensemble_that_was_stored_with_refits_gives_no_range():
+    study = open_study(Path(__file__).parents[2] / "store/format1/yes-no.riskcore")
+    with pytest.raises(RiskcoreError, match="cannot say how sure"):
+        study.predict(pd.DataFrame([study.model.typical]), interval=True)
 
 
 def test_a_model_that_no_longer_gives_its_check_risks_is_refused(model):

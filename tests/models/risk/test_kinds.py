@@ -16,7 +16,7 @@ from tests.cohorts import yes_no_table
 
 
 class Curve(RiskFunction):
-    def __init__(self, encoder, arrays, refits):
+    def __init__(self, encoder, arrays):
         self.slope = arrays["curve.slope"]
 
     def separate_risks(self, x):
@@ -33,7 +33,6 @@ CURVE = kinds.Kind(
     name="curve",
     marker="curve.slope",
     build=Curve,
-    range_from_refits=False,
     phrase=lambda arrays, metadata: "a curve in one input",
     methods=lambda arrays, metadata, spec: "a curve drawn by hand.",
     as_rival="A curve",
@@ -51,7 +50,7 @@ def test_a_third_kind_is_stored_scored_and_described_as_itself(yes_no_study, mon
     study = open_study(save_study(made))
 
     assert study.predict(yes_no_table(5))["risk"].tolist() == pytest.approx([0.5] * 5)
-    assert (study.model.kind, study.awaits_refits) == (CURVE, False)
+    assert (study.model.kind, study.model.has_range) == (CURVE, False)
     opening, why, *_ = model_section(store.aggregate_only(study), None, with_charts=False)
     said = " ".join([opening.text, why.text, how_fitted(study), specification(study)])
     assert "Patients get a curve in one input" in said

@@ -11,7 +11,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
-from riskcore.analysis.fitting.ensemble import with_refits
 from riskcore.analysis.patient.entry import SMALL_FORM
 from riskcore.analysis.patient.view import entry_inputs
 from riskcore.analysis.study import StudyData
@@ -55,10 +54,10 @@ def refusal(study: StudyData) -> str | None:
 
 
 def calculator(study: StudyData, record: Record) -> str:
-    """The calculator as HTML. An ensemble that lacks its refits is refitted, to give a range."""
+    """The calculator as HTML."""
     if why := refusal(study):
         raise RiskcoreError(why)
-    study = aggregate_only(with_refits(study))
+    study = aggregate_only(study)
     data, script = calculator_data(study, record), _script()
     environment = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True

@@ -82,8 +82,7 @@ def _ensemble(function: Ensemble, times: np.ndarray, columns: int) -> dict[str, 
         "linearTerms": linear_terms(function.encoder, function.arrays["interactions"]),
         "treeColumns": np.flatnonzero(function.encoder.level != GIVEN),
         "fits": _fits(function),
-        "refits": [_fits(each) for each in function.refitted],
-        "nearest": function.nearest_refitted if function.refits else [],
+        "companion": function.companion and function_data(function.companion, times, columns),
     }
 
 

@@ -113,28 +113,29 @@ function trees({ columns, values, start, logistic }) {
   };
 }
 
-function ensemble({ linearTerms, treeColumns, fits, refits, nearest }) {
-  function fitted(horizons) {
-    const members = horizons.map((each) => each.trees.map(trees));
-    return (x) => {
-      const kept = withinRange(x);
-      const terms = [1, ...linearTerms.map((term) => term.reduce((product, i) => product * kept[i], 1))];
-      const row = Float32Array.from(
-        treeColumns.map((i) => (encoder.level[i] === NUMBER ? kept[i] : rounded(kept[i]))),
-      );
-      return horizons.map(({ coefficients, shares, calibration }, h) => {
-        const risks = [expit(dot(coefficients, terms)), ...members[h].map((member) => member(row))];
-        return expit(dot(calibration, [1, logit(dot(shares, risks))]));
-      });
-    };
-  }
-  const refitted = refits.map((each) => ({ separate: fitted(each) }));
+function ensemble({ linearTerms, treeColumns, fits, companion }) {
+  const members = fits.map((each) => each.trees.map(trees));
 
-  function deviations(x) {
-    if (!refitted.length) return null;
-    return pick(transposed(refitted.map((each) => risksOf(each, x).map(logit))).map(spreadOf), nearest);
+  function separate(x) {
+    const kept = withinRange(x);
+    const terms = [1, ...linearTerms.map((term) => term.reduce((product, i) => product * kept[i], 1))];
+    const row = Float32Array.from(
+      treeColumns.map((i) => (encoder.level[i] === NUMBER ? kept[i] : rounded(kept[i]))),
+    );
+    return fits.map(({ coefficients, shares, calibration }, h) => {
+      const risks = [expit(dot(coefficients, terms)), ...members[h].map((member) => member(row))];
+      return expit(dot(calibration, [1, logit(dot(shares, risks))]));
+    });
   }
-  return { separate: fitted(fits), deviations };
+  const other = companion && equation(companion);
+
+  /** The companion equation's errors, and the two models' disagreement as one more. */
+  function deviations(x) {
+    if (!other) return null;
+    const [own, theirs] = [{ separate }, other].map((each) => risksOf(each, x).map(logit));
+    return other.deviations(x).map((errors, h) => [...errors, own[h] - theirs[h]]);
+  }
+  return { separate, deviations };
 }
 
 /** Estimates from bootstrap samples, as errors whose squares add up to their variance. */
