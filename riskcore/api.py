@@ -15,10 +15,10 @@ from riskcore.actions.dose import Doses, measure_doses
 from riskcore.actions.keep import Keeping
 from riskcore.actions.match import match
 from riskcore.actions.predict import predict
+from riskcore.actions.release import released
 from riskcore.actions.update import update
 from riskcore.actions.validate import validate
-from riskcore.analysis.equation_file.document import equation_document
-from riskcore.analysis.evidence.disclosure import standing_out
+from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.harmonise.file import read_list, read_with_outcomes
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.analysis.study import StudyData
@@ -244,13 +244,13 @@ class Study(StudyData):
     @one_thread()
     def equation(self) -> dict[str, Any]:
         """The risk model's equation, as `riskcore equation --json` gives it. An ensemble is refused."""
-        return equation_document(self)
+        return stated(released(self._opened)).document()
 
     @one_thread()
     def calculator(self, out: str | Path) -> tuple[Notice, ...]:
         """Write the risk model to `out` as one HTML file that works offline, and holds no patient's row.
 
-        It has the study's name, validations and decisions. Returns what to know before making it public.
+        It has the study's name, validations and decisions.
         Raises `RiskcoreError` if the model has too many inputs for one, or if the file cannot be written.
 
         >>> import tempfile
@@ -260,8 +260,8 @@ class Study(StudyData):
         """
         from riskcore.output.reports.calculator.file import calculator
 
-        write(Path(out).resolve(), calculator(self, self._opened.record).encode())
-        return standing_out(self)
+        write(Path(out).resolve(), calculator(released(self._opened), self._opened.record).encode())
+        return ()
 
     @one_thread()
     def refit(self, name: str) -> "Refitted":

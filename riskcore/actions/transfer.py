@@ -6,6 +6,7 @@ from typing import Any
 
 from riskcore import store
 from riskcore.actions.opened import OpenStudy
+from riskcore.actions.release import released
 from riskcore.data.cohort import Upload
 from riskcore.store.archive import read_equation, read_file
 
@@ -22,5 +23,7 @@ def import_study(
     return store.create(record, study)
 
 
-def export_study(opened: OpenStudy, with_patients: bool = False) -> bytes:
-    return store.export(opened.study, opened.record, with_patients)
+def export_study(opened: OpenStudy, with_patients: bool = False, exact_counts: bool = False) -> bytes:
+    if with_patients:
+        return store.export_with_patients(opened.study, opened.record)
+    return store.export(released(opened, exact_counts), opened.record)

@@ -337,3 +337,14 @@ class StudyData:
     def without_patients(self) -> Self:
         notices = tuple(each.without_cells() for each in self.notices)
         return replace(self, patients=None, notices=notices, open_parent=None)
+
+
+@dataclass(frozen=True, eq=False)
+class ReleasedStudy(StudyData):
+    """A study as it may leave. Only `release` makes one, and whatever writes a file takes nothing else."""
+
+
+def require_released(study: ReleasedStudy) -> None:
+    """Stop a writer that was handed the owner's own study."""
+    if not isinstance(study, ReleasedStudy):
+        raise TypeError("A file is made only from a released study.")

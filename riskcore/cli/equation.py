@@ -6,6 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from riskcore import store
+from riskcore.actions.opened import open_study
+from riskcore.actions.release import released
 from riskcore.actions.transfer import import_study
 from riskcore.analysis.equation_file.document import stated
 from riskcore.cli import options, output
@@ -18,13 +20,14 @@ def equation(
     json: options.Json = False,
 ) -> None:
     """Print the risk model's equation, with a worked patient."""
-    found, record = store.locate(study)
+    opened = open_study(study)
+    found = released(opened)
     if not (out or json):
         output.say(whole_text(found))
         return
-    file = stated(found, record.name)
+    file = stated(found, opened.record.name)
     if out:
-        output.save(out, file.as_bytes(), None if store.exists(study) else Path(study))
+        output.save(out, file.as_bytes(), None if opened.id else Path(study))
     if json:
         output.print_json(file.document())
 

@@ -9,7 +9,7 @@ from riskcore import store
 from riskcore.actions import validate as action
 from riskcore.actions.keep import Keeping
 from riskcore.actions.opened import open_study
-from riskcore.analysis.evidence.disclosure import standing_out
+from riskcore.actions.release import released
 from riskcore.analysis.evidence.finding import Finding
 from riskcore.analysis.harmonise.file import read_with_outcomes
 from riskcore.analysis.study import plain
@@ -130,9 +130,9 @@ def calculator(study: options.StudyReference, out: options.Out) -> None:
     """Write the risk model as a calculator: one HTML file that works offline, and holds no patient."""
     from riskcore.output.reports.calculator import file
 
-    found, record = store.locate(study)
-    output.save(out, file.calculator(found, record).encode(), None if store.exists(study) else Path(study))
-    output.print_notices(standing_out(found))
+    opened = open_study(study)
+    made = file.calculator(released(opened), opened.record)
+    output.save(out, made.encode(), None if opened.id else Path(study))
 
 
 def report(study: options.StudyReference, out: options.Out) -> None:
@@ -140,6 +140,7 @@ def report(study: options.StudyReference, out: options.Out) -> None:
     from riskcore.output.reports.study import study_report
     from riskcore.output.reports.word import word_report
 
-    found = store.locate(study)
+    opened = open_study(study)
+    found = released(opened), opened.record
     made = word_report(*found) if out.suffix.lower() == ".docx" else study_report(*found).encode()
-    output.save(out, made, None if store.exists(study) else Path(study))
+    output.save(out, made, None if opened.id else Path(study))

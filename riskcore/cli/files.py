@@ -8,7 +8,6 @@ from typer import Argument, Option
 from riskcore.actions import transfer
 from riskcore.actions.opened import open_study
 from riskcore.actions.predict import predict
-from riskcore.analysis.evidence.disclosure import standing_out
 from riskcore.analysis.harmonise.file import read_list
 from riskcore.base.formats import listed
 from riskcore.cli import options, output
@@ -88,4 +87,3 @@ def export_study(
     """Write a study as one file, by default without any patient's row."""
     opened = open_study(study)
     output.save(out, transfer.export_study(opened, with_patients))
-    output.print_notices(() if with_patients else standing_out(opened.study))

@@ -1,8 +1,7 @@
 """Studies on disk."""
 
 from riskcore.analysis.evidence.decision import Decision
-from riskcore.store.aggregate import aggregate_only
-from riskcore.store.archive import export, locate, read_export
+from riskcore.store.archive import export, export_with_patients, locate, read_export
 from riskcore.store.candidates import add_candidates
 from riskcore.store.comparison import find_rivals, keep_comparison, study_names
 from riskcore.store.folders import (

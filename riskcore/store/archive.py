@@ -11,11 +11,10 @@ from typing import Any
 import pyarrow.parquet
 
 from riskcore.analysis.equation_file.study import published_study
-from riskcore.analysis.study import StudyData
+from riskcore.analysis.study import ReleasedStudy, StudyData, require_released
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.json_input import json_object
 from riskcore.store import folders
-from riskcore.store.aggregate import aggregate_only
 from riskcore.store.documents import changed, sealed, verified
 from riskcore.store.folders import RECORD
 from riskcore.store.format import MANIFEST, pack, reading, unpack
@@ -25,11 +24,21 @@ LARGEST_FILE = 500 * 2**20
 LARGEST_UNPACKED = 4 * 2**30
 
 
-def export(study: StudyData, record: Record, with_patients: bool = False) -> bytes:
+def export(study: ReleasedStudy, record: Record) -> bytes:
+    """A study file that may be passed on."""
+    require_released(study)
+    return _archive(study, record)
+
+
+def export_with_patients(study: StudyData, record: Record) -> bytes:
+    """A study file that is patient data: the whole study, with its rows and scores."""
+    study.needs_patients()
+    return _archive(study, record)
+
+
+def _archive(study: StudyData, record: Record) -> bytes:
     """The owner and the share links stay behind. The name, the decisions and the meeting go along."""
-    if with_patients:
-        study.needs_patients()
-    files = pack(study if with_patients else aggregate_only(study))
+    files = pack(study)
     files[RECORD] = sealed(record.model_copy(update={"owner": None, "shares": ()}))
     check_size(sum(map(len, files.values())), record.name)
     buffer = io.BytesIO()

@@ -19,7 +19,6 @@ from riskcore.data.spec import Spec
 from riskcore.models.risk.metadata import ModelMetadata
 from riskcore.models.risk.model import RiskModel
 from riskcore.store import migrate
-from riskcore.store.aggregate import aggregate_only
 from riskcore.store.documents import (
     Document,
     NewerFormat,
@@ -195,4 +194,4 @@ def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> StudyDat
         unpack_validations(manifest, read),
     )
     study = migrate.study(study, manifest.format)
-    return study if with_patients else aggregate_only(study)
+    return study if with_patients else study.without_patients()

@@ -11,6 +11,7 @@ import streamlit as st
 
 from riskcore import store
 from riskcore.actions.opened import OpenStudy
+from riskcore.analysis.release import release
 from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.ui import link, sign_in, state
@@ -109,7 +110,8 @@ def fragment(function: Any = None, **options: Any) -> Any:
 
 @st.cache_resource(max_entries=6, show_spinner="Opening the study")
 def _load(path: str, study_id: str, revision: int, with_patients: bool) -> StudyData:
-    return store.load(study_id, with_patients)
+    study = store.load(study_id)
+    return study if with_patients else release(study)
 
 
 def worked_out(view: View, doing: str, work: Callable[..., T], *arguments: Any) -> T:

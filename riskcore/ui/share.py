@@ -5,8 +5,8 @@ from urllib.parse import urlencode, urljoin
 import streamlit as st
 
 from riskcore import store
+from riskcore.actions.release import released
 from riskcore.actions.transfer import export_study
-from riskcore.analysis.evidence.disclosure import standing_out
 from riskcore.output.wording.origin import origin_words
 from riskcore.ui import access, admission, show
 from riskcore.ui.routes import study_pages
@@ -89,13 +89,12 @@ def calculator(view: access.View) -> None:
         "The risk model as one file, to e-mail or to put on any web page. It works offline, on a phone too,"
         " and gives the same risks as the Patient page, with the team's decision and the study's warnings."
     )
-    show.notices(standing_out(view.study))
     if why := file.refusal(view.study):
         st.info(md(why), icon=":material/block:")
         return
     show.file_button(
         "Download the calculator",
-        lambda: file.calculator(view.study, store.record(view.id)),
+        lambda: file.calculator(released(view), store.record(view.id)),
         file_name(view, "-calculator.html"),
         type="primary",
         icon=":material/calculate:",
@@ -110,12 +109,12 @@ def report(view: access.View) -> None:
     def made() -> str:
         from riskcore.output.reports.study import study_report
 
-        return study_report(view.study, view.record)
+        return study_report(released(view), view.record)
 
     def for_word() -> bytes:
         from riskcore.output.reports.word import word_report
 
-        return word_report(view.study, view.record)
+        return word_report(released(view), view.record)
 
     st.subheader("A report", anchor=False)
     st.write(

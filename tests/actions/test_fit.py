@@ -9,6 +9,7 @@ from riskcore.analysis.evidence import costs
 from riskcore.analysis.fitting.risk_model import fit_risk_model
 from riskcore.analysis.fitting.tune_horizons import draw_settings, inner_folds, tuned_horizons
 from riskcore.analysis.prepare.prepared import prepare
+from riskcore.analysis.release import release
 from riskcore.base.tasks import Runner
 from riskcore.output.reports.study import study_report
 from riskcore.store import Record
@@ -137,7 +138,7 @@ def test_a_kind_of_patient_that_was_excluded_is_told_so_and_a_lone_outcome_is_no
         not study.predict(table[:5].drop(columns="baseline"))["notices"].str.contains("does not apply").any()
     )
     assert set(study.tables["table_one"]["group"]) == {"", "censored", "relapse", "death"}
-    assert "transplant (n" not in study_report(study, Record(name="Rare")).replace("\xa0", " ")
+    assert "transplant (n" not in study_report(release(study), Record(name="Rare")).replace("\xa0", " ")
 
 
 def test_a_candidate_refitted_gives_its_stored_validation_scores(yes_no_study):
@@ -245,4 +246,4 @@ def test_any_other_random_small_cohort_gives_a_study(seed):
     risks = study.predict(table).filter(like="risk").dropna()
     assert len(risks) > len(table) / 2
     assert ((risks > 0) & (risks < 1)).all().all()
-    assert "</html>" in study_report(study, Record(name="Random"))
+    assert "</html>" in study_report(release(study), Record(name="Random"))

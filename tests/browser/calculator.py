@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore import store
+from riskcore.analysis.release import release
 from riskcore.output.reports.calculator.file import calculator
 
 #: Puts values in one plan's fields, as typing does, and empties the others.
@@ -39,7 +40,9 @@ def offline(browser, folder, html, width=1280):
 
 
 def opened(browser, folder, study, record=None, width=1280):
-    return offline(browser, folder, calculator(study, record or store.Record(name="Synthetic")), width)
+    return offline(
+        browser, folder, calculator(release(study), record or store.Record(name="Synthetic")), width
+    )
 
 
 def fill(page, values, plan="own"):

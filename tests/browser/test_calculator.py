@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from riskcore import import_study, open_study, store
 from riskcore.analysis.patient.view import PatientView, Scenario, cohort_row, entry_inputs
+from riskcore.analysis.release import release
 from riskcore.base.formats import shown
 from riskcore.data.cohort.derived.recipes import KINDS
 from riskcore.models.risk import consultation
@@ -238,7 +239,7 @@ def test_by_keyboard_on_a_phone_and_on_paper(browser, tmp_path, time_study):
 
 
 def test_a_model_that_fails_its_check_shows_no_risk(browser, tmp_path, yes_no_study):
-    html = calculator(yes_no_study, store.Record(name="Skin"))
+    html = calculator(release(yes_no_study), store.Record(name="Skin"))
     damaged = re.sub(r'("coefficients":\[-?)', r"\g<1>1", html, count=1)
     page = offline(browser, tmp_path, damaged)
     expect(page.get_by_role("alert")).to_contain_text("so it shows no risk")

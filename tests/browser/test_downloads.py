@@ -8,6 +8,7 @@ import httpx
 from playwright.sync_api import expect
 
 from riskcore import save_study, store
+from riskcore.analysis.release import release
 from riskcore.output.reports.study import study_report
 from tests.browser.dashboard import free_port, new_page, riskcore_serve, settled
 from tests.ui.users import COLLEAGUE, OWNER
@@ -42,7 +43,7 @@ def test_each_chart_saves_as_itself_in_svg_and_in_png_fit_for_print(browser, add
 
 def test_a_chart_in_the_report_saves_as_a_picture(browser, yes_no_study, tmp_path):
     report, page = tmp_path / "report.html", new_page(browser)
-    report.write_text(study_report(yes_no_study, store.Record(name="Skin")), encoding="utf-8")
+    report.write_text(study_report(release(yes_no_study), store.Record(name="Skin")), encoding="utf-8")
     page.goto(report.as_uri())
     chart = page.locator(".js-plotly-plot").first
     chart.hover()

@@ -8,6 +8,7 @@ import pytest
 
 from riskcore import ReadOptions, RiskcoreError, import_study, open_study, read_cohort, store
 from riskcore.analysis.patient.entry import read_input
+from riskcore.analysis.release import release
 from riskcore.data.cohort import Upload
 from riskcore.ui.patient.form_state import FormState
 from tests.analysis.fitting.studies import over_time, yes_no
@@ -93,7 +94,9 @@ def test_every_way_in_gives_the_same_risk(browser, tmp_path, seed, kind):
     texts, meant = written(study, seed)
     expected, table = risks(study, meant), pd.DataFrame(texts).rename_axis("patient_id")
     file = Upload("list.csv", table.to_csv().encode())
-    (exported := tmp_path / "study.riskcore").write_bytes(store.export(study, store.Record(name=kind), False))
+    (exported := tmp_path / "study.riskcore").write_bytes(
+        store.export(release(study), store.Record(name=kind))
+    )
     page = opened(browser, tmp_path, study)
     found = {
         "the Patient page": [on_the_patient_page(study, each) for each in texts],

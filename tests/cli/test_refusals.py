@@ -11,6 +11,7 @@ import pytest
 import riskcore
 from riskcore import FollowUp, ReadOptions, RiskcoreError, Spec, Visits, open_study, save_study, store
 from riskcore.analysis.harmonise.mapping import FileMapping
+from riskcore.analysis.release import release
 from riskcore.output.reports.word import word_report
 from tests.analysis.validation.test_updating import dose_and_smoking, with_smoker
 from tests.cli.test_commands import command  # noqa: F401
@@ -124,7 +125,7 @@ def test_repeated_updates_keep_a_name_that_fits_and_says_what_was_done_last(comm
 
 
 def test_a_longer_name_that_was_stored_still_gives_a_word_file(yes_no_study):
-    made = word_report(yes_no_study, store.Record(name="n" * 300))
+    made = word_report(release(yes_no_study), store.Record(name="n" * 300))
     assert docx.Document(io.BytesIO(made)).core_properties.title == "n" * 255
 
 

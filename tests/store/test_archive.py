@@ -9,6 +9,9 @@ import xgboost
 from pandas.testing import assert_frame_equal
 
 from riskcore import Notice, RiskcoreError, open_study, run_study, store
+from riskcore.actions.opened import OpenStudy
+from riskcore.actions.transfer import export_study
+from riskcore.analysis.release import release
 from riskcore.store import archive
 from riskcore.store.documents import digest, encoded, verified
 from tests.cohorts import time_table, yes_no_table
@@ -47,7 +50,7 @@ def with_arrays(files, changes):
 
 @pytest.fixture(scope="module")
 def exported(yes_no_study):
-    return store.export(yes_no_study, RECORD)
+    return store.export(release(yes_no_study), RECORD)
 
 
 @pytest.mark.parametrize("with_patients", [False, True])
@@ -55,7 +58,7 @@ def exported(yes_no_study):
 def test_another_installation_gives_the_same_risks(request, tmp_path, kind, table, with_patients):
     study, patients = request.getfixturevalue(kind), table(30, seed=7)
     file = tmp_path / "sent.riskcore"
-    file.write_bytes(store.export(study, RECORD, with_patients))
+    file.write_bytes(export_study(OpenStudy(None, RECORD, study), with_patients))
     received, record = store.locate(file)
     imported = open_study(store.create(record, received))
     assert_frame_equal(
@@ -92,7 +95,7 @@ def test_no_row_id_score_or_quoted_cell_leaves_unless_asked_for():
     )
 
     def contents(with_patients):
-        files = members(store.export(study, RECORD, with_patients))
+        files = members(export_study(OpenStudy(None, RECORD, study), with_patients))
         tables = [pd.read_parquet(io.BytesIO(data)) for name, data in files.items() if "parquet" in name]
         text = (
             "".join(each.to_csv() for each in tables) + (files["study.json"] + files["model.json"]).decode()
@@ -121,7 +124,7 @@ def test_no_row_id_score_or_quoted_cell_leaves_unless_asked_for():
 
 def test_patients_cannot_be_asked_of_a_copy_without_them(exported):
     with pytest.raises(RiskcoreError, match="has none"):
-        store.export(*store.read_export(exported, "sent"), with_patients=True)
+        store.export_with_patients(*store.read_export(exported, "sent"))
 
 
 @pytest.mark.parametrize("data", [b"", b"id,age\n1,50\n", zipped({"sheet.xml": b"<a/>"})], ids=len)
@@ -147,7 +150,7 @@ def test_a_changed_byte_is_refused_or_changes_nothing(exported):
         except RiskcoreError:
             refused += 1
         else:
-            again = members(store.export(study, record))
+            again = members(store.export(release(study), record))
             assert again["study.json"] == members(exported)["study.json"]
     assert refused >= 30
 
@@ -159,7 +162,7 @@ def test_a_missing_part_is_refused(exported, lost):
 
 
 def test_a_corrupted_model_never_reaches_xgboost(ensemble_study, monkeypatch):
-    exported = store.export(ensemble_study, store.Record(name="Sent"), with_patients=False)
+    exported = store.export(release(ensemble_study), store.Record(name="Sent"))
     loaded, files = [], members(exported)
     monkeypatch.setattr(xgboost, "Booster", lambda *given, **named: loaded.append(named))
     arrays = dict(np.load(io.BytesIO(files["model.npz"])))

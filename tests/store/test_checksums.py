@@ -9,6 +9,8 @@ import pytest
 
 from riskcore import RiskcoreError, Spec, open_study, read_cohort, save_study, store
 from riskcore.actions.jobs import drafts, workspace
+from riskcore.actions.transfer import export_study
+from riskcore.analysis.release import release
 from riskcore.store.amending import amend
 from riskcore.store.documents import FORMAT, verified
 from riskcore.store.files import pack_table
@@ -44,7 +46,8 @@ WAYS = [{}, {"format": 1}, {"checksum": ...}, {"format": 1, "checksum": ...}]
 @pytest.mark.parametrize("change", [{"spec.event": "no"}, {"spec.by_when": "by day 9"}], ids=str)
 def test_an_altered_manifest_is_refused_in_a_folder_and_in_an_export(yes_no_study, change, way):
     study_id = save_study(yes_no_study, "Skin")
-    exported, path = members(store.export(*store.locate(study_id))), store.folder(study_id) / "study.json"
+    exported = members(export_study(open_study(study_id)._opened))
+    path = store.folder(study_id) / "study.json"
     edit(path, change | way)
     with pytest.raises(RiskcoreError, match=r'"Skin" is damaged.*study\.json has changed'):
         open_study(study_id)
@@ -132,4 +135,7 @@ def test_a_format_1_study_takes_changes_and_is_exported_in_the_newest():
     study, record = store.locate(study_id)
     assert (len(study.tables["added"]), record.name) == (1, "Renamed")
     assert store.manifest(study_id).format == 1
-    assert verified(members(store.export(study, record))["study.json"], "study.json")["format"] == FORMAT
+    assert (
+        verified(members(store.export(release(study), record))["study.json"], "study.json")["format"]
+        == FORMAT
+    )

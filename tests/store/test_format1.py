@@ -10,6 +10,7 @@ import pytest
 
 from riskcore import open_study, store
 from riskcore.analysis.patient.view import PatientView
+from riskcore.analysis.release import release
 from riskcore.output.reports.handout import clinicians_copy
 from riskcore.output.reports.study import study_report
 
@@ -30,7 +31,7 @@ def test_it_opens_whole_with_the_same_risks(name, as_folder):
     assert [figures["auc"] for figures in study.performance] == pytest.approx(expected["auc"], abs=1e-6)
     assert len(study.patients.cohort) == expected["rows"]
     assert record.cutoff(study.horizons[-1]).ratio == 4
-    assert "</html>" in study_report(study, record)
+    assert "</html>" in study_report(release(study), record)
     assert "would likely say" in clinicians_copy(
         PatientView(study, expected["patients"][0], study.horizons[-1]), [], None
     )

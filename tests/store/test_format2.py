@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from riskcore import open_study, store
+from riskcore.analysis.release import release
 from riskcore.output.reports.study import study_report
 from riskcore.output.wording.rows import visit_rows
 from riskcore.store import migrate
@@ -43,7 +44,7 @@ def test_it_opens_whole_with_the_same_risks(name):
         assert len(study.tables) == expected["tables"]
         decision = record.cutoff(study.horizons[-1])
         assert (decision.ratio, decision.action, decision.review.year) == (4, "Review the plan", 2028)
-    assert "</html>" in study_report(study, record)
+    assert "</html>" in study_report(release(study), record)
 
 
 def test_facts_that_only_a_notice_or_a_name_held_become_fields():

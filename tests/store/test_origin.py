@@ -8,6 +8,7 @@ import pytest
 from riskcore import RiskcoreError, Spec, open_study, read_cohort, store
 from riskcore.actions.jobs import worker, workspace
 from riskcore.analysis.origin import Fitted, Lineage, Published, Updated
+from riskcore.analysis.release import release
 from riskcore.base.tasks import Runner
 from riskcore.output.overview import origin
 from riskcore.output.reports.rivals import versions_sentence
@@ -34,7 +35,7 @@ def test_a_published_equation_has_no_made_up_summary():
     assert study.performance == []
     with pytest.raises(RiskcoreError, match="no cohort"):
         _ = study.summary
-    files = members(store.export(study, store.Record(name="Paper")))
+    files = members(store.export(release(study), store.Record(name="Paper")))
     assert "summary" not in json.loads(files["study.json"])["origin"]
 
 
@@ -55,7 +56,7 @@ def test_an_update_says_what_changed_without_its_notices():
 )
 def test_an_origin_survives_an_export(name, kind):
     study = stored(name)
-    again, _ = store.read_export(store.export(study, store.Record(name=name)), "sent")
+    again, _ = store.read_export(store.export(release(study), store.Record(name=name)), "sent")
     assert (type(again.origin), again.origin) == (kind, study.origin)
 
 

@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 
 from riskcore import RiskcoreError, open_study, save_study, store
+from riskcore.actions.opened import OpenStudy
+from riskcore.actions.transfer import export_study
+from riskcore.analysis.release import release
 from riskcore.output.reports.study import study_report
 from riskcore.output.reports.word import word_report
 from riskcore.output.wording.checks import where_checked
@@ -29,7 +32,7 @@ def study_id(yes_no_study, found):
 
 @pytest.mark.parametrize("with_patients", [False, True])
 def test_it_travels_with_its_warnings_and_without_their_cells(study_id, found, with_patients):
-    data = store.export(*store.locate(study_id), with_patients)
+    data = export_study(OpenStudy(study_id, store.record(study_id), store.load(study_id)), with_patients)
     (kept,) = open_study(save_study(store.read_export(data, "file")[0])).validations
     assert (kept.name, kept.patients, kept.tables.keys()) == ("Leeds <b>", 300, found.tables.keys())
     assert kept.tables["intervals"].equals(found.tables["intervals"])
@@ -89,12 +92,12 @@ def test_the_reports_name_it_and_the_same_patients_count_once(study_id, found):
     store.keep_validation(study_id, found.kept_as("Again"))
     study, record = store.locate(study_id)
     assert where_checked(study, None).startswith("It has been checked on 1 other cohort. In “Leeds <b>” (300")
-    report = study_report(study, record)
+    report = study_report(release(study), record)
     assert "It was validated on “Leeds &lt;b&gt;” (300 patients)." in report
     assert "“Again” repeats another’s patients, so it is not pooled" in report
     assert "validate it on another cohort" not in report
     assert "worth validating" not in report
-    assert "Validation on “Leeds" in zipfile.ZipFile(io.BytesIO(word_report(study, record))).read(
+    assert "Validation on “Leeds" in zipfile.ZipFile(io.BytesIO(word_report(release(study), record))).read(
         "word/document.xml"
     ).decode("utf-8")
 
@@ -103,7 +106,7 @@ def test_a_check_on_the_models_own_patients_is_no_validation_elsewhere(yes_no_st
     study = open_study(save_study(yes_no_study))
     study.validate(yes_no_table(), keep="The same")
     assert "among them some that it was built on" in where_checked(study, None)
-    assert "validate it on another cohort" in study_report(study, store.Record(name="Skin"))
+    assert "validate it on another cohort" in study_report(release(study), store.Record(name="Skin"))
     with pytest.raises(RiskcoreError, match="Only a saved study"):
         yes_no_study.validate(yes_no_table(), keep="Nowhere")
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from riskcore import RiskcoreError, import_study, open_study, save_study, store
+from riskcore.analysis.release import release
 from riskcore.output.reports.meeting.file import meeting_file
 from riskcore.output.reports.meeting.icons import whole_patients
 from riskcore.output.reports.study import study_report
@@ -65,7 +66,7 @@ def test_a_published_equation_is_counted_on_its_kept_validation(visit, tmp_path)
 
 def test_a_guest_sees_the_meeting_of_an_imported_study_and_cannot_change_it(visit, monkeypatch, yes_no_study):
     view = KeptView(page="costs", settings={"ratio": "19"}, title="Costs", note="Too low")
-    sent = store.export(yes_no_study, store.Record(name="Skin", cutoffs=(REFER,), meeting=(view,)))
+    sent = store.export(release(yes_no_study), store.Record(name="Skin", cutoffs=(REFER,), meeting=(view,)))
     study, record = store.read_export(sent, "sent")
     study_id = store.create(record.model_copy(update={"owner": OWNER}), study)
     link = {"study": study_id, "share": store.share(study_id).token}
@@ -100,10 +101,10 @@ def test_the_file_and_the_report_have_the_decision_and_keep_text_as_text(time_st
     view = KeptView(page="costs", title="<u>T</u>", note="<u>N</u>", parts=parts)
     decisions = tuple(REFER.model_copy(update={"horizon": horizon}) for horizon in (2, 8))
     record = store.Record(name="<u>Relapse</u>", cutoffs=decisions, meeting=(view,))
-    file = meeting_file(time_study, record)
+    file = meeting_file(release(time_study), record)
     assert "<u>" not in file
     assert file.count("&lt;u&gt;") == 7
-    for page in (file, study_report(time_study, record)):
+    for page in (file, study_report(release(time_study), record)):
         for said in ("Refer &lt;i&gt;now", "Also in force", "What the cut-off does, at 2 years", "The board"):
             assert said in page
 

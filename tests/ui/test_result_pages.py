@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from riskcore import save_study
+from riskcore.analysis.release import release
 from riskcore.analysis.study import Table
 from riskcore.output.charts.theme import figure
 from riskcore.output.reports.exhibit import DECLARED, Declaration, Exhibit
@@ -58,7 +59,7 @@ def test_curves_by_risk_group_or_by_a_column(visit, time_study, stored):
     app = visit("risk_over_time", study=save_study(study.without_patients()), split="grade")
     assert ("20% to under 50%" in series(app)) == stored
     assert "need the patients’ rows" in notes(app)
-    assert ('id="incidence_by_group"' in study_report(study, Record(name="A study"))) == stored
+    assert ('id="incidence_by_group"' in study_report(release(study), Record(name="A study"))) == stored
 
 
 @pytest.mark.parametrize(
@@ -79,4 +80,4 @@ def test_a_declared_exhibit_is_on_its_page_and_in_the_report(
     study, tab = request.getfixturevalue(fixture), "performance" if page == "evidence" else view
     monkeypatch.setitem(DECLARED, Declaration("toy", "A toy", Table.COUNTS, "benefit", view), toy)
     assert series(visit(page, study=save_study(study), **{setting: tab}), -1) == {"Toy"}
-    assert "<h3>A toy</h3>" in study_report(study, Record(name="A study"))
+    assert "<h3>A toy</h3>" in study_report(release(study), Record(name="A study"))

@@ -8,6 +8,7 @@ from riskcore import store
 from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.equation_file.study import published_study
 from riskcore.analysis.equation_file.typed import TypedEquation, as_typed, can_be_typed
+from riskcore.analysis.release import release
 from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.store.files import write
@@ -72,5 +73,5 @@ def to_correct(study_id: str, study: StudyData) -> TypedEquation | None:
     """A finished equation as it was typed, or as it would be. None where the tables cannot hold it."""
     if _path(study_id).exists():
         return load(study_id)
-    file = stated(study)
+    file = stated(release(study))
     return as_typed(file) if can_be_typed(file) else None

@@ -18,7 +18,7 @@ from riskcore.analysis.equation_file.file import (
 )
 from riskcore.analysis.equation_file.inputs import roles
 from riskcore.analysis.explanation.parts import Parts
-from riskcore.analysis.study import StudyData, plain
+from riskcore.analysis.study import ReleasedStudy, StudyData, plain, require_released
 from riskcore.data.cohort import Column
 from riskcore.data.cohort.derived.compute import lineage
 from riskcore.data.cohort.derived.rules import Rule, names_patients
@@ -31,11 +31,8 @@ from riskcore.models.risk.terms import Factor
 _DESCRIBED = {"name", "kind", "label", "unit", "levels"}
 
 
-def equation_document(study: StudyData, name: str | None = None) -> dict[str, Any]:
-    return stated(study, name).document()
-
-
-def stated(study: StudyData, name: str | None = None) -> EquationFile:
+def stated(study: ReleasedStudy, name: str | None = None) -> EquationFile:
+    require_released(study)
     parts, spec, metadata = Parts.of(study.model), _without_ids(study), study.model.metadata
     needed, derived = lineage([*study.model.columns, *roles(spec), *spec.excluded_on], spec.derived)
     read, own = {column.name: column for column in study.columns}, study.model.columns

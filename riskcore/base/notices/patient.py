@@ -93,10 +93,5 @@ ENTRIES = {
         By("by_id", {True: "this id"}, "these very values"),
         ". If this is that patient, the risk leans toward what really happened.",
     ),
-    "stands_out": warning(
-        "Only one or two patients stand out in {names:listed 6}. A calculator or a study file holds how the"
-        " inputs go together, from which an expert could estimate those patients' other values. Before making"
-        " one public, pool the rare levels or leave those predictors out."
-    ),
     "refused": warning(First("{refusal}", "The file could not be used."), cells=("refusal",)),
 }

@@ -12,7 +12,7 @@ from plotly.io import to_json
 from plotly.offline import get_plotlyjs
 
 from riskcore.analysis.evidence.ranking import with_standing
-from riskcore.analysis.study import StudyData, Table, at_horizon
+from riskcore.analysis.study import ReleasedStudy, Table, at_horizon, require_released
 from riskcore.base.paths import ASSETS
 from riskcore.data.cohort import to_csv
 from riskcore.output.charts.radar import key_html
@@ -31,14 +31,14 @@ from riskcore.output.reports.tripod import checklist
 from riskcore.output.wording import words
 from riskcore.output.wording.checks import where_checked
 from riskcore.output.wording.verdict import QUESTIONS
-from riskcore.store import Record, aggregate_only
+from riskcore.store import Record
 
 #: The width of the text in pixels, which fits A4 and Letter. Charts are drawn to it, on screen too.
 WIDTH = 700
 
 
-def study_report(study: StudyData, record: Record) -> str:
-    study = aggregate_only(study)
+def study_report(study: ReleasedStudy, record: Record) -> str:
+    require_released(study)
     horizon = record.main_horizon(study.horizons)
     saved = record.cutoff(horizon)
     evidence = Evidence(study.tables, study, horizon, saved.risk if saved else None)

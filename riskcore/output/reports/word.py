@@ -13,7 +13,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.shared import Cm, Pt
 
-from riskcore.analysis.study import StudyData
+from riskcore.analysis.study import ReleasedStudy, StudyData, require_released
 from riskcore.output.reports import cohort, methods
 from riskcore.output.reports.elsewhere.cohorts import elsewhere_section
 from riskcore.output.reports.evidence import Evidence
@@ -25,7 +25,7 @@ from riskcore.output.reports.tripod import checklist
 from riskcore.output.wording import words
 from riskcore.output.wording.checks import where_checked
 from riskcore.output.wording.verdict import QUESTIONS
-from riskcore.store import Record, aggregate_only
+from riskcore.store import Record
 
 #: Control characters, which XML cannot hold.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -33,9 +33,10 @@ _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _LONGEST_TITLE = 255
 
 
-def word_report(study: StudyData, record: Record) -> bytes:
+def word_report(study: ReleasedStudy, record: Record) -> bytes:
+    require_released(study)
     document, tables = _blank(record.name), 0
-    for block in _blocks(aggregate_only(study), record):
+    for block in _blocks(study, record):
         match block:
             case Heading():
                 document.add_heading(_text(block.text), 1 if isinstance(block, _Section) else 2)

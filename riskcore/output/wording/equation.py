@@ -10,7 +10,7 @@ import pandas as pd
 from riskcore.analysis.equation_file.formula import formula, signed
 from riskcore.analysis.explanation.parts import CutPoint, Parts
 from riskcore.analysis.explanation.steps import PATIENTS, TOLERANCE, step_ends
-from riskcore.analysis.study import StudyData
+from riskcore.analysis.study import ReleasedStudy, StudyData, require_released
 from riskcore.base.formats import listed, number, number_text, significant
 from riskcore.models.risk.terms import Factor, Scale
 from riskcore.output.wording import words
@@ -261,8 +261,9 @@ def _risks_text(study: StudyData, risks: np.ndarray) -> str:
     return listed(texts if len(texts) <= 6 else [texts[0], texts[len(texts) // 2], texts[-1]])
 
 
-def whole_text(study: StudyData) -> str:
+def whole_text(study: ReleasedStudy) -> str:
     """The equation and the worked patient."""
+    require_released(study)
     if not Parts.of(study.model).has_typical:
         return equation_text(study)
     cells, said = worked_patient(study)

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.evidence.aggregates import SQUARES
+from riskcore.analysis.release.definition import exclusions_by_id
 from riskcore.analysis.study import StudyData, Table
 from riskcore.base.notices import Notice
-from riskcore.store.aggregate import exclusions_by_id
 
 Json = dict[str, Any]
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from riskcore import store
+from riskcore.actions.release import released
 from riskcore.output.reports.meeting import decision
 from riskcore.output.reports.meeting.file import NO_COPY, meeting_file
 from riskcore.output.reports.model import Paragraph, TextTable
@@ -24,7 +25,7 @@ def buttons(view: View) -> None:
             open_view(views[0])
         show.file_button(
             "Download the meeting",
-            lambda: meeting_file(view.study, store.record(view.id)),
+            lambda: meeting_file(released(view), store.record(view.id)),
             file_name(view, "-meeting.html"),
             icon=":material/download:",
             disabled=not (views or view.record.cutoffs),

@@ -5,6 +5,7 @@ from itertools import zip_longest
 
 import streamlit as st
 
+from riskcore.actions.release import released
 from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.explanation.parts import Parts
 from riskcore.analysis.study import Table
@@ -64,10 +65,10 @@ def equation(view: access.View) -> None:
     if not link.presenting():
         with st.container(horizontal=True):
             icon = ":material/download:"
-            show.file_button("As text", lambda: whole_text(study), "equation.txt", icon=icon)
+            show.file_button("As text", lambda: whole_text(released(view)), "equation.txt", icon=icon)
             show.file_button(
                 "As an equation file",
-                lambda: stated(study, view.record.name).as_bytes(),
+                lambda: stated(released(view), view.record.name).as_bytes(),
                 "equation.json",
                 icon=icon,
             )

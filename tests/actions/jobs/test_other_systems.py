@@ -11,6 +11,7 @@ import pytest
 from riskcore import RiskcoreError, run_study, store
 from riskcore.actions.jobs import worker
 from riskcore.actions.jobs.workspace import save_request
+from riskcore.analysis.release import release
 from riskcore.base.tasks import Runner
 from riskcore.models.risk import ensemble
 from riskcore.output.reports.study import study_report
@@ -89,4 +90,4 @@ def test_a_mac_without_openmp_gets_the_equation_and_the_remedy(monkeypatch, over
     study = run_study(table, spec, model="auto", jobs=1)
     assert study.model.kind.name == "equation"
     assert study.candidates.empty == over_time
-    assert "brew install libomp" in study_report(study, store.Record(name="On a Mac"))
+    assert "brew install libomp" in study_report(release(study), store.Record(name="On a Mac"))

@@ -19,6 +19,7 @@ from riskcore.actions.jobs.workspace import (
     save_state,
     work,
 )
+from riskcore.analysis.release import release
 from riskcore.analysis.validation.comparison import TABLES, rivals_at
 from riskcore.base.tasks import Runner
 from riskcore.output.reports.study import study_report
@@ -42,7 +43,9 @@ def test_a_stop_between_the_two_loses_nothing_and_no_risk_changes(early, unbroke
     assert (jobs.status(early).state, jobs.candidates_status(early).state) == ("finished", "interrupted")
     assert first.candidates.empty
     assert not has_request(early)
-    assert "candidate classifiers had not all been fitted" in study_report(first, store.record(early))
+    assert "candidate classifiers had not all been fitted" in study_report(
+        release(first), store.record(early)
+    )
     store.share(early, "meanwhile")
 
     def stop(progress):

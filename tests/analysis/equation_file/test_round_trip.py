@@ -13,6 +13,7 @@ from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.equation_file.file import StatedFollowUp, StatedSpec
 from riskcore.analysis.equation_file.study import published_study
 from riskcore.analysis.equation_file.typed import as_typed
+from riskcore.analysis.release import release
 from riskcore.data.spec import FollowUp, Spec
 from tests.cohorts import time_table, yes_no_table
 from tests.later import LEAN
@@ -102,7 +103,7 @@ def test_exclusions_codes_ranges_levels_and_a_derived_outcome_come_back(graded_s
 
 
 def test_they_outlast_a_correction_in_the_tables_too(graded_study):
-    typed = as_typed(stated(came_back(graded_study)))
+    typed = as_typed(stated(release(came_back(graded_study))))
     corrected = open_study(store.create(store.Record(name="x"), published_study(typed.document())))
     assert_alike(graded_study, corrected, graded_table(1))
     (smoking,) = (row.id for row in typed.inputs if row.name == "smoking")

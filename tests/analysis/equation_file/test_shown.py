@@ -9,6 +9,7 @@ import pytest
 from riskcore.analysis.equation_file.study import published_study
 from riskcore.analysis.explanation.nomogram import nomogram
 from riskcore.analysis.explanation.parts import Parts
+from riskcore.analysis.release import release
 from riskcore.output.reports.model import model_section
 from riskcore.output.wording.effects import effect_table, effects_notes
 from riskcore.output.wording.equation import equation_text, whole_text
@@ -51,7 +52,7 @@ def test_without_ranges_it_says_which_would_unlock_what():
     assert table["comparison"].tolist() == ["high against other"]
     assert "valid range for Size." in " ".join(effects_notes(study))
     assert "valid range for Size." in why_no_nomogram(Parts.of(study.model))
-    assert "worked patient" not in whole_text(study)
+    assert "worked patient" not in whole_text(release(study))
     jaw = effect_table(published_study(JAW)).iloc[0]
     assert (jaw["comparison"], jaw["ratio"]) == ("per 1 Gy more", pytest.approx(exp(0.0933)))
 

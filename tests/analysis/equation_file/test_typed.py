@@ -11,6 +11,7 @@ from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.equation_file.formula import formula, parse
 from riskcore.analysis.equation_file.study import published_study
 from riskcore.analysis.equation_file.typed import BaselineRow, TypedEquation, as_typed
+from riskcore.analysis.release import release
 from riskcore.models.risk.terms import Scale
 from riskcore.output.wording.equation import whole_text
 from tests.cohorts import time_table, yes_no_table
@@ -89,7 +90,7 @@ def with_each_number(text):
     """A Cox equation with a worked example, once for each place where a number is typed."""
     columns = [{"name": "size_mm", "low": 1, "high": 90, "typical": 20}]
     example = {"values": {"size_mm": 24, "grade": "other"}, "risk": 0.27, "horizon": 5}
-    typed = as_typed(stated(published_study(RELAPSE | {"columns": columns, "examples": [example]})))
+    typed = as_typed(stated(release(published_study(RELAPSE | {"columns": columns, "examples": [example]}))))
     yield from (typed.with_(**{name: text}) for name in ("mean", "example_risk", "example_time"))
     yield typed.with_(kind="logistic", intercept=text)
     cells = {
@@ -118,13 +119,13 @@ def test_any_other_extreme_number_is_refused_or_can_be_printed(text):
         inputs = tuple(row.model_copy(update={"example": ""}) for row in typed.inputs)
         for each in (typed, typed.with_(inputs=inputs, example_risk="")):
             with suppress(RiskcoreError):
-                assert "LP = " in whole_text(published_study(each.document()))
+                assert "LP = " in whole_text(release(published_study(each.document())))
 
 
 @pytest.mark.parametrize(("document", "table"), [(TOXICITY, yes_no_table), (RELAPSE, time_table)])
 def test_an_imported_equation_goes_into_the_tables_unchanged(document, table):
     study = published_study(document)
-    again = published_study(as_typed(stated(study)).document())
+    again = published_study(as_typed(stated(release(study))).document())
     patients = table().replace({"low": "other"}).dropna()
     assert again.model.risks(patients) == pytest.approx(study.model.risks(patients))
     assert again.spec == study.spec

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from riskcore import RiskcoreError, run_study
-from riskcore.analysis.equation_file.document import equation_document
+from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.explanation.effects import effects
 from riskcore.analysis.explanation.parts import Parts
+from riskcore.analysis.release import release
 from riskcore.output.reports.model import model_section, nomogram_blocks
 from riskcore.output.wording.equation import equation_text, worked_patient
 from tests.cohorts import time_table, yes_no_table
@@ -177,7 +178,7 @@ def test_a_ratio_is_that_of_two_patients_odds(studies):
 
 def test_a_levels_interval_is_walds_from_the_equation_file(studies):
     study = studies["plain competing"]
-    document, row = equation_document(study), effects(Parts.of(study.model), 1).iloc[-1]
+    document, row = stated(release(study)).document(), effects(Parts.of(study.model), 1).iloc[-1]
     term = document["competing"]["terms"][-1]
     assert (document["kind"], term["column"]) == ("cox", "grade")
     expected = np.exp(term["coefficient"] + np.array([0, -1.959964, 1.959964]) * term["se"])
@@ -208,5 +209,5 @@ def test_a_level_that_no_analysed_patient_has_is_printed_as_it_is_scored():
 def test_an_ensemble_has_no_equation():
     study = run_study(yes_no_table(), **YES_NO, model="ensemble")
     with pytest.raises(RiskcoreError, match="--model equation"):
-        equation_document(study)
+        stated(release(study)).document()
     assert "an ensemble" in model_section(study, None)[0].text

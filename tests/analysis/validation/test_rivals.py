@@ -7,6 +7,7 @@ from scipy.special import expit
 
 import riskcore
 from riskcore import RiskcoreError, import_study, open_study, save_study, store
+from riskcore.analysis.release import release
 from riskcore.analysis.validation.rivals import StudyRival, own_patients, rival_scores
 from riskcore.analysis.validation.scores import calibrated
 from riskcore.output.reports.study import study_report
@@ -146,12 +147,12 @@ def test_comparisons_are_kept_exported_and_reported(scored_study, tmp_path):
     assert found["model_auc"] == pytest.approx(study.performance[0]["auc"])
     study.compare(["index", "age"], keep=True)
     study.validate(OTHER, against="theirs", keep="Elsewhere")
-    (tmp_path / "file").write_bytes(store.export(store.load(study_id), store.record(study_id)))
+    (tmp_path / "file").write_bytes(store.export(release(store.load(study_id)), store.record(study_id)))
     imported = import_study(tmp_path / "file")
     store.keep_comparison(imported, {}, without=["age"])
     assert list(open_study(study_id).tables["rivals"]["rival"]) == ["index", "age"]
     assert list(open_study(imported).tables["rivals"]["rival"]) == ["index"]
-    report = study_report(*store.locate(imported))
+    report = study_report(release(store.load(imported)), store.record(imported))
     assert "Against “index”, in the study’s own held-out patients" in report
     assert "Against “theirs”, in “Elsewhere”" in report
     assert study.update(OTHER, jobs=1).advice in html.unescape(report)

@@ -8,6 +8,7 @@ from scipy.special import expit
 import riskcore
 from benchmarks.simulations.updating import advice
 from riskcore import RiskcoreError, open_study, save_study, store
+from riskcore.analysis.release import release
 from riskcore.analysis.validation.closed_test import advised, closed_test
 from riskcore.output.reports.methods import methods
 from tests.cohorts import time_table, yes_no_table
@@ -94,7 +95,7 @@ def test_an_update_names_its_parent_whose_risks_stay():
     assert store.record(child).parent == parent._id
     assert list(store.newer_versions(store.record(parent._id))) == [child]
     assert open_study(parent._id).predict(table)["risk"].equals(before)
-    assert 'newer version of "Typed"' in store.aggregate_only(open_study(child)).notices[0].message
+    assert 'newer version of "Typed"' in release(open_study(child)).notices[0].message
     store.delete(child)
     assert not store.newer_versions(store.record(parent._id))
 

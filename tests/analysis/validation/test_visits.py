@@ -7,10 +7,10 @@ import pytest
 from riskcore import RiskcoreError, collapse_visits, evaluate, open_study, read_cohort, run_study, save_study
 from riskcore.analysis.evidence.finding import Finding
 from riskcore.analysis.prepare.prepared import prepare
+from riskcore.analysis.release import release
 from riskcore.analysis.validation.dates import dates_in
 from riskcore.data.cohort.files import opening
 from riskcore.output.wording.verdict import verdict
-from riskcore.store import aggregate_only
 from tests.cohorts import yes_no_table
 from tests.updates import recalibrated
 from tests.visits import RECIPE, spread
@@ -63,7 +63,7 @@ def test_it_gives_the_same_study(flat, study):
 
 @pytest.mark.parametrize("seed", [5, 6])
 def test_it_gives_the_same_validation_and_the_same_risks(flat, study, seed):
-    table, stored = others(seed), open_study(save_study(aggregate_only(study)))
+    table, stored = others(seed), open_study(save_study(release(study)))
     expected = flat.validate(table)
     for later in (spread(table, seed), table):
         found = stored.validate(later)
@@ -82,7 +82,7 @@ def test_a_new_patient_with_no_visit_yet_gets_her_risk(flat, study):
 def test_a_recalibrated_copy_keeps_the_recipe(study):
     copy = recalibrated(study, study.validate(spread(others())))
     assert (copy.summary.patients, copy.spec.visits) == (200, study.spec.visits)
-    assert "X00" not in aggregate_only(copy).spec.model_dump_json()
+    assert "X00" not in release(copy).spec.model_dump_json()
 
 
 def test_an_update_on_visits_fits_their_patients(study):

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from riskcore import open_study, save_study, store
+from riskcore import open_study, save_study
+from riskcore.analysis.release import release
 from riskcore.analysis.study import Table
 from riskcore.models.risk import kinds
 from riskcore.models.risk.function import RiskFunction
@@ -51,7 +52,7 @@ def test_a_third_kind_is_stored_scored_and_described_as_itself(yes_no_study, mon
 
     assert study.predict(yes_no_table(5))["risk"].tolist() == pytest.approx([0.5] * 5)
     assert (study.model.kind, study.model.has_range) == (CURVE, False)
-    opening, why, *_ = model_section(store.aggregate_only(study), None, with_charts=False)
+    opening, why, *_ = model_section(release(study), None, with_charts=False)
     said = " ".join([opening.text, why.text, how_fitted(study), specification(study)])
     assert "Patients get a curve in one input" in said
     assert "The risk model is a curve drawn by hand." in said

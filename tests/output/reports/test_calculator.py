@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from riskcore import RiskcoreError, open_study, save_study, store
-from riskcore.analysis.evidence.disclosure import standing_out
+from riskcore.actions.transfer import export_study
+from riskcore.analysis.release import release
 from riskcore.base.notices import Notice
 from riskcore.output.reports.calculator.file import SCRIPTS, calculator
-from tests.analysis.fitting.studies import over_time, yes_no
+from tests.analysis.fitting.studies import over_time
 from tests.cohorts import time_table, yes_no_table
 
 RECORD = store.Record(name="Synthetic")
@@ -33,7 +34,7 @@ def test_every_script_goes_in_and_none_can_reach_out_or_write_html():
 
 
 def test_the_script_has_no_words_of_its_own_and_is_given_all_that_it_asks_for(yes_no_study):
-    data = data_in(calculator(yes_no_study, RECORD))
+    data = data_in(calculator(release(yes_no_study), RECORD))
     own = "".join(scripts().values())
     code = re.sub(r"(?m)/\*\*.*\*/|(^| )// .*", "", own)
     texts = re.findall(r'"[^"\n]*"|`[^`\n]*`', code)
@@ -47,8 +48,8 @@ def test_the_script_has_no_words_of_its_own_and_is_given_all_that_it_asks_for(ye
 def test_it_holds_no_patient(yes_no_study):
     quoting = Notice.of("unseen_level.cell", "smoking", value="Jane Doe")
     study = replace(yes_no_study, notices=(*yes_no_study.notices, quoting))
-    html = calculator(study, RECORD)
-    assert html == calculator(study.without_patients(), RECORD)
+    html = calculator(release(study), RECORD)
+    assert html == calculator(release(study.without_patients()), RECORD)
     assert not re.search(r"Jane Doe|P0\d{3}\"", html)
     assert "the model never saw this category" in html
     check, rows = np.array(data_in(html)["check"]["values"], float), study.model.values(study.patients.table)
@@ -60,32 +61,26 @@ def test_a_plain_cox_regression_leaves_out_the_times_of_its_events():
     study = over_time(time_table(200), plain=True, only=["size_mm"], folds=2)
     events = {time for time in study.model.equation.times.tolist() if time != round(time, 2)}
     numbers = set(
-        map(float, re.findall(r"\d+\.\d+", json.dumps(data_in(calculator(study, RECORD))["function"])))
+        map(
+            float,
+            re.findall(r"\d+\.\d+", json.dumps(data_in(calculator(release(study), RECORD))["function"])),
+        )
     )
     assert len(events) > 30
     assert not events & numbers
 
 
-def test_its_maker_is_told_of_a_patient_who_stands_out(yes_no_study):
-    table = yes_no_table(200)[["mean_dose_gy", "smoking", "toxicity"]]
-    table.loc[0, "smoking"] = "pipe"
-    study = yes_no(table, model="equation", folds=2)
-    assert "stand out in “Smoking”" in standing_out(study)[0].message
-    assert "stand out" not in calculator(study, RECORD)
-    assert not standing_out(yes_no_study)
-
-
 def test_a_model_with_more_columns_than_patients_is_refused(yes_no_study):
     few = yes_no_study.with_summary(people=8)
     with pytest.raises(RiskcoreError, match=r"no more patients than that.*limit on the number of predictors"):
-        calculator(few, RECORD)
+        calculator(release(few), RECORD)
 
 
 def test_python_writes_the_name_the_decision_and_the_validations_by_id_or_from_a_file(yes_no_study, tmp_path):
     study_id = save_study(yes_no_study, "Skin & dose")
     store.save_cutoff(study_id, store.Decision(ratio=4, standing="do_not_use", reason="Too few"))
     open_study(study_id).validate(yes_no_table(seed=3).drop(columns=["patient_id", "age"]), keep="North")
-    (tmp_path / "sent.riskcore").write_bytes(store.export(*store.locate(study_id)))
+    (tmp_path / "sent.riskcore").write_bytes(export_study(open_study(study_id)._opened))
     for reference in (study_id, tmp_path / "sent.riskcore"):
         assert open_study(reference).calculator(tmp_path / "skin.html") == ()
         html = (tmp_path / "skin.html").read_text("utf-8")

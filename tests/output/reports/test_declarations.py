@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from riskcore.analysis.evidence.figures import MODELS, ScoredModel
+from riskcore.analysis.release import release
 from riskcore.analysis.study import Table
 from riskcore.output.reports.evidence import Evidence
 from riskcore.output.reports.exhibit import DECLARED
@@ -29,7 +30,10 @@ def with_rows(study, change, *names):
 
 
 def test_every_exhibit_is_whole_worded_and_in_the_report(study):
-    page, inner = study_report(study, Record(name="A study")), {*MODELS, *FIGURES, *study.candidates["name"]}
+    page, inner = (
+        study_report(release(study), Record(name="A study")),
+        {*MODELS, *FIGURES, *study.candidates["name"]},
+    )
     built = [made for each in DECLARED for made in each.built(evidence_of(study))]
     assert len(built) > 10
     for exhibit in built:
@@ -60,13 +64,13 @@ def test_every_figure_is_listed_in_its_view_and_headlines_are_the_performance(st
 def test_a_declared_figure_shows_only_where_the_tables_have_it(time_study, monkeypatch):
     toy = Figure("A toy figure", "toy", "Toy", ".2f", "discrimination", by_horizon=".2f", chart="Toy")
     monkeypatch.setitem(FIGURES, "toy", toy)
-    assert "A toy figure" not in study_report(time_study, Record(name="A study"))
+    assert "A toy figure" not in study_report(release(time_study), Record(name="A study"))
     study = with_rows(
         time_study,
         lambda rows: pd.concat([rows, rows[rows["figure"] == "auc"].assign(figure="toy")]),
         Table.INTERVALS,
     )
-    assert "A toy figure" in study_report(study, Record(name="A study"))
+    assert "A toy figure" in study_report(release(study), Record(name="A study"))
     assert list(evidence_of(study).by_horizon()["Toy"]) == list(evidence_of(study).by_horizon()["AUC"])
 
 

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 from plotly.offline import get_plotlyjs
 
+from riskcore.analysis.release import release
 from riskcore.output.reports import methods
 from riskcore.output.reports.cohort import settings_table
 from riskcore.output.reports.study import study_report
@@ -19,7 +20,7 @@ from tests.updates import recalibrated
 
 
 def report(study, **record):
-    return study_report(study, Record(**{"name": "A study"} | record)).replace(get_plotlyjs(), "")
+    return study_report(release(study), Record(**{"name": "A study"} | record)).replace(get_plotlyjs(), "")
 
 
 @pytest.mark.parametrize(("fixture", "own"), [("yes_no_study", "trade_off"), ("time_study", "incidence")])
@@ -100,7 +101,7 @@ def test_it_draws_offline_and_users_text_stays_text(yes_no_study, tmp_path):
     wide = yes_no_study.tables["table_one"].replace({"line": {"never": "never/" * 15}})
     study = replace(yes_no_study, tables=yes_no_study.tables | {"centres": centres, "table_one": wide})
     path = tmp_path / "report.html"
-    path.write_text(study_report(study, Record(name=markup)), encoding="utf-8")
+    path.write_text(study_report(release(study), Record(name=markup)), encoding="utf-8")
     with chromium() as browser:
         page, requests, errors = new_page(browser), [], []
         page.on("request", lambda request: requests.append(request.url))

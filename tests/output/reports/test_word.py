@@ -3,6 +3,7 @@ from io import BytesIO
 import docx
 import pytest
 
+from riskcore.analysis.release import release
 from riskcore.output.reports import methods
 from riskcore.output.reports.word import word_report
 from riskcore.output.wording.equation import equation_text
@@ -14,7 +15,7 @@ NAME = "<b>Skin</b> & =1+1\x07"
 @pytest.mark.parametrize("fixture", ["yes_no_study", "time_study"])
 def test_it_has_the_methods_the_equation_and_the_figures_as_editable_text(fixture, request):
     study = request.getfixturevalue(fixture)
-    document = docx.Document(BytesIO(word_report(study, Record(name=NAME))))
+    document = docx.Document(BytesIO(word_report(release(study), Record(name=NAME))))
     paragraphs = [each.text for each in document.paragraphs]
     cells = [cell.text for table in document.tables for row in table.rows for cell in row.cells]
     assert paragraphs[0] == "<b>Skin</b> & =1+1 "
@@ -27,7 +28,7 @@ def test_it_has_the_methods_the_equation_and_the_figures_as_editable_text(fixtur
 
 def test_it_reads_the_curves_at_the_saved_cut_off_as_the_report_does(yes_no_study):
     record = Record(name="Skin", cutoffs=(Decision(ratio=3),))
-    paragraphs = docx.Document(BytesIO(word_report(yes_no_study, record))).paragraphs
+    paragraphs = docx.Document(BytesIO(word_report(release(yes_no_study), record))).paragraphs
     along = [each.text for each in paragraphs if each.text.startswith("Along “")]
     assert along
     assert all("25%" in sentence for sentence in along)

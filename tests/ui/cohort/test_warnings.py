@@ -9,6 +9,7 @@ from riskcore import Notice, ReadOptions, Spec, read_cohort, run_study, store
 from riskcore.actions.jobs import drafts
 from riskcore.actions.jobs.workspace import load_request, save_request
 from riskcore.analysis.prepare.prepared import prepare
+from riskcore.analysis.release import release
 from riskcore.data.cohort import Override, Upload
 from riskcore.output.reports.study import study_report
 from riskcore.ui.cohort.stages import Stages
@@ -60,9 +61,9 @@ def test_a_colleague_a_report_and_an_export_have_every_warning(visit, monkeypatc
     page = CohortPage(visit, study=study_id, share=record.shares[0].token)
     assert_warned_without_cells(" ".join(page.texts("warning")))
 
-    lines = html.unescape(study_report(study, record)).splitlines()
+    lines = html.unescape(study_report(release(study), record)).splitlines()
     assert_warned_without_cells(" ".join(line for line in lines if line.startswith("<li>")))
-    sent = store.read_export(store.export(study, record, with_patients=False), "sent")[0]
+    sent = store.read_export(store.export(release(study), record), "sent")[0]
     assert [each.code for each in sent.notices] == [each.code for each in study.notices]
     assert_warned_without_cells(" ".join(each.message for each in sent.notices))
 

@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from riskcore.analysis.patient.entry import SMALL_FORM
 from riskcore.analysis.patient.view import entry_inputs
-from riskcore.analysis.study import StudyData
+from riskcore.analysis.study import ReleasedStudy, StudyData, require_released
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import capitalised, shown
 from riskcore.base.paths import ASSETS
@@ -27,7 +27,7 @@ from riskcore.output.wording import words
 from riskcore.output.wording.checks import caveats, where_checked
 from riskcore.output.wording.decision import decision_sentence, review_sentence
 from riskcore.output.wording.patient import who_will_not
-from riskcore.store import Record, aggregate_only
+from riskcore.store import Record
 
 #: In the order in which they build on each other.
 SCRIPTS = (
@@ -53,11 +53,11 @@ def refusal(study: StudyData) -> str | None:
     return None
 
 
-def calculator(study: StudyData, record: Record) -> str:
+def calculator(study: ReleasedStudy, record: Record) -> str:
     """The calculator as HTML."""
+    require_released(study)
     if why := refusal(study):
         raise RiskcoreError(why)
-    study = aggregate_only(study)
     data, script = calculator_data(study, record), _script()
     environment = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True

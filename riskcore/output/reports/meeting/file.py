@@ -6,19 +6,20 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from riskcore.analysis.study import StudyData
+from riskcore.analysis.study import ReleasedStudy, require_released
 from riskcore.base.formats import shown
 from riskcore.output.reports.meeting import decision
 from riskcore.output.reports.meeting.icons import picture
 from riskcore.output.reports.tables import html_table
 from riskcore.output.wording import words
-from riskcore.store import Record, aggregate_only
+from riskcore.store import Record
 from riskcore.store.kept_view import Part
 
 NO_COPY = "No copy was made of this view. It can be seen in the dashboard."
 
 
-def meeting_file(study: StudyData, record: Record) -> str:
+def meeting_file(study: ReleasedStudy, record: Record) -> str:
+    require_released(study)
     environment = Environment(
         loader=PackageLoader("riskcore.output.reports"),
         autoescape=True,
@@ -27,7 +28,7 @@ def meeting_file(study: StudyData, record: Record) -> str:
     )
     environment.filters |= {"table": lambda *cells: Markup(html_table(*cells)), "drawn": _drawn}
     return environment.get_template("meeting.html").render(
-        study=aggregate_only(study),
+        study=study,
         record=record,
         opening=decision.opening(study, record),
         blocks=decision.decision_blocks(study, record),
