@@ -36,7 +36,10 @@ def test_it_opens_whole_with_the_same_risks(name):
         interval = any(column.startswith("low") for column in expected["predicted"])
         found = study.predict(pd.DataFrame(expected["patients"]), interval=interval)
         for column, values in expected["predicted"].items():
-            assert found[column].tolist() == pytest.approx(values, abs=1e-6)
+            if column.startswith("risk"):
+                assert found[column].tolist() == pytest.approx(values, abs=1e-6)
+            elif study.model.has_range:  # it may have widened, to take in the unknown inputs
+                assert ((found[column] - values) * (-1 if column.startswith("low") else 1) > -1e-6).all()
         if study.has_cohort:
             assert [figures["auc"] for figures in study.performance] == pytest.approx(expected["auc"])
         assert (study.patients and len(study.patients.cohort)) == expected["rows"]

@@ -75,6 +75,11 @@ def predict(file: HarmonisedFile, interval: bool = False) -> Predictions:
     values = model.values(file.table)
     filled, surprise = model.encoder.fill_with_surprise(values)
     figures = {"risk": model.function.risks(filled)}
+    if interval and not model.has_range:
+        lacking = Notice.of("no_range", why=model.kind.why_no_range)
+        if model.equation:  # it never had one, whereas programs may have asked this ensemble for its old one
+            raise RiskcoreError(f"{lacking.message} Ask for the risks without an interval.")
+        file = file.noting(lacking)
     if interval:
         figures["low"], figures["high"] = _intervals(study, filled)
     gaps = np.isnan(values)
@@ -114,12 +119,7 @@ def _messages(rows: Iterable[Sequence[Notice]]) -> list[str]:
 
 def _intervals(study: StudyData, filled: np.ndarray) -> np.ndarray:
     found = in_blocks(PatientRisk(study.model).intervals, filled)
-    if found is None:
-        raise RiskcoreError(
-            f"{study.model.kind.why_no_range}, so it cannot say how sure a risk is. Ask for the risks without"
-            " an interval."
-        )
-    return found
+    return np.full((2, len(filled), len(study.horizons)), np.nan) if found is None else found
 
 
 def _unknowns(study: StudyData, gaps: np.ndarray) -> list[str]:

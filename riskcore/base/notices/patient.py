@@ -87,6 +87,7 @@ ENTRIES = {
     "excluded.patient": warning("The study left out patients where {rule}, so this risk does not apply."),
     "derived_unused": warning('The file\'s "{name}" is not used: it is computed from {inputs:listed 8}.'),
     "inputs_estimated": warning("Unknown, and estimated from the other inputs: {names:listed 4}."),
+    "no_range": warning("{why}, so it cannot say how sure a risk is."),
     "nothing_known": warning("No input is known, so there is no risk."),
     "fitted_on": warning(
         "The model was fitted on a patient with ",

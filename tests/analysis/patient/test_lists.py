@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from riskcore import RiskcoreError, save_study
+from riskcore import RiskcoreError, import_study, open_study, save_study
 from riskcore.analysis.patient.pairs import differences, find_pairs
 from riskcore.analysis.patient.view import PatientView
 from riskcore.cli import app
 from riskcore.models.risk.patient_risk import PatientRisk
 from tests.later import predict
+from tests.papers import JAW
 
 
 def test_a_lists_intervals_are_those_of_the_patient_page(time_study, tmp_path):
@@ -28,9 +29,9 @@ def test_a_lists_intervals_are_those_of_the_patient_page(time_study, tmp_path):
         assert table.iloc[1, 1:-1].isna().all()
 
 
-def test_an_interval_that_cannot_be_had_is_refused(ensemble_study):
+def test_an_interval_that_cannot_be_had_is_refused():
     with pytest.raises(RiskcoreError, match="cannot say how sure"):
-        ensemble_study.without_patients().predict(pd.DataFrame({"age": [60]}), interval=True)
+        open_study(import_study(JAW)).predict(pd.DataFrame({"mandible_D30_gy": [60]}), interval=True)
 
 
 def test_each_patients_fall_is_that_of_her_two_plans_whatever_the_order_of_rows(yes_no_study):

@@ -106,8 +106,8 @@ def test_an_ensembles_range_holds_its_companion_equations_risk(ensemble_study):
 
 def test_an_ensemble_that_was_stored_with_refits_gives_no_range():
     study = open_study(Path(__file__).parents[2] / "store/format1/yes-no.riskcore")
-    with pytest.raises(RiskcoreError, match="cannot say how sure"):
-        study.predict(pd.DataFrame([study.model.typical]), interval=True)
+    found = study.predict(pd.DataFrame([study.model.typical]), interval=True)
+    assert found[["risk", "low", "high"]].isna().iloc[0].tolist() == [False, True, True]
 
 
 def test_a_model_that_no_longer_gives_its_check_risks_is_refused(model):
