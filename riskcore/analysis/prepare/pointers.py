@@ -4,7 +4,7 @@ None of it looks at the outcome, so acting on it does not flatter the figures.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,9 @@ import pandas as pd
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Column
 from riskcore.data.cohort.columns.labels import name_words
+from riskcore.data.cohort.columns.levels import grade_of, level_key
+from riskcore.data.cohort.columns.order import scale_of
+from riskcore.data.cohort.derived.recipes import Pool
 
 #: Numbers whose ranks correlate this strongly are near-duplicates, and a chain of such pairs is a group.
 NEAR_DUPLICATE = 0.9
@@ -20,6 +23,8 @@ NEAR_DUPLICATE = 0.9
 STANDS_IN = 0.8
 #: A level with no more patients than this has a handful.
 HANDFUL = 5
+#: Levels with no order have no scale to be off, so there only its words can tell such a level.
+_UNASSESSED = re.compile(r"(?i)(not |cannot (be )?|un)(assess|evalua|determin|stated|specified)\w*")
 _DOSE_UNIT = re.compile(r"c?gy|m?g/m[2²]", re.IGNORECASE)
 #: V20 and D30 are points of a dose-volume histogram, but D3 may be a vitamin and V1 a visit.
 _DOSE_WORD = re.compile(r"dos(e|es|is)|bed|eqd2|ced|d(mean|max|min)")
@@ -37,9 +42,8 @@ class Duplicates(NamedTuple):
 class RareLevels(NamedTuple):
     column: str
     levels: tuple[str, ...]
-    #: The levels to pool: the rare ones and, while those are still a handful, the next smallest. It is empty
-    #: where that would leave one level.
-    pool: tuple[str, ...]
+    #: What leaves no rare level. None where only one level would be left.
+    pool: Pool | None
 
 
 def near_duplicates(predictors: Sequence[Column], values: np.ndarray) -> list[Duplicates]:
@@ -64,15 +68,50 @@ def near_duplicates(predictors: Sequence[Column], values: np.ndarray) -> list[Du
 
 
 def rare_levels(predictors: Sequence[Column], values: np.ndarray) -> list[RareLevels]:
-    found = []
+    """A scale's rare level joins a neighbour, and one that is off the scale, such as "Nx", is unknown.
+
+    Rare levels with no order are pooled, with the next smallest while they are still a handful.
+    """
+    found, unassessed = [], {level_key(level) for column in predictors for level in column.off_scale}
     for column, codes in ((c, own) for c, own in zip(predictors, values.T, strict=True) if c.levels):
-        counts = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=len(column.levels))
-        order, rare = np.argsort(counts, kind="stable"), int((counts <= HANDFUL).sum())
-        pooled = max(rare, 2, int((counts[order].cumsum() <= HANDFUL).sum()) + 1)
-        if rare:
-            levels, pool = (tuple(column.levels[i] for i in sorted(order[:size])) for size in (rare, pooled))
-            found.append(RareLevels(column.name, levels, pool if pooled < len(counts) else ()))
+        numbers = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=len(column.levels))
+        counts = {level: int(rows) for level, rows in zip(column.levels, numbers, strict=True)}
+        if not (rare := tuple(level for level, rows in counts.items() if rows <= HANDFUL)):
+            continue
+        scale = scale_of(column)
+        off = (level for level in rare if level not in scale)
+        unknown = tuple(x for x in off if scale or level_key(x) in unassessed or _UNASSESSED.fullmatch(x))
+        counts = {level: rows for level, rows in counts.items() if level not in unknown}
+        groups, levels = (_neighbours(scale, counts), ()) if scale else ((), _smallest(counts))
+        left = len(counts) - sum(len(each) - 1 for each in (*groups, levels) if each)
+        name = f"{column.name} (pooled)"
+        pool = Pool(name=name, column=column.name, levels=levels, groups=groups, unknown=unknown)
+        found.append(RareLevels(column.name, rare, pool if left > 1 else None))
     return found
+
+
+def _smallest(counts: Mapping[str, int]) -> tuple[str, ...]:
+    order = sorted(counts, key=counts.__getitem__)
+    rare = sum(rows <= HANDFUL for rows in counts.values())
+    size = max(rare, 2, int((np.cumsum([counts[level] for level in order]) <= HANDFUL).sum()) + 1)
+    return tuple(level for level in counts if rare and level in order[:size])
+
+
+def _neighbours(scale: Sequence[str], counts: Mapping[str, int]) -> tuple[tuple[str, ...], ...]:
+    """The smallest joins the neighbour of its own grade (T1a, T1b), or else the smaller. "None" is spared."""
+    groups: list[tuple[str, ...]] = [(level,) for level in scale]
+
+    def size(at: int) -> int:
+        return sum(counts[level] for level in groups[at])
+
+    def cost(lower: int) -> tuple[bool, bool, int]:
+        below, above = grade_of(groups[lower][-1]), grade_of(groups[lower + 1][0])
+        return below is None or below != above, below == 0, size(lower) + size(lower + 1)
+
+    while len(groups) > 1 and size(rarest := min(range(len(groups)), key=size)) <= HANDFUL:
+        at = min((lower for lower in (rarest - 1, rarest) if 0 <= lower < len(groups) - 1), key=cost)
+        groups[at : at + 2] = [groups[at] + groups[at + 1]]
+    return tuple(group for group in groups if len(group) > 1)
 
 
 def likely_centre(predictors: Sequence[Column]) -> str | None:

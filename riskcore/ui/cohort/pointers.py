@@ -8,8 +8,7 @@ import streamlit as st
 from riskcore.actions.jobs.drafts import Draft
 from riskcore.analysis.prepare import pointers
 from riskcore.base.errors import RiskcoreError
-from riskcore.base.formats import count, listed, quoted
-from riskcore.data.cohort.derived.recipes import Pool
+from riskcore.base.formats import count, listed
 from riskcore.models.risk.encoder import coded
 from riskcore.ui.cohort import fields
 from riskcore.ui.cohort.predictors import in_use, ticked
@@ -75,33 +74,32 @@ def _thinning(stages: Stages, groups: Sequence[pointers.Duplicates]) -> None:
     )
 
 
-def _pooling(stages: Stages, rare: Sequence[pointers.RareLevels]) -> None:
-    def pooled(draft: Draft) -> Draft:
-        recipes = [
-            Pool(name=f"{each.column} (pooled)", column=each.column, levels=each.pool)
-            for each in rare
-            if each.pool
-        ]
-        for recipe in (each for each in recipes if each.name in stages.titles):
-            raise RiskcoreError(
-                f'There is already a column "{recipe.name}". Remove it under “Derive and exclude”.'
-            )
-        draft = ticked(stages, [each.column for each in rare], draft, wanted=False)
-        return draft.with_spec(derived=(*draft.spec.derived, *recipes))
+def pooled(stages: Stages, names: Sequence[str], draft: Draft) -> Draft:
+    """The draft with these predictors' rare levels pooled. One with nothing left to tell apart goes."""
+    columns = [stages.whole.column(name) for name in names]
+    rare = pointers.rare_levels(columns, coded(stages.analysed.table, columns))
+    return _with_pools(stages, rare, draft)
 
+
+def _with_pools(stages: Stages, rare: Sequence[pointers.RareLevels], draft: Draft) -> Draft:
+    recipes = [each.pool for each in rare if each.pool]
+    for recipe in (each for each in recipes if each.name in stages.titles):
+        raise RiskcoreError(
+            f'There is already a column "{recipe.name}". Remove it under “Derive and exclude”.'
+        )
+    draft = ticked(stages, [each.column for each in rare], draft, wanted=False)
+    return draft.with_spec(derived=tuple(dict.fromkeys((*draft.spec.derived, *recipes))))
+
+
+def _pooling(stages: Stages, rare: Sequence[pointers.RareLevels]) -> None:
     lone = [each.column for each in rare if not each.pool]
-    pools = [
-        f"{quoted(each.pool, 4)} in {stages.whole.column(each.column).label}" for each in rare if each.pool
-    ]
-    plan = (
-        [f"Pooling joins {md('; '.join(pools[:3]))}{', and more' if len(pools) > 3 else ''}."]
-        if pools
-        else []
-    )
+    pools = [f"{each.pool.changes} in {stages.whole.column(each.column).label}" for each in rare if each.pool]
+    more = ", and more" if len(pools) > 3 else ""
+    plan = [f"Pooling takes {md('; '.join(pools[:3]))}{more}."] if pools else []
     plan += [f"Nothing is left to tell apart in {_labels(stages, lone)}, which can go."] if lone else []
     levels = count(sum(len(each.levels) for each in rare), "level")
     _suggest(
         f"**{levels} with {pointers.HANDFUL} patients or fewer** can have no steady effect. {' '.join(plan)}",
         "Pool the rare levels" if pools else "Leave that out" if len(lone) == 1 else "Leave those out",
-        pooled,
+        partial(_with_pools, stages, rare),
     )

@@ -1,8 +1,10 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 from riskcore import read_cohort
 from riskcore.analysis.prepare.pointers import Duplicates, RareLevels, doses, near_duplicates, rare_levels
+from riskcore.data.cohort import derive
 from riskcore.models.risk.encoder import coded
 
 
@@ -25,10 +27,35 @@ def test_a_chain_of_near_duplicates_is_one_group_and_a_few_stand_in():
 def test_rare_levels_are_pooled_until_they_are_more_than_a_handful():
     site = np.repeat(["jaw", "lip", "nose", "ear", "neck"], [60, 2, 3, 9, 26])
     found = rare_levels(*read(site=site, graft=["no"] * 97 + ["yes"] * 3, sex=["f", "m"] * 50))
-    assert found == [
-        RareLevels("site", ("lip", "nose"), ("ear", "lip", "nose")),
-        RareLevels("graft", ("yes",), ()),
-    ]
+    site, graft = found
+    assert (site.levels, site.pool.levels) == (("lip", "nose"), ("ear", "lip", "nose"))
+    assert graft == RareLevels("graft", ("yes",), None)
+
+
+@pytest.mark.parametrize(
+    ("counts", "pooled"),
+    [
+        (
+            {"T1a": 2, "T1b": 30, "T2": 9, "T3": 40, "T4a": 50, "T4b": 3},
+            {"T1a or T1b": 32, "T2": 9, "T3": 40, "T4a or T4b": 53},
+        ),
+        ({"N0": 50, "N1": 30, "N2": 20, "N3": 4, "Nx": 4}, {"N0": 50, "N1": 30, "N2 or N3": 24}),
+        (
+            {"none": 8, "mild": 3, "moderate": 40, "severe": 9},
+            {"none": 8, "mild or moderate": 43, "severe": 9},
+        ),
+        ({"<40": 2, "40-59": 30, "60-79": 30, "80+": 3}, {"<40 or 40-59": 32, "60-79 or 80+": 33}),
+        ({"I": 20, "II": 20, "III": 20, "nicht erhoben": 2}, {"I": 20, "II": 20, "III": 20}),
+        ({"jaw": 30, "lip": 30, "not assessed": 3}, {"jaw": 30, "lip": 30}),
+        ({"C01": 3, "C34": 30, "C50": 30, "C61": 4}, {"C34": 30, "C50": 30, "other (pooled)": 7}),
+    ],
+)
+def test_a_scales_rare_level_joins_its_neighbour_and_what_is_off_it_is_a_gap(counts, pooled):
+    cohort = read_cohort(pd.DataFrame({"x": np.repeat(list(counts), list(counts.values()))}))
+    (rare,) = rare_levels(cohort.columns, coded(cohort.table, cohort.columns))
+    made = derive(cohort, [rare.pool])
+    assert made.column("x (pooled)").levels == tuple(pooled)
+    assert made.table["x (pooled)"].value_counts().to_dict() == pooled
 
 
 def test_doses_are_known_by_their_unit_or_their_name():

@@ -151,15 +151,18 @@ def _renamed(
     # A merged level keeps its own former name too, so that its other spellings are still known.
     renamed |= {level: level for level in levels if level in renamed.values() and level not in renamed}
     new = tuple(dict.fromkeys(renamed.get(level, level) for level in levels))
+    anew = in_order(levels) == tuple(levels) and _have_an_order(new)
     return {
-        "levels": in_order(new) if in_order(levels) == tuple(levels) and _have_an_order(new) else new,
+        "levels": in_order(new) if anew else new,
         "codes": tuple((code, renamed.get(level, level)) for code, level in codes),
         "renamed": tuple(renamed.items()),
     }
 
 
 def _have_an_order(levels: Sequence[str]) -> bool:
-    return is_yes_no(levels) or bool(on_scale(levels)) or all(map(stem_and_number, levels))
+    """Whether the names alone order them. "Grade 2" and "3 or more" keep the places that they had."""
+    stems = {part and part[0] for part in map(stem_and_number, levels)}
+    return is_yes_no(levels) or bool(on_scale(levels)) or (len(stems) == 1 and None not in stems)
 
 
 def _question(code: str, cells: Cells, table: RawTable, doubtful: np.ndarray) -> Notice:

@@ -17,6 +17,7 @@ from riskcore.data.cohort.columns.levels import (
     yes_or_no,
 )
 from riskcore.data.cohort.columns.numbers import to_number
+from riskcore.data.cohort.columns.order import former_levels, unmerged
 from riskcore.data.cohort.schema import Column
 
 #: With more levels than this, a column is a list of names and no scale.
@@ -53,8 +54,12 @@ def find_strays(
 
 
 def _own_strays(column: Column, counts: Mapping[str, int], pairs: Sequence[set[str]]) -> Strays:
-    levels = column.levels
-    for strays in (_beside_grades(column), _beside_words(levels, pairs)):
+    if (before := unmerged(column)).levels != column.levels:
+        former = former_levels(column)
+        shares = {old: counts.get(level, 0) // len(olds) for level, olds in former.items() for old in olds}
+        found = _own_strays(before, shares, pairs)
+        return {level: found[olds[0]] for level, olds in former.items() if found.keys() >= set(olds)}
+    for strays in (_beside_grades(column), _beside_words(column.levels, pairs)):
         if strays and 4 * sum(counts.get(level, 0) for level in strays) <= 3 * sum(counts.values()):
             return strays
     codes = {level: number for code, level in column.codes if (number := to_number(code)) is not None}
@@ -63,6 +68,8 @@ def _own_strays(column: Column, counts: Mapping[str, int], pairs: Sequence[set[s
 
 def _beside_words(levels: Sequence[str], pairs: Sequence[set[str]]) -> Strays:
     """Beside yes and no, a familiar scale, or the two answers that make up another column."""
+    if None not in map(to_number, levels):  # among 0 to 4, the 0 and the 1 are no answers
+        return {}
     keys = {level: level_key(level) for level in levels}
     answers = [level for level in levels if yes_or_no(level) is not None]
     scales = [[level for level in levels if level.casefold() in scale] for scale in SCALES]

@@ -16,6 +16,7 @@ from riskcore.base.formats import listed, number_text, quoted
 from riskcore.base.notices import Frozen, Notice
 from riskcore.data.cohort.columns.labels import name_key, readable
 from riskcore.data.cohort.columns.levels import level_key
+from riskcore.data.cohort.columns.order import merged_name
 from riskcore.data.cohort.columns.regimens import drugs_in
 from riskcore.data.cohort.columns.units import DAYS
 from riskcore.data.cohort.derived.rules import Condition as Condition
@@ -338,38 +339,51 @@ class Pool(_OneColumn):
     title = "A category, with some of its levels pooled"
     kind: Literal["pool"] = "pool"
     column: str
-    levels: tuple[str, ...]
+    #: The levels that become `into`, which comes last.
+    levels: tuple[str, ...] = ()
     into: str = "other (pooled)"
+    #: Neighbours on a scale, each group of which becomes one level in their place, such as "N2 or N3".
+    groups: tuple[tuple[str, ...], ...] = ()
+    #: The levels that become gaps, such as "Nx".
+    unknown: tuple[str, ...] = ()
 
     @property
     def sources(self) -> tuple[str, ...]:
         return (self.column,)
 
-    def written(self, output: str, named: Mapping[str, str]) -> str:
-        return f'{named[self.column]}, with {quoted(self.levels, len(self.levels))} as "{self.into}"'
+    @property
+    def changes(self) -> str:
+        parts = [f'{quoted(self.levels, len(self.levels))} as "{self.into}"'] if self.levels else []
+        parts += [f"{quoted(group, len(group))} as one" for group in self.groups]
+        parts += [f"{quoted(self.unknown, len(self.unknown))} as unknown"] if self.unknown else []
+        return ", ".join(parts)
 
-    def _pooled(self, inputs: Inputs) -> list[str]:
-        """The levels to pool, as they are named now."""
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        return f"{named[self.column]}, with {self.changes}"
+
+    def _pooled(self, inputs: Inputs) -> dict[str, str | None]:
+        """What each pooled level becomes, by the name that it has now."""
         renamed = dict(inputs.column(self.column).renamed)
-        return [renamed.get(level, level) for level in self.levels]
+        found: dict[str, str | None] = dict.fromkeys(self.levels, self.into) | dict.fromkeys(self.unknown)
+        found |= {level: merged_name(group) for group in self.groups for level in group}
+        return {renamed.get(level, level): new for level, new in found.items()}
 
     def values(self, inputs: Inputs) -> list[Any]:
         if inputs.column(self.column).kind != "categorical":
             raise RiskcoreError(f'"{self.column}" has no levels to pool. Choose a column of categories.')
-        own = pd.Series(inputs.values(self.column), dtype="str")
-        return [own.mask(own.isin(self._pooled(inputs)), self.into).array]
+        own, pooled = pd.Series(inputs.values(self.column), dtype="str"), self._pooled(inputs)
+        return [own.mask(own.isin(pooled), own.map(pooled).astype("str")).array]
 
     def fields_of(self, output: str, inputs: Inputs) -> dict[str, Any]:
-        source = inputs.column(self.column)
-        levels = dict.fromkeys(
-            [*(each for each in source.levels if each not in self._pooled(inputs)), self.into]
-        )
-        off_scale = tuple(each for each in source.off_scale if each in levels)
+        source, pooled = inputs.column(self.column), self._pooled(inputs)
+        kept = (pooled.get(each, each) for each in source.levels if pooled.get(each) != self.into)
+        levels = tuple(dict.fromkeys(filter(None, (*kept, self.into if self.levels else None))))
         return {
             "kind": "categorical",
             "label": f"{source.label} (pooled)",
-            "levels": tuple(levels),
-            "off_scale": off_scale,
+            "levels": levels,
+            "off_scale": tuple(each for each in source.off_scale if each in levels),
+            "renamed": tuple((level, merged_name(group)) for group in self.groups for level in group),
         }
 
 

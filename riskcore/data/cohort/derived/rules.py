@@ -14,6 +14,7 @@ from riskcore.base.formats import quoted
 from riskcore.base.notices import Frozen
 from riskcore.data.cohort.columns.levels import (
     grade_of,
+    in_order,
     is_yes_no,
     level_key,
     match_level,
@@ -21,6 +22,7 @@ from riskcore.data.cohort.columns.levels import (
     yes_or_no,
 )
 from riskcore.data.cohort.columns.numbers import has_doubtful_comma, to_number
+from riskcore.data.cohort.columns.order import former_levels, unmerged
 from riskcore.data.cohort.output import as_text, gaps
 from riskcore.data.cohort.schema import Cohort, Column
 
@@ -193,6 +195,8 @@ def _compare(condition: Condition, column: Column, inputs: Inputs) -> np.ndarray
         values, bound = np.floor(inputs.days(column.name)), _day(condition)
     elif condition.operator in ("=", "!="):
         values, bound = inputs.each(column.name, _equality(condition, column)), 1
+    elif not column.codes and unmerged(column).levels != column.levels:
+        return inputs.each(column.name, _of_merged(condition, column).get)
     else:
         ranks, bound = _ranks(condition, column)
         values = inputs.each(column.name, ranks.get)
@@ -226,6 +230,24 @@ def _equality(condition: Condition, column: Column) -> Callable[[str], bool]:
     if level is None and not graded and not is_yes_no([*scale, condition.value]):
         raise _refusal(condition, f"choose from {quoted(column.levels, 12)}")
     return lambda text: text == level
+
+
+def _of_merged(condition: Condition, column: Column) -> dict[str, float]:
+    """Whether the comparison holds at each level, by the levels that were merged into it."""
+    former, before = former_levels(column), unmerged(column)
+    if (named := match_level(condition.value, column.levels)) is not None:
+        end = 0 if condition.operator in (">=", "<") else -1
+        ranks, bound = _ranks(condition.model_copy(update={"value": in_order(former[named])[end]}), before)
+    else:
+        ranks, bound = _ranks(condition, before)
+    found = {}
+    for level in (each for each in column.levels if each not in column.off_scale):
+        known = (rank for rank in map(ranks.get, former[level]) if rank is not None)
+        answers = {float(_COMPARE[condition.operator](rank, bound)) for rank in known}
+        if len(answers) > 1:
+            raise _refusal(condition, f'it cuts through "{level}", so undo that merge or move the bound')
+        found[level] = answers.pop() if answers else np.nan
+    return found
 
 
 def _ranks(condition: Condition, column: Column) -> tuple[Mapping[str, float | None], float]:

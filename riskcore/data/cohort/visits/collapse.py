@@ -8,6 +8,7 @@ from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
 from riskcore.data.cohort.columns.labels import distinct_labels
 from riskcore.data.cohort.columns.levels import grade_of, in_order, is_yes_no, on_scale
+from riskcore.data.cohort.columns.order import scale_of, unmerged
 from riskcore.data.cohort.derived.rules import Inputs
 from riskcore.data.cohort.schema import Cohort, Column
 from riskcore.data.cohort.visits.outcome import Made, answers, is_yes, made_column, make_outcome, truth_of
@@ -142,6 +143,8 @@ def _ordered(column: Column, notices: list[Notice]) -> tuple[str, ...]:
         raise RiskcoreError(f'"{column.name}" has no order, so no value is the worst. Read it as categories.')
     if is_yes_no(levels) or on_scale(levels):
         return on_scale(levels) or in_order(levels)
+    if unmerged(column).levels != column.levels and (merged := scale_of(column)):
+        return merged
     grades = {level: grade for level in levels if (grade := grade_of(level)) is not None}
     order = tuple(sorted(grades, key=grades.__getitem__)) if 2 * len(grades) > len(levels) else levels
     others = [level for level in column.levels if level not in order]

@@ -5,6 +5,7 @@ import pytest
 
 from riskcore import RiskcoreError
 from riskcore.data.cohort import Override, ReadOptions, compute, derive, describe, holds, read_cohort
+from riskcore.data.cohort.columns.order import scale_of
 from riskcore.data.cohort.derived.recipes import Endpoint
 from riskcore.data.cohort.derived.rules import Condition, Rule, tally
 from riskcore.data.cohort.rereading import read_again
@@ -168,3 +169,20 @@ def test_renaming_keeps_other_spellings_and_names_codes():
 def test_a_name_cannot_be_both_old_and_new():
     with pytest.raises(RiskcoreError, match="both an old and a new name"):
         Override(rename={"A": "B", "B": "A"})
+
+
+@pytest.mark.parametrize("name", ["Severe", "Grade 3-4", "Grade 3 or Grade 4", "3+"])
+def test_merged_grades_keep_their_place_on_the_scale(name):
+    grades = [f"Grade {number}" for number in range(6)]
+    cohort = column_of(grades * 5, rename={"Grade 3": name, "Grade 4": name})
+    column = cohort.column("x")
+    assert (column.levels, column.off_scale) == ((*grades[:3], name, "Grade 5"), ())
+    assert scale_of(column) == column.levels
+    assert not [each for each in cohort.notices if each.severity == "warning"]
+
+    def at_least(value):
+        return holds(Rule(conditions=[{"column": "x", "operator": ">=", "value": value}]), cohort).sum()
+
+    assert [at_least(value) for value in ("2", "Grade 3", name, "5")] == [20, 15, 15, 5]
+    with pytest.raises(RiskcoreError, match="cuts through"):
+        at_least("4")

@@ -152,7 +152,7 @@ const RECIPES = {
   regimen({ sources: [i], drug }, plan) {
     return plan[i] === null ? null : ["no", "yes"][Number(drugsIn(plan[i]).includes(levelKey(drug)))];
   },
-  pool: ({ sources: [i], renamed }, plan) => lookUp(renamed, plan[i]) ?? plan[i],
+  pool: ({ sources: [i], renamed }, plan) => lookUp(renamed, plan[i]),
 };
 
 /** The plan with its derived columns. */
