@@ -1,4 +1,4 @@
-// Copy what the page shows, as plain text, cells and SVG, for a view that was added to the meeting.
+// Copy what the page shows, as plain text, cells and SVG, for a view that is being added to the meeting.
 // Nothing is read from a block that `show.private` has marked, nor from a panel that is folded away.
 const id = (name) => `[data-testid="${name}"]`;
 const LEFT_OUT = [
@@ -63,7 +63,9 @@ export default function ({ setTriggerValue }) {
     const drawing = `${id("stSkeleton")}, ${id("stPlotlyChart")}:not(:has(.main-svg))`;
     if (!document.querySelector('[data-test-script-state="notRunning"]') || document.querySelector(drawing)) return;
     clearInterval(timer);
-    const parts = await Promise.all(read(document.querySelector(id("stMainBlockContainer"))));
+    const parts = (await Promise.allSettled(read(document.querySelector(id("stMainBlockContainer"))))).map(
+      (each) => each.status === "fulfilled" ? each.value : { kind: "note", text: "A chart could not be copied." },
+    );
     setTriggerValue("copied", { parts: parts.filter((part) => part?.text || part?.rows) });
   }, 150);
   return () => clearInterval(timer);

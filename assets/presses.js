@@ -3,10 +3,13 @@
 // the run that reads it. So a press waits for that run, and is dropped if the run refuses the value.
 if (!window.riskcoreIsBehind) {
   const BUTTONS = ":is(.stButton, .stDownloadButton, .stFormSubmitButton) button";
-  const REFUSED = '[aria-invalid="true"], [class*="st-key-refused-"] input';
+  const REFUSED = '[aria-invalid="true"], .stVerticalBlock:has(> .stElementContainer .slip) input';
+  const LEAVING = '[data-testid="stPageLink-NavLink"], [data-testid="stButtonGroup"] button';
   const RERUN = 0x5a; // the first byte of Streamlit's request for a run
   const all = (selector) => [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility());
-  const errors = () => all('[data-testid="stAlertContentError"]').map((each) => each.innerText);
+  const isError = (toast) => toast.querySelector('[data-testid="stToastDynamicIcon"]')?.textContent === "error";
+  const errors = () =>
+    [...all('[data-testid="stAlertContentError"]'), ...all(".stToast").filter(isError)].map((each) => each.innerText);
   const app = document.querySelector(".stApp");
   const running = () => app.dataset.testScriptState !== "notRunning";
 
@@ -16,7 +19,7 @@ if (!window.riskcoreIsBehind) {
     clearTimeout(reasons.get(reason));
     reasons.set(reason, setTimeout(() => (reasons.delete(reason), goOn()), milliseconds));
   };
-  const isBehind = () => reasons.size > 0 || running();
+  const isBehind = () => reasons.size > 0 || running() || !!document.querySelector(".st-key-copying");
   let [held, last, released, overlapping] = [[], null, null, false];
   window.riskcoreIsBehind = () => isBehind() || held.length > 0;
 
@@ -49,25 +52,36 @@ if (!window.riskcoreIsBehind) {
     document.body.classList.toggle("waiting", held.length > 0);
     last = null;
     if (!press) return;
-    const alike = all(BUTTONS).filter((each) => each.innerText === press.label);
+    const alike = all(`${BUTTONS}, ${LEAVING}`).filter((each) => each.innerText === press.label);
     released = press.button.isConnected ? press.button : alike.length === 1 ? alike[0] : null;
     if (errors().every((each) => press.errors.includes(each))) released?.click();
     released = null;
     behind("press", 50);
   }
 
+  // Enter in a form is a press of its button.
+  addEventListener("keydown", (event) => {
+    const form = event.key === "Enter" && !event.isComposing && event.target.closest(".stForm:has(input:focus)");
+    if (!form) return;
+    event.stopPropagation();
+    form.querySelector(BUTTONS).click();
+  }, true);
+
   addEventListener("click", (event) => {
-    const button = event.target.closest(BUTTONS);
+    // Leaving would cut short the run in which a press acts.
+    const leaving = last && !event.ctrlKey && !event.metaKey && event.target.closest(LEAVING);
+    const button = event.target.closest(BUTTONS) ?? leaving;
     if (!button) return;
     if (document.activeElement.matches("input, textarea")) document.activeElement.blur();
     const again = event.detail > 1 || (button === last && isBehind());
-    if (button !== released && again && !button.closest(".st-key-meeting-steps")) return event.stopPropagation();
+    const stop = () => (event.stopPropagation(), event.preventDefault());
+    if (button !== released && again && !button.closest(".st-key-meeting-steps")) return stop();
     last = button;
     if (button !== released && isBehind()) {
       held.push({ button, label: button.innerText, errors: errors() });
       document.body.classList.add("waiting");
-      event.stopPropagation();
-    } else if (!mayAct(button)) event.stopPropagation();
+      stop();
+    } else if (!leaving && !mayAct(button)) stop();
     behind("press", 50);
   }, true);
 }

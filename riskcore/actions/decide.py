@@ -6,11 +6,8 @@ from riskcore import store
 def decide(study_id: str, decision: store.Decision) -> bool:
     """Add it to the earlier ones. Returns False, and adds nothing, if it only repeats the one in force."""
     with store.locked(study_id):
-        if old := store.record(study_id).decision(decision.horizon):
-            undated = decision.model_copy(
-                update={"saved": old.saved, "reason": decision.reason or old.reason}
-            )
-            if undated == old:
-                return False
+        old = store.record(study_id).decision(decision.horizon)
+        if old and decision.model_copy(update={"saved": old.saved}) == old:
+            return False
         store.save_cutoff(study_id, decision)
     return True

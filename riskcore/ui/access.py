@@ -103,6 +103,8 @@ def fragment(function: Any = None, **options: Any) -> Any:
             if state.only_a_fragment_runs():
                 st.rerun()
             raise
+        if state.only_a_fragment_runs() and state.session().just_removed:
+            st.rerun()  # its Undo is outside every fragment
         return function(*arguments, **keywords)
 
     return st.fragment(checked, **options)

@@ -1,23 +1,23 @@
 """The Costs page's views."""
 
-from contextlib import suppress
+from math import isclose
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from riskcore.analysis.evidence import costs
 from riskcore.analysis.evidence.flagging import Counted, Flagging, counted, sources
 from riskcore.analysis.origin import Half
-from riskcore.analysis.patient.entry import read_number
 from riskcore.analysis.study import KeptValidation, StudyData
-from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import cutoff_percent, cutoff_text
 from riskcore.output.charts.costs import cost_chart, penalty_chart
 from riskcore.output.reports.downloads import named
 from riskcore.output.reports.meeting.icons import icons
 from riskcore.output.wording import flagging, words
 from riskcore.output.wording.costs import harm_sentence, titled, trade
-from riskcore.ui import link, show, state
+from riskcore.ui import link, numbers, show, state
 from riskcore.ui.access import View
 from riskcore.ui.meeting.deciding import decision_box
 from riskcore.ui.routes import page_path
@@ -31,7 +31,7 @@ _TITLES = {
     "cost": "Harm",
     "validation_cost": "Harm in validation",
 }
-#: The ways to a cut-off. Each is also the name of its setting, and the last two need patients to count.
+#: The ways to a cut-off. The last two need patients to count.
 _WAYS = {
     "ratio": "How bad a miss is",
     "risk": "A risk",
@@ -39,6 +39,7 @@ _WAYS = {
     "flagged": "Patients to flag",
 }
 _LEAST, _MOST = 0.01, 99.9
+_RATIO_RANGE = 1e-9, 1e9
 
 
 def where_to_cut(view: View) -> None:
@@ -89,54 +90,58 @@ def _source(among: list[KeptValidation | None]) -> KeptValidation | None:
 
 
 def _ratio(view: View, horizon: float | None, patients: Counted | None) -> float:
-    """The chosen cut-off as a ratio. It opens at the team's latest."""
+    """The horizon's one cut-off, as a ratio, which each way only shows and moves. It opens at the team's."""
     saved = view.record.decision(horizon)
+    saved = saved if saved and saved.horizon == horizon else None
     start = saved.ratio if saved else costs.natural_ratio(view.study, horizon)
+    link.per_horizon("ratio", horizon)
     ways = list(_WAYS)[: 4 if patients else 2]
     linked = start in costs.RATIOS or "ratio" in st.query_params
     key = link.choice("by", ways, "ratio" if linked else "risk")
     way = st.radio("Find the cut-off from", ways, format_func=_WAYS.__getitem__, horizontal=True, key=key)
+    own = link.key(f"cut-off/{horizon}/{way}")
+
+    def move(to: float) -> None:
+        link.put("ratio", to if way == "ratio" else costs.ratio_of(_cutoff(patients, way, to)))
+
+    for other in list(_WAYS)[1:]:  # a link may give the cut-off in the terms of its way
+        if (asked := link.arrived_number(other, _LEAST, _MOST if other == "risk" else 100)) and other == way:
+            st.session_state[own] = asked
+            move(asked)
+    ratio = costs.exact(st.session_state[link.number("ratio", *_RATIO_RANGE, start)], start)
+    options: dict[str, Any] = {"key": own, "on_change": lambda: move(st.session_state[own])}
     if way == "ratio":
-        key = link.choice("ratio", costs.RATIOS, min(costs.RATIOS, key=lambda each: abs(each - start)))
+        steps = sorted({words.ratio(each): each for each in (*costs.RATIOS, ratio)}.values())
+        state.hold(own, ratio)
         label = "One missed case is as bad as this many false alarms"
-        return float(st.select_slider(label, costs.RATIOS, format_func=words.ratio, key=key))
+        st.select_slider(label, steps, format_func=words.ratio, **options)
+    elif way == "risk" or patients is None:
+        state.hold(own, cutoff_percent(1 / (1 + ratio)))
+        numbers.field("Flag at this risk or more (%)", _LEAST, _MOST, width=240, **options)
+    else:
+        _share_slider(patients, way, round(1 / (1 + ratio), 12), options)
+    return ratio
+
+
+def _cutoff(patients: Counted | None, way: str, percent: float) -> float:
     if way == "risk" or patients is None:
-        typed = _typed(min(max(cutoff_percent(1 / (1 + start)), _LEAST), _MOST))
-        return start if saved and typed == cutoff_percent(saved.risk) else costs.ratio_of(typed / 100)
-    return costs.ratio_of(_wanted(patients, way))
+        return cutoff_percent(percent / 100) / 100
+    return (patients.catching if way == "caught" else patients.flagging_at_most)(percent / 100)
 
 
-def _typed(default: float) -> float:
-    """In per cent. It is typed as text, since a browser's number field reads "7,5" as 75."""
-    percent, field = st.session_state[link.number("risk", _LEAST, _MOST, default)], link.key("risk-as-typed")
-
-    def changed() -> None:
-        text = st.session_state[field]
-        with suppress(RiskcoreError):
-            if _LEAST <= (typed := read_number(text, "The cut-off", "%")) <= _MOST:
-                link.put("risk", cutoff_percent(typed / 100))
-                return
-        st.session_state["refused cut-off"] = text
-
-    state.hold(field, f"{percent:g}")
-    st.text_input(
-        "Flag at this risk or more (%)", key=field, on_change=changed, autocomplete="off", width=240
-    )
-    if (refused := st.session_state.pop("refused cut-off", None)) is not None:
-        st.error(md(f"“{refused}” is not a risk from {_LEAST}% to {_MOST}%. Type one, such as 7.5."))
-    return cutoff_percent(percent / 100)
-
-
-def _wanted(patients: Counted, way: str) -> float:
-    label, usual, find, sign = {
-        "caught": ("Catch at least this share of the cases (sensitivity)", 80.0, patients.catching, 1),
-        "flagged": ("Flag at most this share of the patients", 20.0, patients.flagging_at_most, -1),
+def _share_slider(patients: Counted, way: str, cutoff: float, options: dict[str, Any]) -> None:
+    """It stays at the share that was asked for while that gives this cut-off, and else shows what it does."""
+    label, sign = {
+        "caught": ("Catch at least this share of the cases (sensitivity)", 1),
+        "flagged": ("Flag at most this share of the patients", -1),
     }[way]
-    wanted = st.slider(label, 1.0, 100.0, step=1.0, format="%g%%", key=link.number(way, 1, 100, usual)) / 100
-    cutoff = find(wanted)
-    if sign * (patients.at(cutoff).share(way).value - wanted) < -1e-9:
+    reached, wanted = 100 * patients.at(cutoff).share(way).value, st.session_state.get(options["key"])
+    if wanted is None or not isclose(_cutoff(patients, way, wanted), cutoff, rel_tol=1e-6):
+        wanted = float(np.clip(sign * np.floor(sign * np.nan_to_num(reached) + 1e-7), 0, 100))
+    state.hold(options["key"], wanted)
+    st.slider(label, 0.0, 100.0, step=1.0, format="%g%%", **options)
+    if sign * (reached - wanted) < -1e-7:
         st.info(f"No counted cut-off does that. The nearest is {cutoff_text(cutoff)}.")
-    return cutoff
 
 
 def _figures(

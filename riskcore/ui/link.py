@@ -8,6 +8,7 @@ Each function takes a setting's name in the link, and returns the key for its wi
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -85,13 +86,35 @@ def choice(name: str, options: Sequence[T], default: T) -> str:
     return _bind(name, default, {_text(option): option for option in (*options, default)}.__getitem__)
 
 
-def number(name: str, low: float, high: float, default: float) -> str:
-    def parse(text: str) -> float:
-        if not low <= float(text) <= high:
-            raise ValueError
-        return float(text)
+def _within(low: float, high: float, text: str) -> float:
+    if not low <= float(text) <= high:
+        raise ValueError
+    return float(text)
 
-    return _bind(name, default, parse)
+
+def number(name: str, low: float, high: float, default: float) -> str:
+    return _bind(name, default, partial(_within, low, high))
+
+
+def per_horizon(name: str, horizon: float | None) -> None:
+    """Keep a setting apart for each horizon. The link has that of the horizon on screen."""
+    session, own = state.session(), key(name)
+    last, aside = st.session_state.get(f"{own}/by horizon", (horizon, {}))
+    if last != horizon and own not in session.unchecked:
+        aside[last] = session.settings.pop(own, None)
+        if aside.get(horizon) is not None:
+            session.settings[own] = aside[horizon]
+    st.session_state[f"{own}/by horizon"] = horizon, aside
+
+
+def arrived_number(name: str, low: float, high: float) -> float | None:
+    """A number that a link has just brought, and that no later link is to have."""
+    if key(name) not in state.session().unchecked:
+        return None
+    value: float | None = st.session_state[_bind(name, None, partial(_within, low, high))]
+    del state.session().settings[key(name)]
+    _write_link(name, "")
+    return value
 
 
 def flag(name: str, default: bool = False) -> str:

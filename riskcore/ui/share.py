@@ -8,7 +8,7 @@ from riskcore import store
 from riskcore.actions.release import released
 from riskcore.actions.transfer import export_study
 from riskcore.output.wording.origin import origin_words
-from riskcore.ui import access, admission, show
+from riskcore.ui import access, admission, show, undo
 from riskcore.ui.routes import study_pages
 from riskcore.ui.text import md
 
@@ -71,9 +71,16 @@ def _share_links(view: access.View) -> None:
                 made_on = f"{share.created.astimezone():%d %b %Y, %H:%M}"
                 st.markdown(f"**{md(share.label or f'Link {number + 1}')}** · {made_on}", width="stretch")
                 if st.button("Revoke", key=f"revoke-{share.token}", icon=":material/link_off:"):
-                    store.revoke(view.id, share.token)
+                    _revoke(view.id, share)
                     st.rerun()
             st.code(_address(view, share=share.token), language=None, wrap_lines=True)
+
+
+def _revoke(study_id: str, share: store.Share) -> None:
+    store.revoke(study_id, share.token)
+    undo.offer(
+        "the share link", lambda: store.update(study_id, lambda record: {"shares": (*record.shares, share)})
+    )
 
 
 def file_name(view: access.View, ending: str) -> str:

@@ -6,12 +6,26 @@ is trusted to keep a value: the value lives elsewhere, and `hold` tells the widg
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 
 T = TypeVar("T")
+
+
+class Slip(NamedTuple):
+    """What a number's field has refused, and the value that it goes on standing for."""
+
+    text: str
+    reason: str
+    in_place_of: float | None
+
+
+class Removal(NamedTuple):
+    study_id: str
+    what: str
+    bring_back: Callable[[], object]
 
 
 @dataclass
@@ -34,6 +48,11 @@ class Session:
     told: set[str] = field(default_factory=set)
     #: What `toast` was given, until the run ends.
     toasts: list[str] = field(default_factory=list)
+    #: The slips that are on the screen.
+    slips: dict[str, Slip] = field(default_factory=dict)
+    #: What can be undone, the latest last, and whether the page has yet to say so.
+    removals: list[Removal] = field(default_factory=list)
+    just_removed: bool = False
 
 
 def session() -> Session:
@@ -62,6 +81,7 @@ def begin_run(page: str, study_id: str) -> bool:
     own.place, own.told, own.tab = (page, study_id), set(), ""
     if arrived:
         own.drawn, own.given = frozenset(), {}
+        own.slips.clear()
     return arrived
 
 
@@ -69,6 +89,8 @@ def end_run() -> None:
     own = session()
     own.drawn = _context().shared.widget_user_keys_this_run.snapshot()
     own.given = {key: value for key, value in own.given.items() if key in own.drawn}
+    for key in own.slips.keys() - own.drawn:
+        del own.slips[key]
     while own.toasts:
         st.toast(own.toasts.pop(0), duration="long")
 

@@ -101,7 +101,14 @@ def choose(page, label, option):
 
 
 def enter(page, label, value):
-    field = page.get_by_role("spinbutton", name=label).or_(page.get_by_role("textbox", name=label)).last
+    field = page.get_by_role("textbox", name=label).last
     field.fill(value)
     field.press("Enter")
     return settled(page)
+
+
+def downloaded(page, name):
+    """The text of the file that a button gives."""
+    with page.expect_download() as download:
+        page.get_by_role("button", name=name).first.click()
+    return download.value.path().read_text()

@@ -3,13 +3,7 @@
 from playwright.sync_api import expect
 
 from riskcore import save_study, store
-from tests.browser.dashboard import enter, new_page, settled
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=name).click()
-    return download.value.path().read_text()
+from tests.browser.dashboard import downloaded, enter, new_page, settled
 
 
 def test_typing_without_enter_and_clicking_twice(browser, address, time_study):

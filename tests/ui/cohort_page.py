@@ -63,7 +63,8 @@ class CohortPage:
         return ([each for each in found if plain(each.label) == label] or found)[nth]
 
     def set(self, label, value, nth=0):
-        self.widget(label, nth).set_value(value)
+        widget = self.widget(label, nth)
+        widget.set_value(str(value) if widget.type == "text_input" else value)
         return self.run()
 
     def click(self, label, nth=0):

@@ -54,6 +54,8 @@ def test_an_upload_is_kept_with_its_drift_and_never_twice(yes_no_study, visit):
     labelled(app.button, "Remove this validation").click().run()
     assert kept(study_id) == []
     assert "No validation on another cohort is kept" in text(app)
+    labelled(app.button, "Undo").click().run()
+    assert len(kept(study_id)) == 1
 
 
 def test_a_guest_sees_every_view_of_a_kept_validation_and_changes_nothing(yes_no_study, visit, monkeypatch):

@@ -63,6 +63,8 @@ def test_codes_and_units_are_set_by_hand_and_a_scale_is_confirmed(clinic_study, 
     assert risks(app) == right
     press(app, "Delete this mapping")
     assert not mappings(study_id)
+    next(each for each in app.button if each.key == "undo-removal").click().run()
+    assert risks(app) == right
 
 
 def test_a_kept_mapping_that_cannot_be_used_is_said_and_set_aside(clinic_study, visit):

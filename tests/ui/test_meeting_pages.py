@@ -32,7 +32,8 @@ def test_a_typed_cut_off_is_counted_on_everybody_and_saved_with_the_decision(vis
     labelled(app.text_input, "Flag at").set_value("17,5%").run()
     assert answer(app).endswith(counts(patients.table["toxicity"] == "yes", patients.score("risk") >= 0.175))
     labelled(app.text_input, "Flag at").set_value("175").run()
-    assert "is not a risk from" in app.error[0].value
+    assert "is not a number from" in app.error[0].value
+    labelled(app.text_input, "Flag at").set_value("17.5").run()
     review = date.today() + timedelta(90)
     labelled(app.date_input, "Review by").set_value(review)
     for label, text in {"For a flagged": " Refer ", "Reason": "Few missed", "Decided by": "Us"}.items():

@@ -20,6 +20,9 @@ def test_a_rival_of_an_upload_is_kept_with_its_validation(yes_no_study, visit):
     assert "“index” and “theirs”" in text(app)
     labelled(app.button, "Remove this rival").click().run()
     assert list(store.load(study_id).validations[0].tables["rivals"]["rival"]) == ["index"]
+    labelled(app.button, "Undo").click().run()
+    for name, table in store.load(study_id).validations[0].tables.items():
+        assert table.shape == kept.tables[name].shape
 
 
 def test_on_its_own_patients_a_study_is_a_rival_and_a_predictor_is_none(yes_no_study, ensemble_study, visit):

@@ -1,11 +1,13 @@
 """What each way of flagging patients costs, where one missed case is as bad as `ratio` false alarms."""
 
+import numpy as np
 import pandas as pd
 
 from riskcore.analysis.evidence.aggregates import COUNTS
 from riskcore.analysis.evidence.flagging import Flagging, counted
 from riskcore.analysis.origin import Half
 from riskcore.analysis.study import StudyData, Table, at_horizon
+from riskcore.base.formats import cutoff_percent
 
 RATIOS = tuple(
     round(float(ratio), 6)
@@ -36,6 +38,12 @@ def cutoff_table(study: StudyData, horizon: float | None, half: Half) -> pd.Data
 def _per_100(table: pd.DataFrame) -> pd.DataFrame:
     shares = table[COUNTS].div(table[COUNTS].sum(axis=1), axis=0) * 100
     return table.assign(**shares).reset_index(drop=True)
+
+
+def exact(ratio: float, *known: float) -> float:
+    """The ratio that these ten digits stand for: a `known` one, a step, or that of a risk as it is shown."""
+    shown = ratio_of(cutoff_percent(1 / (1 + ratio)) / 100)
+    return next((each for each in (*known, *RATIOS, shown) if np.isclose(each, ratio, 1e-9, 0)), ratio)
 
 
 def ratio_of(cutoff: float) -> float:

@@ -28,7 +28,9 @@ def before_run(stages: Stages) -> None:
     if isinstance(stages.preparation, RiskcoreError) and not isinstance(stages.preparation, Unanswered):
         st.error(md(stages.preparation), icon=":material/error:")
     if stages.gone:
-        fields.button("Clear those settings", lambda draft: draft.without(stages.gone))
+        fields.removal(
+            "those settings", lambda draft: draft.without(stages.gone), label="Clear those settings"
+        )
     notes = questions.ask(stages, questions.in_force(stages))
     if gappy := [each for each in notes if each.code == "mostly_empty"]:
         _left_out_for_gaps(stages, gappy)

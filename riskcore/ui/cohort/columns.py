@@ -12,7 +12,7 @@ from riskcore.data.cohort import Cohort, Column, Override, as_text
 from riskcore.data.cohort.columns.labels import tidy
 from riskcore.output.charts.cohort import distribution, distribution_table
 from riskcore.output.charts.theme import SKY
-from riskcore.ui import link, show
+from riskcore.ui import link, numbers, show
 from riskcore.ui.cohort import asked, fields, questions
 from riskcore.ui.cohort.stages import Stages
 
@@ -139,7 +139,7 @@ def _corrections(stages: Stages, column: Column) -> None:
     if column.kind == "numeric":
         with st.container(horizontal=True):
             for field, label in (("low", "Lowest plausible value"), ("high", "Highest plausible value")):
-                empty = partial(st.number_input, value=None, step=1.0, format="%g", placeholder="No limit")
+                empty = partial(numbers.field, placeholder="No limit")
                 fields.field(empty, label, getattr(column, field), sets(field), own)
     if column.kind == "categorical":
         fields.several(
@@ -164,7 +164,7 @@ def _corrections(stages: Stages, column: Column) -> None:
         _renaming(stages, column, position, name)
     if override != Override():
         undo = partial(Draft.with_override, position=position, name=name, **dict(Override()))
-        fields.button("Undo my corrections", undo, own, icon=":material/undo:")
+        fields.removal("your corrections", undo, own, "Undo my corrections", icon=":material/undo:")
 
 
 def _renaming(stages: Stages, column: Column, position: int, name: str) -> None:

@@ -26,7 +26,7 @@ from riskcore.data.cohort.derived.recipes import (
     Rule,
     TimeUnit,
 )
-from riskcore.ui import link, show
+from riskcore.ui import link, numbers, show
 from riskcore.ui.cohort import fields, rules
 from riskcore.ui.cohort.stages import Stages
 from riskcore.ui.text import md
@@ -81,7 +81,7 @@ def _listed(text: str, fault: str | None, field: str, item: Recipe | Rule) -> No
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(md(text), width="stretch")
-        fields.button("Remove", remove, repr(item), icon=":material/delete:", type="tertiary")
+        fields.removal("the exclusion" if field == "exclusions" else "the derived column", remove, repr(item))
     if fault:
         st.error(md(fault), icon=":material/error:")
 
@@ -150,7 +150,7 @@ def _bed(stages: Stages) -> Recipe | None:
     with st.container(horizontal=True):
         fractions = _pick(stages, "Number of fractions", "numeric", "categorical")
         dose = _pick(stages, "Dose per fraction", "numeric", "categorical")
-        ratio = st.number_input("α/β (Gy)", 0.1, 100.0, 10.0, 0.5, "%g", key=_key(stages, "ratio"), width=140)
+        ratio = numbers.field("α/β (Gy)", 0.1, 100, default=10.0, key=_key(stages, "ratio"), width=140)
     name = _name(stages, "BED")
     return (
         Bed(name=name, fractions=fractions, dose_per_fraction=dose, alpha_beta=ratio)

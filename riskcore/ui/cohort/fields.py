@@ -4,6 +4,7 @@ A change that is refused is not saved: its widget goes back to the saved value, 
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -12,7 +13,7 @@ from riskcore import store
 from riskcore.actions.jobs import drafts
 from riskcore.actions.jobs.drafts import Draft, Files
 from riskcore.base.errors import RiskcoreError
-from riskcore.ui import access, link
+from riskcore.ui import access, link, undo
 from riskcore.ui.cohort import stages
 from riskcore.ui.state import hold
 from riskcore.ui.text import md
@@ -128,6 +129,21 @@ def action(label: str, act: Callable[[], None], name: str = "", **options: Any) 
 
 def button(label: str, change: Edit, name: str = "", **options: Any) -> None:
     action(label, lambda: save(change), name, **options)
+
+
+def removal(what: str, change: Edit, name: str = "", label: str = "Remove", **options: Any) -> None:
+    """A button whose change can be undone. A file that it takes out of the draft is held until then."""
+
+    def remove() -> None:
+        study_id = owned().id
+        draft = drafts.load(study_id)
+        gone = {table.file for table in draft.tables} - {table.file for table in change(draft).tables}
+        undo.remove(
+            what, partial(save, files={file: drafts.contents(study_id, file) for file in gone}), change
+        )
+
+    quiet = {"icon": ":material/delete:", "type": "tertiary"} if label == "Remove" else {}
+    action(label, remove, name, **quiet, **options)
 
 
 def pairs(

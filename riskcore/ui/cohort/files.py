@@ -11,7 +11,7 @@ from riskcore.actions.jobs.drafts import Draft, DraftTable
 from riskcore.analysis.prepare.predictors import likely_id
 from riskcore.data.cohort import Cohort, ReadOptions, join
 from riskcore.data.cohort.visits.proposal import propose_visits
-from riskcore.ui import link, show
+from riskcore.ui import link, numbers, show
 from riskcore.ui.cohort import encoding, fields
 from riskcore.ui.cohort.stages import Stages, cached
 from riskcore.ui.cohort.table import unmatched_rows, whole_table
@@ -74,7 +74,7 @@ def _layout(stages: Stages) -> None:
     def sets(field: str, *unset: str) -> fields.Change:
         return lambda draft, value: draft.with_options(0, **{field: value}, **dict.fromkeys(unset))
 
-    number = partial(st.number_input, value=None, step=1, width=170)
+    number = partial(numbers.field, whole=True, placeholder="Find it", width=170)
     row = st.container(horizontal=True)
     if not cohort.sheets and not stages.draft.tables[0].name.lower().endswith(".parquet"):
         with row, st.container(width=280):
@@ -91,17 +91,15 @@ def _layout(stages: Stages) -> None:
             )
     with row:
         if cohort.header_row is not None:
-            fields.field(
-                number, "Header row", cohort.header_row, sets("header_row"), min_value=0, help=HEADER_HELP
-            )
+            fields.field(number, "Header row", cohort.header_row, sets("header_row"), low=0, help=HEADER_HELP)
         if cohort.header_row:
             fields.field(
                 number,
                 "Rows in the header",
                 cohort.header_rows,
                 sets("header_rows"),
-                min_value=1,
-                max_value=5,
+                low=1,
+                high=5,
             )
 
 
@@ -132,7 +130,7 @@ def _joined(stages: Stages) -> None:
 
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(md(notice.message), width="stretch")
-            fields.button("Remove", remove, str(position), icon=":material/delete:", type="tertiary")
+            fields.removal(f"“{table.name}” from the cohort", remove, str(position))
         unmatched_rows(stages.reading.cohort.unmatched[position], str(position))
 
 
@@ -168,8 +166,8 @@ def _match(stages: Stages, table: DraftTable, source: str, contents: Callable[[]
 
     cohort = stages.reading.cohort
     with st.container(horizontal=True):
-        row = st.number_input(
-            "Its header row", 0, value=None, key=f"{key}/row", placeholder="Find it", width=170
+        row = numbers.field(
+            "Its header row", 0, whole=True, key=f"{key}/row", placeholder="Find it", width=170
         )
         other = read(header_row=row, encoding=encoding.picker(f"{key}/encoding"))
         if len(other.sheets) > 1 and table.options.sheet is None:

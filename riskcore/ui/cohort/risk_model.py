@@ -9,7 +9,7 @@ from riskcore.base.formats import count
 from riskcore.data.cohort import Column
 from riskcore.data.cohort.columns.levels import is_yes_no
 from riskcore.data.spec import Spec
-from riskcore.ui import show
+from riskcore.ui import numbers, show
 from riskcore.ui.cohort import fields
 from riskcore.ui.cohort.predictors import in_use, offered, ticked
 from riskcore.ui.cohort.stages import Stages
@@ -69,11 +69,12 @@ def folded(stages: Stages) -> None:
             if spec.plain:
                 _plain(stages, predictors)
             fields.field(
-                st.number_input,
+                numbers.field,
                 "At most this many predictors",
                 spec.max_predictors,
                 fields.in_spec("max_predictors"),
-                min_value=1,
+                low=1,
+                whole=True,
                 placeholder="No limit",
                 help="They are chosen anew in every fold, so the figures stay honest. Ten or fewer make a"
                 " nomogram.",
@@ -111,10 +112,10 @@ def _plain(stages: Stages, predictors: Sequence[Column]) -> None:
 
     picked = list(titles) if len(titles) <= _MOST_PICKED else []
     fields.several("Its predictors", everything, picked, pick, placeholder=f"All {len(titles):,}. Pick a few")
-    numbers = {column.name: column.title for column in predictors if not column.levels}
+    amounts = {column.name: column.title for column in predictors if not column.levels}
     fields.several(
         "A curve (spline) for",
-        numbers,
+        amounts,
         spec.splines,
         fields.in_spec("splines"),
         placeholder="None: straight lines",

@@ -8,7 +8,7 @@ from riskcore.base.formats import listed, number_text
 from riskcore.data.spec import QUICK_RESAMPLERS, number_list
 from riskcore.output.wording import words
 from riskcore.stats.learners.registry import LEARNERS
-from riskcore.ui import access, show
+from riskcore.ui import access, numbers, show
 from riskcore.ui.cohort import fields, follow_up
 from riskcore.ui.cohort.stages import Stages
 
@@ -84,14 +84,15 @@ def _validation(stages: Stages) -> None:
         )
     with st.container(horizontal=True):
         fields.field(
-            st.number_input, "Folds", spec.n_folds, fields.in_spec("folds"), min_value=2, max_value=20
+            numbers.field, "Folds", spec.n_folds, fields.in_spec("folds"), low=2, high=20, whole=True
         )
         fields.field(
-            st.number_input,
+            numbers.field,
             "Seed",
             spec.seed,
             fields.in_spec("seed"),
-            min_value=0,
+            low=0,
+            whole=True,
             help="The same seed gives the same study.",
         )
 

@@ -11,7 +11,7 @@ from riskcore.base.formats import count
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Cohort, as_text
 from riskcore.data.cohort.schema import Unmatched
-from riskcore.ui import link, show
+from riskcore.ui import link, numbers, show
 
 _ROWS, _COLUMNS = 100, 100
 
@@ -29,8 +29,8 @@ def whole_table(cohort: Cohort) -> None:
 
     names, page = list(cohort.table.columns), 1
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        wanted = st.number_input(
-            "Go to row", 1, value=None, key=f"{key}/row", on_change=go, placeholder="Its number", width=170
+        wanted = numbers.field(
+            "Go to row", 1, whole=True, key=f"{key}/row", on_change=go, placeholder="Its number", width=170
         )
         if len(names) > _COLUMNS:
             starts = {at: f"From “{names[at]}”" for at in range(0, len(names), _COLUMNS)}

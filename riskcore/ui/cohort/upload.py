@@ -8,7 +8,7 @@ from riskcore import store
 from riskcore.actions.jobs import drafts
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort import ReadOptions
-from riskcore.ui import access, show
+from riskcore.ui import access, numbers, show
 from riskcore.ui.cohort import encoding, stages
 from riskcore.ui.cohort.files import HEADER_HELP, SEPARATORS
 from riskcore.ui.routes import go
@@ -38,8 +38,8 @@ def uploader() -> None:
         st.error(md(error), icon=":material/error:")
         with st.container(horizontal=True):
             encoding.picker(keys["encoding"])
-            st.number_input(
-                "Header row", 0, value=None, key=keys["header_row"], placeholder="Find it", help=HEADER_HELP
+            numbers.field(
+                "Header row", 0, whole=True, key=keys["header_row"], placeholder="Find it", help=HEADER_HELP
             )
             st.selectbox(
                 "Separator",

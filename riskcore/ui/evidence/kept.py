@@ -14,11 +14,10 @@ from riskcore.output.wording import words
 from riskcore.output.wording.keeping import kept_sentence
 from riskcore.output.wording.verdict import checked_on
 from riskcore.store.validations import LONGEST_NAME
-from riskcore.ui import link, show, state
+from riskcore.ui import link, show, state, undo
 from riskcore.ui.access import View
 from riskcore.ui.evidence import views
 from riskcore.ui.evidence.on_screen import CohortOnScreen, at_saved_cutoff
-from riskcore.ui.text import md
 
 
 def opening(
@@ -127,11 +126,10 @@ def manage(view: View, found: KeptValidation) -> None:
             with show.refusals():
                 store.keep_validation(view.id, found.model_copy(update={"name": name}))
                 st.rerun()
-    with st.popover("Remove", icon=":material/delete:", key=f"remove/{key}"):
-        st.markdown(f"“{md(found.name)}” leaves the study and its report. It takes the file to do it again.")
-        st.button("Remove this validation", type="primary", on_click=_remove, args=(view, found))
+    st.button("Remove this validation", icon=":material/delete:", on_click=_remove, args=(view, found))
 
 
 def _remove(view: View, found: KeptValidation) -> None:
     store.remove_validation(view.id, found.id)
+    undo.offer(f"the validation “{found.name}”", lambda: store.keep_validation(view.id, found))
     link.put("evidence", "own" if view.study.has_cohort else "external")

@@ -9,10 +9,11 @@ from riskcore import store
 from riskcore.actions.compare import compare as compare_own
 from riskcore.actions.jobs import drafts
 from riskcore.actions.keep import of_same_patients
+from riskcore.analysis.evidence.figures import Tables
 from riskcore.analysis.harmonise.sought import for_risks
 from riskcore.analysis.study import Table
 from riskcore.analysis.validation import rivals as scoring
-from riskcore.analysis.validation.comparison import compare, rivals_at, with_rivals
+from riskcore.analysis.validation.comparison import TABLES, compare, rivals_at, with_rivals
 from riskcore.analysis.validation.rivals import ColumnRival, Rival, ScoredCohort, StudyRival
 from riskcore.analysis.validation.scores import holds_risks, numbers_of
 from riskcore.base.errors import RiskcoreError
@@ -22,7 +23,8 @@ from riskcore.models.risk.model import roots
 from riskcore.output.reports.exhibits.rivals import rival_exhibits
 from riskcore.output.wording import words
 from riskcore.output.wording.rivals import lead_cells, rival_notes, rival_warnings, rivals_sentence
-from riskcore.ui import access, link, routes, show
+from riskcore.store.validations import validations
+from riskcore.ui import access, link, routes, show, undo
 from riskcore.ui.access import View
 from riskcore.ui.evidence import own
 from riskcore.ui.evidence.on_screen import CohortOnScreen
@@ -89,14 +91,23 @@ def _rival(shown: CohortOnScreen, here: pd.DataFrame) -> None:
 
 def _remove(shown: CohortOnScreen, rival: str) -> None:
     view, tables = shown.view, shown.evidence.tables
-    if shown.own:
-        store.keep_comparison(view.id, {}, [rival])
-    elif shown.uploaded:  # the upload's own switch says whether its tables are kept
-        tables |= with_rivals(tables, {}, [rival])
-    else:
-        kept = next(each for each in view.study.validations if each.tables is tables)
-        changed = tables | with_rivals(tables, {}, [rival])
-        store.keep_validation(view.id, kept.model_copy(update={"tables": changed}))
+    figures: Tables = {
+        name: tables[name][tables[name]["rival"] == rival] for name in TABLES if name in tables
+    }
+    kept_id = next((each.id for each in view.study.validations if each.tables is tables), None)
+
+    def change(added: Tables, without: list[str]) -> None:
+        if shown.own:
+            store.keep_comparison(view.id, added, without)
+        elif shown.uploaded:  # the upload's own switch says whether its tables are kept
+            tables.update(with_rivals(tables, added, without))
+        for kept in validations(view.id):
+            if kept.id == kept_id:
+                changed = kept.tables | with_rivals(kept.tables, added, without)
+                store.keep_validation(view.id, kept.model_copy(update={"tables": changed}))
+
+    change({}, [rival])
+    undo.offer(f"the rival “{rival}”", lambda: change(figures, []))
 
 
 def _add(shown: CohortOnScreen) -> None:

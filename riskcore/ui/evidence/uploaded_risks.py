@@ -11,7 +11,7 @@ from riskcore.data.cohort import Cohort, read_cohort
 from riskcore.data.spec import Spec
 from riskcore.output.reports.evidence import Evidence
 from riskcore.output.wording.verdict import checked_on
-from riskcore.ui import show
+from riskcore.ui import numbers, show
 from riskcore.ui.evidence import uploads, views
 from riskcore.ui.state import remembered
 
@@ -67,11 +67,9 @@ def _choices(cohort: Cohort, key: str) -> tuple[Spec, str] | None:
     follow_up: Any = None
     if time:
         with st.container(horizontal=True):
-            horizon = st.number_input(
+            horizon = numbers.field(
                 "The risk is by this time",
-                min_value=0.0,
-                value=None,
-                format="%g",
+                low=0,
                 key=f"{key}/horizon",
                 placeholder="On the time column’s scale",
             )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from riskcore.data.cohort import ReadOptions, Upload
-from riskcore.ui import show
+from riskcore.ui import numbers, show
 from riskcore.ui.cohort import encoding
 
 CENSORED_HELP = "Follow-up ended with no event. Any other value is a competing event."
@@ -20,10 +20,10 @@ def upload(label: str, key: str) -> tuple[Upload, ReadOptions, str] | None:
         return None
     with st.expander("If the file was not read correctly"), st.container(horizontal=True):
         sheet = st.text_input("Sheet", placeholder="Found by itself", key=f"{key}/{file.file_id}/sheet")
-        header = st.number_input(
+        header = numbers.field(
             "Header row",
-            min_value=1,
-            value=None,
+            low=1,
+            whole=True,
             placeholder="Found by itself",
             key=f"{key}/{file.file_id}/row",
         )

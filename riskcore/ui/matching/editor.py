@@ -12,6 +12,7 @@ from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort.columns.labels import name_key
 from riskcore.store.mappings import LONGEST_NAME, KeptMapping, keep_mapping, mappings
+from riskcore.ui import undo
 from riskcore.ui.state import hold
 from riskcore.ui.text import md
 
@@ -87,8 +88,10 @@ class MappingEditor:
         self.inherited = False
 
     def forget(self) -> None:
-        if self.study_id and self.name:
-            keep_mapping(self.study_id, self.name, None)
+        study_id, name = self.study_id, self.name
+        if study_id and name and (kept := self.kept().get(name)):
+            keep_mapping(study_id, name, None)
+            undo.offer(f"the mapping “{name}”", lambda: self.use(keep_mapping(study_id, name, kept)))
         self.use(None)
 
     def field(
@@ -120,7 +123,7 @@ def _telling(action: Callable[..., None], *arguments: Any) -> None:
     try:
         action(*arguments)
     except RiskcoreError as error:
-        st.toast(md(error), duration="long")
+        st.toast(md(error), icon=":material/error:", duration="long")
 
 
 def _free_name(file_name: str, taken: Sequence[str]) -> str:

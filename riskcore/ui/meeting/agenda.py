@@ -1,5 +1,7 @@
 """The Meeting page: the decision, the list of views, and their file."""
 
+from functools import partial
+
 import streamlit as st
 
 from riskcore import store
@@ -9,7 +11,7 @@ from riskcore.output.reports.meeting.file import NO_COPY, meeting_file
 from riskcore.output.reports.model import Paragraph, TextTable
 from riskcore.store import meeting
 from riskcore.store.kept_view import KeptView
-from riskcore.ui import link, show
+from riskcore.ui import link, show, undo
 from riskcore.ui.access import View
 from riskcore.ui.meeting.adding import LONGEST_NOTE
 from riskcore.ui.meeting.steps import open_view
@@ -94,5 +96,9 @@ def _changes(study_id: str, view: KeptView, first: bool, last: bool) -> None:
                 meeting.change_view(study_id, view.id, note=note.strip())
                 st.rerun()
             if st.form_submit_button("Remove the view"):
-                meeting.remove_view(study_id, view.id)
+                undo.remove(
+                    f"the view “{view.note or view.title}”",
+                    partial(meeting.change_views, study_id),
+                    lambda views: tuple(each for each in views if each.id != view.id),
+                )
                 st.rerun()

@@ -9,7 +9,7 @@ from riskcore import store
 from riskcore.actions.decide import decide
 from riskcore.base.formats import count, cutoff_text
 from riskcore.output.wording.decision import STANDINGS, decision_sentence, review_sentence
-from riskcore.ui import link, show
+from riskcore.ui import link, show, state
 from riskcore.ui.access import View
 from riskcore.ui.routes import page_path
 from riskcore.ui.text import md
@@ -30,12 +30,15 @@ def decision_box(view: View, horizon: float | None, ratio: float) -> None:
 
 
 def _form(view: View, horizon: float | None, ratio: float) -> None:
-    """The form, with the latest decision but for its reason. What is typed outlasts a change of page."""
+    """The form, with this horizon's decision. What is typed outlasts a change of page or of horizon."""
     history, today = view.record.cutoffs, date.today()
-    last = history[-1] if history else store.Decision(ratio=ratio)
+    last = view.record.decision(horizon) or store.Decision(
+        ratio=ratio, who=history[-1].who if history else ""
+    )
+    taken = history.index(last) if last in history else None
 
     def kept(name: str) -> dict[str, Any]:
-        return {"key": f"decision/{view.id}/{len(history)}/{name}", "persist_state": "session"}
+        return {"key": f"decision/{view.id}/{horizon}/{taken}/{name}", "persist_state": "session"}
 
     options = list(STANDINGS)
     standing = st.radio(
@@ -55,10 +58,13 @@ def _form(view: View, horizon: float | None, ratio: float) -> None:
         disabled=standing != "use",
         **kept("action"),
     )
-    reason = right.text_input("Reason", max_chars=500, **kept("reason"))
+    # The reason for one decision is none for its opposite.
+    before, field = last.reason if standing == last.standing else "", "reason" + (last.reason and standing)
+    reason = right.text_input("Reason", before, max_chars=500, **kept(field))
     who = left.text_input("Decided by", last.who, max_chars=200, **kept("who"))
-    due = last.review if last.review and last.review > today else None
-    review = right.date_input("Review by", due, format="DD/MM/YYYY", min_value=today, **kept("review"))
+    due = last.review if last.review and last.review >= today else None
+    st.session_state.setdefault(kept("review")["key"], due)  # given as its default, it could not be cleared
+    review = right.date_input("Review by", None, format="DD/MM/YYYY", min_value=today, **kept("review"))
     decision = store.Decision(
         ratio=ratio,
         horizon=horizon,
@@ -77,7 +83,7 @@ def _form(view: View, horizon: float | None, ratio: float) -> None:
             ("It holds at every horizon. " if every else "")
             + "The decision goes wherever the study does, and earlier ones are kept."
         )
-    if pressed and decide(view.id, decision):
-        st.rerun()
-    elif pressed:
+    if pressed and not state.session().slips:
+        if decide(view.id, decision):
+            st.rerun()
         st.toast("That is the decision in force already.")

@@ -9,6 +9,7 @@ from riskcore.output.reports.response import response_exhibit, usual_target
 from riskcore.output.wording import response as wording
 from riskcore.ui import link, show
 from riskcore.ui.access import View
+from riskcore.ui.numbers import setting
 
 _LEAST, _MOST = 0.1, 99.9
 
@@ -45,10 +46,9 @@ def risk_against_input(view: View) -> None:
     usual = min(
         max(round(100 * usual_target(study, horizon, saved.risk if saved else None), 1), _LEAST), _MOST
     )
-    key = link.number("reaches", _LEAST, _MOST, usual)
-    target = (
-        third.number_input("Find where risk reaches (%)", _LEAST, _MOST, step=1.0, format="%g", key=key) / 100
-    )
+    link.per_horizon("reaches", horizon)
+    with third:
+        target = setting("Find where risk reaches (%)", "reaches", _LEAST, _MOST, usual) / 100
     found = _response(view.id, store.revision(view.id), study.patients is None, study, name, by)
     with opening:
         show.answer(wording.answer(study, found, horizon, target))

@@ -9,20 +9,17 @@ from streamlit.delta_generator import DeltaGenerator
 from riskcore.actions.predict import predict
 from riskcore.analysis.harmonise.file import HarmonisedFile
 from riskcore.analysis.harmonise.sought import for_risks
-from riskcore.analysis.patient.entry import read_number
 from riskcore.analysis.patient.pairs import Pairs, differences, find_pairs
 from riskcore.analysis.patient.predict import Predictions, risk_name
 from riskcore.analysis.study import StudyData
-from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count, with_interval
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import ReadOptions, Upload, to_csv
 from riskcore.output.wording import words
-from riskcore.ui import access, link, show
+from riskcore.ui import access, link, numbers, show
 from riskcore.ui.cohort import encoding
 from riskcore.ui.matching.step import matching_step, not_yet_shown
-from riskcore.ui.state import hold, remembered
-from riskcore.ui.text import md
+from riskcore.ui.state import remembered
 
 PREVIEW = 20
 #: In patients per 100, until the user sets another.
@@ -108,22 +105,8 @@ def _risks(found: Predictions, horizon: float | None) -> None:
 
 
 def _threshold() -> float:
-    def typed() -> None:
-        try:
-            value = read_number(st.session_state["fall-typed"], "The threshold", "%")
-            if not 0 < value < 100:
-                raise RiskcoreError("The threshold must be above 0 and below 100.")
-        except RiskcoreError as error:
-            st.toast(md(f"{error} It stays as it was."), duration="long")
-        else:
-            link.put("fall", value)
-
-    threshold: float = st.session_state[link.number("fall", 1e-9, 100, THRESHOLD)]
-    hold("fall-typed", f"{threshold:g}")
-    st.text_input(
-        "The fall in risk that matters (patients in 100)", key="fall-typed", on_change=typed, width=330
-    )
-    return threshold
+    label = "The fall in risk that matters (patients in 100)"
+    return numbers.setting(label, "fall", 0.001, 99.9, THRESHOLD, width=330)
 
 
 def _paired_answer(

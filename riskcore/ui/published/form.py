@@ -16,7 +16,7 @@ from riskcore.data.cohort.derived.recipes import TimeUnit
 from riskcore.output.wording.equation import equation_text
 from riskcore.output.wording.published import example_checks
 from riskcore.output.wording.words import whom_for
-from riskcore.ui import access, show
+from riskcore.ui import access, show, undo
 from riskcore.ui.routes import go
 from riskcore.ui.state import hold
 from riskcore.ui.text import md
@@ -84,8 +84,8 @@ class _Form:
             "Remove",
             key=f"remove/{table}/{row.id}",
             type="tertiary",
-            on_click=self.change,
-            args=(lambda typed: typed.without_row(table, row.id),),
+            on_click=undo.remove,
+            args=("the row", self.change, lambda typed: typed.without_row(table, row.id)),
         )
 
 

@@ -50,7 +50,7 @@ def test_each_part_of_a_columns_reading_can_be_corrected_and_undone(visit):
 
     page.set("Lowest plausible value", 90.0)
     assert page.says("error", "the lowest plausible value is above the highest")
-    assert page.widget("Lowest plausible value").value is None
+    assert page.widget("Lowest plausible value").value == ""
 
     page.click("Undo my corrections").set("Column to see", "smoking").set("Allowed", ["never", "current"])
     assert page.stages.whole.table["age"].max() == 84
@@ -98,6 +98,7 @@ def test_a_joined_file_is_deleted_with_its_join(visit):
     page.click("Remove")
     assert "crp" not in page.stages.titles
     assert len(list((work(page.id) / "uploads").iterdir())) == 1
+    assert page.click("Undo").stages.whole.table["crp"].tolist()[1:3] == [4.5, 7.5]
 
 
 def test_settings_whose_columns_have_gone_hold_up_the_run_and_come_back(visit):

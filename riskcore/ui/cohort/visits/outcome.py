@@ -13,13 +13,13 @@ from riskcore.base.notices import Notice
 from riskcore.data.cohort import describe
 from riskcore.data.cohort.columns.levels import is_yes_no
 from riskcore.data.cohort.visits.recipe import CENSORED, DEATH, EVENT, VisitOutcome, Visits, moment
-from riskcore.ui import link, show
+from riskcore.ui import link, numbers, show
 from riskcore.ui.cohort import fields, rules
 from riskcore.ui.cohort.stages import Stages
 from riskcore.ui.text import md
 
 _KINDS = {False: "Yes or no: ever, within the window", True: "Time to the first such visit"}
-day_input = partial(st.number_input, value=None, step=1.0, format="%g", placeholder="Any")
+day_input = partial(numbers.field, placeholder="Any")
 
 
 def choose(stages: Stages, recipe: Visits) -> None:
@@ -31,7 +31,7 @@ def choose(stages: Stages, recipe: Visits) -> None:
         rule = describe(outcome.rule)
         named = "" if outcome.name == rule else f"**{md(outcome.name)}**: "
         st.markdown(f"{named}The event is a visit with **{md(rule)}**.", width="stretch")
-        fields.button("Remove", _removed, "visit outcome", icon=":material/delete:", type="tertiary")
+        fields.removal("the outcome", _removed, "visit outcome")
     rules.saved(stages.of_rows, outcome.rule, "visit outcome", _sets(stages, "rule"))
     fields.radio("The outcome is", _KINDS, outcome.timed, _sets(stages, "timed"), horizontal=True)
     _window(stages, outcome)

@@ -190,7 +190,7 @@ def _measures(stages: Stages, recipe: Visits) -> None:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.markdown(f"**{md(name)}**: {md(each.describe(unit))}", width="stretch")
                 remove = partial(_without, each)
-                fields.button("Remove", remove, repr(each), icon=":material/delete:", type="tertiary")
+                fields.removal(f"the column “{name}”", remove, repr(each))
             if name in late and name != stages.draft.spec.outcome:
                 show.note(
                     "It reaches into the outcome’s window, so as a predictor it may give the outcome away."
