@@ -16,6 +16,9 @@ TITLES = {
 
 view = access.open_study()
 show.answer(model_answer(view.study))
-shown = (PRINTED if view.study.model.equation else {}) | {"why": views.why, "input": risk_against_input}
+printed = (
+    PRINTED if view.study.model.equation else {"equation": views.equation} if view.study.model.lkb else {}
+)
+shown = printed | {"why": views.why, "input": risk_against_input}
 titles = TITLES | ({"why": "Source"} if view.study.model.metadata.published else {})
 shown[link.tabs("part", {name: titles[name] for name in shown})](view)

@@ -11,7 +11,7 @@ import pandas as pd
 from riskcore import store
 from riskcore.actions import opened, transfer
 from riskcore.actions.compare import compare
-from riskcore.actions.dose import Doses, measure_doses
+from riskcore.actions.dose import Doses, measure_doses, plan_join, read_plans
 from riskcore.actions.keep import Keeping
 from riskcore.actions.match import match
 from riskcore.actions.predict import predict
@@ -19,7 +19,7 @@ from riskcore.actions.release import released
 from riskcore.actions.update import update
 from riskcore.actions.validate import validate
 from riskcore.analysis.equation_file.document import stated
-from riskcore.analysis.harmonise.file import read_list, read_with_outcomes
+from riskcore.analysis.harmonise.file import read_list, read_with_outcomes, with_plans
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.analysis.study import StudyData
 from riskcore.analysis.validation.comparison import comparisons
@@ -31,7 +31,7 @@ from riskcore.data.cohort import Cohort, ReadOptions, Source
 from riskcore.data.cohort.joining import read_visits
 from riskcore.data.cohort.visits.collapse import collapse
 from riskcore.data.cohort.visits.recipe import Visits
-from riskcore.data.dose import DoseOptions, DoseSource
+from riskcore.data.dose import DoseOptions, DoseSource, Plans
 from riskcore.data.dose.options import DoseUnit
 from riskcore.data.spec import FollowUp, Spec, one_or_several
 from riskcore.output.wording import matching as matching_words
@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from riskcore.actions.refit import Refitted
 
 Rivals = str | Path | StudyData | Sequence[str | Path | StudyData]
+DoseSources = DoseSource | Sequence[DoseSource] | Doses
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,7 @@ class Study(StudyData):
         notices: What was decided for the user, and what the user must know.
         performance: The risk model's figures on held-out patients, one dict a horizon.
         candidates: A DataFrame of the classifiers that were compared.
+        lkb: Where it has an LKB model, its `n`, `m`, `td50` and their `intervals`. Otherwise None.
         hero: The name of the best candidate that crosses both threshold lines, or None.
         validations: Those that it keeps, each with its `name`, `date`, `patients`, `events` and `notices`.
     """
@@ -104,10 +106,13 @@ class Study(StudyData):
         *,
         interval: bool = False,
         mapping: MappingSource | None = None,
+        dose: DoseSources | None = None,
+        dose_options: Mapping[str, Any] | None = None,
     ) -> pd.DataFrame:
         """The risk of each patient of `source`, which is read with `options` as in `read_cohort`.
 
-        The `mapping` gives the source's own names, codes and units, as in `match`.
+        The `mapping` gives the source's own names, codes and units, as in `match`. The plans in `dose`
+        fill in the doses, as in `run_study`. Several of one patient get a row each, under a plain index.
 
         Returns each patient's id, any plan, `risk` (or `risk_<horizon>`) and `notices`, on the index of a
         DataFrame or of a Cohort's table. With `interval`, each risk is followed by the `low` and `high` ends
@@ -117,7 +122,10 @@ class Study(StudyData):
         >>> study.predict(table.head(3))["risk"].between(0, 1).tolist()
         [True, True, True]
         """
-        table = predict(read_list(self, source, find_mapping(mapping, self._id), options), interval).table
+        listed = read_list(self, source, find_mapping(mapping, self._id), options)
+        table = predict(with_plans(listed, _plans(dose, dose_options)), interval).table
+        if len(table) > len(listed.table):
+            return table.reset_index(drop=True)
         if isinstance(source, Cohort):
             same = len(table) == len(source.table) and source.table.index.dtype.kind not in "iu"
             return table.set_axis(source.table.index[table.index - 1]) if same else table
@@ -138,6 +146,8 @@ class Study(StudyData):
         keep: str | None = None,
         mapping: MappingSource | None = None,
         against_mapping: MappingSource | None = None,
+        dose: DoseSources | None = None,
+        dose_options: Mapping[str, Any] | None = None,
     ) -> Evaluation:
         """External validation: the risk model, unchanged, on another cohort.
 
@@ -145,6 +155,7 @@ class Study(StudyData):
             source, options: The other cohort, as in `read_cohort`.
             mapping: Its own names, codes and units, as in `match`. The next two overrule it.
             event, censored: The file's own outcome values, where they differ.
+            dose, dose_options: Its patients' plans, as in `run_study`.
             against, against_mapping: Rivals, as in `compare`. The result then has `comparisons`.
             date: The column that says when each patient was seen. What is found goes into `drift`.
             keep: A name under which the study keeps the validation, for its pages, report and exports.
@@ -162,7 +173,7 @@ class Study(StudyData):
         matching = own.mapping(mapping, event=event, censored=one_or_several(censored))
         keeping = None if keep is None else Keeping(own.needs_id("validation"), keep)
         found = validate(
-            read_with_outcomes(self, source, matching, options),
+            with_plans(read_with_outcomes(self, source, matching, options), _plans(dose, dose_options)),
             _rivals(against, against_mapping),
             date,
             keeping,
@@ -209,11 +220,13 @@ class Study(StudyData):
         without_shared: bool = False,
         jobs: int | None = None,
         mapping: MappingSource | None = None,
+        dose: DoseSources | None = None,
+        dose_options: Mapping[str, Any] | None = None,
     ) -> "ModelUpdate":
         """Test whether the model needs updating for another cohort, and if so make a newer version.
 
         Args:
-            source, options, mapping, event, censored: As in `validate`.
+            source, options, mapping, event, censored, dose, dose_options: As in `validate`.
             method: "auto" follows the closed test. Or "intercept", "slope", "refit", or "together", which
                 fits the model again on the study's patients and these.
             without_shared: Leave out the patients who are in both cohorts, who would be refused.
@@ -231,9 +244,10 @@ class Study(StudyData):
         matching = own.mapping(
             mapping, event=event, censored=one_or_several(censored), without_shared=without_shared
         )
-        made = update(
-            own, validate(read_with_outcomes(self, source, matching, options)), method, Runner(jobs)
+        file = with_plans(
+            read_with_outcomes(self, source, matching, options), _plans(dose, dose_options, jobs)
         )
+        made = update(own, validate(file), method, Runner(jobs))
         newer = (
             _public(made.study, _parent=self._id, open_parent=partial(replace, self)) if made.study else None
         )
@@ -304,6 +318,17 @@ def _rivals(against: Rivals, mapping: MappingSource | None) -> dict[str, Rival]:
     return store.find_rivals([against] if isinstance(against, str | Path | StudyData) else against, mapping)
 
 
+def _plans(
+    dose: DoseSources | None, settings: Mapping[str, Any] | None, jobs: int | None = None
+) -> Plans | None:
+    options = DoseOptions.of(settings or {})
+    if isinstance(dose, Doses):
+        return Plans(dose.curves, dose.notices, options)
+    return (
+        None if dose is None else read_plans([dose] if isinstance(dose, DoseSource) else dose, options, jobs)
+    )
+
+
 def _public(data: StudyData, **own: Any) -> Study:
     return Study(**{each.name: getattr(data, each.name) for each in fields(StudyData)} | own)
 
@@ -315,6 +340,8 @@ def run_study(
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
+    dose: DoseSources | None = None,
+    dose_options: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> Study:
     """Fit and validate a risk model, in memory.
@@ -324,6 +351,8 @@ def run_study(
         spec: The settings, as a `Spec` or a mapping of its fields.
         jobs: How many processes work at once. By default that follows the machine's cores.
         scheduler: The address of a Dask scheduler, to work on its cluster.
+        dose: The patients' plans, joined by id: files, folders, ZIPs, or what `read_doses` gave.
+        dose_options: The arguments of `read_doses`, and `structures`, `names`, `plan`, `fractions_column`.
         settings: Fields of `Spec`, which overrule those of `spec`.
 
     Returns the `Study`. Raises `RiskcoreError` if a setting is wrong or the cohort cannot support it.
@@ -337,6 +366,8 @@ def run_study(
 
     spec = Spec.of(dict(spec or {}) | settings)
     cohort = read_visits(cohort, None, spec.visits)
+    if plans := _plans(dose, dose_options, jobs):
+        cohort = plan_join(cohort, plans, spec.id or (spec.visits.id if spec.visits else None)).joined()
     return _public(fit_study(prepare(cohort, spec), Runner(jobs, scheduler)))
 
 
@@ -395,9 +426,10 @@ def read_doses(
         phases=(phases,) if isinstance(phases, str) else tuple(phases),
         dose_unit=dose_unit,
         encoding=encoding,
+        metrics=(metrics,) if isinstance(metrics, str) else tuple(metrics),
     )
     sources = [paths] if isinstance(paths, DoseSource) else paths
-    return measure_doses(sources, [metrics] if isinstance(metrics, str) else metrics, options, jobs)
+    return measure_doses(read_plans(sources, options, jobs))
 
 
 @one_thread()

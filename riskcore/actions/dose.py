@@ -1,15 +1,20 @@
-"""Dose files become a table of metrics."""
+"""Dose files become plans, and those a table of metrics or a cohort's columns."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import pandas as pd
 
+from riskcore.analysis.prepare.predictors import likely_id
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
 from riskcore.base.tasks import Progress
-from riskcore.data.dose import SPREAD, CurveSet, DoseOptions, DoseSource, Metric, read_curves
+from riskcore.data.cohort import Cohort
+from riskcore.data.cohort.columns.kinds import is_patient_id
+from riskcore.data.curves import SPREAD, CurveSet, Metric
+from riskcore.data.dose import DoseOptions, DoseSource, Plans, read_curves
 from riskcore.data.dose.findings import Findings
+from riskcore.data.dose.joining import PlanJoin
 
 #: A refusal quotes so many of the notices that explain it.
 _CAUSES = 5
@@ -30,23 +35,37 @@ class Doses:
     notices: list[Notice]
 
 
-def measure_doses(
+def read_plans(
     sources: Iterable[DoseSource],
-    metrics: Sequence[str],
     options: DoseOptions,
     jobs: int | None = None,
     on_progress: Callable[[Progress], None] | None = None,
-    cancelled: Callable[[], bool] = lambda: False,
-) -> Doses:
-    """With no `metrics`, a spread of them. Raises `RiskcoreError` if not one curve can be had."""
-    named = {name: Metric.named(name) for name in metrics or SPREAD}
-    curves, notices = read_curves(sources, options, jobs, on_progress, cancelled)
+) -> Plans:
+    """Raises `RiskcoreError` if not one curve can be had."""
+    for name in options.metrics:  # before the reading, which may be long
+        Metric.named(name)
+    curves, notices = read_curves(sources, options, jobs, on_progress)
     if not curves:
         causes = [notice.message for notice in sorted(notices, key=lambda each: each.code != "dose_left_out")]
         advice = "Give DICOM-RT doses with their structures, Eclipse exports, or tables of doses and volumes."
         raise RiskcoreError(
             "\n".join(["No dose-volume curve could be read.", *(causes[:_CAUSES] or [advice])])
         )
+    return Plans(curves, notices, options)
+
+
+def plan_join(cohort: Cohort, plans: Plans, id: str | None) -> PlanJoin:
+    """By the column `id`, or else by the one that looks like the patients' ids."""
+    id = id or likely_id(cohort) or next(filter(is_patient_id, cohort.table), None)
+    if id is None:
+        raise RiskcoreError("Plans join a cohort by the patients’ ids. Say which column has them.")
+    return PlanJoin(cohort, plans, id)
+
+
+def measure_doses(plans: Plans) -> Doses:
+    """With no metrics among the options, a spread of them."""
+    curves, notices, options = plans.curves, list(plans.notices), plans.options
+    named = dict.fromkeys(options.metrics or SPREAD)
     table = curves.table(list(named), options.alpha_beta)
 
     gaps: dict[tuple[str, str], Findings] = {}

@@ -20,7 +20,7 @@ from riskcore.analysis.origin import Fitted, Lineage, Origin, Summary, Updated
 from riskcore.analysis.prepare.outcomes import outcome_counts
 from riskcore.analysis.prepare.prepared import Prepared
 from riskcore.analysis.prepare.splits import VALIDATION
-from riskcore.analysis.study import Findings, Patients, StudyData, Table, joined_scores
+from riskcore.analysis.study import CURVES, Findings, Patients, StudyData, Table, joined_scores
 from riskcore.analysis.validation.external import Validation
 from riskcore.analysis.validation.recalibration import recalibrate
 from riskcore.base.errors import RiskcoreError
@@ -79,7 +79,9 @@ def with_candidates(
         study,
         notices=(*study.notices, *contest.notices),
         tables=study.tables | contest.tables,
-        patients=replace(patients, scores=joined_scores(patients.scores, scores), tables=contest.points),
+        patients=replace(
+            patients, scores=joined_scores(patients.scores, scores), tables=patients.tables | contest.points
+        ),
     )
     hero = held_out.hero_evidence(study, runner)
     done = {"awaits_candidates": False, "seconds": study.summary.seconds + time.monotonic() - started}
@@ -110,6 +112,7 @@ def _assembled(
     # Names, contact details and free text are not kept, unless the spec needs them.
     needed = {spec.id, spec.centre, spec.outcome, spec.time, spec.entry, spec.weight}
     needed |= {source for column in prepared.whole.columns for source in column.sources}
+    needed |= {column.from_plan.id for column in prepared.whole.columns if column.from_plan}
     needed |= {condition.column for rule in spec.exclusions for condition in rule.conditions}
     columns = tuple(
         c for c in prepared.whole.columns if c.kind not in ("identifier", "text") or c.name in needed
@@ -120,11 +123,14 @@ def _assembled(
             {"fold": prepared.fold, "patient": prepared.patient, **vars(outcomes)}, index=table.index
         ),
         scores=tables.score_table(table.index, prepared.fold, risk.scores, horizons),
+        tables={CURVES: prepared.whole.curves.to_frame()} if prepared.whole.curves else {},
     )
     with runner.working("Summing up", summing_seconds(prepared)):
         aggregates = risk.tables | tables.risk_tables(patients, list(risk.scores), horizons)
         aggregates[Table.TABLE_ONE] = tables.table_one(
-            table, prepared.predictors, as_text(table[spec.outcome])
+            table,
+            [*{c.name: c for c in (*prepared.predictors, *model.predictors)}.values()],
+            as_text(table[spec.outcome]),
         )
         if spec.follow_up:
             aggregates[Table.INCIDENCE] = tables.incidence_table(outcomes, spec.follow_up.horizons)

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from riskcore.analysis.prepare.flow import Step
 from riskcore.base.notices import Frozen, Notice
+from riskcore.models.risk.lkb import LkbParameters
 
 #: "cv" is the training patients, each scored by a fit on the other folds.
 #: "all" is everybody, cross-validated apart from the candidates' split.
@@ -43,6 +44,8 @@ class Summary(Frozen):
     rounds: int = 1
     #: What decided on the kind of model. None where the study had no choice to make.
     chosen_by: ChosenBy | None = None
+    #: Where an LKB model was fitted, as the risk model or beside it.
+    lkb: LkbParameters | None = None
     #: Whether follow-up depends on the predictors, so that fits weighted for censoring within strata.
     dependent_censoring: bool = False
     flow: tuple[Step, ...]

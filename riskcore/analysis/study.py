@@ -13,13 +13,16 @@ from pandas.api.types import union_categoricals
 from pydantic import Field, SkipValidation
 
 from riskcore.analysis.origin import Half, Origin, Summary
+from riskcore.analysis.prepare.lkb import without_made_dose
 from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.analysis.prepare.splits import VALIDATION
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Frozen, Notice
 from riskcore.base.tasks import Result
 from riskcore.data.cohort import Cohort, Column
+from riskcore.data.curves import CurveSet
 from riskcore.data.spec import Spec
+from riskcore.models.risk.lkb import LkbParameters
 from riskcore.models.risk.model import RiskModel
 from riskcore.stats.metrics import Choice, choose
 from riskcore.stats.metrics.figures import HEADLINES
@@ -27,6 +30,8 @@ from riskcore.stats.metrics.selection import LOWER, UPPER
 
 #: Where the risk model is judged on "all": its scores from fits on the candidates' own folds and split.
 IN_SPLIT = "risk_in_split"
+#: Among `Patients.tables`, the dose-volume curves of a cohort that had plans.
+CURVES = "curves"
 POPULATION_COLUMNS = ["column", "level", "mean", "sd", "missing"]
 
 
@@ -138,6 +143,10 @@ class Patients:
     @cached_property
     def table(self) -> pd.DataFrame:
         return self.cohort.loc[self.rows.index]
+
+    @cached_property
+    def curves(self) -> CurveSet:
+        return CurveSet.from_frame(self.tables[CURVES]) if CURVES in self.tables else CurveSet()
 
     @cached_property
     def outcomes(self) -> Outcomes:
@@ -264,6 +273,11 @@ class StudyData:
         return replace(self, origin=self.origin.model_copy(update={"summary": summary}))
 
     @property
+    def lkb(self) -> LkbParameters | None:
+        """Those of its risk model, or else of the LKB model that was fitted beside that."""
+        return self.model.lkb or (self.origin.summary.lkb if self.origin.summary else None)
+
+    @property
     def population(self) -> pd.DataFrame:
         """The mean and SD of each predictor in its cohort. Empty without a cohort."""
         return self.tables.get(Table.POPULATION, pd.DataFrame(columns=POPULATION_COLUMNS))
@@ -332,7 +346,8 @@ class StudyData:
         lists = {role: tuple(n for n in getattr(self.spec, role) if n in kept) for role in ("drop", "keep")}
         notices = tuple(n for n in self.notices if n.is_about_reading and n.code != "override_unused")
         cohort = Cohort(table, columns, notices, self.summary.cohort, self.summary.synthetic)
-        return cohort, self.spec.model_copy(update=lists)
+        cohort = replace(cohort, curves=self.needs_patients().curves or None)
+        return without_made_dose(cohort, self.spec.model_copy(update=lists))
 
     def without_patients(self) -> Self:
         notices = tuple(each.without_cells() for each in self.notices)

@@ -5,15 +5,23 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from riskcore.actions.dose import measure_doses
+from riskcore.actions.dose import measure_doses, read_plans
 from riskcore.base.errors import RiskcoreError
 from riskcore.cli import options, output
 from riskcore.data.cohort import to_csv
-from riskcore.data.dose import DoseOptions
+from riskcore.data.dose import DoseOptions, Plans
 from riskcore.data.dose.options import DoseUnit
 
 #: Curves are kept in single precision, so further decimals would be noise.
 _DECIMALS = 5
+
+
+def given_plans(paths: list[Path] | None, settings: str | None, jobs: int | None = None) -> Plans | None:
+    """What another command's --dose and --dose-options give."""
+    chosen = DoseOptions.of(options.json_object(settings, "--dose-options"))
+    if settings and not paths:
+        raise RiskcoreError("--dose-options says how plans are read. Give those with --dose.")
+    return read_plans(paths, chosen, jobs, output.ProgressLines()) if paths else None
 
 
 def dose(
@@ -51,8 +59,9 @@ def dose(
         phases=tuple(phase or ()),
         dose_unit=dose_unit,
         encoding=encoding,
+        metrics=tuple(metric or ()),
     )
-    doses = measure_doses(paths, metric or (), settings, jobs, output.ProgressLines())
+    doses = measure_doses(read_plans(paths, settings, jobs, output.ProgressLines()))
     table = doses.table.round(_DECIMALS)
     output.print_notices(doses.notices)
     if out:

@@ -11,11 +11,12 @@ from riskcore.actions.keep import Keeping
 from riskcore.actions.opened import open_study
 from riskcore.actions.release import released
 from riskcore.analysis.evidence.finding import Finding
-from riskcore.analysis.harmonise.file import read_with_outcomes
+from riskcore.analysis.harmonise.file import read_with_outcomes, with_plans
 from riskcore.analysis.study import plain
 from riskcore.analysis.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
 from riskcore.base.formats import count
 from riskcore.cli import options, output
+from riskcore.cli.dose import given_plans
 from riskcore.cli.rivals import print_rivals
 from riskcore.data.spec import Spec
 from riskcore.output.wording.keeping import kept_sentence
@@ -26,6 +27,8 @@ def validate(
     study: options.StudyReference,
     file: options.File,
     mapping: options.Mapping = None,
+    dose: options.Dose = None,
+    dose_options: options.DoseSettings = None,
     event: options.OwnEvent = None,
     censored: options.Censored = None,
     without_shared: options.WithoutShared = False,
@@ -50,9 +53,8 @@ def validate(
     keeping = None if keep is None else Keeping(opened.needs_id("validation"), keep)
     read_options = options.read_options(sheet, header_row, reading, encoding)
     rivals = store.find_rivals(against or (), against_mapping)
-    found = action.validate(
-        read_with_outcomes(opened.study, file, matching, read_options), rivals, date, keeping
-    )
+    patients = read_with_outcomes(opened.study, file, matching, read_options)
+    found = action.validate(with_plans(patients, given_plans(dose, dose_options)), rivals, date, keeping)
     more: dict[str, Any] = {"shared_patients": found.shared, "comparisons": found.comparisons}
     if date is not None:
         more["drift"] = found.drift

@@ -8,9 +8,11 @@ from typer import Argument, Option
 from riskcore.actions import transfer
 from riskcore.actions.opened import open_study
 from riskcore.actions.predict import predict
-from riskcore.analysis.harmonise.file import read_list
+from riskcore.analysis.harmonise.file import read_list, with_plans
+from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import listed
 from riskcore.cli import options, output
+from riskcore.cli.dose import given_plans
 from riskcore.data.cohort import inspect, read_cohort, to_csv
 from riskcore.data.examples import NAMES, example
 
@@ -19,9 +21,16 @@ def write_example(
     name: Annotated[str, Argument(metavar="NAME", help=" or ".join(NAMES))],
     out: options.Out,
     seed: Annotated[int, Option(min=0, metavar="N")] = 0,
+    plans: Annotated[
+        Path | None, Option(metavar="FILE", help="For rectum: write its plans as a ZIP.")
+    ] = None,
 ) -> None:
     """Write a synthetic cohort as CSV."""
     made = example(name, seed)
+    if plans:
+        if made.plans is None:
+            raise RiskcoreError(f'The example "{name}" has no plans. For those, choose rectum.')
+        output.save(plans, made.plans())
     output.save(out, made.export.to_csv(index=False).encode())
     output.print_notices(made.cohort.notices)
 
@@ -58,6 +67,8 @@ def predict_file(
     out: Annotated[Path | None, Option(metavar="FILE", help="By default, standard output.")] = None,
     interval: Annotated[bool, Option("--interval", help="Add each risk's 95% interval.")] = False,
     mapping: options.Mapping = None,
+    dose: options.Dose = None,
+    dose_options: options.DoseSettings = None,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
     encoding: options.Encoding = None,
@@ -66,7 +77,8 @@ def predict_file(
     """Write each patient's id, risk and notices as CSV."""
     opened = open_study(study)
     read_options = options.read_options(sheet, header_row, reading, encoding)
-    found = predict(read_list(opened.study, file, opened.mapping(mapping), read_options), interval)
+    patients = read_list(opened.study, file, opened.mapping(mapping), read_options)
+    found = predict(with_plans(patients, given_plans(dose, dose_options)), interval)
     output.print_notices(found.notices)
     # Programs stumble over the mark that tells Excel the encoding, so it is left off where it says nothing.
     data = to_csv(found.table)

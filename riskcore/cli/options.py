@@ -96,6 +96,18 @@ Mapping = Annotated[
         ' study keeps. See match. {"columns": {"age": "AGE_Y"}}',
     ),
 ]
+Dose = Annotated[
+    list[Path] | None,
+    Option("--dose", metavar="PATH", help="The patients' plans: a file, a folder or a ZIP. Repeat for more."),
+]
+DoseSettings = Annotated[
+    str | None,
+    Option(
+        "--dose-options",
+        metavar="JSON",
+        help='How plans are read, in JSON or a JSON file: {"structures": ["Heart"], "alpha_beta": 3}',
+    ),
+]
 OwnEvent = Annotated[
     str | None, Option(metavar="VALUE", help="The file's value for the event, if it is not the study's.")
 ]

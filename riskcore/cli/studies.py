@@ -6,6 +6,7 @@ from joblib import cpu_count
 from typer import Argument, Option
 
 from riskcore import store
+from riskcore.actions.dose import plan_join
 from riskcore.actions.jobs import control, worker
 from riskcore.analysis.prepare.patients import whole_cohort
 from riskcore.analysis.prepare.prepared import Prepared, prepare
@@ -13,10 +14,12 @@ from riskcore.analysis.study import StudyData, plain
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.tasks import Runner
 from riskcore.cli import options, output
+from riskcore.cli.dose import given_plans
 from riskcore.data.cohort.joining import read_visits
 from riskcore.data.cohort.visits.recipe import CENSORED
 from riskcore.data.spec import Spec, number_list
 from riskcore.output.wording import words
+from riskcore.output.wording.lkb import parameter_sentence
 from riskcore.output.wording.model import model_answer
 from riskcore.store import trash
 
@@ -45,6 +48,12 @@ def study(
     model: Annotated[
         str | None, _text("NAME", "equation, ensemble, or auto: the equation unless it is clearly worse.")
     ] = None,
+    lkb: Annotated[
+        str | None,
+        _text("STRUCTURE", "Fit an LKB model of its dose. With --model, it only stands beside that."),
+    ] = None,
+    dose: options.Dose = None,
+    dose_options: options.DoseSettings = None,
     plain: Annotated[bool, Option("--plain", help="The textbook regression, with no shrinkage.")] = False,
     spline: Annotated[list[str] | None, _text("COLUMN", "With --plain: a curve for this number.")] = None,
     product: Annotated[
@@ -108,6 +117,8 @@ def study(
         time, censored = time or made.time, censored or [CENSORED]
     follow_up = options.follow_up_options(time, censored, horizons, entry, weight)
     cohort = read_visits(file, options.read_options(sheet, header_row, reading, encoding), recipe)
+    if plans := given_plans(dose, dose_options, jobs):
+        cohort = plan_join(cohort, plans, id or fields.get("id") or (recipe.id if recipe else None)).joined()
     if time:
         more = fields.get("follow_up") or {}
         if not isinstance(more, dict):
@@ -126,6 +137,7 @@ def study(
         keep=keep or None,
         only=only or None,
         model=model,
+        lkb=lkb,
         plain=plain or None,
         splines=spline or None,
         products=[_pair(each) for each in product] if product else None,
@@ -193,6 +205,8 @@ def _document(study: StudyData) -> dict[str, Any]:
         "notices": output.notices_json(study.notices),
         "performance": study.performance,
     }
+    if lkb := study.summary.lkb:
+        document["lkb"] = lkb.model_dump(include={"n", "m", "td50"})
     if study.spec.follow_up:
         return document
     candidates: dict[str, dict[str, Any]] = {}
@@ -211,6 +225,8 @@ def _document(study: StudyData) -> dict[str, Any]:
 def _describe(study_id: str, study: StudyData) -> None:
     output.say(f"Study {study_id}. {words.built_on(study)}")
     output.say(model_answer(study))
+    if study.summary.lkb:
+        output.say(parameter_sentence(study.summary.lkb).translate(output.PLAIN))
     output.say(f"The risk model, on {study.summary.held_out_words}:")
     output.print_performance(study.performance)
     if study.spec.follow_up is None:

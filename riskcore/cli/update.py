@@ -7,10 +7,11 @@ from typer import Option
 from riskcore.actions import update as action
 from riskcore.actions.opened import open_study
 from riskcore.actions.validate import validate
-from riskcore.analysis.harmonise.file import read_with_outcomes
+from riskcore.analysis.harmonise.file import read_with_outcomes, with_plans
 from riskcore.analysis.study import plain
 from riskcore.base.tasks import Runner
 from riskcore.cli import options, output
+from riskcore.cli.dose import given_plans
 from riskcore.output.wording.updating import advice_sentence, step_cells, steps_note
 
 
@@ -27,6 +28,8 @@ def update(
     ] = "auto",
     name: Annotated[str | None, Option(metavar="TEXT", help="The new study's name.")] = None,
     mapping: options.Mapping = None,
+    dose: options.Dose = None,
+    dose_options: options.DoseSettings = None,
     event: options.OwnEvent = None,
     censored: options.Censored = None,
     without_shared: options.WithoutShared = False,
@@ -41,7 +44,8 @@ def update(
     opened = open_study(study)
     matching = opened.mapping(mapping, event=event, censored=censored or (), without_shared=without_shared)
     read_options = options.read_options(sheet, header_row, reading, encoding)
-    found = validate(read_with_outcomes(opened.study, file, matching, read_options))
+    patients = read_with_outcomes(opened.study, file, matching, read_options)
+    found = validate(with_plans(patients, given_plans(dose, dose_options, jobs)))
     runner = Runner(jobs, on_progress=output.ProgressLines())
     made = action.update(opened, found, method, runner, keep=True, name=name)
     advice = made.advice

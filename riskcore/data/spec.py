@@ -13,7 +13,7 @@ from riskcore.stats.learners.registry import LEARNERS
 
 Resampler = Literal["none", "rus", "ros", "smote"]
 Protocol = Literal["standard", "published"]
-ModelKind = Literal["equation", "ensemble"]
+ModelKind = Literal["equation", "ensemble", "lkb"]
 Validation = Literal["split", "cv", "centres", "years"]
 
 RESAMPLERS: tuple[Resampler, ...] = get_args(Resampler)
@@ -87,6 +87,16 @@ class FollowUp(Choices):
         return self
 
 
+class LkbSettings(Choices):
+    """A Lyman-Kutcher-Burman (LKB) model of one structure's dose."""
+
+    structure: str
+    #: The volume effect, where it is not to be fitted. 1 takes the mean dose.
+    n: Annotated[float, _between(0.01, 1)] | None = None
+    #: The gEUD column that the fit added. Its n was learnt from the outcomes, so no other model takes it.
+    made: str | None = None
+
+
 class Spec(Choices):
     """A study's definition. Only `outcome` is needed where its values leave no doubt about the event."""
 
@@ -114,7 +124,9 @@ class Spec(Choices):
     only: tuple[str, ...] = ()
 
     #: Which model patients get. By default the equation, unless the ensemble is clearly more accurate.
-    model: Literal["auto", "equation", "ensemble"] = "auto"
+    model: Literal["auto", ModelKind] = "auto"
+    #: A structure for an LKB model, which patients get unless another model is named.
+    lkb: LkbSettings | None = None
     #: The textbook regression in place of the shrunken one, with these splines and products of two.
     plain: bool = False
     splines: tuple[str, ...] = ()
@@ -164,10 +176,26 @@ class Spec(Choices):
     def _one_or_several(cls, names: Any) -> Any:
         return one_or_several(names)
 
+    @field_validator("lkb", mode="before")
+    @classmethod
+    def _structure_alone(cls, lkb: Any) -> Any:
+        return {"structure": lkb} if isinstance(lkb, str) else lkb
+
+    @property
+    def gives_lkb(self) -> bool:
+        """Whether the LKB model is the one that patients get."""
+        return self.lkb is not None and self.model in ("auto", "lkb") and not self.plain
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.plain and self.model == "ensemble":
             raise ValueError("the plain regression is an equation, so the model cannot be the ensemble")
+        if self.model == "lkb" and not self.gives_lkb:
+            raise ValueError("the LKB model needs its structure, and is not the plain regression")
+        if self.gives_lkb and self.max_predictors:
+            raise ValueError(
+                "the LKB model has one predictor. To limit the equation's, name that as the model"
+            )
         if (self.splines or self.products) and not self.plain:
             raise ValueError("splines and products are for the plain regression. Ask for that too")
         for name in set(self.rises) & set(self.falls):

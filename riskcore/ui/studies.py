@@ -7,7 +7,8 @@ from riskcore.actions import jobs
 from riskcore.actions.jobs import equations
 from riskcore.actions.transfer import import_study
 from riskcore.data import examples
-from riskcore.data.cohort import Upload
+from riskcore.data.cohort import Upload, to_csv
+from riskcore.data.examples import rectum
 from riskcore.store.archive import LARGEST_FILE
 from riskcore.ui import access, show
 from riskcore.ui.routes import go, page_path
@@ -17,11 +18,32 @@ _EXAMPLES = {
     "desquamation": ("Try an example", "Skin toxicity after breast radiotherapy (synthetic)"),
     "ovarian": ("Try the risk-by-age example", "Ovarian insufficiency after childhood cancer (synthetic)"),
 }
+_WITH_PLANS = "Rectal bleeding after prostate radiotherapy (synthetic)"
 
 
 def equation_button() -> None:
     if st.button("Type an equation", icon=":material/edit_note:"):
         go("equation", equations.blank(access.viewer()))
+
+
+def _start_example(name: str, title: str) -> None:
+    made, record = examples.example(name), store.Record(name=title, owner=access.viewer())
+    go("cohort", jobs.start_new(record, made.cohort, made.spec))
+
+
+def _example_with_plans() -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**Doses from the planning system.** {md(rectum.DESCRIPTION)}", width="stretch")
+        if st.button("Try the example with plans", icon=":material/play_arrow:"):
+            _start_example("rectum", _WITH_PLANS)
+        with st.popover("Its files", icon=":material/download:"):
+            show.note("Synthetic, for trying the uploads on the Cohort and Patient pages.")
+            for label, make, name in (
+                ("The spreadsheet", lambda: to_csv(examples.example("rectum").export), "cohort.csv"),
+                ("Its patients’ plans", rectum.all_plans, "plans.zip"),
+                ("Two plans of a new patient", rectum.two_plans, "two-plans.zip"),
+            ):
+                show.file_button(label, make, f"synthetic-rectum-{name}", width="stretch")
 
 
 def ways_to_start() -> None:
@@ -34,7 +56,7 @@ def ways_to_start() -> None:
             st.switch_page(page_path("cohort"), query_params={})
     with paper:
         st.subheader("A paper’s model", anchor=False)
-        st.write("A logistic or Cox equation, to use on a patient or to check on your own cohort.")
+        st.write("A logistic, Cox or LKB equation, to use on a patient or to check on your own cohort.")
         st.space("stretch")
         equation_button()
     for column, (name, (action, title)) in zip(others, _EXAMPLES.items(), strict=True):
@@ -43,9 +65,8 @@ def ways_to_start() -> None:
             st.write(md(examples.DESCRIPTIONS[name]))
             st.space("stretch")
             if st.button(action, icon=":material/play_arrow:"):
-                made = examples.example(name)
-                record = store.Record(name=title, owner=access.viewer())
-                go("cohort", jobs.start_new(record, made.cohort, made.spec))
+                _start_example(name, title)
+    _example_with_plans()
     with st.expander("Import a study or an equation file"), show.refusals():
         # The server refuses an upload above its own limit, whatever the widget allows.
         megabytes = min(LARGEST_FILE // 2**20, st.get_option("server.maxUploadSize"))

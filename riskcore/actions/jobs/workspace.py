@@ -17,6 +17,7 @@ from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Frozen, Notice
 from riskcore.base.tasks import Result
 from riskcore.data.cohort import Cohort, Column
+from riskcore.data.curves import CurveSet
 from riskcore.data.spec import Spec
 from riskcore.store.documents import FORMAT, Document, digest, sealed
 from riskcore.store.files import (
@@ -42,6 +43,8 @@ class Request(Document):
     synthetic: bool
     #: The SHA-256 of the cohort's file.
     cohort: str
+    #: That of its curves, if it has any.
+    curves: str | None = None
     #: Where the run fits another study's model again.
     lineage: Lineage | None = None
 
@@ -84,6 +87,7 @@ def save_request(study_id: str, cohort: Cohort, spec: Spec, lineage: Lineage | N
     with suppress(RiskcoreError):
         saved = saved_request(study_id)
     path, table = make_folder(work(study_id)), pack_table(cohort.table)
+    curves = cohort.curves.to_parquet() if cohort.curves else None
     request = Request(
         spec=spec,
         columns=cohort.columns,
@@ -91,12 +95,16 @@ def save_request(study_id: str, cohort: Cohort, spec: Spec, lineage: Lineage | N
         name=cohort.name,
         synthetic=cohort.synthetic,
         cohort=digest(table),
+        curves=digest(curves) if curves else None,
         lineage=lineage or (saved.lineage if saved else None),
     )
-    if not saved or (saved.spec, saved.columns, saved.cohort) != (spec, request.columns, request.cohort):
+    decisive = ("spec", "columns", "cohort", "curves")
+    if not saved or any(getattr(saved, name) != getattr(request, name) for name in decisive):
         remove(path / "request.json")
         remove(path / "results")
     write(path / "cohort.parquet", table)
+    if curves:
+        write(path / "curves.parquet", curves)
     write(path / "request.json", sealed(request))
 
 
@@ -113,10 +121,12 @@ def load_request(study_id: str) -> tuple[Cohort, Spec]:
     path, request = work(study_id), saved_request(study_id)
     with reading(store.record(study_id).name):
         data = (path / "cohort.parquet").read_bytes()
-        if digest(data) != request.cohort:
+        packed = (path / "curves.parquet").read_bytes() if request.curves else None
+        if digest(data) != request.cohort or (packed is not None and digest(packed) != request.curves):
             raise RiskcoreError("Its copy of the cohort has changed.")
-        table = unpack_table(data)
-    return Cohort(table, request.columns, request.notices, request.name, request.synthetic), request.spec
+        table, curves = unpack_table(data), CurveSet.from_parquet(packed) if packed else None
+    cohort = Cohort(table, request.columns, request.notices, request.name, request.synthetic, curves=curves)
+    return cohort, request.spec
 
 
 def save_state(study_id: str, state: Status | Worker) -> None:

@@ -12,6 +12,7 @@ from riskcore.analysis.equation_file.file import (
     RecalibrationLine,
     StatedColumn,
     StatedFollowUp,
+    StatedLkb,
     StatedMean,
     StatedSpec,
     Term,
@@ -25,6 +26,7 @@ from riskcore.data.cohort.derived.rules import Rule, names_patients
 from riskcore.data.spec import Spec
 from riskcore.models.risk.equation import Cause
 from riskcore.models.risk.metadata import Profile
+from riskcore.models.risk.model import RiskModel
 from riskcore.models.risk.terms import Factor
 
 #: The fields of `Column` that are keys of their own, and not of its `reading`.
@@ -33,7 +35,7 @@ _DESCRIBED = {"name", "kind", "label", "unit", "levels"}
 
 def stated(study: ReleasedStudy, name: str | None = None) -> EquationFile:
     require_released(study)
-    parts, spec, metadata = Parts.of(study.model), _without_ids(study), study.model.metadata
+    spec, metadata = _without_ids(study), study.model.metadata
     needed, derived = lineage([*study.model.columns, *roles(spec), *spec.excluded_on], spec.derived)
     read, own = {column.name: column for column in study.columns}, study.model.columns
     others = [_without_names(read[each], spec) for each in needed if each not in own]
@@ -41,15 +43,13 @@ def stated(study: ReleasedStudy, name: str | None = None) -> EquationFile:
     stale = {"examples"} if study.has_cohort else set()
     return EquationFile(
         name=name or study.origin.name,
-        kind="cox" if spec.follow_up else "logistic",
+        kind="lkb" if study.model.lkb else "cox" if spec.follow_up else "logistic",
         **metadata.published.model_dump(exclude=stale, exclude_defaults=True) if metadata.published else {},
         synthetic=study.origin.built_on_synthetic,
         **spec.model_dump(include=StatedSpec.model_fields.keys() - {"derived"}, exclude_defaults=True),
         derived=derived,
-        shrunken=not parts.equation.plain,
-        **dict(_regression(parts, parts.equation.causes[0])),
-        **_over_time(parts, spec),
-        **_recalibration(parts),
+        **_function(study.model, spec),
+        **_recalibration(study.model),
         outcome_values=tuple(study.origin.outcome_values),
         columns=tuple(
             _column(each, read[each.name].levels, metadata.profiles[each.name]) for each in own.values()
@@ -66,6 +66,16 @@ def stated(study: ReleasedStudy, name: str | None = None) -> EquationFile:
             if each.severity == "warning" or each.code == "detection_limit"
         ),
     )
+
+
+def _function(model: RiskModel, spec: Spec) -> dict[str, Any]:
+    """The keys that turn the inputs into a risk."""
+    if model.lkb:
+        own = model.lkb.model_dump(exclude={"intervals"}, exclude_none=True)
+        return {"lkb": StatedLkb(**own, column=model.predictors[0].name)}
+    parts = Parts.of(model)
+    regression = dict(_regression(parts, parts.equation.causes[0]))
+    return {"shrunken": not parts.equation.plain, **regression, **_over_time(parts, spec)}
 
 
 def _without_ids(study: StudyData) -> Spec:
@@ -146,9 +156,8 @@ def _over_time(parts: Parts, spec: Spec) -> dict[str, Any]:
     return keys
 
 
-def _recalibration(parts: Parts) -> dict[str, Any]:
+def _recalibration(model: RiskModel) -> dict[str, Any]:
     """The key that only an updated model has."""
-    model = parts.model
     if model.recalibration is None:
         return {}
     lines = zip(model.metadata.horizons, model.recalibration, model.competing_shift, strict=True)
@@ -158,7 +167,7 @@ def _recalibration(parts: Parts) -> dict[str, Any]:
                 horizon=horizon,
                 intercept=intercept,
                 slope=slope,
-                **{"competing_shift": plain(shift)} if parts.competes else {},
+                **{"competing_shift": plain(shift)} if model.equation and model.equation.causes[1:] else {},
             )
             for horizon, (intercept, slope), shift in lines
         ]

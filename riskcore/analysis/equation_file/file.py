@@ -14,7 +14,10 @@ from riskcore.data.cohort.columns.labels import name_words
 from riskcore.data.cohort.columns.levels import level_key
 from riskcore.data.cohort.derived.recipes import Recipe, Rule, TimeUnit
 from riskcore.data.cohort.options import Kind
+from riskcore.data.cohort.schema import Column
 from riskcore.data.cohort.visits.recipe import Visits
+from riskcore.data.curves import Metric
+from riskcore.data.dose.plans import metric_column
 from riskcore.data.spec import FollowUp, Spec, one_or_several
 from riskcore.models.risk.terms import Scale, Transform
 
@@ -220,6 +223,26 @@ class LinearPredictor(_Part):
     terms: Annotated[tuple[Term, ...], Field(max_length=MOST_TERMS)] = ()
 
 
+class StatedLkb(_Part):
+    """The parameters of a Lyman-Kutcher-Burman model."""
+
+    structure: Name
+    n: Annotated[Number, Field(ge=0.01, lt=10)]
+    m: Annotated[Positive, Field(lt=10)]
+    #: In Gy. A higher one is in cGy.
+    td50: Annotated[Positive, Field(lt=1000)]
+    #: In Gy, where its doses are EQD2.
+    alpha_beta: Annotated[Positive, Field(lt=100)] | None = None
+    #: The input that is its gEUD, where that is not named as a plan's would be.
+    column: Name | None = None
+
+    @property
+    def dose(self) -> Column:
+        """Its one input, as a plan gives it."""
+        column = metric_column(self.structure, Metric("geud", 1 / self.n), self.alpha_beta)
+        return column.model_copy(update={"name": self.column or column.name})
+
+
 class StatedSpec(_Part):
     """The fields of `Spec` that decide who is judged, and on what. The others only steer a fit."""
 
@@ -249,7 +272,7 @@ class StatedFollowUp(_Part):
 
 class _Heading(_Part):
     name: Name
-    kind: Literal["logistic", "cox"]
+    kind: Literal["logistic", "cox", "lkb"]
     source: str = ""
     population: str = ""
     synthetic: bool = False
@@ -259,6 +282,7 @@ class _Heading(_Part):
 class EquationFile(LinearPredictor, StatedFollowUp, StatedSpec, _Heading):
     #: A shrunken fit takes a number beyond its range as the range's end.
     shrunken: bool = False
+    lkb: StatedLkb | None = None
     baseline: tuple[Baseline, ...] = ()
     steps: tuple[HazardStep, ...] = ()
     competing: LinearPredictor | None = None
@@ -287,6 +311,8 @@ class EquationFile(LinearPredictor, StatedFollowUp, StatedSpec, _Heading):
     @cached_property
     def uses(self) -> dict[str, list[TermFactor]]:
         """By predictor, every factor in which it enters."""
+        if self.lkb:
+            return {self.lkb.dose.name: [TermFactor(column=self.lkb.dose.name)]}
         found: dict[str, list[TermFactor]] = {}
         for factor in (own for each in self.regressions for term in each.terms for own in term.factors):
             found.setdefault(factor.column, []).append(factor)
@@ -317,6 +343,14 @@ class EquationFile(LinearPredictor, StatedFollowUp, StatedSpec, _Heading):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.kind == "lkb" or self.lkb:
+            if not (self.lkb and self.kind == "lkb"):
+                raise ValueError(
+                    'an LKB model has the kind "lkb", and under "lkb" its structure, n, m and td50'
+                )
+            if self.terms or self.intercept is not None or self.baseline or self.steps or self.competing:
+                raise ValueError("an LKB model has no terms, intercept or baseline. Check its kind")
+            return self
         if not self.terms:
             raise ValueError("it names no input. Give at least one term, with its input and coefficient")
         if self.kind == "logistic" and self.intercept is None:

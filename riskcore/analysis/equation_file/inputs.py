@@ -91,6 +91,15 @@ def _stated(file: EquationFile, needed: dict[str, None], settled: dict[str, None
         )
     others = {each.name: each for each in file.other_columns}
     given = listed | {n: others.get(n) or StatedColumn(name=n) for n in needed if n not in listed}
+    if file.lkb and (dose := file.lkb.dose).name not in (n for each in file.derived for n in each.outputs):
+        keys = dose.model_dump(include={"label", "unit"}) | {
+            "reading": dose.model_dump(include={"from_plan"})
+        }
+        given[dose.name] = given[dose.name].model_copy(
+            update=keys | given[dose.name].model_dump(exclude_defaults=True)
+        )
+        if given[dose.name].unit not in ("Gy", ""):
+            raise RiskcoreError(f'"{dose.name}" must be in Gy, as TD50 is. Correct its unit.')
     for name, keys in roles(file.spec).items():
         if name not in settled:
             keys |= {"levels": file.known_outcomes} if name == file.outcome and not given[name].kind else {}

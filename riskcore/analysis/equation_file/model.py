@@ -13,6 +13,7 @@ from riskcore.data.cohort import Column
 from riskcore.data.cohort.derived.compute import lineage
 from riskcore.models.risk.encoder import NUMBER, Encoder
 from riskcore.models.risk.equation import Cause, Equation
+from riskcore.models.risk.lkb import Lkb, LkbParameters
 from riskcore.models.risk.metadata import ModelMetadata, Profile, Published
 from riskcore.models.risk.model import RiskModel
 from riskcore.models.risk.recalibrated import Recalibrated
@@ -23,13 +24,11 @@ def published_model(file: EquationFile, columns: FileColumns) -> RiskModel:
     predictors = [column for column in columns.of_model if column.name in file.uses]
     names = tuple(column.name for column in predictors)
     encoder = _encoder(file, predictors, columns.profiles)
-    equation = _equation(file, predictors, encoder)
-    _check_ranges(equation.terms, encoder, names)
     metadata = ModelMetadata(
         columns=columns.of_model,
         predictors=names,
         recipes=lineage(names, file.derived)[1],
-        horizons=tuple(equation.horizons.tolist()) or (None,),
+        horizons=file.spec.horizons,
         average=(),
         short_form=names,
         profiles=columns.profiles,
@@ -37,6 +36,11 @@ def published_model(file: EquationFile, columns: FileColumns) -> RiskModel:
         implied={},
         published=Published(source=file.source.strip(), population=file.population.strip()),
     )
+    if file.lkb:
+        lkb = Lkb(LkbParameters(**file.lkb.model_dump(exclude={"column"})), np.empty((0, 2)))
+        return _recalibrated(RiskModel(metadata, encoder.to_arrays() | lkb.to_arrays()).sealed(), file)
+    equation = _equation(file, predictors, encoder)
+    _check_ranges(equation.terms, encoder, names)
     arrays = encoder.to_arrays() | equation.to_arrays()
     if equation.is_cox:  # between horizons, risk grows as it does for the baseline patient
         curves = equation.incidence(np.zeros((1, len(equation.causes))), equation.times)[:, 0]

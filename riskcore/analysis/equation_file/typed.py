@@ -10,6 +10,7 @@ from pydantic import Field
 
 from riskcore.analysis.equation_file.file import LARGEST_NUMBER, EquationFile, Term, TermFactor
 from riskcore.analysis.equation_file.formula import formula, parse
+from riskcore.analysis.equation_file.reading import checked
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import number_text
 from riskcore.base.notices import Frozen
@@ -21,7 +22,8 @@ Rows = Literal["inputs", "terms", "baseline"]
 _TEXTS = ("name", "event_words", "by_when", "source", "population", "outcome", "event", "time", "censored")
 #: The keys of an equation file that the tables decide. Any other passes through as it is.
 _SHOWN = {*_TEXTS, "kind", "unit", "intercept", "intercept_se", "terms", "columns", "baseline", "horizons"}
-_SHOWN |= {"examples", "outcome_values"}
+_SHOWN |= {"examples", "outcome_values", "lkb"}
+_LKB_FIGURES = ("n", "m", "td50", "alpha_beta")
 
 
 class Row(Frozen):
@@ -62,7 +64,7 @@ class BaselineRow(Row):
 
 class TypedEquation(Frozen):
     name: str = ""
-    kind: Literal["logistic", "cox"] = "logistic"
+    kind: Literal["logistic", "cox", "lkb"] = "logistic"
     event_words: str = ""
     by_when: str = ""
     source: str = ""
@@ -80,6 +82,13 @@ class TypedEquation(Frozen):
     inputs: tuple[InputRow, ...] = (InputRow(id="first"), InputRow(id="second"))
     terms: tuple[TermRow, ...] = ()
     baseline: tuple[BaselineRow, ...] = (BaselineRow(id="first"),)
+    #: Of an LKB model, and the gEUD of its worked example.
+    structure: str = ""
+    n: str = ""
+    m: str = ""
+    td50: str = ""
+    alpha_beta: str = ""
+    example_dose: str = ""
     #: In per cent.
     example_risk: str = ""
     example_time: str = ""
@@ -139,11 +148,13 @@ class TypedEquation(Frozen):
         named = self.named
         found = self.unshown | {name: text for name in _TEXTS if (text := getattr(self, name).strip())}
         found = {"outcome": UNNAMED_OUTCOME, "event": "yes"} | found | {"kind": self.kind, "unit": self.unit}
+        if self.kind == "lkb":
+            return found | {"time": "time", "censored": []} | self._lkb()
         found |= {
             "censored": _listed(self.censored),
             "columns": [_column(row) for row in named.values()],
             "terms": [self._term(number, row, named) for number, row in enumerate(self.terms, start=1)],
-            "examples": self._examples(),
+            "examples": self._examples({row.name.strip(): row.example for row in named.values()}),
         }
         if self.kind == "logistic":
             return found | {"intercept": _figure(self.intercept), "censored": [], "time": "time"}
@@ -168,8 +179,16 @@ class TypedEquation(Frozen):
         )
         return found | product | {key: _figure(row.size)}
 
-    def _examples(self) -> list[dict[str, Any]]:
-        values = {row.name.strip(): value for row in self.named.values() if (value := _figure(row.example))}
+    def _lkb(self) -> dict[str, Any]:
+        figures = {name: figure for name in _LKB_FIGURES if (figure := _figure(getattr(self, name)))}
+        found = {"lkb": {"structure": self.structure} | figures}
+        stated = checked(
+            {"name": self.name, "kind": "lkb", "outcome": UNNAMED_OUTCOME, "event": "yes"} | found
+        )
+        return found | {"examples": self._examples(dict.fromkeys(stated.uses, self.example_dose))}
+
+    def _examples(self, texts: dict[str, str]) -> list[dict[str, Any]]:
+        values = {name: value for name, text in texts.items() if (value := _figure(text))}
         if not self.example_risk.strip():
             if values:
                 raise RiskcoreError("The worked example has no risk. Give the paper's, or clear its values.")
@@ -222,6 +241,8 @@ def _column(row: InputRow) -> dict[str, Any]:
 
 def can_be_typed(file: EquationFile) -> bool:
     """Whether the tables have a place for all that decides its risks."""
+    if file.lkb and file.lkb.dose.name != file.lkb.model_copy(update={"column": None}).dose.name:
+        return False
     return not (lineage(file.uses, file.derived)[1] or file.competing or file.steps or file.recalibration)
 
 
@@ -271,8 +292,13 @@ def as_typed(file: EquationFile) -> TypedEquation:
     ]
     others += file.columns if file.exclusions else ()
     is_cox, whole = file.kind == "cox", file.model_copy(update={"other_columns": tuple(others)}).document()
+    lkb: dict[str, Any] = {
+        name: _text(getattr(file.lkb, name, None)) for name in ("structure", *_LKB_FIGURES)
+    }
     return TypedEquation(
         **file.model_dump(include={*_TEXTS, "kind", "unit"} - {"censored"}),
+        **lkb,
+        example_dose=_text(next(iter(example.values.values())) if example and file.lkb else None),
         censored="; ".join(file.censored),
         intercept="" if is_cox else _text(file.intercept),
         mean=_text(-file.intercept) if is_cox and file.intercept else "",

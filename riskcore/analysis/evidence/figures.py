@@ -46,9 +46,10 @@ class ScoredModel:
 
 MODELS = {
     "risk": ScoredModel("Risk model", legend="Risk model", drawn=True),
-    # Whichever of these two is not the risk model.
+    # Whichever of these is not the risk model.
     "equation": ScoredModel("The equation", legend="Equation", compared=True, drawn=True),
     "ensemble": ScoredModel("The ensemble", legend="Ensemble", compared=True, drawn=True),
+    "lkb": ScoredModel("The LKB model", legend="LKB", compared=True, drawn=True),
     "baseline": ScoredModel(
         "Baseline: ridge regression", "Baseline: EN-ALR", "EN-ALR", compared=True, drawn=True
     ),

@@ -55,8 +55,8 @@ class Parts:
         """Whatever takes `Parts` need not ask again whether there is an equation."""
         if model.equation is None:
             raise RiskcoreError(
-                f"This study's risk model is the {model.kind.name}, which has no equation to print. For one,"
-                " run the study again with the equation as its model (--model equation)."
+                f"This study's risk model is the {model.kind.noun}, which has no regression equation. For"
+                " one, run the study again with the equation as its model (--model equation)."
             )
         return cls(model, model.equation)
 

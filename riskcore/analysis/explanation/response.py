@@ -79,6 +79,19 @@ def leading_numbers(model: RiskModel) -> list[Column]:
     return [column for column in numbers(model) if column.name in model.metadata.short_form]
 
 
+def leading_dose(model: RiskModel) -> Column | None:
+    """The dose in Gy that matters most, of those in the short form."""
+    return next((column for column in leading_numbers(model) if column.unit == "Gy"), None)
+
+
+def dose_at(model: RiskModel, risk: float) -> float | None:
+    """The gEUD at which an LKB model gives this risk, after any recalibration. None if no dose does."""
+    assert model.lkb
+    doses = np.linspace(0, model.lkb.td50 * (1 + 5 * model.lkb.m), 4001)
+    risks = model.function.risks(doses[:, None])[:, 0]
+    return float(np.interp(risk, risks, doses)) if risks[0] < risk < risks[-1] else None
+
+
 def categories(model: RiskModel) -> list[Column]:
     return [column for column in model.predictors if column.kind == "categorical" and len(column.levels) > 1]
 

@@ -75,6 +75,25 @@ class Curve:
             found.append(Crossing(float(value), error, rising))
         return found
 
+    def halfway(self) -> tuple[Crossing, float] | None:
+        """TD50 and gamma50: the one dose at which the risk rises through a half, and it times the slope.
+
+        Beyond the curve's end there are none, unless its log-odds are a straight line, which is followed on.
+        """
+        values, (slope, intercept) = self.values, np.polyfit(self.values, self.log_odds, 1)
+        if found := self.crossings(0.5):
+            if len(found) > 1 or not found[0].rising:
+                return None
+            ends = np.clip(
+                found[0].value + np.array([-_REACH, _REACH]) * np.ptp(values), values[0], values[-1]
+            )
+            return found[0], found[0].value * np.diff(np.interp(ends, values, self.log_odds))[0] / np.ptp(
+                ends
+            ) / 4
+        if intercept < 0 < slope and np.allclose(self.log_odds, intercept + slope * values, atol=1e-3):
+            return Crossing(float(-intercept / slope), np.nan, True), float(-intercept / 4)
+        return None
+
 
 @dataclass(frozen=True)
 class Crowd:

@@ -37,24 +37,32 @@ def brier_comparison(prepared: Prepared, risks: Mapping[str, np.ndarray]) -> pd.
 def _fixed(spec: Spec) -> tuple[ModelKind, ChosenBy] | None:
     if spec.plain:
         return "equation", "user"
+    if spec.gives_lkb:
+        return "lkb", "user"
     if spec.model != "auto":
         return spec.model, "user"
     return ("ensemble", "protocol") if spec.follow_up and spec.protocol == "published" else None
 
 
 def kinds_to_fit(spec: Spec) -> tuple[ModelKind, ...]:
-    """Both, unless XGBoost cannot be loaded. That is refused if the settings ask for the ensemble."""
+    """The equation, an LKB model if one is asked for, and the ensemble unless patients get the LKB model.
+
+    Where XGBoost cannot be loaded there is no ensemble, which is refused if the settings ask for it.
+    """
+    others: tuple[ModelKind, ...] = ("lkb",) if spec.lkb else ()
+    if spec.gives_lkb:
+        return "equation", *others
     try:
         load_xgboost()
     except RiskcoreError:
         if "ensemble" in (_fixed(spec) or ()):
             raise
-        return ("equation",)
-    return "equation", "ensemble"
+        return "equation", *others
+    return "equation", "ensemble", *others
 
 
 def choose_model(spec: Spec, comparison: pd.DataFrame | None) -> tuple[ModelKind, ChosenBy | None]:
-    """There is no `comparison` where only the equation was fitted."""
+    """There is no `comparison` where no ensemble was fitted."""
     if comparison is None:
-        return "equation", None
+        return ("lkb" if spec.gives_lkb else "equation", "user" if spec.lkb else None)
     return _fixed(spec) or ("ensemble" if comparison["low"].iloc[0] > 0 else "equation", "accuracy")

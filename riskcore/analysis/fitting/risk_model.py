@@ -1,9 +1,10 @@
 """The risk model: its whole procedure once for each fold, to be scored, and once on everyone, to be kept.
 
-The equation and the ensemble are fitted in the same folds. Only the one that patients get goes further.
+Every kind of model is fitted in the same folds. Only the one that patients get goes further.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -23,6 +24,7 @@ from riskcore.analysis.fitting.folds import (
     make_folds,
     summing_seconds,
 )
+from riskcore.analysis.fitting.lkb import fit_lkbs, on_its_dose
 from riskcore.analysis.fitting.tune_horizons import tune_horizons
 from riskcore.analysis.prepare.equation import check_plain
 from riskcore.analysis.prepare.prepared import Prepared
@@ -41,8 +43,6 @@ from riskcore.models.risk.orders import cohort_orders, past_ages
 from riskcore.models.risk.profiles import implied_values, linked_groups, profiles
 from riskcore.stats.metrics import logit
 
-_FITTERS = {"equation": fit_equations, "ensemble": fit_ensembles}
-
 
 def _rounds(prepared: Prepared) -> list[Rows]:
     """Each round scores every patient once. Last comes the candidates' split, if that is not the first."""
@@ -58,7 +58,7 @@ def expected_seconds(prepared: Prepared, kind: str | None = None) -> float:
     first, *later = (
         sum(fit_seconds(prepared, train) for train, _ in rows.values()) for rows in _rounds(prepared)
     )
-    ensemble = fits_in_a_fold(prepared.spec)
+    ensemble = 0 if prepared.spec.gives_lkb else fits_in_a_fold(prepared.spec)
     everyone, is_ensemble = fit_seconds(prepared, prepared.fold), (kind or prepared.spec.model) == "ensemble"
     rest = (LIGHT + (ensemble if is_ensemble else REGRESSION)) * (sum(later) + everyone)
     companion = is_ensemble * REGRESSION * everyone
@@ -70,19 +70,24 @@ def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findi
     columns = {column.name: column for column in (*prepared.cohort.columns, *prepared.predictors)}
     *folds, everyone = make_folds(prepared, {**first, "everyone": parts(prepared.fold)["everyone"]}, runner)
     notices = _selection_notices(prepared, everyone)
-    held_out = {kind: _pooled(folds, _FITTERS[kind](folds, columns, runner)) for kind in kinds}
+    fitters: dict[str, Callable[..., list[Result]]] = {
+        "equation": fit_equations,
+        "ensemble": fit_ensembles,
+        "lkb": partial(fit_lkbs, prepared),
+    }
+    held_out = {kind: _pooled(folds, fitters[kind](folds, columns, runner)) for kind in kinds}
     tables: dict[str, pd.DataFrame] = {}
     if "ensemble" in kinds:
         tables[Table.CHOICE] = brier_comparison(
             prepared, {kind: own["risk"] for kind, own in held_out.items()}
         )
-    else:
+    elif not spec.gives_lkb:
         notices.append(Notice.of("no_ensemble"))
     kind, chosen_by = choose_model(spec, tables.get(Table.CHOICE))
     runner.expected_seconds += expected_seconds(prepared, kind) - expected_seconds(prepared)
     # All the other fits are one batch, so that no worker waits between rounds.
     more = make_folds(prepared, {name: each for rows in later for name, each in rows.items()}, runner)
-    *results, kept = _FITTERS[kind]([*more, everyone], columns, runner)
+    *results, kept = fitters[kind]([*more, everyone], columns, runner)
     if kind == "ensemble":
         (equation,) = fit_equations([everyone], columns, runner)
         kept |= {COMPANION + name: array for name, array in equation.items() if name.startswith("equation.")}
@@ -105,6 +110,8 @@ def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findi
         notices += _hazard_notices(tables[Table.HAZARDS], spec.plain)
     arrays = {name: array for name, array in kept.items() if "/" not in name}
     summary: dict[str, object] = {"chosen_by": chosen_by, "rounds": len(rounds)}
+    summary["lkb"] = prepared.lkb and prepared.lkb.model.parameters
+    everyone = on_its_dose(prepared, everyone) if spec.gives_lkb else everyone
     findings = Findings(scores | beside, tables, summary=summary, notices=tuple(notices))
     with runner.working("Describing the inputs", summing_seconds(prepared)):
         return _kept_model(prepared, columns, everyone, arrays), findings

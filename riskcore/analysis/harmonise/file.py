@@ -1,7 +1,7 @@
 """A later file, opened once and read in a study's terms. Whatever is done with the file takes this object."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
@@ -10,6 +10,7 @@ from pandas.api.typing import SeriesGroupBy
 from riskcore.analysis.harmonise.doubts import with_doubts
 from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.harmonise.names import own_id
+from riskcore.analysis.harmonise.plans import PlanReader, from_coarse_curves, planned, with_columns
 from riskcore.analysis.harmonise.rows import Rows, read_rows
 from riskcore.analysis.harmonise.sought import check_names, for_risks, for_validation, id_name, usual_values
 from riskcore.analysis.harmonise.visits import as_patients, with_sources
@@ -23,6 +24,8 @@ from riskcore.data.cohort.columns.inference import read_column
 from riskcore.data.cohort.columns.labels import name_key
 from riskcore.data.cohort.files.opening import open_table
 from riskcore.data.cohort.joining import read_visits
+from riskcore.data.curves import CurveSet, Metric
+from riskcore.data.dose import Plans
 
 #: How a list may call the column that names each row's plan.
 PLAN_COLUMNS = ("plan", "planname", "scenario")
@@ -36,6 +39,8 @@ class HarmonisedFile(Rows):
     #: Those of the study's that were asked for, which the table has.
     columns: tuple[Column, ...]
     options: ReadOptions
+    #: Those behind its doses, where plans came with it.
+    curves: CurveSet | None = None
 
     @cached_property
     def as_given(self) -> Cohort:
@@ -126,7 +131,31 @@ def harmonise(
         raw = open_table(read_visits(source, options, visits.model_copy(update={"sheets": ids})), options)
     rows = read_rows(raw, sought, mapping, options, usual_values(study, sought), by_label)
     rows = with_doubts(study, as_patients(rows, columns, visits) if visits else rows, columns, by_label)
-    return HarmonisedFile(**vars(rows), study=study, columns=tuple(columns), options=options)
+    file = HarmonisedFile(**vars(rows), study=study, columns=tuple(columns), options=options)
+    # A gEUD is seldom a column of a spreadsheet, which may have the Dx and Vx that give it.
+    lacking = [c for c in columns if c.name in file.absent and c.name not in mapping.absent]
+    if geuds := [c for c in lacking if c.from_plan and Metric.named(c.from_plan.metric).gives == "geud"]:
+        values, notices = from_coarse_curves(file.as_given, geuds)
+        if notices and not values.columns.isin(file.header).any():
+            raw = with_columns(replace(raw, notices=[*raw.notices, *notices]), values)
+            return harmonise(study, raw, columns, mapping.without([*values]), options, by_label)
+    return file
+
+
+def with_plans(file: HarmonisedFile, plans: Plans | None) -> HarmonisedFile:
+    """The file with its doses taken from each patient's plan. A list gets a row for each of several plans."""
+    if plans is None:
+        return file
+    if (ids := file.id_column or own_id(file.unread, file.raw)) is None:
+        raise RiskcoreError("The file has no column of patient ids, by which plans could join it. Add one.")
+    reader, is_list = PlanReader(file.study, file.columns, plans.options.names), file._is_list
+    raw, values, curves = planned(
+        file.raw, reader, plans, ids, file.plan_column, is_list and not file.of_visits
+    )
+    if replaced := [file.readings[name].cells.name for name in values if name in file.readings]:
+        raw.notices.append(Notice.of("plan_replaces", names=replaced))
+    raw, mapping = with_columns(raw, values, replaced), file.mapping.without([*values])
+    return replace(harmonise(file.study, raw, file.columns, mapping, file.options, is_list), curves=curves)
 
 
 def read_list(

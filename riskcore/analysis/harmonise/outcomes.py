@@ -47,6 +47,7 @@ def as_cohort(file: HarmonisedFile) -> tuple[Cohort, Spec]:
     )
     notices = (*file.unused_notices, *file.notices)
     cohort = derive(Cohort(table, tuple(given), notices, file.raw.name, file.raw.is_synthetic), recipes)
+    cohort = replace(cohort, curves=file.curves if spec.id in file.readings else None)
     _require_targets(file, cohort)
     spec = spec.with_follow_up(weight=None if spec.weight in absent else spec.weight)
     return cohort, spec.model_copy(

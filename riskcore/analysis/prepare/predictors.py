@@ -51,6 +51,8 @@ def likely_id(cohort: Cohort) -> str | None:
 def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
     """Why each column that is no predictor is left out. It takes the analysed rows, with derived columns."""
     roles = {spec.id: "id", spec.outcome: "outcome", spec.time: "time", spec.weight: "weight"}
+    if spec.lkb:
+        roles[spec.lkb.made] = "lkb"
     if spec.design == "years":
         roles[spec.date] = "date"
     telling = _outcome_parts(cohort, spec)

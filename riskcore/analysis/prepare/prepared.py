@@ -11,6 +11,7 @@ from riskcore.analysis.prepare.censoring import censoring_strata, out_of_reach, 
 from riskcore.analysis.prepare.equation import check_plain
 from riskcore.analysis.prepare.flow import Step
 from riskcore.analysis.prepare.guards import guards, time_copies
+from riskcore.analysis.prepare.lkb import OrganDoses, PreparedLkb, with_lkb, without_made_dose
 from riskcore.analysis.prepare.model_settings import check_model_settings
 from riskcore.analysis.prepare.outcomes import Outcomes, check_horizons, read_outcomes, settle_outcome
 from riskcore.analysis.prepare.patients import (
@@ -59,6 +60,7 @@ class Prepared:
     rounds: tuple[np.ndarray, ...] = ()
     #: Whether follow-up depends on the predictors, so that fits weight for censoring within strata.
     dependent_censoring: bool = False
+    lkb: PreparedLkb | None = None
 
     @property
     def people(self) -> int:
@@ -68,6 +70,8 @@ class Prepared:
     @property
     def parameters(self) -> int:
         """The coefficients on offer, for Riley's sample size. Shrunken curves are too slight to count."""
+        if self.lkb and self.spec.gives_lkb:
+            return len(self.lkb.model.parameters.intervals) - 1
         terms = {column.name: max(len(column.levels) - 1, 1) for column in self.predictors}
         products = sum(terms[first] * terms[second] for first, second in self.spec.products)
         return sum(terms.values()) + 2 * len(self.spec.splines) + products
@@ -107,7 +111,7 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
 
     The search for leaks is the slow part on a wide cohort, so a caller may pass a cached `guard`.
     """
-    whole, spec = whole_cohort(cohort, spec)
+    whole, spec = whole_cohort(*without_made_dose(cohort, spec))
     follow_up = spec.follow_up
     named = [
         spec.id,
@@ -127,11 +131,18 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
         whole.column(name)
     check_outcome(whole, spec)
     cohort, flow, notices = eligible(whole, spec)
+    if organ := spec.lkb and OrganDoses.of(whole, spec.lkb.structure):
+        cohort = _with_doses(cohort, spec, organ, flow, notices)
     repeats = repeats_in(whole, spec.model_copy(update={"id": spec.id or likely_id(cohort)}))
     spec = settle_outcome(cohort, spec).model_copy(update={"id": spec.id or repeats.id})
     outcomes = read_outcomes(cohort, spec)
     if follow_up:
         check_horizons(outcomes, follow_up.horizons, FEWEST_EVENTS)
+    lkb = None
+    if organ:
+        event, people = pd.Series(outcomes.event, cohort.table.index), patients_among(repeats, cohort, [])
+        whole, spec, lkb = with_lkb(whole, spec, organ, event, people, notices.append)
+        cohort = replace(whole, table=whole.table.loc[event.index])
     predictors = _predictors(cohort, spec, outcomes, flow, notices)
     values = coded(cohort.table, predictors)
     _check_sizes(values, predictors)
@@ -172,7 +183,28 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
         everything,
         rounds,
         dependent_censoring,
+        lkb=lkb,
     )
+
+
+def _with_doses(
+    cohort: Cohort, spec: Spec, organ: OrganDoses, flow: list[Step], notices: list[Notice]
+) -> Cohort:
+    """The rows for which an LKB model has a dose. All the study's models are judged on the same patients."""
+    if spec.follow_up:
+        raise RiskcoreError(
+            "An LKB model takes a yes/no outcome, and has no time in it. Leave one of them out."
+        )
+    known = organ.known[cohort.table.index].to_numpy()
+    if not known.any():
+        raise RiskcoreError(
+            f'No patient has a dose of "{organ.source.structure}" for the LKB model. For EQD2, give the'
+            " number of fractions."
+        )
+    if lacking := int((~known).sum()):
+        flow.append(Step.of("patients", "no_dose", lacking, int(known.sum())))
+        notices.append(Notice.of("no_dose", number=lacking))
+    return replace(cohort, table=cohort.table[known])
 
 
 def _predictors(

@@ -19,7 +19,8 @@ from riskcore.analysis.validation.recalibration import supported_horizons, why_n
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Cohort, Column, as_text
-from riskcore.data.spec import Spec
+from riskcore.data.curves import CurveSet
+from riskcore.data.spec import LkbSettings, Spec
 from riskcore.models.risk.model import RiskModel
 from riskcore.stats.metrics import logit
 
@@ -62,7 +63,7 @@ def advise(study: StudyData, validation: Validation) -> Advice:
         raise RiskcoreError(refusal)
     model, no_refit = study.model, _no_refit(study, validation)
     x = model.encoder.fill(model.values(validation.cohort.table))
-    terms = model.equation.terms(x)[:, 1:] if model.equation else np.empty((len(x), 0))
+    terms = model.equation.terms(x)[:, 1:] if model.equation else x[:, : bool(model.lkb)]
     odds = dict(zip(validation.horizons, logit(validation.risks).T, strict=True))
     patient = patients_of(validation.cohort, validation.spec)
     table = tests_at_horizons(validation.outcomes, patient, odds, None if no_refit else terms)
@@ -102,7 +103,7 @@ def chosen(method: str, advice: Advice) -> Change | Literal["none"]:
 
 
 def _no_refit(study: StudyData, validation: Validation) -> NoRefit | None:
-    if study.model.equation is None:
+    if not (study.model.equation or study.model.lkb):
         return "no_equation"
     return "absent_inputs" if _unknown_throughout(study, validation) else None
 
@@ -117,7 +118,7 @@ def obstacle(study: StudyData, validation: Validation, change: Change) -> str | 
         return refusal
     if change in ("refit", "together") and (unknown := _unknown_throughout(study, validation)):
         return Notice.of("no_update.absent_inputs", unknown[0], names=unknown).message
-    if change == "refit" and study.model.equation is None:
+    if change == "refit" and not (study.model.equation or study.model.lkb):
         return Notice.of("no_update.no_equation").message
     if change == "together" and study.patients is None:
         return Notice.of("no_update.no_patients").message
@@ -149,7 +150,11 @@ def refit_definition(
         spec = spec.with_follow_up(horizons=supported_horizons(validation))
         spec = spec.model_copy(update={"model": "equation"})
     predictors = study.model.metadata.predictors
-    if study.model.metadata.published:
+    lkb = None
+    if parameters := study.model.lkb:
+        lkb = LkbSettings(structure=parameters.structure, n=spec.lkb.n if spec.lkb else None)
+        spec = spec.model_copy(update={"model": "lkb"})
+    elif study.model.metadata.published:
         spec = _like_published(study.model, spec)
         notices += [] if spec.plain else [Notice.of("updated.reshaped")]
     derived = [name for recipe in spec.derived for name in recipe.outputs]
@@ -167,6 +172,7 @@ def refit_definition(
     settings |= {name: among(getattr(spec, name)) for name in ("splines", "rises", "falls")}
     return replace(cohort, notices=(*notices, *cohort.notices)), Spec(
         **settings,
+        lkb=lkb,
         products=pairs(spec.products),
         follow_up=spec.with_follow_up(
             yes_no=among(spec.yes_no), interactions=pairs(spec.interactions)
@@ -196,9 +202,18 @@ def _together(study: StudyData, validation: Validation, new: Cohort) -> tuple[Co
     if own.outcome in names:
         old[own.outcome] = as_text(old[own.outcome])
         table[own.outcome] = table[own.outcome].map(_outcome_words(study, validation)).astype("str")
+    curves = None
     if own.id:  # both cohorts may count their patients from 1
         old[own.id], ids = as_text(old[own.id]), as_text(table[own.id])
         table[own.id] = ids.mask(ids.isin(old[own.id].dropna()), ids + f" ({new.name})")
+        if new.curves and (earlier := study.needs_patients().curves):
+            renamed = dict(zip(ids, table[own.id], strict=True))
+            later = {
+                key._replace(patient=renamed[key.patient]): c
+                for key, c in new.curves.items()
+                if key.patient in renamed
+            }
+            curves = CurveSet({**earlier, **later})
     if own.centre and own.centre not in study.model.columns:
         old[own.centre] = as_text(old[own.centre])
         table[own.centre] = table[own.centre].fillna(new.name)
@@ -207,8 +222,8 @@ def _together(study: StudyData, validation: Validation, new: Cohort) -> tuple[Co
     both = pd.concat([old, table.set_axis(table.index + old.index.max())])
 
     def of_both(column: Column) -> Column:
-        if column.collapsed and (earlier := study.column(column.name).collapsed):
-            return column.model_copy(update={"collapsed": tuple(np.add(earlier, column.collapsed).tolist())})
+        if column.collapsed and (before := study.column(column.name).collapsed):
+            return column.model_copy(update={"collapsed": tuple(np.add(before, column.collapsed).tolist())})
         if column.name in study.model.columns or column.name not in (own.outcome, own.centre):
             return column
         return column.model_copy(
@@ -218,7 +233,7 @@ def _together(study: StudyData, validation: Validation, new: Cohort) -> tuple[Co
     notices = [each for each in study.definition()[0].notices if each.column in (None, *names)]
     notices += [each.from_table(new.name, each.column) for each in new.notices]
     name, synthetic = f"{study.origin.name} and {new.name}", study.summary.synthetic or new.synthetic
-    cohort = Cohort(both, tuple(map(of_both, new.columns)), tuple(notices), name, synthetic)
+    cohort = Cohort(both, tuple(map(of_both, new.columns)), tuple(notices), name, synthetic, curves=curves)
     return cohort, own.model_copy(update={"derived": validation.spec.derived})
 
 

@@ -1,6 +1,6 @@
 """The catalogue: dose files, and the curves that were or were not made of them."""
 
-from riskcore.base.notices.wording import First, Severity, Wording, Words, fields
+from riskcore.base.notices.wording import By, First, Severity, Wording, Words, fields, info, warning
 
 _WHERE = (
     First(
@@ -29,7 +29,57 @@ def _note(*words: Words) -> Wording:
     return _entry("info", *words)
 
 
-ENTRIES = {
+_WHO, _IDS = (First("{number:count patient}", "some patients"), First(" ({ids:quoted})")), ("ids", "number")
+_OF_STRUCTURE = First('the structure "{structure}"', "a structure")
+
+#: Of plans that have joined a table. They come with the cohort, whatever study is made of it.
+OF_THE_COHORT = {
+    "plan_joined": info(
+        "The plans of {number:count patient} give the doses of {structures:count structure}."
+    ),
+    "plan_absent": warning("No plan could be used for ", *_WHO, ", whose doses are unknown.", cells=_IDS),
+    "plan_several": warning(
+        "There are several plans for ",
+        *_WHO,
+        ", whose doses stay unknown until you say which was given, or which are phases to be added up.",
+        cells=_IDS,
+    ),
+    "plan_unused": warning("The plans of ", *_WHO, " went unused, as no row has their id.", cells=_IDS),
+    "plan_structure.absent": warning(
+        "The plans of ", *_WHO, " lack ", _OF_STRUCTURE, ", or call it something else.", cells=_IDS
+    ),
+    "plan_structure.twice": warning(
+        "The plans of ",
+        *_WHO,
+        " have two curves for ",
+        _OF_STRUCTURE,
+        ", so neither was used. Give one of them another name.",
+        cells=_IDS,
+    ),
+    "plan_structure.fractions": warning(
+        "The number of fractions is unknown for ", *_WHO, ", so ", _OF_STRUCTURE, " has no EQD2.", cells=_IDS
+    ),
+    "plan_structure.spelling": info(
+        First("{names:quoted}", "Another spelling"), " was taken for ", _OF_STRUCTURE, ".", cells=("names",)
+    ),
+    "plan_replaces": info("The plans’ doses were used in place of the file’s {names:quoted}."),
+    "plan_doubts": warning(
+        By("left_out", {True: "Some doses could not be read."}, "Some doses are in doubt."),
+        First(" {said}"),
+        First(" The like is said {more:count time} more."),
+        cells=("said", "more"),
+    ),
+}
+
+ENTRIES = OF_THE_COHORT | {
+    # The LKB model
+    "lkb_doses.coarse": info(
+        'The curves of "{structure}" were rebuilt as straight lines through {number:count column}, so the'
+        " gEUD is approximate."
+    ),
+    "lkb_doses.alone": info(
+        'The cohort has no curve but only "{name}", which fixes the LKB model’s n at {n:.3g}.'
+    ),
     # Files
     "dose_left_out.unreadable": _left_out("it cannot be read.", First(" {cause}")),
     "dose_left_out.damaged": _left_out(

@@ -13,6 +13,7 @@ from riskcore.base.notices.wording import First, Severity, say, warning
 CATALOGUE = reading.ENTRIES | study.ENTRIES | validation.ENTRIES | patient.ENTRIES | equation.ENTRIES
 CATALOGUE |= visits.ENTRIES | matching.ENTRIES | dose.ENTRIES
 _AFTER_READING = {key.partition(".")[0] for key in CATALOGUE} - {*reading.ENTRIES, *visits.OF_THE_COHORT}
+_AFTER_READING -= {key.partition(".")[0] for key in dose.OF_THE_COHORT}
 _UNLISTED = warning(
     First('A notice about "{name}"', "A notice"), " quotes patient data, so only the owner can read it."
 )

@@ -9,6 +9,7 @@ STEPS: dict[str, Words] = {
     "rows": "In the file",
     "excluded": ("Excluded where ", _RULE),
     "no_outcome": "No outcome recorded",
+    "no_dose": "No dose-volume curve for the LKB model",
     "no_inputs": "No input of the model is known",
     "inputs_unknown": "An input that the equation needs is unknown or unusable",
     "shared_left_out": "Also in the study’s own cohort",
@@ -32,6 +33,7 @@ LEFT_OUT: dict[str, Words] = {
             "weight": "it is the sampling weight",
             "date": "it is the date that splits the cohort",
             "centre": "it is the centre",
+            "lkb": "it is the LKB model’s own dose",
         },
     ),
     "kind": By(
@@ -89,7 +91,7 @@ ENTRIES = {
     "excluded": info(STEPS["excluded"], First(": {number:count row} left out"), ".", cells=("id_rule",)),
     **{
         code: info(STEPS[code], ": {number:count row} left out.")
-        for code in ("no_outcome", "no_inputs", "inputs_unknown", "shared_left_out")
+        for code in ("no_outcome", "no_dose", "no_inputs", "inputs_unknown", "shared_left_out")
     },
     "exclusion_unknown": warning(
         First("The exclusion {rule}", "The exclusion {id_rule}", "An exclusion"),

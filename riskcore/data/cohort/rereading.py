@@ -50,6 +50,7 @@ def corrected(cohort: Cohort, overrides: Mapping[str, Override]) -> Cohort:
         columns[name] = new.model_copy(
             update=old.model_dump(include={"missing_ranges", "taken", "late", "collapsed", *spelling})
             | {
+                "from_plan": old.from_plan,
                 "codes": _followed(old.codes, new),
                 "renamed": tuple((dict(_followed(old.renamed, new)) | dict(new.renamed)).items()),
                 "off_scale": tuple(level for level in old.off_scale if level in new.levels),

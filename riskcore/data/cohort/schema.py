@@ -9,11 +9,27 @@ import pandas as pd
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Frozen, Notice
 from riskcore.data.cohort.options import DateOrder, Kind, Mark, Proposal
+from riskcore.data.curves import CurveSet
 
 __all__ = ["Cohort", "Column", "Kind"]
 
 #: How the examples' ids begin, so that they are still known as synthetic when read back from a file.
 SYNTHETIC_ID = "synthetic-"
+
+
+class PlanMetric(Frozen):
+    """How a column is worked out from a treatment plan's dose-volume curve."""
+
+    structure: str
+    #: As `Metric.named` reads it.
+    metric: str
+    #: In Gy, for a metric of EQD2.
+    alpha_beta: float | None = None
+    #: What the cohort's plans often call the structure.
+    spellings: tuple[str, ...] = ()
+    #: The cohort's columns with the plans' ids, and with the fractions of plans that do not say.
+    id: str | None = None
+    fractions: str | None = None
 
 
 class Column(Frozen):
@@ -48,6 +64,8 @@ class Column(Frozen):
     question: Literal["decimal", "date_order"] | None = None
     #: The columns that a derived column is computed from. Empty for a column of the file.
     sources: tuple[str, ...] = ()
+    #: For a dose that is derived from each patient's plan. Without a plan, it can be given as any number is.
+    from_plan: PlanMetric | None = None
     #: The column lists drugs for a regimen recipe, so a new combination of known drugs is a valid value.
     lists_drugs: bool = False
     #: The reference level of a published equation that does not name it. One strange value stands for it.
@@ -102,6 +120,8 @@ class Cohort:
     patient: pd.Series | None = field(default=None, repr=False)
     #: One for each join, in their order.
     unmatched: tuple[Unmatched, ...] = field(default=(), repr=False)
+    #: The curves behind the columns that come from plans, keyed by the patient's id.
+    curves: CurveSet | None = field(default=None, repr=False)
 
     def column(self, name: str) -> Column:
         for column in self.columns:

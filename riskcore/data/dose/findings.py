@@ -7,8 +7,8 @@ from itertools import count
 from typing import Any
 
 from riskcore.base.notices import Notice
+from riskcore.data.curves.curve import Curve
 from riskcore.data.dose import limits
-from riskcore.data.dose.curve import Curve
 
 
 class UnusableDose(Exception):

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from riskcore.base.notices import Notice
-from riskcore.data.dose.curve import Curve
-from riskcore.data.dose.curve_set import CurveKey, CurveSet
+from riskcore.data.curves.curve import Curve
+from riskcore.data.curves.curve_set import CurveKey, CurveSet
 from riskcore.data.dose.findings import numbered
 from riskcore.data.dose.options import DoseOptions, is_phase
 

@@ -3,7 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
+#: The structure of a table that names none.
+UNNAMED = "Structure"
 #: Names after TG-263, each with its other spellings in lower case and without spaces.
 _ORGANS = {
     "Bladder": "urinarybladder blase harnblase vejiga vessie",
@@ -87,6 +90,19 @@ def propose_names(plans: Iterable[Collection[str]]) -> dict[str, str]:
     return {name: proposals[name] for name in holders}
 
 
+def find_structure(wanted: str, names: Collection[str]) -> str | None:
+    """The name itself, the only one that differs from it in spelling alone, or a lone unnamed curve."""
+    if wanted in names:
+        return wanted
+    alike = [name for name in names if _meaning(name)[0] == _meaning(wanted)[0]]
+    # A canal stands in only for an absent cord, and a cord never for the canal.
+    alike = [name for name in alike if ("canal" in name.lower()) == ("canal" in wanted.lower())] or [
+        name for name in alike if "canal" in name.lower()
+    ]
+    return alike[0] if len(alike) == 1 else UNNAMED if list(names) == [UNNAMED] else None
+
+
+@lru_cache(maxsize=10_000)
 def _meaning(name: str) -> tuple[tuple[str, ...], str | None]:
     """What all its spellings share, and its standard name if it is a known organ."""
     plain = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))

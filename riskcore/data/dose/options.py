@@ -9,8 +9,6 @@ from pydantic import Field, field_validator
 from riskcore.base.notices import Choices
 from riskcore.data.cohort import ReadOptions
 
-#: What turns a dose into Gy, by its unit in lower case.
-TO_GY = {"gy": 1.0, "cgy": 0.01}
 DoseUnit = Literal["Gy", "cGy", "%"]
 
 
@@ -28,6 +26,23 @@ class DoseOptions(Choices):
     alpha_beta: float | None = Field(default=None, gt=0, le=100)
     #: Of text files, such as "cp1251".
     encoding: str | None = None
+
+    # How the plans join a table of patients.
+    #: The labels of the plan that was given, for patients who have several. `*` stands for any text.
+    plan: tuple[str, ...] = ()
+    #: The one name for each of the plans' names for a structure, where that proposed will not do.
+    names: dict[str, str] = Field(default_factory=dict)
+    #: The structures that give columns. By default, those that at least half of the plans have.
+    structures: tuple[str, ...] | None = None
+    #: By default, a spread. With an `alpha_beta`, they are of EQD2.
+    metrics: tuple[str, ...] = ()
+    #: The table's column with the number of fractions, for plans that do not say.
+    fractions_column: str | None = None
+
+    @field_validator("phases", "plan", "structures", "metrics", mode="before")
+    @classmethod
+    def _one_or_several(cls, names: object) -> object:
+        return (names,) if isinstance(names, str) else names
 
     @field_validator("encoding")
     @classmethod

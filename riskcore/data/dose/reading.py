@@ -15,8 +15,8 @@ from riskcore.base.tasks import Progress, Result, Runner, Task
 from riskcore.data.cohort import Upload
 from riskcore.data.cohort.files.source import load
 from riskcore.data.cohort.files.text import encoding_of, undecodable
+from riskcore.data.curves.curve_set import CurveKey, CurveSet
 from riskcore.data.dose import limits
-from riskcore.data.dose.curve_set import CurveKey, CurveSet
 from riskcore.data.dose.exports.eclipse import is_eclipse, read_eclipse
 from riskcore.data.dose.exports.tables import read_table
 from riskcore.data.dose.files import ZIP_START, DoseFile, DoseSource, list_files
@@ -27,7 +27,7 @@ from riskcore.data.dose.options import DoseOptions
 if TYPE_CHECKING:
     from riskcore.data.dose.dicom.linking import Course
 
-#: So many files are one task, and so many tasks a worker are run between two chances to cancel.
+#: So many files are one task, and so many tasks a worker are run before their results are gathered.
 _FILES_A_TASK, _TASKS_A_ROUND = 25, 6
 #: Less work than so many seconds is done sooner than workers start.
 _WORTH_WORKERS = 4.0
@@ -40,12 +40,11 @@ def read_curves(
     options: DoseOptions,
     jobs: int | None = None,
     on_progress: Callable[[Progress], None] | None = None,
-    cancelled: Callable[[], bool] = lambda: False,
 ) -> tuple[CurveSet, list[Notice]]:
     """Read files, folders and ZIPs. What cannot be used becomes a notice, and stops nothing else.
 
-    A worker holds one course's grids at a time. `cancelled` is asked every few plans. If it says so, or if a
-    source is absent or passes a limit, `RiskcoreError` is raised.
+    A worker holds one course's grids at a time. To cancel, raise from `on_progress`. If a source is absent or
+    passes a limit, `RiskcoreError` is raised.
     """
     from riskcore.data.dose.dicom.headers import Header
     from riskcore.data.dose.dicom.linking import DicomFile, link
@@ -56,8 +55,6 @@ def read_curves(
         workers = (jobs or cpu_count()) if seconds > _WORTH_WORKERS else 1
         runner = Runner(workers, on_progress=on_progress, expected_seconds=seconds)
         for start in range(0, len(tasks), size := workers * _TASKS_A_ROUND):
-            if cancelled():
-                raise RiskcoreError("The reading of the dose files was cancelled.")
             for result in runner.run(stage, tasks[start : start + size]).values():
                 notices = map(Notice.model_validate, _from_json(result["notices"]))
                 curves = [CurveSet.from_parquet(result[key].tobytes()) for key in result if key.isdigit()]

@@ -1,12 +1,16 @@
 """Synthetic cohorts that know each patient's true risk. Their effect sizes are invented."""
 
 from riskcore.base.errors import RiskcoreError
-from riskcore.data.examples import desquamation, ovarian
+from riskcore.data.examples import desquamation, ovarian, rectum
 from riskcore.data.examples.sheet import Example
 
 __all__ = ["DESCRIPTIONS", "NAMES", "Example", "example"]
 
-DESCRIPTIONS = {"desquamation": desquamation.DESCRIPTION, "ovarian": ovarian.DESCRIPTION}
+DESCRIPTIONS = {
+    "desquamation": desquamation.DESCRIPTION,
+    "ovarian": ovarian.DESCRIPTION,
+    "rectum": rectum.DESCRIPTION,
+}
 NAMES = tuple(DESCRIPTIONS)
 FEWEST_PATIENTS = 20
 
@@ -17,7 +21,7 @@ def example(
     """A synthetic cohort whose true risks are known.
 
     Args:
-        name: "desquamation" (a yes/no outcome) or "ovarian" (time to an event).
+        name: "desquamation" (a yes/no outcome), "ovarian" (time to an event) or "rectum" (with plans).
         seed: The same seed gives the same patients.
         patients: At least 20. By default, as many as in the study that it imitates.
         dependent_censoring: In "ovarian", a higher dose shortens follow-up. Nothing else changes.
@@ -37,4 +41,6 @@ def example(
         return ovarian.generate(seed, patients or ovarian.PATIENTS, dependent_censoring)
     if dependent_censoring:
         raise RiskcoreError(f'Nobody is censored in "{name}". For dependent censoring, choose ovarian.')
+    if name == "rectum":
+        return rectum.generate(seed, patients or rectum.PATIENTS)
     return desquamation.generate(seed, patients or desquamation.PATIENTS)

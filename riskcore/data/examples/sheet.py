@@ -1,6 +1,6 @@
 """A synthetic cohort, and the sheet on which one is drawn up column by column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,11 +26,14 @@ class Example:
     #: The risks from which the outcomes were drawn, on the cohort's index: "risk", or one column a horizon.
     true_risk: pd.DataFrame
     description: str
+    #: Makes a ZIP of its patients' DICOM-RT files, where its doses come from plans.
+    plans: Callable[[], bytes] | None = None
 
     @property
     def export(self) -> pd.DataFrame:
-        """The table to write to a file: with the derived columns, and the outcome last."""
+        """The table to write to a file: with the derived columns but for the plans', and the outcome last."""
         table = derive(self.cohort, self.spec.derived).table
+        table = table.drop(columns=[column.name for column in self.cohort.columns if column.from_plan])
         last = [name for name in (self.spec.time, self.spec.outcome) if name]
         # Rounding drops only the float noise of the derived columns.
         return table[[*table.columns.drop(last), *last]].round(6)

@@ -78,7 +78,8 @@ def _impossible(model: RiskModel, numbers: Mapping[str, np.ndarray]) -> Iterator
 
 def _undefined(model: RiskModel, values: np.ndarray) -> Iterator[tuple[int, Column]]:
     """The rows and predictors with a known number that the equation cannot take, as 0 for a logarithm."""
-    assert model.equation
+    if model.equation is None:
+        return
     x = model.encoder.fill(values)
     for at, scale in model.equation.terms.scales.items():
         rows = np.flatnonzero(np.isnan(scale.basis(x[:, at])).any(axis=1) & ~np.isnan(x[:, at]))

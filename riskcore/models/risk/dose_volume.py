@@ -13,6 +13,7 @@ import pandas as pd
 
 from riskcore.base.notices import Frozen
 from riskcore.data.cohort.schema import Column
+from riskcore.data.curves import Metric
 
 #: By how many percent or cm³, or whole Gy, rounding may put a point off the curve; and a dose with decimals.
 ROUNDING, FINE_ROUNDING = 0.51, 0.11
@@ -37,6 +38,10 @@ class Point(Frozen):
     absolute: bool = False
     #: What turns the column's values into Gy.
     scale: float = 1.0
+
+    @property
+    def metric(self) -> Metric:
+        return Metric("geud", 1.0) if self.gives == "mean" else Metric(self.gives, self.at, self.absolute)
 
     def place(self, value: float) -> tuple[float, float]:
         """Where a value of this column lies on the curve, as (dose, volume)."""
@@ -79,8 +84,13 @@ def _areas(dose: np.ndarray, volume: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return np.nansum(widths * volume, axis=1) / 100, most / 100
 
 
-def _point(column: Column) -> tuple[str, Point] | None:
+def named_point(column: Column) -> tuple[str, Point] | None:
     """The organ and the point that a column's name and unit spell, if they spell one."""
+    if source := column.from_plan:
+        metric, organ = Metric.named(source.metric), source.structure + (" EQD2" if source.alpha_beta else "")
+        if metric.gives == "geud":
+            return (organ, Point(gives="mean")) if metric.at == 1 else None
+        return organ, Point(gives=metric.gives, at=metric.at, absolute=metric.absolute)
     name = re.sub(r"(?<=[a-z])(?=[A-Z][a-z\d])(?!Gy)", " ", column.name).casefold().replace("_", " ")
     unit, point = column.unit, None
     if found := _POINT.search(name):
@@ -108,7 +118,7 @@ def dose_volumes(inputs: Sequence[Column], table: pd.DataFrame | None = None) ->
     organs: dict[str, dict[str, Point]] = {}
     dosed = set()
     for column in inputs:
-        if column.kind == "numeric" and (found := _point(column)):
+        if column.kind == "numeric" and (found := named_point(column)):
             organs.setdefault(found[0], {})[column.name] = found[1]
             if column.unit or re.search("dose|gy|d.?m(ean|ax)", column.name, re.IGNORECASE):
                 dosed.add(found[0])

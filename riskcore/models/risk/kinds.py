@@ -14,6 +14,7 @@ from riskcore.models.risk.encoder import Encoder
 from riskcore.models.risk.ensemble import Ensemble
 from riskcore.models.risk.equation import Equation
 from riskcore.models.risk.function import RiskFunction
+from riskcore.models.risk.lkb import Lkb
 from riskcore.models.risk.metadata import ModelMetadata
 
 Arrays = Mapping[str, np.ndarray]
@@ -21,8 +22,9 @@ Arrays = Mapping[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Kind:
-    #: As in a spec and in the tables of scores. It also reads as a noun: "the ensemble".
+    #: As in a spec and in the tables of scores, and as it reads after "the".
     name: str
+    noun: str
     #: The stored array that no other kind has.
     marker: str
     build: Callable[[Encoder, Arrays], RiskFunction]
@@ -102,8 +104,27 @@ def _ensemble_methods(arrays: Arrays, metadata: ModelMetadata, spec: Spec) -> st
     )
 
 
+def _lkb_phrase(arrays: Arrays, metadata: ModelMetadata) -> str:
+    made, structure = "published " if metadata.published else "", Lkb.from_arrays(arrays).parameters.structure
+    return f"a {made}Lyman-Kutcher-Burman (LKB) model of the dose to “{structure}”"
+
+
+def _lkb_methods(arrays: Arrays, metadata: ModelMetadata, spec: Spec) -> str:
+    parameters = Lkb.from_arrays(arrays).parameters
+    dose = f"EQD2 with α/β = {parameters.alpha_beta:g} Gy" if parameters.alpha_beta else "physical dose"
+    opening = f"{_lkb_phrase(arrays, metadata)}: a probit function of its gEUD, in {dose}."
+    if metadata.published:
+        return f"{opening} Its n, m and TD50 were taken as given."
+    fitted = "n (from 0.01 to 1), m and TD50" if "n" in parameters.intervals else "With n fixed, m and TD50"
+    return (
+        f"{opening} {fitted} were fitted by maximum likelihood, anew in every fold. Their intervals are by"
+        " profile likelihood, with a quadratic approximation at each n."
+    )
+
+
 EQUATION = Kind(
     name="equation",
+    noun="equation",
     marker="equation.terms",
     build=lambda encoder, arrays: Equation.from_arrays(arrays),
     phrase=_equation_phrase,
@@ -113,6 +134,7 @@ EQUATION = Kind(
 )
 ENSEMBLE = Kind(
     name="ensemble",
+    noun="ensemble",
     marker="0.settings",
     build=Ensemble,
     phrase=_ensemble_phrase,
@@ -124,7 +146,22 @@ ENSEMBLE = Kind(
         " that an equation misses, but it cannot be written out, so it has no ratios and no nomogram."
     ),
 )
-KINDS = [EQUATION, ENSEMBLE]
+LKB = Kind(
+    name="lkb",
+    noun="LKB model",
+    marker="lkb.parameters",
+    build=lambda encoder, arrays: Lkb.from_arrays(arrays),
+    phrase=_lkb_phrase,
+    methods=_lkb_methods,
+    as_rival="A Lyman-Kutcher-Burman (LKB) model",
+    why_no_range="The LKB model came without its parameters’ covariance",
+    explanation=(
+        "The LKB model turns one structure’s dose-volume curve into an equivalent uniform dose (gEUD), and"
+        " that into a risk. Papers report it and plans are made by it, but it knows nothing else about the"
+        " patient."
+    ),
+)
+KINDS = [EQUATION, ENSEMBLE, LKB]
 
 
 def kind_of(arrays: Arrays) -> Kind:

@@ -16,6 +16,7 @@ from riskcore.models.risk.encoder import Encoder, coded
 from riskcore.models.risk.equation import Equation
 from riskcore.models.risk.function import RiskFunction
 from riskcore.models.risk.kinds import Kind, kind_of
+from riskcore.models.risk.lkb import Lkb, LkbParameters
 from riskcore.models.risk.metadata import ModelMetadata, Value
 from riskcore.models.risk.orders import is_age
 from riskcore.models.risk.recalibrated import Recalibrated
@@ -149,6 +150,11 @@ class RiskModel:
     def equation(self) -> Equation | None:
         """What can be printed, if anything. A recalibrated copy moves its risks on by `recalibration`."""
         return self._before_updates if isinstance(self._before_updates, Equation) else None
+
+    @property
+    def lkb(self) -> LkbParameters | None:
+        """Those of an LKB model, which can be printed too."""
+        return self._before_updates.parameters if isinstance(self._before_updates, Lkb) else None
 
     @property
     def recalibration(self) -> np.ndarray | None:

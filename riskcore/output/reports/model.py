@@ -11,7 +11,7 @@ from riskcore.output.charts.effects import effects_chart, selection_chart
 from riskcore.output.charts.nomogram import contour_chart, nomogram_chart
 from riskcore.output.reports.exhibit import Exhibit
 from riskcore.output.reports.response import leading_responses
-from riskcore.output.wording import effects, equation, published, words
+from riskcore.output.wording import effects, equation, lkb, published, words
 from riskcore.output.wording import model as choice
 from riskcore.output.wording import nomogram as scales
 
@@ -65,6 +65,8 @@ def model_section(
 ) -> list[Block]:
     """TRIPOD+AI item 22. It needs no patient's row."""
     blocks = [Paragraph(choice.model_answer(study)), *choice_blocks(study, horizon)]
+    if study.model.lkb:
+        blocks += [Heading("The equation"), Formula(equation.equation_text(study)), *worked_blocks(study)]
     if study.model.equation:
         parts = Parts.of(study.model)
         blocks += [Heading("The equation"), Formula(equation.equation_text(study)), *worked_blocks(study)]
@@ -86,7 +88,12 @@ def choice_blocks(study: StudyData, horizon: float | None) -> list[Block]:
     blocks: list[Block] = [Paragraph(text) for text in choice.why_chosen(study)]
     note = Paragraph(choice.measured_on(study, horizon), quiet=True)
     if len(rivals := choice.rival_cells(study, horizon)) > 1:
-        blocks += [TextTable("model-choice", "The two models", rivals), note]
+        blocks += [
+            TextTable("model-choice", "The two models" if len(rivals) == 2 else "The models", rivals),
+            note,
+        ]
+    if study.lkb and not study.model.lkb:
+        blocks += lkb_blocks(study)
     if Table.SELECTION in study.tables:
         table = choice.selection_table(study)
         shown = table.head(max(MOST_ROWS, table["kept"].sum()))
@@ -116,7 +123,18 @@ def source_blocks(study: StudyData) -> list[Block]:
     ]
 
 
+def lkb_blocks(study: StudyData) -> list[Block]:
+    assert study.lkb
+    return [
+        TextTable("lkb", "The LKB model’s parameters", lkb.parameter_cells(study.lkb), 2),
+        Paragraph(lkb.parameter_notes(study), quiet=True),
+    ]
+
+
 def worked_blocks(study: StudyData) -> list[Block]:
+    """What stands below the equation."""
+    if study.model.lkb:
+        return lkb_blocks(study)
     if not Parts.of(study.model).has_typical:
         return []
     cells, said = equation.worked_patient(study)
@@ -179,6 +197,8 @@ def nomogram_blocks(study: StudyData) -> list[Block]:
 
 def specification(study: StudyData) -> str:
     """The answer to TRIPOD+AI item 22."""
+    if study.model.lkb:
+        return f"The model is {choice.what_it_is(study)}. “The model” gives its formula, n, m and TD50."
     if study.model.equation is None:
         return (
             f"See “The model”. The {study.model.kind.name} cannot be written out. The exported study holds"

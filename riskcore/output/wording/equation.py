@@ -14,6 +14,7 @@ from riskcore.analysis.study import ReleasedStudy, StudyData, require_released
 from riskcore.base.formats import listed, number, number_text, significant
 from riskcore.models.risk.terms import Factor, Scale
 from riskcore.output.wording import words
+from riskcore.output.wording.lkb import formula_steps
 
 WIDTH = 96
 _SUMS = ("LP", "LP2")
@@ -55,6 +56,9 @@ def competing_events(study: StudyData) -> str:
 
 
 def equation_text(study: StudyData) -> str:
+    if study.model.lkb:
+        key = "A name in square brackets is the patient's value, in the unit shown."
+        return _numbered(study, key, formula_steps(study, WIDTH))
     parts = Parts.of(study.model)
     sections = [("Work out the derived predictors", list(_derived(parts)))]
     sections += [("Add up the linear predictor", list(_sum(parts, 0)))]
@@ -64,13 +68,17 @@ def equation_text(study: StudyData) -> str:
         ("Turn the sums into a risk", list(_steps(study, parts)))
         if parts.competes
         else ("Turn it into a risk", list(_risk(study, parts))),
-        ("Recalibrate that risk", list(_recalibration(study))),
     ]
+    return _numbered(study, _key(parts), sections)
+
+
+def _numbered(study: StudyData, key: str, sections: list[tuple[str, list[str]]]) -> str:
+    sections = [*sections, ("Recalibrate that risk", list(_recalibration(study)))]
     numbered = (
         "\n".join([f"{i}. {title}", *lines])
         for i, (title, lines) in enumerate((each for each in sections if each[1]), start=1)
     )
-    return "\n\n".join([fill(f"The risk of {words.outcome(study)}", WIDTH), _key(parts), *numbered])
+    return "\n\n".join([fill(f"The risk of {words.outcome(study)}", WIDTH), key, *numbered])
 
 
 def _key(parts: Parts) -> str:
@@ -264,7 +272,7 @@ def _risks_text(study: StudyData, risks: np.ndarray) -> str:
 def whole_text(study: ReleasedStudy) -> str:
     """The equation and the worked patient."""
     require_released(study)
-    if not Parts.of(study.model).has_typical:
+    if study.model.lkb or not Parts.of(study.model).has_typical:
         return equation_text(study)
     cells, said = worked_patient(study)
     widths = [max(map(len, [name, *own])) for name, own in cells.items()]

@@ -2,7 +2,7 @@
 
 from riskcore.analysis.study import StudyData, Table
 from riskcore.base.formats import count, listed
-from riskcore.models.risk.kinds import KINDS
+from riskcore.models.risk.kinds import EQUATION, KINDS, LKB
 from riskcore.output.wording import words
 from riskcore.output.wording.origin import origin_words
 from riskcore.output.wording.rows import noun
@@ -11,12 +11,14 @@ from riskcore.output.wording.rows import noun
 def how_fitted(study: StudyData) -> str:
     model = study.model
     opening = f"The risk model is {model.kind.methods(model.arrays, model.metadata, study.spec)}"
-    return " ".join(filter(None, (opening, _directions(study), _choice(study))))
+    return " ".join(filter(None, (opening, _directions(study), _choice(study), _beside(study))))
 
 
 def how_selected(study: StudyData) -> str:
     if inherited := origin_words(study.origin).predictor_choice:
         return inherited
+    if study.model.lkb:
+        return "The LKB model takes one structure’s dose, which was named beforehand."
     if Table.SELECTION not in study.tables:
         return "None was chosen by testing it against the outcome."
     return (
@@ -37,7 +39,7 @@ def _directions(study: StudyData) -> str:
 
 def _choice(study: StudyData) -> str:
     summary = study.summary
-    if summary.chosen_by is None:
+    if summary.chosen_by is None or Table.CHOICE not in study.tables:
         return ""
     compared = (kind for kind in KINDS if kind.name in study.tables[Table.CHOICE])
     rival = next(kind.as_rival for kind in compared if kind is not study.model.kind)
@@ -48,6 +50,12 @@ def _choice(study: StudyData) -> str:
         " unless the ensemble had a lower held-out Brier score, with a paired 95% interval that excluded"
         " zero."
     )
+
+
+def _beside(study: StudyData) -> str:
+    if not study.summary.lkb:
+        return ""
+    return f"{(EQUATION if study.model.lkb else LKB).as_rival} was fitted in the same folds, for comparison."
 
 
 def how_judged(study: StudyData) -> str:

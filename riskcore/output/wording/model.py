@@ -4,7 +4,7 @@ import pandas as pd
 
 from riskcore.analysis.study import StudyData, Table, at_horizon
 from riskcore.base.formats import count, listed, number, with_interval
-from riskcore.models.risk.kinds import EQUATION, KINDS
+from riskcore.models.risk.kinds import EQUATION, KINDS, LKB
 from riskcore.output.wording import words
 from riskcore.output.wording.origin import origin_words
 
@@ -37,9 +37,14 @@ def why_chosen(study: StudyData) -> list[str]:
     said = [explanation] if (explanation := study.model.kind.explanation) else []
     if elsewhere := origin_words(study.origin).model_choice:
         return [*said, elsewhere]
+    if study.spec.lkb:
+        said.append(_beside_lkb(study))
+    if study.model.lkb:
+        return said
     if Table.CHOICE not in study.tables:
         alone = [notice.message for notice in study.notices if notice.code == "no_ensemble"]
-        return [*said, *(alone or ["This study fitted no other kind of model to set beside it."])]
+        only = [] if study.spec.lkb else ["This study fitted no other kind of model to set beside it."]
+        return [*said, *(alone or only)]
     row = study.tables[Table.CHOICE].iloc[0]
     lead = with_interval([row["lead"], row["low"], row["high"]], ".5f")
     averaged = ", averaged over the horizons" if len(study.horizons) > 1 else ""
@@ -62,6 +67,18 @@ def why_chosen(study: StudyData) -> list[str]:
         f" {finding} {rule} the equation, which can be printed and checked, unless that interval lies wholly"
         " above zero.",
     ]
+
+
+def _beside_lkb(study: StudyData) -> str:
+    """How the LKB model, whose n, m and TD50 were found anew in every fold, fares against the other."""
+    own, rival = study.model.kind, EQUATION if study.model.lkb else LKB
+    gain = _figures(study, None)[rival.name, "auc_gain"]
+    ahead = own if gain[1] > 0 else rival if gain[2] < 0 else None
+    return (
+        f"The {rival.noun} was fitted in the same folds, and n, m and TD50 were found anew in each. The"
+        f" {own.noun}’s lead in AUC, with its paired 95% interval, was {with_interval(gain, '.3f')}. "
+        + (f"The {ahead.noun} ranks patients clearly better." if ahead else "That is within chance.")
+    )
 
 
 def how_to_change(study: StudyData) -> str:
@@ -94,8 +111,8 @@ def _beside(study: StudyData, horizon: float | None, names: dict[str, str]) -> p
 def rival_cells(study: StudyData, horizon: float | None) -> pd.DataFrame:
     """The risk model's row, then its rival's if it has one."""
     own = study.model.kind
-    rivals = {kind.name: f"The {kind.name}" for kind in KINDS if kind is not own}
-    return _beside(study, horizon, {"risk": f"The {own.name} (patients get this)"} | rivals)
+    rivals = {kind.name: f"The {kind.noun}" for kind in KINDS if kind is not own}
+    return _beside(study, horizon, {"risk": f"The {own.noun} (patients get this)"} | rivals)
 
 
 def measured_on(study: StudyData, horizon: float | None) -> str:

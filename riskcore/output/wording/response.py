@@ -5,11 +5,11 @@ from math import ceil, isnan, log10
 import numpy as np
 import pandas as pd
 
-from riskcore.analysis.explanation.response import MOST_LEVELS, Response
+from riskcore.analysis.explanation.response import MOST_LEVELS, Response, dose_at
 from riskcore.analysis.explanation.response_bins import FEWEST_IN_BIN
 from riskcore.analysis.explanation.response_curve import Crossing, Curve
 from riskcore.analysis.study import StudyData
-from riskcore.base.formats import cutoff_text, listed, number, quoted
+from riskcore.base.formats import cutoff_text, listed, number, quoted, significant
 from riskcore.output.wording import words
 
 
@@ -52,8 +52,44 @@ def answer(study: StudyData, response: Response, horizon: float | None, target: 
         return f"Too few patients differ in “{column.label}” for a curve."
     opening = f"Along “{column.label}”, the mean risk of {words.outcome(study, horizon)}"
     if response.by is None:
-        return f"{opening} {reached(curves[None], target, column.unit)}."
+        return f"{opening} {reached(curves[None], target, column.unit)}.{_halfway(study, response, horizon)}"
     return f"{opening} is set against {cutoff_text(target)} for each level of “{response.by.label}”."
+
+
+def _halfway(study: StudyData, response: Response, horizon: float | None) -> str:
+    """TD50 and gamma50, for a dose."""
+    if response.column.unit not in ("Gy", "cGy"):
+        return ""
+    curve, lkb = response.curves(horizon)[None], study.model.lkb
+    if lkb and study.model.recalibration is None:
+        td50, gamma50 = lkb.td50, lkb.gamma50
+    elif found := curve.halfway():
+        td50, gamma50 = found[0].value, found[1]
+    else:
+        return " It does not rise through 50% just once in these doses, so there is no TD50 to give."
+    beyond = "" if curve.values[0] <= td50 <= curve.values[-1] else ", beyond the cohort’s doses"
+    return (
+        f" TD50, the dose at a risk of 50%, is {_value(curve, td50, response.column.unit)}{beyond}, and the"
+        f" slope there (γ50) is {significant(gamma50)}."
+    )
+
+
+def lkb_cutoff(study: StudyData, cutoff: float) -> str:
+    """A cut-off as the dose that it is, for an LKB model."""
+    opening, label = f"A cut-off of {cutoff_text(cutoff)}", study.model.predictors[0].label
+    if (dose := dose_at(study.model, cutoff)) is None:
+        return f"{opening} is a risk that this model gives at no dose to “{label}”."
+    return f"{opening} flags every plan with {number(dose, '.1f')} Gy or more in “{label}”."
+
+
+def dose_cutoff(response: Response, horizon: float | None, cutoff: float) -> str:
+    """The same for a model with other inputs too, where it holds only on average."""
+    if not (curves := response.curves(horizon)):
+        return ""
+    return (
+        f"As a dose: along “{response.column.label}”, the mean risk {reached(curves[None], cutoff, 'Gy')}. A"
+        " patient’s other inputs move that limit."
+    )
 
 
 def level_cells(response: Response, horizon: float | None, target: float) -> pd.DataFrame:

@@ -26,6 +26,9 @@ from riskcore.data.cohort.derived.recipes import (
     Rule,
     TimeUnit,
 )
+from riskcore.data.curves import Metric
+from riskcore.data.dose.plans import metric_column
+from riskcore.models.risk.plan_inputs import coarse_recipe, dose_columns
 from riskcore.ui import link, numbers, show
 from riskcore.ui.cohort import fields, rules
 from riskcore.ui.cohort.stages import Stages
@@ -173,6 +176,18 @@ def _ced(stages: Stages) -> Recipe | None:
     return Ced(name=name, drugs=given) if given else None
 
 
+def _geud(stages: Stages) -> Recipe | None:
+    table, organs = stages.whole.table, dose_columns(stages.whole.columns, stages.whole.table)
+    usable = [name for name, own in organs.items() if coarse_recipe(own, table, "", 1)]
+    if not usable:
+        show.note("This needs at least three columns of one organ, such as D30 in Gy and V20 in percent.")
+        return None
+    with st.container(horizontal=True):
+        organ = st.selectbox("Structure", usable, key=_key(stages, "organ"), width=260)
+        a = st.select_slider("a", (-10, 1, 2, 3, 4, 6, 8, 10, 12, 20), 4, key=_key(stages, "a"), width=320)
+    return coarse_recipe(organs[organ], table, _name(stages, metric_column(organ, Metric("geud", a)).name), a)
+
+
 def _regimen(stages: Stages) -> Recipe | None:
     column = _pick(stages, "Column that lists the drugs", "categorical", "text")
     if column is None:
@@ -245,6 +260,7 @@ FORMS: dict[str, Callable[[Stages], Recipe | None]] = {
     "first_known": _first_known,
     "bed": _bed,
     "ced": _ced,
+    "geud": _geud,
     "regimen": _regimen,
     "sum": partial(_combination, "sum"),
     "product": partial(_combination, "product"),

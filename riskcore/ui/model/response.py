@@ -3,13 +3,14 @@
 import streamlit as st
 
 from riskcore import store
-from riskcore.analysis.explanation.response import Response, categories, numbers, response
+from riskcore.analysis.explanation.response import Response, categories, leading_dose, numbers, response
 from riskcore.analysis.study import StudyData
 from riskcore.output.reports.response import response_exhibit, usual_target
 from riskcore.output.wording import response as wording
 from riskcore.ui import link, show
 from riskcore.ui.access import View
 from riskcore.ui.numbers import setting
+from riskcore.ui.text import md
 
 _LEAST, _MOST = 0.1, 99.9
 
@@ -59,6 +60,16 @@ def risk_against_input(view: View) -> None:
     exhibit = response_exhibit(study, found, horizon, target)
     show.chart(exhibit.figure, exhibit.data, exhibit.name)
     show.note(exhibit.caption)
+
+
+def cutoff_in_gy(view: View, horizon: float | None, cutoff: float) -> None:
+    """For the page on which a cut-off is chosen. Nothing is drawn for a model that takes no dose."""
+    study = view.study
+    if study.model.lkb:
+        st.markdown(md(wording.lkb_cutoff(study, cutoff)))
+    elif dose := leading_dose(study.model):
+        found = _response(view.id, store.revision(view.id), study.patients is None, study, dose.name, None)
+        st.markdown(md(wording.dose_cutoff(found, horizon, cutoff)))
 
 
 # A guest's study has no rows, and must not be given what was worked out from the owner's.

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, get_args
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from riskcore.actions.jobs import equations
+from riskcore.analysis.equation_file import lkb_papers
 from riskcore.analysis.equation_file.study import published_study
 from riskcore.analysis.equation_file.typed import BaselineRow, InputRow, Row, Rows, TermRow, TypedEquation
 from riskcore.base.errors import RiskcoreError
@@ -21,7 +23,11 @@ from riskcore.ui.routes import go
 from riskcore.ui.state import hold
 from riskcore.ui.text import md
 
-_KINDS = {"logistic": "Logistic: a yes/no outcome", "cox": "Cox: a risk over time"}
+_KINDS = {
+    "logistic": "Logistic: a yes/no outcome",
+    "cox": "Cox: a risk over time",
+    "lkb": "LKB: one organ’s dose",
+}
 _BASELINES = {"survival": "Survival", "risk": "Risk", "cumulative_hazard": "Cumulative hazard"}
 _FORMULAS = """
 | The paper has | Write |
@@ -91,12 +97,15 @@ class _Form:
 
 def typing_page(entry: access.Entry) -> None:
     form = _Form(entry.id, equations.load(entry.id))
-    show.answer("Copy a paper’s logistic or Cox model into these tables. It needs no cohort.")
+    show.answer("Copy a paper’s logistic, Cox or LKB model into these tables. It needs no cohort.")
     show.note("Everything is saved as you type. You will find it under Studies until you finish.")
     _about(form)
-    _inputs(form)
-    _terms(form)
-    (_baseline if form.typed.kind == "cox" else _intercept)(form)
+    if form.typed.kind == "lkb":
+        _lkb(form)
+    else:
+        _inputs(form)
+        _terms(form)
+        (_baseline if form.typed.kind == "cox" else _intercept)(form)
     _example(form)
     _finish(form)
 
@@ -127,6 +136,28 @@ def _about(form: _Form) -> None:
     first, second = st.columns(2)
     first.text_input("Source", placeholder="The paper’s reference or DOI", **form.field("source"))
     second.text_input("Whom it is for", placeholder="Optional", **form.field("population"))
+
+
+def _lkb(form: _Form) -> None:
+    st.header("Its parameters", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Start from", width="content")
+        for paper in lkb_papers.PAPERS:
+            filled = paper.model_dump(include=set(lkb_papers.FILLED))
+            st.button(paper.name, on_click=form.change, args=(partial(TypedEquation.with_, **filled),))
+    if any(paper.source == form.typed.source for paper in lkb_papers.PAPERS):
+        st.warning(lkb_papers.CHECK, icon=":material/warning:")
+    with st.container(horizontal=True):
+        st.text_input("Structure", placeholder="As your plans call it", width=260, **form.field("structure"))
+        st.text_input(
+            "n", help="1 for the mean dose. Where the paper gives a, n is 1/a.", width=130, **form.field("n")
+        )
+        st.text_input("m", width=130, **form.field("m"))
+        st.text_input("TD50 (Gy)", width=130, **form.field("td50"))
+        hint = "Where the paper’s doses are EQD2. Leave it empty for physical dose."
+        st.text_input(
+            "α/β (Gy)", placeholder="Physical dose", help=hint, width=160, **form.field("alpha_beta")
+        )
 
 
 def _inputs(form: _Form) -> None:
@@ -245,7 +276,9 @@ def _example(form: _Form) -> None:
     st.header("The paper’s worked example", anchor=False)
     show.note("Optional, and the best guard against a slip: the study is made only if it comes out right.")
     with st.container(horizontal=True):
-        for row in typed.named.values():
+        if typed.kind == "lkb":
+            st.text_input("Its gEUD or mean dose (Gy)", width=220, **form.field("example_dose"))
+        for row in () if typed.kind == "lkb" else typed.named.values():
             name, unit = readable(row.name.strip(), numeric=not (levels := row.level_list))
             label = md(f"{name} ({row.unit or unit})" if row.unit or unit else name)
             options = form.cell("inputs", row, "example", _as_they_are(levels) or None)

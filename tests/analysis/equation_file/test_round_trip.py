@@ -177,7 +177,7 @@ def test_an_exclusion_by_what_visits_show_comes_back():
 def test_a_setting_travels_unless_it_only_steers_the_fit():
     """A new field of `Spec` or `FollowUp` fails here until somebody has said which it is."""
     of_the_fit = (
-        "drop keep only model plain splines products max_predictors rises falls protocol seed validation"
+        "lkb drop keep only model plain splines products max_predictors rises falls protocol seed validation"
         " validation_share date folds quick learners resamplers sweep penalties follow_up"
     )
     assert Spec.model_fields.keys() - StatedSpec.model_fields.keys() == set(of_the_fit.split())

@@ -4,7 +4,7 @@ import pytest
 from pydicom import Dataset
 
 from riskcore.data.cohort import Upload
-from riskcore.data.dose import CurveSet
+from riskcore.data.curves import CurveSet
 from tests.data.dose.plans import box, files, left_out, only, plan, read, said
 
 

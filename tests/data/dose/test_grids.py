@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pydicom import Dataset
 
-from riskcore.data.dose import CurveStack
+from riskcore.data.curves import CurveStack
 from riskcore.data.dose.dicom.synthetic import ORIENTATIONS, ellipsoid
 from tests.data.dose.plans import box, files, left_out, only, plan, read, said
 

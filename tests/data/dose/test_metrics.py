@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from riskcore import RiskcoreError
-from riskcore.data.dose import Curve, CurveKey, CurveSet, CurveStack, Metric, curve_through
+from riskcore.data.curves import Curve, CurveKey, CurveSet, CurveStack, Metric, curve_through
 
 #: Half the volume gets 20 Gy, 30% gets 50 Gy, and 20% gets 70 Gy.
 STEPS = Curve.cumulative([20, 20, 50, 50, 70, 70], [100, 50, 50, 20, 20, 0], volume_cc=80)
@@ -77,10 +77,3 @@ def test_a_set_comes_back_from_parquet_as_it_was():
     curves = CurveSet({CurveKey("007", "A", "x"): whole, CurveKey("8", "", "y"): replace(RAMP, fractions=5)})
     assert CurveSet.from_parquet(curves.to_parquet()) == curves
     assert CurveSet.from_parquet(CurveSet().to_parquet()).table(["Mean"]).empty
-
-
-def test_two_structures_of_a_plan_cannot_take_one_name():
-    curves = CurveSet({CurveKey("1", "A", "CORD"): STEPS, CurveKey("1", "A", "Canal"): RAMP})
-    assert list(curves.renamed({"CORD": "SpinalCord"})) == [("1", "A", "SpinalCord")]
-    with pytest.raises(RiskcoreError, match='patient "1" would be named "SpinalCord"'):
-        curves.renamed({"CORD": "SpinalCord", "Canal": "SpinalCord"})

@@ -58,8 +58,14 @@ def test_reading_can_be_cancelled_part_of_the_way():
         [each for at in range(20) for each in text("Dose [Gy],Heart\n0,100\n9,0", f"{at}.csv")],
         [],
     )
-    with pytest.raises(RiskcoreError, match="cancelled"):
-        read_curves(tables, DoseOptions(), 1, steps.append, lambda: len(steps) > 5)
+
+    def cancel(progress):
+        steps.append(progress)
+        if len(steps) > 5:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        read_curves(tables, DoseOptions(), 1, cancel)
     assert 0 < steps[-1].fraction < 0.5
 
 

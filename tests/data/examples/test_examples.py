@@ -29,11 +29,12 @@ def test_the_exported_file_reads_back_as_the_same_cohort(name, tmp_path):
     made = example(name)
     (tmp_path / "example.csv").write_bytes(to_csv(made.export))
     read, typed = read_cohort(tmp_path / "example.csv"), derive(made.cohort, made.spec.derived)
-    pd.testing.assert_frame_equal(read.table, typed.table, check_like=True)
+    columns = [column for column in typed.columns if not column.from_plan]
+    pd.testing.assert_frame_equal(read.table, typed.table[[c.name for c in columns]], check_like=True)
     assert read.table.columns[-1] == made.spec.outcome
     assert [notice.message for notice in read.notices if notice.severity == "warning"] == []
     assert len({column.label for column in typed.columns}) == len(typed.columns)
-    for column in typed.columns:
+    for column in columns:
         assert read.column(column.name).kind == column.kind, column.name
         assert set(read.column(column.name).levels) == set(column.levels)
 

@@ -22,6 +22,7 @@ from riskcore.data.cohort.columns.units import DAYS
 from riskcore.data.cohort.derived.rules import Condition as Condition
 from riskcore.data.cohort.derived.rules import Inputs, Rule, describe, evaluate, undecided
 from riskcore.data.cohort.schema import Column
+from riskcore.data.curves import Curve, CurveStack, Metric, curve_through
 
 TimeUnit = Literal["days", "weeks", "months", "years"]
 
@@ -183,6 +184,57 @@ class Ced(_Numeric):
 
     def result_unit(self, inputs: Inputs) -> str:
         return "mg/m²"
+
+
+class Geud(_Numeric):
+    """Generalised equivalent uniform dose (Niemierko 1999) of the curve through a patient's Dx and Vx."""
+
+    title = "Equivalent uniform dose (gEUD) from Dx and Vx columns"
+    kind: Literal["geud"] = "geud"
+    a: float
+    #: The metric that each column holds, such as "D30%[Gy]".
+    points: dict[str, str]
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return tuple(self.points)
+
+    def describe(self) -> str:
+        return f"{self.name} = gEUD with a = {self.a:.4g}, of the curve through {listed(self.points, 4)}"
+
+    def written(self, output: str, named: Mapping[str, str]) -> str:
+        return (
+            f"(sum of v × D^{self.a:.6g})^(1/{self.a:.6g}), over the straight stretches of the dose-volume"
+            f" curve through {listed(map(named.get, self.points), len(self.points))}, each with its share v"
+            " of the volume and its middle dose D in Gy. The curve starts at 100% and 0 Gy, and its last"
+            " stretch goes on to 0%, or to at most twice its dose"
+        )
+
+    def scales(self, inputs: Inputs) -> list[float]:
+        """What puts each column in Gy, or leaves it in percent."""
+        doses = (Metric.named(metric).gives == "dose" for metric in self.points.values())
+        return [
+            dose_scale(inputs.column(n), IN_GY) if dose else 1
+            for n, dose in zip(self.points, doses, strict=True)
+        ]
+
+    def curves(self, inputs: Inputs) -> list[Curve | None]:
+        """None where a point is unknown."""
+        metrics = [Metric.named(metric) for metric in self.points.values()]
+        if not self.a or any(metric.gives == "geud" or metric.absolute for metric in metrics):
+            raise RiskcoreError(
+                f'"{self.name}" needs an a other than 0, and Dx and Vx in percent of the organ.'
+            )
+        rows = np.column_stack([inputs.numbers(name) for name in self.points]) * self.scales(inputs)
+        return [
+            curve_through(dict(zip(metrics, row, strict=True))) if (row >= 0).all() else None for row in rows
+        ]
+
+    def formula(self, inputs: Inputs) -> np.ndarray:
+        return CurveStack(self.curves(inputs)).measure(Metric("geud", self.a))
+
+    def result_unit(self, inputs: Inputs) -> str:
+        return "Gy"
 
 
 class Combination(_Numeric):
@@ -388,7 +440,8 @@ class Pool(_OneColumn):
 
 
 Recipe = Annotated[
-    Endpoint | Interval | FirstKnown | Bed | Ced | Regimen | Combination | Pool, Field(discriminator="kind")
+    Endpoint | Interval | FirstKnown | Bed | Ced | Geud | Regimen | Combination | Pool,
+    Field(discriminator="kind"),
 ]
 #: Each kind's class, in the order in which the Cohort page offers them.
 KINDS: dict[str, type[Recipe]] = {

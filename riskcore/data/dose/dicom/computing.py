@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from riskcore.data.dose.curve import Curve, eqd2
+from riskcore.data.curves.curve import Curve, eqd2
 from riskcore.data.dose.dicom.grid import SAME_MM, Grid, read_grid, stored_curves
 from riskcore.data.dose.dicom.headers import parsing, read_dataset
 from riskcore.data.dose.dicom.linking import Course, Phase

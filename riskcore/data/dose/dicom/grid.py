@@ -8,11 +8,11 @@ from pydicom import Dataset
 from pydicom.uid import ImplicitVRLittleEndian
 from scipy.ndimage import map_coordinates
 
+from riskcore.data.curves.curve import Curve
+from riskcore.data.curves.metrics import TO_GY
 from riskcore.data.dose import limits
-from riskcore.data.dose.curve import Curve
 from riskcore.data.dose.dicom.headers import text
 from riskcore.data.dose.findings import UnusableDose
-from riskcore.data.dose.options import TO_GY
 
 #: Positions that differ by fewer mm than this are the same.
 SAME_MM = 0.02

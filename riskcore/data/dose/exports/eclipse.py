@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from riskcore.data.cohort.columns.numbers import to_number
-from riskcore.data.dose.curve import Curve
+from riskcore.data.curves.curve import Curve
+from riskcore.data.curves.metrics import TO_GY
 from riskcore.data.dose.exports.points import bin_edges, listed_curve
 from riskcore.data.dose.findings import Findings, UnusableDose
-from riskcore.data.dose.options import TO_GY, DoseOptions
+from riskcore.data.dose.options import DoseOptions
 
 _DOSE = r"dos(?:e|is)"
 #: What each key looks like without its unit, accents and punctuation. Eclipse translates them.

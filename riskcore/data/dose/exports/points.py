@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from riskcore.data.dose.curve import Curve
+from riskcore.data.curves.curve import Curve
 from riskcore.data.dose.findings import UnusableDose
 
 #: The share of the whole volume by which rounding may make a curve rise.

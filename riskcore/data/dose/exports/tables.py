@@ -16,10 +16,12 @@ from riskcore.data.cohort import Upload
 from riskcore.data.cohort.columns.numbers import OTHER_MARK, Numbers, parse_numbers, to_number
 from riskcore.data.cohort.files.delimited import read_delimited
 from riskcore.data.cohort.files.workbook import read_workbook
-from riskcore.data.dose.curve import Curve
+from riskcore.data.curves.curve import Curve
+from riskcore.data.curves.metrics import TO_GY
 from riskcore.data.dose.exports.points import listed_curve
 from riskcore.data.dose.findings import Findings, UnusableDose
-from riskcore.data.dose.options import TO_GY, DoseOptions
+from riskcore.data.dose.names import UNNAMED
+from riskcore.data.dose.options import DoseOptions
 
 _TOP_ROWS = 60
 #: One row in so many may have a mistyped dose.
@@ -116,7 +118,7 @@ def read_table(file: Upload, patient: str, plan: str, options: DoseOptions) -> l
             continue
         findings = found.setdefault((own, label), Findings(own or patient, label))
         for heading, dose, volume in pairs:
-            name = " ".join(filter(None, (structure, heading))) or "Structure"
+            name = " ".join(filter(None, (structure, heading))) or UNNAMED
             with findings.attempt(name):
                 used = _curve_rows(dose, volume, rows[rows <= last], first_row)
                 if len(stray := used[_stray(dose.numbers.value[used])]):

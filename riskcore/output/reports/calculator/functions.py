@@ -12,6 +12,7 @@ from riskcore.models.risk.encoder import GIVEN
 from riskcore.models.risk.ensemble import Ensemble, linear_terms
 from riskcore.models.risk.equation import WIDEST_COMPETING, Equation
 from riskcore.models.risk.function import RiskFunction
+from riskcore.models.risk.lkb import FARTHEST, Lkb
 from riskcore.models.risk.recalibrated import Recalibrated
 from riskcore.models.risk.terms import Scale
 
@@ -113,6 +114,12 @@ def _trees(booster: "Booster") -> dict[str, Any]:
         "start": float(logit(start) if logistic else start),
         "logistic": logistic,
     }
+
+
+@function_data.register
+def _lkb(function: Lkb, times: np.ndarray, columns: int) -> dict[str, Any]:
+    own = function.parameters.model_dump(include={"m", "td50"})
+    return {"kind": "lkb", **own, "errors": function.errors, "farthest": FARTHEST}
 
 
 @function_data.register

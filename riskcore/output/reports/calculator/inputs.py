@@ -25,6 +25,7 @@ from riskcore.data.cohort.derived import recipes
 from riskcore.data.cohort.derived.recipes import Recipe, ced_factor, dose_scale
 from riskcore.data.cohort.derived.rules import Condition, Inputs, Rule, evaluate
 from riskcore.data.cohort.limits import MAX_NUMBER
+from riskcore.data.curves import Metric
 from riskcore.models.risk.metadata import Profile
 from riskcore.models.risk.model import roots
 from riskcore.models.risk.orders import is_age
@@ -157,6 +158,13 @@ class Columns:
             case recipes.Ced():
                 scales = [dose_scale(source, recipes.IN_MG_M2) for source in sources]
                 return {"kind": "sum", "scales": scales, "factors": [*map(ced_factor, recipe.drugs)]}
+            case recipes.Geud():
+                scales = recipe.scales(Inputs(pd.DataFrame(), self.columns))
+                points = enumerate(zip(map(Metric.named, recipe.points.values()), scales, strict=True))
+                return {
+                    "a": recipe.a,
+                    "points": [vars(m) | {"column": i, "scale": s} for i, (m, s) in points],
+                }
             case recipes.Combination():
                 return dict.fromkeys(("scales", "factors"), [1] * len(sources))
             case recipes.Interval():

@@ -4,7 +4,7 @@
 //   curve: the risk at each of the page's times. Only a Cox equation has one of its own.
 
 const risksOf = (riskFunction, x) => running(riskFunction.separate(x), Math.max);
-const riskFunction = (own) => ({ equation, ensemble, recalibrated })[own.kind](own);
+const riskFunction = (own) => ({ equation, ensemble, lkb, recalibrated })[own.kind](own);
 
 const COMPARE = {
   ">": (a, b) => a > b,
@@ -136,6 +136,18 @@ function ensemble({ linearTerms, treeColumns, fits, companion }) {
     return other.deviations(x).map((errors, h) => [...errors, own[h] - theirs[h]]);
   }
   return { separate, deviations };
+}
+
+function lkb({ m, td50, errors, farthest }) {
+  const probit = ([dose]) => (dose / td50 - 1) / m;
+
+  function deviations(x) {
+    if (!errors.length) return null;
+    const z = clip(probit(x), -farthest, farthest);
+    const steepness = Math.exp((-z * z) / 2) / Math.sqrt(2 * Math.PI) / (normalShare(z) * normalShare(-z));
+    return [errors.map((error) => dot(error, [1, x[0]]) * steepness)];
+  }
+  return { separate: (x) => [normalShare(probit(x))], deviations };
 }
 
 /** Estimates from bootstrap samples, as errors whose squares add up to their variance. */

@@ -146,6 +146,14 @@ const RECIPES = {
     const dose = given * scale;
     return fractions === 0 ? 0 : fractions * dose * (1 + dose / alphaBeta);
   },
+  geud({ a, points }, plan, values) {
+    if (!values.every((value) => value >= 0)) return null;
+    const { doses, volumes } = shapeOf(points, values, false);
+    const middles = doses.slice(1).map((dose, i) => Math.max((doses[i] + dose) / 2, 1e-30));
+    const held = range(middles.length).filter((i) => volumes[i] > volumes[i + 1]);
+    const scale = Math[a > 0 ? "max" : "min"](...pick(middles, held));
+    return scale * sum(held.map((i) => ((volumes[i] - volumes[i + 1]) / 100) * (middles[i] / scale) ** a)) ** (1 / a);
+  },
   interval: ({ days }, plan, [start, end]) => (end - start) / days,
   first_known: (recipe, plan, terms) => terms.find(Number.isFinite),
   endpoint: ({ rule }, plan) => ["no", "yes"][holds(rule, plan)],

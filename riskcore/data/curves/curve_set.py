@@ -10,14 +10,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from riskcore.base.errors import RiskcoreError
-from riskcore.data.dose.curve import Curve
-from riskcore.data.dose.metrics import CurveStack, Metric
+from riskcore.data.curves.curve import Curve
+from riskcore.data.curves.metrics import CurveStack, Metric
 
 #: A row with an `alpha_beta` is a curve in EQD2 of the sum of phases in the row above it.
 _SCHEMA = pa.schema(
     {
-        **dict.fromkeys(("patient", "plan", "structure"), pa.string()),
+        **dict.fromkeys(("patient", "plan", "structure", "named"), pa.string()),
         **dict.fromkeys(("alpha_beta", "volume_cc", "prescription"), pa.float64()),
         "fractions": pa.int32(),
         **dict.fromkeys(("dose", "share"), pa.list_(pa.float32())),
@@ -55,18 +54,9 @@ class CurveSet(Mapping[CurveKey, Curve]):
             plans.setdefault((patient, plan), {})[structure] = curve
         return plans
 
-    def renamed(self, names: Mapping[str, str]) -> "CurveSet":
-        """Only the structures in `names`, under their new names."""
-        curves: dict[CurveKey, Curve] = {}
-        for key, curve in self.items():
-            if key.structure in names:
-                if (new := key._replace(structure=names[key.structure])) in curves:
-                    raise RiskcoreError(
-                        f'Two structures of patient "{key.patient}" would be named "{new.structure}". Give'
-                        f' "{key.structure}" another name, or leave it out.'
-                    )
-                curves[new] = curve
-        return CurveSet(curves)
+    def of_structure(self, structure: str) -> dict[str, Curve]:
+        """By patient, in a set that has one plan for each."""
+        return {key.patient: curve for key, curve in self.items() if key.structure == structure}
 
     def table(self, metrics: Sequence[str] = (), alpha_beta: float | None = None) -> pd.DataFrame:
         """A row for each curve: its key, `volume_cc` and the metrics, which `alpha_beta` makes EQD2."""
@@ -81,27 +71,38 @@ class CurveSet(Mapping[CurveKey, Curve]):
         volumes = np.array([curve.volume_cc for curve in curves], float)
         return keys.assign(volume_cc=volumes).join(pd.DataFrame(values, columns=list(named)))
 
+    def to_frame(self) -> pd.DataFrame:
+        """As it is stored."""
+        return self._arrow().to_pandas()
+
     def to_parquet(self) -> bytes:
-        rows = [
-            (*key, alpha_beta, each.volume_cc, each.prescription, each.fractions, each.dose, each.share)
-            for key, curve in self.items()
-            for alpha_beta, each in [(None, curve), *curve.summed_eqd2.items()]
-        ]
-        columns = {name: [row[at] for row in rows] for at, name in enumerate(_SCHEMA.names)}
-        pq.write_table(pa.table(columns, _SCHEMA), file := io.BytesIO(), compression="zstd")
+        pq.write_table(self._arrow(), file := io.BytesIO(), compression="zstd")
         return file.getvalue()
+
+    def _arrow(self) -> pa.Table:
+        rows = [
+            (*key, own.named, alpha_beta, own.volume_cc, own.prescription, own.fractions, own.dose, own.share)
+            for key, curve in self.items()
+            for alpha_beta, own in [(None, curve), *curve.summed_eqd2.items()]
+        ]
+        return pa.table({name: [row[at] for row in rows] for at, name in enumerate(_SCHEMA.names)}, _SCHEMA)
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame) -> "CurveSet":
+        return cls._from_arrow(pa.Table.from_pandas(frame, _SCHEMA, nthreads=1))
 
     @classmethod
     def from_parquet(cls, data: bytes) -> "CurveSet":
-        table = pq.ParquetFile(io.BytesIO(data)).read(use_threads=False)
+        return cls._from_arrow(pq.ParquetFile(io.BytesIO(data)).read(use_threads=False))
+
+    @classmethod
+    def _from_arrow(cls, table: pa.Table) -> "CurveSet":
         points = zip(table["dose"].to_numpy(), table["share"].to_numpy(), strict=True)
         curves: dict[CurveKey, Curve] = {}
         for row, (dose, share) in zip(table.drop(["dose", "share"]).to_pylist(), points, strict=True):
-            key = CurveKey(row["patient"], row["plan"], row["structure"])
-            curve = Curve(dose.copy(), share.copy(), row["volume_cc"], row["fractions"], row["prescription"])
-            if row["alpha_beta"] is not None:
-                curve = replace(
-                    curves[key], summed_eqd2={**curves[key].summed_eqd2, row["alpha_beta"]: curve}
-                )
+            key, alpha_beta = CurveKey(*map(row.pop, CurveKey._fields)), row.pop("alpha_beta")
+            curve = Curve(dose.copy(), share.copy(), **row)
+            if alpha_beta is not None:
+                curve = replace(curves[key], summed_eqd2={**curves[key].summed_eqd2, alpha_beta: curve})
             curves[key] = curve
         return cls(curves)

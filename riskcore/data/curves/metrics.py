@@ -8,9 +8,10 @@ from typing import Literal
 import numpy as np
 
 from riskcore.base.errors import RiskcoreError
-from riskcore.data.dose.curve import Curve
-from riskcore.data.dose.options import TO_GY
+from riskcore.data.curves.curve import Curve
 
+#: What turns a dose into Gy, by its unit in lower case.
+TO_GY = {"gy": 1.0, "cgy": 0.01}
 #: What a structure gives by default. The mean alone predicts worse than a spread does.
 SPREAD = (
     *("Mean[Gy]", "Max[Gy]", "D2%[Gy]", "D10%[Gy]", "D30%[Gy]", "D50%[Gy]", "D70%[Gy]", "D95%[Gy]"),
@@ -49,6 +50,24 @@ class Metric:
             f'"{name[:60]}" is no dose metric. Write it like Mean[Gy], Max[Gy], Min[Gy], D95%[Gy]'
             " (up to 100%), D2cc[Gy], V20Gy[%], V20Gy[cc] or gEUD4[Gy] (any a but 0)."
         )
+
+    def label(self, digits: int = 4) -> str:
+        """Its name without the unit."""
+        at = np.format_float_positional(self.at, digits, fractional=False, trim="-")
+        if self.gives == "geud":
+            return "Mean" if self.at == 1 else f"gEUD{at}"
+        if self.gives == "volume":
+            return f"V{at}Gy"
+        return f"D{at}cc" if self.absolute else {0.0: "Max", 100.0: "Min"}.get(self.at, f"D{at}%")
+
+    @property
+    def unit(self) -> str:
+        return "Gy" if self.gives != "volume" else "cc" if self.absolute else "%"
+
+    @property
+    def name(self) -> str:
+        """With all the digits that `named` needs to give it again."""
+        return f"{self.label(12)}[{self.unit}]"
 
 
 class CurveStack:

@@ -33,6 +33,8 @@ class Curve:
     prescription: float | None = None
     #: For a sum of phases, which has no one number of fractions: its curves in EQD2, by alpha/beta.
     summed_eqd2: Mapping[float, "Curve"] = field(default_factory=dict)
+    #: What its plan calls the structure, once that has been given a cohort's name.
+    named: str = ""
 
     @classmethod
     def cumulative(cls, dose: ArrayLike, volume: ArrayLike, volume_cc: float | None = None) -> Self:
