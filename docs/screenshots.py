@@ -58,11 +58,11 @@ def yes_or_no(page: Page) -> None:
     shoot(page, "compare", 940)
     shoot(go_to(page, "Model"), "model", 990)
     shoot(go_to(page, "Evidence"), "evidence", 1010)
-    if go_to(page, "Costs").get_by_text("has not yet decided").count():
+    if go_to(page, "Cut-off").get_by_text("has not yet decided").count():
         page.get_by_role("textbox", name="For a flagged patient").fill("Weekly skin check")
         page.get_by_role("textbox", name="Decided by").fill("Breast team")
         press(page, "as our cut-off")
-    shoot(page, "costs", 1190)
+    shoot(page, "cut-off", 1190)
     shoot(choose(enter(typical_patient(page), "Breast volume", "1500"), "Bolus", "yes"), "patient", 955)
 
 

@@ -32,7 +32,7 @@ def hold_page(view: access.View, with_charts: bool = False) -> None:
     else:
         _stopped(view, status)
     with st.container(horizontal=True):
-        for route in (each for each in ROUTES if each.name in ("model", "evidence", "costs", "patient")):
+        for route in (each for each in ROUTES if each.name in ("model", "evidence", "cut_off", "patient")):
             icon = f":material/{route.icon}:"
             st.page_link(page_path(route.name), label=route.title, icon=icon, query_params=link.carried())
     if with_charts and status.state in _AT_WORK:

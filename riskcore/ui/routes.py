@@ -34,7 +34,7 @@ ROUTES = (
     Route("risk_over_time", "Risk over time", "timeline", "time", group="Compare methods", meeting="copied"),
     Route("model", "Model", "function", group="The risk model", meeting="copied"),
     Route("evidence", "Evidence", "fact_check", group="The risk model", meeting="copied"),
-    Route("costs", "Costs", "balance", group="The risk model", meeting="copied"),
+    Route("cut_off", "Cut-off", "balance", group="The risk model", meeting="copied"),
     Route("meeting", "Meeting", "groups", group="Use it"),
     Route("patient", "Patient", "person", group="Use it", meeting="linked"),
     Route("share", "Share", "share", owner_only=True, group="Use it"),

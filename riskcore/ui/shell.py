@@ -43,7 +43,8 @@ def _run() -> None:
         )
         for route in ROUTES
     }
-    page = st.navigation(list(pages.values()), position="hidden")
+    earlier = st.Page(page_path("cut_off"), title="Cut-off", url_path="costs")  # so that old links open
+    page = st.navigation([*pages.values(), earlier], position="hidden")
     route = next(route for route in ROUTES if route.title == page.title)
     link.begin_run(route.name)
     st.set_page_config(f"{route.title} · Riskcore", ASSETS / "icon.svg", "wide", 230)

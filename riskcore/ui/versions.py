@@ -9,7 +9,7 @@ from riskcore.ui.routes import Route, page_path
 from riskcore.ui.text import md
 
 #: The pages on which somebody may be about to rely on the model.
-_PAGES = ("model", "evidence", "costs", "meeting", "patient", "share")
+_PAGES = ("model", "evidence", "cut_off", "meeting", "patient", "share")
 
 
 def draw(entry: access.Entry, route: Route) -> None:

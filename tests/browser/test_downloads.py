@@ -58,7 +58,7 @@ def test_nothing_downloads_in_an_open_tab_after_revoke(browser, yes_no_study):
         page.on("download", lambda download: files.append(download.suggested_filename[-3:]))
         for kind in ("CSV", "PNG"):
             token = store.share(study_id).token
-            page.goto(f"{address}/costs?study={study_id}&share={token}")
+            page.goto(f"{address}/cut_off?study={study_id}&share={token}")
             button = settled(page).get_by_role("button", name=kind)
             with page.expect_download() as download:
                 button.click()

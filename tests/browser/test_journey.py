@@ -58,7 +58,7 @@ def test_upload_run_argue_consult_and_share(browser, home, tmp_path):
         assert 20 < page.locator(".card").first.locator("i.will").count() < 90
         assert "63.25" not in page.url
 
-        for title in ("Cohort", "Costs", "Evidence", "Predictors", "Share", "Studies"):
+        for title in ("Cohort", "Cut-off", "Evidence", "Predictors", "Share", "Studies"):
             go_to(page, title)
             expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
         assert hosts - {""} == {urlparse(address).netloc}
@@ -76,7 +76,7 @@ def test_presenting_hides_the_sidebar_and_keeps_the_sliders_live(browser, addres
     page, hosts = new_page(browser), set()
     page.on("request", lambda request: hosts.add(urlparse(request.url.removeprefix("blob:")).netloc))
     page.goto(f"{address}/risk_over_time?study={save_study(time_study)}")
-    go_to(settled(page), "Costs").get_by_text("Present", exact=True).click()
+    go_to(settled(page), "Cut-off").get_by_text("Present", exact=True).click()
     page.wait_for_url("**present=1*")
     page.reload()
     expect(settled(page).get_by_test_id("stSidebar")).to_be_hidden()
@@ -87,13 +87,13 @@ def test_presenting_hides_the_sidebar_and_keeps_the_sliders_live(browser, addres
 
 def test_back_returns_to_the_last_page_as_it_was_left(browser, address, time_study):
     page = new_page(browser)
-    page.goto(f"{address}/costs?study={save_study(time_study)}")
+    page.goto(f"{address}/cut_off?study={save_study(time_study)}")
     settled(page).get_by_role("slider").first.press("End")
     page.wait_for_url("**ratio=100*")
     go_to(page, "Patient").get_by_role("radio", name="A list of patients").click()
     page.wait_for_url("**patient=list*")
     settled(page).go_back()
-    expect(page.locator("h1")).to_have_text("Costs")
+    expect(page.locator("h1")).to_have_text("Cut-off")
     expect(page.locator(".answer")).to_contain_text("risk within 5 years is 0.99% or more")
     settled(page).go_forward()
     expect(page.locator("h1")).to_have_text("Patient")
@@ -101,7 +101,7 @@ def test_back_returns_to_the_last_page_as_it_was_left(browser, address, time_stu
 
 def test_the_horizon_stays_from_page_to_page(browser, address, time_study):
     page = new_page(browser)
-    page.goto(f"{address}/costs?study={save_study(time_study)}&horizon=8")
-    for title in ("Evidence", "Patient", "Costs", "Patient"):
+    page.goto(f"{address}/cut_off?study={save_study(time_study)}&horizon=8")
+    for title in ("Evidence", "Patient", "Cut-off", "Patient"):
         go_to(settled(page), title)
         expect(page.get_by_test_id("stSliderThumbValue").filter(has_text="years")).to_have_text("8 years")

@@ -20,7 +20,7 @@ def test_typing_without_enter_and_clicking_twice(browser, address, time_study):
     settled(page)
     assert len(files) == 4
 
-    page.goto(f"{address}/costs?study={study_id}&by=risk")
+    page.goto(f"{address}/cut_off?study={study_id}&by=risk")
     settled(page).get_by_role("textbox", name="Flag at this risk").fill("2o")
     page.get_by_role("button", name="as our cut-off").click()
     expect(settled(page).get_by_text("“2o” is not")).to_be_visible()

@@ -23,9 +23,9 @@ LINES_OF_WORD = """(element, word) => {
 
 def test_the_pages_menu_is_grouped_and_closes_on_a_choice(browser, address, time_study):
     page = new_page(browser)
-    page.goto(f"{address}/costs?study={save_study(time_study)}&present=1")
+    page.goto(f"{address}/cut_off?study={save_study(time_study)}&present=1")
     menu = page.get_by_test_id("stPopoverBody")
-    for title in ("Patient", "Costs"):
+    for title in ("Patient", "Cut-off"):
         settled(page).get_by_role("button", name="Pages").click()
         expect(menu).to_contain_text("The risk model")
         menu.get_by_role("link", name=title).click()
@@ -39,7 +39,7 @@ def test_on_a_tablet_no_toolbar_covers_a_chart_and_no_word_of_the_name_is_split(
     page = browser.new_context(
         viewport={"width": 820, "height": 1180}, has_touch=True, is_mobile=True
     ).new_page()
-    page.goto(f"{address}/costs?study={study_id}")
+    page.goto(f"{address}/cut_off?study={study_id}")
     settled(page).locator(".js-plotly-plot").tap()
     expect(page.locator(".modebar")).to_be_hidden()
     assert page.get_by_test_id("stSidebar").evaluate(LINES_OF_WORD, "osteoradionecrosis") == 1

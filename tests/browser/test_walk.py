@@ -16,7 +16,7 @@ TABS = {
     "Predictors": "predictors",
     "Risk over time": "over_time",
     "Evidence": "view",
-    "Costs": "costs",
+    "Cut-off": "costs",
     "Patient": "patient",
 }
 SLIDERS = {"Lower line": "lower", "Upper line": "upper", "Risk by when": "horizon", "One missed": "ratio"}
@@ -96,7 +96,7 @@ class Walk:
         self.page.get_by_role("button", name=name).click(click_count=1 + twice, delay=30)
 
     def decide(self):
-        page, action = self.at("Costs", "Where to cut"), f"Action {len(self.trail)}"
+        page, action = self.at("Cut-off", "Where to cut"), f"Action {len(self.trail)}"
         percent, slips = self.random.randrange(5, 40), self.random.random() < 0.4
         page.get_by_text("A risk", exact=True).click()
         field = page.get_by_role("textbox", name="Flag at this risk")
@@ -192,7 +192,7 @@ class Walk:
 
     def agree(self, seen):
         link, study = dict(parse_qsl(urlsplit(seen["url"]).query)), self.study
-        assert urlsplit(seen["url"]).path == "/" + seen["title"].lower().replace(" ", "_")
+        assert urlsplit(seen["url"]).path == "/" + seen["title"].lower().replace(" ", "_").replace("-", "_")
         assert seen["answer"]
         assert not seen["errors"]
         record = store.record(link["study"])
@@ -208,7 +208,7 @@ class Walk:
             name = next(name for start, name in SLIDERS.items() if label.startswith(start))
             in_words = {"ratio": words.ratio, "horizon": lambda each: words.horizon(study, each)}
             assert shown == in_words.get(name, "{:.0%}".format)(float(link[name]))
-        if seen["title"] == "Costs" and link.get("costs") != "penalty":
+        if seen["title"] == "Cut-off" and link.get("costs") != "penalty":
             assert words.cutoff(float(link["ratio"])) in seen["answer"]
             assert "horizon" not in link or words.by_when(study, float(link["horizon"])) in seen["answer"]
         place = seen["title"], link.get(TABS[seen["title"]])
@@ -226,7 +226,7 @@ class Walk:
 
 @pytest.mark.parametrize(
     ("fixture", "start", "typed", "seed", "steps"),
-    [("yes_no_study", "compare", "Mean dose", 1, 40), ("time_study", "costs", "Size", 2, 25)],
+    [("yes_no_study", "compare", "Mean dose", 1, 40), ("time_study", "cut_off", "Size", 2, 25)],
 )
 def test_screen_link_paper_and_store_agree_after_any_step(
     request, browser, address, fixture, start, typed, seed, steps
@@ -260,7 +260,7 @@ def test_the_lines_outlast_the_radars_a_click_another_page_and_a_reload(browser,
         walk.click_point()
         tab("Threshold lines")
         walk.slide()
-    sidebar("Costs")
+    sidebar("Cut-off")
     walk.reload()
     walk.check()
     sidebar("Compare")

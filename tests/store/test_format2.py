@@ -73,7 +73,7 @@ def test_its_recipe_meeting_and_mappings_are_kept():
     shutil.copy(FOLDER / "mappings.json", store.folder(ID))
     assert (study.spec.visits.outcome.followed_to, study.spec.rises) == (35, ("mean_dose_gy",))
     (view,) = store.record(ID).meeting
-    assert (view.page, view.note, view.parts[1].svg) == ("costs", "Start here", "<svg/>")
+    assert (view.page, view.note, view.parts[1].svg) == ("cut_off", "Start here", "<svg/>")
     assert mappings(ID)["Synthetic hospital"].matching.columns == {"mean_dose_gy": "Dmean"}
 
 

@@ -156,7 +156,12 @@ def test_the_user_header_is_believed_only_from_the_proxy():
 
 @pytest.mark.parametrize(
     ("before", "after"),
-    [("/costs?study=a&ratio=9&x=%C3%A9", None), ("//example.org/", "/"), ("/\\example.org", "/"), ("", "/")],
+    [
+        ("/cut_off?study=a&ratio=9&x=%C3%A9", None),
+        ("//example.org/", "/"),
+        ("/\\example.org", "/"),
+        ("", "/"),
+    ],
 )
 def test_signing_in_comes_back_to_the_link_and_to_no_other_site(before, after):
     leaving, back = MutableHeaders(), MutableHeaders({"location": "/"})
@@ -246,7 +251,7 @@ def test_no_file_is_made_for_a_guest_who_has_lost_access(visit, monkeypatch, own
     token, files = store.share(owned).token, []
     sign_in_as(monkeypatch, COLLEAGUE)
     monkeypatch.setattr(st, "download_button", lambda label, make, *_, **__: files.append(make))
-    visit("costs", study=owned, share=token)
+    visit("cut_off", study=owned, share=token)
     visit("patient", study=owned, share=token, patient="list")
     app = visit("patient", study=owned, share=token)
     next(each for each in app.button if each.label == "Typical patient").click().run()
@@ -268,7 +273,9 @@ def test_a_revoked_link_is_refused_in_the_words_for_a_study_that_never_was(visit
     token = store.share(owned).token
     store.revoke(owned, token)
     sign_in_as(monkeypatch, COLLEAGUE)
-    revoked, unknown = (visit("costs", study=each, share=token).error[0].value for each in (owned, "0" * 12))
+    revoked, unknown = (
+        visit("cut_off", study=each, share=token).error[0].value for each in (owned, "0" * 12)
+    )
     assert revoked == unknown
     assert "no longer be shared" in revoked
 

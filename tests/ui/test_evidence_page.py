@@ -115,7 +115,7 @@ def test_anybodys_risks_need_no_study(visit):
 def test_every_page_works_on_a_recalibrated_copy(fixture, table, pages, request, visit):
     study = request.getfixturevalue(fixture)
     copy = save_study(recalibrated(study, validate(study, table(seed=1).drop(columns="patient_id"))))
-    for page in ("cohort", "costs", "evidence", "patient", "share", *pages):
+    for page in ("cohort", "cut_off", "evidence", "patient", "share", *pages):
         app = visit(page, study=copy)
         assert text(app), page
     for view in ("observed", "accuracy", "groups", "lines", "search") if pages else ():

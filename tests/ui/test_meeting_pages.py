@@ -1,4 +1,4 @@
-"""The Costs page's cut-off and decision, and the Meeting page."""
+"""The Cut-off page's cut-off and decision, and the Meeting page."""
 
 from datetime import date, timedelta
 
@@ -28,7 +28,7 @@ def counts(case, flagged):
 
 def test_a_typed_cut_off_is_counted_on_everybody_and_saved_with_the_decision(visit, yes_no_study):
     study_id, patients = save_study(yes_no_study), yes_no_study.patients
-    app = visit("costs", study=study_id, by="risk")
+    app = visit("cut_off", study=study_id, by="risk")
     labelled(app.text_input, "Flag at").set_value("17,5%").run()
     assert answer(app).endswith(counts(patients.table["toxicity"] == "yes", patients.score("risk") >= 0.175))
     labelled(app.text_input, "Flag at").set_value("175").run()
@@ -43,7 +43,7 @@ def test_a_typed_cut_off_is_counted_on_everybody_and_saved_with_the_decision(vis
     (saved,) = store.record(study_id).cutoffs
     assert (saved.risk, saved.action, saved.reason, saved.who) == (0.175, "Refer", "Few missed", "Us")
     assert saved.review == review
-    app = visit("costs", study=study_id)
+    app = visit("cut_off", study=study_id)
     assert "17.5% or more" in answer(app)
     labelled(app.radio, "We decide").set_value("do_not_use").run()
     labelled(app.button, "Save the decision").click().run()
@@ -54,19 +54,21 @@ def test_a_typed_cut_off_is_counted_on_everybody_and_saved_with_the_decision(vis
 
 def test_a_published_equation_is_counted_on_its_kept_validation(visit, tmp_path):
     study_id, table = import_study(TOXICITY), yes_no_table(300, seed=7).dropna()
-    assert answer(visit("costs", study=study_id, by="risk", risk="20")).endswith("as bad as 4 false alarms.")
+    assert answer(visit("cut_off", study=study_id, by="risk", risk="20")).endswith(
+        "as bad as 4 false alarms."
+    )
     table.to_csv(tmp_path / "north.csv", index=False)
     study = open_study(study_id)
     store.keep_validation(study_id, validate(study, tmp_path / "north.csv").kept_as("North"))
     flagged = study.predict(table)["risk"].to_numpy() >= 0.2
-    assert answer(visit("costs", study=study_id, ratio="4")).endswith(
+    assert answer(visit("cut_off", study=study_id, ratio="4")).endswith(
         counts(table["toxicity"] == "yes", flagged)
     )
-    assert ", counted at 20%," in answer(visit("costs", study=study_id, by="risk", risk="20.3"))
+    assert ", counted at 20%," in answer(visit("cut_off", study=study_id, by="risk", risk="20.3"))
 
 
 def test_a_guest_sees_the_meeting_of_an_imported_study_and_cannot_change_it(visit, monkeypatch, yes_no_study):
-    view = KeptView(page="costs", settings={"ratio": "19"}, title="Costs", note="Too low")
+    view = KeptView(page="cut_off", settings={"ratio": "19"}, title="Cut-off", note="Too low")
     sent = store.export(release(yes_no_study), store.Record(name="Skin", cutoffs=(REFER,), meeting=(view,)))
     study, record = store.read_export(sent, "sent")
     study_id = store.create(record.model_copy(update={"owner": OWNER}), study)
@@ -84,7 +86,7 @@ def test_a_guest_sees_the_meeting_of_an_imported_study_and_cannot_change_it(visi
 def test_views_are_ordered_renoted_and_removed_and_their_number_is_limited(visit, yes_no_study):
     study_id = save_study(yes_no_study.without_patients())
     for title in "AB":
-        meeting.add_view(study_id, KeptView(page="costs", title=title))
+        meeting.add_view(study_id, KeptView(page="cut_off", title=title))
     app = visit("meeting", study=study_id)
     labelled(app.button, "Earlier").click().run()
     labelled(app.text_input, "Note").set_value("Last")
@@ -94,12 +96,12 @@ def test_views_are_ordered_renoted_and_removed_and_their_number_is_limited(visit
     assert [view.title for view in store.record(study_id).meeting] == ["B"]
     store.update(study_id, lambda record: {"meeting": record.meeting * meeting.MOST_VIEWS})
     with pytest.raises(RiskcoreError, match="Remove one"):
-        meeting.add_view(study_id, KeptView(page="costs", title="C"))
+        meeting.add_view(study_id, KeptView(page="cut_off", title="C"))
 
 
 def test_the_file_and_the_report_have_the_decision_and_keep_text_as_text(time_study):
     parts = (Part(kind="text", text="<u>said</u>"), Part(kind="table", rows=(("<u>a</u>",), ("<u>b</u>",))))
-    view = KeptView(page="costs", title="<u>T</u>", note="<u>N</u>", parts=parts)
+    view = KeptView(page="cut_off", title="<u>T</u>", note="<u>N</u>", parts=parts)
     decisions = tuple(REFER.model_copy(update={"horizon": horizon}) for horizon in (2, 8))
     record = store.Record(name="<u>Relapse</u>", cutoffs=decisions, meeting=(view,))
     file = meeting_file(release(time_study), record)

@@ -5,7 +5,7 @@ import pytest
 
 from riskcore import save_study, store
 from riskcore.output.wording import words
-from riskcore.ui import costs
+from riskcore.ui import cut_off
 from riskcore.ui.routes import page_path
 from riskcore.ui.text import md
 from tests.ui.users import words_on
@@ -13,13 +13,13 @@ from tests.ui.users import words_on
 VIEWS = {
     "yes_no_study": {
         "compare": ("exhibit", "trade-off radars table"),
-        "costs": ("costs", "cut penalty"),
+        "cut_off": ("costs", "cut penalty"),
         "predictors": ("predictors", "importance simplified gain projection"),
         "patient": ("patient", "risk what-if list"),
     },
     "time_study": {
         "risk_over_time": ("over_time", "observed accuracy groups lines search"),
-        "costs": ("costs", "cut"),
+        "cut_off": ("costs", "cut"),
         "patient": ("patient", "risk what-if list"),
     },
 }
@@ -69,9 +69,9 @@ def test_the_model_page_leaves_the_candidate_that_was_picked(visit, yes_no_study
 
 
 def test_a_fault_in_a_page_fails_its_test(visit, yes_no_study, monkeypatch):
-    monkeypatch.setattr(costs, "where_to_cut", lambda view: 1 / 0)
+    monkeypatch.setattr(cut_off, "where_to_cut", lambda view: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        visit("costs", study=save_study(yes_no_study))
+        visit("cut_off", study=save_study(yes_no_study))
 
 
 def test_a_slider_that_comes_back_is_told_its_value(visit, yes_no_study):
@@ -85,20 +85,20 @@ def test_a_slider_that_comes_back_is_told_its_value(visit, yes_no_study):
 
 
 def test_a_setting_that_does_not_fit_is_named_once(visit, time_study):
-    app = visit("costs", study=save_study(time_study), horizon="7")
+    app = visit("cut_off", study=save_study(time_study), horizon="7")
     assert ["“horizon” does not fit" in each.value for each in app.toast] == [True]
     assert labelled(app.select_slider, "Risk by when").value == 5
     assert not app.run().toast
 
 
 def test_the_pages_are_listed_in_their_groups(visit, yes_no_study):
-    app = visit("costs", study=save_study(yes_no_study))
+    app = visit("cut_off", study=save_study(yes_no_study))
     listed = re.findall(
-        r'(?:label: "|page-group\W+)([\w ]+)', "".join(map(str, (n.proto for n in app.sidebar)))
+        r'(?:label: "|page-group\W+)([\w -]+)', "".join(map(str, (n.proto for n in app.sidebar)))
     )
     assert " / ".join(listed) == (
         "Studies / Cohort / Compare methods / Compare / Predictors / The risk model / Model / Evidence"
-        " / Costs / Use it / Meeting / Patient / Share"
+        " / Cut-off / Use it / Meeting / Patient / Share"
     )
 
 
@@ -119,7 +119,7 @@ def test_fewer_predictors_are_compared_only_where_some_were_dropped(visit, yes_n
     assert ["none was dropped" in each.value for each in app.info] == ([] if dropped else [True])
 
 
-@pytest.mark.parametrize("page", ["patient", "costs", "evidence"])
+@pytest.mark.parametrize("page", ["patient", "cut_off", "evidence"])
 def test_a_page_opens_where_a_cut_off_was_saved_and_lists_all_such(visit, time_study, page):
     study_id = save_study(time_study)
     for horizon in (8, 2):
@@ -137,7 +137,7 @@ def test_an_uploader_of_patients_states_the_limit_for_a_table(visit, yes_no_stud
 
 def test_a_saved_cut_off_is_dated_and_reaches_the_patient(visit, yes_no_study):
     study_id = save_study(yes_no_study.without_patients())
-    app = visit("costs", study=study_id, ratio="19")
+    app = visit("cut_off", study=study_id, ratio="19")
     assert "risk is 5% or more" in answer(app)
     labelled(app.button, "Save 5%").click().run()
     assert store.record(study_id).cutoff(None).ratio == 19

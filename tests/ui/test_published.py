@@ -20,7 +20,7 @@ PAGES = [
     ("model", {"part": "why"}, "No worked example"),
     ("model", {"part": "input"}, "fit a model on a cohort"),
     ("evidence", {}, "cohort"),
-    ("costs", {}, "cut-off"),
+    ("cut_off", {}, "cut-off"),
     ("meeting", {}, "Meeting"),
     ("compare", {}, "upload a cohort"),
     ("risk_over_time", {}, "upload a cohort"),

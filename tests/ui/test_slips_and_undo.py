@@ -27,7 +27,7 @@ def slide_to(app, horizon):
 
 def test_each_horizon_keeps_its_own_cut_off_action_and_reason(visit, time_study):
     study_id = save_study(time_study)
-    app = visit("costs", study=study_id, horizon="8", by="risk")
+    app = visit("cut_off", study=study_id, horizon="8", by="risk")
     save(app, Flag="30", For="Scan", Reason="Few alarms")
     assert labelled(slide_to(app, 2.0).text_input, "For a flagged").value == ""
     assert "30% or more" not in answer(app)
@@ -53,7 +53,7 @@ def test_each_horizon_keeps_its_own_cut_off_action_and_reason(visit, time_study)
 @pytest.mark.parametrize("slip", ["2o", "", "0"])
 def test_a_slip_stays_in_its_field_and_nothing_is_saved(visit, yes_no_study, slip):
     study_id = save_study(yes_no_study)
-    app = visit("costs", study=study_id, by="risk")
+    app = visit("cut_off", study=study_id, by="risk")
     labelled(app.text_input, "Flag at").set_value(slip)
     for _ in range(2):
         assert "a number from 0.01 to 99.9" in save(app).error[0].value
@@ -62,7 +62,7 @@ def test_a_slip_stays_in_its_field_and_nothing_is_saved(visit, yes_no_study, sli
 
 
 def test_the_four_ways_show_and_move_one_cut_off(visit, yes_no_study):
-    app = visit("costs", study=save_study(yes_no_study), by="caught", caught="90", ratio="1")
+    app = visit("cut_off", study=save_study(yes_no_study), by="caught", caught="90", ratio="1")
     assert labelled(app.slider, "Catch").value == 90
     for way, move in {
         "risk": lambda: labelled(app.text_input, "Flag at").set_value("17,5"),
@@ -73,7 +73,7 @@ def test_the_four_ways_show_and_move_one_cut_off(visit, yes_no_study):
         said = answer(app)
         assert answer(labelled(app.radio, "Find the cut-off").set_value(way).run()) == said
         assert answer(move().run()) != said
-    assert answer(visit("costs", **app.query_params)) == answer(app)
+    assert answer(visit("cut_off", **app.query_params)) == answer(app)
 
 
 def test_an_emptied_limit_is_no_limit_and_a_mistyped_one_is_refused(visit):
@@ -91,11 +91,11 @@ def test_no_page_has_the_browsers_own_number_field():
 def test_removed_views_come_back_in_their_places(visit, yes_no_study):
     study_id = save_study(yes_no_study.without_patients())
     for title in "ABC":
-        meeting.add_view(study_id, KeptView(page="costs", title=title))
+        meeting.add_view(study_id, KeptView(page="cut_off", title=title))
     app = visit("meeting", study=study_id)
     for at in (1, 0):
         [each for each in app.button if each.label == "Remove the view"][at].click().run()
-    meeting.add_view(study_id, KeptView(page="costs", title="D"))
+    meeting.add_view(study_id, KeptView(page="cut_off", title="D"))
     for expected in ("ACD", "ABCD"):
         labelled(app.button, "Undo").click().run()
         assert "".join(view.title for view in store.record(study_id).meeting) == expected
@@ -103,7 +103,7 @@ def test_removed_views_come_back_in_their_places(visit, yes_no_study):
 
 
 def test_undoing_keeps_later_changes_or_says_that_it_cannot():
-    before = KeptView(page="costs", title="A", note="Gone")
+    before = KeptView(page="cut_off", title="A", note="Gone")
     after = before.model_copy(update={"note": ""})
     assert restored(before, after, after.model_copy(update={"title": "B"})).model_dump() == (
         before.model_dump() | {"title": "B"}

@@ -13,7 +13,7 @@ from riskcore.stats import metrics
 from riskcore.stats.metrics.intervals import Z, patient_numbers
 
 FEWEST_SHOWN = 5
-#: The cut-offs of the Costs page.
+#: The cut-offs of the Cut-off page.
 THRESHOLDS = CUTOFFS[1:-1]
 _SHARES = np.arange(101) / 100
 

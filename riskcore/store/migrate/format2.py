@@ -75,6 +75,9 @@ def _lineage(document: Json) -> Json | None:
 def _record(document: Json) -> Json:
     """A meeting's view may name a tab of the Evidence page that has since become part of another."""
     now_in = dict.fromkeys(("discrimination", "calibration", "benefit"), "performance") | {"hero": "rivals"}
+    for view in document.get("meeting", ()):
+        if view["page"] == "costs":  # the page's earlier name
+            view |= {"page": "cut_off", "title": view["title"].replace("Costs", "Cut-off", 1)}
     for settings in (view.get("settings", {}) for view in document.get("meeting", ())):
         settings |= {
             tabs: now_in[settings[tabs]] for tabs in ("view", "judged") if settings.get(tabs) in now_in

@@ -33,9 +33,9 @@ def buttons(view: View) -> None:
             disabled=not (views or view.record.cutoffs),
         )
         if view.is_owner:
-            label = "Decide again on Costs" if view.record.cutoffs else "Decide on Costs"
+            label = "Decide again" if view.record.cutoffs else "Decide on a cut-off"
             query = link.carried() | {"costs": "cut"}
-            st.page_link(page_path("costs"), label=label, icon=":material/balance:", query_params=query)
+            st.page_link(page_path("cut_off"), label=label, icon=":material/balance:", query_params=query)
 
 
 def decisions(view: View) -> None:

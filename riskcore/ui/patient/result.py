@@ -70,7 +70,7 @@ def headline(view: View, patient: PatientView, state: FormState) -> None:
     assert patient.assessment
     st.html(cards(patient))
     if cut := cutoff(view, patient):
-        hint = "" if view.record.decision(patient.horizon) else " Agree on one on the Costs page."
+        hint = "" if view.record.decision(patient.horizon) else " Agree on one on the Cut-off page."
         st.markdown(f"**{md(wording.side_of_cutoff(patient, cut))}**{hint}")
     action(view, patient)
     show.doubt(view.study, patient.horizon)

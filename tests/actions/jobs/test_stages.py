@@ -89,7 +89,7 @@ def test_every_page_opens_before_the_candidates_and_compare_is_live(early, unbro
     stopped = words_on(visit("compare", study=early))
     assert "Go on with them" in stopped
     assert "What was fitted is kept" in stopped
-    for page in ("studies", "cohort", "predictors", "model", "evidence", "costs", "patient", "share"):
+    for page in ("studies", "cohort", "predictors", "model", "evidence", "cut_off", "patient", "share"):
         assert not visit(page, study=early).error
 
     control.claim(early, os.getpid())

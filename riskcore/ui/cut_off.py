@@ -1,4 +1,4 @@
-"""The Costs page's views."""
+"""The Cut-off page's views."""
 
 from math import isclose
 from typing import Any
