@@ -53,4 +53,5 @@ def test_visits_become_a_finished_study_of_patients(browser, address):
         jobs.delete(study_id)
     recipe = manifest.spec.visits
     assert (recipe.id, recipe.when, recipe.start, recipe.outcome.until) == ("Akte", "seen", "start", 90)
-    assert (manifest.summary.patients, manifest.summary.events) == (200, events)
+    summary = manifest.origin.summary
+    assert (summary.patients, summary.events) == (200, events)

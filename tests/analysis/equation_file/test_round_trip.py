@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 from riskcore import ReadOptions, RiskcoreError, import_study, open_study, read_cohort, run_study, store
-from riskcore.actions.fit import recalibrated
 from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.equation_file.file import StatedFollowUp, StatedSpec
 from riskcore.analysis.equation_file.study import published_study
@@ -18,6 +17,7 @@ from riskcore.data.spec import FollowUp, Spec
 from tests.cohorts import time_table, yes_no_table
 from tests.later import LEAN
 from tests.papers import TOXICITY
+from tests.updates import recalibrated
 from tests.visits import RECIPE, spread
 
 
