@@ -133,7 +133,7 @@ class Patients:
 
     #: Every row of the file, derived columns too, by row number. Names and free text are not kept.
     cohort: pd.DataFrame
-    #: The analysed rows, by row number: fold, patient, status, time, sampling, stratum.
+    #: The analysed rows, by row number: fold, patient, status, time, sampling, stratum, entry.
     rows: pd.DataFrame
     #: row, model, horizon, half, fold, score.
     scores: pd.DataFrame
@@ -150,7 +150,8 @@ class Patients:
 
     @cached_property
     def outcomes(self) -> Outcomes:
-        return Outcomes(*(self.rows[name].to_numpy() for name in ("status", "time", "sampling", "stratum")))
+        names = ("status", "time", "sampling", "stratum", "entry")
+        return Outcomes(**{name: self.rows[name].to_numpy() for name in names if name in self.rows})
 
     @cached_property
     def _by_model(self) -> dict[str, np.ndarray]:
@@ -172,7 +173,7 @@ class Patients:
     def scored(self, model: str, horizon: float | None, half: Half) -> Scored:
         rows = self.half(half)
         model = IN_SPLIT if model == "risk" and half != "all" and IN_SPLIT in self.models else model
-        outcomes, patient = self.outcomes[rows], self.rows["patient"].to_numpy()[rows]
+        outcomes, patient = self.outcomes[rows].judged_at(horizon), self.rows["patient"].to_numpy()[rows]
         label, weight = outcomes.at(horizon)
         return Scored(label, self.score(model, horizon)[rows], weight, outcomes, patient, rows)
 

@@ -159,9 +159,10 @@ def study(
     settings = Spec(**fields)
     prepared = prepare(cohort, settings)
     output.print_notices(prepared.notices)
-    if scale := settings.follow_up:
+    if scale := prepared.spec.follow_up:
+        what = "an age" if scale.is_age or (scale.entry and not scale.delayed_entry) else "a time"
         output.tell(
-            f'Note: "{scale.time}" is taken as {"an age" if scale.is_age or scale.entry else "a time"} in'
+            f'Note: "{scale.time}" is taken as {what} in'
             f" {scale.unit}. --unit and --age or --no-age change that."
         )
     from riskcore.actions.fit import expected_seconds

@@ -63,9 +63,15 @@ class FollowUp(Choices):
     censored: tuple[str, ...]
     horizons: Annotated[tuple[float, ...], _several(60)]
     unit: TimeUnit = "years"
-    #: The time column is attained age, so horizons are ages. Not with `entry`, from which horizons count.
+    #: The time column is attained age, so horizons are ages.
     is_age: bool = False
+    #: When each patient entered, on the scale of `time`. Horizons count from it, unless entry is delayed.
     entry: str | None = None
+    #: Horizons are on the scale of `time`, and nobody is at risk before she enters, as always with `is_age`
+    #: and an `entry`. By default a column that is plainly the entry is used so. False looks for none.
+    delayed_entry: bool | None = None
+    #: Fill the gaps of `time` from a column that plainly holds the other patients' times.
+    fill_time: bool = True
     weight: str | None = None
     #: Doses that EN-ALR takes as given or not given.
     yes_no: tuple[str, ...] = ()
@@ -81,8 +87,10 @@ class FollowUp(Choices):
     def _check(self) -> Self:
         if min(self.horizons) <= 0:
             raise ValueError("every horizon must be above zero")
-        if self.is_age and self.entry:
-            raise ValueError("with an entry age, horizons count from entry and are not ages")
+        if self.is_age and self.entry and self.delayed_entry is False:
+            raise ValueError("with an entry age, and horizons that are ages, entry is delayed")
+        if self.delayed_entry and not self.entry:
+            raise ValueError("delayed entry needs the column that says when each patient entered")
         object.__setattr__(self, "horizons", tuple(sorted(set(self.horizons))))
         return self
 
@@ -225,6 +233,18 @@ class Spec(Choices):
     censored = property(lambda self: getattr(self.follow_up, "censored", ()))
     yes_no = property(lambda self: getattr(self.follow_up, "yes_no", ()))
     interactions = property(lambda self: getattr(self.follow_up, "interactions", ()))
+
+    @property
+    def late_entry(self) -> str | None:
+        """The `entry`, where it is delayed: it then is an input of the model, and starts each risk."""
+        clock = self.follow_up
+        return clock.entry if clock and (clock.is_age or clock.delayed_entry) else None
+
+    @property
+    def entry_has_no_effect(self) -> bool:
+        """Whether a delayed entry is left out of the predictors, and so only starts each risk."""
+        name = self.late_entry
+        return name is not None and (name in self.drop or bool(self.only and name not in self.only))
 
     @property
     def excluded_on(self) -> list[str]:

@@ -47,13 +47,14 @@ DERIVED = JAW | {
         {"kind": "ced", "name": "ced", "drugs": {"busulfan": "a", "ifosfamide": "b"}},
         {"kind": "sum", "name": "both", "columns": ["a", "grade"]},
         {"kind": "product", "name": "times", "columns": ["a", "b"]},
+        {"kind": "first_known", "name": "either", "columns": ["b", "a"]},
         {"kind": "interval", "name": "wait", "start": "start", "end": "end"},
         {"kind": "endpoint", "name": "severe", "rule": RULE},
         {"kind": "regimen", "column": "regimen", "drugs": ["5-FU"]},
         {"kind": "pool", "name": "region", "column": "site", "levels": ["lip", "tongue"], "into": "mouth"},
     ],
     "terms": [
-        *({"column": name, "coefficient": 0.003} for name in ("bed", "ced", "both", "wait")),
+        *({"column": name, "coefficient": 0.003} for name in ("bed", "ced", "both", "either", "wait")),
         {"column": "times", "transform": "log", "coefficient": 0.1},
         *({"column": name, "level": "yes", "coefficient": 0.4} for name in ("severe", "regimen: 5-FU")),
         {"column": "region", "level": "mouth", "coefficient": -0.7},
@@ -86,6 +87,12 @@ def from_entry():
     return over_time(table, time="exit", more=more, model="ensemble", folds=2).without_patients()
 
 
+def _late_entry(model):
+    table = time_table(900).assign(exit=lambda own: own["age"] + own["years"]).drop(columns="years")
+    more = {"entry": "age", "is_age": True, "horizons": [60, 70]}
+    return over_time(table, time="exit", more=more, model=model, folds=2).without_patients()
+
+
 @pytest.fixture
 def study(request):
     """By the name of its kind."""
@@ -94,6 +101,8 @@ def study(request):
         return open_study(import_study(TYPED[request.param]))
     return {
         "updated": lambda: own("time_study").update(time_table(seed=1), method="slope", jobs=1).study,
+        "late equation": lambda: _late_entry("equation"),
+        "late ensemble": lambda: _late_entry("ensemble"),
         "yes-no": lambda: open_study(FOLDER / "yes-no.riskcore"),
         "over-time": lambda: open_study(FOLDER / "over-time.riskcore"),
     }.get(request.param, lambda: own(request.param))()
@@ -101,7 +110,18 @@ def study(request):
 
 @pytest.mark.parametrize(
     "study",
-    ["directed", "time_study", "updated", "ensemble_study", "from_entry", "yes-no", "over-time", *TYPED],
+    [
+        "directed",
+        "time_study",
+        "updated",
+        "ensemble_study",
+        "from_entry",
+        "late equation",
+        "late ensemble",
+        "yes-no",
+        "over-time",
+        *TYPED,
+    ],
     indirect=True,
 )
 def test_it_equals_predict_on_200_patients_with_gaps(browser, tmp_path, study):

@@ -58,8 +58,11 @@ class Timing(Frozen):
 
     time: str | None = None
     unit: TimeUnit | None = None
-    scale: Literal["follow_up", "age", "entry"] = "follow_up"
+    scale: Literal["follow_up", "age", "entry", "delayed"] = "follow_up"
     entry: str | None = None
+    #: The user has said that everybody is at risk from the start, and that no other column holds the time.
+    from_start: bool = False
+    fill_time: bool = True
     weight: str | None = None
     meanings: dict[str, Meaning] = Field(default_factory=dict)
     #: Empty for those that are proposed from the follow-up.
@@ -135,7 +138,7 @@ class Draft(Frozen):
                 "a dose taken as yes/no": timing.yes_no,
                 "part of an interaction": sum(timing.interactions, ()),
                 "the sampling weight": [timing.weight],
-                "the entry age": [timing.entry] if timing.scale == "entry" else [],
+                "the entry age": [timing.entry] if timing.scale != "follow_up" else [],
                 "the follow-up time": [timing.time],
             }
         roles["the outcome"] = [spec.outcome]
@@ -221,9 +224,11 @@ def from_study(cohort: Cohort, spec: Spec) -> tuple[Draft, Files]:
         spec = settle_outcome(analysed, spec)
         meanings = dict.fromkeys(outcome_counts(analysed, spec.outcome).index, "competing")
         meanings |= dict.fromkeys(spec.censored, "censored") | {spec.event: "event"}
+        with_entry = "entry" if follow_up.entry else "follow_up"
         draft = draft.with_(timed=True).with_timing(
-            **follow_up.model_dump(exclude={"censored", "is_age"}),
-            scale="entry" if follow_up.entry else "age" if follow_up.is_age else "follow_up",
+            **follow_up.model_dump(exclude={"censored", "is_age", "delayed_entry"}),
+            scale="age" if follow_up.is_age else "delayed" if spec.late_entry else with_entry,
+            from_start=follow_up.delayed_entry is False,
             meanings=meanings,
         )
     return draft, {table.file: pack_table(cohort.table)}

@@ -140,18 +140,20 @@ def _over_time(parts: Parts, spec: Spec) -> dict[str, Any]:
     if spec.follow_up is None:
         return {}
     equation, horizons = parts.equation, parts.equation.horizons[parts.horizon_positions]
-    keys = spec.follow_up.model_dump(include=set(StatedFollowUp.model_fields))
+    keys = spec.follow_up.model_dump(include=set(StatedFollowUp.model_fields) - {"delayed_entry"})
+    keys |= {"delayed_entry": True} if spec.late_entry else {}
     keys["horizons"] = horizons.tolist()
     keys["baseline"] = [
         Baseline(horizon=horizon, cumulative_hazard=hazard)
         for horizon, hazard in zip(horizons, parts.baselines(horizons)[0], strict=True)
     ]
     if parts.competes:
-        times = np.union1d(equation.times[equation.times <= equation.horizons.max()], equation.horizons)
         keys["competing"] = _regression(parts, equation.causes[1])
+    if parts.competes or spec.late_entry:
+        times = np.union1d(equation.times[equation.times <= equation.horizons.max()], equation.horizons)
         keys["steps"] = [
-            HazardStep(time=time, event=event, competing=other)
-            for time, event, other in zip(times, *parts.baselines(times), strict=True)
+            HazardStep(time=time, **dict(zip(("event", "competing"), hazards, strict=False)))
+            for time, hazards in zip(times, parts.baselines(times).T, strict=True)
         ]
     return keys
 

@@ -267,6 +267,7 @@ class StatedFollowUp(_Part):
     censored: Names = ()
     unit: TimeUnit = "years"
     is_age: bool = False
+    delayed_entry: bool | None = None
     horizons: tuple[Positive, ...] = ()
 
 
@@ -310,13 +311,13 @@ class EquationFile(LinearPredictor, StatedFollowUp, StatedSpec, _Heading):
 
     @cached_property
     def uses(self) -> dict[str, list[TermFactor]]:
-        """By predictor, every factor in which it enters."""
+        """By predictor, every factor in which it enters. A delayed entry is one even with no term."""
         if self.lkb:
             return {self.lkb.dose.name: [TermFactor(column=self.lkb.dose.name)]}
         found: dict[str, list[TermFactor]] = {}
         for factor in (own for each in self.regressions for term in each.terms for own in term.factors):
             found.setdefault(factor.column, []).append(factor)
-        return found
+        return found | ({name: []} if (name := self.spec.late_entry) and name not in found else {})
 
     @cached_property
     def spec(self) -> Spec:

@@ -71,7 +71,8 @@ def _encoder(file: EquationFile, predictors: Sequence[Column], profiles: dict[st
         elif low is None or high is None:
             rows.append((j, NUMBER, -np.inf, np.inf, 0.0, 1.0))
         else:
-            rows.append((j, NUMBER, low, high, (low + high) / 2, (high - low) / 6 or 1.0))
+            last = max(high, file.spec.horizons[-1] or 0) if column.name == file.spec.late_entry else high
+            rows.append((j, NUMBER, low, last, (low + high) / 2, (high - low) / 6 or 1.0))
     owner, level, lowest, highest, mean, spread = map(np.array, zip(*rows, strict=True))
     return Encoder(
         owner,
@@ -89,7 +90,7 @@ def _encoder(file: EquationFile, predictors: Sequence[Column], profiles: dict[st
 
 def _scale(uses: Sequence[TermFactor]) -> Scale:
     """Every way in which one number enters. A spline's straight term is that of its curved ones."""
-    ways = list(dict.fromkeys(use.scale for use in uses))
+    ways = list(dict.fromkeys(use.scale for use in uses)) or [Scale()]
     straight = {way.model_copy(update={"knots": ()}) for way in ways if way.knots}
     first, *others = (way for way in ways if way not in straight)
     return first.model_copy(update={"others": tuple(others)})
@@ -131,7 +132,10 @@ def _equation(file: EquationFile, predictors: Sequence[Column], encoder: Encoder
         _cause(regression, [place[term] for term in own], len(place), hazard)
         for regression, own, hazard in zip(file.regressions, found, hazards, strict=False)
     )
-    return Equation(terms, causes, times, horizons, not file.shrunken, np.zeros((0, 2)), covaries=False)
+    entry = next(
+        (encoded[j, NUMBER] for j, c in enumerate(predictors) if c.name == file.spec.late_entry), None
+    )
+    return Equation(terms, causes, times, horizons, not file.shrunken, np.zeros((0, 2)), False, entry)
 
 
 def _cause(regression: LinearPredictor, at: list[int], terms: int, baseline: np.ndarray) -> Cause:

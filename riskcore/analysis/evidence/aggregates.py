@@ -123,11 +123,13 @@ def incidence_table(outcomes: Outcomes, horizons: Sequence[float]) -> pd.DataFra
     The round times at which a chart gives the number at risk are marked `tick`.
     """
     last = horizons[-1]
-    ticks = round_ticks(last)
-    grid = np.unique(np.concatenate([np.linspace(0, last, 201)[:-1].round(9), ticks, horizons]))
-    table = cumulative_incidence(outcomes.time, outcomes.status, grid, outcomes.sampling)
+    ticks = round_ticks(last, outcomes)
+    grid = np.unique(np.concatenate([np.linspace(ticks[0], last, 201)[:-1].round(9), ticks, horizons]))
+    table = cumulative_incidence(
+        outcomes.time, outcomes.status, grid, outcomes.sampling, outcomes.curve_entry
+    )
     table["tick"] = np.isin(grid, ticks)
-    if outcomes.stratum.any():
+    if outcomes.stratum.any() and not outcomes.entry.any():
         weights = np.array([outcomes.at(time)[1] for time in grid])
         ended = outcomes.time <= grid[:, None]
         for code, name in enumerate(("event", "competing"), start=1):

@@ -67,7 +67,7 @@ def replicates_for(patients: int, horizons: int) -> int:
 
 def scored_at(outcomes: Outcomes, score: np.ndarray, patient: np.ndarray, horizon: float | None) -> Scored:
     label, weight = outcomes.at(horizon)
-    return Scored(label, score, weight, outcomes, patient, np.arange(len(score)))
+    return Scored(label, score, weight, outcomes.judged_at(horizon), patient, np.arange(len(score)))
 
 
 def evidence_at(
@@ -115,10 +115,10 @@ def model_evidence(
     }
     found = performance_intervals(scored.label, scored.score, *weights, **options)
     if horizon is not None:
-        outcomes = scored.outcomes
-        found["concordance"] = concordance(
-            outcomes.time, outcomes.status, scored.score, outcomes.sampling, scored.patient
-        )
+        own = scored.outcomes
+        score = own.from_one_start(scored.score, horizon)
+        ranked, entry = own.sampling * ~np.isnan(score), own.entry if own.entry.any() else None
+        found["concordance"] = concordance(own.time, own.status, score, ranked, scored.patient, entry)
     if scored is not risk:
         found["auc_gain"] = auc_difference(risk.label, risk.score, scored.score, *weights, **options)
     tables = {Table.INTERVALS: estimates_table(found)} | (curves.curves(scored) if with_curves else {})

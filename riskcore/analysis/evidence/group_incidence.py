@@ -5,6 +5,7 @@ marked `tick` the number `at_risk`. A figure that could give one patient away is
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -24,27 +25,26 @@ FEWEST_IN_STEP = 3
 OTHERS = "All others"
 
 
-def round_ticks(last: float) -> np.ndarray:
-    """Up to ten round times, from 0 to `last`."""
-    step = next(
-        step for power in range(-6, 12) for factor in (1, 2, 5) if (step := factor * 10.0**power) >= last / 9
-    )
-    return (np.arange(int(last / step + 1e-9) + 1) * step).round(9)
+def round_ticks(last: float, outcomes: Outcomes) -> np.ndarray:
+    """Up to ten round times, from about the first entry to `last`."""
+    first = outcomes.entry.min()
+    steps = (factor * 10.0**power for power in range(-6, 12) for factor in (1, 2, 5))
+    step = next(step for step in steps if step >= (last - first) / 9)
+    return (np.arange(first // step, int(last / step + 1e-9) + 1) * step).round(9)
 
 
 def by_risk_group(patients: Patients, half: Half, horizons: Sequence[float]) -> pd.DataFrame:
     """Grouped by held-out risk at the last horizon. A group that is too small joins its neighbour."""
     risk = patients.scored("risk", horizons[-1], half)
-    edges = [0.0]
+    score, edges = risk.outcomes.from_one_start(risk.score, horizons[-1]), [0.0]
     for cut in CUT_POINTS:
-        sides = (risk.score >= edges[-1]) & (risk.score < cut), risk.score >= cut
+        sides = (score >= edges[-1]) & (score < cut), score >= cut
         if all(_people(risk.patient[side]) >= FEWEST_PATIENTS for side in sides):
             edges.append(cut)
     groups = {
-        _range_words(low, high): (risk.score >= low) & (risk.score < high)
-        for low, high in pairwise([*edges, np.inf])
+        _range_words(low, high): (score >= low) & (score < high) for low, high in pairwise([*edges, np.inf])
     }
-    return _table(risk.outcomes, risk.patient, groups, horizons)
+    return _table(patients.outcomes[risk.rows], risk.patient, groups, horizons)
 
 
 def _range_words(low: float, high: float) -> str:
@@ -76,10 +76,12 @@ def _people(patient: np.ndarray) -> int:
 def _table(
     outcomes: Outcomes, patient: np.ndarray, groups: dict[str, np.ndarray], horizons: Sequence[float]
 ) -> pd.DataFrame:
-    ticks = round_ticks(horizons[-1])
-    times = np.unique([*np.arange(0, horizons[-1], ticks[1] / 5).round(9), *ticks, *horizons])
+    ticks = round_ticks(horizons[-1], outcomes)
+    times = np.unique(
+        [*np.arange(ticks[0], horizons[-1], (ticks[1] - ticks[0]) / 5).round(9), *ticks, *horizons]
+    )
     groups = {name: inside for name, inside in groups.items() if inside.any()}
-    at_risk = _numbers_at_risk([outcomes.time[inside] for inside in groups.values()], ticks)
+    at_risk = _numbers_at_risk([outcomes[inside] for inside in groups.values()], ticks)
     tables = [
         _curve(outcomes[inside], patient[inside], times, [*ticks, *horizons]).assign(
             group=name, at_risk=pd.Series(counts, ticks).reindex(times).to_numpy(), tick=np.isin(times, ticks)
@@ -112,13 +114,13 @@ def risk_with_band(outcomes: Outcomes, patient: np.ndarray, time: float) -> tupl
     """
     share = outcomes.sampling / outcomes.sampling.sum()
     own, influence = np.zeros(len(outcomes)), np.zeros(len(outcomes))
-    for rows in outcomes.pooled_strata(time):
+    for rows in [np.arange(len(outcomes))] if outcomes.entry.any() else outcomes.pooled_strata(time):
         part = outcomes[rows]
-        own[rows], within = incidence_influence(part.time, part.status, time, part.sampling)
+        own[rows], within = incidence_influence(part.time, part.status, time, part.sampling, part.curve_entry)
         influence[rows] = within * share[rows].sum()
     risk = float(share @ own)
     if risk == 0:
-        return risk_interval(*outcomes.at(time))[:3]
+        return risk_interval(*replace(outcomes[outcomes.entry <= time], entry=np.zeros(1)).at(time))[:3]
     size = risk * (1 - risk) / (np.bincount(patient, influence + share * (own - risk)) ** 2).sum()
     low, high = wilson_interval(risk * size, size)
     return risk, float(low), float(high)
@@ -133,9 +135,10 @@ def _in_safe_steps(counts: np.ndarray) -> np.ndarray:
     return safe
 
 
-def _numbers_at_risk(exits: Sequence[np.ndarray], ticks: np.ndarray) -> np.ndarray:
+def _numbers_at_risk(groups: Sequence[Outcomes], ticks: np.ndarray) -> np.ndarray:
     """Groups by ticks. The cohort's total would give back a lone hidden count, so a second goes with it."""
-    counts = np.array([(times >= ticks[:, None]).sum(axis=1) for times in exits])
+    at = ticks[:, None]
+    counts = np.array([((each.entry <= at) & (at <= each.time)).sum(axis=1) for each in groups])
     safe = np.array([_in_safe_steps(row) for row in counts])
     for tick in np.flatnonzero((~safe).sum(axis=0) == 1):
         safe[np.where(safe[:, tick] & (counts[:, tick] > 0), counts[:, tick], np.inf).argmin(), tick] = False

@@ -84,11 +84,12 @@ def _rows(group: pd.Series) -> Iterator[tuple[str, Members, np.ndarray]]:
 def _figures(
     risk: Scored, rows: np.ndarray, horizon: float | None, seed: int, replicates: int
 ) -> dict[str, object]:
-    outcomes = risk.outcomes[rows]
+    outcomes = risk.outcomes[rows].judged_at(horizon)
     label, weight = outcomes.at(horizon)
     rarer = min(label.sum(), np.count_nonzero(weight) - label.sum())
     tiny = len(np.unique(risk.patient[rows])) < FEWEST_PATIENTS
     short = horizon is not None and not weight.all() and outcomes.followed(horizon).sum() < FEWEST_FOLLOWED
+    short |= not weight.any()
     found, predicted = dict.fromkeys(("auc", "oe", "observed_risk"), _NONE), np.nan
     if not tiny and not short:
         part = Scored(label, risk.score[rows], weight, outcomes, risk.patient[rows], rows)

@@ -35,7 +35,7 @@ def effects(parts: Parts, cause: int = 0) -> pd.DataFrame:
     contrasts = [
         each._replace(given=given)
         for j in range(len(parts.predictors))
-        if j not in left_out
+        if j not in left_out and (j != parts.entry or any(j in group for group in parts.groups))
         for given in _settings(parts, j)
         for each in _contrasts(parts, j, cause)
     ]

@@ -13,7 +13,7 @@ from riskcore.analysis.explanation.parts import Parts, round_step, to_multiple
 MOST_PREDICTORS, MOST_SCALES, MOST_HORIZONS = 12, 20, 6
 #: In per cent, from the first to be marked to the last.
 RISKS = (10, 50, 90, 1, 30, 70, 20, 5, 40, 60, 80, 2, 0.1, 99, 95, 0.5, 0.2, 15, 3, 25, 7, 35, 4, 0.01, 0.05)
-Obstacle = Literal["predictors", "numbers", "scales", "flat", "ranges"]
+Obstacle = Literal["predictors", "numbers", "scales", "flat", "ranges", "entry"]
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,8 @@ def _joined(parts: Parts) -> list[list[int]]:
 
 def obstacle(parts: Parts) -> Obstacle | None:
     """Why no nomogram can be read, if none can."""
+    if parts.entry is not None:
+        return "entry"
     if len(parts.predictors) > MOST_PREDICTORS:
         return "predictors"
     others = [group[:-1] for group in _joined(parts)]

@@ -79,6 +79,11 @@ class Parts:
             return None
         return self.predictors[self.owner(factor)].levels[self.model.encoder.level[factor.column]]
 
+    @property
+    def entry(self) -> int | None:
+        """The predictor from which each patient's risk runs, where entry is delayed. It may have no term."""
+        return None if self.equation.entry is None else self.owner(Factor(self.equation.entry))
+
     @cached_property
     def scales(self) -> dict[int, Scale]:
         """How each numeric predictor enters the equation."""
@@ -199,8 +204,12 @@ class Parts:
         return np.searchsorted(self.equation.horizons, np.array(self.model.metadata.horizons))
 
     def unrecalibrated(self, linear: np.ndarray) -> np.ndarray:
-        """The equation's own risks at the model's horizons. `linear` is rows by causes."""
-        return self.equation._risks(linear)[:, self.horizon_positions]
+        """The equation's own risks at the model's horizons. `linear` is rows by causes.
+
+        Where entry is delayed, they run from the typical patient's.
+        """
+        entry = None if self.entry is None else np.full(len(linear), self.typical[self.entry])
+        return self.equation._risks(linear, entry)[:, self.horizon_positions]
 
     def risks(self, linear: np.ndarray) -> np.ndarray:
         """The risks that patients get for these linear predictors."""

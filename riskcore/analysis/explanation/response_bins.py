@@ -40,6 +40,10 @@ def observed_bins(
         mean = float(f"{np.average(values[rows], weights=own.sampling):.4g}")
         for horizon in horizons:
             label, weight = own.at(horizon)
-            if horizon is None or weight.all() or own.followed(horizon).sum() >= FEWEST_FOLLOWED:
+            if (
+                horizon is None
+                or weight.all()
+                or (weight > 0) @ own.followed(horizon).astype(int) >= FEWEST_FOLLOWED
+            ):
                 found.append((horizon, mean, len(rows), *risk_interval(label, weight)[:3]))
     return pd.DataFrame(found, columns=COLUMNS, dtype=float).astype({"patients": int})

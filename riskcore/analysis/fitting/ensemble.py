@@ -38,7 +38,7 @@ def fit_ensembles(folds: Sequence[Fold], columns: Mapping[str, Column], runner: 
         for fold, chosen in zip(folds, settings, strict=True)
         for i in range(len(spec.horizons))
     ]
-    arrays = {fold.name: {"interactions": fold.interactions} for fold in folds}
+    arrays = {fold.name: fold.layout for fold in folds}
     for key, result in runner.run("Fitting the ensemble", tasks).items():
         arrays[key.split("/")[1]] |= result
     tasks = [
@@ -53,9 +53,7 @@ def fit_ensembles(folds: Sequence[Fold], columns: Mapping[str, Column], runner: 
 
 
 def _fit(fold: Fold, index: int, settings: Settings, seed: int) -> Result:
-    return fit_horizon(
-        str(index), settings, *fold.views(), *fold.outcomes.at(fold.spec.horizons[index]), seed
-    )
+    return fit_horizon(str(index), settings, *fold.views(), *fold.labelled(index, seed), seed)
 
 
 def _score(fold: Fold, arrays: Result, columns: Mapping[str, Column]) -> Result:

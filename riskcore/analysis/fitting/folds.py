@@ -59,6 +59,34 @@ class Fold:
         """The training rows as the ensemble's linear member takes them, and as its trees do."""
         return views(self.encoder, self.encoder.fill(self.values[self.train]), self.interactions)
 
+    @property
+    def layout(self) -> Result:
+        """The ensemble's arrays that are the same at every horizon."""
+        found = {"interactions": self.interactions}
+        if name := self.spec.late_entry:
+            j = [column.name for column in self.predictors].index(name)
+            found |= {
+                "entry": np.array(np.argmax(self.encoder.owner == j)),
+                "horizons": np.array(self.spec.horizons),
+            }
+        return found
+
+    def labelled(self, index: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        """The labels and weights from which the ensemble learns at one horizon.
+
+        Where some patients entered too early to be followed so far, their labels are drawn from the equation,
+        which chains the hazards of all ages. The ensemble would else give them the risk of a later entry.
+        """
+        horizon, outcomes = self.spec.horizons[index], self.outcomes
+        label, weight = outcomes.at(horizon)
+        if horizon is None or not (early := (outcomes.entry < horizon) & ~outcomes.judged(horizon)).any():
+            return label, weight
+        values = self.values[self.train]
+        fitted = fit_equation(self.spec, self.predictors, self.encoder, values, outcomes, self.patient)
+        risk = fitted.equation_.risks(self.encoder.fill(values))[:, index]
+        drawn = np.random.default_rng(seed).random(len(risk)) < risk
+        return np.where(early, drawn, label), np.where(early, outcomes.sampling, weight)
+
     def inner_folds(self, label: np.ndarray, folds: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
         fold = stratified_folds(label, self.patient, folds, seed)
         return [(fold != k, fold == k) for k in np.unique(fold)]
@@ -69,6 +97,8 @@ class Fold:
         sample = encoder.fill(self.values[self.train[:: len(self.train) // 5000 + 1]])
         odds = logit(function.risks(sample)).mean(axis=1)
         short = [names[j] for j in best_predictors(sample / encoder.scale, encoder.owner, odds, SHORT_FORM)]
+        if (entry := self.spec.late_entry) and entry not in short:
+            short = [entry, *short[:-1]]
         if not self.test.size:
             return {"short_form": np.array(short)}
         return named_risks(function, encoder, self.values[self.test], decided_by(short, names, columns))
@@ -103,8 +133,9 @@ def _encode(
         shrunken = spec.model_copy(update={"plain": False, "splines": (), "products": ()})
         full = fit_equation(shrunken, predictors, encoder, values[train], outcomes, patient)
         fit = full.regressions_[0]
+        best = best_predictors(fit.design.z[:, 1:], fit.design.owner[1:], fit.linear, spec.max_predictors)
         chosen = sorted(
-            best_predictors(fit.design.z[:, 1:], fit.design.owner[1:], fit.linear, spec.max_predictors)
+            {*best, *(j for j, column in enumerate(predictors) if column.name == spec.late_entry)}
         )
         found |= {
             "chosen": np.array(chosen),

@@ -125,6 +125,14 @@ def as_in_study(study: StudyData, cohort: Cohort) -> dict[str, str | None]:
     return {value: match_level(value, own, column) for value in outcome_counts(cohort, column.name).index}
 
 
+def in_own_values(file: HarmonisedFile, cohort: Cohort, spec: Spec) -> Spec:
+    """As `settle_values`, but with the study's values for now where the file's are not all explained."""
+    try:
+        return settle_values(file.study, cohort, spec, file.mapping)
+    except RiskcoreError:
+        return spec
+
+
 def settle_values(study: StudyData, cohort: Cohort, spec: Spec, mapping: FileMapping) -> Spec:
     """The spec with the file's own outcome values. One that the study never had must be explained."""
     if mapping.censored and not spec.follow_up:

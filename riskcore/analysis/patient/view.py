@@ -129,7 +129,7 @@ class PatientView:
 
     @cached_property
     def entry_age(self) -> float | None:
-        entry = self.study.spec.entry
+        entry = None if self.study.spec.late_entry else self.study.spec.entry
         age = self.study.model.completed([self.plan])[0].get(entry) if entry else None
         return None if age is None else float(age)
 

@@ -8,6 +8,7 @@ from scipy.special import bdtr, ndtr
 
 from riskcore.analysis.prepare.outcomes import CENSORED, Outcomes
 from riskcore.data.cohort import Column
+from riskcore.stats.metrics.censoring import censoring_origin, cumulative_hazard
 
 
 def censoring_strata(x: np.ndarray, outcomes: Outcomes, until: float) -> tuple[np.ndarray, np.ndarray]:
@@ -24,9 +25,11 @@ def censoring_strata(x: np.ndarray, outcomes: Outcomes, until: float) -> tuple[n
     none = np.zeros(len(x), dtype=int), np.array([], dtype=int)
     if lost.sum() < 20:
         return none
-    times, slot = np.unique(outcomes.time, return_inverse=True)
-    exposed = np.bincount(slot)[::-1].cumsum()[::-1]
-    exposure = np.cumsum(np.bincount(slot, lost, len(times)) / exposed)[slot]
+    start, stop = outcomes.entry, outcomes.time
+    if start.any():
+        origin = censoring_origin(stop, outcomes.status, until, start)
+        start, stop = (np.round(np.minimum(each, until) - origin, 9) for each in (start, stop))
+    exposure = cumulative_hazard(start, stop, lost, stop) - cumulative_hazard(start, stop, lost, start - 1e-9)
     low, middle, high = np.quantile(x, [0.005, 0.5, 0.995], axis=0)
     bends = np.flatnonzero((low < middle) & (middle < high))
     terms = np.clip(x, low, high)
@@ -71,6 +74,9 @@ def out_of_reach(
     to foretell the event. A group counts if under 1 in 100 of those not ended by an event reach the
     horizon, far beyond chance, and if censoring rather than events is what empties it.
     """
+    if outcomes.entry.any():  # those who entered too early or too late count for nothing there
+        rows = outcomes.judged(horizon)
+        values, outcomes = values[rows], outcomes[rows]
     reach = outcomes.followed(horizon)
     lost = (outcomes.status == CENSORED) & ~reach
     counted = (reach | lost) & ~np.isnan(values)

@@ -27,6 +27,11 @@ def encoder_for(
     doses = [j for j, name in enumerate(names) if name in spec.yes_no and not levels[j]]
     encoder = Encoder.fit(values, levels, doses, sampling)
     direction = np.array([(name in spec.rises) - (name in spec.falls) for name in names])
+    if spec.late_entry:  # a patient who enters after all of the cohort did is not moved back in time
+        entry = encoder.owner == names.index(spec.late_entry)
+        encoder = replace(
+            encoder, high=np.maximum(encoder.high, np.where(entry, spec.horizons[-1] or 0, -np.inf))
+        )
     return replace(encoder, direction=direction[encoder.owner], extrapolates=np.array(spec.plain))
 
 
@@ -70,6 +75,8 @@ def fit_equation(
     if spec.follow_up is None:
         return LogisticEquation(**options).fit(x, outcomes.event, weight, groups, target)
     exits = np.column_stack([outcomes.time, outcomes.status])
+    if spec.late_entry:
+        options |= {"entry": first[spec.late_entry], "entry_term": not spec.entry_has_no_effect}
     return CoxEquation(horizons=spec.follow_up.horizons, **options).fit(x, exits, weight, groups, target)
 
 

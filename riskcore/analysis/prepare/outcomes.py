@@ -1,20 +1,26 @@
 """Both kinds of outcome as a label and a weight at each horizon."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 import pandas as pd
 
+from riskcore.analysis.prepare.times import known_numbers, read_times, rows_named
 from riskcore.base.errors import RiskcoreError
-from riskcore.base.formats import count, listed, rows_text, significant
+from riskcore.base.formats import count, listed, significant
 from riskcore.data.cohort import Cohort, as_text, match_level
-from riskcore.data.spec import FollowUp, Spec
+from riskcore.data.spec import Spec
 from riskcore.stats.metrics import censoring_reweigher, horizon_labels
-from riskcore.stats.metrics.censoring import CENSORED, COMPETING, EVENT
+from riskcore.stats.metrics.censoring import (
+    CENSORED,
+    COMPETING,
+    EVENT,
+    FEWEST_FOLLOWED,
+    cumulative_hazard,
+    within_reach,
+)
 
-#: The fewest patients, still followed at a horizon, who may stand in for those censored before it.
-FEWEST_FOLLOWED = 10
 _PLAIN_PAIRS = (("0", "1"), ("no", "yes"), ("false", "true"))
 
 
@@ -27,9 +33,15 @@ class Outcomes:
     sampling: np.ndarray
     #: Patients of one stratum share a censoring curve. Strata are numbered by how fast they are censored.
     stratum: np.ndarray
+    #: When each patient came to be at risk: 0, unless entry is delayed.
+    entry: np.ndarray = field(default_factory=lambda: np.zeros(1))
+
+    def __post_init__(self) -> None:
+        if len(self.entry) != len(self.status):
+            object.__setattr__(self, "entry", np.zeros(len(self.status)))
 
     def __getitem__(self, rows: np.ndarray) -> "Outcomes":
-        return Outcomes(*(getattr(self, field.name)[rows] for field in fields(self)))
+        return Outcomes(*(getattr(self, each.name)[rows] for each in fields(self)))
 
     def __len__(self) -> int:
         return len(self.status)
@@ -41,17 +53,50 @@ class Outcomes:
     def stratified(self, stratum: np.ndarray) -> "Outcomes":
         return replace(self, stratum=stratum)
 
+    @property
+    def curve_entry(self) -> np.ndarray | None:
+        """The entries for a curve over time, if any is delayed. It starts once enough have entered."""
+        return np.maximum(self.entry, np.sort(self.entry)[:FEWEST_FOLLOWED][-1]) if self.entry.any() else None
+
     def followed(self, horizon: float) -> np.ndarray:
-        """Who is known to be free of both events at the horizon."""
-        return (self.time > horizon) | ((self.time == horizon) & (self.status == CENSORED))
+        """Who has entered by the horizon, and is known to be free of both events at it."""
+        reached = (self.time > horizon) | ((self.time == horizon) & (self.status == CENSORED))
+        return reached & ((self.entry < horizon) | (self.entry == 0))
+
+    def judged(self, horizon: float | None) -> np.ndarray:
+        """Who counts at the horizon: everybody or, where entry is delayed, those `within_reach` of it."""
+        if horizon is None or not self.entry.any():
+            return np.ones(len(self), bool)
+        return within_reach(self.time, self.status, horizon, self.entry)
+
+    def judged_at(self, horizon: float | None) -> "Outcomes":
+        """The outcomes with no sampling weight left for those who do not count at the horizon."""
+        return replace(self, sampling=self.sampling * self.judged(horizon))
+
+    def from_one_start(self, risk: np.ndarray, horizon: float) -> np.ndarray:
+        """Risks from each patient's entry, as they would be from the first entry, so that they rank hazards.
+
+        It is NaN for a patient after whose entry nobody had the event by the horizon.
+        """
+        if (entry := self.curve_entry) is None:
+            return risk
+        used = self.time > entry
+        rows = entry[used], self.time[used], self.status[used] == EVENT
+        whole = cumulative_hazard(*rows, horizon)
+        own = whole - cumulative_hazard(*rows, entry)
+        return np.where(own > 0, 1 - (1 - risk) ** (whole / np.maximum(own, 1e-12)), np.nan)
 
     def at(self, horizon: float | None) -> tuple[np.ndarray, np.ndarray]:
         """Labels, and inverse probability of censoring weights (IPCW) from just these patients."""
         label = self.event if horizon is None else horizon_labels(self.time, self.status, horizon)[0]
-        return label, self.reweigher(horizon)(self.sampling)
+        weight = self.reweigher(horizon)(self.sampling)
+        return (label * (weight > 0) if self.entry.any() else label), weight
 
     def observed(self, horizons: Iterable[float | None]) -> tuple[float, ...]:
-        """The observed risk by each horizon: the Aalen-Johansen estimate, or the share with the event."""
+        """The observed risk by each horizon: the Aalen-Johansen estimate, or the share with the event.
+
+        Where entry is delayed, it is the average risk from each patient's own entry.
+        """
         return tuple(float(np.average(label, weights=weight)) for label, weight in map(self.at, horizons))
 
     def kinds(self, horizons: Sequence[float | None]) -> np.ndarray:
@@ -67,9 +112,12 @@ class Outcomes:
         """The function from sampling weights to final weights, which a bootstrap calls for each replicate."""
         if horizon is None:
             return lambda sampling: sampling
+        judged, delayed = self.judged(horizon), self.entry.any()
         parts = [
-            (rows, censoring_reweigher(self.time[rows], self.status[rows], horizon))
-            for rows in self.pooled_strata(horizon)
+            (rows, censoring_reweigher(own.time, own.status, horizon, own.entry if delayed else None))
+            for pool in self.pooled_strata(horizon)
+            for rows in [pool[judged[pool]]]
+            for own in [self[rows]]
         ]
 
         def reweigh(sampling: np.ndarray) -> np.ndarray:
@@ -90,11 +138,6 @@ class Outcomes:
                 pools, count = pools + 1, 0.0
         pool = np.minimum(pool, max(pools - 1, 0))[self.stratum]
         return [np.flatnonzero(pool == each) for each in np.unique(pool)]
-
-
-def rows_named(chosen: pd.Series) -> str:
-    rows = chosen.index[chosen.to_numpy(bool)]
-    return rows_text(rows)
 
 
 def outcome_counts(cohort: Cohort, outcome: str) -> pd.Series:
@@ -135,19 +178,33 @@ def settle_outcome(cohort: Cohort, spec: Spec) -> Spec:
         return level
 
     censored = tuple(map(spelt, spec.censored))
-    others = [value for value in values if value not in censored]
-    event = (
-        spelt(spec.event)
-        if spec.event
-        else others[0]
-        if censored and len(others) == 1
-        else plain_event(values)
-    )
+    event = spelt(spec.event) if spec.event else stated_values(cohort, spec)[0]
     if event is None:
         raise RiskcoreError(f"{name} has the values {found}. Say which of them is the event.")
     if event in censored:
         raise RiskcoreError(f'"{event}" cannot mean both the event and censored. Say which it is.')
     return spec.model_copy(update={"event": event}).with_follow_up(censored=censored)
+
+
+def stated_values(cohort: Cohort, spec: Spec) -> tuple[str | None, tuple[str, ...]]:
+    """The event and the censored values, as far as the cohort has them. Nothing is refused."""
+    column, values = cohort.column(spec.outcome), list(outcome_counts(cohort, spec.outcome).index)
+    censored = tuple(filter(None, (match_level(value, values, column) for value in spec.censored)))
+    others = [value for value in values if value not in censored]
+    if spec.event:
+        return match_level(spec.event, values, column), censored
+    return others[0] if censored and len(others) == 1 else plain_event(values), censored
+
+
+def endings(cohort: Cohort, spec: Spec) -> tuple[np.ndarray | None, np.ndarray]:
+    """Which rows have the event, with NaN where that is unknown, and which end in an event of either kind.
+
+    The first is None while the event is not named.
+    """
+    (event, censored), value = stated_values(cohort, spec), as_text(cohort.table[spec.outcome])
+    had = (value == event).astype(float).where(value.notna()).to_numpy()
+    ends = (value.notna() & ~value.isin(censored)).to_numpy() if spec.follow_up else had == 1
+    return None if event is None else had, ends
 
 
 def read_outcomes(cohort: Cohort, spec: Spec) -> Outcomes:
@@ -159,44 +216,15 @@ def read_outcomes(cohort: Cohort, spec: Spec) -> Outcomes:
     status = np.where(event, EVENT, np.where(value.isin(follow_up.censored), CENSORED, COMPETING))
     sampling = np.ones(patients)
     if follow_up.weight:
-        weight = _numbers(cohort, follow_up.weight, "sampling weight")
+        weight = known_numbers(cohort, follow_up.weight, "sampling weight", event)
         if (weight == 0).any():
             raise RiskcoreError(
                 f'The sampling weight "{follow_up.weight}" is zero in {rows_named(weight == 0)}. Exclude'
                 " those patients."
             )
         sampling = (weight / weight.mean()).to_numpy()
-    return Outcomes(status, _time_followed(cohort, follow_up), sampling, stratum)
-
-
-def _numbers(cohort: Cohort, name: str, role: str) -> pd.Series:
-    cells = cohort.table[cohort.column(name).name]
-    numbers = (
-        cells if cells.dtype.kind == "f" else pd.to_numeric(as_text(cells), errors="coerce").astype(float)
-    )
-    if numbers.isna().all():
-        raise RiskcoreError(
-            f'The {role} "{name}" holds no numbers. Choose a numeric column, or derive one from two dates.'
-        )
-    for fault, rows in (("missing", ~np.isfinite(numbers)), ("negative", numbers < 0)):
-        if rows.any():
-            raise RiskcoreError(
-                f'The {role} "{name}" is {fault} in {rows_named(rows)}. Correct the file, or exclude those'
-                " patients."
-            )
-    return numbers
-
-
-def _time_followed(cohort: Cohort, follow_up: FollowUp) -> np.ndarray:
-    time = _numbers(cohort, follow_up.time, "time")
-    if follow_up.entry:
-        time = (time - _numbers(cohort, follow_up.entry, "entry age")).round(9)
-        if (time < 0).any():
-            raise RiskcoreError(
-                f'Exit ("{follow_up.time}") comes before entry ("{follow_up.entry}") in'
-                f" {rows_named(time < 0)}. Correct the file, or exclude those patients."
-            )
-    return time.to_numpy()
+    time, entry = read_times(cohort, spec, event)
+    return Outcomes(status, time, sampling, stratum, entry)
 
 
 def last_usable(outcomes: Outcomes) -> float | None:
@@ -229,6 +257,8 @@ def check_horizons(
         )
     times = np.sort(outcomes.time[outcomes.status == EVENT])
     events = int((times <= horizons[0]).sum())
+    if outcomes.entry.any() and events >= fewest_events:
+        _check_reach(outcomes, horizons, fewest_events, who)
     if events < fewest_events:
         first = times[fewest_events - 1] if len(times) >= fewest_events else np.inf
         remedy = (
@@ -241,6 +271,17 @@ def check_horizons(
             f" {'only ' + count(events, 'event') if events else 'no events'} by then, and it takes at"
             f" least {fewest_events}. {remedy}"
         )
+
+
+def _check_reach(outcomes: Outcomes, horizons: Iterable[float], fewest_events: int, who: str) -> None:
+    for horizon in horizons:
+        events, followed = int(outcomes.at(horizon)[0].sum()), int(outcomes.followed(horizon).sum())
+        if events < fewest_events or followed < FEWEST_FOLLOWED:
+            raise RiskcoreError(
+                f"The horizon {horizon:g} cannot be used: of the {who} who entered in time to be followed to"
+                f" it, {events:,} had the event and {followed:,} are still followed. It takes {fewest_events}"
+                f" and {FEWEST_FOLLOWED}. Choose a horizon at which more are under observation."
+            )
 
 
 def horizon_table(outcomes: Outcomes, horizons: Iterable[float]) -> pd.DataFrame:
@@ -265,7 +306,11 @@ def propose_horizons(outcomes: Outcomes, unit: str, fewest_events: int = 20) -> 
         times[min(fewest_events, len(times)) - 1],
         min(limit, float(np.quantile(outcomes.time, 0.9))),
     )
-    return round_times(max(first, 1e-6), last, unit)
+    proposed = round_times(max(first, 1e-6), last, unit)
+    if not outcomes.entry.any():
+        return proposed
+    observed = (each for each in proposed if outcomes.followed(each).sum() >= FEWEST_FOLLOWED)
+    return tuple(each for each in observed if outcomes.at(each)[0].sum() >= min(fewest_events, len(times)))
 
 
 def round_times(first: float, last: float, unit: str = "") -> tuple[float, ...]:

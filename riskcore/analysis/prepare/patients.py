@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from riskcore.analysis.prepare.follow_up import settle_follow_up
 from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Cohort, Column, derive
+from riskcore.data.cohort.rows.imputations import find_imputations
 from riskcore.data.cohort.visits.collapse import collapse, is_collapsed
 from riskcore.data.cohort.visits.repeats import SIGNS, Repeats, find_repeats, numbered
 from riskcore.data.spec import Spec
@@ -17,14 +19,16 @@ from riskcore.models.risk.model import roots
 
 
 def whole_cohort(cohort: Cohort, spec: Spec) -> tuple[Cohort, Spec]:
-    """Every patient, with the derived columns, and the spec with all that was decided about the visits."""
+    """Every patient, with the derived columns, and the spec with all that was decided about the rows."""
     cohort, spec = by_patient(cohort, spec)
-    return derive(cohort, spec.derived), spec
+    return settle_follow_up(derive(cohort, spec.derived), spec)
 
 
 def by_patient(cohort: Cohort, spec: Spec) -> tuple[Cohort, Spec]:
     if spec.rows_are_patients:
         cohort = replace(cohort, notices=tuple(each for each in cohort.notices if each.code not in SIGNS))
+    elif not is_collapsed(cohort) and (stacked := find_imputations(cohort)):
+        cohort = stacked.unstacked(cohort)
     if spec.visits and not is_collapsed(cohort):
         cohort, visits = collapse(cohort, spec.visits)
         spec = spec.model_copy(update={"visits": visits, "id": visits.id})

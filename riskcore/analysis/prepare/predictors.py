@@ -72,7 +72,7 @@ def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
             reason = LeftOut("role", {"role": "centre"}, can_keep=True)
         elif name in telling:
             reason = LeftOut("part_of_outcome", can_keep=True)
-        elif column.late and (column.taken == "once" or name in outcomes):
+        elif column.late and (column.taken in ("once", None) or name in outcomes):
             reason = LeftOut("after_baseline", can_keep=True)
         elif (empty := cohort.table[name].isna().mean()) > MOST_EMPTY:
             reason = LeftOut("mostly_empty", {"share": empty, "limit": MOST_EMPTY}, can_keep=True)

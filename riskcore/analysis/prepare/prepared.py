@@ -9,11 +9,17 @@ import pandas as pd
 
 from riskcore.analysis.prepare.censoring import censoring_strata, out_of_reach, strata_matter
 from riskcore.analysis.prepare.equation import check_plain
-from riskcore.analysis.prepare.flow import Step
+from riskcore.analysis.prepare.flow import Step, leaving
 from riskcore.analysis.prepare.guards import guards, time_copies
 from riskcore.analysis.prepare.lkb import OrganDoses, PreparedLkb, with_lkb, without_made_dose
 from riskcore.analysis.prepare.model_settings import check_model_settings
-from riskcore.analysis.prepare.outcomes import Outcomes, check_horizons, read_outcomes, settle_outcome
+from riskcore.analysis.prepare.outcomes import (
+    Outcomes,
+    check_horizons,
+    endings,
+    read_outcomes,
+    settle_outcome,
+)
 from riskcore.analysis.prepare.patients import (
     check_outcome,
     late_predictors,
@@ -24,6 +30,7 @@ from riskcore.analysis.prepare.patients import (
 from riskcore.analysis.prepare.pointers import pointers
 from riskcore.analysis.prepare.predictors import MOST_EMPTY, left_out, likely_id
 from riskcore.analysis.prepare.splits import VALIDATION, assign_folds, judging_rounds, parts
+from riskcore.analysis.prepare.times import time_notices
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import listed, quoted
 from riskcore.base.notices import Notice
@@ -79,16 +86,18 @@ class Prepared:
 
 def eligible(cohort: Cohort, spec: Spec) -> tuple[Cohort, list[Step], list[Notice]]:
     """The rows that no rule excludes and that have an outcome, of a cohort with its derived columns."""
-    steps = [Step.of("patients", "rows", 0, len(cohort.table))]
+    steps = [Step.of("patients", "rows", 0, len(cohort.table) + sum(rows for _, rows in cohort.merged))]
+    for code, merged in cohort.merged:
+        steps.append(Step.of("patients", code, merged, steps[-1].remaining - merged))
     notices: list[Notice] = []
 
     def remove(rows: pd.Series, code: str, **parameters: Any) -> None:
         nonlocal cohort
-        count = int(rows.sum())
-        cohort = replace(cohort, table=cohort.table[~rows.to_numpy(bool)])
-        steps.append(Step.of("patients", code, count, len(cohort.table), **parameters))
-        if count:
-            notices.append(Notice.of(code, number=count, **parameters))
+        gone = rows.to_numpy(bool)
+        step, said = leaving(code, gone, endings(cohort, spec)[0] if gone.any() else None, **parameters)
+        cohort = replace(cohort, table=cohort.table[~gone])
+        steps.append(step)
+        notices.extend(said)
 
     for rule in spec.exclusions:
         verdict = holds(rule, cohort)
@@ -112,7 +121,6 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     The search for leaks is the slow part on a wide cohort, so a caller may pass a cached `guard`.
     """
     whole, spec = whole_cohort(*without_made_dose(cohort, spec))
-    follow_up = spec.follow_up
     named = [
         spec.id,
         spec.centre,
@@ -135,7 +143,8 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
         cohort = _with_doses(cohort, spec, organ, flow, notices)
     repeats = repeats_in(whole, spec.model_copy(update={"id": spec.id or likely_id(cohort)}))
     spec = settle_outcome(cohort, spec).model_copy(update={"id": spec.id or repeats.id})
-    outcomes = read_outcomes(cohort, spec)
+    follow_up, outcomes = spec.follow_up, read_outcomes(cohort, spec)
+    notices += time_notices(cohort, spec, outcomes.event)
     if follow_up:
         check_horizons(outcomes, follow_up.horizons, FEWEST_EVENTS)
     lkb = None
@@ -151,7 +160,7 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     if follow_up:
         outcomes, dependent_censoring = _guard_censoring(values, predictors, outcomes, follow_up, notices)
         notices += _unused_interactions(follow_up, predictors) + time_copies(
-            values, predictors, outcomes.time
+            values, predictors, outcomes.time - outcomes.entry
         )
     kinds = outcomes.kinds(spec.horizons)
     fold, words = assign_folds(cohort, spec, kinds, patient)
@@ -219,6 +228,10 @@ def _predictors(
     predictors = [
         _with_seen_levels(column, cohort.table) for column in cohort.columns if column.name not in reasons
     ]
+    # A delayed entry starts each patient's risk, so the model takes it even where it is no predictor.
+    clock = [cohort.column(name)] if (name := spec.late_entry or "") in reasons else []
+    if clock and not spec.entry_has_no_effect:
+        raise RiskcoreError(f'"{name}" cannot be the entry: {reasons[name].reason}. Choose another column.')
     unreachable = _unreachable(cohort, spec, predictors, outcomes, notices)
     codes = [why.code for why in reasons.values()] + ["out_of_reach"] * len(unreachable)
     flow.append(Step.of("columns", "columns", 0, len(cohort.columns)))
@@ -241,7 +254,7 @@ def _predictors(
             f"No usable predictor is left. Left out: {causes or 'nothing, the file has only the outcome'}. "
             "Add or tick a numeric or categorical column that differs between patients."
         )
-    return tuple(column for column in predictors if column.name not in unreachable)
+    return (*(column for column in predictors if column.name not in unreachable), *clock)
 
 
 def _check_sizes(values: np.ndarray, predictors: tuple[Column, ...]) -> None:
@@ -278,7 +291,7 @@ def _unreachable(
         return []
     found, horizons = [], spec.follow_up.horizons
     for column, values in zip(predictors, coded(cohort.table, predictors).T, strict=True):
-        if out_of_reach(values, column, outcomes, horizons[-1]) is None:
+        if column.name == spec.late_entry or out_of_reach(values, column, outcomes, horizons[-1]) is None:
             continue
         horizon, who = next((h, who) for h in horizons if (who := out_of_reach(values, column, outcomes, h)))
         who |= {"horizon": horizon, "unit": spec.follow_up.unit}

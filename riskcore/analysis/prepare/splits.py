@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from riskcore.analysis.prepare.outcomes import rows_named
+from riskcore.analysis.prepare.times import rows_named
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.tasks import seed_for
 from riskcore.data.cohort import Cohort, as_text

@@ -12,15 +12,18 @@ from riskcore.analysis.evidence import figures as evidence
 from riskcore.analysis.evidence.drift import drift_document
 from riskcore.analysis.evidence.figures import Tables
 from riskcore.analysis.evidence.held_out import centres_of
+from riskcore.analysis.prepare.flow import out_of_proportion
 from riskcore.analysis.prepare.outcomes import (
     Outcomes,
     check_horizons,
+    endings,
     read_outcomes,
     settle_outcome,
 )
 from riskcore.analysis.prepare.patients import disagreeing, repeats_in
 from riskcore.analysis.prepare.predictors import likely_id
 from riskcore.analysis.prepare.prepared import eligible
+from riskcore.analysis.prepare.times import time_notices
 from riskcore.analysis.study import Table, plain
 from riskcore.analysis.validation.scores import falls_with_risk, holds_risks, numbers_of
 from riskcore.base.errors import RiskcoreError
@@ -166,9 +169,10 @@ def evaluate_risks(cohort: Cohort, spec: Spec, risks: Sequence[str]) -> Evaluati
             f'"{risks[-1]}" is mostly below "{risks[0]}", but a risk grows with time. Give the risk columns '
             "in the order of their horizons, earliest first."
         )
-    cohort, _, left_out = eligible(_with_risks(cohort, risks, notices), spec)
+    cohort, _, left_out = eligible(_with_risks(cohort, spec, risks, notices), spec)
     spec = settle_outcome(cohort, spec)
     outcomes = read_outcomes(cohort, spec)
+    notices += time_notices(cohort, spec, outcomes.event)
     if spec.follow_up:
         check_horizons(outcomes, spec.follow_up.horizons)
     if scores:
@@ -206,8 +210,11 @@ def _by_order(cohort: Cohort, spec: Spec, outcomes: Outcomes, name: str, notices
     return kept | {Table.INTERVALS: intervals}
 
 
-def _with_risks(cohort: Cohort, risks: list[str], notices: list[Notice]) -> Cohort:
+def _with_risks(cohort: Cohort, spec: Spec, risks: list[str], notices: list[Notice]) -> Cohort:
     gaps = cohort.table[risks].isna().any(axis=1)
     if gaps.any():
         notices.append(Notice.of("no_risk", rows=gaps.index[gaps], number=gaps.sum()))
+        event = endings(cohort, spec)[0]
+        if event is not None and (shares := out_of_proportion(gaps.to_numpy(), event)):
+            notices.append(Notice.of("lopsided.no_risk", None, None, number=gaps.sum(), **shares))
     return replace(cohort, table=cohort.table[~gaps])

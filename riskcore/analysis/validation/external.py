@@ -16,11 +16,13 @@ from riskcore.analysis.evidence.population import (
     identifies_patients,
 )
 from riskcore.analysis.harmonise.file import HarmonisedFile
-from riskcore.analysis.harmonise.outcomes import as_cohort, settle_values, with_repeats
+from riskcore.analysis.harmonise.follow_up import with_follow_up
+from riskcore.analysis.harmonise.outcomes import as_cohort, in_own_values, settle_values, with_repeats
 from riskcore.analysis.prepare.censoring import censoring_strata, strata_matter
-from riskcore.analysis.prepare.flow import Step
-from riskcore.analysis.prepare.outcomes import Outcomes, check_horizons, read_outcomes
+from riskcore.analysis.prepare.flow import Step, leaving
+from riskcore.analysis.prepare.outcomes import Outcomes, check_horizons, endings, read_outcomes
 from riskcore.analysis.prepare.prepared import eligible
+from riskcore.analysis.prepare.times import time_notices
 from riskcore.analysis.study import KeptValidation, Scored, StudyData, Table
 from riskcore.analysis.validation.evaluation import Evaluation, cautions, patients_of, tables_for
 from riskcore.analysis.validation.known import complete_cases, doubtful_time, require_inputs
@@ -79,8 +81,8 @@ class Validation(Evaluation):
 def validate(file: HarmonisedFile) -> Validation:
     """Judge the model on a file that was read with its outcomes."""
     study, mapping, (whole, spec) = file.study, file.mapping, as_cohort(file)
-    absences, whole = _absences(file), with_repeats(file, whole)
-    cohort, flow, notices = eligible(whole, spec)
+    absences, whole = _absences(file), with_repeats(file, with_follow_up(file, whole, spec))
+    cohort, flow, notices = eligible(whole, in_own_values(file, whole, spec))
     notices = [*whole.notices, *absences, *notices]
     values = study.model.values(cohort.table)
     notices += complete_cases(study.model, values)
@@ -93,15 +95,18 @@ def validate(file: HarmonisedFile) -> Validation:
         ),
         (shared & mapping.without_shared, "shared_left_out"),
     ):
-        if gone := int((rows & kept).sum()):
+        if (rows & kept).any():
+            event = endings(cohort, in_own_values(file, cohort, spec))[0]
+            step, said_of = leaving(code, rows[kept], None if event is None else event[kept])
             kept &= ~rows
-            flow.append(Step.of("patients", code, gone, int(kept.sum())))
-            notices.append(Notice.of(code, number=gone))
+            flow.append(step)
+            notices += said_of
     if not kept.any():
         raise RiskcoreError(f"No patient is left to validate on. {flow[-1].reason}. Give another cohort.")
     cohort, values = replace(cohort, table=cohort.table[kept]), values[kept]
     spec = settle_values(study, cohort, spec, mapping)
     spec, outcomes = _followed(study.model, values, spec, read_outcomes(cohort, spec), notices)
+    notices += time_notices(cohort, spec, outcomes.event)
     notices += [] if study.has_cohort else doubtful_time(study.spec, outcomes.time)
     at = [study.horizons.index(horizon) for horizon in spec.horizons]
     risks = {name: each[:, at] for name, each in study.model.named_risks(values).items()}

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from riskcore.analysis.prepare.outcomes import Outcomes, rows_named
+from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.analysis.prepare.splits import stratified_folds
+from riskcore.analysis.prepare.times import rows_named
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort import Column
 from riskcore.stats.metrics import auc

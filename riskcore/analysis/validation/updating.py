@@ -157,6 +157,8 @@ def refit_definition(
     elif study.model.metadata.published:
         spec = _like_published(study.model, spec)
         notices += [] if spec.plain else [Notice.of("updated.reshaped")]
+    if study.spec.entry_has_no_effect:
+        predictors = tuple(name for name in predictors if name != spec.late_entry)
     derived = [name for recipe in spec.derived for name in recipe.outputs]
     names = [column.name for column in whole.columns if not column.sources or column.name in derived]
 

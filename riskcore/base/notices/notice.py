@@ -5,15 +5,25 @@ from typing import Any, Self
 from pydantic import Field
 from pydantic_core import to_jsonable_python
 
-from riskcore.base.notices import dose, equation, matching, patient, reading, study, validation, visits
+from riskcore.base.notices import (
+    dose,
+    equation,
+    follow_up,
+    matching,
+    patient,
+    reading,
+    study,
+    validation,
+    visits,
+)
 from riskcore.base.notices.frozen import Frozen
 from riskcore.base.notices.wording import First, Severity, say, warning
 
 #: By code. Where a code has several wordings, the key of each further one is "code.variant".
 CATALOGUE = reading.ENTRIES | study.ENTRIES | validation.ENTRIES | patient.ENTRIES | equation.ENTRIES
-CATALOGUE |= visits.ENTRIES | matching.ENTRIES | dose.ENTRIES
+CATALOGUE |= visits.ENTRIES | matching.ENTRIES | dose.ENTRIES | follow_up.ENTRIES
 _AFTER_READING = {key.partition(".")[0] for key in CATALOGUE} - {*reading.ENTRIES, *visits.OF_THE_COHORT}
-_AFTER_READING -= {key.partition(".")[0] for key in dose.OF_THE_COHORT}
+_AFTER_READING -= {key.partition(".")[0] for key in (*dose.OF_THE_COHORT, *follow_up.OF_THE_COHORT)}
 _UNLISTED = warning(
     First('A notice about "{name}"', "A notice"), " quotes patient data, so only the owner can read it."
 )

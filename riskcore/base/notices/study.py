@@ -8,6 +8,13 @@ _RULE = First("{rule}", "{id_rule}", "the id is one that was listed")
 STEPS: dict[str, Words] = {
     "rows": "In the file",
     "excluded": ("Excluded where ", _RULE),
+    "intervals": "Further intervals of the same patients, merged into their first",
+    "imputations": "Imputed copies of the same patients",
+    "entered_late": "First seen after the start, from which the model’s risks run",
+    "no_risk": "No risk is given",
+    "lopsided": First(
+        ". Out of proportion: {those:.0%} of them had the event, against {others:.0%} of the rest"
+    ),
     "no_outcome": "No outcome recorded",
     "no_dose": "No dose-volume curve for the LKB model",
     "no_inputs": "No input of the model is known",
@@ -91,7 +98,14 @@ ENTRIES = {
     "excluded": info(STEPS["excluded"], First(": {number:count row} left out"), ".", cells=("id_rule",)),
     **{
         code: info(STEPS[code], ": {number:count row} left out.")
-        for code in ("no_outcome", "no_dose", "no_inputs", "inputs_unknown", "shared_left_out")
+        for code in (
+            "no_outcome",
+            "no_dose",
+            "no_inputs",
+            "inputs_unknown",
+            "shared_left_out",
+            "entered_late",
+        )
     },
     "exclusion_unknown": warning(
         First("The exclusion {rule}", "The exclusion {id_rule}", "An exclusion"),

@@ -116,6 +116,8 @@ class Cohort:
     proposals: tuple[Proposal, ...] = ()
     #: By column and row, the text of cells that were not understood, for a study that reads them otherwise.
     unread: Mapping[str, pd.Series] = field(default_factory=dict, repr=False)
+    #: The rows of the file that were merged into others: their step in the flow diagram, and how many.
+    merged: tuple[tuple[str, int], ...] = ()
     #: By row number, a number that the rows of one patient share, where more than an id has shown that.
     patient: pd.Series | None = field(default=None, repr=False)
     #: One for each join, in their order.

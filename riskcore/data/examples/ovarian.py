@@ -40,6 +40,7 @@ SPEC = Spec(
         censored=STATUS[:1],
         horizons=HORIZONS,
         is_age=True,
+        delayed_entry=False,  # as in the thesis, where every diagnosis precedes the first horizon
         yes_no=tuple(map(dose_column, RARE_DRUGS)),
         interactions=(
             ("age_at_diagnosis_years", "transplant"),

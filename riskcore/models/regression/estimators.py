@@ -1,7 +1,7 @@
 """The equation as scikit-learn estimators."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -19,6 +19,7 @@ from riskcore.models.regression.design import Design, make_design
 from riskcore.models.regression.likelihoods import Binomial, Likelihood, Partial
 from riskcore.models.regression.solver import Solution, averaged_by_evidence, maximum_likelihood
 from riskcore.models.risk.equation import Cause, Equation
+from riskcore.models.risk.terms import Scale, Terms
 from riskcore.stats.learners.base import checked_weights
 from riskcore.stats.metrics import calibration_line, censoring_weights, logit
 from riskcore.stats.metrics.censoring import COMPETING, EVENT
@@ -194,6 +195,11 @@ class CoxEquation(_Equation):
     ----------
     horizons : times
         `predict` gives the cumulative incidence of the event by each.
+    entry : column
+        When each patient entered, on the scale of time (delayed entry). She is at risk only after it, and her
+        risks run from it.
+    entry_term : bool
+        Whether the entry is a predictor too. If not, it must be the last column.
 
     Examples
     --------
@@ -208,6 +214,8 @@ class CoxEquation(_Equation):
         self,
         *,
         horizons: Sequence[float] = (1.0,),
+        entry: int | None = None,
+        entry_term: bool = True,
         categories: Sequence[Sequence[int]] = (),
         rises: Sequence[int] = (),
         falls: Sequence[int] = (),
@@ -226,6 +234,8 @@ class CoxEquation(_Equation):
             errors=errors,
         )
         self.horizons = horizons
+        self.entry = entry
+        self.entry_term = entry_term
 
     def fit(
         self,
@@ -241,34 +251,42 @@ class CoxEquation(_Equation):
             raise ValueError("Give y as two columns: the time, and the status 0, 1 or 2.")
         weight = checked_weights(sample_weight, len(x))
         used = np.flatnonzero(weight)
+        if self.entry is not None:  # who leaves as she enters is never at risk
+            used = used[(exits[used, 0] > x[used, self.entry]) | (x[used, self.entry] == 0)]
         used = used[np.argsort(exits[used, 0], kind="stable")]
         x, (time, status), weight = x[used], exits[used].T, weight[used]
         if EVENT not in status:
             raise ValueError("The training rows hold no event.")
-        horizons = np.array(self.horizons, float)
+        horizons, entry = np.array(self.horizons, float), None if self.entry is None else x[:, self.entry]
+        first = 0 if entry is None else np.floor(entry.min())
         # The plain regression steps at every event, as other software does.
-        steps = time[status > 0] if self.plain else np.linspace(0, horizons.max(), STEPS + 1).round(6)
-        times = np.union1d([0, *horizons], steps[steps < horizons.max()])
-        design, fits, causes = self._design(x, weight), [], []
+        steps = time[status > 0] if self.plain else np.linspace(first, horizons.max(), STEPS + 1).round(6)
+        times = np.union1d([0, first, *horizons], steps[steps < horizons.max()])
+        design, fits, causes = self._design(x if self.entry_term else x[:, :-1], weight), [], []
         for code in (each for each in (EVENT, COMPETING) if each in status):
             own = design if code == EVENT else design.reversed()
-            likelihood = Partial(time, status == code, weight)
+            likelihood = Partial(time, status == code, weight, entry)
             fits.append(fit := self._regress(own, likelihood))
             wanted = target[used] if code == EVENT and target is not None else None
             coefficients = _drawn_toward(fit, wanted, weight)
             root = self._root(fit, None if groups is None else groups[used])
             root[0] = 0  # the intercept is not estimated
             baseline = _baseline(likelihood, design.terms(x), design.z @ coefficients, times, horizons)
-            causes.append(Cause(design.back @ coefficients, design.back @ root, *baseline))
-        self.regressions_ = tuple(fits)
+            cause = Cause(design.back @ coefficients, design.back @ root, *baseline)
+            if entry is not None:
+                cause = replace(cause, variance=_variance(likelihood, design.z @ coefficients, times))
+            causes.append(cause)
+        self.regressions_, terms = tuple(fits), design.terms
+        if not self.entry_term:
+            terms = Terms(factors=terms.factors, scales=terms.scales | {x.shape[1] - 1: Scale()})
         self.equation_ = Equation(
-            design.terms, tuple(causes), times, horizons, self.plain, np.zeros((len(horizons), 2))
+            terms, tuple(causes), times, horizons, self.plain, np.zeros((len(horizons), 2)), entry=self.entry
         )
         if self.errors and not self.plain:
             for misfit, horizon, risk in zip(
                 self.equation_.misfit, horizons, self.equation_.risks(x).T, strict=True
             ):
-                label, ipcw = censoring_weights(time, status, horizon, weight)
+                label, ipcw = censoring_weights(time, status, horizon, weight, entry)
                 misfit[:] = _misfit(label, risk, ipcw)
         return self
 
@@ -288,6 +306,14 @@ def _misfit(label: np.ndarray, risk: np.ndarray, weight: np.ndarray) -> np.ndarr
     scores = likelihood.residuals(z, z @ line)
     wald = shift @ np.linalg.pinv(scores.T @ scores) @ shift
     return departure * (1 - 2 / max(wald, 2))
+
+
+def _variance(likelihood: Partial, linear: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """The variance of the cumulative baseline hazard at each time, were the coefficients known."""
+    steps = likelihood.steps(np.ones((len(linear), 1)), linear)[0]
+    return np.append(0, (steps**2).cumsum())[
+        np.searchsorted(likelihood.times[likelihood.slot], times, "right")
+    ]
 
 
 def _baseline(

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit
 
 
@@ -53,30 +54,42 @@ class Binomial:
 class Partial:
     """Cox's partial likelihood with Efron's (1977) handling of ties. Rows must be in the order of time.
 
-    It cannot tell one intercept from another, so the first column of `z`, all ones, is held at 0.
+    It cannot tell one intercept from another, so the first column of `z`, all ones, is held at 0. With an
+    `entry`, which must be before its time, a row is at risk only after that. An entry of 0 is no delay.
     """
 
-    def __init__(self, time: np.ndarray, event: np.ndarray, weight: np.ndarray) -> None:
+    def __init__(
+        self, time: np.ndarray, event: np.ndarray, weight: np.ndarray, entry: np.ndarray | None = None
+    ) -> None:
         self.weight, self.events = weight, np.flatnonzero(event)
         self.times, self.first, self.slot, tied = np.unique(
             time[self.events], return_index=True, return_inverse=True, return_counts=True
         )
         #: The first row at risk at each time, and how many of the times each row lives to see.
         self.start, self.seen = np.searchsorted(time, self.times), np.searchsorted(self.times, time, "right")
+        #: How many of the times pass before each row enters, and as times by rows, the last that it misses.
+        self.missed, self.last_missed = np.zeros(len(time), int), None
+        if entry is not None:
+            self.missed = np.searchsorted(self.times, entry, "right") * (entry > 0)
+            cells = np.ones(len(time)), (self.missed, np.arange(len(time)))
+            self.last_missed = csr_array(cells, (len(self.times) + 1, len(time)))[1:]
         #: For each event: the part of its ties that has left before it, and their mean weight.
         self.gone = (np.arange(len(self.events)) - self.first[self.slot]) / tied[self.slot]
         self.mean_weight = (np.bincount(self.slot, weight[self.events]) / tied)[self.slot]
 
     def _at_risk(self, values: np.ndarray) -> np.ndarray:
         """For each event, the sums of the rows of `values` over those at risk."""
-        sums = np.add.reduceat(values, self.start)[::-1].cumsum(axis=0)[::-1]
-        return (
-            sums[self.slot] - self.gone[:, None] * np.add.reduceat(values[self.events], self.first)[self.slot]
-        )
+        leaving, tied = np.add.reduceat(values, self.start), np.add.reduceat(values[self.events], self.first)
+        if self.last_missed is not None:
+            leaving -= self.last_missed @ values
+        sums = leaving[::-1].cumsum(axis=0)[::-1]
+        sums[:, 0] = np.maximum(sums[:, 0], tied[:, 0])  # rounding may take a difference below its cases
+        return sums[self.slot] - self.gone[:, None] * tied[self.slot]
 
     def _accrued(self, steps: np.ndarray) -> np.ndarray:
         """For each row, the sums of the events' `steps` while it was at risk."""
-        total = np.vstack([0 * steps[:1], np.add.reduceat(steps, self.first).cumsum(axis=0)])[self.seen]
+        total = np.vstack([0 * steps[:1], np.add.reduceat(steps, self.first).cumsum(axis=0)])
+        total = total[self.seen] if self.last_missed is None else total[self.seen] - total[self.missed]
         total[self.events] -= np.add.reduceat(self.gone[:, None] * steps, self.first)[self.slot]
         return total
 

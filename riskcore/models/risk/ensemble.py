@@ -217,16 +217,26 @@ class Ensemble(RiskFunction):
             for own, risks in zip(self.settings, self._members(x), strict=True)
         ]
         intercept, slope = np.transpose([own.calibration for own in self.settings])
-        return expit(intercept + slope * logit(np.column_stack(means)))
+        return expit(intercept + slope * logit(np.column_stack(means))) * self._ahead(x)
+
+    def entries(self, x: np.ndarray) -> np.ndarray | None:
+        return x[:, int(self.arrays["entry"])] if "entry" in self.arrays else None
+
+    def _ahead(self, x: np.ndarray) -> np.ndarray | bool:
+        """Rows by horizons: whether the horizon comes after the patient's entry."""
+        entry = self.entries(x)
+        return True if entry is None else entry[:, None] < self.arrays["horizons"]
 
     def members(self, x: np.ndarray) -> dict[str, np.ndarray]:
         """The linear member, and XGBoost where it is the only other, as in the thesis."""
         found = self._members(x)
         names = ["baseline"] if "forest" in found[0] else list(found[0])
-        return {name: np.maximum.accumulate([each[name] for each in found]).T for name in names}
+        risks = {name: np.column_stack([each[name] for each in found]) * self._ahead(x) for name in names}
+        return {name: np.maximum.accumulate(own, axis=1) for name, own in risks.items()}
 
     def competing(self, x: np.ndarray) -> np.ndarray:
-        return linear_risk(self.arrays["competing"], views(self.encoder, x, self.arrays["interactions"])[0].x)
+        linear = views(self.encoder, x, self.arrays["interactions"])[0].x
+        return linear_risk(self.arrays["competing"], linear) * self._ahead(x)
 
     def deviations(self, x: np.ndarray) -> np.ndarray | None:
         """The companion's errors, and the two models' disagreement as one more.

@@ -30,6 +30,10 @@ class RiskFunction(ABC):
         """The cumulative incidences at any times: (event, competing event) by rows by times."""
         return None
 
+    def entries(self, x: np.ndarray) -> np.ndarray | None:
+        """Where entry is delayed: when each row's risks begin. By any horizon until then, they are 0."""
+        return None
+
     def members(self, x: np.ndarray) -> dict[str, np.ndarray]:
         """The risks of those of its parts that are shown beside it, by name."""
         return {}

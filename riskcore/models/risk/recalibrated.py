@@ -36,5 +36,8 @@ class Recalibrated(RiskFunction):
         own = lines[..., 0] + lines[..., 1] * self._odds(x)
         return np.concatenate([inherited[..., self.at] * self.lines[:, 1], own])
 
+    def entries(self, x: np.ndarray) -> np.ndarray | None:
+        return self.base.entries(x)
+
     def members(self, x: np.ndarray) -> dict[str, np.ndarray]:
         return {name: risks[:, self.at] for name, risks in self.base.members(x).items()}

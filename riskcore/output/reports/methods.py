@@ -50,6 +50,8 @@ def outcome(study: StudyData) -> str:
         else ""
     )
     start = f', counted from entry ("{follow_up.entry}")' if follow_up.entry else ""
+    if spec.late_entry:
+        start = f', with delayed entry at "{spec.late_entry}", from which each patient’s risk ran'
     return (
         f'{text} Time was "{follow_up.time}", in {follow_up.unit}{start}, and risks were estimated at'
         f" {listed((f'{each:g}' for each in follow_up.horizons), 60)} {follow_up.unit}."

@@ -195,6 +195,13 @@ def _risk(study: StudyData, parts: Parts) -> Iterator[str]:
     if not parts.equation.is_cox:
         yield "risk = 1 / (1 + exp(-LP))"
         return
+    if parts.entry is not None:
+        times, entry = parts.equation.times, _named(parts, parts.predictors[parts.entry].name)
+        yield f"risk = 1 - exp(-(H(horizon) - H({entry})) × exp(LP))"
+        yield "H is the cumulative baseline hazard. Between two rows of the table it rises evenly."
+        yield f"\n{'At':>9} {'H':>12}"
+        yield from (f"{at:>9.6g} {h:>12.6g}" for at, h in zip(times, parts.baselines(times)[0], strict=True))
+        return
     for horizon, hazard in zip(study.horizons, parts.baselines(np.array(study.horizons))[0], strict=True):
         yield f"{_risk_name(study, horizon)} = 1 - exp(-{hazard:.5g} × exp(LP))"
     yield "Each number is the cumulative baseline hazard H. The baseline survival is exp(-H)."
@@ -202,13 +209,18 @@ def _risk(study: StudyData, parts: Parts) -> Iterator[str]:
 
 def _steps(study: StudyData, parts: Parts) -> Iterator[str]:
     """How two linear predictors become a risk, with the table of both baseline hazards."""
-    ends, merged = step_ends(parts)
+    ends, merged = step_ends(parts) if parts.entry is None else (parts.equation.times, False)
     yield "Start with risk = 0 and free = 1. For each row of the table in turn, down to your horizon:"
     yield "  a = A × exp(LP)"
     yield "  b = B × exp(LP2)"
     yield "  risk = risk + free × a / (a + b) × (1 - exp(-a - b))"
     yield "  free = free × exp(-a - b)"
     yield "A and B are the baseline hazards of the event and of competing events within each step."
+    if parts.entry is not None:
+        entry = _named(parts, parts.predictors[parts.entry].name)
+        yield fill(
+            f"Begin at the row in which {entry} lies, with the share of its A and B after that.", WIDTH
+        )
     if merged:
         yield fill(
             f"Short steps are merged here. That moves none of {PATIENTS} made-up patients' risks by more than"

@@ -20,6 +20,7 @@ _OBSTACLES: dict[Obstacle, str] = {
     "numbers": "A nomogram adds up separate scales, and this equation multiplies two numbers together.",
     "scales": "Its products need a scale for each combination of levels, which makes too many to read.",
     "flat": "No predictor moves the risk in this equation, so there are no points to add up.",
+    "entry": "Each patient’s risk runs from her own entry, so no one scale turns points into a risk.",
     "ranges": "A nomogram has a scale for each number, and a scale needs two ends. {ranges_wanted}",
 }
 #: How a new study would get round each. A paper's predictors and products cannot be changed.

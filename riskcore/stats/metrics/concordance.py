@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from riskcore.stats.metrics.arrays import running_total, weights_or_ones
-from riskcore.stats.metrics.censoring import COMPETING, EVENT
+from riskcore.stats.metrics.arrays import running_total
+from riskcore.stats.metrics.censoring import COMPETING, EVENT, with_entries
 from riskcore.stats.metrics.intervals import Estimate, Z, patient_numbers
 
 METHOD = "Infinitesimal jackknife"
@@ -37,26 +37,28 @@ def concordance(
     score: ArrayLike,
     sampling: ArrayLike | None = None,
     groups: ArrayLike | None = None,
+    entry: np.ndarray | None = None,
 ) -> Estimate:
     """The C-index with its 95% interval. It is over all of the follow-up, and depends on its length.
 
     A patient with a competing event never has the event, so she outlasts every case (Wolbers et al. 2009).
-    `groups` names each row's patient.
+    `groups` names each row's patient. With an `entry`, a case is set only against those who had entered.
 
     >>> concordance([1, 2, 3, 4], [1, 1, 0, 1], [0.9, 0.2, 0.5, 0.1]).value
     0.8
     """
-    event, weight = np.asarray(status) == EVENT, weights_or_ones(sampling, np.size(status))
-    exits = np.where(np.asarray(status) == COMPETING, np.inf, time)
+    patient = patient_numbers(groups, np.size(status))
+    time, status, weight, rows = with_entries(time, status, sampling, entry)
+    event, exits = status == EVENT, np.where(status == COMPETING, np.inf, time)
     order = 2 * np.unique(exits, return_inverse=True)[1] + ~event
-    rank = np.unique(np.asarray(score, float), return_inverse=True)[1]
+    rank = np.unique(np.asarray(score, float), return_inverse=True)[1][rows]
     cases, back, alike = weight * event, order.max() - order, np.zeros_like(rank)
     # Each row counts as the case of a pair, and as the one who outlasts a case.
     right = cases * _outranked(order, rank, weight) + weight * _outranked(back, rank.max() - rank, cases)
     pairs = cases * _later(alike, order, weight) + weight * _later(alike, back, cases)
-    if not pairs.any():
+    if pairs.sum() <= 0:
         return Estimate(np.nan, np.nan, np.nan, METHOD)
     value = float(right.sum() / pairs.sum())
-    pull = np.bincount(patient_numbers(groups, len(rank)), right - value * pairs) / (pairs.sum() / 2)
+    pull = np.bincount(patient[rows], right - value * pairs) / (pairs.sum() / 2)
     reach = Z * float(np.linalg.norm(pull)) or np.nan
     return Estimate(value, float(np.clip(value - reach, 0, 1)), float(np.clip(value + reach, 0, 1)), METHOD)

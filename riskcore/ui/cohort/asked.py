@@ -107,6 +107,27 @@ def _visits(stages: Stages, notice: Notice) -> None:
     _go("See the visits", "visits", stages, notice)
 
 
+def _times(label: str, stages: Stages, notice: Notice, **timing: Any) -> None:
+    answer(label, lambda draft: draft.with_timing(**timing, horizons=()), notice)
+
+
+def _is_entry(stages: Stages, notice: Notice) -> None:
+    _times("Yes: nobody is at risk before it", stages, notice, scale="delayed", entry=notice.column)
+
+
+def _from_start(stages: Stages, notice: Notice) -> None:
+    by_age = stages.draft.timing.scale == "age"
+    label = f"Count everybody from {'birth' if by_age else 'the start'}"
+    _times(label, stages, notice, scale="age" if by_age else "follow_up", entry=None, from_start=True)
+
+
+def _rows_apart(stages: Stages, notice: Notice) -> None:
+    if notice not in stages.reading.cohort.notices:  # an earlier study's cohort no longer has those rows
+        answer(
+            "Every row is a different patient", lambda draft: draft.with_spec(rows_are_patients=True), notice
+        )
+
+
 _LAYOUT = Question(
     "Was the table found correctly?",
     Gravity.PATIENTS,
@@ -145,6 +166,28 @@ QUESTIONS = {
         "Should these rows have no match?",
         Gravity.PATIENTS,
         answers=partial(_go, "See the rows with no match", "file"),
+    ),
+    **dict.fromkeys(
+        ("intervals_merged", "imputations_unstacked"),
+        Question("", Gravity.PATIENTS, answers=_rows_apart, decided=True),
+    ),
+    "time_filled": Question(
+        "",
+        Gravity.PATIENTS,
+        answers=partial(_times, "Use the one column alone", fill_time=False),
+        decided=True,
+    ),
+    "day_0": Question("", Gravity.PATIENTS, decided=True),
+    "delayed_entry": Question("", Gravity.PATIENTS, answers=_from_start, decided=True),
+    "entry_doubt": Question(
+        "Did patients enter the study at “{name}”?", Gravity.HOLDS_UP, "No, they did not", _is_entry
+    ),
+    "entry_unknown": Question("Was everybody followed from birth?", Gravity.HOLDS_UP, "Yes, from birth"),
+    "lopsided": Question(
+        "Is this exclusion known at the start?",
+        Gravity.PATIENTS,
+        "Yes, it is",
+        partial(_go, "See the exclusions", "derived"),
     ),
     "common_event": Question("Is this the event that you meant?", Gravity.PATIENTS, "It is"),
     "exclusion_unknown": Question("Should these patients stay in?", Gravity.PATIENTS, "They stay in"),

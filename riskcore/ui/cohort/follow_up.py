@@ -23,7 +23,8 @@ _MEANINGS = {"event": "The event", "competing": "Competing event", "censored": "
 _SCALES = {
     "follow_up": "Time since follow-up began",
     "age": "Attained age, for risk by age",
-    "entry": "Age at exit, with an age at entry",
+    "entry": "Age at exit, for risk after entry",
+    "delayed": "Time since a start, with later entry",
 }
 
 
@@ -58,7 +59,9 @@ def _meanings(stages: Stages) -> None:
 
 def _with_time(stages: Stages, draft: Draft, name: str | None) -> Draft:
     stated = stages.whole.column(name).unit.casefold() if name in stages.titles else None
-    return draft.with_timing(time=name, unit=_UNITS.get(stated), horizons=())
+    return draft.with_timing(
+        time=name, unit=_UNITS.get(stated), horizons=(), from_start=False, fill_time=True
+    )
 
 
 def _time(stages: Stages) -> None:
@@ -80,16 +83,18 @@ def _time(stages: Stages) -> None:
                 _SCALES,
                 timing.scale,
                 lambda draft, scale: draft.with_timing(scale=scale, horizons=()),
-                help="With an age at entry, horizons count from entry, and that age is a predictor.",
+                help="For risk by age, or with later entry, nobody is at risk before she enters. For risk"
+                " after entry, horizons count from each patient’s own entry.",
             )
-        if timing.scale == "entry":
+        if timing.scale != "follow_up":
+            found = timing.scale == "age" and stages.has_outcome and stages.settled(stages.sketch)[1].entry
             with st.container(width=320):
                 fields.select(
-                    "Age at entry",
+                    "Time of entry" if timing.scale == "delayed" else "Age at entry",
                     numbers,
-                    timing.entry,
-                    lambda draft, entry: draft.with_timing(entry=entry, horizons=()),
-                    placeholder="In the same unit",
+                    timing.entry or found or None,
+                    lambda draft, entry: draft.with_timing(entry=entry, from_start=not entry, horizons=()),
+                    placeholder="None: at risk from birth" if timing.scale == "age" else "In the same unit",
                 )
     if timing.time is None and len(stages.of_kind("date")) > 1:
         with fields.fold("Work the time out from two dates"):
@@ -124,12 +129,14 @@ def _horizons(stages: Stages) -> None:
         _with_horizons,
         help="Write them as 2, 5, 10 or as 21..39. Empty the box for those proposed from the follow-up.",
     )
-    head = f"{'Age' if timing.scale == 'age' else 'Horizon'} ({timing.unit})"
+    cohort, spec = stages.settled(stages.sketch)
+    head = f"{'Age' if spec.follow_up and spec.follow_up.is_age else 'Horizon'} ({timing.unit})"
+    noun = "patient" if cohort.merged else stages.noun
     for start in range(0, len(horizons), _ACROSS):
         table = horizon_table(outcomes, horizons[start : start + _ACROSS])
         rows = {
             "Events by then": table["events"],
-            f"{stages.noun.capitalize()}s still followed": table["followed"],
+            f"{noun.capitalize()}s still followed": table["followed"],
         }
         cells = [[name, *(f"{each:,}" for each in row)] for name, row in rows.items()]
         show.table(pd.DataFrame(cells, columns=[head, *map(number_text, table["horizon"])]))

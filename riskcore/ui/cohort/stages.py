@@ -12,6 +12,7 @@ import streamlit as st
 
 from riskcore.actions.jobs import drafts
 from riskcore.actions.jobs.drafts import Draft, Files, JoinedCohort
+from riskcore.analysis.prepare.follow_up import settle_follow_up
 from riskcore.analysis.prepare.guards import guards
 from riskcore.analysis.prepare.outcomes import (
     Outcomes,
@@ -58,7 +59,7 @@ def _summaries(key: str, _compute: Callable[[], Any]) -> Any:
 
 
 def cached(stage: str, key: object, compute: Callable[[], T]) -> T:
-    large = stage in ("patients", "timeline", "derive", "eligible", "prepare")
+    large = stage in ("patients", "timeline", "derive", "eligible", "settle", "prepare")
     cache = _files if stage == "read" else _cohorts if large else _summaries
     return cache(repr((stage, key)), compute)
 
@@ -127,8 +128,6 @@ class Stages:
 
     @cached_property
     def _by_patient(self) -> tuple[Cohort, Visits | None, str | None]:
-        if self.draft.spec.visits is None:
-            return _patients(self.reading.cohort, self.draft.spec)
         return self.keep("patients", None, lambda: _patients(self.reading.cohort, self.draft.spec))
 
     @property
@@ -208,20 +207,39 @@ class Stages:
         if self.draft.timed:
             fields["event"] = next(iter(self.meaning("event")), None)
         if self.draft.timed and timing.time in self.titles:
+            entry = None if timing.scale == "follow_up" else timing.entry
             fields["follow_up"] = FollowUp(
-                **timing.model_dump(include={"time", "weight", "yes_no", "interactions"}),
+                **timing.model_dump(include={"time", "weight", "yes_no", "interactions", "fill_time"}),
                 censored=self.meaning("censored"),
                 horizons=timing.horizons or (1,),
                 unit=timing.unit or "years",
                 is_age=timing.scale == "age",
-                entry=timing.entry if timing.scale == "entry" else None,
+                entry=entry,
+                delayed_entry=(timing.scale == "delayed" or None)
+                if entry
+                else False
+                if timing.from_start
+                else None,
             )
         return spec.model_copy(update=fields)
 
+    def settled(self, spec: Spec) -> tuple[Cohort, Spec]:
+        """The rows that stay and this spec, once intervals are merged and the times are found."""
+
+        def settle() -> tuple[Cohort, Spec]:
+            with suppress(RiskcoreError):
+                whole, found = settle_follow_up(self.whole, spec)
+                return eligible(whole, found)[0], found
+            return self.analysed, spec
+
+        decisive = {"outcome", "event", "id", "exclusions", "follow_up"}
+        cohort, found = self.keep("settle", spec.model_dump_json(include=decisive), settle)
+        return cohort, spec.model_copy(update={"follow_up": found.follow_up, "derived": found.derived})
+
     def left_out(self, spec: Spec) -> dict[str, LeftOut]:
-        roles = {"outcome", "id", "centre", "date", "drop", "keep", "exclusions", "follow_up"}
+        roles = {"outcome", "event", "id", "centre", "date", "drop", "keep", "exclusions", "follow_up"}
         return self.keep(
-            "left_out", spec.model_dump_json(include=roles), lambda: left_out(self.analysed, spec)
+            "left_out", spec.model_dump_json(include=roles), lambda: left_out(*self.settled(spec))
         )
 
     @cached_property
@@ -243,9 +261,9 @@ class Stages:
             raise Unanswered("Choose the follow-up time.")
         if timing.unit is None:
             raise Unanswered("Choose the unit of the follow-up time.")
-        if timing.scale == "entry" and timing.entry is None:
-            raise Unanswered("Choose the age at entry.")
-        return read_outcomes(self.analysed, self.sketch)
+        if timing.scale in ("entry", "delayed") and timing.entry is None:
+            raise Unanswered(f"Choose the {'age at' if timing.scale == 'entry' else 'time of'} entry.")
+        return read_outcomes(*self.settled(self.sketch))
 
     @cached_property
     def horizons(self) -> tuple[float, ...]:

@@ -68,8 +68,16 @@ def _steps(function: Equation, times: np.ndarray) -> dict[str, Any]:
     are the times of its patients' events. Only competing hazards need more steps than are drawn.
     """
     times = np.union1d(times, function.horizons)
-    grid = np.union1d(function.times[function.times <= times[-1]], times) if function.causes[1:] else times
+    every = function.causes[1:] or function.entry is not None
+    grid = np.union1d(function.times[function.times <= times[-1]], times) if every else times
+    entry = None
+    if (
+        function.entry is not None
+    ):  # a risk runs from the patient's entry, which must be placed among the steps
+        variances = [np.interp(grid, function.times, c.variance) for c in function.causes if c.variance.size]
+        entry = {"column": function.entry, "grid": grid, "variances": variances}
     return {
+        "entry": entry,
         "steps": np.diff([np.interp(grid, function.times, c.baseline) for c in function.causes], prepend=0),
         "at": np.searchsorted(grid, times),
         "horizons": np.searchsorted(times, function.horizons),
@@ -83,6 +91,8 @@ def _ensemble(function: Ensemble, times: np.ndarray, columns: int) -> dict[str, 
         "linearTerms": linear_terms(function.encoder, function.arrays["interactions"]),
         "treeColumns": np.flatnonzero(function.encoder.level != GIVEN),
         "fits": _fits(function),
+        "entry": function.arrays.get("entry"),
+        "horizons": function.arrays.get("horizons"),
         "companion": function.companion and function_data(function.companion, times, columns),
     }
 

@@ -60,7 +60,7 @@ class Columns:
         return [*own, *more]
 
     def data(self) -> dict[str, Any]:
-        metadata, entry = self.model.metadata, self.study.spec.entry
+        metadata, entry = self.model.metadata, None if self.study.spec.late_entry else self.study.spec.entry
         return {
             "columns": [self._column(column) for column in self.columns.values()],
             "numbers": {"patterns": PATTERNS, "largest": MAX_NUMBER},

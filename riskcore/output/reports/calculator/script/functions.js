@@ -35,7 +35,7 @@ function addBasis(way, value, terms) {
   return terms;
 }
 
-function equation({ scales, factors, causes, steps, at, horizons, misfit }) {
+function equation({ scales, factors, causes, steps, at, horizons, misfit, entry }) {
   /** The intercept's 1, and then each term. This runs for every draw at every key, hence the bare loops. */
   function terms(x) {
     const [bases, starts, found] = [[], [], [1]];
@@ -53,8 +53,24 @@ function equation({ scales, factors, causes, steps, at, horizons, misfit }) {
   }
   const linear = (own) => causes.map((cause) => dot(cause.coefficients, own));
 
+  /** What a running total over the steps has gained since the patient entered. */
+  function accrued(total, x) {
+    const before = x[entry.column] > 0 ? interpolated(x[entry.column], entry.grid, total) : 0;
+    return total.map((value) => Math.max(value - before, 0));
+  }
+  const totals = entry && steps.map((own) => running(own, (a, b) => a + b));
+  const stepsOf = (x) =>
+    entry ? totals.map((total) => accrued(total, x).map((value, i, all) => value - (all[i - 1] ?? 0))) : steps;
+
+  function baselineError(k, h, x) {
+    if (!entry) return causes[k].baselineError[h];
+    const [hazard, variance] = [totals[k], entry.variances[k]].map((own) => accrued(own, x)[at[horizons[h]]]);
+    return Math.sqrt(variance) / Math.max(hazard, 1e-300);
+  }
+
   /** The Aalen-Johansen combination of the cause-specific hazards. */
-  function incidence(predictors) {
+  function incidence(predictors, x) {
+    const steps = stepsOf(x);
     const [own, other = 0] = predictors.map((value) => Math.exp(clip(value, -200, 200)));
     const found = new Float64Array(steps[0].length);
     for (let i = 0, well = 1, risk = 0; i < found.length; i++) {
@@ -66,19 +82,19 @@ function equation({ scales, factors, causes, steps, at, horizons, misfit }) {
     }
     return pick(found, at);
   }
-  const risks = (predictors) => (steps ? pick(incidence(predictors), horizons) : predictors.map(expit));
+  const risks = (predictors, x) => (steps ? pick(incidence(predictors, x), horizons) : predictors.map(expit));
 
   const roots = misfit && causes.map(({ root }) => rowsOf(unpacked(root, Float32Array), factors.length + 1));
 
   /** By the delta method. */
   function deviations(x) {
     if (!misfit) return null;
-    const [own, odds] = [terms(x), (predictors) => risks(predictors).map(logit)];
+    const [own, odds] = [terms(x), (predictors) => risks(predictors, x).map(logit)];
     const byCause = causes.map((cause, k) => {
       const nudged = (by) => odds(linear(own).map((value, j) => (j === k ? value + by : value)));
       const [errors, up, down] = [roots[k].map((row) => dot(row, own)), nudged(1e-4), nudged(-1e-4)];
       return rowsOf(unpacked(cause.centre, Float32Array), errors.length).map((centre, h) => {
-        const found = [...errors.map((error, i) => error - centre[i]), cause.baselineError[h]];
+        const found = [...errors.map((error, i) => error - centre[i]), baselineError(k, h, x)];
         const held = cause.widest ? Math.max(norm(found) / cause.widest, 1) : 1;
         return found.map((error) => (error / held) * (steps ? (up[h] - down[h]) / 2e-4 : 1));
       });
@@ -89,8 +105,8 @@ function equation({ scales, factors, causes, steps, at, horizons, misfit }) {
     ]);
   }
   return {
-    separate: (x) => risks(linear(terms(x))),
-    curve: steps && ((x) => incidence(linear(terms(x)))),
+    separate: (x) => risks(linear(terms(x)), x),
+    curve: steps && ((x) => incidence(linear(terms(x)), x)),
     deviations,
   };
 }
@@ -113,7 +129,7 @@ function trees({ columns, values, start, logistic }) {
   };
 }
 
-function ensemble({ linearTerms, treeColumns, fits, companion }) {
+function ensemble({ linearTerms, treeColumns, fits, companion, entry, horizons }) {
   const members = fits.map((each) => each.trees.map(trees));
 
   function separate(x) {
@@ -123,6 +139,7 @@ function ensemble({ linearTerms, treeColumns, fits, companion }) {
       treeColumns.map((i) => (encoder.level[i] === NUMBER ? kept[i] : rounded(kept[i]))),
     );
     return fits.map(({ coefficients, shares, calibration }, h) => {
+      if (horizons && x[entry] >= horizons[h]) return 0;
       const risks = [expit(dot(coefficients, terms)), ...members[h].map((member) => member(row))];
       return expit(dot(calibration, [1, logit(dot(shares, risks))]));
     });

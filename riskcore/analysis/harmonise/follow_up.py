@@ -1,0 +1,85 @@
+"""A later file's follow-up, read from its structure as a study's own is.
+
+The signs may lie in columns that the study never had, so they are sought in the whole file.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from riskcore.analysis.harmonise.file import HarmonisedFile
+from riskcore.analysis.harmonise.outcomes import in_own_values
+from riskcore.analysis.prepare.follow_up import merged_intervals, other_times, time_ends
+from riskcore.analysis.prepare.outcomes import endings
+from riskcore.analysis.prepare.predictors import likely_id
+from riskcore.analysis.prepare.times import numbers_in
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.notices import Notice
+from riskcore.data.cohort import Cohort, derive
+from riskcore.data.cohort.derived.recipes import FirstKnown
+from riskcore.data.cohort.rows.imputations import find_imputations
+from riskcore.data.cohort.rows.intervals import find_intervals
+from riskcore.data.spec import Spec
+
+
+def with_follow_up(file: HarmonisedFile, cohort: Cohort, spec: Spec) -> Cohort:
+    """The cohort of `as_cohort`, with one row and one time for each patient."""
+    if len(cohort.table) < len(file.patient):
+        return cohort
+    given, ours = file.as_given, {reading.cells.name: name for name, reading in file.readings.items()}
+    spec = in_own_values(file, cohort, spec)
+    if not spec.rows_are_patients:
+        if stacked := find_imputations(given):
+            imputed = stacked.imputed.filter(ours).rename(columns=ours)
+            cohort = derive(replace(stacked, imputed=imputed).unstacked(cohort), spec.derived)
+            given = stacked.unstacked(given)
+        cohort = _one_row_each(given, file.id_column or likely_id(given), ours, cohort, spec)
+    given = replace(given, table=given.table.loc[cohort.table.index])
+    return _with_every_time(file, given, cohort, spec) if spec.follow_up else cohort
+
+
+def _one_row_each(
+    given: Cohort, id_name: str | None, ours: dict[str, str], cohort: Cohort, spec: Spec
+) -> Cohort:
+    event, ends = endings(cohort, spec)
+    time = numbers_in(cohort, spec.time) if spec.time else None
+    if event is None or id_name is None or (found := find_intervals(given, id_name, ends, time)) is None:
+        return cohort
+    names = {role: ours.get(getattr(found, role)) for role in ("start", "stop", "length")}
+    cohort = merged_intervals(replace(found, **names), cohort, spec)  # type: ignore[arg-type]
+    if spec.entry or found.start is None or spec.time is None or names["stop"] != spec.time:
+        return cohort
+    # The model's risks run from the start, so they say nothing of a patient who was first seen later.
+    starts = numbers_in(given, found.start)[cohort.table.index]
+    if not (late := starts > min(starts.min(), 1)).any():
+        return cohort
+    if late.all():
+        raise RiskcoreError(
+            f'No patient’s first interval starts at 0 in "{found.start}", but the model’s risks run from'
+            " there. Count the times from the start of each patient’s follow-up."
+        )
+    notices = (*cohort.notices, Notice.of("entered_late", number=int(late.sum())))
+    merged = (*cohort.merged, ("entered_late", int(late.sum())))
+    return replace(cohort, table=cohort.table[~late], notices=notices, merged=merged)
+
+
+def _with_every_time(file: HarmonisedFile, given: Cohort, cohort: Cohort, spec: Spec) -> Cohort:
+    (end, start), event = time_ends(spec), endings(cohort, spec)[0]
+    theirs = {name: reading.cells.name for name, reading in file.readings.items()}
+    if event is None or not {end, start or end} <= theirs.keys() or not cohort.table[end].isna().any():
+        return cohort
+    if (
+        end in (*file.mapping.units, *file.mapping.factors)
+        or given.column(theirs[end]).kind != cohort.column(end).kind
+    ):
+        return cohort
+    known = ~np.isnan(event)
+    columns = other_times(
+        replace(given, table=given.table[known]), theirs[end], start and theirs[start], event[known]
+    )
+    if len(columns) == 1:
+        return cohort
+    first = FirstKnown(name=" or ".join(columns), columns=tuple(columns))
+    notice = Notice.of("time_filled", end, number=int(cohort.table[end][known].isna().sum()), names=columns)
+    table = cohort.table.assign(**{end: derive(given, [first]).table[first.name]})
+    return derive(replace(cohort, table=table, notices=(*cohort.notices, notice)), spec.derived)

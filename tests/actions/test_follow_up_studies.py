@@ -1,0 +1,108 @@
+"""Whole studies with delayed entry, and later files that write their follow-up in other ways."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import riskcore
+from riskcore.analysis.explanation.effects import effects
+from riskcore.analysis.explanation.parts import Parts
+from riskcore.analysis.release import release
+from riskcore.analysis.study import Table
+from riskcore.output.reports.study import study_report
+from tests.analysis.prepare.test_follow_up import (
+    HAZARD,
+    RATIO,
+    as_intervals,
+    by_age,
+    in_two_columns,
+    simulated,
+    timed,
+)
+from tests.later import LEAN
+
+PATIENTS = pd.DataFrame({"a": [69, 55, 41], "smoker": "no", "marker": 100})
+
+
+def fitted(table, horizons, spec=None, **follow_up):
+    lean = {name: value for name, value in LEAN.items() if name != "jobs"}
+    return riskcore.run_study(table, timed(horizons, lean | (spec or {}), **follow_up), jobs=1)
+
+
+@pytest.fixture(scope="module")
+def by_age_study():
+    return fitted(by_age(simulated(1, 2500)), [60, 75], is_age=True)
+
+
+@pytest.fixture(scope="module")
+def study():
+    return fitted(simulated(1, 500), 6)
+
+
+def true_risk(horizon):
+    return 1 - np.exp(-HAZARD * (horizon - PATIENTS["a"].to_numpy()))
+
+
+def test_each_risk_runs_from_the_patients_own_entry(by_age_study):
+    risks = by_age_study.predict(PATIENTS)
+    assert risks["risk_75"].to_numpy() == pytest.approx(true_risk(75), rel=0.15)
+    ratios = effects(Parts.of(by_age_study.model))
+    assert ratios["low"][0] < 1 < ratios["high"][0]
+    assert ratios["low"][1] < RATIO < ratios["high"][1]
+
+
+def test_the_evidence_honours_delayed_entry(by_age_study):
+    assert [each["oe"] for each in by_age_study.performance] == pytest.approx([1, 1], abs=0.1)
+    curve = by_age_study.tables[Table.INCIDENCE].set_index("time")
+    # Smokers die sooner, but half of those who enter at any age smoke.
+    assert -np.log((1 - curve["event"][60]) / (1 - curve["event"][50])) == pytest.approx(0.58, rel=0.15)
+    table = by_age(simulated(1, 2500))
+    assert curve["at_risk"][50] == ((table["a"] < 50) & (table["t"] >= 50)).sum()
+    assert "delayed entry" in study_report(release(by_age_study), riskcore.store.Record(name="By age"))
+
+
+def test_the_ensemble_also_knows_those_whom_nobody_followed_so_far():
+    risks = fitted(by_age(simulated(1, 2500)), [75], {"model": "ensemble"}, is_age=True).predict(PATIENTS)
+    assert risks["risk_75"].to_numpy() == pytest.approx(true_risk(75), abs=0.08)
+
+
+def test_an_entry_that_is_no_predictor_still_starts_the_risk_and_survives_the_equation_file():
+    table = by_age(simulated(2, 600))
+    own = fitted(
+        table.assign(dead=table["dead"].mask(table.index % 9 == 0, 2)), [75], {"drop": ["a"], "plain": True}
+    )
+    again = riskcore.open_study(riskcore.import_study(own.equation()))
+    risks = own.predict(PATIENTS)["risk_75"]
+    assert risks.is_monotonic_increasing
+    assert again.predict(PATIENTS)["risk_75"].to_numpy() == pytest.approx(risks.to_numpy())
+    assert len(effects(Parts.of(own.model))) == 2
+    assert "with the share of its A and B" in study_report(release(own), riskcore.store.Record(name="By age"))
+
+
+def test_a_study_by_age_is_validated_and_updated(by_age_study):
+    later = by_age(simulated(5, 900)).assign(patient_id=lambda t: "L" + t["patient_id"])
+    assert by_age_study.validate(later).performance[-1]["oe"] == pytest.approx(1, abs=0.12)
+    updated = by_age_study.update(later, method="intercept", jobs=1).study
+    assert updated.predict(PATIENTS)["risk_75"].to_numpy() == pytest.approx(true_risk(75), rel=0.25)
+
+
+def imputed(table):
+    random, gaps = np.random.default_rng(0), table["marker"].isna()
+    drawn = [
+        table.assign(marker=table["marker"].mask(gaps, random.normal(100, 9, len(gaps)))) for _ in range(3)
+    ]
+    return pd.concat([each.assign(m=i) for i, each in enumerate([table, *drawn])], ignore_index=True)
+
+
+@pytest.mark.parametrize("written", [as_intervals, in_two_columns, imputed])
+def test_a_later_file_gives_the_same_figures_however_it_is_written(study, written):
+    later = simulated(6, 400).assign(patient_id=lambda t: "L" + t["patient_id"])
+    later = later.assign(marker=later["marker"].mask((later.index % 7 == 0) & (written is imputed)))
+    found, clean = study.validate(written(later)), study.validate(later)
+    assert (found.patients, found.rows) == (400, 400)
+    assert found.performance == [pytest.approx(each) for each in clean.performance]
+
+
+def test_an_update_from_intervals_counts_patients(study):
+    later = as_intervals(simulated(6, 400).assign(patient_id=lambda t: "L" + t["patient_id"]))
+    assert study.update(later, method="together", jobs=1).study.summary.patients == 900
