@@ -17,8 +17,8 @@ run: setup
 test: setup .venv/.tools .venv/.provider
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 $(ARGS)
 
-# For daily work: the doctests and the lower layers, with no browser and no real cohort.
-QUICK := riskcore $(addprefix tests/,base data stats/metrics analysis/prepare analysis/evidence test_manual.py)
+# For daily work: risks, validation, later files and the store, with no browser and no real cohort.
+QUICK := $(addprefix tests/,models/risk analysis/validation analysis/harmonise store test_manual.py)
 quick: setup .venv/.tools
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 -m "not real_cohorts" $(QUICK) $(ARGS)
 

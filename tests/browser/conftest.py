@@ -9,7 +9,21 @@ def browser():
         yield opened
 
 
+@pytest.fixture(scope="session")
+def dashboard(tmp_path_factory):
+    """One server for many tests, as it is slow to start. Its home is a link to the current test's."""
+    link = tmp_path_factory.mktemp("served") / "home"
+    link.symlink_to(tmp_path_factory.mktemp("empty"))
+    with serving(link) as url:
+        yield link, url
+
+
 @pytest.fixture
-def address(browser, home):
-    with serving(home) as url:
-        yield url
+def address(browser, dashboard, home):
+    link, url = dashboard
+    home.mkdir(exist_ok=True)
+    link.unlink()
+    link.symlink_to(home)
+    yield url
+    for context in browser.contexts:
+        context.close()
