@@ -65,7 +65,7 @@ def volume(page):
 def open_patient(browser, address: str, study_id: str):
     page = new_page(browser)
     page.goto(f"{address}/patient?study={study_id}")
-    settled(page).get_by_role("button", name="Typical patient").click()
+    settled(page).get_by_role("button", name="Fill in an example").click()
     return settled(page)
 
 
@@ -84,7 +84,7 @@ def watched(page, home: str) -> tuple[str, dict[str, float]]:
     study_id = parse_qs(urlparse(page.url).query)["study"][0]
     sidebar = page.get_by_test_id("stSidebar")
     sidebar.get_by_role("link", name="Patient").click()
-    page.get_by_role("button", name="Typical patient").wait_for()
+    page.get_by_role("button", name="Fill in an example").wait_for()
     found = {"“Try an example” to a usable Patient page": time.monotonic() - started}
     sidebar.get_by_role("link", name="Compare").click()
     page.get_by_text("Table of ranks").wait_for(timeout=900_000)

@@ -46,9 +46,9 @@ def open_example(page: Page, name: str, button: str) -> Page:
     return page
 
 
-def typical_patient(page: Page) -> Page:
-    press(go_to(page, "Patient"), "Typical patient")
-    page.get_by_text("A model built on another sample").wait_for(timeout=FITTING)
+def example_patient(page: Page) -> Page:
+    press(go_to(page, "Patient"), "Fill in an example")
+    page.get_by_text("Likely range").first.wait_for(timeout=FITTING)
     return page
 
 
@@ -63,14 +63,14 @@ def yes_or_no(page: Page) -> None:
         page.get_by_role("textbox", name="Decided by").fill("Breast team")
         press(page, "as our cut-off")
     shoot(page, "cut-off", 1190)
-    shoot(choose(enter(typical_patient(page), "Breast volume", "1500"), "Bolus", "yes"), "patient", 955)
+    shoot(choose(enter(example_patient(page), "Breast volume", "1500"), "Bolus", "yes"), "patient", 955)
 
 
 def by_age(page: Page) -> str:
     """Returns the calculator."""
     open_example(page, "Ovarian insufficiency", "Try the risk-by-age example")
     shoot(go_to(page, "Risk over time"), "risk-over-time", 1000)
-    with go_to(typical_patient(page), "Share").expect_download(timeout=FITTING) as download:
+    with go_to(example_patient(page), "Share").expect_download(timeout=FITTING) as download:
         press(page, "Download the calculator")
     return download.value.path().read_text("utf-8")
 

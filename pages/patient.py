@@ -12,7 +12,7 @@ from riskcore.ui.patient.form_state import form_state
 view = open_study()
 study, state = view.study, form_state(view.id)
 with st.container(horizontal=True, horizontal_alignment="distribute"):
-    tab = link.tabs("patient", {"risk": "Risk", "what-if": "What if", "list": "A list of patients"})
+    tab = link.tabs("patient", {"risk": "One patient", "list": "A list of patients"})
     if tab != "list":
         st.button("Next patient", icon=":material/person_add:", on_click=state.start_over)
 horizon = study.horizons[0]
@@ -28,7 +28,7 @@ result.held_back(view, horizon)
 if tab == "list":
     batch.patient_list(study, horizon)
 else:
-    page.one_patient(tab, horizon, page.drawn_above(state))
+    page.one_patient(horizon, page.drawn_above(state))
 
 show.note(f"{words.applies_to(study)} {where_checked(study, horizon)}")
 show.note(f"{words.ASSOCIATIONS} {words.RESEARCH_ONLY}")

@@ -1,5 +1,10 @@
 """A risk for each patient of a list."""
 
-from riskcore.analysis.patient.predict import predict
+from riskcore.analysis.harmonise.file import HarmonisedFile
+from riskcore.analysis.patient import predict as lists
 
-__all__ = ["predict"]
+
+def predict(file: HarmonisedFile, interval: bool = False) -> lists.Predictions:
+    """With an `interval`, each risk is followed by the two ends of its range."""
+    found = lists.predict(file)
+    return lists.ranged(found) if interval else found

@@ -1,4 +1,4 @@
-"""What the Patient page and the calculator both say, written once.
+"""What the Patient page, the handout and the calculator say, written once.
 
 Python says `Sentence.RISK(will=...)`, and the calculator's script `say("RISK", {will})`. A sentence is whole,
 and each blank has a plain name and no format, since numbers are spelled before they are put in.
@@ -15,7 +15,6 @@ class Sentence(Enum):
     IN_100 = "{number} in 100"
     FEWER_THAN_1 = "fewer than 1"
     MORE_THAN_99 = "more than 99"
-    FROM_TO = "{low} to {high}"
     AND = "{first} and {last}"
     AND_MORE = "{first} and {number} more"
 
@@ -29,6 +28,11 @@ class Sentence(Enum):
     NOT_A_DATE = "{label}: “{text}” is not a date such as 2020-04-23."
     NEVER_SEEN = "{label}: the model never saw “{text}”. Check its spelling, or clear the field."
     IMPOSSIBLE = "{label} of {text} {why}. Correct it, or clear the field."
+    SLIP = "{label} of {value} is far from any value that the model was made for, so there is no risk."
+    SLIP_FOR = (
+        "{label} of {value} is far from any value that the model was made for, so there is no risk. Did you"
+        " mean {meant}?"
+    )
     AGES_OUT_OF_ORDER = "“{later}” ({later_age}) is below “{first}” ({first_age}). Correct one of them."
 
     # The form
@@ -41,7 +45,8 @@ class Sentence(Enum):
         "Inputs that go together in the cohort, such as doses to one organ, rarely change alone. Unknown"
         " inputs are always estimated afresh."
     )
-    ENTER_ANY = "Enter what you know about the patient to see the risk. Anything can be left unknown."
+    IN_THE_COHORT = "In the cohort, {will} in 100 patients had {outcome}."
+    ENTER_ANY = "Enter what you know about this patient to see their own risk. Anything can be left unknown."
     ENTER_MORE = "What you have entered does not count yet: what is computed from it needs other inputs too."
     ENTER_ALL = "Enter {inputs} to see the risk. This equation needs every input."
 
@@ -53,27 +58,32 @@ class Sentence(Enum):
         "{will} in 100 patients like this one, event-free so far, will have {outcome}, and {will_not} will"
         " not."
     )
-    BOTH_WAYS = "{will} will, {will_not} will not"
     ICONS = "{will} in 100 will, {will_not} will not"
-    INTERVAL = "A model built on another sample of patients would likely say {ends}."
-    INTERVAL_OF_BEST = (
-        "The best single estimate is {best}. A model built on another sample of patients would likely put"
-        " that estimate at {ends}."
-    )
-    VAGUE = "The unknown inputs could move this risk a lot, so a span is shown."
-    WORTH_FINDING = "Most worth finding out: {inputs}."
-    BAND = "With plausible unknowns"
+    RANGE = "Likely range: {low} to {high}"
+    WHAT_RANGE = "The range allows for the model’s own error, and for any inputs that are unknown."
+    VAGUE = "The unknown inputs could move this risk a lot. Most worth finding out: {inputs}."
+    BAND = "Likely range"
+    WILL = "Will have it"
+    WILL_NOT = "Will not"
+
+    # Reasons
+    HIGHER = "{label} is higher than average."
+    LOWER = "{label} is lower than average."
+    DOSE_HIGHER = "The dose to the {organ} is higher than average."
+    DOSE_LOWER = "The dose to the {organ} is lower than average."
+    LEVEL = "{label}: {level}."
+    WITH_HIGHER_RISK = "In past patients, this went with a higher risk."
+    WITH_LOWER_RISK = "In past patients, this went with a lower risk."
 
     # The cut-off
-    EITHER_SIDE = "Could be on either side of {cutoff}."
-    OVER = "Over {cutoff}."
-    JUST_OVER = "Just over {cutoff}."
-    UNDER = "Under {cutoff}."
-    JUST_UNDER = "Just under {cutoff}."
+    EITHER_SIDE = "Could be on either side of the agreed cut-off of {cutoff}. Find out {inputs} first."
+    OVER = "Over the agreed cut-off of {cutoff}."
+    JUST_OVER = "Just over the agreed cut-off of {cutoff}."
+    UNDER = "Under the agreed cut-off of {cutoff}."
+    JUST_UNDER = "Just under the agreed cut-off of {cutoff}."
+    BY_WHAT_REMAINS = "That goes by the risk that remains."
     ACTION = "Agreed action: {action}"
-    ACTION_IF = "If over it, the agreed action: {action}"
     ACTION_UNDER = "Agreed action under {plans}: {action}"
-    ACTION_UNDER_IF = "If over it, the agreed action under {plans}: {action}"
 
     # Another plan
     PRESENT_PLAN = "Present plan"
@@ -90,8 +100,40 @@ class Sentence(Enum):
     FEWER = "{number} fewer"
     SAME = "About the same."
     DIFFERENCE = "{change} in 100."
-    ROUGH_DIFFERENCE = "About {change} in 100."
-    EXACT_DIFFERENCE = "More exactly, {change} (95% interval {low} to {high})."
+    DIFFERENCE_RANGE = "The change is likely from {low} to {high}."
+    NO_DIFFERENCE = "none"
+
+    # On the handout alone
+    YOUR_RISK = "Your risk"
+    NAME = "Name"
+    LIKE_YOU = "People like you"
+    THINK_OF = "Think of 100 people like you."
+    THINK_OF_STILL_WELL = "Think of 100 people like you, who have not had this so far."
+    PICTURE = "The picture shows how many of them will have {outcome}."
+    PICTURES = "Each picture shows how many of them will have {outcome}."
+    SAME_RISK = "About the same risk"
+    LOWER_RISK = "Lower risk"
+    HIGHER_RISK = "Higher risk"
+    MAY_BE_LOWER = "May be lower, but we cannot be sure"
+    MAY_BE_HIGHER = "May be higher, but we cannot be sure"
+    REASONS = "What stands out about you"
+    WHAT_NEXT = "What happens next"
+    NEXT_STEPS = (
+        "Talk with your care team about what this means for you. Bring any questions to your next visit."
+    )
+    GOOD_TO_KNOW = "Good to know"
+    AN_EXAMPLE = "This sheet is an example. It uses made-up facts, so it is not about you."
+    TEAM_AGAINST = "Your care team has chosen not to use this tool."
+    TEAM_NOT_YET = "Your care team does not use this tool yet."
+    NOT_FOR_YOU = "This tool was not made for patients like you, so it may not apply."
+    SYNTHETIC = "This tool was built on made-up patients. Do not use it for your care."
+    BEST_GUESS = "This is our best guess, based on past patients. It cannot tell what will happen to you."
+    NOT_KNOWN_YET = "Some facts about you are not known yet, and they could change this a lot."
+    FIND_OUT_FIRST = "We need to know {inputs} before we can say what this means for your care."
+    UNUSUAL_FACTS = "Some of the facts we used are unusual, so the guess is less sure."
+    NOT_SHOWN_RIGHT = "Tests have not shown that this tool gets the risk right."
+    NOT_AN_EFFECT = "A change of plan may not change your risk by as much as shown."
+    FOR_RESEARCH = "This tool is for research only. It is not an approved medical device."
 
     # In the calculator alone
     OTHER_PLAN = "Other plan"

@@ -65,7 +65,7 @@ def predict_file(
     study: options.StudyReference,
     file: options.File,
     out: Annotated[Path | None, Option(metavar="FILE", help="By default, standard output.")] = None,
-    interval: Annotated[bool, Option("--interval", help="Add each risk's 95% interval.")] = False,
+    interval: Annotated[bool, Option("--interval", help="Add each risk's range.")] = False,
     mapping: options.Mapping = None,
     dose: options.Dose = None,
     dose_options: options.DoseSettings = None,

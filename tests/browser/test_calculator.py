@@ -84,7 +84,7 @@ def from_entry():
     """An ensemble over time, whose clock starts at each patient's age."""
     table = time_table(300).assign(exit=lambda own: own["age"] + own["years"]).drop(columns="years")
     more = {"entry": "age", "yes_no": ["size_mm"], "interactions": [("age", "grade")]}
-    return over_time(table, time="exit", more=more, model="ensemble", folds=2).without_patients()
+    return over_time(table, time="exit", more=more, model="ensemble", folds=2)
 
 
 def _late_entry(model):
@@ -141,18 +141,21 @@ def text(page, selector):
     return " ".join(page.locator(selector).all_text_contents())
 
 
-def assert_says(page, sentence, is_span):
-    """The script's quantiles are close to SciPy's, so the end of a span may be rounded the other way."""
-    said = text(page, "#answer")
-    assert re.sub(r"\d+", "", sentence).startswith(re.sub(r"\d+", "", said))
+def assert_about(said, sentence):
+    """The script's quantiles are close to SciPy's, so the end of a range may be rounded the other way."""
+    assert re.sub(r"\d+", "", said) == re.sub(r"\d+", "", sentence)
     numbers = [np.array(re.findall(r"\d+", each), int) for each in (said, sentence)]
-    assert np.abs(numbers[0] - numbers[1]).max() <= is_span
+    assert (np.abs(numbers[0] - numbers[1]) <= 1).all()
 
 
-@pytest.mark.parametrize("study", ["directed", "updated", "yes-no", "over-time"], indirect=True)
+@pytest.mark.parametrize(
+    "study", ["directed", "updated", "ensemble_study", "from_entry", "over-time"], indirect=True
+)
 def test_it_says_what_the_patient_page_says_of_both_plans(browser, tmp_path, study):
-    page, horizon = opened(browser, tmp_path, study), study.horizons[len(study.horizons) // 2]
-    cutoff, random = wording.cutoff_of(study, horizon, None), np.random.default_rng(0)
+    horizon, random = study.horizons[len(study.horizons) // 2], np.random.default_rng(0)
+    cutoff = REFER.model_copy(update={"horizon": horizon})
+    page = opened(browser, tmp_path, study, store.Record(name="Synthetic", cutoffs=(cutoff,)))
+    assert text(page, "#answer") == wording.needed(PatientView(study, {}, horizon))
     inputs, odd = [c.name for c in study.model.inputs], made_up(study, 8)
     for i in range(8):
         plan = {
@@ -162,18 +165,23 @@ def test_it_says_what_the_patient_page_says_of_both_plans(browser, tmp_path, stu
         patient = PatientView(study, plan, horizon)
         fill(page, {}, "other")
         fill(page, plan)
-        assert_says(page, wording.risk_sentence(patient), patient.is_vague)
-        assert text(page, "#certainty") == wording.certainty(patient)
-        assert text(page, "#side") == wording.side_of_cutoff(patient, cutoff)
-        assert text(page, "#cautions .info") == (wording.unknowns(patient) or "")
+        assert wording.risk_sentence(patient).startswith(text(page, "#answer"))
+        assert_about(
+            text(page, ".card:first-child .range"), wording.likely_range(patient, patient.assessment)
+        )
+        assert text(page, "#certainty") == wording.about_range(study)
+        assert text(page, "#side .side") == wording.side_of_cutoff(patient, cutoff)
+        assert text(page, "#side .action") == wording.action(patient, cutoff)
+        vague = "" if wording.deciding(patient, cutoff) else wording.unknowns(patient)
+        assert text(page, "#cautions .info") == vague
         name = [each for each in inputs if each not in entry_inputs(study)][i % (len(inputs) - 1)]
         rows = (cohort_row(study, k)[0] for k in range(100 + i, 200))
         changes = {name: next(row[name] for row in rows if row.get(name) not in (None, plan.get(name)))}
         other = Scenario("Other plan", new := patient.changed(changes), (name,), patient.assess(new))
         fill(page, changes, "other")
         both = wording.comparison(patient, [other]).replace("“Other plan”", "the other plan")
-        assert_says(page, both, patient.is_vague or other.assessment.is_vague(patient.index))
-        assert text(page, ".card:last-child .quiet") == wording.difference_interval(patient, other)
+        assert text(page, "#answer") == both
+        assert_about(text(page, ".card:last-child .quiet"), wording.difference_range(patient, other))
         assert text(page, "#cautions .flag") == " ".join(wording.warnings(patient, [other]))
         followed = [shown(new.get(n, "unknown")) for n in inputs if n != name and new.get(n) != plan.get(n)]
         said = page.locator("#followed-list li").all_text_contents()
@@ -199,7 +207,7 @@ def test_a_changed_threshold_changes_both_the_page_and_the_calculator(
 ):
     plan = cohort_row(directed, 0)[0]
     plan.pop("age", None)
-    assert wording.unknowns(PatientView(directed, plan, None)) is None
+    assert not wording.unknowns(PatientView(directed, plan, None))
     monkeypatch.setattr(consultation, "WIDE_SPAN", 0.0)
     page = opened(browser, tmp_path, directed)
     fill(page, plan)
@@ -225,7 +233,10 @@ def test_by_keyboard_on_a_phone_and_on_paper(browser, tmp_path, time_study):
     expect(answer).to_have_text("Size of -40 is below zero. Correct it, or clear the field.")
     expect(page.locator("#cards")).to_be_hidden()
     keys.press("Control+A")
-    keys.type("45,5")
+    keys.type("4550")
+    expect(answer).to_contain_text("so there is no risk. Did you mean 45.5 mm?")
+    keys.press("Control+A")
+    keys.type("4,55 cm")
     go_to(page.get_by_role("radiogroup", name="Grade"))
     keys.press("ArrowRight")
     patient = PatientView(time_study, {"size_mm": 45.5, "grade": "low"}, 5)
@@ -238,7 +249,7 @@ def test_by_keyboard_on_a_phone_and_on_paper(browser, tmp_path, time_study):
     keys.press("Enter")
     keys.type("10")
     expect(page.locator(".card").last).to_contain_text(
-        re.compile("fewer in 100. Under the saved cut-off of 20%")
+        re.compile("fewer in 100. Under the agreed cut-off of 20%")
     )
     expect(page.locator(".action")).to_contain_text("under the present plan:")
     expect(page.get_by_text("Its review was due on 02 Jan 2020.")).to_be_visible()

@@ -7,12 +7,14 @@ from playwright.sync_api import expect
 
 from riskcore import example, run_study, save_study
 from riskcore.analysis.patient.view import PatientView, Scenario, cohort_row
+from riskcore.base.sentences import Sentence
 from riskcore.output.reports.handout import clinicians_copy, handout
-from riskcore.output.wording.handout import LONGEST_STEPS, NEXT_STEPS
+from riskcore.output.wording.handout import LONGEST_STEPS
 from riskcore.output.wording.words import percent
 from tests.browser import axe
 from tests.browser.dashboard import choose, enter, new_page, settled
 from tests.later import clinic_table
+from tests.output.reports.test_handout import figures
 
 
 def press(page, name, role="button"):
@@ -41,38 +43,41 @@ def test_two_patients_in_a_row(browser, address, time_study):
     enter(page, "Years event-free", "1")
     choose(press(page, "Compare with"), "What changes", "Size").keyboard.press("Escape")
     enter(page, "Size", "20")
-    expect(page.locator(".card").last).to_contain_text(re.compile(r"fewer in 100.*95% interval"))
+    expect(page.locator(".card").last).to_contain_text(re.compile(r"fewer in 100.*likely from"))
     press(page, "Edit what happens next").get_by_role("textbox", name="As the patient").fill("Back in May.")
     assert re.search("Plan A.*Back in May", printed(press(page, "Use this text")), re.S)
 
-    expect(press(page, "Risk", "radio").get_by_role("textbox", name="Size")).to_have_value("35.5")
-    assert "Plan A" not in printed(page)
+    # Typed without Enter, and printed at once.
+    page.get_by_role("textbox", name="Size").last.fill("55")
+    paper = printed(page)
+    assert figures(paper) == settled(page).locator(".card :is(.number, .range)").all_text_contents()
+    assert "Higher risk" in paper
+    expect(size.first).to_have_value("35.5")
+    assert "Plan A" not in printed(press(page, "Remove"))
     expect(press(page, "Next patient").locator(".answer")).to_contain_text("Enter what you know")
     for label in ("Size", "Years event-free"):
         expect(page.get_by_role("textbox", name=label)).to_have_value("")
     assert "Back in May" not in printed(enter(page, "Size", "12"))
-    enter(page, "Years event-free", "1")
-    expect(press(page, "Typical patient").get_by_role("textbox", name="Years event-free")).to_have_value("")
 
 
 def test_the_fullest_handout_of_the_ovarian_example_prints_on_one_a4_page(browser):
     """With all its inputs and horizons. Fewer patients make the fit quicker, and the page no shorter."""
     ovarian = example("ovarian", patients=600)
     study = run_study(ovarian.cohort, ovarian.spec, quick=True, folds=2, jobs=1, model="equation")
-    plan = cohort_row(study, 0)[0] | {"ovarian_dose_gy": 90.0, "transplant": "yes", "ifosfamide_mg_m2": 5e4}
-    patient = replace(PatientView(study, plan, 39.0, now=25.0), assumed=frozenset({"race"}))
+    plan = cohort_row(study, 0)[0] | {"ovarian_dose_gy": 70.0, "transplant": "yes", "ifosfamide_mg_m2": 5e4}
+    patient = replace(PatientView(study, plan, 39.0, now=25.0), made_up=frozenset({"race"}))
     plans = [patient.changed({"ovarian_dose_gy": dose}) for dose in (0.0, 2.0, 5.0, 10.0)]
     name = "A very long name for a plan, this one is"
     scenarios = [Scenario(name, each, ("ovarian_dose_gy",), patient.assess(each)) for each in plans]
     page = new_page(browser, 695)  # the width of the paper within its margins
     page.emulate_media(media="print")
     for others in (scenarios, scenarios[:2], []):
-        for steps in ((NEXT_STEPS * 9)[:LONGEST_STEPS], "\n".join("a" * (LONGEST_STEPS // 2))):
+        for steps in ((Sentence.NEXT_STEPS() * 9)[:LONGEST_STEPS], "\n".join("a" * (LONGEST_STEPS // 2))):
             page.set_content(handout(patient, others, steps))
             assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(prefer_css_page_size=True))) == 1
             spills = "(cards) => cards.some((card) => card.scrollWidth > card.clientWidth + 1)"
             assert not page.locator(".card").evaluate_all(spills)
-    for paper in (handout(patient, scenarios, NEXT_STEPS), clinicians_copy(patient, scenarios, None)):
+    for paper in (handout(patient, scenarios, Sentence.NEXT_STEPS()), clinicians_copy(patient, scenarios)):
         page.set_content(paper)
         assert not axe.faults(page)
 

@@ -51,6 +51,7 @@ def spellings(column, value, lowest):
     text = f"{value:g}"
     same = [text, f"{value:.2f}".replace(".", ","), f" +{text} ", f"{value:.6e}", text.translate(FULL_WIDTH)]
     same += [f"{text} {column.unit.upper()}"] if column.unit else []
+    same += [f"{100 * value:g} cGy"] if column.unit == "Gy" else []
     gaps += [
         "high",
         f"{text} lb",
@@ -79,7 +80,7 @@ def on_the_patient_page(study, texts):
     state = FormState()
     for name, text in texts.items():
         with suppress(RiskcoreError):
-            state.set(study.model, name, read_input(study, name, text))
+            state.set(name, read_input(study, name, text))
     found = state.patient(study, study.horizons[0]).assessment
     return np.full(len(study.horizons), np.nan) if found is None else found.risks
 

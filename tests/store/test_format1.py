@@ -32,6 +32,4 @@ def test_it_opens_whole_with_the_same_risks(name, as_folder):
     assert len(study.patients.cohort) == expected["rows"]
     assert record.cutoff(study.horizons[-1]).ratio == 4
     assert "</html>" in study_report(release(study), record)
-    assert "</html>" in clinicians_copy(
-        PatientView(study, expected["patients"][0], study.horizons[-1]), [], None
-    )
+    assert "</html>" in clinicians_copy(PatientView(study, expected["patients"][0], study.horizons[-1]), [])

@@ -254,7 +254,7 @@ def test_no_file_is_made_for_a_guest_who_has_lost_access(visit, monkeypatch, own
     visit("cut_off", study=owned, share=token)
     visit("patient", study=owned, share=token, patient="list")
     app = visit("patient", study=owned, share=token)
-    next(each for each in app.button if each.label == "Typical patient").click().run()
+    next(each for each in app.button if each.label == "Fill in an example").click().run()
     assert len(files) == 4
     assert all(make() for make in files)
     if loss == "revoked":

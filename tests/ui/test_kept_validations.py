@@ -73,6 +73,6 @@ def test_a_guest_sees_every_view_of_a_kept_validation_and_changes_nothing(yes_no
     said = text(visit("evidence", **link, evidence="all"))
     assert all(each in said for each in ("Development", "Leeds", "York", "over 2 cohorts"))
     app = visit("patient", **link)
-    labelled(app.button, "Typical patient").click().run()
+    labelled(app.button, "Fill in an example").click().run()
     assert "did not hold up when it was checked on “York”" in app.warning[0].value.replace("\\", "")
     assert "In “Leeds” (300 patients): AUC" in text(app)

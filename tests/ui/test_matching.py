@@ -93,7 +93,7 @@ def test_a_validation_says_each_doubt_once_and_an_update_has_the_mapping(clinic_
 
 
 def test_a_plan_in_another_unit_waits_until_it_is_matched(clinic_study, visit):
-    app = press(visit("patient", study=save_study(clinic_study), patient="what-if"), "Typical")
+    app = press(visit("patient", study=save_study(clinic_study)), "Fill in an example")
     app.file_uploader[0].upload("Protons.csv", b"D35 (cGy)\n3150\n").run()
     assert not [each for each in app.text_input if each.label == "Name of the plan"]
     for start in ("Use “D35 (cGy)”", "Convert from cGy", "Add the plan"):

@@ -15,12 +15,12 @@ VIEWS = {
         "compare": ("exhibit", "trade-off radars table"),
         "cut_off": ("costs", "cut penalty"),
         "predictors": ("predictors", "importance simplified gain projection"),
-        "patient": ("patient", "risk what-if list"),
+        "patient": ("patient", "risk list"),
     },
     "time_study": {
         "risk_over_time": ("over_time", "observed accuracy groups lines search"),
         "cut_off": ("costs", "cut"),
-        "patient": ("patient", "risk what-if list"),
+        "patient": ("patient", "risk list"),
     },
 }
 
@@ -142,9 +142,9 @@ def test_a_saved_cut_off_is_dated_and_reaches_the_patient(visit, yes_no_study):
     labelled(app.button, "Save 5%").click().run()
     assert store.record(study_id).cutoff(None).ratio == 19
     app = visit("patient", study=study_id)
-    labelled(app.button, "Typical").click().run()
+    labelled(app.button, "Fill in an example").click().run()
     labelled(app.text_input, "Mean dose").set_value("64").run()
-    assert any("Over the saved cut-off of 5%" in each.value for each in app.markdown)
+    assert any("Over the agreed cut-off of 5%" in each.value for each in app.markdown)
 
 
 def test_markup_is_escaped_and_plain_punctuation_is_not():

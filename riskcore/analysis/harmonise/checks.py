@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from riskcore.analysis.harmonise import codes, units
+from riskcore.analysis.harmonise import codes
 from riskcore.analysis.harmonise.column import MOST_VALUES, ColumnReading
 from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.base.formats import number_text
@@ -17,6 +17,9 @@ from riskcore.data.cohort.columns.convert import conversion_notices, expected, f
 from riskcore.data.cohort.columns.levels import level_key
 from riskcore.data.cohort.columns.numbers import to_number
 from riskcore.data.cohort.columns.usual import UsualValues
+
+#: The doubts that go by a value's size alone, and the share of the study's range beyond it that is no doubt.
+_BY_SIZE, _MARGIN = ("suspect_values", "suspect_scales"), 0.1
 
 
 def check_column(reading: ColumnReading) -> None:
@@ -155,14 +158,11 @@ def _say_faults(reading: ColumnReading) -> None:
 
 
 def _remedy(reading: ColumnReading, fault: str) -> FileMapping | None:
-    """What the values with this fault may be: a level misspelt, numbers in another unit, or "Grade 2"."""
-    column, numbers, which = reading.column, reading.cells.numbers, reading.converted.faults.get(fault)
+    """What the values with this fault may be: a level misspelt, or "Grade 2"."""
+    column, which = reading.column, reading.converted.faults.get(fault)
     texts = list(reading.tally(which)[0]) if which is not None and which.sum() <= MOST_VALUES else []
     meanings = codes.by_spelling(texts, column.levels) if fault == "unknown_level" else {}
     if fault == "not_a_number":
-        written = set(numbers.units.values())
-        if len(written) == 1 and not numbers.bare.any() and units.conversion(min(written), column):
-            return FileMapping(units={column.name: min(written)})
         meanings = codes.by_number(texts, dict(column.steps)) if column.steps else {}
     return FileMapping(values={column.name: meanings}) if meanings else None
 
@@ -194,6 +194,15 @@ def check_data(readings: Collection[ColumnReading]) -> None:
 def _doubt_suspects(reading: ColumnReading, notice: Notice) -> None:
     cells, usual = reading.cells, reading.usual
     which = np.isin(np.arange(len(cells.values)), cells.index[np.asarray(notice.rows, int)])
+    if notice.code in _BY_SIZE or (notice.code == "suspect_code" and not usual.was_doubted):
+        # Among a few patients, a real value can stand far from the rest. The study's own range knows better.
+        margin = _MARGIN * (usual.high - usual.low) if notice.code in _BY_SIZE else 0
+        values = reading.converted.values
+        seen = which & (values >= usual.low - margin) & (values <= usual.high + margin)
+        if not (which := which & ~seen).any():
+            return
+        if seen.any() and notice.code == "suspect_values":
+            notice = _beyond_the_study(reading, which)
     # Zeros may be real, as a blood pressure's are in shock, if the study had them and no doubt.
     familiar = notice.code == "suspect_zeros" and np.isfinite(usual.low) and not usual.was_doubted
     if reading.is_confirmed or (familiar and not usual.outside(reading.converted.values[which]).any()):
@@ -201,3 +210,14 @@ def _doubt_suspects(reading: ColumnReading, notice: Notice) -> None:
     are_codes = which.sum() <= MOST_VALUES and notice.code != "suspect_scales"
     reading.doubt(notice.at(()), dict.fromkeys(map(level_key, cells.texts(which))) if are_codes else None)
     reading.note(which, reading.notice("suspect.cell", name=reading.column.label, severity=notice.severity))
+
+
+def _beyond_the_study(reading: ColumnReading, which: np.ndarray) -> Notice:
+    """The doubt of these values alone, where the data checks also took some that the study saw."""
+    values, usual = reading.converted.values[which], reading.usual
+    low, high = (
+        usual.low if values.min() < usual.low else None,
+        usual.high if values.max() > usual.high else None,
+    )
+    number, texts = reading.cells.rows(which), [*map(number_text, np.unique(values))]
+    return Notice.of("suspect_values", reading.column.name, number=number, low=low, high=high, values=texts)

@@ -145,6 +145,8 @@ class ColumnReading:
         self._map_values(
             convert(self.cells, column.model_copy(update=as_in_file), raw, override, bands=False)
         )
+        if not (unit or factor):
+            self._read_other_units(raw, override)
         converted, as_written, change = self.converted, self.converted.values, self._conversion(unit, factor)
         converted.values = units.tidied(change(as_written)) if change else as_written.copy()
         if (bounded := (numbers.limit != 0) & ~self.mapped & ~np.isnan(converted.values)).any():
@@ -153,6 +155,23 @@ class ColumnReading:
         converted.faults["implausible"] = implausible(converted.values, column)
         converted.values[converted.faults["implausible"]] = np.nan
         self.as_written = np.where(np.isnan(converted.values), np.nan, as_written)
+
+    def _read_other_units(self, raw: RawTable, override: Override) -> None:
+        """Convert the cells that state a unit of their own, as "3800 cGy" does. A bound stays unreadable."""
+        column, numbers, faults = self.column, self.cells.numbers, self.converted.faults
+        for unit in sorted(set(numbers.units.values())):
+            which = np.isin(
+                np.arange(len(self.mapped)), [at for at, own in numbers.units.items() if own == unit]
+            )
+            which &= faults["not_a_number"] & (numbers.limit == 0)
+            if not which.any() or (change := units.conversion(unit, column)) is None:
+                continue
+            unsettled = dict.fromkeys(("low", "high", "decimal", "thousands"))
+            theirs = convert(self.cells, column.model_copy(update=unsettled | {"unit": unit}), raw, override)
+            self.converted.values[which] = units.tidied(change(theirs.values[which]))
+            for code, faulty in faults.items():
+                faulty[which] = theirs.faults[code][which]
+            self.notices.append(self.notice("converted", unit=unit, own=column.unit))
 
     def _conversion(self, unit: str | None, factor: float | None) -> units.Conversion | None:
         """What the mapping asks for. A unit that the file states must be the mapping's or the study's."""

@@ -11,6 +11,7 @@ from riskcore.analysis.harmonise.checks import check_column
 from riskcore.analysis.harmonise.column import ColumnReading
 from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.harmonise.sought import usual_values
+from riskcore.analysis.patient.view import entry_inputs
 from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import capitalised, shown
@@ -22,6 +23,7 @@ from riskcore.data.cohort.columns.numbers import has_doubtful_comma, to_number
 from riskcore.data.cohort.limits import MAX_NUMBER
 from riskcore.models.risk.model import Plan, RiskModel, Value
 from riskcore.models.risk.orders import broken, is_age
+from riskcore.models.risk.slips import size_of, slip_sentence
 from riskcore.models.risk.what_if import numbers
 
 #: Where a cohort shows nothing, these units still say that a value cannot be negative.
@@ -39,6 +41,13 @@ _REFUSALS = {
     "implausible": Sentence.IMPOSSIBLE,
     "unknown_level": Sentence.NEVER_SEEN,
 }
+
+
+class Slip(RiskcoreError):
+    """A typed number that is far from any that the model was made for."""
+
+    #: What it may have been meant for.
+    meant: float | None = None
 
 
 def _refusal(sentence: Sentence, label: str, text: str, why: str = "") -> RiskcoreError:
@@ -97,6 +106,10 @@ def read_input(study: StudyData, name: str, text: str) -> Value | None:
             raise _refusal(Sentence.IMPOSSIBLE, column.label, text, why)
     if pd.isna(value):
         return None
+    if ends and not (size := size_of(study.model, name)).least <= value <= size.most:
+        slip = Slip(slip_sentence(study.model, name, value))
+        slip.meant = size.meant(value)
+        raise slip
     return float(value) if ends else pd.Timestamp(value) if column.kind == "date" else value
 
 
@@ -114,6 +127,21 @@ def ages_out_of_order(model: RiskModel, plan: Plan, age_now: float | None = None
         earlier = {"first": columns[first].label, "first_age": shown(values[first])}
         return Sentence.AGES_OUT_OF_ORDER(later=label, later_age=shown(age), **earlier)
     return None
+
+
+def main_inputs(study: StudyData) -> list[str]:
+    """Those that a form opens on: all of a small one, and else those that matter most."""
+    names = [column.name for column in study.model.inputs]
+    main = {*entry_inputs(study), *study.model.short_inputs}
+    return names if len(names) <= SMALL_FORM else [name for name in names if name in main]
+
+
+def example_plan(study: StudyData) -> dict[str, Value]:
+    """Made-up values to try a form with: medians and commonest levels. Empty if they would give no risk."""
+    model = study.model
+    shown_first = main_inputs(study) if model.estimates_unknowns else model.columns
+    plan = {name: value for name, value in model.typical.items() if name in shown_first}
+    return plan if model.gives_risk(model.values([plan]))[0] else {}
 
 
 def sections(model: RiskModel, leaving_out: Collection[str] = ()) -> list[tuple[str, list[str]]]:

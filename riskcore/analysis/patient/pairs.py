@@ -61,14 +61,21 @@ def find_pairs(found: Predictions) -> tuple[Pairs | None, list[Notice]]:
     return pairs, [Notice.of("unpaired", number=others, plans=plans)] if others else []
 
 
-def differences(found: Predictions, pairs: Pairs, horizon: float | None) -> pd.DataFrame:
-    """A row a patient: `risk_first`, `risk_second`, their `fall` with its `low` and `high`, and `notices`."""
-    study = found.file.study
+def differences(
+    found: Predictions, pairs: Pairs, horizon: float | None, ranged: int | None = None
+) -> pd.DataFrame:
+    """A row a patient: `risk_first`, `risk_second`, their `fall` with its `low` and `high`, and `notices`.
+
+    With unknown inputs a range is slow to work out, so it can be asked of only the first `ranged` patients.
+    """
+    study, rows = found.file.study, pairs.rows[:, :ranged]
     first, second = found.table[risk_name(horizon)].to_numpy()[pairs.rows]
-    ends = in_blocks(PatientRisk(study.model).difference_intervals, *found.filled[pairs.rows])
-    high, low = (
-        np.full((2, len(first)), np.nan) if ends is None else 0 - ends[..., study.horizons.index(horizon)]
-    )
+    high, low = np.full((2, len(first)), np.nan)
+    if (ends := in_blocks(PatientRisk(study.model).difference_intervals, *found.filled[rows])) is not None:
+        for i in np.flatnonzero(np.isnan(found.values[rows]).any(axis=(0, 2))):
+            own, other = map(found.unknowns, rows[:, i])
+            ends[:, i] = own.widened_difference(other, ends[:, i])
+        high[:ranged], low[:ranged] = 0 - ends[..., study.horizons.index(horizon)]
     labels, gaps = np.array([column.label for column in study.model.predictors]), np.isnan(found.values)
     notes = found.table["notices"].to_numpy()
     titles = pairs.plans or ("First row", "Second row")

@@ -1,7 +1,7 @@
 """A study's risk model on a list of patients."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import compress
 from typing import Any
@@ -26,6 +26,8 @@ from riskcore.data.cohort.columns.labels import name_key
 from riskcore.models.risk.cautions import cautions
 from riskcore.models.risk.model import roots
 from riskcore.models.risk.patient_risk import PatientRisk
+from riskcore.models.risk.slips import has_slip
+from riskcore.models.risk.unknowns import Unknowns, unknowns
 
 #: One patient's notices on one topic.
 Notices = tuple[Notice, ...]
@@ -43,6 +45,27 @@ class Predictions:
     #: Each row's predictors: coded with their gaps, and encoded without.
     values: np.ndarray = field(repr=False)
     filled: np.ndarray = field(repr=False)
+
+    def unknowns(self, row: int) -> Unknowns:
+        return unknowns(PatientRisk(self.file.study.model), self.values[row], self.filled[row])
+
+    def with_ranges(self, first: int | None = None) -> pd.DataFrame:
+        """The table, or its `first` rows, with the `low` and `high` end of its range after each risk."""
+        study, table = self.file.study, self.table[:first].copy()
+        risks = table[[risk_name(horizon) for horizon in study.horizons]].to_numpy()
+        ends = in_blocks(PatientRisk(study.model).intervals, self.filled[:first])
+        if ends is None:
+            ends = np.full((2, *risks.shape), np.nan)
+        ends[:, np.isnan(risks)] = np.nan
+        for row in np.flatnonzero(
+            np.isnan(self.values[:first]).any(axis=1) & ~np.isnan(ends[0, :, 0])
+        ).tolist():
+            ends[:, row] = self.unknowns(row).widened(ends[:, row])
+        for i, horizon in enumerate(study.horizons):
+            after = list(table).index(risk_name(horizon)) + 1
+            table.insert(after, risk_name(horizon, "high"), ends[1, :, i])
+            table.insert(after, risk_name(horizon, "low"), ends[0, :, i])
+        return table
 
 
 def risk_name(horizon: float | None, figure: str = "risk") -> str:
@@ -69,34 +92,29 @@ def usable(file: HarmonisedFile) -> HarmonisedFile:
     return file
 
 
-def predict(file: HarmonisedFile, interval: bool = False) -> Predictions:
-    """Each patient's risk, unless nothing is known of her. Whatever weakens it is in her `notices`."""
+def predict(file: HarmonisedFile) -> Predictions:
+    """Each patient's risk, but for a slip or where nothing is known. What weakens it is in her `notices`."""
     study, model, file = file.study, file.study.model, usable(file)
     values = model.values(file.table)
     filled, surprise = model.encoder.fill_with_surprise(values)
-    figures = {"risk": model.function.risks(filled)}
-    if interval and not model.has_range:
-        lacking = Notice.of("no_range", why=model.kind.why_no_range)
-        if model.equation:  # it never had one, whereas programs may have asked this ensemble for its old one
-            raise RiskcoreError(f"{lacking.message} Ask for the risks without an interval.")
-        file = file.noting(lacking)
-    if interval:
-        figures["low"], figures["high"] = _intervals(study, filled)
-    gaps = np.isnan(values)
+    warned, risks, gaps = (
+        cautions(model, file.table, values, surprise),
+        model.function.risks(filled),
+        np.isnan(values),
+    )
+    risks[gaps.all(axis=1) | np.array([*map(has_slip, warned)], bool)] = np.nan
     ids = _ids(file)
     proposed = [theirs for each in file.doubts if each.remedy for theirs in each.remedy.columns.values()]
     by_topic = (
         _messages(file.cell_notices),
-        _messages(cautions(model, file.table, values, surprise)),
+        _messages(warned),
         _unknowns(study, gaps),
         [Notice.of("columns_proposed", names=proposed).message if proposed else ""] * len(values),
         _messages(_fitted_on(study, ids, values)),
         _messages(exclusion_notices(study, file.table.drop(columns=list(file.absent), errors="ignore"))),
     )
     notes = [" ".join(filter(None, row)) for row in zip(*by_topic, strict=True)]
-    names = [risk_name(horizon, figure) for horizon in study.horizons for figure in figures]
-    risks = np.stack(list(figures.values()), axis=2).reshape(len(values), len(names))
-    risks[gaps.all(axis=1)] = np.nan
+    names = [risk_name(horizon) for horizon in study.horizons]
     table = pd.DataFrame(risks, file.table.index, names).assign(notices=pd.array(notes, dtype="str"))
     for at, heading in enumerate([ids, file.texts(file.plan_column)] if file.plan_column else [ids]):
         table.insert(at, heading.name, heading.array, allow_duplicates=True)
@@ -104,6 +122,15 @@ def predict(file: HarmonisedFile, interval: bool = False) -> Predictions:
     facts: dict[str, Any] = {"names": inputs, "number": len(inputs), "inputs": len(model.inputs)}
     absent = [Notice.of("absent_inputs.list", **facts)] if inputs else []
     return Predictions(file, table, (*absent, *file.unused_notices, *file.notices), values, filled)
+
+
+def ranged(found: Predictions) -> Predictions:
+    """With each risk's range. Programs may have asked an older ensemble for one, so it leaves them empty."""
+    model = found.file.study.model
+    lacking = () if model.has_range else (Notice.of("no_range", why=model.kind.why_no_range),)
+    if lacking and model.equation:
+        raise RiskcoreError(f"{lacking[0].message} Ask for the risks without an interval.")
+    return replace(found, table=found.with_ranges(), notices=(*found.notices, *lacking))
 
 
 def _ids(file: HarmonisedFile) -> pd.Series:
@@ -115,11 +142,6 @@ def _ids(file: HarmonisedFile) -> pd.Series:
 
 def _messages(rows: Iterable[Sequence[Notice]]) -> list[str]:
     return [" ".join(notice.message for notice in row) if row else "" for row in rows]
-
-
-def _intervals(study: StudyData, filled: np.ndarray) -> np.ndarray:
-    found = in_blocks(PatientRisk(study.model).intervals, filled)
-    return np.full((2, len(filled), len(study.horizons)), np.nan) if found is None else found
 
 
 def _unknowns(study: StudyData, gaps: np.ndarray) -> list[str]:

@@ -14,6 +14,7 @@ from riskcore.models.risk import consultation
 from riskcore.models.risk.consultation import Assessment
 from riskcore.models.risk.model import Plan, Value, roots
 from riskcore.models.risk.patient_risk import PatientRisk
+from riskcore.models.risk.reasons import Reason, reasons
 from riskcore.models.risk.what_if import Changes, changed, sweep
 from riskcore.stats.metrics import logit
 
@@ -38,8 +39,10 @@ class PatientView:
     held_out: np.ndarray | None = None
     #: That row's inputs, if the plan has been edited since.
     row: Plan | None = None
-    #: The inputs in the plan that nobody entered.
-    assumed: frozenset[str] = frozenset()
+    #: The inputs whose values are still those of the made-up example.
+    made_up: frozenset[str] = frozenset()
+    #: The predictors that the clinician does not want given as reasons.
+    unticked: frozenset[str] = frozenset()
 
     @property
     def index(self) -> int:
@@ -77,17 +80,23 @@ class PatientView:
     def is_vague(self) -> bool:
         return self.assessment is not None and self.assessment.is_vague(self.index)
 
-    def is_assumed(self, name: str) -> bool:
-        """Whether this input, or any that it is computed from, is assumed."""
-        return not self.assumed.isdisjoint(roots(name, self.study.model.columns))
-
     def _filled(self, plans: Sequence[Plan]) -> np.ndarray:
         return self.study.model.encoder.fill(self.study.model.values(plans))
 
-    def difference_interval(self, plan: Plan) -> tuple[float, float] | None:
-        """The 95% interval of the risk under this plan less that under the present one."""
-        found = self.patient_risk.difference_intervals(*self._filled([self.plan, plan])[:, None])
-        return None if found is None else (float(found[0, 0, self.index]), float(found[1, 0, self.index]))
+    def difference_range(self, scenario: Scenario) -> tuple[float, float] | None:
+        """The range of the risk under another plan less that under the present one."""
+        assert self.assessment
+        found = self.patient_risk.difference_intervals(*self._filled([self.plan, scenario.plan])[:, None])
+        if found is None:
+            return None
+        ends = self.assessment.unknowns.widened_difference(scenario.assessment.unknowns, found[:, 0])
+        return float(ends[0, self.index]), float(ends[1, self.index])
+
+    def is_flagged(self, assessment: Assessment, cutoff: float) -> bool | None:
+        """Whether a plan is at or over a cut-off. None where an unknown input could put it on either side."""
+        if assessment.unknowns.deciding(cutoff, self.index):
+            return None
+        return bool(assessment.risks[self.index] >= cutoff)
 
     def shown_change(self, other: Assessment) -> int:
         """How many more in 100 have the outcome under another plan, once both risks are rounded."""
@@ -97,15 +106,10 @@ class PatientView:
         values, risks = sweep(self.patient_risk, self.plan, name, linked, entry_inputs(self.study))
         return pd.DataFrame({"value": values, "risk": risks[:, self.index]})
 
-    @property
-    def has_typical(self) -> bool:
-        """Whether there is a typical patient with a risk, against whom this one's can be explained."""
-        model = self.study.model
-        return model.estimates_unknowns or len(model.typical) == len(model.inputs)
-
-    def reasons(self) -> tuple[float, pd.DataFrame]:
-        """The typical patient's risk, and the `change` from it that each group of `predictors` makes."""
-        return consultation.reasons(PatientRisk(self.study.model, self.now), self.plan, self.index)
+    @cached_property
+    def reasons(self) -> list[Reason]:
+        """What clearly sets the present plan's risk apart from the cohort's average, ticked or not."""
+        return reasons(self.study.model, self.plan, self.index)
 
     def estimate(self, name: str) -> float | None:
         """What the model imputes for a numeric predictor that the plan leaves unknown. None for any other."""
@@ -154,12 +158,6 @@ class PatientView:
         scales = (np.split(shape + 1e-9 * both, [len(drawn)]) for shape in shapes)
         table = pd.DataFrame({i: np.interp(on, at, knots[i]) for i, (on, at) in enumerate(scales)}, drawn)
         return table.set_axis(table.index + (self.entry_age or 0))
-
-    def span(self, assessment: Assessment) -> tuple[float, float]:
-        """The risk twice over or, where the unknown inputs matter too much, its plausible ends."""
-        i = self.index
-        ends = (assessment.low, assessment.high) if assessment.is_vague(i) else (assessment.risks,) * 2
-        return float(ends[0][i]), float(ends[1][i])
 
 
 def drawn_times(knots: np.ndarray) -> np.ndarray:

@@ -39,6 +39,10 @@ ENTRIES = {
         " risk may be well off.",
         cells=("value", "low", "high"),
     ),
+    "slip": warning(
+        First("{said}", "{name} is far from any value that the model was made for, so there is no risk."),
+        cells=("said",),
+    ),
     "undefined": warning(
         "{name}: the equation takes a logarithm, a root or a power that this value does not have, so there is"
         " no risk."

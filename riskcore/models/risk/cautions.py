@@ -11,8 +11,9 @@ from riskcore.base.notices import Notice
 from riskcore.data.cohort.schema import Column
 from riskcore.models.risk.model import Plan, RiskModel, roots
 from riskcore.models.risk.orders import pairs
+from riskcore.models.risk.slips import has_slip, size_of, slip_sentence
 
-_IMPOSSIBLE = ("impossible_curve", "order_broken")
+_IMPOSSIBLE = ("impossible_curve", "order_broken", "slip")
 
 
 def cautions(
@@ -25,6 +26,13 @@ def cautions(
     fed = model.values(patients, feeders) if feeders else values[:, :0]
     for column, cells in zip((*model.predictors, *feeders), (*values.T, *fed.T), strict=True):
         profile = model.metadata.profiles[column.name]
+        if column.kind == "numeric" and not column.sources:
+            size = size_of(model, column.name)
+            slipped = (cells < size.least) | (cells > size.most)
+            for row in np.flatnonzero(slipped).tolist():
+                said = slip_sentence(model, column.name, cells[row])
+                found[row].append(Notice.of("slip", column.name, name=column.label, said=said))
+            cells = np.where(slipped, np.nan, cells)
         if profile.low is None or profile.high is None:
             continue
         ends: dict[str, Any] = {
@@ -41,7 +49,8 @@ def cautions(
             found[row].append(Notice.of("input_unused", column.name, name=column.label))
     numbers = dict(zip((c.name for c in (*model.predictors, *feeders)), (*values.T, *fed.T), strict=True))
     for row, notice in _impossible(model, numbers):
-        found[row].append(notice)
+        if not has_slip(found[row]):
+            found[row].append(notice)
     if not model.estimates_unknowns:  # nor does it know which inputs go together
         for row, column in _undefined(model, values):
             found[row].append(Notice.of("undefined", column.name, name=column.label))

@@ -74,9 +74,12 @@ class Full:
         return slopes, np.linalg.inv(self.precision[np.ix_(known, known)] + across.T @ slopes)
 
     def noise(self, unknown: np.ndarray, draws: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-        """Given all other columns: draws of the `unknown` about their means, and their variances."""
+        """Given all other columns: draws of the `unknown` about their means, and their variances.
+
+        Each column has its own random numbers, so that two plans with other gaps can be set side by side.
+        """
         spread = np.linalg.inv(self.precision[unknown[:, None], unknown])
-        normal = np.random.default_rng(seed).standard_normal((draws, len(unknown)))
+        normal = np.random.default_rng(seed).standard_normal((draws, len(self.matrix)))[:, unknown]
         return normal @ np.linalg.cholesky(spread).T, np.diag(spread)
 
 
@@ -160,8 +163,8 @@ class Factored:
             np.linalg.cholesky(self._doubt(unknown)).T @ self.loadings[:, unknown],
             self.own[unknown],
         )
-        normal = np.random.default_rng(seed).standard_normal((draws, len(shared) + len(own)))
-        drawn = normal[:, : len(shared)] @ shared + normal[:, len(shared) :] * np.sqrt(own)
+        normal = np.random.default_rng(seed).standard_normal((draws, len(shared) + len(self.own)))
+        drawn = normal[:, : len(shared)] @ shared + normal[:, len(shared) + unknown] * np.sqrt(own)
         return drawn, (shared * shared).sum(axis=0) + own
 
 

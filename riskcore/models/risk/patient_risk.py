@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from riskcore.models.risk.model import Plan, RiskModel
+from riskcore.models.risk.model import RiskModel
 from riskcore.stats.metrics import logit
 from riskcore.stats.metrics.intervals import Z
 
@@ -47,16 +47,11 @@ class PatientRisk:
     def intervals(self, filled: np.ndarray) -> np.ndarray | None:
         """(Low, high) by rows by horizons: the log-odds plus or minus 1.96 standard errors.
 
-        It shows how much another sample of patients would move the risk, and not the model's bias.
+        That is the model's error alone. `Unknowns.widened` makes it the range that is shown.
         """
         if (errors := self.errors(filled)) is None:
             return None
         return expit(logit(self.risks(filled)) + np.multiply.outer([-Z, Z], np.linalg.norm(errors, axis=0)))
-
-    def interval(self, plan: Plan) -> np.ndarray | None:
-        """(Low, high) by horizons, for one patient."""
-        found = self.intervals(self.model.encoder.fill(self.model.values([plan])))
-        return None if found is None else found[:, 0]
 
     def difference_intervals(self, first: np.ndarray, second: np.ndarray) -> np.ndarray | None:
         """(Low, high) by rows by horizons, of the risk of the `second` rows less that of the `first`.

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from riskcore.base.sentences import Sentence
 from riskcore.models.risk.model import Value
-from riskcore.output.charts.theme import BLUE, GREY, INK, MUTED, ORANGE, band, figure, safe, series
+from riskcore.output.charts.theme import BLUE, GREY, INK, band, figure, safe, series
 from riskcore.output.wording import words
 
 
@@ -22,7 +22,7 @@ def _hover(risks: pd.Series) -> dict[str, object]:
 
 
 def curve_chart(curves: pd.DataFrame, span: np.ndarray | None = None, cohort: bool = True) -> go.Figure:
-    """Risk over time, from `wording.patient.curves`. `span` is the first curve's, and the `cohort` last."""
+    """Risk over time, from `wording.patient.curves`. `span` is the first's range, and the `cohort` last."""
     traces = [] if span is None else [band(curves.index, span[0], span[1], name=Sentence.BAND())]
     for i, (name, risks) in enumerate(curves.items()):
         is_cohort = cohort and i == curves.shape[1] - 1
@@ -33,39 +33,6 @@ def curve_chart(curves: pd.DataFrame, span: np.ndarray | None = None, cohort: bo
     highest = max(curves.max().max(), 0 if span is None else span.max())
     return _risk_figure(
         traces, curves.index.name, highest, hovermode="x unified", legend={"traceorder": "normal"}
-    )
-
-
-def reasons_chart(table: pd.DataFrame) -> go.Figure:
-    change = table["change"] * 100
-    trace = go.Bar(
-        x=change,
-        y=table["reason"].map(safe),
-        orientation="h",
-        marker_color=np.where(change > 0, ORANGE, BLUE),
-        text=[f"{each:+.1f}".replace("-", "−") if abs(each) >= 0.05 else "about 0" for each in change],
-        textposition="outside",
-        cliponaxis=False,
-        hoverinfo="skip",
-    )
-    reach = max(change.abs().max(), 0.5)
-    return figure(
-        [trace],
-        "Patients in 100: fewer (−) or more (+)",
-        height=110 + 30 * len(table),
-        xaxis={
-            "range": [min(change.min(), 0) - 0.4 * reach, max(change.max(), 0) + 0.25 * reach],
-            "zeroline": True,
-            "zerolinecolor": MUTED,
-        },
-        yaxis={
-            "autorange": "reversed",
-            "ticks": "",
-            "showline": False,
-            "showgrid": False,
-            "type": "category",
-        },
-        margin={"t": 6},
     )
 
 

@@ -1,67 +1,60 @@
 """One patient's numbers in words, for the Patient page and the handout alike."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from math import ceil, floor
 
-import numpy as np
 import pandas as pd
 
-from riskcore.analysis.evidence.costs import natural_ratio
 from riskcore.analysis.evidence.decision import Decision
 from riskcore.analysis.patient.view import PatientView, Scenario, entry_inputs
 from riskcore.analysis.study import StudyData
-from riskcore.base.formats import capitalised, count, listed, shown
+from riskcore.base.formats import capitalised, count, cutoff_text, listed, shown
+from riskcore.base.notices import Notice
 from riskcore.base.sentences import Sentence
 from riskcore.models.risk.cautions import cautions
 from riskcore.models.risk.consultation import Assessment
 from riskcore.models.risk.model import Plan, Value, roots
+from riskcore.models.risk.reasons import Reason
+from riskcore.models.risk.slips import has_slip
 from riskcore.output.wording import words
-from riskcore.output.wording.decision import agreed_action
 
 PRESENT = Sentence.PRESENT_PLAN()
 #: What the columns and curves beside a plan are called, so that no plan can be.
 RESERVED_NAMES = (PRESENT, Sentence.THIS_PATIENT(), "Cohort average", "Cohort, all ages", "Input")
 #: So many unknown inputs are asked for at once, and an estimate of one is given to so many digits.
 MOST_ASKED, ESTIMATE_DIGITS = 5, 2
+#: A range of a difference that is narrower than this is that of two plans which the model takes for one.
+NO_WIDTH = 1e-6
 
 
-class Cutoff(NamedTuple):
-    """One missed case is as bad as `ratio` false alarms. Until a team has `saved` one, it is provisional."""
-
-    ratio: float
-    saved: bool
-    #: What the team has agreed to do for a flagged patient.
-    action: str = ""
-
-    @property
-    def risk(self) -> float:
-        return 1 / (1 + self.ratio)
-
-    @property
-    def name(self) -> str:
-        return f"the {'saved' if self.saved else 'provisional'} cut-off of {words.cutoff(self.ratio)}"
-
-
-def cutoff_of(study: StudyData, horizon: float | None, decision: Decision | None) -> Cutoff | None:
-    """The cut-off in force. None if the team is against the model, or nothing suggests one."""
-    if decision is None:
-        return Cutoff(natural_ratio(study, horizon), saved=False) if study.model.knows_average else None
-    if decision.standing == "do_not_use":
-        return None
-    return Cutoff(decision.ratio, decision.standing == "use", agreed_action(decision))
+def agreed(decision: Decision | None) -> Decision | None:
+    """The decision whose cut-off may flag a patient: only that of a team that uses the model."""
+    return decision if decision and decision.standing == "use" else None
 
 
 def risk_sentence(patient: PatientView) -> str:
     """The risk in both framings: how many will have the outcome, and how many will not."""
-    assert patient.assessment
     sentence = Sentence.RISK_TO_COME if patient.now else Sentence.RISK
-    said = sentence(**framed(*patient.span(patient.assessment)), outcome=outcome(patient))
+    said = sentence(**framed(patient.risk), outcome=outcome(patient))
     return f"{capitalised(said)} {who_will_not(patient.study)}".strip()
 
 
-def framed(low: float, high: float) -> dict[str, str]:
+def framed(risk: float) -> dict[str, str]:
     """How many of 100 `will`, and how many `will_not`."""
-    return {"will": words.how_many(low, high), "will_not": words.how_many(1 - high, 1 - low)}
+    return {"will": words.how_many(risk), "will_not": words.how_many(1 - risk)}
+
+
+def whole_ends(low: float, high: float) -> tuple[int, int]:
+    """A range in patients per 100, rounded outward so that it always holds the figure."""
+    return floor(100 * low), ceil(100 * high)
+
+
+def likely_range(patient: PatientView, assessment: Assessment) -> str:
+    """The one range that stands beside a risk. Empty for a model that has none."""
+    if assessment.ranges is None:
+        return ""
+    low, high = whole_ends(*assessment.ranges[:, patient.index])
+    return Sentence.RANGE(low=low, high=high)
 
 
 def who_will_not(study: StudyData) -> str:
@@ -71,24 +64,20 @@ def who_will_not(study: StudyData) -> str:
 
 
 def comparison(patient: PatientView, scenarios: Sequence[Scenario]) -> str:
-    """The risk under each plan that differs from the present one."""
-    assert patient.assessment
+    """The risk under the present plan, and under each of the others."""
     others = [
-        Sentence.UNDER_PLAN(**framed(*patient.span(each.assessment)), plan=f"“{each.name}”")
+        Sentence.UNDER_PLAN(**framed(each.assessment.risks[patient.index]), plan=f"“{each.name}”")
         for each in scenarios
-        if each.plan != patient.plan
     ]
     if not others:
         return risk_sentence(patient)
     sentence = Sentence.COMPARISON_TO_COME if patient.now else Sentence.COMPARISON
-    own = framed(*patient.span(patient.assessment))
-    return sentence(**own, outcome=outcome(patient), others=listed(others))
+    return sentence(**framed(patient.risk), outcome=outcome(patient), others=listed(others))
 
 
 def outcome(patient: PatientView) -> str:
     study, follow_up = patient.study, patient.study.spec.follow_up
-    aged = patient.entry_age is not None and patient.assumed.isdisjoint(entry_inputs(study))
-    if patient.horizon is not None and patient.entry_age is not None and aged:
+    if patient.horizon is not None and patient.entry_age is not None:
         return Sentence.BY_AGE(event=words.event(study), age=shown(patient.entry_age + patient.horizon))
     since = " of the start" if patient.now and follow_up and not follow_up.is_age else ""
     return words.outcome(study, patient.horizon) + since
@@ -118,14 +107,19 @@ def curves(patient: PatientView, scenarios: Sequence[Scenario] = ()) -> pd.DataF
 
 
 def needed(patient: PatientView) -> str:
-    """What to enter, where there is no risk yet."""
-    model = patient.study.model
-    if model.estimates_unknowns:
-        return Sentence.ENTER_MORE() if patient.plan else Sentence.ENTER_ANY()
-    if lacking := [f"“{column.label}”" for column in model.needed(patient.plan)]:
-        return Sentence.ENTER_ALL(inputs=listed(lacking))
-    values = model.values([patient.plan])
-    return " ".join(notice.message for notice in cautions(model, [patient.plan], values, np.zeros(0))[0])
+    """Why a plan has no risk, and what to enter. With nothing entered, it begins with the cohort's risk."""
+    model, values = patient.study.model, patient.study.model.values([patient.plan])
+    notices = cautions(model, [patient.plan], values, model.encoder.surprise(values))[0]
+    lacking = [f"“{column.label}”" for column in model.needed(patient.plan)]
+    if has_slip(notices) or not (lacking or model.estimates_unknowns):
+        return " ".join(notice.message for notice in notices)
+    asked = Sentence.ENTER_ALL(inputs=listed(lacking)) if lacking else Sentence.ENTER_ANY()
+    if patient.plan:
+        return asked if lacking else Sentence.ENTER_MORE()
+    if patient.average is None or patient.now:
+        return asked
+    cohort = Sentence.IN_THE_COHORT(**framed(patient.average[patient.index]), outcome=outcome(patient))
+    return f"{cohort} {asked}"
 
 
 def input_value(study: StudyData, name: str, value: Value | None) -> str:
@@ -134,22 +128,22 @@ def input_value(study: StudyData, name: str, value: Value | None) -> str:
     return f"{column.label}: {text}"
 
 
-def reasons(patient: PatientView, most: int = 7) -> tuple[float, pd.DataFrame]:
-    """The typical patient's risk, and each `reason` with its `change`, which add up to this patient's."""
-    typical, table = patient.reasons()
-    values = patient.study.model.completed([patient.plan])[0]
-    known = table.loc[table["predictors"].map(bool).astype(bool)]
-    rows = []
-    for (first, *linked), change in zip(known["predictors"][:most], known["change"], strict=False):
-        others = f", with {count(len(linked), 'linked input')}" if linked else ""
-        assumed = " (assumed)" if patient.is_assumed(first) else ""
-        rows.append((input_value(patient.study, first, values[first]) + assumed + others, change))
-    rows += [
-        ("All other inputs", known["change"][most:].sum()),
-        ("Unknown inputs, as estimated from the known", table["change"].sum() - known["change"].sum()),
-        ("Leaving this patient out of the fit", patient.risk - typical - table["change"].sum()),
-    ]
-    return typical, pd.DataFrame([row for row in rows if abs(row[1]) > 1e-7], columns=["reason", "change"])
+def reason(patient: PatientView, found: Reason) -> tuple[str, str]:
+    """The fact about her, and the risk that went with it. One organ's columns all speak of its dose."""
+    model = patient.study.model
+    column = model.columns[found.predictor]
+    organ = next((curve.organ for curve in model.dose_volumes if column.name in curve.points), "")
+    if column.kind == "categorical":
+        fact = Sentence.LEVEL(label=column.label, level=model.completed([patient.plan])[0][column.name])
+    elif organ:
+        fact = (Sentence.DOSE_HIGHER if found.is_higher else Sentence.DOSE_LOWER)(organ=organ)
+    else:
+        fact = (Sentence.HIGHER if found.is_higher else Sentence.LOWER)(label=column.label)
+    return fact, Sentence.WITH_HIGHER_RISK() if found.move > 0 else Sentence.WITH_LOWER_RISK()
+
+
+def ticked_reasons(patient: PatientView) -> list[tuple[str, str]]:
+    return [reason(patient, each) for each in patient.reasons if each.predictor not in patient.unticked]
 
 
 def changes(patient: PatientView, scenario: Scenario, most: int = 3) -> str:
@@ -164,57 +158,41 @@ def changes(patient: PatientView, scenario: Scenario, most: int = 3) -> str:
         )
         parts.append(input_value(patient.study, name, scenario.plan.get(name)) + before)
     rest = f"; and {count(len(changed) - len(parts), 'more input')}" if len(changed) > len(parts) else ""
-    return "; ".join(parts) + rest or "Nothing changed yet"
-
-
-def is_estimate_changed(patient: PatientView, scenario: Scenario) -> bool:
-    """Whether the scenario sets a number that the present plan has only as an estimate."""
-    return any(patient.estimate(name) is not None for name in scenario.chosen)
+    return "; ".join(parts) + rest
 
 
 def difference(patient: PatientView, other: Assessment) -> str:
     """Another plan against the present one, in the whole numbers that are shown, so that the page adds up."""
     if not (change := patient.shown_change(other)):
         return Sentence.SAME()
-    vague = other.is_vague(patient.index) or patient.is_vague
-    sentence = Sentence.ROUGH_DIFFERENCE if vague else Sentence.DIFFERENCE
-    return sentence(change=more_or_fewer(change, abs(change)))
+    return Sentence.DIFFERENCE(change=more_or_fewer(change))
 
 
-def more_or_fewer(change: float, number: object) -> str:
-    return (Sentence.MORE if change > 0 else Sentence.FEWER)(number=number)
+def more_or_fewer(change: int) -> str:
+    return (Sentence.MORE if change > 0 else Sentence.FEWER if change else Sentence.NO_DIFFERENCE)(
+        number=abs(change)
+    )
 
 
-def difference_interval(patient: PatientView, scenario: Scenario) -> str:
-    """The exact difference, with its interval. Empty where there is no interval, or the plans are alike."""
-
-    def said(value: float, with_side: bool = True) -> str:
-        size = f"{abs(value) * 100:.1f}"
-        return more_or_fewer(value, size) if with_side else size
-
-    low, high = patient.difference_interval(scenario.plan) or (0, 0)
-    if not low < high:
+def difference_range(patient: PatientView, scenario: Scenario) -> str:
+    """The range of the change that another plan makes. Empty for a model that has none, or no change."""
+    low, high = patient.difference_range(scenario) or (0, 0)
+    if high - low < NO_WIDTH:
         return ""
-    near, far = (high, low) if high < 0 else (low, high)
-    change = scenario.assessment.risks[patient.index] - patient.risk
-    return Sentence.EXACT_DIFFERENCE(change=said(change), low=said(near, low * high <= 0), high=said(far))
+    low, high = whole_ends(low, high)
+    near, far = (high, low) if high <= 0 else (low, high)
+    return Sentence.DIFFERENCE_RANGE(low=more_or_fewer(near), high=more_or_fewer(far))
 
 
 def differing(
     patient: PatientView, scenarios: Sequence[Scenario], leaving_out: Collection[str] = ()
 ) -> pd.DataFrame:
-    """A row for each input, or computed column, in which the plans differ. Assumed values are marked."""
+    """A row for each input, or computed column, in which the plans differ."""
     model = patient.study.model
     plans = model.completed([patient.plan, *(each.plan for each in scenarios)])
-    chosen = [(), *(each.chosen for each in scenarios)]
-
-    def cell(name: str, plan: Plan, entered: Collection[str]) -> str:
-        mark = " (assumed)" if name in plan and name not in entered and patient.is_assumed(name) else ""
-        return shown(plan.get(name, Sentence.UNKNOWN_VALUE())) + mark
-
     rows = [
         [column.title + (" (computed)" if column.sources else "")]
-        + [cell(column.name, *each) for each in zip(plans, chosen, strict=True)]
+        + [shown(plan.get(column.name, Sentence.UNKNOWN_VALUE())) for plan in plans]
         for column in model.metadata.columns
         if column.name not in leaving_out and len({plan.get(column.name) for plan in plans}) > 1
     ]
@@ -240,62 +218,73 @@ def from_cohort(patient: PatientView) -> str | None:
     )
 
 
-def side_of_cutoff(patient: PatientView, cutoff: Cutoff, assessment: Assessment | None = None) -> str:
-    """Whether a plan, by default the present one, is over the cut-off or under it."""
-    assessment = assessment or patient.assessment
-    assert assessment
-    (low, high), cut, name = patient.span(assessment), cutoff.risk, cutoff.name
-    if patient.now:
-        name += ", going by the risk that remains"
-    if low < cut <= high:
-        return Sentence.EITHER_SIDE(cutoff=name)
-    if words.per_100(low) == words.per_100(cut):
-        return (Sentence.JUST_OVER if low >= cut else Sentence.JUST_UNDER)(cutoff=name)
-    return (Sentence.OVER if low >= cut else Sentence.UNDER)(cutoff=name)
+def made_up(patient: PatientView) -> str:
+    """Which values are still the example's. Empty if none is."""
+    labels = [column.label for column in patient.study.model.inputs if column.name in patient.made_up]
+    if patient.made_up >= patient.plan.keys():
+        return "This is a made-up example, and no patient. “Next patient” clears it." if labels else ""
+    return f"Still made up, from the example: {listed(labels, 12)}. Change or clear them." if labels else ""
 
 
-def action(patient: PatientView, cutoff: Cutoff | None, scenarios: Sequence[Scenario] = ()) -> str:
-    """The agreed action, with the plans that are or may be over the cut-off. Empty if none is."""
-    assert patient.assessment
-    if not (cutoff and cutoff.action):
-        return ""
-    plans = {
-        Sentence.THE_PRESENT_PLAN(): patient.assessment,
-        **{f"“{s.name}”": s.assessment for s in scenarios},
-    }
-    flagged = {name: span[0] for name, own in plans.items() if (span := patient.span(own))[1] >= cutoff.risk}
-    if not flagged:
-        return ""
-    if min(flagged.values()) >= cutoff.risk:
-        sentence = Sentence.ACTION_UNDER if scenarios else Sentence.ACTION
-    else:
-        sentence = Sentence.ACTION_UNDER_IF if scenarios else Sentence.ACTION_IF
-    return sentence(plans=listed(flagged), action=cutoff.action)
-
-
-def no_range(study: StudyData) -> str:
-    """Why a model has no `certainty`."""
-    return f"{study.model.kind.why_no_range}, so it cannot say how sure the risk is."
-
-
-def certainty(patient: PatientView) -> str | None:
-    """The risk's 95% interval. None for a model that has none, or none yet."""
-    found = patient.patient_risk.interval(patient.plan)
-    if found is None:
-        return None
-    sentence = Sentence.INTERVAL_OF_BEST if patient.is_vague else Sentence.INTERVAL
-    return sentence(best=words.in_100(patient.risk), ends=words.in_100(*found[:, patient.index]))
-
-
-def unknowns(patient: PatientView) -> str | None:
-    """Why a span is shown, if one is, and what would narrow it."""
-    if not (patient.assessment and patient.is_vague):
-        return None
+def _to_find_out(patient: PatientView, plan: Plan, predictors: Sequence[str]) -> str:
+    """The inputs that these unknown predictors wait for."""
     columns = patient.study.model.columns
-    wanted = (root for name in patient.assessment.worth_finding for root in roots(name, columns))
-    labels = [f"“{columns[name].label}”" for name in dict.fromkeys(wanted) if name not in patient.plan]
-    worth = Sentence.WORTH_FINDING(inputs=listed(labels[:MOST_ASKED])) if labels else ""
-    return f"{Sentence.VAGUE()} {worth}".strip()
+    wanted = dict.fromkeys(root for name in predictors for root in roots(name, columns))
+    lacking = [name for name in wanted if name not in plan] or [*wanted]
+    return listed([f"“{columns[name].label}”" for name in lacking[:MOST_ASKED]])
+
+
+def deciding(patient: PatientView, decision: Decision | None, scenario: Scenario | None = None) -> str:
+    """The unknown inputs that could put a plan on either side of the agreed cut-off. Empty if none could."""
+    own, cutoff = scenario or patient, agreed(decision)
+    assert own.assessment
+    found = own.assessment.unknowns.deciding(cutoff.risk, patient.index) if cutoff else ()
+    return _to_find_out(patient, own.plan, found)
+
+
+def side_of_cutoff(patient: PatientView, decision: Decision | None, scenario: Scenario | None = None) -> str:
+    """Where a plan, by default the present one, stands against the agreed cut-off. Empty without one."""
+    assessment, cutoff = (scenario or patient).assessment, agreed(decision)
+    if not (assessment and cutoff):
+        return ""
+    risk = assessment.risks[patient.index]
+    if inputs := deciding(patient, cutoff, scenario):
+        sentence = Sentence.EITHER_SIDE
+    elif words.per_100(risk) == words.per_100(cutoff.risk):
+        sentence = Sentence.JUST_OVER if risk >= cutoff.risk else Sentence.JUST_UNDER
+    else:
+        sentence = Sentence.OVER if risk >= cutoff.risk else Sentence.UNDER
+    said = sentence(cutoff=cutoff_text(cutoff.risk), inputs=inputs)
+    return f"{said} {Sentence.BY_WHAT_REMAINS()}" if patient.now else said
+
+
+def action(patient: PatientView, decision: Decision | None, scenarios: Sequence[Scenario] = ()) -> str:
+    """The agreed action, with the plans that are over the cut-off whatever is unknown. Empty if none is."""
+    assert patient.assessment
+    if not ((cutoff := agreed(decision)) and cutoff.action):
+        return ""
+    plans = {Sentence.THE_PRESENT_PLAN(): patient.assessment} | {
+        f"“{s.name}”": s.assessment for s in scenarios
+    }
+    flagged = [name for name, own in plans.items() if patient.is_flagged(own, cutoff.risk)]
+    sentence = Sentence.ACTION_UNDER if scenarios else Sentence.ACTION
+    return sentence(plans=listed(flagged), action=cutoff.action) if flagged else ""
+
+
+def about_range(study: StudyData) -> str:
+    """What the range beside a risk allows for, or why there is none."""
+    if study.model.has_range:
+        return Sentence.WHAT_RANGE()
+    return Notice.of("no_range", why=study.model.kind.why_no_range).message
+
+
+def unknowns(patient: PatientView) -> str:
+    """What is most worth finding out, where the unknown inputs matter much. Otherwise empty."""
+    if not (patient.assessment and patient.is_vague):
+        return ""
+    return Sentence.VAGUE(
+        inputs=_to_find_out(patient, patient.plan, patient.assessment.unknowns.worth_finding)
+    )
 
 
 def short_form(study: StudyData, horizon: float | None) -> str:

@@ -127,18 +127,16 @@ def per_100(risk: float) -> int:
     return min(max(round(risk * 100), 1), 99)
 
 
-def how_many(low: float, high: float) -> str:
-    """Of 100 patients whose risk is between these: "14", "10 to 25" or "fewer than 1"."""
-    if per_100(low) != per_100(high):
-        return Sentence.FROM_TO(low=per_100(low), high=per_100(high))
-    if (risk := (low + high) / 2) < SMALLEST_RISK:
+def how_many(risk: float) -> str:
+    """Of 100 patients with this risk: "14" or "fewer than 1"."""
+    if risk < SMALLEST_RISK:
         return Sentence.FEWER_THAN_1()
     return Sentence.MORE_THAN_99() if risk >= 1 - SMALLEST_RISK else str(per_100(risk))
 
 
-def in_100(risk: float, up_to: float | None = None) -> str:
-    """A risk, or a span of risks, as a natural frequency (Gigerenzer and Edwards 2003): "14 in 100"."""
-    return Sentence.IN_100(number=how_many(risk, risk if up_to is None else up_to))
+def in_100(risk: float) -> str:
+    """A risk as a natural frequency (Gigerenzer and Edwards 2003): "14 in 100"."""
+    return Sentence.IN_100(number=how_many(risk))
 
 
 def percent(risk: float) -> str:

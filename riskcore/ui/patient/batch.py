@@ -14,14 +14,18 @@ from riskcore.analysis.patient.predict import Predictions, risk_name
 from riskcore.analysis.study import StudyData
 from riskcore.base.formats import count, with_interval
 from riskcore.base.notices import Notice
+from riskcore.base.sentences import Sentence
 from riskcore.data.cohort import ReadOptions, Upload, to_csv
 from riskcore.output.wording import words
 from riskcore.ui import access, link, numbers, show
+from riskcore.output.wording.patient import whole_ends
 from riskcore.ui.cohort import encoding
 from riskcore.ui.matching.step import matching_step, not_yet_shown
 from riskcore.ui.state import remembered
 
 PREVIEW = 20
+#: With unknown inputs each range takes some milliseconds, so a download has them for so many patients.
+MOST_RANGED = 5000
 #: In patients per 100, until the user sets another.
 THRESHOLD = 10.0
 
@@ -51,6 +55,7 @@ def patient_list(study: StudyData, horizon: float | None) -> None:
 
     upload, options = Upload(file.name, file.getvalue()), ReadOptions(encoding=script)
 
+    results = st.container()  # the risks come first, and how the file was read after them
     with show.refusals():
         key = link.key(f"list/{file.file_id}/{script}")
         read = matching_step(study, access.open_study().id, upload, options, for_risks(study), key)[1]
@@ -59,11 +64,20 @@ def patient_list(study: StudyData, horizon: float | None) -> None:
         found, pairs, unpaired = remembered(
             link.key("list-scored"), read.file, lambda: _scored(read.file), "Working out the risks"
         )
-        show.notices(not_yet_shown([*found.file.notices, *unpaired], read))
-        if not (pairs and pairs.are_most):
-            _risks(found, horizon)
-        if pairs:
-            _compare(found, pairs, horizon, opening if pairs.are_most else st.empty())
+        show.notices(not_yet_shown(found.file.notices, read))
+        with results:
+            if read.doubts:
+                st.warning(
+                    f"These risks may be wrong until you have checked, below, how the file is read.",
+                    icon=":material/warning:",
+                )
+            show.notices(unpaired)
+            if not (pairs and pairs.are_most):
+                with opening:
+                    show.answer(_list_answer(found, horizon))
+                _risks(found, horizon)
+            if pairs:
+                _compare(found, pairs, horizon, opening if pairs.are_most else st.empty())
 
 
 def _scored(file: HarmonisedFile) -> tuple[Predictions, Pairs | None, list[Notice]]:
@@ -71,7 +85,7 @@ def _scored(file: HarmonisedFile) -> tuple[Predictions, Pairs | None, list[Notic
 
 
 def _compare(found: Predictions, pairs: Pairs, horizon: float | None, opening: DeltaGenerator) -> None:
-    work = partial(differences, found, pairs, horizon)
+    work = partial(differences, found, pairs, horizon, MOST_RANGED)
     table, threshold = (
         remembered(link.key("list-paired"), (found.file, horizon), work, "Comparing the plans"),
         _threshold(),
@@ -79,12 +93,25 @@ def _compare(found: Predictions, pairs: Pairs, horizon: float | None, opening: D
     table = table.assign(threshold=threshold / 100, reached=(table["fall"] >= threshold / 100))
     with opening:
         show.answer(_paired_answer(found.file.study, horizon, table, pairs, threshold))
-    _differences(table, pairs, found.table)
+    _differences(table, pairs, found)
 
 
-def _risks_button(table: pd.DataFrame, **options: str) -> None:
-    label = f"Download {count(len(table), 'risk')}, with notices"
-    show.file_button(label, lambda: to_csv(table), "risks.csv", icon=":material/download:", **options)
+def _list_answer(found: Predictions, horizon: float | None) -> str:
+    risks, outcome = found.table[risk_name(horizon)], words.outcome(found.file.study, horizon)
+    if not risks.count():
+        return "No row of this list gets a risk. Its notices say why."
+    ends = " to ".join(dict.fromkeys(map(words.percent, (risks.min(), risks.max()))))
+    without = f" {count(int(risks.isna().sum()), 'row')} got none." if risks.hasnans else ""
+    return f"In {count(risks.count(), 'row')} of this list, the risk of {outcome} is {ends}.{without}"
+
+
+def _risks_button(found: Predictions, **options: str) -> None:
+    def table() -> pd.DataFrame:
+        is_ranged = found.file.study.model.has_range and len(found.table) <= MOST_RANGED
+        return found.with_ranges() if is_ranged else found.table
+
+    label = f"Download {count(len(found.table), 'risk')}, with notices"
+    show.file_button(label, lambda: to_csv(table()), "risks.csv", icon=":material/download:", **options)
 
 
 def _percents(risks: pd.Series) -> list[str]:
@@ -92,16 +119,28 @@ def _percents(risks: pd.Series) -> list[str]:
 
 
 def _risks(found: Predictions, horizon: float | None) -> None:
-    table, head = found.table, found.table[:PREVIEW]
-    _risks_button(table, type="primary")
+    table = found.table
+    head = remembered(
+        link.key("list-head"), found.file, partial(found.with_ranges, PREVIEW), "Working out the ranges"
+    )
+    _risks_button(found, type="primary")
     labels = {"row": "Row", "plan": "Plan"} | {
         column.name: column.label for column in found.file.study.columns
     }
     named = head.iloc[:, : 2 if found.file.plan_column else 1].fillna("").rename(columns=labels)
-    cells = pd.DataFrame({"Risk": _percents(head[risk_name(horizon)]), "Notices": head.iloc[:, -1]})
-    show.table(pd.concat([named, cells], axis=1), words=len(named.columns) + 2)
+    cells = {"Risk": _percents(head[risk_name(horizon)])}
+    if found.file.study.model.has_range:
+        ends = head[[risk_name(horizon, "low"), risk_name(horizon, "high")]].to_numpy()
+        cells[Sentence.BAND()] = [
+            "{}% to {}%".format(*whole_ends(*row)) if row[0] >= 0 else "" for row in ends
+        ]
+    shown = pd.concat([named, pd.DataFrame(cells | {"Notices": head.iloc[:, -1]})], axis=1)
+    show.table(shown, words=len(shown.columns))
     if len(table) > PREVIEW:
-        show.note(f"The first {PREVIEW} of {len(table):,}.")
+        long = (
+            f" Beyond {MOST_RANGED:,} rows, the download has no ranges." if len(table) > MOST_RANGED else ""
+        )
+        show.note(f"The first {PREVIEW} of {len(table):,}.{long}")
 
 
 def _threshold() -> float:
@@ -123,7 +162,7 @@ def _paired_answer(
     )
 
 
-def _differences(table: pd.DataFrame, pairs: Pairs, risks: pd.DataFrame) -> None:
+def _differences(table: pd.DataFrame, pairs: Pairs, risks: Predictions) -> None:
     first, second = pairs.plans or ("First row", "Second row")
     reached = table["reached"].map({True: "yes", False: "no"}).mask(table["fall"].isna(), "")
     saved = table.drop(columns="notices").assign(
@@ -146,7 +185,7 @@ def _differences(table: pd.DataFrame, pairs: Pairs, risks: pd.DataFrame) -> None
         (first, _percents(head["risk_first"])),
         (second, _percents(head["risk_second"])),
         (
-            "Fall in 100 (95% interval)",
+            "Fall in 100 (likely range)",
             [with_interval(row, ".1f") for row in 100 * head[["fall", "low", "high"]].to_numpy()],
         ),
         (
@@ -159,4 +198,4 @@ def _differences(table: pd.DataFrame, pairs: Pairs, risks: pd.DataFrame) -> None
     marked = [i for i, each in enumerate(head["reached"]) if each]
     show.table(pd.DataFrame(zip(*cells, strict=True), columns=titles), len(titles), marked)
     more = f" The first {PREVIEW} of {len(table):,} patients are shown." if len(table) > PREVIEW else ""
-    show.note(f"A negative fall is a rise. “Unsure” means that the interval holds the threshold.{more}")
+    show.note(f"A negative fall is a rise. “Unsure” means that the range holds the threshold.{more}")

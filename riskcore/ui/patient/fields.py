@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from riskcore.analysis.patient.entry import read_input, read_number
+from riskcore.analysis.patient.entry import Slip, read_input, read_number
 from riskcore.analysis.patient.view import entry_inputs
 from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
@@ -32,7 +32,7 @@ def _reader(
         try:
             put(value := read(text) if text else None)
         except RiskcoreError as error:
-            faults[name] = Fault(text, str(error))
+            faults[name] = Fault(text, str(error), error.meant if isinstance(error, Slip) else None)
             return
         if text and value is None:
             toast(md(f"{Sentence.COUNTS_AS_UNKNOWN(text=text)} Its field is left empty."))
@@ -75,13 +75,22 @@ def field(
         _text(value, fault, placeholder=empty, help=known, **common)
 
 
-def own_field(study: StudyData, state: FormState, name: str, key: str) -> None:
-    """For the present plan. An assumed value is only hinted at, so that nobody takes it for the patient's."""
-    value, put = state.plan.get(name), partial(state.set, study.model, name)
-    if name in state.assumed:
-        field(study, name, None, key, put, state.faults, f"Assumed: {shown(value)}")
-    else:
-        field(study, name, value, key, put, state.faults)
+def corrections(
+    study: StudyData, faults: dict[str, Fault], put: Callable[[str, Value | None], None], key: str
+) -> None:
+    """For each slip, a button that enters what was probably meant."""
+
+    def correct(name: str, meant: float) -> None:
+        faults.pop(name, None)
+        put(name, float(shown(meant).replace(",", "")))
+
+    for name, fault in faults.items():
+        if fault.meant is not None:
+            column = study.model.columns[name]
+            label = md(f"Use {shown(fault.meant)} {column.unit} for {column.label}")
+            st.button(
+                label, f"{key}/meant/{name}", type="primary", on_click=correct, args=(name, fault.meant)
+            )
 
 
 def today_field(study: StudyData, state: FormState) -> None:

@@ -1,19 +1,20 @@
 """The form, made from the model's inputs. Every field may be left unknown."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from riskcore.analysis.patient.entry import SMALL_FORM, sections
-from riskcore.analysis.patient.view import PatientView, cohort_row, entry_inputs
+from riskcore.analysis.patient.entry import SMALL_FORM, example_plan, main_inputs, sections
+from riskcore.analysis.patient.view import PatientView, cohort_row
 from riskcore.analysis.study import StudyData
 from riskcore.base.sentences import Sentence
 from riskcore.data.cohort import as_text
 from riskcore.output.wording import patient as wording
 from riskcore.ui import link, show
-from riskcore.ui.patient.fields import own_field
+from riskcore.ui.patient.fields import field
 from riskcore.ui.patient.form_state import FormState
 from riskcore.ui.state import hold, toast
 from riskcore.ui.text import md
@@ -24,7 +25,7 @@ MOST_FIELDS = 150
 def _fields(study: StudyData, state: FormState, names: Sequence[str]) -> None:
     with st.container(key=f"fields-{study.model.inputs.index(study.model.columns[names[0]])}"):
         for name in names[:MOST_FIELDS]:
-            own_field(study, state, name, f"input/{name}")
+            field(study, name, state.plan.get(name), f"input/{name}", partial(state.set, name), state.faults)
     if len(names) > MOST_FIELDS:
         show.note(f"And {len(names) - MOST_FIELDS} more. Find them by name.")
 
@@ -32,8 +33,6 @@ def _fields(study: StudyData, state: FormState, names: Sequence[str]) -> None:
 def form(patient: PatientView, state: FormState) -> None:
     study, model = patient.study, patient.study.model
     _starting_points(patient, state)
-    if state.assumed:
-        show.note("What you have not entered is assumed: a typical value, which follows those it goes with.")
     names = [column.name for column in model.inputs]
     if len(names) <= SMALL_FORM:
         _fields(study, state, names)
@@ -50,7 +49,7 @@ def form(patient: PatientView, state: FormState) -> None:
 
 def _large_form(patient: PatientView, state: FormState, names: list[str]) -> None:
     study, model = patient.study, patient.study.model
-    first = {*entry_inputs(study), *model.short_inputs}
+    first = set(main_inputs(study))
     with st.container(horizontal=True, vertical_alignment="center"):
         titles = {"main": f"The main {len(first)}", "all": f"All {len(names)}"}
         whole = (
@@ -87,11 +86,11 @@ def _large_form(patient: PatientView, state: FormState, names: list[str]) -> Non
             if section.open:
                 with section:
                     _fields(study, state, members)
-        given = len(state.plan.keys() - state.assumed)
-        show.note(f"{given} of the {len(names)} inputs are filled in.")
+        show.note(f"{len(state.plan)} of the {len(names)} inputs are filled in.")
     else:
-        _fields(study, state, [name for name in names if name in first or name in state.faults])
-        if given := len(state.plan.keys() - first - state.assumed):
+        first |= {*state.faults, *state.compared, *state.made_up}
+        _fields(study, state, [name for name in names if name in first])
+        if given := len(state.plan.keys() - first):
             show.note(
                 f"Of the other inputs, {given} {'counts' if given == 1 else 'count'} toward the risk too."
             )
@@ -101,8 +100,9 @@ def _large_form(patient: PatientView, state: FormState, names: list[str]) -> Non
 def _starting_points(patient: PatientView, state: FormState) -> None:
     study = patient.study
     with st.container(horizontal=True, gap="xsmall"):
-        if patient.has_typical:
-            st.button("Typical patient", on_click=state.start_typical, args=(study.model,))
+        if example := example_plan(study):
+            is_begun = bool(state.plan or state.faults)
+            st.button("Fill in an example", on_click=state.fill_example, args=(example,), disabled=is_begun)
         if study.patients:
             with st.popover("From the cohort"):
                 label = md(study.label(study.spec.id)) if study.spec.id else "Row number in the file"

@@ -12,9 +12,7 @@ from riskcore.analysis.patient.view import PatientView, Scenario, entry_inputs
 from riskcore.analysis.study import StudyData
 from riskcore.data.cohort import Upload
 from riskcore.models.risk.model import RiskModel, Value
-from riskcore.models.risk.orders import broken
-from riskcore.models.risk.what_if import changed, numbers
-from riskcore.output.wording.patient import RESERVED_NAMES
+from riskcore.output.wording.patient import RESERVED_NAMES, needed
 
 MOST_SCENARIOS = 4
 #: Among the faults, the field for the age or time today. No column's name is empty.
@@ -26,6 +24,8 @@ class Fault(NamedTuple):
 
     text: str
     message: str
+    #: For a slip, the number that may have been meant.
+    meant: float | None = None
 
 
 @dataclass
@@ -58,8 +58,10 @@ class FormState:
     linked: bool = True
     #: The cohort row that the form started from, and its held-out risks.
     row: tuple[dict[str, Value], np.ndarray] | None = None
-    #: After a start from the typical patient: what has been entered since. The rest is assumed.
-    entered: dict[str, Value] | None = None
+    #: The inputs that still have the example's values.
+    made_up: frozenset[str] = frozenset()
+    #: The predictors that are not to be given as reasons.
+    unticked: frozenset[str] = frozenset()
     #: The handout's "what happens next", once the clinician has edited it.
     next_steps: str | None = None
     #: A plan that has yet to be matched, and the key of its upload.
@@ -73,29 +75,15 @@ class FormState:
         self.start_over()
         self.plan, self.row = dict(plan), (plan, held_out)
 
-    def start_typical(self, model: RiskModel) -> None:
-        self.start_over()
-        self.plan, self.entered = model.typical, {}
+    def fill_example(self, example: dict[str, Value]) -> None:
+        """Only into an empty form, so that it neither wipes a patient's values nor mixes with them."""
+        if not (self.plan or self.faults):
+            self.plan, self.made_up = dict(example), frozenset(example)
 
-    @property
-    def assumed(self) -> frozenset[str]:
-        return frozenset(() if self.entered is None else self.plan.keys() - self.entered.keys())
-
-    def set(self, model: RiskModel, name: str, value: Value | None) -> None:
-        if self.entered is None:
-            self.plan = changed(model, self.plan, {name: value}, linked=False)
-            return
-        self.entered.pop(name, None)
-        if value is not None:
-            self.entered[name] = value
-        # Forty typical doses must not outvote the one real dose.
-        plan = changed(model, model.typical, self.entered)
-        # Nor is a menopause at 50 assumed of a patient of 30.
-        clashes = [set(pair) for pair in broken(model.metadata.orders, numbers(plan))]
-        dropped = {
-            name for pair in clashes if pair & self.entered.keys() for name in pair
-        } - self.entered.keys()
-        self.plan = {name: value for name, value in plan.items() if name not in dropped}
+    def set(self, name: str, value: Value | None) -> None:
+        """Enter one of the present plan's values. None is unknown."""
+        self.plan = {n: each for n, each in (self.plan | {name: value}).items() if each is not None}
+        self.made_up -= {name}
 
     def add_alternative(
         self, name: str | None = None, changes: dict[str, Value | None] | None = None
@@ -117,23 +105,31 @@ class FormState:
 
     def patient(self, study: StudyData, horizon: float | None) -> PatientView:
         row, held_out = self.row or (None, None)
-        patient = PatientView(study, dict(self.plan), horizon, self.today, held_out, row, self.assumed)
+        patient = PatientView(
+            study, dict(self.plan), horizon, self.today, held_out, row, self.made_up, self.unticked
+        )
         if self.today is None or not entry_inputs(study):
             return patient
         return replace(patient, now=None if patient.entry_age is None else self.today - patient.entry_age)
 
     def fault(self, model: RiskModel, plan: dict[str, Value], faults: dict[str, Fault]) -> str | None:
-        """Why this plan gets no risk. An assumed age is no fault of the user's, but must be replaced too."""
+        """Why this plan gets no risk, if a field or an age is at fault."""
         return next((each.message for each in faults.values()), ages_out_of_order(model, plan, self.today))
 
-    def scenario(self, patient: PatientView, own: Alternative) -> Scenario | str:
-        """The plan with its risk, or why it has none."""
+    def scenario(self, patient: PatientView, own: Alternative) -> Scenario | str | None:
+        """The plan with its risk, or why it has none. None while it is the present plan."""
         plan = patient.changed(own.changes, self.linked)
         if fault := self.fault(patient.study.model, plan, own.faults):
             return fault
+        if plan == patient.plan:
+            return None
         if assessment := patient.assess(plan):
             return Scenario(own.name, plan, tuple(own.changes), assessment)
-        return "Too little is known under this plan to give a risk."
+        return needed(replace(patient, plan=plan))
+
+    def remove(self, own: Alternative) -> None:
+        self.alternatives = [each for each in self.alternatives if each is not own]
+        self.compared = self.compared if self.alternatives else []
 
 
 def form_state(study_id: str) -> FormState:

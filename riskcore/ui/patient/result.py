@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
 
 import streamlit as st
 
 from riskcore.analysis.patient.view import PatientView, Scenario
-from riskcore.base.formats import count
 from riskcore.base.sentences import Sentence
-from riskcore.output.charts.patient import curve_chart, reasons_chart
-from riskcore.output.reports.cards import cards
+from riskcore.output.charts.patient import curve_chart
+from riskcore.output.reports.cards import cards, cohort_card, styled
 from riskcore.output.reports.handout import clinicians_copy, handout
 from riskcore.output.wording import patient as wording
 from riskcore.output.wording import words
 from riskcore.output.wording.decision import decision_sentence, review_sentence
 from riskcore.output.wording.handout import LONGEST_STEPS, usual_steps
-from riskcore.ui import link, show
+from riskcore.ui import show
 from riskcore.ui.access import View
+from riskcore.ui.patient.fields import corrections
 from riskcore.ui.patient.form_state import FormState
+from riskcore.ui.state import hold
 from riskcore.ui.text import md
 
 
@@ -44,10 +46,6 @@ def obstacle(patient: PatientView, state: FormState) -> str | None:
     return None
 
 
-def cutoff(view: View, patient: PatientView) -> wording.Cutoff | None:
-    return wording.cutoff_of(view.study, patient.horizon, view.record.decision(patient.horizon))
-
-
 def held_back(view: View, horizon: float | None) -> None:
     """Above all else, that the team has decided against the model, or not to use it yet."""
     decision = view.record.decision(horizon)
@@ -57,85 +55,85 @@ def held_back(view: View, horizon: float | None) -> None:
         tell(md(said), icon=":material/front_hand:")
 
 
-def action(view: View, patient: PatientView, scenarios: Sequence[Scenario] = ()) -> None:
-    if said := wording.action(patient, cutoff(view, patient), scenarios):
-        st.info(f"**{md(said)}**", icon=":material/flag:")
-    decision = view.record.cutoff(patient.horizon)
-    if decision and decision.review and decision.review < date.today():
-        show.note(f"{decision_sentence(view.study, decision)} {review_sentence(decision)}")
+def no_risk(patient: PatientView, state: FormState) -> None:
+    """In place of the risk: what a slip may have meant, and the cohort's own."""
+    corrections(patient.study, state.faults, state.set, "present")
+    if not (state.faults or patient.now) and (cohort := cohort_card(patient)):
+        st.html(styled(cohort))
+    if not state.plan:
+        show.note("What you enter is not stored and not in the link, so a reload clears it.")
 
 
-def headline(view: View, patient: PatientView, state: FormState) -> None:
+def headline(view: View, patient: PatientView, scenarios: Sequence[Scenario]) -> None:
     """All that must be redrawn at once when an input changes."""
-    assert patient.assessment
-    st.html(cards(patient))
-    if cut := cutoff(view, patient):
-        hint = "" if view.record.decision(patient.horizon) else " Agree on one on the Cut-off page."
-        st.markdown(f"**{md(wording.side_of_cutoff(patient, cut))}**{hint}")
-    action(view, patient)
+    decision = view.record.decision(patient.horizon)
+    st.html(cards(patient, scenarios, decision))
+    if example := wording.made_up(patient):
+        st.info(md(example), icon=":material/science:")
+    if not scenarios and (side := wording.side_of_cutoff(patient, decision)):
+        st.markdown(f"**{md(side)}**")
+    if action := wording.action(patient, decision, scenarios):
+        st.info(f"**{md(action)}**", icon=":material/flag:")
     show.doubt(view.study, patient.horizon)
-    if unknown := wording.unknowns(patient):
+    if not wording.deciding(patient, decision) and (unknown := wording.unknowns(patient)):
         st.info(md(unknown), icon=":material/help:")
-    show.notices(patient.assessment.notices)
-    if note := wording.from_cohort(patient):
-        show.note(note)
+    with show.private():
+        for warning in wording.warnings(patient, scenarios):
+            st.warning(md(warning), icon=":material/warning:")
+    notes = [wording.about_range(view.study), wording.from_cohort(patient)]
+    if decision is None:
+        notes.append("Nobody is flagged until the team agrees on the Cut-off page.")
+    elif wording.agreed(decision) and decision.review and decision.review < date.today():
+        notes += [decision_sentence(view.study, decision), review_sentence(decision)]
+    show.note(" ".join(filter(None, notes)))
 
 
-def details(view: View, patient: PatientView, state: FormState) -> None:
-    assert patient.assessment
-    st.markdown(md(wording.certainty(patient) or wording.no_range(view.study)))
-    others = len(state.alternatives)
-    label = f"Compare with {count(others, 'other plan')}" if others else "Compare with another plan"
-    st.button(label, icon=":material/compare_arrows:", on_click=_compare, args=(state,))
-    printing(view, patient, state)
+def details(view: View, patient: PatientView, state: FormState, scenarios: Sequence[Scenario]) -> None:
+    with st.container(gap="xsmall"):
+        _reasons(patient, state)
+    _printing(view, patient, state, scenarios)
     if view.study.spec.follow_up:
-        curves, span, band = wording.curves(patient), None, {}
-        if patient.is_vague:
-            ends = [patient.assessment.low, patient.assessment.high]
-            span = patient.over_time(ends, [patient.plan] * 2).to_numpy().T
+        assert patient.assessment
+        curves, span, band = wording.curves(patient, scenarios), None, {}
+        if not scenarios and patient.assessment.ranges is not None:
+            span = patient.over_time([*patient.assessment.ranges], [patient.plan] * 2).to_numpy().T
             band = {f"{Sentence.BAND()}, low": span[0], f"{Sentence.BAND()}, high": span[1]}
-        show.chart(
-            curve_chart(curves, span, patient.average is not None),
-            curves.assign(**band).reset_index(),
-            "risk-curve",
-        )
-    if not patient.has_typical:
+        chart = curve_chart(curves, span, patient.average is not None)
+        show.chart(chart, curves.assign(**band).reset_index(), "risk-curve")
+
+
+def _reasons(patient: PatientView, state: FormState) -> None:
+    """Each stands in the words of the handout, which has those that are ticked."""
+
+    def tick(name: str, key: str) -> None:
+        state.unticked = state.unticked - {name} if st.session_state[key] else state.unticked | {name}
+
+    if not (patient.study.model.estimates_unknowns and patient.study.model.has_range):
         return
-    typical, reasons = wording.reasons(patient)
     st.subheader("Why", anchor=False)
-    if reasons.empty:
-        show.note("This is the typical patient: the commonest categories, with the numbers usual for them.")
-        return
+    for reason in patient.reasons:
+        name, (fact, effect) = reason.predictor, wording.reason(patient, reason)
+        hold(key := f"reason/{name}", name not in state.unticked)
+        st.checkbox(f"**{md(fact)}** {effect}", key=key, on_change=tick, args=(name, key))
     show.note(
-        f"From a typical patient's {words.in_100(typical)} to this patient's {words.in_100(patient.risk)}."
-        " Inputs that go together count as one."
+        "What clearly sets the present plan apart from the cohort’s average, largest first. Untick any that"
+        " should stay off the handout."
+        if patient.reasons
+        else "Nothing that you have entered clearly sets this risk apart from the cohort’s average."
     )
-    show.chart(reasons_chart(reasons), reasons, "reasons")
 
 
-def _compare(state: FormState) -> None:
-    if not state.alternatives:
-        state.add_alternative()
-    link.put("patient", "what-if")
-
-
-def printing(view: View, patient: PatientView, state: FormState, scenarios: Sequence[Scenario] = ()) -> None:
+def _printing(view: View, patient: PatientView, state: FormState, scenarios: Sequence[Scenario]) -> None:
     """Both papers hold just the plans that are on the screen."""
-    cut, decision = cutoff(view, patient), view.record.decision(patient.horizon)
-    steps = usual_steps(patient, cut) if state.next_steps is None else state.next_steps
+    decision = view.record.decision(patient.horizon)
+    steps = usual_steps(patient, decision) if state.next_steps is None else state.next_steps
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        show.file_button(
-            "Patient’s handout",
-            lambda: handout(patient, scenarios, steps, decision),
-            "risk-handout.html",
-            icon=":material/print:",
-        )
-        show.file_button(
-            "Clinician’s copy",
-            lambda: clinicians_copy(patient, scenarios, cut, steps, decision),
-            "risk-clinicians-copy.html",
-            icon=":material/print:",
-        )
+        for label, paper, name in (
+            ("Patient’s handout", handout, "risk-handout.html"),
+            ("Clinician’s copy", clinicians_copy, "risk-clinicians-copy.html"),
+        ):
+            make = partial(paper, patient, scenarios, steps, decision)
+            show.file_button(label, make, name, icon=":material/print:", key=name)
         if st.button("Edit what happens next", type="tertiary", icon=":material/edit:"):
             _edit_next_steps(state, steps)
     show.note(

@@ -165,7 +165,7 @@ def _inputs(form: _Form) -> None:
     show.note(
         "Spell names and levels as your own files do. A category has levels, such as “never, former,"
         " current”. The rest is optional. A number’s valid range gives warnings, a what-if chart and a"
-        " nomogram. Typical values, such as the paper’s medians, give the reasons for a patient’s risk."
+        " nomogram. Typical values, such as the paper’s medians, fill in the Patient page’s example."
     )
     widths = (2.9, 1.1, 3.2, 1.15, 1.15, 1.4, 1.1)
     with st.container(gap="xsmall"):

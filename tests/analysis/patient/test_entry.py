@@ -3,17 +3,20 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from riskcore import RiskcoreError, example, read_cohort
+from riskcore import RiskcoreError, example, import_study, open_study, read_cohort
 from riskcore.analysis.patient.entry import ages_out_of_order, read_input, sections
 from riskcore.models.risk.metadata import Profile
 from riskcore.models.risk.orders import past_ages
+from tests.papers import JAW
 
 
 def with_metadata(model, **changes):
     return replace(model, metadata=model.metadata.model_copy(update=changes))
 
 
-@pytest.mark.parametrize(("text", "value"), [("5,5", 5.5), (" 5.5 gy", 5.5), ("0,125", 0.125), ("1e1", 10)])
+@pytest.mark.parametrize(
+    ("text", "value"), [("5,5", 5.5), (" 5.5 gy", 5.5), ("0,125", 0.125), ("1e1", 10), ("3800 cGy", 38)]
+)
 def test_a_number_takes_either_decimal_mark(yes_no_study, text, value):
     assert read_input(yes_no_study, "mean_dose_gy", text) == value
 
@@ -23,13 +26,25 @@ def test_a_number_takes_either_decimal_mark(yes_no_study, text, value):
     [
         ("-40", "below zero"),
         ("6,500", "6500 or 6.500"),
-        ("50 cGy", "not a number"),
+        ("50 kg", "not a number"),
+        ("5200", "no risk. Did you mean 52 Gy"),
+        ("520 Gy", "no risk. Did you mean 52 Gy"),
+        ("1e7", "no risk.$"),
         ("1e999", "not a number"),
     ],
 )
 def test_what_no_patient_can_have_is_refused(yes_no_study, text, why):
     with pytest.raises(RiskcoreError, match=why):
         read_input(yes_no_study, "mean_dose_gy", text)
+
+
+def test_a_slip_is_found_without_a_cohort_and_on_the_low_side(clinic_study):
+    with pytest.raises(RiskcoreError, match="Did you mean 38 Gy"):
+        read_input(open_study(import_study(JAW)), "mandible_D30_gy", "3800")
+    with pytest.raises(RiskcoreError, match="Did you mean 75 kg"):
+        read_input(clinic_study, "weight_kg", "7.5")
+    assert read_input(clinic_study, "crp", "300") == 300
+    assert read_input(clinic_study, "mandible_D35_gy", "0") == 0
 
 
 @pytest.mark.parametrize("stored", [True, False])

@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from riskcore import RiskcoreError, import_study, open_study, save_study
+from riskcore import RiskcoreError, import_study, open_study, run_study, save_study
 from riskcore.analysis.patient.pairs import differences, find_pairs
-from riskcore.analysis.patient.view import PatientView
+from riskcore.analysis.patient.view import PatientView, Scenario
 from riskcore.cli import app
 from riskcore.models.risk.patient_risk import PatientRisk
-from tests.later import predict
+from tests.cohorts import yes_no_table
+from tests.later import LEAN, predict
 from tests.papers import JAW
 
 
@@ -25,13 +26,13 @@ def test_a_lists_intervals_are_those_of_the_patient_page(time_study, tmp_path):
     for table in (time_study.predict(file, interval=True), pd.read_csv(io.StringIO(printed))):
         assert list(table)[:5] == ["patient_id", "risk_2", "low_2", "high_2", "risk_5"]
         ends = [table.filter(like=end).iloc[0] for end in ("low", "high")]
-        assert np.array(ends) == pytest.approx(PatientRisk(time_study.model).interval(plan))
+        assert np.array(ends) == pytest.approx(PatientView(time_study, plan, 5).assessment.ranges)
         assert table.iloc[1, 1:-1].isna().all()
 
 
 def test_an_interval_that_cannot_be_had_is_refused():
     with pytest.raises(RiskcoreError, match="cannot say how sure"):
-        open_study(import_study(JAW)).predict(pd.DataFrame({"mandible_D30_gy": [60]}), interval=True)
+        open_study(import_study(JAW)).predict(pd.DataFrame({"mandible_D30_gy": [60], "dental_extraction": "no"}), interval=True)
 
 
 def test_each_patients_fall_is_that_of_her_two_plans_whatever_the_order_of_rows(yes_no_study):
@@ -51,7 +52,9 @@ def test_each_patients_fall_is_that_of_her_two_plans_whatever_the_order_of_rows(
         {"mean_dose_gy": 45.0, "age": 70.0},
     )
     assert falls.loc["a", "fall"] == pytest.approx(patient.risk - patient.assess(new).risks[0])
-    assert list(-falls.loc["a", ["high", "low"]]) == pytest.approx(patient.difference_interval(new))
+    assert list(-falls.loc["a", ["high", "low"]]) == pytest.approx(
+        patient.difference_range(Scenario("", new, (), patient.assess(new)))
+    )
     assert "Only one of the two rows gives Age" in falls.loc["b", "notices"]
     assert falls.loc["d", ["fall", "low", "high"]].isna().all()
     assert find_pairs(predict(yes_no_study, table[:2])) == (None, [])
@@ -94,3 +97,30 @@ def test_the_risks_say_which_plan_each_is_for(yes_no_study):
     found = yes_no_study.predict(table := two_plans())
     assert list(found) == ["patient_id", "plan", "risk", "notices"]
     assert found["plan"].tolist() == table["plan"].tolist()
+
+
+def test_a_list_has_the_range_that_the_form_has(yes_no_study):
+    plans = [{"mean_dose_gy": 55.0}, {"age": 70.0}, yes_no_study.model.typical]
+    found = yes_no_study.predict(pd.DataFrame(plans), interval=True)
+    for plan, ends in zip(plans, found[["low", "high"]].to_numpy(), strict=True):
+        assert ends == pytest.approx(PatientView(yes_no_study, plan, None).assessment.ranges[:, 0])
+
+
+def test_a_slip_gets_no_risk_and_a_stated_unit_is_converted(yes_no_study):
+    table = pd.DataFrame({"mean_dose_gy": ["52", "5200 cGy", "5200", "520", "52"], "age": [60] * 4 + [6000]})
+    found = yes_no_study.predict(table, interval=True)
+    assert found["risk"][0] == found["risk"][1]
+    assert found[["risk", "low", "high"]][2:].isna().all(axis=None)
+    assert found["notices"][2:4].str.contains("Did you mean 52 Gy?", regex=False).all()
+
+
+def test_a_value_that_the_study_saw_is_no_doubt():
+    table = yes_no_table().drop(columns=["centre", "max_dose_gy"])
+    table.loc[::9, "mean_dose_gy"] = np.geomspace(0.32, 40, len(table[::9])).round(2)
+    study = run_study(table, outcome="toxicity", **LEAN)
+    few = table.drop(index=table.index[9::9])[:25]
+    assert not predict(study, few).file.doubts
+    few.loc[1, "mean_dose_gy"] = 5200
+    (doubt,) = predict(study, few).file.doubts
+    assert doubt.remedy.values == {"mean_dose_gy": {"5200": None}}
+    assert "0.32" not in doubt.notice.message

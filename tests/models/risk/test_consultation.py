@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,16 +8,20 @@ import pytest
 from scipy.special import expit
 
 from riskcore import RiskcoreError, open_study, run_study
-from riskcore.analysis.patient.view import PatientView, cohort_row
+from riskcore.analysis.evidence.decision import Decision
+from riskcore.analysis.patient.view import PatientView, Scenario, cohort_row
 from riskcore.data.cohort.derived.recipes import Rule
-from riskcore.models.risk.consultation import assess, reasons
+from riskcore.models.risk.consultation import assess
 from riskcore.models.risk.patient_risk import PatientRisk
+from riskcore.models.risk.reasons import reasons
 from riskcore.models.risk.what_if import changed, sweep
 from riskcore.output.reports.cards import cards
 from riskcore.output.wording import patient as wording
 from riskcore.output.wording import words
+from riskcore.output.wording.handout import usual_steps
 from riskcore.stats.metrics import logit
 from tests.cohorts import time_table, yes_no_table
+from tests.later import LEAN
 
 HIGH = {
     "age": 60.0,
@@ -42,10 +47,11 @@ def test_an_unknown_dose_follows_the_known_one(model):
     assert partial == pytest.approx(full, abs=0.04)
 
 
-def test_unknowns_that_matter_give_a_span_and_are_named(model):
+def test_unknowns_that_matter_widen_the_range_and_are_named(model):
     vague = assess(PatientRisk(model), {"age": 60.0})
     assert vague.is_vague(0)
-    assert vague.worth_finding[0] in ("mean_dose_gy", "max_dose_gy")
+    assert np.ptp(vague.ranges) > 2 * np.ptp(assess(PatientRisk(model), model.typical).ranges)
+    assert vague.unknowns.worth_finding[0] in ("mean_dose_gy", "max_dose_gy")
     assert not assess(
         PatientRisk(model), {name: value for name, value in HIGH.items() if name != "age"}
     ).is_vague(0)
@@ -76,11 +82,55 @@ def test_the_typical_patient_has_the_dose_of_the_typical_boost():
     assert not assess(PatientRisk(model), model.typical).notices
 
 
-def test_reasons_add_up_and_take_linked_inputs_as_one(model):
-    typical, table = reasons(PatientRisk(model), HIGH)
-    assert typical == pytest.approx(model.risks([model.typical])[0, 0])
-    assert typical + table["change"].sum() == pytest.approx(model.risks([HIGH])[0, 0])
-    assert set(table["predictors"][0]) == {"mean_dose_gy", "max_dose_gy"}
+def test_linked_inputs_are_one_reason(model):
+    first, *others = reasons(model, HIGH)
+    assert (first.predictor in ("mean_dose_gy", "max_dose_gy"), first.is_higher, first.move > 0) == (
+        True,
+    ) * 3
+    assert not {"mean_dose_gy", "max_dose_gy"} & {each.predictor for each in others}
+
+
+def test_a_reason_is_given_only_where_it_is_clear():
+    """Age and the dose truly matter, and smoking does not."""
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"age": random.normal(58, 10, 500).round(), "dose_gy": random.uniform(20, 70, 500)})
+    table["smoking"] = random.choice(["never", "former", "current"], 500)
+    table["toxicity"] = random.random(500) < expit(table.eval("(age - 58) / 12 + (dose_gy - 55) / 10"))
+    model = run_study(table, outcome="toxicity", plain=True, **LEAN).model
+    for smoking in ("never", "former", "current"):
+        for age in model.typical["age"] + np.array([-1, 1]):
+            found = reasons(model, {"age": age, "dose_gy": 25.0, "smoking": smoking})
+            assert [(each.predictor, each.is_higher, each.move > 0) for each in found] == [
+                ("dose_gy", False, False)
+            ]
+    assert [(each.predictor, each.is_higher, each.move > 0) for each in reasons(model, {"age": 80.0})] == [
+        ("age", True, True)
+    ]
+
+
+@pytest.mark.parametrize("share", [0.3, 0.015])
+def test_an_unknown_that_could_cross_the_cut_off_is_named_and_no_action_is_given(share):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"dose_gy": random.uniform(20, 70, 1500), "extraction": random.random(1500) < share})
+    table["necrosis"] = random.random(1500) < expit(table.eval("(dose_gy - 70) / 12 + 1.5 * extraction"))
+    table["extraction"] = table["extraction"].map({True: "yes", False: "no"})
+    study = run_study(table, outcome="necrosis", plain=True, **LEAN)
+    patient = PatientView(study, {"dose_gy": 56.0}, None)
+    no, yes = (replace(patient, plan=patient.plan | {"extraction": each}) for each in ("no", "yes"))
+    for other in (no, yes):
+        decision = Decision(ratio=2 / (patient.risk + other.risk) - 1, action="Replan")
+        assert re.match("Could be on either side .* “Extraction”", wording.side_of_cutoff(patient, decision))
+        assert "Replan" not in wording.action(patient, decision) + usual_steps(patient, decision)
+        assert wording.action(yes, decision) == "Agreed action: Replan"
+        assert patient.assessment.ranges[0, 0] < other.risk < patient.assessment.ranges[1, 0]
+    assert wording.side_of_cutoff(patient, Decision(ratio=99)) == "Over the agreed cut-off of 1%."
+
+
+@pytest.mark.parametrize("standing", [None, "not_yet", "do_not_use"])
+def test_nobody_is_flagged_by_a_cut_off_that_no_team_agreed(yes_no_study, standing):
+    decision = standing and Decision(ratio=99, standing=standing, action="Replan")
+    patient = PatientView(yes_no_study, HIGH, None)
+    assert wording.side_of_cutoff(patient, decision) == wording.action(patient, decision) == ""
 
 
 def test_linked_inputs_follow_unless_told_not_to(model):
@@ -120,9 +170,7 @@ def test_a_model_that_no_longer_gives_its_check_risks_is_refused(model):
 def test_a_cohort_row_is_shown_with_its_held_out_risk(yes_no_study):
     plan, held_out = cohort_row(yes_no_study, 7)
     patient = PatientView(yes_no_study, plan, None, held_out=held_out)
-    typical, table = wording.reasons(patient)
     assert patient.assessment.risks[0] == pytest.approx(yes_no_study.patients.score("risk")[7])
-    assert typical + table["change"].sum() == pytest.approx(patient.assessment.risks[0])
 
 
 def test_an_edit_of_a_cohort_row_keeps_its_held_out_shift(yes_no_study, model):
@@ -142,8 +190,10 @@ def test_the_interval_of_a_difference_is_that_of_simulated_coefficients(yes_no_s
     noise = np.random.default_rng(0).standard_normal((cause.root.shape[1], 40_000))
     risks = expit(model.equation.terms(x) @ (cause.coefficients[:, None] + cause.root @ noise))
     expected = np.quantile(risks[1] - risks[0], [0.025, 0.975])
-    assert patient.difference_interval(other) == pytest.approx(expected, abs=0.06 * np.ptp(expected))
-    assert patient.difference_interval(HIGH) == (0, 0)
+    assert patient.difference_range(Scenario("", other, (), patient.assess(other))) == pytest.approx(
+        expected, abs=0.06 * np.ptp(expected)
+    )
+    assert patient.difference_range(Scenario("", HIGH, (), patient.assessment)) == pytest.approx((0, 0))
 
 
 def test_the_sentence_and_the_icons_agree_and_give_both_framings(yes_no_study, model):
@@ -223,7 +273,7 @@ def test_a_typed_value_is_judged_as_it_is_and_not_as_a_files_cell(time_study):
         time_study, columns=columns, spec=time_study.spec.model_copy(update={"exclusions": (rule,)})
     )
     assert [each.code for each in PatientView(study, {"age": 38.0}, 8.0).assessment.notices] == ["excluded"]
-    assert "Age of 1e+39 is outside" in PatientView(study, {"age": 1e39}, 8.0).assessment.notices[0].message
+    assert "Age of 1e+39 is far from" in wording.needed(PatientView(study, {"age": 1e39}, 8.0))
 
 
 def test_a_derived_entry_age_sets_the_clock_and_stays_fixed_in_scenarios():

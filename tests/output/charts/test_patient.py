@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 from riskcore.output.charts import patient
-from riskcore.output.charts.theme import BLUE, ORANGE
 
 
 def test_a_patients_curve_lies_in_its_span_beside_the_cohorts():
@@ -14,14 +13,6 @@ def test_a_patients_curve_lies_in_its_span_beside_the_cohorts():
     assert (list(own.y), list(own.text)) == ([0.1, 0.3], ["10 in 100", "30 in 100"])
     assert (list(cohort.y), cohort.line.dash) == ([0.05, 0.12], "dot")
     assert figure.layout.yaxis.range == pytest.approx((0, 0.55))
-
-
-def test_reasons_are_in_patients_per_100():
-    table = pd.DataFrame({"reason": ["Dose", "Age", "Boost"], "change": [0.123, -0.04, 0.0001]})
-    (bars,) = patient.reasons_chart(table).data
-    assert bars.x == pytest.approx([12.3, -4, 0.01])
-    assert bars.text == ("+12.3", "−4.0", "about 0")
-    assert list(bars.marker.color[:2]) == [ORANGE, BLUE]
 
 
 @pytest.mark.parametrize(("values", "kind"), [([40, 60], "scatter"), (["no", "yes"], "bar")])

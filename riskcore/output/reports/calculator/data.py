@@ -13,7 +13,7 @@ from riskcore.analysis.study import StudyData
 from riskcore.base import formats
 from riskcore.base.notices import Notice
 from riskcore.base.sentences import Sentence
-from riskcore.models.risk import consultation, dose_volume, encoder, what_if
+from riskcore.models.risk import consultation, dose_volume, encoder, unknowns, what_if
 from riskcore.models.risk.cautions import most_surprise
 from riskcore.models.risk.model import RiskModel
 from riskcore.output.reports.calculator.functions import function_data, packed
@@ -24,8 +24,8 @@ from riskcore.stats.metrics import intervals
 from riskcore.store import Record
 
 #: The script is given each numeric constant of these modules, as `thresholds.NAME`.
-_WITH_THRESHOLDS = (consultation, dose_volume, encoder, formats, intervals, what_if, wording, words)
-#: The normal deviates behind the span of a risk are kept as whole multiples of this.
+_WITH_THRESHOLDS = (consultation, dose_volume, encoder, formats, intervals, unknowns, what_if, wording, words)
+#: The normal deviates behind the range of a risk are kept as whole multiples of this.
 _NOISE_STEP = 2**-12
 
 
@@ -33,18 +33,19 @@ def calculator_data(study: StudyData, record: Record) -> dict[str, Any]:
     """The script's `data`, as JSON takes it."""
     model, time = study.model, _time(study)
     width, times = len(model.encoder.owner), np.asarray(time["times"] if time else ())
-    noise = np.random.default_rng(0).standard_normal(consultation.DRAWS * width * model.estimates_unknowns)
+    noise = np.random.default_rng(0).standard_normal(unknowns.DRAWS * width * model.estimates_unknowns)
     found = Columns(study).data() | {
         "encoder": _encoder(model),
         "function": function_data(model.function, times, width),
         "check": {"values": model.arrays["check.values"], "risks": model.arrays["check.risks"]},
         "noise": {"values": packed((noise / _NOISE_STEP).round(), "<i2"), "step": _NOISE_STEP},
+        "deviates": unknowns.DEVIATES.round(5),
         "mostSurprise": most_surprise(model) if model.estimates_unknowns else [],
         "time": time,
         "horizons": [_horizon(study, record, i) for i in range(len(study.horizons))],
         "event": words.event(study),
         "averageName": wording.average_name(study),
-        "noRange": wording.no_range(study),
+        "aboutRange": wording.about_range(study),
         "sentences": {name: each.value for name, each in Sentence.__members__.items()} | _notices(model),
         "thresholds": thresholds(),
     }
@@ -95,12 +96,13 @@ def _time(study: StudyData) -> dict[str, Any] | None:
 
 def _horizon(study: StudyData, record: Record, i: int) -> dict[str, Any]:
     horizon, model = study.horizons[i], study.model
-    cutoff = wording.cutoff_of(study, horizon, record.decision(horizon))
+    cutoff = wording.agreed(record.decision(horizon))
     return {
         "time": horizon,
         "outcome": words.outcome(study, horizon),
         "average": model.metadata.average[i] if model.knows_average else None,
-        "cutoff": cutoff and {"risk": cutoff.risk, "name": cutoff.name, "action": cutoff.action},
+        "cutoff": cutoff
+        and {"risk": cutoff.risk, "text": formats.cutoff_text(cutoff.risk), "action": cutoff.action},
     }
 
 

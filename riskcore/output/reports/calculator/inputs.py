@@ -9,7 +9,8 @@ import pandas as pd
 
 from riskcore.analysis.evidence.population import kinds_excluded
 from riskcore.analysis.harmonise.sought import usual_values
-from riskcore.analysis.patient.entry import SMALL_FORM, limits, sections
+from riskcore.analysis.harmonise.units import conversion, other_units
+from riskcore.analysis.patient.entry import limits, main_inputs, sections
 from riskcore.analysis.patient.view import entry_inputs
 from riskcore.analysis.study import StudyData
 from riskcore.base.formats import listed, shown
@@ -29,6 +30,7 @@ from riskcore.data.curves import Metric
 from riskcore.models.risk.metadata import Profile
 from riskcore.models.risk.model import roots
 from riskcore.models.risk.orders import is_age
+from riskcore.models.risk.slips import size_of
 
 #: Stands for any text that a condition does not name.
 _OTHER = "\0"
@@ -119,6 +121,13 @@ class Columns:
             "missingRanges": column.missing_ranges,
             "detectionLimits": [min(highest, highest_limit(column)), lowest],
             "limits": limits(self.model, column.name),
+            "size": size_of(self.model, column.name)._asdict(),
+            "conversions": [
+                (key, (change(1.0) - change(0.0), change(0.0)))
+                for unit in other_units(column)
+                if (change := conversion(unit, column))
+                for key in unit_keys(unit)
+            ],
         }
 
     def _hint(self, column: Column, profile: Profile) -> str:
@@ -226,10 +235,9 @@ class Columns:
 
     def _form(self) -> dict[str, Any]:
         """The inputs that matter most are in plain sight, and the others are folded away in sections."""
-        names = [column.name for column in self.model.inputs]
-        main = {*entry_inputs(self.study), *self.model.short_inputs} if len(names) > SMALL_FORM else {*names}
+        main = main_inputs(self.study)
         return {
-            "main": self.places(name for name in names if name in main),
+            "main": self.places(main),
             "sections": [(title, self.places(own)) for title, own in sections(self.model, leaving_out=main)],
         }
 

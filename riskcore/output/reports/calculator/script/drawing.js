@@ -13,16 +13,14 @@ function element(tag, attributes = {}, ...children) {
 const paragraph = (kind, text) => text && element("p", { class: kind }, text);
 const fill = (id, ...children) => byId(id).replaceChildren(...children.filter(Boolean));
 
-/** A number and 100 icons, as reports/cards.py draws them. The page's two cards are changed in place. */
-function drawCard(place, title, [low, high], verdict = "", detail = "") {
-  const [heading, figure, icons, bold, quiet] = place.children;
-  for (const [i, icon] of [...icons.children].entries()) {
-    icon.classList.toggle("will", i < per100(low));
-    icon.classList.toggle("may", i >= per100(low) && i < per100(high));
-  }
-  icons.setAttribute("aria-label", say("ICONS", framed([low, high])));
+/** A number, its range and 100 icons, as reports/cards.py draws them. The two cards are changed in place. */
+function drawCard(place, title, risk, likely = "", verdict = "", detail = "") {
+  const [heading, figure, ends, icons, bold, quiet] = place.children;
+  for (const [i, icon] of [...icons.children].entries()) icon.classList.toggle("will", i < per100(risk));
+  icons.setAttribute("aria-label", say("ICONS", framed(risk)));
   heading.textContent = title;
-  figure.textContent = in100(low, high);
+  figure.textContent = in100(risk);
+  ends.textContent = likely;
   bold.textContent = verdict;
   quiet.textContent = detail;
 }

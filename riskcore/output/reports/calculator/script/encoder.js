@@ -90,7 +90,7 @@ const drawnQuantiles = remembering((unknown) => {
     (value) => value * data.noise.step,
   );
   const spread = inverse(part(precision, unknown, unknown));
-  const draws = range(thresholds.DRAWS).map((draw) => noise.subarray(draw * unknown.length));
+  const draws = range(thresholds.DRAWS).map((draw) => pick(noise.subarray(draw * ENCODED.length), unknown));
   return cholesky(spread).map((row, k) => ({
     variance: spread[k][k],
     quantiles: draws.map((draw) => normalShare(dot(row, draw) / Math.sqrt(spread[k][k]))),

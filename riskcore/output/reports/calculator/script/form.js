@@ -84,7 +84,9 @@ function entered(plan) {
       value: null,
       fault: say("UNFINISHED_DATE", columns[i]),
     };
-    const found = unfinished || readTyped(columns[i], text());
+    const typedIn = unfinished || readTyped(columns[i], text());
+    const slipped = slip(i, typedIn.value);
+    const found = slipped ? { value: null, fault: slipped } : typedIn;
     const isCode = found.value === null && control.type === "text" && text().trim();
     const said = found.fault ?? (isCode ? say("COUNTS_AS_UNKNOWN", { text: text().trim() }) : "");
     if (fault.textContent !== said) fault.textContent = said;

@@ -63,13 +63,16 @@ const READERS = {
   numeric(column, text, given) {
     const { written, doubtful, side, unit } = parseNumber(text);
     const isCode = (number) => !side && column.missingNumbers.includes(number);
-    if (!(Math.abs(written) <= data.numbers.largest) || (unit && !column.units.includes(unitKey(unit)))) {
+    const isOwn = !unit || column.units.includes(unitKey(unit));
+    const conversion = !isOwn && !side && lookUp(column.conversions, unitKey(unit));
+    if (!(Math.abs(written) <= data.numbers.largest) || !(isOwn || conversion)) {
       return refusal("NOT_A_NUMBER", column, text);
     }
     if (isCode(written) || column.missingRanges.some((ends) => isWithin(written, ends))) return {};
     const times = doubtful && typeof given !== "number" ? column.marks[doubtful] : 1;
-    if (times === null) return refusal("EITHER_MARK", column, text);
-    const whole = times === 1 ? written : Math.round(written * times);
+    if (times === null || (doubtful && conversion)) return refusal("EITHER_MARK", column, text);
+    const own = conversion ? Number(dot(conversion, [written, 1]).toPrecision(12)) : written;
+    const whole = times === 1 ? own : Math.round(own * times);
     const [highest, lowest] = column.detectionLimits;
     if ((side < 0 && written > highest) || (side > 0 && written < lowest)) {
       return refusal("ONLY_A_BOUND", column, text);
@@ -123,6 +126,16 @@ function readTyped(column, text) {
   const found = read(column, text);
   const broken = found.value !== null && column.limits.find((ends) => !isWithin(found.value, ends));
   return broken ? refusal("IMPOSSIBLE", column, text.trim(), broken[2]) : found;
+}
+
+/** Why a number that is far from any that the model was made for gets no risk. Follows risk/slips.py. */
+function slip(i, value) {
+  const { label, size } = columns[i];
+  if (!size || value === null || isWithin(value, [size.least, size.most])) return null;
+  const fitting = size.factors.map((each) => value * each).filter((each) => isWithin(each, [size.low, size.high]));
+  if (!fitting.length) return say("SLIP", { label, value: valueText(i, value) });
+  const meant = largest(fitting, (each) => -Math.abs(each - size.middle));
+  return say("SLIP_FOR", { label, value: valueText(i, value), meant: valueText(i, meant) });
 }
 
 /** 1, 0 or null, in Kleene's three-valued logic. */

@@ -21,13 +21,13 @@ function drawCards(patient, other, h) {
   const { cutoff, average } = data.horizons[h];
   const side = (each) => (cutoff ? sideOfCutoff(each, cutoff, h) : "");
   const [first, second] = byId("cards").children;
-  drawCard(first, other ? PRESENT : say("THIS_PATIENT"), patient.spans[h], other ? side(patient) : "");
+  const name = other ? PRESENT : say("THIS_PATIENT");
+  drawCard(first, name, patient.risks[h], likelyRange(patient, h), other ? side(patient) : "");
   if (other) {
     const against = `${difference(patient, other, h)} ${side(other)}`.trim();
-    drawCard(second, OTHER, other.spans[h], against, exactDifference(patient, other, h));
-  } else if (average !== null) drawCard(second, data.averageName, [average, average]);
+    drawCard(second, OTHER, other.risks[h], likelyRange(other, h), against, likelyDifference(patient, other, h));
+  } else if (average !== null) drawCard(second, data.averageName, average);
   second.hidden = !other && average === null;
-  byId("striped").hidden = !(patient.vague[h] || other?.vague[h]);
   const agreed = cutoff?.action && action(patient, other, cutoff, h);
   fill("side", !other && paragraph("side", side(patient)), paragraph("action", agreed));
 }
@@ -42,14 +42,13 @@ function drawCurve(patient, other, h) {
     : [[patient, say("THIS_PATIENT"), "own"]];
   const lines = plans.map(([each, name, kind]) => ({ name, kind, risks: overTime(each.risks, each.x) }));
   if (average) lines.push({ name: data.averageName, kind: "average", risks: average });
-  const band =
-    !other && patient.vague[h] ? [patient.low, patient.high].map((ends) => overTime(ends, patient.x)) : null;
+  const band = other || !patient.ranges ? null : transposed(patient.ranges).map((ends) => overTime(ends, patient.x));
   const age = entryAge(patient);
   const [clock, title] = age === null ? [times, axis] : [times.map((time) => time + age), ageAxis];
   fill("curve", ...chart(clock, lines, band, title, horizons[h]));
   const rows = horizons.map((at, k) => [
     shown(clock[at]),
-    ...plans.map(([each]) => in100(...each.spans[k])),
+    ...plans.map(([each]) => in100(each.risks[k])),
     ...(average ? [in100(average[at])] : []),
   ]);
   fill("curve-table", table([[title, ...lines.map(({ name }) => name)], ...rows]));
@@ -89,13 +88,20 @@ function redraw() {
   const derived = data.predictors.filter((i) => !columns[i].asked && patient.plan[i] !== null);
   const computed = derived.map((i) => inputValue(i, patient.plan)).join("; ");
   setText("computed", computed && say("COMPUTED", { values: computed }));
-  setText("answer", obstacle ?? (other ? comparison(patient, other, h) : riskSentence(patient, h)));
+  const { average, cutoff } = data.horizons[h];
+  const ofCohort = average !== null && !values.size && !faults.length;
+  const opening = ofCohort ? `${say("IN_THE_COHORT", { ...framed(average), outcome: outcome(patient, h) })} ` : "";
+  if (ofCohort) drawCard(byId("cards").lastChild, data.averageName, average);
+  byId("cards").firstChild.hidden = ofCohort;
+  byId("cards").lastChild.hidden = false;
+  byId("pictures").hidden = Boolean(obstacle) && !ofCohort;
+  setText("answer", obstacle ? opening + obstacle : other ? comparison(patient, other, h) : riskSentence(patient, h));
   byId("figures").hidden = Boolean(obstacle);
   byId("print").disabled = Boolean(obstacle);
   const brief = () =>
     [patient, other]
       .filter(Boolean)
-      .map((each) => in100(...each.spans[h]))
+      .map((each) => in100(each.risks[h]))
       .join(" → ");
   setText("brief", obstacle ? say("NO_RISK_YET") : capitalised(brief()));
   if (obstacle) return;
@@ -107,12 +113,9 @@ function redraw() {
   fill(
     "cautions",
     ...warnings.map((each) => paragraph("flag", each)),
-    paragraph("info", unknowns(patient, h)),
+    paragraph("info", cutoff && deciding(patient, cutoff.risk, h).length ? "" : unknowns(patient, h)),
   );
-  fill(
-    "certainty",
-    paragraph("", `${other && patient.errors ? `${PRESENT}. ` : ""}${certainty(patient, h)}`),
-  );
+  fill("certainty", quiet(data.aboutRange));
   if (byId("curve")) drawCurve(patient, other, h);
   drawValues(patient, other);
 }
@@ -124,7 +127,7 @@ function update() {
   } catch (error) {
     setText("answer", say("FAILED"));
     setText("brief", say("NO_RISK"));
-    byId("figures").hidden = true;
+    byId("figures").hidden = byId("pictures").hidden = true;
     throw error;
   }
 }

@@ -1,5 +1,5 @@
 // One patient: the risks, how sure they are, and what the cohort did not cover.
-// Follows risk/consultation.py, risk/patient_risk.py and risk/cautions.py.
+// Follows risk/consultation.py, risk/unknowns.py, risk/patient_risk.py and risk/cautions.py.
 
 const model = riskFunction(data.function);
 
@@ -17,31 +17,57 @@ function passesCheck() {
   );
 }
 
-/** The `risks` are NaN where too little is known: the cohort's average is nobody's own risk. */
+/** The `risks` are NaN for a slip, and where too little is known: the cohort's average is nobody's own risk. */
 function scored(inputs) {
   const plan = completed(inputs);
   const values = coded(plan);
   const x = filled(values);
-  const risks = risksOf(model, x).map((risk) => (values.every(Number.isNaN) ? NaN : risk));
-  return { plan, values, x, risks, hasRisk: !risks.some(Number.isNaN) };
+  const slips = INPUTS.map((i) => slip(i, plan[i])).filter(Boolean);
+  const risks = risksOf(model, x).map((risk) => (slips.length || values.every(Number.isNaN) ? NaN : risk));
+  return { plan, values, x, risks, slips, hasRisk: !risks.some(Number.isNaN) };
 }
 
-/** With, at each horizon, the span of the risks over plausible values of the unknown inputs. */
+/** With, at each horizon, the risks over what the unknown inputs could be, and the one range. */
 const assessed = remembering((inputs) => {
   const found = scored(inputs);
   const { values, x, risks, hasRisk } = found;
   if (!hasRisk) return { ...found, notices: undefinedTerms(found) };
-  const rows = plausibleRows(values, x);
+  const [rows, errors] = [plausibleRows(values, x), model.deviations(x)];
   const drawn = transposed([risks, ...rows.map((row) => risksOf(model, row))]);
-  const low = drawn.map((own, h) => Math.min(quantile(own, thresholds.SPAN_FROM), risks[h]));
-  const high = drawn.map((own, h) => Math.max(quantile(own, thresholds.SPAN_TO), risks[h]));
-  const vague = low.map((least, h) => isVague(least, high[h]));
-  const spans = risks.map((risk, h) => (vague[h] ? [low[h], high[h]] : [risk, risk]));
-  const worth = vague.includes(true) ? worthFinding(rows, drawn.at(-1).slice(1)) : [];
-  return { ...found, low, high, vague, spans, worth, errors: model.deviations(x), notices: cautions(found) };
+  const levels = levelRisks(values, x);
+  const reach = drawn.map((own, h) => extremes([...endsOf(own), ...levels.flatMap((each) => each.risks[h])]));
+  const ranges = errors?.map((own, h) => {
+    const [centre, error] = [logit(risks[h]), Z * norm(own)];
+    const erring = drawn[h].map((risk, k) => logit(risk) + (k && (data.deviates[k - 1] * error) / Z));
+    const added = inQuadrature(centre, [centre - error, centre + error], reach[h].map(logit));
+    return extremes([...added, ...endsOf(erring)]).map(expit);
+  });
+  const worth = rows.length ? worthFinding(rows, drawn.at(-1).slice(1)) : [];
+  return { ...found, drawn, levels, ranges, vague: reach.map(isVague), worth, errors, notices: cautions(found) };
 });
 
-function isVague(low, high) {
+const extremes = (values) => [Math.min(...values), Math.max(...values)];
+const endsOf = (drawn) => extremes([drawn[0], quantile(drawn, thresholds.TAIL), quantile(drawn, 1 - thresholds.TAIL)]);
+const inQuadrature = (centre, first, second) =>
+  [-1, 1].map((sign, k) => centre + sign * Math.hypot(first[k] - centre, second[k] - centre));
+
+/** For each unknown category, the risk at each of its levels, by horizon. Draws alone would miss a rare level. */
+function levelRisks(values, x) {
+  return data.predictors.flatMap((column, j) => {
+    if (!Number.isNaN(values[j]) || columns[column].kind !== "categorical") return [];
+    const at = (code) => x.map((value, i) => (encoder.owner[i] === j ? Number(encoder.level[i] === code) : value));
+    return [{ column, risks: transposed(columns[column].levels.map((_, code) => risksOf(model, at(code)))) }];
+  });
+}
+
+/** The unknown predictors that could put the risk on the other side of a cut-off. */
+function deciding({ risks, drawn, levels, worth }, cutoff, h) {
+  const crosses = (own) => own.some((risk) => risk >= cutoff !== risks[h] >= cutoff);
+  const alone = levels.filter((each) => crosses(each.risks[h])).map(({ column }) => column);
+  return crosses(endsOf(drawn[h])) ? [...alone, ...worth] : alone;
+}
+
+function isVague([low, high]) {
   const { WIDE_SPAN, FAIRLY_WIDE_SPAN, SPAN_RATIO } = thresholds;
   return high - low >= WIDE_SPAN || (high - low >= FAIRLY_WIDE_SPAN && high >= SPAN_RATIO * low);
 }
@@ -59,16 +85,11 @@ function worthFinding(rows, risks) {
   const leaders = data.groups
     .map((group) => largest(group, (i) => best[i]))
     .sort((a, b) => best[b] - best[a]);
-  return leaders.slice(0, thresholds.MOST_WORTH_FINDING).filter((i) => best[i] > thresholds.WORTH_FINDING);
+  return leaders.slice(0, thresholds.MOST_WORTH_FINDING).filter((i, k) => !k || best[i] > thresholds.WORTH_FINDING);
 }
 
-/** The 95% interval of the risk at one horizon, if the model has one. */
-function interval({ risks, errors }, h) {
-  return errors && [-Z, Z].map((z) => expit(logit(risks[h]) + z * norm(errors[h])));
-}
-
-/** The least and most of the second risk less the first, over the log-odds within 1.96 standard errors. */
-function differenceInterval(first, second, h) {
+/** The range of the second risk less the first: over the log-odds within 1.96 standard errors, and the draws. */
+function differenceRange(first, second, h) {
   if (!first.errors) return null;
   const [own, odds, otherOdds] = [first.errors[h], logit(first.risks[h]), logit(second.risks[h])];
   const apart = second.errors[h].map((error, i) => error - own[i]);
@@ -80,8 +101,12 @@ function differenceInterval(first, second, h) {
     const shared = Z * (along * cos + across * sin);
     return expit(otherOdds + shared + Z * gap * cos) - expit(odds + shared);
   });
-  found.push(expit(otherOdds) - expit(odds));
-  return [Math.min(...found), Math.max(...found)];
+  const [before, after] = [first.drawn[h], second.drawn[h]];
+  const changes = range(Math.max(before.length, after.length)).map(
+    (k) => (after[k] ?? after[0]) - (before[k] ?? before[0]),
+  );
+  const ends = inQuadrature(changes[0], extremes([...found, changes[0]]), endsOf(changes));
+  return ends.map((end) => clip(end, -1, 1));
 }
 
 /** Risks at the horizons, drawn out over the page's times along the model's own curve or else the cohort's. */

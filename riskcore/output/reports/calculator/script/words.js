@@ -3,9 +3,11 @@
 const [PRESENT, OTHER] = [say("PRESENT_PLAN"), say("OTHER_PLAN")];
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const per100 = (risk) => clip(rounded(100 * risk), 1, 99);
-const in100 = (low, high = low) => say("IN_100", { number: howMany(low, high) });
-const framed = ([low, high]) => ({ will: howMany(low, high), will_not: howMany(1 - high, 1 - low) });
-const moreOrFewer = (change, number) => say(change > 0 ? "MORE" : "FEWER", { number });
+const in100 = (risk) => say("IN_100", { number: howMany(risk) });
+const framed = (risk) => ({ will: howMany(risk), will_not: howMany(1 - risk) });
+const wholeEnds = ([low, high]) => [Math.floor(100 * low), Math.ceil(100 * high)];
+const moreOrFewer = (change) =>
+  say(change > 0 ? "MORE" : change ? "FEWER" : "NO_DIFFERENCE", { number: Math.abs(change) });
 const inputValue = (i, plan) => `${columns[i].label}: ${valueText(i, plan[i])}`;
 const labelsOf = (places) => places.map((i) => `“${columns[i].label}”`);
 const rootsOf = (places) => [...new Set(places.flatMap((i) => columns[i].roots))];
@@ -28,9 +30,7 @@ function valueText(i, value) {
   return typeof value === "number" ? `${shown(value)} ${columns[i].unit}`.trim() : value;
 }
 
-function howMany(low, high) {
-  if (per100(low) !== per100(high)) return say("FROM_TO", { low: per100(low), high: per100(high) });
-  const risk = (low + high) / 2;
+function howMany(risk) {
   if (risk < thresholds.SMALLEST_RISK) return say("FEWER_THAN_1");
   return risk >= 1 - thresholds.SMALLEST_RISK ? say("MORE_THAN_99") : String(per100(risk));
 }
@@ -43,15 +43,16 @@ function outcome(patient, h) {
 }
 
 const riskSentence = (patient, h) =>
-  capitalised(say("RISK", { ...framed(patient.spans[h]), outcome: outcome(patient, h) }));
+  capitalised(say("RISK", { ...framed(patient.risks[h]), outcome: outcome(patient, h) }));
 
 function comparison(patient, other, h) {
-  const others = say("UNDER_PLAN", { ...framed(other.spans[h]), plan: say("THE_OTHER_PLAN") });
-  return say("COMPARISON", { ...framed(patient.spans[h]), outcome: outcome(patient, h), others });
+  const others = say("UNDER_PLAN", { ...framed(other.risks[h]), plan: say("THE_OTHER_PLAN") });
+  return say("COMPARISON", { ...framed(patient.risks[h]), outcome: outcome(patient, h), others });
 }
 
-/** What to enter, where there is no risk yet. */
-function needed({ plan, values, notices }) {
+/** Why a plan has no risk, and what to enter. */
+function needed({ plan, values, slips, notices }) {
+  if (slips.length) return slips.join(" ");
   if (encoder.estimates) return say(plan.some((value) => value !== null) ? "ENTER_MORE" : "ENTER_ANY");
   const behind = rootsOf(data.predictors.filter((_, j) => Number.isNaN(values[j]))).sort((a, b) => a - b);
   const lacking = behind.some((i) => plan[i] === null) ? behind.filter((i) => plan[i] === null) : behind;
@@ -67,49 +68,48 @@ function agesOutOfOrder(plan) {
   return say("AGES_OUT_OF_ORDER", { first, later, first_age, later_age });
 }
 
-function sideOfCutoff(patient, { risk, name: cutoff }, h) {
-  const [low, high] = patient.spans[h];
-  if (low < risk && risk <= high) return say("EITHER_SIDE", { cutoff });
-  const [over, under] = per100(low) === per100(risk) ? ["JUST_OVER", "JUST_UNDER"] : ["OVER", "UNDER"];
-  return say(low >= risk ? over : under, { cutoff });
+/** The inputs that these unknown predictors wait for. */
+function toFindOut({ plan }, predictors) {
+  const lacking = rootsOf(predictors).filter((i) => plan[i] === null);
+  return listed(labelsOf(lacking.length ? lacking : rootsOf(predictors)).slice(0, thresholds.MOST_ASKED));
 }
 
-/** The agreed action, with the plans that are or may be over the cut-off. Empty if none is. */
+function sideOfCutoff(patient, { risk, text: cutoff }, h) {
+  const [own, inputs] = [patient.risks[h], toFindOut(patient, deciding(patient, risk, h))];
+  if (inputs) return say("EITHER_SIDE", { cutoff, inputs });
+  const [over, under] = per100(own) === per100(risk) ? ["JUST_OVER", "JUST_UNDER"] : ["OVER", "UNDER"];
+  return say(own >= risk ? over : under, { cutoff });
+}
+
+/** The agreed action, with the plans that are over the cut-off whatever is unknown. Empty if none is. */
 function action(patient, other, cutoff, h) {
-  const flagged = [patient, other].filter((each) => each && each.spans[h][1] >= cutoff.risk);
-  if (!flagged.length) return "";
-  const [sure, unsure] = other ? ["ACTION_UNDER", "ACTION_UNDER_IF"] : ["ACTION", "ACTION_IF"];
+  const isFlagged = (each) => each && each.risks[h] >= cutoff.risk && !deciding(each, cutoff.risk, h).length;
+  const flagged = [patient, other].filter(isFlagged);
   const plans = listed(flagged.map((each) => say(each === other ? "THE_OTHER_PLAN" : "THE_PRESENT_PLAN")));
-  return say(flagged.every((each) => each.spans[h][0] >= cutoff.risk) ? sure : unsure, { ...cutoff, plans });
+  return plans && say(other ? "ACTION_UNDER" : "ACTION", { ...cutoff, plans });
 }
 
-function certainty(patient, h) {
-  const [ends, best] = [interval(patient, h), in100(patient.risks[h])];
-  if (!ends) return data.noRange;
-  return say(patient.vague[h] ? "INTERVAL_OF_BEST" : "INTERVAL", { best, ends: in100(...ends) });
+function likelyRange({ ranges }, h) {
+  if (!ranges) return "";
+  const [low, high] = wholeEnds(ranges[h]);
+  return say("RANGE", { low, high });
 }
 
-function unknowns({ vague, worth, plan }, h) {
-  if (!vague[h]) return "";
-  const labels = labelsOf(rootsOf(worth).filter((i) => plan[i] === null)).slice(0, thresholds.MOST_ASKED);
-  return `${say("VAGUE")} ${labels.length ? say("WORTH_FINDING", { inputs: listed(labels) }) : ""}`.trim();
-}
+const unknowns = (patient, h) =>
+  patient.vague[h] ? say("VAGUE", { inputs: toFindOut(patient, patient.worth) }) : "";
 
 /** The other plan's risk less the present one's, in the whole numbers that are shown, so that the page adds up. */
 function difference(patient, other, h) {
   const change = rounded(100 * other.risks[h]) - rounded(100 * patient.risks[h]);
-  const sentence = patient.vague[h] || other.vague[h] ? "ROUGH_DIFFERENCE" : "DIFFERENCE";
-  return say(change ? sentence : "SAME", { change: moreOrFewer(change, Math.abs(change)) });
+  return say(change ? "DIFFERENCE" : "SAME", { change: moreOrFewer(change) });
 }
 
-function exactDifference(patient, other, h) {
-  const [low, high] = differenceInterval(patient, other, h) ?? [0, 0];
-  if (low === high) return "";
-  const size = (value) => (100 * Math.abs(value)).toFixed(1);
-  const said = (value) => moreOrFewer(value, size(value));
-  const [near, far] = high < 0 ? [high, low] : [low, high];
-  const ends = { low: low * high <= 0 ? said(near) : size(near), high: said(far) };
-  return say("EXACT_DIFFERENCE", { change: said(other.risks[h] - patient.risks[h]), ...ends });
+function likelyDifference(patient, other, h) {
+  const ends = differenceRange(patient, other, h) ?? [0, 0];
+  if (ends[1] - ends[0] < thresholds.NO_WIDTH) return "";
+  const whole = wholeEnds(ends);
+  const [low, high] = (whole[1] <= 0 ? whole.reverse() : whole).map(moreOrFewer);
+  return say("DIFFERENCE_RANGE", { low, high });
 }
 
 /** An input under both plans. Where the present plan leaves a number unknown, it is compared with its estimate. */
