@@ -58,9 +58,7 @@ def test_the_papers_hold_what_is_on_screen_and_the_next_patient_starts_afresh(vi
     app.checkbox[0].uncheck().run()
     assert "dose is higher than average" not in papers["Patient"]()
     labelled(app.button, "Next patient").click().run()
-    assert re.match(
-        r"In the cohort, \d+ in 100 patients had skin toxicity.* Enter what", answer(app)
-    )
+    assert re.match(r"In the cohort, \d+ in 100 patients had skin toxicity.* Enter what", answer(app))
     assert "Cohort average" in drawn(app)
     labelled(app.text_input, "Mean dose").set_value("64").run()
     assert "Plan A" not in papers["Patient"]()

@@ -17,8 +17,8 @@ from riskcore.base.notices import Notice
 from riskcore.base.sentences import Sentence
 from riskcore.data.cohort import ReadOptions, Upload, to_csv
 from riskcore.output.wording import words
-from riskcore.ui import access, link, numbers, show
 from riskcore.output.wording.patient import whole_ends
+from riskcore.ui import access, link, numbers, show
 from riskcore.ui.cohort import encoding
 from riskcore.ui.matching.step import matching_step, not_yet_shown
 from riskcore.ui.state import remembered
@@ -68,7 +68,7 @@ def patient_list(study: StudyData, horizon: float | None) -> None:
         with results:
             if read.doubts:
                 st.warning(
-                    f"These risks may be wrong until you have checked, below, how the file is read.",
+                    "These risks may be wrong until you have checked, below, how the file is read.",
                     icon=":material/warning:",
                 )
             show.notices(unpaired)

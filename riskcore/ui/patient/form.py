@@ -88,7 +88,7 @@ def _large_form(patient: PatientView, state: FormState, names: list[str]) -> Non
                     _fields(study, state, members)
         show.note(f"{len(state.plan)} of the {len(names)} inputs are filled in.")
     else:
-        first |= {*state.faults, *state.compared, *state.made_up}
+        first |= {*state.faults, *(state.compared if state.alternatives else ()), *state.made_up}
         _fields(study, state, [name for name in names if name in first])
         if given := len(state.plan.keys() - first):
             show.note(

@@ -67,6 +67,8 @@ class FormState:
     #: A plan that has yet to be matched, and the key of its upload.
     plan_file: tuple[str, Upload] | None = None
     search: str = ""
+    #: Tells one patient from the next.
+    key: str = field(default_factory=lambda: uuid4().hex)
 
     def start_over(self) -> None:
         vars(self).update(vars(FormState()))
@@ -129,7 +131,12 @@ class FormState:
 
     def remove(self, own: Alternative) -> None:
         self.alternatives = [each for each in self.alternatives if each is not own]
-        self.compared = self.compared if self.alternatives else []
+
+    def bring_back(self, own: Alternative, patient: str) -> None:
+        """Undo a plan's removal, unless the form has gone on to another `patient`, or has no room."""
+        if patient == self.key and self.is_free(own.name) and len(self.alternatives) < MOST_SCENARIOS:
+            self.alternatives.append(own)
+            self.compared += [name for name in (*own.changes, *own.faults) if name not in self.compared]
 
 
 def form_state(study_id: str) -> FormState:

@@ -10,7 +10,7 @@ from riskcore.base.formats import count, shown
 from riskcore.base.sentences import Sentence
 from riskcore.output.charts.patient import sweep_chart
 from riskcore.output.wording import patient as wording
-from riskcore.ui import link, show
+from riskcore.ui import link, show, undo
 from riskcore.ui.patient import plan_file
 from riskcore.ui.patient.fields import corrections, field
 from riskcore.ui.patient.form_state import MOST_SCENARIOS, Alternative, FormState
@@ -76,6 +76,10 @@ def _plan(patient: PatientView, state: FormState, own: Alternative, scenario: Sc
         elif name:
             own.name = name
 
+    def remove() -> None:
+        state.remove(own)
+        undo.offer(f"the plan “{own.name}”", partial(state.bring_back, own, state.key))
+
     def fields(names: Sequence[str]) -> None:
         for name in names:
             value = (scenario if isinstance(scenario, Scenario) else patient).plan.get(name)
@@ -89,7 +93,7 @@ def _plan(patient: PatientView, state: FormState, own: Alternative, scenario: Sc
             hold(name := f"plan/{own.key}/name", own.name)
             st.text_input("Name of the plan", key=name, on_change=rename, max_chars=40, autocomplete="off")
             fields(state.compared[:OPEN_FIELDS])
-        st.button("Remove", f"plan/{own.key}/remove", type="tertiary", on_click=state.remove, args=(own,))
+        st.button("Remove", f"plan/{own.key}/remove", type="tertiary", on_click=remove)
     if more := state.compared[OPEN_FIELDS:]:
         with st.expander(count(len(more), "more input")), st.container(key=f"fields-{own.key}-more"):
             fields(more)

@@ -11,7 +11,6 @@ from riskcore import RiskcoreError, import_study, open_study, run_study, save_st
 from riskcore.analysis.patient.pairs import differences, find_pairs
 from riskcore.analysis.patient.view import PatientView, Scenario
 from riskcore.cli import app
-from riskcore.models.risk.patient_risk import PatientRisk
 from tests.cohorts import yes_no_table
 from tests.later import LEAN, predict
 from tests.papers import JAW
@@ -32,7 +31,9 @@ def test_a_lists_intervals_are_those_of_the_patient_page(time_study, tmp_path):
 
 def test_an_interval_that_cannot_be_had_is_refused():
     with pytest.raises(RiskcoreError, match="cannot say how sure"):
-        open_study(import_study(JAW)).predict(pd.DataFrame({"mandible_D30_gy": [60], "dental_extraction": "no"}), interval=True)
+        open_study(import_study(JAW)).predict(
+            pd.DataFrame({"mandible_D30_gy": [60], "dental_extraction": "no"}), interval=True
+        )
 
 
 def test_each_patients_fall_is_that_of_her_two_plans_whatever_the_order_of_rows(yes_no_study):
