@@ -53,7 +53,9 @@ def test_two_patients_in_a_row(browser, address, time_study):
     assert figures(paper) == settled(page).locator(".card :is(.number, .range)").all_text_contents()
     assert "Higher risk" in paper
     expect(size.first).to_have_value("35.5")
-    assert "Plan A" not in printed(press(page, "Remove"))
+    page.get_by_role("button", name="Remove", exact=True).click()
+    assert "Plan A" not in printed(settled(page))
+    assert printed(press(page, "Undo")) == paper
     expect(press(page, "Next patient").locator(".answer")).to_contain_text("Enter what you know")
     for label in ("Size", "Years event-free"):
         expect(page.get_by_role("textbox", name=label)).to_have_value("")

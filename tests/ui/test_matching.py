@@ -26,7 +26,7 @@ def opened(app, name):
 
 
 def risks(app):
-    return re.findall(r"<td class=words>(\d+%)", text(app))
+    return re.findall(r"<td class=words>(\d+%)<", text(app))
 
 
 def test_a_list_is_matched_once_and_the_next_file_by_itself(clinic_study, visit):

@@ -1,7 +1,7 @@
 """Numbers so far from any that a model was made for that they get no risk, as a dose in cGy taken for Gy."""
 
 from collections.abc import Iterable
-from math import inf
+from math import inf, log
 from typing import NamedTuple
 
 from riskcore.base.formats import shown
@@ -28,9 +28,11 @@ class Size(NamedTuple):
     factors: tuple[float, ...]
 
     def meant(self, value: float) -> float | None:
-        """The usual value, nearest the middle, that another unit or a lost decimal mark would explain."""
+        """The usual value, nearest the middle in ratio, that another unit or a lost decimal mark would explain."""
         fitting = [value * each for each in self.factors if self.low <= value * each <= self.high]
-        return min(fitting, key=lambda each: abs(each - self.middle), default=None)
+        return min(
+            fitting, key=lambda each: abs(log((abs(each) or 1) / (abs(self.middle) or 1))), default=None
+        )
 
 
 def size_of(model: RiskModel, name: str) -> Size:

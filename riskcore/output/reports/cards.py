@@ -47,9 +47,9 @@ def cards(patient: PatientView, scenarios: Sequence[Scenario] = (), decision: De
     side = wording.side_of_cutoff(patient, decision) if scenarios else ""
     found = [plan_card(patient, None, wording.own_name(scenarios), side)]
     for each in scenarios:
-        change = f"{wording.difference(patient, each.assessment)} {wording.side_of_cutoff(patient, decision, each)}"
+        change = wording.difference(patient, each.assessment), wording.side_of_cutoff(patient, decision, each)
         details = wording.difference_range(patient, each), f"{wording.changes(patient, each)}."
-        found.append(plan_card(patient, each, each.name, change.strip(), *details))
+        found.append(plan_card(patient, each, each.name, " ".join(change).strip(), *details))
     return styled(*found, *([] if scenarios else [cohort_card(patient)]))
 
 

@@ -22,7 +22,7 @@ def risk_against_input(view: View) -> None:
         st.info(
             "This curve lets the other inputs go along with the number, as they do in the cohort that a model"
             " was fitted on. A published equation does not say how they do. For one patient’s risk against an"
-            " input, see “Risk against one input” on the Patient page. For this curve, fit a model on a cohort."
+            " input, see the Patient page. For this curve, fit a model on a cohort."
         )
         return
     if not names:

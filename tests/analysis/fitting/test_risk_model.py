@@ -10,6 +10,7 @@ from riskcore.analysis.fitting.risk_model import fit_risk_model
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.analysis.study import IN_SPLIT
 from riskcore.base.tasks import Runner
+from riskcore.models.risk.consultation import assess
 from riskcore.models.risk.patient_risk import PatientRisk
 from riskcore.stats.metrics import auc
 from tests.analysis.fitting.studies import over_time, yes_no
@@ -199,7 +200,7 @@ def test_the_equation_has_a_range_at_once_and_its_own_risk_from_today(time_study
     model, plan = time_study.model, {"age": 80.0, "size_mm": 40.0, "grade": "high"}
     assert model.equation
     assert model.has_range
-    low, high = PatientRisk(model).interval(plan)
+    low, high = assess(PatientRisk(model), plan).ranges
     assert (low < model.risks([plan])[0]).all()
     assert (model.risks([plan])[0] < high).all()
     x = model.encoder.fill(model.values([plan]))

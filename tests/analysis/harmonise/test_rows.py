@@ -38,7 +38,7 @@ def test_one_row_in_another_dialect(columns):
 
 
 def test_each_bad_cell_is_named_and_becomes_a_gap(columns):
-    batch = read_like(upload("id,age,dose_gy,stage\n1,999,<1,I\n2,150,high,IV\n3,50,200 cGy,\n"), columns)
+    batch = read_like(upload("id,age,dose_gy,stage\n1,999,<1,I\n2,150,high,IV\n3,50,200 kg,\n"), columns)
     assert (values(batch, "age"), values(batch, "dose_gy")) == ([None, None, 50], [0.5, None, None])
     found = [[notice.code for notice in row] for row in batch.cell_notices]
     assert found == [[], ["implausible", "not_a_number", "unknown_level"], ["not_a_number"]]

@@ -134,7 +134,7 @@ function slip(i, value) {
   if (!size || value === null || isWithin(value, [size.least, size.most])) return null;
   const fitting = size.factors.map((each) => value * each).filter((each) => isWithin(each, [size.low, size.high]));
   if (!fitting.length) return say("SLIP", { label, value: valueText(i, value) });
-  const meant = largest(fitting, (each) => -Math.abs(each - size.middle));
+  const meant = largest(fitting, (each) => -Math.abs(Math.log(Math.abs((each || 1) / (size.middle || 1)))));
   return say("SLIP_FOR", { label, value: valueText(i, value), meant: valueText(i, meant) });
 }
 
