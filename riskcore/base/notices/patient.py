@@ -69,7 +69,8 @@ ENTRIES = {
         "Only one of the two rows gives {names:listed 4}, so the difference may not be due to the plan."
     ),
     "unpaired": warning(
-        "Left out of the comparison: {number:count patient} without exactly ",
+        First("Left out of the comparison: {number:count patient}", "Left out of the comparison: patients"),
+        " without exactly ",
         First("one row for each of {plans:quoted}.", "two rows."),
         cells=("plans",),
     ),

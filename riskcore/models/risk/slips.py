@@ -28,7 +28,7 @@ class Size(NamedTuple):
     factors: tuple[float, ...]
 
     def meant(self, value: float) -> float | None:
-        """The usual value, nearest the middle in ratio, that another unit or a lost decimal mark would explain."""
+        """The usual value, nearest the middle in ratio, that another unit or a lost mark would explain."""
         fitting = [value * each for each in self.factors if self.low <= value * each <= self.high]
         return min(
             fitting, key=lambda each: abs(log((abs(each) or 1) / (abs(self.middle) or 1))), default=None

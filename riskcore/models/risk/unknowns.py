@@ -47,7 +47,7 @@ class Unknowns:
         return tuple(dict.fromkeys(alone + self.worth_finding)) if crosses(_ends(self.drawn)) else alone
 
     def widened(self, interval: np.ndarray) -> np.ndarray:
-        """The range of the risk: the middle 95% of the draws, each with an error as in the model's `interval`.
+        """The range: the middle 95% of the draws, each with the error of the model's `interval`.
 
         It also holds that interval and the `reach` added as variances, so that no level is left outside.
         """
