@@ -40,10 +40,11 @@ def stated(study: ReleasedStudy, name: str | None = None) -> EquationFile:
     read, own = {column.name: column for column in study.columns}, study.model.columns
     others = [_without_names(read[each], spec) for each in needed if each not in own]
     # A paper's examples no longer hold once its equation is updated.
-    stale = {"examples"} if study.has_cohort else set()
+    stale = {"fine_gray", "examples"} if study.has_cohort else {"fine_gray"}
+    timed: Any = "fine-gray" if metadata.paper.fine_gray else "cox"
     return EquationFile(
         name=name or study.origin.name,
-        kind="lkb" if study.model.lkb else "cox" if spec.follow_up else "logistic",
+        kind="lkb" if study.model.lkb else timed if spec.follow_up else "logistic",
         **metadata.published.model_dump(exclude=stale, exclude_defaults=True) if metadata.published else {},
         synthetic=study.origin.built_on_synthetic,
         **spec.model_dump(include=StatedSpec.model_fields.keys() - {"derived"}, exclude_defaults=True),

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, ConfigDict, Field, PlainSerializer, StringConstraints, model_validator
 
+from riskcore.analysis.equation_file.formula import with_points
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count, number_text
 from riskcore.base.notices import Frozen, Notice
@@ -24,6 +25,8 @@ from riskcore.models.risk.terms import Scale, Transform
 #: Enough for a spline in each column of the widest cohort.
 MOST_TERMS = 20_000
 LARGEST_NUMBER = 1e100
+#: The kinds that give a risk over time. Both turn a baseline and a linear predictor into it alike.
+TIMED = ("cox", "fine-gray")
 _PAIRS = (("no", "yes"), ("0", "1"), ("false", "true"), ("female", "male"))
 
 
@@ -37,7 +40,11 @@ def _no_truth_value(value: Any) -> Any:
     return json.dumps(value) if isinstance(value, bool) else value
 
 
-Number = Annotated[float, BeforeValidator(_no_truth_value), Field(gt=-LARGEST_NUMBER, lt=LARGEST_NUMBER)]
+def _as_printed(value: Any) -> Any:
+    return with_points(value) if isinstance(value, str) else _no_truth_value(value)
+
+
+Number = Annotated[float, BeforeValidator(_as_printed), Field(gt=-LARGEST_NUMBER, lt=LARGEST_NUMBER)]
 Positive = Annotated[Number, Field(gt=0)]
 Share = Annotated[Number, Field(gt=0, lt=1)]
 Name = Annotated[
@@ -273,7 +280,7 @@ class StatedFollowUp(_Part):
 
 class _Heading(_Part):
     name: Name
-    kind: Literal["logistic", "cox", "lkb"]
+    kind: Literal["logistic", "cox", "fine-gray", "lkb"]
     source: str = ""
     population: str = ""
     synthetic: bool = False
@@ -306,6 +313,10 @@ class EquationFile(LinearPredictor, StatedFollowUp, StatedSpec, _Heading):
         return f"{self.model_dump_json(indent=2, exclude_unset=True)}\n".encode()
 
     @property
+    def is_timed(self) -> bool:
+        return self.kind in TIMED
+
+    @property
     def regressions(self) -> tuple[LinearPredictor, ...]:
         return (self, self.competing) if self.competing else (self,)
 
@@ -332,7 +343,7 @@ class EquationFile(LinearPredictor, StatedFollowUp, StatedSpec, _Heading):
         }
         return Spec(
             **{name: getattr(self, name) for name in StatedSpec.model_fields},
-            follow_up=FollowUp(**follow_up) if self.kind == "cox" else None,
+            follow_up=FollowUp(**follow_up) if self.is_timed else None,
             model="equation",
         )
 
@@ -358,10 +369,15 @@ class EquationFile(LinearPredictor, StatedFollowUp, StatedSpec, _Heading):
             raise ValueError("it has no intercept, without which a logistic equation gives no risk. Give it")
         if self.kind == "logistic" and (self.baseline or self.steps or self.competing or self.horizons):
             raise ValueError("it is logistic, but has a Cox model's baseline or horizons. Check its kind")
-        if self.kind == "cox" and not (self.baseline or (self.steps and self.horizons)):
+        if self.is_timed and not (self.baseline or (self.steps and self.horizons)):
             raise ValueError(
                 "it has no baseline, without which a Cox model gives no risk. Give the baseline survival or"
                 " risk at one or more times"
+            )
+        if self.kind == "fine-gray" and (self.competing or any(each.competing for each in self.steps)):
+            raise ValueError(
+                'a Fine-Gray model allows for competing events by itself. Leave out "competing", which is for'
+                " a pair of cause-specific Cox models"
             )
         if self.competing and not self.steps:
             raise ValueError("competing events need both baseline hazards over time. Give them as steps")

@@ -19,6 +19,11 @@ _PRINTED = {"^": "**", "−": "-", "–": "-", "×": "*", "·": "*", "≥": ">="
 _LONGEST = 300
 
 
+def with_points(text: str) -> str:
+    """The text with a point for each raised dot between digits, as The Lancet prints 2·5."""
+    return re.sub(r"(?<=\d)[·∙⋅•‧](?=\d)", ".", text)
+
+
 def signed(value: float, style: str = "") -> str:
     """A number as it is added: "+ 3" or "- 0.5". By default with all its digits."""
     return f"{'-' if value < 0 else '+'} {format(abs(value), style) if style else number_text(abs(value))}"
@@ -46,7 +51,12 @@ def formula(scale: Scale, x: str = "x") -> str:
 
 def parse(text: str) -> dict[str, Any]:
     """The keys of a term. `spline(u, k1, k2, k3)'` is a spline's first curved term, as rms marks it."""
-    bare = text.strip().lower().translate(str.maketrans(_PRINTED | {"’": "'", "\u2032": "'", "″": "''"}))
+    bare = (
+        with_points(text)
+        .strip()
+        .lower()
+        .translate(str.maketrans(_PRINTED | {"’": "'", "\u2032": "'", "″": "''"}))
+    )
     curve = len(bare) - len(bare := bare.rstrip("'"))
     if re.search(r"\blog\s*\(", bare):
         raise RiskcoreError(f'"{text}" does not say which logarithm. Write ln, log10 or log2.')

@@ -34,7 +34,9 @@ def published_model(file: EquationFile, columns: FileColumns) -> RiskModel:
         profiles=columns.profiles,
         groups=tuple((name,) for name in names),
         implied={},
-        published=Published(source=file.source.strip(), population=file.population.strip()),
+        published=Published(
+            source=file.source.strip(), population=file.population.strip(), fine_gray=file.kind == "fine-gray"
+        ),
     )
     if file.lkb:
         lkb = Lkb(LkbParameters(**file.lkb.model_dump(exclude={"column"})), np.empty((0, 2)))

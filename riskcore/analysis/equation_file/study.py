@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from riskcore.analysis.equation_file.centring import check_centring
 from riskcore.analysis.equation_file.file import EquationFile, StatedExample, StatedMean
 from riskcore.analysis.equation_file.inputs import read_columns, value_of
 from riskcore.analysis.equation_file.model import published_model
@@ -27,10 +28,11 @@ def published_study(document: Mapping[str, Any]) -> StudyData:
     file = checked(document)
     columns = read_columns(file)
     model = _with_examples(published_model(file, columns), file)
+    notices = tuple(dict.fromkeys((*file.warnings, *check_centring(file, model))))
     origin = Published(name=file.name, synthetic=file.synthetic, outcome_values=file.known_outcomes)
     means = pd.DataFrame(map(dict, file.means), columns=list(StatedMean.model_fields))
     tables = {str(Table.POPULATION): means.astype({"mean": float, "sd": float}).assign(missing=np.nan)}
-    return StudyData(file.spec, origin, file.warnings, columns.of_study, model, tables if file.means else {})
+    return StudyData(file.spec, origin, notices, columns.of_study, model, tables if file.means else {})
 
 
 def _with_examples(model: RiskModel, file: EquationFile) -> RiskModel:

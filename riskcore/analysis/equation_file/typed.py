@@ -8,8 +8,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from riskcore.analysis.equation_file.file import LARGEST_NUMBER, EquationFile, Term, TermFactor
-from riskcore.analysis.equation_file.formula import formula, parse
+from riskcore.analysis.equation_file.file import LARGEST_NUMBER, TIMED, EquationFile, Term, TermFactor
+from riskcore.analysis.equation_file.formula import formula, parse, with_points
 from riskcore.analysis.equation_file.reading import checked
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import number_text
@@ -64,7 +64,7 @@ class BaselineRow(Row):
 
 class TypedEquation(Frozen):
     name: str = ""
-    kind: Literal["logistic", "cox", "lkb"] = "logistic"
+    kind: Literal["logistic", "cox", "fine-gray", "lkb"] = "logistic"
     event_words: str = ""
     by_when: str = ""
     source: str = ""
@@ -93,6 +93,10 @@ class TypedEquation(Frozen):
     example_risk: str = ""
     example_time: str = ""
     unshown: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def is_timed(self) -> bool:
+        return self.kind in TIMED
 
     @property
     def named(self) -> dict[str, InputRow]:
@@ -163,8 +167,12 @@ class TypedEquation(Frozen):
             for row in self.baseline
             if (row.time + row.value).strip()
         ]
-        mean = _decimal(self.mean, "mean linear predictor") if self.mean.strip() else 0
-        return found | {"intercept": float(-mean), "baseline": baseline, "by_when": ""}
+        mean = _decimal(self.mean, "mean linear predictor") if self.mean.strip() else None
+        return found | {
+            "intercept": None if mean is None else float(-mean),
+            "baseline": baseline,
+            "by_when": "",
+        }
 
     def _term(self, number: int, row: TermRow, named: dict[str, InputRow]) -> dict[str, Any]:
         ratio = "odds_ratio" if self.kind == "logistic" else "hazard_ratio"
@@ -196,7 +204,7 @@ class TypedEquation(Frozen):
         percent = _decimal(self.example_risk.replace("%", ""), "worked example's risk")
         if not 0 < percent < 100:
             raise RiskcoreError("The worked example's risk is in per cent, and must lie between 0 and 100.")
-        horizon = _figure(self.example_time) if self.kind == "cox" else None
+        horizon = _figure(self.example_time) if self.is_timed else None
         return [{"values": values, "risk": float(percent / 100), "horizon": horizon}]
 
 
@@ -221,7 +229,8 @@ def _listed(text: str) -> list[str]:
 
 
 def _figure(text: str) -> str | None:
-    """With the minus sign that is pasted from a paper."""
+    """With the minus sign and the decimal mark that are pasted from a paper. A level stays as it is."""
+    text = with_points(text) if re.fullmatch(r"[^a-df-zA-DF-Z]*", text) else text
     return re.sub(r"^[−–-] *(?=[\d.])", "-", text.strip()) or None
 
 
@@ -291,7 +300,7 @@ def as_typed(file: EquationFile) -> TypedEquation:
         for each in file.other_columns
     ]
     others += file.columns if file.exclusions else ()
-    is_cox, whole = file.kind == "cox", file.model_copy(update={"other_columns": tuple(others)}).document()
+    is_cox, whole = file.is_timed, file.model_copy(update={"other_columns": tuple(others)}).document()
     lkb: dict[str, Any] = {
         name: _text(getattr(file.lkb, name, None)) for name in ("structure", *_LKB_FIGURES)
     }
@@ -301,7 +310,7 @@ def as_typed(file: EquationFile) -> TypedEquation:
         example_dose=_text(next(iter(example.values.values())) if example and file.lkb else None),
         censored="; ".join(file.censored),
         intercept="" if is_cox else _text(file.intercept),
-        mean=_text(-file.intercept) if is_cox and file.intercept else "",
+        mean=_text(0 - file.intercept) if is_cox and file.intercept is not None else "",
         baseline_as="cumulative_hazard",
         inputs=tuple(inputs.values()),
         terms=tuple(map(row, file.terms)),

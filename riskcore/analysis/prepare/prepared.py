@@ -210,9 +210,10 @@ def _with_doses(
             f'No patient has a dose of "{organ.source.structure}" for the LKB model. For EQD2, give the'
             " number of fractions."
         )
-    if lacking := int((~known).sum()):
-        flow.append(Step.of("patients", "no_dose", lacking, int(known.sum())))
-        notices.append(Notice.of("no_dose", number=lacking))
+    if not known.all():
+        step, said = leaving("no_dose", ~known, endings(cohort, spec)[0])
+        flow.append(step)
+        notices += said
     return replace(cohort, table=cohort.table[known])
 
 

@@ -2,7 +2,25 @@
 
 from riskcore.base.notices.wording import By, First, info, warning
 
+_CENTRING = (
+    " Most papers give the baseline at their cohort’s means, and subtract the mean linear predictor. Give"
+    ' that mean (in an equation file, minus it as the "intercept"), or 0 if the paper subtracts none. Or add'
+    " the paper’s worked example."
+)
+_TYPICAL = "A typical patient would get a risk of {risk:.1%}, against a baseline risk of {baseline:.1%}."
+
 ENTRIES = {
+    "centring": warning(_TYPICAL, " Her terms add up to {linear:.3g}.", _CENTRING),
+    "centring.stated": warning(
+        _TYPICAL,
+        " Check the sign and the size of the mean linear predictor, which is subtracted, and the inputs’"
+        " units. Or add the paper’s worked example.",
+    ),
+    "centring.unchecked": warning(
+        "The baseline is taken to be the risk of a patient with 0 in {names:quoted}. If it is a typical"
+        " patient’s, every risk is wrong.",
+        _CENTRING,
+    ),
     "collinear": warning(
         '"{name}" is nearly decided by {others:quoted} (collinearity, with a variance inflation factor of'
         " {inflation:,.0f}). Their separate effects are unsure, though the risks can still be sound. Consider"

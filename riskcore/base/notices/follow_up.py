@@ -59,6 +59,6 @@ ENTRIES = OF_THE_COHORT | {
             " known at the start, the risks are wrong.",
             cells=("id_rule",) if code == "excluded" else (),
         )
-        for code in ("excluded", "no_inputs", "inputs_unknown", "shared_left_out", "no_risk")
+        for code in ("excluded", "no_dose", "no_inputs", "inputs_unknown", "shared_left_out", "no_risk")
     },
 }

@@ -51,7 +51,7 @@ def _equation_phrase(arrays: Arrays, metadata: ModelMetadata) -> str:
     equation = Equation.from_arrays(arrays)
     made = "published" if metadata.published else "plain" if equation.plain else "shrunken"
     regression, predictors = (
-        "Cox" if equation.is_cox else "logistic",
+        "Fine-Gray" if metadata.paper.fine_gray else "Cox" if equation.is_cox else "logistic",
         count(len(metadata.predictors), "predictor"),
     )
     competing = ", allowing for competing events" if len(equation.causes) > 1 else ""
@@ -62,6 +62,8 @@ def _equation_methods(arrays: Arrays, metadata: ModelMetadata, spec: Spec) -> st
     equation = Equation.from_arrays(arrays)
     if not equation.is_cox:
         regression = "a logistic regression."
+    elif metadata.paper.fine_gray:
+        regression = "a Fine-Gray model of the subdistribution hazard, which allows for competing events."
     elif len(equation.causes) == 1:
         regression = "a Cox proportional hazards model."
     else:

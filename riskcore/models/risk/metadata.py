@@ -36,6 +36,8 @@ class Published(Frozen):
     #: Whom it is for.
     population: str = ""
     examples: tuple[WorkedExample, ...] = ()
+    #: Whether its hazard is that of the subdistribution (Fine and Gray 1999), for competing events.
+    fine_gray: bool = False
 
 
 class ModelMetadata(Frozen):

@@ -16,6 +16,8 @@ _BOUND = {0: "", 1: "held to rise", -1: "held to fall"}
 
 
 def ratio_name(parts: Parts) -> str:
+    if parts.model.metadata.paper.fine_gray:
+        return "Subdistribution hazard ratio"
     return "Hazard ratio" if parts.equation.is_cox else "Odds ratio"
 
 

@@ -183,7 +183,8 @@ QUESTIONS = {
         "Did patients enter the study at “{name}”?", Gravity.HOLDS_UP, "No, they did not", _is_entry
     ),
     "entry_unknown": Question("Was everybody followed from birth?", Gravity.HOLDS_UP, "Yes, from birth"),
-    "lopsided": Question(
+    "lopsided": Question("Can the study do without these patients?", Gravity.PATIENTS),
+    "lopsided.excluded": Question(
         "Is this exclusion known at the start?",
         Gravity.PATIENTS,
         "Yes, it is",

@@ -26,6 +26,7 @@ from riskcore.ui.text import md
 _KINDS = {
     "logistic": "Logistic: a yes/no outcome",
     "cox": "Cox: a risk over time",
+    "fine-gray": "Fine-Gray: with competing events",
     "lkb": "LKB: one organ’s dose",
 }
 _BASELINES = {"survival": "Survival", "risk": "Risk", "cumulative_hazard": "Cumulative hazard"}
@@ -105,7 +106,7 @@ def typing_page(entry: access.Entry) -> None:
     else:
         _inputs(form)
         _terms(form)
-        (_baseline if form.typed.kind == "cox" else _intercept)(form)
+        (_baseline if form.typed.is_timed else _intercept)(form)
     _example(form)
     _finish(form)
 
@@ -129,7 +130,7 @@ def _about(form: _Form) -> None:
         "Name", placeholder="Such as its first author and year", max_chars=200, **form.field("name")
     )
     second.text_input("What it predicts", placeholder="Such as jaw necrosis", **form.field("event_words"))
-    if form.typed.kind == "cox":
+    if form.typed.is_timed:
         third.selectbox("Time is in", get_args(TimeUnit), **form.field("unit"))
     else:
         third.text_input("By when", placeholder="Optional, such as within 2 years", **form.field("by_when"))
@@ -188,7 +189,7 @@ def _inputs(form: _Form) -> None:
 def _terms(form: _Form) -> None:
     typed = form.typed
     st.header("Its terms", anchor=False)
-    sizes = {"coefficient": "Coefficient", "ratio": "Hazard ratio" if typed.kind == "cox" else "Odds ratio"}
+    sizes = {"coefficient": "Coefficient", "ratio": "Hazard ratio" if typed.is_timed else "Odds ratio"}
     titles = {"coefficient": "Coefficients (β)", "ratio": "Odds or hazard ratios"}
     st.radio(
         "The paper gives",
@@ -264,7 +265,7 @@ def _baseline(form: _Form) -> None:
     hint = "Where the paper writes S₀ to the power of exp(LP − 2.1), this is 2.1."
     st.text_input(
         "Mean linear predictor",
-        placeholder="If one is subtracted",
+        placeholder="0 if none is subtracted",
         help=hint,
         width=260,
         **form.field("mean"),
@@ -287,7 +288,7 @@ def _example(form: _Form) -> None:
                 st.selectbox(label, levels, None, width=220, **options)
             else:
                 st.text_input(label, width=220, **options)
-        if typed.kind == "cox":
+        if typed.is_timed:
             st.text_input(f"At what time ({typed.unit})", width=220, **form.field("example_time"))
         st.text_input("The paper’s risk (%)", width=220, **form.field("example_risk"))
     with st.expander("The outcome in your own files (optional)"):
@@ -297,7 +298,7 @@ def _example(form: _Form) -> None:
         with st.container(horizontal=True):
             st.text_input("Outcome column", **form.field("outcome"))
             st.text_input("Its value for the event", **form.field("event"))
-            if typed.kind == "cox":
+            if typed.is_timed:
                 st.text_input("Its value for censored", **form.field("censored"))
                 st.text_input("Follow-up time column", **form.field("time"))
 
@@ -308,6 +309,10 @@ def _finish(form: _Form) -> None:
     pressed = st.button("Make the study", type="primary")
     try:
         study = published_study(form.typed.document())
+        for doubt in (
+            each for each in study.notices if each.code == "centring" and not form.typed.mean.strip()
+        ):
+            raise RiskcoreError(doubt.message)
     except RiskcoreError as error:
         if pressed:
             preview.error(md(error), icon=":material/error:")
