@@ -36,8 +36,9 @@ def opening_sentence(study: StudyData) -> str:
     )
     low, high = (f"{each:.2f}" for each in figures["auc"].agg(["min", "max"]))
     auc = low if low == high else f"{low} to {high}"
+    start = ", from each patient’s own entry," if study.spec.late_entry else ""
     return (
-        f"The risk of {words.event(study)} in this cohort is {risks}. On patients that it had not seen, the"
+        f"The risk of {words.event(study)} in this cohort{start} is {risks}. On patients that it had not seen, the"
         f" model's AUC is {auc}."
     )
 

@@ -13,6 +13,7 @@ from riskcore.analysis.evidence.drift import drift_document
 from riskcore.analysis.evidence.figures import Tables
 from riskcore.analysis.evidence.held_out import centres_of
 from riskcore.analysis.prepare.flow import out_of_proportion
+from riskcore.analysis.prepare.follow_up import settle_follow_up
 from riskcore.analysis.prepare.outcomes import (
     Outcomes,
     check_horizons,
@@ -144,12 +145,14 @@ def evaluate_risks(cohort: Cohort, spec: Spec, risks: Sequence[str]) -> Evaluati
     mistyped = (name for name in risks if cohort.column(name).kind != "numeric")
     cohort = corrected(cohort, dict.fromkeys(mistyped, Override(kind="numeric")))
     spec = spec.model_copy(update={"id": spec.id or likely_id(cohort)})
+    known, (cohort, spec) = cohort.notices, settle_follow_up(cohort, spec)
     horizons, times = spec.horizons, (spec.time, spec.entry, spec.weight)
     used = {cohort.column(name).name for name in (spec.outcome, spec.id, spec.centre, *times, *risks) if name}
     notices = [
         notice
         for notice in cohort.notices
-        if notice.column in (None, *used) and notice.code not in ("identifier", *SIGNS)
+        if notice not in known
+        or (notice.column in (None, *used) and notice.code not in ("identifier", *SIGNS))
     ]
     repeats = repeats_in(cohort, spec)
     cohort, notices = replace(cohort, patient=repeats.patient), [*notices, *repeats.notices]

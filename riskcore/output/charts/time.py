@@ -89,7 +89,7 @@ def group_incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
             )
         )
         names.append(f'{theme.shortened(group, 24)} <span style="color:{line["color"]}">■</span> ')
-    below, last = 24 * (len(groups) + 1), table["time"].max()
+    below, (first, last) = 24 * (len(groups) + 1), table["time"].agg(["min", "max"])
     height = 470 + below
     at_risk = {
         "domain": [0, below / (height - 60)],
@@ -103,7 +103,8 @@ def group_incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
         "anchor": "x2",
     }
     risks = {"domain": [(below + 58) / (height - 60), 1], "tickformat": ".0%", "rangemode": "tozero"}
-    times = {"tickvals": table.loc[table["tick"], "time"].unique(), "range": [-0.04 * last, 1.02 * last]}
+    ends = [first - 0.04 * (last - first), last + 0.02 * (last - first)]
+    times = {"tickvals": table.loc[table["tick"], "time"].unique(), "range": ends}
     return figure(
         [*bands, *curves, *counts],
         axis,

@@ -98,7 +98,7 @@ class _Form:
 
 def typing_page(entry: access.Entry) -> None:
     form = _Form(entry.id, equations.load(entry.id))
-    show.answer("Copy a paper’s logistic, Cox or LKB model into these tables. It needs no cohort.")
+    show.answer("Copy a paper’s logistic, Cox, Fine-Gray or LKB model into these tables. It needs no cohort.")
     show.note("Everything is saved as you type. You will find it under Studies until you finish.")
     _about(form)
     if form.typed.kind == "lkb":

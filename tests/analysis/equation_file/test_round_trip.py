@@ -178,10 +178,14 @@ def test_a_setting_travels_unless_it_only_steers_the_fit():
     """A new field of `Spec` or `FollowUp` fails here until somebody has said which it is."""
     of_the_fit = (
         "lkb drop keep only model plain splines products max_predictors rises falls protocol seed validation"
-        " validation_share date folds quick learners resamplers sweep penalties follow_up"
+        " validation_share date folds quick learners resamplers sweep penalties follow_up answered"
     )
     assert Spec.model_fields.keys() - StatedSpec.model_fields.keys() == set(of_the_fit.split())
-    assert FollowUp.model_fields.keys() - StatedFollowUp.model_fields.keys() == {"yes_no", "interactions"}
+    assert FollowUp.model_fields.keys() - StatedFollowUp.model_fields.keys() == {
+        "yes_no",
+        "interactions",
+        "fill_time",
+    }
 
 
 def test_a_papers_exclusions_can_be_written_by_hand():

@@ -71,9 +71,7 @@ def _steps(function: Equation, times: np.ndarray) -> dict[str, Any]:
     every = function.causes[1:] or function.entry is not None
     grid = np.union1d(function.times[function.times <= times[-1]], times) if every else times
     entry = None
-    if (
-        function.entry is not None
-    ):  # a risk runs from the patient's entry, which must be placed among the steps
+    if function.entry is not None:  # a patient's entry must be placed among the steps
         variances = [np.interp(grid, function.times, c.variance) for c in function.causes if c.variance.size]
         entry = {"column": function.entry, "grid": grid, "variances": variances}
     return {

@@ -14,6 +14,15 @@ from riskcore.output.wording import words
 from riskcore.stats.metrics.figures import FIGURES
 
 
+def _from_first_entry(study: StudyData) -> str:
+    if not study.spec.late_entry:
+        return ""
+    return (
+        " Nobody counts before she enters. A curve is the risk of somebody who is followed from its start, and"
+        " so lies above that of patients who entered later."
+    )
+
+
 @Declaration("incidence", "Observed risk in all patients", Table.INCIDENCE, "incidence", "observed")
 def incidence(evidence: Evidence) -> Exhibit:
     study = evidence.study
@@ -21,7 +30,7 @@ def incidence(evidence: Evidence) -> Exhibit:
     competing = f" Competing, so that the event can no longer happen: {others}." if others else ""
     caption = (
         f"The event is {words.event(study)}.{competing} Patients who left early count through censoring"
-        " weights (Aalen-Johansen)."
+        f" weights (Aalen-Johansen).{_from_first_entry(study)}"
     )
     data = table.assign(at_risk=table["at_risk"].where(table["tick"])).drop(columns="tick")
     figure = time.incidence_chart(table, words.time_axis(study))
@@ -35,16 +44,17 @@ def incidence_by_risk(evidence: Evidence) -> Exhibit:
 
 def incidence_by(study: StudyData, table: pd.DataFrame, column: str | None = None) -> Exhibit:
     """For the groups of a column, or else for the groups of predicted risk."""
+    start = ", had they been followed from the start" if study.spec.late_entry else ""
     who = (
         "All patients, with nothing else adjusted for."
         if column
         else "Each patient stays in one group, set by their predicted risk of"
-        f" {words.outcome(study, study.horizons[-1])}. Measured on {study.summary.held_out_words}."
+        f" {words.outcome(study, study.horizons[-1])}{start}. Measured on {study.summary.held_out_words}."
     )
     caption = (
         f"{who} Aalen-Johansen estimates, with pointwise 95% bands. So that no patient can be picked out, a"
         f" step of fewer than {FEWEST_IN_STEP} patients is passed over or shown as “–”, and a curve ends"
-        f" where fewer than {FEWEST_FOLLOWED} are followed."
+        f" where fewer than {FEWEST_FOLLOWED} are followed.{_from_first_entry(study)}"
     )
     title = "Observed risk by " + (f"“{study.column(column).title}”" if column else "risk group")
     shown = table.dropna(subset=["risk", "at_risk"], how="all").drop(columns="tick")
