@@ -148,6 +148,7 @@ class Study(StudyData):
         against_mapping: MappingSource | None = None,
         dose: DoseSources | None = None,
         dose_options: Mapping[str, Any] | None = None,
+        independent: bool | None = None,
     ) -> Evaluation:
         """External validation: the risk model, unchanged, on another cohort.
 
@@ -161,8 +162,11 @@ class Study(StudyData):
             keep: A name under which the study keeps the validation, for its pages, report and exports.
                 The same patients under the same name add to what is kept. The study must have been opened
                 by its id.
+            independent: Whether the model was built on other patients than these, for a study that cannot
+                tell, such as a published equation. Until that is said, such an equation has not "held up".
 
-        Returns what `evaluate` does. Raises `RiskcoreError` if the outcome cannot be matched.
+        Returns what `evaluate` does. Raises `RiskcoreError` if the outcome cannot be matched, or if it is to
+        be kept while a column is in doubt.
 
         >>> other = riskcore.example("desquamation", seed=1, patients=300).export
         >>> other = other.rename(columns={"bolus": "pad"})
@@ -177,6 +181,7 @@ class Study(StudyData):
             _rivals(against, against_mapping),
             date,
             keeping,
+            independent,
         )
         if keeping:
             object.__setattr__(self, "validations", validations(keeping.study_id))
@@ -191,7 +196,7 @@ class Study(StudyData):
         Args:
             against: One rival or several. Each is a `Study`, a study's id, the path of a study file or an
                 equation file, or a column that is no predictor. "risk@5" says that the column is the risk by
-                the horizon 5, and "index@score" that it is no risk.
+                the horizon 5, "index@score" that it is no risk, and "chance@risk" that it is one.
             against_mapping: How the columns are matched to a rival study's inputs, as in `match`.
             keep: Whether the study keeps the comparison. It must have been opened by its id.
 
@@ -252,7 +257,7 @@ class Study(StudyData):
             _public(made.study, _parent=self._id, open_parent=partial(replace, self)) if made.study else None
         )
         return ModelUpdate(
-            made.method, made.advice.method, advice_sentence(made.advice), made.advice.tests, newer
+            made.method, made.advice.method, advice_sentence(made.finding), made.advice.tests, newer
         )
 
     @one_thread()

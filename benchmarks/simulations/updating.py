@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from riskcore.analysis.evidence.answers import METHODS, advised
 from riskcore.analysis.prepare.outcomes import Outcomes
-from riskcore.analysis.validation.closed_test import METHODS, advised
 from riskcore.analysis.validation.updating import tests_at_horizons
 from riskcore.stats.metrics import logit
 

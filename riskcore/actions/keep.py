@@ -6,11 +6,12 @@ from pathlib import PurePath
 
 from riskcore import store
 from riskcore.analysis.evidence.figures import Tables
-from riskcore.analysis.study import KeptValidation, StudyData, Table
+from riskcore.analysis.study import KeptValidation, StudyData
 from riskcore.analysis.validation.comparison import rival_names, with_rivals
-from riskcore.analysis.validation.external import Validation
-from riskcore.analysis.validation.recalibration import why_not
-from riskcore.analysis.validation.updating import advise
+from riskcore.analysis.validation.external import Validation, as_answered
+from riskcore.analysis.validation.overlap import kept_signature
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.notices import Notice
 from riskcore.store.validations import validations
 
 
@@ -36,10 +37,14 @@ class Keeping:
         self.name = self.earlier.name if self.earlier else next(free)
 
     def save(self, study: StudyData, found: Validation) -> None:
-        """The closed test's advice goes with it, since that takes the patients and cannot be had later."""
-        if Table.CLOSED_TEST not in found.tables and not why_not(found):
-            found.tables.update(advise(study, found).tables)
-        if self.saved and self._given[0] == self.name and _same(self._given[1], found.tables):
+        """Keep it as it now stands. Raises `RiskcoreError` while its file is in doubt."""
+        for doubt in found.doubts:
+            raise RiskcoreError(Notice.of("not_kept", doubt=doubt.message).message)
+        if (
+            self.saved
+            and (self._given[0], self.saved.overlap) == (self.name, found.overlap)
+            and _same(self._given[1], found.tables)
+        ):
             return
         made = found.kept_as(self.name)
         with store.locked(self.study_id):
@@ -47,7 +52,14 @@ class Keeping:
                 self.earlier = self.earlier if self.saved else kept
                 tables = self._merged(kept, made) if kept.fingerprint == made.fingerprint else made.tables
                 made = made.model_copy(update={"id": kept.id, "date": kept.date, "tables": tables})
-            self.saved = store.keep_validation(self.study_id, made)
+                # An answer that was given before stands, unless there is another.
+                if made.overlap == "unknown" and self.earlier:
+                    made = made.model_copy(update={"overlap": self.earlier.overlap})
+            others = (each for each in validations(self.study_id) if each.id != made.id)
+            same = (each for each in others if kept_signature(study, each).matches(found.signature))
+            key = next((each.patients_key for each in same), made.fingerprint)
+            group = "" if key == made.fingerprint else key
+            self.saved = store.keep_validation(self.study_id, made.model_copy(update={"group": group}))
         self._given = self.name, dict(found.tables)
 
     def _target(self, made: KeptValidation) -> KeptValidation | None:
@@ -73,9 +85,8 @@ class Keeping:
         That is so if they are no evidence yet, or if either set of risks is another validation's.
         """
         if self.saved is None or self.saved.fingerprint == found.fingerprint:
-            return False
-        unmatched = any(each.is_unmatched for each in found.notices)
-        return bool(unmatched or self.earlier or of_same_patients(study, found))
+            return bool(self.saved and found.in_doubt)
+        return bool(found.in_doubt or self.earlier or of_same_patients(study, found))
 
     def withdraw(self) -> None:
         """Leave the study as it was before the first save."""
@@ -84,6 +95,11 @@ class Keeping:
         elif self.saved:
             store.remove_validation(self.study_id, self.saved.id)
         self.saved, self.earlier, self._given = None, None, ("", {})
+
+
+def answer(study_id: str, kept: KeptValidation, independent: bool | None) -> None:
+    """Say of a kept validation whether the model was built on other patients."""
+    store.keep_validation(study_id, kept.model_copy(update={"overlap": as_answered(kept, independent)}))
 
 
 def of_same_patients(study: StudyData, found: Validation) -> KeptValidation | None:

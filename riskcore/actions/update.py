@@ -1,15 +1,26 @@
 """A model is tested on another cohort, and a newer version is made if it needs one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from riskcore import store
 from riskcore.actions import jobs
 from riskcore.actions.opened import OpenStudy
+from riskcore.analysis.evidence.finding import Finding
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.analysis.study import StudyData
 from riskcore.analysis.validation.external import Validation
-from riskcore.analysis.validation.updating import Advice, Change, advise, chosen, lineage_of, refit_definition
+from riskcore.analysis.validation.updating import (
+    Advice,
+    Change,
+    advise,
+    chosen,
+    kept_advice,
+    lineage_of,
+    obstacle,
+    refit_definition,
+)
+from riskcore.base.errors import RiskcoreError
 from riskcore.base.tasks import Runner
 from riskcore.output.wording import words
 from riskcore.output.wording.updating import new_name
@@ -19,6 +30,8 @@ from riskcore.output.wording.updating import new_name
 class UpdateResult:
     method: Change | Literal["none"]
     advice: Advice
+    #: What the validation found, from which the advice is worded.
+    finding: Finding
     #: The newer version, unless none was needed or a worker is still fitting it, and its id if it is kept.
     study: StudyData | None = None
     id: str | None = None
@@ -36,9 +49,15 @@ def update(
 
     A refit is made by the `runner`. Without one it is left to a worker, as any study's fit is, and so kept.
     """
-    study, parent, advice = opened.study, opened.record.name, advise(opened.study, found)
-    if (change := chosen(method, advice)) == "none":
-        return UpdateResult(change, advice)
+    study, parent = opened.study, opened.record.name
+    advice = kept_advice(found.tables) or advise(study, found)
+    horizon = opened.record.main_horizon(study.horizons)
+    finding = replace(found, tables=found.tables | advice.tables).finding(horizon)
+    assert finding.advised
+    if (change := chosen(method, finding.advised)) == "none":
+        return UpdateResult(change, advice, finding)
+    if refusal := obstacle(study, found, change):
+        raise RiskcoreError(refusal)
     from riskcore.actions.fit import fit_study, recalibrated
 
     record = store.Record(name=store.study_name(name, new_name(parent, change, found.cohort.name)))
@@ -49,7 +68,9 @@ def update(
         cohort, spec = refit_definition(study, found, change, lineage, words.event(study))
         prepared = prepare(cohort, spec)  # for a worker too, so that a refusal leaves no study behind
         if runner is None:
-            return UpdateResult(change, advice, id=jobs.start_new(record, cohort, spec, opened.id, lineage))
+            return UpdateResult(
+                change, advice, finding, id=jobs.start_new(record, cohort, spec, opened.id, lineage)
+            )
         newer = fit_study(prepared, runner, lineage)
     kept_id = store.create_version(opened.id, record, newer) if keep else None
-    return UpdateResult(change, advice, newer, kept_id)
+    return UpdateResult(change, advice, finding, newer, kept_id)

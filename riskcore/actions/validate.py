@@ -9,7 +9,9 @@ from riskcore.analysis.validation import external
 from riskcore.analysis.validation.comparison import compare, comparisons
 from riskcore.analysis.validation.dates import over_time
 from riskcore.analysis.validation.external import Validation
+from riskcore.analysis.validation.recalibration import why_not
 from riskcore.analysis.validation.rivals import Rival, validated_patients
+from riskcore.analysis.validation.updating import advise
 
 
 def validate(
@@ -17,9 +19,15 @@ def validate(
     rivals: Mapping[str, Rival] | None = None,
     date: str | None = None,
     keeping: Keeping | None = None,
+    independent: bool | None = None,
 ) -> Validation:
-    """With a comparison against any `rivals`, and drift by a `date` column. It is kept once all is done."""
-    found = external.validate(file)
+    """Judge the model, with the closed test, any `rivals`, and drift by a `date` column.
+
+    It is kept once all is done. `independent` says whether the model was built on other patients.
+    """
+    found = external.validate(file, independent)
+    if not why_not(found):
+        found.tables.update(advise(file.study, found).tables)
     if rivals:
         tables = compare(validated_patients(found), rivals.values())
         found = replace(found, tables=found.tables | tables, comparisons=comparisons(tables, rivals))

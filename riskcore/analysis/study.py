@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum, auto
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from riskcore.analysis.origin import Half, Origin, Summary
 from riskcore.analysis.prepare.lkb import without_made_dose
 from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.analysis.prepare.splits import VALIDATION
+from riskcore.analysis.signature import Signature
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Frozen, Notice
 from riskcore.base.tasks import Result
@@ -32,6 +33,8 @@ from riskcore.stats.metrics.selection import LOWER, UPPER
 IN_SPLIT = "risk_in_split"
 #: Among `Patients.tables`, the dose-volume curves of a cohort that had plans.
 CURVES = "curves"
+#: How many of a cohort's patients a model was built on. Of a typed equation, only the user can say.
+Overlap = Literal["none", "unknown", "some", "most"]
 POPULATION_COLUMNS = ["column", "level", "mean", "sd", "missing"]
 
 
@@ -102,14 +105,28 @@ class KeptValidation(Frozen):
     patients: int
     events: int
     horizons: tuple[float | None, ...]
-    #: Whether the model was built on some of these patients.
-    shared_included: bool = False
+    #: How many of these patients the model was built on.
+    overlap: Overlap = "none"
     #: Without the cells that they quote.
     notices: tuple[Notice, ...] = Field(repr=False)
-    #: One digest of all its risks and outcomes, by which the same cohort is known if it comes again.
+    #: One digest of all its risks and outcomes, by which the very same check is known if it comes again.
     fingerprint: str = Field(repr=False)
+    #: By this its patients are known again with other values. If they were kept before so, the `group` is
+    #: the fingerprint of their first validation.
+    signature: Signature | None = Field(default=None, repr=False)
+    group: str = Field(default="", repr=False)
     #: DataFrames by name, as a study's. A stored one is unpacked on first use, which a check would force.
     tables: SkipValidation[dict[str, Any]] = Field(exclude=True, repr=False)
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether its file's codes or units were not matched, with which only an earlier release kept one."""
+        return any(each.is_unmatched for each in self.notices)
+
+    @property
+    def patients_key(self) -> str:
+        """The same for all the validations of the same patients."""
+        return self.group or self.fingerprint
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, KeptValidation) and self.model_dump() == other.model_dump()

@@ -20,6 +20,7 @@ from riskcore.cli.dose import given_plans
 from riskcore.cli.rivals import print_rivals
 from riskcore.data.spec import Spec
 from riskcore.output.wording.keeping import kept_sentence
+from riskcore.output.wording.updating import SHOULD_UPDATE, advice_sentence
 from riskcore.output.wording.verdict import QUESTIONS, advice, verdict
 
 
@@ -41,6 +42,13 @@ def validate(
     keep: Annotated[
         str | None, Option(metavar="NAME", help="Keep this validation with the study, under this name.")
     ] = None,
+    independent: Annotated[
+        bool | None,
+        Option(
+            "--independent/--not-independent",
+            help="Whether the model was built on other patients than these, where the study cannot tell.",
+        ),
+    ] = None,
     sheet: options.Sheet = None,
     header_row: options.HeaderRow = None,
     encoding: options.Encoding = None,
@@ -54,14 +62,15 @@ def validate(
     read_options = options.read_options(sheet, header_row, reading, encoding)
     rivals = store.find_rivals(against or (), against_mapping)
     patients = read_with_outcomes(opened.study, file, matching, read_options)
-    found = action.validate(with_plans(patients, given_plans(dose, dose_options)), rivals, date, keeping)
+    patients = with_plans(patients, given_plans(dose, dose_options))
+    found = action.validate(patients, rivals, date, keeping, independent)
     more: dict[str, Any] = {"shared_patients": found.shared, "comparisons": found.comparisons}
     if date is not None:
         more["drift"] = found.drift
     if keeping and keeping.saved:
         more["kept"] = keeping.saved.id
         output.tell(kept_sentence(keeping.saved, keeping.earlier).translate(output.PLAIN))
-    _print(found, json, more)
+    _print(found, found.finding(found.horizons[-1]), json, more)
     if date is not None and not json:
         from riskcore.output.reports.elsewhere.drift import drift_sentence, moved_sentence
 
@@ -95,10 +104,11 @@ def evaluate(
     follow_up: Any = options.follow_up_options(time, censored, horizons, entry, weight) or None
     spec = Spec(outcome=outcome, event=event, id=id, follow_up=follow_up)
     cohort = read_with_risks(file, risk, options.read_options(sheet, header_row, reading, encoding))
-    _print(evaluate_risks(cohort, spec, risk), json, {})
+    found = evaluate_risks(cohort, spec, risk)
+    _print(found, Finding(found.tables, found.horizons[-1]), json, {})
 
 
-def _print(found: Evaluation, json: bool, more: dict[str, Any]) -> None:
+def _print(found: Evaluation, finding: Finding, json: bool, more: dict[str, Any]) -> None:
     if json:
         intervals = [
             {name: value if isinstance(value, str) else plain(value) for name, value in row.items()}
@@ -121,10 +131,15 @@ def _print(found: Evaluation, json: bool, more: dict[str, Any]) -> None:
     output.say(f"{count(found.patients, 'patient')}{rows}, {count(found.events, 'event')}{ever}")
     output.print_performance(found.performance)
     output.say("" if last is None else f"\nAt the horizon {last:g}:")
-    finding = Finding(found.tables, last, notices=found.notices)
     for name, line in verdict(finding).items():
         output.say(f"{QUESTIONS[name]} {line.answer}. {line.reason}".translate(output.PLAIN))
     output.say(advice(finding))
+    if finding.advised:
+        output.say(f"{SHOULD_UPDATE} {advice_sentence(finding)}".translate(output.PLAIN))
+    if finding.overlap == "unknown":
+        output.say(
+            "Was it built on other patients than these? Say so with --independent or --not-independent."
+        )
     print_rivals(found.tables)
 
 

@@ -57,6 +57,6 @@ def update(
         return
     output.print_notices(found.notices)
     steps = step_cells(advice).to_string(index=False)
-    said = advice_sentence(advice), steps, steps_note(opened.study, advice)
+    said = advice_sentence(made.finding), steps, steps_note(opened.study, advice)
     output.say("\n".join(said).translate(output.PLAIN))
     output.say(f"The newer version is study {made.id}." if made.id else "No new study was made.")

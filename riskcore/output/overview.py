@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 
-from riskcore.analysis.evidence.finding import TABLES, Finding, Question
+from riskcore.analysis.evidence.answers import Grade
+from riskcore.analysis.evidence.finding import TABLES, Checks, Question, gravest, independent
 from riskcore.analysis.origin import Published
+from riskcore.analysis.study import KeptValidation
 from riskcore.base.formats import count, with_interval
 from riskcore.output.wording import verdict, words
 from riskcore.output.wording.origin import origin_words
 from riskcore.store import folders
-from riskcore.store.format import Manifest
+from riskcore.store.format import VALIDATIONS, Manifest
 from riskcore.store.records import Record
+from riskcore.store.validations import validations
 
 
 @dataclass(frozen=True)
@@ -23,18 +26,22 @@ class Overview:
     warnings: int
     #: On how many further cohorts it has been checked. Empty if on none, but for its own.
     checked: str
+    #: The gravest thing that any check of it found. None for an equation that nothing has checked.
+    worst: tuple[str, Grade] | None
 
 
 def overview(study_id: str, record: Record, manifest: Manifest) -> Overview:
     summary, horizon = manifest.origin.summary, record.main_horizon(manifest.spec.horizons)
-    kept = sum(name.endswith("/validation.json") for name in manifest.files)
-    checked = f"Checked on {count(kept, origin_words(manifest.origin).further_cohort)}" if kept else ""
-    if summary is None:
+    own, saved = folders.tables(study_id, TABLES), record.cutoff(horizon)
+    checks = Checks(manifest.origin, manifest.notices, own, _validations(study_id, manifest))
+    finding = gravest(checks, horizon, saved.risk if saved else None)
+    worst = (verdict.headline(finding), finding.grade) if finding else None
+    others = len(independent(checks))
+    checked = f"Checked on {count(others, origin_words(manifest.origin).further_cohort)}" if others else ""
+    if summary is None or finding is None:
         checked = checked or "Not yet checked on a cohort"
-        return Overview(
-            words.outcome(manifest, horizon), "no cohort", origin(record, manifest), "", {}, 0, checked
-        )
-    finding = Finding(folders.tables(study_id, TABLES), horizon)
+        outcome = words.outcome(manifest, horizon)
+        return Overview(outcome, "no cohort", origin(record, manifest), "", {}, 0, checked, worst)
     noun = "record" if summary.people < summary.patients else "patient"
     noun = f"synthetic {noun}" if summary.synthetic else noun
     return Overview(
@@ -45,7 +52,12 @@ def overview(study_id: str, record: Record, manifest: Manifest) -> Overview:
         verdict=verdict.verdict(finding),
         warnings=sum(notice.severity == "warning" for notice in manifest.notices),
         checked=checked,
+        worst=worst,
     )
+
+
+def _validations(study_id: str, manifest: Manifest) -> tuple[KeptValidation, ...]:
+    return validations(study_id) if any(name.startswith(VALIDATIONS) for name in manifest.files) else ()
 
 
 def origin(record: Record, manifest: Manifest) -> str:

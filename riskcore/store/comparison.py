@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from riskcore.analysis.evidence.figures import Tables
 from riskcore.analysis.harmonise.sought import known_names
@@ -23,7 +24,8 @@ from riskcore.store.folders import exists, ids, is_finished, locked, record, tab
 from riskcore.store.format import COMPARISON
 from riskcore.store.mappings import MappingSource, find_mapping, mappings
 
-_QUALIFIED = re.compile(r"(.+)@(score|\d+(?:\.\d+)?)")
+_QUALIFIED = re.compile(r"(.+)@(score|risk|\d+(?:\.\d+)?)")
+_WORDS: dict[str, Literal["score", "risk"]] = {"score": "score", "risk": "risk"}
 
 
 def study_names(owner: str | None) -> dict[str, str]:
@@ -41,7 +43,7 @@ def study_names(owner: str | None) -> dict[str, str]:
 def find_rivals(
     references: Iterable[str | Path | StudyData], mapping: MappingSource | None = None
 ) -> dict[str, Rival]:
-    """The rivals, by how each was named: a study, its id or its file, or else COLUMN[@score|@HORIZON].
+    """The rivals, by how each was named: a study, its id or its file, or else COLUMN[@score|@risk|@HORIZON].
 
     Each study takes from the `mapping` what that says of its own columns.
     """
@@ -54,7 +56,7 @@ def find_rivals(
             study, own = locate(text)
             found[text] = StudyRival(study_names(own.owner).get(text, own.name), study)
         elif match := _QUALIFIED.fullmatch(text):
-            found[text] = ColumnRival(match[1], "score" if match[2] == "score" else float(match[2]))
+            found[text] = ColumnRival(match[1], _WORDS.get(match[2]) or float(match[2]))
         else:
             found[text] = ColumnRival(text)
     return found if mapping is None else _with_mapping(found, mapping)

@@ -30,8 +30,8 @@ def keep_validation(study_id: str, kept: KeptValidation) -> KeptValidation:
             if other.id != kept.id and other.name.casefold() == name.casefold():
                 if other.fingerprint != kept.fingerprint:
                     raise RiskcoreError(
-                        f'This study already keeps a validation "{other.name}", of other patients. Choose'
-                        " another name, or remove that one first."
+                        f'This study already keeps a validation "{other.name}", of other patients or other'
+                        " values. Choose another name, or remove that one first."
                     )
                 replaced.add(other.id)
                 kept = kept.model_copy(update={"id": other.id})

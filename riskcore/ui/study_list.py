@@ -9,13 +9,12 @@ import streamlit as st
 from riskcore import store
 from riskcore.actions import jobs
 from riskcore.actions.jobs import equations
-from riskcore.analysis.evidence.finding import kept_finding
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count
-from riskcore.output.overview import origin, overview
+from riskcore.output.overview import Overview, origin, overview
 from riskcore.output.wording import words
 from riskcore.store import trash
-from riskcore.store.validations import validations
+from riskcore.store.format import Manifest
 from riskcore.ui import access, show
 from riskcore.ui.routes import go, study_pages
 from riskcore.ui.text import md
@@ -108,11 +107,11 @@ def _manifest_text(study_id: str, revision: int, _record: store.Record) -> str:
 
 
 @st.cache_data(max_entries=5000, show_spinner=False)
-def _faults(study_id: str, revision: int, horizon: float | None) -> int:
-    """The kept validations that it failed. Damage to one is reported when the study is opened."""
-    with suppress(RiskcoreError):
-        return sum(kept_finding(each, horizon).failed for each in validations(study_id))
-    return 0
+def _overview(
+    study_id: str, revision: int, decided: str, _record: store.Record, _manifest: Manifest
+) -> Overview:
+    """`decided` stands for the decisions, which change no revision."""
+    return overview(study_id, _record, _manifest)
 
 
 def _date(moment: datetime) -> str:
@@ -123,21 +122,19 @@ def _study_row(study_id: str, record: store.Record) -> None:
     try:
         state = jobs.status(study_id).state
         manifest = store.manifest(study_id) if state == "finished" else None
-        facts = overview(study_id, record, manifest) if manifest else None
+        revision = store.revision(study_id) if manifest else 0
+        facts = _overview(study_id, revision, repr(record.cutoffs), record, manifest) if manifest else None
     except RiskcoreError as error:
         st.error(md(error))
         return
     if facts:
         about = f"Risk of {facts.outcome} · {facts.size}"
         lines = [(_QUESTIONS[key], line) for key, line in facts.verdict.items() if key in _QUESTIONS]
-        badges = [(f"AUC {facts.auc}", "blue")] if facts.auc else []
+        badges = [(facts.worst[0], _COLOURS[facts.worst[1]])] if facts.worst else []
+        badges += [(f"AUC {facts.auc}", "blue")] if facts.auc else []
         badges += [(f"{title}: {line.answer.lower()}", _COLOURS[line.grade]) for title, line in lines]
         if facts.checked:
-            horizon = record.main_horizon(manifest.spec.horizons) if manifest else None
-            faults = _faults(study_id, store.revision(study_id), horizon)
-            badges.append(
-                (f"{facts.checked}: failed in {faults}", "red") if faults else (facts.checked, "gray")
-            )
+            badges.append((facts.checked, "gray"))
         if store.newer_versions(record):
             badges.append(("A newer version exists", "violet"))
         if facts.warnings:

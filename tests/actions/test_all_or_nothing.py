@@ -7,9 +7,11 @@ from itertools import count
 from riskcore import RiskcoreError, open_study, save_study, store
 from riskcore.actions.jobs import control
 from riskcore.actions.opened import open_study as opened
+from riskcore.actions.release import released
 from riskcore.actions.update import update
 from riskcore.analysis.harmonise.mapping import FileMapping
-from riskcore.data.cohort import read_cohort
+from riskcore.data.cohort import Upload, read_cohort
+from riskcore.output.reports.word import word_report
 from riskcore.store.mappings import KeptMapping, keep_mapping, mappings
 from tests.analysis.validation.test_updating import OTHER, dose_and_smoking, with_smoker
 
@@ -77,3 +79,12 @@ def test_a_validation_and_a_comparison_are_kept_whole_or_leave_no_file(yes_no_st
     until_it_fits(lambda: store.keep_comparison(study._id, rival.tables), monkeypatch)
     stored = store.load(study._id)
     assert len(stored.tables["rivals"]) == len(stored.validations[0].tables["rivals"]) == 1
+
+
+def test_four_updates_leave_a_name_that_the_word_file_takes():
+    study_id, table = dose_and_smoking(shift=1)._id, with_smoker(OTHER)
+    for number in range(4):
+        rows = table[number * 125 : (number + 1) * 125].to_csv(index=False).encode()
+        found = open_study(study_id).validate(Upload(f"{'a long name ' * 6}{number}.csv", rows))
+        study_id = update(opened(study_id), found, "intercept", runner=None, keep=True).id
+    assert word_report(released(opened(study_id)), store.record(study_id)).startswith(b"PK")

@@ -24,6 +24,10 @@ def test_a_validation_outlives_a_restart_and_travels_in_a_report_and_a_file(brow
         page.locator("input[type=file]").set_input_files(shared / "cohorts" / "gbsg_rfs.csv")
         expect(page.get_by_text("Kept: its figures")).to_be_visible()
         figures = settled(page).locator(".st-key-verdict").inner_text()
+        for name in ("Share", "Evidence"):
+            settled(page).get_by_role("link", name=name).click()
+        expect(settled(page).get_by_text(CHECKED)).to_be_visible()
+        assert not page.locator("input[type=file]").count()
 
     with serving(home, port) as address:
         page.reload()

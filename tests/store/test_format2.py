@@ -57,7 +57,7 @@ def test_facts_that_only_a_notice_or_a_name_held_become_fields():
     members = study.validations[0].tables["periods"]["members"]
     assert members.tolist() == ["all", "one_group", "one_group", "smaller_groups"]
     assert not study.summary.dependent_censoring
-    assert not study.validations[0].shared_included
+    assert study.validations[0].overlap == "none"
 
     def with_notice(path, code):
         document = verified(path.read_bytes(), path.name)
@@ -65,7 +65,9 @@ def test_facts_that_only_a_notice_or_a_name_held_become_fields():
 
     manifest = with_notice(store.folder(ID) / "study.json", "dependent_censoring")
     assert manifest["origin"]["summary"]["dependent_censoring"]
-    assert with_notice(next(store.folder(ID).rglob("validation.json")), "shared_patients")["shared_included"]
+    assert (
+        with_notice(next(store.folder(ID).rglob("validation.json")), "shared_patients")["overlap"] == "some"
+    )
 
 
 def test_its_recipe_meeting_and_mappings_are_kept():
@@ -84,4 +86,4 @@ def test_a_meetings_view_under_an_older_name_opens_the_tab_that_now_has_it():
     record["meeting"] = [{"page": "evidence", "title": "Evidence", "settings": each} for each in settings]
     path.write_bytes(encoded(record))
     found = [view.settings for view in store.record(ID).meeting]
-    assert found == [{"view": "rivals", "lower": "0.5"}, {"view": "performance"}, {"view": "drift"}]
+    assert found == [{"view": "rivals", "lower": "0.5"}, {"view": "performance"}, {"view": "subgroups"}]

@@ -105,7 +105,7 @@ def test_the_reports_name_it_and_the_same_patients_count_once(study_id, found):
 def test_a_check_on_the_models_own_patients_is_no_validation_elsewhere(yes_no_study):
     study = open_study(save_study(yes_no_study))
     study.validate(yes_no_table(), keep="The same")
-    assert "among them some that it was built on" in where_checked(study, None)
+    assert "whom it was built on" in where_checked(study, None)
     assert "validate it on another cohort" in study_report(release(study), store.Record(name="Skin"))
     with pytest.raises(RiskcoreError, match="Only a saved study"):
         yes_no_study.validate(yes_no_table(), keep="Nowhere")

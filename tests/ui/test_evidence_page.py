@@ -13,7 +13,7 @@ from tests.cohorts import time_table, yes_no_table
 from tests.later import validate
 from tests.updates import recalibrated
 
-VIEWS = ("data", "performance", "subgroups")
+VIEWS = ("performance", "subgroups")
 
 
 def text(app):
@@ -39,7 +39,7 @@ def test_every_view_draws_with_and_without_patients(fixture, request, visit):
         study_id = save_study(each)
         for view in VIEWS:
             app = visit("evidence", study=study_id, view=view)
-            assert ("does not have" in text(app)) == (each.patients is None and view != "data")
+            assert ("does not have" in text(app)) == (each.patients is None)
             assert app.get("plotly_chart") or (
                 view == "subgroups" and not each.patients and not each.spec.centre
             )
@@ -51,6 +51,14 @@ def test_a_question_opens_its_chart_and_a_candidate_is_laid_over_it(yes_no_study
     app.button("ask-discrimination").click().run()
     assert "performance" in app.query_params["view"]
     assert "Simply flagging at a risk of" in text(app)
+
+
+def test_the_page_opens_on_the_verdict_and_the_studys_own_model_alone(yes_no_study, visit):
+    app = visit("evidence", study=save_study(yes_no_study.without_patients()))
+    assert len(app.get("button_group")[-1].options) == 3
+    assert "Baseline" not in text(app) + "".join(each.proto.spec for each in app.get("plotly_chart"))
+    labelled(app.selectbox, "Lay another model over the risk model").select("baseline").run()
+    assert "Baseline: ridge regression" in text(app)
 
 
 def test_the_corrected_hero_follows_the_lines(yes_no_study, visit):
@@ -95,7 +103,7 @@ def test_another_cohort_is_matched_judged_and_recalibrated(yes_no_study, visit):
     assert [(each.name, each.patients) for each in store.load(store.ids()[0]).validations] == [("other", 300)]
     labelled(app.radio, "What to do").set_value("intercept").run()
     labelled(app.button, "Make the newer version").click().run()
-    assert sorted(store.manifest(each).summary.patients for each in store.ids()) == [300, 400]
+    assert sorted(store.manifest(each).origin.summary.patients for each in store.ids()) == [300, 400]
 
 
 def test_anybodys_risks_need_no_study(visit):

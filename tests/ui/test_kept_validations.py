@@ -23,15 +23,14 @@ def kept(study_id):
 
 def test_an_upload_is_kept_with_its_drift_and_never_twice(yes_no_study, visit):
     study_id = save_study(yes_no_study)
-    app = upload(visit("evidence", study=study_id, evidence="external", view="drift"), drifting())
+    app = upload(visit("evidence", study=study_id, evidence="external", view="subgroups"), drifting())
     assert kept(study_id) == [("other", False)]
     labelled(app.text_input, "Name of the validation").set_value("Later *years*").run()
     labelled(app.selectbox, "When each patient was seen").select("seen").run()
     assert "Its risks have been too low from about" in text(app)
     assert "the mean of “Mean dose (Gy)” went from 50" in text(app)
     assert kept(study_id) == [("Later *years*", True)]
-    assert "do not quote its risks" in text(app)
-    app.get("button_group")[-1].set_value("subgroups").run()
+    assert "update it on recent patients" in text(app)
     labelled(app.selectbox, "Split the patients by").select("smoking").run()
     app.checkbox[0].uncheck().run()
     assert kept(study_id) == []
@@ -65,7 +64,7 @@ def test_a_guest_sees_every_view_of_a_kept_validation_and_changes_nothing(yes_no
     study.validate(drifting(), keep="York", date="seen")
     sign_in_as(monkeypatch, COLLEAGUE)
     link = {"study": study_id, "share": store.share(study_id).token}
-    for view in ("data", "performance", "subgroups", "drift"):
+    for view in ("performance", "subgroups"):
         app = visit("evidence", **link, evidence=study.validations[1].id, view=view)
         assert "checked on 900 patients" in text(app)
         assert app.get("plotly_chart")

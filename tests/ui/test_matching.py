@@ -113,3 +113,16 @@ def test_a_rivals_inputs_are_matched_too(clinic_study, visit):
     assert (
         found["auc"] == clinic_study.validate(clinic_table(), against="mandible_D35_gy").comparisons[0]["auc"]
     )
+
+
+def test_other_codes_are_asked_for_and_nothing_is_kept_until_each_is_explained(clinic_study, visit):
+    study_id = save_study(clinic_study)
+    app = upload(visit("evidence", study=study_id, evidence="external"), OTHER.eval("smoker = smoker + 1"))
+    for code, level in (("1", "0"), ("2", "1")):
+        assert "It is right as it is" not in [each.label for each in app.checkbox]
+        assert not store.load(study_id).validations
+        asked = next(each for each in app.selectbox if each.label.startswith(f"“{code}” ("))
+        assert asked.value is None
+        asked.select(level).run()
+    (kept,) = store.load(study_id).validations
+    assert kept.tables["intervals"].equals(clinic_study.validate(OTHER).tables["intervals"])

@@ -41,6 +41,10 @@ def test_the_advice_is_followed_and_the_parent_says_so(visit):
     parent = dose_and_smoking(shift=1.5)._id
     app = upload(visit("evidence", study=parent, evidence="external"), with_smoker(OTHER))
     assert "Shift it: its risks are too high" in text(app)
+    app.radio[0].set_value("most").run()
+    assert "Leave it as it is: these are the patients that it was built on" in text(app)
+    app.radio[0].set_value("none").run()
+    assert [each.overlap for each in store.load(parent).validations] == ["none"]
     labelled(app.button, "Make the newer version").click().run()
     (child,) = store.record(parent).newer
     assert store.record(child).name == "Typed, shifted to other"

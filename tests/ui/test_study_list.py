@@ -15,7 +15,7 @@ from tests.ui.users import COLLEAGUE, OWNER, sign_in_as
 
 def rows(app):
     """Each row's text, without its Markdown escapes."""
-    return [each.value.replace("\\", "") for each in app.main.markdown if "**" in each.value]
+    return [each.value.replace("\\", "") for each in app.main.markdown if ":small[" in each.value]
 
 
 def names(app):

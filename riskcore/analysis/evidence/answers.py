@@ -3,7 +3,7 @@
 Each is decided by an interval and not by the estimate, so that little data never reads as a good result.
 """
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,12 @@ from riskcore.stats.metrics import Estimate
 from riskcore.stats.metrics.sample_size import EVENTS_TO_CHECK
 
 Grade = Literal["yes", "partly", "no", "unsure"]
-Fault = Literal["too_low", "too_high", "too_flat", "too_extreme"]
+Fault = Literal["too_low", "too_high", "too_flat", "too_extreme", "uneven"]
+#: What the closed test can advise, from the simplest.
+Method = Literal["none", "intercept", "slope", "refit"]
+#: Each of the first three frees as many coefficients as its position.
+METHODS: tuple[Method, ...] = get_args(Method)
+LEVEL = 0.05
 
 #: With this share of the patients that it takes, there are nearly enough.
 NEARLY_ENOUGH = 0.5
@@ -41,12 +46,17 @@ class Discrimination(NamedTuple):
 
 class Calibration(NamedTuple):
     grade: Grade
-    degree: Literal["wrong", "slightly_wrong", "uncertain", "bent", "rough", "recalibrated", "close"]
+    degree: (
+        Literal["wrong", "slightly_wrong", "suspect", "other_horizon", "drifted"]
+        | Literal["uncertain", "bent", "rough", "recalibrated", "close"]
+    )
     oe: Estimate
     slope: Estimate
     faults: tuple[Fault, ...] = ()
     #: The risk at which a bent curve is furthest off.
     bent_at: float = np.nan
+    #: The horizon that has the `faults`, where that is another.
+    horizon: float | None = None
 
 
 class Benefit(NamedTuple):
@@ -80,10 +90,7 @@ def tells_apart(auc: Estimate) -> Discrimination:
 
 
 def risks_right(oe: Estimate, slope: Estimate, curve: pd.DataFrame) -> Calibration:
-    possible: dict[Fault, Estimate] = {
-        "too_low" if oe.value > 1 else "too_high": oe,
-        "too_flat" if slope.value > 1 else "too_extreme": slope,
-    }
+    possible = _leanings(oe, slope)
     if faults := tuple(fault for fault, each in possible.items() if _off(each)):
         if _within(RIGHT, *(possible[fault].value for fault in faults)):
             return Calibration("partly", "slightly_wrong", oe, slope, faults)
@@ -99,6 +106,19 @@ def risks_right(oe: Estimate, slope: Estimate, curve: pd.DataFrame) -> Calibrati
     return Calibration("partly", "rough", oe, slope)
 
 
+def _leanings(oe: Estimate, slope: Estimate) -> dict[Fault, Estimate]:
+    return {
+        "too_low" if oe.value > 1 else "too_high": oe,
+        "too_flat" if slope.value > 1 else "too_extreme": slope,
+    }
+
+
+def clear_faults(found: Calibration) -> tuple[Fault, ...]:
+    """What is off, however little, in risks that the closed test rejects."""
+    leanings = _leanings(found.oe, found.slope).items()
+    return tuple(fault for fault, each in leanings if each.low > 1 or each.high < 1) or ("uneven",)
+
+
 def _within(limits: tuple[float, float], *values: float) -> bool:
     return all(limits[0] <= value <= limits[1] for value in values)
 
@@ -106,6 +126,25 @@ def _within(limits: tuple[float, float], *values: float) -> bool:
 def _off(estimate: Estimate) -> bool:
     """Clearly not 1, and perhaps by enough to matter."""
     return not _within(RIGHT, estimate.low, estimate.high) and (estimate.low > 1 or estimate.high < 1)
+
+
+def p_values(tests: pd.DataFrame) -> dict[Method, float]:
+    """The closed test's, by simpler model. Of several horizons, the smallest, with Bonferroni's factor."""
+    by_model = tests.groupby("simpler", sort=False)["p"]
+    return (by_model.min() * by_model.size()).clip(upper=1).to_dict()
+
+
+def advised(tests: pd.DataFrame) -> Method:
+    """The simplest change that the closed test does not reject."""
+    found = p_values(tests)
+    return next(method for method in METHODS if found.get(method, 1) >= LEVEL)
+
+
+def worst_horizon(tests: pd.DataFrame) -> float | None:
+    """Where the closed test finds that the model as it is fits worst."""
+    as_it_is = tests[tests["simpler"] == "none"]
+    horizon = as_it_is["horizon"].iloc[as_it_is["p"].argmin()]
+    return None if np.isnan(horizon) else float(horizon)
 
 
 def would_help(decision: pd.DataFrame, rate: float, cutoff: float | None) -> Benefit:

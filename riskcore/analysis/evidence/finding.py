@@ -1,34 +1,91 @@
 """What a check of a model found. Every summary of that check is worded from this, and decides nothing."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Protocol, get_args
 
 import pandas as pd
 
 from riskcore.analysis.evidence import answers
-from riskcore.analysis.evidence.answers import Grade
+from riskcore.analysis.evidence.answers import Grade, Method
 from riskcore.analysis.evidence.drift import Alarm, alarms
 from riskcore.analysis.evidence.figures import Tables, estimates, of_model
-from riskcore.analysis.evidence.pooling import OVERLAP, REPEAT, why_apart
-from riskcore.analysis.study import KeptValidation, StudyData, Table, at_horizon
+from riskcore.analysis.evidence.pooling import IN_DOUBT, REPEAT, why_apart
+from riskcore.analysis.origin import Origin
+from riskcore.analysis.study import KeptValidation, Overlap, StudyData, Table, at_horizon
 from riskcore.base.notices import Notice
 from riskcore.stats.metrics import Estimate
 
 Question = Literal["data", "discrimination", "calibration", "benefit"]
-#: What holds a check in doubt whatever its grades.
-Doubt = Literal["leak", "outcomes_disagree", "unmatched", "drifting", "shared_patients"]
-Conclusion = (
-    Doubt
-    | Literal["no_discrimination", "risks_wrong", "failed_elsewhere", "too_early", "only_a_score"]
-    | Literal["no_benefit", "risks_unproven", "benefit_unproven", "few_patients"]
-    | Literal["holds_elsewhere", "unproven_elsewhere", "works_at_home", "holds_here"]
-)
+#: What a check comes to, the gravest first.
+Conclusion = Literal[
+    "leak",
+    "outcomes_disagree",
+    "unmatched",
+    "own_patients",
+    "no_discrimination",
+    "drifting",
+    "needs_refit",
+    "risks_wrong",
+    "shared_patients",
+    "failed_elsewhere",
+    "drifted",
+    "risks_off",
+    "off_elsewhere",
+    "risks_suspect",
+    "too_early",
+    "only_a_score",
+    "no_benefit",
+    "risks_bent",
+    "risks_unproven",
+    "benefit_unproven",
+    "few_patients",
+    "may_be_shared",
+    "holds_elsewhere",
+    "unproven_elsewhere",
+    "works_at_home",
+    "holds_here",
+]
+GRAVEST_FIRST: tuple[Conclusion, ...] = get_args(Conclusion)
 #: All the tables that the four questions are answered from.
 TABLES = ("intervals", "calibration", "decision", "counts", "sample_size", "recalibration")
 #: Where a smaller share of the patients has rows that disagree on the outcome, the answers still stand.
 FEW_DISAGREE = 0.02
+_FLAWS: dict[str, Conclusion] = {
+    "slightly_wrong": "risks_off",
+    "other_horizon": "risks_off",
+    "suspect": "risks_suspect",
+    "bent": "risks_bent",
+}
+
+
+class Check(Protocol):
+    """A model's validation on one cohort, while its file is open or as it is kept."""
+
+    @property
+    def tables(self) -> Tables: ...
+    @property
+    def horizons(self) -> tuple[float | None, ...]: ...
+    @property
+    def notices(self) -> tuple[Notice, ...]: ...
+    @property
+    def overlap(self) -> Overlap: ...
+    @property
+    def in_doubt(self) -> bool: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Checks:
+    """All of a study that its findings come from, for whoever would rather not open the rest."""
+
+    origin: Origin
+    notices: tuple[Notice, ...]
+    tables: Tables
+    validations: tuple[KeptValidation, ...]
+
+
+Checked = StudyData | Checks
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +100,9 @@ class Finding:
     notices: Sequence[Notice] = ()
     #: For a model's own patients: how it did in its kept validations, if it has any.
     elsewhere: Grade | None = None
+    #: For another cohort: how many of its patients the model was built on, and whether a doubt is open.
+    overlap: Overlap = "none"
+    in_doubt: bool = False
 
     @cached_property
     def counts(self) -> pd.Series:
@@ -68,6 +128,11 @@ class Finding:
         people = self.counts.get("people", self.counts["patients"])
         return bool(self.counts.get("disagreeing", 0) >= FEW_DISAGREE * people)
 
+    @property
+    def is_void(self) -> bool:
+        """Whether the file may have been misread, so that its figures say nothing of the model."""
+        return self.outcomes_disagree or self.in_doubt
+
     @cached_property
     def data(self) -> answers.SampleSize:
         size = at_horizon(self.tables[Table.SAMPLE_SIZE], self.horizon).iloc[0] if self.is_own else None
@@ -78,16 +143,44 @@ class Finding:
         return answers.tells_apart(self._figures["auc"])
 
     @cached_property
-    def calibration(self) -> answers.Calibration:
+    def advised(self) -> Method | None:
+        """What to do to the model, where the closed test was made. Its own patients cannot update it."""
+        if Table.CLOSED_TEST not in self.tables:
+            return None
+        return "none" if self.overlap == "most" else answers.advised(self.tables[Table.CLOSED_TEST])
+
+    @cached_property
+    def _by_intervals(self) -> answers.Calibration:
         curve = of_model(self.tables[Table.CALIBRATION], self.horizon)
-        found = answers.risks_right(self._figures["oe"], self._figures["slope"], curve)
+        return answers.risks_right(self._figures["oe"], self._figures["slope"], curve)
+
+    @cached_property
+    def calibration(self) -> answers.Calibration:
+        """The intervals, the closed test and the chart of drift as one answer.
+
+        Risks are off exactly where an update is advised. A fault that only an interval shows is a suspicion,
+        since one of several intervals often misses by chance.
+        """
+        found = self._by_intervals
+        if self.alarms and (self.advised == "none" or not (self.advised or found.faults)):
+            return found._replace(grade="partly", degree="drifted", faults=())
+        if found.faults:
+            return found._replace(grade="unsure", degree="suspect") if self.advised == "none" else found
+        if self.advised not in (None, "none"):
+            worst = answers.worst_horizon(self.tables[Table.CLOSED_TEST])
+            faults = answers.clear_faults(replace(self, horizon=worst)._by_intervals)
+            if worst == self.horizon:
+                return found._replace(grade="partly", degree="slightly_wrong", faults=faults)
+            return found._replace(grade="partly", degree="other_horizon", faults=faults, horizon=worst)
         is_expected = found.grade == "yes" and Table.RECALIBRATION in self.tables
         return found._replace(grade="partly", degree="recalibrated") if is_expected else found
 
     @cached_property
     def benefit(self) -> answers.Benefit:
         decision = of_model(self.tables[Table.DECISION], self.horizon)
-        return answers.would_help(decision, self._figures["observed_risk"].value, self.cutoff)
+        found = answers.would_help(decision, self._figures["observed_risk"].value, self.cutoff)
+        is_slight = found.grade == "yes" and self.discrimination.grade == "no"
+        return found._replace(grade="partly") if is_slight else found
 
     @cached_property
     def alarms(self) -> list[Alarm]:
@@ -100,7 +193,7 @@ class Finding:
         found: dict[Question, Grade] = {"data": self.data.grade, "discrimination": self.discrimination.grade}
         if self.gives_risks:
             found |= {"calibration": self.calibration.grade, "benefit": self.benefit.grade}
-        if self.outcomes_disagree:
+        if self.is_void:
             return {question: "no" if question == "data" else "unsure" for question in found}
         return found
 
@@ -113,33 +206,55 @@ class Finding:
     @property
     def failed(self) -> bool:
         """Whether it hardly told these patients apart, or its risks were clearly wrong, or they drifted."""
-        return self.accuracy == "no" or bool(self.alarms)
+        return not self.is_void and (self.accuracy == "no" or bool(self.alarms))
+
+    @property
+    def has_fault(self) -> bool:
+        """Whether it `failed`, or its risks are off by little but clearly."""
+        return self.failed or (not self.is_void and _FLAWS.get(self.calibration.degree) == "risks_off")
 
     @property
     def conclusion(self) -> Conclusion:
-        doubts: dict[Doubt, bool] = {
+        doubts: dict[Conclusion, bool] = {
             "leak": any(each.code == "leak" for each in self.notices),
             "outcomes_disagree": self.outcomes_disagree,
-            "unmatched": any(each.is_unmatched for each in self.notices),
+            "unmatched": self.in_doubt,
+            "own_patients": self.overlap == "most",
+            "shared_patients": self.overlap == "some",
+            "may_be_shared": self.overlap == "unknown",
             "drifting": any(each.ongoing for each in self.alarms),
-            "shared_patients": any(each.code == "shared_patients" for each in self.notices),
+            "drifted": bool(self.alarms),
         }
-        return conclude(self.grades, [each for each in doubts if doubts[each]], self.is_own, self.elsewhere)
+        flaws: list[Conclusion] = [each for each in doubts if doubts[each]]
+        if self.gives_risks and self.calibration.degree in _FLAWS:
+            flaws.append(_FLAWS[self.calibration.degree])
+        if self.advised == "refit" and self.calibration.grade == "no":
+            flaws.append("needs_refit")
+        return conclude(self.grades, flaws, self.is_own or Table.RECALIBRATION in self.tables, self.elsewhere)
+
+    @property
+    def grade(self) -> Grade:
+        """How grave the conclusion is."""
+        if self.conclusion in ("holds_here", "holds_elsewhere"):
+            return "yes"
+        place = GRAVEST_FIRST.index
+        if place(self.conclusion) < place("risks_off"):
+            return "no"
+        return "partly" if place(self.conclusion) < place("too_early") else "unsure"
 
 
 def conclude(
-    grades: Mapping[Question, Grade], doubts: Collection[Doubt], is_own: bool, elsewhere: Grade | None = None
+    grades: Mapping[Question, Grade],
+    doubts: Collection[Conclusion],
+    is_own: bool,
+    elsewhere: Grade | None = None,
 ) -> Conclusion:
-    """The gravest thing that holds."""
+    """The gravest thing that holds, of the `doubts` and of what the grades say."""
     holds: dict[Conclusion, bool] = {
-        "leak": "leak" in doubts,
-        "outcomes_disagree": "outcomes_disagree" in doubts,
-        "unmatched": "unmatched" in doubts,
         "no_discrimination": grades["discrimination"] == "no",
         "risks_wrong": grades.get("calibration") == "no",
-        "drifting": "drifting" in doubts,
-        "shared_patients": "shared_patients" in doubts,
         "failed_elsewhere": elsewhere == "no",
+        "off_elsewhere": elsewhere == "partly",
         "too_early": grades["discrimination"] == "unsure",
         "only_a_score": "calibration" not in grades,
         "no_benefit": grades.get("benefit") == "no",
@@ -149,40 +264,74 @@ def conclude(
         "holds_elsewhere": elsewhere == "yes",
         "unproven_elsewhere": elsewhere is not None,
         "works_at_home": is_own,
+        "holds_here": True,
     }
-    return next((each for each in holds if holds[each]), "holds_here")
+    return next(each for each in GRAVEST_FIRST if each in doubts or holds.get(each))
 
 
-def kept_finding(kept: KeptValidation, horizon: float | None) -> Finding:
-    """What a kept validation found, at the nearest horizon that its cohort was followed to."""
-    nearest = min(kept.horizons, key=lambda each: abs((each or 0) - (horizon or 0)))
-    return Finding(kept.tables, nearest, notices=kept.notices)
+def finding_of(
+    study: Checked, horizon: float | None, cutoff: float | None = None, check: Check | None = None
+) -> Finding:
+    """What a `check` of the study's model found or, without one, its own patients and all its checks."""
+    notices = [each for each in study.notices if each.code == "leak"]
+    if check:
+        return replace(kept_finding(check, horizon, cutoff), notices=notices)
+    return Finding(study.tables, horizon, cutoff, notices, held_elsewhere(study, horizon, cutoff))
 
 
-def counted(study: StudyData) -> list[KeptValidation]:
-    """The validations that count. Synthetic patients say nothing of a real model, and none count twice."""
+def kept_finding(check: Check, horizon: float | None, cutoff: float | None = None) -> Finding:
+    """What a validation itself found, at the nearest horizon that its cohort was followed to."""
+    nearest = min(check.horizons, key=lambda each: abs((each or 0) - (horizon or 0)))
+    cutoff = cutoff if nearest == horizon else None
+    return Finding(check.tables, nearest, cutoff, overlap=check.overlap, in_doubt=check.in_doubt)
+
+
+def counted(study: Checked) -> list[KeptValidation]:
+    """The validations that can tell against a model.
+
+    Synthetic patients say nothing of a real model, nor do its own, nor a misread file. None count twice.
+    """
     real = not study.origin.built_on_synthetic
     return [
         each
         for each in study.validations
-        if why_apart(each, study.validations) != REPEAT and not (real and each.synthetic)
+        if why_apart(each, study.validations) not in (REPEAT, IN_DOUBT)
+        and each.overlap != "most"
+        and not (real and each.synthetic)
     ]
 
 
-def independent(study: StudyData) -> list[KeptValidation]:
-    """The validations on other patients than the model's own."""
-    return [each for each in counted(study) if why_apart(each, study.validations) != OVERLAP]
+def independent(study: Checked) -> list[KeptValidation]:
+    """The validations on other patients than the model's own, as far as is known."""
+    return [each for each in counted(study) if each.overlap != "some"]
 
 
-def failures(study: StudyData, horizon: float | None) -> list[KeptValidation]:
+def failures(study: Checked, horizon: float | None) -> list[KeptValidation]:
     return [each for each in counted(study) if kept_finding(each, horizon).failed]
 
 
-def held_elsewhere(study: StudyData, horizon: float | None) -> Grade | None:
-    """How it did in other cohorts: "no" if any check failed, "yes" if one passed, and None without any."""
+def held_elsewhere(study: Checked, horizon: float | None, cutoff: float | None = None) -> Grade | None:
+    """How it did in other cohorts, by the gravest of their own conclusions. None without any."""
     if failures(study, horizon):
         return "no"
-    if not (kept := independent(study)):
+    if not (found := [kept_finding(each, horizon, cutoff) for each in independent(study)]):
         return None
-    found = (kept_finding(each, horizon) for each in kept if horizon in each.horizons)
-    return "yes" if any(each.accuracy in ("yes", "partly") for each in found) else "unsure"
+    conclusions = {each.conclusion for each in found}
+    if any(each.has_fault for each in found):
+        return "partly"
+    held = any(each.conclusion == "holds_here" and each.horizon == horizon for each in found)
+    return "yes" if held and not conclusions & {"risks_suspect", "no_benefit"} else "unsure"
+
+
+def gravest(study: Checked, horizon: float | None, cutoff: float | None = None) -> Finding | None:
+    """The finding that sums a study up: its own, or without a cohort that of its worst validation."""
+    if study.origin.summary:
+        return finding_of(study, horizon, cutoff)
+    found = [finding_of(study, horizon, cutoff, each) for each in counted(study)]
+    return min(found, key=lambda each: GRAVEST_FIRST.index(each.conclusion), default=None)
+
+
+def leaks(study: StudyData) -> list[str]:
+    """The model's predictors that may give the outcome away."""
+    named = {each.column for each in study.notices if each.code == "leak"}
+    return [name for name in study.model.metadata.predictors if name in named]

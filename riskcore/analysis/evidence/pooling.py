@@ -14,7 +14,7 @@ from riskcore.stats.metrics.pooling import random_effects
 #: O/E is pooled where so many events were expected. To go by those observed would drop the low results.
 FEWEST_EXPECTED = 5
 #: Why a cohort is shown but not pooled.
-DEVELOPMENT, OVERLAP, REPEAT, SYNTHETIC = "development", "overlap", "repeat", "synthetic"
+DEVELOPMENT, OVERLAP, REPEAT, SYNTHETIC, IN_DOUBT = "development", "overlap", "repeat", "synthetic", "doubt"
 
 
 def pooled(rows: pd.DataFrame) -> pd.DataFrame:
@@ -62,16 +62,22 @@ def cohort_rows(study: StudyData, horizon: float | None) -> pd.DataFrame:
     """
     rows = [_row("", study.tables, horizon, DEVELOPMENT)] if study.has_cohort else []
     judged = [each for each in study.validations if horizon in each.horizons]
-    rows += [_row(each.name, each.tables, horizon, why_apart(each, judged)) for each in judged]
+    rows += [_row(each.name, each.tables, horizon, why_apart(each, study.validations)) for each in judged]
     return pd.DataFrame(rows)
 
 
 def why_apart(kept: KeptValidation, among: Sequence[KeptValidation]) -> str:
-    """Why it is no further, independent check. Empty if it is one."""
-    if kept.shared_included:
-        return OVERLAP
-    if next(each for each in among if each.fingerprint == kept.fingerprint).id != kept.id:
+    """Why it is no further, independent check. Empty if it is one.
+
+    Of several checks of the same patients the latest counts, as it may correct the others.
+    """
+    if kept.in_doubt:
+        return IN_DOUBT
+    same = [each for each in among if each.patients_key == kept.patients_key and not each.in_doubt]
+    if next(each for each in same if each.fingerprint == same[-1].fingerprint).id != kept.id:
         return REPEAT
+    if kept.overlap in ("some", "most"):
+        return OVERLAP
     return SYNTHETIC if kept.synthetic and not all(each.synthetic for each in among) else ""
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.harmonise import codes
-from riskcore.analysis.harmonise.column import MOST_VALUES, ColumnReading
+from riskcore.analysis.harmonise.column import MOST_VALUES, UNREAD, ColumnReading
 from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.base.formats import number_text
 from riskcore.base.notices import Notice
@@ -27,11 +27,7 @@ def check_column(reading: ColumnReading) -> None:
     column, mapping = reading.column, reading.mapping
     if column.kind == "categorical" and not column.lists_drugs:
         _check_levels(reading)
-    elif column.kind == "numeric" and column.name not in (
-        *mapping.units,
-        *mapping.factors,
-        *mapping.confirmed,
-    ):
+    elif column.kind == "numeric" and column.name not in (*mapping.units, *mapping.factors):
         _check_numbered_codes(reading)
     if column.unnamed:
         _take_as_reference(reading)
@@ -50,12 +46,19 @@ def _doubt_codes(reading: ColumnReading, notice: Notice, meanings: dict[str, str
     reading.note(~reading.cells.blank, notice)
 
 
+def _ask_meanings(
+    reading: ColumnReading, which: np.ndarray, notice: Notice, proposed: dict[str, str | None] | None = None
+) -> None:
+    """Codes that are not the study's cannot be right as they are, so none is used until it is explained."""
+    _withhold(reading, which)
+    reading.doubt(notice, proposed, confirmable=False, asks_meanings=True)
+    reading.note(which, notice)
+
+
 def _withhold_unmapped(reading: ColumnReading, unmapped: np.ndarray) -> None:
     """Once 1 is known to mean 0 here, a 0 is no longer the study's 0, and a 2 need not be its 2."""
     if values := sorted(reading.tally(unmapped)[0]):
-        _withhold(reading, unmapped)
-        reading.doubt(notice := reading.notice("codes_unmapped", values=values))
-        reading.note(unmapped, notice)
+        _ask_meanings(reading, unmapped, reading.notice("codes_unmapped", values=values))
 
 
 def _check_levels(reading: ColumnReading) -> None:
@@ -67,14 +70,15 @@ def _check_levels(reading: ColumnReading) -> None:
     strange = [text for text in counts if read[text] is None]
     said = {text: reading.meaning(to) for text, to in reading.meanings.items() if to is not None}
     recoded = any(match_level(text, levels, column) not in (None, meant) for text, meant in said.items())
-    if recoded and not reading.is_confirmed and any(map(codes.is_code, counts)):
+    # To say that 1 is 1 does not explain a 2 where the study had 0.
+    explained = reading.mapped & pd.notna(reading.converted.values)
+    recoded |= bool(said) and codes.misfit(*reading.tally(known | explained), levels, usual)
+    if recoded and any(map(codes.is_code, counts)):
         _withhold_unmapped(reading, known & [codes.is_code(text) for text in reading.texts()])
-    elif not (reading.is_confirmed or said or column.unnamed) and codes.misfit(counts, read, levels, usual):
+    elif not (said or column.unnamed) and codes.misfit(counts, read, levels, usual):
         meanings = codes.by_frequency(counts, levels, usual) or codes.by_spelling(strange, levels)
-        _withhold(reading, known)
-        _doubt_codes(
-            reading, reading.notice("unknown_level.codes", values=sorted(counts), levels=levels), meanings
-        )
+        notice = reading.notice("unknown_level.codes", values=sorted(counts), levels=levels)
+        _ask_meanings(reading, known, notice, meanings)
         reading.has_other_codes = True
     elif not (said or strange) and all(to_number(text) is not None for text in counts):
         _check_order(reading, read, counts, usual)
@@ -100,28 +104,27 @@ def _check_numbered_codes(reading: ColumnReading) -> None:
     said = {
         number: to for text, to in reading.meanings.items() if to and (number := to_number(text)) is not None
     }
-    if any(number in steps and to_number(to) != number for number, to in said.items()):
-        _withhold_unmapped(reading, known & ~reading.mapped)
-    if said:
-        return
     values = reading.converted.by_row(reading.cells)
     values, (counts, read) = values[~np.isnan(values)], reading.tally(known)
+    shift = codes.shift(values, steps)
+    if any(number in steps and (shift or to_number(to) != number) for number, to in said.items()):
+        _withhold_unmapped(reading, known & ~reading.mapped)
+    if said or (reading.is_confirmed and not shift):
+        return
     low, high = min(steps), max(steps)
     as_levels = UsualValues(shares={number_text(step): share for step, share in steps.items()})
 
     def moved(by: float) -> dict[str, str | None]:
         return {text: number_text(x + by) if low <= x + by <= high else None for text, x in read.items()}
 
-    if shift := codes.shift(values, steps):
+    if shift:
         # Only their counts can show which of two codes is which.
         meanings = (
             moved(shift) if high - low > 1 else codes.by_frequency(counts, [*as_levels.shares], as_levels)
         )
         texts = sorted(read, key=read.__getitem__)
-        _withhold(reading, known)
-        _doubt_codes(
-            reading, reading.notice("unknown_level.numbers", values=texts, low=low, high=high), meanings
-        )
+        notice = reading.notice("unknown_level.numbers", values=texts, low=low, high=high)
+        _ask_meanings(reading, known, notice, meanings)
         reading.as_written, reading.has_other_codes = reading.converted.values, True
     elif set(read.values()) <= set(steps):
         _check_order(reading, {text: number_text(x) for text, x in read.items()}, counts, as_levels)
@@ -147,8 +150,10 @@ def _take_as_reference(reading: ColumnReading) -> None:
 def _say_faults(reading: ColumnReading) -> None:
     column, cells = reading.column, reading.cells
     for notice in conversion_notices(cells, column, reading.converted, reading.name):
-        if notice.code in ("unknown_level", "not_a_number", "only_a_bound") and not reading.is_confirmed:
-            reading.doubt(notice, remedy=_remedy(reading, notice.code))
+        asks = notice.code == "unknown_level" and codes.are_other_words(reading.unread_rows, len(cells.index))
+        if notice.code in UNREAD and (asks or not reading.is_confirmed):
+            remedy = _remedy(reading, notice.code)
+            reading.doubt(notice, remedy=remedy, confirmable=not asks, asks_meanings=asks)
         else:
             reading.notices.append(notice)
     for fault, which in reading.converted.faults.items():

@@ -44,6 +44,11 @@ def misfit(
     return len(levels) <= _FEW_LEVELS and (missed >= _COMMON or share >= _MANY)
 
 
+def are_other_words(strange: int, rows: int) -> bool:
+    """Whether so many rows have strange levels that the file has its own words, and not a few new ones."""
+    return rows >= 20 and strange >= _MANY * rows
+
+
 def steps_of(column: Column, usual: UsualValues) -> dict[float, float]:
     """The study's numbers with their shares, if they are few enough to be codes. A share may be unknown."""
     if column.steps or not (usual.whole and 1 <= usual.high - usual.low <= MOST_STEPS):

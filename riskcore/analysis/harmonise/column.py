@@ -22,6 +22,8 @@ from riskcore.data.cohort.columns.usual import UsualValues
 
 #: With more values than this, a column's are not listed or matched one by one.
 MOST_VALUES = 60
+#: The faults of a value that cannot be read in the study's terms, and so counts as unknown.
+UNREAD = ("unknown_level", "not_a_number", "only_a_bound")
 
 
 @dataclass
@@ -53,6 +55,12 @@ class ColumnReading:
     @property
     def has_strange_levels(self) -> bool:
         return self.has_other_codes or bool(np.any(self.converted.faults.get("unknown_level", False)))
+
+    @property
+    def unread_rows(self) -> int:
+        """How many rows have a value that is `UNREAD`."""
+        faults = self.converted.faults
+        return sum(int(self.cells.counts[faults[each]].sum()) for each in UNREAD if each in faults)
 
     @property
     def meanings(self) -> dict[str, str | None]:

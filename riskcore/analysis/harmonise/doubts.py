@@ -17,12 +17,21 @@ from riskcore.base.notices import Notice
 from riskcore.data.cohort import Column
 from riskcore.models.risk.model import roots
 
+#: Months taken for years would make the mean follow-up this many times the last horizon, or more.
+_FAR = 5
+#: No cohort is followed for so many years.
+_LONGEST_YEARS = 60
+
 
 def with_doubts(study: StudyData, rows: Rows, columns: Sequence[Column], by_label: bool) -> Rows:
     """The rows with those doubts too. One of a scale stands beside each patient who has a value."""
     for name, doubt in _of_scales(study, rows, columns, by_label).items():
         rows = rows.doubting(doubt, beside=rows.table[name].notna().to_numpy() & doubt.is_open)
-    for doubt in (*_of_visit_days(study, rows), *_of_names(study, rows, columns, by_label)):
+    for doubt in (
+        *_of_visit_days(study, rows),
+        *_of_follow_up(study, rows),
+        *_of_names(study, rows, columns, by_label),
+    ):
         rows = rows.doubting(doubt)
     return rows
 
@@ -99,6 +108,20 @@ def _of_scales(study: StudyData, rows: Rows, columns: Sequence[Column], by_label
         )
         found |= {entry: replace(found[entry], remedy=None)} if entry in found else {}
     return found
+
+
+def _of_follow_up(study: StudyData, rows: Rows) -> Iterator[Doubt]:
+    """A typed equation has no follow-up of its own to compare the file's with, but only its horizons."""
+    follow_up = study.spec.follow_up
+    if follow_up is None or follow_up.time not in rows.readings:
+        return
+    name, last = follow_up.time, follow_up.horizons[-1]
+    if rows.readings[name].is_confirmed or name in set(study.population["column"]):
+        return
+    time, in_years = rows.table[name], follow_up.unit == "years" and not follow_up.is_age
+    if time.mean() >= _FAR * last or (in_years and time.quantile(0.99) > max(_LONGEST_YEARS, last)):
+        facts = {"mean": time.mean(), "horizon": last, "unit": follow_up.unit}
+        yield Doubt(name, Notice.of("time_unit.published", name, **facts))
 
 
 def _of_visit_days(study: StudyData, rows: Rows) -> Iterator[Doubt]:

@@ -75,6 +75,8 @@ class Doubt:
     refuses: bool = False
     #: The user can settle it by saying that the column is right as it is.
     confirmable: bool = True
+    #: Only saying what each of the file's values stands for settles it.
+    asks_meanings: bool = False
 
     @property
     def is_open(self) -> bool:

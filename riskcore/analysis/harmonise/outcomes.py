@@ -133,6 +133,21 @@ def in_own_values(file: HarmonisedFile, cohort: Cohort, spec: Spec) -> Spec:
         return spec
 
 
+def proposed_values(
+    study: StudyData, cohort: Cohort, said: FileMapping
+) -> tuple[list[str], str | None, tuple[str, ...]]:
+    """The file's outcome values, its event and those that mean censored, as far as they are known.
+
+    Unless the mapping says otherwise they are the study's, but only if the file has no others.
+    """
+    spec, meant = study.spec, as_in_study(study, cohort)
+    plain = {} if None in meant.values() else meant
+    event = next((value for value, same in plain.items() if same == spec.event), None)
+    censored = tuple(value for value, same in plain.items() if same in spec.censored)
+    told = tuple(value for value in said.censored if value in meant)
+    return list(meant), said.event if said.event in meant else event, told or censored
+
+
 def settle_values(study: StudyData, cohort: Cohort, spec: Spec, mapping: FileMapping) -> Spec:
     """The spec with the file's own outcome values. One that the study never had must be explained."""
     if mapping.censored and not spec.follow_up:

@@ -14,6 +14,7 @@ from riskcore.analysis.harmonise.mapping import Doubt, FileMapping
 from riskcore.analysis.harmonise.sought import for_risks, id_name, targets, usual_values
 from riskcore.analysis.harmonise.visits import with_sources
 from riskcore.analysis.study import StudyData
+from riskcore.base.formats import number_text
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Column, ReadOptions, Source, as_text
 from riskcore.data.cohort.columns.convert import find_gaps
@@ -54,6 +55,17 @@ class ColumnMatch:
     in_study: Distribution
     in_file: Distribution
     doubts: tuple[Doubt, ...]
+    #: For a number that may be a code, the few values that it had in the study.
+    steps: tuple[float, ...] = ()
+
+    @property
+    def asks_meanings(self) -> bool:
+        return any(doubt.asks_meanings for doubt in self.open)
+
+    def choices(self, text: str) -> tuple[str, ...]:
+        """What one of the file's codes can stand for. A number may mean just what it says."""
+        numbers = (*map(number_text, self.steps), text)
+        return numbers if self.column.kind == "numeric" else self.column.levels
 
     @property
     def open(self) -> list[Doubt]:
@@ -107,6 +119,7 @@ def review(file: HarmonisedFile) -> Review:
             _in_study(study, column, usual[name]),
             _in_file(file, column, reading) if reading else Distribution(),
             tuple(each for each in file.doubts if each.column == name),
+            tuple(steps_of(column, usual[name])),
         )
         lines.append(line)
     return Review(file, tuple(lines))

@@ -1,35 +1,47 @@
 """The closed test for updating a model (Vergouwe et al. 2017): leave it, shift it, stretch it or refit it.
 
 The largest model is compared with each simpler one in turn, and the first that is not rejected is taken. So
-a correct model is changed in at most `LEVEL` of cohorts. The simpler models all lie within the largest.
+a correct model is changed in at most 5% of cohorts. The simpler models all lie within the largest.
 """
 
-from typing import Literal, get_args
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import eigh, null_space, orth
-from scipy.special import chdtrc
+from scipy.special import chdtrc, expit
 
+from riskcore.analysis.evidence.answers import METHODS
 from riskcore.models.regression.likelihoods import Binomial
 from riskcore.models.regression.solver import unpenalised
 
-Method = Literal["none", "intercept", "slope", "refit"]
-#: From the simplest. Each of the first three frees as many coefficients as its position.
-METHODS: tuple[Method, ...] = get_args(Method)
-LEVEL = 0.05
+
+class RefittedOdds(NamedTuple):
+    """A Cox refit's log-odds at one horizon, and their independent errors by rows."""
+
+    odds: np.ndarray
+    deviations: np.ndarray
 
 
 def closed_test(
-    label: np.ndarray, weight: np.ndarray, patient: np.ndarray, odds: np.ndarray, terms: np.ndarray | None
+    label: np.ndarray,
+    weight: np.ndarray,
+    patient: np.ndarray,
+    odds: np.ndarray,
+    terms: np.ndarray | None,
+    refit: RefittedOdds | None = None,
 ) -> pd.DataFrame:
     """A row for each `simpler` model: the `largest`, and the `chi_square`, `df` and `p` against it.
 
     `odds` are the model's log-odds, and `terms` the columns whose coefficients a refit would free, if any.
     Independent patients of equal weight get the likelihood ratio. That does not hold under censoring weights,
     sampling weights or repeated rows, so there the test is Wald's, with a `robust` (sandwich) variance.
+
+    A Cox model is refitted to the whole follow-up, and not to one horizon. Where hazards are not
+    proportional, a horizon calls for effects that no such `refit` would give. So a simpler model is rejected
+    only as far as the refit departs from it too.
     """
-    known = weight > 0
+    known, every = weight > 0, odds
     label, weight, patient, odds = label[known], weight[known], patient[known], odds[known]
     z = _axes(odds, None if terms is None else terms[known])
     likelihood, size = Binomial(label, weight / weight.min(), odds), z.shape[1]
@@ -40,25 +52,24 @@ def closed_test(
 
     fitted, freed = best(size), range(min(size, 3))
     if robust:
-        covariance = _sandwich(likelihood, z, z @ fitted, patient)
-        found = [fitted[k:] @ np.linalg.solve(covariance[k:, k:], fitted[k:]) for k in freed]
+        found = _wald(fitted, _sandwich(likelihood, z, z @ fitted, patient), freed)
     else:
         simpler = [z[:, :k] @ best(k) for k in freed]
         found = [2 * max(likelihood.value(z @ fitted) - likelihood.value(each), 0) for each in simpler]
+    if refit:
+        spread = np.sqrt(expit(odds) * expit(-odds))[:, None]
+        moves = np.column_stack([refit.odds - every, refit.deviations.T])[known]
+        change, *errors = np.linalg.lstsq(z * spread, moves * spread)[0].T
+        found = np.fmin(found, _wald(change, np.transpose(errors) @ errors, freed)).tolist()
     df = size - np.array(freed)
     columns = {"simpler": METHODS[: len(df)], "largest": METHODS[len(df)], "chi_square": found, "df": df}
     return pd.DataFrame(columns | {"p": chdtrc(df, found), "robust": robust})
 
 
-def p_values(tests: pd.DataFrame) -> dict[Method, float]:
-    """By simpler model. Where it was tested at several horizons, the smallest, with Bonferroni's factor."""
-    by_model = tests.groupby("simpler", sort=False)["p"]
-    return (by_model.min() * by_model.size()).clip(upper=1).to_dict()
-
-
-def advised(tests: pd.DataFrame) -> Method:
-    found = p_values(tests)
-    return next(method for method in METHODS if found.get(method, 1) >= LEVEL)
+def _wald(change: np.ndarray, covariance: np.ndarray, freed: range) -> list[float]:
+    """For each simpler model, the chi-square of that part of the `change` which it cannot make."""
+    ridged = covariance + 1e-12 * np.eye(len(change))
+    return [change[k:] @ np.linalg.solve(ridged[k:, k:], change[k:]) for k in freed]
 
 
 def _axes(odds: np.ndarray, terms: np.ndarray | None) -> np.ndarray:
@@ -71,10 +82,15 @@ def _axes(odds: np.ndarray, terms: np.ndarray | None) -> np.ndarray:
     if np.ptp(odds) < 1e-9:
         return level
     line = _standardised(odds[:, None])
-    if terms is None or not np.ptp(terms, axis=0).any():
+    if terms is None or not (span := spanning(terms)).size:
         return np.hstack([level, line])
-    span = orth(_standardised(terms[:, np.ptp(terms, axis=0) > 0]), 1e-7)
     return np.hstack([level, line, span @ null_space(line.T @ span) * np.sqrt(len(odds))])
+
+
+def spanning(terms: np.ndarray) -> np.ndarray:
+    """Orthonormal columns for all the ways in which these patients' terms differ."""
+    varied = terms[:, np.ptp(terms, axis=0) > 0]
+    return orth(_standardised(varied), 1e-7) if varied.size else varied
 
 
 def _standardised(columns: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ import pandas as pd
 
 from riskcore.analysis.evidence import curves
 from riskcore.analysis.evidence.figures import Tables, replicates_for, scored_at, stacked
+from riskcore.analysis.evidence.finding import leaks
 from riskcore.analysis.prepare.outcomes import check_horizons
 from riskcore.analysis.prepare.prepared import FEWEST_EVENTS
 from riskcore.analysis.study import Scored, Table, at_horizon, plain
@@ -29,7 +30,7 @@ from riskcore.analysis.validation.rivals import (
 )
 from riskcore.analysis.validation.scores import calibrated, falls_with_risk
 from riskcore.base.errors import RiskcoreError
-from riskcore.base.formats import count
+from riskcore.base.formats import count, quoted
 from riskcore.stats.metrics import auc, auc_difference, brier, observed_risk
 from riskcore.stats.metrics.intervals import Z
 
@@ -41,6 +42,11 @@ FACTS = {
     "calibrated": False,
     # Its values look like risks, but by no time at which the model is judged. So it is taken as a score.
     "unplaced": False,
+    # Its values could be risks, but it seems to measure something, and nobody said otherwise.
+    "measured": False,
+    # Its columns that may give the outcome away, and the model's own, in words.
+    "leaks": "",
+    "model_leaks": "",
     # A lower score is the worse one.
     "turned": False,
     # The patients who have no value of it.
@@ -58,7 +64,7 @@ FACTS = {
     "is_input": False,
 }
 #: The facts that may make a comparison unfair.
-_CAUTIONS = ("fitted", "unchecked", "absent", "doubted", "other_outcome")
+_CAUTIONS = ("leaks", "model_leaks", "fitted", "unchecked", "absent", "doubted", "other_outcome")
 NORMAL = "Paired normal interval"
 
 
@@ -87,6 +93,7 @@ def _against(judged: ScoredCohort, rival: RivalScores) -> Tables:
     facts = (
         FACTS | rival.facts | {"calibrated": not rival.is_risk, "turned": turned, "left_out": (~both).sum()}
     )
+    facts["model_leaks"] = quoted(leaks(judged.study))
     if rival.held_out is not None and rival.fitted is not None:
         facts |= {"held_out": rival.held_out[both].sum(), "fitted": rival.fitted[both].sum()}
     parts, replicates = [], replicates_for(len(patient), len(horizons))
@@ -186,8 +193,10 @@ def rival_names(tables: Tables) -> list[str]:
 
 
 def rivals_at(tables: Tables, horizon: float | None) -> pd.DataFrame:
-    """The rows of `rivals`, of which there may be none."""
-    return at_horizon(tables.get(Table.RIVALS, pd.DataFrame(columns=["rival", "horizon"])), horizon)
+    """The rows of `rivals`, of which there may be none. A fact that was not stored has its default."""
+    table = tables.get(Table.RIVALS, pd.DataFrame(columns=["rival", "horizon"]))
+    facts = {name: table[name].fillna(usual) if name in table else usual for name, usual in FACTS.items()}
+    return at_horizon(table.assign(**facts), horizon)
 
 
 def only(tables: Tables, rival: str) -> Tables:

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.evidence.figures import scored_at
+from riskcore.analysis.evidence.finding import Finding, finding_of
 from riskcore.analysis.evidence.population import (
     compared_columns,
     describe_population,
     differences,
-    identifies_patients,
 )
 from riskcore.analysis.harmonise.file import HarmonisedFile
 from riskcore.analysis.harmonise.follow_up import with_follow_up
@@ -23,13 +23,14 @@ from riskcore.analysis.prepare.flow import Step, leaving
 from riskcore.analysis.prepare.outcomes import Outcomes, check_horizons, endings, read_outcomes
 from riskcore.analysis.prepare.prepared import eligible
 from riskcore.analysis.prepare.times import time_notices
-from riskcore.analysis.study import KeptValidation, Scored, StudyData, Table
+from riskcore.analysis.signature import Signature
+from riskcore.analysis.study import KeptValidation, Overlap, Scored, Table
 from riskcore.analysis.validation.evaluation import Evaluation, cautions, patients_of, tables_for
-from riskcore.analysis.validation.known import complete_cases, doubtful_time, require_inputs
-from riskcore.analysis.validation.overlap import shared_patients
+from riskcore.analysis.validation.known import complete_cases, open_doubts, require_inputs
+from riskcore.analysis.validation.overlap import built_on, file_signature
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
-from riskcore.data.cohort import Cohort, as_text
+from riskcore.data.cohort import Cohort
 from riskcore.data.spec import Spec
 from riskcore.models.risk.model import RiskModel
 
@@ -46,9 +47,21 @@ class Validation(Evaluation):
     differences: pd.DataFrame = field(repr=False)
     #: The risk model's, as patients by horizons.
     risks: np.ndarray = field(repr=False)
-    #: How many of the file's patients were also in the study, and whether they count in the figures.
+    #: How many of the file's patients were found in the study, and how many of those judged are its own.
     shared: int
-    shared_included: bool
+    overlap: Overlap
+    #: Whether the cohort was known for the model's own, or said to be, with no rows that could be left out.
+    is_development: bool
+    signature: Signature = field(repr=False)
+    #: What may have been misread. While there is any, the figures are no evidence.
+    doubts: tuple[Notice, ...] = field(repr=False)
+
+    @property
+    def in_doubt(self) -> bool:
+        return bool(self.doubts)
+
+    def finding(self, horizon: float | None) -> Finding:
+        return finding_of(self.file.study, horizon, check=self)
 
     def scored(self, horizon: float | None) -> Scored:
         risk = self.risks[:, self.horizons.index(horizon)]
@@ -72,21 +85,29 @@ class Validation(Evaluation):
             events=self.events,
             horizons=self.horizons,
             notices=tuple(notice.without_cells() for notice in self.notices),
-            shared_included=self.shared_included,
+            overlap=self.overlap,
+            signature=self.signature,
             fingerprint=self.fingerprint,
             tables=dict(self.tables),
         )
 
 
-def validate(file: HarmonisedFile) -> Validation:
-    """Judge the model on a file that was read with its outcomes."""
+def validate(file: HarmonisedFile, independent: bool | None = None) -> Validation:
+    """Judge the model on a file that was read with its outcomes.
+
+    `independent` says whether the model was built on other patients, for a study that cannot tell.
+    """
     study, mapping, (whole, spec) = file.study, file.mapping, as_cohort(file)
     absences, whole = _absences(file), with_repeats(file, with_follow_up(file, whole, spec))
     cohort, flow, notices = eligible(whole, in_own_values(file, whole, spec))
     notices = [*whole.notices, *absences, *notices]
     values = study.model.values(cohort.table)
     notices += complete_cases(study.model, values)
-    shared = _shared(study, cohort, values, mapping.without_shared, notices)
+    signature = file_signature(file, cohort)
+    shared, is_whole, unchecked = built_on(study, cohort, values, signature)
+    notices += unchecked
+    if shared.any() and not (mapping.without_shared or is_whole):
+        notices.append(Notice.of("shared_patients", shared=shared.sum(), patients=len(shared)))
     kept = np.ones(len(values), dtype=bool)
     for rows, code in (
         (
@@ -107,18 +128,22 @@ def validate(file: HarmonisedFile) -> Validation:
     spec = settle_values(study, cohort, spec, mapping)
     spec, outcomes = _followed(study.model, values, spec, read_outcomes(cohort, spec), notices)
     notices += time_notices(cohort, spec, outcomes.event)
-    notices += [] if study.has_cohort else doubtful_time(study.spec, outcomes.time)
     at = [study.horizons.index(horizon) for horizon in spec.horizons]
     risks = {name: each[:, at] for name, each in study.model.named_risks(values).items()}
     tables = tables_for(cohort, spec, outcomes, risks)
     compared = differences(study.population, describe_population(cohort.table, compared_columns(study)))
     said = {(each.code, each.column) for each in notices}
-    strange = _strange_values(study, cohort, values, compared)
+    strange = strange_inputs(study.model, cohort.table, values)
     notices += [
         *(each for each in strange if (each.code, each.column) not in said),
         *cautions(cohort, spec, tables),
     ]
-    return Validation(
+    doubts = open_doubts(file)
+    if Finding(tables, spec.horizons[0]).outcomes_disagree:
+        doubts += [each for each in notices if each.code == "outcome_disagrees"]
+    share = float(shared[kept].mean())
+    overlap: Overlap = "most" if is_whole or share > 0.5 else "some" if share else "none"
+    found = Validation(
         patients=int(patients_of(cohort, spec).max()) + 1,
         events=int(outcomes.event.sum()),
         notices=tuple(notices),
@@ -133,8 +158,32 @@ def validate(file: HarmonisedFile) -> Validation:
         differences=compared,
         risks=risks["risk"],
         shared=int(shared.sum()),
-        shared_included=bool(shared[kept].any()),
+        overlap=overlap,
+        is_development=is_whole,
+        signature=signature,
+        doubts=tuple(doubts),
     )
+    return answered(found, independent)
+
+
+def answered(found: Validation, independent: bool | None) -> Validation:
+    """The validation, once the user has said whether the model was built on other patients."""
+    if not is_asked(found):
+        return found
+    return replace(found, overlap=as_answered(found, independent), is_development=independent is False)
+
+
+def is_asked(check: Validation | KeptValidation) -> bool:
+    """Whether only the user can say if the model was built on these patients."""
+    codes = {each.code for each in check.notices}
+    return "overlap_unchecked" in codes and "shared_patients" not in codes
+
+
+def as_answered(check: Validation | KeptValidation, independent: bool | None) -> Overlap:
+    """A fitted study knows its own cohort as a whole. Of a paper's, nothing is known until the user says."""
+    if independent is not None:
+        return "none" if independent else "most"
+    return "unknown" if any(each.entry == "overlap_unchecked.published" for each in check.notices) else "none"
 
 
 def _absences(file: HarmonisedFile) -> list[Notice]:
@@ -145,34 +194,6 @@ def _absences(file: HarmonisedFile) -> list[Notice]:
             0, Notice.of("absent_inputs", lacking[0], names=lacking, number=len(lacking), inputs=inputs)
         )
     return found
-
-
-def _shared(
-    study: StudyData, cohort: Cohort, values: np.ndarray, left_out: bool, notices: list[Notice]
-) -> np.ndarray:
-    """Who is among those that the model learnt from, which for a recalibrated copy are its original's too."""
-    shared, source = np.zeros(len(values), dtype=bool), study
-    while True:
-        if source.patients is None:
-            entry = "overlap_unchecked" if source is study else "overlap_unchecked.original"
-            notices.append(Notice.of(entry if source.has_cohort else "overlap_unchecked.published"))
-            break
-        name, own = source.spec.id, source.patients.table
-        own_ids, ids = (as_text(table[name]) if name else None for table in (own, cohort.table))
-        own_values, has_ids = source.model.values(own), ids is not None and ids.notna().any()
-        shared |= shared_patients(own_values, values, own_ids, ids)
-        patient = source.patients.rows["patient"].to_numpy()
-        if source is study and not (has_ids or shared.any() or identifies_patients(own_values, patient)):
-            notices.append(Notice.of("overlap_unchecked.alike"))
-        if source.origin.learnt_here:
-            break
-        if (original := source.original) is None:
-            notices.append(Notice.of("overlap_unchecked.original"))
-            break
-        source = original
-    if shared.any() and not left_out:
-        notices.append(Notice.of("shared_patients", shared=shared.sum(), patients=len(shared)))
-    return shared
 
 
 def _followed(
@@ -213,16 +234,4 @@ def strange_inputs(model: RiskModel, table: pd.DataFrame, values: np.ndarray) ->
             outside = ((known < profile.low) | (known > profile.high)).mean()
             if outside >= 0.25:
                 found.append(Notice.of("outside_range", name, share=outside))
-    return found
-
-
-def _strange_values(
-    study: StudyData, cohort: Cohort, values: np.ndarray, compared: pd.DataFrame
-) -> list[Notice]:
-    found, follow_up = strange_inputs(study.model, cohort.table, values), study.spec.follow_up
-    for row in compared[compared["column"] == study.spec.time].itertuples():
-        if follow_up and not row.mean / 5 <= row.mean_new <= row.mean * 5:
-            found.append(
-                Notice.of("time_unit", row.column, mean=row.mean_new, own_mean=row.mean, unit=follow_up.unit)
-            )
     return found

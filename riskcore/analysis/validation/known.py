@@ -1,18 +1,19 @@
-"""A model that cannot estimate an unknown input is judged only on the patients who have them all."""
+"""What must be known of a file before a model is judged on it: its inputs, and what is in doubt."""
 
 import numpy as np
 
+from riskcore.analysis.harmonise.column import UNREAD
 from riskcore.analysis.harmonise.file import HarmonisedFile
+from riskcore.analysis.harmonise.mapping import Doubt
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import quoted
 from riskcore.base.notices import Notice
-from riskcore.data.spec import Spec
 from riskcore.models.risk.model import RiskModel
 
 #: Leaving out this share of the patients can move the figures.
 _MANY = 0.05
-#: Months taken for years would make the follow-up this many times the last horizon, or more.
-_FAR = 5
+#: Values that cannot be read are strays in under this share of the rows.
+_STRAYS = 0.1
 
 
 def require_inputs(file: HarmonisedFile) -> list[str]:
@@ -49,10 +50,19 @@ def complete_cases(model: RiskModel, values: np.ndarray) -> list[Notice]:
     return [Notice.of("complete_cases", number=without.sum(), share=without.mean(), names=names or None)]
 
 
-def doubtful_time(spec: Spec, time: np.ndarray) -> list[Notice]:
-    """For a study with no follow-up of its own to compare the file's with."""
-    if spec.follow_up is None or time.mean() < _FAR * (last := spec.follow_up.horizons[-1]):
-        return []
-    return [
-        Notice.of("time_unit.published", spec.time, mean=time.mean(), horizon=last, unit=spec.follow_up.unit)
-    ]
+def open_doubts(file: HarmonisedFile) -> list[Notice]:
+    """The file's open doubts that bear on its figures.
+
+    Those of an id or a centre do not, nor do a few stray values that count as unknown, as any gap would.
+    """
+    spec = file.study.spec
+    idle = {spec.id, spec.centre} - {*file.study.model.columns, *(spec.visits.sources if spec.visits else ())}
+
+    def matters(doubt: Doubt) -> bool:
+        if doubt.notice.code in UNREAD and not doubt.notice.is_unmatched:
+            return doubt.asks_meanings or file.readings[doubt.column].unread_rows >= _STRAYS * len(
+                file.patient
+            )
+        return doubt.column not in idle and doubt.notice.code != "unnamed_level"
+
+    return [doubt.notice for doubt in file.doubts if doubt.is_open and matters(doubt)]

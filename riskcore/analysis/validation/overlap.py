@@ -1,16 +1,92 @@
-"""Which patients of another cohort were also in the study's own.
+"""Whether a model was built on another cohort's patients: row by row, or else by the cohorts' signatures.
 
 Ids alone will not do, since unrelated cohorts both count from 1, and values alone will not do where a few
 categories describe many patients. So each kind of match is believed only far beyond what chance gives.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
+from riskcore.analysis.evidence.population import compared_columns, identifies_patients
+from riskcore.analysis.harmonise.file import HarmonisedFile
+from riskcore.analysis.prepare.predictors import likely_id
+from riskcore.analysis.signature import Signature, from_population, signature
+from riskcore.analysis.study import KeptValidation, StudyData, Table
+from riskcore.analysis.validation.evaluation import patients_of
+from riskcore.base.notices import Notice
+from riskcore.data.cohort import Cohort, as_text
+
 #: Rows under one id are alike where this share of the values known in both is equal, or nearly.
 ALIKE = 0.8
 CHANCE = 1e-3
+
+
+class SharedPatients(NamedTuple):
+    """Which of a cohort's patients a model was built on."""
+
+    #: Those who were found among the study's rows.
+    rows: np.ndarray
+    #: Whether the cohort as a whole is the study's, although its rows were not found.
+    is_whole: bool
+    #: What could not be looked at.
+    notices: list[Notice]
+
+
+def built_on(study: StudyData, cohort: Cohort, values: np.ndarray, theirs: Signature) -> SharedPatients:
+    """Who is among those that the model learnt from, which for a recalibrated copy are its original's too."""
+    shared, source, is_whole, notices = np.zeros(len(values), dtype=bool), study, False, []
+    while True:
+        is_whole |= study_signature(source).matches(theirs)
+        if source.patients is None:
+            entry = "overlap_unchecked" if source is study else "overlap_unchecked.original"
+            notices.append(Notice.of(entry if source.has_cohort else "overlap_unchecked.published"))
+            break
+        name, own = source.spec.id, source.patients.table
+        own_ids, ids = (as_text(table[name]) if name else None for table in (own, cohort.table))
+        own_values, has_ids = source.model.values(own), ids is not None and ids.notna().any()
+        shared |= shared_patients(own_values, values, own_ids, ids)
+        patient = source.patients.rows["patient"].to_numpy()
+        if source is study and not (has_ids or shared.any() or identifies_patients(own_values, patient)):
+            notices.append(Notice.of("overlap_unchecked.alike"))
+        if source.origin.learnt_here:
+            break
+        if (original := source.original) is None:
+            notices.append(Notice.of("overlap_unchecked.original"))
+            break
+        source = original
+    is_whole &= bool(shared.mean() <= 0.5)
+    return SharedPatients(shared, is_whole, [Notice.of("shared_patients.cohort")] if is_whole else notices)
+
+
+def study_signature(study: StudyData) -> Signature:
+    """The signature of a study's own cohort. Without its rows, that is what its means and SDs give."""
+    if study.patients is None:
+        rows = study.summary.patients if study.has_cohort else None
+        return from_population(study.population, study.columns, rows)
+    table, name = study.patients.table, study.spec.id
+    columns = [study.column(study.spec.outcome), *compared_columns(study)]
+    patient = study.patients.rows["patient"].to_numpy()
+    return signature(table, columns, patient, as_text(table[name]) if name else None)
+
+
+def file_signature(file: HarmonisedFile, cohort: Cohort) -> Signature:
+    """The signature of a later file's `cohort`, in the study's terms."""
+    study, name = file.study, file.id_column or likely_id(file.as_given)
+    columns = [cohort.column(study.spec.outcome), *compared_columns(study)]
+    ids = file.texts(name) if name else None
+    return signature(cohort.table, columns, patients_of(cohort, study.spec), ids)
+
+
+def kept_signature(study: StudyData, kept: KeptValidation) -> Signature:
+    """The signature of a kept validation. One that was stored without has its means and SDs, or nothing."""
+    if kept.signature or Table.DIFFERENCES not in kept.tables:
+        return kept.signature or Signature()
+    both = kept.tables[Table.DIFFERENCES]
+    theirs = both.assign(mean=both["mean_new"], sd=both["sd_new"])
+    return from_population(theirs, study.columns, kept.patients)
 
 
 def shared_patients(

@@ -36,9 +36,9 @@ def why_not(validation: Validation) -> str | None:
     """Why the model cannot be updated on these patients, or None if it can."""
     if disagreeing := validation.tables[Table.COUNTS].iloc[0].get("disagreeing"):
         return Notice.of("outcome_disagrees", validation.spec.outcome, number=int(disagreeing)).message
-    for notice in (each for each in validation.notices if each.is_unmatched):
+    for notice in validation.doubts:
         return Notice.of("no_update.unmatched", doubt=notice.message).message
-    if validation.shared_included:
+    if validation.overlap in ("some", "most") and not validation.is_development:
         return Notice.of("no_update.shared").message
     if not supported_horizons(validation):
         return Notice.of("no_update.few_events", fewest=FEWEST_EVENTS).message

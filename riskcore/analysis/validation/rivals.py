@@ -1,6 +1,7 @@
 """A rival's scores for the patients that a model is judged on: from a column, or from another study."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -8,22 +9,25 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from riskcore.analysis.evidence.finding import leaks
 from riskcore.analysis.harmonise.file import HarmonisedFile, harmonise
 from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.harmonise.sought import for_risks, for_validation
 from riskcore.analysis.harmonise.visits import with_sources
+from riskcore.analysis.prepare.guards import guards, time_copies
 from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.analysis.study import StudyData, Table
 from riskcore.analysis.validation.evaluation import patients_of
 from riskcore.analysis.validation.external import Validation, strange_inputs
 from riskcore.analysis.validation.known import require_inputs
 from riskcore.analysis.validation.overlap import shared_patients
-from riskcore.analysis.validation.scores import holds_risks, numbers_of
+from riskcore.analysis.validation.scores import holds_risks, is_measurement, numbers_of
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import listed, quoted
-from riskcore.data.cohort import Cohort, ReadOptions, Source, as_text, compute
+from riskcore.data.cohort import Cohort, Column, ReadOptions, Source, as_text, compute
 from riskcore.data.cohort.columns.labels import name_key
 from riskcore.data.spec import UNNAMED_OUTCOME, Spec
+from riskcore.models.risk.encoder import coded
 from riskcore.models.risk.model import roots
 from riskcore.stats.metrics import logit
 
@@ -34,8 +38,8 @@ SAME_FILE = 50
 @dataclass(frozen=True)
 class ColumnRival:
     name: str
-    #: "score", or the horizon by which it is a risk. By default its values decide.
-    holds: Literal["score"] | float | None = None
+    #: "score", "risk", or the horizon by which it is a risk. By default its values and its name decide.
+    holds: Literal["score", "risk"] | float | None = None
 
 
 @dataclass(frozen=True)
@@ -144,13 +148,15 @@ def _of_column(judged: ScoredCohort, rival: ColumnRival) -> RivalScores:
     is_input = name in judged.theirs(predictor_columns(study))
     if is_input and judged.file is None:
         raise RiskcoreError(is_predictor(name))
-    values = column_scores(judged, name)
+    column, values = column_scores(judged, name)
     # A column is the risk by one horizon at most. Among several, the user says which.
     is_risk = rival.holds != "score" and holds_risks(name, values)
-    unplaced = is_risk and rival.holds is None and len(study.horizons) > 1
+    if rival.holds not in (None, "score") and not is_risk:
+        raise RiskcoreError(f'"{name}" holds no risks from 0 to 1. Compare it as a score.')
+    measured = is_risk and rival.holds is None and is_measurement(column)
+    is_risk &= not measured
+    unplaced = is_risk and not isinstance(rival.holds, float) and len(study.horizons) > 1
     if isinstance(rival.holds, float):
-        if not is_risk:
-            raise RiskcoreError(f'"{name}" holds no risks from 0 to 1. Compare it as a score.')
         if rival.holds not in horizons:
             judged_at = f"at {_times(horizons)}" if study.spec.follow_up else "with no horizon"
             raise RiskcoreError(
@@ -158,14 +164,40 @@ def _of_column(judged: ScoredCohort, rival: ColumnRival) -> RivalScores:
                 " Correct that, or compare it as a score."
             )
         horizons = [rival.holds]
-    facts: dict[str, object] = {"is_input": is_input, "unplaced": unplaced}
+    facts: dict[str, object] = {"is_input": is_input, "unplaced": unplaced, "measured": measured}
+    numeric = column.model_copy(update={"kind": "numeric", "levels": ()})
+    facts["leaks"] = quoted(_leaking(judged, values.rename(name).to_frame(), [numeric]))
     return RivalScores(
         name, dict.fromkeys(horizons, values.to_numpy()), is_risk and not unplaced, facts=facts
     )
 
 
-def column_scores(judged: ScoredCohort, name: str) -> pd.Series:
-    """A column's number for each judged patient. One that changes between visits may follow the event."""
+def _leaking(judged: ScoredCohort, table: pd.DataFrame, columns: Sequence[Column]) -> list[str]:
+    """Those of a rival's columns that may give the outcome away, by the guards that a predictor meets."""
+    found = guards(table, columns, judged.outcomes.event)
+    if judged.spec.follow_up:
+        found += time_copies(coded(table, columns), columns, judged.outcomes.time)
+    return [str(each.column) for each in found if each.code == "leak"]
+
+
+def column_choices(judged: ScoredCohort) -> dict[str, list[ColumnRival]]:
+    """The columns that could be a rival, each with all that it may hold, the likeliest first."""
+    cohort, spec = judged.file.as_given if judged.file else judged.cohort, judged.study.spec
+    barred, found = {*outcome_columns(judged), spec.id, spec.centre, spec.weight}, {}
+    for column in (
+        c for c in cohort.columns if c.name not in barred and c.kind in ("numeric", "categorical")
+    ):
+        name, score = column.name, ColumnRival(column.name, "score")
+        with suppress(RiskcoreError):
+            values, found[name] = numbers_of(column, cohort.table[name]), [score]
+            risks = [ColumnRival(name, each or "risk") for each in judged.risks if holds_risks(name, values)]
+            is_score = len(judged.study.horizons) > 1 or is_measurement(column)
+            found[name] = [score, *risks] if is_score else [*risks, score]
+    return found
+
+
+def column_scores(judged: ScoredCohort, name: str) -> tuple[Column, pd.Series]:
+    """A column, and its number for each judged patient. One that changes by visit may follow the event."""
     file, cohort = judged.file, judged.cohort
     if name not in (header := file.header if file else tuple(cohort.table)):
         raise RiskcoreError(
@@ -173,14 +205,15 @@ def column_scores(judged: ScoredCohort, name: str) -> pd.Series:
             f" {quoted(header, 12)}."
         )
     if file is None:
-        return numbers_of(cohort.column(name), cohort.table[name])
-    by_patient = file.by_patient(numbers_of(*file.typed(name, "numeric")))
+        return cohort.column(name), numbers_of(cohort.column(name), cohort.table[name])
+    column, cells = file.typed(name, "numeric")
+    by_patient = file.by_patient(numbers_of(column, cells))
     if by_patient.nunique().max() > 1:
         raise RiskcoreError(
             f'"{name}" changes between a patient’s visits. Keep only its value at the baseline, and empty its'
             " other cells."
         )
-    return by_patient.first().loc[cohort.table.index]
+    return column, by_patient.first().loc[cohort.table.index]
 
 
 def _times(horizons: list[float | None]) -> str:
@@ -240,6 +273,7 @@ def _of_study(judged: ScoredCohort, rival: StudyRival) -> RivalScores:
         "unplaced": not same,
         "absent": quoted(absent),
         "doubted": quoted(name for name in model.columns if name in doubted),
+        "leaks": quoted(dict.fromkeys([*leaks(other), *_leaking(judged, table, model.predictors)])),
         "unchecked": seen.unchecked,
         "other_outcome": not _same_event(other.spec, own),
     }

@@ -1,5 +1,6 @@
 """A column that ranks patients: a risk, or a bare score on any scale, such as a prognostic index."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,11 +11,14 @@ from riskcore.analysis.prepare.splits import stratified_folds
 from riskcore.analysis.prepare.times import rows_named
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort import Column
+from riskcore.data.cohort.columns.labels import name_words
 from riskcore.stats.metrics import auc
 
 FOLDS = 5
 #: Where no more than this share of a column lies outside 0 to 1, it is taken for risks with slips in them.
 SLIPS = 0.2
+_RISK_WORD = re.compile(r"\w*risk\w*|risiko|risque|riesgo|prob(ability)?|pred(icted|iction)?|chance|ntcp|p")
+_VOLUME = re.compile(r"v\d*|vol(ume)?|fraction|ratio")
 
 
 def numbers_of(column: Column, cells: pd.Series) -> pd.Series:
@@ -45,6 +49,12 @@ def holds_risks(name: str, values: pd.Series, certain: bool = False) -> bool:
             " for an unknown risk."
         )
     return True
+
+
+def is_measurement(column: Column) -> bool:
+    """A percentage or a share, such as an organ's V20, is no risk unless it is called one."""
+    is_named = any(map(_RISK_WORD.fullmatch, name_words(column.name) + name_words(column.label)))
+    return not is_named and bool(column.unit or any(map(_VOLUME.fullmatch, name_words(column.name))))
 
 
 def falls_with_risk(score: np.ndarray, outcomes: Outcomes, horizons: Sequence[float | None]) -> bool:

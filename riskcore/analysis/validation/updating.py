@@ -6,13 +6,14 @@ from typing import Literal, get_args
 import numpy as np
 import pandas as pd
 
-from riskcore.analysis.evidence.figures import Tables, estimates
+from riskcore.analysis.evidence.answers import Method, advised
+from riskcore.analysis.evidence.figures import Tables
 from riskcore.analysis.harmonise.outcomes import as_in_study
 from riskcore.analysis.origin import Change, Lineage
 from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.analysis.prepare.prepared import FEWEST_EVENTS, eligible
-from riskcore.analysis.study import StudyData, Table, plain
-from riskcore.analysis.validation.closed_test import Method, advised, closed_test
+from riskcore.analysis.study import StudyData, Table
+from riskcore.analysis.validation.closed_test import RefittedOdds, closed_test, spanning
 from riskcore.analysis.validation.evaluation import patients_of
 from riskcore.analysis.validation.external import Validation
 from riskcore.analysis.validation.recalibration import supported_horizons, why_not
@@ -36,8 +37,6 @@ class Advice:
     #: How many a refit would free, beside the intercept.
     coefficients: int
     no_refit: NoRefit | None
-    #: At the horizon where the model as it is fits worst.
-    observed_expected: float
 
     @property
     def method(self) -> Method:
@@ -47,7 +46,7 @@ class Advice:
     def tables(self) -> Tables:
         """The advice as a table, which is kept among the validation's."""
         facts = {"coefficients": self.coefficients, "no_refit": self.no_refit or ""}
-        return {Table.CLOSED_TEST: self.tests.assign(**facts, observed_expected=self.observed_expected)}
+        return {Table.CLOSED_TEST: self.tests.assign(**facts)}
 
 
 def kept_advice(tables: Tables) -> Advice | None:
@@ -55,7 +54,7 @@ def kept_advice(tables: Tables) -> Advice | None:
     if (table := tables.get(Table.CLOSED_TEST)) is None:
         return None
     first = table.iloc[0]
-    return Advice(table, int(first["coefficients"]), first["no_refit"] or None, first["observed_expected"])
+    return Advice(table, int(first["coefficients"]), first["no_refit"] or None)
 
 
 def advise(study: StudyData, validation: Validation) -> Advice:
@@ -69,8 +68,7 @@ def advise(study: StudyData, validation: Validation) -> Advice:
     table = tests_at_horizons(validation.outcomes, patient, odds, None if no_refit else terms)
     if not no_refit and terms.shape[1] > 1 and "refit" not in set(table["largest"]):
         no_refit = "few_events"
-    worst = table.loc[table.loc[table["simpler"] == "none", "p"].idxmin(), "horizon"]
-    return Advice(table, terms.shape[1], no_refit, estimates(validation.tables, plain(worst))["oe"].value)
+    return Advice(table, terms.shape[1], no_refit)
 
 
 def tests_at_horizons(
@@ -78,19 +76,43 @@ def tests_at_horizons(
 ) -> pd.DataFrame:
     """The closed test at the first, the middle and the last horizon that has enough events.
 
-    A refit of the `terms` is the largest model wherever there are enough for that too.
+    A refit of the `terms` is the largest model wherever there are enough for that too. A Cox refit draws on
+    the whole follow-up, so there the horizon with the most events speaks for all.
     """
     labelled = {horizon: outcomes.at(horizon) for horizon in odds}
     rarer = {h: np.bincount(label[weight > 0], minlength=2).min() for h, (label, weight) in labelled.items()}
     horizons, tests = [each for each in odds if rarer[each] >= FEWEST_EVENTS], []
-    for horizon in dict.fromkeys(horizons[i] for i in (0, len(horizons) // 2, -1)):
-        enough = terms is not None and rarer[horizon] >= EVENTS_PER_COEFFICIENT * terms.shape[1]
-        found = closed_test(*labelled[horizon], patient, odds[horizon], terms if enough else None)
+    horizons = list(dict.fromkeys(horizons[i] for i in (0, len(horizons) // 2, -1)))
+    if terms is not None and max(rarer.values()) < EVENTS_PER_COEFFICIENT * terms.shape[1]:
+        terms = None
+    refits = {} if terms is None else _cox_refit(outcomes, patient, terms, [h for h in horizons if h])
+    for horizon in horizons:
+        found = closed_test(*labelled[horizon], patient, odds[horizon], terms, refits.get(horizon))
         tests.append(found.assign(horizon=np.nan if horizon is None else horizon))
     return pd.concat(tests, ignore_index=True)
 
 
-def chosen(method: str, advice: Advice) -> Change | Literal["none"]:
+def _cox_refit(
+    outcomes: Outcomes, patient: np.ndarray, terms: np.ndarray, horizons: list[float]
+) -> dict[float | None, RefittedOdds]:
+    """What a plain Cox regression on these terms gives at each horizon. A yes/no outcome has none."""
+    from riskcore.models.regression.estimators import CoxEquation
+
+    if not horizons or not (x := spanning(terms) * np.sqrt(len(terms))).size:
+        return {}
+    groups = None if np.all(np.bincount(patient, outcomes.sampling) == 1) else patient
+    exits = np.column_stack([outcomes.time, outcomes.status])
+    cox = CoxEquation(horizons=horizons, plain=True)
+    if outcomes.entry.any():
+        cox.set_params(entry=x.shape[1], entry_term=False)
+        x = np.column_stack([x, outcomes.entry])
+    refit = cox.fit(x, exits, outcomes.sampling, groups).equation_
+    odds, deviations = logit(refit.risks(x)), refit.deviations(x)
+    assert deviations is not None
+    return {horizon: RefittedOdds(odds[:, i], deviations[..., i]) for i, horizon in enumerate(horizons)}
+
+
+def chosen(method: str, advised: Method) -> Change | Literal["none"]:
     """What a command's or a program's `method` asks for."""
     for change in get_args(Change):
         if method == change:
@@ -99,7 +121,7 @@ def chosen(method: str, advice: Advice) -> Change | Literal["none"]:
         raise RiskcoreError(
             f'There is no method "{method}". Choose from auto, {", ".join(get_args(Change))}.'
         )
-    return advice.method
+    return advised
 
 
 def _no_refit(study: StudyData, validation: Validation) -> NoRefit | None:
@@ -116,6 +138,8 @@ def obstacle(study: StudyData, validation: Validation, change: Change) -> str | 
     """Why this change cannot be made, if it cannot."""
     if refusal := why_not(validation):
         return refusal
+    if validation.is_development and change != "refit":
+        return Notice.of("no_update.own_patients").message
     if change in ("refit", "together") and (unknown := _unknown_throughout(study, validation)):
         return Notice.of("no_update.absent_inputs", unknown[0], names=unknown).message
     if change == "refit" and not (study.model.equation or study.model.lkb):
@@ -135,8 +159,6 @@ def refit_definition(
     study: StudyData, validation: Validation, change: Change, lineage: Lineage, event_words: str
 ) -> tuple[Cohort, Spec]:
     """The cohort and the spec of a study with the model's predictors, fitted again."""
-    if refusal := obstacle(study, validation, change):
-        raise RiskcoreError(refusal)
     whole, spec, notices = validation.whole, validation.spec, [lineage.notice]
     # The study's exclusions are made again, and so are counted. Those whom the validation left out are gone.
     gone = eligible(whole, spec)[0].table.index.difference(validation.cohort.table.index)

@@ -21,8 +21,13 @@ _UNUSED = "No value of it is used until its codes are matched."
 WHOLE_COLUMN = (
     "unknown_level.codes",
     "unknown_level.numbers",
+    "codes_unmapped",
     "codes_reversed",
+    "codes_shifted",
+    "time_unit",
     "time_unit.like",
+    "time_unit.published",
+    "visit_unit",
     "outside_range.converted",
     "outside_range.scale",
 )

@@ -34,7 +34,8 @@ ENTRIES = {
     ),
     "absent_weight": warning('The file has no sampling weight "{name}", so its patients all count alike.'),
     "overlap_unchecked": info(
-        "This copy of the study has no patient rows, so patients in both cohorts cannot be noticed."
+        "This copy of the study has no patient rows, so it knows its own cohort only as a whole. If some of"
+        " these patients were in it, the figures flatter the model."
     ),
     "overlap_unchecked.published": info(
         "The patients on whom this equation was built are not known here. If these are among them, the"
@@ -51,6 +52,16 @@ ENTRIES = {
     "shared_patients": warning(
         "{shared:,} of these {patients:count patient} seem to be in both cohorts: their values are those of"
         " patients that the model was fitted on, so these figures flatter it. Leave them out."
+    ),
+    "shared_patients.cohort": warning(
+        "This is the cohort that the model was built on: its figures match that cohort's far more closely"
+        " than other patients' would. So these figures flatter it."
+    ),
+    "not_kept": warning(
+        "A validation is not kept while its file is in doubt. ",
+        First("{doubt} "),
+        "Match that column first, or confirm that it is right.",
+        cells=("doubt",),
     ),
     # The refusal gives the times of single patients.
     "horizon_skipped": warning(
@@ -106,6 +117,9 @@ ENTRIES = {
     ),
     "no_update.shared": warning(
         "The model has partly memorised the patients who are in both cohorts. Leave them out first."
+    ),
+    "no_update.own_patients": warning(
+        "These are the patients that the model was built on, so they cannot recalibrate it or add to it."
     ),
     "no_update.few_events": warning(
         "Recalibration takes at least {fewest} patients with the event and as many without."

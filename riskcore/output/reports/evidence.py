@@ -1,16 +1,15 @@
 """A model's evidence at one horizon, as worded tables and sentences for the pages and the report alike."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from riskcore.analysis.evidence.figures import MODELS, Tables, estimates
-from riskcore.analysis.evidence.finding import Finding, Question, held_elsewhere
+from riskcore.analysis.evidence.finding import Check, Finding, Question, finding_of
 from riskcore.analysis.study import StudyData, Table
 from riskcore.base.formats import cutoff_text, with_interval
-from riskcore.base.notices import Notice
 from riskcore.output.wording import words
 from riskcore.output.wording.verdict import Line, advice, verdict
 from riskcore.stats.metrics import Estimate
@@ -33,8 +32,10 @@ class Evidence:
     #: The two threshold lines, and the candidate that the viewer has picked.
     lines: tuple[float, float] = (LOWER, UPPER)
     picked: str | None = None
-    #: Those of a validation.
-    notices: tuple[Notice, ...] = ()
+    #: The validation whose tables these are.
+    check: Check | None = None
+    #: Whether to leave out the other models that the study fitted.
+    alone: bool = False
 
     @property
     def study(self) -> StudyData:
@@ -46,7 +47,11 @@ class Evidence:
         """The titles of the models to show, of those that the tables have, the risk model's first."""
         if self.source is None:
             return {"risk": "These risks"}
-        wanted = [*(name for name, model in MODELS.items() if model.drawn), self.also]
+        wanted = [
+            "risk",
+            *(name for name, model in MODELS.items() if model.drawn and not self.alone),
+            self.also,
+        ]
         return {name: self.title(name) for name in wanted if name and self.figures_of(name)}
 
     def title(self, name: str) -> str:
@@ -63,9 +68,9 @@ class Evidence:
 
     @cached_property
     def finding(self) -> Finding:
-        notices = (*(self.source.notices if self.source else ()), *self.notices)
-        found = Finding(self.tables, self.horizon, self.cutoff, notices)
-        return replace(found, elsewhere=held_elsewhere(self.study, self.horizon)) if found.is_own else found
+        if self.source is None:
+            return Finding(self.tables, self.horizon, self.cutoff)
+        return finding_of(self.source, self.horizon, self.cutoff, self.check)
 
     def verdict(self) -> dict[Question, Line]:
         return verdict(self.finding)
@@ -105,8 +110,8 @@ class Evidence:
         ).fillna("")
 
     def against_baseline(self) -> str:
-        """Whether the risk model beats a plain regression. Empty where the tables have no such baseline."""
-        if not (gain := self.figures_of("baseline").get("auc_gain")):
+        """Whether the risk model beats a plain regression. Empty where no such baseline is shown."""
+        if "baseline" not in self.models or not (gain := self.figures_of("baseline").get("auc_gain")):
             return ""
         how = (
             "better than" if gain.low > 0 else "worse than" if gain.high < 0 else "not clearly different from"

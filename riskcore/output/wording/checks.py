@@ -1,16 +1,23 @@
 """Where a model has been checked, and how it did there."""
 
-from riskcore.analysis.evidence.finding import Finding, counted, failures, held_elsewhere, kept_finding
-from riskcore.analysis.evidence.pooling import OVERLAP, REPEAT, why_apart
+from collections.abc import Iterator
+
+from riskcore.analysis.evidence.finding import Finding, counted, failures, independent, kept_finding, leaks
+from riskcore.analysis.evidence.pooling import REPEAT, why_apart
 from riskcore.analysis.study import KeptValidation, StudyData
 from riskcore.base.formats import count, listed, number
 from riskcore.output.wording import words
 from riskcore.output.wording.origin import origin_words
-from riskcore.output.wording.verdict import UNSURE, Line, caveat, what_showed
+from riskcore.output.wording.verdict import UNSURE, Line, caveat, faults, what_showed
 
 #: So many cohorts are named in a sentence: those in which the model failed, and then the latest.
 MOST_NAMED = 3
 ELSEWHERE = "Does it hold elsewhere?"
+_OVERLAP = {
+    "unknown": "whom it may have been built on",
+    "some": "among them some that it was built on",
+    "most": "whom it was built on",
+}
 
 
 def where_checked(study: StudyData, horizon: float | None) -> str:
@@ -28,18 +35,27 @@ def in_cohorts(study: StudyData, horizon: float | None, most: int = MOST_NAMED) 
     kept = [each for each in study.validations if why_apart(each, study.validations) != REPEAT]
     if not kept:
         return ""
-    faulty = {each.id for each in kept if kept_finding(each, horizon).failed}
-    kept.sort(key=lambda each: (each.id in faulty, each.date), reverse=True)
-    opening = f"It has been checked on {count(len(kept), origin_words(study.origin).further_cohort)}"
-    if len(kept) > most:
-        opening += f", and a clear fault showed in {len(faulty)}" if faulty else ", and no clear fault showed"
+    found, others = {each.id: kept_finding(each, horizon) for each in counted(study)}, independent(study)
+    faulty = {name for name, each in found.items() if each.has_fault}
+    kept.sort(key=lambda each: (each.id in faulty, each.id in found, each.date), reverse=True)
+    further = origin_words(study.origin).further_cohort
+    opening = (
+        f"It has been checked on {count(len(others), further)}"
+        if others
+        else "No check counts as one elsewhere"
+    )
+    if others and len(kept) > most:
+        clear = sum(each.id in faulty for each in others)
+        opening += f", and a clear fault showed in {clear}" if clear else ", and no clear fault showed there"
     return " ".join([f"{opening}.", *(_in_cohort(study, each, horizon) for each in kept[:most])])
 
 
-def elsewhere_line(study: StudyData, horizon: float | None) -> Line:
-    """The verdict's answer to `ELSEWHERE`."""
-    grade = held_elsewhere(study, horizon)
-    answer = {None: "Not known", "yes": "So far", "no": "Not everywhere"}.get(grade, UNSURE)
+def elsewhere_line(study: StudyData, own: Finding) -> Line:
+    """The verdict's answer to `ELSEWHERE`, from the finding in the study's `own` patients."""
+    grade, horizon = own.elsewhere, own.horizon
+    answer = {None: "Not known", "yes": "So far", "partly": "Not quite", "no": "Not everywhere"}.get(
+        grade, UNSURE
+    )
     if grade == "no" and failures(study, horizon) == counted(study):
         answer = "No"
     return Line(
@@ -47,21 +63,26 @@ def elsewhere_line(study: StudyData, horizon: float | None) -> Line:
     )
 
 
-def _failed_elsewhere(study: StudyData, horizon: float | None) -> str | None:
-    """A warning for whoever reads one patient's risk, if the model failed in any kept validation."""
-    names = [f"“{each.name}”" for each in failures(study, horizon)]
-    return f"This model did not hold up when it was checked on {listed(names, 3)}." if names else None
+def _elsewhere(study: StudyData, horizon: float | None) -> Iterator[str]:
+    """Warnings for whoever reads one patient's risk, of each fault that a kept validation found."""
+    found = {f"“{each.name}”": kept_finding(each, horizon) for each in counted(study)}
+    if failed := [name for name, each in found.items() if each.failed]:
+        yield f"This model did not hold up when it was checked on {listed(failed, MOST_NAMED)}."
+    off = [name for name, each in found.items() if each.calibration.faults and name not in failed]
+    for name in off[-MOST_NAMED:]:
+        risks = found[name].calibration
+        were = "may have been" if risks.degree == "suspect" else "were"
+        yield f"In {name}, this model’s risks {were} {faults(risks)}."
 
 
 def caveats(study: StudyData, horizon: float | None) -> str | None:
-    """What whoever acts on a risk must know, where the model failed a check or escaped one."""
+    """What whoever acts on a risk must know, where a check found a fault or the model escaped one."""
     own = caveat(Finding(study.tables, horizon)) if study.has_cohort else None
-    return " ".join(filter(None, [_leaks(study), own, _failed_elsewhere(study, horizon)])) or None
+    return " ".join(filter(None, [_leaks(study), own, *_elsewhere(study, horizon)])) or None
 
 
 def _leaks(study: StudyData) -> str | None:
-    named = {each.column for each in study.notices if each.code == "leak"}
-    labels = [f"“{column.label}”" for column in study.model.predictors if column.name in named]
+    labels = [f"“{study.label(name)}”" for name in leaks(study)]
     return (
         f"{listed(labels)} may give the outcome away, so the model may look better than it is."
         if labels
@@ -72,12 +93,13 @@ def _leaks(study: StudyData) -> str | None:
 def _in_cohort(study: StudyData, kept: KeptValidation, horizon: float | None) -> str:
     found = kept_finding(kept, horizon)
     facts = [count(kept.patients, "synthetic patient" if kept.synthetic else "patient")]
-    if why_apart(kept, study.validations) == OVERLAP:
-        facts.append("among them some that it was built on")
+    if kept.overlap in _OVERLAP:
+        facts.append(_OVERLAP[kept.overlap])
     if found.horizon is not None and found.horizon != horizon:
         facts.append(f"at {words.horizon(study, found.horizon)}")
     return f"In “{kept.name}” ({', '.join(facts)}): {_how(found)}."
 
 
 def _how(finding: Finding) -> str:
-    return f"AUC {number(finding.discrimination.auc.value)}, {what_showed(finding)}"
+    auc = "" if finding.is_void else f"AUC {number(finding.discrimination.auc.value)}, "
+    return auc + what_showed(finding)

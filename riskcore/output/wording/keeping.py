@@ -4,11 +4,14 @@ from riskcore.analysis.study import KeptValidation, Table
 from riskcore.analysis.validation.comparison import rival_names
 from riskcore.base.formats import listed
 
+SEEN_BEFORE = "It had these patients already, with other values, so only this latest check of them counts."
+
 
 def kept_sentence(kept: KeptValidation, earlier: KeptValidation | None) -> str:
-    """`earlier` is the validation of the same patients that it was added to."""
+    """`earlier` is the validation of the same patients and values that it was added to."""
     if earlier is None:
-        return f"The study keeps this validation as “{kept.name}”."
+        again = f" {SEEN_BEFORE}" if kept.group else ""
+        return f"The study keeps this validation as “{kept.name}”.{again}"
     holds = [f"the rival “{name}”" for name in rival_names(kept.tables)]
     if date := _date(kept):
         replaced = f" (in place of that by “{_date(earlier)}”)" if _date(earlier) not in (None, date) else ""

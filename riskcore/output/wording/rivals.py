@@ -24,8 +24,25 @@ def _standing(lead: Any) -> str:
     return "better than" if lead["low"] > 0 else "worse than" if lead["high"] < 0 else unclear
 
 
+def _is_unfair(rival: Any) -> bool:
+    """A column that gives the outcome away wins any comparison, so none is declared."""
+    return bool(rival.leaks or rival.model_leaks)
+
+
 def rivals_sentence(tables: Tables, horizon: float | None) -> str:
-    leads = {name: leads_at(tables, name, horizon).loc["auc"] for name in rivals_at(tables, horizon)["rival"]}
+    rivals = list(rivals_at(tables, horizon).itertuples())
+    fair = {
+        each.rival: leads_at(tables, each.rival, horizon).loc["auc"]
+        for each in rivals
+        if not _is_unfair(each)
+    }
+    said = [_who_leads(fair)] if fair else []
+    if unfair := [f"“{each.rival}”" for each in rivals if _is_unfair(each)]:
+        said.append(f"The comparison with {listed(unfair)} is unfair: a column may give the outcome away.")
+    return " ".join(said)
+
+
+def _who_leads(leads: dict[str, Any]) -> str:
     by_standing: dict[str, list[str]] = {}
     for name, lead in leads.items():
         by_standing.setdefault(_standing(lead), []).append(f"“{name}”")
@@ -51,14 +68,19 @@ def lead_cells(tables: Tables, rival: Any, horizon: float | None, cutoff: float 
         values[1] += " (once calibrated)" if rival.calibrated and figure != "auc" else ""
         difference = with_interval([times * lead[each] for each in ("lead", "low", "high")], f"+{style}")
         winner = "The model" if lead["low"] > 0 else "The rival" if lead["high"] < 0 else "Not clear"
-        rows.append([title, *values, difference, winner])
+        rows.append([title, *values, difference, "Cannot be said" if _is_unfair(rival) else winner])
     headings = ["Figure", "The model", "The rival", "The model’s lead (95% interval)", "Better"]
     return pd.DataFrame(rows, columns=headings)
 
 
 def rival_warnings(tables: Tables, rival: Any, horizon: float | None) -> Iterator[str]:
     name = f"“{rival.rival}”"
-    if rival.unchecked and leads_at(tables, rival.rival, horizon).loc["auc", "high"] < 0:
+    if rival.leaks:
+        which = f"takes {rival.leaks}, which may" if rival.is_study else "may"
+        yield f"{name} {which} give the outcome away. Check that it is known before the outcome is."
+    if rival.model_leaks:
+        yield f"The model takes {rival.model_leaks}, which may give the outcome away and flatter it."
+    if rival.unchecked and not rival.leaks and leads_at(tables, rival.rival, horizon).loc["auc", "high"] < 0:
         yield f"{name} is ahead, but may have been fitted on these very patients. Check where it comes from."
     if rival.fitted:
         yield (
@@ -86,6 +108,8 @@ def rival_notes(tables: Tables, rival: Any, horizon: float | None) -> Iterator[s
         yield f"{name} gives no risk by the same time as the model, so its risks serve only as a score."
     elif rival.unplaced:
         yield f"{name} looks like a risk, but by which time was not said, so it serves only as a score."
+    if rival.measured:
+        yield f"{name} seems to be a measurement, so it serves as a score. If it is a risk, say so."
     if rival.calibrated:
         yield (
             "A score is no risk, so its AUC and ROC curve come from its order alone. For the rest it was"
@@ -102,7 +126,7 @@ def rival_notes(tables: Tables, rival: Any, horizon: float | None) -> Iterator[s
         )
     if rival.is_input:
         yield "The model takes this column too, so the lead is what its other inputs add."
-    elif rival.unchecked or not rival.is_study:
+    elif (rival.unchecked or not rival.is_study) and not rival.leaks:
         yield "Nothing here shows whom the rival was fitted on. If on these patients, that flatters it."
     method = leads_at(tables, rival.rival, horizon).loc["auc", "method"]
     yield f"Intervals are paired. The AUC’s: {method}. The others are normal intervals."

@@ -2,11 +2,13 @@
 
 import pandas as pd
 
-from riskcore.analysis.study import StudyData
-from riskcore.analysis.validation.closed_test import LEVEL, Method, p_values
+from riskcore.analysis.evidence.answers import LEVEL, Method, p_values
+from riskcore.analysis.evidence.finding import Finding
+from riskcore.analysis.study import StudyData, Table
 from riskcore.analysis.validation.updating import EVENTS_PER_COEFFICIENT, Advice, Change
 from riskcore.base.formats import count, listed
 from riskcore.output.wording import words
+from riskcore.output.wording.verdict import faults
 
 SHOULD_UPDATE = "Should the model be updated?"
 #: Each change: its title, what it does, and the end of the new study's name.
@@ -26,9 +28,15 @@ CHANGES: dict[Change, tuple[str, str, str]] = {
 }
 _ADVICE: dict[Method, str] = {
     "none": "Leave it as it is: no update fits these patients clearly better",
-    "intercept": "Shift it: its risks are too {level} for these patients, and nothing more is clearly wrong",
-    "slope": "Stretch it: its risks are spread wrongly for these patients, which a shift does not mend",
-    "refit": "Refit it: its predictors weigh differently in these patients, which no shift or stretch mends",
+    "intercept": "Shift it: its risks are {faults}, and no larger change fits these patients clearly better",
+    "slope": "Stretch it: its risks are {faults}, and a shift alone is not enough for these patients",
+    "refit": "Refit it: its risks are {faults}, and its predictors weigh differently in these patients",
+}
+_TEST_SAYS: dict[Method, str] = {
+    "none": "no change",
+    "intercept": "a shift",
+    "slope": "a stretch",
+    "refit": "a refit",
 }
 _MODELS: dict[Method, str] = {
     "none": "The model as it is",
@@ -43,9 +51,26 @@ def _p(value: float, equals: str = "") -> str:
     return "< 0.001" if value < 0.001 else f"{equals}{value:.{4 if abs(value - LEVEL) < 0.001 else 3}f}"
 
 
-def advice_sentence(advice: Advice) -> str:
-    p = p_values(advice.tests)["none"]
-    said = _ADVICE[advice.method].format(level="low" if advice.observed_expected > 1 else "high")
+def advice_sentence(finding: Finding) -> str:
+    """The answer to `SHOULD_UPDATE`, for a finding that has a closed test."""
+    method, conclusion, risks = finding.advised, finding.conclusion, finding.calibration
+    assert method
+    if finding.overlap == "most":
+        return "Leave it as it is: these are the patients that it was built on."
+    alone = f"The test alone would advise {_TEST_SAYS[method]}"
+    if conclusion == "leak":
+        said = f"Not while a column may give the outcome away. {alone}"
+    elif conclusion == "no_discrimination" and method != "refit":
+        said = f"No shift or stretch makes it tell patients apart. {alone}"
+    elif conclusion == "drifting":
+        said = f"Yes, but on the recent patients alone, since its risks have drifted. {alone}"
+    elif risks.degree == "drifted":
+        said = "Not on these patients: its risks were off for a time, which no update of them all would mend"
+    elif method == "none" and risks.faults:
+        said = f"Leave it for now: its risks look {faults(risks)}, but it takes more patients to be sure"
+    else:
+        said = _ADVICE[method].format(faults=faults(risks))
+    p = p_values(finding.tables[Table.CLOSED_TEST])["none"]
     return f"{said} (closed test of the model as it is, p {_p(p, '= ')})."
 
 
@@ -74,6 +99,8 @@ def steps_note(study: StudyData, advice: Advice) -> str:
         else "likelihood ratio tests"
     )
     said = [f"The closed test of Vergouwe et al. (2017), by {how}, at {LEVEL:g}."]
+    if advice.tests["horizon"].notna().any() and not advice.no_refit:
+        said.append("A change is advised only where a Cox refit would make it too.")
     if len(horizons := advice.tests["horizon"].dropna().unique()) > 1:
         times = listed(words.horizon(study, each) for each in horizons)
         said.append(f"It is made at {times}, and each p is the smallest, times their number (Bonferroni).")

@@ -30,13 +30,24 @@ _APART = {
 #: For each degree of calibration: the answer, its reason, and the risks in a few words.
 _RIGHT = {
     "wrong": ("No", "They are {faults}.", "risks {faults}"),
-    "slightly_wrong": ("Not quite", "They are somewhat {faults}.", "risks roughly right"),
+    "slightly_wrong": ("Not quite", "They are {faults}.", "risks {faults}"),
+    "suspect": ("Perhaps not", "They look {faults}, but that is not established.", "risks perhaps {faults}"),
+    "other_horizon": (
+        "Not at every horizon",
+        "No error is clear here, but they are {faults}.",
+        "risks {faults}",
+    ),
+    "drifted": ("Not throughout", "They drifted over the period of these patients.", "risks not steady"),
     "uncertain": (
         UNSURE,
         "They may be right, but a large error is not ruled out.",
         "too uncertain to say if risks are right",
     ),
-    "bent": ("On average", "The curve shows that risks near {risk} are off.", "risks roughly right"),
+    "bent": (
+        "On average",
+        "The curve shows that risks near {risk} are off.",
+        "risks right on average but off near {risk}",
+    ),
     "rough": ("Roughly", "No clear error shows, and a large one is unlikely.", "risks roughly right"),
     "recalibrated": ("In these patients", "They are close to what happened.", "risks close to what happened"),
     "close": ("Yes", "They are close to what happened.", "risks close to what happened"),
@@ -46,36 +57,114 @@ _FAULTS: dict[Fault, str] = {
     "too_high": "too high overall",
     "too_flat": "too close to the average",
     "too_extreme": "too extreme",
+    "uneven": "off for some kinds of patient",
 }
-_ADVICE: dict[Conclusion, str] = {
-    "leak": "do not rely on these figures while a column may give the outcome away",
-    "outcomes_disagree": "do not rely on these figures until each patient has one outcome",
-    "unmatched": "do not rely on these figures until the file's codes and units are matched to the study's",
-    "no_discrimination": "do not use it, since it hardly tells patients apart",
-    "risks_wrong": "do not quote its risks to patients like these until they have been recalibrated",
-    "drifting": "its risks have drifted, so update it on recent patients before quoting them",
-    "shared_patients": "this check flatters it, so do it again without the patients that it was built on",
-    "failed_elsewhere": (
-        "it did not hold up in another cohort, so check it on your own patients before using it"
+#: Each conclusion in a few words, and the advice that follows from it.
+_CONCLUSIONS: dict[Conclusion, tuple[str, str]] = {
+    "leak": (
+        "A column may give the outcome away",
+        "do not rely on these figures while a column may give the outcome away",
     ),
-    "too_early": "it is too early to say whether it works, so gather more patients before using it",
-    "only_a_score": "it tells patients apart, but a score is no risk, so it cannot be quoted as one",
-    "no_benefit": "it tells patients apart, but do not flag at this cut-off, since that does not help",
+    "outcomes_disagree": (
+        "Outcomes in doubt",
+        "do not rely on these figures until each patient has one outcome",
+    ),
+    "unmatched": (
+        "The file is in doubt",
+        "do not rely on these figures until the file's codes and units are matched, and no doubt is open",
+    ),
+    "own_patients": (
+        "Checked on its own patients",
+        "these are the patients that it was built on, so this is no check elsewhere",
+    ),
+    "no_discrimination": (
+        "Hardly tells patients apart",
+        "do not use it, since it hardly tells patients apart",
+    ),
+    "needs_refit": (
+        "Its risks are wrong",
+        "do not quote its risks to patients like these until it has been refitted",
+    ),
+    "risks_wrong": (
+        "Its risks are wrong",
+        "do not quote its risks to patients like these until they have been recalibrated",
+    ),
+    "drifting": (
+        "Its risks have drifted",
+        "its risks have drifted, so update it on recent patients before quoting them",
+    ),
+    "shared_patients": (
+        "Checked on some of its own patients",
+        "this check flatters it, so do it again without the patients that it was built on",
+    ),
+    "failed_elsewhere": (
+        "Did not hold up elsewhere",
+        "it did not hold up in another cohort, so check it on your own patients before using it",
+    ),
+    "drifted": (
+        "Its risks drifted for a time",
+        "its risks were off for a time, so find out why before quoting them",
+    ),
+    "risks_off": (
+        "Its risks are not quite right",
+        "its risks are not quite right, so update it before quoting them to patients like these",
+    ),
+    "off_elsewhere": (
+        "Its risks were not quite right elsewhere",
+        "its risks were not quite right in another cohort, so check them on your own patients before use",
+    ),
+    "risks_suspect": (
+        "Its risks may be off",
+        "its risks may be off, so check it on more patients before quoting them",
+    ),
+    "too_early": (
+        "Too early to say",
+        "it is too early to say whether it works, so gather more patients before using it",
+    ),
+    "only_a_score": (
+        "Only a score",
+        "it tells patients apart, but a score is no risk, so it cannot be quoted as one",
+    ),
+    "no_benefit": (
+        "Flagging does not help",
+        "it tells patients apart, but do not flag at this cut-off, since that does not help",
+    ),
+    "risks_bent": (
+        "Some of its risks are off",
+        "it tells patients apart, but its risks are right only on average, so read the calibration curve",
+    ),
     "risks_unproven": (
-        "it tells patients apart, but it will take more patients to show that its risks are right"
+        "Risks not yet shown to be right",
+        "it tells patients apart, but it will take more patients to show that its risks are right",
     ),
     "benefit_unproven": (
-        "it tells patients apart, but it will take more patients to show that using it would help"
+        "Not yet shown to help",
+        "it tells patients apart, but it will take more patients to show that using it would help",
     ),
     "few_patients": (
-        "it is promising, but rests on too few patients, so confirm it on more before relying on it"
+        "Rests on too few patients",
+        "it is promising, but rests on too few patients, so confirm it on more before relying on it",
     ),
-    "holds_elsewhere": "it works in this cohort and has held up elsewhere, which supports a trial of its use",
+    "may_be_shared": (
+        "May have been built on these patients",
+        "it fits these patients, but that is evidence only if it was built on others",
+    ),
+    "holds_elsewhere": (
+        "Has held up elsewhere",
+        "it works in this cohort and has held up elsewhere, which supports a trial of its use",
+    ),
     "unproven_elsewhere": (
-        "it works in this cohort, but it will take more patients to show that it holds elsewhere"
+        "Not yet shown to hold elsewhere",
+        "it works in this cohort, but has yet to be shown to hold elsewhere",
     ),
-    "works_at_home": "it works in this cohort, and is worth validating at another hospital before use",
-    "holds_here": "it holds up in these patients, which supports a trial of its use in others like them",
+    "works_at_home": (
+        "Not yet checked elsewhere",
+        "it works in this cohort, and is worth validating at another hospital before use",
+    ),
+    "holds_here": (
+        "Has held up",
+        "it holds up in these patients, which supports a trial of its use in others like them",
+    ),
 }
 
 
@@ -90,6 +179,9 @@ def verdict(finding: Finding) -> dict[Question, Line]:
     if finding.outcomes_disagree:
         unsaid = "Cannot be said", "It takes one outcome for each patient."
         said = dict.fromkeys(finding.grades, unsaid) | {"data": ("Not as it stands", _disagreeing(finding))}
+    elif finding.in_doubt:
+        unsaid = "Cannot be said", "The file may have been misread."
+        said = dict.fromkeys(finding.grades, unsaid) | {"data": ("Not as it stands", "A doubt is open.")}
     else:
         said = {"data": _enough_data(finding), "discrimination": _tells_apart(finding.discrimination)}
         if finding.gives_risks:
@@ -98,15 +190,20 @@ def verdict(finding: Finding) -> dict[Question, Line]:
 
 
 def advice(finding: Finding) -> str:
-    return f"Overall: {_ADVICE[finding.conclusion]}."
+    return f"Overall: {_CONCLUSIONS[finding.conclusion][1]}."
+
+
+def headline(finding: Finding) -> str:
+    """The conclusion in a few words, as a study's card has it."""
+    return _CONCLUSIONS[finding.conclusion][0]
 
 
 def caveat(finding: Finding) -> str | None:
     """What whoever reads one patient's risk must know, where the model failed its check or escaped it."""
     if finding.discrimination.grade == "no":
         return "Checked on held-out patients, this model hardly told those who had the event from the others."
-    if finding.calibration.grade == "no":
-        return f"Checked on held-out patients, this model’s risks were {_faults(finding.calibration)}."
+    if finding.calibration.faults:
+        return f"Checked on held-out patients, this model’s risks were {faults(finding.calibration)}."
     if finding.accuracy == "unsure":
         return "The check on held-out patients was too uncertain to show that this model’s risks are right."
     return None
@@ -114,8 +211,10 @@ def caveat(finding: Finding) -> str | None:
 
 def what_showed(finding: Finding) -> str:
     """The finding in a phrase, which names every ground on which a model has `failed`."""
+    if finding.is_void:
+        return "no finding, since the file may have been misread"
     said = ["hardly tells patients apart"] if finding.discrimination.grade == "no" else []
-    said.append(_RIGHT[finding.calibration.degree][2].format(faults=_faults(finding.calibration)))
+    said.append(_RIGHT[finding.calibration.degree][2].format(**_facts(finding.calibration)))
     for last in finding.alarms[-1:]:
         since = "since" if last.ongoing else "for a time from"
         said.append(f"{last.side} events than predicted {since} {last.began['when']}")
@@ -156,13 +255,20 @@ def _tells_apart(found: Discrimination) -> tuple[str, str]:
     )
 
 
-def _faults(found: Calibration) -> str:
-    return " and ".join(_FAULTS[each] for each in found.faults)
+def faults(found: Calibration) -> str:
+    """What is off in the risks, in the one wording that every summary uses: "somewhat too low overall"."""
+    said = " and ".join(_FAULTS[each] for each in found.faults)
+    said = f"somewhat {said}" if found.degree == "slightly_wrong" and "uneven" not in found.faults else said
+    return said if found.horizon is None else f"{said} at the horizon {found.horizon:g}"
+
+
+def _facts(found: Calibration) -> dict[str, str]:
+    return {"faults": faults(found), "risk": cutoff_text(found.bent_at)}
 
 
 def _risks_right(found: Calibration) -> tuple[str, str]:
     answer, reason, _ = _RIGHT[found.degree]
-    reason = reason.format(faults=_faults(found), risk=cutoff_text(found.bent_at))
+    reason = reason.format(**_facts(found))
     reason += f" Observed over expected events (O/E) {with_interval(found.oe)},"
     reason += f" slope {with_interval(found.slope)}."
     if found.degree == "recalibrated":
@@ -182,7 +288,7 @@ def _helps(found: Benefit) -> tuple[str, str]:
     )
     if found.ahead:
         reason += " It is clearly ahead from {} to {}.".format(*map(cutoff_text, found.ahead))
-    return {"yes": "Yes", "no": "No", "unsure": UNSURE}[found.grade], reason
+    return {"yes": "Yes", "partly": "Hardly", "no": "No", "unsure": UNSURE}[found.grade], reason
 
 
 def checked_on(tables: Tables, horizon: float | None) -> str:

@@ -52,7 +52,12 @@ def _draft(document: Json) -> Json:
 
 
 def _validation(document: Json) -> Json:
-    return document | {"shared_included": bool(_facts(document, "shared_patients"))}
+    """Only its notices told whether the model was built on its patients."""
+    entries = {each.get("entry") for each in document["notices"]}
+    overlap = "unknown" if "overlap_unchecked.published" in entries else "none"
+    for facts in _facts(document, "shared_patients"):
+        overlap = "most" if 2 * facts.get("shared", 0) > facts.get("patients", 0) else "some"
+    return document | {"overlap": overlap}
 
 
 def _facts(document: Json, code: str) -> list[Json]:
@@ -74,14 +79,14 @@ def _lineage(document: Json) -> Json | None:
 
 def _record(document: Json) -> Json:
     """A meeting's view may name a tab of the Evidence page that has since become part of another."""
-    now_in = dict.fromkeys(("discrimination", "calibration", "benefit"), "performance") | {"hero": "rivals"}
     for view in document.get("meeting", ()):
         if view["page"] == "costs":  # the page's earlier name
             view |= {"page": "cut_off", "title": view["title"].replace("Costs", "Cut-off", 1)}
+    now_in = dict.fromkeys(("data", "discrimination", "calibration", "benefit"), "performance")
+    now_in |= {"hero": "rivals", "drift": "subgroups"}
     for settings in (view.get("settings", {}) for view in document.get("meeting", ())):
-        settings |= {
-            tabs: now_in[settings[tabs]] for tabs in ("view", "judged") if settings.get(tabs) in now_in
-        }
+        if settings.get("view") in now_in:
+            settings["view"] = now_in[settings["view"]]
     return document
 
 

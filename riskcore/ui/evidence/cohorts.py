@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from riskcore.analysis.evidence.finding import Finding
 from riskcore.output.reports.elsewhere import cohorts
 from riskcore.output.wording import words
 from riskcore.output.wording.checks import ELSEWHERE, elsewhere_line, in_cohorts
@@ -21,8 +22,8 @@ def all_cohorts(view: View) -> None:
     show.exhibits(*cohorts.cohort_forests(study, horizon))
 
 
-def elsewhere(view: View, horizon: float | None) -> None:
+def elsewhere(view: View, own: Finding) -> None:
     """The verdict's last line, for the study's own patients."""
     target = "all" if view.study.validations else "external" if view.is_owner else "own"
-    line = elsewhere_line(view.study, horizon)
+    line = elsewhere_line(view.study, own)
     views.verdict_row("elsewhere", ELSEWHERE, line, lambda: link.put("evidence", target))

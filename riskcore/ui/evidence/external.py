@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
+from riskcore.actions.keep import of_same_patients
 from riskcore.actions.validate import validate
-from riskcore.analysis.harmonise.outcomes import as_cohort, as_in_study
+from riskcore.analysis.harmonise.outcomes import as_cohort, proposed_values
 from riskcore.analysis.harmonise.sought import for_validation
 from riskcore.analysis.study import StudyData
-from riskcore.analysis.validation.external import Validation
+from riskcore.analysis.validation.external import Validation, answered, is_asked
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Cohort
 from riskcore.ui import show
@@ -50,6 +51,8 @@ def another_cohort(view: View) -> None:
         found = remembered(
             f"{slot}/found", (key, mapping), lambda: validate(replace(review.file, mapping=mapping))
         )
+        if is_asked(found):
+            found = _as_answered(view, found, f"{key}/independent")
         if found.shared and not without:
             st.checkbox("Leave out the patients who are in both cohorts", key=leave)
         _results(view, found, key, not_yet_shown(found.notices, review))
@@ -58,19 +61,14 @@ def another_cohort(view: View) -> None:
 def _outcome_values(
     study: StudyData, cohort: Cohort, editor: MappingEditor
 ) -> tuple[str | None, tuple[str, ...]]:
-    """Ask for the event and the censored values. The study's are offered only if the file has no others."""
-    spec, meant, said = study.spec, as_in_study(study, cohort), editor.whole
-    plain = {} if None in meant.values() else meant
-    event = next((value for value, same in plain.items() if same == spec.event), None)
-    censored = tuple(value for value, same in plain.items() if same in spec.censored)
-    event = said.event if said.event in meant else event
-    censored = tuple(value for value in said.censored if value in meant) or censored
+    """Ask for the event and the censored values."""
+    spec, (values, event, censored) = study.spec, proposed_values(study, cohort, editor.whole)
 
     def say(**values: object) -> None:
         editor.change(editor.whole.model_copy(update={"event": event, "censored": censored} | values))
 
     with st.container(horizontal=True):
-        label, values = "The value that means the event", list(meant)
+        label = "The value that means the event"
         editor.field(
             st.selectbox, label, "event", event, lambda v: say(event=v), options=values, index=None, width=320
         )
@@ -87,11 +85,24 @@ def _outcome_values(
     return event, censored
 
 
+def _as_answered(view: View, found: Validation, key: str) -> Validation:
+    """Ask whom the model was built on. An answer that is kept with these patients stands."""
+    if key not in st.session_state and (earlier := of_same_patients(view.study, found)):
+        st.session_state[key] = {"none": True, "most": False}.get(earlier.overlap)
+    said = st.session_state.get(key)
+    found = remembered(f"{key}/found", (found, said), lambda: answered(found, said))
+    kept.ask(found.overlap, f"{key}/asked", lambda independent: st.session_state.update({key: independent}))
+    return found
+
+
 def _results(view: View, found: Validation, key: str, notices: list[Notice]) -> None:
     keeping = st.container(gap="xsmall")
     shown = kept.opening(view, found, found.cohort.name, notices)
-    update.offer(view, found)
+    said = shown.evidence.advice()
+    update.offer(shown, found)
     with show.refusals():
         tabs.draw(shown)
     with keeping:
         kept.keep(view, found, key)
+    if replace(shown.evidence).advice() != said:  # a date was chosen, and its drift bears on the verdict
+        st.rerun()

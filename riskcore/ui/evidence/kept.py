@@ -1,12 +1,13 @@
 """Keeping a validation with its study, opening it again, and removing it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import streamlit as st
 
 from riskcore import store
 from riskcore.actions.keep import Keeping
-from riskcore.analysis.study import KeptValidation
+from riskcore.analysis.study import KeptValidation, Overlap
 from riskcore.analysis.validation.external import Validation
 from riskcore.base.formats import shown as written
 from riskcore.base.notices import Notice
@@ -29,8 +30,8 @@ def opening(
     """
     study = view.study
     horizon = show.horizon_picker(study, found.horizons, "other_horizon")
-    evidence = replace(at_saved_cutoff(view, found.tables, horizon), notices=found.notices)
-    views.verdict(evidence, "view")
+    evidence = at_saved_cutoff(view, horizon, found)
+    views.verdict(evidence)
     when = f", kept on {written(found.date)}" if isinstance(found, KeptValidation) else ""
     show.note(
         f"The risk of {words.outcome(study, horizon)}, with nothing refitted, checked on"
@@ -38,6 +39,20 @@ def opening(
     )
     show.notices(found.notices if notices is None else notices)
     return CohortOnScreen(view, evidence, uploaded=found if isinstance(found, Validation) else None)
+
+
+def ask(overlap: Overlap, key: str, tell: Callable[[bool | None], None]) -> None:
+    """Ask whether the model was built on these patients, where the study cannot tell."""
+    answers = {"none": ("No, on others", True), "most": ("Yes", False), "unknown": ("Not known", None)}
+    state.hold(key, overlap)
+    st.radio(
+        "**Was the model built on these patients?** If so, they are no evidence for it.",
+        list(answers) if overlap == "unknown" else list(answers)[:2],
+        format_func=lambda each: answers[each][0],
+        key=key,
+        horizontal=True,
+        on_change=lambda: tell(answers[st.session_state[key]][1]),
+    )
 
 
 @dataclass
@@ -57,9 +72,9 @@ def keep(view: View, found: Validation, key: str) -> None:
         fields.name = None if keeping.earlier else fields.name
         keeping.withdraw()
         st.rerun()
-    if any(each.is_unmatched for each in found.notices):
+    if found.in_doubt:
         st.query_params.pop("kept", None)
-        show.note("This validation is not kept until the file’s codes and units are matched, or confirmed.")
+        show.note("This validation is not kept until each doubt about the file is settled.")
         return
     if keeping.saved is None:
         keeping.propose(view.study, found)
@@ -87,26 +102,29 @@ def keep(view: View, found: Validation, key: str) -> None:
             else:
                 keeping.withdraw()
     if _title(before) != _title(keeping.saved):
-        st.rerun()  # the list at the top of the page has changed
+        st.rerun()  # the top of the page has changed
     if not keeping.saved:
         st.query_params.pop("kept", None)
         return
     if st.query_params.get("kept") != keeping.saved.id:
         st.query_params["kept"] = keeping.saved.id
-    added = f" {kept_sentence(keeping.saved, keeping.earlier)}" if keeping.earlier else ""
+    st.session_state[f"external/{view.id}/kept"] = keeping.saved.id
+    is_known = keeping.earlier or keeping.saved.group
+    added = f" {kept_sentence(keeping.saved, keeping.earlier)}" if is_known else ""
     show.note(f"Kept: its figures and charts, and no patient’s row. The file itself is not kept.{added}")
 
 
 def follow_link(view: View) -> None:
-    """A link made during an upload opens what was kept of it, since no link can carry the file."""
+    """The file is gone after a reload, by a link or after another page, so open what was kept of it."""
     session = state.session()
     arrived = link.key("kept") in session.unchecked
     session.unchecked.discard(link.key("kept"))
     uploading = session.settings.get(link.key("evidence")) == "external"
     if uploading and st.session_state.get(f"external/{view.id}"):
         return
-    linked = st.query_params.pop("kept", None)
-    if arrived and uploading and any(each.id == linked for each in view.study.validations):
+    linked, left = st.query_params.pop("kept", None), st.session_state.pop(f"external/{view.id}/kept", None)
+    linked = linked if arrived else None if session.drawn else left
+    if uploading and any(each.id == linked for each in view.study.validations):
         link.put("evidence", linked)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from riskcore.analysis.evidence.figures import Tables
+from riskcore.analysis.evidence.finding import Check
 from riskcore.analysis.validation.external import Validation
 from riskcore.output.reports.evidence import Evidence
 from riskcore.ui.access import View
@@ -21,6 +21,7 @@ class CohortOnScreen:
     uploaded: Validation | None = None
 
 
-def at_saved_cutoff(view: View, tables: Tables, horizon: float | None) -> Evidence:
-    saved = view.record.cutoff(horizon)
-    return Evidence(tables, view.study, horizon, saved.risk if saved else None)
+def at_saved_cutoff(view: View, horizon: float | None, check: Check | None = None) -> Evidence:
+    """The evidence of a validation, or of the study's own patients, for its own model alone."""
+    saved, tables = view.record.cutoff(horizon), (check or view.study).tables
+    return Evidence(tables, view.study, horizon, saved.risk if saved else None, check=check, alone=True)

@@ -1,4 +1,4 @@
-"""What only a study's own patients allow: another of its models laid over the charts, and the hero."""
+"""A study's other models: one laid over the charts, and the hero."""
 
 from dataclasses import replace
 
@@ -14,18 +14,21 @@ from riskcore.output.reports.evidence import Evidence
 from riskcore.output.wording import words
 from riskcore.stats.metrics.selection import LOWER, UPPER
 from riskcore.ui import lines, link, show
-from riskcore.ui.access import View, worked_out
+from riskcore.ui.access import worked_out
 from riskcore.ui.evidence.on_screen import NO_ROWS, CohortOnScreen
 
 _INTERVALS = "Working out the intervals"
 
 
-def with_overlay(view: View, evidence: Evidence) -> Evidence:
-    study = view.study
-    if study.patients is None:
-        show.note(f"Laying another model over these charts needs {NO_ROWS}")
+def with_overlay(shown: CohortOnScreen) -> Evidence:
+    """The evidence with the one other model that is asked for, if any."""
+    view, study, evidence = shown.view, shown.view.study, shown.evidence
+    stored = [name for name in replace(evidence, alone=False).models if name != "risk"]
+    choices = stored + (overlay.overlay_choices(study) if shown.own and study.patients else [])
+    if shown.own and study.patients is None:
+        show.note(f"Laying a candidate over these charts needs {NO_ROWS}")
+    if not choices:
         return evidence
-    choices = overlay.overlay_choices(study)
     model = st.selectbox(
         "Lay another model over the risk model",
         choices,
@@ -35,8 +38,8 @@ def with_overlay(view: View, evidence: Evidence) -> Evidence:
         key=link.choice("overlay", choices, None),
         width=420,
     )
-    if model is None:
-        return evidence
+    if model is None or model in stored:
+        return replace(evidence, also=model)
     if "/" in model:
         show.note(
             "A candidate’s score is read here as if it were a risk, to show how far it is from being one."

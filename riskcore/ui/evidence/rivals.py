@@ -1,29 +1,20 @@
 """The model against its rivals: a column of the file, another study, or a published equation."""
 
-from contextlib import suppress
-
 import pandas as pd
 import streamlit as st
 
 from riskcore import store
-from riskcore.actions.compare import compare as compare_own
-from riskcore.actions.jobs import drafts
+from riskcore.actions.compare import change_rivals, draft_without
 from riskcore.actions.keep import of_same_patients
-from riskcore.analysis.evidence.figures import Tables
 from riskcore.analysis.harmonise.sought import for_risks
 from riskcore.analysis.study import Table
 from riskcore.analysis.validation import rivals as scoring
-from riskcore.analysis.validation.comparison import TABLES, compare, rivals_at, with_rivals
+from riskcore.analysis.validation.comparison import compare, only, rivals_at, with_rivals
 from riskcore.analysis.validation.rivals import ColumnRival, Rival, ScoredCohort, StudyRival
-from riskcore.analysis.validation.scores import holds_risks, numbers_of
-from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import listed
-from riskcore.data.cohort import Cohort
-from riskcore.models.risk.model import roots
 from riskcore.output.reports.exhibits.rivals import rival_exhibits
 from riskcore.output.wording import words
 from riskcore.output.wording.rivals import lead_cells, rival_notes, rival_warnings, rivals_sentence
-from riskcore.store.validations import validations
 from riskcore.ui import access, link, routes, show, undo
 from riskcore.ui.access import View
 from riskcore.ui.evidence import own
@@ -90,24 +81,9 @@ def _rival(shown: CohortOnScreen, here: pd.DataFrame) -> None:
 
 
 def _remove(shown: CohortOnScreen, rival: str) -> None:
-    view, tables = shown.view, shown.evidence.tables
-    figures: Tables = {
-        name: tables[name][tables[name]["rival"] == rival] for name in TABLES if name in tables
-    }
-    kept_id = next((each.id for each in view.study.validations if each.tables is tables), None)
-
-    def change(added: Tables, without: list[str]) -> None:
-        if shown.own:
-            store.keep_comparison(view.id, added, without)
-        elif shown.uploaded:  # the upload's own switch says whether its tables are kept
-            tables.update(with_rivals(tables, added, without))
-        for kept in validations(view.id):
-            if kept.id == kept_id:
-                changed = kept.tables | with_rivals(kept.tables, added, without)
-                store.keep_validation(view.id, kept.model_copy(update={"tables": changed}))
-
-    change({}, [rival])
-    undo.offer(f"the rival “{rival}”", lambda: change(figures, []))
+    view, check, figures = shown.view, shown.evidence.check, only(shown.evidence.tables, rival)
+    change_rivals(view, check, {}, [rival])
+    undo.offer(f"the rival “{rival}”", lambda: change_rivals(view, check, figures))
 
 
 def _add(shown: CohortOnScreen) -> None:
@@ -117,16 +93,18 @@ def _add(shown: CohortOnScreen) -> None:
             scoring.validated_patients(shown.uploaded),
             f"rivals/{view.id}/{shown.uploaded.fingerprint}",
         )
-        cohort = shown.uploaded.file.as_given
     elif shown.own and study.patients is not None:
         judged, key = scoring.own_patients(study), f"rivals/{view.id}"
-        cohort = judged.cohort
     else:
         how = "Upload its file again" if not shown.own else "Import the study with its patients"
         show.note(f"Adding a rival takes the patients’ rows, which are not kept here. {how} to add one.")
         return
-    columns, studies = _columns(judged, cohort), store.study_names(access.viewer())
-    titles = {f"column/{name}": f"Column: {title}" for name, title in columns.items()}
+    columns, studies = scoring.column_choices(judged), store.study_names(access.viewer())
+    inputs = set() if judged.file else scoring.predictor_columns(study)
+    titles = {
+        f"column/{name}": f"Column: {name}{' (a predictor)' if name in inputs else ''}"
+        for name in sorted(columns, key=inputs.__contains__)
+    }
     titles |= {
         f"study/{study_id}": f"Study: {name}" for study_id, name in studies.items() if study_id != view.id
     }
@@ -144,9 +122,9 @@ def _add(shown: CohortOnScreen) -> None:
         if chosen is None:
             return
         kind, _, name = chosen.partition("/")
-        built_in = kind == "column" and not judged.file and name in scoring.predictor_columns(study)
+        built_in = kind == "column" and name in inputs
         if kind == "column" and not built_in:
-            rival = _column_rival(judged, cohort, name, key)
+            rival = _column_rival(judged, columns[name], f"{key}/holds/{name}")
             pressed = st.button("Compare", type="primary")
     if built_in:
         _offer_without(view, name)
@@ -167,59 +145,26 @@ def _study_rival(shown: CohortOnScreen, judged: ScoredCohort, study_id: str, nam
 
 def _compare(shown: CohortOnScreen, judged: ScoredCohort, rival: Rival) -> None:
     with st.spinner("Comparing"):
-        if shown.uploaded:
-            shown.uploaded.tables.update(with_rivals(shown.uploaded.tables, compare(judged, [rival])))
-        else:
-            compare_own(shown.view, [rival], keep=True)
+        change_rivals(shown.view, shown.uploaded, compare(judged, [rival]))
     link.put("rival", rival.name)
     st.rerun()
 
 
-def _columns(judged: ScoredCohort, cohort: Cohort) -> dict[str, str]:
-    """The titles of the columns that could be a score, by name. A study's own predictors come last."""
-    spec, found = judged.study.spec, {}
-    barred = {*scoring.outcome_columns(judged), spec.id, spec.centre, spec.weight}
-    built_in = scoring.predictor_columns(judged.study) if not judged.file else set()
-    for column in sorted(cohort.columns, key=lambda each: each.name in built_in):
-        if column.name not in barred and column.kind in ("numeric", "categorical"):
-            with suppress(RiskcoreError):
-                numbers_of(column, cohort.table[column.name])
-                found[column.name] = column.name + (" (a predictor)" if column.name in built_in else "")
-    return found
-
-
-def _column_rival(judged: ScoredCohort, cohort: Cohort, name: str, key: str) -> ColumnRival:
+def _column_rival(judged: ScoredCohort, choices: list[ColumnRival], key: str) -> ColumnRival:
     """A column as a rival. Only the user knows whether numbers from 0 to 1 are risks, and by when."""
-    could_be_risks = False
-    with suppress(RiskcoreError):
-        could_be_risks = holds_risks(name, numbers_of(cohort.column(name), cohort.table[name]))
-    if not could_be_risks:
-        return ColumnRival(name)
-    meanings = {
-        "A risk" if each is None else f"The risk by {words.horizon(judged.study, each)}": ColumnRival(
-            name, each
-        )
-        for each in judged.risks
-    }
-    score = {"A score, and no risk": ColumnRival(name, "score")}
-    meanings = score | meanings if len(judged.study.horizons) > 1 else meanings | score
-    return meanings[st.selectbox("What it holds", list(meanings), key=f"{key}/holds/{name}", width=260)]
+
+    def title(each: ColumnRival) -> str:
+        if each.holds in ("score", "risk"):
+            return "A risk" if each.holds == "risk" else "A score, and no risk"
+        return f"The risk by {words.horizon(judged.study, float(each.holds or 0))}"
+
+    meanings = {title(each): each for each in choices}
+    if len(meanings) == 1:
+        return choices[0]
+    return meanings[st.selectbox("What it holds", list(meanings), key=key, width=260)]
 
 
 def _offer_without(view: View, name: str) -> None:
     st.info(md(scoring.is_predictor(name)))
-    study = view.study
-    if study.origin.learnt_here and st.button("New study without this predictor", type="primary"):
-        columns = {column.name: column for column in study.columns}
-        gone = [each for each in columns if each == name or name in roots(each, columns)]
-        draft, files = drafts.from_study(*study.definition())
-        keep = tuple(each for each in draft.spec.keep if each not in gone)
-        draft = draft.unshaped(gone).with_spec(
-            drop=tuple(dict.fromkeys([*draft.spec.drop, *gone])), keep=keep
-        )
-        record = store.Record(
-            name=store.study_name(None, f"{view.record.name}, without {name}"),
-            owner=access.viewer(),
-            origin="copy",
-        )
-        routes.go("cohort", drafts.create(record, draft, files))
+    if view.study.origin.learnt_here and st.button("New study without this predictor", type="primary"):
+        routes.go("cohort", draft_without(view, name, access.viewer()))

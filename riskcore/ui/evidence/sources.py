@@ -1,7 +1,11 @@
 """Whose evidence the page shows: the study's own patients, a kept validation, or a file."""
 
+from functools import partial
+
 import streamlit as st
 
+from riskcore.actions.keep import answer
+from riskcore.analysis.validation.external import is_asked
 from riskcore.output.wording import words
 from riskcore.output.wording.verdict import checked_on
 from riskcore.ui import link, show
@@ -38,7 +42,9 @@ def evidence_page(view: View) -> None:
     else:
         found = validations[source]
         shown = kept.opening(view, found, found.name)
-        update.recall(view, found)
+        if view.is_owner and is_asked(found):
+            kept.ask(found.overlap, f"asked/{found.id}", partial(answer, view.id, found))
+        update.recall(shown)
         tabs.draw(shown)
 
 
@@ -58,9 +64,9 @@ def _source(titles: dict[str, str]) -> str:
 def _own_patients(view: View) -> None:
     study = view.study
     horizon = show.horizon_picker(study)
-    evidence = at_saved_cutoff(view, study.tables, horizon)
-    with views.verdict(evidence, "view"):
-        cohorts.elsewhere(view, horizon)
+    evidence = at_saved_cutoff(view, horizon)
+    with views.verdict(evidence):
+        cohorts.elsewhere(view, evidence.finding)
     show.note(
         f"The risk of {words.outcome(study, horizon)}, checked on {checked_on(study.tables, horizon)}:"
         f" {study.summary.held_out_words}. Brackets are 95% intervals."

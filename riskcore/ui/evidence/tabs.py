@@ -1,7 +1,6 @@
 """The one row of views, alike for a study's own patients, an uploaded cohort and a kept validation."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import streamlit as st
 
@@ -10,7 +9,7 @@ from riskcore.output.charts.evidence_rows import differences_chart
 from riskcore.output.reports import methods
 from riskcore.output.reports.exhibit import Exhibit
 from riskcore.output.reports.populations import difference_cells, difference_sentence, named_differences
-from riskcore.ui import show
+from riskcore.ui import link, show
 from riskcore.ui.evidence import drift, groups, own, rivals, views
 from riskcore.ui.evidence.on_screen import CohortOnScreen
 
@@ -20,22 +19,26 @@ MOST_DIFFERENCES = 15
 def draw(shown: CohortOnScreen) -> None:
     """The row of those views that apply, and the chosen one."""
     offered: dict[str, tuple[str, Callable[[CohortOnScreen], None], bool]] = {
-        "data": (views.TITLES["data"], _data, True),
-        "performance": (views.TITLES["performance"], _performance, True),
-        "subgroups": ("Groups", groups.groups, True),
-        "drift": ("Still holds?", drift.still_holds, True),
+        "performance": ("Performance", _performance, True),
+        "subgroups": ("By group and over time", _where_and_when, True),
         "rivals": ("Rivals", rivals.rivals_view, rivals.applies(shown)),
     }
-    chosen = views.tabs("view", {name: title for name, (title, _, applies) in offered.items() if applies})
+    with st.container(key="evidence-tabs", gap=None):
+        chosen = link.tabs("view", {name: title for name, (title, _, applies) in offered.items() if applies})
     offered[chosen][1](shown)
 
 
-def _data(shown: CohortOnScreen) -> None:
-    short_form = methods.short_form(shown.view.study) if shown.own else ""
+def _where_and_when(shown: CohortOnScreen) -> None:
+    st.subheader("By group", anchor=False)
+    groups.groups(shown)
+    st.subheader("Does it still hold?", anchor=False)
+    drift.still_holds(shown)
+
+
+def _about_data(shown: CohortOnScreen) -> None:
     if Table.DIFFERENCES in shown.evidence.tables:
         _differences(shown)
-    views.draw(replace(shown.evidence, also="short") if short_form else shown.evidence, "data")
-    if short_form:
+    if shown.own and (short_form := methods.short_form(shown.view.study)):
         show.note(short_form)
 
 
@@ -51,4 +54,4 @@ def _differences(shown: CohortOnScreen) -> None:
 
 
 def _performance(shown: CohortOnScreen) -> None:
-    views.draw(own.with_overlay(shown.view, shown.evidence) if shown.own else shown.evidence, "performance")
+    views.performance(own.with_overlay(shown), lambda: _about_data(shown))

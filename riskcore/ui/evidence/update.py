@@ -4,12 +4,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from riskcore.actions.update import update
-from riskcore.analysis.study import KeptValidation
+from riskcore.analysis.evidence.answers import Method
 from riskcore.analysis.validation.external import Validation
 from riskcore.analysis.validation.recalibration import why_not
 from riskcore.analysis.validation.updating import (
     Advice,
-    advise,
     kept_advice,
     obstacle,
 )
@@ -24,48 +23,46 @@ from riskcore.output.wording.updating import (
 from riskcore.store.records import LONGEST_NAME, study_name
 from riskcore.ui import routes, show
 from riskcore.ui.access import View
-from riskcore.ui.state import remembered
+from riskcore.ui.evidence.on_screen import CohortOnScreen
 from riskcore.ui.text import md
 
 
-def offer(view: View, found: Validation) -> None:
+def offer(shown: CohortOnScreen, found: Validation) -> None:
     """Show the advice on updating, with the means to act on it folded away."""
     if refusal := why_not(found):
         show.note(f"The model cannot be updated on these patients. {refusal}")
-        return
-    key = f"update/{view.id}/{found.fingerprint}"
-    advice = remembered(f"update/{view.id}", found.fingerprint, lambda: advise(view.study, found))
-    found.tables.update(advice.tables)
-    with _advice(view, advice, "The test, and making a newer version"), show.refusals():
-        _choose(view, found, advice, key)
+    elif advice := kept_advice(found.tables):
+        with _advice(shown, advice, "The test, and making a newer version"), show.refusals():
+            _choose(shown.view, found, shown.evidence.finding.advised or "none")
 
 
-def recall(view: View, kept: KeptValidation) -> None:
-    """Show a kept validation's advice as it was given. Acting on it takes the patients."""
-    if advice := kept_advice(kept.tables):
-        with _advice(view, advice, "The test"):
-            if view.is_owner:
+def recall(shown: CohortOnScreen) -> None:
+    """Show a kept validation's advice. Acting on it takes the patients."""
+    if not shown.evidence.finding.is_void and (advice := kept_advice(shown.evidence.tables)):
+        with _advice(shown, advice, "The test"):
+            if shown.view.is_owner:
                 show.note("To make a newer version, upload the file again with “Check on another cohort”.")
 
 
-def _advice(view: View, advice: Advice, title: str) -> DeltaGenerator:
+def _advice(shown: CohortOnScreen, advice: Advice, title: str) -> DeltaGenerator:
     """Show the advice, and return the fold that holds the test."""
     with st.container(border=True, gap="xsmall"):
-        st.markdown(f"**{SHOULD_UPDATE}** {md(advice_sentence(advice))}")
+        st.markdown(f"**{SHOULD_UPDATE}** {md(advice_sentence(shown.evidence.finding))}")
         with (fold := st.expander(title)):
             show.table(step_cells(advice), words=3)
-            show.note(steps_note(view.study, advice))
+            show.note(steps_note(shown.view.study, advice))
     return fold
 
 
-def _choose(view: View, found: Validation, advice: Advice, key: str) -> None:
+def _choose(view: View, found: Validation, advised: Method) -> None:
+    key = f"update/{view.id}/{found.fingerprint}/{advised}"
     obstacles = {change: obstacle(view.study, found, change) for change in CHANGES}
     possible = [change for change, why in obstacles.items() if not why]
     change = st.radio(
         "What to do",
         possible,
-        index=None if advice.method == "none" else possible.index(advice.method),
-        format_func=lambda each: CHANGES[each][0] + (" (advised)" if each == advice.method else ""),
+        index=None if advised == "none" else possible.index(advised),
+        format_func=lambda each: CHANGES[each][0] + (" (advised)" if each == advised else ""),
         captions=[CHANGES[each][1] for each in possible],
         key=f"{key}/change",
     )

@@ -40,9 +40,9 @@ def any_risks() -> None:
         )
         show.notices(found.notices)
         evidence = Evidence(found.tables, horizon=found.horizons[0])
-        views.verdict(evidence, "judged")
+        views.verdict(evidence)
         show.note(f"Checked on {checked_on(found.tables, evidence.horizon)}. Brackets are 95% intervals.")
-        views.draw(evidence, views.tabs("judged", views.TITLES))
+        views.performance(evidence)
 
 
 def _choices(cohort: Cohort, key: str) -> tuple[Spec, str] | None:

@@ -1,6 +1,6 @@
 """The verdict and the charts behind it, alike for a study, another cohort and anybody's risks."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from html import escape
 from uuid import uuid4
@@ -19,18 +19,22 @@ from riskcore.stats.metrics.figures import FIGURES
 from riskcore.ui import link, show
 from riskcore.ui.text import md
 
-TITLES = {"data": "Data", "performance": "Performance"}
-#: The sections of "performance", which are named as the verdict's questions are.
-_SECTIONS = {"discrimination": "Telling apart", "calibration": "Calibration", "benefit": "Benefit"}
+#: The sections of a model's performance, which are named as the verdict's questions are.
+_SECTIONS = {
+    "discrimination": "Telling apart",
+    "calibration": "Calibration",
+    "benefit": "Benefit",
+    "data": "Data",
+}
 _MARKS = {"yes": ("✓", GREEN), "partly": ("≈", "#8A6100"), "no": ("✕", ORANGE), "unsure": ("?", MUTED)}
 
 
-def verdict(evidence: Evidence, tabs: str) -> DeltaGenerator:
-    """Show the verdict, whose questions open their views among the `tabs`. Returns a place for one more."""
+def verdict(evidence: Evidence) -> DeltaGenerator:
+    """Show the verdict, whose questions open their sections. Returns a place for one more."""
 
     def open_view(name: str) -> None:
-        link.put(tabs, "performance" if name in _SECTIONS else name)
-        st.session_state["scroll to evidence"] = f"section-{name}" if name in _SECTIONS else "evidence-tabs"
+        link.put("view", "performance")
+        st.session_state["scroll to evidence"] = f"section-{name}"
 
     with st.container(gap="xsmall", border=True, key="verdict"):
         for name, line in evidence.verdict().items():
@@ -48,25 +52,18 @@ def verdict_row(name: str, question: str, line: Line, on_click: Callable[[], Non
     right.html(f'<b style="color:{colour}">{mark} {escape(line.answer)}.</b> {escape(line.reason)}')
 
 
-def tabs(name: str, titles: Mapping[str, str]) -> str:
-    with st.container(key="evidence-tabs", gap=None):
-        chosen = link.tabs(name, titles)
-        if target := st.session_state.pop("scroll to evidence", None):
-            # The comment makes each script a new one, since the browser runs the same one only once.
-            script = f"{(ASSETS / 'scroll.js').read_text()}riskcoreScroll('{target}') // {uuid4().hex}"
-            st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
-    return chosen
-
-
-def draw(evidence: Evidence, view: str) -> None:
-    """Draw the charts and figures of one view, which is one of `TITLES`."""
-    if view == "data":
-        _section(evidence, view)
-        return
-    for name in (each for each in evidence.verdict() if each in _SECTIONS):
+def performance(evidence: Evidence, about_data: Callable[[], None] | None = None) -> None:
+    """Draw the charts and figures behind each answer. `about_data` draws what else the cohort has."""
+    for name in (each for each in _SECTIONS if each in evidence.verdict()):
         with st.container(key=f"section-{name}"):
             st.subheader(_SECTIONS[name], anchor=False)
+            if name == "data" and about_data:
+                about_data()
             _section(evidence, name)
+    if target := st.session_state.pop("scroll to evidence", None):
+        # The comment makes each script a new one, since the browser runs the same one only once.
+        script = f"{(ASSETS / 'scroll.js').read_text()}riskcoreScroll('{target}') // {uuid4().hex}"
+        st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
 def _section(evidence: Evidence, view: str) -> None:

@@ -41,11 +41,14 @@ def row(editor: MappingEditor, line: ColumnMatch) -> None:
     said = wording.reading(line, editor.mapping)
     with reading, st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", wrap=False):
         st.caption(md(said))
-        if said and (column.kind != "text" or len(line.counts) <= 12):
+        if said and not line.asks_meanings and (column.kind != "text" or len(line.counts) <= 12):
             _change_box(editor, line)
     if line.theirs and column.kind not in ("identifier", "date"):
         both.html(spreads(line))
     _doubts(editor, line)
+    if line.asks_meanings:
+        with st.container(horizontal=True):
+            _values(editor, line)
 
 
 def _change_box(editor: MappingEditor, line: ColumnMatch) -> None:
@@ -78,7 +81,9 @@ def _doubts(editor: MappingEditor, line: ColumnMatch) -> None:
             st.warning(md(" ".join(doubt.notice.message for doubt in line.open)), icon=":material/warning:")
         for label, remedy in remedies.items():
             editor.button(label, f"accept/{name}/{label}", partial(editor.add, remedy))
-        if confirmable or confirmed:
+        if line.theirs is None and remedies:
+            editor.button("The file does not have it", f"absent/{name}", partial(_choose, editor, name, None))
+        if (confirmable or confirmed) and not line.asks_meanings:
             editor.field(
                 st.checkbox,
                 "It is right as it is",
@@ -132,24 +137,29 @@ def _values(editor: MappingEditor, line: ColumnMatch) -> None:
             meant = number_text(read_number(meant, f"What “{text}” stands for"))
         # All the values are then pinned as they stand, so that none changes its meaning unseen.
         now = {each: None if to is None else wording.meaning(to) for each, to in line.read.items()}
+        if line.asks_meanings:  # but for those that have yet to be explained
+            now = {each: to for each, to in now.items() if to is not None}
         editor.add(FileMapping(values={name: ({} if is_converted else now) | {text: meant or None}}))
 
     for text, rows in line.counts.items():
         label, key = f"“{md(text)}” ({count(rows, 'row')}) stands for", f"value/{name}/{text}"
         read = _UNKNOWN if line.read[text] is None else wording.meaning(line.read[text])
-        if column.kind == "numeric":
+        is_asked = line.asks_meanings and not read and level_key(text) not in said
+        if column.kind == "numeric" and not line.asks_meanings:
             read = said.get(level_key(text), text) or "" if is_converted and read else read
             editor.field(st.text_input, label, key, read, partial(mean, text), placeholder="Unknown")
         else:
-            options = dict.fromkeys((*column.levels, read, _UNKNOWN))
             editor.field(
                 st.selectbox,
                 label,
-                key,
-                read,
+                f"{key}/among/{line.asks_meanings}",
+                None if is_asked else read,
                 partial(mean, text),
-                options=list(options),
+                options=list(dict.fromkeys((*line.choices(text), read, _UNKNOWN))),
                 format_func=lambda level: level or "Unknown",
+                index=None if line.asks_meanings else 0,
+                placeholder="Say what it means",
+                width=240 if line.asks_meanings else "stretch",
             )
     if name in editor.whole.values:
         undone = editor.whole.without([name], "values")

@@ -10,7 +10,6 @@ import pyreadstat
 import pytest
 
 from riskcore import RiskcoreError, import_study, open_study, read_cohort, run_study
-from riskcore.analysis.evidence.finding import Finding
 from riskcore.output.wording.verdict import advice
 from tests.cohorts import time_table, yes_no_table
 from tests.later import LEAN, clinic_table, disguised, predict
@@ -160,7 +159,7 @@ def test_another_unit_is_found_and_holds_up_an_update(clinic_study, name, times,
     theirs = OTHER.assign(**{name: OTHER[name] * times})
     assert clinic_study.match(theirs).proposed == proposed
     found = clinic_study.validate(theirs)
-    assert "until the file's codes and units" in advice(Finding(found.tables, None, notices=found.notices))
+    assert "until the file's codes and units" in advice(found.finding(None))
     with pytest.raises(RiskcoreError, match="Match that column first"):
         clinic_study.update(theirs, method="intercept")
     assert clinic_study.match(theirs, mapping={"confirmed": [name]}).notices == []

@@ -8,12 +8,15 @@ from scipy.special import expit
 import riskcore
 from riskcore import RiskcoreError, import_study, open_study, save_study, store
 from riskcore.analysis.release import release
+from riskcore.analysis.validation.comparison import rivals_at
 from riskcore.analysis.validation.rivals import StudyRival, own_patients, rival_scores
 from riskcore.analysis.validation.scores import calibrated
 from riskcore.output.reports.study import study_report
+from riskcore.output.wording.rivals import lead_cells, rival_warnings, rivals_sentence
 from riskcore.stats import metrics
 from tests.analysis.validation.test_updating import dose_and_smoking, gusto_model, with_smoker
 from tests.cohorts import time_table, yes_no_table
+from tests.later import LEAN
 from tests.papers import TOXICITY
 
 OTHER = yes_no_table(300, seed=1)
@@ -180,3 +183,27 @@ def test_refusals_name_their_cause(yes_no_study, time_study):
     ):
         with pytest.raises(RiskcoreError, match=cause):
             yes_no_study.validate(table, against=against)
+
+
+def test_a_rival_that_gives_the_outcome_away_wins_nothing(yes_no_study):
+    def leaking(table):
+        noise = np.random.default_rng(0).random(len(table))
+        return table.assign(dressings=(table["toxicity"] == "yes") * 3 + noise + 2)
+
+    rival = riskcore.run_study(leaking(yes_no_table(200, seed=5)), outcome="toxicity", **LEAN)
+    found = yes_no_study.validate(leaking(OTHER), against=[rival, "dressings", "index"])
+    assert [each["cautions"] for each in found.comparisons] == [["leaks"], ["leaks"], []]
+    assert "“dressings” is unfair" in (said := rivals_sentence(found.tables, None))
+    assert "dressings" not in said.partition("The comparison with")[0]
+    for row in list(rivals_at(found.tables, None).itertuples())[:2]:
+        assert set(lead_cells(found.tables, row, None, None)["Better"]) == {"Cannot be said"}
+        assert "may give the outcome away" in next(rival_warnings(found.tables, row, None))
+    assert rival.validate(leaking(OTHER), against="index").comparisons[0]["cautions"] == ["model_leaks"]
+
+
+def test_a_percentage_is_a_risk_only_if_it_is_called_one(yes_no_study):
+    percent = (100 * OTHER["theirs"]).round(2)
+    table = OTHER.assign(**{"V55 (%)": percent, "NTCP (%)": percent, "v20": percent / 100})
+    found = yes_no_study.validate(table, against=["V55 (%)", "v20", "NTCP (%)"]).comparisons
+    assert [each["calibrated"] for each in found] == [True, True, False]
+    assert yes_no_study.validate(table, against="V55 (%)@risk").comparisons[0]["brier"] == found[2]["brier"]

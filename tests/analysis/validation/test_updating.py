@@ -8,8 +8,9 @@ from scipy.special import expit
 import riskcore
 from benchmarks.simulations.updating import advice
 from riskcore import RiskcoreError, open_study, save_study, store
+from riskcore.analysis.evidence.answers import advised
 from riskcore.analysis.release import release
-from riskcore.analysis.validation.closed_test import advised, closed_test
+from riskcore.analysis.validation.closed_test import closed_test
 from riskcore.output.reports.methods import methods
 from tests.cohorts import time_table, yes_no_table
 

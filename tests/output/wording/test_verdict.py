@@ -46,5 +46,5 @@ def test_a_bent_curve_is_said_to_be_off_where_it_is(findings):
 
 
 def test_each_conclusion_has_advice_of_its_own():
-    conclusions = [each for literal in get_args(Conclusion) for each in get_args(literal)]
+    conclusions = get_args(Conclusion)
     assert len({advice(SimpleNamespace(conclusion=each)) for each in conclusions}) == len(conclusions) > 10

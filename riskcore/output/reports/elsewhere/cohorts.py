@@ -30,6 +30,7 @@ _APART = {
     pooling.OVERLAP: "has patients that the model was built on",
     pooling.REPEAT: "repeats another’s patients",
     pooling.SYNTHETIC: "is synthetic",
+    pooling.IN_DOUBT: "may have been misread",
 }
 
 
@@ -53,7 +54,8 @@ def side_by_side(study: StudyData, horizon: float | None) -> pd.DataFrame:
 
 
 def _name(kept: KeptValidation) -> str:
-    return f"{kept.name} (synthetic)" if kept.synthetic else kept.name
+    marks = ["synthetic"] * kept.synthetic + ["its own patients"] * (kept.overlap == "most")
+    return f"{kept.name} ({', '.join(marks)})" if marks else kept.name
 
 
 def _pooled(rows: pd.DataFrame) -> pd.DataFrame:
@@ -106,7 +108,7 @@ def _validation_blocks(
     study: StudyData, record: Record, kept: KeptValidation, horizon: float | None
 ) -> Iterator[Block]:
     saved, tables = record.cutoff(horizon), kept.tables
-    evidence = Evidence(tables, study, horizon, saved.risk if saved else None)
+    evidence = Evidence(tables, study, horizon, saved.risk if saved else None, check=kept)
 
     def own(*exhibits: Exhibit) -> tuple[Exhibit, ...]:
         """A name is unique in the report."""
@@ -123,8 +125,9 @@ def _validation_blocks(
     lines = [(QUESTIONS[key], line.answer, line.reason) for key, line in evidence.verdict().items()]
     verdict = pd.DataFrame(lines, columns=["Question", "Answer", "Why"])
     yield TextTable(f"verdict_{kept.id}", f"The verdict in “{kept.name}”", verdict, 3)
-    if advice := kept_advice(tables):
-        yield Paragraph(f"{SHOULD_UPDATE} {advice_sentence(advice)}")
+    yield Paragraph(evidence.advice())
+    if not kept.in_doubt and (advice := kept_advice(tables)):
+        yield Paragraph(f"{SHOULD_UPDATE} {advice_sentence(evidence.finding)}")
         yield Paragraph(steps_note(study, advice), quiet=True)
     yield TextTable(f"figures_{kept.id}", f"Performance in “{kept.name}”", evidence.figures())
     charts = [each for name in ("discrimination", "calibration") for each in in_section(evidence, name)[:1]]
