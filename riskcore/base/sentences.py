@@ -33,6 +33,10 @@ class Sentence(Enum):
         "{label} of {value} is far from any value that the model was made for, so there is no risk. Did you"
         " mean {meant}?"
     )
+    ENTER_THE_START = "Enter “{name}”: the risk runs from then."
+    BEFORE_THE_START = (
+        "This risk ends before “{name}” ({value}). Choose a later time for it, if there is one."
+    )
     AGES_OUT_OF_ORDER = "“{later}” ({later_age}) is below “{first}” ({first_age}). Correct one of them."
 
     # The form

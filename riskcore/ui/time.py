@@ -38,8 +38,8 @@ def opening_sentence(study: StudyData) -> str:
     auc = low if low == high else f"{low} to {high}"
     start = ", from each patient’s own entry," if study.spec.late_entry else ""
     return (
-        f"The risk of {words.event(study)} in this cohort{start} is {risks}. On patients that it had not seen, the"
-        f" model's AUC is {auc}."
+        f"The risk of {words.event(study)} in this cohort{start} is {risks}. On patients that it had not"
+        f" seen, the model's AUC is {auc}."
     )
 
 

@@ -1,5 +1,7 @@
 """Whole studies with delayed entry, and later files that write their follow-up in other ways."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,9 +9,11 @@ import pytest
 import riskcore
 from riskcore.analysis.explanation.effects import effects
 from riskcore.analysis.explanation.parts import Parts
+from riskcore.analysis.patient.view import PatientView
 from riskcore.analysis.release import release
 from riskcore.analysis.study import Table
 from riskcore.output.reports.study import study_report
+from riskcore.output.wording import patient as wording
 from tests.analysis.prepare.test_follow_up import (
     HAZARD,
     RATIO,
@@ -46,9 +50,20 @@ def true_risk(horizon):
 def test_each_risk_runs_from_the_patients_own_entry(by_age_study):
     risks = by_age_study.predict(PATIENTS)
     assert risks["risk_75"].to_numpy() == pytest.approx(true_risk(75), rel=0.15)
+    assert risks["risk_60"].isna().tolist() == [True, False, False]
+    assert "no risk without" in by_age_study.predict(PATIENTS.assign(a=[None, 50, 60]))["notices"].iloc[0]
     ratios = effects(Parts.of(by_age_study.model))
     assert ratios["low"][0] < 1 < ratios["high"][0]
     assert ratios["low"][1] < RATIO < ratios["high"][1]
+
+
+def test_the_patients_curve_and_the_cohorts_start_at_her_entry(by_age_study):
+    patient = PatientView(by_age_study, {"a": 69.0, "smoker": "no", "marker": 100.0}, 75.0)
+    curves = wording.curves(patient)
+    assert (curves.index[0], curves.index[-1], curves.iloc[0].sum()) == (69, 75, 0)
+    assert curves.iloc[-1].tolist() == pytest.approx([true_risk(75)[0], 0.29], rel=0.15)
+    assert replace(patient, now=72.0).risk == pytest.approx(1 - np.exp(-3 * HAZARD), rel=0.2)
+    assert "ends before" in wording.without_start(replace(patient, horizon=60.0))
 
 
 def test_the_evidence_honours_delayed_entry(by_age_study):

@@ -89,7 +89,7 @@ def from_entry():
 
 def _late_entry(model):
     table = time_table(900).assign(exit=lambda own: own["age"] + own["years"]).drop(columns="years")
-    more = {"entry": "age", "is_age": True, "horizons": [60, 70]}
+    more = {"entry": "age", "is_age": True, "horizons": [62, 70]}
     return over_time(table, time="exit", more=more, model=model, folds=2).without_patients()
 
 

@@ -103,11 +103,13 @@ def predict(file: HarmonisedFile) -> Predictions:
         np.isnan(values),
     )
     risks[gaps.all(axis=1) | np.array([*map(has_slip, warned)], bool)] = np.nan
+    starts = _from_entry(study, values, risks)
     ids = _ids(file)
     proposed = [theirs for each in file.doubts if each.remedy for theirs in each.remedy.columns.values()]
     by_topic = (
         _messages(file.cell_notices),
         _messages(warned),
+        starts,
         _unknowns(study, gaps),
         [Notice.of("columns_proposed", names=proposed).message if proposed else ""] * len(values),
         _messages(_fitted_on(study, ids, values)),
@@ -120,8 +122,9 @@ def predict(file: HarmonisedFile) -> Predictions:
         table.insert(at, heading.name, heading.array, allow_duplicates=True)
     inputs = [column.label for column in model.inputs if column.name in file.absent]
     facts: dict[str, Any] = {"names": inputs, "number": len(inputs), "inputs": len(model.inputs)}
+    centring = [each for each in study.notices if each.code == "centring"]
     absent = [Notice.of("absent_inputs.list", **facts)] if inputs else []
-    return Predictions(file, table, (*absent, *file.unused_notices, *file.notices), values, filled)
+    return Predictions(file, table, (*absent, *centring, *file.unused_notices, *file.notices), values, filled)
 
 
 def ranged(found: Predictions) -> Predictions:
@@ -131,6 +134,19 @@ def ranged(found: Predictions) -> Predictions:
     if lacking and model.equation:
         raise RiskcoreError(f"{lacking[0].message} Ask for the risks without an interval.")
     return replace(found, table=found.with_ranges(), notices=(*found.notices, *lacking))
+
+
+def _from_entry(study: StudyData, values: np.ndarray, risks: np.ndarray) -> list[str]:
+    """Empty the `risks` that end before a delayed entry or lack it, and return each row's sentence."""
+    if (name := study.spec.late_entry) is None:
+        return [""] * len(values)
+    entry = values[:, study.model.metadata.predictors.index(name)]
+    ahead = entry[:, None] < np.array(study.horizons)
+    risks[~ahead] = np.nan
+    passed, unknown = (
+        Notice.of(key, name=study.label(name)).message for key in ("entry_passed", "entry_needed")
+    )
+    return np.select([np.isnan(entry), ~ahead.all(axis=1)], [unknown, passed], "").tolist()
 
 
 def _ids(file: HarmonisedFile) -> pd.Series:

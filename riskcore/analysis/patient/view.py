@@ -125,27 +125,40 @@ class PatientView:
         if not self.study.model.knows_average:
             return None
         average = np.array(self.study.model.metadata.average)
-        if not self.now:
+        if not self.start:
             return average
         time, *curves = self.study.model.arrays["incidence"]
-        event, competing = (np.interp(self.now, time, curve) for curve in curves)
+        if self.study.spec.late_entry:  # the stored average runs from everybody's own entry
+            average = np.interp(np.array(self.study.horizons, float), time, curves[0])
+        event, competing = (np.interp(self.start, time, curve) for curve in curves)
         return np.clip((average - event) / max(1 - event - competing, 0.02), 0, 1)
 
     @cached_property
+    def entry(self) -> float | None:
+        """When the patient entered, where the model takes that and it is known."""
+        name = self.study.spec.entry
+        entry = self.study.model.completed([self.plan])[0].get(name) if name else None
+        return None if entry is None else float(entry)
+
+    @property
     def entry_age(self) -> float | None:
-        entry = None if self.study.spec.late_entry else self.study.spec.entry
-        age = self.study.model.completed([self.plan])[0].get(entry) if entry else None
-        return None if age is None else float(age)
+        """The entry, where horizons count from it."""
+        return None if self.study.spec.late_entry else self.entry
+
+    @property
+    def start(self) -> float:
+        """On the horizons' scale: when the risks that she is told begin."""
+        return max(self.now or 0, (self.entry or 0) if self.study.spec.late_entry else 0)
 
     def over_time(self, risks: Sequence[np.ndarray], plans: Sequence[Plan]) -> pd.DataFrame:
         """A column for each set of risks at the horizons: those of the `plans`, and then any of the cohort.
 
         Between horizons, a plan's risk follows the model's own curve if it has one, and else the cohort's.
         """
-        follow_up, start = self.study.spec.follow_up, self.now or 0
+        follow_up, start = self.study.spec.follow_up, self.start
         assert follow_up
         knots = pd.DataFrame(np.column_stack(risks), follow_up.horizons)
-        if self.now or not follow_up.is_age:
+        if start or not follow_up.is_age:
             knots = pd.concat([pd.DataFrame(0.0, [start], knots.columns), knots[knots.index > start]])
         drawn = drawn_times(times := knots.index.to_numpy(float))
         both = np.concatenate([drawn, times])

@@ -34,6 +34,8 @@ ENTRIES = OF_THE_COHORT | {
         'Nobody is at risk before "{name}" (delayed entry). Each patient’s risk runs from there to the'
         " horizon, and is judged among those who entered in time to be followed so far."
     ),
+    "entry_passed": info('There is no risk by a time that is not after "{name}".'),
+    "entry_needed": warning('There is no risk without "{name}", from which it runs.'),
     "entry_doubt": warning(
         '"{name}" is never later than "{time}", far beyond chance. If it is when patients entered the study,'
         " name it as their delayed entry: they now count as at risk before it, which makes the risks too low."

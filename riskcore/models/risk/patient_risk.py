@@ -79,7 +79,9 @@ class PatientRisk:
         if (own := self.model.function.curves(filled, times)) is not None:
             return own
         time, *curves = self.model.arrays["incidence"]
-        return np.array([[np.interp(times, time, curve)] for curve in curves])
+        entry = self.model.function.entries(filled)
+        at = times[None] if entry is None else np.maximum(times, entry[:, None])
+        return np.array([np.interp(at, time, curve) for curve in curves])
 
     def _remaining(self, risks: np.ndarray, filled: np.ndarray, now: float) -> tuple[np.ndarray, np.ndarray]:
         """(F(t) - F(now)) / (1 - F(now) - C(now)), and its denominator. C is the competing event's risk."""
@@ -93,7 +95,7 @@ class PatientRisk:
         )
         well = np.maximum(1 - event - other, 1e-6)
         # Horizons are fitted apart, so a running maximum can lie flat for years. That is noise, not safety.
-        if not own and shapes[0, 0, -1] > 0:
+        if not own and shapes[0, 0, -1] > 0 and model.function.entries(filled) is None:
             rise = np.maximum(logit(shapes[0, :, 1:-1]) - logit(shapes[0, :, -1:]), 0)
             risks = np.maximum(risks, expit(logit(event) + LEAST_RISE * rise))
         to_come = np.maximum(risks - event, 0)

@@ -89,7 +89,7 @@ def own_name(scenarios: Sequence[Scenario]) -> str:
 
 def average_name(study: StudyData) -> str:
     """What the cohort's risk is called. It is drawn at this patient's ages, but is of all ages."""
-    return "Cohort, all ages" if entry_inputs(study) else "Cohort average"
+    return "Cohort, all ages" if entry_inputs(study) and not study.spec.late_entry else "Cohort average"
 
 
 def curves(patient: PatientView, scenarios: Sequence[Scenario] = ()) -> pd.DataFrame:
@@ -104,6 +104,17 @@ def curves(patient: PatientView, scenarios: Sequence[Scenario] = ()) -> pd.DataF
     axis = words.time_axis(study) if patient.entry_age is None else f"Age ({follow_up.unit})"
     plans = [patient.plan, *(each.plan for each in scenarios)]
     return patient.over_time(risks, plans).set_axis(names, axis=1).rename_axis(axis)
+
+
+def without_start(patient: PatientView) -> str | None:
+    """Why there is no risk by this horizon where entry is delayed: it is unknown, or comes later."""
+    study, entry = patient.study, patient.entry
+    if (name := study.spec.late_entry) is None or patient.horizon is None:
+        return None
+    if entry is None:
+        return Sentence.ENTER_THE_START(name=study.label(name))
+    passed = entry >= patient.horizon
+    return Sentence.BEFORE_THE_START(name=study.label(name), value=shown(entry)) if passed else None
 
 
 def needed(patient: PatientView) -> str:

@@ -97,7 +97,7 @@ def today_field(study: StudyData, state: FormState) -> None:
     follow_up = study.spec.follow_up
     assert follow_up
     name = label = f"{follow_up.unit.capitalize()} event-free so far"
-    if follow_up.is_age or entry_inputs(study):
+    if follow_up.is_age or (entry_inputs(study) and not study.spec.late_entry):
         name, label = "Age now", f"Age now, if still event-free ({follow_up.unit})"
 
     def read(text: str) -> float:

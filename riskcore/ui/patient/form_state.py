@@ -110,7 +110,7 @@ class FormState:
         patient = PatientView(
             study, dict(self.plan), horizon, self.today, held_out, row, self.made_up, self.unticked
         )
-        if self.today is None or not entry_inputs(study):
+        if self.today is None or not entry_inputs(study) or study.spec.late_entry:
             return patient
         return replace(patient, now=None if patient.entry_age is None else self.today - patient.entry_age)
 

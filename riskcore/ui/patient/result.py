@@ -28,10 +28,12 @@ def obstacle(patient: PatientView, state: FormState) -> str | None:
     study = patient.study
     if fault := state.fault(study.model, state.plan, state.faults):
         return fault
+    if patient.plan and (said := wording.without_start(patient)):
+        return said
     if state.today is not None and patient.now is None:
         return "Enter the age at entry too, or clear the age now."
     if patient.now is not None and patient.horizon is not None:
-        if patient.now < 0:
+        if patient.now < (patient.start if study.spec.late_entry else 0):
             return "The age now is before the age at entry. Correct one of them."
         if patient.now >= patient.horizon:
             last = study.horizons[-1]

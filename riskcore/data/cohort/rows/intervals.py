@@ -115,7 +115,8 @@ def find_intervals(
 
 def _numbers(cohort: Cohort, id_name: str, patient: np.ndarray) -> dict[str, np.ndarray]:
     """The file's numbers and dates that mostly change between a patient's rows. A date counts in days."""
-    found, order = {}, np.argsort(patient, kind="stable")
+    found: dict[str, np.ndarray] = {}
+    order = np.argsort(patient, kind="stable")
     for column in (each for each in cohort.columns if each.name != id_name and not each.sources):
         cells = cohort.table[column.name]
         if column.kind == "date":

@@ -82,13 +82,20 @@ def _time(study: StudyData) -> dict[str, Any] | None:
     if not (follow_up := study.spec.follow_up):
         return None
     horizons = np.array(study.horizons, float)
-    times = drawn_times(horizons if follow_up.is_age else np.append(0, horizons))
+    incidence, is_late = study.model.arrays["incidence"], study.spec.late_entry is not None
+    times = drawn_times(
+        horizons if follow_up.is_age and not is_late else np.union1d(incidence[0, 0], horizons)
+    )
     nobody = PatientView(study, {}, study.horizons[0])
     return {
         "times": times,
         "horizons": np.searchsorted(times, horizons),
         "shape": np.interp(times, *study.model.arrays["incidence"][:2]),
-        "average": None if nobody.average is None else nobody.over_time([nobody.average], [])[0].to_numpy(),
+        # With delayed entry, the script works the cohort's risk out from the patient's own.
+        "incidence": incidence if is_late and study.model.knows_average else None,
+        "average": None
+        if nobody.average is None or is_late
+        else nobody.over_time([nobody.average], [])[0].to_numpy(),
         "axis": words.time_axis(study),
         "ageAxis": f"Age ({follow_up.unit})",
     }

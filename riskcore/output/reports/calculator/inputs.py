@@ -62,7 +62,7 @@ class Columns:
         return [*own, *more]
 
     def data(self) -> dict[str, Any]:
-        metadata, entry = self.model.metadata, None if self.study.spec.late_entry else self.study.spec.entry
+        metadata, entry = self.model.metadata, self.study.spec.entry
         return {
             "columns": [self._column(column) for column in self.columns.values()],
             "numbers": {"patterns": PATTERNS, "largest": MAX_NUMBER},
@@ -76,6 +76,7 @@ class Columns:
             "exclusions": [*self._exclusions()],
             "entry": {
                 "column": self.place[entry] if entry in self.model.columns else None,
+                "isLate": self.study.spec.late_entry is not None,
                 "inputs": self.places(entry_inputs(self.study)),
             },
             "form": self._form(),

@@ -18,7 +18,8 @@ function otherPlan(inputs) {
 }
 
 function drawCards(patient, other, h) {
-  const { cutoff, average } = data.horizons[h];
+  const { cutoff, time } = data.horizons[h];
+  const average = averageFrom(lateEntry(patient), [time])?.[0] ?? data.horizons[h].average;
   const side = (each) => (cutoff ? sideOfCutoff(each, cutoff, h) : "");
   const [first, second] = byId("cards").children;
   const name = other ? PRESENT : say("THIS_PATIENT");
@@ -33,7 +34,9 @@ function drawCards(patient, other, h) {
 }
 
 function drawCurve(patient, other, h) {
-  const { times, horizons, shape, average, axis, ageAxis } = data.time;
+  const { times, horizons, axis, ageAxis } = data.time;
+  const start = lateEntry(patient);
+  const average = averageFrom(start, times) ?? data.time.average;
   const plans = other
     ? [
         [patient, PRESENT, "own"],
@@ -45,13 +48,17 @@ function drawCurve(patient, other, h) {
   const band = other || !patient.ranges ? null : transposed(patient.ranges).map((ends) => overTime(ends, patient.x));
   const age = entryAge(patient);
   const [clock, title] = age === null ? [times, axis] : [times.map((time) => time + age), ageAxis];
-  fill("curve", ...chart(clock, lines, band, title, horizons[h]));
+  const first = start === null ? 0 : Math.max(countUpTo(times, start) - 1, 0);
+  const drawn = (values) => values.slice(first);
+  const shownClock = drawn(clock).map((time) => Math.max(time, start ?? time));
+  const shownLines = lines.map((line) => ({ ...line, risks: drawn(line.risks) }));
+  fill("curve", ...chart(shownClock, shownLines, band?.map(drawn), title, horizons[h] - first));
   const rows = horizons.map((at, k) => [
     shown(clock[at]),
     ...plans.map(([each]) => in100(each.risks[k])),
     ...(average ? [in100(average[at])] : []),
   ]);
-  fill("curve-table", table([[title, ...lines.map(({ name }) => name)], ...rows]));
+  fill("curve-table", table([[title, ...lines.map(({ name }) => name)], ...rows.filter((_, k) => start === null || times[horizons[k]] > start)]));
 }
 
 /** What differs between the plans, and, for paper, every value that was used. */
@@ -81,7 +88,7 @@ function redraw() {
   const inputs = withChanges(emptyPlan(), values);
   const [patient, second] = [assessed(inputs), otherPlan(inputs)];
   const other = second?.fault ? null : second;
-  const obstacle = faults[0] ?? agesOutOfOrder(inputs) ?? (patient.hasRisk ? null : needed(patient));
+  const obstacle = faults[0] ?? agesOutOfOrder(inputs) ?? withoutStart(patient, h) ?? (patient.hasRisk ? null : needed(patient));
   for (const each of document.querySelectorAll("[data-horizon]"))
     each.hidden = Number(each.dataset.horizon) !== h;
   countSections(inputs);
@@ -180,7 +187,10 @@ window.riskcore = {
     levels: [...levels],
   })),
   horizons: data.horizons.map(({ time }) => time),
-  risks: (values) => forScripts(values).risks,
+  risks(values) {
+    const found = forScripts(values);
+    return found.risks.map((risk, h) => (withoutStart(found, h) ? NaN : risk));
+  },
   notices(values) {
     const found = forScripts(values);
     return [

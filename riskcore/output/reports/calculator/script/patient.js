@@ -112,7 +112,9 @@ function differenceRange(first, second, h) {
 /** Risks at the horizons, drawn out over the page's times along the model's own curve or else the cohort's. */
 function overTime(risks, x) {
   const { times, horizons, shape } = data.time;
-  const scale = (model.curve?.(x) ?? shape).map((risk, i) => risk + 1e-9 * times[i]);
+  const start = data.entry.isLate ? x[encoder.owner.indexOf(data.predictors.indexOf(data.entry.column))] : null;
+  const floor = start === null ? 0 : interpolated(start, times, shape);
+  const scale = (model.curve?.(x) ?? shape.map((risk) => Math.max(risk, floor))).map((risk, i) => risk + 1e-9 * times[i]);
   const [knots, values] = horizons[0]
     ? [
         [0, ...horizons],
@@ -120,6 +122,15 @@ function overTime(risks, x) {
       ]
     : [horizons, risks];
   return scale.map((at) => interpolated(at, pick(scale, knots), values));
+}
+
+/** The cohort's risk by each time among those who are event-free at a delayed entry. Null if there is none. */
+function averageFrom(entry, times) {
+  if (entry === null || !data.time.incidence) return null;
+  const [clock, ...curves] = data.time.incidence;
+  const [event, competing] = curves.map((curve) => interpolated(entry, clock, curve));
+  const well = Math.max(1 - event - competing, 0.02);
+  return times.map((time) => clip((interpolated(time, clock, curves[0]) - event) / well, 0, 1));
 }
 
 function cautions({ plan, values }) {

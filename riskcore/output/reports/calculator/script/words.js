@@ -35,7 +35,16 @@ function howMany(risk) {
   return risk >= 1 - thresholds.SMALLEST_RISK ? say("MORE_THAN_99") : String(per100(risk));
 }
 
-const entryAge = ({ plan }) => plan[data.entry.column] ?? null;
+const entryAge = ({ plan }) => (data.entry.isLate ? null : (plan[data.entry.column] ?? null));
+const lateEntry = ({ plan }) => (data.entry.isLate ? plan[data.entry.column] : null);
+
+/** Why there is no risk by this horizon where entry is delayed: it is unknown, or comes later. */
+function withoutStart(patient, h) {
+  if (!data.entry.isLate || patient.plan.every((value) => value === null)) return null;
+  const [entry, name] = [lateEntry(patient), columns[data.entry.column].label];
+  if (entry === null) return say("ENTER_THE_START", { name });
+  return entry < data.horizons[h].time ? null : say("BEFORE_THE_START", { name, value: shown(entry) });
+}
 
 function outcome(patient, h) {
   const [age, { time, outcome: words }] = [entryAge(patient), data.horizons[h]];
