@@ -16,11 +16,12 @@ from riskcore.analysis.prepare.patients import whole_cohort
 from riskcore.analysis.prepare.predictors import left_out
 from riskcore.analysis.prepare.prepared import eligible
 from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import count
 from riskcore.base.notices import Frozen, Notice
 from riskcore.base.notices.reading import ENTRIES as OF_READING
 from riskcore.data.cohort import Cohort, Column, Override, ReadOptions, Upload, join, read_cohort
 from riskcore.data.cohort.derived.recipes import TimeUnit
-from riskcore.data.cohort.rereading import read_again
+from riskcore.data.cohort.rereading import lost_values, read_again
 from riskcore.data.cohort.visits.recipe import Visits
 from riskcore.data.spec import Spec
 from riskcore.store.documents import FORMAT, versioned
@@ -118,6 +119,13 @@ class Draft(Frozen):
 
     def with_override(self, position: int, name: str, **fields: Any) -> Self:
         changed = {name: Override(**dict(self.override(position, name)) | fields)}
+        typed = self.tables[position].typed
+        for column in (each for each in (typed.columns if typed else ()) if each.name == name):
+            if typed and (lost := lost_values(column, typed.notices, Override(**fields))):
+                raise RiskcoreError(
+                    f"That would bring no value back: the earlier study made gaps of {count(lost, 'value')}"
+                    " here, and kept only the gaps. To use them, upload the file again."
+                )
         columns = self.tables[position].options.columns | changed
         return self.with_options(position, columns={n: o for n, o in columns.items() if o != Override()})
 

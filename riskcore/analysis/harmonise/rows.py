@@ -12,6 +12,7 @@ from riskcore.analysis.harmonise.checks import check_column, check_data
 from riskcore.analysis.harmonise.column import ColumnReading
 from riskcore.analysis.harmonise.mapping import Doubt, FileMapping
 from riskcore.analysis.harmonise.names import find_columns
+from riskcore.analysis.harmonise.sentinels import leave_out_codes
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Column, Override, ReadOptions
@@ -107,6 +108,7 @@ def read_rows(
             coded, cells, column.label if by_label else name, mapping, usual.get(name, UsualValues())
         )
         reading.read(raw, override)
+        leave_out_codes(reading)
         check_column(reading)
         readings[name], values[name] = reading, reading.converted.by_row(cells)
     check_data(readings.values())

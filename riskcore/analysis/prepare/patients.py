@@ -30,8 +30,17 @@ def by_patient(cohort: Cohort, spec: Spec) -> tuple[Cohort, Spec]:
     elif not is_collapsed(cohort) and (stacked := find_imputations(cohort)):
         cohort = stacked.unstacked(cohort)
     if spec.visits and not is_collapsed(cohort):
-        cohort, visits = collapse(cohort, spec.visits)
+        given = spec.visits
+        dated = given.when is not None and cohort.column(given.when).kind == "date"
+        cohort, visits = collapse(cohort, given)
         spec = spec.model_copy(update={"visits": visits, "id": visits.id})
+        # The time to a visit is in the visits' unit, unless plain numbers were only taken to be days.
+        if (
+            visits.outcome
+            and spec.time == visits.outcome.time
+            and (dated or given.unit or visits.unit != "days")
+        ):
+            spec = spec.with_follow_up(unit=visits.unit)
     elif spec.visits and not spec.visits.read_as:
         raise RiskcoreError("This cohort already has one row a patient. Give the table of visits itself.")
     return cohort, spec

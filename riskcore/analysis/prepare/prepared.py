@@ -177,7 +177,10 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     if spec.protocol == "published":
         notices.append(Notice.of("published_protocol", timed=follow_up is not None))
     superseded = SIGNS if repeats.notices or patient.max() + 1 < len(patient) else ()
-    everything = (*(each for each in whole.notices if each.code not in superseded), *notices)
+    # Whether an outcome's or a centre's numbers are an amount changes nothing.
+    roles = {spec.outcome, spec.centre, spec.id, *spec.drop} - {column.name for column in predictors}
+    read = (each for each in whole.notices if each.code != "suspect_codes" or each.column not in roles)
+    everything = (*(each for each in read if each.code not in superseded), *notices)
     return Prepared(
         whole,
         cohort,

@@ -27,6 +27,7 @@ _NO_PREDICTOR = (
             "id": "identifies patients or records",
             "personal": "holds names or contact details",
             "date": "holds dates",
+            "clock": "seems to hold times of day",
             "text": "holds free text",
             "pairs": "holds two numbers in each cell, such as a blood pressure",
             "status": "is the status of a form",
@@ -38,6 +39,7 @@ _NO_PREDICTOR = (
         "reason",
         {
             "date": " To use it, derive the time between two dates.",
+            "clock": " If they are durations, read it as numbers.",
             "pairs": " To use it, give each number a column of its own.",
         },
     ),
@@ -150,6 +152,12 @@ ENTRIES = {
     "padded_codes": info(
         'The numbers in "{name}" have leading zeros, so they were read as codes, and are no measurement.'
     ),
+    "scattered_codes": info(
+        'The numbers in "{name}" recur exactly while those between them never occur, so they were read as'
+        " codes, and are no measurement."
+    ),
+    "durations": info('"{name}" holds durations, which were read in {unit}.'),
+    "open_top": info('In "{name}", {top:number} and over was read as {top:number}, in {number:count row}.'),
     "mixed_column": warning(
         '"{name}" mixes numbers with ',
         First("{values:quoted}", "words"),
@@ -198,6 +206,14 @@ ENTRIES = {
         )
         for code, what in (("missing_code", "a missing-value code"), ("gap_words", "a word for no value"))
     },
+    "missing_code.found": warning(
+        'In "{name}", ',
+        First("{codes:listed 9}", "some numbers"),
+        First(" ({number:count row})"),
+        " cannot belong with the other values. Such a number was taken as a missing-value code, and is a gap"
+        " unless you say that it is real.",
+        cells=("codes",),
+    ),
     "spellings_merged": info(
         'In "{name}", other spellings of a category were read alike',
         First(": {spellings:pairs}"),
@@ -242,7 +258,8 @@ ENTRIES = {
         " next year. Write the years in full if any is over 99 years ago."
     ),
     "serial_dates": warning(
-        'Numbers in "{name}" were read as spreadsheet dates, in days from 30 December 1899.'
+        'Numbers in "{name}" were read as spreadsheet dates, in days from ',
+        By("day_zero", {"1904-01-01": "1 January 1904, as this workbook counts."}, "30 December 1899."),
     ),
     # What the data checks suspect. Each has a proposal.
     "suspect_dates": warning(
@@ -260,6 +277,10 @@ ENTRIES = {
     "suspect_codes": warning(
         'The numbers in "{name}" look like codes, and no measurement. They are used as amounts until you read'
         " the column as categories."
+    ),
+    "suspect_codes.few": warning(
+        '"{name}" has only {number} different whole numbers, which may stand for categories. They are used as'
+        " an amount, with 2 halfway between 1 and 3, until you read the column as categories."
     ),
     "suspect_zeros": warning(
         '"{name}" is 0 in {number:count row}, far below all its other values, so 0 may stand for "not'

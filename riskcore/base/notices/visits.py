@@ -44,6 +44,12 @@ OF_THE_COHORT = {
         ' in "{name}", so those visits lie in no window.',
         cells=("values",),
     ),
+    "visits_order_unsure": warning(
+        'Neither the rows nor the names in "{name}" show the order of all the visits',
+        First(". They were taken as {names:quoted 12}"),
+        ". If that is wrong, give the day or the place of each.",
+        cells=("names",),
+    ),
     "visits_several_starts": warning(
         '"{name}" differs between the rows of {number:count patient}. Days count from the earliest.'
     ),

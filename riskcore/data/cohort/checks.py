@@ -1,5 +1,7 @@
 """The data checks of a whole typed cohort: what is off each column's scale, and what is suspect."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -19,8 +21,11 @@ from riskcore.data.cohort.schema import Cohort, Column
 MOST_STEPS = 6
 
 
-def checked(cohort: Cohort) -> Cohort:
-    """The checks are made afresh, and their notices take the place of those that the cohort came with."""
+def checked(cohort: Cohort, overrides: Mapping[str, Override] | None = None) -> Cohort:
+    """The checks are made afresh, and their notices take the place of those that the cohort came with.
+
+    A column that the `overrides` call numeric is not suspected of being categories.
+    """
     table = cohort.table
     counts = {
         column.name: table[column.name].value_counts().to_dict()
@@ -39,9 +44,11 @@ def checked(cohort: Cohort) -> Cohort:
             off_scale = tuple(level for level in column.levels if level in own)
             suspects = _of_levels(column, {level: own[level] for level in off_scale}, cohort)
         elif column.kind == "numeric":
-            codes = missing_codes(values.to_numpy())
+            codes = [] if column.far_values == "real" else missing_codes(values.to_numpy())
             off_scale, steps = tuple(map(number_text, codes)), _steps(values.to_numpy(), codes)
             suspects = find_suspects(column, values.to_numpy())
+            if (overrides or {}).get(name, Override()).kind:
+                suspects = [each for each in suspects if each.notice.code != "suspect_codes"]
         else:
             off_scale, suspects = (
                 (),
@@ -60,7 +67,7 @@ def checked(cohort: Cohort) -> Cohort:
         else:
             notices.append(notice)
     notices += [fresh for pairs in found.values() for fresh, _ in pairs]
-    notices = _weighed_zeros(notices, cohort)
+    notices = _weighed_items(_weighed_zeros(notices, cohort), cohort)
     return replace(cohort, columns=tuple(columns), notices=tuple(notices), proposals=proposals)
 
 
@@ -70,6 +77,20 @@ def _steps(values: np.ndarray, codes: list[float]) -> tuple[tuple[int, float], .
         return ()
     steps, rows = np.unique(values, return_counts=True)
     return tuple(zip(steps.astype(int).tolist(), (rows / len(values)).round(2).tolist(), strict=True))
+
+
+def _weighed_items(notices: list[Notice], cohort: Cohort) -> list[Notice]:
+    """Five columns or more with the same few numbers are the items of a questionnaire, and no categories."""
+    ends = {
+        each: tuple(cohort.table[str(each.column)].agg(["min", "max"]))
+        for each in notices
+        if each.entry == "suspect_codes.few"
+    }
+    shared = Counter(ends.values())
+    return [
+        each.model_copy(update={"severity": "info"}) if each in ends and shared[ends[each]] >= 5 else each
+        for each in notices
+    ]
 
 
 def _weighed_zeros(notices: list[Notice], cohort: Cohort) -> list[Notice]:

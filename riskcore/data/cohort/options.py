@@ -10,6 +10,8 @@ from riskcore.base.notices import Choices, Frozen
 Kind = Literal["numeric", "categorical", "date", "identifier", "text"]
 Mark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]
+#: What numbers far outside a column's spread are: gaps where they repeat, only warned of, or not checked.
+FarValues = Literal["codes", "doubted", "real"]
 
 
 class Override(Choices):
@@ -22,6 +24,8 @@ class Override(Choices):
     date_order: DateOrder | None = None
     #: Values that mean "not known", such as 999.
     missing_codes: tuple[str, ...] = ()
+    #: "real" keeps such numbers where they would be taken as codes.
+    far_values: FarValues = "codes"
     #: The plausible range, ends included. A number outside it becomes a gap.
     low: float | None = None
     high: float | None = None

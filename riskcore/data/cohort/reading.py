@@ -61,7 +61,7 @@ def read_cohort(source: Source, options: ReadOptions | None = None) -> Cohort:
         header_rows=raw.header_rows,
         unread=unread,
     )
-    return by_patient(checked(cohort), options.merge_rows_by)
+    return by_patient(checked(cohort, options.columns), options.merge_rows_by)
 
 
 def by_patient(cohort: Cohort, merge_by: str | None) -> Cohort:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from riskcore.base.notices import Notice
 from riskcore.data.cohort.checks import checked
 from riskcore.data.cohort.columns.labels import distinct_labels
 from riskcore.data.cohort.options import Override, ReadOptions
@@ -16,6 +17,8 @@ _OF_KIND = (
     "text",
     "empty_column",
     "mixed_column",
+    "padded_codes",
+    "scattered_codes",
     "ambiguous_number",
     "ambiguous_date",
 )
@@ -23,7 +26,7 @@ _OF_KIND = (
 
 def read_again(cohort: Cohort, options: ReadOptions) -> Cohort:
     """The cohort as `read_cohort` would give it with the options' corrections and accepted proposals."""
-    return by_patient(checked(corrected(cohort, options.columns)), options.merge_rows_by)
+    return by_patient(checked(corrected(cohort, options.columns), options.columns), options.merge_rows_by)
 
 
 def corrected(cohort: Cohort, overrides: Mapping[str, Override]) -> Cohort:
@@ -41,12 +44,15 @@ def corrected(cohort: Cohort, overrides: Mapping[str, Override]) -> Cohort:
             settled["levels"] = (
                 tuple(each for each in old.levels if each not in override.missing_codes) or None
             )
+        if old.kind == "numeric":
+            settled["far_values"] = old.far_values
         asked = Override(**settled | override.model_dump(exclude_defaults=True))
         # The second column keeps a row whose only cell is a gap.
         cells = table[[name]].assign(**{f"{name} row": range(len(table))})
         again = read_cohort(Cohort(cells, ()), ReadOptions(columns={name: asked}))
         new, table[name] = again.columns[0], again.table.iloc[:, 0].array
         spelling = set() if old.question else {"decimal", "thousands", "date_order"}
+        spelling |= {"open_top", "clock"} if old.kind == new.kind else set()
         columns[name] = new.model_copy(
             update=old.model_dump(include={"missing_ranges", "taken", "late", "collapsed", *spelling})
             | {
@@ -67,6 +73,19 @@ def corrected(cohort: Cohort, overrides: Mapping[str, Override]) -> Cohort:
     return replace(
         cohort, table=table, columns=distinct_labels(list(columns.values())), notices=tuple(notices)
     )
+
+
+def lost_values(column: Column, notices: Sequence[Notice], wanted: Override) -> int:
+    """How many values this reading would let in that an earlier one made gaps, and so are gone."""
+    lower = wanted.low is not None and column.low is not None and wanted.low < column.low
+    higher = wanted.high is not None and column.high is not None and wanted.high > column.high
+    undone = {
+        "implausible": lower or higher,
+        "unknown_level": bool({*(wanted.levels or ())} - {*column.levels, *wanted.rename.values()}),
+        "missing_code.found": wanted.far_values == "real",
+    }
+    own = (each for each in notices if each.column == column.name and undone.get(each.entry or each.code))
+    return sum(each.facts.get("number", 1) for each in own)
 
 
 def _followed(pairs: Sequence[tuple[str, str]], column: Column) -> tuple[tuple[str, str], ...]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Frozen, Notice
-from riskcore.data.cohort.options import DateOrder, Kind, Mark, Proposal
+from riskcore.data.cohort.options import DateOrder, FarValues, Kind, Mark, Proposal
 from riskcore.data.curves import CurveSet
 
 __all__ = ["Cohort", "Column", "Kind"]
@@ -53,6 +53,12 @@ class Column(Frozen):
     #: Values, and ranges of numbers, that mean "not known". None leaves a range open.
     missing_codes: tuple[str, ...] = ()
     missing_ranges: tuple[tuple[float | None, float | None], ...] = ()
+    #: Of numbers. With "codes", a later file's own codes are found as the study's were.
+    far_values: FarValues = "doubted"
+    #: The highest value, where the file leaves it open: 85 for "85+ years".
+    open_top: float | None = None
+    #: Of durations that are written as 25:30:00, the seconds that count as 1.
+    clock: int | None = None
     #: The plausible range that the user set, ends included.
     low: float | None = None
     high: float | None = None

@@ -36,11 +36,11 @@ def _manifest(document: Json) -> Json:
     elif recalibrated or lineage:
         origin |= {"kind": "updated", "lineage": lineage, "recalibrated_from": recalibrated}
         origin["built_on_synthetic"] = summary["synthetic"] if synthetic is None else synthetic
-    return _with_visits_counted(document) | {"origin": origin}
+    return _with_its_window(_with_visits_counted(document)) | {"origin": origin}
 
 
 def _request(document: Json) -> Json:
-    return _with_visits_counted(document) | {"lineage": _lineage(document)}
+    return _with_its_window(_with_visits_counted(document)) | {"lineage": _lineage(document)}
 
 
 def _draft(document: Json) -> Json:
@@ -70,6 +70,13 @@ def _with_visits_counted(document: Json) -> Json:
     for column in document["columns"]:
         if column["name"] in (each.get("name") for each in made):
             column["collapsed"] = [sum(each[key] for each in made) for key in ("rows", "patients")]
+    return document
+
+
+def _with_its_window(document: Json) -> Json:
+    """A visit after an outcome's window was enough for a "no"."""
+    if outcome := (document["spec"].get("visits") or {}).get("outcome"):
+        outcome["graded_within"] = False
     return document
 
 

@@ -212,6 +212,15 @@ QUESTIONS = {
     ),
     **dict.fromkeys(("encoding_assumed", "garbled"), _LETTERS),
     **dict.fromkeys(("suspect_dates", "suspect_codes"), _AMOUNT),
+    "missing_code.found": Question(
+        "Is that a code for “not known” in “{name}”?",
+        Gravity.VALUES,
+        "Yes, it is a code",
+        partial(_corrects, "No, the values are real", far_values="real"),
+    ),
+    "scattered_codes": Question(
+        "", Gravity.VALUES, answers=partial(_corrects, "It is an amount", kind="numeric"), decided=True
+    ),
     # The user's own range did this.
     "implausible": _CHOSEN,
     "override_unused": Question("Are these readings still wanted?", Gravity.SETTINGS, answers=_forget_unused),

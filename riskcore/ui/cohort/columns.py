@@ -10,6 +10,7 @@ from riskcore.actions.jobs.drafts import Draft
 from riskcore.base.formats import count, listed, shown
 from riskcore.data.cohort import Cohort, Column, Override, as_text
 from riskcore.data.cohort.columns.labels import tidy
+from riskcore.data.cohort.columns.order import merged_name, scale_of
 from riskcore.output.charts.cohort import distribution, distribution_table
 from riskcore.output.charts.theme import SKY
 from riskcore.ui import link, numbers, show
@@ -120,14 +121,9 @@ def _corrections(stages: Stages, column: Column) -> None:
 
         return change
 
-    def set_kind(draft: Draft, kind: str) -> Draft:
-        return draft.with_override(
-            position, name, kind=kind, levels=None, low=None, high=None, date_order=None, rename={}
-        )
-
     fields.field(st.text_input, "Label", column.label, sets("label", True), own)
     with st.container(horizontal=True):
-        fields.select("Kind", _KINDS, column.kind, set_kind, own)
+        fields.select("Kind", _KINDS, column.kind, sets("kind"), own)
         if column.kind == "numeric":
             fields.field(st.text_input, "Unit", column.unit, sets("unit"), own)
     for field, label, kind in (("decimal", "Decimal mark", "numeric"), ("date_order", "Date order", "date")):
@@ -183,11 +179,14 @@ def _renaming(stages: Stages, column: Column, position: int, name: str) -> None:
     )
     if not chosen:
         return
+    # Two grades become a wider one, and two spellings the commoner.
+    grades = [level for level in scale_of(column) if level in chosen]
     commonest = max(chosen, key=lambda level: counts.get(level, 0))
+    proposed = merged_name(grades) if len(grades) > 1 else commonest
 
     def rename(draft: Draft) -> Draft:
         # The box is read here, since a click can follow the typing with no run between them.
-        new = tidy(st.session_state[f"{key}/{commonest}"])
+        new = tidy(st.session_state[f"{key}/{proposed}"])
         before, now = draft.override(position, name), dict.fromkeys(chosen, new)
         names = {old: now.get(level, level) for old, level in before.rename.items()}
         names = now | names
@@ -201,5 +200,5 @@ def _renaming(stages: Stages, column: Column, position: int, name: str) -> None:
         return draft.with_override(position, name, rename=names, levels=levels)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("New name", commonest, key=f"{key}/{commonest}")
+        st.text_input("New name", proposed, key=f"{key}/{proposed}")
         fields.button("Merge" if len(chosen) > 1 else "Rename", rename, column.name)

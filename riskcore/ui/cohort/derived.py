@@ -11,6 +11,7 @@ from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count, listed, shown
 from riskcore.data.cohort import Cohort, derive, describe, holds, propose_drugs
 from riskcore.data.cohort.columns.labels import name_key
+from riskcore.data.cohort.columns.order import scale_of
 from riskcore.data.cohort.derived.recipes import (
     CED_FACTORS,
     KINDS,
@@ -236,7 +237,12 @@ def _pool(stages: Stages) -> Recipe | None:
         placeholder="Two or more",
     )
     name = _name(stages, f"{column} (pooled)")
-    return Pool(name=name, column=column, levels=tuple(levels)) if len(levels) > 1 else None
+    if len(levels) < 2:
+        return None
+    grades = tuple(level for level in scale_of(stages.whole.column(column)) if level in levels)
+    if len(grades) == len(levels):
+        return Pool(name=name, column=column, groups=(grades,))
+    return Pool(name=name, column=column, levels=tuple(levels))
 
 
 def _endpoint(stages: Stages) -> Recipe | None:

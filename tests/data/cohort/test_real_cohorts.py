@@ -14,6 +14,7 @@ from tests.data.cohort.helpers import kinds, notice, read_like, values
         ("detection_limit", "crp", [2.5, 12, 300, 44, 7.5, 19]),
         ("words_in_numbers", "relapse", ["1", "0", None, "0", "1", "0", "0", "1"]),
         ("code_999", "weight_kg", [71, 99, 64, 83, 58, 102, 77, 90]),
+        ("code_999", "age", [60, None, 72, 55, None, 48, 66, 59]),
         ("padded_ids", "record_id", ["001017", "1017", "000020"]),
         ("repeated_header", "BP (2)", [118, 140, 122]),
         ("day_first_dates", "treated", list(pd.to_datetime(["2020-04-03", "2020-04-13", "2019-12-01"]))),
@@ -25,7 +26,7 @@ from tests.data.cohort.helpers import kinds, notice, read_like, values
 def test_made_up_files(shared, file, name, expected):
     cohort = read_cohort(shared / "inputs" / f"{file}.csv")
     assert values(cohort, name) == expected
-    assert [proposal.column for proposal in cohort.proposals] == (["age"] if file == "code_999" else [])
+    assert not cohort.proposals
 
 
 @pytest.fixture

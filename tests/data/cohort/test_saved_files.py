@@ -32,7 +32,7 @@ def test_gaps_limits_and_words(read):
 
 
 def test_names_dates_and_codes(read):
-    assert read("code_999.csv").proposals[0].override.missing_codes == ("999",)
+    assert read("code_999.csv").column("age").missing_codes == ("999",)
     assert {"BP", "BP (2)"} <= set(read("repeated_header.csv").table)
     assert "ambiguous_date" in codes(read("ambiguous_dates.csv"))
     assert read("excel_europe.csv").table.shape == (3, 4)

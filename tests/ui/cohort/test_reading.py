@@ -32,10 +32,13 @@ def test_an_unreadable_file_gets_its_message_and_leaves_nothing(visit, name, dat
     assert list(store.root().iterdir()) == []
 
 
-def test_a_proposal_and_a_question_are_each_one_click(visit):
+def test_a_code_and_a_date_order_are_each_one_click(visit):
     table = yes_no_table().assign(seen=["03/04/2020", "05/06/2020"] * 200)
     table.loc[:2, "age"] = 999
-    page = CohortPage.of(visit, table).click("Treat 999 as missing").click("Month first")
+    page = CohortPage.of(visit, table).click("No, the values are real")
+    assert page.stages.whole.table["age"].max() == 999
+    page.view("columns").set("Column to see", "age").click("Undo my corrections").view("study")
+    page.click("Yes, it is a code").click("Month first")
     cohort = page.stages.whole
     assert cohort.table["age"].max() < 100
     assert cohort.table["seen"].iloc[0] == pd.Timestamp("2020-03-04")

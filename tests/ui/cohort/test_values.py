@@ -44,3 +44,11 @@ def test_the_encoding_is_chosen_beside_the_warning_or_the_refusal(visit):
     page.set("Encoding", "cp1251")
     assert "Возраст" in page.stages.titles
     assert not page.texts("warning")
+
+
+def test_merged_grades_outlast_a_change_of_kind(visit):
+    page = CohortPage.of(visit, yes_no_table().assign(skin=[f"Grade {n}" for n in range(5)] * 80))
+    page.view("columns").set("Column to see", "skin")
+    page.set("Merge or rename categories", ["Grade 4", "Grade 3"]).click("Merge")
+    page.set("Kind", "text").set("Kind", "categorical")
+    assert page.stages.whole.column("skin").levels == ("Grade 0", "Grade 1", "Grade 2", "Grade 3 or Grade 4")

@@ -3,6 +3,7 @@
 import io
 
 import pandas as pd
+import pytest
 
 from riskcore.actions.jobs import drafts
 from tests.cohorts import yes_no_table
@@ -55,3 +56,19 @@ def test_copies_are_counted_as_rows_until_the_user_says_otherwise(visit):
     page = CohortPage.of(visit, pd.concat([yes_no_table(150).drop(columns="patient_id")] * 2))
     assert "of 300 rows, of 150 patients, had" in page.set("Outcome", "toxicity").answer
     assert "of 300 patients had" in page.view("visits").set("Every row is a different", True).answer
+
+
+def test_another_unit_names_the_same_days(visit):
+    page = with_recipe(visit, spread(yes_no_table(200), lost=0.3)).view("visits")
+    before = page.set("The window ends on day", 84).stages.whole.table["toxicity"]
+    drafts.update(page.id, lambda draft: draft.with_spec(by_when="by day 84"))
+    stages = page.set("Counted in", "weeks").stages
+    assert (stages.visits.outcome.until, stages.spec.by_when) == (12, "by week 12")
+    assert stages.whole.table["toxicity"].equals(before)
+
+    days = page.set("The outcome is", True).stages.prepared.outcomes.time * 7
+    prepared = page.set("Counted in", "months").stages.prepared
+    assert prepared.spec.follow_up.unit == "months"
+    assert prepared.spec.horizons == pytest.approx([84 / 30.4375])
+    assert prepared.outcomes.time == pytest.approx(days / 30.4375)
+    assert page.set("Counted in", "days").stages.visits.outcome.until == 84

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from riskcore import Notice, ReadOptions, Spec, read_cohort, run_study, store
+from riskcore import Notice, ReadOptions, RiskcoreError, Spec, read_cohort, run_study, store
 from riskcore.actions.jobs import drafts
 from riskcore.actions.jobs.workspace import load_request, save_request
 from riskcore.analysis.prepare.prepared import prepare
@@ -128,3 +128,20 @@ def test_a_copys_open_question_can_be_answered_and_its_rows_merged():
     answered = copied(cohort, Spec(outcome="ill"), answer)
     assert answered.table["cost"].tolist() == [1234, 850]
     assert [each.code for each in answered.notices if each.severity == "warning"] == ["rows_merged"]
+
+
+def test_a_new_study_keeps_its_answers_and_says_which_values_are_gone():
+    table = yes_no_table(200).assign(skin=["Grade 0", "Grade 1", "Grade 2", "Grade 3", "lost"] * 40)
+    cohort = read_cohort(table, ReadOptions(columns={"age": Override(high=80)}))
+    rule = {"conditions": [{"column": "skin", "operator": ">=", "value": "2"}]}
+    derived = [{"kind": "endpoint", "name": "moist", "rule": rule}]
+    spec = Spec(outcome="toxicity", derived=derived, answered=[("leak", "boost")])
+    notices = prepare(cohort, spec).notices
+    kept = replace(cohort, notices=tuple(each for each in notices if each.is_about_reading))
+    assert prepare(copied(kept, spec), spec).notices == notices
+
+    draft, _ = drafts.from_study(kept, spec)
+    assert draft.spec.answered == spec.answered
+    assert draft.with_override(0, "age", high=70).override(0, "age").high == 70
+    with pytest.raises(RiskcoreError, match="would bring no value back"):
+        draft.with_override(0, "age", high=90)

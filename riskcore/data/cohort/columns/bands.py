@@ -30,7 +30,8 @@ def bands_from_dates(texts: Sequence[str]) -> dict[str, str]:
     ends = _ends(texts)
     others = [text for text in texts if text not in ends]
     bands = sorted(set(ends.values()))
-    if not bands or any(low >= high for low, high in bands):
+    # 41401 beside 486 and 5849 is a code among codes.
+    if not bands or any(low >= high for low, high in bands) or any((to_number(x) or 0) > 100 for x in others):
         return {}
     steps = [upper[0] - lower[1] for lower, upper in pairwise(bands)]
     in_a_row = len(bands) > 2 and max(steps) <= 1

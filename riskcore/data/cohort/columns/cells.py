@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from riskcore.base.formats import number_text
 from riskcore.base.notices import Notice
-from riskcore.data.cohort.columns.dates import Dates, parse_dates
+from riskcore.data.cohort.columns.dates import DAY_ZERO, Dates, parse_dates
 from riskcore.data.cohort.columns.levels import is_yes_no
 from riskcore.data.cohort.columns.numbers import Numbers, parse_numbers
 from riskcore.data.cohort.schema import SYNTHETIC_ID
@@ -25,6 +25,13 @@ GAP_WORDS = frozenset(
     | {"#n/a", "#na", "#nv", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 )
 _GAP_WORDS = pa.array(sorted(GAP_WORDS))
+_DRESS = r"[ ()\[\]{}<>*_.?!'-]*"
+_CORES = [
+    "blank",
+    *(word.replace(" ", _DRESS) for word in sorted(GAP_WORDS) if re.fullmatch("[a-z ]{4,}", word)),
+]
+#: Such a word as a registry dresses it: "[Not Available]", "not_recorded" or "Blank(s)".
+_DRESSED_GAP = rf"(?i)^{_DRESS}({'|'.join(_CORES)})(\(s\))?{_DRESS}$"
 #: HL7's null flavours, which REDCap offers as missing data codes: bare, or after their label.
 _NULL_FLAVOUR = r"(?:^|\()(NI|INV|UNK|NASK|ASKU|NAVU?|MSK|NP|NA)\)?$"
 _SPACES = " \0\t\r\n\x0b\x0c\x1a\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
@@ -46,6 +53,8 @@ def cell_text(value: object) -> str:
         return "" if value != value else number_text(float(str(value)))
     if value is None or value is pd.NaT or value is pd.NA:
         return ""
+    if isinstance(value, dt.timedelta):
+        return str(pd.Timedelta(value))
     if isinstance(value, dt.datetime):
         return value.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
@@ -101,6 +110,19 @@ class Cells:
         return gaps
 
     @cached_property
+    def placeholders(self) -> list[str]:
+        """The values that a registry writes in place of one: a dressed word for a gap, or a remark in square
+        brackets among values that have none.
+        """
+        if self.native and self.numbers.found[~self.blank].all():
+            return []
+        found, bracketed = self.matches(_DRESSED_GAP) & ~self.gap_words, self.matches(r"^\[\pL[\pL /,-]+\]$")
+        if 0 < bracketed.sum() <= 10 and (~bracketed & ~self.gap_words).any():
+            answers = self.matches(r"(?i)^\[(yes|no|none|other)\]$")
+            found |= bracketed & ~answers & ((self.counts > 1) | found.any())
+        return self.texts(found)
+
+    @cached_property
     def null_flavours(self) -> dict[str, str]:
         """The values that are spelt like a code for "no information", each with its code."""
         texts = self.texts(self.matches(_NULL_FLAVOUR))
@@ -139,6 +161,8 @@ class RawTable:
     header_row: int | None = None
     header_rows: int | None = None
     declared_synthetic: bool = False
+    #: The day from which its workbook counts dates.
+    day_zero: str = DAY_ZERO
 
     @classmethod
     def of_typed(cls, text: str) -> "RawTable":

@@ -13,9 +13,10 @@ from riskcore.base.notices.reading import FAULTS
 from riskcore.base.notices.wording import say
 from riskcore.data.cohort.columns.cells import Cells, RawTable
 from riskcore.data.cohort.columns.dates import NO_DATE, dates_from_numbers, parse_dates
+from riskcore.data.cohort.columns.durations import seconds_in
 from riskcore.data.cohort.columns.labels import name_words
 from riskcore.data.cohort.columns.levels import is_yes_no, level_key, matcher
-from riskcore.data.cohort.columns.numbers import OTHER_MARK, parse_numbers, to_number
+from riskcore.data.cohort.columns.numbers import OPEN_TOP, OTHER_MARK, parse_numbers, to_number
 from riskcore.data.cohort.columns.regimens import regimen_matcher
 from riskcore.data.cohort.columns.units import same_unit
 from riskcore.data.cohort.columns.usual import UsualValues
@@ -137,6 +138,12 @@ def conversion_notices(
     return list(dict.fromkeys((*earlier, *remarks, *faults)))
 
 
+def open_tops(cells: Cells) -> np.ndarray:
+    """The number in each value such as "85+ years" or "90 and over", and NaN for the others."""
+    found = pc.struct_field(pc.extract_regex(cells.values, OPEN_TOP), [0])
+    return np.array(pc.cast(pc.fill_null(found, "nan"), pa.float64()))
+
+
 def implausible(values: np.ndarray, column: Column) -> np.ndarray:
     return _outside(values, column.low, column.high)
 
@@ -159,6 +166,11 @@ def _numbers(
 ) -> Converted:
     numbers = cells.numbers if cells.stored is None else parse_numbers(cells.stored)
     values = numbers.value.copy()
+    if column.clock:
+        seconds = seconds_in(cells.values)
+        values = np.where(np.isnan(seconds), values, seconds / column.clock)
+    if column.open_top is not None:
+        values[open_tops(cells) == column.open_top] = column.open_top
     own = {unit for unit in set(numbers.units.values()) if same_unit(unit, column.unit)}
     values[[position for position, unit in numbers.units.items() if unit not in own]] = np.nan
     undecided = np.zeros_like(known)
@@ -234,9 +246,8 @@ def _dates(cells: Cells, known: np.ndarray, column: Column, table: RawTable, ove
     dates = cells.dates
     depends = known & dates.depends_on_order
     order, why = _date_order(cells, column, table, override) if depends.any() else (override.date_order, "")
-    values = np.where(
-        cells.numbers.bare, dates_from_numbers(cells.numbers.value), dates.readings[order or "dmy"]
-    )
+    counted = dates_from_numbers(cells.numbers.value, table.day_zero)
+    values = np.where(cells.numbers.bare, counted, dates.readings[order or "dmy"])
     undecided = depends & (order is None)
     values[~known | undecided] = NO_DATE
     placeholder = known & dates.placeholder
@@ -255,7 +266,7 @@ def _dates(cells: Cells, known: np.ndarray, column: Column, table: RawTable, ove
     if (dates.short_year & ~np.isnat(values)).any():
         result.remarks.append(("short_year", {}))
     if (cells.numbers.bare & (cells.numbers.value < 1e5) & ~np.isnat(values)).any():
-        result.remarks.append(("serial_dates", {}))
+        result.remarks.append(("serial_dates", {"day_zero": table.day_zero}))
     return result
 
 

@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 
 _ORDERS = ("dmy", "mdy", "ymd")
 _YEARS = (1800, 2200)
+#: The day from which a spreadsheet counts, unless its workbook says otherwise.
+DAY_ZERO = "1899-12-30"
 NO_DATE = np.datetime64("NaT", "us")
 
 _MONTH_NAMES = (
@@ -95,11 +97,11 @@ def parse_dates(texts: pa.Array) -> Dates:
     return dates
 
 
-def dates_from_numbers(numbers: np.ndarray) -> np.ndarray:
+def dates_from_numbers(numbers: np.ndarray, day_zero: str = DAY_ZERO) -> np.ndarray:
     """20200403, or a spreadsheet's count of days (from 1908, so that a bare year is no date)."""
     known = np.where(np.abs(numbers) < 1e8, numbers, 0)
     whole = known.astype(np.int64)
-    counted = np.datetime64("1899-12-30", "us") + np.round(known * 86400).astype("timedelta64[s]")
+    counted = np.datetime64(day_zero, "us") + np.round(known * 86400).astype("timedelta64[s]")
     compact = _assemble(whole // 10000, whole // 100 % 100, whole % 100)
     return np.where((known >= 3000) & (known < 80000), counted, compact)
 

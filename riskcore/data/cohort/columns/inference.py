@@ -7,10 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import number_text
 from riskcore.base.notices import Notice
 from riskcore.data.cohort.columns.cells import GAP_WORDS, Cells, RawTable
-from riskcore.data.cohort.columns.convert import Converted, coded_gaps, conversion_notices, convert, find_gaps
-from riskcore.data.cohort.columns.kinds import MAX_LEVELS, Guess, guess_kind
+from riskcore.data.cohort.columns.convert import (
+    Converted,
+    coded_gaps,
+    conversion_notices,
+    convert,
+    find_gaps,
+    open_tops,
+)
+from riskcore.data.cohort.columns.durations import DAY, HOUR, seconds_in
+from riskcore.data.cohort.columns.kinds import MAX_LEVELS, Guess, guess_kind, is_clock
 from riskcore.data.cohort.columns.labels import readable, tidy
 from riskcore.data.cohort.columns.levels import (
     find_levels,
@@ -22,6 +31,7 @@ from riskcore.data.cohort.columns.levels import (
     stem_and_number,
 )
 from riskcore.data.cohort.columns.numbers import to_number
+from riskcore.data.cohort.columns.sentinels import find_codes, with_their_runs
 from riskcore.data.cohort.options import Override
 from riskcore.data.cohort.schema import Column
 
@@ -36,8 +46,29 @@ class Read(NamedTuple):
 
 
 def read_column(cells: Cells, table: RawTable, override: Override) -> Read:
+    """Numbers that turn out to hold codes are read again without them: 0, 1 and 9 become no and yes."""
+    read = _read(cells, table, override)
+    if (read.column.kind, read.column.far_values) != ("numeric", "codes") or not (
+        codes := _codes(cells, read)
+    ):
+        return read
+    marked = (*override.missing_codes, *map(number_text, with_their_runs(codes)))
+    rows, own = np.isin(read.values, codes), [each for each in read.notices if each.code == "missing_code"]
+    found = Notice.of("missing_code.found", cells.name, codes=[*map(number_text, codes)], number=rows.sum())
+    again = _read(cells, table, override.model_copy(update={"missing_codes": marked}))
+    others = [each for each in again.notices if each.code != "missing_code"]
+    return again._replace(notices=[found.at(table.rows[rows]), *own, *others])
+
+
+def _codes(cells: Cells, read: Read) -> list[float]:
+    values = np.where(cells.numbers.limit[cells.index] == 0, read.values, np.nan)
+    return find_codes(values, read.column)
+
+
+def _read(cells: Cells, table: RawTable, override: Override) -> Read:
     unknown = [code for code, label in cells.value_labels.items() if label.lower() in GAP_WORDS]
     unknown += [text for text, code in cells.null_flavours.items() if code in table.null_flavours]
+    unknown += cells.placeholders
     allowed = override.levels or ()
     unknown = [
         code
@@ -71,12 +102,18 @@ def read_column(cells: Cells, table: RawTable, override: Override) -> Read:
     notices = conversion_notices(cells, column, converted, column.name, table.rows)
     if column.kind in ("numeric", "categorical", "date"):
         notices += _gap_notices(cells, column, known)
+    if column.open_top is not None:
+        rows = cells.rows(open_tops(cells) == column.open_top)
+        notices.append(Notice.of("open_top", column.name, top=column.open_top, number=rows))
+    if column.clock:
+        notices.append(Notice.of("durations", column.name, unit=column.unit))
     if column.kind == "categorical":
         notices += _spelling_notices(cells, column, converted)
         if not (override.kind or override.levels or override.rename or column.codes or guess.reason):
             notices += _mixture_notices(cells, column, known)
     if guess.reason:
-        code = "empty_column" if guess.reason == "empty" else "padded_codes" if column.levels else column.kind
+        code = "empty_column" if guess.reason == "empty" else column.kind
+        code = f"{guess.reason}_codes" if column.levels else code
         notices.append(Notice.of(code, cells.name, reason=guess.reason))
     for code, which in converted.faults.items():
         if code != "implausible" and not override.levels:
@@ -104,12 +141,37 @@ def _describe(draft: Column, cells: Cells, known: np.ndarray, guess: Guess, over
     fields: dict[str, Any] = {"kind": guess.kind, "label": tidy(override.label or "") or label, "levels": ()}
     if numeric:
         unit = cells.unit or unit or _written_unit(cells, known)
-        fields |= {"low": override.low, "high": override.high}
+        fields |= {"low": override.low, "high": override.high, "far_values": override.far_values}
+        if is_clock(cells, known):
+            fields["clock"], unit = _clock(cells, known, unit)
+        elif (known & ~cells.numbers.found).any():
+            fields["open_top"] = _open_top(cells, known)
     if guess.kind == "categorical":
         fields |= _categories(draft, cells, known if guess.allowed is None else guess.allowed)
+        if guess.reason and not fields["codes"] and not all(x.endswith(".0") for x in cells.texts(known)):
+            fields["levels"] = in_order(cells.texts(known))  # 250.0 and 250.00 are two diagnoses
         fields |= _renamed(fields["levels"], fields["codes"], override.rename)
     return draft.model_copy(
         update=fields | {"unit": unit if override.unit is None else override.unit.strip()}
+    )
+
+
+def _clock(cells: Cells, known: np.ndarray, unit: str) -> tuple[int, str]:
+    """The seconds that count as 1, and the unit. In minutes, 45:30 is 45.5, as it would be in hours."""
+    if unit == "minutes":
+        return 60 if cells.matches(":.*:").any() else HOUR, unit
+    in_days = unit == "days" or not np.nansum(seconds_in(cells.values)[known] % DAY)
+    return (DAY, "days") if in_days else (HOUR, "hours")
+
+
+def _open_top(cells: Cells, known: np.ndarray) -> float | None:
+    """The 85 of "85+", where the other values lie below it. Codes such as 999 may lie above."""
+    tops, numbers = open_tops(cells), cells.numbers.value
+    if np.isnan(tops).all():
+        return None
+    top = float(np.nanmax(tops))
+    return (
+        top if cells.rows(known & (numbers > top) & (numbers < 5 * top)) <= 0.02 * cells.rows(known) else None
     )
 
 

@@ -8,9 +8,14 @@ import numpy as np
 from riskcore.data.cohort.columns.bands import MOST_BANDS, bands_from_dates
 from riskcore.data.cohort.columns.cells import Cells
 from riskcore.data.cohort.columns.dates import dates_from_numbers
-from riskcore.data.cohort.columns.labels import name_words
+from riskcore.data.cohort.columns.durations import CLOCK, are_durations
+from riskcore.data.cohort.columns.labels import name_words, readable
 from riskcore.data.cohort.columns.levels import is_yes_no, level_key
+from riskcore.data.cohort.columns.meanings import is_amount
+from riskcore.data.cohort.columns.shapes import look_like_codes
+from riskcore.data.cohort.columns.suspects import missing_codes
 from riskcore.data.cohort.options import Kind
+from riskcore.data.cohort.schema import Column
 
 MAX_LEVELS = 2_000
 #: With more distinct values than this, numbers are measurements and words may be free text.
@@ -40,7 +45,8 @@ _CONTACT = r"^[^@\s]+@[^@\s]+\.\w+$|^(\+\d[\d ()-]{8,}|\(\d{2,5}\) ?\d[\d -]{5,}
 
 class Guess(NamedTuple):
     kind: Kind
-    #: Why this kind is no predictor: id, personal, date, text, pairs, status or empty.
+    #: Why this kind is no predictor: id, personal, date, clock, text, pairs, status or empty.
+    #: Or why numbers are categories: padded or scattered.
     reason: str = ""
     #: The only values that can be levels, where the rest are stray words.
     allowed: np.ndarray | None = None
@@ -66,6 +72,9 @@ def guess_kind(cells: Cells, known: np.ndarray, is_first: bool) -> Guess:
     few = distinct <= min(MOST_BANDS, rows / 3) and cells.stored is None
     if few and not _DATE_NAME.fullmatch(name) and bands_from_dates(cells.texts(known)):
         return Guess("categorical")
+    if is_clock(cells, known):
+        timed = are_durations(cells.values, name_words(f"{cells.name} {cells.label}"))
+        return Guess("numeric") if timed else Guess("text", "clock")
     if _is_date(cells, known, name):
         return Guess("date", "date")
     if _is_id(cells, known, name, is_first):
@@ -75,6 +84,8 @@ def guess_kind(cells: Cells, known: np.ndarray, is_first: bool) -> Guess:
         return Guess("categorical")
     if _has_padded_codes(cells, known):
         return Guess("categorical", "padded") if distinct <= MAX_LEVELS else Guess("identifier", "id")
+    if _has_scattered_codes(cells, known):
+        return Guess("categorical", "scattered")
     if numbers.any() and (guess := _with_numbers(cells, known, numbers)):
         return guess
     return _with_words(cells, known, name)
@@ -83,6 +94,17 @@ def guess_kind(cells: Cells, known: np.ndarray, is_first: bool) -> Guess:
 def is_patient_id(name: str) -> bool:
     words = " ".join(name_words(name))
     return bool(_PATIENT_ID.fullmatch(words) or re.fullmatch(rf"({_PATIENT})( ?({_NUMBER}))?", words))
+
+
+def is_clock(cells: Cells, known: np.ndarray) -> bool:
+    """Whether most values are written as 25:30:00 is."""
+    words = known & ~cells.numbers.found
+    return 2 * cells.rows(words) > cells.rows(known) < 2 * cells.rows(known & cells.matches(CLOCK))
+
+
+def _is_amount(cells: Cells) -> bool:
+    label, unit = readable(cells.label or cells.name, numeric=True)
+    return is_amount(Column(name=cells.name, kind="numeric", label=label, unit=cells.unit or unit))
 
 
 def _is_named_id(name: str) -> bool:
@@ -110,6 +132,17 @@ def _has_padded_codes(cells: Cells, known: np.ndarray) -> bool:
     # A measurement fills its range, and codes are scattered over theirs.
     values = np.unique(cells.numbers.value[numbers])
     return len(values) > 1 and np.median(np.diff(values)) > 10
+
+
+def _has_scattered_codes(cells: Cells, known: np.ndarray) -> bool:
+    """Such as those of procedures or morphologies: 3615, 4573 and 8151, again and again."""
+    if known.sum() > min(MAX_LEVELS, cells.rows(known) / 2) or not cells.numbers.bare[known].all():
+        return False
+    if cells.numbers.doubts:  # 3,615 is an amount
+        return False
+    values = np.sort(np.repeat(cells.numbers.value[known], cells.counts[known]))
+    values = values[~np.isin(values, missing_codes(values))]
+    return look_like_codes(values) and not _is_amount(cells)
 
 
 def _is_labelled(cells: Cells, known: np.ndarray) -> bool:
@@ -156,7 +189,9 @@ def _with_numbers(cells: Cells, known: np.ndarray, numbers: np.ndarray) -> Guess
         padded = (
             known.sum() <= 2 * _FEW and cells.matches(r"^0\d+$").any() and known.sum() < cells.rows(known) / 2
         )
-        return Guess("categorical" if padded else "numeric")
+        # Codes are numbered from 01, and a count from 00.
+        counted = padded and ((cells.numbers.value[known] == 0).any() or _is_amount(cells))
+        return Guess("categorical" if padded and not counted else "numeric")
     exact = numbers & (cells.numbers.limit == 0)
     words = known & ~numbers
     values = np.unique(cells.numbers.value[exact])

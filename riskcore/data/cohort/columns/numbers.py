@@ -17,9 +17,11 @@ _DRESSED = (
     rf"([\d.,](?:[\d.,'’{_SPACE}]*\d)?(?:[eE][+-]?\d+)?)[{_SPACE}]*([^\d.,:/\-–].{{0,15}})?$"
 )
 _GROUPED = re.compile(rf"([1-9]\d{{0,2}}([.,'’{_SPACE}])(?:\d{{2,3}}\2)*\d{{3}})(?:(?!\2)([.,])(\d+))?")
+OPEN_TOP = r"^(?P<top>\d+)[^\d+]{0,8}(?:\+|(?:or|and|&) (?:over|older|more|above|up))[^\d+]{0,8}$"
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 #: For the calculator's script, which reads numbers by the same patterns.
 PATTERNS = {"plain": _PLAIN, "doubtful": _DOUBTFUL, "dressed": _DRESSED, "grouped": _GROUPED.pattern}
+PATTERNS["openTop"] = OPEN_TOP.replace("?P<top>", "")
 OTHER_MARK = {".": ",", ",": "."}
 
 

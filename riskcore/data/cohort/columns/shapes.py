@@ -53,21 +53,40 @@ def _touching_scales(logs: np.ndarray) -> float | None:
     return float(f"{np.exp(logs[cut]):.2g}")
 
 
+def fractions_among_percentages(values: np.ndarray) -> float | None:
+    """The point between the two, where 0.55 stands among 45 and 60. A handful of values can show it."""
+    lower, upper = values[(values > 0) & (values <= 1)], values[values > 1]
+    if not ((lower < 1).any() and len(upper) and values[0] >= 0 and upper[-1] <= 100):
+        return None
+    alike = np.concatenate([100 * lower, upper])
+    gap, spread = upper[0] / lower[-1], alike.max() / alike.min()
+    mixed = len(alike) >= 4 and (gap >= 2 * spread or (gap >= 10 and spread <= 10))
+    return min(2.0, (1 + upper[0]) / 2) if mixed else None
+
+
 def look_like_codes(values: np.ndarray) -> bool:
-    """Large numbers that recur exactly, while the numbers next to them never occur."""
-    if len(values) < 20 or values[0] < 100:
+    """Large numbers that recur exactly, and are neither round nor the steps of a coarse measurement."""
+    if len(values) < 20 or values[0] < 100 or (values[0] >= 1900 and values[-1] <= 2100):
         return False
     distinct, counts = np.unique(values, return_counts=True)
     if (
-        len(distinct) < 5
+        len(distinct) < 4
         or counts[counts >= 3].sum() < 0.7 * len(values)
-        or np.mean(distinct % 50 == 0) > 0.4
+        or np.mean(distinct % 25 == 0) > 0.4
     ):
         return False
     steps = np.diff(distinct)
-    # A measurement in coarse steps, as after a change of unit, has many of its smallest step.
+    # After a change of unit, each step is some of the smallest, give or take their rounding.
+    times = np.round(steps / steps.min())
+    uneven = np.mean(np.abs(steps - times * steps.min()) > times) > 0.25
+    scattered = len(distinct) > 4 and np.quantile(steps, 0.75) > 8 * steps.min()
     return bool(
-        np.median(steps) > 5
-        and np.quantile(steps, 0.75) > 8 * steps.min()
-        and (distinct[-1] >= 1000 or (distinct % 1).any())
+        np.median(steps) > 5 and (uneven or scattered) and (distinct[-1] >= 1000 or (distinct % 1).any())
     )
+
+
+def like_a_count(steps: np.ndarray, rows: np.ndarray) -> bool:
+    """Whether a few whole numbers begin at 0, have one hump, and thin out at the top, as counts do."""
+    sides = np.minimum(np.maximum.accumulate(rows), np.maximum.accumulate(rows[::-1])[::-1])
+    dips = (sides > 2 * rows) & (sides - rows > 3 * np.sqrt(sides + rows))
+    return bool(steps[0] == 0 and not dips.any() and rows[-1] - 2 * np.sqrt(rows[-1]) < rows.mean() / 2)

@@ -12,7 +12,14 @@ from riskcore.base.notices import Notice
 from riskcore.base.notices.reading import BEYOND
 from riskcore.base.notices.wording import Severity, say
 from riskcore.data.cohort.columns.labels import name_key, name_words
-from riskcore.data.cohort.columns.shapes import look_like_codes, two_scales, zeros_stand_apart
+from riskcore.data.cohort.columns.meanings import is_amount, is_dose
+from riskcore.data.cohort.columns.shapes import (
+    fractions_among_percentages,
+    like_a_count,
+    look_like_codes,
+    two_scales,
+    zeros_stand_apart,
+)
 from riskcore.data.cohort.options import Kind, Override, Proposal
 from riskcore.data.cohort.schema import Column
 
@@ -37,9 +44,9 @@ _MOST = 0.1
 _HABIT = 0.02
 #: How a spreadsheet stores the dates from 1980 to 2040.
 _DAY_COUNTS = (29_221, 51_136)
-#: A dose can be zero, and can have a low and a high arm. Its units are 100 or 1,000 times apart.
-_DOSE_UNITS = ("Gy", "cGy", "mg", "mg/m²", "g/m²", "mg/kg")
 _MOST_GRAY = 150
+#: So few whole numbers may be categories.
+_FEW = 9
 _CODE_NAME = re.compile(r"(.* )?(codes?|icd|icdo|snomed|drg|cpt|opcs)")
 #: What databases and spreadsheets write for an empty date.
 _EMPTY_DATES = np.array(
@@ -59,18 +66,31 @@ def find_suspects(column: Column, by_row: np.ndarray) -> list[Suspect]:
     """The numbers or dates that look like codes or slips. A side that the user has limited is not checked."""
     if column.kind != "numeric":
         return _placeholders(column, by_row) if column.kind == "date" else []
+    if column.far_values == "real":
+        return []
     codes = missing_codes(by_row)
     found = [_code_proposal("suspect_code", column, code, by_row == code) for code in codes]
     values = np.sort(by_row[~np.isnan(by_row) & ~np.isin(by_row, codes)])
+    dose, unlimited = is_dose(column), column.low is None and column.high is None
+    if (
+        len(values)
+        and unlimited
+        and column.unit in ("", "%")
+        and not dose
+        and (cut := fractions_among_percentages(values))
+    ):
+        return [*found, _scales_proposal(column, np.where(np.isin(by_row, codes), np.nan, by_row), cut)]
     if len(values) < 5:
         return found
-    words = name_words(column.name)
-    is_dose = column.unit in _DOSE_UNITS or "dose" in words
     if not column.unit and _DAY_COUNTS[0] <= values[0] < values[-1] <= _DAY_COUNTS[1]:
         return [*found, _kind_proposal("suspect_dates", column, "Read as dates", "date")]
-    if not column.unit and (_CODE_NAME.fullmatch(" ".join(words)) or look_like_codes(values)):
+    if not column.unit and (
+        _CODE_NAME.fullmatch(" ".join(name_words(column.name))) or look_like_codes(values)
+    ):
         return [*found, _kind_proposal("suspect_codes", column, "Read as categories", "categorical")]
-    if not is_dose and column.low is None and zeros_stand_apart(values):
+    if few := _few_numbers(column, values):
+        return [*found, few]
+    if not dose and column.low is None and zeros_stand_apart(values):
         # A pulse can truly be 0 in a few patients of a large cohort. A code for "not measured" is a habit.
         doubtful = np.mean(values == 0) < _HABIT and (_possible(column, values) or (0,))[0] == 0
         found.append(_code_proposal("suspect_zeros", column, 0, by_row == 0, "info" if doubtful else None))
@@ -81,20 +101,46 @@ def find_suspects(column: Column, by_row: np.ndarray) -> list[Suspect]:
     high = high if column.high is None and high is not None and values[-1] > high else None
     if low is not None or high is not None:
         found.append(_range_proposal(column, by_row, low, high))
-    elif column.low is None and column.high is None and (cut := _two_units(column, values, is_dose)):
+    elif unlimited and (cut := _two_units(column, values)):
         found.append(_scales_proposal(column, by_row, cut))
     return found
 
 
-def _two_units(column: Column, values: np.ndarray, is_dose: bool) -> float | None:
-    """Beside a few dozen gray, a fraction of one is the scatter on an organ outside the field."""
+def _few_numbers(column: Column, values: np.ndarray) -> Suspect | None:
+    """A few whole numbers may be categories, as race 1 to 5 is. Those shaped like a count get only a note."""
+    if len(values) < 30 or values[0] < 0 or (values % 1).any():
+        return None
+    steps, rows = np.unique(values, return_counts=True)
+    if not 3 <= len(steps) <= _FEW or is_amount(column) or 1900 <= steps[0] <= 2100:
+        return None
+    severity: Severity = "info" if like_a_count(steps, rows) else "warning"
+    proposal = Proposal(
+        column=column.name, action="Read as categories", cells=0, override=Override(kind="categorical")
+    )
+    notice = Notice.of("suspect_codes.few", column.name, severity, number=len(steps))
+    return Suspect(notice, proposal, np.zeros(0, int))
+
+
+def _two_units(column: Column, values: np.ndarray) -> float | None:
+    """Beside a few dozen gray, a fraction of one is scatter. A dose's units are 100 or 1,000 times apart."""
     if column.unit == "Gy" and values[-1] <= _MOST_GRAY:
         return None
-    return two_scales(values, 50 if is_dose else 2)
+    return two_scales(values, 50 if is_dose(column) else 2)
 
 
 def missing_codes(by_row: np.ndarray) -> list[float]:
     return _codes(np.sort(by_row[~np.isnan(by_row)])) if np.isin(by_row, _CODES).any() else []
+
+
+def impossible_codes(values: np.ndarray, column: Column) -> list[float]:
+    """Customary codes that nobody could have, among sorted `values`. An age of 999 need not repeat."""
+    codes = missing_codes(values)
+    rest = values[~np.isin(values, codes)]
+    low, high = (_possible(column, rest) if codes else None) or (-np.inf, np.inf)
+    # A weight of 777 may be 77.7.
+    return [
+        code for code in codes if (code < min(low, 0) or code > high) and (code < 0 or "99" in f"{code:g}")
+    ]
 
 
 def _placeholders(column: Column, by_row: np.ndarray) -> list[Suspect]:

@@ -59,7 +59,7 @@ def _open_file(file: Upload, options: ReadOptions, names: Set[str]) -> RawTable:
         return read_parquet(file) if file.format == "parquet" else read_statistical(file, options.encoding)
     grid, sheet, sheets, unseen = read_workbook(file, options.sheet, names)
     table = cut_table(grid, file.name, options, names)
-    table.sheet, table.sheets = sheet, sheets
+    table.sheet, table.sheets, table.day_zero = sheet, sheets, unseen.day_zero
     table.notices += unseen_notices(unseen, grid, table) + text_notices(table, None)
     if options.sheet is None and len(sheets) > 1:
         others = [name for name in sheets if name != sheet]

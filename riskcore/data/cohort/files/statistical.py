@@ -19,7 +19,8 @@ from riskcore.data.cohort.files.typed_files import read_frame
 
 _SAS = (
     (r"DATETIME|DATEAMPM|MDYAMPM|DT[A-Z]+|(E|B|IS)8601(DT|DN|DZ|DX|LX)|NLDATM[A-Z]*|[A-Z]{3}DFDT", "seconds"),
-    (r"TIME|TIMEAMPM|TOD|HHMM|(E|B|IS)8601(TM|TZ|LZ|TX)|NLTIM[A-Z]*", "time"),
+    (r"MMSS", "duration"),
+    (r"TIME|TIMEAMPM|TOD|HHMM|HOUR|(E|B|IS)8601(TM|TZ|LZ|TX)|NLTIM[A-Z]*", "time"),
     (
         r"DATE|DAY|(DDMMYY|MMDDYY|YYMMDD|YYMM|MMYY|YYQR?)[BCDNPS]?|MONYY|YYMON|MONTH|MONNAME|YEAR|QTRR?|DOWNAME"
         r"|JULIAN|JULDAY|WEEKDAY|WEEK[UVW]|(WEEK|WORD)DAT[EX]|(E|B|IS)8601DA|NLDATE[A-Z]*|MINGUO|NENGO"
@@ -38,10 +39,19 @@ _COUNTS = {
         (r"%-?tq.*", "quarters"),
         (r"%-?th.*", "halves"),
     ),
-    "sav": ((r"([AEJS]?DATE|DATETIME|QYR|MOYR|WKYR|YMDHMS)[\d.]*", "seconds"), (r"TIME[\d.]*", "time")),
+    "sav": (
+        (r"([AEJS]?DATE|DATETIME|QYR|MOYR|WKYR|YMDHMS)[\d.]*", "seconds"),
+        (r"TIME[\d.]*", "time"),
+        (r"[DM]TIME[\d.]*", "duration"),
+    ),
     **dict.fromkeys(("xpt", "sas7bdat"), tuple((rf"(?i)({names})[\d.]*", unit) for names, unit in _SAS)),
 }
-_SECONDS = {"days": 86_400, "seconds": 1, "ms": 0.001, "time": 1, "time in ms": 0.001}
+_SECONDS = {
+    "days": 86_400,
+    "seconds": 1,
+    "ms": 0.001,
+}
+_CLOCKS = {"time": 1, "time in ms": 0.001, "duration": 1}
 _MONTHS = {"months": 1, "quarters": 3, "halves": 6}
 
 
@@ -119,27 +129,37 @@ def _as_typed(number: float, size: int) -> float:
 
 
 def _as_dates(cells: Cells, unit: str, origin: str) -> Cells:
-    """Each number as the date, or the time of day, that its format shows."""
+    """Each number as the date, the time of day or the duration that its format shows."""
     numbers = cells.numbers.value
     known = np.isfinite(numbers) & ~np.isin(cells.values.to_pylist(), cells.missing_codes)
     for low, high in cells.missing_ranges:
         known &= (numbers < (-np.inf if low is None else low)) | (
             numbers > (np.inf if high is None else high)
         )
+    counts = np.where(known, numbers, 0)
+    texts = _clocks(counts * _CLOCKS[unit], unit) if unit in _CLOCKS else _dates(counts, unit, origin)
+    values = pa.array(np.where(known, texts, "").tolist(), pa.string())
+    return replace(
+        cells, values=values, stored=cells.values, value_labels={}, missing_codes=(), missing_ranges=()
+    )
+
+
+def _clocks(seconds: np.ndarray, unit: str) -> list[str]:
+    """A duration is written with its days, which tell it from a time of day."""
+    if unit == "time in ms":  # Stata shows only the clock of a date and time
+        seconds = seconds % 86_400
+    spans = pd.to_timedelta(seconds.clip(-8e9, 8e9).round(), "s")
+    return [str(span) if unit == "duration" else str(span).removeprefix("0 days ") for span in spans]
+
+
+def _dates(counts: np.ndarray, unit: str, origin: str) -> list[str]:
     most = 1e13 / _SECONDS.get(unit, 1e7)  # no overflow, and far beyond any real date
-    counts, start = np.where(known, numbers, 0).clip(-most, most), np.datetime64(origin)
+    counts, start = counts.clip(-most, most), np.datetime64(origin)
     if unit in _SECONDS:
         dates = start.astype("datetime64[s]") + np.round(counts * _SECONDS[unit]).astype("timedelta64[s]")
     elif unit in _MONTHS:
         dates = start + (counts * _MONTHS[unit]).astype("timedelta64[M]")
     else:  # Stata's year has 52 weeks
         dates = start + (counts // 52).astype("timedelta64[Y]") + (counts % 52 * 7).astype("timedelta64[D]")
-    written = (text.partition("T") for text in np.datetime_as_string(dates.astype("datetime64[s]")).tolist())
-    texts = [
-        time if unit.startswith("time") else f"{day} {time}".removesuffix(" 00:00:00")
-        for day, _, time in written
-    ]
-    values = pa.array(np.where(known, texts, "").tolist(), pa.string())
-    return replace(
-        cells, values=values, stored=cells.values, value_labels={}, missing_codes=(), missing_ranges=()
-    )
+    written = np.datetime_as_string(dates.astype("datetime64[s]")).tolist()
+    return [text.replace("T", " ").removesuffix(" 00:00:00") for text in written]

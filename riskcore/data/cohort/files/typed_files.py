@@ -23,6 +23,8 @@ _OF_SPELLING = (
     "decimal_mark",
     "unit_in_cells",
     "detection_limit",
+    "durations",
+    "open_top",
     "date_order",
     "short_year",
     "serial_dates",

@@ -1,4 +1,4 @@
-"""What a sheet's values do not show: hidden cells, formulas never computed, and merged cells in ODS."""
+"""What a sheet's values do not show: hidden cells, formulas never computed, merged cells, and day 0."""
 
 import io
 import posixpath
@@ -7,6 +7,7 @@ import zipfile
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
+from riskcore.data.cohort.columns.dates import DAY_ZERO
 from riskcore.data.cohort.files.source import Upload
 
 _HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row (?=[^>]*\bhidden="(?:1|true)")[^>]*\br="(\d+)"')
@@ -15,6 +16,9 @@ _HIDDEN_COLUMNS = re.compile(
 )
 #: A cell's letters, row and further attributes, and the value that follows its formula.
 _FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"([^>/]*)><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v>([^<]*)</v>)?')
+#: How each format says that it counts days from 1904: xlsx, ODS, and the DATEMODE record of xls.
+_XLSX_1904, _ODS_1904 = re.compile(rb'date1904="(1|true)"'), re.compile(rb'null-date [^>]*"1904-01-01')
+_XLS_1904 = re.compile(rb"\x02\x00..\x22\x00\x02\x00\x01\x00.\x00\x02\x00", re.DOTALL)
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
@@ -30,12 +34,17 @@ class Unseen:
     #: The row and column of each formula with no saved result.
     formulas: list[Corner] = field(default_factory=list)
     merged: list[tuple[Corner, Corner]] = field(default_factory=list)
+    day_zero: str = DAY_ZERO
+
+
+def _day_zero(sign: re.Pattern[bytes], data: bytes) -> str:
+    return "1904-01-01" if sign.search(data) else DAY_ZERO
 
 
 def find_unseen(file: Upload, sheet: str, end: Corner) -> Unseen:
-    """`end` is the last row and column with a value. The binary format of an .xls file is not looked into."""
+    """`end` is the last row and column with a value. Of an .xls file only day 0 is found."""
     if not file.data.startswith(b"PK"):
-        return Unseen()
+        return Unseen(day_zero=_day_zero(_XLS_1904, file.data))
     with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
         if "content.xml" in archive.namelist():
             return _in_ods(archive.read("content.xml"), sheet, end)
@@ -66,11 +75,12 @@ def _in_xlsx(archive: zipfile.ZipFile, sheet: str, end: Corner) -> Unseen:
             for letters, row, attributes, value in formulas
             if all_zero or (not value and b't="str"' not in attributes)
         ],
+        day_zero=_day_zero(_XLSX_1904, book),
     )
 
 
 def _in_ods(xml: bytes, sheet: str, end: Corner) -> Unseen:
-    found = Unseen()
+    found = Unseen(day_zero=_day_zero(_ODS_1904, xml))
     if not re.search(rb"rows-spanned|:visibility=|:formula=", xml):
         return found
     inside, row, column = False, 0, 0

@@ -48,6 +48,12 @@ def make_outcome(outcome: VisitOutcome, timeline: Timeline, notices: list[Notice
     first = each(day, "min", (truth == 1) & begun & timeline.within(outcome))
     last = each(day, "max", truth.notna())
     doubt = each((truth == 1) & day.isna(), "any") & first.isna()
+    graded = truth.notna() & begun
+    if outcome.graded_within:
+        # Visits on either side of the window say nothing of what happened inside it.
+        graded &= timeline.within(outcome)
+        before_it = each(day, "max", truth.notna() & ~begun).fillna(0)
+        last = last.where(each(graded, "any") | last.isna(), before_it)
     death = _death(outcome, timeline)
     for condition in outcome.rule.conditions:
         if values := undecided(condition, timeline.cohort.column(condition.column)):
@@ -61,9 +67,10 @@ def make_outcome(outcome: VisitOutcome, timeline: Timeline, notices: list[Notice
     if outcome.timed:
         return _timed(outcome, timeline, first, last.mask(doubt), death.mask(doubt))
     if outcome.followed_to is None:
-        followed, needed = each(truth.notna() & begun, "any"), outcome.until
+        followed, needed = each(graded, "any"), outcome.until
     else:
         followed, needed = last >= outcome.followed_to, outcome.followed_to
+        followed &= each(graded, "any") | (not outcome.graded_within)
     died = death <= (np.inf if needed is None else needed)
     value = pd.Series(np.select([first.notna(), (followed | died) & ~doubt], [1.0, 0.0], np.nan))
     notices += _follow_up_notices(outcome, timeline, value, doubt, last.mask(died))

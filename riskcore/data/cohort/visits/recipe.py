@@ -6,6 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from riskcore.base.formats import listed, number_text
 from riskcore.base.notices import Choices
+from riskcore.data.cohort.columns.units import DAYS
 from riskcore.data.cohort.derived.rules import Rule, describe
 from riskcore.data.cohort.schema import Column
 
@@ -39,6 +40,11 @@ class Windowed(Choices):
 
 def moment(day: float, unit: Unit) -> str:
     return f"{unit.removesuffix('s')} {number_text(day)}"
+
+
+def converted(day: float, unit: Unit, into: Unit) -> float:
+    """Rounded as a visit's own day is, so that a visit on a window's last day stays inside it."""
+    return round(round(day * DAYS[unit], 6) / DAYS[into], 9)
 
 
 def _one_condition(rule: Any) -> Any:
@@ -90,6 +96,8 @@ class VisitOutcome(Windowed):
     rule: Rule
     #: A "no" needs a visit on this day or later at which the rule can be judged.
     followed_to: float | None = None
+    #: A "no" also needs such a visit inside the window.
+    graded_within: bool = True
     #: Give the time to the first such visit, censored at the last visit at which the rule can be judged.
     timed: bool = False
     #: The column with the date or the day of death. With `dead`, the column that has this value for the dead.
@@ -151,7 +159,7 @@ class Visits(Choices):
     days: dict[str, float] = Field(default_factory=dict)
     #: What every "day" here counts. By default days, or visits where they are only numbered.
     unit: Unit | None = None
-    #: The last day of the baseline. By default 0, or the first number of a column that begins above that.
+    #: The last day of the baseline. By default the visit of that name, 0, or the first number above that.
     baseline: float | None = None
     #: Whether a row without an id belongs to the patient above. By default it does if no id is repeated.
     fill_down: bool | None = None
@@ -189,6 +197,20 @@ class Visits(Choices):
     @property
     def sources(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((self.id, *self.timing, *sum(self.made.values(), ()))))
+
+    def in_unit(self, unit: Unit) -> Self:
+        """The same recipe for visits with dates, with each of its days counted in another unit."""
+
+        def moved(model: Choices, *fields: str) -> Any:
+            days = {name: getattr(model, name) for name in fields if getattr(model, name) is not None}
+            return model.model_copy(
+                update={k: converted(day, self.counted_in, unit) for k, day in days.items()}
+            )
+
+        columns = tuple(moved(each, "since", "until") for each in self.columns)
+        outcome = self.outcome and moved(self.outcome, "since", "until", "followed_to")
+        recipe: Self = moved(self, "baseline")
+        return recipe.model_copy(update={"unit": unit, "columns": columns, "outcome": outcome})
 
     def describe(self) -> str:
         """How the visits became patients, for the methods text."""

@@ -1,8 +1,6 @@
 """Whose visit each row is, and on which day."""
 
-import re
 from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 import pandas as pd
@@ -10,10 +8,12 @@ import pandas as pd
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import quoted
 from riskcore.base.notices import Notice
+from riskcore.data.cohort.columns.labels import name_words
 from riskcore.data.cohort.columns.units import DAYS
 from riskcore.data.cohort.derived.rules import Inputs
 from riskcore.data.cohort.output import as_text
 from riskcore.data.cohort.schema import Cohort
+from riskcore.data.cohort.visits.names import baseline_among, in_order, natural
 from riskcore.data.cohort.visits.recipe import Visits, Windowed
 
 
@@ -67,10 +67,10 @@ class Timeline:
 def place(cohort: Cohort, recipe: Visits) -> Timeline:
     """Each visit's patient and time, and the recipe with its unit, baseline and visits' days filled in."""
     ids, recipe, notices = _ids(cohort, recipe)
-    known = pd.Index(sorted(ids.dropna().unique(), key=_natural), dtype="str")
+    known = pd.Index(sorted(ids.dropna().unique(), key=natural), dtype="str")
     cohort = Cohort(cohort.table[ids.notna()], cohort.columns)
     patient = pd.Series(known.get_indexer(pd.Index(ids.dropna())), cohort.table.index)
-    recipe = _with_scale(cohort, recipe, patient)
+    recipe = _with_scale(cohort, recipe, patient, notices)
     at, origin = _moments(cohort, recipe, patient, notices)
     day = _scaled(at - origin, cohort, recipe)
     if day.isna().all():
@@ -78,16 +78,14 @@ def place(cohort: Cohort, recipe: Visits) -> Timeline:
             f"No visit can be placed in time by {quoted(recipe.timing)}. Choose other columns."
         )
     if recipe.baseline is None:
-        recipe = recipe.model_copy(update={"baseline": 0.0 if recipe.start else max(float(day.min()), 0.0)})
+        named = [recipe.days[name] for name in baseline_among(recipe.days)]
+        first = 0.0 if recipe.start else max(float(day.min()), 0.0)
+        recipe = recipe.model_copy(update={"baseline": min(named, default=first)})
     order = np.lexsort((day, patient))
     cohort = Cohort(cohort.table.iloc[order], cohort.columns)
     return Timeline(
         cohort, recipe, known, patient.iloc[order], day.iloc[order], origin.iloc[order], tuple(notices)
     )
-
-
-def _natural(text: str) -> tuple[list[str | int], str]:
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d{1,99})", text))], text
 
 
 def _ids(cohort: Cohort, recipe: Visits) -> tuple[pd.Series, Visits, list[Notice]]:
@@ -114,7 +112,7 @@ def is_named(cohort: Cohort, when: str | None) -> bool:
     return when is not None and cohort.column(when).kind not in ("date", "numeric")
 
 
-def _with_scale(cohort: Cohort, recipe: Visits, patient: pd.Series) -> Visits:
+def _with_scale(cohort: Cohort, recipe: Visits, patient: pd.Series, notices: list[Notice]) -> Visits:
     if len({recipe.id, *recipe.timing}) <= len(recipe.timing):
         raise RiskcoreError(
             "The id, the visit and the start each need a column of their own. Choose another."
@@ -125,38 +123,19 @@ def _with_scale(cohort: Cohort, recipe: Visits, patient: pd.Series) -> Visits:
         return recipe.model_copy(update={"unit": "visits"})
     column = Inputs(cohort.table, {each.name: each for each in cohort.columns}).column(recipe.when)
     if is_named(cohort, recipe.when) and not recipe.days:
-        days = _in_order(cohort.table[recipe.when], patient)
+        days, sure = in_order(cohort.table[recipe.when], patient)
+        if not sure:
+            notices.append(
+                Notice.of("visits_order_unsure", recipe.when, names=sorted(days, key=days.__getitem__))
+            )
         return recipe.model_copy(update={"days": days, "unit": "visits"})
     if column.kind == "date" and recipe.unit == "visits":
         raise RiskcoreError(
             f'"{recipe.when}" holds dates, so it cannot count visits. Choose days as the unit.'
         )
-    stated = column.unit.casefold()
-    return recipe.model_copy(update={"unit": recipe.unit or (stated if stated in DAYS else "days")})
-
-
-def _in_order(names: pd.Series, patient: pd.Series) -> dict[str, float]:
-    """Each named visit's place: by its number where only that differs, and else as patients' rows run.
-
-    A visit comes one after the latest that ever precedes it, so each arm of a trial begins at 0.
-    """
-    names = names.dropna()
-    distinct = list(names.unique())
-    if len({re.sub(r"\d+", "", name) for name in distinct}) == 1:
-        return {name: float(i) for i, name in enumerate(sorted(distinct, key=_natural))}
-    rows = pd.DataFrame({"patient": patient, "name": names}).dropna().drop_duplicates()
-    rows["before"] = rows.groupby("patient")["name"].shift()
-    before = {name: set(each.dropna()) for name, each in rows.groupby("name", sort=False)["before"]}
-    days: dict = {}
-    try:
-        for name in TopologicalSorter(before).static_order():
-            days[name] = max((days[each] + 1 for each in before[name]), default=0.0)
-    except CycleError:
-        raise RiskcoreError(
-            f'The rows do not show the order of the visits in "{names.name}": {quoted(distinct)}. Give'
-            " the day of each."
-        ) from None
-    return days
+    named = (word.removesuffix("s") + "s" for word in name_words(column.name) if column.kind == "numeric")
+    stated = next((unit for unit in (column.unit.casefold(), *named) if unit in DAYS), "days")
+    return recipe.model_copy(update={"unit": recipe.unit or stated})
 
 
 def _numbers(cohort: Cohort, name: str, like: str | None) -> pd.Series:

@@ -119,6 +119,7 @@ class Columns:
             },
             "units": unit_keys(column.unit),
             "missingNumbers": [each for each in map(to_number, column.missing_codes) if each is not None],
+            "openTop": column.open_top,
             "missingRanges": column.missing_ranges,
             "detectionLimits": [min(highest, highest_limit(column)), lowest],
             "limits": limits(self.model, column.name),

@@ -1,5 +1,6 @@
 """An outcome from the visits: the rule, its window, the follow-up that a "no" needs, and death."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,17 @@ from riskcore.base.formats import count, listed
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import describe
 from riskcore.data.cohort.columns.levels import is_yes_no
-from riskcore.data.cohort.visits.recipe import CENSORED, DEATH, EVENT, VisitOutcome, Visits, moment
+from riskcore.data.cohort.visits.recipe import (
+    CENSORED,
+    DEATH,
+    EVENT,
+    Unit,
+    VisitOutcome,
+    Visits,
+    converted,
+    moment,
+)
+from riskcore.data.cohort.visits.timeline import place
 from riskcore.ui import link, numbers, show
 from riskcore.ui.cohort import fields, rules
 from riskcore.ui.cohort.stages import Stages
@@ -92,19 +103,78 @@ def _sets(stages: Stages, field: str, **reset: Any) -> Any:
     return change
 
 
+def retimed(stages: Stages, draft: Draft, **changes: Any) -> Draft:
+    """The draft with its visits timed otherwise, and every word and unit that tells of a time following.
+
+    Between dates, another unit names the same days: day 84 becomes week 12. Of numbers or names it says what
+    they count, so 84 stays 84.
+    """
+    changed = draft.changing_visits(**changes)
+    old, recipe = draft.spec.visits, changed.spec.visits
+    assert old
+    assert recipe
+    was, now = _unit(stages, old), _unit(stages, recipe)
+    if was == now:
+        return changed
+    if _is_dated(stages, old) and _is_dated(stages, recipe):
+        recipe = recipe.model_copy(update={"unit": was}).in_unit(now)
+        if recipe.outcome and draft.timing.time == recipe.outcome.time:
+            changed = changed.with_timing(horizons=[converted(h, was, now) for h in draft.timing.horizons])
+    else:
+        columns = (
+            each.model_copy(update={"name": unnamed.output(now)})
+            if each.name == unnamed.output(was)
+            else each
+            for each in recipe.columns
+            for unnamed in [each.model_copy(update={"name": ""})]
+        )
+        recipe = recipe.model_copy(update={"columns": tuple(columns)})
+    changed = _reworded(stages, old, changed.with_visits(recipe))
+    if recipe.outcome and draft.timing.time == recipe.outcome.time:
+        return changed.with_timing(unit=None if now == "visits" else now)
+    return changed
+
+
+def _unit(stages: Stages, recipe: Visits) -> Unit:
+    """What the recipe's days count, once the file has settled what it leaves open."""
+    if recipe.unit is None:
+        with suppress(RiskcoreError):
+            return place(stages.reading.cohort, recipe).recipe.counted_in
+    return recipe.counted_in
+
+
+def _is_dated(stages: Stages, recipe: Visits) -> bool:
+    return recipe.when in stages.of_rows.of_kind("date")
+
+
+def _reworded(stages: Stages, before: Visits, draft: Draft) -> Draft:
+    """The draft with the deadline of its visits' outcome in words, unless the user has given her own."""
+
+    def deadline(recipe: Visits) -> str:
+        if recipe.outcome is None or recipe.outcome.until is None or recipe.outcome.timed:
+            return ""
+        until, unit = recipe.outcome.until, _unit(stages, recipe)
+        if _is_dated(stages, recipe) and round(until, 2) != until:  # day 90, and not week 12.857
+            until, unit = converted(until, unit, "days"), "days"
+        return f"by {moment(until, unit)}"
+
+    recipe = draft.spec.visits
+    ours = recipe and recipe.outcome and draft.spec.outcome == recipe.outcome.name
+    return (
+        draft.with_spec(by_when=deadline(recipe))
+        if recipe and ours and draft.spec.by_when == deadline(before)
+        else draft
+    )
+
+
 def _in_force(stages: Stages, outcome: VisitOutcome, draft: Draft) -> Draft:
     """The draft with this outcome, and with all that "Outcome and run" would otherwise ask about it."""
-    assert draft.spec.visits
-    before, unit = draft.spec.visits.outcome, (stages.visits or draft.spec.visits).counted_in
-    draft = draft.changing_visits(outcome=outcome)
+    recipe = draft.spec.visits
+    assert recipe
+    before, unit = recipe.outcome, _unit(stages, recipe)
+    draft = _reworded(stages, recipe, draft.changing_visits(outcome=outcome))
     if draft.spec.outcome != outcome.name:
         return draft
-
-    def deadline(each: VisitOutcome | None) -> str:
-        return f"by {moment(each.until, unit)}" if each and each.until is not None and not each.timed else ""
-
-    if draft.spec.by_when == deadline(before):  # the user's own words stay
-        draft = draft.with_spec(by_when=deadline(outcome))
     draft = draft.with_spec(event=None).with_(timed=outcome.timed)
     if not outcome.timed:
         return draft
@@ -138,7 +208,8 @@ def _window(stages: Stages, outcome: VisitOutcome) -> None:
                 outcome.followed_to,
                 _sets(stages, "followed_to"),
                 placeholder="Any in the window",
-                help="A patient with no event, and no graded visit then or later, has an unknown outcome.",
+                help="A patient with no event has an unknown outcome, unless she was graded inside the window,"
+                " and also then or later.",
             )
     death, dead, _ = st.columns(3)
     with death:

@@ -113,6 +113,7 @@ def _sets(field: str, **reset: Any) -> fields.Change:
 
 def _timing(stages: Stages, recipe: Visits) -> None:
     rows, settled = stages.of_rows, stages.visits or recipe
+    retimed = partial(visit_outcome.retimed, stages)
     kind = rows.whole.column(recipe.when).kind if recipe.when in rows.titles else None
     named, step = kind is not None and is_named(rows.whole, recipe.when), settled.counted_in[:-1]
     left, middle, right = st.columns(3)
@@ -123,7 +124,7 @@ def _timing(stages: Stages, recipe: Visits) -> None:
             "Date, day or name of the visit",
             rows.of_kind("date") | {name: title for name, title in rows.titles.items() if name != recipe.id},
             recipe.when,
-            _sets("when", start=None, days={}, unit=None, baseline=None),
+            lambda draft, when: retimed(draft, when=when, start=None, days={}, unit=None, baseline=None),
             placeholder="None: go by the order of the rows",
         )
     if kind and not named:
@@ -147,7 +148,12 @@ def _timing(stages: Stages, recipe: Visits) -> None:
     if kind:
         with middle:
             units = {unit: unit for unit in get_args(Unit) if kind != "date" or unit != "visits"}
-            fields.select("Counted in", units, settled.counted_in, _sets("unit", days=settled.days))
+            fields.select(
+                "Counted in",
+                units,
+                settled.counted_in,
+                lambda draft, unit: retimed(draft, unit=unit, days=settled.days),
+            )
     if recipe.id in rows.titles and (ids := rows.whole.table[recipe.id]).isna().any():
         with right:
             filled = ids.dropna().is_unique if recipe.fill_down is None else recipe.fill_down

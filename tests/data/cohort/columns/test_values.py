@@ -189,15 +189,15 @@ def test_labels_are_distinct():
     assert values(cohort, "BP (3)") == [125, 126]
 
 
-def test_a_code_is_proposed_and_used_until_accepted():
-    file = upload("id,age,weight\n1,51,99\n2,999,80\n3,67,104\n4,44,61\n5,73,75\n6,999,88\n")
+def test_a_code_that_occurs_once_is_proposed_and_used_until_accepted():
+    file = upload("id,crp,weight\n1,51,99\n2,999,80\n3,67,104\n4,44,61\n5,73,75\n")
     cohort = read_cohort(file)
     (proposal,) = cohort.proposals
-    assert (proposal.column, proposal.cells, proposal.override.missing_codes) == ("age", 2, ("999",))
-    assert cohort.table["age"].max() == 999
+    assert (proposal.column, proposal.cells, proposal.override.missing_codes) == ("crp", 1, ("999",))
+    assert cohort.table["crp"].max() == 999
     options = ReadOptions.model_validate_json(ReadOptions().accept(proposal).model_dump_json())
     accepted = read_cohort(file, options)
-    assert values(accepted, "age") == [51, None, 67, 44, 73, None]
+    assert values(accepted, "crp") == [51, None, 67, 44, 73]
     assert not accepted.proposals
 
 

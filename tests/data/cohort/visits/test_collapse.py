@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 
 from riskcore import RiskcoreError, Spec, Visits, collapse_visits, read_cohort
+from riskcore.analysis.prepare.patients import by_patient
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.data.cohort import as_text
 from riskcore.data.cohort.visits.proposal import propose_visits
+from riskcore.data.cohort.visits.timeline import place
 from tests.cohorts import yes_no_table
 from tests.visits import RECIPE, SEVERE, spread
 
@@ -186,3 +188,38 @@ def test_a_predictor_from_inside_the_window_is_a_leak_and_one_from_before_is_not
     assert leaks(keep=["cream"]) == ["cream", "to 30"]
     with pytest.raises(RiskcoreError, match="Say how the visits make the outcome"):
         leaks(outcome="grade")
+
+
+@pytest.mark.parametrize("followed_to", [None, 35])
+def test_visits_on_either_side_of_the_window_make_no_no(followed_to):
+    table = pd.DataFrame({"who": list("AABBB"), "day": [-7, 180, -7, 30, 180], "grade": 0})
+    outcome = {"rule": SEVERE, "since": 1, "until": 90, "followed_to": followed_to}
+    recipe = {"id": "who", "when": "day", "outcome": outcome}
+    assert values(collapse_visits(table, recipe), "outcome") == ["?", "no"]
+    timed = collapse_visits(table, recipe | {"outcome": outcome | {"timed": True}})
+    assert values(timed, "time to outcome") == ["0", "90"]
+
+
+@pytest.mark.parametrize(
+    ("names", "sure"),
+    [
+        (["Screening", "Baseline", "Week 2", "Week 4", "Week 12"], True),
+        (["Day -7", "Day 1", "Week 6", "Month 3", "12 months"], True),
+        (["baseline_arm_1", "6_weeks_arm_1", "1_year_arm_1"], True),
+        (["Pre-op", "Visit 2", "Visit 10"], True),
+        (["Baseline", "Week 2", "Week 12", "End of study"], False),
+    ],
+)
+def test_named_visits_in_sorted_rows_go_by_the_times_that_they_state(names, sure):
+    table = pd.DataFrame([(who, name) for who in "ABCD" for name in sorted(names)], columns=["who", "visit"])
+    timeline = place(read_cohort(table), Visits(id="who", when="visit"))
+    assert timeline.recipe.days == {name: at for at, name in enumerate(names)}
+    assert timeline.baseline == (names[0] == "Screening")
+    assert bool(timeline.notices) is not sure
+
+
+def test_a_time_to_a_visit_is_in_the_unit_of_the_visits():
+    table = rows().rename(columns={"day": "week"})
+    visits = {"id": "who", "when": "week", "outcome": {"rule": SEVERE, "timed": True}}
+    spec = by_patient(read_cohort(table), Spec(visits=visits, follow_up={"horizons": [30]}))[1]
+    assert spec.follow_up.unit == "weeks"

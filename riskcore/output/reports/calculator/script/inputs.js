@@ -61,6 +61,7 @@ function drugsIn(text) {
 /** Each reader gives {value}, or a {fault} that says why there is none. */
 const READERS = {
   numeric(column, text, given) {
+    if (Number(text.match(PATTERNS.openTop)?.[1]) === column.openTop) return { value: column.openTop };
     const { written, doubtful, side, unit } = parseNumber(text);
     const isCode = (number) => !side && column.missingNumbers.includes(number);
     const isOwn = !unit || column.units.includes(unitKey(unit));
