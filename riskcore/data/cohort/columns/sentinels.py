@@ -93,12 +93,17 @@ def _runs_through_zero(below: _Tally, rest: _Tally) -> bool:
     unbroken = len(below.values) == depth
     if top == depth and np.isin(-below.values, rest.values).all():  # -2, -1, 1 and 2
         return True
-    if lowest > max(1, (top - lowest) / 4):  # the others keep clear of zero
+    if lowest > max(1, (top - lowest) / (4 if rest.rows.sum() >= 20 else 1)):  # the others keep clear of zero
         return False
     near = [rest.rows_of(value) for value in range(4)]
-    if near[0] >= max(rest.rows.sum() / 4, 4 * below.rows.max()) and near[1] >= 2 * below.rows.max():
+    if (
+        near[0] >= max(rest.rows.sum() / 4, 4 * below.rows.max(), 0.8 * near[1])
+        and near[1] >= 2 * below.rows.max()
+    ):
         return False  # a count that is commonest at zero ends there abruptly
     if rest.rows.sum() < 30 or (unbroken and lowest == 0 and top <= 2 * depth):  # too few to tell, or -5 to 4
+        return True
+    if len(below.values) > 2 and np.median(below.rows) <= 2:  # scattered, as codes are not
         return True
     if not near[0]:
         return sum(near) < 10 and below.rows.max() < 4

@@ -208,8 +208,8 @@ def _window(stages: Stages, outcome: VisitOutcome) -> None:
                 outcome.followed_to,
                 _sets(stages, "followed_to"),
                 placeholder="Any in the window",
-                help="A patient with no event has an unknown outcome, unless she was graded inside the window,"
-                " and also then or later.",
+                help="A patient with no event has an unknown outcome, unless she was graded inside the"
+                " window, and also then or later.",
             )
     death, dead, _ = st.columns(3)
     with death:
