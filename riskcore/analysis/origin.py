@@ -30,8 +30,8 @@ class Summary(Frozen):
     patients: int
     people: int
     events: int
-    #: The patients with each value of the outcome.
-    outcome_values: dict[str, int]
+    #: The patients with each value of the outcome. None where a released study withholds that.
+    outcome_values: dict[str, int | None]
     centres: int | None
     #: The half whose scores give the risk model's figures, its size, and who is in it, in words.
     held_out: Half

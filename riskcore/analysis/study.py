@@ -115,6 +115,8 @@ class KeptValidation(Frozen):
     #: the fingerprint of their first validation.
     signature: Signature | None = Field(default=None, repr=False)
     group: str = Field(default="", repr=False)
+    #: As a study's.
+    fewest_shown: int = Field(default=1, repr=False)
     #: DataFrames by name, as a study's. A stored one is unpacked on first use, which a check would force.
     tables: SkipValidation[dict[str, Any]] = Field(exclude=True, repr=False)
 
@@ -257,11 +259,13 @@ class StudyData:
     #: How the cohort's columns were read.
     columns: tuple[Column, ...] = field(repr=False)
     model: RiskModel = field(repr=False)
-    #: Aggregates, with nothing about a single patient.
+    #: Aggregates. Until it is released, their counts are exact, however small.
     tables: dict[str, pd.DataFrame] = field(repr=False)
     patients: Patients | None = field(default=None, repr=False)
     #: The oldest first. They are of this model, so a study with another model starts with none.
     validations: tuple[KeptValidation, ...] = field(default=(), repr=False)
+    #: Counts of fewer people than this were withheld when it was released. At 1, all are exact.
+    fewest_shown: int = field(default=1, repr=False)
     #: Gives the study that this is an update of, if that is still at hand. It is never stored.
     open_parent: "Callable[[], StudyData | None] | None" = field(default=None, repr=False)
 

@@ -10,10 +10,18 @@ from riskcore.base.sentences import Sentence
 
 #: A list names so many items, and counts the rest.
 MOST_LISTED = 6
+#: Stands in a table for a figure that would tell of too few people.
+WITHHELD = "withheld"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+def count(number: float | None, noun: str) -> str:
+    """A number of things, or "some" where it is withheld."""
+    return f"{whole(number, 'some')} {noun}{'' if number == 1 else 's'}"
+
+
+def whole(number: float | None, otherwise: str = WITHHELD) -> str:
+    """A count, which a released study may withhold as None, NaN or, where it is not zero, infinity."""
+    return otherwise if number is None or not isfinite(number) else f"{number:,.0f}"
 
 
 def capitalised(phrase: str) -> str:

@@ -51,6 +51,7 @@ class Manifest(Document):
     origin: Origin
     notices: tuple[Notice, ...]
     columns: tuple[Column, ...]
+    fewest_shown: int = 1
     #: The SHA-256 of every other file, by name.
     files: dict[_FileName, str]
 
@@ -104,7 +105,12 @@ def pack(study: StudyData) -> dict[str, bytes]:
         files |= pack_validation(kept)
     digests = {name: digest(data) for name, data in files.items()}
     manifest = Manifest(
-        spec=study.spec, origin=study.origin, notices=study.notices, columns=study.columns, files=digests
+        spec=study.spec,
+        origin=study.origin,
+        notices=study.notices,
+        columns=study.columns,
+        fewest_shown=study.fewest_shown,
+        files=digests,
     )
     return files | {MANIFEST: sealed(manifest)}
 
@@ -192,6 +198,7 @@ def unpack(read: Callable[[str], bytes], with_patients: bool = True) -> StudyDat
         _tables(manifest, read, "tables/") | _tables(manifest, read, f"{COMPARISON}/"),
         patients,
         unpack_validations(manifest, read),
+        manifest.fewest_shown,
     )
     study = migrate.study(study, manifest.format)
     return study if with_patients else study.without_patients()

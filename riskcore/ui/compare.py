@@ -1,6 +1,7 @@
 """The Compare page's views."""
 
 from collections.abc import Callable
+from math import isnan
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,7 @@ import streamlit as st
 
 from riskcore.analysis.evidence.ranking import FIGURES, ranking, with_standing
 from riskcore.analysis.study import StudyData
+from riskcore.base.formats import WITHHELD, count
 from riskcore.base.paths import ASSETS
 from riskcore.output.charts.radar import MARKS, key_html
 from riskcore.output.reports.evidence import Evidence
@@ -33,13 +35,13 @@ SHORTCUTS = (
 
 
 def opening_sentence(study: StudyData, table: pd.DataFrame, choice: Choice) -> str:
-    best, count = table.iloc[choice.winner], int(choice.finalists.sum())
+    best, crossing = table.iloc[choice.winner], int(choice.finalists.sum())
     name, rates = words.candidate(best["name"]), words.rates(best)
     if choice.hero is None:
         opening = f"None of the {len(table)} candidates crosses both lines. The nearest is “{name}”"
     else:
-        cross = "crosses" if count == 1 else "cross"
-        opening = f"{count} of {len(table)} candidates {cross} both lines. The hero is “{name}”"
+        cross = "crosses" if crossing == 1 else "cross"
+        opening = f"{crossing} of {len(table)} candidates {cross} both lines. The hero is “{name}”"
     sentence = f"{opening}: it {rates}."
     if study.spec.chooses_on == "cv" and len(study.halves) > 1:
         held = ranking(study).loc[best["name"]]
@@ -137,13 +139,13 @@ def _matrices(study: StudyData, name: str) -> None:
         if row["failure"]:
             st.error(f"This candidate failed. {md(row['failure'])}")
             return
-        tp, fp, fn, tn = (int(row[count]) for count in ("tp", "fp", "fn", "tn"))
+        tp, fp, fn, tn = (row[cell] for cell in ("tp", "fp", "fn", "tn"))
         title = words.HALVES[row["half"]] if len(study.halves) > 1 else "Cross-validated"
-        st.markdown(f"**{title}**: {tp + fp + fn + tn:,} {noun(study.summary)}s, AUC {row['auc']:.2f}")
-        cells = [
-            ["Had the event", f"{tp:,} caught", f"{fn:,} missed"],
-            ["Did not", f"{fp:,} false alarms", f"{tn:,} cleared"],
-        ]
+        size = "" if isnan(total := tp + fp + fn + tn) else f"{count(total, noun(study.summary))}, "
+        st.markdown(f"**{title}**: {size}AUC {row['auc']:.2f}")
+        said = {"caught": tp, "missed": fn, "false alarms": fp, "cleared": tn}
+        texts = [WITHHELD if isnan(number) else f"{number:,.0f} {what}" for what, number in said.items()]
+        cells = [["Had the event", *texts[:2]], ["Did not", *texts[2:]]]
         show.table(pd.DataFrame(cells, columns=["", "Flagged", "Not flagged"]))
 
 

@@ -108,7 +108,7 @@ def test_an_exclusion_by_id_keeps_its_counts_and_others_keep_their_words(yes_no_
     if format_1:
         notices = [Notice(**each.as_json()) for each in notices]
     study = replace(yes_no_study, spec=spec, notices=tuple(notices)).with_summary(flow=tuple(flow))
-    shared = release(migrate.study(study, 2) if format_1 else study)
+    shared = release(migrate.study(study, 2) if format_1 else study, exact_counts=True)
 
     by_id, by_dose = "Excluded where the id is one that was listed", "Excluded where mean_dose_gy > 70"
     assert [step.reason for step in shared.summary.flow[1:4]] == [by_id, by_dose, by_id]
@@ -119,5 +119,5 @@ def test_an_exclusion_by_id_keeps_its_counts_and_others_keep_their_words(yes_no_
     ]
     stored = "".join(each.model_dump_json() for each in (shared.spec, shared.summary, *shared.notices))
     assert not re.search("P0012|P9999", stored)
-    again = release(shared)
+    again = release(shared, exact_counts=True)
     assert (again.notices, again.summary) == (shared.notices, shared.summary)

@@ -113,9 +113,7 @@ def test_no_row_id_score_or_quoted_cell_leaves_unless_asked_for():
     assert not any(name.startswith("patients") for name in files)
     arrays = np.load(io.BytesIO(files["model.npz"]))
     assert all(len(scores) not in arrays[name].shape for name in arrays)
-    excluded = Notice(
-        code="excluded", message="Excluded where the id is one that was listed: 1 row left out."
-    )
+    excluded = Notice(code="excluded", message="Excluded where the id is one that was listed.")
     received = store.read_export(zipped(files), "sent")[0]
     assert excluded in received.notices
     later = table.assign(patient_id=table["patient_id"] + "-later")

@@ -22,7 +22,6 @@ from riskcore.analysis.explanation.parts import Parts
 from riskcore.analysis.study import ReleasedStudy, StudyData, plain, require_released
 from riskcore.data.cohort import Column
 from riskcore.data.cohort.derived.compute import lineage
-from riskcore.data.cohort.derived.rules import Rule, names_patients
 from riskcore.data.spec import Spec
 from riskcore.models.risk.equation import Cause
 from riskcore.models.risk.metadata import Profile
@@ -80,18 +79,11 @@ def _function(model: RiskModel, spec: Spec) -> dict[str, Any]:
 
 
 def _without_ids(study: StudyData) -> Spec:
-    """The spec, less the conditions and the recipes that name patients. Those mean nothing elsewhere."""
+    """The spec, less the recipes that name patients. Those mean nothing elsewhere."""
     spec, own = study.spec, study.model.metadata.recipes
     ids = {spec.id, *(column.name for column in study.columns if column.kind == "identifier")}
-    rules = []
-    for rule in spec.exclusions:
-        kept = [
-            c for c in rule.conditions if not names_patients(Rule(conditions=(c,)), study.columns, spec.id)
-        ]
-        if kept and (rule.join == "any" or len(kept) == len(rule.conditions)):
-            rules.append(Rule(conditions=tuple(kept), join=rule.join))
     others = (each for each in spec.derived if each not in own and ids.isdisjoint(each.sources))
-    return spec.model_copy(update={"exclusions": tuple(rules), "derived": (*own, *others)})
+    return spec.model_copy(update={"derived": (*own, *others)})
 
 
 def _without_names(column: Column, spec: Spec) -> Column:

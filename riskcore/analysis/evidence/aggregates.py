@@ -11,15 +11,13 @@ from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.analysis.prepare.prepared import Prepared
 from riskcore.analysis.prepare.splits import VALIDATION
 from riskcore.analysis.study import IN_SPLIT, Patients, Scored, Table
-from riskcore.base.formats import shown
 from riskcore.base.tasks import Result
 from riskcore.data.cohort import Column
 from riskcore.stats.metrics import auc, confusion, cumulative_incidence, performance, risk_groups
 
 #: A candidate flags a patient at this score.
 FLAG_AT = 0.5
-#: A description of fewer patients than this would give their own values away.
-FEWEST_DESCRIBED = 5
+QUARTILES = {"low": 0.25, "middle": 0.5, "high": 0.75}
 #: Every whole percent, tenths of the first, and 1 / (1 + N) for each cost ratio N from 1/10 to 100.
 CUTOFFS = np.unique(
     np.concatenate(
@@ -120,7 +118,8 @@ def risk_tables(
 def incidence_table(outcomes: Outcomes, horizons: Sequence[float]) -> pd.DataFrame:
     """Aalen-Johansen risks of the `event` and of a `competing` one, and the number `at_risk`, by `time`.
 
-    The round times at which a chart gives the number at risk are marked `tick`.
+    The round times at which a chart gives the number at risk are marked `tick`. The `events` and
+    `competing_events` so far are counted, so that a step of a few can be withheld.
     """
     last = horizons[-1]
     ticks = round_ticks(last, outcomes)
@@ -129,6 +128,8 @@ def incidence_table(outcomes: Outcomes, horizons: Sequence[float]) -> pd.DataFra
         outcomes.time, outcomes.status, grid, outcomes.sampling, outcomes.curve_entry
     )
     table["tick"] = np.isin(grid, ticks)
+    for code, name in enumerate(("events", "competing_events"), start=1):
+        table[name] = np.searchsorted(np.sort(outcomes.time[outcomes.status == code]), grid, "right")
     if outcomes.stratum.any() and not outcomes.entry.any():
         weights = np.array([outcomes.at(time)[1] for time in grid])
         ended = outcomes.time <= grid[:, None]
@@ -148,25 +149,25 @@ def incidence_arrays(prepared: Prepared) -> Result:
 
 
 def table_one(table: pd.DataFrame, columns: Sequence[Column], outcome: pd.Series) -> pd.DataFrame:
-    """Each `column` described in each `group`: all patients (""), then each value of the outcome."""
-    rows = []
-    groups = [(value, cells) for value, cells in table.groupby(outcome) if len(cells) >= FEWEST_DESCRIBED]
+    """Each `column` described in each `group`: all patients (""), then each value of the outcome.
+
+    A `line` is of one `kind`: a number's "quartiles", or the `count` of a "level" or of the "gaps".
+    """
+    rows: list[tuple[object, ...]] = []
+    none = [np.nan] * len(QUARTILES)
     numbers, has_gaps = [column.name for column in columns if column.kind == "numeric"], table.isna().any()
-    for group, cells in [("", table), *groups]:
+    for group, cells in [("", table), *table.groupby(outcome)]:
         # All the columns at once, since a wide table has thousands.
-        found = pd.DataFrame(cells[numbers].to_numpy(float)).quantile([0.25, 0.5, 0.75])
-        quartiles, recorded = dict(zip(numbers, found.to_numpy().T, strict=True)), cells.count().to_dict()
+        found = pd.DataFrame(cells[numbers].to_numpy(float)).quantile([*QUARTILES.values()])
+        quartiles, gaps = dict(zip(numbers, found.to_numpy().T, strict=True)), cells.isna().sum().to_dict()
         for column in columns:
-            known = recorded[column.name]
+            name = column.name
             if column.kind == "numeric":
-                low, middle, high = map(shown, quartiles[column.name].tolist())
-                texts = {
-                    "median (quartiles)": f"{middle} ({low} to {high})" if known >= FEWEST_DESCRIBED else "–"
-                }
+                rows.append((name, "quartiles", "median (quartiles)", group, np.nan, *quartiles[name]))
             else:
-                counts = cells[column.name].value_counts().reindex(column.levels, fill_value=0)
-                texts = {level: f"{count:,} ({count / max(known, 1):.0%})" for level, count in counts.items()}
-            if has_gaps[column.name]:
-                texts["(not recorded)"] = f"{len(cells) - known:,}"
-            rows += [(column.name, line, group, text) for line, text in texts.items()]
-    return pd.DataFrame(rows, columns=["column", "line", "group", "text"])
+                counts = cells[name].value_counts().reindex(column.levels, fill_value=0)
+                rows += [(name, "level", level, group, count, *none) for level, count in counts.items()]
+            if has_gaps[name]:
+                rows.append((name, "gaps", "(not recorded)", group, gaps[name], *none))
+    headings = ["column", "kind", "line", "group", "count", *QUARTILES]
+    return pd.DataFrame(rows, columns=headings).astype({"count": float})

@@ -66,10 +66,11 @@ def strategies(study: StudyData, horizon: float | None, half: Half, ratio: float
     table = harms(counted(study, horizon, half=half).at(1 / (1 + ratio)), ratio)
     if study.candidates.empty:
         return table
-    scored = _per_100(study.candidates[study.candidates["half"] == half].dropna(subset="auc"))
-    return pd.concat(
-        [table, _costed({row.name: (row.tp, row.fn, row.fp) for row in scored.itertuples()}, ratio)]
-    )
+    # From their rates, since a released study may withhold their counts.
+    cases, others = table["caught"]["everybody"], table["false_alarms"]["everybody"]
+    scored = study.candidates[study.candidates["half"] == half].dropna(subset="auc").itertuples()
+    rows = {row.name: (cases * row.tpr, cases * (1 - row.tpr), others * (1 - row.tnr)) for row in scored}
+    return pd.concat([table, _costed(rows, ratio)])
 
 
 def _costed(rows: dict[str, tuple[float, float, float]], ratio: float) -> pd.DataFrame:

@@ -10,7 +10,8 @@ Every table has a `horizon`, NaN for a yes/no outcome, and holds aggregates only
 - `roc`, `precision_recall`, `calibration`, `decision`: curves, by model.
 - `distribution`: the risks of the patients with and without the event.
 - `counts`: patients, events and non_events, as they are known at the horizon. Where a patient has several
-  rows these count rows, and `people` the patients. A validation adds those `disagreeing` on the outcome.
+  rows these count rows, `people` the patients, and `most_rows` those of any one.
+  A validation adds those `disagreeing` on the outcome.
 - `centres`: the risk model's figures at each centre, where there are centres.
 """
 
@@ -87,7 +88,7 @@ def evidence_at(
     events = int(risk.label.sum())
     counts = {"patients": len(risk.label), "events": events}
     if (people := len(np.unique(risk.patient))) < len(risk.label):
-        counts["people"] = people
+        counts |= {"people": people, "most_rows": int(np.bincount(risk.patient).max())}
     tables[Table.COUNTS] = pd.DataFrame([counts | {"non_events": np.count_nonzero(risk.weight) - events}])
     tables[Table.DISTRIBUTION] = curves.distribution(risk)
     if centre is not None:

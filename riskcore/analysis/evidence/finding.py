@@ -126,7 +126,8 @@ class Finding:
     def outcomes_disagree(self) -> bool:
         """Whether so many patients have rows with different outcomes that no question has an answer."""
         people = self.counts.get("people", self.counts["patients"])
-        return bool(self.counts.get("disagreeing", 0) >= FEW_DISAGREE * people)
+        many = self.counts.get("disagreeing", 0) >= FEW_DISAGREE * people
+        return bool(self.counts.get("outcomes_disagree", many))  # noted where the count is withheld
 
     @property
     def is_void(self) -> bool:

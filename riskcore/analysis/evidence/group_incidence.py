@@ -1,7 +1,7 @@
 """Cumulative incidence by group: the observed risk over time, with 95% bands and the numbers at risk.
 
-A table has a row for each `group` and `time`, with the `risk`, its `low` and `high`, and at the round times
-marked `tick` the number `at_risk`. A figure that could give one patient away is NaN.
+A table has a row for each `group` and `time`, with the `risk`, its `low` and `high`, the `events` so far, and
+at the round times marked `tick` the number `at_risk`. The risk is NaN where too few are followed.
 """
 
 from collections.abc import Sequence
@@ -15,13 +15,12 @@ from riskcore.analysis.evidence.subgroups import FEWEST_PATIENTS, NOT_RECORDED
 from riskcore.analysis.origin import Half
 from riskcore.analysis.prepare.outcomes import EVENT, FEWEST_FOLLOWED, Outcomes
 from riskcore.analysis.study import Patients
+from riskcore.base.privacy import fewest_people
 from riskcore.stats.metrics import incidence_influence, risk_interval, wilson_interval
 
 #: The same for every cohort, so that no group is cut to look well apart.
 CUT_POINTS = (0.05, 0.1, 0.2, 0.5, 0.75)
 MOST_CURVES = 6
-#: Two neighbouring figures of a group differ by no patient, or by at least this many.
-FEWEST_IN_STEP = 3
 OTHERS = "All others"
 
 
@@ -39,7 +38,11 @@ def by_risk_group(patients: Patients, half: Half, horizons: Sequence[float]) -> 
     score, edges = risk.outcomes.from_one_start(risk.score, horizons[-1]), [0.0]
     for cut in CUT_POINTS:
         sides = (score >= edges[-1]) & (score < cut), score >= cut
-        if all(_people(risk.patient[side]) >= FEWEST_PATIENTS for side in sides):
+        # A group with only a few events could not be shown outside, nor a second one with it.
+        events = (_people(risk.patient[side & (risk.label == 1)]) for side in sides)
+        if all(_people(risk.patient[side]) >= FEWEST_PATIENTS for side in sides) and not any(
+            0 < each < fewest_people() for each in events
+        ):
             edges.append(cut)
     groups = {
         _range_words(low, high): (score >= low) & (score < high) for low, high in pairwise([*edges, np.inf])
@@ -80,23 +83,19 @@ def _table(
     times = np.unique(
         [*np.arange(ticks[0], horizons[-1], (ticks[1] - ticks[0]) / 5).round(9), *ticks, *horizons]
     )
-    groups = {name: inside for name, inside in groups.items() if inside.any()}
-    at_risk = _numbers_at_risk([outcomes[inside] for inside in groups.values()], ticks)
-    tables = [
-        _curve(outcomes[inside], patient[inside], times, [*ticks, *horizons]).assign(
-            group=name, at_risk=pd.Series(counts, ticks).reindex(times).to_numpy(), tick=np.isin(times, ticks)
-        )
-        for (name, inside), counts in zip(groups.items(), at_risk, strict=True)
-    ]
-    return pd.concat(tables, ignore_index=True)[["group", "time", "risk", "low", "high", "at_risk", "tick"]]
+    tables, is_tick = [], np.isin(times, ticks)
+    for name, inside in (each for each in groups.items() if each[1].any()):
+        own, at = outcomes[inside], times[:, None]
+        at_risk = np.where(is_tick, ((own.entry <= at) & (at <= own.time)).sum(axis=1), np.nan)
+        events = ((own.status == EVENT) & (own.time <= at)).sum(axis=1)
+        curve = _curve(own, patient[inside], times).assign(at_risk=at_risk, tick=is_tick, events=events)
+        curve.insert(0, "group", name)
+        tables.append(curve)
+    return pd.concat(tables, ignore_index=True)
 
 
-def _curve(outcomes: Outcomes, patient: np.ndarray, times: np.ndarray, quoted: list[float]) -> pd.DataFrame:
-    """One group's curve. Of two times with too few events between them, it keeps a `quoted` or the later."""
-    followed = times[[_people(patient[outcomes.followed(time)]) >= FEWEST_FOLLOWED for time in times]]
-    followed = followed[np.lexsort((-followed, ~np.isin(followed, quoted)))]
-    events = np.searchsorted(np.sort(outcomes.time[outcomes.status == EVENT]), followed, "right")
-    shown = np.sort(followed[_in_safe_steps(events)])
+def _curve(outcomes: Outcomes, patient: np.ndarray, times: np.ndarray) -> pd.DataFrame:
+    shown = times[[_people(patient[outcomes.followed(time)]) >= FEWEST_FOLLOWED for time in times]]
     curve = pd.DataFrame(
         [risk_with_band(outcomes, patient, time) for time in shown], shown, ["risk", "low", "high"], float
     )
@@ -124,22 +123,3 @@ def risk_with_band(outcomes: Outcomes, patient: np.ndarray, time: float) -> tupl
     size = risk * (1 - risk) / (np.bincount(patient, influence + share * (own - risk)) ** 2).sum()
     low, high = wilson_interval(risk * size, size)
     return risk, float(low), float(high)
-
-
-def _in_safe_steps(counts: np.ndarray) -> np.ndarray:
-    """Small-cell suppression: the counts to show, earliest first, so that no count or difference is tiny."""
-    safe = np.zeros(len(counts), dtype=bool)
-    for i, count in enumerate(counts):
-        steps = np.abs(np.append(counts[safe], 0) - count)
-        safe[i] = ((steps == 0) | (steps >= FEWEST_IN_STEP)).all()
-    return safe
-
-
-def _numbers_at_risk(groups: Sequence[Outcomes], ticks: np.ndarray) -> np.ndarray:
-    """Groups by ticks. The cohort's total would give back a lone hidden count, so a second goes with it."""
-    at = ticks[:, None]
-    counts = np.array([((each.entry <= at) & (at <= each.time)).sum(axis=1) for each in groups])
-    safe = np.array([_in_safe_steps(row) for row in counts])
-    for tick in np.flatnonzero((~safe).sum(axis=0) == 1):
-        safe[np.where(safe[:, tick] & (counts[:, tick] > 0), counts[:, tick], np.inf).argmin(), tick] = False
-    return np.where(safe, counts, np.nan)

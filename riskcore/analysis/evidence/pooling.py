@@ -13,6 +13,9 @@ from riskcore.stats.metrics.pooling import random_effects
 
 #: O/E is pooled where so many events were expected. To go by those observed would drop the low results.
 FEWEST_EXPECTED = 5
+#: How the columns begin in which a released table carries its pooled figures.
+CARRIED = "pooled_"
+_COLUMNS = ["value", "low", "high", "new_low", "new_high", "between", "number"]
 #: Why a cohort is shown but not pooled.
 DEVELOPMENT, OVERLAP, REPEAT, SYNTHETIC, IN_DOUBT = "development", "overlap", "repeat", "synthetic", "doubt"
 
@@ -28,8 +31,7 @@ def pooled(rows: pd.DataFrame) -> pd.DataFrame:
         if usable.sum() >= 2:
             *ends, between = random_effects(values[usable], errors[usable] ** 2)
             found[name] = (*back(ends), between, usable.sum())
-    columns = ["value", "low", "high", "new_low", "new_high", "between", "number"]
-    return pd.DataFrame(list(found.values()), list(found), columns)
+    return pd.DataFrame(list(found.values()), list(found), _COLUMNS)
 
 
 def _logit_auc(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -52,7 +54,21 @@ def _log_oe(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 def pooled_centres(table: pd.DataFrame) -> pd.DataFrame:
     """The `pooled` figures of the centres at one horizon. Rows that mix several centres are left out."""
-    return pooled(table[table["members"] == "one_group"])
+    carried = table.filter(like=CARRIED)
+    if carried.columns.empty:
+        return pooled(table[table["members"] == "one_group"])
+    found = {
+        name: [carried[f"{CARRIED}{name}_{each}"].iloc[0] for each in _COLUMNS] for name in ("auc", "oe")
+    }
+    return pd.DataFrame.from_dict(found, orient="index", columns=_COLUMNS).dropna(subset="value")
+
+
+def with_pooled(table: pd.DataFrame) -> pd.DataFrame:
+    """The table carrying its pooled figures, which would come out too high once small counts are withheld."""
+    found = pooled_centres(table).reindex(["auc", "oe"]).astype(float)
+    return table.assign(
+        **{f"{CARRIED}{name}_{each}": found[each][name] for name in found.index for each in _COLUMNS}
+    )
 
 
 def cohort_rows(study: StudyData, horizon: float | None) -> pd.DataFrame:

@@ -193,8 +193,9 @@ def _in_study(study: StudyData, column: Column, usual: UsualValues) -> Distribut
     if study.patients is not None and column.name in study.patients.table:
         return _distribution(study.patients.table[column.name], column)
     if column.name == study.spec.outcome and study.has_cohort:
-        counts = study.summary.outcome_values
-        return Distribution(shares={value: count / sum(counts.values()) for value, count in counts.items()})
+        summary = study.summary
+        counts = {value: number for value, number in summary.outcome_values.items() if number is not None}
+        return Distribution(shares={value: count / summary.patients for value, count in counts.items()})
     if column.steps and np.isnan(usual.low):
         return Distribution(
             column.steps[0][0], high=column.steps[-1][0], mean=sum(x * p for x, p in column.steps)

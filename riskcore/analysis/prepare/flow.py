@@ -19,8 +19,9 @@ class Step(Frozen):
 
     what: Literal["patients", "columns"]
     reason: str
-    removed: int
-    remaining: int
+    #: None where a released study withholds it.
+    removed: int | None
+    remaining: int | None
 
     @classmethod
     def of(

@@ -88,7 +88,7 @@ def eligible(cohort: Cohort, spec: Spec) -> tuple[Cohort, list[Step], list[Notic
     """The rows that no rule excludes and that have an outcome, of a cohort with its derived columns."""
     steps = [Step.of("patients", "rows", 0, len(cohort.table) + sum(rows for _, rows in cohort.merged))]
     for code, merged in cohort.merged:
-        steps.append(Step.of("patients", code, merged, steps[-1].remaining - merged))
+        steps.append(Step.of("patients", code, merged, (steps[-1].remaining or 0) - merged))
     notices: list[Notice] = []
 
     def remove(rows: pd.Series, code: str, **parameters: Any) -> None:
@@ -248,7 +248,8 @@ def _predictors(
         ("out_of_reach",),
     ):
         if count := sum(code in members for code in codes):
-            flow.append(Step.of("columns", members[0], count, flow[-1].remaining - count, limit=MOST_EMPTY))
+            left = (flow[-1].remaining or 0) - count
+            flow.append(Step.of("columns", members[0], count, left, limit=MOST_EMPTY))
     if not flow[-1].remaining:
         causes = listed(
             [f'"{name}" ({why.reason})' for name, why in reasons.items() if name != spec.outcome]

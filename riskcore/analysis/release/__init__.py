@@ -1,17 +1,169 @@
-"""The one way out: a study becomes a `ReleasedStudy`, from which every file and shared view is made."""
+"""The one way out: a study becomes a `ReleasedStudy`, from which every file and shared view is made.
+
+A released study describes no group of fewer than `fewest_people`, directly or by subtraction. Its tables
+count rows, so where a patient has several, a count is small unless so many rows are sure to be enough people.
+"""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+import pandas as pd
 
 from riskcore.analysis.evidence.decision import Decision
-from riskcore.analysis.release.definition import aggregate_only
+from riskcore.analysis.evidence.figures import Tables
+from riskcore.analysis.release import cohort
+from riskcore.analysis.release.definition import without_names
+from riskcore.analysis.release.notices import released_notice, without_shares
+from riskcore.analysis.release.tables import TableRelease
 from riskcore.analysis.safe_model import with_safe_model
-from riskcore.analysis.study import ReleasedStudy, StudyData
+from riskcore.analysis.study import KeptValidation, ReleasedStudy, StudyData, Table
+from riskcore.base.errors import RiskcoreError
+from riskcore.base.notices import Notice
+from riskcore.base.privacy import fewest_people
 
 
 def release(
     study: StudyData, decisions: Sequence[Decision] = (), exact_counts: bool = False
 ) -> ReleasedStudy:
-    """The study with nothing about fewer than five people."""
-    study = aggregate_only(with_safe_model(study))
-    return ReleasedStudy(**{each.name: getattr(study, each.name) for each in fields(StudyData)})
+    """The study as it may leave. Of its cut-offs, those of the team's `decisions` are the last to go.
+
+    With `exact_counts` its tables and counts stay whole, and only the patients and what names them go.
+    Raises `RiskcoreError`, with the remedy, if its model or its main figures rest on too few people.
+    """
+    safe = without_names(study, with_safe_model(study))
+    # Field by field, so that one which is added later stays behind until it is named here.
+    released = ReleasedStudy(
+        spec=safe.spec,
+        origin=safe.origin,
+        notices=safe.notices,
+        columns=safe.columns,
+        model=safe.model,
+        tables=study.tables,
+        validations=study.validations,
+        fewest_shown=study.fewest_shown,
+    )
+    if exact_counts:
+        return released
+    kept = {column.name: column.levels for column in safe.columns}
+    unnamed = {each.name: {*each.levels} - {*kept.get(each.name, ())} for each in study.columns}
+    if study.fewest_shown < fewest_people():
+        released = _with_own_counts_withheld(study, released, decisions, unnamed)
+    found = [_validation(released, each, decisions, unnamed) for each in study.validations]
+    gone = [each.name for each, left in zip(study.validations, found, strict=True) if left is None]
+    said = [Notice.of("validation_withheld", names=gone, fewest=fewest_people())] if gone else []
+    return replace(released, validations=tuple(filter(None, found)), notices=(*released.notices, *said))
+
+
+def release_tables(tables: Tables, study: ReleasedStudy | None, decisions: Sequence[Decision] = ()) -> Tables:
+    """The tables of a cohort that the study does not keep, or of anybody's risks, as they may leave."""
+    counts = tables[Table.COUNTS]
+    if not _has_enough(counts).all():
+        raise RiskcoreError(f"{_too_few()} Give more patients or later horizons, or ask for exact counts.")
+    return TableRelease(study, tables, tables, _fewest_rows(counts), decisions).released()
+
+
+def release_worked_out(
+    tables: Tables, own: StudyData, study: ReleasedStudy, decisions: Sequence[Decision] = ()
+) -> Tables:
+    """Further tables of the study's `own` patients, such as those of a subgroup, as they may leave."""
+    about = own.tables | ({Table.COUNTS: tables[Table.COUNTS]} if Table.COUNTS in tables else {})
+    return TableRelease(study, tables, about, _fewest_own_rows(own), decisions).released()
+
+
+def _with_own_counts_withheld(
+    own: StudyData, study: ReleasedStudy, decisions: Sequence[Decision], unnamed: cohort.Levels
+) -> ReleasedStudy:
+    study = replace(study, fewest_shown=fewest_people())
+    if not own.has_cohort:
+        return study
+    _check_enough(own)
+    least, summary = _fewest_own_rows(own), study.summary
+    flow = cohort.flow(summary.flow, least)
+    values = cohort.outcome_values(summary.outcome_values, study.spec.event, least)
+    withheld = {
+        was.remaining if was is summary.flow[0] else was.removed
+        for was, now in zip(summary.flow, flow, strict=True)
+        if (now.remaining if was is summary.flow[0] else now.removed) is None
+    }
+    notices = tuple(released_notice(each, least, withheld, unnamed) for each in study.notices)
+    flow = tuple(without_shares(step, study.notices, notices) for step in flow)
+    study = replace(
+        study.with_summary(flow=flow, outcome_values=values),
+        spec=study.spec.with_follow_up(
+            censored=cohort.censored(study.spec.censored, summary.outcome_values, values)
+        ),
+        notices=notices,
+        columns=tuple(
+            each.model_copy(update={"collapsed": None})
+            if each.collapsed and each.collapsed[1] in withheld
+            else each
+            for each in study.columns
+        ),
+    )
+    return replace(study, tables=TableRelease(study, own.tables, own.tables, least, decisions).released())
+
+
+def _validation(
+    study: ReleasedStudy, kept: KeptValidation, decisions: Sequence[Decision], unnamed: cohort.Levels
+) -> KeptValidation | None:
+    """Less any horizon with too few events, or too few others. None if that leaves none."""
+    if kept.fewest_shown >= fewest_people():
+        return kept
+    counts = kept.tables[Table.COUNTS]
+    left, least = counts["horizon"][_has_enough(counts)], _fewest_rows(counts)
+    if left.empty:
+        return None
+    tables = {
+        name: table[table["horizon"].isin(left)] if "horizon" in table else table
+        for name, table in kept.tables.items()
+    }
+    changes = {
+        "tables": TableRelease(study, tables, tables, least, decisions).released(),
+        "horizons": tuple(each for each in kept.horizons if each is None or each in left.to_numpy()),
+        "notices": tuple(released_notice(each, least, (), unnamed) for each in kept.notices),
+        "fewest_shown": fewest_people(),
+    }
+    return kept.model_copy(update=changes)
+
+
+def _fewest_own_rows(study: StudyData) -> int:
+    if study.patients is None:
+        summary = study.summary
+        return _fewest_rows(pd.DataFrame([{"patients": summary.patients, "people": summary.people}]))
+    return int(np.sort(np.bincount(study.patients.rows["patient"]))[1 - fewest_people() :].sum()) + 1
+
+
+def _fewest_rows(counts: pd.DataFrame) -> int:
+    """Where nobody noted the most rows of one patient, that is taken to be twice the mean."""
+    first, fewest = counts.iloc[0], fewest_people()
+    rows, people = int(first["patients"]), int(first.get("people", first["patients"]))
+    most = int(first.get("most_rows", 2 * ceil(rows / people)))
+    return min(rows - people + fewest, (fewest - 1) * most + 1)
+
+
+def _has_enough(counts: pd.DataFrame) -> pd.Series:
+    people_a_row = counts.get("people", counts["patients"]) / counts["patients"]
+    return counts[["events", "non_events"]].min(axis=1) * people_a_row >= fewest_people()
+
+
+def _check_enough(study: StudyData) -> None:
+    """The events that a model was fitted to, and judged on, cannot be withheld: its risks give them."""
+    enough = _has_enough(study.tables[Table.COUNTS]).all()
+    if patients := study.patients:
+        event, person = patients.outcomes.event, patients.rows["patient"].to_numpy()
+        for rows in map(patients.half, study.halves):
+            enough &= all(len(set(person[rows][event[rows] == side])) >= fewest_people() for side in (0, 1))
+    if not enough:
+        raise RiskcoreError(
+            f"{_too_few()} Run the study again with more patients, with later horizons or with"
+            " cross-validation in place of a split, or ask for exact counts."
+        )
+
+
+def _too_few() -> str:
+    return (
+        f"This cannot leave: some figures rest on fewer than {fewest_people()} people with the event, or"
+        " without it."
+    )

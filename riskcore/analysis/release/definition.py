@@ -1,37 +1,37 @@
-"""A study as it is given to somebody who may not see its patients."""
+"""A study's definition, less what names a patient: in its exclusions, its columns and its notices."""
 
 from dataclasses import replace
 
 from riskcore.analysis.prepare.flow import Step
 from riskcore.analysis.study import StudyData
+from riskcore.base.notices import Notice
+from riskcore.base.notices.study import RARE_RULE, STEPS
+from riskcore.base.notices.wording import say
+from riskcore.base.privacy import fewest_people
 from riskcore.data.cohort import Column
-from riskcore.data.cohort.derived.rules import names_patients
+from riskcore.data.cohort.derived.rules import Rule, describe, names_patients
 
 
-def aggregate_only(study: StudyData) -> StudyData:
-    """No row or score, and no cell in a notice, an exclusion or a list of levels. Every notice stays.
+def without_names(own: StudyData, study: StudyData) -> StudyData:
+    """`study` is `own` with a safe model. Every notice stays, without the cells that it quotes.
 
-    An exclusion by id stays in the counts. Its rule goes, as it means nothing in another cohort.
+    An exclusion that names patients stays in the counts. Its rule, which fits no other cohort, goes.
     """
-    study = study.without_patients()
-    spec = study.spec
-    by_id, rules = exclusions_by_id(study), dict(enumerate(spec.exclusions, start=1))
-    spec = spec.model_copy(
-        update={"exclusions": tuple(rule for at, rule in rules.items() if at not in by_id)}
-    )
-    if by_id and study.has_cohort:
-        study = study.with_summary(
-            flow=tuple(
-                Step.of("patients", "excluded", step.removed, step.remaining) if at in by_id else step
-                for at, step in enumerate(study.summary.flow)
-            )
-        )
+    by_id = [rule for rule in own.spec.exclusions if names_patients(rule, own.columns, own.spec.id)]
+    others = (rule for rule in own.spec.exclusions if rule not in by_id)
+    rare = [rule for rule in others if rule not in study.spec.exclusions or _picks_out(own, rule)]
+    left = (_without_ids(own, rule) for rule in study.spec.exclusions if rule not in rare)
+    spec = study.spec.model_copy(update={"exclusions": tuple(filter(None, left))})
+    if study.has_cohort:
+        at_ids, steps = exclusions_by_id(own), enumerate(study.summary.flow)
+        study = study.with_summary(flow=tuple(_unworded(step, at in at_ids, rare) for at, step in steps))
     used = {spec.outcome, spec.centre, *spec.excluded_on, *study.model.columns}
     used |= {source for column in study.columns for source in column.sources}
     return replace(
         study,
         spec=spec,
         columns=tuple(column if column.name in used else _without_cells(column) for column in study.columns),
+        notices=tuple(_without_rules(each.without_cells(), *rare) for each in study.notices),
     )
 
 
@@ -41,5 +41,48 @@ def exclusions_by_id(study: StudyData) -> set[int]:
     return {at for at, rule in rules if names_patients(rule, study.columns, study.spec.id)}
 
 
+def _without_ids(study: StudyData, rule: Rule) -> Rule | None:
+    """What is left of a rule without its ids. Of conditions that must all hold, that is nothing."""
+    kept = [
+        c for c in rule.conditions if not names_patients(Rule(conditions=(c,)), study.columns, study.spec.id)
+    ]
+    if kept and (rule.join == "any" or len(kept) == len(rule.conditions)):
+        return Rule(conditions=tuple(kept), join=rule.join)
+    return None
+
+
+def _picks_out(study: StudyData, rule: Rule) -> bool:
+    """Whether it asks for a text, or for one number or date that only a few patients have."""
+    if not study.has_cohort:
+        return False
+    kinds = {column.name: column.kind for column in study.columns}
+    asked = {kinds.get(each.column) for each in rule.conditions if each.operator in ("=", "!=")}
+    few = (0 < (step.removed or 0) < fewest_people() for step in study.summary.flow if _is_of(step, rule))
+    return "text" in asked or bool(asked - {"categorical"} and any(few))
+
+
+def _is_of(step: Step, rule: Rule) -> bool:
+    return f"{step.reason}. ".startswith(f"{say(STEPS['excluded'], rule=describe(rule))}. ")
+
+
+def _unworded(step: Step, is_by_id: bool, rare: list[Rule]) -> Step:
+    if is_by_id or any(_is_of(step, rule) for rule in rare):
+        return step.model_copy(
+            update={"reason": say(STEPS["excluded"], rule=None if is_by_id else RARE_RULE)}
+        )
+    return step
+
+
+def _without_rules(notice: Notice, *rules: Rule) -> Notice:
+    for words in map(describe, rules):
+        if notice.facts.get("rule", words) == words and words in notice.message:
+            facts = notice.facts | ({"rule": RARE_RULE} if "rule" in notice.facts else {})
+            return notice.model_copy(
+                update={"message": notice.message.replace(words, RARE_RULE), "facts": facts}
+            )
+    return notice
+
+
 def _without_cells(column: Column) -> Column:
-    return column.model_copy(update=dict.fromkeys(("levels", "codes", "renamed", "off_scale", "steps"), ()))
+    cells = ("levels", "codes", "renamed", "off_scale", "steps", "missing_codes")
+    return column.model_copy(update=dict.fromkeys(cells, ()))

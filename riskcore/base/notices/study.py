@@ -4,6 +4,8 @@ from riskcore.base.notices.wording import By, First, Words, info, warning
 
 #: A rule that names patients is given as `id_rule`.
 _RULE = First("{rule}", "{id_rule}", "the id is one that was listed")
+#: Stands for a rule that would give away a value of a few patients.
+RARE_RULE = "a rare value is recorded"
 #: The boxes of the flow diagram.
 STEPS: dict[str, Words] = {
     "rows": "In the file",
@@ -177,8 +179,11 @@ ENTRIES = {
                         "low": First("is at most {value}", "is low"),
                     },
                 ),
-                ", {caught:,} of {inside:,} patients had the event, against {missed:,} of the other"
-                " {outside:,}.",
+                First(
+                    ", {caught:,} of {inside:,} patients had the event, against {missed:,} of the other"
+                    " {outside:,}.",
+                    ", the outcome is very unlike that of the other patients.",
+                ),
             ),
         ),
         " If it is recorded after the outcome or because of it, leave it out of the predictors: the model"

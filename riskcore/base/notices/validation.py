@@ -16,6 +16,10 @@ ENTRIES = {
         'Patients with the event got lower risks than the others. Check that "{event}" is the event that the'
         " risks are for."
     ),
+    "validation_withheld": warning(
+        "Left out of this copy, for having fewer than {fewest} people with the event or without it: the"
+        " validation on {names:quoted}. The study's owner can see what it showed."
+    ),
     "one_risk_column": warning(
         '"{name}" is judged at {horizons} horizons, but can be the risk by only one. At the others, only AUC'
         " and AP mean anything. Give a risk column for each horizon."

@@ -89,8 +89,9 @@ OF_THE_COHORT = {
     "short_follow_up": info(
         '"{name}" is unknown for {number:,} of {patients:count patient}, who were not followed long enough'
         " for a “no”. Leaving them out inflates the risk, since an early event counts however short the"
-        " follow-up: it is {risk:.1%} without them, and would be {lowest:.1%} if none of them had the event."
-        " The time to the first such visit uses every patient for as long as they were followed."
+        " follow-up",
+        First(": it is {risk:.1%} without them, and would be {lowest:.1%} if none of them had the event"),
+        ". The time to the first such visit uses every patient for as long as they were followed.",
     ),
     "short_follow_up.kept": warning(
         '"{name}" is “no” for {number:count patient} last graded in the first half of the window, which'

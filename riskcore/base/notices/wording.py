@@ -8,6 +8,8 @@ from typing import Any, Literal, TypeAlias
 from riskcore.base.formats import count, listed, number_text, quoted, rows_text, significant
 
 Severity = Literal["info", "warning"]
+#: Stands in a notice for a count that is withheld.
+SOME = "some"
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ _SPECS: dict[str, Callable[..., str]] = {
 class _Formatter(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         name, _, argument = format_spec.partition(" ")
+        if isinstance(value, str) and value == SOME and name not in ("", "unsaid"):
+            return f"{SOME} {argument}s" if name == "count" else SOME
         if name not in _SPECS:
             return format(value, format_spec)
         if not argument:

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from riskcore.analysis.evidence.population import NOTABLE
 from riskcore.analysis.evidence.subgroups import TOO_SHORT, TOO_SMALL
+from riskcore.base.formats import WITHHELD, whole
 from riskcore.output.charts.evidence import LEGEND
 from riskcore.output.charts.theme import (
     BLUE,
@@ -32,16 +33,17 @@ def forest_chart(table: pd.DataFrame, pooled: pd.DataFrame | None = None) -> go.
     table = table.reset_index(drop=True)
     of_cohorts = "apart" in table
     apart = table["apart"] != "" if of_cohorts else table.index == 0
-    marks = {TOO_SMALL: " *", TOO_SHORT: " †", "": ""}
+    marks = {TOO_SMALL: " *", TOO_SHORT: " †", WITHHELD: " ‡", "": ""}
     labels = [
         shortened(row.group, 26)
-        + f" ({'' if np.isnan(row.events) else f'{row.events:,.0f}/'}{row.patients:,}){marks[row.remark]}"
+        + f" ({'' if np.isnan(row.events) else f'{row.events:,.0f}/'}{whole(row.patients, '–')})"
+        + marks[row.remark]
         for row in table.itertuples()
     ]
     kinds = (
         (apart, "Not pooled" if of_cohorts else "All patients", INK, "diamond"),
         (~apart & (table["remark"] == ""), "Validation" if of_cohorts else "Group", BLUE, "square"),
-        (~apart & (table["remark"] != ""), "* Too small to judge", GREY, "square-open"),
+        (~apart & ~table["remark"].isin(["", WITHHELD]), "* Too small to judge", GREY, "square-open"),
     )
     traces = [
         _whiskers(table[rows], name, ends, axis).update(

@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from riskcore.analysis.evidence.figures import MODELS
+from riskcore.base.formats import whole
 from riskcore.output.charts import theme
 from riskcore.output.charts.theme import BLUE, DASHES, GREY, MUTED, ORANGE, band, figure, safe, series, tint
 from riskcore.stats.metrics.figures import FIGURES
@@ -28,6 +29,7 @@ def incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
             y=table[name],
             name=title,
             mode="lines",
+            connectgaps=True,
             line=series(1 - i)["line"] | {"dash": DASHES[i]},
             hovertemplate="%{y:.1%}",
         )
@@ -35,7 +37,7 @@ def incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
     ]
     ticks = table[table["tick"]]
     labels = [
-        f"{time:g}<br><span style='color:{MUTED}'>{count:,}</span>"
+        f"{time:g}<br><span style='color:{MUTED}'>{whole(count, '–')}</span>"
         for time, count in zip(ticks["time"], ticks["at_risk"], strict=True)
     ]
     return figure(
@@ -81,7 +83,7 @@ def group_incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
                 xaxis="x2",
                 yaxis="y2",
                 mode="text",
-                text=["–" if np.isnan(count) else f"{count:,.0f}" for count in ticks["at_risk"]],
+                text=[whole(count, "–") for count in ticks["at_risk"]],
                 cliponaxis=False,
                 hoverinfo="skip",
                 showlegend=False,

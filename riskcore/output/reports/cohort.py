@@ -1,13 +1,15 @@
 """Who was studied: the flow diagram and Table 1, for the Cohort page and the report alike."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
+from math import isnan
+from typing import Any
 
 import pandas as pd
 
 from riskcore.analysis.prepare.flow import Step
 from riskcore.analysis.study import StudyData, Table
-from riskcore.base.formats import capitalised, count, listed
+from riskcore.base.formats import WITHHELD, capitalised, count, listed, shown, whole
 from riskcore.data.cohort import describe, describe_recipe, yes_or_no
 from riskcore.output.charts.theme import BLUE, GREY, INK, MUTED
 from riskcore.output.wording import rows as counts
@@ -35,13 +37,13 @@ def _branch(step: Step) -> str:
         '<div style="display:flex;align-items:center;margin:.3em 0">'
         f'<div style="flex:0 0 1.4em;border-top:2px solid {GREY}"></div>'
         f'<div style="flex:1;min-width:0;border:1px dashed {GREY};border-radius:6px;padding:.3em .7em">'
-        f"<b>{step.removed:,} left out.</b> {escape(step.reason)}</div></div>"
+        f"<b>{whole(step.removed, 'Some')} left out.</b> {escape(step.reason)}</div></div>"
     )
 
 
-def _chain(steps: Sequence[Step], noun: str, last: tuple[str, str]) -> str:
+def _chain(steps: Sequence[Step], first: str, last: tuple[str, str]) -> str:
     return (
-        _box(count(steps[0].remaining, noun), steps[0].reason)
+        _box(first, steps[0].reason)
         + _stem("".join(map(_branch, steps[1:])))
         + _box(*last, style=f"border-color:{BLUE};background:#EAF3F9")
     )
@@ -85,8 +87,12 @@ def flow_html(study: StudyData) -> str:
         start, noun = _box(f"{count(visits, 'row')} of visits", "In the file") + _stem(), "patient"
         patients[0] = patients[0].model_copy(update={"reason": "Each patient’s visits made into one row"})
     chains = (
-        start + _chain(patients, noun, analysed) + _split(study),
-        _chain(columns, "column", (count(columns[-1].remaining, "predictor"), "Offered to every model")),
+        start + _chain(patients, capitalised(counts.in_file(summary, noun)), analysed) + _split(study),
+        _chain(
+            columns,
+            count(columns[0].remaining, "column"),
+            (count(columns[-1].remaining, "predictor"), "Offered to every model"),
+        ),
     )
     return (
         f'<div style="display:flex;flex-wrap:wrap;gap:1.5em 2.5em;color:{INK};font-size:.95em;'
@@ -103,9 +109,14 @@ def table_one(study: StudyData, names: Sequence[str] | None = None) -> pd.DataFr
     """
     summary, long = study.summary, study.tables[Table.TABLE_ONE]
     titles = {column.name: column.title for column in study.columns}
-    texts = dict(
-        zip(zip(long["column"], long["line"], long["group"], strict=True), long["text"], strict=True)
-    )
+    sizes = {"": summary.patients} | summary.outcome_values
+    gaps = long[long["kind"] == "gaps"].set_index(["column", "group"])["count"].to_dict()
+    texts = {
+        (row["column"], row["line"], row["group"]): _cell(
+            row, (sizes[row["group"]] or 0) - gaps.get((row["column"], row["group"]), 0)
+        )
+        for row in long.to_dict("records")
+    }
     lines = long[long["group"] == ""].groupby("column", sort=False)["line"].agg(list).to_dict()
     # "Relapse" heads a column well enough, but "yes" and "1" need the outcome's name.
     worded = all(value[:1].isalpha() and yes_or_no(value) is None for value in summary.outcome_values)
@@ -121,6 +132,18 @@ def table_one(study: StudyData, names: Sequence[str] | None = None) -> pd.DataFr
         for i, line in enumerate(lines.get(name, ()))
     ]
     return pd.DataFrame(rows, columns=["Predictor", "Value", *groups.values()])
+
+
+def _cell(row: Mapping[Any, Any], recorded: float) -> str:
+    """A percentage would give back the patients `recorded`, so it goes where those are withheld."""
+    if row["kind"] != "quartiles":
+        has_share = row["kind"] != "gaps" and not isnan(row["count"] + recorded)
+        return whole(row["count"]) + (f" ({row['count'] / max(recorded, 1):.0%})" if has_share else "")
+    if isnan(row["middle"]):
+        return WITHHELD if recorded else "–"
+    return shown(row["middle"]) + (
+        "" if isnan(row["low"]) else f" ({shown(row['low'])} to {shown(row['high'])})"
+    )
 
 
 def settings_table(study: StudyData) -> pd.DataFrame:

@@ -5,8 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from riskcore.analysis.evidence.aggregates import COUNTS
 from riskcore.analysis.evidence.figures import MODELS
+from riskcore.analysis.evidence.pooling import CARRIED
 from riskcore.analysis.study import StudyData
+from riskcore.base.formats import WITHHELD
 from riskcore.output.charts.compare import RATES
 from riskcore.output.wording import words
 from riskcore.stats.learners.registry import LEARNERS
@@ -61,7 +64,17 @@ def named(table: pd.DataFrame, study: StudyData | None = None, **headings: str) 
         name: table[name].map(word, na_action="ignore") for name, word in cells.items() if name in table
     }
     headings = _HEADINGS | headings
-    table = table.assign(**worded).drop(
-        columns="members", errors="ignore"
-    )  # a group's name tells people that
+    # A group's name tells people who its members are.
+    inner = ["members", *table.filter(like=CARRIED)]
+    table = table.assign(**worded | _withheld(table)).drop(columns=inner, errors="ignore")
     return table.rename(columns=lambda name: headings.get(name, name.replace("_", " ").capitalize()))
+
+
+def _withheld(table: pd.DataFrame) -> dict[str, pd.Series]:
+    """The columns of counts that have a gap because a count is withheld, with the word in its place."""
+    if "remark" in table:
+        rows = table["remark"] == WITHHELD
+    else:
+        rows = table["auc"].notna() if {"tp", "auc"} <= {*table} else pd.Series(False, table.index)
+    gaps = {name: rows & table[name].isna() for name in ("patients", "events", *COUNTS) if name in table}
+    return {name: table[name].astype(object).mask(gap, WITHHELD) for name, gap in gaps.items() if gap.any()}

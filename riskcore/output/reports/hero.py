@@ -3,7 +3,7 @@
 import pandas as pd
 
 from riskcore.analysis.study import StudyData, Table
-from riskcore.base.formats import count, listed, number, with_interval
+from riskcore.base.formats import WITHHELD, count, listed, number, with_interval
 from riskcore.output.charts.compare import CANDIDATE_FIGURES
 from riskcore.output.reports.tables import interval_cell
 from riskcore.output.wording import words
@@ -93,7 +93,13 @@ def tie_cells(study: StudyData) -> pd.DataFrame:
     ties = study.tables[Table.TIES]
     ties = ties[ties["tied"] & (ties["name"] != _as_picked(study).name)]
     rows = [
-        [words.candidate(row["name"]), *(interval_cell(row, name, "+.2f") for name in CANDIDATE_FIGURES)]
+        [
+            words.candidate(row["name"]),
+            *(
+                WITHHELD if pd.isna(row[name]) else interval_cell(row, name, "+.2f")
+                for name in CANDIDATE_FIGURES
+            ),
+        ]
         for _, row in ties.sort_values("auc", ascending=False).iterrows()
     ]
     return pd.DataFrame(rows, columns=["Tied candidate", *CANDIDATE_FIGURES.values()])

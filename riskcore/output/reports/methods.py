@@ -3,22 +3,22 @@
 import numpy as np
 
 from riskcore.analysis.evidence.finding import independent
+from riskcore.analysis.release.cells import in_safe_steps
 from riskcore.analysis.study import StudyData, Table
 from riskcore.base.formats import count, listed, quoted
 from riskcore.data.cohort import describe, describe_recipe
 from riskcore.output.wording import words
 from riskcore.output.wording.fitting import how_fitted, how_judged, how_selected
-from riskcore.output.wording.rows import noun, visit_rows
+from riskcore.output.wording.rows import in_file, noun, visit_rows
 
 
 def data(study: StudyData) -> str:
     spec, summary = study.spec, study.summary
-    rows = [step for step in summary.flow if step.what == "patients"]
     centres = f" at {count(summary.centres, 'centre')}" if summary.centres else ""
     visits = visit_rows(study)
-    given = count(rows[0].remaining, "row")
+    given = in_file(summary, "row")
     if visits:
-        given = f"{count(rows[0].remaining, 'patient')} with {count(visits, 'row')} of visits"
+        given = f"{in_file(summary, 'patient')} with {count(visits, 'row')} of visits"
     parts = [
         f"Of {given} in the {'synthetic ' if summary.synthetic else ''}cohort"
         f" “{summary.cohort}”, {summary.patients:,} were analysed{centres}."
@@ -137,7 +137,9 @@ def candidates(study: StudyData) -> str:
 def events_by_horizon(study: StudyData) -> str:
     if study.spec.follow_up is None:
         return ""
-    rows = study.tables[Table.COUNTS].to_dict("records")
+    table = study.tables[Table.COUNTS]
+    apart = in_safe_steps(table["events"].to_numpy(), study.fewest_shown, range(len(table))[::-1])
+    rows = table[apart].to_dict("records")
     counts = listed((f"{row['events']:,} {words.by_when(study, row['horizon'])}" for row in rows), len(rows))
     return f"The figures at a horizon count only the held-out patients’ events by then: {counts}."
 

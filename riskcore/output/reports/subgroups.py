@@ -7,7 +7,7 @@ import pandas as pd
 
 from riskcore.analysis.evidence.pooling import FEWEST_EXPECTED, pooled_centres
 from riskcore.analysis.evidence.subgroups import FEWEST_TO_JUDGE, TOO_SHORT
-from riskcore.base.formats import count, listed, number, with_interval
+from riskcore.base.formats import WITHHELD, count, listed, number, whole, with_interval
 from riskcore.output.charts.evidence_rows import forest_chart
 from riskcore.output.reports.downloads import named
 from riskcore.output.reports.exhibit import Exhibit
@@ -22,6 +22,8 @@ _POOLING = (
 def forest(table: pd.DataFrame, title: str) -> Exhibit:
     auc, oe = ("; ".join(filter(None, table[f"{name}_method"].unique())) or "none" for name in ("auc", "oe"))
     short = " † Not followed long enough." if (table["remark"] == TOO_SHORT).any() else ""
+    if (table["remark"] == WITHHELD).any():
+        short += " ‡ Withheld, so that no small count can be worked out."
     caption = (
         f"Events/patients are in brackets. * Under {FEWEST_TO_JUDGE} with the event, or without it: too small"
         f" to judge.{short} O/E above 1 means that risks are too low. 95% intervals for AUC: {auc}. For O/E:"
@@ -97,9 +99,11 @@ def centres_sentence(table: pd.DataFrame) -> str:
 
 def subgroup_sentence(table: pd.DataFrame, noun: str = "group") -> str:
     whole, groups = table.iloc[0], table.iloc[1:]
-    judged = groups[groups["remark"] == ""]
+    judged, withheld = groups[groups["remark"] == ""], int((groups["remark"] == WITHHELD).sum())
+    unsaid = f"The figures of {count(withheld, noun)} are withheld, so that no small count can be worked out."
     if judged.empty:
-        return f"None of the {count(len(groups), noun)} has enough events and follow-up to be judged."
+        none = f"None of the {count(len(groups), noun)} has enough events and follow-up to be judged."
+        return unsaid if withheld else none
     findings = {
         "It tells patients apart less well in": judged["auc_high"] < whole["auc"],
         "Its risks are too low in": judged["oe_low"] > 1,
@@ -116,21 +120,23 @@ def subgroup_sentence(table: pd.DataFrame, noun: str = "group") -> str:
         else f"No clear fault shows in the {count(len(judged), noun)} that can be judged, which does not"
         " prove that there is none."
     )
-    if rest := len(groups) - len(judged):
+    if rest := len(groups) - len(judged) - withheld:
         said.append(f"{count(rest, noun)} cannot be judged.")
-    return " ".join(said)
+    return " ".join([*said, unsaid] if withheld else said)
 
 
 def subgroup_cells(table: pd.DataFrame) -> pd.DataFrame:
     rows = [
         {
-            "Group": row["group"] + (f" ({row['remark']})" if row["remark"] else ""),
-            "Patients": f"{row['patients']:,}",
-            "Events": number(row["events"], ".0f"),
+            "Group": row["group"] + (f" ({row['remark']})" if row["remark"] not in ("", WITHHELD) else ""),
+            "Patients": whole(row["patients"]),
+            "Events": whole(row["events"], WITHHELD if row["remark"] == WITHHELD else "–"),
             "Predicted": number(row["predicted"], ".1%"),
             "Observed": number(row["observed"], ".1%"),
-            "AUC": interval_cell(row, "auc"),
-            "O/E": interval_cell(row, "oe"),
+            **{
+                title: "–" if row["remark"] == WITHHELD else interval_cell(row, name)
+                for name, title in (("auc", "AUC"), ("oe", "O/E"))
+            },
         }
         for _, row in table.iterrows()
     ]

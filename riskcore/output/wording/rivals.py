@@ -7,7 +7,7 @@ import pandas as pd
 
 from riskcore.analysis.evidence.figures import Tables
 from riskcore.analysis.validation.comparison import leads_at, rivals_at
-from riskcore.base.formats import count, cutoff_text, listed, number, with_interval
+from riskcore.base.formats import count, cutoff_text, listed, number, whole, with_interval
 
 #: Each figure's title, its format, and what it is multiplied by.
 _FIGURES = {
@@ -84,8 +84,9 @@ def rival_warnings(tables: Tables, rival: Any, horizon: float | None) -> Iterato
         yield f"{name} is ahead, but may have been fitted on these very patients. Check where it comes from."
     if rival.fitted:
         yield (
-            f"{name} was fitted on {rival.fitted:,} of these {count(rival.patients, 'patient')}, which"
-            " flatters it. Give both cohorts the same patient ids, and its held-out scores are used."
+            f"{name} was fitted on {whole(rival.fitted, 'some')} of these"
+            f" {count(rival.patients, 'patient')}, which flatters it. Give both cohorts the same patient ids,"
+            " and its held-out scores are used."
         )
     if rival.absent:
         yield f"These patients lack {rival.absent}, which {name} takes. So it may do worse than it could."
@@ -121,8 +122,8 @@ def rival_notes(tables: Tables, rival: Any, horizon: float | None) -> Iterator[s
         yield "A lower score goes with a higher risk, so its order is turned round."
     if rival.held_out:
         yield (
-            f"{name} was fitted on {rival.held_out:,} of these patients, so they have its held-out scores,"
-            " from fits that had not seen them."
+            f"{name} was fitted on {whole(rival.held_out, 'some')} of these patients, so they have its"
+            " held-out scores, from fits that had not seen them."
         )
     if rival.is_input:
         yield "The model takes this column too, so the lead is what its other inputs add."

@@ -16,6 +16,12 @@ def analysed(summary: Summary) -> str:
     return people if noun(summary) == "patient" else f"{summary.patients:,} rows of {people}"
 
 
+def in_file(summary: Summary, noun: str) -> str:
+    """How many there were before any was left out, which is withheld where that was only a few."""
+    given = summary.flow[0].remaining
+    return f"a few more than {count(summary.patients, noun)}" if given is None else count(given, noun)
+
+
 def visit_rows(study: StudyData) -> int | None:
     """How many rows of visits the study's patients were made from, if all of them were."""
     rows, patients = next((each.collapsed for each in study.columns if each.collapsed), (None, None))

@@ -222,7 +222,7 @@ def what_showed(finding: Finding) -> str:
 
 
 def _disagreeing(finding: Finding) -> str:
-    return f"{say(DISAGREEING, number=int(finding.counts['disagreeing']))}."
+    return f"{say(DISAGREEING, number=finding.counts['disagreeing'])}."
 
 
 def _enough_data(finding: Finding) -> tuple[str, str]:

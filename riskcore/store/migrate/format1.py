@@ -24,7 +24,7 @@ def _with_aggregates(study: StudyData) -> dict[str, bool]:
         "the outcome": spec.outcome in {c.name for c in study.columns} - set(study.model.metadata.predictors),
         "the event": values.get(spec.event or "") == summary.events and spec.event not in censored,
         "the horizons": spec.horizons == study.horizons,
-        "the number of patients": sum(values.values()) == summary.patients,
+        "the number of patients": sum(filter(None, values.values())) == summary.patients,
         "who was held out": (
             halves == set(study.halves)
             and set(counts["patients"]) == {summary.held_out_patients}

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.evidence.aggregates import SQUARES
+from riskcore.analysis.prepare.outcomes import FEWEST_FOLLOWED
 from riskcore.analysis.release.definition import exclusions_by_id
 from riskcore.analysis.study import StudyData, Table
 from riskcore.base.notices import Notice
@@ -116,15 +117,61 @@ def study(stored: StudyData) -> StudyData:
 
 
 def table(stored: pd.DataFrame, name: str) -> pd.DataFrame:
-    """Only its name told whom a row of centres or periods is of. A validation kept since then says it."""
-    if name not in (Table.CENTRES, Table.PERIODS) or "members" in stored:
-        return stored
+    """A table that was added since format 2, as to a validation, has today's columns already."""
+    added, mend = _TABLES.get(name, (None, None))
+    return mend(stored) if mend and added not in stored else stored
+
+
+def _with_members(stored: pd.DataFrame) -> pd.DataFrame:
+    """Only its name told whom a row of centres or periods is of."""
     rows = {
         "all": ~stored["horizon"].duplicated(),
         "unrecorded": stored["group"] == "Not recorded",
         "smaller_groups": stored["group"].str.fullmatch(r"[\d,]+ smaller groups?"),
     }
     return stored.assign(members=np.select(list(rows.values()), list(rows), "one_group"))
+
+
+def _in_numbers(stored: pd.DataFrame) -> pd.DataFrame:
+    """Table 1 had its cells as text: "12 (3%)", "61 (54 to 70)", or the count of gaps alone."""
+    text = stored["text"].str.replace(",", "")
+    kind = np.select([text.str.endswith("%)"), text.str.isdecimal()], ["level", "gaps"], "quartiles")
+    quartiles = text.str.extract(r"(?P<middle>\S+) \((?P<low>\S+) to (?P<high>\S+)\)").astype(float)
+    count = text.str.extract(r"^(\d+)")[0].astype(float).where(kind != "quartiles")
+    return stored.drop(columns="text").assign(kind=kind, count=count, **quartiles)
+
+
+def _events_behind(risk: pd.Series, free: pd.Series, at_risk: pd.Series) -> pd.Series:
+    """About the fewest events that a curve's steps can stand for, as a running total."""
+    known = risk.dropna()
+    steps = known.diff().fillna(known) * at_risk / free[known.index].shift(fill_value=1).clip(lower=1e-9)
+    return steps.cumsum()
+
+
+def _with_events(stored: pd.DataFrame) -> pd.DataFrame:
+    free = 1 - stored["event"] - stored["competing"]
+    events, others = (
+        _events_behind(stored[name], free, stored["at_risk"]) for name in ("event", "competing")
+    )
+    return stored.assign(events=events, competing_events=others)
+
+
+def _with_events_by_group(stored: pd.DataFrame) -> pd.DataFrame:
+    events = (
+        _events_behind(rows["risk"], 1 - rows["risk"], rows["at_risk"].bfill().fillna(FEWEST_FOLLOWED))
+        for _, rows in stored.groupby("group")
+    )
+    return stored.assign(events=pd.concat(events))
+
+
+#: By table: a column that format 3 added, and what adds it.
+_TABLES: dict[str, tuple[str, Callable[[pd.DataFrame], pd.DataFrame]]] = {
+    Table.CENTRES: ("members", _with_members),
+    Table.PERIODS: ("members", _with_members),
+    Table.TABLE_ONE: ("kind", _in_numbers),
+    Table.INCIDENCE: ("events", _with_events),
+    Table.INCIDENCE_BY_RISK: ("events", _with_events_by_group),
+}
 
 
 def _with_squares(cutoffs: pd.DataFrame, counts: pd.DataFrame) -> pd.DataFrame:

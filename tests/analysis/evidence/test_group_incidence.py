@@ -72,7 +72,7 @@ def test_a_curve_worked_by_hand():
 
 def test_risk_groups_have_fixed_cut_points_and_a_small_one_joins_its_neighbour():
     risk = np.repeat([0.01, 0.05, 0.15, 0.3, 0.9], [40, 4, 30, 25, 1])
-    table = by_risk_group(patients_of(drawn(100), risk), "cv", [5.0])
+    table = by_risk_group(patients_of(plain([1, 9] * 50, [1, 0] * 50), risk), "cv", [5.0])
     sizes = table.query("time == 0").set_index("group")["at_risk"].to_dict()
     assert sizes == {"Under 5%": 40, "5% to under 20%": 34, "20% or more": 26}
 
@@ -95,30 +95,6 @@ def test_no_small_group_is_shown_or_left_to_be_worked_out(sizes, expected):
     assert table.query("time == 0").set_index("group")["at_risk"].to_dict() == expected
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_no_step_is_one_patient(seed):
-    outcomes = drawn(90, seed)
-    labels = np.repeat(["a", "b", "c"], [55, 23, 12])
-    table = split(outcomes, labels)
-    assert table["risk"].max() > 0
-    for group, rows in table.groupby("group"):
-        own, times = outcomes[labels == group], rows.dropna(subset="risk")["time"]
-        events = [((own.status == 1) & (own.time <= time)).sum() for time in times]
-        assert not {1, 2} & {*np.diff([0, *events]), *-np.diff([*rows["at_risk"].dropna(), 0])}
-        assert (own.time > times.max()).sum() >= 10
-    assert (
-        1 not in table.query("tick").groupby("time")["at_risk"].agg(lambda counts: counts.isna().sum()).values
-    )
-
-
 def test_a_group_that_is_never_followed_has_no_curve():
     table = split(plain([0] * 12 + [9] * 12, [2] * 12 + [0] * 12), ["gone"] * 12 + ["stays"] * 12)
     assert table.groupby("group")["risk"].count().to_dict() == {"gone": 0, "stays": 26}
-
-
-def test_a_horizon_is_kept_before_the_points_after_it():
-    outcomes = plain([2.4] * 5 + [2.55] + [2.9] * 5 + [9] * 12, [1] * 11 + [0] * 12)
-    table = by_category(patients_of(outcomes), pd.Series(["a"] * 23, dtype="category"), [2.5, 5.0])
-    assert table.set_index("time")["risk"][[2.5, 2.6]].tolist() == pytest.approx(
-        [5 / 23, np.nan], nan_ok=True
-    )

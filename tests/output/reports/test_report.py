@@ -101,7 +101,7 @@ def test_it_draws_offline_and_users_text_stays_text(yes_no_study, tmp_path):
     wide = yes_no_study.tables["table_one"].replace({"line": {"never": "never/" * 15}})
     study = replace(yes_no_study, tables=yes_no_study.tables | {"centres": centres, "table_one": wide})
     path = tmp_path / "report.html"
-    path.write_text(study_report(release(study), Record(name=markup)), encoding="utf-8")
+    path.write_text(study_report(release(study, exact_counts=True), Record(name=markup)), encoding="utf-8")
     with chromium() as browser:
         page, requests, errors = new_page(browser), [], []
         page.on("request", lambda request: requests.append(request.url))

@@ -6,7 +6,7 @@ from riskcore.analysis.evidence.drift import Alarm, alarms
 from riskcore.analysis.evidence.figures import Tables
 from riskcore.analysis.evidence.subgroups import FEWEST_TO_JUDGE
 from riskcore.analysis.study import StudyData, Table, at_horizon
-from riskcore.base.formats import count, listed, number, significant
+from riskcore.base.formats import WITHHELD, count, listed, number, significant
 from riskcore.output.charts.drift import auc_chart, cusum_chart, events_chart
 from riskcore.output.reports.downloads import named
 from riskcore.output.reports.exhibit import Exhibit
@@ -28,7 +28,7 @@ def drift_sentence(tables: Tables, horizon: float | None) -> str:
         earlier = [f"The chart shows {count(len(raised) - 2, 'earlier drift')}."] if raised[2:] else []
         return " ".join([*(_alarm_sentence(chart, each) for each in raised[-2:]), *earlier])
     span = f"from {chart['when'].iloc[0]} to {chart['when'].iloc[-1]}"
-    if (periods["remark"][1:] != "").all():
+    if not periods["remark"][1:].isin(["", WITHHELD]).any():
         return f"No drift shows {span}, but there are too few events to rule it out."
     return f"No drift shows {span}: there is no sign that the odds of the event have doubled or halved."
 
@@ -47,7 +47,7 @@ def _alarm_sentence(chart: pd.DataFrame, alarm: Alarm) -> str:
 def periods_sentence(tables: Tables, horizon: float | None) -> str:
     """What single periods show, unless `drift_sentence` says that, and whom the charts leave out."""
     periods, charted = _of(tables, Table.PERIODS, horizon), len(_of(tables, Table.CUSUM, horizon))
-    undated = int(periods["patients"][periods["members"] == "unrecorded"].sum())
+    undated = periods["patients"][periods["members"] == "unrecorded"].sum(skipna=False)
     dated = periods[periods["members"] != "unrecorded"]
     said = [
         subgroup_sentence(dated, "period")
@@ -70,8 +70,8 @@ def cusum_exhibits(tables: Tables, horizon: float | None) -> list[Exhibit]:
     )
     if (charted := chart["patients"].iloc[-1]) < periods["patients"][0]:
         caption += (
-            f" It has {charted:,} of the {periods['patients'][0]:,} rows: those with a date, once a patient,"
-            " and from times that were followed long enough."
+            f" It has {charted:,} of the {periods['patients'][0]:,.0f} rows: those with a date, once a"
+            " patient, and from times that were followed long enough."
         )
     title = "When did drift begin? (cumulative chart)"
     return [Exhibit(cusum_chart(chart), named(chart), caption, title, "drift_cusum")]

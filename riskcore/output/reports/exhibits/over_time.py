@@ -3,7 +3,6 @@
 import pandas as pd
 
 from riskcore.analysis.evidence.figures import MODELS
-from riskcore.analysis.evidence.group_incidence import FEWEST_IN_STEP
 from riskcore.analysis.prepare.outcomes import FEWEST_FOLLOWED
 from riskcore.analysis.study import StudyData, Table, at_horizon
 from riskcore.output.charts import time
@@ -11,6 +10,7 @@ from riskcore.output.reports.downloads import named
 from riskcore.output.reports.evidence import Evidence
 from riskcore.output.reports.exhibit import Declaration, Exhibit
 from riskcore.output.wording import words
+from riskcore.output.wording.withheld import joined_points
 from riskcore.stats.metrics.figures import FIGURES
 
 
@@ -30,9 +30,11 @@ def incidence(evidence: Evidence) -> Exhibit:
     competing = f" Competing, so that the event can no longer happen: {others}." if others else ""
     caption = (
         f"The event is {words.event(study)}.{competing} Patients who left early count through censoring"
-        f" weights (Aalen-Johansen).{_from_first_entry(study)}"
+        f" weights (Aalen-Johansen).{_from_first_entry(study)}{joined_points(study)}"
     )
-    data = table.assign(at_risk=table["at_risk"].where(table["tick"])).drop(columns="tick")
+    data = table.assign(at_risk=table["at_risk"].where(table["tick"])).drop(
+        columns=["tick", "events", "competing_events"]
+    )
     figure = time.incidence_chart(table, words.time_axis(study))
     return Exhibit(figure, named(data, study, **time.CURVES), caption)
 
@@ -52,12 +54,11 @@ def incidence_by(study: StudyData, table: pd.DataFrame, column: str | None = Non
         f" {words.outcome(study, study.horizons[-1])}{start}. Measured on {study.summary.held_out_words}."
     )
     caption = (
-        f"{who} Aalen-Johansen estimates, with pointwise 95% bands. So that no patient can be picked out, a"
-        f" step of fewer than {FEWEST_IN_STEP} patients is passed over or shown as “–”, and a curve ends"
-        f" where fewer than {FEWEST_FOLLOWED} are followed.{_from_first_entry(study)}"
+        f"{who} Aalen-Johansen estimates, with pointwise 95% bands. A curve ends where fewer than"
+        f" {FEWEST_FOLLOWED} are followed.{_from_first_entry(study)}{joined_points(study)}"
     )
     title = "Observed risk by " + (f"“{study.column(column).title}”" if column else "risk group")
-    shown = table.dropna(subset=["risk", "at_risk"], how="all").drop(columns="tick")
+    shown = table.dropna(subset=["risk", "at_risk"], how="all").drop(columns=["tick", "events"])
     figure = time.group_incidence_chart(table, words.time_axis(study))
     return Exhibit(figure, named(shown, study, risk="Observed risk"), caption, title, "incidence_by_group")
 

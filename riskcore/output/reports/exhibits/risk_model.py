@@ -9,6 +9,7 @@ from riskcore.output.charts.evidence_rows import sample_size_chart
 from riskcore.output.reports.downloads import named
 from riskcore.output.reports.evidence import Evidence
 from riskcore.output.reports.exhibit import Declaration, Exhibit
+from riskcore.output.wording.withheld import joined_points
 from riskcore.stats.metrics.sample_size import EVENTS_TO_CHECK
 
 #: The report's section and the Evidence page's view, which go by the same name.
@@ -32,6 +33,7 @@ def roc(evidence: Evidence) -> Exhibit:
     if points is not None:
         points = points.assign(name=["Candidate’s own cut-off", "Risk model, cut-off moved"])
     caption = "Each point is a cut-off. The nearer the top left corner, the better."
+    caption += joined_points(evidence.source)
     return Exhibit(charts.roc_chart(curves, points), named(data, tpr="Cases caught (sensitivity)"), caption)
 
 
@@ -68,7 +70,7 @@ def decision(evidence: Evidence) -> Exhibit:
         "Net benefit is the cases caught, less the false alarms at the exchange rate that the cut-off"
         " implies: flagging at 10% accepts 9 false alarms for one case. A model helps where its line is"
         " above both flagging everybody and flagging nobody. The band is the paired normal interval of"
-        " that lead."
+        f" that lead.{joined_points(evidence.source)}"
     )
     best = data["everybody"].clip(lower=0)
     data = data.assign(low=best + data["low"], high=best + data["high"]).drop(columns="gain")
