@@ -38,6 +38,13 @@ OF_THE_COHORT = {
         ", and went unused. Give every row its id, or say that such a row belongs to the patient above.",
         cells=("rows",),
     ),
+    "visits_ids_alike": warning(
+        'In "{name}", ',
+        First("{ids:quoted 4}", "some ids"),
+        " differ only in capitals, spaces or dashes, and were taken as different patients. If they are one,"
+        " spell them alike in the file.",
+        cells=("ids",),
+    ),
     "visits_unnamed": warning(
         "No day is given for ",
         First("{values:quoted}", "some visits"),

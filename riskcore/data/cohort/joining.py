@@ -1,7 +1,5 @@
 """Join sheets or files that share a patient id."""
 
-import re
-import unicodedata
 from dataclasses import replace
 
 import pandas as pd
@@ -11,7 +9,7 @@ from riskcore.base.formats import quoted
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import limits
 from riskcore.data.cohort.columns.cells import RawTable
-from riskcore.data.cohort.columns.labels import distinct_labels, distinct_names
+from riskcore.data.cohort.columns.labels import distinct_labels, distinct_names, id_key
 from riskcore.data.cohort.files.source import Source, load
 from riskcore.data.cohort.options import ReadOptions
 from riskcore.data.cohort.output import as_text
@@ -39,12 +37,6 @@ def read_visits(source: Source, options: ReadOptions | None, recipe: Visits | No
     return cohort
 
 
-def _id_key(text: str) -> str:
-    """An id without its case, or the spaces and dashes beside its letters. 1-23 and 12-3 stay apart."""
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    return re.sub(r"(?<=[^\W\d_])[\s._\u2010-\u2015-]+|[\s._\u2010-\u2015-]+(?=[^\W\d_])", "", folded)
-
-
 def spelt_as(ids: pd.Series, known: pd.Series, several: bool = False) -> pd.Series:
     """The `ids`, each in the spelling of the one among the `known` that it means: "p 181" becomes "P181".
 
@@ -55,7 +47,7 @@ def spelt_as(ids: pd.Series, known: pd.Series, several: bool = False) -> pd.Seri
     strange = ~own.isin(theirs)
     if not strange.any():
         return ids
-    keys, meant = own.map(_id_key), theirs.set_axis(pd.Index(theirs.map(_id_key)))
+    keys, meant = own.map(id_key), theirs.set_axis(pd.Index(theirs.map(id_key)))
     usable = strange & (several | ~keys.duplicated(keep=False))
     found = keys[usable].map(meant[~meant.index.duplicated(keep=False)]).dropna()
     return ids.map(dict(zip(own[found.index], found, strict=True))).astype("str").fillna(ids)

@@ -27,6 +27,12 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_.\-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def id_key(text: str) -> str:
+    """An id without its case, or the spaces and dashes beside its letters. 1-23 and 12-3 stay apart."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return re.sub(r"(?<=[^\W\d_])[\s._\u2010-\u2015-]+|[\s._\u2010-\u2015-]+(?=[^\W\d_])", "", folded)
+
+
 def name_words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 

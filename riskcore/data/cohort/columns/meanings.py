@@ -25,6 +25,11 @@ def is_dose(column: Column) -> bool:
     return column.unit in _DOSE_UNITS or "dose" in name_words(column.name)
 
 
+def is_volume_share(column: Column) -> bool:
+    """A point of a dose-volume histogram, such as V35, which can truly be half a percent."""
+    return re.search(r"(?i)(^|[\W_])v\d+", column.name) is not None
+
+
 def is_signed(column: Column) -> bool:
     """A change or a balance can be below zero."""
     return any(map(_SIGNED.fullmatch, _words(column)))

@@ -96,11 +96,9 @@ def _runs_through_zero(below: _Tally, rest: _Tally) -> bool:
     if lowest > max(1, (top - lowest) / (4 if rest.rows.sum() >= 20 else 1)):  # the others keep clear of zero
         return False
     near = [rest.rows_of(value) for value in range(4)]
-    if (
-        near[0] >= max(rest.rows.sum() / 4, 4 * below.rows.max(), 0.8 * near[1])
-        and near[1] >= 2 * below.rows.max()
-    ):
-        return False  # a count that is commonest at zero ends there abruptly
+    cliff = near[0] >= max(rest.rows.sum() / 4, 4 * below.rows.max(), 0.8 * near[1])
+    if cliff and near[1] >= 2 * below.rows.max():  # a count that is commonest at zero ends there abruptly
+        return False
     if rest.rows.sum() < 30 or (unbroken and lowest == 0 and top <= 2 * depth):  # too few to tell, or -5 to 4
         return True
     if len(below.values) > 2 and np.median(below.rows) <= 2:  # scattered, as codes are not
@@ -150,40 +148,40 @@ def _beyond(tally: _Tally, sign: int, column: Column) -> list[float]:
 
 def _stands_apart(group: _Tally, rest: _Tally, sign: int, column: Column) -> bool:
     """Whether a run of values is too far above the `rest` to be more of them."""
-    value, rows, top = group.values[0], int(group.rows.sum()), rest.values[-1]
-    written = sign * group.values
-    gap, width = value - top, top - rest.quantile(0.02)
+    written, rows, others = sign * group.values, group.rows.sum(), rest.rows.sum()
+    gap, width = group.values[0] - rest.values[-1], rest.values[-1] - rest.quantile(0.02)
     digits = [_digits(each) for each in written]
-    nines = any(map(_NINES.fullmatch, digits))
-    # A slip or two between the others and a code do not make it one of them.
-    bulk = rest.quantile(0.995) if rest.rows.sum() >= 200 else rest.values[-2 if rest.rows[-1] == 1 else -1]
-    reach = max(bulk - rest.quantile(0.5), (bulk - rest.quantile(0.02)) / 2)
-    far = reach > 0 and value - bulk >= 3 * reach and gap >= reach
-    scheduled = len(rest.values) < _MEASURED
+    nines, is_low = any(map(_NINES.fullmatch, digits)), sign < 0 < written[0]
     if 0 in written or len(digits) > _RUN + 3 or not width:
         return False
-    if (is_dose(column) or is_moment(column)) and not nines:
+    if not nines and (is_dose(column) or is_moment(column) or _in_other_unit(written, rest, sign)):
         return False
-    if sign * value > 0 and sign < 0:  # 99 among blood pressures may well be one
-        return far and rows >= 3 * len(digits) and not scheduled and not _in_other_unit(written, rest, sign)
-    if nines or (all(map(_FILLED.fullmatch, digits)) and not _in_other_unit(written, rest, sign)):
-        if scheduled and not nines and abs(value) <= 2 * abs(top):  # as 96 follows 24 and 48
-            return False
-        heap = rows >= max(5, 3 * rest.rows[-1], 0.01 * rest.rows.sum())
-        if (
-            nines and heap and rows >= max(10, 2 * rest.rows[-3:].sum())
-        ):  # ages to 90, then 99 again and again
-            return bool(gap >= 0.1 * width)
-        many = rows >= 3 and rest.rows.sum() >= 50
-        return bool(gap >= (0.3 if heap else 1 if many else 2) * width or (far and rest.rows.sum() >= 20))
+    far, scheduled = _is_far(group.values[0], rest), len(rest.values) < _MEASURED
+    if is_low:  # 99 among blood pressures may well be one
+        return bool(far and rows >= 3 * len(digits) and not scheduled)
+    if nines or all(map(_FILLED.fullmatch, digits)):
+        doubles = scheduled and abs(written[0]) <= 2 * abs(rest.values[-1])  # as 96 follows 24 and 48
+        return (nines or not doubles) and (far or bool(gap >= _room(rows, rest, nines) * width))
     if set(digits) <= set("789") and not (rest.values % 1).any() and len(rest.values) > np.ptp(rest.values):
-        fewest = max(2 if gap >= width else 3, 0.01 * rest.rows.sum())
-        return bool(gap >= 3 and rows >= fewest and rest.rows.sum() >= 20)
-    if _in_other_unit(written, rest, sign) or value == 100 or 2 * rows > rest.rows.sum():
-        return False
-    if rest.rows.sum() < 20 or rows < (2 if gap >= 10 * width else 3) * len(digits) or len(digits) > _RUN:
-        return False
-    return far and (gap >= 10 * width and len(rest.values) > 2 if scheduled else gap >= 1.5 * width)
+        return bool(gap >= 3 and others >= 20 and rows >= max(2 if gap >= width else 5, 0.01 * others))
+    repeats = (2 if gap >= 10 * width else 3) * len(digits) <= rows <= others / 2 and len(digits) <= _RUN
+    room = 10 if scheduled else 1.5
+    return bool(far and repeats and gap >= room * width and len(rest.values) > 2 and written[0] != 100)
+
+
+def _is_far(value: float, rest: _Tally) -> bool:
+    """Three times as far beyond the others as they reach from their middle, a slip or two aside."""
+    others = rest.rows.sum()
+    bulk = rest.quantile(0.995) if others >= 200 else rest.values[-2 if rest.rows[-1] == 1 else -1]
+    reach = max(bulk - rest.quantile(0.5), (bulk - rest.quantile(0.02)) / 2)
+    return bool(others >= 20 and 0 < 3 * reach <= value - bulk and reach <= value - rest.values[-1])
+
+
+def _room(rows: int, rest: _Tally, nines: bool) -> float:
+    """The gap that a customary code needs, in widths of the other values. The higher its heap, the less."""
+    if rows < max(5, 3 * rest.rows[-1], 0.01 * rest.rows.sum()):
+        return 1 if rows >= 3 and rest.rows.sum() >= 50 else 2
+    return 0.1 if nines and rows >= max(10, 2 * rest.rows[-3:].sum()) else 0.3
 
 
 def _in_other_unit(written: np.ndarray, rest: _Tally, sign: int) -> bool:

@@ -12,7 +12,7 @@ from riskcore.base.notices import Notice
 from riskcore.base.notices.reading import BEYOND
 from riskcore.base.notices.wording import Severity, say
 from riskcore.data.cohort.columns.labels import name_key, name_words
-from riskcore.data.cohort.columns.meanings import is_amount, is_dose
+from riskcore.data.cohort.columns.meanings import is_amount, is_dose, is_volume_share
 from riskcore.data.cohort.columns.shapes import (
     fractions_among_percentages,
     like_a_count,
@@ -72,14 +72,10 @@ def find_suspects(column: Column, by_row: np.ndarray) -> list[Suspect]:
     found = [_code_proposal("suspect_code", column, code, by_row == code) for code in codes]
     values = np.sort(by_row[~np.isnan(by_row) & ~np.isin(by_row, codes)])
     dose, unlimited = is_dose(column), column.low is None and column.high is None
-    if (
-        len(values)
-        and unlimited
-        and column.unit in ("", "%")
-        and not dose
-        and (cut := fractions_among_percentages(values))
-    ):
-        return [*found, _scales_proposal(column, np.where(np.isin(by_row, codes), np.nan, by_row), cut)]
+    by_row = np.where(np.isin(by_row, codes), np.nan, by_row)
+    is_share = unlimited and column.unit in ("", "%") and not (dose or is_volume_share(column))
+    if is_share and (cut := fractions_among_percentages(values)):
+        return [*found, _scales_proposal(column, by_row, cut)]
     if len(values) < 5:
         return found
     if not column.unit and _DAY_COUNTS[0] <= values[0] < values[-1] <= _DAY_COUNTS[1]:
@@ -95,7 +91,6 @@ def find_suspects(column: Column, by_row: np.ndarray) -> list[Suspect]:
         doubtful = np.mean(values == 0) < _HABIT and (_possible(column, values) or (0,))[0] == 0
         found.append(_code_proposal("suspect_zeros", column, 0, by_row == 0, "info" if doubtful else None))
         by_row, values = np.where(by_row == 0, np.nan, by_row), values[values != 0]
-    by_row = np.where(np.isin(by_row, codes), np.nan, by_row)
     low, high = _possible(column, values) or (_low_end(values), _high_end(values))
     low = low if column.low is None and low is not None and values[0] < low else None
     high = high if column.high is None and high is not None and values[-1] > high else None

@@ -8,7 +8,7 @@ import pandas as pd
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import quoted
 from riskcore.base.notices import Notice
-from riskcore.data.cohort.columns.labels import name_words
+from riskcore.data.cohort.columns.labels import id_key, name_words
 from riskcore.data.cohort.columns.units import DAYS
 from riskcore.data.cohort.derived.rules import Inputs
 from riskcore.data.cohort.output import as_text
@@ -104,6 +104,9 @@ def _ids(cohort: Cohort, recipe: Visits) -> tuple[pd.Series, Visits, list[Notice
     if ids.isna().any():
         rows = ids.index[ids.isna()]
         notices.append(Notice.of("visits_without_id", recipe.id, number=len(rows), rows=rows))
+    distinct = pd.Series(ids.dropna().unique())
+    if len(alike := distinct[distinct.map(id_key).duplicated(keep=False)]):
+        notices.append(Notice.of("visits_ids_alike", recipe.id, ids=sorted(alike, key=id_key)))
     return ids, recipe, notices
 
 

@@ -223,3 +223,8 @@ def test_a_time_to_a_visit_is_in_the_unit_of_the_visits():
     visits = {"id": "who", "when": "week", "outcome": {"rule": SEVERE, "timed": True}}
     spec = by_patient(read_cohort(table), Spec(visits=visits, follow_up={"horizons": [30]}))[1]
     assert spec.follow_up.unit == "weeks"
+
+
+def test_ids_that_differ_only_in_their_case_are_named():
+    cohort = collapse_visits(rows().replace({"who": {"C": "a"}}), {"id": "who", "when": "day"})
+    assert '"A" and "a"' in said(cohort, "visits_ids_alike").message
