@@ -28,9 +28,9 @@ class Sentence(Enum):
     NOT_A_DATE = "{label}: “{text}” is not a date such as 2020-04-23."
     NEVER_SEEN = "{label}: the model never saw “{text}”. Check its spelling, or clear the field."
     IMPOSSIBLE = "{label} of {text} {why}. Correct it, or clear the field."
-    SLIP = "{label} of {value} is far from any value that the model was made for, so there is no risk."
+    SLIP = "{label} of {value} is far from any value that the model was made for, so no risk is given."
     SLIP_FOR = (
-        "{label} of {value} is far from any value that the model was made for, so there is no risk. Did you"
+        "{label} of {value} is far from any value that the model was made for, so no risk is given. Did you"
         " mean {meant}?"
     )
     ENTER_THE_START = "Enter “{name}”: the risk runs from then."

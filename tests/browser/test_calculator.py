@@ -172,8 +172,7 @@ def test_it_says_what_the_patient_page_says_of_both_plans(browser, tmp_path, stu
         assert text(page, "#certainty") == wording.about_range(study)
         assert text(page, "#side .side") == wording.side_of_cutoff(patient, cutoff)
         assert text(page, "#side .action") == wording.action(patient, cutoff)
-        vague = "" if wording.deciding(patient, cutoff) else wording.unknowns(patient)
-        assert text(page, "#cautions .info") == vague
+        assert text(page, "#cautions .info") == wording.unknowns(patient, cutoff)
         name = [each for each in inputs if each not in entry_inputs(study)][i % (len(inputs) - 1)]
         rows = (cohort_row(study, k)[0] for k in range(100 + i, 200))
         changes = {name: next(row[name] for row in rows if row.get(name) not in (None, plan.get(name)))}
@@ -234,7 +233,7 @@ def test_by_keyboard_on_a_phone_and_on_paper(browser, tmp_path, time_study):
     expect(page.locator("#cards")).to_be_hidden()
     keys.press("Control+A")
     keys.type("4550")
-    expect(answer).to_contain_text("so there is no risk. Did you mean 45.5 mm?")
+    expect(answer).to_contain_text("so no risk is given. Did you mean 45.5 mm?")
     keys.press("Control+A")
     keys.type("4,55 cm")
     go_to(page.get_by_role("radiogroup", name="Grade"))

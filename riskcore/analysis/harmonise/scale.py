@@ -27,6 +27,8 @@ from riskcore.data.cohort.schema import Column
 
 #: The share of a column that must lie outside the study's range for that alone to be said.
 MANY_OUTSIDE = 0.25
+#: So many standard errors from the study's mean, a file's mean may be by chance.
+_BY_CHANCE = 3.5
 _TENS = tuple(10.0**power for power in (-6, -3, -2, -1, 1, 2, 3, 6))
 #: On the log scale, how far hospitals' typical values differ without any change of unit.
 _CASE_MIX = log(1.15)
@@ -88,6 +90,8 @@ def _is_far(values: np.ndarray, ratio: float, least: float, usual: UsualValues) 
         return True
     if usual.whole and usual.high <= 50 and not (values % 1).any():  # a count or a score has no unit
         return False
+    if not outside and abs(values.mean() - usual.mean) < _BY_CHANCE * usual.sd / np.sqrt(len(values)):
+        return False  # the study saw such values, and so few of its patients could have this mean
     spread = _usual_spread(usual)
     noise = 5 * spread / np.sqrt(len(values))
     return bool(least >= log(2) and distance >= max(log(3), min(1.25 * spread, log(6))) and distance >= noise)

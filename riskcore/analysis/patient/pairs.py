@@ -66,16 +66,18 @@ def differences(
 ) -> pd.DataFrame:
     """A row a patient: `risk_first`, `risk_second`, their `fall` with its `low` and `high`, and `notices`.
 
-    With unknown inputs a range is slow to work out, so it can be asked of only the first `ranged` patients.
+    With unknown inputs a range is slow to work out, so only the first `ranged` such patients need get one.
     """
-    study, rows = found.file.study, pairs.rows[:, :ranged]
+    study, rows = found.file.study, pairs.rows
     first, second = found.table[risk_name(horizon)].to_numpy()[pairs.rows]
     high, low = np.full((2, len(first)), np.nan)
     if (ends := in_blocks(PatientRisk(study.model).difference_intervals, *found.filled[rows])) is not None:
-        for i in np.flatnonzero(np.isnan(found.values[rows]).any(axis=(0, 2))):
+        with_gaps = np.flatnonzero(np.isnan(found.values[rows]).any(axis=(0, 2)))
+        ends[:, with_gaps[len(with_gaps[:ranged]) :]] = np.nan
+        for i in with_gaps[:ranged]:
             own, other = map(found.unknowns, rows[:, i])
             ends[:, i] = own.widened_difference(other, ends[:, i])
-        high[:ranged], low[:ranged] = 0 - ends[..., study.horizons.index(horizon)]
+        high, low = 0 - ends[..., study.horizons.index(horizon)]
     labels, gaps = np.array([column.label for column in study.model.predictors]), np.isnan(found.values)
     notes = found.table["notices"].to_numpy()
     titles = pairs.plans or ("First row", "Second row")

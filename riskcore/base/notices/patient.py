@@ -40,7 +40,7 @@ ENTRIES = {
         cells=("value", "low", "high"),
     ),
     "slip": warning(
-        First("{said}", "{name} is far from any value that the model was made for, so there is no risk."),
+        First("{said}", "{name} is far from any value that the model was made for, so no risk is given."),
         cells=("said",),
     ),
     "undefined": warning(
@@ -93,7 +93,7 @@ ENTRIES = {
     "derived_unused": warning('The file\'s "{name}" is not used: it is computed from {inputs:listed 8}.'),
     "inputs_estimated": warning("Unknown, and estimated from the other inputs: {names:listed 4}."),
     "no_range": warning("{why}, so it cannot say how sure a risk is."),
-    "nothing_known": warning("No input is known, so there is no risk."),
+    "nothing_known": warning("No input is known, so no risk is given."),
     "fitted_on": warning(
         "The model was fitted on a patient with ",
         By("by_id", {True: "this id"}, "these very values"),

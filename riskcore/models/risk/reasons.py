@@ -29,19 +29,19 @@ class Reason:
 def reasons(model: RiskModel, plan: Plan, horizon: int = 0) -> list[Reason]:
     """The clear ones, largest first. A model with no cohort or no errors has none.
 
-    A move is clear if it is 1.96 standard errors from 0, both for the group and for the named input when the
-    others follow it. Otherwise a low mean dose could be blamed for what a high maximum does.
+    A move is clear if it is 1.96 standard errors from 0, both for the group and for the named input when its
+    group follows it. That input must also point the same way when nothing else is known, or "this went with
+    a lower risk" would hold only after adjusting for the others.
     """
     if not (model.estimates_unknowns and model.has_range):
         return []
     encoder, (values,) = model.encoder, model.values([plan])
     (own,) = encoder.fill(values[None])
     cohort = encoder.draw(np.full(len(values), np.nan), _COHORT)
-    tried = []
+    tried, position = [], np.arange(len(values))
     for group in _groups(model):
         if not (leads := _unusual(model, group, values, own)):
             continue
-        position = np.arange(len(values))
         alone = encoder.fill(np.where(np.isin(position, group) & (position != np.c_[leads]), np.nan, values))
         rows = np.where(np.isin(encoder.owner, group), np.vstack([own, alone, cohort]), own)
         tried.append((_from_average(logit(model.function.risks(rows)[:, horizon])), leads, rows))
@@ -54,6 +54,9 @@ def reasons(model: RiskModel, plan: Plan, horizon: int = 0) -> list[Reason]:
         clear = np.sign(moves[0]) * moves > Z * np.linalg.norm(
             _from_average(deviations[..., horizon]), axis=0
         )
+        only = encoder.fill(np.where(position == np.c_[[*leads, -1]], values, np.nan))
+        *single, nothing = model.function.risks(only)[:, horizon]
+        clear[1:] &= np.sign(np.subtract(single, nothing)) == np.sign(moves[0])
         if clear[0] and clear[1:].any():
             lead = leads[clear[1:].argmax()]
             is_higher = bool((own > encoder.mean)[encoder.owner == lead][0])
@@ -76,14 +79,23 @@ def _groups(model: RiskModel) -> list[list[int]]:
 
 
 def _unusual(model: RiskModel, group: list[int], values: np.ndarray, own: np.ndarray) -> list[int]:
-    """The group's known predictors that are plainly unlike the average, the most unlike first."""
-    encoder, sizes = model.encoder, {}
-    for j in (j for j in group if not np.isnan(values[j])):
-        z = ((own - encoder.mean) / encoder.scale)[encoder.owner == j]
-        median = model.metadata.profiles[model.metadata.predictors[j]].typical
-        # A skewed number can be below its mean and still above most patients'.
+    """The group's known predictors that are plainly unlike the average, the most unlike first.
+
+    A skewed number can be below its mean and still above most patients', and one end of a dose-volume curve
+    can be low where the organ's dose as a whole is high. Neither speaks for the group.
+    """
+    encoder, names = model.encoder, model.metadata.predictors
+    z = {
+        j: ((own - encoder.mean) / encoder.scale)[encoder.owner == j]
+        for j in group
+        if not np.isnan(values[j])
+    }
+    points = [j for j in z if any(names[j] in curve.points for curve in model.dose_volumes)]
+    dose, sizes = sum(z[j][0] for j in points), {}
+    for j, each in z.items():
+        median = model.metadata.profiles[names[j]].typical
         if not isinstance(median, float):
-            sizes[j] = np.abs(z).max()
-        elif (values[j] - median) * z[0] >= 0:
-            sizes[j] = abs(z[0])
+            sizes[j] = np.abs(each).max()
+        elif (values[j] - median) * each[0] >= 0 and (j not in points or dose * each[0] > 0):
+            sizes[j] = abs(each[0])
     return sorted((j for j in sizes if sizes[j] >= _UNUSUAL), key=lambda j: -sizes[j])[:_MOST_TRIED]

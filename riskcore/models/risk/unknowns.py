@@ -37,13 +37,14 @@ class Unknowns:
         return np.array([found.min(axis=0), found.max(axis=0)])
 
     def deciding(self, cutoff: float, horizon: int) -> tuple[str, ...]:
-        """The unknown predictors that could put the risk on the other side of a cut-off."""
+        """The unknown predictors that could put the risk on the other side of a cut-off, the strongest first."""
         side = self.drawn[0, horizon] >= cutoff
 
         def crosses(risks: np.ndarray) -> bool:
             return bool(((risks[:, horizon] >= cutoff) != side).any())
 
-        alone = tuple(name for name, risks in self.levels.items() if crosses(risks))
+        widest = sorted(self.levels, key=lambda name: -np.ptp(self.levels[name][:, horizon]))
+        alone = tuple(name for name in widest if crosses(self.levels[name]))[:MOST_WORTH_FINDING]
         return tuple(dict.fromkeys(alone + self.worth_finding)) if crosses(_ends(self.drawn)) else alone
 
     def widened(self, interval: np.ndarray) -> np.ndarray:

@@ -59,11 +59,12 @@ def clinicians_copy(
     return _TEMPLATES.get_template("clinicians_copy.html").render(
         today=date.today(),
         decided=decision and f"{decision_sentence(study, decision)} {review_sentence(decision)}",
-        sentence=wording.risk_sentence(patient),
+        sentence=wording.comparison(patient, scenarios),
         cards=cards(patient, scenarios, decision),
         side="" if scenarios else wording.side_of_cutoff(patient, decision),
         facts=filter(
-            None, [wording.about_range(study), wording.unknowns(patient), wording.from_cohort(patient)]
+            None,
+            [wording.about_range(study), wording.unknowns(patient, decision), wording.from_cohort(patient)],
         ),
         curves=_drawn(wording.curves(patient, scenarios), 1 + len(scenarios))
         if study.spec.follow_up

@@ -234,7 +234,7 @@ def made_up(patient: PatientView) -> str:
     labels = [column.label for column in patient.study.model.inputs if column.name in patient.made_up]
     if patient.made_up >= patient.plan.keys():
         return "This is a made-up example, and no patient. “Next patient” clears it." if labels else ""
-    return f"Still made up, from the example: {listed(labels, 12)}. Change or clear them." if labels else ""
+    return f"Still made up, from the example: {listed(labels)}. Change or clear them." if labels else ""
 
 
 def _to_find_out(patient: PatientView, plan: Plan, predictors: Sequence[str]) -> str:
@@ -289,9 +289,9 @@ def about_range(study: StudyData) -> str:
     return Notice.of("no_range", why=study.model.kind.why_no_range).message
 
 
-def unknowns(patient: PatientView) -> str:
-    """What is most worth finding out, where the unknown inputs matter much. Otherwise empty."""
-    if not (patient.assessment and patient.is_vague):
+def unknowns(patient: PatientView, decision: Decision | None = None) -> str:
+    """What is most worth finding out, where the unknown inputs matter much and `deciding` names none."""
+    if not (patient.assessment and patient.is_vague) or deciding(patient, decision):
         return ""
     return Sentence.VAGUE(
         inputs=_to_find_out(patient, patient.plan, patient.assessment.unknowns.worth_finding)

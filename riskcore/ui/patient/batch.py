@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -24,8 +25,8 @@ from riskcore.ui.matching.step import matching_step, not_yet_shown
 from riskcore.ui.state import remembered
 
 PREVIEW = 20
-#: With unknown inputs each range takes some milliseconds, so a download has them for so many patients.
-MOST_RANGED = 5000
+#: With unknown inputs each range takes some milliseconds, so the page gives them for so many such rows.
+MOST_RANGED = 2000
 #: In patients per 100, until the user sets another.
 THRESHOLD = 10.0
 
@@ -100,14 +101,19 @@ def _list_answer(found: Predictions, horizon: float | None) -> str:
     risks, outcome = found.table[risk_name(horizon)], words.outcome(found.file.study, horizon)
     if not risks.count():
         return "No row of this list gets a risk. Its notices say why."
-    ends = " to ".join(dict.fromkeys(map(words.percent, (risks.min(), risks.max()))))
-    without = f" {count(int(risks.isna().sum()), 'row')} got none." if risks.hasnans else ""
-    return f"In {count(risks.count(), 'row')} of this list, the risk of {outcome} is {ends}.{without}"
+    low, high = words.percent(risks.min()), words.percent(risks.max())
+    ends = f"is {low}" if low == high else f"runs from {low} to {high}"
+    without = f" {count(int(risks.isna().sum()), 'row')} could not be given one." if risks.hasnans else ""
+    return f"In {count(risks.count(), 'row')} of this list, the risk of {outcome} {ends}.{without}"
+
+
+def _is_slow(found: Predictions) -> bool:
+    return bool(np.isnan(found.values).any(axis=1).sum() > MOST_RANGED)
 
 
 def _risks_button(found: Predictions, **options: str) -> None:
     def table() -> pd.DataFrame:
-        is_ranged = found.file.study.model.has_range and len(found.table) <= MOST_RANGED
+        is_ranged = found.file.study.model.has_range and not _is_slow(found)
         return found.with_ranges() if is_ranged else found.table
 
     label = f"Download {count(len(found.table), 'risk')}, with notices"
@@ -132,14 +138,12 @@ def _risks(found: Predictions, horizon: float | None) -> None:
     if found.file.study.model.has_range:
         ends = head[[risk_name(horizon, "low"), risk_name(horizon, "high")]].to_numpy()
         cells[Sentence.BAND()] = [
-            "{}% to {}%".format(*whole_ends(*row)) if row[0] >= 0 else "" for row in ends
+            "{}%\u00a0to\u00a0{}%".format(*whole_ends(*row)) if row[0] >= 0 else "" for row in ends
         ]
     shown = pd.concat([named, pd.DataFrame(cells | {"Notices": head.iloc[:, -1]})], axis=1)
     show.table(shown, words=len(shown.columns))
     if len(table) > PREVIEW:
-        long = (
-            f" Beyond {MOST_RANGED:,} rows, the download has no ranges." if len(table) > MOST_RANGED else ""
-        )
+        long = " So many have unknown inputs that the download has no ranges." if _is_slow(found) else ""
         show.note(f"The first {PREVIEW} of {len(table):,}.{long}")
 
 

@@ -77,10 +77,10 @@ def headline(view: View, patient: PatientView, scenarios: Sequence[Scenario]) ->
     if action := wording.action(patient, decision, scenarios):
         st.info(f"**{md(action)}**", icon=":material/flag:")
     show.doubt(view.study, patient.horizon)
-    if not wording.deciding(patient, decision) and (unknown := wording.unknowns(patient)):
+    if unknown := wording.unknowns(patient, decision):
         st.info(md(unknown), icon=":material/help:")
-    with show.private():
-        for warning in wording.warnings(patient, scenarios):
+    for warning in wording.warnings(patient, scenarios):
+        with show.private():
             st.warning(md(warning), icon=":material/warning:")
     notes = [wording.about_range(view.study), wording.from_cohort(patient)]
     if decision is None:

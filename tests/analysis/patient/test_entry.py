@@ -27,9 +27,9 @@ def test_a_number_takes_either_decimal_mark(yes_no_study, text, value):
         ("-40", "below zero"),
         ("6,500", "6500 or 6.500"),
         ("50 kg", "not a number"),
-        ("5200", "no risk. Did you mean 52 Gy"),
-        ("520 Gy", "no risk. Did you mean 52 Gy"),
-        ("1e7", "no risk.$"),
+        ("5200", "no risk is given. Did you mean 52 Gy"),
+        ("520 Gy", "no risk is given. Did you mean 52 Gy"),
+        ("1e7", "no risk is given.$"),
         ("1e999", "not a number"),
     ],
 )

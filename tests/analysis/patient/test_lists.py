@@ -9,8 +9,9 @@ from typer.testing import CliRunner
 
 from riskcore import RiskcoreError, import_study, open_study, run_study, save_study
 from riskcore.analysis.patient.pairs import differences, find_pairs
-from riskcore.analysis.patient.view import PatientView, Scenario
+from riskcore.analysis.patient.view import PatientView, Scenario, cohort_row
 from riskcore.cli import app
+from riskcore.output.wording.patient import ticked_reasons
 from tests.cohorts import yes_no_table
 from tests.later import LEAN, predict
 from tests.papers import JAW
@@ -125,3 +126,14 @@ def test_a_value_that_the_study_saw_is_no_doubt():
     (doubt,) = predict(study, few).file.doubts
     assert doubt.remedy.values == {"mean_dose_gy": {"5200": None}}
     assert "0.32" not in doubt.notice.message
+
+
+def test_lists_of_a_studys_own_patients_raise_no_doubt_and_get_only_true_reasons(shared):
+    table = pd.read_csv(shared / "cohorts" / "radiotherapy_osteoradionecrosis.csv")
+    study = run_study(table, outcome="osteoradionecrosis", validation="split", **LEAN)
+    for rows in (table[:8], table[:25], table[:45], table.sample(25, random_state=0)):
+        assert not [each.notice.message for each in predict(study, rows).file.doubts if each.is_open]
+    for row in range(30, 60):  # one has a high dose, but little of it in the coldest tenth of her jaw
+        for fact, effect in ticked_reasons(PatientView(study, cohort_row(study, row)[0], None)):
+            assert "dose" not in fact or ("higher" in fact) == ("higher" in effect)
+            assert "Smoking" not in fact

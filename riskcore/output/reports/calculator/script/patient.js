@@ -63,7 +63,9 @@ function levelRisks(values, x) {
 /** The unknown predictors that could put the risk on the other side of a cut-off. */
 function deciding({ risks, drawn, levels, worth }, cutoff, h) {
   const crosses = (own) => own.some((risk) => risk >= cutoff !== risks[h] >= cutoff);
-  const alone = levels.filter((each) => crosses(each.risks[h])).map(({ column }) => column);
+  const swing = (each) => Math.max(...each.risks[h]) - Math.min(...each.risks[h]);
+  const crossing = levels.filter((each) => crosses(each.risks[h])).sort((a, b) => swing(b) - swing(a));
+  const alone = crossing.slice(0, thresholds.MOST_WORTH_FINDING).map(({ column }) => column);
   return crosses(endsOf(drawn[h])) ? [...alone, ...worth] : alone;
 }
 
