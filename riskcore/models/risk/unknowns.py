@@ -37,7 +37,7 @@ class Unknowns:
         return np.array([found.min(axis=0), found.max(axis=0)])
 
     def deciding(self, cutoff: float, horizon: int) -> tuple[str, ...]:
-        """The unknown predictors that could put the risk on the other side of a cut-off, the strongest first."""
+        """The unknown predictors that could take the risk across a cut-off, the strongest first."""
         side = self.drawn[0, horizon] >= cutoff
 
         def crosses(risks: np.ndarray) -> bool:

@@ -62,10 +62,7 @@ def clinicians_copy(
         sentence=wording.comparison(patient, scenarios),
         cards=cards(patient, scenarios, decision),
         side="" if scenarios else wording.side_of_cutoff(patient, decision),
-        facts=filter(
-            None,
-            [wording.about_range(study), wording.unknowns(patient, decision), wording.from_cohort(patient)],
-        ),
+        facts=[wording.about_range(study), wording.unknowns(patient, decision), wording.from_cohort(patient)],
         curves=_drawn(wording.curves(patient, scenarios), 1 + len(scenarios))
         if study.spec.follow_up
         else None,

@@ -29,7 +29,7 @@ def _interval(curve: Curve, crossing: Crossing) -> str:
 
 
 def reached(curve: Curve, target: float, unit: str) -> str:
-    """What follows "the risk": "reaches 10% at 50.9 Gy (95% interval 48.4 to 53.5)"."""
+    """What follows "the risk": "reaches 10% at 50.9 Gy (likely range 48.4 to 53.5)"."""
     crossings, risk = curve.crossings(target), cutoff_text(target)
     if not crossings:
         first, last = (_value(curve, end, unit) for end in curve.values[[0, -1]])
@@ -39,7 +39,7 @@ def reached(curve: Curve, target: float, unit: str) -> str:
     if len(crossings) == 1:
         (only,) = crossings
         place = f"{'reaches' if only.rising else 'falls below'} {risk} at {_value(curve, only.value, unit)}"
-        return place if isnan(only.error) else f"{place} (95% interval {_interval(curve, only)})"
+        return place if isnan(only.error) else f"{place} (likely range {_interval(curve, only)})"
     ways = listed(
         f"{'up' if each.rising else 'down'} at {_value(curve, each.value, unit)}" for each in crossings
     )
