@@ -23,7 +23,7 @@ def _interval(curve: Curve, crossing: Crossing) -> str:
     """An end beyond the curve is only said to be beyond it."""
     (low, high), (first, last) = crossing.interval, curve.values[[0, -1]]
     if low < first and high > last:
-        return "the whole range"
+        return "any value"
     start = f"{_value(curve, first)} or less" if low < first else _value(curve, low)
     return f"{start} to {f'{_value(curve, last)} or more' if high > last else _value(curve, high)}"
 
