@@ -14,12 +14,8 @@ const setting = (value) => (widget) => {
 };
 
 async function chart(element) {
-  const { width, height } = element._fullLayout;
-  // As in picture.js: a font that every computer has, and a legend of its own for a radar.
-  const font = { ...element.layout.font, family: "Helvetica, Arial, sans-serif" };
-  const layout = { ...element.layout, font, ...(element.layout.polar && { showlegend: true }) };
-  const options = { format: "svg", width: Math.min(width, 820), height, imageDataOnly: true };
-  const svg = await Plotly.toImage({ data: element.data, layout }, options);
+  const [figure, size] = riskcorePortable(element, Math.min(element._fullLayout.width, 820));
+  const svg = await Plotly.toImage(figure, { format: "svg", ...size, imageDataOnly: true });
   return { kind: "picture", text: svg.replace(/ (class|data-[\w-]+)="[^"]*"/g, "") };
 }
 

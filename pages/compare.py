@@ -23,11 +23,11 @@ name = compare.picked(table, choice)
 if view == "trade-off":
     compare.trade_off(study, at, name)
 elif view == "radars":
-    compare.radars(table, at, beside=lambda: compare.confusion(study, name))
+    compare.radars(table, at, beside=lambda: compare.confusion(study, name, on_slide=False))
 else:
     compare.ranks(study, at)
     with st.container(width=560):
-        compare.confusion(study, name)
+        compare.confusion(study, name, on_slide=False)
 
 show.note(
     f"The charts, the lines and the hero go by {words.half(study, study.spec.chooses_on)}. TPR (sensitivity)"

@@ -14,7 +14,9 @@ study, state = view.study, form_state(view.id)
 with st.container(horizontal=True, horizontal_alignment="distribute"):
     tab = link.tabs("patient", {"risk": "One patient", "list": "A list of patients"})
     if tab != "list":
-        st.button("Next patient", icon=":material/person_add:", on_click=state.start_over)
+        st.button(
+            "Next patient", "slide-next-patient", icon=":material/person_add:", on_click=state.start_over
+        )
 horizon = study.horizons[0]
 if study.spec.follow_up:
     when, today = st.columns([2, 1], gap="large")

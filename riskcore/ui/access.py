@@ -104,6 +104,7 @@ def fragment(function: Any = None, **options: Any) -> Any:
                 st.rerun()
             raise
         if state.only_a_fragment_runs() and state.session().just_removed:
+            state.session().just_removed = False
             st.rerun()  # its Undo is outside every fragment
         return function(*arguments, **keywords)
 

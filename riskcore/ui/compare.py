@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from riskcore.analysis.evidence.ranking import FIGURES, ranking, with_standing
+from riskcore.analysis.evidence.ranking import FIGURES, HERO, NEAREST, ranking, with_standing
 from riskcore.analysis.study import StudyData
 from riskcore.base.formats import WITHHELD, count
 from riskcore.base.paths import ASSETS
-from riskcore.output.charts.radar import MARKS, key_html
+from riskcore.output.charts.radar import MARKS, key_html, radar_tables
 from riskcore.output.reports.evidence import Evidence
 from riskcore.output.reports.exhibit import Exhibit
 from riskcore.output.reports.exhibits import candidates, in_view
@@ -20,7 +20,7 @@ from riskcore.output.wording import words
 from riskcore.output.wording.rows import noun
 from riskcore.stats.metrics import Choice
 from riskcore.stats.metrics.selection import LOWER, UPPER
-from riskcore.ui import link, show
+from riskcore.ui import link, show, slide
 from riskcore.ui.text import md
 
 #: The notices that say where a learner did not see the whole cohort.
@@ -32,6 +32,7 @@ SHORTCUTS = (
     "levels_pooled",
     "inputs_screened",
 )
+_ON_A_SLIDE = 10
 
 
 def opening_sentence(study: StudyData, table: pd.DataFrame, choice: Choice) -> str:
@@ -97,12 +98,24 @@ def trade_off(study: StudyData, at: tuple[float, float], name: str) -> None:
         finalists = table[choice.finalists].sort_values(["tpr", "auc"], ascending=False)["name"]
         rows = _named_ranking(study).loc[finalists]
         titles = {name: title for name, title in _titles(study).items() if not name.endswith("rank")}
-        show.table(
-            rows[list(titles)]
-            .map(lambda cell: cell if isinstance(cell, str) else f"{cell:.2f}")
-            .rename(columns=titles),
-            marked=[0],
-        )
+        cells = {title: rows[name].map(_format(name, at)) for name, title in titles.items()}
+        show.table(pd.DataFrame(cells), marked=[0])
+
+
+def _format(column: str, at: tuple[float, float]) -> Callable[[Any], str]:
+    """The writer of a ranking's cells. A rate is in per cent, and is never rounded up to a line."""
+
+    def text(cell: Any) -> str:
+        if isinstance(cell, str) or pd.isna(cell):
+            return cell if isinstance(cell, str) else "–"
+        if column.endswith(("tpr", "tnr")):
+            digits = next(
+                n for n in range(1, 17) if not any(cell < line <= round(cell, n + 2) for line in at)
+            )
+            return f"{cell:.{digits}%}"
+        return f"{cell:.0f}" if column.endswith("rank") else f"{cell:.3f}"
+
+    return text
 
 
 def _named_ranking(study: StudyData) -> pd.DataFrame:
@@ -119,7 +132,7 @@ def _titles(study: StudyData) -> dict[str, str]:
     }
 
 
-def confusion(study: StudyData, name: str) -> None:
+def confusion(study: StudyData, name: str, on_slide: bool = True) -> None:
     """A candidate's confusion matrix in patients, in each half. A click on a radar brings it up close."""
     if st.session_state.pop("just_clicked", "").startswith("radar"):
         st.dialog(words.candidate(name))(_matrices)(study, name)
@@ -131,7 +144,10 @@ def confusion(study: StudyData, name: str) -> None:
         placeholder=words.candidate(name),
         key=link.key("model"),
     )
-    _matrices(study, name)
+    if on_slide or not slide.showing():
+        with slide.pane("matrices"):
+            st.markdown(f"**{md(words.candidate(name))}**")
+            _matrices(study, name)
 
 
 def _matrices(study: StudyData, name: str) -> None:
@@ -163,9 +179,18 @@ def radars(
     with st.container():
         st.html(key_html(table["standing"], *at))
         with st.container(key="radars"):
-            for exhibit in candidates.radars(table, *at):
+            exhibits = candidates.radars(table, *at)
+            if slide.showing():  # the first few include the hero's
+                has_it = [
+                    rows["standing"].isin((HERO, NEAREST)).any() for rows in radar_tables(table).values()
+                ]
+                at_hero = has_it.index(max(has_it))
+                exhibits.insert(min(at_hero, slide.ABREAST - 1), exhibits.pop(at_hero))
+            for exhibit in exhibits:
                 title = {"text": f"<b>{exhibit.title}</b>", "x": 0.5, "y": 1, "yanchor": "top", "pad_t": 10}
                 exhibit.figure.update_layout(title=title)
+                if slide.showing():
+                    exhibit.figure.update_layout(margin_l=80, margin_r=80)
                 if beside:
                     _draw_clickable(exhibit)
                 else:
@@ -173,6 +198,12 @@ def radars(
             if beside:
                 with st.container():
                     beside()
+
+
+def _narrow(title: str) -> Any:
+    """A column of figures, under a short heading of its own."""
+    short = title.replace("Training", "Train.").replace("Validation", "Valid.")
+    return st.column_config.Column(short, width=74, help=title, alignment="left")
 
 
 def ranks(study: StudyData, at: tuple[float, float]) -> None:
@@ -191,18 +222,23 @@ def ranks(study: StudyData, at: tuple[float, float]) -> None:
         mark = MARKS.get(standing.iloc[row.name])
         return [f"background-color: {mark[2]}" if mark else ""] * len(row)
 
-    # Two rows of headings keep the columns narrow.
-    cells = ranked[list(titles)].reset_index(drop=True)
-    cells.columns = pd.MultiIndex.from_tuples([title.rpartition(" ")[::2] for title in titles.values()])
-    cells.insert(1, ("", "Standing"), [f"{MARKS[s][0]} {s}" if s in MARKS else s for s in standing])
-    styled = cells.style.apply(tinted, axis=1).format(precision=2, na_rep="–")
-    styled.format(precision=0, na_rep="–", subset=[each for each in cells.columns if each[1] == "Rank"])
+    cells = ranked[list(titles)].reset_index(drop=True).rename(columns=titles)
+    cells.insert(1, "Standing", [f"{MARKS[s][0]} {s}" if s in MARKS else s for s in standing])
+    formats = {titles[name]: _format(name, at) for name in titles}
+    if slide.showing():
+        best = cells[:_ON_A_SLIDE]
+        with slide.pane("ranks"):
+            show.table(best.assign(**{title: best[title].map(f) for title, f in formats.items()}), 2, [0])
+            show.note(f"The first {len(best)} of {len(cells)}.")
+        return
+    columns = {title: _narrow(title) for title in cells.columns[2:]}
+    columns["Candidate"] = st.column_config.Column(width=250)
     st.dataframe(
-        styled,
+        cells.style.apply(tinted, axis=1).format(formats),
         hide_index=True,
         height=600 if len(cells) > 15 else "content",
         key=key,
-        column_config={"Candidate": st.column_config.Column(width=370 if link.presenting() else 280)},
+        column_config=columns,
         on_select=pick,
         selection_mode="single-row",
         placeholder="–",

@@ -1,5 +1,6 @@
 """The Cut-off page's views."""
 
+from functools import partial
 from math import isclose
 from typing import Any
 
@@ -14,10 +15,11 @@ from riskcore.analysis.study import KeptValidation, StudyData
 from riskcore.base.formats import cutoff_percent, cutoff_text
 from riskcore.output.charts.costs import cost_chart, penalty_chart
 from riskcore.output.reports.downloads import named
+from riskcore.output.reports.meeting.decision import sources_at
 from riskcore.output.reports.meeting.icons import icons
 from riskcore.output.wording import flagging, words
 from riskcore.output.wording.costs import harm_sentence, titled, trade
-from riskcore.ui import link, numbers, show, state
+from riskcore.ui import link, numbers, show, slide, state
 from riskcore.ui.access import View
 from riskcore.ui.meeting.deciding import decision_box
 from riskcore.ui.routes import page_path
@@ -38,21 +40,18 @@ _WAYS = {
     "caught": "Cases to catch",
     "flagged": "Patients to flag",
 }
-_LEAST, _MOST = 0.01, 99.9
+LEAST, MOST = 0.01, 99.9
 _RATIO_RANGE = 1e-9, 1e9
 
 
 def where_to_cut(view: View) -> None:
     """With no patients there is nothing to count, but a team can still take a cut-off."""
     study, sentence = view.study, st.container()
-    among = sources(study)
-    beside = len(study.horizons) > 1 or len(among) > 1
+    beside = len(study.horizons) > 1 or len(sources(study)) > 1
     left, right = st.columns([2, 1], gap="large") if beside else [st.container()] * 2
     with right:
         horizon = show.horizon_picker(study)
-        among = [each for each in among if each is None or horizon in each.horizons]
-        source = _source(among) if among else None
-    patients = counted(study, horizon, source) if among else None
+        source, patients = patients_to_count(study, horizon)
     with left:
         ratio = _ratio(view, horizon, patients)
     cutoff = round(1 / (1 + ratio), 12)
@@ -63,7 +62,10 @@ def where_to_cut(view: View) -> None:
         show.doubt(study, horizon)
     if found:
         _figures(study, horizon, source, cutoff, found)
-    decision_box(view, horizon, ratio)
+    if slide.showing() and found:  # the meeting's last slide takes the decision
+        return
+    if not slide.showing():
+        decision_box(view, horizon, ratio)
     if found:
         _harms(found, ratio)
     else:
@@ -80,13 +82,19 @@ def _nobody_counted(view: View) -> None:
         st.page_link(page_path("evidence"), label=label, icon=":material/fact_check:", query_params=query)
 
 
-def _source(among: list[KeptValidation | None]) -> KeptValidation | None:
-    if len(among) == 1:
-        return among[0]
-    by_id = {each.id if each else "own": each for each in among}
-    titles = {name: flagging.source_title(each) for name, each in by_id.items()}
-    key = link.choice("counted_on", list(by_id), next(iter(by_id)))
-    return by_id[st.selectbox("Count on", list(by_id), format_func=titles.__getitem__, key=key)]
+def patients_to_count(
+    study: StudyData, horizon: float | None
+) -> tuple[KeptValidation | None, Counted | None]:
+    """The chosen cohort, which is None for the study's own, and its counts, if there is any cohort."""
+    by_id = {each.id if each else "own": each for each in sources_at(study, horizon)}
+    if not by_id:
+        return None, None
+    chosen = next(iter(by_id))
+    if len(by_id) > 1:
+        titles = {name: flagging.source_title(each) for name, each in by_id.items()}
+        key = link.choice("counted_on", list(by_id), chosen)
+        chosen = st.selectbox("Count on", list(by_id), format_func=titles.__getitem__, key=key)
+    return by_id[chosen], counted(study, horizon, by_id[chosen])
 
 
 def _ratio(view: View, horizon: float | None, patients: Counted | None) -> float:
@@ -98,14 +106,15 @@ def _ratio(view: View, horizon: float | None, patients: Counted | None) -> float
     ways = list(_WAYS)[: 4 if patients else 2]
     linked = start in costs.RATIOS or "ratio" in st.query_params
     key = link.choice("by", ways, "ratio" if linked else "risk")
-    way = st.radio("Find the cut-off from", ways, format_func=_WAYS.__getitem__, horizontal=True, key=key)
+    choose: Any = st.selectbox if slide.showing() else partial(st.radio, horizontal=True)
+    way = choose("Find the cut-off from", ways, format_func=_WAYS.__getitem__, key=key)
     own = link.key(f"cut-off/{horizon}/{way}")
 
     def move(to: float) -> None:
         link.put("ratio", to if way == "ratio" else costs.ratio_of(_cutoff(patients, way, to)))
 
     for other in list(_WAYS)[1:]:  # a link may give the cut-off in the terms of its way
-        if (asked := link.arrived_number(other, _LEAST, _MOST if other == "risk" else 100)) and other == way:
+        if (asked := link.arrived_number(other, LEAST, MOST if other == "risk" else 100)) and other == way:
             st.session_state[own] = asked
             move(asked)
     ratio = costs.exact(st.session_state[link.number("ratio", *_RATIO_RANGE, start)], start)
@@ -117,7 +126,7 @@ def _ratio(view: View, horizon: float | None, patients: Counted | None) -> float
         st.select_slider(label, steps, format_func=words.ratio, **options)
     elif way == "risk" or patients is None:
         state.hold(own, cutoff_percent(1 / (1 + ratio)))
-        numbers.field("Flag at this risk or more (%)", _LEAST, _MOST, width=240, **options)
+        numbers.field("Flag at this risk or more (%)", LEAST, MOST, width=240, **options)
     else:
         _share_slider(patients, way, round(1 / (1 + ratio), 12), options)
     return ratio
@@ -148,8 +157,9 @@ def _figures(
     study: StudyData, horizon: float | None, source: KeptValidation | None, cutoff: float, found: Flagging
 ) -> None:
     picture, figures = st.columns(2, gap="medium", vertical_alignment="center")
-    picture.html(icons(found))
-    with figures:
+    with picture, slide.pane("icons"):
+        st.html(icons(found))
+    with figures, slide.pane("figures"):
         show.table(flagging.cells({"Share": found}, cutoff))
     nearest = (
         "" if flagging.is_at(found, cutoff) else " Without their rows, only some cut-offs can be counted."

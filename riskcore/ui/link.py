@@ -8,7 +8,6 @@ Each function takes a setting's name in the link, and returns the key for its wi
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -41,7 +40,8 @@ def key(name: str) -> str:
 def begin_run(page: str) -> None:
     """Take into the store what the user has changed since the last run."""
     session = state.session()
-    if state.begin_run(page, st.query_params.get("study", "")):
+    # A slide draws some settings with other widgets, which know nothing yet.
+    if state.begin_run(f"{page} slide" if presenting() else page, st.query_params.get("study", "")):
         linked = {key(name): text for name, text in st.query_params.items() if name not in _CARRIED}
         session.settings |= linked
         session.unchecked |= linked.keys()
@@ -86,14 +86,17 @@ def choice(name: str, options: Sequence[T], default: T) -> str:
     return _bind(name, default, {_text(option): option for option in (*options, default)}.__getitem__)
 
 
-def _within(low: float, high: float, text: str) -> float:
-    if not low <= float(text) <= high:
-        raise ValueError
-    return float(text)
+def number(name: str, low: float, high: float, default: float | None, optional: bool = False) -> str:
+    """An `optional` one may be unset, which gives None."""
 
+    def parse(text: str) -> float | None:
+        if optional and not text:
+            return None
+        if not low <= float(text) <= high:
+            raise ValueError
+        return float(text)
 
-def number(name: str, low: float, high: float, default: float) -> str:
-    return _bind(name, default, partial(_within, low, high))
+    return _bind(name, default, parse)
 
 
 def per_horizon(name: str, horizon: float | None) -> None:
@@ -111,7 +114,7 @@ def arrived_number(name: str, low: float, high: float) -> float | None:
     """A number that a link has just brought, and that no later link is to have."""
     if key(name) not in state.session().unchecked:
         return None
-    value: float | None = st.session_state[_bind(name, None, partial(_within, low, high))]
+    value: float | None = st.session_state[number(name, low, high, None)]
     del state.session().settings[key(name)]
     _write_link(name, "")
     return value
@@ -131,9 +134,11 @@ def tabs(name: str, titles: Mapping[str, str]) -> str:
     """A row of views, of which only the chosen one is to be drawn. The name must be the page's own."""
     options = list(titles)
     own = choice(name, options, options[0])
-    chosen = st.segmented_control(
-        "View", options, format_func=titles.__getitem__, key=own, required=True, label_visibility="collapsed"
-    )
+    common: dict[str, Any] = {"format_func": titles.__getitem__, "key": own, "label_visibility": "collapsed"}
+    if presenting():  # a slide has one row for all its controls
+        chosen = st.selectbox("View", options, **common)
+    else:
+        chosen = st.segmented_control("View", options, required=True, **common)
     state.session().tab = titles[str(chosen)]
     return str(chosen)
 

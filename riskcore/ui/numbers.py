@@ -28,7 +28,7 @@ def _read(text: str, low: float | None, high: float | None, whole: bool) -> floa
         return int(value) if whole else value
     wanted = "a whole number" if whole else "a number"
     if low is not None:
-        wanted += f" of {low:g} or more" if high is None else f" from {low:g} to {high:g}"
+        wanted += f" of {low:g} or more" if high is None else f" from {low:g} to {high:,.10g}"
     raise RiskcoreError(f"“{text}” is not {wanted}. Correct it to go on." if text else f"Type {wanted}.")
 
 
@@ -75,9 +75,9 @@ def field(
     return value
 
 
-def setting(label: str, name: str, low: float, high: float, default: float, **options: Any) -> float:
+def setting(label: str, name: str, low: float, high: float, default: float | None, **options: Any) -> Any:
     """A number that is one of the view's settings."""
-    key = link.number(name, low, high, default)
-    return float(
-        field(label, low, high, key=key, on_change=lambda: link.put(name, st.session_state[key]), **options)
+    key = link.number(name, low, high, default, optional="placeholder" in options)
+    return field(
+        label, low, high, key=key, on_change=lambda: link.put(name, st.session_state[key]), **options
     )

@@ -24,6 +24,11 @@ class Route:
     #: What a meeting keeps of its views. Only a page of aggregates is copied, apart from `show.private`.
     meeting: Literal["copied", "linked"] | None = None
 
+    @property
+    def slide(self) -> bool:
+        """Whether Present makes a slide of it. A page that sets up or manages a study is only enlarged."""
+        return self.meeting == "copied" or self.name in ("meeting", "patient")
+
 
 ROUTES = (
     Route("studies", "Studies", "folder_open", "always"),

@@ -15,7 +15,7 @@ from riskcore.base.paths import ASSETS
 from riskcore.output.wording.origin import origin_words
 from riskcore.output.wording.words import why_optimistic
 from riskcore.store.format import Manifest
-from riskcore.ui import access, link, sign_in, state, undo, versions
+from riskcore.ui import access, link, sign_in, slide, state, undo, versions
 from riskcore.ui.meeting import adding, steps
 from riskcore.ui.routes import ROUTES, Route, page_path, study_pages
 from riskcore.ui.server import on_script_error
@@ -68,7 +68,8 @@ def _run() -> None:
     else:
         if entry:
             versions.draw(entry, route)
-        page.run()
+        with slide.framed(bool(manifest) and link.presenting() and route.slide):
+            page.run()
 
 
 def _applies(route: Route, entry: access.Entry | None, manifest: Manifest | None) -> bool:
@@ -149,9 +150,13 @@ def _title_row(
                     _page_links(listed)
             state.hold("presenting", link.presenting())
             st.toggle("Present", key="presenting", on_change=_switch_presentation)
-            undo.bar(entry.id if entry else "")
+            if entry:
+                undo.bar()
             script = "".join((ASSETS / name).read_text() for name in _SCRIPTS)
-            large = f"<style>{(ASSETS / 'present.css').read_text()}</style>" if link.presenting() else ""
+            letters = "" if manifest and route.slide else "html { font-size: 21px !important; }"
+            large = (
+                f"<style>{(ASSETS / 'present.css').read_text()}{letters}</style>" if link.presenting() else ""
+            )
             st.html(
                 f'<button class="copy-link">Copy link</button>{large}<script>{script}</script>',
                 width="content",

@@ -25,7 +25,7 @@ from riskcore.output.reports.exhibit import Exhibit
 from riskcore.output.reports.tables import html_table
 from riskcore.output.wording import words
 from riskcore.output.wording.checks import caveats
-from riskcore.ui import access, link
+from riskcore.ui import access, link, slide
 from riskcore.ui.text import md
 
 _QUIET: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:", "size": "small"}
@@ -42,11 +42,14 @@ def note(text: str) -> None:
 
 def chart(figure: go.Figure, data: pd.DataFrame | None, name: str, **options: Any) -> Any:
     """A chart to save as a picture, with the table behind it. `name` names the files, and is unique here."""
-    if link.presenting():
-        figure.update_layout(font_size=19, height=int(figure.layout.height * 1.2))
+    if slide.showing():
+        if not slide.takes(figure, name):
+            return None
+        options["height"] = "stretch"
     with st.container(gap=None, key=f"figure-{name}"):
         options = {"theme": None, "config": CONFIG, "key": f"chart-{name}"} | options
         event = st.plotly_chart(figure, **options)
+        slide.enlarging(name)
         if not link.presenting():
             _chart_downloads(data, name)
     return event

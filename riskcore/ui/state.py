@@ -23,7 +23,6 @@ class Slip(NamedTuple):
 
 
 class Removal(NamedTuple):
-    study_id: str
     what: str
     bring_back: Callable[[], object]
 
@@ -82,6 +81,7 @@ def begin_run(page: str, study_id: str) -> bool:
     if arrived:
         own.drawn, own.given = frozenset(), {}
         own.slips.clear()
+        own.removals.clear()
     return arrived
 
 

@@ -145,7 +145,7 @@ def threshold_lines(view: View) -> None:
         if choice.hero is None
         else "Of the cut-offs that cross both lines, the one that catches most"
     )
-    st.markdown(f"{opening} is **{best['name']}**: it {words.rates(best)}.")
+    show.answer(f"{opening} is {best['name']}: it {words.rates(best)}.")
     figure = trade_off(table.assign(label="Flag at " + table["name"]), choice, lower, upper)
     show.chart(figure, named(table[["cutoff", "tpr", "tnr"]]), "trade-off")
     show.note(f"A case is {words.outcome(study, horizon)}. Rates are from {words.half(study, half)}.")

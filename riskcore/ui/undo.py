@@ -1,4 +1,4 @@
-"""Whatever is removed can be brought back, for as long as the user stays in the study."""
+"""Whatever is removed can be brought back, for as long as the user stays on the page."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -16,7 +16,7 @@ T = TypeVar("T")
 def offer(what: str, bring_back: Callable[[], object]) -> None:
     """Say that `what`, such as "the view “Radars”", has been removed, beside a button that undoes it."""
     session = state.session()
-    session.removals.append(state.Removal(st.query_params.get("study", ""), what, bring_back))
+    session.removals.append(state.Removal(what, bring_back))
     session.just_removed = True
 
 
@@ -51,10 +51,9 @@ def restored(before: Any, after: Any, now: Any) -> Any:
     raise RiskcoreError("That cannot be undone, since the same setting has been changed again.")
 
 
-def bar(study_id: str) -> None:
-    """The latest removal from this study, which the viewer must be known to have, at the window's foot."""
+def bar() -> None:
+    """The latest removal, at the window's foot. The viewer must be known to have the study still."""
     session = state.session()
-    session.removals = [each for each in session.removals if each.study_id == study_id]
     session.just_removed = False
     if not session.removals:
         return

@@ -1,6 +1,7 @@
 """A seeded random walk through the dashboard. After each step screen, link, paper and store agree."""
 
 import random
+import re
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -118,7 +119,7 @@ class Walk:
         self.chosen["ratio"] = f"{(99 - percent) / (percent + 1):.10g}"
 
     def print_handout(self):
-        page = self.at("Patient", "Risk")
+        page = self.at("Patient", "One patient")
         field = page.get_by_role("textbox", name=self.typed_input).first
         if not page.get_by_role("button", name="handout").count():
             field.fill("40")
@@ -126,7 +127,8 @@ class Walk:
         settled(page)
         field.fill(str(self.random.randrange(30, 60)))
         paper = downloaded(page, "Patient’s handout")
-        assert paper == downloaded(settled(page), "Patient’s handout")
+        assert re.search(r"\d+ in 100", settled(page).locator(".answer").inner_text())[0] in paper
+        assert paper == downloaded(page, "Patient’s handout")
 
     def add_view(self):
         self.page.get_by_role("button", name="Add to the meeting").click()

@@ -13,6 +13,7 @@ from riskcore.output.reports.exhibit import DECLARED, Declaration, Exhibit
 from riskcore.output.reports.study import study_report
 from riskcore.output.wording import words
 from riskcore.store import Record
+from riskcore.ui import compare
 
 
 def series(app, chart=0):
@@ -81,3 +82,13 @@ def test_a_declared_exhibit_is_on_its_page_and_in_the_report(
     monkeypatch.setitem(DECLARED, Declaration("toy", "A toy", Table.COUNTS, "benefit", view), toy)
     assert series(visit(page, study=save_study(study), **{setting: tab}), -1) == {"Toy"}
     assert "<h3>A toy</h3>" in study_report(release(study), Record(name="A study"))
+
+
+def test_a_rate_is_never_shown_as_reaching_a_line_that_it_misses():
+    written = compare._format("cv_tpr", (0.63, 0.73))
+    assert [written(rate) for rate in (0.728, 0.72996, 0.73, 0.7304)] == [
+        "72.8%",
+        "72.996%",
+        "73.0%",
+        "73.0%",
+    ]

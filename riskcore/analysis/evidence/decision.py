@@ -24,6 +24,8 @@ class Decision(Frozen):
     reason: str = ""
     who: str = ""
     review: date | None = None
+    #: How many patients the department sees, if the team has said.
+    patients_a_year: int | None = Field(default=None, gt=0)
 
     @property
     def risk(self) -> float:

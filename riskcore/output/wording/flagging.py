@@ -51,6 +51,23 @@ def cells(columns: Mapping[str, Flagging], cutoff: float) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
+def workload(found: Flagging, cutoff: float, yearly: int | None) -> pd.DataFrame:
+    """What a cut-off does per 100 patients and, if the department has said how many it sees, in a year."""
+    caught, alarms, missed, _ = found.per_100
+    rows = {
+        "Flagged": caught + alarms,
+        "Cases caught": caught,
+        "Cases missed": missed,
+        "False alarms": alarms,
+    }
+    corner = "Patients" if is_at(found, cutoff) else f"Counted at {cutoff_text(found.cutoff)}"
+    table = {corner: list(rows), "Per 100": [f"{each:.1f}" for each in rows.values()]}
+    if yearly:
+        digits = 0 if yearly >= 1000 else 1
+        table[f"Of {yearly:,} a year"] = [f"{each * yearly / 100:,.{digits}f}" for each in rows.values()]
+    return pd.DataFrame(table)
+
+
 def counted_on(study: StudyData, horizon: float | None, source: KeptValidation | None) -> str:
     """Whose figures they are."""
     who = f"“{source.name}”" if source else study.summary.held_out_words

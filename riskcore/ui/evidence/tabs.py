@@ -9,7 +9,7 @@ from riskcore.output.charts.evidence_rows import differences_chart
 from riskcore.output.reports import methods
 from riskcore.output.reports.exhibit import Exhibit
 from riskcore.output.reports.populations import difference_cells, difference_sentence, named_differences
-from riskcore.ui import link, show
+from riskcore.ui import link, show, slide
 from riskcore.ui.evidence import drift, groups, own, rivals, views
 from riskcore.ui.evidence.on_screen import CohortOnScreen
 
@@ -54,4 +54,5 @@ def _differences(shown: CohortOnScreen) -> None:
 
 
 def _performance(shown: CohortOnScreen) -> None:
+    slide.opens_with("verdict")
     views.performance(own.with_overlay(shown), lambda: _about_data(shown))

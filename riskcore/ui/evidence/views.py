@@ -16,7 +16,7 @@ from riskcore.output.reports.evidence import Evidence
 from riskcore.output.reports.exhibits import in_view
 from riskcore.output.wording.verdict import QUESTIONS, Line
 from riskcore.stats.metrics.figures import FIGURES
-from riskcore.ui import link, show
+from riskcore.ui import link, show, slide
 from riskcore.ui.text import md
 
 #: The sections of a model's performance, which are named as the verdict's questions are.
@@ -40,7 +40,10 @@ def verdict(evidence: Evidence) -> DeltaGenerator:
         for name, line in evidence.verdict().items():
             verdict_row(name, QUESTIONS[name], line, partial(open_view, name))
         further = st.empty()
-        st.markdown(f"**{md(evidence.advice())}**")
+        if not slide.showing():
+            st.markdown(f"**{md(evidence.advice())}**")
+    if slide.showing():
+        show.answer(evidence.advice())
     st.html(f"<style>{(ASSETS / 'evidence.css').read_text()}</style>")
     return further
 

@@ -30,6 +30,7 @@ def buttons(view: View) -> None:
             lambda: meeting_file(released(view), store.record(view.id)),
             file_name(view, "-meeting.html"),
             icon=":material/download:",
+            key="slide-download",
             disabled=not (views or view.record.cutoffs),
         )
         if view.is_owner:
@@ -59,7 +60,7 @@ def views(view: View) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(f"**{md(f'{number}. {each.title}')}**", width="stretch")
                 if st.button("Open", key=f"open-{each.id}", type="tertiary", icon=":material/open_in_full:"):
-                    open_view(each, link.presenting())
+                    open_view(each, present=False)
                 if view.is_owner:
                     _changes(view.id, each, number == 1, number == len(kept))
             if each.note:

@@ -21,7 +21,7 @@ def decision_box(view: View, horizon: float | None, ratio: float) -> None:
         st.subheader("Our decision", anchor=False)
         st.markdown(md(f"{decision_sentence(view.study, saved)} {review_sentence(saved)}"))
         if view.is_owner:
-            _form(view, horizon, ratio)
+            decision_form(view, horizon, ratio)
         if history:
             label = f"The Meeting page has the record: {count(len(history), 'decision')}"
             st.page_link(
@@ -29,7 +29,7 @@ def decision_box(view: View, horizon: float | None, ratio: float) -> None:
             )
 
 
-def _form(view: View, horizon: float | None, ratio: float) -> None:
+def decision_form(view: View, horizon: float | None, ratio: float, yearly: int | None = None) -> None:
     """The form, with this horizon's decision. What is typed outlasts a change of page or of horizon."""
     history, today = view.record.cutoffs, date.today()
     last = view.record.decision(horizon) or store.Decision(
@@ -73,6 +73,7 @@ def _form(view: View, horizon: float | None, ratio: float) -> None:
         reason=reason.strip(),
         who=who.strip(),
         review=review,
+        patients_a_year=yearly or last.patients_a_year,
     )
     label = f"Save {cutoff_text(decision.risk)} as our cut-off" if standing == "use" else "Save the decision"
     with st.container(horizontal=True, vertical_alignment="center"):

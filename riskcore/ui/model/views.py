@@ -60,7 +60,7 @@ def _to_new_study(view: access.View) -> None:
 
 def equation(view: access.View) -> None:
     study, text = view.study, equation_text(view.study)
-    is_long = text.count("\n") > _MOST_LINES
+    is_long = text.count("\n") > _MOST_LINES and not link.presenting()
     st.code(text, language=None, wrap_lines=True, height=560 if is_long else "content")
     if not link.presenting():
         with st.container(horizontal=True):

@@ -4,7 +4,7 @@ import streamlit as st
 
 from riskcore.analysis.patient.view import Scenario
 from riskcore.output.wording import patient as wording
-from riskcore.ui import access, show
+from riskcore.ui import access, show, slide
 from riskcore.ui.patient import form, plan_file, result, what_if
 from riskcore.ui.patient.form_state import TODAY, FormState, form_state
 from riskcore.ui.state import end_run, only_a_fragment_runs, session
@@ -19,7 +19,7 @@ def drawn_above(state: FormState) -> tuple[object, ...]:
 def one_patient(horizon: float | None, above: tuple[object, ...]) -> None:
     view, own = access.open_study(), session()
     state, alone = form_state(view.id), only_a_fragment_runs()
-    if drawn_above(state) != above:
+    if drawn_above(state) != above or (alone and slide.showing()):
         st.rerun()
     if alone:
         own.told = set()
@@ -40,17 +40,19 @@ def _draw(view: access.View, state: FormState, horizon: float | None) -> None:
     with st.container():
         plan_file.waiting(patient, state, what_if.askable(patient))
     inputs, output = st.columns([5, 7], gap="large")
-    with output, st.container(key="risks"):
+    slide.opens_with("her-form", "her-risks")
+    shown = output.container(key="her-risks")
+    with shown, st.container(key="risks"):
         if obstacle:
             result.no_risk(patient, state)
         else:
             result.headline(view, patient, scenarios)
-    with inputs:
+    with inputs, st.container(key="her-form"):
         form.form(patient, state)
+    with shown, st.container():
+        if state.alternatives or not obstacle:
+            what_if.plans(patient, state, found)
     with output:
-        with st.container():
-            if state.alternatives or not obstacle:
-                what_if.plans(patient, state, found)
         if not obstacle:
             result.details(view, patient, state, scenarios)
             what_if.sweep(patient)

@@ -56,8 +56,15 @@ def _figures(study: StudyData, decision: Decision) -> list[Block]:
     columns = {flagging.source_title(each): counted(study, horizon, each).at(decision.risk) for each in among}
     whose = " ".join(flagging.counted_on(study, horizon, each) for each in among)
     at = "" if horizon is None else f", at {words.horizon(study, horizon)}"
+    title, first = next(iter(columns.items()))
+    yearly = flagging.workload(first, decision.risk, decision.patients_a_year)
     return [
         TextTable(f"cut-off-{horizon}", f"What the cut-off does{at}", flagging.cells(columns, decision.risk)),
+        *(
+            [TextTable(f"year-{horizon}", f"In a year, going by: {title}", yearly)]
+            if decision.patients_a_year
+            else []
+        ),
         Paragraph(f"{whose} {flagging.how_counted(study, horizon)}", quiet=True),
     ]
 

@@ -45,7 +45,7 @@ def icons(found: Flagging) -> str:
         for i, (cell, text) in enumerate(said.items())
     )
     svg = (
-        '<svg xmlns="http://www.w3.org/2000/svg" width="460" height="260" viewBox="0 0 460 260"'
+        '<svg xmlns="http://www.w3.org/2000/svg" width="480" height="260" viewBox="0 0 480 260"'
         f' font-family="Helvetica, Arial, sans-serif" font-size="16" fill="{INK}"><defs>{shapes}'
         '<pattern id="stripes" width="4" height="4" patternUnits="userSpaceOnUse"'
         f' patternTransform="rotate(45)"><rect width="1.5" height="4" fill="{ORANGE}"/></pattern></defs>'
