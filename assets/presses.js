@@ -71,7 +71,7 @@ if (!window.riskcoreIsBehind) {
     // Leaving would cut short the run in which a press acts.
     const leaving = last && !event.ctrlKey && !event.metaKey && event.target.closest(LEAVING);
     const button = event.target.closest(BUTTONS) ?? leaving;
-    if (!button) return;
+    if (!button || button.closest(".st-key-interrupt")) return; // that one is there to cut a run short
     if (document.activeElement.matches("input, textarea")) document.activeElement.blur();
     const again = event.detail > 1 || (button === last && isBehind());
     const stop = () => (event.stopPropagation(), event.preventDefault());

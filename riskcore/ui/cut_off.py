@@ -22,6 +22,7 @@ from riskcore.output.wording.costs import harm_sentence, titled, trade
 from riskcore.ui import link, numbers, show, slide, state
 from riskcore.ui.access import View
 from riskcore.ui.meeting.deciding import decision_box
+from riskcore.ui.model.response import cutoff_in_gy
 from riskcore.ui.routes import page_path
 from riskcore.ui.text import md
 
@@ -59,6 +60,7 @@ def where_to_cut(view: View) -> None:
     with sentence:
         alone = f"{flagging.rule(study, horizon, cutoff)}. {trade(ratio)}"
         show.answer(flagging.advice(study, horizon, cutoff, found) if found else alone)
+        cutoff_in_gy(view, horizon, cutoff)
         show.doubt(study, horizon)
     if found:
         _figures(study, horizon, source, cutoff, found)

@@ -21,6 +21,7 @@ from tests.analysis.fitting.studies import over_time, yes_no
 from tests.browser import axe
 from tests.browser.calculator import fill, largest_gap, made_up, offline, opened
 from tests.cohorts import time_table, yes_no_table
+from tests.doses import lkb_study
 from tests.papers import JAW, RELAPSE, TOXICITY
 from tests.store.test_format1 import FOLDER
 
@@ -48,13 +49,17 @@ DERIVED = JAW | {
         {"kind": "sum", "name": "both", "columns": ["a", "grade"]},
         {"kind": "product", "name": "times", "columns": ["a", "b"]},
         {"kind": "first_known", "name": "either", "columns": ["b", "a"]},
+        {"kind": "geud", "name": "uniform", "a": 4, "points": {"a": "D30%[Gy]", "b": "V20Gy[%]"}},
         {"kind": "interval", "name": "wait", "start": "start", "end": "end"},
         {"kind": "endpoint", "name": "severe", "rule": RULE},
         {"kind": "regimen", "column": "regimen", "drugs": ["5-FU"]},
         {"kind": "pool", "name": "region", "column": "site", "levels": ["lip", "tongue"], "into": "mouth"},
     ],
     "terms": [
-        *({"column": name, "coefficient": 0.003} for name in ("bed", "ced", "both", "either", "wait")),
+        *(
+            {"column": name, "coefficient": 0.003}
+            for name in ("bed", "ced", "both", "either", "wait", "uniform")
+        ),
         {"column": "times", "transform": "log", "coefficient": 0.1},
         *({"column": name, "level": "yes", "coefficient": 0.4} for name in ("severe", "regimen: 5-FU")),
         {"column": "region", "level": "mouth", "coefficient": -0.7},
@@ -103,6 +108,7 @@ def study(request):
         "updated": lambda: own("time_study").update(time_table(seed=1), method="slope", jobs=1).study,
         "late equation": lambda: _late_entry("equation"),
         "late ensemble": lambda: _late_entry("ensemble"),
+        "lkb": lkb_study,
         "yes-no": lambda: open_study(FOLDER / "yes-no.riskcore"),
         "over-time": lambda: open_study(FOLDER / "over-time.riskcore"),
     }.get(request.param, lambda: own(request.param))()
@@ -120,6 +126,7 @@ def study(request):
         "late ensemble",
         "yes-no",
         "over-time",
+        "lkb",
         *TYPED,
     ],
     indirect=True,

@@ -1,13 +1,16 @@
 """`riskcore dose`."""
 
+import io
 import json
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from riskcore import example
 from tests.cli.test_commands import command  # noqa: F401
 from tests.data.dose.plans import plan
+from tests.doses import lkb_study
 
 
 @pytest.fixture
@@ -62,3 +65,26 @@ def test_refusals_name_their_cause(dose, arguments, cause):
     status, out, error = dose(arguments)
     assert (status, out) == (2, "")
     assert cause in error
+
+
+def test_plans_lead_to_an_lkb_model_and_to_risks(command):  # noqa: F811
+    made = example("rectum", patients=150)
+    made.export.to_csv("cohort.csv", index=False)
+    rows = [
+        pd.DataFrame({"patient": key.patient, "dose_gy": curve.dose, "volume %": 100 * curve.share})
+        for key, curve in made.cohort.curves.items()
+        if key.structure == "Rectum"
+    ]
+    pd.concat(rows).to_csv("curves.csv", index=False)
+    lean = "--quick --folds 2 --learners nb --resamplers none --jobs 1 --json"
+    found = json.loads(
+        command(f"study cohort.csv --outcome bleeding --dose curves.csv --lkb rectum {lean}")[1]
+    )
+    assert found["lkb"] == pytest.approx(lkb_study().lkb.model_dump(include={"n", "m", "td50"}), rel=1e-3)
+    risks = pd.read_csv(io.StringIO(command(f"predict {found['id']} cohort.csv --dose curves.csv")[1]))[
+        "risk"
+    ]
+    assert risks.tolist() == pytest.approx(
+        lkb_study().model.risks(lkb_study().patients.table)[:, 0], abs=1e-3
+    )
+    assert "Φ(t)" in command(f"equation {found['id']}")[1]

@@ -9,7 +9,9 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from riskcore import store
+from riskcore.actions.dose import plan_join
 from riskcore.actions.jobs.control import status
+from riskcore.actions.jobs.draft_plans import DraftPlans, taken_out
 from riskcore.actions.jobs.workspace import has_request, load_request, work
 from riskcore.analysis.prepare.outcomes import outcome_counts, settle_outcome
 from riskcore.analysis.prepare.patients import whole_cohort
@@ -23,6 +25,9 @@ from riskcore.data.cohort import Cohort, Column, Override, ReadOptions, Upload, 
 from riskcore.data.cohort.derived.recipes import TimeUnit
 from riskcore.data.cohort.rereading import lost_values, read_again
 from riskcore.data.cohort.visits.recipe import Visits
+from riskcore.data.curves import CurveSet
+from riskcore.data.dose import DoseOptions, Plans
+from riskcore.data.dose.joining import PlanJoin
 from riskcore.data.spec import Spec
 from riskcore.store.documents import FORMAT, versioned
 from riskcore.store.files import make_folder, pack_table, unpack_table, write
@@ -75,6 +80,7 @@ class Timing(Frozen):
 class Draft(Frozen):
     format: int = FORMAT
     tables: tuple[DraftTable, ...]
+    plans: DraftPlans | None = None
     #: Its outcome is empty until one is chosen, and `timing` stands in for its `follow_up`.
     spec: Spec = Spec(outcome="")
     timed: bool = False
@@ -82,6 +88,22 @@ class Draft(Frozen):
 
     def with_(self, **fields: Any) -> Self:
         return self.model_copy(update=fields)
+
+    @property
+    def files(self) -> set[str]:
+        return {each.file for each in (*self.tables, self.plans) if each}
+
+    def with_plan_options(self, **fields: Any) -> Self:
+        """`names` are added to those that were given before."""
+        if self.plans is None:
+            raise RiskcoreError("This study no longer has plans. Reload the page.")
+        before = self.plans.options
+        options = DoseOptions(**dict(before) | fields | {"names": before.names | fields.get("names", {})})
+        return self.with_(plans=self.plans.model_copy(update={"options": options}))
+
+    def without_plans(self) -> Self:
+        model = "auto" if self.spec.model == "lkb" else self.spec.model
+        return self.with_(plans=None).with_spec(lkb=None, model=model)
 
     def with_spec(self, **fields: Any) -> Self:
         return self.with_(spec=Spec(**dict(self.spec) | fields))
@@ -189,6 +211,9 @@ class JoinedCohort:
     cohort: Cohort
     #: For each column, the position of its table and the name that it has there.
     origins: dict[str, tuple[int, str]]
+    #: How any plans join them, and why those give no columns, if they give none.
+    plans: PlanJoin | None = None
+    plans_fault: str | None = None
 
 
 def read(tables: Iterable[DraftTable], contents: Callable[[str], bytes]) -> JoinedCohort:
@@ -208,6 +233,16 @@ def read(tables: Iterable[DraftTable], contents: Callable[[str], bytes]) -> Join
     return JoinedCohort(cohort, origins)
 
 
+def with_plans(tables: JoinedCohort, plans: DraftPlans, curves: CurveSet) -> JoinedCohort:
+    join = None
+    try:
+        join = plan_join(tables.cohort, Plans(curves, plans.notices, plans.options), plans.id)
+        return JoinedCohort(join.joined(), tables.origins, join)
+    except RiskcoreError as error:
+        usable = join is not None and join.id in tables.origins
+        return JoinedCohort(tables.cohort, tables.origins, join if usable else None, str(error))
+
+
 def read_table(table: DraftTable, data: bytes) -> Cohort:
     if table.typed is None:
         return read_cohort(Upload(table.name, data), table.options)
@@ -218,7 +253,8 @@ def read_table(table: DraftTable, data: bytes) -> Cohort:
 
 def from_study(cohort: Cohort, spec: Spec) -> tuple[Draft, Files]:
     """The draft that gives this cohort and this spec again, and its file."""
-    typed = StoredReading(columns=cohort.columns, notices=cohort.notices, synthetic=cohort.synthetic)
+    bare, plans, files = taken_out(cohort)
+    typed = StoredReading(columns=bare.columns, notices=bare.notices, synthetic=cohort.synthetic)
     table = DraftTable(name=cohort.name, typed=typed)
     if spec.only:  # the page has a tick for each column
         analysed = eligible(*whole_cohort(cohort, spec))[0]
@@ -226,7 +262,7 @@ def from_study(cohort: Cohort, spec: Spec) -> tuple[Draft, Files]:
         default = left_out(analysed, spec)
         drop = tuple(c.name for c in analysed.columns if c.name not in default and c.name not in only)
         spec = spec.model_copy(update={"drop": drop, "keep": tuple(n for n in only if n in default)})
-    draft = Draft(tables=(table,), spec=spec.model_copy(update={"follow_up": None}))
+    draft = Draft(tables=(table,), plans=plans, spec=spec.model_copy(update={"follow_up": None}))
     if follow_up := spec.follow_up:
         analysed = eligible(*whole_cohort(cohort, spec))[0]
         spec = settle_outcome(analysed, spec)
@@ -239,7 +275,7 @@ def from_study(cohort: Cohort, spec: Spec) -> tuple[Draft, Files]:
             from_start=follow_up.delayed_entry is False,
             meanings=meanings,
         )
-    return draft, {table.file: pack_table(cohort.table)}
+    return draft, {table.file: pack_table(bare.table)} | files
 
 
 def create(record: store.Record, draft: Draft, files: Files) -> str:
@@ -285,5 +321,5 @@ def _save(study_id: str, draft: Draft, files: Files) -> None:
     for file, data in files.items():
         write(uploads / file, data)
     write(work(study_id) / "draft.json", draft.model_dump_json().encode())
-    for unused in {path.name for path in uploads.iterdir()} - {table.file for table in draft.tables}:
+    for unused in {path.name for path in uploads.iterdir()} - draft.files:
         (uploads / unused).unlink()

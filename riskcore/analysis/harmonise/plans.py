@@ -105,6 +105,25 @@ class PlanReader:
 _ANY = Curve(np.zeros(2), np.array([1.0, 0.0]))
 
 
+def of_one_patient(plans: Plans, most: int) -> dict[str, Structures]:
+    """By label. Tables that name neither patient nor plan go by their files' names."""
+    found = {
+        label or patient: structures
+        for patient, own in plans.by_patient.items()
+        for label, structures in own.items()
+    }
+    if len(plans.by_patient) > 1 and any(key.plan for key in plans.curves):
+        raise RiskcoreError(
+            f"These files are of several patients: {quoted(plans.by_patient)}. Keep one patient’s, or use “A"
+            " list of patients”."
+        )
+    if len(found) > most:
+        raise RiskcoreError(
+            f"These files hold {len(found):,} plans, and up to {most} can be compared. Give fewer."
+        )
+    return found
+
+
 def _texts(cells: Cells) -> list[str]:
     return [tidy(text) for text in cells.values.take(cells.index).to_pylist()]
 

@@ -101,7 +101,7 @@ def _groups(column: Column, values: pd.Series, event: np.ndarray) -> Iterator[_G
     empty = values.isna().to_numpy()
     for sort, rows in (("empty", empty), ("filled", ~empty)):
         yield _Groups(sort, np.array([rows.sum()]), np.array([event[rows].sum()]))
-    if empty.all():
+    if empty.all() or column.from_plan:  # a planned dose comes before the outcome, however well it predicts
         return
     ordered = column.kind in ("numeric", "date")
     if ordered:

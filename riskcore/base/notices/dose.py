@@ -62,6 +62,12 @@ OF_THE_COHORT = {
     "plan_structure.spelling": info(
         First("{names:quoted}", "Another spelling"), " was taken for ", _OF_STRUCTURE, ".", cells=("names",)
     ),
+    "plan_names": info(
+        "Structures whose names differ in spelling alone were taken as one",
+        First(": {pairs:pairs}"),
+        ".",
+        cells=("pairs",),
+    ),
     "plan_replaces": info("The plans’ doses were used in place of the file’s {names:quoted}."),
     "plan_doubts": warning(
         By("left_out", {True: "Some doses could not be read."}, "Some doses are in doubt."),

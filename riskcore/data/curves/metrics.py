@@ -1,7 +1,7 @@
 """Figures of a curve, named as in AAPM's TG-263, for many curves at once."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,6 +17,9 @@ SPREAD = (
     *("Mean[Gy]", "Max[Gy]", "D2%[Gy]", "D10%[Gy]", "D30%[Gy]", "D50%[Gy]", "D70%[Gy]", "D95%[Gy]"),
     *("V5Gy[%]", "V10Gy[%]", "V20Gy[%]", "V30Gy[%]", "V40Gy[%]", "V50Gy[%]", "V60Gy[%]"),
 )
+#: Beyond its last known point, a curve takes at least this share of that dose to lose the whole organ.
+#: The gEUD of a stored model's columns rests on it.
+LEAST_TAIL = 0.3
 _NUMBER = r"(\d{1,5}(?:\.\d+)?)"
 _SUMMARIES = {"max": 0.0, "median": 50.0, "min": 100.0}
 
@@ -125,22 +128,35 @@ class CurveStack:
         return scale * powers ** (1 / a)
 
 
+def outline(places: Iterable[tuple[float, float]], whole: float) -> np.ndarray:
+    """Rising doses and falling volumes, from no dose and the `whole` volume to none, through these points.
+
+    A point that lies above an earlier one, as by rounding, is lowered to it. Without a maximum the last
+    stretch goes on, to at most twice its dose.
+    """
+    points = sorted([(0.0, whole), *places], key=lambda place: (place[0], -place[1]))
+    # A volume of 0 at 70 Gy says only that the curve has ended by then.
+    points = points[: next((i + 1 for i, (_, volume) in enumerate(points) if volume <= 0), None)]
+    (before, above), (dose, volume) = points[-2:] if len(points) > 1 else points * 2
+    if volume > 0:
+        slope = max((dose - before) / max(above - volume, 1e-9), LEAST_TAIL * dose / whole)
+        points.append((dose + min(volume * slope, dose), 0.0))
+    doses, volumes = np.array(points).T
+    return np.array([doses, np.minimum.accumulate(volumes)])
+
+
 def curve_through(values: Mapping[Metric, float], volume_cc: float | None = None) -> Curve | None:
     """A coarse curve from a patient's Dx, Vx, minimum and maximum. None if no such point is known.
 
-    Points in cc count only with `volume_cc`. A point that lies above an earlier one, as by rounding, is
-    lowered to it. Without a maximum the last stretch goes on, to at most twice its dose.
+    Points in cc count only with `volume_cc`.
     """
     points = []
     for metric, value in values.items():
         whole = volume_cc if metric.absolute else 100
         if metric.gives != "geud" and whole and value >= 0:
             dose, volume = (value, metric.at) if metric.gives == "dose" else (metric.at, value)
-            points.append((dose, min(volume / whole, 1.0)))
+            points.append((dose, min(100 * volume / whole, 100.0)))
     if not points:
         return None
-    points = sorted([(0.0, 1.0), *points], key=lambda point: (point[0], -point[1]))
-    (before, above), (dose, share) = points[-2:]
-    points.append((dose + min(share * (dose - before) / max(above - share, 1e-9), dose), 0.0))
-    doses, shares = np.transpose(points)
-    return Curve.cumulative(doses, shares, volume_cc)
+    doses, volumes = outline(points, 100.0)
+    return Curve.cumulative(doses, volumes, volume_cc)

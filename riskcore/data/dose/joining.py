@@ -67,10 +67,20 @@ class PlanJoin:
         return Counter(name for _, structures in self.matched.values() for name in structures)
 
     @cached_property
+    def proposed(self) -> dict[str, str]:
+        return propose_names(structures for _, structures in self.matched.values())
+
+    @cached_property
     def names(self) -> dict[str, str]:
         """The one name for each of the plans' names: the user's, or else that proposed. Empty for none."""
-        proposed = propose_names(structures for _, structures in self.matched.values())
-        return {name: tidy(self.plans.options.names.get(name, own)) for name, own in proposed.items()}
+        return {name: tidy(self.plans.options.names.get(name, own)) for name, own in self.proposed.items()}
+
+    @property
+    def unconfirmed(self) -> list[str]:
+        """The names that only a proposal has changed."""
+        return [
+            name for name, own in self.names.items() if own != name and name not in self.plans.options.names
+        ]
 
     @cached_property
     def held(self) -> Counter[str]:
@@ -84,7 +94,7 @@ class PlanJoin:
         if (asked := self.plans.options.structures) is None:
             return [name for name, number in self.held.items() if 2 * number >= len(self.matched)]
         found = {name: find_structure(name, self.held) for name in asked}
-        if absent := [name for name, own in found.items() if own is None]:
+        if self.matched and (absent := [name for name, own in found.items() if own is None]):
             raise RiskcoreError(
                 f"No plan has the structure {quoted(absent)}. They have {quoted(self.held, 20)}."
             )
@@ -174,6 +184,10 @@ class PlanJoin:
 
     def _unmatched(self) -> Iterator[Notice]:
         yield Notice.of("plan_joined", number=len(self.matched), structures=len(self.structures))
+        if taken := [
+            (name, self.names[name]) for name in self.unconfirmed if self.names[name] in self.structures
+        ]:
+            yield Notice.of("plan_names", pairs=taken)
         for entry, ids in (
             ("plan_absent", self.without_plan),
             ("plan_several", self.with_several),

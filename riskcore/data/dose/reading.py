@@ -27,8 +27,8 @@ from riskcore.data.dose.options import DoseOptions
 if TYPE_CHECKING:
     from riskcore.data.dose.dicom.linking import Course
 
-#: So many files are one task, and so many tasks a worker are run before their results are gathered.
-_FILES_A_TASK, _TASKS_A_ROUND = 25, 6
+#: So many files are one task, and so many tasks a worker are run between two reports of progress.
+_FILES_A_TASK, _TASKS_A_ROUND = 25, 4
 #: Less work than so many seconds is done sooner than workers start.
 _WORTH_WORKERS = 4.0
 #: Roughly, to sort a file, to read an export, and to compute a course.
@@ -53,13 +53,17 @@ def read_curves(
         """The results in order, whose curves and notices are gathered on the way."""
         seconds = sum(task.seconds for task in tasks)
         workers = (jobs or cpu_count()) if seconds > _WORTH_WORKERS else 1
-        runner = Runner(workers, on_progress=on_progress, expected_seconds=seconds)
+        latest = deque[Progress](maxlen=1)
+        runner = Runner(workers, on_progress=latest.append, expected_seconds=seconds)
         for start in range(0, len(tasks), size := workers * _TASKS_A_ROUND):
             for result in runner.run(stage, tasks[start : start + size]).values():
                 notices = map(Notice.model_validate, _from_json(result["notices"]))
                 curves = [CurveSet.from_parquet(result[key].tobytes()) for key in result if key.isdigit()]
                 gathering.add(curves, notices)
                 yield result
+            # Only between rounds, since a run that is cut short kills workers that other readings share.
+            if on_progress:
+                on_progress(latest[0])
 
     files, gathering = list_files(sources), Gathering(options)
     parts = [files[start : start + _FILES_A_TASK] for start in range(0, len(files), _FILES_A_TASK)]

@@ -23,7 +23,7 @@ PATIENTS = 240
 DESCRIPTION = (
     "Rectal bleeding after prostate radiotherapy, from the treatment plans of 240 synthetic patients."
 )
-N, M, TD50 = 0.25, 0.16, 58.0
+N, M, TD50 = 0.25, 0.22, 50.0
 _FRACTIONS, _REACH, _VOXEL = 37, (32, 80, 56), (4, 4, 4)
 #: Planners spell a structure in their own ways.
 _SPELLINGS = (("Rectum", "Bladder"), ("RECTUM", "BLADDER"), ("Rektum", "Blase"))

@@ -13,12 +13,10 @@ import pandas as pd
 
 from riskcore.base.notices import Frozen
 from riskcore.data.cohort.schema import Column
-from riskcore.data.curves import Metric
+from riskcore.data.curves.metrics import Metric, outline
 
 #: By how many percent or cm³, or whole Gy, rounding may put a point off the curve; and a dose with decimals.
 ROUNDING, FINE_ROUNDING = 0.51, 0.11
-#: Beyond its last known point, a curve takes at least this share of that dose to lose the whole organ.
-LEAST_TAIL = 0.3
 #: The share by which a moved curve may miss the mean dose that was chosen.
 MEAN_TOLERANCE = 0.002
 _POINT = re.compile(r"(?<![a-z\d])([dv]) ?(\d+(?:[.,p]\d+)?) ?(gy|cc|cm3|%|pct)?(?![a-z\d])")
@@ -233,16 +231,7 @@ def _shape(points: Mapping[str, Point], values: Mapping[str, float], absolute: b
     ]
     if not places:
         return None
-    whole = max(volume for _, volume in places) if absolute else 100.0
-    places = sorted([(0.0, whole), *places], key=lambda place: (place[0], -place[1]))
-    # A volume of 0 at 70 Gy says only that the curve has ended by then.
-    places = places[: next((i + 1 for i, (_, volume) in enumerate(places) if volume <= 0), None)]
-    (before, above), (dose, volume) = places[-2:] if len(places) > 1 else places * 2
-    if volume > 0:  # the last stretch goes on, to at most twice its dose
-        slope = max((dose - before) / max(above - volume, 1e-9), LEAST_TAIL * dose / whole)
-        places.append((dose + min(volume * slope, dose), 0.0))
-    doses, volumes = np.array(places).T
-    return np.array([doses, np.minimum.accumulate(volumes)])
+    return outline(places, max(volume for _, volume in places) if absolute else 100.0)
 
 
 def _dose_at(shape: np.ndarray, volume: float) -> float:

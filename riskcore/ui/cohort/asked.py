@@ -190,6 +190,12 @@ QUESTIONS = {
         "Yes, it is",
         partial(_go, "See the exclusions", "derived"),
     ),
+    **dict.fromkeys(
+        ("plan_absent", "plan_several", "plan_unused", "plan_structure", "plan_doubts"),
+        Question(
+            "Are the plans as they should be?", Gravity.VALUES, answers=partial(_go, "See the plans", "plans")
+        ),
+    ),
     "common_event": Question("Is this the event that you meant?", Gravity.PATIENTS, "It is"),
     "exclusion_unknown": Question("Should these patients stay in?", Gravity.PATIENTS, "They stay in"),
     "ambiguous_number": Question(

@@ -106,6 +106,8 @@ def _detail(stages: Stages, column: Column) -> None:
     with right:
         if column.name in stages.reading.origins:
             _corrections(stages, column)
+        elif column.from_plan:
+            show.note("This column is derived from the plans’ curves. Change it under “Plans”.")
         else:
             show.note(f"This column is derived from {listed(column.sources)}. Correct those to change it.")
 

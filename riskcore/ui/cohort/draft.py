@@ -11,6 +11,7 @@ from riskcore.ui.cohort import (
     derived,
     files,
     outcome,
+    plans,
     pointers,
     predictors,
     questions,
@@ -22,6 +23,7 @@ from riskcore.ui.cohort.visits import tab as visits
 
 _VIEWS = {
     "study": "Outcome and run",
+    "plans": "Plans",
     "columns": "Columns",
     "visits": "Visits",
     "derived": "Derive and exclude",
@@ -35,14 +37,18 @@ def set_up(entry: access.Entry) -> None:
         with st.spinner("Checking the cohort"):
             sentence = _sentence(stages)
         show.answer(sentence)
-    view = link.tabs("step", _VIEWS)
+    if st.session_state.pop(plans.JUST_READ, False):
+        link.put("step", "plans")
+    view = link.tabs(
+        "step", {name: title for name, title in _VIEWS.items() if name != "plans" or stages.draft.plans}
+    )
     with st.container(key=f"view-{view}"):
         if view == "study":
             _study(stages, entry)
         elif view in ("columns", "file"):
             {"columns": columns.view, "file": files.view}[view](stages.of_rows)
         else:
-            {"visits": visits.view, "derived": derived.view}[view](stages)
+            {"visits": visits.view, "derived": derived.view, "plans": plans.view}[view](stages)
 
 
 def _study(stages: Stages, entry: access.Entry) -> None:
@@ -54,6 +60,7 @@ def _study(stages: Stages, entry: access.Entry) -> None:
         predictors.choose(stages)
         with st.container():
             pointers.suggestions(stages)
+        plans.offer(stages)
     with st.container(border=True):
         st.subheader("3. Check and run", anchor=False)
         with st.container():
@@ -81,7 +88,8 @@ def _sentence(stages: Stages) -> str:
             if stages.whole.table.index.size < len(cohort.table)
             else ""
         )
-        return f"Read {size} from “{stages.draft.tables[0].name}”{who}. {step}"
+        planned = " and its plans" if stages.whole.curves else ""
+        return f"Read {size} from “{stages.draft.tables[0].name}”{planned}{who}. {step}"
     event, asked = prepared.outcomes.event, len(questions.unanswered(stages, questions.in_force(stages)))
     share = "during follow-up" if prepared.spec.follow_up else f"({event.mean():.1%})"
     if questions.holding_up(stages):

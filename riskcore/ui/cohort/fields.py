@@ -137,7 +137,7 @@ def removal(what: str, change: Edit, name: str = "", label: str = "Remove", **op
     def remove() -> None:
         study_id = owned().id
         draft = drafts.load(study_id)
-        gone = {table.file for table in draft.tables} - {table.file for table in change(draft).tables}
+        gone = draft.files - change(draft).files
         undo.remove(
             what, partial(save, files={file: drafts.contents(study_id, file) for file in gone}), change
         )

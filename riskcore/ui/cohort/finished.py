@@ -11,6 +11,7 @@ from riskcore.output.wording import words
 from riskcore.output.wording.origin import origin_words
 from riskcore.output.wording.rows import analysed
 from riskcore.ui import access, link, show
+from riskcore.ui.cohort import curves
 from riskcore.ui.routes import go
 
 
@@ -36,6 +37,7 @@ def describe(view: access.View) -> None:
     st.html(flow_html(study))
     st.header("The patients by outcome (Table 1)", anchor=False)
     _table_one(study)
+    curves.of_study(study)
     st.header("Settings", anchor=False)
     show.table(settings_table(study), words=2)
 

@@ -1,6 +1,7 @@
 """The settings of the risk model: which kind, how many predictors, and in which direction they act."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -9,6 +10,7 @@ from riskcore.base.formats import count
 from riskcore.data.cohort import Column
 from riskcore.data.cohort.columns.levels import is_yes_no
 from riskcore.data.spec import Spec
+from riskcore.models.risk.plan_inputs import dose_columns
 from riskcore.ui import numbers, show
 from riskcore.ui.cohort import fields
 from riskcore.ui.cohort.predictors import in_use, offered, ticked
@@ -32,16 +34,24 @@ _KINDS = {
         "The ensemble",
         "A regression averaged with trees. It finds interactions, but cannot be printed.",
     ),
+    "lkb": (
+        "The LKB model",
+        "Lyman-Kutcher-Burman: the risk from one structure’s dose alone. The equation is set beside it.",
+    ),
 }
 #: Up to so many predictors are shown as picked. More are a cohort from which nobody has picked yet.
 _MOST_PICKED = 20
 
 
 def _kind(spec: Spec) -> str:
-    return "plain" if spec.plain else spec.model
+    return "plain" if spec.plain else "lkb" if spec.gives_lkb else spec.model
 
 
-def _with_kind(draft: Draft, kind: str) -> Draft:
+def _with_kind(organs: Sequence[str], draft: Draft, kind: str) -> Draft:
+    if kind == "lkb":
+        draft = draft.with_spec(max_predictors=None).with_spec(lkb=draft.spec.lkb or organs[0])
+    elif kind == "auto":
+        draft = draft.with_spec(model="auto", lkb=None)
     if kind == "plain":
         return draft.with_spec(plain=True, model="equation")
     return draft.with_spec(plain=False, model=kind, splines=(), products=())
@@ -54,18 +64,29 @@ def folded(stages: Stages) -> None:
     if not (fold := fields.fold("The risk model")).open:
         _summary(spec)
         return
+    whole = stages.whole
+    organs = (
+        []
+        if stages.draft.timed
+        else stages.keep("organs", None, lambda: [*dose_columns(whole.columns, whole.table)])
+    )
+    kinds = {kind: own for kind, own in _KINDS.items() if kind != "lkb" or organs or spec.lkb}
     with fold:
         left, right = st.columns(2, gap="medium")
         with left:
-            titles, meanings = ({kind: own[i] for kind, own in _KINDS.items()} for i in (0, 1))
+            titles, meanings = ({kind: own[i] for kind, own in kinds.items()} for i in (0, 1))
             fields.radio(
                 "The model that patients get",
                 titles,
                 _kind(spec),
-                _with_kind,
+                partial(_with_kind, organs),
                 captions=list(meanings.values()),
             )
         with right:
+            if spec.lkb or (organs and _kind(spec) != "auto"):
+                _lkb(spec, organs)
+            if spec.gives_lkb:
+                return
             if spec.plain:
                 _plain(stages, predictors)
             fields.field(
@@ -88,11 +109,32 @@ def folded(stages: Stages) -> None:
                 )
 
 
+def _lkb(spec: Spec, organs: Sequence[str]) -> None:
+    label, titles = (
+        "Its structure" if spec.gives_lkb else "An LKB model beside it, of",
+        {each: each for each in organs},
+    )
+    unset = {} if spec.gives_lkb else {"placeholder": "None"}
+    fields.select(label, titles, spec.lkb and spec.lkb.structure, fields.in_spec("lkb"), **unset)
+    if lkb := spec.lkb:
+        fields.field(
+            numbers.field,
+            "Its volume effect, n",
+            lkb.n,
+            lambda draft, n: draft.with_spec(lkb={"structure": lkb.structure, "n": n}),
+            low=0.01,
+            high=1,
+            placeholder="Fit it",
+            help="1 takes the mean dose. Near 0, the hottest part decides.",
+        )
+
+
 def _summary(spec: Spec) -> None:
     """What departs from the default stays in sight."""
     directed = len(spec.rises) + len(spec.falls)
     said = [
-        _KINDS[_kind(spec)][0].lower() if _kind(spec) != "auto" else "",
+        _KINDS[_kind(spec)][0].lower() if _kind(spec) not in ("auto", "lkb") else "",
+        f"an LKB model of “{spec.lkb.structure}”{'' if spec.gives_lkb else ' beside it'}" if spec.lkb else "",
         f"at most {count(spec.max_predictors, 'predictor')}" if spec.max_predictors else "",
         f"a direction for {count(directed, 'predictor')}" if directed else "",
     ]

@@ -31,6 +31,7 @@ from riskcore.data.cohort import Cohort, Column, derive
 from riskcore.data.cohort.columns.labels import readable
 from riskcore.data.cohort.visits.recipe import Visits
 from riskcore.data.cohort.visits.repeats import SIGNS
+from riskcore.data.curves import CurveSet
 from riskcore.data.spec import FollowUp, Spec
 
 T = TypeVar("T")
@@ -59,14 +60,15 @@ def _summaries(key: str, _compute: Callable[[], Any]) -> Any:
 
 
 def cached(stage: str, key: object, compute: Callable[[], T]) -> T:
-    large = stage in ("patients", "timeline", "derive", "eligible", "settle", "prepare")
+    large = stage in ("plans", "patients", "timeline", "derive", "eligible", "settle", "prepare")
     cache = _files if stage == "read" else _cohorts if large else _summaries
     return cache(repr((stage, key)), compute)
 
 
 def _tables_key(draft: Draft) -> list[str]:
     """A file's name in the draft is random, so no two studies share a key."""
-    return [table.model_dump_json(exclude={"typed"}) for table in draft.tables]
+    plans = [draft.plans.model_dump_json(exclude={"notices"})] if draft.plans else []
+    return [table.model_dump_json(exclude={"typed"}) for table in draft.tables] + plans
 
 
 def read(study_id: str, draft: Draft, new: Files | None = None) -> JoinedCohort:
@@ -75,7 +77,11 @@ def read(study_id: str, draft: Draft, new: Files | None = None) -> JoinedCohort:
     def contents(file: str) -> bytes:
         return new[file] if new and file in new else drafts.contents(study_id, file)
 
-    return cached("read", _tables_key(draft), lambda: drafts.read(draft.tables, contents))
+    tables = cached("read", _tables_key(draft.with_(plans=None)), lambda: drafts.read(draft.tables, contents))
+    if (plans := draft.plans) is None:
+        return tables
+    curves = cached("read", plans.file, lambda: CurveSet.from_parquet(contents(plans.file)))
+    return cached("plans", _tables_key(draft), lambda: drafts.with_plans(tables, plans, curves))
 
 
 def _patients(cohort: Cohort, spec: Spec) -> tuple[Cohort, Visits | None, str | None]:
@@ -274,6 +280,10 @@ class Stages:
         """The whole spec. It raises whatever is still unsaid or wrong."""
         if self.visits_fault:
             raise RiskcoreError(f"The visits cannot be made into patients. {self.visits_fault}")
+        if fault := self.reading.plans_fault:
+            raise RiskcoreError(f"The plans cannot join the cohort. {fault}")
+        if self.reading.plans and self.reading.plans.unconfirmed:
+            raise Unanswered("Confirm the structures’ names under “Plans”.")
         if self.gone:
             names = listed(f'"{name}" ({role})' for name, role in self.gone.items())
             raise RiskcoreError(

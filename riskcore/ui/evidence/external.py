@@ -49,7 +49,7 @@ def another_cohort(view: View) -> None:
             update={"event": event, "censored": censored, "without_shared": without}
         )
         found = remembered(
-            f"{slot}/found", (key, mapping), lambda: validate(replace(review.file, mapping=mapping))
+            f"{slot}/found", (review.file, mapping), lambda: validate(replace(review.file, mapping=mapping))
         )
         if is_asked(found):
             found = _as_answered(view, found, f"{key}/independent")

@@ -7,8 +7,9 @@ from functools import partial
 import streamlit as st
 from streamlit.typing import UploadedFile
 
-from riskcore.analysis.harmonise.file import harmonise
+from riskcore.analysis.harmonise.file import harmonise, with_plans
 from riskcore.analysis.harmonise.mapping import FileMapping
+from riskcore.analysis.harmonise.plans import PlanReader
 from riskcore.analysis.harmonise.review import Review, review
 from riskcore.analysis.harmonise.sought import check_names, known_names
 from riskcore.analysis.study import StudyData
@@ -18,7 +19,7 @@ from riskcore.base.notices import Notice
 from riskcore.data.cohort import Column, ReadOptions, Source
 from riskcore.output.wording import matching as wording
 from riskcore.store.mappings import LONGEST_NAME, mapping_file, read_mapping
-from riskcore.ui import access, show
+from riskcore.ui import access, plan_upload, show
 from riskcore.ui.matching.editor import MappingEditor
 from riskcore.ui.matching.row import WIDTHS, row
 from riskcore.ui.state import hold, remembered
@@ -43,12 +44,23 @@ def matching_step(
 
     `key` changes with the file and its reading. A plan need not have every input.
     """
+    plans = (
+        None if is_rival or is_plan else plan_upload.for_table(PlanReader(study, columns, {}), f"{key}/plans")
+    )
+    fault = st.empty()
 
     def reviewed(mapping: FileMapping) -> Review:
-        def read() -> Review:
-            return review(harmonise(study, source, columns, mapping, options, by_label=True))
+        def read() -> tuple[Review, str]:
+            file = harmonise(study, source, columns, mapping, options, by_label=True)
+            try:
+                return review(with_plans(file, plans)), ""
+            except RiskcoreError as error:
+                return review(file), str(error)
 
-        return remembered(f"{key}/review", mapping, read, "Matching the file to the study")
+        found, refusal = remembered(f"{key}/review", (mapping, plans), read, "Matching the file to the study")
+        if refusal:
+            fault.error(md(refusal), icon=":material/error:")
+        return found
 
     if f"{key}/work" not in st.session_state:
         keeper = study_id if access.open_study().is_owner else None

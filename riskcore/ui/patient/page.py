@@ -5,7 +5,7 @@ import streamlit as st
 from riskcore.analysis.patient.view import Scenario
 from riskcore.output.wording import patient as wording
 from riskcore.ui import access, show, slide
-from riskcore.ui.patient import form, plan_file, result, what_if
+from riskcore.ui.patient import form, plan_file, plans, result, what_if
 from riskcore.ui.patient.form_state import TODAY, FormState, form_state
 from riskcore.ui.state import end_run, only_a_fragment_runs, session
 
@@ -48,11 +48,15 @@ def _draw(view: access.View, state: FormState, horizon: float | None) -> None:
         else:
             result.headline(view, patient, scenarios)
     with inputs, st.container(key="her-form"):
+        with st.container():
+            plans.uploader(view.study, state)
         form.form(patient, state)
     with shown, st.container():
         if state.alternatives or not obstacle:
             what_if.plans(patient, state, found)
     with output:
+        with st.container():
+            plans.curves(view, state)
         if not obstacle:
             result.details(view, patient, state, scenarios)
             what_if.sweep(patient)

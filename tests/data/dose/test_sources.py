@@ -61,7 +61,7 @@ def test_reading_can_be_cancelled_part_of_the_way():
 
     def cancel(progress):
         steps.append(progress)
-        if len(steps) > 5:
+        if len(steps) > 2:
             raise InterruptedError
 
     with pytest.raises(InterruptedError):

@@ -23,6 +23,7 @@ from riskcore.data.cohort.derived.rules import Condition as Condition
 from riskcore.data.cohort.derived.rules import Inputs, Rule, describe, evaluate, undecided
 from riskcore.data.cohort.schema import Column
 from riskcore.data.curves import Curve, CurveStack, Metric, curve_through
+from riskcore.data.curves.metrics import LEAST_TAIL
 
 TimeUnit = Literal["days", "weeks", "months", "years"]
 
@@ -207,7 +208,8 @@ class Geud(_Numeric):
             f"(sum of v × D^{self.a:.6g})^(1/{self.a:.6g}), over the straight stretches of the dose-volume"
             f" curve through {listed(map(named.get, self.points), len(self.points))}, each with its share v"
             " of the volume and its middle dose D in Gy. The curve starts at 100% and 0 Gy, and its last"
-            " stretch goes on to 0%, or to at most twice its dose"
+            f" stretch goes on to 0%, by at least {LEAST_TAIL}% of its dose for each 1% of volume, and to at"
+            " most twice that dose"
         )
 
     def scales(self, inputs: Inputs) -> list[float]:

@@ -13,6 +13,7 @@ from riskcore.analysis.study import StudyData
 from riskcore.base import formats
 from riskcore.base.notices import Notice
 from riskcore.base.sentences import Sentence
+from riskcore.data.curves import metrics
 from riskcore.models.risk import consultation, dose_volume, encoder, unknowns, what_if
 from riskcore.models.risk.cautions import most_surprise
 from riskcore.models.risk.model import RiskModel
@@ -24,7 +25,18 @@ from riskcore.stats.metrics import intervals
 from riskcore.store import Record
 
 #: The script is given each numeric constant of these modules, as `thresholds.NAME`.
-_WITH_THRESHOLDS = (consultation, dose_volume, encoder, formats, intervals, unknowns, what_if, wording, words)
+_WITH_THRESHOLDS = (
+    consultation,
+    dose_volume,
+    encoder,
+    formats,
+    intervals,
+    metrics,
+    unknowns,
+    what_if,
+    wording,
+    words,
+)
 #: The normal deviates behind the range of a risk are kept as whole multiples of this.
 _NOISE_STEP = 2**-12
 
