@@ -10,6 +10,7 @@ from riskcore.base.notices import Frozen, Notice
 from riskcore.data.cohort import Cohort
 from riskcore.data.curves import CurveSet
 from riskcore.data.dose import DoseOptions, Plans
+from riskcore.data.dose.plans import subject
 
 
 class DraftPlans(Frozen):
@@ -30,16 +31,11 @@ def added(
     if earlier:
         before = CurveSet.from_parquet(contents(earlier.file))
         curves = {key: curve for key, curve in before.items() if key.patient not in patients} | curves
-        notices = [each for each in earlier.notices if not _is_about(each, patients)]
+        notices = [each for each in earlier.notices if subject(each) not in patients]
         plans = DraftPlans(
             notices=tuple(dict.fromkeys([*notices, *read.notices])), id=earlier.id, options=earlier.options
         )
     return plans, {plans.file: CurveSet(curves).to_parquet()}
-
-
-def _is_about(notice: Notice, patients: set[str]) -> bool:
-    """A notice keeps its patient only in its words, which open with her id in quotation marks."""
-    return notice.message.partition('"')[2].partition('"')[0] in patients
 
 
 def taken_out(cohort: Cohort) -> tuple[Cohort, DraftPlans | None, dict[str, bytes]]:

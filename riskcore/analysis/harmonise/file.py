@@ -149,13 +149,18 @@ def with_plans(file: HarmonisedFile, plans: Plans | None) -> HarmonisedFile:
     if (ids := file.id_column or own_id(file.unread, file.raw)) is None:
         raise RiskcoreError("The file has no column of patient ids, by which plans could join it. Add one.")
     reader, is_list = PlanReader(file.study, file.columns, plans.options.names), file._is_list
-    raw, values, curves = planned(
+    raw, values, said, curves = planned(
         file.raw, reader, plans, ids, file.plan_column, is_list and not file.of_visits
     )
     if replaced := [file.readings[name].cells.name for name in values if name in file.readings]:
         raw.notices.append(Notice.of("plan_replaces", names=replaced))
     raw, mapping = with_columns(raw, values, replaced), file.mapping.without([*values])
-    return replace(harmonise(file.study, raw, file.columns, mapping, file.options, is_list), curves=curves)
+    file = harmonise(file.study, raw, file.columns, mapping, file.options, is_list)
+    own = dict(zip(file.patient, said, strict=True))
+    beside = tuple(
+        (*own.get(at, ()), *cells) for at, cells in zip(file.table.index, file.cell_notices, strict=True)
+    )
+    return replace(file, cell_notices=beside, curves=curves)
 
 
 def read_list(

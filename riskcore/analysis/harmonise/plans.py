@@ -1,9 +1,10 @@
 """Treatment plans fill in a study's dose inputs: one patient's, or the columns of a later file."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,11 +18,12 @@ from riskcore.data.cohort import Cohort, Column
 from riskcore.data.cohort.columns.cells import Cells, RawTable
 from riskcore.data.cohort.columns.labels import name_key, tidy
 from riskcore.data.cohort.derived.rules import Inputs
+from riskcore.data.cohort.joining import spelt_as
 from riskcore.data.curves import Curve, CurveKey, CurveSet, Metric
 from riskcore.data.dose.joining import whole_fractions
 from riskcore.data.dose.names import find_structure
 from riskcore.data.dose.options import is_phase
-from riskcore.data.dose.plans import DECIMALS, Plans, Structures, measured, summarised
+from riskcore.data.dose.plans import DECIMALS, Plans, Structures, measured, subject, summarised
 from riskcore.models.risk.plan_inputs import PlanInput, by_structure, coarse_recipe, dose_columns, plan_inputs
 
 
@@ -138,10 +140,19 @@ def with_columns(raw: RawTable, values: pd.DataFrame, replaced: Sequence[str] = 
     return replace(raw, columns=[*kept, *added], notices=list(raw.notices))
 
 
+class PlannedRows(NamedTuple):
+    #: The table, with the notices of the plans.
+    raw: RawTable
+    #: For each of its rows: the doses, and what is said of them.
+    doses: pd.DataFrame
+    said: list[list[Notice]]
+    curves: CurveSet
+
+
 def planned(
     raw: RawTable, reader: PlanReader, plans: Plans, id: str, label: str | None, repeats: bool
-) -> tuple[RawTable, pd.DataFrame, CurveSet]:
-    """The table with its notices, the doses of each of its rows, and their curves.
+) -> PlannedRows:
+    """Give each row of a table its patient's plan, by the column `id`.
 
     The column `label` says which plan a row is for. Without one, a row is repeated for each of its patient's
     plans if it `repeats`, and otherwise gets none of several.
@@ -172,7 +183,8 @@ def planned(
             unmatched["plan_several" if own else "plan_absent"][patient] = None
             rows.append((at, "", {}))
     unmatched["plan_unused"] = dict.fromkeys(sorted(by_id.keys() - rows_of.keys()))
-    notices = [*reader.gaps(found), *summarised(reader.doubts(plans))]
+    doubts = reader.doubts(plans)
+    notices = [*reader.gaps(found), *summarised(doubts)]
     notices += [Notice.of(entry, number=len(own), ids=[*own]) for entry, own in unmatched.items() if own]
     values = reader.values([curves for _, _, curves in rows]).dropna(axis=1, how="all")
     if values.empty:
@@ -182,7 +194,16 @@ def planned(
     if len(rows) > len(ids):
         raw = _repeated(raw, [at for at, _, _ in rows], [name for _, name, _ in rows])
     kept = {CurveKey(ids[at], name, each): own[each] for at, name, own in rows for each in own}
-    return replace(raw, notices=[*raw.notices, *notices]), values, CurveSet(kept)
+    about, subjects = defaultdict(list), pd.Series([tidy(subject(each)) for each in doubts], dtype="str")
+    for patient, notice in zip(spelt_as(subjects, pd.Series(ids, dtype="str")), doubts, strict=True):
+        about[patient].append(notice)
+    said = []
+    for at, _, curves in rows:
+        why = [
+            Notice.of(entry, number=1, ids=[ids[at]]) for entry, own in unmatched.items() if ids[at] in own
+        ]
+        said.append([*about[ids[at]], *(why if why and not curves else reader.gaps({ids[at]: [curves]}))])
+    return PlannedRows(replace(raw, notices=[*raw.notices, *notices]), values, said, CurveSet(kept))
 
 
 def _fractions(raw: RawTable, reader: PlanReader, plans: Plans, ids: list[str]) -> dict[str, int]:

@@ -248,7 +248,7 @@ ENTRIES = OF_THE_COHORT | {
     "dose_doubt.boost": _doubt(
         "its name or its prescription",
         First(" ({prescription:significant} Gy)"),
-        " suggests a boost. A boost is not the whole course: add the other phases.",
+        " suggests a boost. A boost is not the whole course: add it to the other phases.",
     ),
     "dose_doubt.overruled": _doubt(
         "the file states its own {setting}", First(" ({stated:g})"), ", and that was used in place of yours."

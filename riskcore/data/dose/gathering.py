@@ -41,7 +41,7 @@ class Gathering:
                     Notice.of("dose_doubt.several_plans", patient=patient, plans=list(plans))
                 )
             for label, own in plans.items():
-                self._notices += self._doubts(patient, label, next(iter(own.values())), len(plans) == 1)
+                self._notices += self._doubts(patient, label, next(iter(own.values())))
                 for structure, curve in own.items():
                     curves[CurveKey(patient, label, structure)] = self._filled_in(curve)
         return CurveSet(curves), list(dict.fromkeys(self._notices))
@@ -52,7 +52,7 @@ class Gathering:
             curve, fractions=fractions, prescription=curve.prescription or self.options.prescription
         )
 
-    def _doubts(self, patient: str, plan: str, curve: Curve, alone: bool) -> Iterable[Notice]:
+    def _doubts(self, patient: str, plan: str, curve: Curve) -> Iterable[Notice]:
         for setting, stated, given in (
             ("number of fractions", curve.fractions, self.options.fractions),
             ("prescription", curve.prescription, self.options.prescription),
@@ -63,5 +63,5 @@ class Gathering:
                 )
         dose, fractions = curve.prescription, curve.fractions
         small = dose and fractions and dose <= min(_BOOST_GY, fractions * _BOOST_FRACTION_GY)
-        if alone and not curve.summed_eqd2 and (small or is_phase(plan, ["boost*"])):
+        if not curve.summed_eqd2 and (small or is_phase(plan, ["boost*"])):
             yield Notice.of("dose_doubt.boost", patient=patient, plan=plan or None, prescription=dose)

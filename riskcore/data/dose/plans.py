@@ -61,6 +61,11 @@ class Plans:
         ]
 
 
+def subject(notice: Notice) -> str:
+    """The patient or the file of a reading's notice. As patient data, it is only in its words."""
+    return notice.message.partition('"')[2].partition('"')[0]
+
+
 def summarised(notices: Sequence[Notice]) -> list[Notice]:
     """One notice for each kind of warning, since a cohort's plans may give hundreds."""
     kinds: dict[str, list[str]] = defaultdict(list)

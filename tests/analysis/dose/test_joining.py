@@ -81,11 +81,18 @@ def test_a_list_gets_a_row_for_each_plan_unless_it_names_one():
     found = curves(
         ("N1", "Photons", "Rektum", 55), ("N1", "Protons", "Rektum", 45), ("N2", "X", "Enddarm", 55)
     )
-    doses, (name,) = Doses(None, found, []), study.model.metadata.predictors
+    doses, (name,) = (
+        Doses(None, found, [Notice.of("dose_doubt.boost", patient="N1")]),
+        study.model.metadata.predictors,
+    )
     high, low = study.model.risks([{name: 55}, {name: 45}])[:, 0]
     risks = study.predict(table, dose=doses)
     assert risks["plan"].tolist()[:3] == ["Photons", "Protons", "X"]
     np.testing.assert_allclose(risks["risk"], [high, low, np.nan, np.nan])
+    for notices, cause in zip(
+        risks["notices"][1:], ("suggests a boost", "lack the structure", "No plan"), strict=True
+    ):
+        assert cause in notices
     named = study.predict(
         table.assign(plan=["protons", "", ""]), dose=doses, dose_options={"names": {"Enddarm": "Rectum"}}
     )
