@@ -48,7 +48,11 @@ def observed(view: View) -> None:
     _by_group(view)
     for exhibit in in_view(Evidence(study.tables, study), "observed"):
         _titled(exhibit)
-    show.notices(notice for notice in study.notices if notice.code in ("out_of_reach", "dependent_censoring"))
+    show.notices(
+        notice
+        for notice in study.notices
+        if notice.code in ("out_of_reach", "dependent_censoring", "delayed_entry")
+    )
 
 
 def _titled(exhibit: Exhibit) -> None:

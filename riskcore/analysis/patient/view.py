@@ -109,7 +109,7 @@ class PatientView:
     @cached_property
     def reasons(self) -> list[Reason]:
         """What clearly sets the present plan's risk apart from the cohort's average, ticked or not."""
-        return reasons(self.study.model, self.plan, self.index)
+        return reasons(self.study.model, self.plan, self.index, self.study.spec.late_entry)
 
     def estimate(self, name: str) -> float | None:
         """What the model imputes for a numeric predictor that the plan leaves unknown. None for any other."""

@@ -19,6 +19,7 @@ from riskcore.data.cohort.columns.labels import name_words
 from riskcore.data.cohort.derived.recipes import FirstKnown, Interval, Recipe
 from riskcore.data.cohort.rows.intervals import Intervals, find_intervals
 from riskcore.data.cohort.visits.collapse import is_collapsed
+from riskcore.data.cohort.visits.repeats import FEWEST
 from riskcore.data.spec import Spec
 from riskcore.models.risk.model import roots
 from riskcore.models.risk.orders import is_age
@@ -74,8 +75,8 @@ def time_ends(spec: Spec) -> tuple[str, str | None]:
 def other_times(cohort: Cohort, name: str, start: str | None, event: np.ndarray) -> list[str]:
     """This column and those that fill its gaps with the same kind of time, in the order in which they count.
 
-    Such a column is empty for most of the patients who have this one, or else mostly agrees with it. The
-    column that the patients with the event have comes first. Dates are measured from the column `start`.
+    Such a column is empty for most of the patients who have this one, or never crosses it. The column
+    that the patients with the event have comes first. Dates are measured from the column `start`.
     """
     own, words = cohort.column(name), set(name_words(name))
 
@@ -86,17 +87,21 @@ def other_times(cohort: Cohort, name: str, start: str | None, event: np.ndarray)
 
     def fits(column: Column) -> bool:
         other = times(column.name)
-        filled = other[time.isna()].dropna()
+        filled, both = other[time.isna()].dropna(), other.notna() & time.notna()
         if filled.empty or (filled < -1).mean() > 0.05 or (len(filled) > 20 and filled.nunique() < 3):
             return False
-        both = (other.notna() & time.notna()).to_numpy()
-        alike = (other == time)[both].mean() >= 0.5 if both.sum() >= 10 else False
-        empty = both.sum() <= 0.5 * time.count() and time.isna().sum() >= 5
         # Where both are known, one of them is never the later: nobody is seen after her death.
-        ordered = min((other > time).sum(), (other < time).sum()) <= 0.1 * both.sum() + 1
-        apart = other[time.isna()].notna().mean() - other[time.notna()].notna().mean() >= 0.25
+        crossing = min((other > time).sum(), (other < time).sum())
         near = 0.1 <= (filled.quantile(0.9) + 1e-9) / (time.quantile(0.9) + 1e-9) <= 10
-        return ordered and (alike or (empty and apart and near))
+        if not near or crossing > 0.1 * both.sum() + 1:
+            return False
+        if both.sum() <= 0.5 * time.count():
+            return len(filled) / time.isna().sum() - both.sum() / time.count() >= 0.25
+        later = np.searchsorted(np.sort(time[both]), other[both]).mean()
+        by_chance = min(later, both.sum() - later)
+        # A few stray gaps are not filled from another endpoint's time, however close that is.
+        by_design = max(time.isna()[event == each].mean() for each in np.unique(event)) >= 0.5
+        return by_design and crossing <= 0.1 * by_chance and pdtr(crossing, by_chance) < 0.01
 
     time, found = times(name), [name]
     kind = "numeric" if start is None else "date"
@@ -106,9 +111,10 @@ def other_times(cohort: Cohort, name: str, start: str | None, event: np.ndarray)
         if each.kind == kind and each.name not in (name, start) and not each.sources
         if each.unit == own.unit or not (each.unit and own.unit)
     ]
-    while time.isna().any() and (fitting := [each for each in others if fits(each)]):
+    while time.isna().sum() >= FEWEST and (fitting := [each for each in others if fits(each)]):
         ranks = [
-            (len(words & {*name_words(each.name)}), times(each.name)[time.isna()].count()) for each in fitting
+            (round(times(each.name)[time.isna()].notna().mean(), 1), len(words & {*name_words(each.name)}))
+            for each in fitting
         ]
         if ranks.count(max(ranks)) > 1:
             return [name]
@@ -116,7 +122,7 @@ def other_times(cohort: Cohort, name: str, start: str | None, event: np.ndarray)
         time = time.fillna(times(found[-1]))
     if time.isna().sum() > 0.2 * times(name).isna().sum():
         return [name]
-    return sorted(found, key=lambda each: -np.nan_to_num(event)[times(each).notna()].mean())
+    return sorted(found, key=lambda each: event[times(each).notna()].mean() < 0.9)
 
 
 def _with_every_time(whole: Cohort, spec: Spec) -> tuple[Cohort, Spec]:

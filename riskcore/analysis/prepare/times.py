@@ -74,8 +74,9 @@ def read_times(cohort: Cohort, spec: Spec, event: np.ndarray) -> tuple[np.ndarra
     if not spec.entry:
         return time.to_numpy(), np.zeros(len(time))
     entry = known_numbers(cohort, spec.entry, "entry", event, unit)
-    # An age in whole years may have been rounded up, past an exit in that same year.
-    early = entry - time > (0.5 if spec.late_entry and (entry % 1 == 0).all() else 1 / DAYS[unit] - 1e-9)
+    # An age at entry may have been rounded up, past an exit soon after it.
+    step = next((10.0**-digits for digits in range(3) if np.allclose(entry, entry.round(digits))), 0)
+    early = entry - time > max(step / 2 + 1e-9 if spec.late_entry else 0, 1 / DAYS[unit] - 1e-9)
     if early.any():
         raise _refusal(f'Exit ("{name}") comes before entry ("{spec.entry}")', early, event)
     if spec.late_entry:

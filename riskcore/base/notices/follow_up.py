@@ -32,7 +32,8 @@ ENTRIES = OF_THE_COHORT | {
     ),
     "delayed_entry": info(
         'Nobody is at risk before "{name}" (delayed entry). Each patient’s risk runs from there to the'
-        " horizon, and is judged among those who entered in time to be followed so far."
+        " horizon, and is judged among those who entered in time to be followed so far. An earlier entry"
+        " leaves more time for the event, and the AUC includes that. The C-index does not."
     ),
     "entry_passed": info('There is no risk by a time that is not after "{name}".'),
     "entry_needed": warning('There is no risk without "{name}", from which it runs.'),

@@ -26,12 +26,13 @@ class Reason:
     move: float
 
 
-def reasons(model: RiskModel, plan: Plan, horizon: int = 0) -> list[Reason]:
+def reasons(model: RiskModel, plan: Plan, horizon: int = 0, entry: str | None = None) -> list[Reason]:
     """The clear ones, largest first. A model with no cohort or no errors has none.
 
     A move is clear if it is 1.96 standard errors from 0, both for the group and for the named input when its
     group follows it. That input must also point the same way when nothing else is known, or "this went with
     a lower risk" would hold only after adjusting for the others.
+    A delayed `entry` is no reason: it lowers a risk only by leaving less time.
     """
     if not (model.estimates_unknowns and model.has_range):
         return []
@@ -39,7 +40,8 @@ def reasons(model: RiskModel, plan: Plan, horizon: int = 0) -> list[Reason]:
     (own,) = encoder.fill(values[None])
     cohort = encoder.draw(np.full(len(values), np.nan), _COHORT)
     tried, position = [], np.arange(len(values))
-    for group in _groups(model):
+    for linked in _groups(model):
+        group = [j for j in linked if model.metadata.predictors[j] != entry]
         if not (leads := _unusual(model, group, values, own)):
             continue
         alone = encoder.fill(np.where(np.isin(position, group) & (position != np.c_[leads]), np.nan, values))

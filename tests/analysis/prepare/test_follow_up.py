@@ -190,6 +190,22 @@ def test_the_end_of_follow_up_may_be_in_two_columns_of_dates():
     assert found.outcomes.time == pytest.approx(table["t"], abs=0.002)
 
 
+def test_the_day_last_seen_may_be_known_for_all_and_beside_other_times():
+    table, random = simulated(0, 400), np.random.default_rng(0)
+    dead, t = table["dead"] == 1, table["t"]
+    relapse = (t * random.random(400)).where(random.random(400) < 0.3)
+    for seen in (t + dead * random.exponential(3, 400), t * np.where(dead, random.random(400), 1)):
+        found = prepared(table.assign(t=t.where(dead), seen=seen, relapse=relapse))
+        assert found.outcomes.time == pytest.approx(t)
+
+
+def test_stray_gaps_are_not_filled_from_another_endpoint():
+    table = simulated(0, 400)
+    table = table.assign(overall=table["t"] + 2 * table["dead"], t=table["t"].mask(table.index < 8))
+    with pytest.raises(RiskcoreError, match="is missing in"):
+        prepared(table)
+
+
 def test_nobody_is_advised_to_leave_out_the_dead():
     table = in_two_columns(simulated(0, 400))
     with pytest.raises(
@@ -230,6 +246,13 @@ def test_an_entry_on_another_scale_than_age_is_asked_about():
     assert (
         prepared(table, timed(entry="a", delayed_entry=True)).outcomes.entry.tolist() == table["a"].tolist()
     )
+
+
+def test_an_entry_age_that_was_rounded_past_the_exit_is_no_time_at_risk():
+    table = by_age(simulated(0, 400)).round({"a": 1})
+    found = prepared(table.assign(t=table["t"].mask(table.index == 0, table["a"] - 0.04)), timed(70))
+    assert said(found, "never_at_risk")[0].facts["number"] >= 1
+    assert found.outcomes.time[0] == found.outcomes.entry[0]
 
 
 def test_the_age_scale_with_no_entry_is_asked_about():
