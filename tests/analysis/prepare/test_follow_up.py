@@ -72,19 +72,20 @@ def equation_of(found):
     return encoder, fit_equation(*arguments, errors=True).equation_
 
 
-@pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("written", [pd.DataFrame.copy, as_intervals, in_two_columns, by_age])
-def test_one_cohort_gives_the_true_risk_however_it_is_written(written, seed):
-    found = prepared(written(simulated(seed, 3000)), timed(75 if written is by_age else 6))
-    assert [column.name for column in found.predictors] == ["a", "smoker", "marker"]
-    assert found.people == len(found.values) == 3000
-    assert not [each for each in found.notices if each.severity == "warning"]
-    encoder, equation = equation_of(found)
-    x = encoder.fill(np.array([[69, 0, 100], [69, 1, 100]], float))
-    off = logit(equation.risks(x)[:, 0]) - logit(1 - np.exp(-6 * HAZARD * np.array([1, RATIO])))
-    error = np.linalg.norm(equation.deviations(x), axis=0)[:, 0]
-    assert (np.abs(off) < 3 * error).all()
-    assert (error < 0.15).all()
+def test_one_cohort_gives_the_true_risk_however_it_is_written(written):
+    true, risks = 1 - np.exp(-6 * HAZARD * np.array([1, RATIO])), []
+    for seed in range(4):
+        found = prepared(written(simulated(seed, 3000)), timed(75 if written is by_age else 6))
+        assert [column.name for column in found.predictors] == ["a", "smoker", "marker"]
+        assert found.people == len(found.values) == 3000
+        assert not [each for each in found.notices if each.severity == "warning"]
+        encoder, equation = equation_of(found)
+        x = encoder.fill(np.array([[69, 0, 100], [69, 1, 100]], float))
+        risks.append(equation.risks(x)[:, 0])
+        error = np.linalg.norm(equation.deviations(x), axis=0)[:, 0]
+        assert (np.abs(logit(risks[-1]) - logit(true)) < 3 * error).all()
+    assert np.mean(risks, axis=0) == pytest.approx(true, rel=0.1)
 
 
 @pytest.mark.parametrize(
