@@ -219,7 +219,7 @@ QUESTIONS = {
     **dict.fromkeys(("encoding_assumed", "garbled"), _LETTERS),
     **dict.fromkeys(("suspect_dates", "suspect_codes"), _AMOUNT),
     "missing_code.found": Question(
-        "Is that a code for “not known” in “{name}”?",
+        "Does “{name}” hold a code for “not known”?",
         Gravity.VALUES,
         "Yes, it is a code",
         partial(_corrects, "No, the values are real", far_values="real"),

@@ -119,9 +119,8 @@ def _runs(tally: _Tally) -> Iterator[slice]:
     """The groups of near values at the top of the column, the lowest first."""
     first = max(len(tally.values) - _ENDS, 1)
     values = tally.values[first - 1 :]
-    near = np.where(
-        (values[1:] % 1 == 0) & (values[:-1] % 1 == 0), np.clip(np.abs(values[1:]) / 20, 1, 10), 0
-    )
+    whole = (values[1:] % 1 == 0) & (values[:-1] % 1 == 0)
+    near = whole * np.clip(np.abs(values[1:]) / 20, 1 + (values[:-1] == 7), 10)
     starts = (first + np.flatnonzero(np.diff(values) > near)).tolist()
     yield from map(slice, starts, [*starts[1:], len(tally.values)])
 
@@ -188,4 +187,5 @@ def _in_other_unit(written: np.ndarray, rest: _Tally, sign: int) -> bool:
     """Whether the values would lie among the others as 55% does among fractions, or 1.7 m among cm."""
     low, high = sorted(sign * rest.values[[0, -1]])
     moved = written * 100.0**-sign
-    return bool((high <= 3 or written.max() <= 3) and ((moved >= low / 1.5) & (moved <= high * 1.5)).all())
+    fractional = (high <= 3 and (rest.values % 1).any()) or 0 < written.max() <= 3
+    return bool(fractional and ((moved >= low / 1.5) & (moved <= high * 1.5)).all())

@@ -226,5 +226,6 @@ def test_a_time_to_a_visit_is_in_the_unit_of_the_visits():
 
 
 def test_ids_that_differ_only_in_their_case_are_named():
-    cohort = collapse_visits(rows().replace({"who": {"C": "a"}}), {"id": "who", "when": "day"})
+    table = rows().replace({"who": {"C": "a"}}).rename(columns={"who": "id"})
+    cohort = collapse_visits(table, {"id": "id", "when": "day"})
     assert '"A" and "a"' in said(cohort, "visits_ids_alike").message
