@@ -256,9 +256,7 @@ class Study(StudyData):
         newer = (
             _public(made.study, _parent=self._id, open_parent=partial(replace, self)) if made.study else None
         )
-        return ModelUpdate(
-            made.method, made.advice.method, advice_sentence(made.finding), made.advice.tests, newer
-        )
+        return ModelUpdate(made.method, made.advised, advice_sentence(made.finding), made.advice.tests, newer)
 
     @one_thread()
     def equation(self) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Literal
 from riskcore import store
 from riskcore.actions import jobs
 from riskcore.actions.opened import OpenStudy
+from riskcore.analysis.evidence.answers import Method
 from riskcore.analysis.evidence.finding import Finding
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.analysis.study import StudyData
@@ -35,6 +36,10 @@ class UpdateResult:
     #: The newer version, unless none was needed or a worker is still fitting it, and its id if it is kept.
     study: StudyData | None = None
     id: str | None = None
+
+    @property
+    def advised(self) -> Method:
+        return self.finding.advised or self.advice.method
 
 
 def update(

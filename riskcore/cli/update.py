@@ -51,7 +51,7 @@ def update(
     advice = made.advice
     if json:
         tests = [row | {"horizon": plain(row["horizon"])} for row in advice.tests.to_dict("records")]
-        document = {"method": made.method, "id": made.id, "advised": advice.method, "tests": tests}
+        document = {"method": made.method, "id": made.id, "advised": made.advised, "tests": tests}
         counts = {"patients": found.patients, "events": found.events}
         output.print_json(document | counts | {"notices": output.notices_json(found.notices)})
         return

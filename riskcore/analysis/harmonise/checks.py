@@ -115,7 +115,8 @@ def _check_numbered_codes(reading: ColumnReading) -> None:
     as_levels = UsualValues(shares={number_text(step): share for step, share in steps.items()})
 
     def moved(by: float) -> dict[str, str | None]:
-        return {text: number_text(x + by) if low <= x + by <= high else None for text, x in read.items()}
+        in_order = sorted(read.items(), key=lambda item: item[1])
+        return {text: number_text(x + by) if low <= x + by <= high else None for text, x in in_order}
 
     if shift:
         # Only their counts can show which of two codes is which.

@@ -16,7 +16,7 @@ from riskcore.output.reports.evidence import Evidence
 from riskcore.output.reports.exhibits import in_view
 from riskcore.output.wording.verdict import QUESTIONS, Line
 from riskcore.stats.metrics.figures import FIGURES
-from riskcore.ui import link, show, slide
+from riskcore.ui import link, show
 from riskcore.ui.text import md
 
 #: The sections of a model's performance, which are named as the verdict's questions are.
@@ -36,14 +36,11 @@ def verdict(evidence: Evidence) -> DeltaGenerator:
         link.put("view", "performance")
         st.session_state["scroll to evidence"] = f"section-{name}"
 
+    show.answer(evidence.advice())
     with st.container(gap="xsmall", border=True, key="verdict"):
         for name, line in evidence.verdict().items():
             verdict_row(name, QUESTIONS[name], line, partial(open_view, name))
         further = st.empty()
-        if not slide.showing():
-            st.markdown(f"**{md(evidence.advice())}**")
-    if slide.showing():
-        show.answer(evidence.advice())
     st.html(f"<style>{(ASSETS / 'evidence.css').read_text()}</style>")
     return further
 
