@@ -52,7 +52,7 @@ class Signature(Frozen):
         equal = [
             self.patterns[name] == other.patterns[name] for name in self.patterns if name in other.patterns
         ]
-        if sum(equal) >= max(2, len(equal) / 3):
+        if sum(equal) >= 2:
             return True
         return _too_close(sorted(self._chances(other, min(sizes))))
 

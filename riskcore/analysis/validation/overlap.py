@@ -77,7 +77,19 @@ def file_signature(file: HarmonisedFile, cohort: Cohort) -> Signature:
     study, name = file.study, file.id_column or likely_id(file.as_given)
     columns = [cohort.column(study.spec.outcome), *compared_columns(study)]
     ids = file.texts(name) if name else None
-    return signature(cohort.table, columns, patients_of(cohort, study.spec), ids)
+    patient = patients_of(cohort, study.spec)
+    found = signature(cohort.table, columns, patient, ids)
+    # A model of few inputs leaves little to go by, so the patterns of the file's other columns count too.
+    unused = set(file.unused)
+    others = [
+        each
+        for each in file.as_given.columns
+        if each.kind in ("numeric", "categorical") and each.name in unused
+    ]
+    if len(file.table) < len(file.patient):  # a patient has several values of those
+        return found
+    rest = signature(file.as_given.table.loc[cohort.table.index], others, patient, ids)
+    return found.model_copy(update={"patterns": rest.patterns | found.patterns})
 
 
 def kept_signature(study: StudyData, kept: KeptValidation) -> Signature:

@@ -22,12 +22,14 @@ from riskcore.base.notices import Notice
 from riskcore.data.cohort import Cohort, Column, as_text
 from riskcore.data.curves import CurveSet
 from riskcore.data.spec import LkbSettings, Spec
+from riskcore.models.risk.equation import Equation
 from riskcore.models.risk.model import RiskModel
 from riskcore.stats.metrics import logit
 
 #: Why a refit was no part of the test.
 NoRefit = Literal["no_equation", "absent_inputs", "few_events"]
 EVENTS_PER_COEFFICIENT = 10
+_MOST_STEPS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,10 +108,21 @@ def _cox_refit(
     if outcomes.entry.any():
         cox.set_params(entry=x.shape[1], entry_term=False)
         x = np.column_stack([x, outcomes.entry])
-    refit = cox.fit(x, exits, outcomes.sampling, groups).equation_
+    refit = _in_few_steps(cox.fit(x, exits, outcomes.sampling, groups).equation_)
     odds, deviations = logit(refit.risks(x)), refit.deviations(x)
     assert deviations is not None
     return {horizon: RefittedOdds(odds[:, i], deviations[..., i]) for i, horizon in enumerate(horizons)}
+
+
+def _in_few_steps(equation: Equation) -> Equation:
+    """With a coarser baseline, since a risk among competing events is summed step by step."""
+    kept = np.isin(equation.times, equation.horizons)
+    kept[:: len(kept) // _MOST_STEPS + 1] = True
+    causes = tuple(
+        replace(each, baseline=each.baseline[kept], variance=each.variance[kept[: each.variance.size]])
+        for each in equation.causes
+    )
+    return replace(equation, times=equation.times[kept], causes=causes)
 
 
 def chosen(method: str, advised: Method) -> Change | Literal["none"]:
