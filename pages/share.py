@@ -10,11 +10,14 @@ if not view.is_owner:
 show.answer(share.answer(view))
 share.links(view)
 st.header("A file to send", anchor=False)
-with st.container(border=True):
-    share.calculator(view)
-left, right = st.columns(2, border=True)
-with left:
-    share.report(view)
+if study := share.contents(view):
+    with st.container(border=True):
+        share.calculator(view, study)
+    left, right = st.columns(2, border=True)
+    with left:
+        share.report(view, study)
+else:
+    right = st.container(border=True)
 with right:
-    share.study_file(view)
+    share.study_file(view, study)
 share.rename(view)

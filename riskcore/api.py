@@ -15,12 +15,13 @@ from riskcore.actions.dose import Doses, measure_doses, plan_join, read_plans
 from riskcore.actions.keep import Keeping
 from riskcore.actions.match import match
 from riskcore.actions.predict import predict
-from riskcore.actions.release import released
+from riskcore.actions.release import released, report_file
 from riskcore.actions.update import update
 from riskcore.actions.validate import validate
 from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.harmonise.file import read_list, read_with_outcomes, with_plans
 from riskcore.analysis.prepare.prepared import prepare
+from riskcore.analysis.release import changes
 from riskcore.analysis.study import StudyData
 from riskcore.analysis.validation.comparison import comparisons
 from riskcore.analysis.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
@@ -267,7 +268,7 @@ class Study(StudyData):
     def calculator(self, out: str | Path) -> tuple[Notice, ...]:
         """Write the risk model to `out` as one HTML file that works offline, and holds no patient's row.
 
-        It has the study's name, validations and decisions.
+        It has the study's name, validations and decisions. Returns how it does less than the study, if so.
         Raises `RiskcoreError` if the model has too many inputs for one, or if the file cannot be written.
 
         >>> import tempfile
@@ -277,8 +278,34 @@ class Study(StudyData):
         """
         from riskcore.output.reports.calculator.file import calculator
 
-        write(Path(out).resolve(), calculator(released(self._opened), self._opened.record).encode())
-        return ()
+        write(Path(out).resolve(), calculator(study := released(self._opened), self._opened.record).encode())
+        return changes(self, study)
+
+    @one_thread()
+    def report(self, out: str | Path, *, exact_counts: bool = False) -> None:
+        """Write the report to `out` as one HTML file or, if that ends in .docx, its text and tables for Word.
+
+        Counts of fewer than five people are withheld, unless you ask for `exact_counts`. Raises
+        `RiskcoreError` if the study would give a patient away, or if the file cannot be written.
+
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     study.report(f"{folder}/report.html")
+        """
+        own = self._opened
+        write(Path(out).resolve(), report_file(released(own, exact_counts), own.record, str(out)))
+
+    @one_thread()
+    def export(self, out: str | Path, *, exact_counts: bool = False, with_patients: bool = False) -> None:
+        """Write the study to `out` as one file, for `import_study`. Counts and errors are as in `report`.
+
+        With `with_patients` it has the cohort and each patient's scores, and is patient data.
+
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     study.export(f"{folder}/skin.riskcore")
+        """
+        write(Path(out).resolve(), transfer.export_study(self._opened, with_patients, exact_counts))
 
     @one_thread()
     def refit(self, name: str) -> "Refitted":

@@ -6,6 +6,7 @@ import pytest
 from riskcore import run_study
 from tests.cohorts import time_table, yes_no_table
 from tests.later import LEAN, clinic_table
+from tests.planted import planted_study, planted_table, with_validation
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -68,3 +69,15 @@ def time_study():
     return run_study(
         time_table(), outcome="status", event="relapse", follow_up=follow_up, quick=True, folds=3, jobs=1
     )
+
+
+@pytest.fixture(scope="session")
+def planted(tmp_path_factory):
+    """Studies in which single patients stand out: a yes/no one, and one over time."""
+    candidates = {"learners": ["nb", "lr"], "resamplers": ["none", "rus"], "sweep": []}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RISKCORE_HOME", str(tmp_path_factory.mktemp("home")))
+        return {
+            "yes/no": with_validation(planted_study(1, **candidates), planted_table(2)),
+            "time": with_validation(planted_study(3, timed=True), planted_table(4, timed=True)),
+        }

@@ -12,7 +12,7 @@ import pandas as pd
 from plotly.offline import get_plotlyjs
 from scipy.special import expit
 
-from riskcore import run_study
+from riskcore import open_study, run_study, save_study
 from tests.later import LEAN
 
 NOTE, EXCLUDED, UNUSED = "Huntington (see her daughter's notes)", "Zellweger syndrome", "Dr Quillfeather"
@@ -98,3 +98,10 @@ def found_in(data):
     numbers = np.array(re.findall(r"(?<![\w.])\d+\.\d+", text), dtype=float)
     planted = (each for each in (OLDEST, EVENT_TIME) if np.isclose(numbers, each, rtol=1e-7, atol=0).any())
     return [*(each for each in TEXTS if each in text), *planted]
+
+
+def with_validation(study, table):
+    """It keeps a validation with dates, centres and a rival."""
+    saved = open_study(study_id := save_study(study))
+    saved.validate(table.assign(nomogram=table["dose_gy"]), date="year", against="nomogram", keep="Elsewhere")
+    return open_study(study_id)

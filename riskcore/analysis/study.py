@@ -381,7 +381,7 @@ class ReleasedStudy(StudyData):
     """A study as it may leave. Only `release` makes one, and whatever writes a file takes nothing else."""
 
 
-def require_released(study: ReleasedStudy) -> None:
+def require_released(study: StudyData) -> None:
     """Stop a writer that was handed the owner's own study."""
     if not isinstance(study, ReleasedStudy):
         raise TypeError("A file is made only from a released study.")

@@ -9,9 +9,10 @@ from riskcore import store
 from riskcore.actions import validate as action
 from riskcore.actions.keep import Keeping
 from riskcore.actions.opened import open_study
-from riskcore.actions.release import released
+from riskcore.actions.release import released, report_file
 from riskcore.analysis.evidence.finding import Finding
 from riskcore.analysis.harmonise.file import read_with_outcomes, with_plans
+from riskcore.analysis.release import changes
 from riskcore.analysis.study import plain
 from riskcore.analysis.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
 from riskcore.base.formats import count
@@ -148,16 +149,15 @@ def calculator(study: options.StudyReference, out: options.Out) -> None:
     from riskcore.output.reports.calculator import file
 
     opened = open_study(study)
-    made = file.calculator(released(opened), opened.record)
+    made = file.calculator(leaving := released(opened), opened.record)
     output.save(out, made.encode(), None if opened.id else Path(study))
+    output.print_notices(changes(opened.study, leaving))
 
 
-def report(study: options.StudyReference, out: options.Out) -> None:
-    """Write a study's report as one HTML file, or its text and tables as .docx. It holds no patient."""
-    from riskcore.output.reports.study import study_report
-    from riskcore.output.reports.word import word_report
-
+def report(
+    study: options.StudyReference, out: options.Out, exact_counts: options.ExactCounts = False
+) -> None:
+    """Write a study's report as one HTML file, or its text and tables as .docx, less any small counts."""
     opened = open_study(study)
-    found = released(opened), opened.record
-    made = word_report(*found) if out.suffix.lower() == ".docx" else study_report(*found).encode()
+    made = report_file(released(opened, exact_counts), opened.record, out.name)
     output.save(out, made, None if opened.id else Path(study))

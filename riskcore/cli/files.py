@@ -95,7 +95,8 @@ def export_study(
     with_patients: Annotated[
         bool, Option("--with-patients", help="Include the cohort and each patient's scores.")
     ] = False,
+    exact_counts: options.ExactCounts = False,
 ) -> None:
-    """Write a study as one file, by default without any patient's row."""
+    """Write a study as one file, by default without any patient's row or small count."""
     opened = open_study(study)
-    output.save(out, transfer.export_study(opened, with_patients))
+    output.save(out, transfer.export_study(opened, with_patients, exact_counts))

@@ -18,6 +18,10 @@ StudyReference = Annotated[
     str, Argument(metavar="STUDY", help="A study's id, or the path of an exported study.")
 ]
 Out = Annotated[Path, Option("--out", metavar="FILE", help="The file to write.")]
+ExactCounts = Annotated[
+    bool,
+    Option("--exact-counts", help="Keep every count, however small. It may then tell of single patients."),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Outcome = Annotated[str, Option("--outcome", metavar="COLUMN", help="The column to predict.")]
 Event = Annotated[

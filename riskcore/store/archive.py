@@ -27,7 +27,7 @@ LARGEST_UNPACKED = 4 * 2**30
 def export(study: ReleasedStudy, record: Record) -> bytes:
     """A study file that may be passed on."""
     require_released(study)
-    return _archive(study, record)
+    return _archive(study, record.with_copies_for(study.fewest_shown))
 
 
 def export_with_patients(study: StudyData, record: Record) -> bytes:

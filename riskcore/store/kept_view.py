@@ -43,3 +43,5 @@ class KeptView(Frozen):
     added: datetime = Field(default_factory=lambda: datetime.now(UTC))
     #: What it showed when it was added. A page that shows single patients is never copied.
     parts: tuple[Part, ...] = ()
+    #: Counts of fewer people than this are withheld in that copy. At 1, it is of the owner's exact screen.
+    fewest_shown: int = 1

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -67,6 +67,14 @@ class Record(Document):
 
     def is_shared_by(self, token: str) -> bool:
         return any(secrets.compare_digest(share.token.encode(), token.encode()) for share in self.shares)
+
+    def with_copies_for(self, fewest_shown: int) -> Self:
+        """Less the copies of views that show smaller counts than a released study does."""
+        views = (
+            each if each.fewest_shown >= fewest_shown else each.model_copy(update={"parts": ()})
+            for each in self.meeting
+        )
+        return self.model_copy(update={"meeting": tuple(views)})
 
     def main_horizon(self, horizons: Sequence[float | None]) -> float | None:
         """The horizon to report: that of the latest decision, or else the middle one."""

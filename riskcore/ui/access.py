@@ -10,10 +10,13 @@ from typing import Any, NoReturn, TypeVar
 import streamlit as st
 
 from riskcore import store
+from riskcore.actions import release
 from riskcore.actions.opened import OpenStudy
-from riskcore.analysis.release import release
-from riskcore.analysis.study import StudyData
+from riskcore.analysis.evidence.figures import Tables
+from riskcore.analysis.release import release_worked_out
+from riskcore.analysis.study import ReleasedStudy, StudyData
 from riskcore.base.errors import RiskcoreError
+from riskcore.base.privacy import fewest_people
 from riskcore.ui import link, sign_in, state
 from riskcore.ui.routes import page_path
 from riskcore.ui.text import md
@@ -33,7 +36,10 @@ class Entry:
 
 @dataclass(frozen=True)
 class View(Entry, OpenStudy):
-    """A finished study that the viewer may see."""
+    """A finished study that the viewer may see. For a guest, or to draw what is to leave, it is released."""
+
+    #: The study as the viewer has it: an owner's with its patients, from whom more can be worked out.
+    own: StudyData
 
 
 class NotShared(store.UnknownStudy):
@@ -112,18 +118,46 @@ def fragment(function: Any = None, **options: Any) -> Any:
 
 
 @st.cache_resource(max_entries=6, show_spinner="Opening the study")
-def _load(path: str, study_id: str, revision: int, with_patients: bool) -> StudyData:
-    study = store.load(study_id)
-    return study if with_patients else release(study)
+def _load(path: str, study_id: str, revision: int) -> StudyData:
+    return store.load(study_id)
 
 
-def worked_out(view: View, doing: str, work: Callable[..., T], *arguments: Any) -> T:
-    """`work(study, *arguments)`, cached. The id stands for the study's patients, who never change.
+def _own(study_id: str) -> StudyData:
+    return _load(str(store.root()), study_id, store.revision(study_id))
 
-    Only an owner's study has any, so a caller must first see that it does.
+
+def released(found: Entry, exact_counts: bool = False) -> ReleasedStudy:
+    """The study as it may leave. Raises `RiskcoreError` if it may not."""
+    decided = [(each.horizon, each.ratio) for each in found.record.cutoffs]
+    version = str(store.root()), found.id, store.revision(found.id), decided, fewest_people()
+    return _released(version, exact_counts and found.is_owner, found)
+
+
+@st.cache_resource(max_entries=6, show_spinner="Preparing what may leave")
+def _released(version: object, exact_counts: bool, _found: Entry) -> ReleasedStudy:
+    return release.released(OpenStudy(_found.id, _found.record, _own(_found.id)), exact_counts)
+
+
+def wants_exact() -> bool:
+    """Whether the owner has asked for exact counts in downloads. Nobody else is offered that."""
+    return st.query_params.get("study", "") in state.session().exact
+
+
+def file_name(stem: str, ending: str) -> str:
+    """A file with exact counts says so in its name."""
+    return f"{stem}{'-exact-counts' if wants_exact() else ''}{ending}"
+
+
+def worked_out(view: View, doing: str, work: Callable[..., Tables], *arguments: Any) -> Tables:
+    """The tables `work(study, *arguments)`, cached, and released if the view's study is.
+
+    The id stands for the study's patients, who never change. A caller must first see that `view.own` has any.
     """
     with st.spinner(doing):
-        return _cached(view.id, f"{work.__module__}.{work.__name__}", arguments, partial(work, view.study))
+        tables = _cached(view.id, f"{work.__module__}.{work.__name__}", arguments, partial(work, view.own))
+    if isinstance(view.study, ReleasedStudy):
+        return release_worked_out(tables, view.own, view.study, view.record.cutoffs)
+    return tables
 
 
 @st.cache_data(max_entries=256, show_spinner=False)
@@ -146,8 +180,11 @@ def open_study() -> View:
         )
     if not store.is_finished(found.id):
         _redirect(f"“{found.record.name}” has no results yet.", "cohort", "See how far it is")
-    study = _load(str(store.root()), found.id, store.revision(found.id), found.is_owner)
-    return View(id=found.id, record=found.record, is_owner=found.is_owner, study=study)
+    study = _own(found.id) if found.is_owner and not state.session().leaving else released(found)
+    if found.is_owner:
+        return View(id=found.id, record=found.record, is_owner=True, study=study, own=_own(found.id))
+    record = found.record.with_copies_for(study.fewest_shown)
+    return View(id=found.id, record=record, is_owner=False, study=study, own=study)
 
 
 def _redirect(message: str, page: str, action: str) -> NoReturn:

@@ -54,7 +54,9 @@ def where_to_cut(view: View) -> None:
         horizon = show.horizon_picker(study)
         source, patients = patients_to_count(study, horizon)
     with left:
-        ratio = _ratio(view, horizon, patients)
+        # By the viewer's own counts, so that a copy which withholds some is of the same cut-off.
+        own = next((each for each in view.own.validations if source and each.id == source.id), None)
+        ratio = _ratio(view, horizon, counted(view.own, horizon, own) if patients else None)
     cutoff = round(1 / (1 + ratio), 12)
     found = patients.at(cutoff) if patients else None
     with sentence:

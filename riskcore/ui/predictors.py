@@ -11,7 +11,7 @@ from riskcore.output.reports import hero
 from riskcore.output.reports.downloads import named
 from riskcore.output.wording import words
 from riskcore.stats.metrics.selection import LOWER, UPPER
-from riskcore.ui import lines, link, show
+from riskcore.ui import access, lines, link, show
 
 LEADING = 20
 
@@ -146,7 +146,11 @@ def projection(study: StudyData) -> None:
                 if half == "training"
                 else "**Validation patients, in the same view**"
             )
-            show.chart(charts.projection_chart(rows, points), rows, f"projection-{half}")
+            show.chart(
+                charts.projection_chart(rows, points),
+                rows if access.wants_exact() else None,
+                f"projection-{half}",
+            )
     show.note(
         "Drag to turn. The view is chosen to pull the classes apart (targeted projection pursuit), so it"
         " separates noise too. Only what also separates among validation patients is real. A large cohort is"

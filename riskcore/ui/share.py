@@ -1,14 +1,17 @@
 """The Share page: a link, a calculator, a report and a study file."""
 
+from functools import partial
 from urllib.parse import urlencode, urljoin
 
 import streamlit as st
 
 from riskcore import store
-from riskcore.actions.release import released
+from riskcore.actions.release import report_file
 from riskcore.actions.transfer import export_study
+from riskcore.analysis.study import ReleasedStudy
 from riskcore.output.wording.origin import origin_words
-from riskcore.ui import access, admission, show, undo
+from riskcore.output.wording.withheld import three_lines
+from riskcore.ui import access, admission, downloads, show, undo
 from riskcore.ui.routes import study_pages
 from riskcore.ui.text import md
 
@@ -85,10 +88,20 @@ def _revoke(study_id: str, share: store.Share) -> None:
 
 def file_name(view: access.View, ending: str) -> str:
     words = "".join(letter if letter.isalnum() else " " for letter in view.record.name).split()
-    return ("-".join(words)[:80] or "study") + ending
+    return access.file_name("-".join(words)[:80] or "study", ending)
 
 
-def calculator(view: access.View) -> None:
+def contents(view: access.View) -> ReleasedStudy | None:
+    """Say what a file holds, and return the study from which each is made."""
+    lines = st.container()
+    if study := show.released(view):
+        lines.markdown("\n".join(f"- **{head}** {md(text)}" for head, text in three_lines(view.study, study)))
+    if view.study.has_cohort or view.study.validations:
+        downloads.exact_switch()
+    return study
+
+
+def calculator(view: access.View, study: ReleasedStudy) -> None:
     from riskcore.output.reports.calculator import file
 
     st.subheader("A calculator", anchor=False)
@@ -96,48 +109,39 @@ def calculator(view: access.View) -> None:
         "The risk model as one file, to e-mail or to put on any web page. It works offline, on a phone too,"
         " and gives the same risks as the Patient page, with the team's decision and the study's warnings."
     )
-    if why := file.refusal(view.study):
+    if why := file.refusal(study):
         st.info(md(why), icon=":material/block:")
         return
     show.file_button(
         "Download the calculator",
-        lambda: file.calculator(released(view), store.record(view.id)),
+        lambda: file.calculator(study, store.record(view.id)),
         file_name(view, "-calculator.html"),
         type="primary",
         icon=":material/calculate:",
     )
-    show.note(
-        "Whoever has it has the whole model, with each input's lowest and highest value, but no patient's"
-        " row. After a new decision or validation, send a new copy."
-    )
+    show.note("After a new decision or validation, send a new copy.")
 
 
-def report(view: access.View) -> None:
-    def made() -> str:
-        from riskcore.output.reports.study import study_report
-
-        return study_report(released(view), view.record)
-
-    def for_word() -> bytes:
-        from riskcore.output.reports.word import word_report
-
-        return word_report(released(view), view.record)
-
+def report(view: access.View, study: ReleasedStudy) -> None:
     st.subheader("A report", anchor=False)
     st.write(
-        "The cohort, the methods and the results in one file, which opens in any browser and prints. It holds"
-        " no patient's row. The Word file has the methods text and the tables, to edit into a paper."
+        "The cohort, the methods and the results in one file, which opens in any browser and prints. The Word"
+        " file has the methods text and the tables, to edit into a paper."
     )
     st.space("stretch")
     with st.container(horizontal=True):
-        show.file_button("Download the report", made, file_name(view, ".html"), icon=":material/description:")
-        show.file_button("Word file", for_word, file_name(view, ".docx"), icon=":material/edit_document:")
+        for label, ending, icon in (
+            ("Download the report", ".html", "description"),
+            ("Word file", ".docx", "edit_document"),
+        ):
+            make = partial(report_file, study, view.record, ending)
+            show.file_button(label, make, file_name(view, ending), icon=f":material/{icon}:")
 
 
-def study_file(view: access.View) -> None:
+def study_file(view: access.View, study: ReleasedStudy | None) -> None:
     st.subheader("A study file", anchor=False)
     st.write(
-        "Imported on the Studies page of another Riskcore, it gives the same results and the same risks."
+        "Imported on the Studies page of another Riskcore, it gives the same figures and the same risks."
     )
     with_patients = st.checkbox(
         "Include the patients' rows and scores",
@@ -151,9 +155,10 @@ def study_file(view: access.View) -> None:
     st.space("stretch")
     show.file_button(
         "Download with patients" if with_patients else "Download without patients",
-        lambda: export_study(view, with_patients),
+        partial(export_study, view, with_patients, access.wants_exact()),
         file_name(view, "-with-patients.riskcore" if with_patients else ".riskcore"),
         icon=":material/download:",
+        disabled=not (study or with_patients),
     )
 
 

@@ -12,10 +12,12 @@ from riskcore import store
 from riskcore.actions.jobs import equations
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.paths import ASSETS
+from riskcore.base.privacy import fewest_people
 from riskcore.output.wording.origin import origin_words
+from riskcore.output.wording.withheld import withheld_counts
 from riskcore.output.wording.words import why_optimistic
 from riskcore.store.format import Manifest
-from riskcore.ui import access, link, sign_in, slide, state, undo, versions
+from riskcore.ui import access, downloads, link, sign_in, slide, state, undo, versions
 from riskcore.ui.meeting import adding, steps
 from riskcore.ui.routes import ROUTES, Route, page_path, study_pages
 from riskcore.ui.server import on_script_error
@@ -25,12 +27,12 @@ threadpool_limits(1, "blas")
 # Streamlit collects all garbage after every run, while all tabs wait. Imports need not be searched.
 gc.freeze()
 
-_SCRIPTS = ("copy_link.js", "history.js", "picture.js", "presses.js", "steps.js")
+_SCRIPTS = ("copy_link.js", "history.js", "presses.js", "save.js", "steps.js")
 
 
 def run() -> None:
     try:
-        _run()
+        downloads.serve(_run)
     except Exception as error:  # here, so that Streamlit never logs a message that may quote a patient
         on_script_error(error)
     state.end_run()
@@ -58,7 +60,7 @@ def _run() -> None:
         entry = access.entry()
         manifest = store.manifest(entry.id) if entry and store.is_finished(entry.id) else None
     listed = [each for each in ROUTES if _applies(each, entry, manifest)]
-    _sidebar(listed, entry)
+    _sidebar(listed, entry, _offers_exact(route, entry, manifest))
     _title_row(route, listed, entry, manifest)
     if entry and manifest and link.presenting() and entry.record.meeting:
         steps.step_bar(entry, route.name)
@@ -81,6 +83,15 @@ def _applies(route: Route, entry: access.Entry | None, manifest: Manifest | None
     return route.applies in ("always", "opened", *kinds)
 
 
+def _offers_exact(route: Route, entry: access.Entry | None, manifest: Manifest | None) -> bool:
+    """Wherever an owner can download counts, but for the Share page, which asks among its files."""
+    if entry is None:
+        return route.name == "evidence"
+    return bool(
+        entry.is_owner and manifest and (route.meeting == "copied" or route.name in ("cohort", "meeting"))
+    )
+
+
 def _page_link(route: Route) -> None:
     st.page_link(
         page_path(route.name),
@@ -99,13 +110,16 @@ def _page_links(routes: list[Route]) -> None:
             _page_link(route)
 
 
-def _sidebar(listed: list[Route], entry: access.Entry | None) -> None:
+def _sidebar(listed: list[Route], entry: access.Entry | None, offers_exact: bool) -> None:
     with st.sidebar, st.container(gap="xxsmall"):
         _page_link(listed[0])
         if entry:
             name = escape(entry.record.name)  # often a file's, with no space at which to break
             st.html(f'<p class="study-name" title="{name}">{name.replace("_", "_<wbr>")}</p>')
         _page_links(listed[1:])
+        if offers_exact:
+            with st.container(key="exact-counts"):
+                downloads.exact_switch()
         sign_in.account()
 
 
@@ -139,7 +153,11 @@ def _title_row(
                         "Published protocol: optimistic", color="orange", help=why_optimistic(manifest.spec)
                     )
                 if entry and not entry.is_owner:
-                    st.badge("Shared with you", color="gray")
+                    st.badge("Shared with you", color="gray", help=withheld_counts(fewest_people()))
+                elif manifest.fewest_shown > 1 and manifest.origin.summary:
+                    st.badge(
+                        "Small counts withheld", color="gray", help=withheld_counts(manifest.fewest_shown)
+                    )
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
             if entry and entry.is_owner and manifest and route.meeting and route in listed:
                 adding.add_button(entry, route)

@@ -1,34 +1,30 @@
 """The few things that every page draws. All take plain text, and escape it."""
 
-import json
 import logging
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from html import escape
 from mimetypes import guess_type
 from typing import Any
-from uuid import uuid4
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 from streamlit.typing import UploadedFile
 
-from riskcore.analysis.study import StudyData
+from riskcore.analysis.study import ReleasedStudy, StudyData
 from riskcore.base.errors import RiskcoreError, fault_report
 from riskcore.base.formats import count, listed
 from riskcore.base.notices import Notice
-from riskcore.data.cohort import EXTENSIONS, to_csv
+from riskcore.data.cohort import EXTENSIONS
 from riskcore.data.cohort.limits import MAX_BYTES
 from riskcore.output.charts.theme import CONFIG
 from riskcore.output.reports.exhibit import Exhibit
 from riskcore.output.reports.tables import html_table
 from riskcore.output.wording import words
 from riskcore.output.wording.checks import caveats
-from riskcore.ui import access, link, slide
+from riskcore.ui import access, downloads, link, slide
 from riskcore.ui.text import md
-
-_QUIET: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:", "size": "small"}
 
 
 def answer(sentence: str) -> None:
@@ -41,7 +37,7 @@ def note(text: str) -> None:
 
 
 def chart(figure: go.Figure, data: pd.DataFrame | None, name: str, **options: Any) -> Any:
-    """A chart to save as a picture, with the table behind it. `name` names the files, and is unique here."""
+    """A chart to save, with the table behind it. Without one it has no downloads. `name` is unique here."""
     if slide.showing():
         if not slide.takes(figure, name):
             return None
@@ -50,8 +46,8 @@ def chart(figure: go.Figure, data: pd.DataFrame | None, name: str, **options: An
         options = {"theme": None, "config": CONFIG, "key": f"chart-{name}"} | options
         event = st.plotly_chart(figure, **options)
         slide.enlarging(name)
-        if not link.presenting():
-            _chart_downloads(data, name)
+        if data is not None and not link.presenting():
+            downloads.buttons(name, data, figure)
     return event
 
 
@@ -67,31 +63,22 @@ def exhibits(*shown: Exhibit) -> None:
                 note(exhibit.caption)
 
 
-@access.fragment
-def _chart_downloads(data: pd.DataFrame | None, name: str) -> None:
-    """The browser makes the picture, but only when the server has said that the viewer may still have it."""
-    with st.container(horizontal=True, horizontal_alignment="right"):
-        pressed = [kind for kind in ("svg", "png") if st.button(kind.upper(), f"{kind}-{name}", **_QUIET)]
-        if data is not None:
-            _csv_button(data, name)
-    for kind in pressed:
-        # The browser runs a script only once, so each press gets its own.
-        arguments = json.dumps([uuid4().hex, name, kind])
-        st.html(f"<script>riskcoreSavePicture(...{arguments})</script>", unsafe_allow_javascript=True)
-
-
 def download(data: pd.DataFrame, name: str) -> None:
     if not link.presenting():
-        with st.container(horizontal=True, horizontal_alignment="right"):
-            _csv_button(data, name)
+        downloads.buttons(name, data)
 
 
-def _csv_button(data: pd.DataFrame, name: str) -> None:
-    file_button("CSV", lambda: to_csv(data), f"{name}.csv", key=f"csv-{name}", **_QUIET)
+def released(view: access.View) -> ReleasedStudy | None:
+    """The study for a file. If it may not leave, this says why in place of the file's button."""
+    try:
+        return access.released(view, access.wants_exact())
+    except RiskcoreError as error:
+        st.info(md(error), icon=":material/block:")
+    return None
 
 
 def file_button(label: str, make: Callable[[], str | bytes], file_name: str, **options: Any) -> None:
-    """Every download. Streamlit makes the file without running the page, so access is checked again here."""
+    """Every whole file. Streamlit makes it without running the page, so access is checked again here."""
     check = access.later_check()
 
     def checked() -> str | bytes:

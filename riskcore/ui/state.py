@@ -4,7 +4,8 @@ Streamlit forgets a widget that is left out of a run, and draws it next time at 
 is trusted to keep a value: the value lives elsewhere, and `hold` tells the widget whenever it may not know.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
@@ -25,6 +26,17 @@ class Slip(NamedTuple):
 class Removal(NamedTuple):
     what: str
     bring_back: Callable[[], object]
+
+
+@dataclass
+class Download:
+    """A chart or a table that was asked for, and its content once a run has drawn it."""
+
+    name: str
+    kind: str
+    #: Whether only a run that is `leaving` may draw it.
+    gated: bool
+    content: str | None = None
 
 
 @dataclass
@@ -52,6 +64,12 @@ class Session:
     #: What can be undone, the latest last, and whether the page has yet to say so.
     removals: list[Removal] = field(default_factory=list)
     just_removed: bool = False
+    #: Whether this run draws what is to leave, and whether the browser is sent nothing of it.
+    leaving: bool = False
+    unseen: bool = False
+    download: Download | None = None
+    #: The studies of which their owner has asked for exact counts in downloads.
+    exact: set[str] = field(default_factory=set)
 
 
 def session() -> Session:
@@ -60,13 +78,26 @@ def session() -> Session:
 
 
 def _context() -> ScriptRunContext:
-    """The one use of Streamlit's private modules, for three facts that it gives in no public way.
+    """The one use of Streamlit's private modules, for what it offers in no public way.
 
-    They are whether a run came from Back or Forward, which widgets it drew, and whether it is a fragment's.
+    That is whether a run came from Back or Forward, which widgets it drew, whether it is a fragment's, and
+    how it sends to the browser.
     """
     context = get_script_run_ctx()
     assert context
     return context
+
+
+@contextmanager
+def unseen() -> Iterator[None]:
+    """Send the browser nothing of what is drawn in here. Run again afterwards, or its page would be empty."""
+    context, own = _context(), session()
+    vars(context)["enqueue"], own.unseen = lambda _: None, True
+    try:
+        yield
+    finally:
+        del vars(context)["enqueue"]
+        own.unseen = False
 
 
 def only_a_fragment_runs() -> bool:

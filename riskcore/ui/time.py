@@ -5,6 +5,7 @@ import streamlit as st
 
 from riskcore.analysis.evidence import group_incidence, overlay
 from riskcore.analysis.evidence.costs import cutoff_table
+from riskcore.analysis.evidence.figures import Tables
 from riskcore.analysis.evidence.held_out import centres_of
 from riskcore.analysis.evidence.subgroups import groups_of
 from riskcore.analysis.study import StudyData, Table, at_horizon
@@ -62,8 +63,8 @@ def _titled(exhibit: Exhibit) -> None:
 
 
 def _by_group(view: View) -> None:
-    study, name = view.study, None
-    if study.patients is not None:
+    study, name, has_rows = view.study, None, view.own.patients is not None
+    if has_rows:
         names = [column.name for column in overlay.subgroup_columns(study)]
         name = st.selectbox(
             "Split the patients by",
@@ -76,9 +77,10 @@ def _by_group(view: View) -> None:
         )
     if name is None and Table.INCIDENCE_BY_RISK in study.tables:
         _titled(incidence_by(study, study.tables[Table.INCIDENCE_BY_RISK]))
-    elif study.patients is not None:
-        _titled(incidence_by(study, worked_out(view, "Working out the curves", _curves_by, name), name))
-    if study.patients is None:
+    elif has_rows:
+        tables = worked_out(view, "Working out the curves", _curves_by, name)
+        _titled(incidence_by(study, tables[Table.INCIDENCE_BY_RISK], name))
+    if not has_rows:
         kind = "other groups" if Table.INCIDENCE_BY_RISK in study.tables else "group"
         show.note(
             f"Curves by {kind} need the patients’ rows, which a shared view or a study exported without them"
@@ -86,12 +88,15 @@ def _by_group(view: View) -> None:
         )
 
 
-def _curves_by(study: StudyData, name: str | None) -> pd.DataFrame:
+def _curves_by(study: StudyData, name: str | None) -> Tables:
     patients, horizons = study.needs_patients(), [each for each in study.horizons if each is not None]
     if name is None:
-        return group_incidence.by_risk_group(patients, study.summary.held_out, horizons)
+        return {
+            Table.INCIDENCE_BY_RISK: group_incidence.by_risk_group(patients, study.summary.held_out, horizons)
+        }
     grouping = centres_of if name == study.spec.centre else groups_of
-    return group_incidence.by_category(patients, grouping(patients.table[name], study.column(name)), horizons)
+    groups = grouping(patients.table[name], study.column(name))
+    return {Table.INCIDENCE_BY_RISK: group_incidence.by_category(patients, groups, horizons)}
 
 
 def accuracy(view: View) -> None:

@@ -8,13 +8,13 @@ from playwright.sync_api import expect
 from riskcore import example, run_study, save_study
 from riskcore.analysis.patient.view import PatientView, Scenario, cohort_row
 from riskcore.base.sentences import Sentence
-from riskcore.output.reports.handout import clinicians_copy, handout
 from riskcore.output.wording.handout import LONGEST_STEPS
 from riskcore.output.wording.words import percent
 from tests.browser import axe
 from tests.browser.dashboard import choose, enter, new_page, settled
 from tests.later import clinic_table
 from tests.output.reports.test_handout import figures
+from tests.printing import clinicians_copy, handout
 
 
 def press(page, name, role="button"):

@@ -1,10 +1,10 @@
 """Charts as pictures, and downloads after a share link has been revoked."""
 
 import struct
+from codecs import BOM_UTF8
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
-import httpx
 from playwright.sync_api import expect
 
 from riskcore import save_study, store
@@ -29,7 +29,7 @@ def test_each_chart_saves_as_itself_in_svg_and_in_png_fit_for_print(browser, add
     page, hosts = new_page(browser), set()
     page.on("request", lambda request: hosts.add(urlsplit(request.url.removeprefix("blob:")).netloc))
     page.goto(f"{address}/evidence?study={save_study(yes_no_study)}&view=performance")
-    expect(settled(page).get_by_role("button", name="SVG")).to_have_count(5)
+    expect(settled(page).get_by_role("button", name="SVG")).to_have_count(6)
     for nth in (0, 1, 1):
         name, picture = saved(page, settled(page).get_by_role("button", name="SVG").nth(nth))
         assert name.endswith(".svg")
@@ -39,6 +39,27 @@ def test_each_chart_saves_as_itself_in_svg_and_in_png_fit_for_print(browser, add
     assert name == "roc.png"
     assert png_width(picture) >= 2400
     assert hosts - {""} == {urlsplit(address).netloc}
+
+
+def test_what_leaves_withholds_a_count_that_the_screen_shows(browser, address, planted):
+    page, study_id = new_page(browser), save_study(planted["yes/no"])
+    page.goto(f"{address}/evidence?study={study_id}&view=subgroups")
+    exact, link = settled(page).get_by_text("West (3/"), page.url
+    for kind in ("SVG", "CSV"):
+        text = saved(page, settled(page).get_by_role("button", name=kind).first)[1].decode()
+        assert ("West" in text, "West (3/" in text, "‡" in text or "withheld" in text) == (True, False, True)
+        expect(exact).to_be_visible()
+    assert page.url == link
+    settled(page).get_by_role("button", name="Add to the meeting").click()
+    expect(exact).to_be_hidden()
+    settled(page).get_by_role("button", name="Add this view").click()
+    expect(exact).to_be_visible()
+    (view,) = store.record(study_id).meeting
+    (picture,) = (part.svg for part in view.parts if part.kind == "picture")
+    assert ("West" in picture, "West (3/" in picture, view.fewest_shown) == (True, False, 5)
+    settled(page).get_by_text("Exact counts in downloads").click()
+    name, picture = saved(page, settled(page).get_by_role("button", name="SVG").first)
+    assert (name, b"West (3/" in picture) == ("subgroups-exact-counts.svg", True)
 
 
 def test_a_chart_in_the_report_saves_as_a_picture(browser, yes_no_study, tmp_path):
@@ -60,11 +81,8 @@ def test_nothing_downloads_in_an_open_tab_after_revoke(browser, yes_no_study):
             token = store.share(study_id).token
             page.goto(f"{address}/cut_off?study={study_id}&share={token}")
             button = settled(page).get_by_role("button", name=kind)
-            with page.expect_download() as download:
-                button.click()
+            assert saved(page, button)[1].startswith(BOM_UTF8) == (kind == "CSV")
             settled(page)
-            if kind == "CSV":  # Chromium leaves the proxy's header out of a download's own request
-                assert "False alarms" in httpx.get(download.value.url, headers={"X-User": COLLEAGUE}).text
             store.revoke(study_id, token)
             button.click()
             expect(page.get_by_text("may no longer be shared")).to_be_visible()

@@ -11,8 +11,8 @@ import pytest
 from riskcore import open_study, store
 from riskcore.analysis.patient.view import PatientView
 from riskcore.analysis.release import release
-from riskcore.output.reports.handout import clinicians_copy
 from riskcore.output.reports.study import study_report
+from tests.printing import clinicians_copy
 
 FOLDER = Path(__file__).with_name("format1")
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())

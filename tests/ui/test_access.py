@@ -248,15 +248,18 @@ def test_no_page_shows_a_guest_a_patient_or_lets_one_change_anything(request, vi
 
 @pytest.mark.parametrize("loss", ["revoked", "deleted", "signed in too long ago"])
 def test_no_file_is_made_for_a_guest_who_has_lost_access(visit, monkeypatch, owned, loss):
-    token, files = store.share(owned).token, []
+    token, files = store.share(owned).token, {}
     sign_in_as(monkeypatch, COLLEAGUE)
-    monkeypatch.setattr(st, "download_button", lambda label, make, *_, **__: files.append(make))
-    visit("cut_off", study=owned, share=token)
+    monkeypatch.setattr(st, "download_button", lambda label, make, *_, **__: files.update({label: make}))
+    visit("meeting", study=owned, share=token)
     visit("patient", study=owned, share=token, patient="list")
     app = visit("patient", study=owned, share=token)
     next(each for each in app.button if each.label == "Fill in an example").click().run()
-    assert len(files) == 4
-    assert all(make() for make in files)
+    files = {
+        label: files[label]
+        for label in ("Download the meeting", "An empty list to fill in", "Patient’s handout")
+    }
+    assert all(make() for make in files.values())
     if loss == "revoked":
         store.revoke(owned, token)
     elif loss == "deleted":
@@ -264,7 +267,7 @@ def test_no_file_is_made_for_a_guest_who_has_lost_access(visit, monkeypatch, own
     else:
         later = time.time() + 13 * 3600
         monkeypatch.setattr(time, "time", lambda: later)
-    for make in files:
+    for make in files.values():
         with pytest.raises(RiskcoreError):
             make()
 

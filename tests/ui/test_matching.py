@@ -58,7 +58,8 @@ def test_codes_and_units_are_set_by_hand_and_a_scale_is_confirmed(clinic_study, 
     for code, level in (("1", "1"), ("2", "0")):
         labelled(opened(app, "smoker").selectbox, f"“{code}” (1 row) stands for").select(level).run()
     app.checkbox[0].check().run()
-    assert mappings(study_id)["other"].matching.confirmed == ("mandible_D35_gy",)
+    assert mappings(study_id)["Mapping"].matching.values == {"smoker": {"1": "1", "2": "0"}}
+    assert mappings(study_id)["Mapping"].matching.confirmed == ("mandible_D35_gy",)
     labelled(opened(app, "mandible_D35_gy").selectbox, "The file’s unit").select("cGy").run()
     assert risks(app) == right
     press(app, "Delete this mapping")

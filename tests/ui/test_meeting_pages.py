@@ -101,7 +101,7 @@ def test_views_are_ordered_renoted_and_removed_and_their_number_is_limited(visit
 
 def test_the_file_and_the_report_have_the_decision_and_keep_text_as_text(time_study):
     parts = (Part(kind="text", text="<u>said</u>"), Part(kind="table", rows=(("<u>a</u>",), ("<u>b</u>",))))
-    view = KeptView(page="cut_off", title="<u>T</u>", note="<u>N</u>", parts=parts)
+    view = KeptView(page="cut_off", title="<u>T</u>", note="<u>N</u>", parts=parts, fewest_shown=5)
     decisions = tuple(REFER.model_copy(update={"horizon": horizon}) for horizon in (2, 8))
     record = store.Record(name="<u>Relapse</u>", cutoffs=decisions, meeting=(view,))
     file = meeting_file(release(time_study), record)

@@ -9,10 +9,10 @@ import streamlit as st
 
 from riskcore import ReadOptions, import_study, read_cohort, run_study, save_study, store
 from riskcore.analysis.patient.view import PatientView
-from riskcore.output.reports.handout import clinicians_copy, handout
 from riskcore.output.wording.patient import risk_sentence, short_form
 from tests.later import LEAN, clinic_table
 from tests.output.reports.test_handout import figures
+from tests.printing import clinicians_copy, handout
 from tests.ui.test_pages import answer, labelled
 from tests.ui.users import words_on
 

@@ -20,6 +20,7 @@ def test_without_sign_in_there_is_a_link_and_no_share_link(visit, time_study):
     assert [code.value for code in app.code] == [f"/risk_over_time?study={study_id}"]
     assert [each.label for each in app.button] == ["Rename"]
     assert "stays on this computer" in words_on(app)
+    assert "a count or a category of fewer than 5 people" in words_on(app)
 
 
 def test_an_owner_makes_and_revokes_share_links(visit, owned):
@@ -50,7 +51,7 @@ def test_a_guest_gets_nothing_from_the_share_page(visit, owned, monkeypatch):
 def test_patients_go_into_the_file_only_when_ticked(visit, owned):
     app = visit("share", study=owned)
     assert app.get("download_button")[-1].proto.label == "Download without patients"
-    app.checkbox[0].check().run()
+    app.checkbox[-1].check().run()
     assert app.get("download_button")[-1].proto.label == "Download with patients"
     assert "holds patient data" in app.warning[0].value
 
@@ -65,7 +66,7 @@ def test_the_calculator_is_offered_or_its_absence_explained(visit, yes_no_study,
 
 
 def test_a_copy_without_patients_cannot_offer_them(visit, yes_no_study):
-    assert visit("share", study=save_study(yes_no_study.without_patients())).checkbox[0].disabled
+    assert visit("share", study=save_study(yes_no_study.without_patients())).checkbox[-1].disabled
 
 
 def test_renaming(visit, owned):

@@ -85,16 +85,20 @@ def evidence_at(
         model_evidence(name, each, risk, horizon, seed, replicates, with_curves=MODELS[name].drawn)
         for name, each in models.items()
     )
-    events = int(risk.label.sum())
-    counts = {"patients": len(risk.label), "events": events}
-    if (people := len(np.unique(risk.patient))) < len(risk.label):
-        counts |= {"people": people, "most_rows": int(np.bincount(risk.patient).max())}
-    tables[Table.COUNTS] = pd.DataFrame([counts | {"non_events": np.count_nonzero(risk.weight) - events}])
+    tables[Table.COUNTS] = counts_of(risk)
     tables[Table.DISTRIBUTION] = curves.distribution(risk)
     if centre is not None:
         tables[Table.CENTRES] = subgroup_table(risk, horizon, centre, seed, replicates)
     at = np.nan if horizon is None else horizon
     return {name: table.assign(horizon=at) for name, table in tables.items()}
+
+
+def counts_of(risk: Scored) -> pd.DataFrame:
+    events = int(risk.label.sum())
+    counts = {"patients": len(risk.label), "events": events}
+    if (people := len(np.unique(risk.patient))) < len(risk.label):
+        counts |= {"people": people, "most_rows": int(np.bincount(risk.patient).max())}
+    return pd.DataFrame([counts | {"non_events": np.count_nonzero(risk.weight) - events}])
 
 
 def model_evidence(

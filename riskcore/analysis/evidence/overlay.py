@@ -37,6 +37,7 @@ def overlay_evidence(study: StudyData, model: str, horizon: float | None) -> Tab
     tables = figures.model_evidence(model, other, risk, *drawing)
     if half != study.summary.held_out:
         tables = figures.stacked([figures.model_evidence("risk", risk, risk, *drawing), tables])
+        tables[Table.COUNTS] = figures.counts_of(risk)
     if is_candidate:
         tables[Table.SAME_CATCH] = same_catch(other, risk)
     return {name: table.assign(horizon=horizon or np.nan) for name, table in tables.items()}

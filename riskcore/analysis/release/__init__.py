@@ -13,6 +13,7 @@ import pandas as pd
 
 from riskcore.analysis.evidence.decision import Decision
 from riskcore.analysis.evidence.figures import Tables
+from riskcore.analysis.explanation.response import LevelResponse, Response
 from riskcore.analysis.release import cohort
 from riskcore.analysis.release.definition import without_names
 from riskcore.analysis.release.notices import released_notice, without_shares
@@ -46,22 +47,39 @@ def release(
     )
     if exact_counts:
         return released
-    kept = {column.name: column.levels for column in safe.columns}
-    unnamed = {each.name: {*each.levels} - {*kept.get(each.name, ())} for each in study.columns}
     if study.fewest_shown < fewest_people():
-        released = _with_own_counts_withheld(study, released, decisions, unnamed)
-    found = [_validation(released, each, decisions, unnamed) for each in study.validations]
+        released = _with_own_counts_withheld(study, released, decisions)
+    found = [release_validation(each, released, decisions) for each in study.validations]
     gone = [each.name for each, left in zip(study.validations, found, strict=True) if left is None]
     said = [Notice.of("validation_withheld", names=gone, fewest=fewest_people())] if gone else []
     return replace(released, validations=tuple(filter(None, found)), notices=(*released.notices, *said))
 
 
-def release_tables(tables: Tables, study: ReleasedStudy | None, decisions: Sequence[Decision] = ()) -> Tables:
-    """The tables of a cohort that the study does not keep, or of anybody's risks, as they may leave."""
+def changes(own: StudyData, study: StudyData) -> tuple[Notice, ...]:
+    """What whoever sends a file should know: how the released `study` does less than their `own`."""
+    lost = own.model.estimates_unknowns and not study.model.estimates_unknowns
+    gone = (each for each in study.notices if each.code == "validation_withheld" and each not in own.notices)
+    return *([Notice.of("copy_needs_inputs")] if lost else []), *gone
+
+
+def release_tables(tables: Tables) -> Tables:
+    """The tables of anybody's risks, as they may leave."""
     counts = tables[Table.COUNTS]
     if not _has_enough(counts).all():
-        raise RiskcoreError(f"{_too_few()} Give more patients or later horizons, or ask for exact counts.")
-    return TableRelease(study, tables, tables, _fewest_rows(counts), decisions).released()
+        raise RiskcoreError(f"{_too_few()} Give more patients, or ask for exact counts.")
+    return TableRelease(None, tables, tables, _fewest_rows(counts)).released()
+
+
+def release_response(found: Response, own: StudyData, study: ReleasedStudy) -> Response:
+    """Risk against one input, worked out from the study's `own` patients, as it may leave."""
+    named = study.column(found.by.name).levels if found.by else ()
+
+    def released(group: LevelResponse) -> LevelResponse:
+        tables = release_worked_out({Table.RESPONSE_BINS: group.bins.assign(column="")}, own, study)
+        return replace(group, bins=tables[Table.RESPONSE_BINS].drop(columns="column"))
+
+    groups = tuple(released(each) for each in found.groups if each.level in (None, *named))
+    return replace(found, groups=groups, left_out=tuple(each for each in found.left_out if each in named))
 
 
 def release_worked_out(
@@ -73,7 +91,7 @@ def release_worked_out(
 
 
 def _with_own_counts_withheld(
-    own: StudyData, study: ReleasedStudy, decisions: Sequence[Decision], unnamed: cohort.Levels
+    own: StudyData, study: ReleasedStudy, decisions: Sequence[Decision]
 ) -> ReleasedStudy:
     study = replace(study, fewest_shown=fewest_people())
     if not own.has_cohort:
@@ -87,7 +105,7 @@ def _with_own_counts_withheld(
         for was, now in zip(summary.flow, flow, strict=True)
         if (now.remaining if was is summary.flow[0] else now.removed) is None
     }
-    notices = tuple(released_notice(each, least, withheld, unnamed) for each in study.notices)
+    notices = tuple(released_notice(each, least, withheld, _levels(study)) for each in study.notices)
     flow = tuple(without_shares(step, study.notices, notices) for step in flow)
     study = replace(
         study.with_summary(flow=flow, outcome_values=values),
@@ -105,8 +123,8 @@ def _with_own_counts_withheld(
     return replace(study, tables=TableRelease(study, own.tables, own.tables, least, decisions).released())
 
 
-def _validation(
-    study: ReleasedStudy, kept: KeptValidation, decisions: Sequence[Decision], unnamed: cohort.Levels
+def release_validation(
+    kept: KeptValidation, study: ReleasedStudy, decisions: Sequence[Decision] = ()
 ) -> KeptValidation | None:
     """Less any horizon with too few events, or too few others. None if that leaves none."""
     if kept.fewest_shown >= fewest_people():
@@ -122,10 +140,16 @@ def _validation(
     changes = {
         "tables": TableRelease(study, tables, tables, least, decisions).released(),
         "horizons": tuple(each for each in kept.horizons if each is None or each in left.to_numpy()),
-        "notices": tuple(released_notice(each, least, (), unnamed) for each in kept.notices),
+        "notices": tuple(released_notice(each, least, (), _levels(study)) for each in kept.notices),
         "fewest_shown": fewest_people(),
+        # Its exact means would give withheld counts back.
+        "signature": None,
     }
     return kept.model_copy(update=changes)
+
+
+def _levels(study: StudyData) -> cohort.Levels:
+    return {column.name: column.levels for column in study.columns}
 
 
 def _fewest_own_rows(study: StudyData) -> int:

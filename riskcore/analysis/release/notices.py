@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
@@ -29,13 +28,15 @@ _PARTS = {
 }
 #: These shares give a count of their notice back.
 _SHARES = ("share", "risk", "lowest", "those", "others")
+#: These list levels of the notice's column.
+_LEVELS = ("levels", "others")
 _COUNT_IN_WORDS = re.compile(r"(?<![\d.,])\b(\d+) (row|patient|value|gap|id|visit)s?\b")
 
 
 def released_notice(
-    notice: Notice, least: int, withheld: Collection[int | None], unnamed: Mapping[str, Collection[str]]
+    notice: Notice, least: int, withheld: Collection[int | None], levels: Mapping[str, Collection[str]]
 ) -> Notice:
-    """`withheld` are counts that the flow does not give. `unnamed` has each column's rare levels."""
+    """`withheld` are counts that the flow does not give. `levels` are those that may be named."""
 
     def hides(number: int) -> bool:
         return number in withheld or bool(is_small(number, least))
@@ -46,13 +47,18 @@ def released_notice(
             lambda n: f"{SOME} {n[2]}s" if hides(int(n[1])) else n[0], notice.message
         )
         return notice.model_copy(update={"message": message})
-    rare = unnamed.get(notice.column or "", ())
-    facts = {key: _named(value, rare) for key, value in notice.facts.items()}
+    named = levels.get(notice.column or "", ())
+    facts = {
+        key: [each for each in value if each in named]
+        if key in _LEVELS and isinstance(value, list)
+        else value
+        for key, value in notice.facts.items()
+    }
     counts = {key: n for key, n in facts.items() if type(n) is int and key not in _NO_PATIENTS}
     hidden = {key for key, n in counts.items() if hides(n) and notice.code not in _COUNTING_COLUMNS}
     parts = ((part, whole) for part, whole in _PARTS.items() if {part, whole} <= counts.keys())
     hidden |= {part for part, whole in parts if is_small(counts[whole] - counts[part], least)}
-    if (those := facts.get("those")) is not None and "number" in counts:
+    if (those := notice.facts.get("those")) is not None and "number" in counts:
         hidden |= (
             {"those"} if is_small(np.array([those, 1 - those]) * counts["number"], least).any() else set()
         )
@@ -65,12 +71,6 @@ def released_notice(
         return Notice.of(notice.entry, notice.column, notice.severity, **facts)
     some = dict.fromkeys(notice.facts.keys() - facts.keys(), SOME)
     return Notice.of(notice.entry, notice.column, notice.severity, **facts | some)
-
-
-def _named(value: Any, rare: Collection[str]) -> Any:
-    if isinstance(value, list):
-        return [each for each in value if not (isinstance(each, str) and each in rare)]
-    return value
 
 
 def without_shares(step: Step, before: Sequence[Notice], after: Sequence[Notice]) -> Step:

@@ -16,6 +16,9 @@ ENTRIES = {
         'Patients with the event got lower risks than the others. Check that "{event}" is the event that the'
         " risks are for."
     ),
+    "copy_needs_inputs": warning(
+        "The copy asks for every input, since its estimates of unknown ones could give patients away."
+    ),
     "validation_withheld": warning(
         "Left out of this copy, for having fewer than {fewest} people with the event or without it: the"
         " validation on {names:quoted}. The study's owner can see what it showed."

@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader
 from riskcore.analysis.evidence.decision import Decision
 from riskcore.analysis.patient.view import PatientView, Scenario
 from riskcore.analysis.prepare.outcomes import round_times
+from riskcore.analysis.study import require_released
 from riskcore.base.sentences import Sentence
 from riskcore.output.charts.theme import COLOURS, GREY
 from riskcore.output.reports.cards import cards, plan_card, styled
@@ -32,6 +33,7 @@ def handout(
     patient: PatientView, scenarios: Sequence[Scenario], next_steps: str, decision: Decision | None = None
 ) -> str:
     """The patient's A4 page, as HTML. Each plan has the figure and the range that the screen shows."""
+    require_released(patient.study)
     own = plan_card(patient, None, wording.PRESENT if scenarios else Sentence.LIKE_YOU())
     others = (plan_card(patient, each, each.name, plain.compared(patient, each)) for each in scenarios)
     return _TEMPLATES.get_template("handout.html").render(
@@ -51,6 +53,7 @@ def clinicians_copy(
     decision: Decision | None = None,
 ) -> str:
     """HTML with the plans against the cut-off, the curve, every warning and every value."""
+    require_released(patient.study)
     assert patient.assessment
     study, model = patient.study, patient.study.model
     since = [f"Event-free so far, at {words.horizon(study, round(patient.now, 2))}"] if patient.now else []

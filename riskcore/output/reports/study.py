@@ -1,4 +1,4 @@
-"""A study as one HTML file that opens offline, prints well and holds no patient's row."""
+"""A study as one HTML file that opens offline and prints well."""
 
 from base64 import b64encode
 from dataclasses import replace
@@ -31,6 +31,7 @@ from riskcore.output.reports.tripod import checklist
 from riskcore.output.wording import words
 from riskcore.output.wording.checks import where_checked
 from riskcore.output.wording.verdict import QUESTIONS
+from riskcore.output.wording.withheld import what_it_holds
 from riskcore.store import Record
 
 #: The width of the text in pixels, which fits A4 and Letter. Charts are drawn to it, on screen too.
@@ -53,6 +54,7 @@ def study_report(study: ReleasedStudy, record: Record) -> str:
         environment.get_template("study.html").render,
         study=study,
         name=record.name,
+        holds=what_it_holds(study),
         horizon=horizon,
         versions=versions_sentence(study, record),
         plotly=Markup(get_plotlyjs()),

@@ -1,4 +1,4 @@
-"""A study's methods text and tables as a Word file, from which to write the paper. It holds no patient."""
+"""A study's methods text and tables as a Word file, from which to write the paper."""
 
 import re
 from collections.abc import Iterator
@@ -25,6 +25,7 @@ from riskcore.output.reports.tripod import checklist
 from riskcore.output.wording import words
 from riskcore.output.wording.checks import where_checked
 from riskcore.output.wording.verdict import QUESTIONS
+from riskcore.output.wording.withheld import what_it_holds
 from riskcore.store import Record
 
 #: Control characters, which XML cannot hold.
@@ -63,7 +64,10 @@ def _blocks(study: StudyData, record: Record) -> Iterator[Block]:
     evidence = Evidence(study.tables, study, horizon, saved.risk if saved else None)
     at = "" if horizon is None else f", at {words.horizon(study, horizon)}"
     yield Paragraph(f"The risk of {words.outcome(study, horizon)}. {words.built_on(study)}")
-    yield Paragraph(f"{words.RESEARCH_ONLY} The figures are in the report, each with its data.", quiet=True)
+    yield Paragraph(
+        f"{words.RESEARCH_ONLY} {what_it_holds(study)} The figures are in the report, each with its data.",
+        quiet=True,
+    )
     if versions := versions_sentence(study, record):
         yield Paragraph(versions)
     if not study.has_cohort:

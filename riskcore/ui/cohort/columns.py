@@ -97,7 +97,7 @@ def _detail(stages: Stages, column: Column) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         if len(table := distribution_table(column, values)):
-            show.chart(distribution(column, table), table, "distribution")
+            show.chart(distribution(column, table), None, "distribution")
         elif len(first := as_text(values).dropna().head(6)):
             show.table(pd.DataFrame({"Its first values": first}))
         show.note(f"Recorded in {values.count():,} of {count(len(values), 'row')}.")

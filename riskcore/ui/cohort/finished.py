@@ -29,7 +29,7 @@ def describe(view: access.View) -> None:
         f" {predictors}. Of them, {summary.events:,} had"
         f" {happened} {share}."
     )
-    show.notices(each if view.is_owner else each.without_cells() for each in study.notices)
+    show.notices(study.notices)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header("Who was studied", anchor=False)
         if view.is_owner and study.patients is not None:

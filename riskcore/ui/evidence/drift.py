@@ -45,7 +45,7 @@ def _date(titles: Mapping[str, str], default: str | None = None) -> str | None:
 
 
 def _own(shown: CohortOnScreen) -> Tables | None:
-    study = shown.view.study
+    study = shown.view.own
     if study.patients is None:
         show.note(f"Following the study’s own patients over time needs {NO_ROWS}")
     elif not (columns := date_columns(study)):

@@ -8,7 +8,8 @@ from riskcore.actions.keep import of_same_patients
 from riskcore.actions.validate import validate
 from riskcore.analysis.harmonise.outcomes import as_cohort, proposed_values
 from riskcore.analysis.harmonise.sought import for_validation
-from riskcore.analysis.study import StudyData
+from riskcore.analysis.release import release_validation
+from riskcore.analysis.study import ReleasedStudy, StudyData
 from riskcore.analysis.validation.external import Validation, answered, is_asked
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Cohort
@@ -21,7 +22,7 @@ from riskcore.ui.state import remembered
 
 
 def another_cohort(view: View) -> None:
-    study, slot = view.study, f"external/{view.id}"
+    study, slot = view.own, f"external/{view.id}"
     show.answer(
         "The real test of a model is a cohort from elsewhere. Its risks are made here, with nothing refitted."
     )
@@ -87,7 +88,7 @@ def _outcome_values(
 
 def _as_answered(view: View, found: Validation, key: str) -> Validation:
     """Ask whom the model was built on. An answer that is kept with these patients stands."""
-    if key not in st.session_state and (earlier := of_same_patients(view.study, found)):
+    if key not in st.session_state and (earlier := of_same_patients(view.own, found)):
         st.session_state[key] = {"none": True, "most": False}.get(earlier.overlap)
     said = st.session_state.get(key)
     found = remembered(f"{key}/found", (found, said), lambda: answered(found, said))
@@ -96,6 +97,12 @@ def _as_answered(view: View, found: Validation, key: str) -> Validation:
 
 
 def _results(view: View, found: Validation, key: str, notices: list[Notice]) -> None:
+    if isinstance(
+        view.study, ReleasedStudy
+    ):  # for a download, which is of the validation as it would be kept
+        if check := release_validation(found.kept_as(found.cohort.name), view.study, view.record.cutoffs):
+            tabs.draw(kept.opening(view, check, check.name))
+        return
     keeping = st.container(gap="xsmall")
     shown = kept.opening(view, found, found.cohort.name, notices)
     said = shown.evidence.advice()

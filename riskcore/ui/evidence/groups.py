@@ -4,7 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from riskcore.analysis.evidence import overlay
-from riskcore.analysis.study import Table, at_horizon
+from riskcore.analysis.evidence.figures import Tables
+from riskcore.analysis.study import StudyData, Table, at_horizon
 from riskcore.analysis.validation.groups import group_table, table_names
 from riskcore.output.reports.subgroups import (
     centres_forest,
@@ -23,7 +24,7 @@ _DOING = "Working out the intervals"
 def groups(shown: CohortOnScreen) -> None:
     study, centre, tables = shown.view.study, shown.view.study.spec.centre, shown.evidence.tables
     names = [centre] if centre and Table.CENTRES in tables else []
-    if shown.own and study.patients is None:
+    if shown.own and shown.view.own.patients is None:
         show.note(f"{'Groups other than centres' if centre else 'Groups'} need {NO_ROWS}")
     elif shown.own:
         names = [column.name for column in overlay.subgroup_columns(study)]
@@ -63,9 +64,14 @@ def _table(shown: CohortOnScreen, name: str) -> pd.DataFrame:
     if name == study.spec.centre and Table.CENTRES in tables:
         return at_horizon(tables[Table.CENTRES], horizon)
     if shown.own:
-        return worked_out(shown.view, _DOING, overlay.subgroups_by, name, horizon)
+        return worked_out(shown.view, _DOING, _subgroups, name, horizon)[Table.CENTRES]
     stored = table_names(study)[name]
     if shown.uploaded and stored not in shown.uploaded.tables:
         with st.spinner(_DOING):
             shown.uploaded.tables[stored] = group_table(shown.uploaded, study.column(name))
     return at_horizon((shown.uploaded.tables if shown.uploaded else tables)[stored], horizon)
+
+
+def _subgroups(study: StudyData, name: str, horizon: float | None) -> Tables:
+    """Under the name of the centres' table, whose form it has."""
+    return {Table.CENTRES: overlay.subgroups_by(study, name, horizon)}

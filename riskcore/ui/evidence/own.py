@@ -24,8 +24,8 @@ def with_overlay(shown: CohortOnScreen) -> Evidence:
     """The evidence with the one other model that is asked for, if any."""
     view, study, evidence = shown.view, shown.view.study, shown.evidence
     stored = [name for name in replace(evidence, alone=False).models if name != "risk"]
-    choices = stored + (overlay.overlay_choices(study) if shown.own and study.patients else [])
-    if shown.own and study.patients is None:
+    choices = stored + (overlay.overlay_choices(study) if shown.own and view.own.patients else [])
+    if shown.own and view.own.patients is None:
         show.note(f"Laying a candidate over these charts needs {NO_ROWS}")
     if not choices:
         return evidence
@@ -59,7 +59,7 @@ def hero_view(shown: CohortOnScreen) -> None:
     study, at, paper = view.study, lines.lines(), (LOWER, UPPER)
     sentence = st.container()
     lines.sliders()
-    if at != paper and study.patients is None:
+    if at != paper and view.own.patients is None:
         with sentence:
             show.answer(hero.winner_sentence(study, at))
         st.info(

@@ -45,7 +45,7 @@ def rivals_view(shown: CohortOnScreen) -> None:
         show.answer("No rival is compared here yet. A model is worth having only if it beats what is in use.")
     if elsewhere:
         show.note(f"Compared only at another horizon: {listed(f'“{name}”' for name in elsewhere)}.")
-    if view.is_owner:
+    if view.is_owner and view.study is view.own:
         with show.refusals():
             _add(shown)
     if len(here):

@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from riskcore.analysis.prepare.outcomes import outcome_counts, plain_event
+from riskcore.analysis.release import release_tables
 from riskcore.analysis.validation.evaluation import evaluate_risks, read_with_risks
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort import Cohort, read_cohort
@@ -13,7 +14,7 @@ from riskcore.output.reports.evidence import Evidence
 from riskcore.output.wording.verdict import checked_on
 from riskcore.ui import numbers, show
 from riskcore.ui.evidence import uploads, views
-from riskcore.ui.state import remembered
+from riskcore.ui.state import remembered, session
 
 _SLOT = "evaluate"
 MOST_VALUES = 12
@@ -39,7 +40,8 @@ def any_risks() -> None:
             lambda: evaluate_risks(read_with_risks(file, [risk], options), spec, [risk]),
         )
         show.notices(found.notices)
-        evidence = Evidence(found.tables, horizon=found.horizons[0])
+        tables = release_tables(found.tables) if session().leaving else found.tables
+        evidence = Evidence(tables, horizon=found.horizons[0])
         views.verdict(evidence)
         show.note(f"Checked on {checked_on(found.tables, evidence.horizon)}. Brackets are 95% intervals.")
         views.performance(evidence)

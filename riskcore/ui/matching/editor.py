@@ -8,6 +8,8 @@ from typing import Any
 
 import streamlit as st
 
+from riskcore.analysis.harmonise.codebook import codebook
+from riskcore.analysis.harmonise.file import HarmonisedFile
 from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.cohort.columns.labels import name_key
@@ -34,6 +36,14 @@ class MappingEditor:
     inherited: bool = False
     #: The columns in the order in which they are shown, which stays while they are put right.
     order: list[str] = field(default_factory=list)
+    #: The file as it is now read, and what came from a kept mapping or a mapping file, and so not from it.
+    file: HarmonisedFile | None = None
+    known: FileMapping = field(default_factory=FileMapping)
+
+    @property
+    def keepable(self) -> FileMapping:
+        """What the study keeps of it, which is no value of a few patients."""
+        return codebook(self.whole, self.file, self.known) if self.file else self.whole
 
     @property
     def mapping(self) -> FileMapping:
@@ -58,7 +68,7 @@ class MappingEditor:
     def use(self, name: str | None) -> None:
         found = self.kept().get(name or "")
         self.whole, self.name = (found.matching, name) if found else (FileMapping(), None)
-        self.inherited = found is not None
+        self.inherited, self.known = found is not None, self.whole
 
     def change(self, whole: FileMapping) -> None:
         self.whole = whole
@@ -68,7 +78,7 @@ class MappingEditor:
         earlier = kept[self.name].header if self.name in kept else ()
         name = self.name or _free_name(self.file_name, list(kept))
         header = tuple(dict.fromkeys((*earlier, *self.header)))
-        is_empty = whole == FileMapping() and not self.inherited
+        is_empty = (whole := self.keepable) == FileMapping() and not self.inherited
         keep_mapping(self.study_id, name, None if is_empty else KeptMapping(matching=whole, header=header))
         self.name = None if is_empty else name
 
@@ -82,7 +92,7 @@ class MappingEditor:
             return
         if name in self.kept():
             raise RiskcoreError(f"The name “{name}” is taken. Choose another.")
-        self.name = keep_mapping(self.study_id, name, KeptMapping(matching=self.whole, header=self.header))
+        self.name = keep_mapping(self.study_id, name, KeptMapping(matching=self.keepable, header=self.header))
         if not self.inherited:
             keep_mapping(self.study_id, before, None)
         self.inherited = False

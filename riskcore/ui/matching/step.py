@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 from streamlit.typing import UploadedFile
 
+from riskcore.analysis.harmonise.codebook import people_in
 from riskcore.analysis.harmonise.file import harmonise, with_plans
 from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.harmonise.plans import PlanReader
@@ -16,6 +17,7 @@ from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count
 from riskcore.base.notices import Notice
+from riskcore.base.privacy import fewest_people
 from riskcore.data.cohort import Column, ReadOptions, Source
 from riskcore.output.wording import matching as wording
 from riskcore.store.mappings import LONGEST_NAME, mapping_file, read_mapping
@@ -63,9 +65,12 @@ def matching_step(
         return found
 
     if f"{key}/work" not in st.session_state:
-        keeper = study_id if access.open_study().is_owner else None
         first = reviewed(start or FileMapping()).file
-        begun = MappingEditor(f"{key}/match", first.raw.name, first.header, keeper, first.mapping)
+        # Column names in doubt may be a patient's row, and a file of a few patients may be named after one.
+        is_row = any(each.code == "header_doubtful" for each in first.raw.notices)
+        keeper = study_id if access.open_study().is_owner and not is_row else None
+        name = first.raw.name if not is_plan and len(set(people_in(first))) >= fewest_people() else ""
+        begun = MappingEditor(f"{key}/match", name, first.header, keeper, first.mapping)
         begun.recognise()
         st.session_state[f"{key}/work"] = begun
     editor: MappingEditor = st.session_state[f"{key}/work"]
@@ -76,6 +81,7 @@ def matching_step(
         st.error(md(f"The mapping is not used. {error}"), icon=":material/error:")
         editor.use(None)
         found = reviewed(editor.mapping)
+    editor.file = found.file
     with show.private(), st.container(border=True, gap="small", key=f"matching-{abs(hash(key))}"):
         _summary(editor, found, is_rival, is_plan)
         wanted = bool(found.doubts or (found.absent and found.file.unused))
@@ -153,6 +159,7 @@ def _keeping(editor: MappingEditor, study: StudyData, reviewed: Callable[[FileMa
             check_names(study, mapping := read_mapping(file.getvalue()))
             reviewed(replace(editor, whole=mapping).mapping)  # one that is refused is not kept
             editor.use(None)
+            editor.known = mapping
             editor.change(mapping)
 
     def loaded() -> None:
@@ -183,6 +190,10 @@ def _keeping(editor: MappingEditor, study: StudyData, reviewed: Callable[[FileMa
             editor.button(
                 "Delete this mapping", "forget", editor.forget, type="tertiary", icon=":material/delete:"
             )
+    if editor.study_id and editor.keepable != editor.whole:
+        show.note(
+            f"A value that fewer than {fewest_people()} patients have is matched for this file, and not kept."
+        )
     if editor.inherited:
         show.note("A change here changes the kept mapping. For another hospital, first give it a new name.")
     elif not editor.study_id:

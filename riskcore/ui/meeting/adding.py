@@ -1,5 +1,6 @@
 """“Add to the meeting”. The browser copies the view as the panel opens, so the two are stored together."""
 
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
@@ -8,6 +9,7 @@ from riskcore import store
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count
 from riskcore.base.paths import ASSETS
+from riskcore.base.privacy import fewest_people
 from riskcore.store import meeting
 from riskcore.store.kept_view import KeptView, Part, packed
 from riskcore.ui import access, link, state
@@ -33,13 +35,16 @@ def add_button(entry: access.Entry, route: Route) -> None:
             "Note", key=f"{key}/note", max_chars=LONGEST_NOTE, placeholder="What this view shows the team"
         )
         kept = (
-            "The view is kept with its settings and a copy of what it shows."
+            "The view is kept with its settings and a copy of what it shows, less any small counts."
             if route.meeting == "copied"
             else "Only the way to this page is kept, and nothing that is on it."
         )
         st.caption(f"{kept} The note goes wherever the study does, so name no patient in it.")
         st.form_submit_button("Add this view", type="primary", on_click=_add, args=(entry.id, route, key))
-    if panel.open and route.meeting == "copied" and _COPY not in st.session_state:
+    # While the panel is open the page shows what may leave, since that is what the browser copies.
+    is_copied = bool(panel.open and route.meeting == "copied" and _may_leave(entry))
+    state.session().leaving |= is_copied
+    if is_copied and _COPY not in st.session_state:
 
         def copied() -> None:
             st.session_state[_COPY] = tuple(map(_part, st.session_state["copying"].copied["parts"]))
@@ -47,6 +52,12 @@ def add_button(entry: access.Entry, route: Route) -> None:
         copier = st.components.v2.component("copy_view", js=(ASSETS / "copy_view.js").read_text())
         with panel:
             copier(key="copying", on_copied_change=copied)
+
+
+def _may_leave(entry: access.Entry) -> bool:
+    with suppress(RiskcoreError):
+        return st.query_params.get("evidence") not in _UPLOADS and bool(access.released(entry))
+    return False
 
 
 def _add(study_id: str, route: Route, key: str) -> None:
@@ -60,7 +71,15 @@ def _add(study_id: str, route: Route, key: str) -> None:
                 " choose it under “Evidence from”, and add that."
             )
         meeting.add_view(
-            study_id, KeptView(page=route.name, settings=settings, title=title, note=note, parts=parts)
+            study_id,
+            KeptView(
+                page=route.name,
+                settings=settings,
+                title=title,
+                note=note,
+                parts=parts,
+                fewest_shown=fewest_people(),
+            ),
         )
     except RiskcoreError as error:
         state.toast(md(error))

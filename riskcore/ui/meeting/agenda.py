@@ -5,7 +5,6 @@ from functools import partial
 import streamlit as st
 
 from riskcore import store
-from riskcore.actions.release import released
 from riskcore.output.reports.meeting import decision
 from riskcore.output.reports.meeting.file import NO_COPY, meeting_file
 from riskcore.output.reports.model import Paragraph, TextTable
@@ -25,14 +24,15 @@ def buttons(view: View) -> None:
         views = view.record.meeting
         if views and not link.presenting() and st.button("Present the views", icon=":material/slideshow:"):
             open_view(views[0])
-        show.file_button(
-            "Download the meeting",
-            lambda: meeting_file(released(view), store.record(view.id)),
-            file_name(view, "-meeting.html"),
-            icon=":material/download:",
-            key="slide-download",
-            disabled=not (views or view.record.cutoffs),
-        )
+        if study := show.released(view):
+            show.file_button(
+                "Download the meeting",
+                lambda: meeting_file(study, store.record(view.id)),
+                file_name(view, "-meeting.html"),
+                icon=":material/download:",
+                key="slide-download",
+                disabled=not (views or view.record.cutoffs),
+            )
         if view.is_owner:
             label = "Decide again" if view.record.cutoffs else "Decide on a cut-off"
             query = link.carried() | {"costs": "cut"}

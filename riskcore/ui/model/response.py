@@ -4,7 +4,8 @@ import streamlit as st
 
 from riskcore import store
 from riskcore.analysis.explanation.response import Response, categories, leading_dose, numbers, response
-from riskcore.analysis.study import StudyData
+from riskcore.analysis.release import release_response
+from riskcore.analysis.study import ReleasedStudy, StudyData
 from riskcore.output.reports.response import response_exhibit, usual_target
 from riskcore.output.wording import response as wording
 from riskcore.ui import link, show
@@ -50,7 +51,7 @@ def risk_against_input(view: View) -> None:
     link.per_horizon("reaches", horizon)
     with third:
         target = setting("Find where risk reaches (%)", "reaches", _LEAST, _MOST, usual) / 100
-    found = _response(view.id, store.revision(view.id), study.patients is None, study, name, by)
+    found = _drawn(view, name, by)
     with opening:
         show.answer(wording.answer(study, found, horizon, target))
     if not found.groups:
@@ -68,13 +69,23 @@ def cutoff_in_gy(view: View, horizon: float | None, cutoff: float) -> None:
     if study.model.lkb:
         st.markdown(md(wording.lkb_cutoff(study, cutoff)))
     elif dose := leading_dose(study.model):
-        found = _response(view.id, store.revision(view.id), study.patients is None, study, dose.name, None)
+        found = _drawn(view, dose.name, None)
         st.markdown(md(wording.dose_cutoff(found, horizon, cutoff)))
+
+
+def _drawn(view: View, name: str, by: str | None) -> Response:
+    own, study = view.own, view.study
+    found = _response(view.id, store.revision(view.id), view.is_owner, own, name, by)
+    return (
+        release_response(found, own, study)
+        if study is not own and isinstance(study, ReleasedStudy)
+        else found
+    )
 
 
 # A guest's study has no rows, and must not be given what was worked out from the owner's.
 @st.cache_data(max_entries=32, show_spinner="Working out the curve")
 def _response(
-    study_id: str, revision: int, without_rows: bool, _study: StudyData, name: str, by: str | None
+    study_id: str, revision: int, is_owner: bool, _study: StudyData, name: str, by: str | None
 ) -> Response:
     return response(_study, name, by)

@@ -5,7 +5,6 @@ from itertools import zip_longest
 
 import streamlit as st
 
-from riskcore.actions.release import released
 from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.explanation.parts import Parts
 from riskcore.analysis.study import Table
@@ -53,7 +52,7 @@ def _draw(blocks: Iterable[content.Block]) -> None:
 
 
 def _to_new_study(view: access.View) -> None:
-    if view.is_owner and view.study.patients is not None and view.study.origin.learnt_here:
+    if view.is_owner and view.own.patients is not None and view.study.origin.learnt_here:
         label = "Start one on the Cohort page"
         st.page_link(page_path("cohort"), label=label, icon=":material/table:", query_params=link.carried())
 
@@ -62,13 +61,13 @@ def equation(view: access.View) -> None:
     study, text = view.study, equation_text(view.study)
     is_long = text.count("\n") > _MOST_LINES and not link.presenting()
     st.code(text, language=None, wrap_lines=True, height=560 if is_long else "content")
-    if not link.presenting():
+    if not link.presenting() and (leaving := show.released(view)):
         with st.container(horizontal=True):
             icon = ":material/download:"
-            show.file_button("As text", lambda: whole_text(released(view)), "equation.txt", icon=icon)
+            show.file_button("As text", lambda: whole_text(leaving), "equation.txt", icon=icon)
             show.file_button(
                 "As an equation file",
-                lambda: stated(released(view), view.record.name).as_bytes(),
+                lambda: stated(leaving, view.record.name).as_bytes(),
                 "equation.json",
                 icon=icon,
             )

@@ -127,6 +127,8 @@ def _reasons(patient: PatientView, state: FormState) -> None:
 
 def _printing(view: View, patient: PatientView, state: FormState, scenarios: Sequence[Scenario]) -> None:
     """Both papers hold just the plans that are on the screen."""
+    if not (study := show.released(view)):
+        return
     decision = view.record.decision(patient.horizon)
     steps = usual_steps(patient, decision) if state.next_steps is None else state.next_steps
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -134,7 +136,7 @@ def _printing(view: View, patient: PatientView, state: FormState, scenarios: Seq
             ("Patient’s handout", handout, "risk-handout.html"),
             ("Clinician’s copy", clinicians_copy, "risk-clinicians-copy.html"),
         ):
-            make = partial(paper, patient, scenarios, steps, decision)
+            make = partial(paper, patient.on_paper(study), scenarios, steps, decision)
             show.file_button(label, make, name, icon=":material/print:", key=name)
         if st.button("Edit what happens next", type="tertiary", icon=":material/edit:"):
             _edit_next_steps(state, steps)

@@ -8,7 +8,7 @@ from riskcore.analysis.evidence.decision import Decision
 from riskcore.analysis.patient.view import PatientView, Scenario
 from riskcore.base.sentences import Sentence
 from riskcore.output.reports.cards import cards
-from riskcore.output.reports.handout import clinicians_copy, handout
+from tests.printing import clinicians_copy, handout
 
 
 def text(page):

@@ -12,10 +12,11 @@ from riskcore.output.reports.meeting import decision
 from riskcore.output.reports.meeting.icons import picture
 from riskcore.output.reports.tables import html_table
 from riskcore.output.wording import words
+from riskcore.output.wording.withheld import what_it_holds
 from riskcore.store import Record
 from riskcore.store.kept_view import Part
 
-NO_COPY = "No copy was made of this view. It can be seen in the dashboard."
+NO_COPY = "There is no copy of this view here. It can be seen in the dashboard."
 
 
 def meeting_file(study: ReleasedStudy, record: Record) -> str:
@@ -29,7 +30,8 @@ def meeting_file(study: ReleasedStudy, record: Record) -> str:
     environment.filters |= {"table": lambda *cells: Markup(html_table(*cells)), "drawn": _drawn}
     return environment.get_template("meeting.html").render(
         study=study,
-        record=record,
+        record=record.with_copies_for(study.fewest_shown),
+        holds=what_it_holds(study),
         opening=decision.opening(study, record),
         blocks=decision.decision_blocks(study, record),
         icons=Markup(decision.latest_icons(study, record)),

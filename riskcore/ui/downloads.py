@@ -1,0 +1,94 @@
+"""The downloads of a chart or a table, which are those of the released study while the screen is exact.
+
+A press runs the page once more, unseen, with the study released. The chart of that name is taken from that
+run, and the next one hands it to the browser. So no page can offer a chart that has not passed the gate.
+"""
+
+import json
+from base64 import b64encode
+from collections.abc import Callable
+from typing import Any
+from uuid import uuid4
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+from plotly.io import to_json
+
+from riskcore.base.errors import RiskcoreError
+from riskcore.data.cohort import to_csv
+from riskcore.store import UnknownStudy
+from riskcore.ui import access, link, state
+from riskcore.ui.text import md
+
+_QUIET: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:", "size": "small"}
+_NOTHING = "This would tell of too few people to be downloaded. To have it, ask for exact counts."
+
+
+def buttons(name: str, data: pd.DataFrame, figure: go.Figure | None = None) -> None:
+    """Under a chart or a table. `name` names the files, and is unique on the page."""
+    session = state.session()
+    with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
+        if access.wants_exact():
+            st.caption("With exact counts:", width="content")
+        for kind in ("csv",) if figure is None else ("svg", "png", "csv"):
+            st.button(kind.upper(), f"{kind}-{name}", on_click=_ask, args=(name, kind), **_QUIET)
+    wanted = session.download
+    if wanted is None or wanted.name != name:
+        return
+    if wanted.content is None and (session.leaving or not wanted.gated):
+        is_table = figure is None or wanted.kind == "csv"
+        wanted.content = json.dumps(b64encode(to_csv(data)).decode()) if is_table else to_json(figure)
+    if wanted.content is not None and not session.unseen:
+        session.download = None
+        # The browser runs a script only once, so each press gets its own.
+        arguments = json.dumps([uuid4().hex, name, access.file_name(name, f".{wanted.kind}")])
+        script = f"<script>riskcoreSave(...{arguments}, {wanted.content})</script>"
+        st.html(script, unsafe_allow_javascript=True)
+
+
+def _ask(name: str, kind: str) -> None:
+    """The Patient page's charts are of the patient who was entered, and of no cohort."""
+    session = state.session()
+    is_of_cohort = session.place is None or session.place[0] != "patient"
+    session.download = state.Download(name, kind, gated=is_of_cohort and not access.wants_exact())
+
+
+def serve(run_page: Callable[[], None]) -> None:
+    """Run the page, and first its unseen run if a download awaits that."""
+    session = state.session()
+    session.leaving = False
+    if (wanted := session.download) and wanted.gated and wanted.content is None:
+        settings, session.leaving, reason = dict(session.settings), True, _NOTHING
+        try:
+            with state.unseen():
+                run_page()
+        except UnknownStudy:  # the page says so
+            reason = ""
+        except RiskcoreError as error:
+            reason = str(error)
+        finally:
+            session.settings, session.leaving = settings, False
+            session.download = wanted if wanted.content else None
+        if reason and not wanted.content:
+            state.toast(md(reason))
+        st.rerun()
+    try:
+        run_page()
+    finally:
+        session.download = None
+
+
+def exact_switch() -> None:
+    """For an owner. It holds for this study, until the tab is closed or reloaded."""
+
+    def switched() -> None:
+        state.session().exact ^= {st.query_params.get("study", "")}
+
+    state.hold(key := link.key("exact counts"), access.wants_exact())
+    st.checkbox(
+        "Exact counts in downloads, however small",
+        key=key,
+        on_change=switched,
+        help="Such a file may tell of single patients. Keep it as you keep the cohort.",
+    )

@@ -1,0 +1,107 @@
+"""No file holds a patient, and no file is made but from a released study."""
+
+import ast
+import inspect
+from functools import partial
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+import riskcore
+from riskcore import open_study, save_study, store
+from riskcore.analysis.equation_file.document import stated
+from riskcore.analysis.patient.view import PatientView
+from riskcore.cli import app
+from riskcore.output.reports.calculator.file import calculator
+from riskcore.output.reports.handout import clinicians_copy, handout
+from riskcore.output.reports.meeting.file import meeting_file
+from riskcore.output.reports.study import study_report
+from riskcore.output.reports.word import word_report
+from riskcore.output.wording.equation import whole_text
+from tests.planted import EVENT_TIME, OLDEST, TEXTS, found_in, unpacked
+
+RECORD = store.Record(name="Planted")
+PATIENT = {"age": 61.0, "dose_gy": 52.0, "history": "cardiac", "sex": "male"}
+
+
+def on_paper(paper, study):
+    return paper(PatientView(study, PATIENT, study.horizons[-1]), [], "")
+
+
+#: Every writer, and how it is called with a study.
+WRITERS = {
+    **{
+        each: partial(each, record=RECORD)
+        for each in (calculator, study_report, word_report, meeting_file, store.export)
+    },
+    **{each: partial(on_paper, each) for each in (handout, clinicians_copy)},
+    stated: lambda study: stated(study).as_bytes(),
+    whole_text: whole_text,
+}
+#: The other functions that make or offer a file, and why it holds nothing of a study's cohort.
+OF_NO_STUDY = {
+    "export_with_patients": "asked for in so many words",
+    "write_example": "synthetic",
+    "_example_with_plans": "synthetic",
+    "predict_file": "the user's own list",
+    "patient_list": "an empty list",
+    "_risks_button": "the user's own list",
+    "_differences": "the user's own list",
+    "_keeping": "the mapping of the user's own file",
+}
+
+
+def test_the_search_finds_them_in_a_file_with_patients(planted):
+    assert found_in(store.export_with_patients(planted["time"], RECORD)) == [*TEXTS, OLDEST, EVENT_TIME]
+
+
+@pytest.mark.parametrize("writer", WRITERS, ids=lambda each: each.__name__)
+def test_no_writer_takes_the_owners_study(planted, writer):
+    with pytest.raises(TypeError, match="released"):
+        WRITERS[writer](planted["yes/no"])
+
+
+def functions_that_call(*calls):
+    """The source's outermost functions that make one of these calls, each with all the names that it uses."""
+    for path in Path(riskcore.__file__).parent.rglob("*.py"):
+        tree = ast.parse(path.read_text(encoding="utf-8"))
+        methods = (each for node in tree.body if isinstance(node, ast.ClassDef) for each in node.body)
+        for function in (each for each in (*tree.body, *methods) if isinstance(each, ast.FunctionDef)):
+            called = (ast.unparse(node.func) for node in ast.walk(function) if isinstance(node, ast.Call))
+            if any(name.endswith(calls) for name in called):
+                nodes = ast.walk(function)
+                yield path, function.name, {getattr(node, "id", getattr(node, "attr", "")) for node in nodes}
+
+
+def test_a_new_kind_of_file_must_pass_the_gate():
+    """Whatever renders a document is a known writer, and whatever hands a file over has a released study."""
+    gated = {each.__name__ for each in WRITERS} | {"_blank"}
+    assert {name for _, name, _ in functions_that_call(".get_template", "docx.Document")} <= gated
+    assert all("require_released(" in inspect.getsource(each) for each in WRITERS)
+    gates = {"released", "ReleasedStudy", "export_study"}
+    doors = [
+        *functions_that_call("show.file_button", "output.save"),
+        *(each for each in functions_that_call("write") if each[0].name == "api.py"),
+    ]
+    of_uploads = ("dose.py", "visits.py", "matching.py")
+    assert len(doors) > 10
+    assert {
+        name for path, name, used in doors if not used & gates and path.name not in of_uploads
+    } <= OF_NO_STUDY.keys()
+
+
+def test_exact_counts_are_had_only_by_asking(planted, tmp_path):
+    study = open_study(study_id := save_study(planted["yes/no"]))
+    for command, name in (("report", "a.html"), ("report", "a.docx"), ("export", "a.riskcore")):
+        for exact in (False, True):
+            getattr(study, command)(tmp_path / name, exact_counts=exact)
+            texts = [unpacked((tmp_path / name).read_bytes())]
+            if name != "a.html":
+                words = [command, study_id, "--out", str(tmp_path / name), *["--exact-counts"] * exact]
+                assert CliRunner().invoke(app, words).exit_code == 0
+                texts.append(unpacked((tmp_path / name).read_bytes()))
+            assert all(
+                ("1 row left out" in text or "Its counts are exact" in text) == exact for text in texts
+            )
+            assert not any("7731904" in text for text in texts)

@@ -1,0 +1,135 @@
+"""What the pages let leave: downloads, copies for the meeting, kept mappings, and a study that was sent."""
+
+import base64
+import json
+import re
+
+import pytest
+
+from riskcore import save_study, store
+from riskcore.analysis.release import release
+from riskcore.store.kept_view import KeptView, Part
+from riskcore.store.mappings import MAPPINGS, mappings
+from riskcore.ui.routes import ROUTES
+from tests.planted import found_in, planted_table, unpacked
+from tests.ui.users import COLLEAGUE, OWNER, sign_in_as, words_on
+
+
+def downloaded(app, key):
+    """The name and the text of the file that a press hands to the browser."""
+    app.button(key=key).click().run()
+    (call,) = (
+        found
+        for each in app.get("html")
+        if (found := re.search(r">riskcoreSave\(\.\.\.(.*)\)<", each.proto.body))
+    )
+    (_, _, name), content = json.loads(f"[{call[1]}]")
+    return name, base64.b64decode(content).decode() if name.endswith(".csv") else json.dumps(
+        content, ensure_ascii=False
+    )
+
+
+def test_the_screen_is_exact_and_a_download_only_when_asked(visit, planted):
+    app = visit("evidence", study=save_study(planted["yes/no"]), view="subgroups")
+    name, table = downloaded(app, "csv-subgroups")
+    assert name == "subgroups.csv"
+    assert re.search(r"West,\w+,withheld", table)
+    assert re.search(r"West \([\d–]+\) ‡", downloaded(app, "svg-subgroups")[1])
+    assert "West (3/" in app.get("plotly_chart")[0].proto.spec.replace(r"\u002f", "/")
+    next(each for each in app.checkbox if each.label.startswith("Exact counts")).check().run()
+    name, table = downloaded(app, "csv-subgroups")
+    assert name == "subgroups-exact-counts.csv"
+    assert re.search(r"West,[\d.]+,3\b", table)
+
+
+@pytest.mark.parametrize(
+    ("kind", "page", "link", "key"),
+    [
+        ("yes/no", "cohort", {}, "table-1"),
+        ("yes/no", "evidence", {"view": "subgroups", "group": "history"}, "subgroups"),
+        ("yes/no", "evidence", {"view": "subgroups", "date": "year"}, "drift_cusum"),
+        ("yes/no", "evidence", {"view": "performance", "overlay": "nb/rus"}, "roc"),
+        ("yes/no", "evidence", {"view": "rivals", "lower": "0.5"}, "ties"),
+        ("yes/no", "model", {"part": "input", "curves": "history"}, ""),
+        ("time", "risk_over_time", {"split": "history"}, "incidence_by_group"),
+    ],
+)
+def test_what_is_worked_out_from_the_patients_downloads_too(visit, planted, kind, page, link, key):
+    app = visit(page, study=save_study(planted[kind]), **link)
+    before = dict(app.query_params)
+    _, table = downloaded(
+        app, next(each.key for each in app.button if (each.key or "").startswith(f"csv-{key}"))
+    )
+    assert table.count("\n") > 2
+    assert not found_in(table)
+    assert dict(app.query_params) == before
+
+
+def test_an_uploaded_cohorts_charts_leave_as_they_would_be_kept(visit, planted):
+    study_id = save_study(planted["yes/no"])
+    app = visit("evidence", study=study_id, evidence="external", view="subgroups")
+    app.file_uploader[0].upload("later.csv", planted_table(7).to_csv(index=False).encode()).run()
+    assert re.search(r"West,\w+,withheld", downloaded(app, "csv-subgroups")[1])
+    assert "West (3/" in app.get("plotly_chart")[0].proto.spec.replace(r"\u002f", "/")
+    assert store.load(study_id).validations[-1].tables["centres"].set_index("group")["events"]["West"] == 3
+
+
+@pytest.mark.parametrize("kind", ["yes/no", "time"])
+def test_a_study_that_was_sent_opens_on_every_page(visit, planted, kind):
+    study, record = store.read_export(store.export(release(planted[kind]), store.Record(name="Sent")), "sent")
+    study_id, kept = store.create(record, study), study.validations[0].id
+    views = [(route.name, {}) for route in ROUTES if route.applies != "typing"]
+    views += [
+        ("evidence", {"evidence": each, "view": view})
+        for each in ("own", kept)
+        for view in ("subgroups", "rivals")
+    ]
+    views += [
+        ("evidence", {"evidence": kept}),
+        ("model", {"part": "input"}),
+        ("cut_off", {"counted_on": kept}),
+    ]
+    if kind == "time":
+        views += [("risk_over_time", {"over_time": each}) for each in ("groups", "lines")]
+    else:
+        views += [("compare", {"exhibit": "table"}), ("cut_off", {"candidates": "1"})]
+    for page, link in views:
+        app = visit(page, study=study_id, **link)
+        assert not app.error, (page, link)
+        assert not re.search(
+            r"\b(nan|inf|None (row|patient|left))\b",
+            re.sub(r"<script>.*?</script>", "", words_on(app), flags=re.S),
+        ), (page, link)
+
+
+def test_a_copy_of_the_exact_screen_stays_at_home(visit, planted, monkeypatch):
+    views = tuple(
+        KeptView(page="evidence", title="Seen", parts=(Part(kind="answer", text=text),), fewest_shown=fewest)
+        for text, fewest in (("3 had the event", 1), ("Some had the event", 5))
+    )
+    record, study = store.Record(name="Skin", owner=OWNER, meeting=views), planted["yes/no"]
+    sent = unpacked(store.export(release(study), record))
+    assert ("3 had the event" in sent, "Some had the event" in sent) == (False, True)
+    study_id = store.create(record, study)
+    for user, link, is_exact in (
+        (OWNER, {}, True),
+        (COLLEAGUE, {"share": store.share(study_id).token}, False),
+    ):
+        sign_in_as(monkeypatch, user)
+        assert ("3 had the event" in words_on(visit("meeting", study=study_id, **link))) == is_exact
+
+
+def test_accepting_proposals_on_a_list_keeps_no_patients_value(visit, planted):
+    study_id, table = save_study(planted["yes/no"]), planted_table(8)[:40].drop(columns="status")
+    table["history"] = table["history"].replace({"cardiac": "cardiac disease"})
+    table.loc[0, "history"] = "renal (Mrs Quillfeather, on dialysis)"
+    for name, patients in (("Quillfeather.csv", table[:1]), ("clinic.csv", table)):
+        app = visit("patient", study=study_id, patient="list")
+        app.file_uploader[0].upload(name, patients.to_csv(index=False).encode()).run()
+        next(each for each in app.button if "/accept" in (each.key or "")).click().run()
+        assert "is matched for this file, and not kept" in words_on(app)
+        assert not found_in((store.folder(study_id) / MAPPINGS).read_bytes())
+    assert any(
+        each.matching.values == {"history": {"cardiac disease": "cardiac"}}
+        for each in mappings(study_id).values()
+    )
