@@ -4,7 +4,7 @@
 if (!window.riskcoreIsBehind) {
   const BUTTONS = ":is(.stButton, .stDownloadButton, .stFormSubmitButton) button";
   const REFUSED = '[aria-invalid="true"], .stVerticalBlock:has(> .stElementContainer .slip) input';
-  const LEAVING = '[data-testid="stPageLink-NavLink"], [data-testid="stButtonGroup"] button';
+  const CHOICES = '[data-testid="stPageLink-NavLink"], .stButtonGroup button, :is(.stRadio, .stCheckbox) label';
   const RERUN = 0x5a; // the first byte of Streamlit's request for a run
   const all = (selector) => [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility());
   const isError = (toast) => toast.querySelector('[data-testid="stToastDynamicIcon"]')?.textContent === "error";
@@ -52,7 +52,7 @@ if (!window.riskcoreIsBehind) {
     document.body.classList.toggle("waiting", held.length > 0);
     last = null;
     if (!press) return;
-    const alike = all(`${BUTTONS}, ${LEAVING}`).filter((each) => each.innerText === press.label);
+    const alike = all(`${BUTTONS}, ${CHOICES}`).filter((each) => each.innerText === press.label);
     released = press.button.isConnected ? press.button : alike.length === 1 ? alike[0] : null;
     if (errors().every((each) => press.errors.includes(each))) released?.click();
     released = null;
@@ -68,20 +68,20 @@ if (!window.riskcoreIsBehind) {
   }, true);
 
   addEventListener("click", (event) => {
-    // Leaving would cut short the run in which a press acts.
-    const leaving = last && !event.ctrlKey && !event.metaKey && event.target.closest(LEAVING);
-    const button = event.target.closest(BUTTONS) ?? leaving;
+    // A choice would cut short the run in which a press acts, so it waits its turn. Sliders and lists are inert.
+    const choice = last && !event.ctrlKey && !event.metaKey && event.target.closest(CHOICES);
+    const button = event.target.closest(BUTTONS) ?? choice;
     if (!button || button.closest(".st-key-interrupt")) return; // that one is there to cut a run short
     if (document.activeElement.matches("input, textarea")) document.activeElement.blur();
     const again = event.detail > 1 || (button === last && isBehind());
     const stop = () => (event.stopPropagation(), event.preventDefault());
     if (button !== released && again && !button.closest(".st-key-meeting-steps")) return stop();
     last = button;
+    document.body.classList.add("waiting");
     if (button !== released && isBehind()) {
       held.push({ button, label: button.innerText, errors: errors() });
-      document.body.classList.add("waiting");
       stop();
-    } else if (!leaving && !mayAct(button)) stop();
+    } else if (!choice && !mayAct(button)) stop();
     behind("press", 50);
   }, true);
 }
