@@ -136,11 +136,12 @@ def _has_padded_codes(cells: Cells, known: np.ndarray) -> bool:
 
 def _has_scattered_codes(cells: Cells, known: np.ndarray) -> bool:
     """Such as those of procedures or morphologies: 3615, 4573 and 8151, again and again."""
-    if known.sum() > min(MAX_LEVELS, cells.rows(known) / 2) or not cells.numbers.bare[known].all():
+    if known.sum() > min(MAX_LEVELS, cells.rows(known) / 2) or cells.numbers.doubts:  # 3,615 is an amount
         return False
-    if cells.numbers.doubts:  # 3,615 is an amount
+    numbers = known & cells.numbers.bare
+    if cells.numbers.units or cells.rows(numbers) < 0.9 * cells.rows(known):
         return False
-    values = np.sort(np.repeat(cells.numbers.value[known], cells.counts[known]))
+    values = np.sort(np.repeat(cells.numbers.value[numbers], cells.counts[numbers]))
     values = values[~np.isin(values, missing_codes(values))]
     return look_like_codes(values) and not _is_amount(cells)
 

@@ -90,6 +90,7 @@ def test_a_measurement_padded_to_a_fixed_width_is_a_number():
 def test_codes_without_leading_zeros_are_categories():
     cells = [4019, 4280, 41401, 486, 5849, 42731, 51881, 5990, 1629] * 8
     assert kinds(column_of(cells))["x"] == "categorical"
+    assert kinds(column_of([*cells, "V581"]))["x"] == "categorical"
     assert values(column_of(cells, kind="numeric")) == cells
     assert kinds(column_of([128, 256, 512, 1024, 2048] * 8))["x"] == "numeric"
 
