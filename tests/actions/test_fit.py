@@ -106,7 +106,7 @@ def test_derived_columns_are_computed_for_a_new_patient():
     notices = study.predict(
         pd.DataFrame([plan | {"fractions": 8, "per_fraction": 4.5}, plan | {"fractions": None}])
     )["notices"]
-    assert "Per fraction of 4.5 is outside the cohort's range" in notices[0]
+    assert "Per fraction of 4.5 is outside the cohort's usual range" in notices[0]
     assert "Per fraction does not count yet" in notices[1]
     ready_made = pd.DataFrame([plan | {"bed": 99.0}, {"regimen": "AC", "bed": 99.0}])
     assert study.predict(ready_made)["notices"].str.contains('"BED" is not used').tolist() == [False, True]

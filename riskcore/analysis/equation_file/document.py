@@ -96,7 +96,11 @@ def _without_names(column: Column, spec: Spec) -> Column:
 
 
 def _column(column: Column, all_levels: tuple[str, ...], profile: Profile) -> StatedColumn:
-    keys = column.model_dump(include=_DESCRIBED) | profile.model_dump(exclude_defaults=True)
+    keys = column.model_dump(include=_DESCRIBED) | profile.model_dump(
+        include={"typical", "whole"}, exclude_defaults=True
+    )
+    if profile.low is not None:
+        keys["low"], keys["high"] = profile.covered
     if column.levels != all_levels:
         keys["all_levels"] = all_levels
     if reading := column.model_dump(mode="json", exclude={*_DESCRIBED, "sources"}, exclude_defaults=True):

@@ -13,6 +13,7 @@ from riskcore.analysis.prepare.splits import VALIDATION
 from riskcore.analysis.study import IN_SPLIT, Patients, Scored, Table
 from riskcore.base.tasks import Result
 from riskcore.data.cohort import Column
+from riskcore.models.risk.coarse import coarse_incidence, event_times
 from riskcore.stats.metrics import auc, confusion, cumulative_incidence, performance, risk_groups
 
 #: A candidate flags a patient at this score.
@@ -145,7 +146,9 @@ def incidence_arrays(prepared: Prepared) -> Result:
     if not (follow_up := prepared.spec.follow_up):
         return {}
     table = incidence_table(prepared.outcomes, follow_up.horizons)
-    return {Table.INCIDENCE: table[["time", "event", "competing"]].to_numpy().T}
+    own, curves = prepared.outcomes, table[["time", "event", "competing"]].to_numpy().T
+    events = [event_times(own.time, own.status == code, prepared.patient) for code in (1, 2)]
+    return {Table.INCIDENCE: coarse_incidence(curves, events, follow_up.horizons)}
 
 
 def table_one(table: pd.DataFrame, columns: Sequence[Column], outcome: pd.Series) -> pd.DataFrame:

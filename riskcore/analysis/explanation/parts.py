@@ -140,7 +140,11 @@ class Parts:
         """The values between which a number has an effect: its cuts, or else the cohort's range."""
         encoder, scale, at = self.model.encoder, self.scales[j], self.column(j)
         cuts = (None, None) if scale.others else (scale.low, scale.high)
-        low, high = np.clip([encoder.low[at], encoder.high[at]], *cuts)
+        profile = self.model.metadata.profiles[self.predictors[j].name]
+        is_cut = None not in cuts or profile.low is None or profile.high is None
+        low, high = np.clip(
+            [encoder.low[at], encoder.high[at]] if is_cut else [profile.low, profile.high], *cuts
+        )
         return float(low), float(high)
 
     def _usual(self, column: Column) -> Value | None:

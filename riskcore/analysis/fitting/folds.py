@@ -13,7 +13,8 @@ from riskcore.analysis.prepare.splits import stratified_folds
 from riskcore.base.tasks import Result, Runner, Task
 from riskcore.data.cohort import Column
 from riskcore.data.spec import Spec
-from riskcore.models.risk.encoder import Encoder, level_counts
+from riskcore.models.risk.encoder import GIVEN, NUMBER, Encoder, level_counts
+from riskcore.models.risk.ends import rounded
 from riskcore.models.risk.ensemble import MemberInput, views
 from riskcore.models.risk.function import RiskFunction
 from riskcore.models.risk.model import decided_by, named_risks
@@ -56,8 +57,16 @@ class Fold:
         return np.array(pairs, dtype=int).reshape(-1, 2)
 
     def views(self) -> tuple[MemberInput, MemberInput]:
-        """The training rows as the ensemble's linear member takes them, and as its trees do."""
-        return views(self.encoder, self.encoder.fill(self.values[self.train]), self.interactions)
+        """The training rows as the ensemble's linear member takes them, and as its trees do.
+
+        The trees' are rounded down, so that every threshold is a round number and no patient's own.
+        """
+        encoder, x = self.encoder, self.encoder.fill(self.values[self.train])
+        linear, trees = views(encoder, x, self.interactions)
+        taken, rows_each = encoder.level != GIVEN, len(self.patient) / len(np.unique(self.patient))
+        lower = rounded(np.clip(x, encoder.low, encoder.high), encoder.high - encoder.low, np.floor)[:, taken]
+        lower = np.where(encoder.level[taken] == NUMBER, lower, trees.x).astype(np.float32, order="C")
+        return linear, MemberInput(lower, trees.signs, rows_each)
 
     @property
     def layout(self) -> Result:
@@ -125,7 +134,7 @@ def _encode(
     patient: np.ndarray,
 ) -> Result:
     """Learn the encoding and the strata of censoring, and choose the predictors if there are too many."""
-    encoder = encoder_for(spec, predictors, values[train], outcomes.sampling)
+    encoder = encoder_for(spec, predictors, values[train], outcomes.sampling, patient)
     found = {"stratum": outcomes.stratum}
     if (until := spec.horizons[-1]) is not None:
         found["stratum"] = censoring_strata(encoder.fill(values[train]), outcomes, until)[0]
@@ -143,7 +152,7 @@ def _encode(
             "full_risks": full.equation_.risks(encoder.fill(values[test])),
         }
         encoder = encoder_for(
-            spec, [predictors[j] for j in chosen], values[train][:, chosen], outcomes.sampling
+            spec, [predictors[j] for j in chosen], values[train][:, chosen], outcomes.sampling, patient
         )
     return found | encoder.to_arrays()
 

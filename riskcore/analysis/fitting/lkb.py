@@ -44,5 +44,7 @@ def on_its_dose(prepared: Prepared, everyone: Fold) -> Fold:
     assert prepared.lkb
     predictors = (prepared.lkb.column,)
     values = coded(prepared.cohort.table, predictors)
-    encoder = replace(Encoder.fit(values, np.zeros(1, int)), extrapolates=np.array(True))
+    encoder = replace(
+        Encoder.fit(values, np.zeros(1, int), people=everyone.patient), extrapolates=np.array(True)
+    )
     return replace(everyone, predictors=predictors, values=values, encoder=encoder)

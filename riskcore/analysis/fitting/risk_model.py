@@ -28,9 +28,11 @@ from riskcore.analysis.fitting.lkb import fit_lkbs, on_its_dose
 from riskcore.analysis.fitting.tune_horizons import tune_horizons
 from riskcore.analysis.prepare.equation import check_plain
 from riskcore.analysis.prepare.prepared import Prepared
+from riskcore.analysis.prepare.rare import common_levels, named_inputs, rows_each
 from riskcore.analysis.prepare.splits import parts
 from riskcore.analysis.study import IN_SPLIT, Findings, Table, as_tables
 from riskcore.base.notices import Notice
+from riskcore.base.privacy import fewest_people
 from riskcore.base.tasks import Result, Runner
 from riskcore.data.cohort import Column
 from riskcore.data.cohort.derived.compute import lineage
@@ -40,7 +42,13 @@ from riskcore.models.risk.ensemble import COMPANION
 from riskcore.models.risk.metadata import ModelMetadata
 from riskcore.models.risk.model import RiskModel
 from riskcore.models.risk.orders import cohort_orders, past_ages
-from riskcore.models.risk.profiles import implied_values, linked_groups, profiles
+from riskcore.models.risk.profiles import (
+    coarse_surprise,
+    implied_values,
+    linked_groups,
+    profiles,
+    with_common_steps,
+)
 from riskcore.stats.metrics import logit
 
 
@@ -157,22 +165,27 @@ def _kept_model(prepared: Prepared, columns: dict[str, Column], fold: Fold, arra
     spec, table, horizons = prepared.spec, prepared.cohort.table, prepared.spec.horizons
     names = [column.name for column in fold.predictors]
     needed, recipes = lineage(names, spec.derived)
-    kept = tuple(column for name, column in columns.items() if name in needed)
+    kept, people = tuple(column for name, column in columns.items() if name in needed), prepared.patient
+    each = rows_each(prepared.cohort.columns, people)
+    kept, recipes = named_inputs(kept, names, recipes, common_levels(kept, table, people), each)
+    found = profiles(table, kept, prepared.outcomes.sampling, people, fold.encoder, fold.predictors)
     inputs, clock = [column for column in kept if not column.sources], spec.follow_up
     by_age = clock and (clock.is_age or clock.entry in needed)
     metadata = ModelMetadata(
-        columns=kept,
+        columns=tuple(with_common_steps(column, found[column.name]) for column in kept),
         predictors=tuple(names),
         recipes=recipes,
         horizons=horizons,
         average=prepared.outcomes.observed(horizons),
         short_form=tuple(arrays.pop("short_form").tolist()),
-        profiles=profiles(table, kept, prepared.outcomes.sampling, fold.encoder, fold.predictors),
+        profiles=found,
         groups=linked_groups(fold.encoder, fold.predictors, columns),
-        implied=implied_values(table, inputs),
+        implied=implied_values(table, inputs, people),
         orders=cohort_orders(table, inputs),
         dose_volumes=dose_volumes(inputs, table),
         past_ages=past_ages(table, inputs, clock.time, clock.unit) if clock and by_age else (),
+        fewest_people=fewest_people(),
+        people=prepared.people,
     )
-    arrays["surprise"] = fold.encoder.surprise(fold.values).max(axis=0)
+    arrays["surprise"] = coarse_surprise(fold.encoder.surprise(fold.values).max(axis=0))
     return RiskModel(metadata, arrays | fold.encoder.to_arrays() | incidence_arrays(prepared)).sealed()

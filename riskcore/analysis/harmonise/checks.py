@@ -140,6 +140,10 @@ def _take_as_reference(reading: ColumnReading) -> None:
     if not (texts := sorted(reading.cells.texts(strange))):
         return
     converted.values[strange], several = column.unnamed, len(set(map(level_key, texts))) > 1
+    if column.pooled:
+        reading.notices.append(notice := reading.notice("unnamed_level.pooled", values=texts))
+        reading.note(strange, notice)
+        return
     named = [level for level in column.levels if level != column.unnamed] if several else None
     notice = Notice.of(
         "unnamed_level.several" if several else "unnamed_level", column.name, levels=named, values=texts

@@ -91,7 +91,8 @@ def usual_values(study: StudyData, columns: Sequence[Column]) -> dict[str, Usual
         name, rows = column.name, described.get(column.name)
         profile = study.model.metadata.profiles.get(name, Profile())
         if column.kind == "numeric":
-            figures = {"low": profile.low, "high": profile.high, "median": profile.typical}
+            low, high = profile.covered
+            figures = {"low": low, "high": high, "median": profile.typical}
             figures |= {} if rows is None else rows.iloc[0][["mean", "sd"]].to_dict()
             known: dict[str, Any] = {key: float(each) for key, each in figures.items() if each is not None}
             found[name] = UsualValues(

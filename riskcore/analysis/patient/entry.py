@@ -75,7 +75,7 @@ class Limit(NamedTuple):
 
 def limits(model: RiskModel, name: str) -> list[Limit]:
     """What any patient's value of this input keeps to. The first is the plausible range that the user set."""
-    column, lowest = model.columns[name], model.metadata.profiles[name].low
+    column, lowest = model.columns[name], model.metadata.profiles[name].covered[0]
     points = (curve.points[name] for curve in model.dose_volumes if name in curve.points)
     signed = lowest < 0 or "°" in column.unit if lowest is not None else column.unit not in _AMOUNTS
     found = [Limit(column.low, column.high, f"is {explain('implausible', column)}")]

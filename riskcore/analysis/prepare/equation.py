@@ -21,17 +21,20 @@ SPARSE = 5
 
 
 def encoder_for(
-    spec: Spec, predictors: Sequence[Column], values: np.ndarray, sampling: np.ndarray
+    spec: Spec,
+    predictors: Sequence[Column],
+    values: np.ndarray,
+    sampling: np.ndarray,
+    people: np.ndarray | None = None,
 ) -> Encoder:
     names, levels = [column.name for column in predictors], level_counts(predictors)
     doses = [j for j, name in enumerate(names) if name in spec.yes_no and not levels[j]]
-    encoder = Encoder.fit(values, levels, doses, sampling)
+    encoder = Encoder.fit(values, levels, doses, sampling, people)
     direction = np.array([(name in spec.rises) - (name in spec.falls) for name in names])
-    if spec.late_entry:  # a patient who enters after all of the cohort did is not moved back in time
+    if spec.late_entry:  # a patient who enters before or after nearly all the others is not moved in time
         entry = encoder.owner == names.index(spec.late_entry)
-        encoder = replace(
-            encoder, high=np.maximum(encoder.high, np.where(entry, spec.horizons[-1] or 0, -np.inf))
-        )
+        high = np.maximum(encoder.high, np.where(entry, spec.horizons[-1] or 0, -np.inf))
+        encoder = replace(encoder, low=np.where(entry, 0, encoder.low), high=high)
     return replace(encoder, direction=direction[encoder.owner], extrapolates=np.array(spec.plain))
 
 
@@ -73,11 +76,13 @@ def fit_equation(
         groups = patient
     x = encoder.fill(values)[:, used]
     if spec.follow_up is None:
-        return LogisticEquation(**options).fit(x, outcomes.event, weight, groups, target)
+        return LogisticEquation(**options).fit(x, outcomes.event, weight, groups, target, patient)
     exits = np.column_stack([outcomes.time, outcomes.status])
     if spec.late_entry:
         options |= {"entry": first[spec.late_entry], "entry_term": not spec.entry_has_no_effect}
-    return CoxEquation(horizons=spec.follow_up.horizons, **options).fit(x, exits, weight, groups, target)
+    return CoxEquation(horizons=spec.follow_up.horizons, **options).fit(
+        x, exits, weight, groups, target, patient
+    )
 
 
 def check_plain(
@@ -89,7 +94,7 @@ def check_plain(
     notices = list(_sparse_levels(spec, predictors, values, outcomes))
     names = [column.name for column in predictors]
     names.append(" and ".join(" × ".join(pair) for pair in spec.products))  # the products' position is -1
-    encoder = encoder_for(spec, predictors, values, outcomes.sampling)
+    encoder = encoder_for(spec, predictors, values, outcomes.sampling, patient)
     if encoder.owner.size >= len(values):
         raise RiskcoreError(
             f"The plain regression has at least {encoder.owner.size:,} coefficients for {len(values):,}"

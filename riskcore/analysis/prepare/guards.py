@@ -1,4 +1,4 @@
-"""Warnings before a run: a column that gives the outcome away, and one that only numbers the patients.
+"""Warnings before a run, of a column that gives the outcome away.
 
 A column is searched for a telling group of patients: its gaps, its recorded cells, a level, all levels but
 one, a single number, or a tail. A group tells where it is far beyond chance and
@@ -12,7 +12,7 @@ there by degrees. So in the first two cases a range of numbers must also differ 
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -39,11 +39,6 @@ ABRUPT = 1 / 3
 #: Many cuts are tried, so the step from a range to its neighbours must be rarer than this by chance.
 STEP_CHANCE = 1e-4
 
-FEWEST_IDS = 10
-#: An id may repeat now and then, for a patient with two rows.
-DISTINCT_IDS = 0.9
-RECORD_NUMBER_DIGITS = 6
-
 
 class _Groups(NamedTuple):
     """Groups of one sort: how many patients and events each holds, and the value that marks each."""
@@ -60,10 +55,7 @@ class _Groups(NamedTuple):
 def guards(table: pd.DataFrame, columns: Sequence[Column], label: np.ndarray) -> list[Notice]:
     """Warnings about the candidate predictors `columns` of `table`, whose rows have the 0/1 `label`."""
     event = np.asarray(label) == 1
-    found = []
-    for column in columns:
-        values = table[column.name]
-        found += [_leak(column, values, event, FALSE_ALARM / len(columns)), _looks_like_id(column, values)]
+    found = (_leak(column, table[column.name], event, FALSE_ALARM / len(columns)) for column in columns)
     return [notice for notice in found if notice]
 
 
@@ -184,32 +176,6 @@ def _log_chance(
         return gammaln(among + 1) - gammaln(chosen + 1) - gammaln(among - chosen + 1)
 
     return ways(events, caught) + ways(total - events, patients - caught) - ways(total, patients)
-
-
-def _looks_like_id(column: Column, values: pd.Series) -> Notice | None:
-    seen = _sign_of_id(values.dropna().to_numpy(dtype=float)) if column.kind == "numeric" else None
-    return None if seen is None else Notice.of("looks_like_id", column.name, name=column.label, **seen)
-
-
-def _sign_of_id(numbers: np.ndarray) -> dict[str, Any] | None:
-    count = len(numbers)
-    if count < FEWEST_IDS or (numbers != numbers.round()).any() or numbers.min() < 0:
-        return None
-    repeats = count - len(np.unique(numbers))
-    if repeats > (1 - DISTINCT_IDS) * count:
-        return None
-    steps = np.diff(numbers)
-    if (steps >= 0).all() or (steps <= 0).all():
-        return {"sign": "order"}
-    # Measurements spread evenly over this span would repeat so often by chance; in any other shape, more.
-    span = 2 * np.ptp(np.quantile(numbers, [0.25, 0.75]))
-    by_chance = count + span * np.expm1(-count / span)
-    if by_chance >= 10 * max(repeats, 1):
-        return {"sign": "dense"}
-    shortest, longest = (len(f"{number:.0f}") for number in (numbers.min(), numbers.max()))
-    if shortest == longest >= RECORD_NUMBER_DIGITS and (numbers % 10).any():
-        return {"sign": "digits", "digits": longest}
-    return None
 
 
 def time_copies(values: np.ndarray, columns: Sequence[Column], time: np.ndarray) -> list[Notice]:

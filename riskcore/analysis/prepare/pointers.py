@@ -10,7 +10,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from riskcore.analysis.prepare.rare import is_short
 from riskcore.base.notices import Notice
+from riskcore.base.privacy import fewest_people
 from riskcore.data.cohort import Column
 from riskcore.data.cohort.columns.labels import name_words
 from riskcore.data.cohort.columns.levels import grade_of, level_key
@@ -21,8 +23,6 @@ from riskcore.data.cohort.derived.recipes import Pool
 NEAR_DUPLICATE = 0.9
 #: Thinning keeps enough of a group for each member to correlate this strongly with one that is kept.
 STANDS_IN = 0.8
-#: A level with no more patients than this has a handful.
-HANDFUL = 5
 #: Levels with no order have no scale to be off, so there only its words can tell such a level.
 _UNASSESSED = re.compile(r"(?i)(not |cannot (be )?|un)(assess|evalua|determin|stated|specified)\w*")
 _DOSE_UNIT = re.compile(r"c?gy|m?g/m[2²]", re.IGNORECASE)
@@ -67,18 +67,27 @@ def near_duplicates(predictors: Sequence[Column], values: np.ndarray) -> list[Du
     return sorted(found, key=lambda each: -len(each.members))
 
 
-def rare_levels(predictors: Sequence[Column], values: np.ndarray) -> list[RareLevels]:
+def handful() -> int:
+    """A level with no more people than this has no steady effect, or cannot enter a model at all."""
+    return max(5, fewest_people() - 1)
+
+
+def rare_levels(
+    predictors: Sequence[Column], values: np.ndarray, people: np.ndarray | None = None
+) -> list[RareLevels]:
     """A scale's rare level joins a neighbour, and one that is off the scale, such as "Nx", is unknown.
 
     Rare levels with no order are pooled, with the next smallest while they are still a handful.
     """
     found, unassessed = [], {level_key(level) for column in predictors for level in column.off_scale}
     for column, codes in ((c, own) for c, own in zip(predictors, values.T, strict=True) if c.levels):
-        numbers = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=len(column.levels))
+        own = codes if people is None else np.unique([codes, people], axis=1)[0]
+        numbers = np.bincount(own[~np.isnan(own)].astype(int), minlength=len(column.levels))
         counts = {level: int(rows) for level, rows in zip(column.levels, numbers, strict=True)}
-        if not (rare := tuple(level for level, rows in counts.items() if rows <= HANDFUL)):
+        if not (rare := tuple(level for level, rows in counts.items() if rows <= handful())):
             continue
-        scale = scale_of(column)
+        # A merged level is named after its members, so a note must not be one.
+        scale = tuple(level for level in scale_of(column) if level not in rare or is_short(level))
         off = (level for level in rare if level not in scale)
         unknown = tuple(x for x in off if scale or level_key(x) in unassessed or _UNASSESSED.fullmatch(x))
         counts = {level: rows for level, rows in counts.items() if level not in unknown}
@@ -92,8 +101,8 @@ def rare_levels(predictors: Sequence[Column], values: np.ndarray) -> list[RareLe
 
 def _smallest(counts: Mapping[str, int]) -> tuple[str, ...]:
     order = sorted(counts, key=counts.__getitem__)
-    rare = sum(rows <= HANDFUL for rows in counts.values())
-    size = max(rare, 2, int((np.cumsum([counts[level] for level in order]) <= HANDFUL).sum()) + 1)
+    rare = sum(rows <= handful() for rows in counts.values())
+    size = max(rare, 2, int((np.cumsum([counts[level] for level in order]) <= handful()).sum()) + 1)
     return tuple(level for level in counts if rare and level in order[:size])
 
 
@@ -108,7 +117,7 @@ def _neighbours(scale: Sequence[str], counts: Mapping[str, int]) -> tuple[tuple[
         below, above = grade_of(groups[lower][-1]), grade_of(groups[lower + 1][0])
         return below is None or below != above, below == 0, size(lower) + size(lower + 1)
 
-    while len(groups) > 1 and size(rarest := min(range(len(groups)), key=size)) <= HANDFUL:
+    while len(groups) > 1 and size(rarest := min(range(len(groups)), key=size)) <= handful():
         at = min((lower for lower in (rarest - 1, rarest) if 0 <= lower < len(groups) - 1), key=cost)
         groups[at : at + 2] = [groups[at] + groups[at + 1]]
     return tuple(group for group in groups if len(group) > 1)
@@ -145,6 +154,6 @@ def pointers(predictors: Sequence[Column], values: np.ndarray) -> list[Notice]:
         )
     if rare:
         notices.append(
-            Notice.of("rare_levels", rare[0].column, names=[each.column for each in rare], most=HANDFUL)
+            Notice.of("rare_levels", rare[0].column, names=[each.column for each in rare], most=handful())
         )
     return notices

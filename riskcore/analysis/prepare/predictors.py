@@ -2,14 +2,21 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
+import numpy as np
+
+from riskcore.analysis.prepare.rare import common_values
+from riskcore.analysis.prepare.record_numbers import sign_of_id
 from riskcore.base.notices.study import LEFT_OUT
 from riskcore.base.notices.wording import say
+from riskcore.base.privacy import fewest_people
 from riskcore.data.cohort import Cohort, Column
 from riskcore.data.cohort.columns.kinds import is_patient_id
 from riskcore.data.cohort.derived.recipes import Interval
 from riskcore.data.spec import Spec
+from riskcore.models.risk.ends import ends
 from riskcore.models.risk.model import roots
 
 MOST_EMPTY = 0.37
@@ -48,8 +55,11 @@ def likely_id(cohort: Cohort) -> str | None:
     return max(named, key=rank, default=None)
 
 
-def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
-    """Why each column that is no predictor is left out. It takes the analysed rows, with derived columns."""
+def left_out(cohort: Cohort, spec: Spec, people: np.ndarray | None = None) -> dict[str, LeftOut]:
+    """Why each column that is no predictor is left out. It takes the analysed rows, with derived columns.
+
+    One person's rows share a number in `people`. Without it, each row is taken for a person.
+    """
     roles = {spec.id: "id", spec.outcome: "outcome", spec.time: "time", spec.weight: "weight"}
     if spec.lkb:
         roles[spec.lkb.made] = "lkb"
@@ -57,7 +67,7 @@ def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
         roles[spec.date] = "date"
     telling = _outcome_parts(cohort, spec)
     outcomes = spec.visits.outcome.outputs if spec.visits and spec.visits.outcome else ()
-    found = {}
+    found, varied, id_name = {}, _varied(cohort, people), spec.id or likely_id(cohort)
     for column in cohort.columns:
         name = column.name
         if name in roles:
@@ -66,6 +76,8 @@ def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
             reason = LeftOut("dropped")
         elif unusable := _unusable(cohort, column):
             reason = unusable
+        elif name not in varied and name != spec.late_entry and (name != spec.centre or name in spec.keep):
+            reason = LeftOut("few_differ", {"fewest": fewest_people()})
         elif name in spec.keep or name in spec.only:
             continue
         elif name == spec.centre:
@@ -74,6 +86,8 @@ def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
             reason = LeftOut("part_of_outcome", can_keep=True)
         elif column.late and (column.taken in ("once", None) or name in outcomes):
             reason = LeftOut("after_baseline", can_keep=True)
+        elif name != spec.entry and (sign := _sign_of_id(cohort, column, id_name)):
+            reason = LeftOut("record_number", sign, can_keep=True)
         elif (empty := cohort.table[name].isna().mean()) > MOST_EMPTY:
             reason = LeftOut("mostly_empty", {"share": empty, "limit": MOST_EMPTY}, can_keep=True)
         elif len(column.levels) > MOST_LEVELS:
@@ -84,6 +98,27 @@ def left_out(cohort: Cohort, spec: Spec) -> dict[str, LeftOut]:
             continue
         found[name] = reason
     return found
+
+
+def _varied(cohort: Cohort, people: np.ndarray | None) -> set[str]:
+    """The columns in which at least five people differ from five others."""
+    table, numbers = cohort.table, [column.name for column in cohort.columns if column.kind == "numeric"]
+    categories = (column.name for column in cohort.columns if column.levels)
+    found = {name for name in categories if len(common_values(table[name], people)) > 1}
+    if numbers and len(table):
+        found.update(compress(numbers, np.less(*ends(table[numbers].to_numpy(float), people))))
+    return found
+
+
+def _sign_of_id(cohort: Cohort, column: Column, id_name: str | None) -> dict[str, Any] | None:
+    """A patient's number counts once, however many of her rows have it."""
+    if column.kind != "numeric" or column.sources:
+        return None
+    numbers = cohort.table[column.name].to_numpy(float)
+    known = ~np.isnan(numbers)
+    if id_name in cohort.table and not (numbers[known] % 1).any():
+        known &= ~cohort.table.duplicated([str(id_name), column.name]).to_numpy()
+    return sign_of_id(numbers[known])
 
 
 def _unusable(cohort: Cohort, column: Column) -> LeftOut | None:

@@ -29,6 +29,7 @@ from riskcore.analysis.prepare.patients import (
 )
 from riskcore.analysis.prepare.pointers import pointers
 from riskcore.analysis.prepare.predictors import MOST_EMPTY, left_out, likely_id
+from riskcore.analysis.prepare.rare import common_values
 from riskcore.analysis.prepare.splits import VALIDATION, assign_folds, judging_rounds, parts
 from riskcore.analysis.prepare.times import time_notices
 from riskcore.base.errors import RiskcoreError
@@ -36,6 +37,7 @@ from riskcore.base.formats import listed, quoted
 from riskcore.base.notices import Notice
 from riskcore.base.notices.study import OUT_OF_REACH
 from riskcore.base.notices.wording import Severity, say
+from riskcore.base.privacy import fewest_people
 from riskcore.data.cohort import Cohort, Column, describe, holds
 from riskcore.data.cohort.derived.rules import names_patients
 from riskcore.data.cohort.limits import MAX_NUMBER
@@ -147,15 +149,14 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     notices += time_notices(cohort, spec, outcomes.event)
     if follow_up:
         check_horizons(outcomes, follow_up.horizons, FEWEST_EVENTS)
-    lkb = None
+    lkb, patient = None, patients_among(repeats, cohort, notices)
     if organ:
-        event, people = pd.Series(outcomes.event, cohort.table.index), patients_among(repeats, cohort, [])
-        whole, spec, lkb = with_lkb(whole, spec, organ, event, people, notices.append)
+        event = pd.Series(outcomes.event, cohort.table.index)
+        whole, spec, lkb = with_lkb(whole, spec, organ, event, patient, notices.append)
         cohort = replace(whole, table=whole.table.loc[event.index])
-    predictors = _predictors(cohort, spec, outcomes, flow, notices)
+    predictors = _predictors(cohort, spec, outcomes, patient, flow, notices)
     values = coded(cohort.table, predictors)
     _check_sizes(values, predictors)
-    patient = patients_among(repeats, cohort, notices)
     dependent_censoring = False
     if follow_up:
         outcomes, dependent_censoring = _guard_censoring(values, predictors, outcomes, follow_up, notices)
@@ -221,16 +222,23 @@ def _with_doses(
 
 
 def _predictors(
-    cohort: Cohort, spec: Spec, outcomes: Outcomes, flow: list[Step], notices: list[Notice]
+    cohort: Cohort,
+    spec: Spec,
+    outcomes: Outcomes,
+    patient: np.ndarray,
+    flow: list[Step],
+    notices: list[Notice],
 ) -> tuple[Column, ...]:
-    reasons = left_out(cohort, spec)
+    reasons = left_out(cohort, spec, patient)
     for name in (each for each in spec.only if each in reasons):
         raise RiskcoreError(f'"{name}" cannot be a predictor: {reasons[name].reason}. Choose another.')
     for name, why in reasons.items():
         if why.code not in ("role", "dropped", "kind"):
             notices.append(Notice.of(why.code, name, **why.facts))
     predictors = [
-        _with_seen_levels(column, cohort.table) for column in cohort.columns if column.name not in reasons
+        _with_common_levels(column, cohort.table, patient, notices)
+        for column in cohort.columns
+        if column.name not in reasons
     ]
     # A delayed entry starts each patient's risk, so the model takes it even where it is no predictor.
     clock = [cohort.column(name)] if (name := spec.late_entry or "") in reasons else []
@@ -240,11 +248,12 @@ def _predictors(
     codes = [why.code for why in reasons.values()] + ["out_of_reach"] * len(unreachable)
     flow.append(Step.of("columns", "columns", 0, len(cohort.columns)))
     for members in (
-        ("role", "kind", "part_of_outcome"),
+        ("role", "kind", "record_number", "part_of_outcome"),
         ("dropped",),
         ("after_baseline",),
         ("mostly_empty",),
         ("constant", "many_levels"),
+        ("few_differ",),
         ("out_of_reach",),
     ):
         if count := sum(code in members for code in codes):
@@ -281,12 +290,18 @@ def _unused_interactions(follow_up: FollowUp, predictors: tuple[Column, ...]) ->
     ]
 
 
-def _with_seen_levels(column: Column, table: pd.DataFrame) -> Column:
-    """A level that only excluded patients had is one that the model never saw."""
+def _with_common_levels(
+    column: Column, table: pd.DataFrame, patient: np.ndarray, notices: list[Notice]
+) -> Column:
+    """A level that under five of the analysed people have never enters a model, and counts as unknown."""
     if not column.levels:
         return column
-    seen = set(table[column.name].dropna().unique())
-    return column.model_copy(update={"levels": tuple(level for level in column.levels if level in seen)})
+    seen, common = set(table[column.name].dropna().unique()), common_values(table[column.name], patient)
+    if rare := [level for level in column.levels if level in seen - common]:
+        notices.append(
+            Notice.of("rare_values", column.name, name=column.label, levels=rare, fewest=fewest_people())
+        )
+    return column.model_copy(update={"levels": tuple(level for level in column.levels if level in common)})
 
 
 def _unreachable(

@@ -230,8 +230,9 @@ def strange_inputs(model: RiskModel, table: pd.DataFrame, values: np.ndarray) ->
         known = coded[~np.isnan(coded)]
         if unseen := int(table[name].notna().sum()) - len(known):
             found.append(Notice.of("unseen_level", name, number=unseen))
-        if profile.low is not None and profile.high is not None and len(known):
-            outside = ((known < profile.low) | (known > profile.high)).mean()
+        low, high = profile.covered
+        if low is not None and len(known):
+            outside = ((known < low) | (known > high)).mean()
             if outside >= 0.25:
                 found.append(Notice.of("outside_range", name, share=outside))
     return found

@@ -23,8 +23,8 @@ ENTRIES = {
     ),
     "out_of_range": warning(
         First(
-            "{name} of {value} is outside the cohort's range, {low} to {high}.",
-            "{name} is outside the cohort's range.",
+            "{name} of {value} is outside the cohort's usual range, {low} to {high}.",
+            "{name} is outside the cohort's usual range.",
         ),
         By("clipped", {True: " It counts as the end of that range, so the"}, " The"),
         " risk may be well off.",
@@ -52,6 +52,12 @@ ENTRIES = {
         '"{name}" has ',
         First("{values:quoted}", "a value"),
         ", which the equation does not name, so that counts as its reference level.",
+        cells=("values",),
+    ),
+    "unnamed_level.pooled": warning(
+        '"{name}" has ',
+        First("{values:quoted}", "a value"),
+        ", which the model does not name, so that counts among the rare values that were pooled.",
         cells=("values",),
     ),
     "input_unused": warning("{name} does not count yet: what is computed from it needs other inputs too."),

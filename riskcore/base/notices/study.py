@@ -28,6 +28,7 @@ STEPS: dict[str, Words] = {
     "after_baseline": "Recorded only after the baseline",
     "mostly_empty": "Over {limit:.0%} empty",
     "constant": "One value, or too many categories",
+    "few_differ": "Nearly everybody has the same value",
     "out_of_reach": "Marks patients who cannot reach a horizon",
     "frozen": "In the frozen model",
 }
@@ -61,6 +62,18 @@ LEFT_OUT: dict[str, Words] = {
     "part_of_outcome": "the outcome is made from it, or it from the outcome",
     "mostly_empty": "it is {share:.0%} empty, over the limit of {limit:.0%}",
     "many_levels": "it has {levels:,} categories, over the limit of {limit}",
+    "few_differ": "its less common values have fewer than {fewest} people, whom a model would give away",
+    "record_number": (
+        "it looks like a record number, as its whole numbers ",
+        By(
+            "sign",
+            {
+                "order": "run in order down the file and hardly ever repeat",
+                "dense": "lie close together, yet hardly ever repeat as measurements would",
+            },
+            "are long and hardly ever repeat",
+        ),
+    ),
     "constant": By("distinct", {0: "it is empty"}, "every patient has the same value"),
     "out_of_reach": "it marks patients who are not followed as far as a horizon",
 }
@@ -140,7 +153,15 @@ ENTRIES = {
     # Predictors.
     **{
         code: info('"{name}" is no predictor: ', LEFT_OUT[code], ".")
-        for code in ("part_of_outcome", "after_baseline", "mostly_empty", "many_levels", "constant")
+        for code in (
+            "part_of_outcome",
+            "after_baseline",
+            "mostly_empty",
+            "many_levels",
+            "constant",
+            "few_differ",
+            "record_number",
+        )
     },
     "out_of_reach": warning(
         OUT_OF_REACH,
@@ -194,18 +215,29 @@ ENTRIES = {
         '"{name}" goes almost exactly with the follow-up time, which is not known at the start. It would give'
         " the outcome away. Leave it out of the predictors."
     ),
-    "looks_like_id": warning(
-        '"{name}" looks like an id or a row number: its whole numbers ',
+    "rare_values": info(
+        'In "{name}", ',
+        First("a value that fewer than {fewest} people have", "a rare value"),
+        " counts as unknown, so that the model gives nobody away",
+        First(": {levels:quoted 8}.", "."),
+        cells=("levels",),
+    ),
+    "model_stays": warning(
+        "This study's model was fitted under looser safeguards, and cannot leave: ",
         By(
-            "sign",
+            "why",
             {
-                "order": "run in order down the file, and hardly ever repeat",
-                "dense": "lie close together, yet hardly ever repeat as measurements would",
-                "digits": "all have {digits} digits, and hardly ever repeat",
+                "few": "what it says of {names:quoted 6} rests on fewer than {fewest} people.",
+                "record_number": "its trees hold values of {names:quoted 6}, like record numbers.",
             },
+            "what it holds of single patients cannot be taken out without moving a risk by over 0.001.",
         ),
-        ". If it is one, name it as the id or leave it out of the predictors: the model would learn the order"
-        " of the records, which says nothing about a new patient.",
+        By(
+            "refit",
+            {True: " On its Cohort page, choose “New study from this cohort”."},
+            " Run the study again from its patients' file, or ask its owner to.",
+        ),
+        " The new study can leave, and this one still gives its risks here.",
     ),
     # Candidates.
     "candidate_failed": warning("{candidate} failed. {failure}"),

@@ -59,6 +59,7 @@ def corrected(cohort: Cohort, overrides: Mapping[str, Override]) -> Cohort:
                 "from_plan": old.from_plan,
                 "codes": _followed(old.codes, new),
                 "renamed": tuple((dict(_followed(old.renamed, new)) | dict(new.renamed)).items()),
+                "former_rows": tuple(dict(new.former_rows + old.former_rows).items()),
                 "off_scale": tuple(level for level in old.off_scale if level in new.levels),
                 "missing_codes": tuple(dict.fromkeys(old.missing_codes + new.missing_codes)),
             }

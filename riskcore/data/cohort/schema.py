@@ -46,6 +46,8 @@ class Column(Frozen):
     codes: tuple[tuple[str, str], ...] = ()
     #: The levels that the user renamed or merged, as (level in the file, level).
     renamed: tuple[tuple[str, str], ...] = ()
+    #: The rows of each of those in the file, since a rare one's name must not leave.
+    former_rows: tuple[tuple[str, int], ...] = ()
     #: The values that are off the column's scale, such as "lost" among grades. They leave a rule unknown.
     off_scale: tuple[str, ...] = ()
     #: Of a few whole numbers, such as grades, each with its share of the rows. They may be codes.
@@ -76,6 +78,8 @@ class Column(Frozen):
     lists_drugs: bool = False
     #: The reference level of a published equation that does not name it. One strange value stands for it.
     unnamed: str | None = None
+    #: Whether `unnamed` is a pool of rare levels whose names are gone. Any strange value then joins it.
+    pooled: bool = False
     #: How it came from a patient's visits: as their one value, at the baseline, or as the recipe made it.
     taken: Literal["once", "baseline", "made"] | None = None
     #: It comes from visits inside the outcome's window, or after it.

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 from scipy import sparse
 
+from riskcore.models.risk.ends import ends, rounded, within
 from riskcore.models.risk.terms import Factor, Scale, Terms
 
 #: The percentiles at which numbers are cut, and those of the knots.
@@ -52,33 +53,32 @@ def _skew(values: np.ndarray, share: np.ndarray) -> float:
     return float(share @ (square * centred) / (share @ square) ** 1.5)
 
 
-def _knots(u: np.ndarray, share: np.ndarray) -> tuple[float, ...]:
+def _with_knots(scale: Scale, values: np.ndarray, share: np.ndarray, low: float, high: float) -> Scale:
     """Where many patients share a value, as with a drug not given, each distinct value counts once."""
-    distinct = np.unique(u)
-    if len(distinct) < FEWEST_FOR_CURVE:
-        return ()
-    knots = _quantiles(u, share, KNOTS)
+    values = np.clip(values, scale.low, scale.high)
+    if len(distinct := np.unique(values)) < FEWEST_FOR_CURVE:
+        return scale
+    knots = within(_quantiles(values, share, KNOTS), low, high)
     if len(set(knots)) < len(knots):
-        knots = np.quantile(distinct, KNOTS)
-    knots = np.unique(_rounded(knots, np.ptp(distinct)))
-    return tuple(knots.tolist()) if len(knots) > 2 else ()
+        knots = within(np.quantile(distinct, KNOTS), low, high)
+    knots = np.unique(_rounded(scale(knots), np.ptp(scale(distinct))))
+    return scale.model_copy(update={"knots": tuple(knots.tolist()) if len(knots) > 2 else ()})
 
 
-def tamed_scale(values: np.ndarray, share: np.ndarray, curved: bool) -> Scale:
-    """Cut at the 1st and 99th percentiles, and freed of skew by a square root or a logarithm."""
-    ends = _quantiles(values, share, CUTS)
-    if ends[0] == ends[1]:  # under 1 in 100 differ, and cutting would leave nothing
-        ends = np.array([values.min(), values.max()])
-    if ends[0] == ends[1]:
-        return Scale()
-    low, high = (float(f"{end:.6g}") if abs(end) < 100 * np.ptp(ends) else float(end) for end in ends)
+def tamed_scale(values: np.ndarray, share: np.ndarray, curved: bool, low: float, high: float) -> Scale:
+    """Cut at the 1st and 99th percentiles, within these ends, and freed of skew by a root or logarithm."""
+    if low == high:
+        return Scale(low=low, high=high)
+    cuts = within(_quantiles(values, share, CUTS), low, high).tolist()
+    if cuts[0] < cuts[1]:  # or else under 1 in 100 differ, and cutting would leave nothing
+        low, high = cuts
     scale = Scale(low=low, high=high)
     if values.min() >= 0 and _skew(scale(values), share) > 1:
         positive = values > 0
-        shift = 0.0 if low > 0 else float(f"{_quantiles(values[positive], share[positive], [0.1])[0]:.3g}")
+        shift = 0.0 if low > 0 else rounded(_quantiles(values[positive], share[positive], [0.1]), 0).item()
         options = (scale.model_copy(update={"transform": name, "shift": shift}) for name in ("sqrt", "log"))
         scale = min(options, key=lambda option: round(abs(_skew(option(values), share)), 9))
-    return scale.model_copy(update={"knots": _knots(scale(values), share)}) if curved else scale
+    return _with_knots(scale, values, share, low, high) if curved else scale
 
 
 def _orthonormal(basis: np.ndarray, share: np.ndarray) -> np.ndarray:
@@ -114,8 +114,13 @@ def make_design(
     plain: bool,
     splines: Sequence[int] = (),
     products: Sequence[tuple[int, int]] = (),
+    people: np.ndarray | None = None,
 ) -> Design:
-    """`predictors` gives each one's columns of `x`, and the other arguments name predictors by position."""
+    """`predictors` gives each one's columns of `x`, and the other arguments name predictors by position.
+
+    With `people`, no cut or knot is nearer the end than the fifth of them.
+    """
+    ranges = np.transpose((x.min(axis=0), x.max(axis=0)) if people is None else ends(x, people)).tolist()
     x, share, scales = np.asfortranarray(x), weight / weight.sum(), {}
     curves = not plain and (~categorical).sum() <= MOST_CURVES
     factors: list[tuple[Factor, ...]] = []
@@ -126,9 +131,9 @@ def make_design(
             basis, rising = x[:, [column for column, _ in own]], np.ones((1, 1))
             turn = _standardising(basis, share) if plain else _shrunken_levels(basis, share)
         else:
-            values = x[:, columns[0]]
-            scale = Scale(knots=_knots(values, share) if j in splines else ())
-            scales[columns[0]] = scale = scale if plain else tamed_scale(values, share, curves)
+            values, span = x[:, columns[0]], ranges[columns[0]]
+            scale = _with_knots(Scale(), values, share, *span) if j in splines else Scale()
+            scales[columns[0]] = scale = scale if plain else tamed_scale(values, share, curves, *span)
             basis, rising = scale.basis(values), scale.slopes()
             own = [Factor(columns[0], curve) for curve in range(basis.shape[1])]
             turn = _orthonormal(basis, share) * [1, 1, 0.5][: len(own)] * _rarity(basis[:, 0], share)

@@ -18,13 +18,15 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from riskcore.models.regression.design import Design, make_design
 from riskcore.models.regression.likelihoods import Binomial, Likelihood, Partial
 from riskcore.models.regression.solver import Solution, averaged_by_evidence, maximum_likelihood
+from riskcore.models.risk.coarse import PLAIN_STEPS, coarse_equation, event_times, round_times
+from riskcore.models.risk.ends import ends
 from riskcore.models.risk.equation import Cause, Equation
 from riskcore.models.risk.terms import Scale, Terms
 from riskcore.stats.learners.base import checked_weights
 from riskcore.stats.metrics import calibration_line, censoring_weights, logit
 from riskcore.stats.metrics.censoring import COMPETING, EVENT
 
-#: Besides the horizons, a shrunken equation's baseline has so many even steps, few enough to print.
+#: Besides the horizons, a shrunken equation's baseline has at most so many even steps, few enough to print.
 STEPS = 20
 
 
@@ -61,7 +63,7 @@ class _Equation(BaseEstimator):
         self.products = products
         self.errors = errors
 
-    def _design(self, x: np.ndarray, weight: np.ndarray) -> Design:
+    def _design(self, x: np.ndarray, weight: np.ndarray, people: np.ndarray | None) -> Design:
         grouped = {column for columns in self.categories for column in columns}
         numbers = [[column] for column in range(x.shape[1]) if column not in grouped]
         self.predictors_ = sorted([*map(list, self.categories), *numbers])
@@ -75,7 +77,7 @@ class _Equation(BaseEstimator):
         categorical = np.array([columns[0] in grouped for columns in self.predictors_])
         splines = [position[column] for column in self.splines]
         return make_design(
-            x, weight, self.predictors_, categorical, directions, self.plain, splines, products
+            x, weight, self.predictors_, categorical, directions, self.plain, splines, products, people
         )
 
     def _regress(self, design: Design, likelihood: Likelihood) -> Regression:
@@ -142,11 +144,13 @@ class LogisticEquation(ClassifierMixin, _Equation):
         sample_weight: ArrayLike | None = None,
         groups: np.ndarray | None = None,
         target: np.ndarray | None = None,
+        people: np.ndarray | None = None,
     ) -> Self:
         """A weight counts as that many rows.
 
         `groups` names the independent units, and asks for sandwich errors. `target` is the linear predictor
         of a larger model from which these columns were selected, and undoes the selection's overfitting.
+        With `people`, a number that one person's rows share, the equation describes no fewer than five.
         """
         x, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
@@ -158,7 +162,8 @@ class LogisticEquation(ClassifierMixin, _Equation):
         x, label, weight = x[used], label[used], weight[used]
         if label.min() == label.max():
             raise ValueError("The training rows hold only one class. Give rows with and without the event.")
-        fit = self._regress(self._design(x, weight), Binomial(label, weight))
+        design = self._design(x, weight, None if people is None else people[used])
+        fit = self._regress(design, Binomial(label, weight))
         coefficients = _drawn_toward(fit, None if target is None else target[used], weight).copy()
         linear = fit.design.z @ coefficients
         coefficients[0] += brentq(lambda shift: weight @ (label - expit(linear + shift)), -100, 100)
@@ -244,6 +249,7 @@ class CoxEquation(_Equation):
         sample_weight: ArrayLike | None = None,
         groups: np.ndarray | None = None,
         target: np.ndarray | None = None,
+        people: np.ndarray | None = None,
     ) -> Self:
         """`y` has two columns: the time, and 0 for censored, 1 for the event or 2 for a competing event."""
         x, exits = validate_data(self, X, y, dtype=np.float64, multi_output=True, y_numeric=True)
@@ -258,11 +264,13 @@ class CoxEquation(_Equation):
         if EVENT not in status:
             raise ValueError("The training rows hold no event.")
         horizons, entry = np.array(self.horizons, float), None if self.entry is None else x[:, self.entry]
-        first = 0 if entry is None else np.floor(entry.min())
-        # The plain regression steps at every event, as other software does.
+        people, first = None if people is None else people[used], 0.0
+        if entry is not None:
+            first = np.floor(entry.min() if people is None else ends(entry[:, None], people)[0].item())
+        # The plain regression steps at every event, as other software does, until its `people` are hidden.
         steps = time[status > 0] if self.plain else np.linspace(first, horizons.max(), STEPS + 1).round(6)
         times = np.union1d([0, first, *horizons], steps[steps < horizons.max()])
-        design, fits, causes = self._design(x if self.entry_term else x[:, :-1], weight), [], []
+        design, fits, causes = self._design(x if self.entry_term else x[:, :-1], weight, people), [], []
         for code in (each for each in (EVENT, COMPETING) if each in status):
             own = design if code == EVENT else design.reversed()
             likelihood = Partial(time, status == code, weight, entry)
@@ -282,6 +290,12 @@ class CoxEquation(_Equation):
         self.equation_ = Equation(
             terms, tuple(causes), times, horizons, self.plain, np.zeros((len(horizons), 2)), entry=self.entry
         )
+        if people is not None:
+            events = [event_times(time, status == code, people) for code in (EVENT, COMPETING)[: len(causes)]]
+            offered = round_times(first, horizons.max(), PLAIN_STEPS) if self.plain else times
+            self.equation_ = coarse_equation(
+                self.equation_, events, offered, first, x if self.errors else None
+            )
         if self.errors and not self.plain:
             for misfit, horizon, risk in zip(
                 self.equation_.misfit, horizons, self.equation_.risks(x).T, strict=True

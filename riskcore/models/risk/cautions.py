@@ -33,6 +33,7 @@ def cautions(
                 said = slip_sentence(model, column.name, cells[row])
                 found[row].append(Notice.of("slip", column.name, name=column.label, said=said))
             cells = np.where(slipped, np.nan, cells)
+        least, most = profile.covered
         if profile.low is None or profile.high is None:
             continue
         ends: dict[str, Any] = {
@@ -40,7 +41,7 @@ def cautions(
             "high": shown(profile.high),
             "clipped": column not in feeders and not model.encoder.extrapolates,
         }
-        for row in np.flatnonzero((cells < profile.low) | (cells > profile.high)).tolist():
+        for row in np.flatnonzero((cells < least) | (cells > most)).tolist():
             found[row].append(
                 Notice.of(outside, column.name, name=column.title, value=shown(cells[row]), **ends)
             )

@@ -8,6 +8,7 @@ linearly, and that a gap says nothing more about the patient.
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from riskcore.base.tasks import Result
 from riskcore.data.cohort.schema import Column
 from riskcore.models.risk.covariance import WIDE, Covariance, Factored, Full
 from riskcore.models.risk.directed import obeying
+from riskcore.models.risk.ends import ends
 
 #: In place of a level: the column holds the number itself, or says whether a dose was given at all.
 NUMBER, GIVEN = -1, -2
@@ -50,6 +52,7 @@ class Encoder:
     #: For each encoded column: its predictor, and the level that it indicates, or NUMBER or GIVEN.
     owner: np.ndarray
     level: np.ndarray
+    #: A number's `ends`. All else is learnt from values cut at these, so no extreme patient dominates it.
     low: np.ndarray
     high: np.ndarray
     mean: np.ndarray
@@ -72,14 +75,19 @@ class Encoder:
         levels: np.ndarray,
         yes_no: Sequence[int] = (),
         sampling: np.ndarray | None = None,
+        people: np.ndarray | None = None,
     ) -> "Encoder":
+        """Rows of one person share a number in `people`. A dose is `yes_no` too if five differ in that."""
+        given = np.less(*ends(np.sign(values[:, list(yes_no)].clip(0)), people))
         layout = [
             (j, i) for j, k in enumerate(levels) for i in ([NUMBER] if k == 0 else range(int(k == 2), k))
         ]
-        owner, level = np.array(layout + [(j, GIVEN) for j in yes_no]).T
+        owner, level = np.array(layout + [(j, GIVEN) for j in compress(yes_no, given)]).T
         x = _encode(values, owner, level)
         x[:, np.isnan(x).all(axis=0)] = 0.0
-        low, high = np.nanmin(x, axis=0), np.nanmax(x, axis=0)
+        low, high, number = np.nanmin(x, axis=0), np.nanmax(x, axis=0), level == NUMBER
+        low[number], high[number] = ends(x[:, number], people)
+        x = np.clip(x, low, high)
         mean, scale = np.nanmean(x, axis=0), np.where(high > low, np.nanstd(x, axis=0), 1.0)
         z, doubt = np.nan_to_num((x - mean) / scale), np.zeros(1)
         weight = np.ones(len(x)) if sampling is None else sampling / sampling.mean()

@@ -14,6 +14,7 @@ from scipy.special import expit
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Frozen
 from riskcore.base.notices.study import XGBOOST_REMEDY
+from riskcore.base.privacy import fewest_people
 from riskcore.base.tasks import Result
 from riskcore.models.risk.encoder import GIVEN, NUMBER, Encoder
 from riskcore.models.risk.equation import Equation
@@ -62,9 +63,11 @@ class MemberInput(NamedTuple):
 
     x: np.ndarray
     signs: np.ndarray
+    #: The mean number of rows that one person has.
+    rows_each: float = 1.0
 
     def rows(self, chosen: np.ndarray) -> "MemberInput":
-        return MemberInput(self.x[chosen], self.signs)
+        return self._replace(x=self.x[chosen])
 
 
 def linear_terms(encoder: Encoder, interactions: np.ndarray) -> list[tuple[int, ...]]:
@@ -132,12 +135,13 @@ def fit_trees(trees: Trees, view: MemberInput, label: np.ndarray, weight: np.nda
         "base_score": rate,
         "seed": seed,
         "nthread": 1,
+        # A row adds at most a quarter to a boosted leaf's weight.
+        "min_child_weight": fewest_people() * view.rows_each / (1 if trees.forest else 4),
     }
     if view.signs.any():
         options["monotone_constraints"] = tuple(view.signs.tolist())
     if trees.forest:  # squared error makes each leaf the share of events in it, and its weight the rows in it
-        options |= {"objective": "reg:squarederror", "num_parallel_tree": trees.rounds}
-        options |= {"lambda": 0, "min_child_weight": 5}
+        options |= {"objective": "reg:squarederror", "num_parallel_tree": trees.rounds, "lambda": 0}
     rows = xgboost.DMatrix(view.x[used], label[used], weight=weight[used] / weight[used].mean(), nthread=1)
     booster = xgboost.Booster(options, [rows])
     for turn in range(1 if trees.forest else trees.rounds):  # `train` would add a tenth, for its callbacks

@@ -13,12 +13,23 @@ Value = float | str
 
 
 class Profile(Frozen):
-    """A column in the cohort: its median or commonest level and, for a number, its range."""
+    """A column in the cohort: its median or commonest level and, for a number, the `ends` of its range."""
 
     typical: Value | None = None
     low: float | None = None
     high: float | None = None
     whole: bool = False
+    #: A few patients lie beyond the ends. This is how far they are likely to, going by the others.
+    reach: tuple[float, float] | None = None
+    #: Whether some lie far beyond even that, below and above, so that no value there is surely a slip.
+    long_tails: tuple[bool, bool] = (False, False)
+
+    @property
+    def covered(self) -> tuple[float, float] | tuple[None, None]:
+        """The values for which the model needs no warning."""
+        if self.low is None or self.high is None:
+            return None, None
+        return self.reach or (self.low, self.high)
 
 
 class WorkedExample(Frozen):
@@ -64,6 +75,10 @@ class ModelMetadata(Frozen):
     dose_volumes: tuple[DoseVolume, ...] | None = None
     #: On the scale of age: the inputs that are ages which a patient has passed. None as above.
     past_ages: tuple[str, ...] | None = None
+    #: It describes no group of fewer people than this. 0 where it was made without that care.
+    fewest_people: int = 0
+    #: How many it learnt from, where that was noted.
+    people: int | None = None
 
     @property
     def paper(self) -> Published:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.base.errors import RiskcoreError
+from riskcore.base.privacy import fewest_people
 from riskcore.base.tasks import Result
 from riskcore.data.cohort import compute
 from riskcore.data.cohort.schema import Column
@@ -205,7 +206,9 @@ class RiskModel:
         """A copy whose function is the `update` of this one's, with another cohort's observed risks."""
         horizons = tuple(self.metadata.horizons[i] for i in update.at)
         arrays = {f"update{self._updates}.{name}": getattr(update, name) for name in _UPDATE}
-        metadata = self.metadata.model_copy(update={"horizons": horizons, "average": average})
+        fewest = min(self.metadata.fewest_people, fewest_people())
+        changes = {"horizons": horizons, "average": average, "fewest_people": fewest}
+        metadata = self.metadata.model_copy(update=changes)
         return RiskModel(metadata, self.arrays | arrays | incidence).sealed()
 
     def sealed(self) -> "RiskModel":

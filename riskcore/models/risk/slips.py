@@ -44,14 +44,18 @@ def size_of(model: RiskModel, name: str) -> Size:
         most = _MOST_GRAY if column.unit == "Gy" else _OLDEST if in_years and column.label == "Age" else inf
         return Size(-inf, most, 0, most / 2 if column.unit == "Gy" else most, most / 4, factors)
     middle = profile.typical if isinstance(profile.typical, float) else (low + high) / 2
-    if low < 0 or high <= 0:
-        reach = _FURTHEST * (high - low) or inf
-        return Size(low - reach, high + reach, low, high, middle, factors)
-    most = high * (min(max(high / middle, _NEAREST), _FURTHEST) if middle > 0 else _FURTHEST)
-    # Only values that keep well clear of zero can be too small. Any plan may spare an organ altogether.
-    is_clear = low >= middle / 4 > 0 and column.unit != "Gy"
-    least = min(low / _NEAREST, middle / (30 if column.unit == "cGy" else 6)) if is_clear else -inf
-    return Size(least, most, low, high, middle, factors)
+    lowest, highest = profile.reach or (low, high)
+    if lowest < 0 or high <= 0:
+        far = _FURTHEST * (high - low) or inf
+        least, most = lowest - far, highest + far
+    else:
+        times = min(max(high / middle, _NEAREST), _FURTHEST) if middle > 0 else _FURTHEST
+        most = max(high * times, _NEAREST * highest)
+        # Only values that keep well clear of zero can be too small. Any plan may spare an organ altogether.
+        is_clear = low >= middle / 4 > 0 and column.unit != "Gy"
+        least = min(lowest / _NEAREST, middle / (30 if column.unit == "cGy" else 6)) if is_clear else -inf
+    below, above = profile.long_tails  # no patient of the cohort itself is taken for a slip
+    return Size(-inf if below else least, inf if above else most, lowest, highest, middle, factors)
 
 
 def slip_sentence(model: RiskModel, name: str, value: float) -> str:

@@ -12,7 +12,7 @@ from riskcore.actions.jobs.drafts import Draft
 from riskcore.base.notices import Notice
 from riskcore.base.notices.visits import OF_THE_COHORT
 from riskcore.ui import link
-from riskcore.ui.cohort import fields, files, predictors
+from riskcore.ui.cohort import fields, files, pointers, predictors
 from riskcore.ui.cohort.stages import Stages
 from riskcore.ui.cohort.visits import outcome as visit_outcome
 
@@ -59,6 +59,16 @@ def _go(label: str, step: str, stages: Stages, notice: Notice) -> None:
 
 def _leave_out(stages: Stages, notice: Notice) -> None:
     answer("Leave it out", partial(predictors.ticked, stages, [str(notice.column)], wanted=False), notice)
+
+
+def _keep(stages: Stages, notice: Notice) -> None:
+    keep = partial(predictors.ticked, stages, [str(notice.column)], wanted=True)
+    answer("Keep it: it is a measurement", keep, notice)
+
+
+def _merge(stages: Stages, notice: Notice) -> None:
+    if any(each.pool for each in pointers.rare_in(stages, [str(notice.column)])):
+        answer("Merge them", partial(pointers.pooled, stages, [str(notice.column)]), notice)
 
 
 def _proposal(stages: Stages, notice: Notice) -> None:
@@ -154,9 +164,9 @@ QUESTIONS = {
         "Keep it: it is known by then",
         _leave_out,
     ),
-    "looks_like_id": Question(
-        "Is “{name}” a measurement?", Gravity.HOLDS_UP, "Keep it: it is a real measurement", _leave_out
-    ),
+    "record_number": Question("", Gravity.VALUES, answers=_keep, decided=True),
+    "rare_values": Question("", Gravity.VALUES, answers=_merge, decided=True),
+    "few_differ": Question("", Gravity.VALUES, answers=_merge, decided=True),
     **dict.fromkeys(OF_THE_COHORT, _VISITS),
     **dict.fromkeys((each for each in OF_THE_COHORT if each.startswith("repeated_ids")), _REPEATS),
     **dict.fromkeys(("repeated_ids", "ids_missing", "repeated_patients"), _REPEATS),

@@ -76,9 +76,13 @@ def _thinning(stages: Stages, groups: Sequence[pointers.Duplicates]) -> None:
 
 def pooled(stages: Stages, names: Sequence[str], draft: Draft) -> Draft:
     """The draft with these predictors' rare levels pooled. One with nothing left to tell apart goes."""
+    return _with_pools(stages, rare_in(stages, names), draft)
+
+
+def rare_in(stages: Stages, names: Sequence[str]) -> list[pointers.RareLevels]:
     columns = [stages.whole.column(name) for name in names]
-    rare = pointers.rare_levels(columns, coded(stages.analysed.table, columns))
-    return _with_pools(stages, rare, draft)
+    people = stages.prepared.patient if stages.prepared else None
+    return pointers.rare_levels(columns, coded(stages.analysed.table, columns), people)
 
 
 def _with_pools(stages: Stages, rare: Sequence[pointers.RareLevels], draft: Draft) -> Draft:
@@ -99,7 +103,8 @@ def _pooling(stages: Stages, rare: Sequence[pointers.RareLevels]) -> None:
     plan += [f"Nothing is left to tell apart in {_labels(stages, lone)}, which can go."] if lone else []
     levels = count(sum(len(each.levels) for each in rare), "level")
     _suggest(
-        f"**{levels} with {pointers.HANDFUL} patients or fewer** can have no steady effect. {' '.join(plan)}",
+        f"**{levels} with {pointers.handful()} patients or fewer** can have no steady effect. "
+        + " ".join(plan),
         "Pool the rare levels" if pools else "Leave that out" if len(lone) == 1 else "Leave those out",
         partial(_with_pools, stages, rare),
     )

@@ -42,7 +42,9 @@ def _left_out(stages: Stages) -> dict[str, LeftOut]:
     unreachable = {
         each.column: _OUT_OF_REACH for each in notices if each.code == "out_of_reach" and each.column
     }
-    return stages.left_out(stages.sketch) | unreachable
+    # Only the prepared study knows which rows are one person.
+    few = {str(each.column): LeftOut(each.code, each.facts) for each in notices if each.code == "few_differ"}
+    return stages.left_out(stages.sketch) | unreachable | few
 
 
 def _by_default(stages: Stages) -> dict[str, LeftOut]:

@@ -69,9 +69,7 @@ def field(
         hold(key, pd.Timestamp(day).date() if day else None)
         st.date_input(value=None, min_value=date(1900, 1, 1), max_value=date(2100, 1, 1), **common)
     else:
-        known = (
-            None if profile.low is None else f"In the cohort: {shown(profile.low)} to {shown(profile.high)}."
-        )
+        known = None if profile.low is None else f"Usually {shown(profile.low)} to {shown(profile.high)}."
         _text(value, fault, placeholder=empty, help=known, **common)
 
 

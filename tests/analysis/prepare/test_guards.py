@@ -4,6 +4,7 @@ import pytest
 from scipy.special import expit
 
 from riskcore.analysis.prepare.guards import guards
+from riskcore.analysis.prepare.record_numbers import sign_of_id
 from riskcore.data.cohort import Column, derive, read_cohort
 from riskcore.data.examples import example
 
@@ -18,6 +19,11 @@ def warnings_for(values, label=EVENT):
     table = pd.DataFrame({"x": values})
     column = Column(name="x", label="The column", kind=KINDS.get(table["x"].dtype.kind, "categorical"))
     return guards(table, [column], label)
+
+
+def record_numbers(cohort):
+    numbers = (column.name for column in cohort.columns if column.kind == "numeric")
+    return [name for name in numbers if sign_of_id(cohort.table[name].dropna().to_numpy())]
 
 
 def flagged(cohort, outcome, event, code="leak", drop=()):
@@ -81,8 +87,10 @@ def test_numbers_that_look_like_ids():
         rng.permutation(PATIENTS) + 500,
         rng.choice(30_000, PATIENTS, replace=False),
         rng.integers(10**9, 10**10, PATIENTS),
+        rng.integers(1, 10**7, 400),
+        rng.integers(10**4, 10**5, 200),
     ):
-        assert [notice.code for notice in warnings_for(numbers)] == ["looks_like_id"]
+        assert sign_of_id(numbers.astype(float))
 
 
 @pytest.mark.parametrize("patients", [30, 200, 2000])
@@ -93,8 +101,10 @@ def test_whole_number_measurements_do_not(patients):
         rng.normal(3400, 500, patients),
         rng.lognormal(9, 1, patients),
         rng.uniform(0, 3650, patients),
+        rng.normal(250, 60, patients).round().clip(20) * 1000,
+        rng.lognormal(11.5, 2, patients),
     ):
-        assert warnings_for(numbers.round(), np.arange(patients) % 5 == 0) == []
+        assert sign_of_id(numbers.round()) is None
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -102,8 +112,8 @@ def test_whole_number_measurements_do_not(patients):
 def test_the_examples_pass(name, seed):
     made = example(name, seed)
     cohort, spec = derive(made.cohort, made.spec.derived), made.spec
-    for code in ("leak", "looks_like_id"):
-        assert flagged(cohort, spec.outcome, spec.event, code, drop=["age_at_exit"]) == {}
+    assert flagged(cohort, spec.outcome, spec.event, drop=["age_at_exit"]) == {}
+    assert record_numbers(cohort) == []
 
 
 def test_the_leaks_in_public_files(shared):
@@ -135,5 +145,5 @@ def test_the_leaks_in_public_files(shared):
 )
 def test_no_predictor_of_a_real_cohort_is_flagged(shared, name):
     cohort = read_cohort(shared / f"cohorts/{name}.csv")
-    for code in ("leak", "looks_like_id"):
-        assert flagged(cohort, cohort.columns[-1].name, "yes", code, drop=["patient_id"]) == {}
+    assert flagged(cohort, cohort.columns[-1].name, "yes", drop=["patient_id"]) == {}
+    assert record_numbers(cohort) == []

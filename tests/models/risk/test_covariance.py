@@ -50,4 +50,6 @@ def test_a_wide_table_keeps_a_small_model_that_still_fills_gaps():
     seen = np.where(gaps, np.nan, values)
     encoder = Encoder.from_arrays(Encoder.fit(seen[:120], np.zeros(600, int)).to_arrays())
     assert max(array.size for array in encoder.to_arrays().values()) == FACTORS * 600
-    assert (encoder.fill(seen) - values)[120:][gaps[120:]].std() < 0.56  # the best that can be is 0.5
+    assert (encoder.fill(seen) - encoder.encode(values))[120:][
+        gaps[120:]
+    ].std() < 0.56  # the best that can be is 0.5

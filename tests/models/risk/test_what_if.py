@@ -32,7 +32,7 @@ def model_of(cohort, names):
         horizons=(None,),
         average=(0.1,),
         short_form=(),
-        profiles=profiles(table, inputs, np.ones(len(table)), encoder, inputs),
+        profiles=profiles(table, inputs, np.ones(len(table)), np.arange(len(table)), encoder, inputs),
         groups=(),
         implied={},
         orders=cohort_orders(table, inputs),
@@ -59,10 +59,14 @@ def faults(plan):
     return np.minimum(dose[:, None] - dose, volume[:, None] - volume).max(), abs(area - plan[MEAN])
 
 
-def within_bounds(model, plan):
-    return all(
-        model.metadata.profiles[n].low <= v <= model.metadata.profiles[n].high for n, v in plan.items()
-    )
+def within_bounds(model, plan, *given):
+    """In the usual range, or no further beyond it than one of the `given` plans."""
+    profiles = model.metadata.profiles
+    ends = {
+        n: [profiles[n].low, profiles[n].high, *(each.get(n, profiles[n].low) for each in given)]
+        for n in plan
+    }
+    return all(min(ends[n]) <= value <= max(ends[n]) for n, value in plan.items())
 
 
 def test_a_fifth_less_mean_dose_is_a_possible_curve_for_every_patient(mandible):
@@ -72,7 +76,7 @@ def test_a_fifth_less_mean_dose_is_a_possible_curve_for_every_patient(mandible):
         rise, missed = faults(cut)
         assert rise <= max(faults(plan)[0], 0.005)  # three of the cohort's own rows are off by 0.02 Gy
         assert missed < 0.15
-        assert within_bounds(model, cut)
+        assert within_bounds(model, cut, plan, {MEAN: cut[MEAN]})
         assert set(broken(model.metadata.orders, cut)) == set()
 
 
@@ -110,7 +114,7 @@ def test_any_one_or_two_columns_taken_from_another_patient_give_a_possible_curve
         names = random.choice(list(curve.points), 1 + turn % 2, replace=False)
         new = changed(model, plan, {name: other[name] for name in names})
         assert all(new[name] == other[name] for name in names)
-        assert within_bounds(model, new)
+        assert within_bounds(model, new, plan, other)
         assert not curve.conflicts(np.array([[new[name] for name in curve.points]]))[0], (turn, names)
 
 
@@ -166,7 +170,7 @@ def test_a_follower_keeps_the_orders_and_bounds_of_the_cohort():
         for name, value in (("tumour_mm", 8.0), ("invasive_mm", 8.0), ("core_mm", 50.0)):
             new = changed(model, plan, {name: value})
             assert new["core_mm"] <= new["invasive_mm"] <= new["tumour_mm"]
-            assert within_bounds(model, new)
+            assert within_bounds(model, new, plan, dict.fromkeys(plan, value))
     values = model.values(odd := [{"tumour_mm": 20.0, "invasive_mm": 21.0}])
     (notice,) = cautions(model, odd, values, model.encoder.surprise(values))[0]
     assert notice.message.startswith("Invasive is above Tumour")

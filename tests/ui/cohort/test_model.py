@@ -40,6 +40,17 @@ def test_one_click_thins_pools_and_directs_and_nothing_is_assumed(visit):
     assert not page.widgets("Pool the rare")
 
 
+def test_rare_values_can_be_merged_and_a_record_number_kept(visit):
+    table = table_with_duplicates().assign(Fallnummer=np.random.default_rng(0).integers(10**6, 10**7, 400))
+    page = CohortPage.of(visit, table).set("Outcome", "toxicity")
+    assert page.says("caption", 'counts as unknown, so that the model gives nobody away: "lip" and "palate"')
+    assert page.says("caption", "looks like a record number")
+    assert "Fallnummer" not in names(page)
+    page.click("Merge them").click("Keep it: it is a measurement")
+    assert {"Fallnummer", "site (pooled)"} <= set(names(page))
+    assert not page.says("caption", "counts as unknown")
+
+
 def test_a_pooled_category_is_asked_for_by_its_own_levels():
     table = table_with_duplicates()
     pool = {"kind": "pool", "name": "place", "column": "site", "levels": ["lip", "palate"]}

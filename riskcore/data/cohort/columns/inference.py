@@ -150,6 +150,8 @@ def _describe(draft: Column, cells: Cells, known: np.ndarray, guess: Guess, over
         fields |= _categories(draft, cells, known if guess.allowed is None else guess.allowed)
         if guess.reason and not fields["codes"] and not all(x.endswith(".0") for x in cells.texts(known)):
             fields["levels"] = in_order(cells.texts(known))  # 250.0 and 250.00 are two diagnoses
+        if override.rename:
+            fields["former_rows"] = _level_rows(cells, known, draft.model_copy(update=fields))
         fields |= _renamed(fields["levels"], fields["codes"], override.rename)
     return draft.model_copy(
         update=fields | {"unit": unit if override.unit is None else override.unit.strip()}
@@ -201,6 +203,13 @@ def _categories(draft: Column, cells: Cells, known: np.ndarray) -> dict[str, Any
     if declared and not draft.levels and not is_yes_no(levels):
         levels = tuple(dict.fromkeys((*declared, *in_order(levels))))
     return {"levels": levels, "codes": tuple(codes)}
+
+
+def _level_rows(cells: Cells, known: np.ndarray, column: Column) -> tuple[tuple[str, int], ...]:
+    match, rows = matcher(column.levels, column), Counter[str | None]()
+    for text, number in zip(cells.texts(known), cells.counts[known].tolist(), strict=True):
+        rows[match(text)] += number
+    return tuple((level, rows[level]) for level in column.levels)
 
 
 def _renamed(

@@ -426,6 +426,8 @@ class Pool(_OneColumn):
         if inputs.column(self.column).kind != "categorical":
             raise RiskcoreError(f'"{self.column}" has no levels to pool. Choose a column of categories.')
         own, pooled = pd.Series(inputs.values(self.column), dtype="str"), self._pooled(inputs)
+        if (source := inputs.column(self.column)).pooled:
+            own = own.where(own.isin(source.levels) | own.isna(), source.unnamed)
         return [own.mask(own.isin(pooled), own.map(pooled).astype("str")).array]
 
     def fields_of(self, output: str, inputs: Inputs) -> dict[str, Any]:

@@ -36,6 +36,8 @@ _COMPARE = {
 }
 _SIGNS = {">=": "≥", "<=": "≤", "!=": "≠"}
 Answer = Literal["yes", "no", "unknown"]
+#: In a rule that leaves, in place of a level that only a few patients have.
+WITHHELD = "(a rare value)"
 _TRUTH = {"yes": 1.0, "no": 0.0, "unknown": np.nan}
 
 
@@ -219,7 +221,7 @@ def _day(condition: Condition) -> float:
 
 
 def _equality(condition: Condition, column: Column) -> Callable[[str], bool]:
-    if column.kind == "identifier":
+    if column.kind == "identifier" or condition.value == WITHHELD:
         return lambda text: text == condition.value.strip()
     if column.kind == "text":
         return lambda text: level_key(text) == level_key(condition.value)

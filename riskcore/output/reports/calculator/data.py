@@ -131,6 +131,8 @@ def _notices(model: RiskModel) -> dict[str, str]:
     outside = model.metadata.outside_range
     entries = {"outside": outside, "clipped": outside, "unused": "input_unused", "order": "order_broken"}
     entries |= {"unusual": "unusual_combination", "undefined": "undefined", "unnamed": "unnamed_level"}
+    if any(column.pooled for column in model.inputs):
+        entries["unnamed"] = "unnamed_level.pooled"
     return {
         key: Notice.of(entry, clipped=key == "clipped", values=["{value}"], **blanks).message
         for key, entry in entries.items()

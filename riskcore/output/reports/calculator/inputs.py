@@ -87,7 +87,8 @@ class Columns:
         profile, asked = metadata.profiles.get(name, Profile()), not column.sources
         return {
             **column.model_dump(include={"name", "kind", "label", "unit", "levels", "unnamed"}),
-            **profile.model_dump(exclude={"typical"}),
+            **profile.model_dump(include={"low", "high", "whole"}),
+            "covered": profile.covered,
             "title": column.title,
             "asked": asked,
             "hint": self._hint(column, profile),
@@ -136,7 +137,7 @@ class Columns:
         split = (recipe for recipe in self.recipes if isinstance(recipe, recipes.Regimen))
         if drugs := [drug for recipe in split if recipe.column == column.name for drug in recipe.drugs]:
             return f"Join drugs with “+”, or type “none”. It looks for {listed(drugs, 30)}"
-        opening = "Valid from" if self.model.metadata.published else "In the cohort:"
+        opening = "Valid from" if self.model.metadata.published else "Usually"
         return "" if profile.low is None else f"{opening} {shown(profile.low)} to {shown(profile.high)}"
 
     def _probed(self, column: Column, values: Sequence[object]) -> Inputs:

@@ -167,7 +167,7 @@ function cautions({ plan, values }) {
 }
 
 const isOutside = (i, value) =>
-  typeof value === "number" && clip(value, columns[i].low, columns[i].high) !== value;
+  typeof value === "number" && clip(value, ...columns[i].covered) !== value;
 
 /** The known numbers that an equation cannot take, as 0 for a logarithm. */
 function undefinedTerms({ x }) {
