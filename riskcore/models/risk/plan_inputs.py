@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from riskcore.base.formats import capitalised
 from riskcore.data.cohort.derived.recipes import Geud
 from riskcore.data.cohort.schema import Column, PlanMetric
 from riskcore.data.curves import Metric
@@ -33,7 +34,7 @@ def plan_inputs(columns: Sequence[Column], curves: Sequence[DoseVolume]) -> dict
             organ, point = named
             # Such a name does not say with which alpha/beta its doses were converted.
             if not {"eqd2", "bed", "eqd"} & set(organ.split()):
-                source = PlanMetric(structure=organ or UNNAMED, metric=point.metric.name)
+                source = PlanMetric(structure=capitalised(organ) or UNNAMED, metric=point.metric.name)
                 found[column.name] = PlanInput(source, point.scale)
     return found
 
