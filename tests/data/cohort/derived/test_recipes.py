@@ -46,6 +46,8 @@ STORED = {
         "BED (Gy)",
     ),
     "ced": ('{"kind":"ced","name":"CED","drugs":{"melphalan":"n"}}', "CED (mg/m²)"),
+    "geud": ('{"kind":"geud","name":"EUD","a":4.0,"points":{"d_gy":"D50%[Gy]","n":"V5Gy[%]"}}', "EUD (Gy)"),
+    "first_known": ('{"kind":"first_known","name":"Either","columns":["d_gy","d_gy"]}', "Either (Gy)"),
     "regimen": ('{"kind":"regimen","column":"Drugs","drugs":["cisplatin","5-FU"]}', "Drugs: cisplatin"),
     "pool": ('{"kind":"pool","name":"Few","column":"Drugs","levels":["none"]}', "Drugs (pooled)"),
     "sum": ('{"kind":"sum","name":"Twice","columns":["d_gy","d_gy"]}', "Twice (Gy)"),
