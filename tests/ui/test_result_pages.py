@@ -66,7 +66,7 @@ def test_curves_by_risk_group_or_by_a_column(visit, time_study, stored):
 @pytest.mark.parametrize(
     ("fixture", "page", "setting", "view"),
     [
-        ("yes_no_study", "evidence", "view", "benefit"),
+        ("yes_no_study", "evidence", "view", "data"),
         ("yes_no_study", "compare", "exhibit", "trade-off"),
         ("yes_no_study", "predictors", "predictors", "gain"),
         ("time_study", "risk_over_time", "over_time", "groups"),
