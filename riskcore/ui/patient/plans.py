@@ -88,6 +88,7 @@ def _take(
         elif len(state.alternatives) < MOST_SCENARIOS:
             state.add_alternative(label[:40], doses)
             dropped.alternatives.append(state.alternatives[-1])
+            state.linked = False  # a real plan says all that changes, and the patient stays who she is
     st.rerun()
 
 
