@@ -119,8 +119,7 @@ def risk_tables(
 def incidence_table(outcomes: Outcomes, horizons: Sequence[float]) -> pd.DataFrame:
     """Aalen-Johansen risks of the `event` and of a `competing` one, and the number `at_risk`, by `time`.
 
-    The round times at which a chart gives the number at risk are marked `tick`. The `events` and
-    `competing_events` so far are counted, so that a step of a few can be withheld.
+    The round times at which a chart gives the number at risk are marked `tick`.
     """
     last = horizons[-1]
     ticks = round_ticks(last, outcomes)
@@ -129,8 +128,6 @@ def incidence_table(outcomes: Outcomes, horizons: Sequence[float]) -> pd.DataFra
         outcomes.time, outcomes.status, grid, outcomes.sampling, outcomes.curve_entry
     )
     table["tick"] = np.isin(grid, ticks)
-    for code, name in enumerate(("events", "competing_events"), start=1):
-        table[name] = np.searchsorted(np.sort(outcomes.time[outcomes.status == code]), grid, "right")
     if outcomes.stratum.any() and not outcomes.entry.any():
         weights = np.array([outcomes.at(time)[1] for time in grid])
         ended = outcomes.time <= grid[:, None]

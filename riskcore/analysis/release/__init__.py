@@ -42,14 +42,14 @@ def release(
         columns=safe.columns,
         model=safe.model,
         tables=study.tables,
-        validations=study.validations,
+        validations=safe.validations,
         fewest_shown=study.fewest_shown,
     )
     if exact_counts:
         return released
     if study.fewest_shown < fewest_people():
         released = _with_own_counts_withheld(study, released, decisions)
-    found = [release_validation(each, released, decisions) for each in study.validations]
+    found = [release_validation(each, released, decisions) for each in released.validations]
     gone = [each.name for each, left in zip(study.validations, found, strict=True) if left is None]
     said = [Notice.of("validation_withheld", names=gone, fewest=fewest_people())] if gone else []
     return replace(released, validations=tuple(filter(None, found)), notices=(*released.notices, *said))

@@ -1,5 +1,6 @@
 """A study's definition, less what names a patient: in its exclusions, its columns and its notices."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from riskcore.analysis.prepare.flow import Step
@@ -27,11 +28,17 @@ def without_names(own: StudyData, study: StudyData) -> StudyData:
         study = study.with_summary(flow=tuple(_unworded(step, at in at_ids, rare) for at, step in steps))
     used = {spec.outcome, spec.centre, *spec.excluded_on, *study.model.columns}
     used |= {source for column in study.columns for source in column.sources}
+
+    def reworded(notices: Iterable[Notice]) -> tuple[Notice, ...]:
+        return tuple(_without_rules(each.without_cells(), *rare) for each in notices)
+
+    validations = (each.model_copy(update={"notices": reworded(each.notices)}) for each in study.validations)
     return replace(
         study,
+        validations=tuple(validations),
         spec=spec,
         columns=tuple(column if column.name in used else _without_cells(column) for column in study.columns),
-        notices=tuple(_without_rules(each.without_cells(), *rare) for each in study.notices),
+        notices=reworded(study.notices),
     )
 
 

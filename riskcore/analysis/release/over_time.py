@@ -8,33 +8,28 @@ import pandas as pd
 from riskcore.analysis.evidence.drift import alarms
 from riskcore.analysis.release.cells import in_safe_steps, is_small, withheld_rows
 
-#: Of the cohort's fine grid of times, only so many are tried, so that none is an event's own.
-_MOST_TIMES = 40
-
 
 def _order(curve: pd.DataFrame, horizons: Sequence[float | None]) -> np.ndarray:
     """The positions of the times to try: the horizons, the latest first, then the ticks, then the others."""
     at = np.arange(len(curve))
     quoted, ticks = curve["time"].isin(horizons).to_numpy(), curve["tick"].to_numpy()
-    others = ~quoted & ~ticks & (at % max(len(at) // _MOST_TIMES, 1) == 0)
-    return np.r_[at[quoted][::-1], at[ticks & ~quoted], at[others]]
+    return np.r_[at[quoted][::-1], at[ticks & ~quoted], at[~ticks & ~quoted]]
 
 
 def _at_risk(curve: pd.DataFrame, least: int) -> np.ndarray:
     return in_safe_steps(curve["at_risk"].to_numpy(float), least, np.flatnonzero(curve["tick"]))
 
 
-def incidence(table: pd.DataFrame, least: int, horizons: Sequence[float | None]) -> pd.DataFrame:
-    """The cohort's curves and numbers at risk, each only at times that are enough patients apart."""
-    table = table.assign(at_risk=table["at_risk"].where(_at_risk(table, least)))
-    for risk, count in (("event", "events"), ("competing", "competing_events")):
-        shown = in_safe_steps(table[count].to_numpy(float), least, _order(table, horizons))
-        table[[risk, count]] = table[[risk, count]].where(pd.Series(shown, table.index), axis=0)
-    return table[table["tick"] | table[["event", "competing"]].notna().any(axis=1)].reset_index(drop=True)
+def incidence(table: pd.DataFrame, least: int, curves: np.ndarray) -> pd.DataFrame:
+    """The cohort's risks are the safe model's own `curves`, as other steps could be subtracted from those."""
+    times, *risks = curves
+    coarse = (np.interp(table["time"], times, each) for each in risks)
+    columns = dict(zip(("event", "competing"), coarse, strict=True))
+    return table.assign(**columns, at_risk=table["at_risk"].where(_at_risk(table, least)))
 
 
 def group_incidence(table: pd.DataFrame, least: int, horizons: Sequence[float | None]) -> pd.DataFrame:
-    """As `incidence` for each group. The cohort's total would give back a lone gap, so a second goes too."""
+    """Each group's curve in large steps. The cohort's total would give back a lone gap, so a second goes."""
     curves = [rows for _, rows in table.groupby("group", sort=False)]
     curves = [each for each in curves if not each["at_risk"].max() < least]
     events, at_risk = (np.array([each[name] for each in curves], float) for name in ("events", "at_risk"))

@@ -116,7 +116,7 @@ class TableRelease:
         return cohort.moved(table, self.least, self.tables[Table.PERIODS], self.levels)
 
     def incidence(self, table: pd.DataFrame) -> pd.DataFrame:
-        return over_time.incidence(table, self.least, self.horizons)
+        return over_time.incidence(table, self.least, self._study.model.arrays[Table.INCIDENCE])
 
     def incidence_by_risk(self, table: pd.DataFrame) -> pd.DataFrame:
         return over_time.group_incidence(table, self.least, self.horizons)

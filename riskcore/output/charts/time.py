@@ -29,7 +29,6 @@ def incidence_chart(table: pd.DataFrame, axis: str) -> go.Figure:
             y=table[name],
             name=title,
             mode="lines",
-            connectgaps=True,
             line=series(1 - i)["line"] | {"dash": DASHES[i]},
             hovertemplate="%{y:.1%}",
         )

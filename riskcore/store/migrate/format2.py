@@ -141,27 +141,15 @@ def _in_numbers(stored: pd.DataFrame) -> pd.DataFrame:
     return stored.drop(columns="text").assign(kind=kind, count=count, **quartiles)
 
 
-def _events_behind(risk: pd.Series, free: pd.Series, at_risk: pd.Series) -> pd.Series:
-    """About the fewest events that a curve's steps can stand for, as a running total."""
-    known = risk.dropna()
-    steps = known.diff().fillna(known) * at_risk / free[known.index].shift(fill_value=1).clip(lower=1e-9)
-    return steps.cumsum()
-
-
 def _with_events(stored: pd.DataFrame) -> pd.DataFrame:
-    free = 1 - stored["event"] - stored["competing"]
-    events, others = (
-        _events_behind(stored[name], free, stored["at_risk"]) for name in ("event", "competing")
-    )
-    return stored.assign(events=events, competing_events=others)
+    """About the fewest events that the steps of each group's curve can stand for, as a running total."""
 
+    def events(curve: pd.DataFrame) -> pd.Series:
+        risk, at_risk = curve["risk"].dropna(), curve["at_risk"].bfill().fillna(FEWEST_FOLLOWED)
+        before = risk.shift(fill_value=0)
+        return ((risk - before) / (1 - before).clip(lower=1e-9) * at_risk).cumsum()
 
-def _with_events_by_group(stored: pd.DataFrame) -> pd.DataFrame:
-    events = (
-        _events_behind(rows["risk"], 1 - rows["risk"], rows["at_risk"].bfill().fillna(FEWEST_FOLLOWED))
-        for _, rows in stored.groupby("group")
-    )
-    return stored.assign(events=pd.concat(events))
+    return stored.assign(events=pd.concat(events(rows) for _, rows in stored.groupby("group")))
 
 
 #: By table: a column that format 3 added, and what adds it.
@@ -169,8 +157,7 @@ _TABLES: dict[str, tuple[str, Callable[[pd.DataFrame], pd.DataFrame]]] = {
     Table.CENTRES: ("members", _with_members),
     Table.PERIODS: ("members", _with_members),
     Table.TABLE_ONE: ("kind", _in_numbers),
-    Table.INCIDENCE: ("events", _with_events),
-    Table.INCIDENCE_BY_RISK: ("events", _with_events_by_group),
+    Table.INCIDENCE_BY_RISK: ("events", _with_events),
 }
 
 

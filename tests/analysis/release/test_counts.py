@@ -142,7 +142,8 @@ def test_no_curve_over_time_has_a_step_of_a_few_events(planted):
     own, released = planted["time"], release(planted["time"])
     outcomes, curve = own.patients.outcomes, released.tables[Table.INCIDENCE]
     for code, name in ((1, "event"), (2, "competing")):
-        times = curve.dropna(subset=name)["time"]
+        slopes = np.diff(curve[name]) / np.diff(curve["time"])
+        times = curve["time"][1:-1][~np.isclose(slopes[1:], slopes[:-1], rtol=1e-4)]
         assert not steps([((outcomes.status == code) & (outcomes.time <= time)).sum() for time in times])
         assert len(times) > 3
     assert not steps(curve["at_risk"])
@@ -233,7 +234,7 @@ def test_the_flow_and_the_notices_say_that_a_count_is_withheld(planted):
     own, released = planted["yes/no"], release(planted["yes/no"])
     assert "<b>1 left out.</b>" in flow_html(own)
     assert "A few more than 358 rows" in flow_html(released)
-    assert "<b>Some left out.</b> Excluded where the id is one that was listed" in flow_html(released)
+    assert "<b>Some left out.</b> Excluded where a rare value is recorded" in flow_html(released)
     assert [each.code for each in released.notices] == [each.code for each in own.notices]
     for each in (*released.notices, *released.validations[0].notices):
         assert not re.search(r"\b[1-4] (row|patient|value)", each.message)

@@ -2,9 +2,12 @@
 
 import ast
 import inspect
+import json
+import re
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -12,6 +15,7 @@ import riskcore
 from riskcore import open_study, save_study, store
 from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.patient.view import PatientView
+from riskcore.analysis.release import release
 from riskcore.cli import app
 from riskcore.output.reports.calculator.file import calculator
 from riskcore.output.reports.handout import clinicians_copy, handout
@@ -19,14 +23,15 @@ from riskcore.output.reports.meeting.file import meeting_file
 from riskcore.output.reports.study import study_report
 from riskcore.output.reports.word import word_report
 from riskcore.output.wording.equation import whole_text
-from tests.planted import EVENT_TIME, OLDEST, TEXTS, found_in, unpacked
+from tests.doses import lkb_study
+from tests.planted import EVENT_TIME, OLDEST, TEXTS, found_in, planted_study, planted_table, unpacked
 
 RECORD = store.Record(name="Planted")
-PATIENT = {"age": 61.0, "dose_gy": 52.0, "history": "cardiac", "sex": "male"}
 
 
 def on_paper(paper, study):
-    return paper(PatientView(study, PATIENT, study.horizons[-1]), [], "")
+    typical = {name: each.typical for name, each in study.model.metadata.profiles.items()}
+    return paper(PatientView(study, typical, study.horizons[-1]), [], "")
 
 
 #: Every writer, and how it is called with a study.
@@ -52,8 +57,54 @@ OF_NO_STUDY = {
 }
 
 
+def files_of(study):
+    needs_equation = (stated, whole_text)
+    return {
+        writer.__name__: write(study)
+        for writer, write in WRITERS.items()
+        if study.model.equation or writer not in needs_equation
+    }
+
+
+def recalibrated(seed):
+    return planted_study(seed).update(planted_table(seed + 1), method="intercept", event="event").study
+
+
+KINDS = {
+    "plain regression": partial(planted_study, plain=True),
+    "ensemble": partial(planted_study, model="ensemble", validation="split"),
+    "plain Cox": partial(planted_study, timed=True, plain=True),
+    "ensemble over time": partial(planted_study, timed=True, model="ensemble"),
+    "three rows a patient": partial(planted_study, rows_each=3),
+    "recalibrated": recalibrated,
+}
+
+
+@pytest.mark.parametrize(("seed", "kind"), list(enumerate(["yes/no", "time", *KINDS], start=10)))
+def test_no_file_of_any_kind_of_model_holds_a_planted_value(planted, seed, kind):
+    study = planted[kind] if kind in planted else KINDS[kind](seed)
+    assert {name: found for name, file in files_of(release(study)).items() if (found := found_in(file))} == {}
+
+
+def test_no_file_of_an_lkb_model_holds_a_patients_id_dose_or_curve():
+    study = lkb_study()
+    (dose,), patients = study.model.metadata.predictors, study.patients
+    for name, file in files_of(release(study)).items():
+        text = unpacked(file)
+        numbers = np.array(re.findall(r"\d+\.\d{5,}", text), dtype=float)
+        assert not np.isclose(numbers[:, None], patients.table[dose], rtol=1e-9, atol=0).any(), name
+        assert not any(each in text for each in patients.table[study.spec.id]), name
+    assert b"patients/" not in store.export(release(study), RECORD)
+
+
 def test_the_search_finds_them_in_a_file_with_patients(planted):
     assert found_in(store.export_with_patients(planted["time"], RECORD)) == [*TEXTS, OLDEST, EVENT_TIME]
+
+
+def test_a_note_that_became_a_level_is_in_the_owners_study_alone(planted):
+    own = planted["yes/no"]
+    assert "Huntington" in json.dumps([each.levels for each in own.columns])
+    assert "Huntington" not in repr([release(own).columns, release(own).notices, release(own).spec])
 
 
 @pytest.mark.parametrize("writer", WRITERS, ids=lambda each: each.__name__)
@@ -65,7 +116,8 @@ def test_no_writer_takes_the_owners_study(planted, writer):
 def functions_that_call(*calls):
     """The source's outermost functions that make one of these calls, each with all the names that it uses."""
     for path in Path(riskcore.__file__).parent.rglob("*.py"):
-        tree = ast.parse(path.read_text(encoding="utf-8"))
+        source = path.read_text(encoding="utf-8")
+        tree = ast.parse(source if any(f"{each}(" in source for each in calls) else "")
         methods = (each for node in tree.body if isinstance(node, ast.ClassDef) for each in node.body)
         for function in (each for each in (*tree.body, *methods) if isinstance(each, ast.FunctionDef)):
             called = (ast.unparse(node.func) for node in ast.walk(function) if isinstance(node, ast.Call))

@@ -6,9 +6,8 @@ from dataclasses import replace
 from importlib.resources import files
 
 import numpy as np
-import pytest
 
-from riskcore import RiskcoreError, open_study, save_study, store
+from riskcore import open_study, save_study, store
 from riskcore.actions.transfer import export_study
 from riskcore.analysis.release import release
 from riskcore.base.notices import Notice
@@ -68,12 +67,6 @@ def test_a_plain_cox_regression_leaves_out_the_times_of_its_events():
     )
     assert len(events) > 30
     assert not events & numbers
-
-
-def test_a_model_with_more_columns_than_patients_is_refused(yes_no_study):
-    few = yes_no_study.with_summary(people=8)
-    with pytest.raises(RiskcoreError, match=r"no more patients than that.*limit on the number of predictors"):
-        calculator(release(few), RECORD)
 
 
 def test_python_writes_the_name_the_decision_and_the_validations_by_id_or_from_a_file(yes_no_study, tmp_path):

@@ -41,16 +41,12 @@ MOST_COLUMNS = 500
 def refusal(study: StudyData) -> str | None:
     """Why this study can have no calculator, if it cannot."""
     columns = len(study.model.encoder.owner)
-    opening = f"This model has {columns:,} numbers and levels"
-    remedy = "Run the study again with a limit on the number of predictors."
-    if columns > MOST_COLUMNS:
-        return f"{opening}, and a calculator takes up to {MOST_COLUMNS}. {remedy}"
-    if study.model.encoder.loadings.size or (study.origin.learnt_here and columns >= study.summary.people):
-        return (
-            f"{opening}, and no more patients than that. A calculator holds how they go together, from which"
-            f" so few patients could be told. {remedy}"
-        )
-    return None
+    if columns <= MOST_COLUMNS:
+        return None
+    return (
+        f"This model has {columns:,} numbers and levels, and a calculator takes up to {MOST_COLUMNS}. Run the"
+        " study again with a limit on the number of predictors."
+    )
 
 
 def calculator(study: ReleasedStudy, record: Record) -> str:

@@ -32,9 +32,7 @@ def incidence(evidence: Evidence) -> Exhibit:
         f"The event is {words.event(study)}.{competing} Patients who left early count through censoring"
         f" weights (Aalen-Johansen).{_from_first_entry(study)}{joined_points(study)}"
     )
-    data = table.assign(at_risk=table["at_risk"].where(table["tick"])).drop(
-        columns=["tick", "events", "competing_events"]
-    )
+    data = table.assign(at_risk=table["at_risk"].where(table["tick"])).drop(columns="tick")
     figure = time.incidence_chart(table, words.time_axis(study))
     return Exhibit(figure, named(data, study, **time.CURVES), caption)
 
