@@ -50,7 +50,7 @@ def size_of(model: RiskModel, name: str) -> Size:
         least, most = lowest - far, highest + far
     else:
         times = min(max(high / middle, _NEAREST), _FURTHEST) if middle > 0 else _FURTHEST
-        most = max(high * times, _NEAREST * highest)
+        most = times * highest
         # Only values that keep well clear of zero can be too small. Any plan may spare an organ altogether.
         is_clear = low >= middle / 4 > 0 and column.unit != "Gy"
         least = min(lowest / _NEAREST, middle / (30 if column.unit == "cGy" else 6)) if is_clear else -inf
