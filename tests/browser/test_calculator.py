@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from riskcore import import_study, open_study, store
 from riskcore.analysis.patient.view import PatientView, Scenario, cohort_row, entry_inputs
 from riskcore.analysis.release import release
+from riskcore.analysis.safe_model import with_safe_model
 from riskcore.base.formats import shown
 from riskcore.data.cohort.derived.recipes import KINDS
 from riskcore.models.risk import consultation
@@ -133,7 +134,8 @@ def study(request):
 )
 def test_it_equals_predict_on_200_patients_with_gaps(browser, tmp_path, study):
     page = opened(browser, tmp_path, study)
-    assert largest_gap(page, study, made_up(study)) < 1e-6
+    # A stored model cuts a number at its cohort's extreme, which its copy must not hold.
+    assert largest_gap(page, with_safe_model(study), made_up(study)) < 1e-6
     assert (page.faults, page.asked) == ([], [page.url])
 
 

@@ -13,7 +13,12 @@ from riskcore.analysis.prepare.rare import named_inputs
 from riskcore.analysis.safe_model.cuts import SLACKS, with_round_cuts, with_round_thresholds
 from riskcore.analysis.safe_model.levels import without_rare_levels
 from riskcore.analysis.safe_model.traces import Inferred, Traces, traces
-from riskcore.analysis.safe_model.withholding import with_encoder, with_equations, without_estimates
+from riskcore.analysis.safe_model.withholding import (
+    equations,
+    with_encoder,
+    with_equations,
+    without_estimates,
+)
 from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
@@ -135,17 +140,19 @@ def _coarse(equation: Equation, known: Traces, x: np.ndarray) -> Equation:
 
 
 def _with_ranges(model: RiskModel, known: Traces) -> RiskModel:
-    """With new profiles. A number is cut where no cohort of this size can reach, and not at its extremes."""
-    old, encoder, metadata = known.study.model.metadata, model.encoder, model.metadata
+    """With new profiles. A number is cut at its reach or, if somebody is beyond, where nobody can be."""
+    encoder, metadata = model.encoder, model.metadata
     profiles, low, high = known.profiles(model), encoder.low.copy(), encoder.high.copy()
     for at in np.flatnonzero(encoder.level == NUMBER):
+        if any(equation.entry == at for _, equation in equations(model)):
+            continue
         name, far = metadata.predictors[encoder.owner[at]], (np.sqrt(known.rows) + 1) * encoder.scale[at]
-        if profiles[name].low != old.profiles[name].low:
-            low[at] = max(
-                rounded(encoder.mean[at] - far, far, np.floor).item(), -np.inf if low[at] < 0 else 0
-            )
-        if profiles[name].high != old.profiles[name].high:
-            high[at] = rounded(encoder.mean[at] + far, far, np.ceil)
+        least, most = profiles[name].reach or (np.inf, -np.inf)
+        if least > low[at]:
+            least = max(rounded(encoder.mean[at] - far, far, np.floor).item(), -np.inf if low[at] < 0 else 0)
+        if most < high[at]:
+            most = rounded(encoder.mean[at] + far, far, np.ceil).item()
+        low[at], high[at] = least, most
 
     def is_kept(name: str, value: object) -> bool:
         return not model.columns[name].levels or value in model.columns[name].levels

@@ -196,7 +196,7 @@ def test_no_end_cut_or_knot_is_nearer_the_end_than_the_fifth_patient():
         assert np.nanmax(new.model.arrays["check.values"][:, at]) <= values[-5]
     for copy in released(old):
         assert copy.model.metadata.profiles["age"].high < 85
-        assert copy.model.encoder.high[0] > 200
+        assert copy.model.encoder.high[0] in (copy.model.metadata.profiles["age"].reach[1], 260)
 
 
 def test_a_real_extreme_is_neither_refused_nor_cut_from_a_plain_regression():
