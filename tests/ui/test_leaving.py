@@ -51,7 +51,7 @@ def test_the_screen_is_exact_and_a_download_only_when_asked(visit, planted):
         ("yes/no", "evidence", {"view": "performance", "overlay": "nb/rus"}, "roc"),
         ("yes/no", "evidence", {"view": "rivals", "lower": "0.5"}, "ties"),
         ("yes/no", "model", {"part": "input", "curves": "history"}, ""),
-        ("time", "risk_over_time", {"split": "history"}, "incidence_by_group"),
+        ("time", "risk_over_time", {"split": "history"}, "incidence-by-group"),
     ],
 )
 def test_what_is_worked_out_from_the_patients_downloads_too(visit, planted, kind, page, link, key):
