@@ -6,6 +6,7 @@ from decimal import Decimal
 from math import floor, isfinite, log10
 from typing import Any
 
+from riskcore.base.languages import spoken
 from riskcore.base.sentences import Sentence
 
 #: A list names so many items, and counts the rest.
@@ -50,7 +51,8 @@ def cutoff_percent(risk: float) -> float:
 
 def cutoff_text(risk: float) -> str:
     """A cut-off as it is shown: "12.5%", "20%" or "0.25%"."""
-    return f"{cutoff_percent(risk):.9f}".rstrip("0").removesuffix(".") + "%"
+    percent = f"{cutoff_percent(risk):.9f}".rstrip("0").removesuffix(".")
+    return Sentence.PERCENT(number=spoken().number(percent))
 
 
 def listed(items: Iterable[object], most: int = MOST_LISTED) -> str:
@@ -73,8 +75,11 @@ def shown(value: object) -> str:
     """A value as a person would write it."""
     if isinstance(value, float | int):
         size = abs(value)
-        return format(value, ".4g" if size < 1000 or size >= 1e15 else ".0f" if size < 10_000 else ",.0f")
-    return f"{value:%d %b %Y}" if isinstance(value, date) else str(value)
+        style = ".4g" if size < 1000 or size >= 1e15 else ".0f" if size < 10_000 else ",.0f"
+        return spoken().number(format(value, style))
+    if isinstance(value, date):
+        return f"{value:%d %b %Y}" if spoken().is_english else spoken().date(value)
+    return str(value)
 
 
 def with_interval(estimate: Sequence[Any], style: str = ".2f") -> str:

@@ -1,15 +1,48 @@
-"""What the Patient page, the handout and the calculator say, written once.
+"""What the Patient page, the handout and the calculator say, written once. Each is a gettext message.
 
 Python says `Sentence.RISK(will=...)`, and the calculator's script `say("RISK", {will})`. A sentence is whole,
-and each blank has a plain name and no format, since numbers are spelled before they are put in.
+and each blank has a plain name and no format. A pair is a singular and a plural, chosen by `number`.
 """
 
+import re
 from enum import Enum
+from typing import Any
+
+from riskcore.base.languages import Forms, spoken
+
+BLANK = re.compile(r"\{(\w+)\}")
 
 
 class Sentence(Enum):
-    def __call__(self, **blanks: object) -> str:
-        return str(self.value).format(**blanks)
+    def __call__(self, **blanks: Any) -> str:
+        """In the language that is spoken."""
+        forms, language = self.forms, spoken()
+        if not isinstance(forms, str):
+            forms = forms.get(language.locale.plural_form(blanks["number"]), forms["other"])
+
+        def filled(blank: re.Match[str]) -> str:
+            value = blanks[blank[1]]
+            return language.number(f"{value:g}") if isinstance(value, float) else str(value)
+
+        return BLANK.sub(filled, forms)
+
+    @property
+    def english(self) -> tuple[str, ...]:
+        return self.value if self.is_plural else (self.value,)
+
+    @property
+    def is_plural(self) -> bool:
+        return isinstance(self.value, tuple)
+
+    @property
+    def blanks(self) -> set[str]:
+        return set(BLANK.findall(self.english[-1]))
+
+    @property
+    def forms(self) -> Forms:
+        """In the language that is spoken, with its blanks open."""
+        english = {"one": self.value[0], "other": self.value[1]} if self.is_plural else self.value
+        return spoken().sentences.get(self.name, english)
 
     # Counts and lists
     IN_100 = "{number} in 100"
@@ -17,6 +50,19 @@ class Sentence(Enum):
     MORE_THAN_99 = "more than 99"
     AND = "{first} and {last}"
     AND_MORE = "{first} and {number} more"
+    PERCENT = "{number}%"
+
+    # By when
+    OUTCOME_WHEN = "{event} {when}"
+    WITHIN_DAYS = ("within {number} day", "within {number} days")
+    WITHIN_WEEKS = ("within {number} week", "within {number} weeks")
+    WITHIN_MONTHS = ("within {number} month", "within {number} months")
+    WITHIN_YEARS = ("within {number} year", "within {number} years")
+    AGED_DAYS = "by age {number} days"
+    AGED_WEEKS = "by age {number} weeks"
+    AGED_MONTHS = "by age {number} months"
+    AGED_YEARS = "by age {number}"
+    OF_THE_START = "{when} of the start"
 
     # A value that is typed
     UNKNOWN_VALUE = "unknown"
@@ -107,9 +153,33 @@ class Sentence(Enum):
     DIFFERENCE_RANGE = "The change is likely from {low} to {high}."
     NO_DIFFERENCE = "none"
 
+    # Several outcomes
+    OUTCOME = "Outcome"
+    OUTCOMES_GIVEN = "Risks are given for {number} of the {all} outcomes."
+    RULE_MET = "{plan} meets the agreed rule."
+    RULE_NOT_MET = "{plan} does not meet the agreed rule."
+    RULE_OPEN = "The agreed rule cannot be applied to {plan} until every outcome has a risk."
+    RULE_UNSURE = "The likely ranges allow the other answer."
+    RULE_ONE = "{gain} fewer in 100 for {outcomes}, where {least} are asked for."
+    RULE_SUM = "The gains add up to {gain} in 100 over {outcomes}, where {least} are asked for."
+    NOT_A_LEVEL = "This model does not know “{value}” for {label}, so it counts as unknown."
+
     # On the handout alone
     YOUR_RISK = "Your risk"
+    YOUR_RISKS = "Your risks"
     NAME = "Name"
+    MODEL_TRANSLATED = "This text is model-translated (by AI). No native speaker has checked it."
+    THE_PROBLEM = "the health problem that your care team has talked about"
+    PROBLEM_NUMBER = "health problem {number} (ask your care team)"
+    IS_LOWER = "{label} is lower"
+    IS_HIGHER = "{label} is higher"
+    EACH_APART = "Each risk stands by itself. They cannot be added up."
+    PICTURES_OF_EACH = "Each picture shows how many of them will have the problem named beside it."
+    NO_RISK_FOR = "We cannot give you this risk today."
+    PLAN_IS = "{plan}: {changes}."
+    PLAN_DIFFERS = "{plan} is another way to give your treatment."
+    PRESENT_IS = "The present plan is your treatment as it is planned now."
+    MODEL_VERSIONS = "Model versions: {versions}."
     LIKE_YOU = "People like you"
     THINK_OF = "Think of 100 people like you."
     THINK_OF_STILL_WELL = "Think of 100 people like you, who have not had this so far."
@@ -133,7 +203,7 @@ class Sentence(Enum):
     SYNTHETIC = "This tool was built on made-up patients. Do not use it for your care."
     BEST_GUESS = "This is our best guess, based on past patients. It cannot tell what will happen to you."
     NOT_KNOWN_YET = "Some facts about you are not known yet, and they could change this a lot."
-    FIND_OUT_FIRST = "We need to know {inputs} before we can say what this means for your care."
+    FIND_OUT_FIRST = "We need to know more about you before we can say what this means for your care."
     UNUSUAL_FACTS = "Some of the facts we used are unusual, so the guess is less sure."
     NOT_SHOWN_RIGHT = "Tests have not shown that this tool gets the risk right."
     NOT_AN_EFFECT = "A change of plan may not change your risk by as much as shown."

@@ -37,7 +37,7 @@ def export_with_patients(study: StudyData, record: Record) -> bytes:
 
 
 def _archive(study: StudyData, record: Record) -> bytes:
-    """The owner and the share links stay behind. The name, the decisions and the meeting go along."""
+    """The owner and the share links stay behind. The rest of the record goes along."""
     files = pack(study)
     files[RECORD] = sealed(record.model_copy(update={"owner": None, "shares": ()}))
     check_size(sum(map(len, files.values())), record.name)
@@ -90,7 +90,8 @@ def read_export(data: bytes, name: str) -> tuple[StudyData, Record]:
         if record.format < stated:
             raise changed(RECORD)
         _ = study.model.function
-    return study, Record(name=record.name, cutoffs=record.cutoffs, meeting=record.meeting, origin="import")
+    kept = {each: getattr(record, each) for each in ("name", "cutoffs", "meeting", "wordings")}
+    return study, Record(**kept, origin="import")
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -10,6 +10,7 @@ from pydantic import Field
 from riskcore.analysis.evidence.decision import Decision, in_force
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Frozen
+from riskcore.data.wordings import Wording
 from riskcore.store.documents import Document
 from riskcore.store.kept_view import KeptView
 
@@ -64,6 +65,8 @@ class Record(Document):
     #: The views of its meeting, in the order in which they are presented.
     meeting: tuple[KeptView, ...] = ()
     shares: tuple[Share, ...] = ()
+    #: The words for patients, by the code of their language.
+    wordings: dict[str, Wording] = Field(default_factory=dict)
 
     def is_shared_by(self, token: str) -> bool:
         return any(secrets.compare_digest(share.token.encode(), token.encode()) for share in self.shares)

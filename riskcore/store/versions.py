@@ -10,7 +10,7 @@ from riskcore.store.records import Record
 
 
 def create_version(parent: str | None, record: Record, study: StudyData | None = None) -> str:
-    """As `create`, with the owner and the mappings of the `parent`, which is an id or None.
+    """As `create`, with the owner, wordings and mappings of the `parent`, which is an id or None.
 
     The parent is told first. An id that leads nowhere is passed over, but an unknown version would be lost.
     """
@@ -21,7 +21,8 @@ def create_version(parent: str | None, record: Record, study: StudyData | None =
         with suppress(RiskcoreError):  # damaged mappings can be made again
             inherited = mappings(parent)
         folders.update(parent, lambda current: {"newer": (*current.newer, made)})
-        record = record.model_copy(update={"parent": parent, "owner": folders.record(parent).owner})
+        old = folders.record(parent)
+        record = record.model_copy(update={"parent": parent, "owner": old.owner, "wordings": old.wordings})
         with folders.all_or_nothing(folders.create(record, study, made)):
             for name, kept in inherited.items():
                 keep_mapping(made, name, kept)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from riskcore import example, run_study, save_study
 from riskcore.analysis.patient.view import PatientView, Scenario, cohort_row
 from riskcore.base.sentences import Sentence
-from riskcore.output.wording.handout import LONGEST_STEPS
+from riskcore.data.wordings import LONGEST_STEPS
 from riskcore.output.wording.words import percent
 from tests.browser import axe
 from tests.browser.dashboard import choose, enter, new_page, settled

@@ -1,7 +1,7 @@
 """One patient in front of one study: the numbers behind the Patient page and the handout."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -11,6 +11,7 @@ import pandas as pd
 from riskcore.analysis.evidence.population import kinds_excluded
 from riskcore.analysis.patient.predict import exclusion_notices
 from riskcore.analysis.study import ReleasedStudy, StudyData
+from riskcore.data.wordings import Wordings
 from riskcore.models.risk import consultation
 from riskcore.models.risk.consultation import Assessment
 from riskcore.models.risk.model import Plan, Value, roots
@@ -44,6 +45,8 @@ class PatientView:
     made_up: frozenset[str] = frozenset()
     #: The predictors that the clinician does not want given as reasons.
     unticked: frozenset[str] = frozenset()
+    #: The study's words for patients.
+    wordings: Wordings = field(default_factory=dict)
 
     @property
     def index(self) -> int:

@@ -1,10 +1,16 @@
 """Synthetic cohorts that know each patient's true risk. Their effect sizes are invented."""
 
+import tomllib
+from functools import cache
+from pathlib import Path
+
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.examples import desquamation, ovarian, rectum
 from riskcore.data.examples.sheet import Example
+from riskcore.data.spec import Spec
+from riskcore.data.wordings import Wording, Wordings
 
-__all__ = ["DESCRIPTIONS", "NAMES", "Example", "example"]
+__all__ = ["DESCRIPTIONS", "NAMES", "Example", "example", "wordings"]
 
 DESCRIPTIONS = {
     "desquamation": desquamation.DESCRIPTION,
@@ -44,3 +50,14 @@ def example(
     if name == "rectum":
         return rectum.generate(seed, patients or rectum.PATIENTS)
     return desquamation.generate(seed, patients or desquamation.PATIENTS)
+
+
+def wordings(spec: Spec) -> Wordings:
+    """The words for patients that come with the example whose outcome this is. Empty for any other."""
+    return _wordings().get(f"{spec.outcome}: {spec.event}", {})
+
+
+@cache
+def _wordings() -> dict[str, Wordings]:
+    found = tomllib.loads(Path(__file__).with_name("wordings.toml").read_text("utf-8"))
+    return {name: {code: Wording(**own) for code, own in each.items()} for name, each in found.items()}

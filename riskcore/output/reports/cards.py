@@ -10,7 +10,7 @@ from riskcore.base.sentences import Sentence
 from riskcore.output.wording import patient as wording
 from riskcore.output.wording import words
 
-KEY = {"will": Sentence.WILL(), "not": Sentence.WILL_NOT()}
+KEY = {"will": Sentence.WILL, "not": Sentence.WILL_NOT}
 
 
 def card(title: str, risk: float, likely: str = "", bold: str = "", *quiet: str) -> str:
@@ -19,8 +19,8 @@ def card(title: str, risk: float, likely: str = "", bold: str = "", *quiet: str)
     lines = [("line bold", bold), *(("line quiet", line) for line in quiet)]
     return (
         f'<div class="card"><div class="title">{escape(title)}</div>'
-        f'<div class="number">{words.in_100(risk)}</div><div class="range">{escape(likely)}</div>'
-        f'<div class="icons" role="img" aria-label="{Sentence.ICONS(**framed)}">{icons}</div>'
+        f'<div class="number">{escape(words.in_100(risk))}</div><div class="range">{escape(likely)}</div>'
+        f'<div class="icons" role="img" aria-label="{escape(Sentence.ICONS(**framed))}">{icons}</div>'
         + "".join(f'<div class="{kind}">{escape(line)}</div>' for kind, line in lines if line)
         + "</div>"
     )
@@ -35,7 +35,7 @@ def plan_card(patient: PatientView, scenario: Scenario | None, title: str, *line
 
 def styled(*parts: str) -> str:
     """Cards in a row, with their style sheet and what the icons stand for."""
-    key = "".join(f"<span><i class={kind}></i>{text}</span>" for kind, text in KEY.items())
+    key = "".join(f"<span><i class={kind}></i>{escape(text())}</span>" for kind, text in KEY.items())
     return (
         f'<style>{(ASSETS / "icons.css").read_text()}</style><div class="cards">{"".join(parts)}</div>'
         f'<div class="icon-key">{key}</div>'

@@ -14,6 +14,7 @@ from riskcore.analysis.evidence.decision import Decision
 from riskcore.analysis.patient.view import PatientView, Scenario
 from riskcore.analysis.prepare.outcomes import round_times
 from riskcore.analysis.study import require_released
+from riskcore.base.languages import spoken
 from riskcore.base.sentences import Sentence
 from riskcore.output.charts.theme import COLOURS, GREY
 from riskcore.output.reports.cards import cards, plan_card, styled
@@ -26,7 +27,7 @@ from riskcore.output.wording.decision import decision_sentence, review_sentence
 
 _DASHES = ("none", "6 3", "8 3 2 3", "12 4", "12 3 2 3")
 _TEMPLATES = Environment(loader=PackageLoader("riskcore.output.reports"), autoescape=True)
-_TEMPLATES.globals["Sentence"] = Sentence
+_TEMPLATES.globals.update(Sentence=Sentence, spoken=spoken)
 
 
 def handout(
@@ -34,13 +35,13 @@ def handout(
 ) -> str:
     """The patient's A4 page, as HTML. Each plan has the figure and the range that the screen shows."""
     require_released(patient.study)
-    own = plan_card(patient, None, wording.PRESENT if scenarios else Sentence.LIKE_YOU())
+    own = plan_card(patient, None, Sentence.PRESENT_PLAN() if scenarios else Sentence.LIKE_YOU())
     others = (plan_card(patient, each, each.name, plain.compared(patient, each)) for each in scenarios)
     return _TEMPLATES.get_template("handout.html").render(
         today=date.today(),
         opening=plain.opening(patient, scenarios),
         cards=styled(own, *others),
-        reasons=wording.ticked_reasons(patient),
+        reasons=plain.reasons(patient),
         next_steps=next_steps,
         limits=plain.limits(patient, scenarios, decision),
     )

@@ -1,23 +1,78 @@
-"""Which of the catalogue's short, everyday sentences a patient's handout says."""
+"""Which of the catalogue's short, everyday sentences a patient's handout says.
+
+It names an outcome, an input or an action only in the words that were given for patients, in the language
+that is spoken. What has none is left out, or has a neutral sentence.
+"""
 
 from collections.abc import Sequence
 
 from riskcore.analysis.evidence.decision import Decision
 from riskcore.analysis.patient.view import PatientView, Scenario
+from riskcore.base.formats import capitalised
 from riskcore.base.sentences import Sentence
+from riskcore.data.wordings import wording_in
+from riskcore.models.risk.model import roots
 from riskcore.output.wording import patient as wording
+from riskcore.output.wording import words
 from riskcore.output.wording.checks import caveats
 
-#: What fits on the page.
-LONGEST_STEPS = 400
+#: So many changes describe a plan.
+MOST_CHANGES = 2
+
+
+def outcome(patient: PatientView, number: int | None = None) -> str:
+    """What may happen, and by when. `number` tells one that has no words from the others on its sheet."""
+    own = wording_in(patient.wordings)
+    neutral = Sentence.PROBLEM_NUMBER(number=number) if number else Sentence.THE_PROBLEM()
+    when = own.when if patient.horizon is None else wording.by_when(patient)
+    return words.timed(own.outcome or neutral, when)
+
+
+def reasons(patient: PatientView) -> list[tuple[str, str]]:
+    """Each fact about her that is ticked and has words, with the risk that went with it."""
+    own, values = wording_in(patient.wordings), patient.study.model.completed([patient.plan])[0]
+    found = []
+    for reason in (each for each in patient.reasons if each.predictor not in patient.unticked):
+        name = reason.predictor
+        if patient.study.model.columns[name].kind == "categorical":
+            fact = own.levels.get(name, {}).get(str(values.get(name)), "").rstrip(".")
+            fact = fact and f"{fact}."
+        else:
+            label = own.inputs.get(name, "")
+            fact = label and (Sentence.HIGHER if reason.is_higher else Sentence.LOWER)(label=label)
+        if fact:
+            found.append((capitalised(fact), wording.went_with(reason)))
+    return found
+
+
+def plan_changes(patient: PatientView, scenario: Scenario) -> list[str]:
+    """How another plan differs in what the clinician chose, or in what is computed from that."""
+    own, model = wording_in(patient.wordings), patient.study.model
+    before, after = model.completed([patient.plan, scenario.plan])
+    computed = [name for name in model.columns if {*roots(name, model.columns)} & {*scenario.chosen}]
+    said: dict[str, set[str]] = {}
+    for name in dict.fromkeys([*scenario.chosen, *computed]):
+        old, new = before.get(name, patient.estimate(name)), after.get(name)
+        label = own.inputs.get(name)
+        if old == new:
+            continue
+        if level := own.levels.get(name, {}).get(str(new)):
+            said[level] = {level.rstrip(".")}
+        elif (
+            (label := own.inputs.get(name)) and isinstance(old, float | int) and isinstance(new, float | int)
+        ):
+            sentence = Sentence.IS_LOWER if new < old else Sentence.IS_HIGHER
+            said.setdefault(label, set()).add(sentence(label=label))
+    # One organ's values share their words, and some may rise while others fall.
+    return [ways.pop() for ways in said.values() if len(ways) == 1][:MOST_CHANGES]
 
 
 def usual_steps(patient: PatientView, decision: Decision | None) -> str:
     """What happens next, until that is edited: the agreed action, if the plan is surely over the cut-off."""
     assert patient.assessment
     cutoff = wording.agreed(decision)
-    if cutoff and cutoff.action and patient.is_flagged(patient.assessment, cutoff.risk):
-        return cutoff.action[:LONGEST_STEPS]
+    if cutoff and patient.is_flagged(patient.assessment, cutoff.risk):
+        return wording_in(patient.wordings).actions.get(cutoff.action) or Sentence.NEXT_STEPS()
     return Sentence.NEXT_STEPS()
 
 
@@ -25,7 +80,7 @@ def opening(patient: PatientView, scenarios: Sequence[Scenario]) -> str:
     said = [
         Sentence.AN_EXAMPLE() if patient.made_up else "",
         Sentence.THINK_OF_STILL_WELL() if patient.now else Sentence.THINK_OF(),
-        (Sentence.PICTURES if scenarios else Sentence.PICTURE)(outcome=wording.outcome(patient)),
+        (Sentence.PICTURES if scenarios else Sentence.PICTURE)(outcome=outcome(patient)),
     ]
     return " ".join(said).strip()
 
@@ -59,4 +114,4 @@ def limits(patient: PatientView, scenarios: Sequence[Scenario], decision: Decisi
         Sentence.NOT_AN_EFFECT: scenarios,
         Sentence.FOR_RESEARCH: True,
     }
-    return [sentence(inputs=deciding) for sentence, applies in said.items() if applies]
+    return [sentence() for sentence, applies in said.items() if applies]

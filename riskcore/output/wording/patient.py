@@ -76,11 +76,15 @@ def comparison(patient: PatientView, scenarios: Sequence[Scenario]) -> str:
 
 
 def outcome(patient: PatientView) -> str:
+    return words.timed(words.event(patient.study), by_when(patient))
+
+
+def by_when(patient: PatientView) -> str:
     study, follow_up = patient.study, patient.study.spec.follow_up
     if patient.horizon is not None and patient.entry_age is not None:
-        return Sentence.BY_AGE(event=words.event(study), age=shown(patient.entry_age + patient.horizon))
-    since = " of the start" if patient.now and follow_up and not follow_up.is_age else ""
-    return words.outcome(study, patient.horizon) + since
+        return words.time_sentence(study, True)(number=shown(patient.entry_age + patient.horizon))
+    when = words.by_when(study, patient.horizon)
+    return Sentence.OF_THE_START(when=when) if patient.now and follow_up and not follow_up.is_age else when
 
 
 def own_name(scenarios: Sequence[Scenario]) -> str:
@@ -150,7 +154,11 @@ def reason(patient: PatientView, found: Reason) -> tuple[str, str]:
         fact = (Sentence.DOSE_HIGHER if found.is_higher else Sentence.DOSE_LOWER)(organ=organ)
     else:
         fact = (Sentence.HIGHER if found.is_higher else Sentence.LOWER)(label=column.label)
-    return fact, Sentence.WITH_HIGHER_RISK() if found.move > 0 else Sentence.WITH_LOWER_RISK()
+    return fact, went_with(found)
+
+
+def went_with(found: Reason) -> str:
+    return Sentence.WITH_HIGHER_RISK() if found.move > 0 else Sentence.WITH_LOWER_RISK()
 
 
 def ticked_reasons(patient: PatientView) -> list[tuple[str, str]]:

@@ -114,7 +114,17 @@ def horizon(study: Specified, time: float) -> str:
 def by_when(study: Specified, time: float | None) -> str:
     if time is None or study.spec.follow_up is None:
         return study.spec.by_when
-    return f"{'by' if study.spec.follow_up.is_age else 'within'} {horizon(study, time)}"
+    return time_sentence(study, study.spec.follow_up.is_age)(number=float(time))
+
+
+def time_sentence(study: Specified, is_age: bool) -> Sentence:
+    """ "by age {number}" or "within {number} years", in the study's unit."""
+    assert study.spec.follow_up
+    return Sentence[f"{'AGED' if is_age else 'WITHIN'}_{study.spec.follow_up.unit.upper()}"]
+
+
+def timed(event: str, when: str) -> str:
+    return Sentence.OUTCOME_WHEN(event=event, when=when) if when else event
 
 
 def outcome(study: Described, time: float | None = None) -> str:

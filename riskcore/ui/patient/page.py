@@ -1,7 +1,10 @@
 """One patient and her plans, as a fragment: a changed input redraws them, and not the whole dashboard."""
 
+from dataclasses import replace
+
 import streamlit as st
 
+from riskcore import store
 from riskcore.analysis.patient.view import Scenario
 from riskcore.output.wording import patient as wording
 from riskcore.ui import access, show, slide
@@ -32,7 +35,7 @@ def one_patient(horizon: float | None, above: tuple[object, ...]) -> None:
 
 def _draw(view: access.View, state: FormState, horizon: float | None) -> None:
     """The risk goes out first, and the slower details last. Each part keeps its place, and so its focus."""
-    patient = state.patient(view.study, horizon)
+    patient = replace(state.patient(view.study, horizon), wordings=store.wordings_of(view.study, view.record))
     obstacle = result.obstacle(patient, state)
     found = [None if obstacle else state.scenario(patient, own) for own in state.alternatives]
     scenarios = [each for each in found if isinstance(each, Scenario)]

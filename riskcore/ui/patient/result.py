@@ -8,13 +8,14 @@ import streamlit as st
 
 from riskcore.analysis.patient.view import PatientView, Scenario
 from riskcore.base.sentences import Sentence
+from riskcore.data.wordings import LONGEST_STEPS
 from riskcore.output.charts.patient import curve_chart
 from riskcore.output.reports.cards import cards, cohort_card, styled
 from riskcore.output.reports.handout import clinicians_copy, handout
 from riskcore.output.wording import patient as wording
 from riskcore.output.wording import words
 from riskcore.output.wording.decision import decision_sentence, review_sentence
-from riskcore.output.wording.handout import LONGEST_STEPS, usual_steps
+from riskcore.output.wording.handout import usual_steps
 from riskcore.ui import show
 from riskcore.ui.access import View
 from riskcore.ui.patient.fields import corrections

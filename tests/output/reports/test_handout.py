@@ -7,8 +7,11 @@ import pytest
 from riskcore.analysis.evidence.decision import Decision
 from riskcore.analysis.patient.view import PatientView, Scenario
 from riskcore.base.sentences import Sentence
+from riskcore.data.wordings import Wording
 from riskcore.output.reports.cards import cards
 from tests.printing import clinicians_copy, handout
+
+WORDINGS = {"en": Wording(outcome="sore skin", inputs={"mean_dose_gy": "your dose"})}
 
 
 def text(page):
@@ -19,7 +22,7 @@ def text(page):
 
 @pytest.fixture
 def patient(yes_no_study):
-    return PatientView(yes_no_study, {"mean_dose_gy": 63.5, "age": 58.0}, None)
+    return PatientView(yes_no_study, {"mean_dose_gy": 63.5, "age": 58.0}, None, wordings=WORDINGS)
 
 
 @pytest.fixture
@@ -48,7 +51,7 @@ def test_the_screen_and_both_papers_give_one_figure_and_one_range_a_plan(patient
 
 
 def test_a_reason_is_an_association_and_can_be_left_off(patient):
-    reason = "Mean dose is higher than average. In past patients, this went with a higher risk."
+    reason = "Your dose is higher than average. In past patients, this went with a higher risk."
     assert reason in text(handout(patient, [], ""))
     assert reason not in text(handout(replace(patient, unticked=frozenset({"mean_dose_gy"})), [], ""))
 
