@@ -12,6 +12,8 @@ from riskcore import store
 from riskcore.actions import opened, transfer
 from riskcore.actions.compare import compare
 from riskcore.actions.dose import Doses, measure_doses, plan_join, read_plans
+from riskcore.actions.effects import choose_ratios
+from riskcore.actions.history import remembering
 from riskcore.actions.keep import Keeping
 from riskcore.actions.match import match
 from riskcore.actions.predict import predict
@@ -19,6 +21,8 @@ from riskcore.actions.release import released, report_file
 from riskcore.actions.update import update
 from riskcore.actions.validate import validate
 from riskcore.analysis.equation_file.document import stated
+from riskcore.analysis.explanation.coefficients import coefficients
+from riskcore.analysis.explanation.effects import AS_FITTED
 from riskcore.analysis.harmonise.file import read_list, read_with_outcomes, with_plans
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.analysis.release import changes
@@ -265,6 +269,31 @@ class Study(StudyData):
         return stated(released(self._opened)).document()
 
     @one_thread()
+    def effects(
+        self,
+        *,
+        steps: Mapping[str, float | None] | None = None,
+        references: Mapping[str, str | None] | None = None,
+    ) -> dict[str, list[dict[str, Any]]]:
+        """Each predictor's effect `alone`, `together` and in the `complete_cases`.
+
+        Args:
+            steps, references: By predictor, a number's step and a category's reference level. The study keeps
+                them for its page and its report. None restores the default.
+
+        Returns what `riskcore effects --json` does: for each fit, rows of `column`, `level`, `coefficient`,
+        `se` and `p`. A number's is per one of its own units, whatever its step. Only a plain regression has
+        the last two fits. Raises `RiskcoreError` without an equation, or for a choice that does not fit it.
+
+        >>> [row["column"] for row in study.effects()["alone"]]
+        ['bmi_kg_m2', 'bolus']
+        """
+        own = self._opened
+        ratios = choose_ratios(own, steps, references)
+        object.__setattr__(self, "_record", own.record.model_copy(update={"ratios": ratios}))
+        return coefficients(self, ratios)
+
+    @one_thread()
     def calculator(self, out: str | Path) -> tuple[Notice, ...]:
         """Write the risk model to `out` as one HTML file that works offline, and holds no patient's row.
 
@@ -398,7 +427,8 @@ def run_study(
     cohort = read_visits(cohort, None, spec.visits)
     if plans := _plans(dose, dose_options, jobs):
         cohort = plan_join(cohort, plans, spec.id or (spec.visits.id if spec.visits else None)).joined()
-    return _public(fit_study(prepare(cohort, spec), Runner(jobs, scheduler)))
+    study = fit_study(prepare(cohort, spec), Runner(jobs, scheduler))
+    return _public(remembering(study, store.Record(name=study.origin.name)))
 
 
 def collapse_visits(
@@ -502,7 +532,9 @@ def save_study(study: StudyData, name: str | None = None) -> str:
     Returns its id, for `open_study`, which has an example. Raises `RiskcoreError` if it cannot be written.
     """
     parent = study._parent if isinstance(study, Study) and store.exists(study._parent or "") else None
-    return store.create_version(parent, store.Record(name=store.study_name(name, study.origin.name)), study)
+    ratios = study._opened.record.ratios if isinstance(study, Study) else AS_FITTED
+    record = store.Record(name=store.study_name(name, study.origin.name), ratios=ratios)
+    return store.create_version(parent, record, remembering(study, record))
 
 
 def import_study(source: str | Path | Mapping[str, Any], name: str | None = None) -> str:

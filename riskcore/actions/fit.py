@@ -132,13 +132,14 @@ def _assembled(
             [*{c.name: c for c in (*prepared.predictors, *model.predictors)}.values()],
             as_text(table[spec.outcome]),
         )
+        aggregates[Table.MISSING] = tables.missing_table(table, model.predictors)
         if spec.follow_up:
             aggregates[Table.INCIDENCE] = tables.incidence_table(outcomes, spec.follow_up.horizons)
     summary = _summary(prepared).model_copy(update=risk.summary)
     notices = (*prepared.notices, *risk.notices)
     study = StudyData(spec, origin(summary=summary), notices, columns, model, aggregates, patients)
     # These read the rest of the study.
-    aggregates |= held_out.study_evidence(study, prepared.parameters, runner)
+    aggregates |= held_out.study_evidence(study, runner)
     with runner.working("Drawing risk against each input", summing_seconds(prepared)):
         aggregates |= response_tables(study)
     return study.with_summary(seconds=time.monotonic() - started)
@@ -163,6 +164,7 @@ def _summary(prepared: Prepared) -> Summary:
         held_out_words=prepared.held_out_words,
         dependent_censoring=prepared.dependent_censoring,
         flow=prepared.flow,
+        tried=prepared.tried,
         finished=datetime.now(UTC),
         seconds=0.0,
         versions={name: version(name) for name in _LIBRARIES} | xgboost_version(),

@@ -5,6 +5,7 @@ from typing import Literal
 
 from riskcore import store
 from riskcore.actions import jobs
+from riskcore.actions.history import remembering
 from riskcore.actions.opened import OpenStudy
 from riskcore.analysis.evidence.answers import Method
 from riskcore.analysis.evidence.finding import Finding
@@ -76,6 +77,6 @@ def update(
             return UpdateResult(
                 change, advice, finding, id=jobs.start_new(record, cohort, spec, opened.id, lineage)
             )
-        newer = fit_study(prepared, runner, lineage)
+        newer = remembering(fit_study(prepared, runner, lineage), opened.record)
     kept_id = store.create_version(opened.id, record, newer) if keep else None
     return UpdateResult(change, advice, finding, newer, kept_id)

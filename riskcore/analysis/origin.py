@@ -9,6 +9,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from riskcore.analysis.prepare.flow import Step
+from riskcore.analysis.prepare.tried import Tried
 from riskcore.base.notices import Frozen, Notice
 from riskcore.models.risk.lkb import LkbParameters
 
@@ -46,6 +47,10 @@ class Summary(Frozen):
     chosen_by: ChosenBy | None = None
     #: Where an LKB model was fitted, as the risk model or beside it.
     lkb: LkbParameters | None = None
+    #: How many times the plain regression's gaps were imputed. At 0, any gap took one value.
+    imputations: int = 0
+    #: By this study, and by any before it on the same patients. None where an earlier release kept no count.
+    tried: Tried | None = None
     #: Whether follow-up depends on the predictors, so that fits weighted for censoring within strata.
     dependent_censoring: bool = False
     flow: tuple[Step, ...]

@@ -73,6 +73,7 @@ class Table(StrEnum):
     #: Of the cohort.
     TABLE_ONE = auto()
     POPULATION = auto()
+    MISSING = auto()
     INCIDENCE = auto()
     SAMPLE_SIZE = auto()
     #: Of the fit.
@@ -83,6 +84,9 @@ class Table(StrEnum):
     RESPONSE_CURVES = auto()
     RESPONSE_BINS = auto()
     RECALIBRATION = auto()
+    #: Of each predictor alone, and of the complete cases. See `explanation.estimates`.
+    EFFECTS = auto()
+    EFFECT_TESTS = auto()
     #: Of the candidates. See `candidates.diagnostics`.
     CANDIDATES = auto()
     SIMPLIFIED = auto()

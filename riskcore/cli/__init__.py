@@ -9,6 +9,7 @@ from riskcore.base.errors import RiskcoreError
 from riskcore.base.tasks import one_thread
 from riskcore.cli import (
     dose,
+    effects,
     equation,
     evidence,
     files,
@@ -40,6 +41,7 @@ app.command("owner")(serve.owner)
 app.command("match")(matching.match)
 app.command("predict")(files.predict_file)
 app.command("equation")(equation.equation)
+app.command("effects")(effects.effects)
 app.command("import")(equation.import_file)
 app.command("validate")(evidence.validate)
 app.command("compare")(rivals.compare)

@@ -12,6 +12,7 @@ from riskcore.store.folders import (
     exists,
     folder,
     hand_over,
+    has_home,
     ids,
     is_finished,
     load,

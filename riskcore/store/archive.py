@@ -90,7 +90,7 @@ def read_export(data: bytes, name: str) -> tuple[StudyData, Record]:
         if record.format < stated:
             raise changed(RECORD)
         _ = study.model.function
-    kept = {each: getattr(record, each) for each in ("name", "cutoffs", "meeting", "wordings")}
+    kept = {each: getattr(record, each) for each in ("name", "cutoffs", "meeting", "wordings", "ratios")}
     return study, Record(**kept, origin="import")
 
 

@@ -51,9 +51,17 @@ class UnknownStudy(RiskcoreError):
         )
 
 
+def _home() -> Path:
+    return Path(os.environ.get("RISKCORE_HOME") or user_data_path("riskcore")).expanduser().absolute()
+
+
+def has_home() -> bool:
+    """Whether there is a folder of studies to read. Unlike `root`, this makes none."""
+    return os.access(_home() / "studies", os.R_OK)
+
+
 def root() -> Path:
-    home = Path(os.environ.get("RISKCORE_HOME") or user_data_path("riskcore")).expanduser().absolute()
-    with writing(home):
+    with writing(home := _home()):
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
     return make_folder(home / "studies")
 
@@ -238,11 +246,11 @@ def _manifest(study_id: str) -> Manifest:
         return found
 
 
-def tables(study_id: str, names: Iterable[str]) -> dict[str, pd.DataFrame]:
-    """Those of these aggregate tables that the study has, without the cost of opening it."""
+def tables(study_id: str, names: Iterable[str], of_patients: bool = False) -> dict[str, pd.DataFrame]:
+    """Those of these tables that the study has, without the cost of opening it. By default, aggregates."""
     path, found = folder(study_id), manifest(study_id)
-    aggregates = (file for file in found.files if file.startswith(("tables/", f"{COMPARISON}/")))
-    files = {Path(file).stem: file for file in aggregates}
+    inside = ("patients/",) if of_patients else ("tables/", f"{COMPARISON}/")
+    files = {Path(file).stem: file for file in found.files if file.startswith(inside)}
     with reading(record(study_id).name):
         return {
             name: unpack_table(checked(found, files[name], (path / files[name]).read_bytes()))

@@ -8,6 +8,8 @@ from typing import Literal, Self
 from pydantic import Field
 
 from riskcore.analysis.evidence.decision import Decision, in_force
+from riskcore.analysis.explanation.effects import AS_FITTED, RatioChoices
+from riskcore.analysis.prepare.tried import Tried
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Frozen
 from riskcore.data.wordings import Wording
@@ -67,6 +69,10 @@ class Record(Document):
     shares: tuple[Share, ...] = ()
     #: The words for patients, by the code of their language.
     wordings: dict[str, Wording] = Field(default_factory=dict)
+    #: The steps and reference levels by which its ratios are stated.
+    ratios: RatioChoices = AS_FITTED
+    #: Of a copy: what the study that it came from had tried, since that may be deleted before this is run.
+    tried: Tried | None = None
 
     def is_shared_by(self, token: str) -> bool:
         return any(secrets.compare_digest(share.token.encode(), token.encode()) for share in self.shares)

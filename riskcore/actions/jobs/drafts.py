@@ -15,7 +15,7 @@ from riskcore.actions.jobs.draft_plans import DraftPlans, taken_out
 from riskcore.actions.jobs.workspace import has_request, load_request, work
 from riskcore.analysis.prepare.outcomes import outcome_counts, settle_outcome
 from riskcore.analysis.prepare.patients import whole_cohort
-from riskcore.analysis.prepare.predictors import left_out
+from riskcore.analysis.prepare.predictors import left_out, naming_none
 from riskcore.analysis.prepare.prepared import eligible
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count
@@ -258,10 +258,10 @@ def from_study(cohort: Cohort, spec: Spec) -> tuple[Draft, Files]:
     table = DraftTable(name=cohort.name, typed=typed)
     if spec.only:  # the page has a tick for each column
         analysed = eligible(*whole_cohort(cohort, spec))[0]
-        spec, only = spec.model_copy(update={"only": (), "drop": (), "keep": ()}), spec.only
-        default = left_out(analysed, spec)
+        only, default = spec.only, left_out(analysed, naming_none(spec))
         drop = tuple(c.name for c in analysed.columns if c.name not in default and c.name not in only)
-        spec = spec.model_copy(update={"drop": drop, "keep": tuple(n for n in only if n in default)})
+        keep = tuple(name for name in only if name in default)
+        spec = spec.model_copy(update={"only": (), "drop": drop, "keep": keep})
     draft = Draft(tables=(table,), plans=plans, spec=spec.model_copy(update={"follow_up": None}))
     if follow_up := spec.follow_up:
         analysed = eligible(*whole_cohort(cohort, spec))[0]

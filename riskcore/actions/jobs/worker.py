@@ -11,6 +11,7 @@ import psutil
 from filelock import FileLock
 
 from riskcore import store
+from riskcore.actions.history import remembering
 from riskcore.actions.jobs.launch import LONGEST_WAIT
 from riskcore.actions.jobs.workspace import (
     SavedResults,
@@ -56,7 +57,8 @@ def fit_risk_model(
             prepared = prepared or prepare(*load_request(study_id))
         from riskcore.actions.fit import without_candidates
 
-        store.save(study_id, without_candidates(prepared, runner, saved_request(study_id).lineage))
+        study = without_candidates(prepared, runner, saved_request(study_id).lineage)
+        store.save(study_id, remembering(study, store.record(study_id)))
     _clear_work(study_id)
     return prepared
 

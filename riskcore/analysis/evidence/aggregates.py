@@ -14,6 +14,7 @@ from riskcore.analysis.study import IN_SPLIT, Patients, Scored, Table
 from riskcore.base.tasks import Result
 from riskcore.data.cohort import Column
 from riskcore.models.risk.coarse import coarse_incidence, event_times
+from riskcore.models.risk.encoder import coded
 from riskcore.stats.metrics import auc, confusion, cumulative_incidence, performance, risk_groups
 
 #: A candidate flags a patient at this score.
@@ -146,6 +147,31 @@ def incidence_arrays(prepared: Prepared) -> Result:
     own, curves = prepared.outcomes, table[["time", "event", "competing"]].to_numpy().T
     events = [event_times(own.time, own.status == code, prepared.patient) for code in (1, 2)]
     return {Table.INCIDENCE: coarse_incidence(curves, events, follow_up.horizons)}
+
+
+def missing_table(table: pd.DataFrame, predictors: Sequence[Column]) -> pd.DataFrame:
+    """The rows in which each `column` is `missing` or has a rare level and then, under "", in which any is.
+
+    `fewest` is the smallest count of rows that follows from it and Table 1.
+    """
+    cells = table[[column.name for column in predictors]]
+    gaps, blanks = np.isnan(coded(cells, predictors)), cells.isna().sum().to_numpy()
+    missing, incomplete = gaps.sum(axis=0), gaps.any(axis=1).sum()
+    parts = [
+        [blank, own - blank, len(table) - own, *(cells[column.name].value_counts() if column.levels else ())]
+        for column, blank, own in zip(predictors, blanks, missing, strict=True)
+    ]
+    # Where a column's count is withheld, that of the incomplete may give it back.
+    overall = [len(table) - incomplete, missing.sum() - incomplete, *(incomplete - missing)]
+    parts = [each if own else [] for each, own in zip(parts, missing, strict=True)]
+    parts.append([*overall, *(part for each in parts for part in each)] if incomplete else [])
+    return pd.DataFrame(
+        {
+            "column": [*cells.columns, ""],
+            "missing": np.append(missing, incomplete).astype(float),
+            "fewest": [float(min(filter(None, each), default=0)) for each in parts],
+        }
+    )
 
 
 def table_one(table: pd.DataFrame, columns: Sequence[Column], outcome: pd.Series) -> pd.DataFrame:

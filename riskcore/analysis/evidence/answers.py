@@ -36,6 +36,8 @@ class SampleSize(NamedTuple):
     events_are_rarer: bool
     #: The patients that it was built on, and how many that takes. None in any cohort but its own.
     built_on: tuple[int, int] | None
+    #: Whether that counts parameters which only earlier studies of these patients tried.
+    counts_earlier: bool = False
 
 
 class Discrimination(NamedTuple):
@@ -76,7 +78,13 @@ def enough_data(counts: pd.Series, size: pd.Series | None) -> SampleSize:
     built_on = None if size is None else (int(size["patients"]), int(size["needed_patients"]))
     share = min(min(events, others) / EVENTS_TO_CHECK, built_on[0] / built_on[1] if built_on else 1)
     grade: Grade = "yes" if share >= 1 else "partly" if share >= NEARLY_ENOUGH else "no"
-    return SampleSize(grade, min(events, others), events <= others, built_on)
+    return SampleSize(
+        grade,
+        min(events, others),
+        events <= others,
+        built_on,
+        size is not None and bool(size.get("tried_before")),
+    )
 
 
 def tells_apart(auc: Estimate) -> Discrimination:

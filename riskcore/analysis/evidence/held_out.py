@@ -26,14 +26,14 @@ def task_seconds(patients: int) -> float:
     return 0.3 + patients / 15_000
 
 
-def study_evidence(study: StudyData, parameters: int, runner: Runner) -> Tables:
+def study_evidence(study: StudyData, runner: Runner) -> Tables:
     tasks = [_horizon_task(study, horizon) for horizon in study.horizons]
     results = runner.run("Working out how sure the figures are", tasks)
     population = describe_population(study.needs_patients().table, compared_columns(study))
     tables = figures.stacked(map(as_tables, results.values())) | {Table.POPULATION: population}
     # Riley's size is about building a model, and none was built on a recalibrated copy's patients.
-    if study.origin.learnt_here:
-        tables[Table.SAMPLE_SIZE] = _sample_size(study, parameters)
+    if study.origin.learnt_here and study.summary.tried:
+        tables[Table.SAMPLE_SIZE] = sample_size(study, study.summary.tried.parameters)
     return tables
 
 
@@ -111,8 +111,11 @@ def _selection(
     return as_arrays({Table.OPTIMISM: corrected.assign(name=names[winner]), Table.TIES: ties})
 
 
-def _sample_size(study: StudyData, parameters: int) -> pd.DataFrame:
-    """Riley's size, taking the risk by each horizon as a yes/no outcome of the patients known by then."""
+def sample_size(study: StudyData, parameters: int, tried_before: int = 0) -> pd.DataFrame:
+    """Riley's size, taking the risk by each horizon as a yes/no outcome of the patients known by then.
+
+    Of the `parameters`, some may only have been `tried_before`, in earlier studies.
+    """
     rows = []
     for horizon in study.horizons:
         label, weight = study.needs_patients().outcomes.at(horizon)
@@ -122,6 +125,7 @@ def _sample_size(study: StudyData, parameters: int) -> pd.DataFrame:
             {
                 "horizon": np.nan if horizon is None else horizon,
                 "parameters": parameters,
+                "tried_before": tried_before,
                 "rate": rate,
                 "patients": np.count_nonzero(weight),
                 "events": label.sum(),

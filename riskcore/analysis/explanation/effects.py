@@ -1,12 +1,16 @@
 """Odds or hazard ratios with Wald intervals, each a contrast between two patients who are otherwise alike."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pydantic import Field, PositiveFloat
 from scipy.sparse import csr_array
 
 from riskcore.analysis.explanation.parts import Parts, round_step, to_multiple
+from riskcore.base.notices import Choices
+from riskcore.data.cohort import Column
 from riskcore.models.risk.terms import Scale
 from riskcore.stats.metrics.intervals import Z
 
@@ -14,6 +18,23 @@ from riskcore.stats.metrics.intervals import Z
 _TURNS = 0.2
 #: Each contrast takes a row of all the terms, so those of a wide table are worked out so many at a time.
 _AT_ONCE = 500
+
+
+class RatioChoices(Choices):
+    """How the user wants ratios stated, by predictor. They change no fit and no risk."""
+
+    #: Of numbers, in their own units.
+    steps: dict[str, PositiveFloat] = Field(default_factory=dict)
+    #: The level that a category's others are set against.
+    references: dict[str, str] = Field(default_factory=dict)
+
+    def reference(self, column: Column) -> int:
+        """The position of a category's reference level: by default the first."""
+        level = self.references.get(column.name)
+        return column.levels.index(level) if level in column.levels else 0
+
+
+AS_FITTED = RatioChoices()
 
 
 class Contrast(NamedTuple):
@@ -27,9 +48,11 @@ class Contrast(NamedTuple):
     per_step: bool = False
     #: The values of the predictors with which it is in a product.
     given: tuple[tuple[int, float], ...] = ()
+    #: The ratio is for so many such steps, which together may reach beyond the cohort's range.
+    steps: float = 1.0
 
 
-def effects(parts: Parts, cause: int = 0) -> pd.DataFrame:
+def effects(parts: Parts, cause: int = 0, chosen: RatioChoices = AS_FITTED) -> pd.DataFrame:
     """A row for each `Contrast`, with its `ratio` from `low` to `high`."""
     left_out = without_ratio(parts)
     contrasts = [
@@ -37,16 +60,22 @@ def effects(parts: Parts, cause: int = 0) -> pd.DataFrame:
         for j in range(len(parts.predictors))
         if j not in left_out and (j != parts.entry or any(j in group for group in parts.groups))
         for given in _settings(parts, j)
-        for each in _contrasts(parts, j, cause)
+        for each in _as_chosen(parts, j, _contrasts(parts, j, cause), chosen)
     ]
     starts = range(0, len(contrasts) or 1, _AT_ONCE)
     return pd.concat([_ratios(parts, contrasts[i : i + _AT_ONCE], cause) for i in starts], ignore_index=True)
 
 
-def _ratios(parts: Parts, contrasts: list[Contrast], cause: int) -> pd.DataFrame:
+def changed_terms(parts: Parts, contrasts: Sequence[Any]) -> np.ndarray:
+    """Contrasts by terms: how far each moves them."""
     changed = parts.terms([{**dict(each.given), each.predictor: each.value} for each in contrasts])
     changed -= parts.terms([{**dict(each.given), each.predictor: each.reference} for each in contrasts])
-    own, changed = parts.equation.causes[cause], np.nan_to_num(changed)  # a term of no range is not moved
+    # A term of no range is not moved.
+    return np.nan_to_num(changed) * np.array([each.steps for each in contrasts])[:, None]
+
+
+def _ratios(parts: Parts, contrasts: list[Contrast], cause: int) -> pd.DataFrame:
+    own, changed = parts.equation.causes[cause], changed_terms(parts, contrasts)
     estimate, reach = changed @ own.coefficients, Z * np.linalg.norm(csr_array(changed) @ own.root, axis=1)
     if not parts.equation.covaries:  # stated errors give an interval only where one coefficient decides
         moved = np.abs(changed) > 1e-12
@@ -61,6 +90,27 @@ def without_ratio(parts: Parts) -> list[int]:
     unknown = set(parts.without_range)
     curved = {j for j in unknown if not parts.scales[j].is_straight or (j, j) in parts.groups}
     return [j for j in range(len(parts.predictors)) if j in curved or unknown.intersection(parts.partners(j))]
+
+
+def widest_step(parts: Parts, j: int) -> float:
+    """The largest step that a predictor's ratio can be for. It is 0 for one that has levels or bands."""
+    if parts.choices(j) or j in without_ratio(parts) or not (contrasts := _contrasts(parts, j, 0)):
+        return 0.0
+    return np.inf if contrasts[0].per_step else float(np.ptp(parts.span(j)))
+
+
+def _as_chosen(parts: Parts, j: int, contrasts: list[Contrast], chosen: RatioChoices) -> list[Contrast]:
+    """Along a curve, a step is taken across the typical value."""
+    column = parts.predictors[j]
+    if reference := chosen.reference(column):
+        return [Contrast(j, level, reference) for level in parts.choices(j) if level != reference]
+    if (step := chosen.steps.get(column.name)) is None or step > widest_step(parts, j):
+        return contrasts
+    if (first := contrasts[0]).per_step:
+        return [first._replace(steps=step / (first.value - first.reference))]
+    low, high = parts.span(j)
+    start = float(np.clip(to_multiple(parts.typical[j] - step / 2, round_step(step / 2)), low, high - step))
+    return [Contrast(j, start + step, start)]
 
 
 def _contrasts(parts: Parts, j: int, cause: int) -> list[Contrast]:

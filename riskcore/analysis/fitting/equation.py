@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from riskcore.analysis.fitting.effects import effect_tables
 from riskcore.analysis.fitting.folds import REGRESSION, Fold
-from riskcore.analysis.prepare.equation import fit_equation
-from riskcore.analysis.study import Table
+from riskcore.analysis.prepare.equation import IMPUTATIONS_TO_SCORE, fit_equation, imputations_for
+from riskcore.analysis.study import Table, as_arrays
 from riskcore.base.tasks import Result, Runner, Task
 from riskcore.data.cohort import Column
 from riskcore.models.regression import checks
@@ -22,6 +23,7 @@ def fit_equations(folds: Sequence[Fold], columns: Mapping[str, Column], runner: 
 
 def _fit(fold: Fold, columns: Mapping[str, Column]) -> Result:
     spec, kept = fold.spec, not fold.test.size
+    imputations = imputations_for(spec, fold.values[fold.train])
     fitted = fit_equation(
         spec,
         fold.predictors,
@@ -31,6 +33,7 @@ def _fit(fold: Fold, columns: Mapping[str, Column]) -> Result:
         fold.patient,
         errors=kept,
         target=None if spec.plain else fold.full_linear,
+        imputations=imputations if kept else min(imputations, IMPUTATIONS_TO_SCORE),
     )
     found = fold.scores(fitted.equation_, columns)
     if kept and spec.follow_up:
@@ -41,4 +44,4 @@ def _fit(fold: Fold, columns: Mapping[str, Column]) -> Result:
             "fades": np.array([fades for _, fades in tests.values()], bool),
         }
         found |= {f"{Table.HAZARDS}/{name}": cells for name, cells in table.items()}
-    return found | fitted.equation_.to_arrays() if kept else found
+    return found | fitted.equation_.to_arrays() | as_arrays(effect_tables(fold, fitted)) if kept else found

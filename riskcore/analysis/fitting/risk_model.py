@@ -26,7 +26,7 @@ from riskcore.analysis.fitting.folds import (
 )
 from riskcore.analysis.fitting.lkb import fit_lkbs, on_its_dose
 from riskcore.analysis.fitting.tune_horizons import tune_horizons
-from riskcore.analysis.prepare.equation import check_plain
+from riskcore.analysis.prepare.equation import check_plain, imputations_for
 from riskcore.analysis.prepare.prepared import Prepared
 from riskcore.analysis.prepare.rare import common_levels, named_inputs, rows_each
 from riskcore.analysis.prepare.splits import parts
@@ -118,6 +118,7 @@ def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findi
         notices += _hazard_notices(tables[Table.HAZARDS], spec.plain)
     arrays = {name: array for name, array in kept.items() if "/" not in name}
     summary: dict[str, object] = {"chosen_by": chosen_by, "rounds": len(rounds)}
+    summary["imputations"] = imputations_for(spec, everyone.values)
     summary["lkb"] = prepared.lkb and prepared.lkb.model.parameters
     everyone = on_its_dose(prepared, everyone) if spec.gives_lkb else everyone
     findings = Findings(scores | beside, tables, summary=summary, notices=tuple(notices))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
+from riskcore.base.tasks import seed_for
 from riskcore.data.cohort import Column
 from riskcore.data.spec import Spec
 from riskcore.models.risk.encoder import GIVEN, Encoder, level_counts
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 
 #: A level of the plain regression with fewer patients than this, with the event or without, is sparse.
 SPARSE = 5
+#: The plain regression's gaps are imputed at least so many times. A fit that is only scored needs fewer.
+IMPUTATIONS, IMPUTATIONS_TO_SCORE = 50, 10
 
 
 def encoder_for(
@@ -38,6 +42,17 @@ def encoder_for(
     return replace(encoder, direction=direction[encoder.owner], extrapolates=np.array(spec.plain))
 
 
+def imputations_for(spec: Spec, values: np.ndarray) -> int:
+    """At least the percentage of patients with a gap, in tens. Only the plain regression imputes."""
+    share = np.isnan(values).any(axis=1).mean() if spec.plain else 0
+    return max(IMPUTATIONS, 10 * ceil(10 * share)) if share else 0
+
+
+def independent_units(outcomes: Outcomes, patient: np.ndarray) -> np.ndarray | None:
+    """The patients, where weights or repeated rows ask for sandwich errors."""
+    return None if np.isin(np.bincount(patient, outcomes.sampling), (0, 1)).all() else patient
+
+
 def fit_equation(
     spec: Spec,
     predictors: Sequence[Column],
@@ -48,11 +63,12 @@ def fit_equation(
     *,
     errors: bool = False,
     target: np.ndarray | None = None,
+    imputations: int = 0,
 ) -> "LogisticEquation | CoxEquation":
     """Sampling weights and a patient's repeated rows make the data worth less than their count.
 
     The plain regression allows for that with sandwich errors, and the shrunken one by scaling the weights
-    to Kish's effective sample size.
+    to Kish's effective sample size. Without `imputations`, each gap takes its conditional mean.
     """
     from riskcore.models.regression.estimators import CoxEquation, LogisticEquation
 
@@ -67,14 +83,17 @@ def fit_equation(
         "splines": [first[name] for name in spec.splines if name in first],
         "products": [(first[a], first[b]) for a, b in spec.products if a in first and b in first],
         "errors": errors,
+        "imputations": imputations,
+        "random_state": seed_for(spec.seed, "imputation"),
     }
-    weight, groups = outcomes.sampling, None
-    by_patient = np.bincount(patient, weight)
+    weight, groups = outcomes.sampling, independent_units(outcomes, patient) if spec.plain else None
     if not spec.plain:
+        by_patient = np.bincount(patient, weight)
         weight = weight * by_patient.sum() / (by_patient @ by_patient)
-    elif not np.isin(by_patient, (0, 1)).all():
-        groups = patient
     x = encoder.fill(values)[:, used]
+    if imputations:
+        gaps = np.isnan(values)[:, owner]
+        x[gaps & ~gaps.all(axis=0)] = np.nan
     if spec.follow_up is None:
         return LogisticEquation(**options).fit(x, outcomes.event, weight, groups, target, patient)
     exits = np.column_stack([outcomes.time, outcomes.status])

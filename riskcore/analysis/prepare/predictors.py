@@ -19,6 +19,7 @@ from riskcore.data.spec import Spec
 from riskcore.models.risk.ends import ends
 from riskcore.models.risk.model import roots
 
+#: The desquamation paper's limit on gaps. It never drops a predictor that the user names in any setting.
 MOST_EMPTY = 0.37
 MOST_LEVELS = 100
 _PERSON = re.compile(r"patient|subj|participant|person|mrn|^(pat|pt)([\W_]|id)")
@@ -67,6 +68,7 @@ def left_out(cohort: Cohort, spec: Spec, people: np.ndarray | None = None) -> di
         roles[spec.date] = "date"
     telling = _outcome_parts(cohort, spec)
     outcomes = spec.visits.outcome.outputs if spec.visits and spec.visits.outcome else ()
+    shaped = {*spec.rises, *spec.falls, *spec.splines, *sum((*spec.products, *spec.interactions), ())}
     found, varied, id_name = {}, _varied(cohort, people), spec.id or likely_id(cohort)
     for column in cohort.columns:
         name = column.name
@@ -88,7 +90,7 @@ def left_out(cohort: Cohort, spec: Spec, people: np.ndarray | None = None) -> di
             reason = LeftOut("after_baseline", can_keep=True)
         elif name != spec.entry and (sign := _sign_of_id(cohort, column, id_name)):
             reason = LeftOut("record_number", sign, can_keep=True)
-        elif (empty := cohort.table[name].isna().mean()) > MOST_EMPTY:
+        elif name not in shaped and (empty := cohort.table[name].isna().mean()) > MOST_EMPTY:
             reason = LeftOut("mostly_empty", {"share": empty, "limit": MOST_EMPTY}, can_keep=True)
         elif len(column.levels) > MOST_LEVELS:
             reason = LeftOut(
@@ -98,6 +100,12 @@ def left_out(cohort: Cohort, spec: Spec, people: np.ndarray | None = None) -> di
             continue
         found[name] = reason
     return found
+
+
+def naming_none(spec: Spec) -> Spec:
+    """The spec less every setting that names a predictor, for what is `left_out` by default."""
+    named = ("only", "drop", "keep", "rises", "falls", "splines", "products")
+    return spec.model_copy(update=dict.fromkeys(named, ())).with_follow_up(interactions=())
 
 
 def _varied(cohort: Cohort, people: np.ndarray | None) -> set[str]:

@@ -32,6 +32,7 @@ from riskcore.analysis.prepare.predictors import MOST_EMPTY, left_out, likely_id
 from riskcore.analysis.prepare.rare import common_values
 from riskcore.analysis.prepare.splits import VALIDATION, assign_folds, judging_rounds, parts
 from riskcore.analysis.prepare.times import time_notices
+from riskcore.analysis.prepare.tried import Tried
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import listed, quoted
 from riskcore.base.notices import Notice
@@ -77,13 +78,13 @@ class Prepared:
         return int(self.patient.max()) + 1
 
     @property
-    def parameters(self) -> int:
-        """The coefficients on offer, for Riley's sample size. Shrunken curves are too slight to count."""
-        if self.lkb and self.spec.gives_lkb:
-            return len(self.lkb.model.parameters.intervals) - 1
-        terms = {column.name: max(len(column.levels) - 1, 1) for column in self.predictors}
-        products = sum(terms[first] * terms[second] for first, second in self.spec.products)
-        return sum(terms.values()) + 2 * len(self.spec.splines) + products
+    def tried(self) -> Tried:
+        """The coefficients on offer in this study."""
+        if not (self.lkb and self.spec.gives_lkb):
+            return Tried.of(self.spec, self.predictors)
+        own = self.lkb.model.parameters
+        dose = {f"LKB model of {own.structure}": len(own.intervals) - 1}
+        return Tried(outcome=self.spec.outcome, event=self.spec.event, predictors=dose)
 
 
 def eligible(cohort: Cohort, spec: Spec) -> tuple[Cohort, list[Step], list[Notice]]:

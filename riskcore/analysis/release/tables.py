@@ -15,6 +15,7 @@ from riskcore.analysis.release import candidates, cohort, groups, over_time
 from riskcore.analysis.release.cells import is_small
 from riskcore.analysis.release.cuts import CUT_TABLES, Judged, cut_tables
 from riskcore.analysis.study import StudyData, Table, at_horizon
+from riskcore.base.privacy import fewest_people
 
 #: Figures of all the patients together, and curves that were fitted to them all.
 WHOLE_COHORT = (
@@ -136,6 +137,17 @@ class TableRelease:
             table, self.least, {"": summary.patients} | summary.outcome_values, self.levels
         )
 
+    def missing(self, table: pd.DataFrame) -> pd.DataFrame:
+        few = is_small(table["fewest"], self.least)
+        return table.assign(missing=table["missing"].mask(few), fewest=self.least)
+
+    def effects(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A fit that tells of too few people goes, and its tests say so."""
+        few, table = table["fewest"] < fewest_people(), table.assign(fewest=fewest_people())
+        if "p" not in table:
+            return table[~few].reset_index(drop=True)
+        return table.assign(p=table["p"].mask(few), withheld=table["withheld"] | few)
+
     def population(self, table: pd.DataFrame) -> pd.DataFrame:
         """A published equation's means are the paper's."""
         if not self._study.has_cohort:
@@ -171,6 +183,9 @@ RULES: dict[str, Callable[[TableRelease, pd.DataFrame], pd.DataFrame]] = {
     Table.RESPONSE_BINS: TableRelease.response_bins,
     Table.TABLE_ONE: TableRelease.table_one,
     Table.POPULATION: TableRelease.population,
+    Table.MISSING: TableRelease.missing,
+    Table.EFFECTS: TableRelease.effects,
+    Table.EFFECT_TESTS: TableRelease.effects,
     Table.DIFFERENCES: TableRelease.differences,
     Table.CANDIDATES: TableRelease.candidates,
     Table.SIMPLIFIED: TableRelease.candidates,

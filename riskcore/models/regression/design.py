@@ -30,6 +30,10 @@ class Design:
     #: Rows of weights on the coefficients of `z`, whose sums must not be negative.
     constraints: np.ndarray
 
+    def at(self, x: np.ndarray) -> "Design":
+        """The same terms and scaling, for other values."""
+        return replace(self, z=np.ascontiguousarray(self.terms(x) @ self.back))
+
     def reversed(self) -> "Design":
         """With every direction turned round."""
         return replace(self, constraints=-self.constraints)

@@ -1,6 +1,6 @@
 """The equation as scikit-learn estimators."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -16,6 +16,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from riskcore.models.regression.design import Design, make_design
+from riskcore.models.regression.imputation import Imputations, drawn_at_random, impute, timed_outcome
+from riskcore.models.regression.inference import Pooled
 from riskcore.models.regression.likelihoods import Binomial, Likelihood, Partial
 from riskcore.models.regression.solver import Solution, averaged_by_evidence, maximum_likelihood
 from riskcore.models.risk.coarse import PLAIN_STEPS, coarse_equation, event_times, round_times
@@ -28,6 +30,8 @@ from riskcore.stats.metrics.censoring import COMPETING, EVENT
 
 #: Besides the horizons, a shrunken equation's baseline has at most so many even steps, few enough to print.
 STEPS = 20
+#: Fewer leave the variance among them, and so the pooled test, undefined.
+FEWEST_IMPUTATIONS = 5
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Regression:
     design: Design
     likelihood: Likelihood
     solution: Solution
+    #: Where gaps were imputed. The design's rows are then the last imputation's.
+    pooled: Pooled | None = None
 
     @cached_property
     def linear(self) -> np.ndarray:
@@ -54,6 +60,8 @@ class _Equation(BaseEstimator):
         splines: Sequence[int] = (),
         products: Sequence[tuple[int, int]] = (),
         errors: bool = True,
+        imputations: int = 0,
+        random_state: int = 0,
     ) -> None:
         self.categories = categories
         self.rises = rises
@@ -62,6 +70,14 @@ class _Equation(BaseEstimator):
         self.splines = splines
         self.products = products
         self.errors = errors
+        self.imputations = imputations
+        self.random_state = random_state
+
+    def _validated(self, X: ArrayLike, y: Any, **checks: Any) -> tuple[np.ndarray, np.ndarray]:
+        if self.imputations and (self.imputations < FEWEST_IMPUTATIONS or not self.plain):
+            raise ValueError(f"Only the plain regression imputes, and at least {FEWEST_IMPUTATIONS} times.")
+        finite = "allow-nan" if self.imputations else True
+        return validate_data(self, X, y, dtype=np.float64, ensure_all_finite=finite, **checks)
 
     def _design(self, x: np.ndarray, weight: np.ndarray, people: np.ndarray | None) -> Design:
         grouped = {column for columns in self.categories for column in columns}
@@ -76,18 +92,42 @@ class _Equation(BaseEstimator):
             raise ValueError("Only a number or a pair of levels, in no product, can be given a direction.")
         categorical = np.array([columns[0] in grouped for columns in self.predictors_])
         splines = [position[column] for column in self.splines]
+        if (gaps := np.isnan(x)).any():  # knots are fixed once, by the values that are known
+            drawn = drawn_at_random(x, self.predictors_, np.random.default_rng(self.random_state))
+            x = np.where(gaps, np.clip(drawn, *ends(x, people)), x)
         return make_design(
             x, weight, self.predictors_, categorical, directions, self.plain, splines, products, people
         )
 
-    def _regress(self, design: Design, likelihood: Likelihood) -> Regression:
-        solve = maximum_likelihood if self.plain else averaged_by_evidence
-        return Regression(design, likelihood, solve(likelihood, design, self.errors))
+    def _imputed(self, x: np.ndarray, design: Design, *outcome: np.ndarray) -> Imputations | None:
+        """None where there is no gap. The `outcome` is columns, of which the first is the event."""
+        if not np.isnan(x).any():
+            return None
+        random = np.random.default_rng(self.random_state)
+        return impute(x, self.predictors_, design.terms, np.column_stack(outcome), self.imputations, random)
+
+    def _regress(
+        self,
+        design: Design,
+        likelihood: Likelihood,
+        imputed: Imputations | None = None,
+        groups: np.ndarray | None = None,
+    ) -> Regression:
+        if imputed is None:
+            solve = maximum_likelihood if self.plain else averaged_by_evidence
+            return Regression(design, likelihood, solve(likelihood, design, self.errors))
+        solutions = []
+        for x in imputed:
+            fit = self._regress(design.at(x), likelihood)
+            solutions.append(Solution(fit.solution.coefficients, self._root(fit, groups)))
+        pooled = Pooled.of(solutions)
+        solution = pooled.solution if self.errors else replace(fit.solution, coefficients=pooled.coefficients)
+        return Regression(fit.design, likelihood, solution, pooled)
 
     def _root(self, fit: Regression, groups: np.ndarray | None) -> np.ndarray:
         """A square root of the coefficients' covariance: Huber's sandwich, where there are `groups`."""
         root = fit.solution.root.copy()
-        if groups is None or not root.size:
+        if groups is None or not root.size or fit.pooled:
             return root
         scores = pd.DataFrame(fit.likelihood.residuals(fit.design.z, fit.linear)).groupby(groups).sum()
         return root @ root.T @ np.transpose(np.linalg.qr(scores.to_numpy(), mode="r"))
@@ -114,7 +154,7 @@ class LogisticEquation(ClassifierMixin, _Equation):
     ----------
     categories : lists of columns
         Each list is one category: an indicator a level with the reference first, or one indicator for a
-        pair of levels. Every other column is a number. No cell may be missing.
+        pair of levels. Every other column is a number.
     rises, falls : columns
         The risk never falls, or never rises, along these.
     plain : bool
@@ -123,6 +163,9 @@ class LogisticEquation(ClassifierMixin, _Equation):
         For the plain regression. Any column of a category stands for all of it.
     errors : bool
         Whether to work out the coefficients' covariance, which a fit that is only scored does not need.
+    imputations, random_state : int
+        For the plain regression: impute the gaps so many times, and pool the fits. With none, no cell may be
+        missing. Rows to predict never may.
 
     Attributes
     ----------
@@ -152,7 +195,7 @@ class LogisticEquation(ClassifierMixin, _Equation):
         of a larger model from which these columns were selected, and undoes the selection's overfitting.
         With `people`, a number that one person's rows share, the equation describes no fewer than five.
         """
-        x, y = validate_data(self, X, y, dtype=np.float64)
+        x, y = self._validated(X, y)
         check_classification_targets(y)
         self.classes_, label = np.unique(y, return_inverse=True)
         if len(self.classes_) > 2:
@@ -163,11 +206,14 @@ class LogisticEquation(ClassifierMixin, _Equation):
         if label.min() == label.max():
             raise ValueError("The training rows hold only one class. Give rows with and without the event.")
         design = self._design(x, weight, None if people is None else people[used])
-        fit = self._regress(design, Binomial(label, weight))
+        groups = None if groups is None else groups[used]
+        imputed = self._imputed(x, design, label, weight)
+        fit = self._regress(design, Binomial(label, weight), imputed, groups)
         coefficients = _drawn_toward(fit, None if target is None else target[used], weight).copy()
-        linear = fit.design.z @ coefficients
-        coefficients[0] += brentq(lambda shift: weight @ (label - expit(linear + shift)), -100, 100)
-        back, root = fit.design.back, self._root(fit, None if groups is None else groups[used])
+        if imputed is None:
+            linear = fit.design.z @ coefficients
+            coefficients[0] += brentq(lambda shift: weight @ (label - expit(linear + shift)), -100, 100)
+        back, root = fit.design.back, self._root(fit, groups)
         nothing = np.empty(0)
         cause = Cause(back @ coefficients, back @ root, nothing, np.zeros((1, back.shape[0])), np.zeros(1))
         self.regressions_ = (fit,)
@@ -228,6 +274,8 @@ class CoxEquation(_Equation):
         splines: Sequence[int] = (),
         products: Sequence[tuple[int, int]] = (),
         errors: bool = True,
+        imputations: int = 0,
+        random_state: int = 0,
     ) -> None:
         super().__init__(
             categories=categories,
@@ -237,6 +285,8 @@ class CoxEquation(_Equation):
             splines=splines,
             products=products,
             errors=errors,
+            imputations=imputations,
+            random_state=random_state,
         )
         self.horizons = horizons
         self.entry = entry
@@ -252,7 +302,7 @@ class CoxEquation(_Equation):
         people: np.ndarray | None = None,
     ) -> Self:
         """`y` has two columns: the time, and 0 for censored, 1 for the event or 2 for a competing event."""
-        x, exits = validate_data(self, X, y, dtype=np.float64, multi_output=True, y_numeric=True)
+        x, exits = self._validated(X, y, multi_output=True, y_numeric=True)
         if exits.shape != (len(x), 2):
             raise ValueError("Give y as two columns: the time, and the status 0, 1 or 2.")
         weight = checked_weights(sample_weight, len(x))
@@ -271,20 +321,23 @@ class CoxEquation(_Equation):
         steps = time[status > 0] if self.plain else np.linspace(first, horizons.max(), STEPS + 1).round(6)
         times = np.union1d([0, first, *horizons], steps[steps < horizons.max()])
         design, fits, causes = self._design(x if self.entry_term else x[:, :-1], weight, people), [], []
+        groups = None if groups is None else groups[used]
+        imputed = self._imputed(x, design, timed_outcome(time, status, entry), weight)
         for code in (each for each in (EVENT, COMPETING) if each in status):
             own = design if code == EVENT else design.reversed()
             likelihood = Partial(time, status == code, weight, entry)
-            fits.append(fit := self._regress(own, likelihood))
+            fits.append(fit := self._regress(own, likelihood, imputed, groups))
             wanted = target[used] if code == EVENT and target is not None else None
             coefficients = _drawn_toward(fit, wanted, weight)
-            root = self._root(fit, None if groups is None else groups[used])
+            root = self._root(fit, groups)
             root[0] = 0  # the intercept is not estimated
-            baseline = _baseline(likelihood, design.terms(x), design.z @ coefficients, times, horizons)
+            samples = map(design.terms, imputed or [x])
+            baseline = _mean_baseline(likelihood, samples, design.back @ coefficients, times, horizons)
             cause = Cause(design.back @ coefficients, design.back @ root, *baseline)
             if entry is not None:
-                cause = replace(cause, variance=_variance(likelihood, design.z @ coefficients, times))
+                cause = replace(cause, variance=_variance(likelihood, fit.design.z @ coefficients, times))
             causes.append(cause)
-        self.regressions_, terms = tuple(fits), design.terms
+        self.regressions_, terms, x = tuple(fits), design.terms, next(iter(imputed or [x]))
         if not self.entry_term:
             terms = Terms(factors=terms.factors, scales=terms.scales | {x.shape[1] - 1: Scale()})
         self.equation_ = Equation(
@@ -328,6 +381,18 @@ def _variance(likelihood: Partial, linear: np.ndarray, times: np.ndarray) -> np.
     return np.append(0, (steps**2).cumsum())[
         np.searchsorted(likelihood.times[likelihood.slot], times, "right")
     ]
+
+
+def _mean_baseline(
+    likelihood: Partial,
+    samples: Iterable[np.ndarray],
+    coefficients: np.ndarray,
+    times: np.ndarray,
+    horizons: np.ndarray,
+) -> list[np.ndarray]:
+    """Over the `samples` of the rows' terms, of which there is one unless gaps were imputed."""
+    found = [_baseline(likelihood, terms, terms @ coefficients, times, horizons) for terms in samples]
+    return [np.mean(each, axis=0) for each in zip(*found, strict=True)]
 
 
 def _baseline(

@@ -8,7 +8,8 @@ from riskcore.analysis.study import StudyData, Table
 from riskcore.base.formats import count, listed, quoted
 from riskcore.data.cohort import describe, describe_recipe
 from riskcore.output.wording import words
-from riskcore.output.wording.fitting import how_fitted, how_judged, how_selected
+from riskcore.output.wording.fitting import how_fitted, how_judged, how_selected, how_tested
+from riskcore.output.wording.missing import how_imputed
 from riskcore.output.wording.rows import in_file, noun, visit_rows
 
 
@@ -77,12 +78,7 @@ def predictors(study: StudyData) -> str:
 
 
 def missing_data(study: StudyData) -> str:
-    if not study.model.estimates_unknowns:
-        return "The equation gives no risk where a predictor is missing, so such patients were left out."
-    text = (
-        "The risk model fills a missing predictor with its conditional mean given the known ones, under a"
-        " multivariate normal distribution (Ledoit-Wolf covariance) fitted to training patients only."
-    )
+    text = how_imputed(study)
     if study.candidates.empty:
         return text
     where = "on each half separately" if study.spec.protocol == "published" else "inside each training fold"
@@ -171,6 +167,7 @@ def methods(study: StudyData) -> list[str]:
     paragraphs = (
         f"{data(study)} {outcome(study)} {predictors(study)} {missing_data(study)}",
         f"{risk_model(study)} {how_judged(study)} {events_by_horizon(study)}".strip(),
+        how_tested(study),
         external_validation(study),
         candidates(study),
         (

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from riskcore.analysis.explanation.effects import AS_FITTED, RatioChoices
 from riskcore.analysis.explanation.nomogram import nomogram
 from riskcore.analysis.explanation.parts import Parts
 from riskcore.analysis.study import StudyData, Table
@@ -61,7 +62,11 @@ Block = Heading | Paragraph | Formula | TextTable | Exhibit | Pair
 
 
 def model_section(
-    study: StudyData, horizon: float | None, cutoff: float | None = None, with_charts: bool = True
+    study: StudyData,
+    horizon: float | None,
+    cutoff: float | None = None,
+    with_charts: bool = True,
+    ratios: RatioChoices = AS_FITTED,
 ) -> list[Block]:
     """TRIPOD+AI item 22. It needs no patient's row."""
     blocks = [Paragraph(choice.model_answer(study)), *choice_blocks(study, horizon)]
@@ -71,7 +76,7 @@ def model_section(
         parts = Parts.of(study.model)
         blocks += [Heading("The equation"), Formula(equation.equation_text(study)), *worked_blocks(study)]
         for cause in range(len(parts.equation.causes)):
-            blocks += effect_blocks(study, cause)
+            blocks += effect_blocks(study, cause, ratios)
         if with_charts:
             why_not = scales.why_no_nomogram(parts)
             blocks += [Paragraph(why_not, quiet=True)] if why_not else nomogram_blocks(study)
@@ -141,10 +146,9 @@ def worked_blocks(study: StudyData) -> list[Block]:
     return [TextTable("worked-patient", equation.worked_title(study), cells, 2), Paragraph(said)]
 
 
-def effect_blocks(study: StudyData, cause: int = 0) -> list[Block]:
-    parts, table = Parts.of(study.model), effects.effect_table(study, cause)
-    name, suffix = effects.ratio_name(parts), "-competing" if cause else ""
-    title = f"{name}s for {equation.competing_events(study) if cause else words.event(study)}"
+def effect_blocks(study: StudyData, cause: int = 0, ratios: RatioChoices = AS_FITTED) -> list[Block]:
+    parts, table = Parts.of(study.model), effects.effect_table(study, cause, ratios)
+    title, suffix = effects.effects_title(study, cause), "-competing" if cause else ""
     notes = Paragraph(" ".join(effects.effects_notes(study, cause)))
     if table.empty:
         return [notes]
@@ -158,9 +162,15 @@ def effect_blocks(study: StudyData, cause: int = 0) -> list[Block]:
         shown, [effects.ratio_text(row) for row in shown.itertuples()], effects.ratio_heading(parts, table)
     )
     return [
-        Exhibit(name=f"effects{suffix}", title=title, caption=" ".join(caption), figure=drawn, data=table),
+        TextTable(f"ratios{suffix}", title, effects.effect_cells(study, table, cause), 2, table),
         notes,
-        TextTable(f"ratios{suffix}", f"{title}, as a table", effects.effect_cells(parts, table), 2, table),
+        Exhibit(
+            name=f"effects{suffix}",
+            title=f"The model’s {title[0].lower()}{title[1:]}",
+            caption=" ".join(caption),
+            figure=drawn,
+            data=table,
+        ),
     ]
 
 

@@ -27,7 +27,7 @@ def published_sections(study: StudyData, record: Record, with_charts: bool = Tru
         ],
         "Against its rivals": list(rivals_section(study, record, with_charts)),
         "The team’s decision": decision_section(study, record),
-        "The model": model_section(study, horizon, with_charts=with_charts),
+        "The model": model_section(study, horizon, with_charts=with_charts, ratios=record.ratios),
         "Limits": [Paragraph(published.NO_COHORT), Paragraph(words.ASSOCIATIONS)],
     }
     return {heading: blocks for heading, blocks in sections.items() if blocks}

@@ -73,7 +73,7 @@ def study_report(study: ReleasedStudy, record: Record) -> str:
         centres=at_horizon(study.tables[Table.CENTRES], horizon) if Table.CENTRES in study.tables else None,
         flow=Markup(cohort.flow_html(study)),
         checklist=checklist(study, record, horizon),
-        model_section=model_section(study, horizon, evidence.cutoff),
+        model_section=model_section(study, horizon, evidence.cutoff, ratios=record.ratios),
         decision_section=decision_section(study, record),
         where_checked=where_checked(study, horizon),
         elsewhere_section=elsewhere_section(study, record),

@@ -97,7 +97,7 @@ def _blocks(study: StudyData, record: Record) -> Iterator[Block]:
         yield _Section("The team’s decision")
         yield from decided
     yield _Section("The model")
-    yield from model_section(study, horizon, evidence.cutoff, with_charts=False)
+    yield from model_section(study, horizon, evidence.cutoff, with_charts=False, ratios=record.ratios)
     yield _Section("Limits")
     yield from map(Paragraph, methods.limits(study))
     yield _Section("Supplement")

@@ -5,14 +5,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskcore.analysis.explanation.effects import effects, without_ratio
+from riskcore.analysis.explanation.effects import AS_FITTED, RatioChoices, effects, without_ratio
+from riskcore.analysis.explanation.estimates import FITS, kept_estimates, kept_tests
 from riskcore.analysis.explanation.parts import Parts
+from riskcore.analysis.explanation.side_by_side import FIGURES, prefix, side_by_side
 from riskcore.analysis.study import StudyData, Table
-from riskcore.base.formats import listed, significant
+from riskcore.base.formats import WITHHELD, listed, significant
 from riskcore.models.regression.checks import not_proportional
+from riskcore.output.wording import words
 from riskcore.output.wording.equation import competing_events, ranges_wanted, value_text
+from riskcore.output.wording.missing import complete_cases
 
 _BOUND = {0: "", 1: "held to rise", -1: "held to fall"}
+_FIT_NAMES = {"alone": "Alone", "together": "Together", "complete_cases": "Complete cases"}
 
 
 def ratio_name(parts: Parts) -> str:
@@ -25,17 +30,25 @@ def ratio_heading(parts: Parts, table: pd.DataFrame) -> str:
     return ratio_name(parts) + (" (95% interval)" if table["low"].notna().any() else "")
 
 
+def effects_title(study: StudyData, cause: int = 0) -> str:
+    return (
+        f"{ratio_name(Parts.of(study.model))}s for {competing_events(study) if cause else words.event(study)}"
+    )
+
+
 def given_text(parts: Parts, given: tuple[tuple[int, float], ...]) -> str:
     return listed(f"{parts.predictors[j].label} is {value_text(parts, j, value)}" for j, value in given)
 
 
-def _comparison(parts: Parts, row: Any) -> str:
+def _compared(parts: Parts, row: Any) -> str:
     j = row.predictor
     if row.per_step:
-        text = f"per {value_text(parts, j, row.value - row.reference)} more"
-    else:
-        text = f"{value_text(parts, j, row.value, unit=False)} against {value_text(parts, j, row.reference)}"
-    return f"{text}, where {given_text(parts, row.given)}" if row.given else text
+        return f"per {value_text(parts, j, row.steps * (row.value - row.reference))} more"
+    return f"{value_text(parts, j, row.value, unit=False)} against {value_text(parts, j, row.reference)}"
+
+
+def _comparison(parts: Parts, row: Any) -> str:
+    return _compared(parts, row) + (f", where {given_text(parts, row.given)}" if row.given else "")
 
 
 def _changing(study: StudyData) -> dict[str, str]:
@@ -46,10 +59,13 @@ def _changing(study: StudyData) -> dict[str, str]:
     return {row.predictor: f"{'fades' if row.fades else 'grows'} with time" for row in changing}
 
 
-def effect_table(study: StudyData, cause: int = 0) -> pd.DataFrame:
-    """A row for each ratio: `predictor`, `comparison`, `ratio`, `low`, `high` and `remark`."""
+def effect_table(study: StudyData, cause: int = 0, ratios: RatioChoices = AS_FITTED) -> pd.DataFrame:
+    """A row for each ratio: `predictor`, `comparison`, the figures of `side_by_side`, and `remark`.
+
+    `column` is the predictor's name, and `compared` the comparison without the values of any partner.
+    """
     parts = Parts.of(study.model)
-    table, changing = effects(parts, cause), {} if cause else _changing(study)
+    table, changing = effects(parts, cause, ratios), {} if cause else _changing(study)
     remarks = [
         ", ".join(
             filter(
@@ -65,31 +81,85 @@ def effect_table(study: StudyData, cause: int = 0) -> pd.DataFrame:
         {
             "predictor": [parts.predictors[j].label for j in table["predictor"]],
             "comparison": [_comparison(parts, row) for row in table.itertuples()],
-            **table[["ratio", "low", "high"]],
+            **side_by_side(study, table, cause),
             "remark": [remarks[j] for j in table["predictor"]],
+            "column": [parts.predictors[j].name for j in table["predictor"]],
+            "compared": [_compared(parts, row) for row in table.itertuples()],
         }
     )
 
 
 def ratio_text(row: Any) -> str:
+    digits = 3 if 0 < row.high - row.low < 0.02 else 2  # as for a small step
+
     def text(ratio: float) -> str:
         if not 1e-3 <= ratio <= 1e4:
             return "<0.001" if ratio < 1 else ">10,000"
-        return f"{ratio:.2f}" if 0.1 <= ratio < 10 else significant(ratio, 2 if ratio < 1 else 3)
+        return f"{ratio:.{digits}f}" if 0.1 <= ratio < 10 else significant(ratio, 2 if ratio < 1 else 3)
 
     if np.isnan(row.low):
         return text(row.ratio)
     return f"{text(row.ratio)} ({text(row.low)}\u00a0to\u00a0{text(row.high)})"
 
 
-def effect_cells(parts: Parts, table: pd.DataFrame) -> pd.DataFrame:
-    remarks = [f" ({remark})" if remark else "" for remark in table["remark"]]
+def p_text(p: float) -> str:
+    if np.isnan(p):
+        return ""
+    return "<0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}" if p < 0.995 else ">0.99"
+
+
+def effect_cells(study: StudyData, table: pd.DataFrame, cause: int = 0) -> pd.DataFrame:
+    """An `effect_table` as text: two columns of words, then each fit's ratio and any p-value.
+
+    A predictor of several terms opens with the test of them all, and a product closes the table with its own.
+    """
+    parts, tests = Parts.of(study.model), kept_tests(study, cause)
+    fits = [fit for fit in FITS if f"{prefix(fit)}ratio" in table]
+    tested = {(row.fit, row.column, row.partner): row for row in tests.itertuples()}
+    lines: list[dict[Any, str]] = []
+
+    def test_cells(name: str, partner: str = "", among: list[Any] = fits) -> dict[Any, str]:
+        return {(fit, "p"): p_text(row.p) for fit in among if (row := tested.get((fit, name, partner)))}
+
+    def ratio_cells(row: pd.Series, among: list[Any]) -> dict[Any, str]:
+        cells: dict[Any, str] = {}
+        for fit in among:
+            own = pd.Series({name: row.get(prefix(fit) + name, np.nan) for name in FIGURES})
+            is_withheld = getattr(tested.get((fit, row["column"], "")), "withheld", False)
+            absent = WITHHELD if is_withheld else "not estimable"
+            cells |= {
+                (fit, "ratio"): absent if np.isnan(own.ratio) else ratio_text(own),
+                (fit, "p"): p_text(own.p),
+            }
+        return cells
+
+    for name, rows in table.groupby("column", sort=False):
+        column, first = study.model.columns[str(name)], rows.iloc[0]
+        in_product, own = first["comparison"] != first["compared"], list[dict[Any, str]]()
+        is_curve = name in study.spec.splines
+        several = fits if len(column.levels) > 2 or is_curve else fits[1:] if in_product else []
+        if any((whole := test_cells(column.name, among=several)).values()):
+            what = "with its products" if in_product else "the whole curve" if is_curve else "all levels"
+            own.append({"Comparison": f"one test, {what}"} | whole)
+        apart = ["alone"] if in_product and "alone" in fits else []
+        for _, row in rows.drop_duplicates("compared").iterrows() if apart else ():
+            own.append({"Comparison": row["compared"]} | ratio_cells(row, apart))
+        for _, row in rows.iterrows():
+            own.append({"Comparison": row["comparison"]} | ratio_cells(row, fits[len(apart) :]))
+        own[0]["Predictor"] = column.label + (f" ({first['remark']})" if first["remark"] else "")
+        lines += own
+    for pair in dict.fromkeys(key[1:] for key in tested if key[2]):
+        label = " × ".join(study.model.metadata.labels(pair))
+        lines.append({"Predictor": label, "Comparison": "one test, the product"} | test_cells(*pair))
+    headings: dict[Any, str] = {"Predictor": "Predictor", "Comparison": "Comparison"}
+    for fit in fits:
+        title = _FIT_NAMES[fit] if fit != "together" or parts.equation.plain else "Together, shrunken"
+        ratio = ratio_heading(parts, table)
+        headings[fit, "ratio"] = f"{title}: {ratio.lower()}" if len(fits) > 1 else ratio
+        if f"{prefix(fit)}p" in table:
+            headings[fit, "p"] = f"p, {title.lower()}" if len(fits) > 1 else "p"
     return pd.DataFrame(
-        {
-            "Predictor": (table["predictor"] + remarks).mask(table["predictor"].duplicated(), ""),
-            "Comparison": table["comparison"],
-            ratio_heading(parts, table): [ratio_text(row) for row in table.itertuples()],
-        }
+        [[line.get(key, "") for key in headings] for line in lines], columns=[*headings.values()]
     )
 
 
@@ -116,9 +186,44 @@ def effects_answer(parts: Parts, table: pd.DataFrame) -> str:
     return f"The clearest effect is that of {best.predictor}, {best.comparison}: {name} {ratio_text(best)}."
 
 
+def _what_is_compared(study: StudyData, cause: int) -> list[str]:
+    tests = kept_tests(study, cause)
+    if "alone" not in set(tests["fit"]):
+        return [
+            "Each ratio compares two patients who are alike in every other predictor.",
+            *_gaps(study, tests),
+        ]
+    shape = "" if study.spec.plain else " with straight lines and no shrinkage,"
+    said = [
+        f"Alone (unadjusted), each predictor has a regression of its own,{shape} in the patients in whom it"
+        " is known. Together (adjusted), each ratio compares two patients who are alike in every other"
+        " predictor.",
+        *_gaps(study, tests),
+    ]
+    if tests["withheld"][tests["fit"] != "together"].any():
+        said.append(f"A fit is withheld where it would tell of fewer than {study.fewest_shown} people.")
+    return said
+
+
+def _gaps(study: StudyData, tests: pd.DataFrame) -> list[str]:
+    if not (study.spec.plain and study.origin.learnt_here):
+        return []
+    if times := study.summary.imputations:
+        beside = f"Complete cases are {complete_cases(study)}."
+        if "complete_cases" not in set(tests["fit"]):
+            beside = "Too few patients have every predictor for a fit of the complete cases."
+        return [f"Missing values were imputed {times} times, and the fits pooled.", beside]
+    if Table.EFFECTS not in study.tables and study.population["missing"].any():
+        return [
+            "An earlier release fitted this, and took one estimate of each missing value as known, which can"
+            " bias the ratios. Start a new study from the cohort to have them imputed."
+        ]
+    return []
+
+
 def effects_notes(study: StudyData, cause: int = 0) -> list[str]:
     parts = Parts.of(study.model)
-    said = ["Each ratio compares two patients who are alike in every other predictor."]
+    said, fits = _what_is_compared(study, cause), {fit for fit, _ in kept_estimates(study, cause)}
     if parts.competes:
         own = competing_events(study) if cause else "the event"
         said.append(
@@ -131,12 +236,17 @@ def effects_notes(study: StudyData, cause: int = 0) -> list[str]:
             " decides the ratio, and the equation states its standard error."
         )
     elif parts.equation.plain:
-        said.append("Nothing is shrunken, and the intervals are Wald’s.")
+        said.append("Nothing is shrunken, and each ratio’s interval and p-value are Wald’s.")
     else:
         said.append(
-            "All are shrunken toward 1, which predicts better but understates single effects, most of all"
-            " among predictors that go together. The intervals are Bayesian, under that shrinkage. For"
-            " ratios to quote as effects, run the plain regression."
+            "The model’s ratios are shrunken toward 1, which predicts better but understates single effects,"
+            " most of all among predictors that go together. Their intervals are Bayesian, under that"
+            " shrinkage. For adjusted ratios to quote as effects, run the plain regression."
+        )
+    if fits:
+        said.append(
+            "Picking predictors by these p-values flatters a model: its ratios come out too large, its"
+            " p-values too small, and its performance too good."
         )
     if lacking := [parts.predictors[j].label for j in without_ratio(parts)]:
         said.append(f"The ratio of {listed(lacking)} depends on the values compared. {ranges_wanted(parts)}")

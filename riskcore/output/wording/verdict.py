@@ -11,6 +11,7 @@ from riskcore.base.notices.visits import DISAGREEING
 from riskcore.base.notices.wording import say
 from riskcore.stats.metrics.sample_size import EVENTS_TO_CHECK
 
+TRIED_BEFORE = "That counts what earlier studies tried on these patients, which this one leaves out."
 UNSURE = "Too uncertain to say"
 QUESTIONS: dict[str, str] = {
     "data": "Is there enough data?",
@@ -232,6 +233,7 @@ def _enough_data(finding: Finding) -> tuple[str, str]:
         said.append(
             f"Building it takes about {needed:,} {who} (Riley’s sample size), and there are {have:,}."
         )
+        said += [TRIED_BEFORE] if data.counts_earlier else []
     what = "events" if data.events_are_rarer else "patients without the event"
     by = " by the horizon" if timed else ""
     said.append(

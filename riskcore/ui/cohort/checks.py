@@ -7,13 +7,16 @@ import numpy as np
 import streamlit as st
 from joblib import cpu_count
 
+from riskcore import store
 from riskcore.actions import jobs
+from riskcore.actions.history import tried_so_far
 from riskcore.analysis.prepare.prepared import Prepared
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count, listed
 from riskcore.base.notices import Notice
 from riskcore.base.tasks import slowness
 from riskcore.output.wording import words
+from riskcore.output.wording.verdict import TRIED_BEFORE
 from riskcore.stats.metrics import riley_sample_size
 from riskcore.ui import show
 from riskcore.ui.cohort import fields, predictors, questions
@@ -35,7 +38,7 @@ def before_run(stages: Stages) -> None:
     if gappy := [each for each in notes if each.code == "mostly_empty"]:
         _left_out_for_gaps(stages, gappy)
     if stages.prepared:
-        st.markdown(_sample_size(stages.prepared))
+        st.markdown(_sample_size(stages, stages.prepared))
     show.notices(each for each in notes if each not in gappy)
 
 
@@ -49,9 +52,11 @@ def _left_out_for_gaps(stages: Stages, notices: Sequence[Notice]) -> None:
         fields.button(f"Use {it} all the same", partial(predictors.ticked, stages, names, wanted=True))
 
 
-def _sample_size(prepared: Prepared) -> str:
+def _sample_size(stages: Stages, prepared: Prepared) -> str:
     """Riley's criteria for a yes/no outcome. Over time they are applied to the risk at the last horizon."""
-    parameters, horizon = prepared.parameters, prepared.spec.horizons[-1]
+    key = prepared.spec.model_dump_json(), [each for each in store.ids() if store.is_finished(each)]
+    tried = stages.keep("tried", key, lambda: tried_so_far(prepared, store.record(stages.id)))
+    parameters, horizon = tried.parameters, prepared.spec.horizons[-1]
     label, weight = prepared.outcomes.at(horizon)
     needed = riley_sample_size(parameters, float(np.clip(np.average(label, weights=weight), 1e-4, 1 - 1e-4)))
     patients, events = int(np.count_nonzero(weight)), int(label.sum())
@@ -65,12 +70,12 @@ def _sample_size(prepared: Prepared) -> str:
         f"For {count(parameters, 'parameter')}, Riley's criteria ask for a cohort of {needed.patients:,}"
         f" patients with {needed.events:,} events, and this one has {patients:,} with {events:,}{known}."
     )
+    has_history = parameters > prepared.tried.parameters
+    sizes += f" {TRIED_BEFORE}" if has_history else ""
     if patients >= needed.patients:
         return f"**There is enough data.** {sizes}"
-    return (
-        f"**The cohort is small.** {sizes} It can be run, but with less certain results. Fewer predictors"
-        " help."
-    )
+    remedy = "" if has_history else " Fewer predictors help, if they are chosen before any result is seen."
+    return f"**The cohort is small.** {sizes} It can be run, but with less certain results.{remedy}"
 
 
 def run_button(stages: Stages) -> None:

@@ -57,6 +57,7 @@ def _study(stages: Stages, entry: access.Entry) -> None:
         outcome.choose(stages)
     with st.container(border=True):
         st.subheader("2. From what?", anchor=False)
+        risk_model.approach(stages)
         predictors.choose(stages)
         with st.container():
             pointers.suggestions(stages)

@@ -52,14 +52,14 @@ def in_timing(field: str) -> Change:
     return lambda draft, value: draft.with_timing(**{field: value})
 
 
-def _attempt(key: str, action: Callable[[], None]) -> None:
+def attempt(key: str, action: Callable[[], None]) -> None:
     try:
         action()
     except RiskcoreError as error:
         st.session_state["refused"] = {key: str(error)}
 
 
-def _refusal(key: str) -> None:
+def refusal(key: str) -> None:
     if message := st.session_state.get("refused", {}).pop(key, None):
         st.error(md(message), icon=":material/error:")
 
@@ -72,10 +72,10 @@ def field(
     hold(key, value)
 
     def changed() -> None:
-        _attempt(key, lambda: save(lambda draft: change(draft, st.session_state[key])))
+        attempt(key, lambda: save(lambda draft: change(draft, st.session_state[key])))
 
     widget(md(label), key=key, on_change=changed, **options)
-    _refusal(key)
+    refusal(key)
 
 
 def _choices(
@@ -123,8 +123,8 @@ def radio(
 
 def action(label: str, act: Callable[[], None], name: str = "", **options: Any) -> None:
     key = link.key(f"draft/{label}/{name}")
-    st.button(md(label), key=key, on_click=_attempt, args=(key, act), **options)
-    _refusal(key)
+    st.button(md(label), key=key, on_click=attempt, args=(key, act), **options)
+    refusal(key)
 
 
 def button(label: str, change: Edit, name: str = "", **options: Any) -> None:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from riskcore import store
+from riskcore.actions.history import handed_on
 from riskcore.actions.jobs import drafts
 from riskcore.analysis.study import StudyData, Table
 from riskcore.base.formats import count
@@ -60,5 +61,6 @@ def _new_study(view: access.View) -> None:
     if st.button("New study from this cohort", icon=":material/content_copy:", help=hint):
         with show.refusals():
             name = store.study_name(None, f"{view.record.name} (copy)")
-            record = store.Record(name=name, owner=access.viewer(), origin="copy")
+            ratios, tried = view.record.ratios, handed_on(view.own)
+            record = store.Record(name=name, owner=access.viewer(), origin="copy", ratios=ratios, tried=tried)
             go("cohort", drafts.create(record, *drafts.from_study(*view.study.definition())))

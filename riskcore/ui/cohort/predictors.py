@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from riskcore.actions.jobs.drafts import Draft
-from riskcore.analysis.prepare.predictors import LeftOut, likely_id
+from riskcore.analysis.prepare.predictors import LeftOut, likely_id, naming_none
 from riskcore.base.formats import count, listed
 from riskcore.data.cohort import Column
 from riskcore.ui import link, show
@@ -48,7 +48,7 @@ def _left_out(stages: Stages) -> dict[str, LeftOut]:
 
 
 def _by_default(stages: Stages) -> dict[str, LeftOut]:
-    return stages.left_out(stages.sketch.model_copy(update={"drop": (), "keep": ()}))
+    return stages.left_out(naming_none(stages.sketch))
 
 
 def in_use(stages: Stages) -> list[Column]:
@@ -58,9 +58,14 @@ def in_use(stages: Stages) -> list[Column]:
 
 
 def offered(stages: Stages) -> dict[str, str]:
-    """The titles of the predictors, and of the columns that would be predictors had nobody unticked them."""
+    """The titles of the predictors, and of the columns that are none only by choice or for their gaps."""
     default, out = _by_default(stages), _left_out(stages)
-    return {name: title for name, title in stages.titles.items() if name not in default or name not in out}
+    gappy = {name: why.facts["share"] for name, why in default.items() if why.code == "mostly_empty"}
+    return {
+        name: f"{title}, {gappy[name]:.0%} empty" if name in gappy else title
+        for name, title in stages.titles.items()
+        if name not in default or name not in out or name in gappy
+    }
 
 
 def ticked(stages: Stages, names: Sequence[str], draft: Draft, wanted: bool) -> Draft:

@@ -26,10 +26,6 @@ _KINDS = {
         "The equation",
         "A regression with gentle curves and shrinkage. It can be printed and published.",
     ),
-    "plain": (
-        "The plain regression",
-        "The textbook model on predictors that you pick. It equals glm or coxph in R.",
-    ),
     "ensemble": (
         "The ensemble",
         "A regression averaged with trees. It finds interactions, but cannot be printed.",
@@ -39,12 +35,19 @@ _KINDS = {
         "Lyman-Kutcher-Burman: the risk from one structure’s dose alone. The equation is set beside it.",
     ),
 }
+_APPROACHES = {
+    False: ("Let Riskcore weigh them all", "For the most accurate risks. Effects are shrunken."),
+    True: (
+        "A plain regression of predictors that I choose",
+        "Ratios and p-values for a paper, with missing values imputed.",
+    ),
+}
 #: Up to so many predictors are shown as picked. More are a cohort from which nobody has picked yet.
 _MOST_PICKED = 20
 
 
 def _kind(spec: Spec) -> str:
-    return "plain" if spec.plain else "lkb" if spec.gives_lkb else spec.model
+    return "auto" if spec.plain else "lkb" if spec.gives_lkb else spec.model
 
 
 def _with_kind(organs: Sequence[str], draft: Draft, kind: str) -> Draft:
@@ -55,6 +58,24 @@ def _with_kind(organs: Sequence[str], draft: Draft, kind: str) -> Draft:
     if kind == "plain":
         return draft.with_spec(plain=True, model="equation")
     return draft.with_spec(plain=False, model=kind, splines=(), products=())
+
+
+def approach(stages: Stages) -> None:
+    """The choice of the plain regression, and its predictors, in plain sight."""
+    if not stages.has_outcome:
+        return
+    fields.radio(
+        "The kind of analysis",
+        {plain: title for plain, (title, _) in _APPROACHES.items()},
+        stages.draft.spec.plain,
+        lambda draft, plain: _with_kind((), draft, "plain" if plain else "auto"),
+        captions=[meaning for _, meaning in _APPROACHES.values()],
+        horizontal=True,
+        label_visibility="collapsed",
+    )
+    with st.container():
+        if stages.draft.spec.plain:
+            _plain(stages, in_use(stages))
 
 
 def folded(stages: Stages) -> None:
@@ -72,23 +93,22 @@ def folded(stages: Stages) -> None:
     )
     kinds = {kind: own for kind, own in _KINDS.items() if kind != "lkb" or organs or spec.lkb}
     with fold:
-        left, right = st.columns(2, gap="medium")
-        with left:
-            titles, meanings = ({kind: own[i] for kind, own in kinds.items()} for i in (0, 1))
-            fields.radio(
-                "The model that patients get",
-                titles,
-                _kind(spec),
-                partial(_with_kind, organs),
-                captions=list(meanings.values()),
-            )
+        left, right = (None, st.container()) if spec.plain else st.columns(2, gap="medium")
+        if left:
+            with left:
+                titles, meanings = ({kind: own[i] for kind, own in kinds.items()} for i in (0, 1))
+                fields.radio(
+                    "The model that patients get",
+                    titles,
+                    _kind(spec),
+                    partial(_with_kind, organs),
+                    captions=list(meanings.values()),
+                )
         with right:
-            if spec.lkb or (organs and _kind(spec) != "auto"):
+            if spec.lkb or (organs and spec.model != "auto"):
                 _lkb(spec, organs)
             if spec.gives_lkb:
                 return
-            if spec.plain:
-                _plain(stages, predictors)
             fields.field(
                 numbers.field,
                 "At most this many predictors",
@@ -155,12 +175,10 @@ def _plain(stages: Stages, predictors: Sequence[Column]) -> None:
     picked = list(titles) if len(titles) <= _MOST_PICKED else []
     fields.several("Its predictors", everything, picked, pick, placeholder=f"All {len(titles):,}. Pick a few")
     amounts = {column.name: column.title for column in predictors if not column.levels}
-    fields.several(
-        "A curve (spline) for",
-        amounts,
-        spec.splines,
-        fields.in_spec("splines"),
-        placeholder="None: straight lines",
-    )
-    labels = "Products (interactions)", "A new product (interaction)", "product"
-    fields.pairs(*labels, titles, spec.products, fields.in_spec("products"))
+    left, right = st.columns(2, gap="medium")
+    with left:
+        label, unset = "A curve (spline) for", "None: straight lines"
+        fields.several(label, amounts, spec.splines, fields.in_spec("splines"), placeholder=unset)
+    with right:
+        labels = "Products (interactions)", "A new product (interaction)", "product"
+        fields.pairs(*labels, titles, spec.products, fields.in_spec("products"))

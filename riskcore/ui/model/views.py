@@ -13,9 +13,11 @@ from riskcore.output.reports.exhibit import Exhibit
 from riskcore.output.wording import words
 from riskcore.output.wording.effects import effect_table, effects_answer
 from riskcore.output.wording.equation import competing_events, equation_text, whole_text
+from riskcore.output.wording.missing import how_imputed, missing_cells
 from riskcore.output.wording.model import how_to_change
 from riskcore.output.wording.nomogram import why_no_nomogram
 from riskcore.ui import access, link, show
+from riskcore.ui.model.ratios import steps_and_references
 from riskcore.ui.published.no_cohort import correct_button
 from riskcore.ui.routes import page_path
 from riskcore.ui.text import md
@@ -80,9 +82,17 @@ def effects(view: access.View) -> None:
         names = [md(words.event(study)), md(competing_events(study))]
         key = link.choice("cause", (0, 1), 0)
         cause = st.radio("Effects on", (0, 1), key=key, format_func=names.__getitem__, horizontal=True)
-    if not (table := effect_table(study, cause)).empty:
+    if not (table := effect_table(study, cause, view.record.ratios)).empty:
         st.markdown(md(effects_answer(parts, table)))
-    _draw(content.effect_blocks(study, cause))
+    steps_and_references(view)
+    _draw(content.effect_blocks(study, cause, view.record.ratios))
+    if not (missing := missing_cells(study)).empty:
+        _draw(
+            [
+                content.TextTable("missing", "What is missing", missing),
+                content.Paragraph(how_imputed(study), True),
+            ]
+        )
     show.note(words.ASSOCIATIONS)
 
 

@@ -70,8 +70,8 @@ def test_a_pooled_category_is_asked_for_by_its_own_levels():
 
 
 def test_the_plain_regression_takes_picked_predictors_a_spline_and_a_product(visit):
-    page = CohortPage.of(visit, yes_no_table()).set("Outcome", "toxicity").unfold("The risk model")
-    page.set("The model that patients get", "plain").set("Its predictors", ["age", "mean_dose_gy"])
+    page = CohortPage.of(visit, yes_no_table()).set("Outcome", "toxicity")
+    page.set("The kind of analysis", True).set("Its predictors", ["age", "mean_dose_gy"])
     page.set("A curve (spline) for", ["age"]).set("A new product", ["age", "mean_dose_gy"]).click(
         "Add the product"
     )
