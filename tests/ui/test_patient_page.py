@@ -11,7 +11,7 @@ from riskcore import ReadOptions, import_study, read_cohort, run_study, save_stu
 from riskcore.analysis.patient.view import PatientView
 from riskcore.output.wording.patient import risk_sentence, short_form
 from tests.later import LEAN, clinic_table
-from tests.output.reports.test_handout import figures
+from tests.output.reports.test_handout import WORDINGS, figures
 from tests.printing import clinicians_copy, handout
 from tests.ui.test_pages import answer, labelled
 from tests.ui.users import words_on
@@ -30,7 +30,9 @@ def drawn(app):
 
 
 def two_plans(visit, study):
-    app = visit("patient", study=save_study(study.without_patients()))
+    study_id = save_study(study.without_patients())
+    store.save_wordings(study_id, WORDINGS)
+    app = visit("patient", study=study_id)
     labelled(app.button, "Fill in an example").click().run()
     labelled(app.text_input, "Mean dose").set_value("63,5").run()
     labelled(app.text_input, "Max dose").set_value("75").run()
@@ -230,7 +232,7 @@ def test_the_teams_decision_is_on_the_page_and_on_both_papers(visit, yes_no_stud
     decide(action="Weekly skin review", review=date(2020, 1, 2))
     assert "Agreed action under the present plan: Weekly skin review" in app.info[1].value.replace("\\", "")
     assert "Its review was due" in words_on(app)
-    assert "Weekly skin review" in papers["Patient"]()
+    assert "Weekly skin review" not in papers["Patient"]()
     assert "For a flagged patient: Weekly skin review" in papers["Clinici"]()
     next(each for each in app.text_input if each.label.startswith("Mean")).set_value("35").run()
     assert "Agreed action" not in words_on(app)

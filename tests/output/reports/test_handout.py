@@ -11,7 +11,12 @@ from riskcore.data.wordings import Wording
 from riskcore.output.reports.cards import cards
 from tests.printing import clinicians_copy, handout
 
-WORDINGS = {"en": Wording(outcome="sore skin", inputs={"mean_dose_gy": "your dose"})}
+WORDINGS = {
+    "en": Wording(
+        outcome="sore skin",
+        inputs=dict.fromkeys(("mean_dose_gy", "max_dose_gy"), "your dose"),
+    )
+}
 
 
 def text(page):
