@@ -148,7 +148,18 @@ def population(table: pd.DataFrame, least: int, rows: float, levels: Levels) -> 
         sd=np.sqrt((share * (1 - share)).where(is_level)).where(is_level, table["sd"]),
     )
     coarse.loc[known < least, ["mean", "sd"]] = np.nan
-    return table.mask(telling, coarse, axis=0)[~is_level | named].reset_index(drop=True)
+    return _rounded(table.mask(telling, coarse, axis=0)[~is_level | named], rows).reset_index(drop=True)
+
+
+def _rounded(table: pd.DataFrame, rows: float) -> pd.DataFrame:
+    """Numbers' means and SDs, in steps of at least what one patient adds by lying an SD further out.
+
+    The model's are of values cut at their safe ends, so the exact differences would give the extremes.
+    """
+    spread = table["sd"].where((table["level"] == "") & (table["sd"] > 0))
+    step = 10 ** np.ceil(np.log10(spread / rows))
+    exact = table[["mean", "sd"]]
+    return table.assign(**exact.div(step, axis=0).round().mul(step, axis=0).round(12).fillna(exact))
 
 
 def against_study(

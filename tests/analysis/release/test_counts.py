@@ -13,6 +13,7 @@ from riskcore.analysis.evidence.aggregates import table_one as described
 from riskcore.analysis.evidence.finding import Finding
 from riskcore.analysis.evidence.flagging import counted
 from riskcore.analysis.evidence.pooling import pooled_centres
+from riskcore.analysis.evidence.population import describe_population
 from riskcore.analysis.prepare.flow import Step
 from riskcore.analysis.release import cohort, release, release_worked_out
 from riskcore.analysis.release.cells import withheld_rows
@@ -170,6 +171,16 @@ def test_bins_candidates_and_shares_give_no_small_count_back(planted):
     assert small(own.population["missing"] * patients)
     assert not small(released.population["missing"] * patients)
     assert not small(released.validations[0].tables[Table.DIFFERENCES]["missing_new"] * patients)
+
+
+def test_the_mean_does_not_give_the_oldest_patient_back(planted):
+    """The model's mean is of ages cut at a safe end, and so is the same however old she is."""
+    own = planted["yes/no"]
+    ages, columns = own.patients.table[["age"]], [own.column("age")]
+    exact = [describe_population(ages.mask(ages == ages.max(), age), columns) for age in range(95, 105)]
+    shown = [cohort.population(each, 5, len(ages), {}) for each in exact]
+    assert len(pd.concat(exact).drop_duplicates()) == 10
+    assert len(pd.concat(shown).drop_duplicates()) <= 3
 
 
 @pytest.mark.parametrize("seed", range(40))
