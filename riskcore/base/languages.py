@@ -10,6 +10,7 @@ from functools import cached_property
 from babel import Locale
 from babel.dates import format_date
 from babel.numbers import get_decimal_symbol, get_group_symbol
+from babel.units import get_unit_name
 
 #: A sentence or, where a number governs it, one for each of the language's plural categories, such as "one".
 Forms = str | Mapping[str, str]
@@ -55,6 +56,11 @@ class Language:
 
     def number(self, english: str) -> str:
         return "".join(self.marks.get(each, each) for each in english)
+
+    def unit(self, unit: str) -> str:
+        """Only a unit of time is a word. Others, such as Gy, are alike in every language."""
+        is_time = unit in ("days", "weeks", "months", "years")
+        return (is_time and get_unit_name(f"duration-{unit[:-1]}", locale=self.locale)) or unit
 
     def date(self, day: date) -> str:
         return format_date(day, "long", self.locale)

@@ -22,7 +22,7 @@ class Sentence(Enum):
 
         def filled(blank: re.Match[str]) -> str:
             value = blanks[blank[1]]
-            return language.number(f"{value:g}") if isinstance(value, float) else str(value)
+            return language.number(f"{value:.12g}") if isinstance(value, float) else str(value)
 
         return BLANK.sub(filled, forms)
 
@@ -49,6 +49,7 @@ class Sentence(Enum):
     FEWER_THAN_1 = "fewer than 1"
     MORE_THAN_99 = "more than 99"
     AND = "{first} and {last}"
+    OR = "{first} or {last}"
     AND_MORE = "{first} and {number} more"
     PERCENT = "{number}%"
 
@@ -73,7 +74,20 @@ class Sentence(Enum):
     )
     NOT_A_DATE = "{label}: “{text}” is not a date such as 2020-04-23."
     NEVER_SEEN = "{label}: the model never saw “{text}”. Check its spelling, or clear the field."
-    IMPOSSIBLE = "{label} of {text} {why}. Correct it, or clear the field."
+    BELOW_ZERO = "{label} of {text} is below zero. Correct it, or clear the field."
+    OVER_THE_ORGAN = "{label} of {text} is more than the whole organ. Correct it, or clear the field."
+    IMPLAUSIBLE = (
+        "{label} of {text} is below {low} or above {high}, which is outside the plausible range. Correct"
+        " it, or clear the field."
+    )
+    IMPLAUSIBLY_LOW = (
+        "{label} of {text} is below {low}, which is outside the plausible range. Correct it, or clear the"
+        " field."
+    )
+    IMPLAUSIBLY_HIGH = (
+        "{label} of {text} is above {high}, which is outside the plausible range. Correct it, or clear the"
+        " field."
+    )
     SLIP = "{label} of {value} is far from any value that the model was made for, so no risk is given."
     SLIP_FOR = (
         "{label} of {value} is far from any value that the model was made for, so no risk is given. Did you"
@@ -85,7 +99,39 @@ class Sentence(Enum):
     )
     AGES_OUT_OF_ORDER = "“{later}” ({later_age}) is below “{first}” ({first_age}). Correct one of them."
 
+    # A value that makes the risk less sure
+    OUTSIDE_USUAL = "{name} of {value} is outside the cohort's usual range, {low} to {high}."
+    OUTSIDE_VALID = "{name} of {value} is outside the range in which the equation is valid, {low} to {high}."
+    CLIPPED = "It counts as the end of that range, so the risk may be well off."
+    MAY_BE_OFF = "The risk may be well off."
+    INPUT_UNUSED = "{name} does not count yet: what is computed from it needs other inputs too."
+    ORDER_BROKEN = "{name} is above {other}, as it was for no patient of the cohort. Check both."
+    UNUSUAL_COMBINATION = (
+        "This combination is unlike any in the cohort: {name} does not fit the other values. Check them,"
+        " and take the risk with caution."
+    )
+    UNDEFINED = (
+        "{name}: the equation takes a logarithm, a root or a power that this value does not have, so there"
+        " is no risk."
+    )
+    UNNAMED_LEVEL = (
+        '"{name}" has "{value}", which the equation does not name, so that counts as its reference level.'
+    )
+    POOLED_LEVEL = (
+        '"{name}" has "{value}", which the model does not name, so that counts among the rare values that'
+        " were pooled."
+    )
+    IMPOSSIBLE_CURVE = (
+        "The dose and volume values cannot all hold in one plan. Check them, and take the risk with caution."
+    )
+    IMPOSSIBLE_CURVE_OF = (
+        "The dose and volume values for “{organ}” cannot all hold in one plan. Check them, and take the"
+        " risk with caution."
+    )
+    EXCLUDED = "The study left out patients where {rule}, so this risk does not apply."
+
     # The form
+    DOSE_AND_VOLUME = "{organ} dose and volume"
     UNKNOWN = "Unknown"
     NO_CHANGE = "No change"
     FOLLOWS = "Follows: {value}"
@@ -102,7 +148,12 @@ class Sentence(Enum):
 
     # The risk
     THIS_PATIENT = "This patient"
-    BY_AGE = "{event} by age {age}"
+    COHORT_AVERAGE = "Cohort average"
+    COHORT_ALL_AGES = "Cohort, all ages"
+    AGE_AXIS = "Age ({unit})"
+    ENTRY_AXIS = "{unit} from entry"
+    FOLLOW_UP_AXIS = "{unit} of follow-up"
+    COMPETING = "Anyone who first has {others} counts among those who will not."
     RISK = "{will} in 100 patients like this one will have {outcome}, and {will_not} will not."
     RISK_TO_COME = (
         "{will} in 100 patients like this one, event-free so far, will have {outcome}, and {will_not} will"
@@ -169,7 +220,7 @@ class Sentence(Enum):
     YOUR_RISKS = "Your risks"
     NAME = "Name"
     MODEL_TRANSLATED = "This text is model-translated (by AI). No native speaker has checked it."
-    THE_PROBLEM = "the health problem that your care team has talked about"
+    THE_PROBLEM = "a health problem (your care team will tell you which)"
     PROBLEM_NUMBER = "health problem {number} (ask your care team)"
     IS_LOWER = "{label} is lower"
     IS_HIGHER = "{label} is higher"
@@ -210,14 +261,61 @@ class Sentence(Enum):
     FOR_RESEARCH = "This tool is for research only. It is not an approved medical device."
 
     # In the calculator alone
+    CALCULATOR = "Risk calculator"
+    GIVES_RISK_OF = "It gives the risk of {outcome}."
+    RESEARCH_ONLY = "For research only. This is not an approved medical device."
+    FROM_SYNTHETIC = "This model comes from synthetic patients."
+    NOT_FOR_CARE = "Do not use it for anybody’s care."
+    DECIDED_AGAINST = "The team has decided against using this model."
+    DECIDED_NOT_YET = "The team has decided not to use this model yet."
+    IN_DOUBT = "Checks of this model give reason to doubt its risks."
+    NOT_FOR_ALL = "This model is meant only for certain patients."
+    IN_ENGLISH = "The details are in English."
+    NOT_STARTED = (
+        "The calculator has not started. If you see this in a mail program or a preview, save the file and"
+        " open it in a web browser. If you are in a browser, it is too old or blocks scripts, or the file is"
+        " damaged."
+    )
+    THE_PATIENT = "The patient"
+    NEXT_PATIENT = "Next patient"
+    LEAVE_UNKNOWN = "Leave what you do not know as Unknown."
+    NEEDS_EVERY_INPUT = "This equation needs every input."
+    NOTHING_SENT = "Nothing that you enter is stored or sent."
+    FIND_INPUT = "Find an input"
+    NONE_FOUND = "The model has no input of that name."
+    MORE_INPUTS = "More inputs"
+    YES = "yes"
+    NO = "no"
+    USUALLY = "Usually {low} to {high}"
+    VALID_FROM = "Valid from {low} to {high}"
+    JOIN_DRUGS = "Join drugs with “+”, or type “none”. It looks for {drugs}"
+    COMPARE = "Compare with another plan"
+    WHAT_CHANGES = "What would change?"
+    CHOOSE_INPUT = "Choose an input"
+    CHANGE_IT = "Change it"
+    NO_LINKS = (
+        "This equation has no cohort to say which inputs go together, so only one organ’s dose and volume"
+        " values move as one."
+    )
+    THE_RISK = "The risk"
+    BY_WHEN = "By when"
+    PRINT = "Print"
+    NO_RANGE = "This model cannot say how sure a risk is."
+    WARNINGS = ("The study has {number} warning.", "The study has {number} warnings.")
+    OVER_TIME = "Over time"
+    AS_A_TABLE = "As a table"
+    VALUES_USED = "The values used"
+    SEE_THE_RISK = "See the risk"
+    ABOUT = "About this calculator"
     OTHER_PLAN = "Other plan"
     THE_OTHER_PLAN = "the other plan"
     CHANGE = "{label}: from {before} to {after}"
     CHANGE_OF_ESTIMATE = "{label}: from an estimated {before} to {after}"
-    ONE_FOLLOWED = "1 linked input followed"
-    FOLLOWED = "{number} linked inputs followed"
-    ONE_ESTIMATED = "1 of the {all} inputs is unknown, and estimated from the others."
-    ESTIMATED = "{number} of the {all} inputs are unknown, and estimated from the others."
+    FOLLOWED = ("{number} linked input followed", "{number} linked inputs followed")
+    ESTIMATED = (
+        "{number} of the {all} inputs is unknown, and estimated from the others.",
+        "{number} of the {all} inputs are unknown, and estimated from the others.",
+    )
     GIVEN = "{number} of {all}"
     NOT_GIVEN = "Not given"
     REMOVE = "Remove {label}"

@@ -31,7 +31,7 @@ class Wording(Choices):
     outcome: Phrase = ""
     #: Of a yes/no outcome, such as "six months after treatment". A horizon's time is worded for it.
     when: Phrase = ""
-    #: By the name of a numeric column, such as "your age".
+    #: Such as "your age". By the name of a numeric column, or of an organ for all of its dose columns.
     inputs: dict[str, Phrase] = {}  # noqa: RUF012
     #: By the name of a category and then by its level, such as "You smoke".
     levels: dict[str, dict[str, Phrase]] = {}  # noqa: RUF012

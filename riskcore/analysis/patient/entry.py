@@ -18,7 +18,6 @@ from riskcore.base.formats import capitalised, shown
 from riskcore.base.sentences import Sentence
 from riskcore.data.cohort import Column, Override
 from riskcore.data.cohort.columns.cells import RawTable
-from riskcore.data.cohort.columns.convert import explain
 from riskcore.data.cohort.columns.numbers import has_doubtful_comma, to_number
 from riskcore.data.cohort.limits import MAX_NUMBER
 from riskcore.models.risk.model import Plan, RiskModel, Value
@@ -38,7 +37,6 @@ _REFUSALS = {
     "too_large": Sentence.NOT_A_NUMBER,
     "ambiguous_number": Sentence.EITHER_MARK,
     "only_a_bound": Sentence.ONLY_A_BOUND,
-    "implausible": Sentence.IMPOSSIBLE,
     "unknown_level": Sentence.NEVER_SEEN,
 }
 
@@ -50,9 +48,9 @@ class Slip(RiskcoreError):
     meant: float | None = None
 
 
-def _refusal(sentence: Sentence, label: str, text: str, why: str = "") -> RiskcoreError:
+def _refusal(sentence: Sentence, label: str, text: str, **more: object) -> RiskcoreError:
     whole, decimal = text.replace(",", ""), text.replace(",", ".")
-    return RiskcoreError(sentence(label=label, text=text, why=why, whole=whole, decimal=decimal))
+    return RiskcoreError(sentence(label=label, text=text, whole=whole, decimal=decimal, **more))
 
 
 def read_number(text: str, label: str, unit: str = "") -> float:
@@ -70,7 +68,10 @@ class Limit(NamedTuple):
 
     low: float | None
     high: float | None
-    why: str
+    why: Sentence
+
+    def refusal(self, label: str, text: str) -> RiskcoreError:
+        return _refusal(self.why, label, text, low=self.low, high=self.high)
 
 
 def limits(model: RiskModel, name: str) -> list[Limit]:
@@ -78,11 +79,14 @@ def limits(model: RiskModel, name: str) -> list[Limit]:
     column, lowest = model.columns[name], model.metadata.profiles[name].covered[0]
     points = (curve.points[name] for curve in model.dose_volumes if name in curve.points)
     signed = lowest < 0 or "°" in column.unit if lowest is not None else column.unit not in _AMOUNTS
-    found = [Limit(column.low, column.high, f"is {explain('implausible', column)}")]
+    one_end = Sentence.IMPLAUSIBLY_HIGH if column.low is None else Sentence.IMPLAUSIBLY_LOW
+    found = [
+        Limit(column.low, column.high, one_end if None in (column.low, column.high) else Sentence.IMPLAUSIBLE)
+    ]
     if not signed and column.low is None:
-        found.append(Limit(0, None, "is below zero"))
+        found.append(Limit(0, None, Sentence.BELOW_ZERO))
     if any(point.gives == "volume" and not point.absolute for point in points):
-        found.append(Limit(None, 100, "is more than the whole organ"))
+        found.append(Limit(None, 100, Sentence.OVER_THE_ORGAN))
     return found
 
 
@@ -98,12 +102,12 @@ def read_input(study: StudyData, name: str, text: str) -> Value | None:
     check_column(reading)
     ends, value = limits(study.model, name) if column.kind == "numeric" else [], reading.converted.values[0]
     for fault in (fault for fault, which in reading.converted.faults.items() if which.any()):
-        raise _refusal(
-            _REFUSALS.get(fault, Sentence.NOT_A_DATE), column.label, text, ends[0].why if ends else ""
-        )
-    for low, high, why in ends:
-        if (low is not None and value < low) or (high is not None and value > high):
-            raise _refusal(Sentence.IMPOSSIBLE, column.label, text, why)
+        if fault == "implausible":
+            raise ends[0].refusal(column.label, text)
+        raise _refusal(_REFUSALS.get(fault, Sentence.NOT_A_DATE), column.label, text)
+    for limit in ends:
+        if (limit.low is not None and value < limit.low) or (limit.high is not None and value > limit.high):
+            raise limit.refusal(column.label, text)
     if pd.isna(value):
         return None
     if ends and not (size := size_of(study.model, name)).least <= value <= size.most:
@@ -155,7 +159,7 @@ def sections(model: RiskModel, leaving_out: Collection[str] = ()) -> list[tuple[
             if curve := curves.get(column.name):
                 names = [name for name in curve.points if name not in leaving_out]
                 if column.name == names[0]:
-                    title = capitalised(f"{curve.organ} dose and volume".strip())
+                    title = capitalised(Sentence.DOSE_AND_VOLUME(organ=curve.organ).strip(" :"))
                     found.append((title, [model.columns[name] for name in names]))
             elif word and len(members) >= _NAMED_RUN:
                 if column is members[0]:

@@ -2,7 +2,9 @@
 
 from riskcore.base.notices.reading import FAULTS
 from riskcore.base.notices.wording import By, First, warning
+from riskcore.base.sentences import Sentence
 
+_SO_OFF = " ", By("clipped", {True: Sentence.CLIPPED.value}, Sentence.MAY_BE_OFF.value)
 ENTRIES = {
     **{
         f"{code}.cell": warning(
@@ -22,31 +24,20 @@ ENTRIES = {
         cells=("value",),
     ),
     "out_of_range": warning(
-        First(
-            "{name} of {value} is outside the cohort's usual range, {low} to {high}.",
-            "{name} is outside the cohort's usual range.",
-        ),
-        By("clipped", {True: " It counts as the end of that range, so the"}, " The"),
-        " risk may be well off.",
+        First(Sentence.OUTSIDE_USUAL.value, "{name} is outside the cohort's usual range."),
+        _SO_OFF,
         cells=("value", "low", "high"),
     ),
     "out_of_range.valid": warning(
-        First(
-            "{name} of {value} is outside the range in which the equation is valid, {low} to {high}.",
-            "{name} is outside the range in which the equation is valid.",
-        ),
-        By("clipped", {True: " It counts as the end of that range, so the"}, " The"),
-        " risk may be well off.",
+        First(Sentence.OUTSIDE_VALID.value, "{name} is outside the range in which the equation is valid."),
+        _SO_OFF,
         cells=("value", "low", "high"),
     ),
     "slip": warning(
         First("{said}", "{name} is far from any value that the model was made for, so no risk is given."),
         cells=("said",),
     ),
-    "undefined": warning(
-        "{name}: the equation takes a logarithm, a root or a power that this value does not have, so there is"
-        " no risk."
-    ),
+    "undefined": warning(Sentence.UNDEFINED.value),
     "inputs_needed": warning("There is no risk without {names:listed 8}: the equation needs every input."),
     "unnamed_level": warning(
         '"{name}" has ',
@@ -60,17 +51,10 @@ ENTRIES = {
         ", which the model does not name, so that counts among the rare values that were pooled.",
         cells=("values",),
     ),
-    "input_unused": warning("{name} does not count yet: what is computed from it needs other inputs too."),
-    "unusual_combination": warning(
-        "This combination is unlike any in the cohort: {name} does not fit the other values. Check them, and"
-        " take the risk with caution."
-    ),
-    "impossible_curve": warning(
-        "The dose and volume values",
-        First(" for “{organ}”", ""),
-        " cannot all hold in one plan. Check them, and take the risk with caution.",
-    ),
-    "order_broken": warning("{name} is above {other}, as it was for no patient of the cohort. Check both."),
+    "input_unused": warning(Sentence.INPUT_UNUSED.value),
+    "unusual_combination": warning(Sentence.UNUSUAL_COMBINATION.value),
+    "impossible_curve": warning(First(Sentence.IMPOSSIBLE_CURVE_OF.value, Sentence.IMPOSSIBLE_CURVE.value)),
+    "order_broken": warning(Sentence.ORDER_BROKEN.value),
     "one_row_only": warning(
         "Only one of the two rows gives {names:listed 4}, so the difference may not be due to the plan."
     ),
@@ -95,7 +79,7 @@ ENTRIES = {
     "few_remain": warning(
         "Few patients like this one stay event-free for so long, so the risk that remains is a rough guess."
     ),
-    "excluded.patient": warning("The study left out patients where {rule}, so this risk does not apply."),
+    "excluded.patient": warning(Sentence.EXCLUDED.value),
     "derived_unused": warning('The file\'s "{name}" is not used: it is computed from {inputs:listed 8}.'),
     "inputs_estimated": warning("Unknown, and estimated from the other inputs: {names:listed 4}."),
     "no_range": warning("{why}, so it cannot say how sure a risk is."),

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from riskcore.analysis.evidence.decision import Decision
 from riskcore.analysis.patient.view import PatientView, Scenario
 from riskcore.base.formats import capitalised
+from riskcore.base.languages import spoken
 from riskcore.base.sentences import Sentence
-from riskcore.data.wordings import wording_in
-from riskcore.models.risk.model import roots
+from riskcore.data.wordings import Wording, wording_in
+from riskcore.models.risk.model import RiskModel, roots
 from riskcore.output.wording import patient as wording
 from riskcore.output.wording import words
 from riskcore.output.wording.checks import caveats
@@ -24,8 +25,20 @@ def outcome(patient: PatientView, number: int | None = None) -> str:
     """What may happen, and by when. `number` tells one that has no words from the others on its sheet."""
     own = wording_in(patient.wordings)
     neutral = Sentence.PROBLEM_NUMBER(number=number) if number else Sentence.THE_PROBLEM()
-    when = own.when if patient.horizon is None else wording.by_when(patient)
+    is_timed = patient.horizon is not None or (spoken().is_english and not (own.outcome or own.when))
+    when = wording.by_when(patient) if is_timed else own.when
     return words.timed(own.outcome or neutral, when)
+
+
+def subject(model: RiskModel, name: str) -> str:
+    """What a column's words are kept under. Patients hear of an organ's dose, not of each measure."""
+    column = model.columns[name]
+    organs = (curve.organ for curve in model.dose_volumes if name in curve.points)
+    return (column.from_plan.structure if column.from_plan else next(organs, "")) or name
+
+
+def input_words(model: RiskModel, own: Wording, name: str) -> str:
+    return own.inputs.get(name) or own.inputs.get(subject(model, name), "")
 
 
 def reasons(patient: PatientView) -> list[tuple[str, str]]:
@@ -38,7 +51,7 @@ def reasons(patient: PatientView) -> list[tuple[str, str]]:
             fact = own.levels.get(name, {}).get(str(values.get(name)), "").rstrip(".")
             fact = fact and f"{fact}."
         else:
-            label = own.inputs.get(name, "")
+            label = input_words(patient.study.model, own, name)
             fact = label and (Sentence.HIGHER if reason.is_higher else Sentence.LOWER)(label=label)
         if fact:
             found.append((capitalised(fact), wording.went_with(reason)))
@@ -53,14 +66,12 @@ def plan_changes(patient: PatientView, scenario: Scenario) -> list[str]:
     said: dict[str, set[str]] = {}
     for name in dict.fromkeys([*scenario.chosen, *computed]):
         old, new = before.get(name, patient.estimate(name)), after.get(name)
-        label = own.inputs.get(name)
+        label = input_words(model, own, name)
         if old == new:
             continue
-        if level := own.levels.get(name, {}).get(str(new)):
+        if level := own.levels.get(name, {}).get(str(new), ""):
             said[level] = {level.rstrip(".")}
-        elif (
-            (label := own.inputs.get(name)) and isinstance(old, float | int) and isinstance(new, float | int)
-        ):
+        elif label and isinstance(old, float | int) and isinstance(new, float | int):
             sentence = Sentence.IS_LOWER if new < old else Sentence.IS_HIGHER
             said.setdefault(label, set()).add(sentence(label=label))
     # One organ's values share their words, and some may rise while others fall.

@@ -1,6 +1,7 @@
 """One patient's numbers in words, for the Patient page and the handout alike."""
 
 from collections.abc import Collection, Sequence
+from functools import reduce
 from math import ceil, floor
 
 import pandas as pd
@@ -9,6 +10,7 @@ from riskcore.analysis.evidence.decision import Decision
 from riskcore.analysis.patient.view import PatientView, Scenario, entry_inputs
 from riskcore.analysis.study import StudyData
 from riskcore.base.formats import capitalised, count, cutoff_text, listed, shown
+from riskcore.base.languages import spoken
 from riskcore.base.notices import Notice
 from riskcore.base.sentences import Sentence
 from riskcore.models.risk.cautions import cautions
@@ -20,7 +22,13 @@ from riskcore.output.wording import words
 
 PRESENT = Sentence.PRESENT_PLAN()
 #: What the columns and curves beside a plan are called, so that no plan can be.
-RESERVED_NAMES = (PRESENT, Sentence.THIS_PATIENT(), "Cohort average", "Cohort, all ages", "Input")
+RESERVED_NAMES = (
+    PRESENT,
+    Sentence.THIS_PATIENT(),
+    Sentence.COHORT_AVERAGE(),
+    Sentence.COHORT_ALL_AGES(),
+    "Input",
+)
 #: So many unknown inputs are asked for at once, and an estimate of one is given to so many digits.
 MOST_ASKED, ESTIMATE_DIGITS = 5, 2
 #: A range of a difference that is narrower than this is that of two plans which the model takes for one.
@@ -59,8 +67,9 @@ def likely_range(patient: PatientView, assessment: Assessment) -> str:
 
 def who_will_not(study: StudyData) -> str:
     """Where those who have a competing event are counted. Empty if there is none."""
-    others = " or ".join(f"“{value}”" for value in words.competing(study))
-    return f"Anyone who first has {others} counts among those who will not." if others else ""
+    if not (others := [f"“{value}”" for value in words.competing(study)]):
+        return ""
+    return Sentence.COMPETING(others=reduce(lambda first, last: Sentence.OR(first=first, last=last), others))
 
 
 def comparison(patient: PatientView, scenarios: Sequence[Scenario]) -> str:
@@ -93,7 +102,8 @@ def own_name(scenarios: Sequence[Scenario]) -> str:
 
 def average_name(study: StudyData) -> str:
     """What the cohort's risk is called. It is drawn at this patient's ages, but is of all ages."""
-    return "Cohort, all ages" if entry_inputs(study) and not study.spec.late_entry else "Cohort average"
+    of_all_ages = entry_inputs(study) and not study.spec.late_entry
+    return Sentence.COHORT_ALL_AGES() if of_all_ages else Sentence.COHORT_AVERAGE()
 
 
 def curves(patient: PatientView, scenarios: Sequence[Scenario] = ()) -> pd.DataFrame:
@@ -105,7 +115,7 @@ def curves(patient: PatientView, scenarios: Sequence[Scenario] = ()) -> pd.DataF
     names = [own_name(scenarios), *(each.name for each in scenarios)]
     if patient.average is not None:
         risks, names = [*risks, patient.average], [*names, average_name(study)]
-    axis = words.time_axis(study) if patient.entry_age is None else f"Age ({follow_up.unit})"
+    axis = words.time_axis(study, by_age=patient.entry_age is not None)
     plans = [patient.plan, *(each.plan for each in scenarios)]
     return patient.over_time(risks, plans).set_axis(names, axis=1).rename_axis(axis)
 
@@ -294,6 +304,8 @@ def about_range(study: StudyData) -> str:
     """What the range beside a risk allows for, or why there is none."""
     if study.model.has_range:
         return Sentence.WHAT_RANGE()
+    if not spoken().is_english:
+        return Sentence.NO_RANGE()
     return Notice.of("no_range", why=study.model.kind.why_no_range).message
 
 

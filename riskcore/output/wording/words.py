@@ -7,7 +7,8 @@ from riskcore.analysis.evidence.population import kinds_excluded
 from riskcore.analysis.origin import Origin
 from riskcore.analysis.prepare.outcomes import plain_event
 from riskcore.analysis.study import StudyData
-from riskcore.base.formats import count, cutoff_text, significant
+from riskcore.base.formats import capitalised, count, cutoff_text, significant
+from riskcore.base.languages import spoken
 from riskcore.base.notices import Notice
 from riskcore.base.sentences import Sentence
 from riskcore.data.cohort import Column, describe
@@ -19,7 +20,7 @@ RESAMPLERS = {"none": "No resampling", "rus": "Under-sampling", "ros": "Over-sam
 HALVES = {"cv": "Training (cross-validated)", "validation": "Validation"}
 #: No risk closer than this to 0 or 1 is given as a number.
 SMALLEST_RISK = 0.005
-RESEARCH_ONLY = "For research only. This is not an approved medical device."
+RESEARCH_ONLY = Sentence.RESEARCH_ONLY()
 ASSOCIATIONS = (
     "These are associations in the cohort, not effects of treatment: changing an input may not change the"
     " outcome."
@@ -94,12 +95,12 @@ def competing(study: StudyData) -> list[str]:
     return [v for v in study.origin.outcome_values if v not in (spec.event, *spec.censored)]
 
 
-def time_axis(study: StudyData) -> str:
+def time_axis(study: StudyData, by_age: bool = False) -> str:
     follow_up = study.spec.follow_up
     assert follow_up
-    if follow_up.is_age:
-        return f"Age ({follow_up.unit})"
-    return f"{follow_up.unit.capitalize()} {'from entry' if follow_up.entry else 'of follow-up'}"
+    counted = Sentence.ENTRY_AXIS if follow_up.entry else Sentence.FOLLOW_UP_AXIS
+    sentence = Sentence.AGE_AXIS if follow_up.is_age or by_age else counted
+    return capitalised(sentence(unit=spoken().unit(follow_up.unit)))
 
 
 def horizon(study: Specified, time: float) -> str:

@@ -11,18 +11,19 @@ import numpy as np
 from riskcore.analysis.patient.view import PatientView, drawn_times
 from riskcore.analysis.study import StudyData
 from riskcore.base import formats
-from riskcore.base.notices import Notice
+from riskcore.base.languages import spoken
 from riskcore.base.sentences import Sentence
 from riskcore.data.curves import metrics
+from riskcore.data.wordings import Wording, wording_in
 from riskcore.models.risk import consultation, dose_volume, encoder, unknowns, what_if
 from riskcore.models.risk.cautions import most_surprise
 from riskcore.models.risk.model import RiskModel
 from riskcore.output.reports.calculator.functions import function_data, packed
-from riskcore.output.reports.calculator.inputs import Columns
+from riskcore.output.reports.calculator.inputs import Columns, beside
 from riskcore.output.wording import patient as wording
 from riskcore.output.wording import words
 from riskcore.stats.metrics import intervals
-from riskcore.store import Record
+from riskcore.store import Record, wordings_of
 
 #: The script is given each numeric constant of these modules, as `thresholds.NAME`.
 _WITH_THRESHOLDS = (
@@ -45,8 +46,9 @@ def calculator_data(study: StudyData, record: Record) -> dict[str, Any]:
     """The script's `data`, as JSON takes it."""
     model, time = study.model, _time(study)
     width, times = len(model.encoder.owner), np.asarray(time["times"] if time else ())
+    own = calculator_wording(study, record)
     noise = np.random.default_rng(0).standard_normal(unknowns.DRAWS * width * model.estimates_unknowns)
-    found = Columns(study).data() | {
+    found = Columns(study, own).data() | {
         "encoder": _encoder(model),
         "function": function_data(model.function, times, width),
         "check": {"values": model.arrays["check.values"], "risks": model.arrays["check.risks"]},
@@ -54,14 +56,30 @@ def calculator_data(study: StudyData, record: Record) -> dict[str, Any]:
         "deviates": unknowns.DEVIATES.round(5),
         "mostSurprise": most_surprise(model) if model.estimates_unknowns else [],
         "time": time,
-        "horizons": [_horizon(study, record, i) for i in range(len(study.horizons))],
-        "event": words.event(study),
+        "horizons": [_horizon(study, record, own, i) for i in range(len(study.horizons))],
+        "event": event(study, own),
+        "language": {"tag": spoken().tag, "marks": spoken().marks},
         "averageName": wording.average_name(study),
         "aboutRange": wording.about_range(study),
-        "sentences": {name: each.value for name, each in Sentence.__members__.items()} | _notices(model),
+        "sentences": {name: each.forms for name, each in Sentence.__members__.items()} | _notices(model),
         "thresholds": thresholds(),
     }
     return dict(_plain(found))
+
+
+def calculator_wording(study: StudyData, record: Record) -> Wording:
+    """None in English, where the calculator speaks to staff as the Patient page does."""
+    return Wording() if spoken().is_english else wording_in(wordings_of(study, record))
+
+
+def event(study: StudyData, own: Wording) -> str:
+    return own.outcome or words.event(study)
+
+
+def outcome(study: StudyData, own: Wording, horizon: float | None = None) -> str:
+    """The staff's own words stand in for any that were not given in this language."""
+    when = own.when if horizon is None else ""
+    return words.timed(event(study, own), when or words.by_when(study, horizon))
 
 
 def thresholds() -> dict[str, float]:
@@ -73,6 +91,8 @@ def _plain(value: Any) -> Any:
     """JSON has no NaN, which becomes null, and no infinity."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
+    if isinstance(value, Sentence):
+        return value.name
     if isinstance(value, dict):
         return {key: _plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
@@ -109,31 +129,39 @@ def _time(study: StudyData) -> dict[str, Any] | None:
         if nobody.average is None or is_late
         else nobody.over_time([nobody.average], [])[0].to_numpy(),
         "axis": words.time_axis(study),
-        "ageAxis": f"Age ({follow_up.unit})",
+        "ageAxis": words.time_axis(study, by_age=True),
+        "byAge": words.time_sentence(study, is_age=True),
     }
 
 
-def _horizon(study: StudyData, record: Record, i: int) -> dict[str, Any]:
+def _horizon(study: StudyData, record: Record, own: Wording, i: int) -> dict[str, Any]:
     horizon, model = study.horizons[i], study.model
     cutoff = wording.agreed(record.decision(horizon))
+    action = cutoff and beside(own.actions.get(cutoff.action, ""), cutoff.action)
     return {
         "time": horizon,
-        "outcome": words.outcome(study, horizon),
+        "outcome": outcome(study, own, horizon),
         "average": model.metadata.average[i] if model.knows_average else None,
         "cutoff": cutoff
-        and {"risk": cutoff.risk, "text": formats.cutoff_text(cutoff.risk), "action": cutoff.action},
+        and {
+            "risk": cutoff.risk,
+            "text": formats.cutoff_text(cutoff.risk),
+            "action": action,
+        },
     }
 
 
 def _notices(model: RiskModel) -> dict[str, str]:
-    """The catalogue's sentences, with blanks for the script to fill."""
-    blanks: dict[str, Any] = {name: f"{{{name}}}" for name in ("name", "other", "value", "low", "high")}
-    outside = model.metadata.outside_range
-    entries = {"outside": outside, "clipped": outside, "unused": "input_unused", "order": "order_broken"}
-    entries |= {"unusual": "unusual_combination", "undefined": "undefined", "unnamed": "unnamed_level"}
-    if any(column.pooled for column in model.inputs):
-        entries["unnamed"] = "unnamed_level.pooled"
-    return {
-        key: Notice.of(entry, clipped=key == "clipped", values=["{value}"], **blanks).message
-        for key, entry in entries.items()
+    """The warnings that depend on the model, with blanks for the script to fill."""
+    outside = Sentence.OUTSIDE_VALID if model.metadata.published else Sentence.OUTSIDE_USUAL
+    unnamed = Sentence.POOLED_LEVEL if any(each.pooled for each in model.inputs) else Sentence.UNNAMED_LEVEL
+    entries = {
+        "outside": (outside, Sentence.MAY_BE_OFF),
+        "clipped": (outside, Sentence.CLIPPED),
+        "unnamed": (unnamed,),
+        "unused": (Sentence.INPUT_UNUSED,),
+        "order": (Sentence.ORDER_BROKEN,),
+        "unusual": (Sentence.UNUSUAL_COMBINATION,),
+        "undefined": (Sentence.UNDEFINED,),
     }
+    return {key: " ".join(str(each.forms) for each in parts) for key, parts in entries.items()}

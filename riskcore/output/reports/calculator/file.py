@@ -16,9 +16,10 @@ from riskcore.analysis.patient.view import entry_inputs
 from riskcore.analysis.study import ReleasedStudy, StudyData, require_released
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import capitalised, shown
+from riskcore.base.languages import ENGLISH, in_language, spoken
 from riskcore.base.paths import ASSETS
 from riskcore.base.sentences import Sentence
-from riskcore.output.reports.calculator.data import calculator_data
+from riskcore.output.reports.calculator.data import calculator_data, calculator_wording, outcome
 from riskcore.output.reports.cards import KEY
 from riskcore.output.reports.elsewhere.cohorts import side_by_side
 from riskcore.output.reports.evidence import Evidence
@@ -36,6 +37,7 @@ SCRIPTS = (
 )
 #: Of numbers and levels. The file grows with their square, and the time for a key with their cube.
 MOST_COLUMNS = 500
+_AGAINST = {"do_not_use": Sentence.DECIDED_AGAINST, "not_yet": Sentence.DECIDED_NOT_YET}
 
 
 def refusal(study: StudyData) -> str | None:
@@ -50,7 +52,7 @@ def refusal(study: StudyData) -> str | None:
 
 
 def calculator(study: ReleasedStudy, record: Record) -> str:
-    """The calculator as HTML."""
+    """The calculator as HTML, in the language that is spoken. Its account of the evidence is in English."""
     require_released(study)
     if why := refusal(study):
         raise RiskcoreError(why)
@@ -59,8 +61,21 @@ def calculator(study: ReleasedStudy, record: Record) -> str:
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     risks = study.model.arrays["check.risks"]
+    with in_language(ENGLISH):
+        about = {
+            "whom_for": words.whom_for(study),
+            "applies_to": words.applies_to(study),
+            "horizons": [_at(study, record, horizon) for horizon in study.horizons],
+            "warnings": _warnings(study),
+            "versions": versions_sentence(study, record),
+            "today": shown(date.today()),
+            "fitted": shown(study.origin.finished.astimezone()),
+        }
     return environment.get_template("page.html").render(
+        about,
         study=study,
+        language=spoken(),
+        outcome=outcome(study, calculator_wording(study, record)),
         name=record.name,
         data=htmlsafe_json_dumps(data, separators=(",", ":"), allow_nan=False),
         script=Markup(script),
@@ -68,7 +83,7 @@ def calculator(study: ReleasedStudy, record: Record) -> str:
         icon_style=Markup((ASSETS / "icons.css").read_text("utf-8")),
         key=KEY,
         competing=who_will_not(study),
-        horizons=[_at(study, record, horizon) for horizon in study.horizons],
+        times=[capitalised(words.by_when(study, horizon)) for horizon in study.horizons],
         opens_at=study.horizons.index(record.main_horizon(study.horizons)),
         changeable=[
             (i, column["title"])
@@ -78,13 +93,9 @@ def calculator(study: ReleasedStudy, record: Record) -> str:
         is_large=len(study.model.inputs) > SMALL_FORM,
         has_sections=bool(data["form"]["sections"]),
         has_curve=bool(data["time"]) and len(data["time"]["times"]) > 1,
-        warnings=_warnings(study),
-        versions=versions_sentence(study, record),
         model_version=sha256(risks.round(9).tobytes()).hexdigest()[:8],
         check_patients=len(risks),
         riskcore=version("riskcore"),
-        today=shown(date.today()),
-        fitted=shown(study.origin.finished.astimezone()),
         words=words,
         Sentence=Sentence,
     )
@@ -102,8 +113,8 @@ def _at(study: StudyData, record: Record, horizon: float | None) -> dict[str, An
     evidence = Evidence(study.tables, study, horizon, saved.risk if saved else None)
     review = decision and decision.review
     return {
-        "when": capitalised(words.by_when(study, horizon)),
-        "against": decision is not None and decision.standing != "use",
+        "when": words.by_when(study, horizon),
+        "against": decision and _AGAINST.get(decision.standing),
         "decision": decision_sentence(study, decision),
         "review": review and (review, review_sentence(decision), review_sentence(decision, date.max)),
         "doubt": caveats(study, horizon),

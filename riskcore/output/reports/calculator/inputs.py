@@ -13,8 +13,9 @@ from riskcore.analysis.harmonise.units import conversion, other_units
 from riskcore.analysis.patient.entry import limits, main_inputs, sections
 from riskcore.analysis.patient.view import entry_inputs
 from riskcore.analysis.study import StudyData
-from riskcore.base.formats import listed, shown
-from riskcore.base.notices import Notice
+from riskcore.base.formats import capitalised, listed, shown
+from riskcore.base.languages import spoken
+from riskcore.base.sentences import Sentence
 from riskcore.data.cohort import Column, Override, describe
 from riskcore.data.cohort.columns import regimens
 from riskcore.data.cohort.columns.cells import GAP_WORDS, RawTable
@@ -27,20 +28,27 @@ from riskcore.data.cohort.derived.recipes import Recipe, ced_factor, dose_scale
 from riskcore.data.cohort.derived.rules import Condition, Inputs, Rule, evaluate
 from riskcore.data.cohort.limits import MAX_NUMBER
 from riskcore.data.curves import Metric
+from riskcore.data.wordings import Wording
 from riskcore.models.risk.metadata import Profile
 from riskcore.models.risk.model import roots
 from riskcore.models.risk.orders import is_age
 from riskcore.models.risk.slips import size_of
+from riskcore.output.wording.handout import input_words
 
 #: Stands for any text that a condition does not name.
 _OTHER = "\0"
 
 
+def beside(for_patients: str, for_staff: str) -> str:
+    """The staff's words stay, since those for patients may not say which measure or step is meant."""
+    return f"{capitalised(for_patients)} ({for_staff})" if for_patients else for_staff
+
+
 class Columns:
     """The model's columns, then any derived from its inputs on which only an exclusion rests."""
 
-    def __init__(self, study: StudyData) -> None:
-        self.study, self.model = study, study.model
+    def __init__(self, study: StudyData, wording: Wording) -> None:
+        self.study, self.model, self.wording = study, study.model, wording
         #: As the cohort was read. The model's lack the levels that only excluded patients had.
         self.every = every = {column.name: column for column in study.columns}
         self.columns = dict(self.model.columns)
@@ -85,11 +93,16 @@ class Columns:
     def _column(self, column: Column) -> dict[str, Any]:
         name, metadata = column.name, self.model.metadata
         profile, asked = metadata.profiles.get(name, Profile()), not column.sources
+        own = input_words(self.model, self.wording, name) if name in self.model.columns else ""
+        label = beside(own, column.label)
+        named = column.model_copy(update={"label": label, "unit": spoken().unit(column.unit)})
+        plain = {each: Sentence[each.upper()]() for each in column.levels if each in ("yes", "no")}
         return {
-            **column.model_dump(include={"name", "kind", "label", "unit", "levels", "unnamed"}),
+            **named.model_dump(include={"name", "kind", "label", "unit", "levels", "unnamed"}),
+            "levelTexts": [*(plain | self.wording.levels.get(name, {})).items()],
             **profile.model_dump(include={"low", "high", "whole"}),
             "covered": profile.covered,
-            "title": column.title,
+            "title": named.title,
             "asked": asked,
             "hint": self._hint(column, profile),
             "roots": self.places(roots(name, self.columns)),
@@ -118,7 +131,7 @@ class Columns:
                 m: np.round(convert(raw.columns[0], plain, raw, Override()).values[0] / 1.001)
                 for m, raw in probes.items()
             },
-            "units": unit_keys(column.unit),
+            "units": [*unit_keys(column.unit), spoken().unit(column.unit).lower()],
             "missingNumbers": [each for each in map(to_number, column.missing_codes) if each is not None],
             "openTop": column.open_top,
             "missingRanges": column.missing_ranges,
@@ -136,9 +149,9 @@ class Columns:
     def _hint(self, column: Column, profile: Profile) -> str:
         split = (recipe for recipe in self.recipes if isinstance(recipe, recipes.Regimen))
         if drugs := [drug for recipe in split if recipe.column == column.name for drug in recipe.drugs]:
-            return f"Join drugs with “+”, or type “none”. It looks for {listed(drugs, 30)}"
-        opening = "Valid from" if self.model.metadata.published else "Usually"
-        return "" if profile.low is None else f"{opening} {shown(profile.low)} to {shown(profile.high)}"
+            return Sentence.JOIN_DRUGS(drugs=listed(drugs, 30))
+        sentence = Sentence.VALID_FROM if self.model.metadata.published else Sentence.USUALLY
+        return "" if profile.low is None else sentence(low=shown(profile.low), high=shown(profile.high))
 
     def _probed(self, column: Column, values: Sequence[object]) -> Inputs:
         """These values of one column, for the rules of the cohort to judge."""
@@ -223,8 +236,8 @@ class Columns:
 
     def _exclusions(self) -> Iterator[dict[str, Any]]:
         for rule in kinds_excluded(self.study):
-            notice = Notice.of("excluded.patient", rule=describe(rule, self.study.label))
-            yield {"rule": self._rule(rule, self.every), "message": notice.message}
+            message = Sentence.EXCLUDED(rule=describe(rule, self.study.label))
+            yield {"rule": self._rule(rule, self.every), "message": message}
 
     def _curves(self) -> Iterator[dict[str, Any]]:
         typical = self.model.typical
@@ -233,8 +246,8 @@ class Columns:
                 point.model_dump() | {"column": self.place[name], "typical": typical.get(name)}
                 for name, point in curve.points.items()
             ]
-            notice = Notice.of("impossible_curve", organ=curve.organ or None)
-            yield {"points": points, "message": notice.message}
+            sentence = Sentence.IMPOSSIBLE_CURVE_OF if curve.organ else Sentence.IMPOSSIBLE_CURVE
+            yield {"points": points, "message": sentence(organ=curve.organ)}
 
     def _form(self) -> dict[str, Any]:
         """The inputs that matter most are in plain sight, and the others are folded away in sections."""

@@ -4,8 +4,8 @@ const fields = { own: new Map(), other: new Map() };
 
 /** A few short levels stand side by side, and any others in a list. */
 function choices(column, id, empty) {
-  const options = [["", empty], ...column.levels.map((level) => [level, level])];
-  if (column.levels.length > 3 || column.levels.join("").length > 22) {
+  const options = [["", empty], ...column.levels.map((level) => [level, levelText(column, level)])];
+  if (column.levels.length > 3 || options.slice(1).reduce((length, [, text]) => length + text.length, 0) > 22) {
     const list = element(
       "select",
       { id },

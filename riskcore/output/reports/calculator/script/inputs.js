@@ -38,9 +38,20 @@ function parseNumber(given) {
   };
 }
 
-function refusal(sentence, { label }, text, why) {
+function refusal(sentence, { label }, text, more) {
   const [whole, decimal] = [text.replace(",", ""), text.replace(",", ".")];
-  return { value: null, fault: say(sentence, { label, text, why, whole, decimal }) };
+  return { value: null, fault: say(sentence, { label, text, whole, decimal, ...more }) };
+}
+
+const beyond = ([low, high, sentence], column, text) => refusal(sentence, column, text, { low, high });
+
+/** Where the comma is the decimal mark, "1.500" is read one way by the language and may be another by the cohort. */
+function eitherMark(column, text) {
+  const { doubtful, written } = parseNumber(tidy(text));
+  if (column.kind !== "numeric" || !doubtful || data.language.marks["."] !== ",") return null;
+  if (column.marks[doubtful] === (doubtful === "," ? 1 : 1000)) return null;
+  const decimal = marked(Number.isInteger(+(written * 100).toFixed(1)) ? written : written.toFixed(4));
+  return refusal("EITHER_MARK", column, text.trim(), { whole: String(Math.round(1000 * written)), decimal });
 }
 
 /** A value without its case, its spaces, a last full stop, or the way that its number is spelled. */
@@ -80,7 +91,7 @@ const READERS = {
     }
     const [value, plausible] = [side < 0 && whole > 0 ? whole / 2 : whole, column.limits[0]];
     if (isCode(value)) return {};
-    return isWithin(value, plausible) ? { value } : refusal("IMPOSSIBLE", column, text, plausible[2]);
+    return isWithin(value, plausible) ? { value } : beyond(plausible, column, text);
   },
   categorical(column, text) {
     const spelled = (levels, key) => levels.filter((level) => String(key(level)) === String(key(text)));
@@ -124,9 +135,9 @@ function read(column, given) {
 
 /** As a field is read, which also refuses what no patient can have. */
 function readTyped(column, text) {
-  const found = read(column, text);
+  const found = eitherMark(column, text) ?? read(column, text);
   const broken = found.value !== null && column.limits.find((ends) => !isWithin(found.value, ends));
-  return broken ? refusal("IMPOSSIBLE", column, text.trim(), broken[2]) : found;
+  return broken ? beyond(broken, column, text.trim()) : found;
 }
 
 /** Why a number that is far from any that the model was made for gets no risk. Follows risk/slips.py. */

@@ -69,12 +69,12 @@ function drawValues(patient, other) {
   const chosen = differing.filter((i) => other.chosen.has(i)).map((i) => change(patient, other, i));
   fill("chosen", quiet(chosen.length && `${OTHER}. ${chosen.join("; ")}.`));
   byId("followed").hidden = !followed.length;
-  fill("followed-title", say(followed.length === 1 ? "ONE_FOLLOWED" : "FOLLOWED", { number: followed.length }));
+  fill("followed-title", say("FOLLOWED", { number: followed.length }));
   fill("followed-list", ...items(followed.map((i) => change(patient, other, i))));
   const known = range(columns.length).filter((i) => patient.plan[i] !== null);
   fill("values", ...items(known.map((i) => inputValue(i, patient.plan))));
   const number = INPUTS.filter((i) => patient.plan[i] === null).length;
-  const estimated = say(number === 1 ? "ONE_ESTIMATED" : "ESTIMATED", { number, all: INPUTS.length });
+  const estimated = say("ESTIMATED", { number, all: INPUTS.length });
   fill("estimated", quiet(encoder.estimates && number && estimated));
 }
 

@@ -9,6 +9,7 @@ const wholeEnds = ([low, high]) => [Math.floor(100 * low), Math.ceil(100 * high)
 const moreOrFewer = (change) =>
   say(change > 0 ? "MORE" : change ? "FEWER" : "NO_DIFFERENCE", { number: Math.abs(change) });
 const inputValue = (i, plan) => `${columns[i].label}: ${valueText(i, plan[i])}`;
+const levelText = (column, level) => lookUp(column.levelTexts, level) ?? level;
 const labelsOf = (places) => places.map((i) => `“${columns[i].label}”`);
 const rootsOf = (places) => [...new Set(places.flatMap((i) => columns[i].roots))];
 
@@ -20,14 +21,14 @@ function listed(texts) {
 }
 
 function shown(value) {
-  if (Math.abs(value) < 1000) return String(Number(value.toPrecision(4)));
-  return value.toLocaleString("en-GB", { maximumFractionDigits: 0, useGrouping: Math.abs(value) >= 1e4 });
+  if (Math.abs(value) < 1000) return marked(Number(value.toPrecision(4)));
+  return marked(value.toLocaleString("en-GB", { maximumFractionDigits: 0, useGrouping: Math.abs(value) >= 1e4 }));
 }
 
 function valueText(i, value) {
   if (value === null) return say("UNKNOWN_VALUE");
   if (columns[i].kind === "date") return new Date(value * 864e5).toISOString().slice(0, 10);
-  return typeof value === "number" ? `${shown(value)} ${columns[i].unit}`.trim() : value;
+  return typeof value === "number" ? `${shown(value)} ${columns[i].unit}`.trim() : levelText(columns[i], value);
 }
 
 function howMany(risk) {
@@ -48,7 +49,8 @@ function withoutStart(patient, h) {
 
 function outcome(patient, h) {
   const [age, { time, outcome: words }] = [entryAge(patient), data.horizons[h]];
-  return age === null || time === null ? words : say("BY_AGE", { event: data.event, age: shown(age + time) });
+  if (age === null || time === null) return words;
+  return say("OUTCOME_WHEN", { event: data.event, when: say(data.time.byAge, { number: shown(age + time) }) });
 }
 
 const riskSentence = (patient, h) =>
