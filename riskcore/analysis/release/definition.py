@@ -43,8 +43,10 @@ def without_names(own: StudyData, study: StudyData) -> StudyData:
 
 
 def exclusions_by_id(study: StudyData) -> set[int]:
-    """The flow's steps that name patients. It begins with the file, and then has one for each exclusion."""
-    rules = enumerate(study.spec.exclusions, start=1)
+    """The flow's steps that name patients. Each exclusion has one, in order, after any that merged rows."""
+    opening, flow = say(STEPS["excluded"], rule=""), study.summary.flow if study.has_cohort else ()
+    steps = (at for at, step in enumerate(flow) if step.reason.startswith(opening))
+    rules = zip(steps, study.spec.exclusions, strict=False)
     return {at for at, rule in rules if names_patients(rule, study.columns, study.spec.id)}
 
 

@@ -23,7 +23,9 @@ from riskcore.output.reports.meeting.file import meeting_file
 from riskcore.output.reports.study import study_report
 from riskcore.output.reports.word import word_report
 from riskcore.output.wording.equation import whole_text
+from tests.analysis.prepare.test_follow_up import as_intervals, simulated, timed
 from tests.doses import lkb_study
+from tests.later import LEAN
 from tests.planted import EVENT_TIME, OLDEST, TEXTS, found_in, planted_study, planted_table, unpacked
 
 RECORD = store.Record(name="Planted")
@@ -95,6 +97,16 @@ def test_no_file_of_an_lkb_model_holds_a_patients_id_dose_or_curve():
         assert not np.isclose(numbers[:, None], patients.table[dose], rtol=1e-9, atol=0).any(), name
         assert not any(each in text for each in patients.table[study.spec.id]), name
     assert b"patients/" not in store.export(release(study), RECORD)
+
+
+def test_an_excluded_id_stays_behind_where_rows_were_merged_first():
+    table = simulated(0, 200).replace({"patient_id": {"P7": "K7731904"}})
+    rule = {"conditions": [{"column": "patient_id", "operator": "=", "value": "K7731904"}]}
+    study = release(riskcore.run_study(as_intervals(table), timed(), exclusions=[rule], **LEAN))
+    merged, excluded = (step.reason for step in study.summary.flow[1:3])
+    assert merged.startswith("Further intervals")
+    assert excluded == "Excluded where the id is one that was listed"
+    assert found_in(store.export(study, RECORD)) == []
 
 
 def test_the_search_finds_them_in_a_file_with_patients(planted):
