@@ -6,12 +6,14 @@ Their examples assume `import riskcore` and `import pandas as pd`.
 
 from riskcore.api import (
     Study,
+    calculator,
     collapse_visits,
     evaluate,
     import_study,
     open_study,
     read_doses,
     run_study,
+    save_consultation,
     save_study,
 )
 from riskcore.base.errors import RiskcoreError
@@ -30,6 +32,7 @@ __all__ = [
     "Spec",
     "Study",
     "Visits",
+    "calculator",
     "collapse_visits",
     "evaluate",
     "example",
@@ -38,5 +41,6 @@ __all__ = [
     "read_cohort",
     "read_doses",
     "run_study",
+    "save_consultation",
     "save_study",
 ]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from riskcore import store
-from riskcore.actions import opened, transfer
+from riskcore.actions import consult, opened, transfer
 from riskcore.actions.compare import compare
 from riskcore.actions.dose import Doses, measure_doses, plan_join, read_plans
 from riskcore.actions.effects import choose_ratios
@@ -25,7 +25,6 @@ from riskcore.analysis.explanation.coefficients import coefficients
 from riskcore.analysis.explanation.effects import AS_FITTED
 from riskcore.analysis.harmonise.file import read_list, read_with_outcomes, with_plans
 from riskcore.analysis.prepare.prepared import prepare
-from riskcore.analysis.release import changes
 from riskcore.analysis.study import StudyData
 from riskcore.analysis.validation.comparison import comparisons
 from riskcore.analysis.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
@@ -43,6 +42,7 @@ from riskcore.output.wording import matching as matching_words
 from riskcore.output.wording.updating import advice_sentence
 from riskcore.store.files import write
 from riskcore.store.mappings import MappingSource, find_mapping
+from riskcore.store.members import OpenConsultation
 from riskcore.store.validations import validations
 
 if TYPE_CHECKING:
@@ -305,10 +305,7 @@ class Study(StudyData):
         ...     study.calculator(f"{folder}/calculator.html")
         ()
         """
-        from riskcore.output.reports.calculator.file import calculator
-
-        write(Path(out).resolve(), calculator(study := released(self._opened), self._opened.record).encode())
-        return changes(self, study)
+        return _write_calculator(OpenConsultation.of_one(self, self._opened.record), out)
 
     @one_thread()
     def report(self, out: str | Path, *, exact_counts: bool = False) -> None:
@@ -535,6 +532,37 @@ def save_study(study: StudyData, name: str | None = None) -> str:
     ratios = study._opened.record.ratios if isinstance(study, Study) else AS_FITTED
     record = store.Record(name=store.study_name(name, study.origin.name), ratios=ratios)
     return store.create_version(parent, record, remembering(study, record))
+
+
+def save_consultation(studies: Sequence[str], name: str | None = None) -> str:
+    """Keep the `studies` with these ids as a consultation, under `name` or else theirs. Returns its id.
+
+    The dashboard gives all their risks from one form. `calculator` has an example. Raises `RiskcoreError`
+    for an id that is unknown or given twice.
+    """
+    return consult.create_for_owner(studies, name)
+
+
+@one_thread()
+def calculator(studies: Sequence[str | Path] | str | Path, out: str | Path) -> tuple[Notice, ...]:
+    """Write one calculator to `out` for some `studies`, or one consultation, each by its id or its file.
+
+    Returns, and raises `RiskcoreError`, as `Study.calculator` does.
+
+    >>> import tempfile
+    >>> both = riskcore.save_consultation([riskcore.save_study(study), riskcore.save_study(study)])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     riskcore.calculator(both, f"{folder}/calculator.html")
+    ()
+    """
+    references = [studies] if isinstance(studies, str | Path) else studies
+    return _write_calculator(consult.open_consultation(references), out)
+
+
+def _write_calculator(studies: OpenConsultation, out: str | Path) -> tuple[Notice, ...]:
+    made, notices = consult.calculator_file(studies)
+    write(Path(out).resolve(), made)
+    return notices
 
 
 def import_study(source: str | Path | Mapping[str, Any], name: str | None = None) -> str:

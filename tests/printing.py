@@ -2,6 +2,12 @@
 
 from riskcore.analysis.release import release
 from riskcore.output.reports import handout as papers
+from riskcore.output.reports.calculator import file
+from riskcore.store.members import OpenConsultation
+
+
+def calculator(study, record):
+    return file.calculator(OpenConsultation.of_one(study, record))
 
 
 def handout(patient, *more, **named):

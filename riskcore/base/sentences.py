@@ -213,6 +213,9 @@ class Sentence(Enum):
     RULE_UNSURE = "The likely ranges allow the other answer."
     RULE_ONE = "{gain} fewer in 100 for {outcomes}, where {least} are asked for."
     RULE_SUM = "The gains add up to {gain} in 100 over {outcomes}, where {least} are asked for."
+    NO_SUCH_STUDY = "The studies of this calculator are numbered from 0 to {last}."
+    OPEN_ONE = "Choose an outcome to see more of it."
+    NO_ORGAN = "“{label}” names no organ, and is taken as the same dose for {outcomes}."
     NOT_A_LEVEL = "This model does not know “{value}” for {label}, so it counts as unknown."
 
     # On the handout alone

@@ -8,6 +8,7 @@ import typer
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.tasks import one_thread
 from riskcore.cli import (
+    consultation,
     dose,
     effects,
     equation,
@@ -48,7 +49,8 @@ app.command("compare")(rivals.compare)
 app.command("update")(update.update)
 app.command("evaluate")(evidence.evaluate)
 app.command("report")(evidence.report)
-app.command("calculator")(evidence.calculator)
+app.command("calculator")(consultation.calculator)
+app.command("consultation")(consultation.consultation)
 app.command("export")(files.export_study)
 
 

@@ -39,7 +39,8 @@ def import_file(
 ) -> None:
     """Make a study of an equation file or of an exported study."""
     study_id = import_study(file, name)
-    output.print_notices([each for each in store.manifest(study_id).notices if each.code == "centring"])
+    notices = store.manifest(study_id).notices if store.is_finished(study_id) else ()
+    output.print_notices([each for each in notices if each.code == "centring"])
     if json:
         output.print_json({"id": study_id})
     else:

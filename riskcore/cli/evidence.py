@@ -12,7 +12,6 @@ from riskcore.actions.opened import open_study
 from riskcore.actions.release import released, report_file
 from riskcore.analysis.evidence.finding import Finding
 from riskcore.analysis.harmonise.file import read_with_outcomes, with_plans
-from riskcore.analysis.release import changes
 from riskcore.analysis.study import plain
 from riskcore.analysis.validation.evaluation import Evaluation, evaluate_risks, read_with_risks
 from riskcore.base.formats import count
@@ -142,16 +141,6 @@ def _print(found: Evaluation, finding: Finding, json: bool, more: dict[str, Any]
             "Was it built on other patients than these? Say so with --independent or --not-independent."
         )
     print_rivals(found.tables)
-
-
-def calculator(study: options.StudyReference, out: options.Out) -> None:
-    """Write the risk model as a calculator: one HTML file that works offline, and holds no patient."""
-    from riskcore.output.reports.calculator import file
-
-    opened = open_study(study)
-    made = file.calculator(leaving := released(opened), opened.record)
-    output.save(out, made.encode(), None if opened.id else Path(study))
-    output.print_notices(changes(opened.study, leaving))
 
 
 def report(

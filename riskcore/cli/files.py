@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from riskcore.actions import transfer
+from riskcore.actions.consult import open_consultation
 from riskcore.actions.opened import open_study
 from riskcore.actions.predict import predict
 from riskcore.analysis.harmonise.file import read_list, with_plans
@@ -97,6 +98,5 @@ def export_study(
     ] = False,
     exact_counts: options.ExactCounts = False,
 ) -> None:
-    """Write a study as one file, by default without any patient's row or small count."""
-    opened = open_study(study)
-    output.save(out, transfer.export_study(opened, with_patients, exact_counts))
+    """Write a study or a consultation as one file, by default without any patient's row or small count."""
+    output.save(out, transfer.export_consultation(open_consultation([study]), with_patients, exact_counts))

@@ -244,7 +244,11 @@ def list_studies(json: options.Json = False) -> None:
     rows = []
     for study_id in store.ids():
         try:
-            state, name = control.status(study_id).state, store.record(study_id).name
+            record = store.record(study_id)
+            state, name = (
+                "consultation" if record.consultation else control.status(study_id).state,
+                record.name,
+            )
             if state == "finished":
                 store.manifest(study_id)
             rows.append({"id": study_id, "state": state, "name": name})
@@ -254,4 +258,4 @@ def list_studies(json: options.Json = False) -> None:
         output.print_json({"studies": rows})
         return
     for row in rows:
-        output.say(f"{row['id']}  {row['state']:11}  {row['name']}")
+        output.say(f"{row['id']}  {row['state']:12}  {row['name']}")

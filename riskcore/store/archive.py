@@ -1,10 +1,11 @@
-"""A study as one file, to take to another installation."""
+"""A study, or a consultation, as one file, to take to another installation."""
 
 import io
 import os
 import zipfile
 from codecs import BOM_UTF8
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,13 @@ from riskcore.store import folders
 from riskcore.store.documents import changed, sealed, verified
 from riskcore.store.folders import RECORD
 from riskcore.store.format import MANIFEST, pack, reading, unpack
+from riskcore.store.members import OpenConsultation, OpenMember
 from riskcore.store.records import Record
 
 LARGEST_FILE = 500 * 2**20
 LARGEST_UNPACKED = 4 * 2**30
+#: In a consultation's file: its record, beside which stands the file of each study by its position.
+CONSULTATION, _STUDY = "consultation.json", "studies/{}.riskcore"
 
 
 def export(study: ReleasedStudy, record: Record) -> bytes:
@@ -40,7 +44,17 @@ def _archive(study: StudyData, record: Record) -> bytes:
     """The owner and the share links stay behind. The rest of the record goes along."""
     files = pack(study)
     files[RECORD] = sealed(record.model_copy(update={"owner": None, "shares": ()}))
-    check_size(sum(map(len, files.values())), record.name)
+    return _zipped(files, record.name)
+
+
+def export_consultation(record: Record, studies: Sequence[bytes]) -> bytes:
+    """A consultation's record with the exported file of each of its studies."""
+    files = {CONSULTATION: sealed(record.model_copy(update={"owner": None, "shares": ()}))}
+    return _zipped(files | {_STUDY.format(at): data for at, data in enumerate(studies)}, record.name)
+
+
+def _zipped(files: Mapping[str, bytes], title: str) -> bytes:
+    check_size(sum(map(len, files.values())), title)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in files.items():
@@ -71,6 +85,8 @@ def read_export(data: bytes, name: str) -> tuple[StudyData, Record]:
     check_size(len(data), name)
     if name.lower().endswith(".json") or data.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):
         return read_equation(json_object(data, f'"{name}"'))
+    if _as_consultation(io.BytesIO(data)):
+        raise RiskcoreError(f'"{name}" is a consultation, and this takes one study. Import it, and name one.')
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
         archive.getinfo(MANIFEST)
@@ -92,6 +108,40 @@ def read_export(data: bytes, name: str) -> tuple[StudyData, Record]:
         _ = study.model.function
     kept = {each: getattr(record, each) for each in ("name", "cutoffs", "meeting", "wordings", "ratios")}
     return study, Record(**kept, origin="import")
+
+
+def _as_consultation(file: io.BytesIO | Path) -> bool:
+    with (
+        suppress(zipfile.BadZipFile, NotImplementedError, ValueError, OSError),
+        zipfile.ZipFile(file) as archive,
+    ):
+        return CONSULTATION in archive.namelist()
+    return False
+
+
+def read_consultation(data: bytes, name: str) -> OpenConsultation | None:
+    """A consultation's file, each of whose studies is read as any is. None for a file of another kind."""
+    if not _as_consultation(io.BytesIO(data)):
+        return None
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    check_size(max(len(data), sum(member.file_size for member in archive.infolist())), name)
+    with reading(name):
+        record = Record.read(_member(archive, CONSULTATION), RECORD)
+        if record.consultation is None:
+            raise changed(CONSULTATION)
+        files = [_member(archive, _STUDY.format(at)) for at in range(len(record.consultation.members))]
+    studies = (read_export(each, name) for each in files)
+    members = {at: OpenMember(None, own, study) for at, (study, own) in enumerate(studies)}
+    return OpenConsultation(
+        None, Record(name=record.name, origin="import", consultation=record.consultation), members
+    )
+
+
+def read_consultation_file(path: Path) -> OpenConsultation | None:
+    if not (os.path.isfile(path) and _as_consultation(path)):
+        return None
+    check_size(path.stat().st_size, path.name)
+    return read_consultation(path.read_bytes(), path.name)
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -264,7 +264,10 @@ def load(study_id: str, with_patients: bool = True) -> StudyData:
 
 
 def _load(study_id: str, with_patients: bool) -> StudyData:
-    path, name = folder(study_id), record(study_id).name
+    path, name = folder(study_id), (own := record(study_id)).name
+    if own.consultation:
+        ids = ", ".join(member.study for member in own.consultation.members)
+        raise RiskcoreError(f'"{name}" is a consultation, and this takes one study. Its studies are {ids}.')
     if not is_finished(study_id) and not lost_manifest(study_id):
         raise RiskcoreError(f'The study "{name}" has not finished. Wait for it, or resume it.')
     manifest(study_id)

@@ -13,6 +13,7 @@ from riskcore.analysis.prepare.tried import Tried
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Frozen
 from riskcore.data.wordings import Wording
+from riskcore.store.consultation import Consultation
 from riskcore.store.documents import Document
 from riskcore.store.kept_view import KeptView
 
@@ -73,6 +74,8 @@ class Record(Document):
     ratios: RatioChoices = AS_FITTED
     #: Of a copy: what the study that it came from had tried, since that may be deleted before this is run.
     tried: Tried | None = None
+    #: For a set of studies, which has no other file.
+    consultation: Consultation | None = None
 
     def is_shared_by(self, token: str) -> bool:
         return any(secrets.compare_digest(share.token.encode(), token.encode()) for share in self.shares)

@@ -11,6 +11,7 @@ from riskcore.actions.transfer import export_study
 from riskcore.analysis.study import ReleasedStudy
 from riskcore.output.wording.origin import origin_words
 from riskcore.output.wording.withheld import three_lines
+from riskcore.store.members import OpenConsultation
 from riskcore.ui import access, admission, downloads, show, undo
 from riskcore.ui.routes import study_pages
 from riskcore.ui.text import md
@@ -114,7 +115,7 @@ def calculator(view: access.View, study: ReleasedStudy) -> None:
         return
     show.file_button(
         "Download the calculator",
-        lambda: file.calculator(study, store.record(view.id)),
+        lambda: file.calculator(OpenConsultation.of_one(study, store.record(view.id))),
         file_name(view, "-calculator.html"),
         type="primary",
         icon=":material/calculate:",

@@ -5,15 +5,17 @@ import pandas as pd
 
 from riskcore import store
 from riskcore.analysis.release import release
-from riskcore.output.reports.calculator.file import calculator
+from tests.printing import calculator
 
 #: Puts values in one plan's fields, as typing does, and empties the others.
 _FILL = """([plan, texts]) => {
-  const names = JSON.parse(document.getElementById("model").textContent).columns.map(({name}) => name);
+  const names = JSON.parse(document.getElementById("model").textContent).studies.flatMap(
+    ({columns}) => columns.map(({name}) => name));
   if (plan === "other") {
     document.querySelectorAll("#changes .remove").forEach((button) => button.click());
     for (const name in texts) {
-      document.getElementById("change").value = names.indexOf(name);
+      document.getElementById("change").value = names.findIndex(
+        (each, i) => each === name && document.getElementById(`own-${i}`));
       document.getElementById("add").click();
     }
   }
@@ -68,10 +70,13 @@ def made_up(study, count=200, seed=0):
     return pd.DataFrame(table)
 
 
-def largest_gap(page, study, table):
+def largest_gap(page, study, table, position=0):
     """Between the page's risks and those of `predict`, which must give none for the same patients."""
     expected = study.predict(table).filter(regex="^risk").to_numpy()
-    found = page.evaluate("(rows) => JSON.parse(rows).map(riskcore.risks)", table.to_json(orient="records"))
+    found = page.evaluate(
+        "([rows, i]) => JSON.parse(rows).map((row) => riskcore.risks(row, i))",
+        [table.to_json(orient="records"), position],
+    )
     assert np.array_equal(np.isnan(found), np.isnan(expected))
     assert np.isfinite(expected).mean() > 0.3
     return np.nanmax(np.abs(found - expected))

@@ -16,7 +16,6 @@ from riskcore.analysis.safe_model import with_safe_model
 from riskcore.base.formats import shown
 from riskcore.data.cohort.derived.recipes import KINDS
 from riskcore.models.risk import consultation
-from riskcore.output.reports.calculator.file import calculator
 from riskcore.output.wording import patient as wording
 from tests.analysis.fitting.studies import over_time, yes_no
 from tests.browser import axe
@@ -24,6 +23,7 @@ from tests.browser.calculator import fill, largest_gap, made_up, offline, opened
 from tests.cohorts import time_table, yes_no_table
 from tests.doses import lkb_study
 from tests.papers import JAW, RELAPSE, TOXICITY
+from tests.printing import calculator
 from tests.store.test_format1 import FOLDER
 
 REFER = store.Decision(ratio=4, action="Refer <i>now</i>", review=date(2020, 1, 2))

@@ -105,3 +105,11 @@ def own_id(unused: Sequence[Cells], table: RawTable) -> str | None:
     named = (cells.name for cells in unused if is_patient_id(cells.name) and not cells.blank.all())
     by_values = (c.name for c in unused if guess_kind(c, ~c.gap_words, c is table.columns[0]).reason == "id")
     return next(named, None) or next(by_values, None)
+
+
+def are_alike(first: Column, second: Column) -> bool:
+    """Whether the names of two studies' columns are close enough to propose them as one."""
+    ours, theirs = ({_words(each.name), _words(each.label)} for each in (first, second))
+    return any(
+        max(_likeness(one, other), _likeness(other, one)) >= _ALIKE for one in ours for other in theirs
+    )

@@ -70,6 +70,11 @@ class Limit(NamedTuple):
     high: float | None
     why: Sentence
 
+    def allows(self, value: float) -> bool:
+        return not (
+            (self.low is not None and value < self.low) or (self.high is not None and value > self.high)
+        )
+
     def refusal(self, label: str, text: str) -> RiskcoreError:
         return _refusal(self.why, label, text, low=self.low, high=self.high)
 
@@ -106,7 +111,7 @@ def read_input(study: StudyData, name: str, text: str) -> Value | None:
             raise ends[0].refusal(column.label, text)
         raise _refusal(_REFUSALS.get(fault, Sentence.NOT_A_DATE), column.label, text)
     for limit in ends:
-        if (limit.low is not None and value < limit.low) or (limit.high is not None and value > limit.high):
+        if not limit.allows(value):
             raise limit.refusal(column.label, text)
     if pd.isna(value):
         return None

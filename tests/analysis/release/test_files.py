@@ -17,7 +17,6 @@ from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.patient.view import PatientView
 from riskcore.analysis.release import release
 from riskcore.cli import app
-from riskcore.output.reports.calculator.file import calculator
 from riskcore.output.reports.handout import clinicians_copy, handout
 from riskcore.output.reports.meeting.file import meeting_file
 from riskcore.output.reports.study import study_report
@@ -27,6 +26,7 @@ from tests.analysis.prepare.test_follow_up import as_intervals, simulated, timed
 from tests.doses import lkb_study
 from tests.later import LEAN
 from tests.planted import EVENT_TIME, OLDEST, TEXTS, found_in, planted_study, planted_table, unpacked
+from tests.printing import calculator
 
 RECORD = store.Record(name="Planted")
 

@@ -11,15 +11,17 @@ from riskcore import open_study, save_study, store
 from riskcore.actions.transfer import export_study
 from riskcore.analysis.release import release
 from riskcore.base.notices import Notice
-from riskcore.output.reports.calculator.file import SCRIPTS, calculator
+from riskcore.output.reports.calculator.file import SCRIPTS
 from tests.analysis.fitting.studies import over_time
 from tests.cohorts import time_table, yes_no_table
+from tests.printing import calculator
 
 RECORD = store.Record(name="Synthetic")
 
 
 def data_in(html):
-    return json.loads(re.search(r'id="model">(.*?)</script>', html)[1])
+    whole = json.loads(re.search(r'id="model">(.*?)</script>', html)[1])
+    return whole["studies"][0] | whole
 
 
 def scripts():

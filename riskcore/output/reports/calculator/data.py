@@ -3,11 +3,14 @@
 No patient's row is among it. The check patients are drawn at random within the columns' ranges.
 """
 
+from collections.abc import Mapping
 from math import isnan
 from typing import Any
 
 import numpy as np
 
+from riskcore.analysis.patient.outcomes import is_in_use
+from riskcore.analysis.patient.questions import Use
 from riskcore.analysis.patient.view import PatientView, drawn_times
 from riskcore.analysis.study import StudyData
 from riskcore.base import formats
@@ -22,8 +25,10 @@ from riskcore.output.reports.calculator.functions import function_data, packed
 from riskcore.output.reports.calculator.inputs import Columns, beside
 from riskcore.output.wording import patient as wording
 from riskcore.output.wording import words
+from riskcore.output.wording.consultation import outcome_names
 from riskcore.stats.metrics import intervals
 from riskcore.store import Record, wordings_of
+from riskcore.store.members import OpenConsultation
 
 #: The script is given each numeric constant of these modules, as `thresholds.NAME`.
 _WITH_THRESHOLDS = (
@@ -42,13 +47,76 @@ _WITH_THRESHOLDS = (
 _NOISE_STEP = 2**-12
 
 
-def calculator_data(study: StudyData, record: Record) -> dict[str, Any]:
-    """The script's `data`, as JSON takes it."""
+def calculator_data(opened: OpenConsultation) -> dict[str, Any]:
+    """The script's `whole`, as JSON takes it. A question's id counts its column through all the studies'."""
+    form = opened.form
+    names = outcome_names(opened) | {
+        at: formats.capitalised(outcome(each.study, own, opened.horizon(at)))
+        for at, each in opened.members.items()
+        if (own := calculator_wording(each.study, each.record)).outcome
+    }
+    studies = [
+        _study(each.study, each.record)
+        | {"name": names[at], "opensAt": each.study.horizons.index(opened.horizon(at))}
+        for at, each in opened.members.items()
+    ]
+    places = [{column["name"]: i for i, column in enumerate(each["columns"])} for each in studies]
+    ids = {
+        key: sum(map(len, places[: each.lead])) + places[each.lead][each.column.name]
+        for key, each in form.questions.items()
+    }
+    asked = {
+        key: studies[each.lead]["columns"][places[each.lead][each.column.name]]
+        for key, each in form.questions.items()
+    }
+    questions = [
+        {
+            "id": ids[key],
+            "lead": each.lead,
+            "place": places[each.lead][each.column.name],
+            "label": asked[key]["label"] + form.whose(key, names),
+            "title": asked[key]["title"] + form.whose(key, names),
+            "names": " ".join(
+                [
+                    asked[key]["title"],
+                    *(f"{use.column.name} {use.column.label}" for use in each.uses.values()),
+                ]
+            ),
+            "isFixed": key in form.fixed,
+            "uses": [_use(each.uses.get(at), own) for at, own in enumerate(places)],
+        }
+        for key, each in form.questions.items()
+    ]
+    found = {
+        "studies": studies,
+        "isSet": opened.is_set,
+        "questions": questions,
+        "form": {
+            "main": [ids[key] for key in form.main],
+            "sections": [(title, [ids[key] for key in keys]) for title, keys in form.sections(form.main)],
+        },
+        "rule": opened.rule and opened.rule.model_dump(include={"criteria", "action"}),
+        "sentences": {name: each.forms for name, each in Sentence.__members__.items()},
+        "language": {"tag": spoken().tag, "marks": spoken().marks},
+        "thresholds": thresholds(),
+    }
+    return dict(_plain(found))
+
+
+def _use(use: Use | None, places: Mapping[str, int]) -> dict[str, Any] | None:
+    if use is None:
+        return None
+    levels = use.levels and [*use.levels.items()]
+    return {"place": places[use.column.name], "scale": use.scale, "offset": use.offset, "levels": levels}
+
+
+def _study(study: StudyData, record: Record) -> dict[str, Any]:
+    """One study's `data`."""
     model, time = study.model, _time(study)
     width, times = len(model.encoder.owner), np.asarray(time["times"] if time else ())
     own = calculator_wording(study, record)
     noise = np.random.default_rng(0).standard_normal(unknowns.DRAWS * width * model.estimates_unknowns)
-    found = Columns(study, own).data() | {
+    return Columns(study, own).data() | {
         "encoder": _encoder(model),
         "function": function_data(model.function, times, width),
         "check": {"values": model.arrays["check.values"], "risks": model.arrays["check.risks"]},
@@ -58,13 +126,10 @@ def calculator_data(study: StudyData, record: Record) -> dict[str, Any]:
         "time": time,
         "horizons": [_horizon(study, record, own, i) for i in range(len(study.horizons))],
         "event": event(study, own),
-        "language": {"tag": spoken().tag, "marks": spoken().marks},
         "averageName": wording.average_name(study),
         "aboutRange": wording.about_range(study),
-        "sentences": {name: each.forms for name, each in Sentence.__members__.items()} | _notices(model),
-        "thresholds": thresholds(),
+        "sentences": _notices(model),
     }
-    return dict(_plain(found))
 
 
 def calculator_wording(study: StudyData, record: Record) -> Wording:
@@ -142,6 +207,7 @@ def _horizon(study: StudyData, record: Record, own: Wording, i: int) -> dict[str
         "time": horizon,
         "outcome": outcome(study, own, horizon),
         "average": model.metadata.average[i] if model.knows_average else None,
+        "inUse": is_in_use(record.decision(horizon)),
         "cutoff": cutoff
         and {
             "risk": cutoff.risk,

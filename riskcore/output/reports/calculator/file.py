@@ -12,8 +12,8 @@ from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from riskcore.analysis.patient.entry import SMALL_FORM
-from riskcore.analysis.patient.view import entry_inputs
-from riskcore.analysis.study import ReleasedStudy, StudyData, require_released
+from riskcore.analysis.patient.outcomes import model_version
+from riskcore.analysis.study import StudyData, require_released
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import capitalised, shown
 from riskcore.base.languages import ENGLISH, in_language, spoken
@@ -26,15 +26,26 @@ from riskcore.output.reports.evidence import Evidence
 from riskcore.output.reports.rivals import versions_sentence
 from riskcore.output.wording import words
 from riskcore.output.wording.checks import caveats, where_checked
+from riskcore.output.wording.consultation import rule_record, unnamed_organs
 from riskcore.output.wording.decision import decision_sentence, review_sentence
 from riskcore.output.wording.patient import who_will_not
 from riskcore.store import Record
+from riskcore.store.members import OpenConsultation, OpenMember
 
-#: In the order in which they build on each other.
-SCRIPTS = (
-    *("data", "maths", "encoder", "functions", "inputs", "dose_volume", "plans", "patient"),
-    *("words", "drawing", "form", "page"),
+#: In the order in which they build on each other. Those in the middle run once for each study.
+_BEFORE, _AFTER = ("data", "maths", "elements"), ("questions", "form", "outcomes", "page")
+_OF_A_STUDY = (
+    "encoder",
+    "functions",
+    "inputs",
+    "dose_volume",
+    "plans",
+    "patient",
+    "words",
+    "drawing",
+    "result",
 )
+SCRIPTS = (*_BEFORE, *_OF_A_STUDY, *_AFTER)
 #: Of numbers and levels. The file grows with their square, and the time for a key with their cube.
 MOST_COLUMNS = 500
 _AGAINST = {"do_not_use": Sentence.DECIDED_AGAINST, "not_yet": Sentence.DECIDED_NOT_YET}
@@ -51,51 +62,41 @@ def refusal(study: StudyData) -> str | None:
     )
 
 
-def calculator(study: ReleasedStudy, record: Record) -> str:
-    """The calculator as HTML, in the language that is spoken. Its account of the evidence is in English."""
-    require_released(study)
-    if why := refusal(study):
-        raise RiskcoreError(why)
-    data, script = calculator_data(study, record), _script()
+def calculator(opened: OpenConsultation) -> str:
+    """The calculator of one released study, or of a set, as HTML in the language that is spoken."""
+    opened.require_whole()
+    for member in opened.members.values():
+        require_released(member.study)
+        if why := refusal(member.study):
+            raise RiskcoreError(f"“{member.record.name}”: {why}" if opened.is_set else why)
+    data, script = calculator_data(opened), _script()
     environment = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    risks = study.model.arrays["check.risks"]
     with in_language(ENGLISH):
-        about = {
-            "whom_for": words.whom_for(study),
-            "applies_to": words.applies_to(study),
-            "horizons": [_at(study, record, horizon) for horizon in study.horizons],
-            "warnings": _warnings(study),
-            "versions": versions_sentence(study, record),
-            "today": shown(date.today()),
-            "fitted": shown(study.origin.finished.astimezone()),
-        }
+        rule, today = rule_record(opened), shown(date.today())
+    studies = [each.study for each in opened.members.values()]
     return environment.get_template("page.html").render(
-        about,
-        study=study,
+        name=opened.record.name,
+        is_set=opened.is_set,
+        members=[
+            _about(each, own) for each, own in zip(opened.members.values(), data["studies"], strict=True)
+        ],
+        rule=rule,
         language=spoken(),
-        outcome=outcome(study, calculator_wording(study, record)),
-        name=record.name,
+        unnamed_organs=unnamed_organs(opened),
         data=htmlsafe_json_dumps(data, separators=(",", ":"), allow_nan=False),
         script=Markup(script),
         digest=b64encode(sha256(script.encode()).digest()).decode(),
         icon_style=Markup((ASSETS / "icons.css").read_text("utf-8")),
         key=KEY,
-        competing=who_will_not(study),
-        times=[capitalised(words.by_when(study, horizon)) for horizon in study.horizons],
-        opens_at=study.horizons.index(record.main_horizon(study.horizons)),
-        changeable=[
-            (i, column["title"])
-            for i, column in enumerate(data["columns"])
-            if column["asked"] and column["name"] not in entry_inputs(study)
-        ],
-        is_large=len(study.model.inputs) > SMALL_FORM,
+        changeable=[(each["id"], each["title"]) for each in data["questions"] if not each["isFixed"]],
+        is_synthetic=any(each.origin.synthetic or each.origin.built_on_synthetic for each in studies),
+        estimates=any(each.model.estimates_unknowns for each in studies),
+        is_large=len(data["questions"]) > SMALL_FORM,
         has_sections=bool(data["form"]["sections"]),
-        has_curve=bool(data["time"]) and len(data["time"]["times"]) > 1,
-        model_version=sha256(risks.round(9).tobytes()).hexdigest()[:8],
-        check_patients=len(risks),
         riskcore=version("riskcore"),
+        today=today,
         words=words,
         Sentence=Sentence,
     )
@@ -103,8 +104,36 @@ def calculator(study: ReleasedStudy, record: Record) -> str:
 
 def _script() -> str:
     folder = files(__package__) / "script"
-    parts = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
-    return f'(() => {{\n"use strict";\n{parts}}})();'
+    before, own, after = (
+        "\n".join((folder / f"{name}.js").read_text("utf-8") for name in names)
+        for names in (_BEFORE, _OF_A_STUDY, _AFTER)
+    )
+    study = f"function studyOf(data) {{\nconst say = saying(data.sentences);\n{own}return calculator;\n}}"
+    return f'(() => {{\n"use strict";\n{before}\n{study}\n{after}}})();'
+
+
+def _about(member: OpenMember, data: dict[str, Any]) -> dict[str, Any]:
+    """What the page says of one study, whoever the patient is. Its account of the evidence is in English."""
+    study, record = member.study, member.record
+    said = {
+        "name": data["name"],
+        "outcome": outcome(study, calculator_wording(study, record)),
+        "competing": who_will_not(study),
+        "times": [capitalised(words.by_when(study, horizon)) for horizon in study.horizons],
+    }
+    with in_language(ENGLISH):
+        return said | {
+            "study": study,
+            "whom_for": words.whom_for(study),
+            "applies_to": words.applies_to(study),
+            "horizons": [_at(study, record, horizon) for horizon in study.horizons],
+            "opens_at": data["opensAt"],
+            "warnings": _warnings(study),
+            "versions": versions_sentence(study, record),
+            "model_version": model_version(study),
+            "check_patients": len(study.model.arrays["check.risks"]),
+            "fitted": shown(study.origin.finished.astimezone()),
+        }
 
 
 def _at(study: StudyData, record: Record, horizon: float | None) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import pandas as pd
 from riskcore.analysis.evidence.population import kinds_excluded
 from riskcore.analysis.harmonise.sought import usual_values
 from riskcore.analysis.harmonise.units import conversion, other_units
-from riskcore.analysis.patient.entry import limits, main_inputs, sections
+from riskcore.analysis.patient.entry import limits
 from riskcore.analysis.patient.view import entry_inputs
 from riskcore.analysis.study import StudyData
 from riskcore.base.formats import capitalised, listed, shown
@@ -87,7 +87,6 @@ class Columns:
                 "isLate": self.study.spec.late_entry is not None,
                 "inputs": self.places(entry_inputs(self.study)),
             },
-            "form": self._form(),
         }
 
     def _column(self, column: Column) -> dict[str, Any]:
@@ -248,14 +247,6 @@ class Columns:
             ]
             sentence = Sentence.IMPOSSIBLE_CURVE_OF if curve.organ else Sentence.IMPOSSIBLE_CURVE
             yield {"points": points, "message": sentence(organ=curve.organ)}
-
-    def _form(self) -> dict[str, Any]:
-        """The inputs that matter most are in plain sight, and the others are folded away in sections."""
-        main = main_inputs(self.study)
-        return {
-            "main": self.places(main),
-            "sections": [(title, self.places(own)) for title, own in sections(self.model, leaving_out=main)],
-        }
 
 
 def _day(text: str) -> float:

@@ -1,17 +1,4 @@
-// Elements of the page. Every text goes in as text, and never as HTML.
-
-const byId = (id) => document.getElementById(id);
-
-function element(tag, attributes = {}, ...children) {
-  const inSvg = ["svg", "path", "text", "circle"].includes(tag);
-  const made = inSvg ? document.createElementNS(byId("logo").namespaceURI, tag) : document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children.filter(Boolean));
-  return made;
-}
-
-const paragraph = (kind, text) => text && element("p", { class: kind }, text);
-const fill = (id, ...children) => byId(id).replaceChildren(...children.filter(Boolean));
+// One study's pictures.
 
 /** A number, its range and 100 icons, as reports/cards.py draws them. The two cards are changed in place. */
 function drawCard(place, title, risk, likely = "", verdict = "", detail = "") {
@@ -71,14 +58,4 @@ function chart(times, lines, band, axis, marked) {
       ...entries.map(({ kind, name }) => element("span", { class: kind }, name)),
     ),
   ];
-}
-
-function table([head, ...rows]) {
-  const row = (tag) => (cells) => element("tr", {}, ...cells.map((text) => element(tag, {}, text)));
-  return element(
-    "table",
-    {},
-    element("thead", {}, row("th")(head)),
-    element("tbody", {}, ...rows.map(row("td"))),
-  );
 }

@@ -4,7 +4,7 @@ const fields = { own: new Map(), other: new Map() };
 
 /** A few short levels stand side by side, and any others in a list. */
 function choices(column, id, empty) {
-  const options = [["", empty], ...column.levels.map((level) => [level, levelText(column, level)])];
+  const options = [["", empty], ...column.levels.map((level) => [level, studies[0].levelText(column, level)])];
   if (column.levels.length > 3 || options.slice(1).reduce((length, [, text]) => length + text.length, 0) > 22) {
     const list = element(
       "select",
@@ -48,8 +48,8 @@ function typed(column, id, empty) {
   };
 }
 
-function field(plan, i, empty, ...more) {
-  const [column, id] = [columns[i], `${plan}-${i}`];
+function field(plan, question, empty, ...more) {
+  const [{ column }, id] = [question, `${plan}-${question.id}`];
   const { control, beside, text } = (column.kind === "categorical" && !column.listsDrugs ? choices : typed)(
     column,
     id,
@@ -59,7 +59,7 @@ function field(plan, i, empty, ...more) {
   const label = element(
     control.matches("div") ? "span" : "label",
     { id: `${id}-label`, for: id },
-    column.label,
+    question.label,
     unit,
   );
   const hint = element("small", { id: `${id}-hint` }, column.hint);
@@ -72,61 +72,61 @@ function field(plan, i, empty, ...more) {
     element("div", { class: "control" }, control, beside, ...more),
     fault,
   );
-  fields[plan].set(i, { row, control, text, hint, fault });
+  fields[plan].set(question, { row, control, text, hint, fault });
   return row;
 }
 
 /** The values that the fields hold, and why any is refused. Each field is marked accordingly. */
 function entered(plan) {
-  const [values, faults] = [new Map(), []];
-  for (const [i, { row, control, text, fault }] of fields[plan]) {
+  const [values, faults] = [new Map(), new Map()];
+  for (const [question, { row, control, text, fault }] of fields[plan]) {
     const unfinished = control.validity?.badInput && {
       value: null,
-      fault: say("UNFINISHED_DATE", columns[i]),
+      fault: say("UNFINISHED_DATE", question),
     };
-    const typedIn = unfinished || readTyped(columns[i], text());
-    const slipped = slip(i, typedIn.value);
-    const found = slipped ? { value: null, fault: slipped } : typedIn;
+    const found = unfinished || readAnswer(question, text());
     const isCode = found.value === null && control.type === "text" && text().trim();
     const said = found.fault ?? (isCode ? say("COUNTS_AS_UNKNOWN", { text: text().trim() }) : "");
-    if (fault.textContent !== said) fault.textContent = said;
+    setText(fault, said);
     control.setAttribute("aria-invalid", Boolean(found.fault));
-    row.classList.toggle("outside", isOutside(i, found.value));
-    if (found.fault) faults.push(found.fault);
-    if (found.value !== null) values.set(i, found.value);
+    row.classList.toggle("outside", studies[question.lead].isOutside(question.place, found.value));
+    if (found.fault) faults.set(question, found.fault);
+    if (found.value !== null) values.set(question, found.value);
   }
   return { values, faults };
 }
 
 function drawForm() {
-  const empty = say(encoder.estimates ? "UNKNOWN" : "NOT_GIVEN");
+  const asked = (id) => {
+    const question = questionOf.get(id);
+    const isNeeded = question.uses.some((use, k) => use && !whole.studies[k].encoder.estimates);
+    return field("own", question, say(isNeeded ? "NOT_GIVEN" : "UNKNOWN"));
+  };
   fields.own.clear();
   fields.other.clear();
   fill("changes");
-  fill("main-inputs", ...data.form.main.map((i) => field("own", i, empty)));
+  fill("main-inputs", ...whole.form.main.map(asked));
   fill(
     "more-inputs",
-    ...data.form.sections.map(([title, members]) => {
+    ...whole.form.sections.map(([title, members]) => {
       const summary = element("summary", {}, title, element("small"));
-      return element("details", {}, summary, ...members.map((i) => field("own", i, empty)));
+      return element("details", {}, summary, ...members.map(asked));
     }),
   );
 }
 
 /** A folded section says how many of its inputs count toward the risk. */
-function countSections(plan) {
-  data.form.sections.forEach(([, members], k) => {
-    const counts = { number: members.filter((i) => plan[i] !== null).length, all: members.length };
+function countSections(answers) {
+  whole.form.sections.forEach(([, members], k) => {
+    const counts = { number: members.filter((id) => answers.has(questionOf.get(id))).length, all: members.length };
     byId("more-inputs").children[k].querySelector("small").textContent = say("GIVEN", counts);
   });
 }
 
 function search() {
   const sought = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-  for (const [i, { row }] of fields.own) {
-    row.hidden = !sought.every((word) =>
-      `${columns[i].name} ${columns[i].title}`.toLowerCase().includes(word),
-    );
+  for (const [{ names }, { row }] of fields.own) {
+    row.hidden = !sought.every((word) => names.toLowerCase().includes(word));
   }
   for (const section of byId("more-inputs").children) {
     section.hidden = !section.querySelector(".field:not([hidden])");
@@ -138,20 +138,20 @@ function search() {
 /** Gives the other plan a field for the chosen input. */
 function addChange() {
   if (!byId("change").value) return byId("change").focus();
-  const i = Number(byId("change").value);
-  if (!fields.other.has(i)) {
+  const question = questionOf.get(Number(byId("change").value));
+  if (!fields.other.has(question)) {
     const remove = element(
       "button",
-      { type: "button", class: "remove", "aria-label": say("REMOVE", columns[i]) },
+      { type: "button", class: "remove", "aria-label": say("REMOVE", question) },
       "×",
     );
     remove.addEventListener("click", () => {
-      fields.other.get(i).row.remove();
-      fields.other.delete(i);
+      fields.other.get(question).row.remove();
+      fields.other.delete(question);
       byId("change").focus();
     });
-    byId("changes").append(field("other", i, say("NO_CHANGE"), remove));
+    byId("changes").append(field("other", question, say("NO_CHANGE"), remove));
   }
-  fields.other.get(i).row.querySelector("input, select").focus();
+  fields.other.get(question).row.querySelector("input, select").focus();
   byId("change").value = "";
 }

@@ -48,7 +48,7 @@ const beyond = ([low, high, sentence], column, text) => refusal(sentence, column
 /** Where the comma is the decimal mark, "1.500" is read one way by the language and may be another by the cohort. */
 function eitherMark(column, text) {
   const { doubtful, written } = parseNumber(tidy(text));
-  if (column.kind !== "numeric" || !doubtful || data.language.marks["."] !== ",") return null;
+  if (column.kind !== "numeric" || !doubtful || language.marks["."] !== ",") return null;
   if (column.marks[doubtful] === (doubtful === "," ? 1 : 1000)) return null;
   const decimal = marked(Number.isInteger(+(written * 100).toFixed(1)) ? written : written.toFixed(4));
   return refusal("EITHER_MARK", column, text.trim(), { whole: String(Math.round(1000 * written)), decimal });

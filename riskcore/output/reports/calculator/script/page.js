@@ -1,130 +1,81 @@
 // The result, redrawn at every key, and the start of the page.
 
-const quiet = (text) => paragraph("quiet", text);
+/** The study whose result is shown in full. A set begins with none. */
+let opened = isSet ? null : 0;
+const horizonOf = (k) => Number(document.querySelector(`#result [data-study="${k}"] select`)?.value ?? 0);
 
-/** The patient under the other plan, or why that has no risk. Null while the plans do not differ. */
-function otherPlan(inputs) {
-  const { values, faults } = entered("other");
-  const plan = changed(inputs, values, byId("linked").checked);
-  for (const [i, { hint, control }] of fields.other) {
-    hint.textContent = `${PRESENT}: ${valueText(i, inputs[i])}`;
-    control.placeholder = say(plan[i] === inputs[i] ? "NO_CHANGE" : "FOLLOWS", { value: valueText(i, plan[i]) });
+/** The other plan's answers, with what an empty field of it stands for. */
+function otherAnswers(present, changes) {
+  const plan = changedAnswers(present, changes, byId("linked").checked);
+  for (const [question, { hint, control }] of fields.other) {
+    const text = (answers) => studies[question.lead].valueText(question.place, answers.get(question) ?? null);
+    const stays = plan.get(question) === present.get(question);
+    hint.textContent = `${say("PRESENT_PLAN")}: ${text(present)}`;
+    control.placeholder = say(stays ? "NO_CHANGE" : "FOLLOWS", { value: text(plan) });
   }
-  const fault = faults[0] ?? agesOutOfOrder(plan);
-  if (fault) return { fault };
-  if (plan.every((value, i) => value === inputs[i])) return null;
-  const found = assessed(plan);
-  return found.hasRisk ? { ...found, chosen: values } : { fault: needed(found) };
-}
-
-function drawCards(patient, other, h) {
-  const { cutoff, time } = data.horizons[h];
-  const average = averageFrom(lateEntry(patient), [time])?.[0] ?? data.horizons[h].average;
-  const side = (each) => (cutoff ? sideOfCutoff(each, cutoff, h) : "");
-  const [first, second] = byId("cards").children;
-  const name = other ? PRESENT : say("THIS_PATIENT");
-  drawCard(first, name, patient.risks[h], likelyRange(patient, h), other ? side(patient) : "");
-  if (other) {
-    const against = `${difference(patient, other, h)} ${side(other)}`.trim();
-    drawCard(second, OTHER, other.risks[h], likelyRange(other, h), against, likelyDifference(patient, other, h));
-  } else if (average !== null) drawCard(second, data.averageName, average);
-  second.hidden = !other && average === null;
-  const agreed = cutoff?.action && action(patient, other, cutoff, h);
-  fill("side", !other && paragraph("side", side(patient)), paragraph("action", agreed));
-}
-
-function drawCurve(patient, other, h) {
-  const { times, horizons, axis, ageAxis } = data.time;
-  const start = lateEntry(patient);
-  const average = averageFrom(start, times) ?? data.time.average;
-  const plans = other
-    ? [
-        [patient, PRESENT, "own"],
-        [other, OTHER, "other"],
-      ]
-    : [[patient, say("THIS_PATIENT"), "own"]];
-  const lines = plans.map(([each, name, kind]) => ({ name, kind, risks: overTime(each.risks, each.x) }));
-  if (average) lines.push({ name: data.averageName, kind: "average", risks: average });
-  const band = other || !patient.ranges ? null : transposed(patient.ranges).map((ends) => overTime(ends, patient.x));
-  const age = entryAge(patient);
-  const [clock, title] = age === null ? [times, axis] : [times.map((time) => time + age), ageAxis];
-  const first = start === null ? 0 : Math.max(countUpTo(times, start) - 1, 0);
-  const drawn = (values) => values.slice(first);
-  const shownClock = drawn(clock).map((time) => Math.max(time, start ?? time));
-  const shownLines = lines.map((line) => ({ ...line, risks: drawn(line.risks) }));
-  fill("curve", ...chart(shownClock, shownLines, band?.map(drawn), title, horizons[h] - first));
-  const rows = horizons.map((at, k) => [
-    shown(clock[at]),
-    ...plans.map(([each]) => in100(each.risks[k])),
-    ...(average ? [in100(average[at])] : []),
-  ]);
-  fill("curve-table", table([[title, ...lines.map(({ name }) => name)], ...rows.filter((_, k) => start === null || times[horizons[k]] > start)]));
-}
-
-/** What differs between the plans, and, for paper, every value that was used. */
-function drawValues(patient, other) {
-  const items = (texts) => texts.map((text) => element("li", {}, text));
-  const differing = other ? INPUTS.filter((i) => other.plan[i] !== patient.plan[i]) : [];
-  const followed = differing.filter((i) => !other.chosen.has(i));
-  const chosen = differing.filter((i) => other.chosen.has(i)).map((i) => change(patient, other, i));
-  fill("chosen", quiet(chosen.length && `${OTHER}. ${chosen.join("; ")}.`));
-  byId("followed").hidden = !followed.length;
-  fill("followed-title", say("FOLLOWED", { number: followed.length }));
-  fill("followed-list", ...items(followed.map((i) => change(patient, other, i))));
-  const known = range(columns.length).filter((i) => patient.plan[i] !== null);
-  fill("values", ...items(known.map((i) => inputValue(i, patient.plan))));
-  const number = INPUTS.filter((i) => patient.plan[i] === null).length;
-  const estimated = say("ESTIMATED", { number, all: INPUTS.length });
-  fill("estimated", quiet(encoder.estimates && number && estimated));
-}
-
-function setText(id, text) {
-  if (byId(id).textContent !== text) byId(id).textContent = text; // a screen reader speaks at every change
+  return plan;
 }
 
 function redraw() {
-  const h = Number(byId("horizon")?.value ?? 0);
-  const { values, faults } = entered("own");
-  const inputs = withChanges(emptyPlan(), values);
-  const [patient, second] = [assessed(inputs), otherPlan(inputs)];
-  const other = second?.fault ? null : second;
-  const obstacle = faults[0] ?? agesOutOfOrder(inputs) ?? withoutStart(patient, h) ?? (patient.hasRisk ? null : needed(patient));
-  for (const each of document.querySelectorAll("[data-horizon]"))
-    each.hidden = Number(each.dataset.horizon) !== h;
-  countSections(inputs);
-  const derived = data.predictors.filter((i) => !columns[i].asked && patient.plan[i] !== null);
-  const computed = derived.map((i) => inputValue(i, patient.plan)).join("; ");
-  setText("computed", computed && say("COMPUTED", { values: computed }));
-  const { average, cutoff } = data.horizons[h];
-  const ofCohort = average !== null && !values.size && !faults.length;
-  const opening = ofCohort ? `${say("IN_THE_COHORT", { ...framed(average), outcome: outcome(patient, h) })} ` : "";
-  if (ofCohort) drawCard(byId("cards").lastChild, data.averageName, average);
-  byId("cards").firstChild.hidden = ofCohort;
-  byId("cards").lastChild.hidden = false;
-  byId("pictures").hidden = Boolean(obstacle) && !ofCohort;
-  setText("answer", obstacle ? opening + obstacle : other ? comparison(patient, other, h) : riskSentence(patient, h));
-  byId("figures").hidden = Boolean(obstacle);
-  byId("print").disabled = Boolean(obstacle);
-  const brief = () =>
-    [patient, other]
-      .filter(Boolean)
-      .map((each) => in100(each.risks[h]))
-      .join(" → ");
-  setText("brief", obstacle ? say("NO_RISK_YET") : capitalised(brief()));
-  if (obstacle) return;
-  drawCards(patient, other, h);
-  const theirs = [second?.fault, ...(other?.notices ?? [])].filter(
-    (each) => each && !patient.notices.includes(each),
-  );
-  const warnings = [...patient.notices, ...theirs.map((each) => `${OTHER}: ${each}`)];
-  fill(
-    "cautions",
-    ...warnings.map((each) => paragraph("flag", each)),
-    paragraph("info", cutoff && deciding(patient, cutoff.risk, h).length ? "" : unknowns(patient, h)),
-  );
-  fill("certainty", quiet(data.aboutRange));
-  if (byId("curve")) drawCurve(patient, other, h);
-  drawValues(patient, other);
+  const [own, other] = [entered("own"), entered("other")];
+  const plan = otherAnswers(own.values, other.values);
+  const differs = other.faults.size || questions.some((each) => plan.get(each) !== own.values.get(each));
+  const given = (k, { values, faults }) => ({
+    values: ownValues(k, values),
+    fault: faultFor(k, { values, faults }),
+    lost: lostBy(k, values),
+  });
+  const outcomeAt = (k, h) => {
+    const theirs = differs && { ...given(k, { ...other, values: plan }), chosen: ownValues(k, other.values) };
+    return studies[k].outcomeOf(given(k, own), theirs || null, h);
+  };
+  // The table keeps to the horizons of the set, whichever is looked at below it.
+  const outcomes = studies.map((_, k) => outcomeAt(k, isSet ? whole.studies[k].opensAt : horizonOf(k)));
+  for (const each of document.querySelectorAll("[data-study]")) {
+    const { study, horizon } = each.dataset;
+    const [k, isShown] = [Number(study), Number(study) === opened];
+    const h = isShown ? horizonOf(k) : outcomes[k].h;
+    const hides = horizon === undefined ? !isShown : Number(horizon) !== h;
+    if (each.hidden !== hides) each.hidden = hides;
+  }
+  countSections(own.values);
+  const computed = [...new Set(outcomes.flatMap(({ patient }, k) => studies[k].computed(patient)))].join("; ");
+  setText(byId("computed"), computed && say("COMPUTED", { values: computed }));
+  const number = outcomes.filter(({ obstacle }) => !obstacle).length;
+  const overview = say("OUTCOMES_GIVEN", { number, all: studies.length });
+  byId("print").disabled = !number;
+  setText(byId("brief"), !number ? say("NO_RISK_YET") : isSet ? overview : studies[0].brief(outcomes[0]));
+  byId("opened").hidden = opened === null;
+  if (opened !== null)
+    setText(byId("answer"), studies[opened].drawResult(isSet ? outcomeAt(opened, horizonOf(opened)) : outcomes[0]));
+  if (!isSet) return;
+  byId("several").hidden = false;
+  setText(byId("overview"), `${overview} ${say("EACH_APART")}`);
+  drawOutcomes(outcomes);
+  const known = [...own.values].map(([each, value]) => [each, value, plan.get(each) ?? null]);
+  const added = [...plan].filter(([each]) => !own.values.has(each)).map(([each, value]) => [each, null, value]);
+  lastValues = [...known, ...added];
+}
+
+/** For a set's paper: each question with its answer under both plans. */
+let lastValues = [];
+
+function beforePrint() {
+  byId("followed").open = true;
+  if (!isSet) return;
+  const lines = lastValues.map(([{ lead, place, label }, ...values]) => {
+    const texts = new Set(values.map((value) => studies[lead].valueText(place, value)));
+    return element("li", {}, `${label}: ${[...texts].join(" → ")}`);
+  });
+  fill("all-values", ...lines);
+}
+
+function open(k) {
+  opened = k === opened ? null : k;
+  for (const [i, button] of byId("outcomes").querySelectorAll("button").entries())
+    button.setAttribute("aria-expanded", i === opened);
+  update();
+  if (opened !== null) byId("opened").scrollIntoView({ block: "nearest" });
 }
 
 /** A risk that could not be redrawn would be that of other values, so none stays on show. */
@@ -132,8 +83,10 @@ function update() {
   try {
     redraw();
   } catch (error) {
-    setText("answer", say("FAILED"));
-    setText("brief", say("NO_RISK"));
+    setText(byId("answer"), say("FAILED"));
+    setText(byId("brief"), say("NO_RISK"));
+    byId("opened").hidden = false;
+    if (isSet) byId("several").hidden = true;
     byId("figures").hidden = byId("pictures").hidden = true;
     throw error;
   }
@@ -149,7 +102,7 @@ function nextPatient() {
 
 function start() {
   byId("status").textContent = say("FAILED_CHECK");
-  if (!passesCheck()) return;
+  if (!studies.every((each) => each.passesCheck())) return;
   drawForm();
   for (const due of document.querySelectorAll("[data-review]")) {
     if (new Date(`${due.dataset.review}T23:59:59`) < new Date()) due.textContent = due.dataset.late;
@@ -159,13 +112,15 @@ function start() {
   form.addEventListener("input", update);
   // Half a date fires no input event.
   form.addEventListener("keyup", (event) => event.target.type === "date" && update());
-  byId("horizon")?.addEventListener("input", update);
+  byId("result").addEventListener("input", update);
+  for (const [k, button] of document.querySelectorAll("#outcomes button").entries())
+    button.addEventListener("click", () => open(k));
   byId("search").addEventListener("input", search);
   byId("add").addEventListener("click", addChange);
   byId("plans").addEventListener("click", (event) => event.target.matches("button") && update());
   byId("next").addEventListener("click", nextPatient);
   byId("print").addEventListener("click", () => print());
-  addEventListener("beforeprint", () => (byId("followed").open = true));
+  addEventListener("beforeprint", beforePrint);
   update();
   byId("status").hidden = true;
   byId("calculator").hidden = false;
@@ -174,29 +129,20 @@ function start() {
 
 let isChecked = false;
 
-function forScripts(values) {
-  if (!isChecked) throw new Error(say("FAILED_CHECK"));
-  return fromObject(values);
-}
+const forScripts =
+  (job) =>
+  (values, position = 0, rows = null) => {
+    const k = rows ? 0 : position; // `rows.map(riskcore.risks)` gives each row's number too
+    if (!isChecked) throw new Error(say("FAILED_CHECK"));
+    if (!Number.isInteger(k) || !studies[k]) throw new RangeError(say("NO_SUCH_STUDY", { last: studies.length - 1 }));
+    return studies[k][job](forStudy(k, values));
+  };
 
 window.riskcore = {
-  inputs: pick(columns, INPUTS).map(({ name, kind, unit, levels }) => ({
-    name,
-    kind,
-    unit,
-    levels: [...levels],
-  })),
-  horizons: data.horizons.map(({ time }) => time),
-  risks(values) {
-    const found = forScripts(values);
-    return found.risks.map((risk, h) => (withoutStart(found, h) ? NaN : risk));
-  },
-  notices(values) {
-    const found = forScripts(values);
-    return [
-      ...found.notices,
-      ...(found.hasRisk ? cautions(found) : [needed({ ...found, notices: undefinedTerms(found) })]),
-    ];
-  },
+  studies: studies.map(({ inputs, horizons }, k) => ({ name: whole.studies[k].name, inputs, horizons })),
+  inputs: studies[0].inputs,
+  horizons: studies[0].horizons,
+  risks: forScripts("risks"),
+  notices: forScripts("notices"),
 };
 start();

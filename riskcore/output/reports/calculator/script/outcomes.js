@@ -1,0 +1,45 @@
+// The table of outcomes by plans, and the rule for choosing a plan. Follows reports/outcomes.py and patient/plan_rule.py.
+
+const quotedText = (text) => `“${text}”`;
+
+/** Each outcome's row keeps its cells, so that a key redraws only their text. */
+function drawOutcomes(outcomes) {
+  const hasOther = outcomes.some(({ obstacle, second }) => second && !obstacle);
+  for (const head of byId("outcomes").querySelectorAll("[data-other]")) head.hidden = !hasOther;
+  setText(byId("own-plan"), say(hasOther ? "PRESENT_PLAN" : "THIS_PATIENT"));
+  for (const [k, outcome] of outcomes.entries()) {
+    const [, ...cells] = byId("outcomes").tBodies[0].rows[k].cells;
+    for (const [plan, lines] of studies[k].cells(outcome).entries())
+      for (const [i, line] of [...cells[plan].children].entries()) setText(line, lines[i] || "");
+  }
+  const [answer, why] = hasOther && whole.rule ? ruleAnswer(outcomes) : ["", ""];
+  setText(byId("rule-answer"), answer);
+  setText(byId("rule-why"), why);
+  byId("rule").hidden = !answer;
+}
+
+/** Whether the other plan meets the rule, and by which gains or else by which it comes nearest. */
+function ruleAnswer(outcomes) {
+  const { criteria, action } = whole.rule;
+  const gains = outcomes.map((outcome, k) => studies[k].gain(outcome));
+  const [found, low, high] = range(3).map((end) =>
+    criteria.map((each) => Number(sum(each.outcomes.map((k) => gains[k][end])).toFixed(9))),
+  );
+  const meets = (totals) => criteria.some(({ least }, i) => totals[i] >= least);
+  const plan = quotedText(say("OTHER_PLAN"));
+  if (!meets(found) && found.some(Number.isNaN)) return [say("RULE_OPEN", { plan }), ""];
+  const { listed, shown } = studies[0];
+  const shares = criteria.map(({ least }, i) => found[i] / least);
+  const nearest = Math.min(Math.max(...shares.filter(Number.isFinite)), 1);
+  const why = criteria.map(
+    (each, i) =>
+      shares[i] >= nearest &&
+      say(each.outcomes.length > 1 ? "RULE_SUM" : "RULE_ONE", {
+        gain: shown(Math.floor(Number((10 * found[i]).toFixed(6))) / 10),
+        least: shown(each.least),
+        outcomes: listed(each.outcomes.map((k) => quotedText(whole.studies[k].name))),
+      }),
+  );
+  why.push(meets(low) !== meets(high) && say("RULE_UNSURE"), meets(found) && action && say("ACTION", { action }));
+  return [say(meets(found) ? "RULE_MET" : "RULE_NOT_MET", { plan }), why.filter(Boolean).join(" ")];
+}

@@ -1,0 +1,99 @@
+"""Several outcomes, and the rule for choosing a plan, in words for staff."""
+
+from collections.abc import Mapping, Sequence
+from math import floor
+
+import numpy as np
+
+from riskcore.analysis.patient.outcomes import Outcome, judged, plan_names
+from riskcore.analysis.patient.plan_rule import PlanRule
+from riskcore.base.formats import capitalised, count, listed, shown
+from riskcore.base.sentences import Sentence
+from riskcore.output.wording import words
+from riskcore.store.members import OpenConsultation
+
+
+def outcome_names(opened: OpenConsultation) -> dict[int, str]:
+    """By position. Two models of one outcome are told apart by their studies' names."""
+    names = {at: each.name for at, each in enumerate(opened.listed)}
+    for at, member in opened.members.items():
+        event = words.event(member.study)
+        if not member.study.spec.event_words:
+            event = event[event.find("“") + 1 :].removesuffix("”")
+        names[at] = capitalised(f"{event} {words.by_when(member.study, opened.horizon(at))}".strip())
+    for apart in (
+        {at: each.record.name for at, each in opened.members.items()},
+        {at: at + 1 for at in names},
+    ):
+        taken = list(names.values())
+        names |= {at: f"{names[at]} ({apart[at]})" for at in apart if taken.count(names[at]) > 1}
+    return names
+
+
+def overview(outcomes: Sequence[Outcome]) -> str:
+    given = sum(not each.obstacle for each in outcomes)
+    return f"{Sentence.OUTCOMES_GIVEN(number=given, all=len(outcomes))} {Sentence.EACH_APART()}"
+
+
+def unnamed_organs(opened: OpenConsultation) -> list[str]:
+    """For each shared dose that might be of different organs, whose it is taken to be."""
+    names, questions = outcome_names(opened), (opened.form.questions[key] for key in opened.form.of_no_organ)
+    return [
+        Sentence.NO_ORGAN(label=each.column.label, outcomes=listed([f"“{names[at]}”" for at in each.uses]))
+        for each in questions
+    ]
+
+
+def gain_text(gain: float) -> str:
+    """Rounded down, so that a gain that falls short never reads as enough."""
+    return shown(floor(round(10 * gain, 6)) / 10)
+
+
+def rule_answers(rule: PlanRule, outcomes: Sequence[Outcome]) -> list[tuple[str, str]]:
+    """For each other plan: whether it meets the rule, with the gains that do, or that come nearest."""
+    found = []
+    for plan in plan_names(outcomes):
+        (gains,), (met,), (unsure,) = judged(rule, outcomes, plan)
+        if np.isnan(met):
+            found.append((Sentence.RULE_OPEN(plan=f"“{plan}”"), ""))
+            continue
+        shares = gains / [each.least for each in rule.criteria]
+        why = [
+            (Sentence.RULE_SUM if each.outcomes[1:] else Sentence.RULE_ONE)(
+                gain=gain_text(gain),
+                least=shown(each.least),
+                outcomes=listed([f"“{outcomes[at].name}”" for at in each.outcomes], len(outcomes)),
+            )
+            for each, gain, share in zip(rule.criteria, gains, shares, strict=True)
+            if share >= min(np.nanmax(shares), 1)
+        ]
+        why += [Sentence.RULE_UNSURE()] if unsure else []
+        why += [Sentence.ACTION(action=rule.action)] if met and rule.action else []
+        found.append(((Sentence.RULE_MET if met else Sentence.RULE_NOT_MET)(plan=f"“{plan}”"), " ".join(why)))
+    return found
+
+
+def rule_in_words(rule: PlanRule, names: Mapping[int, str]) -> str:
+    parts = [
+        f"{shown(each.least)} {'summed over' if each.outcomes[1:] else 'in'}"
+        f" {listed([f'“{names[at]}”' for at in each.outcomes], len(names))}"
+        for each in rule.criteria
+    ]
+    return f"Another plan is chosen for a gain, in patients per 100, of at least {', or '.join(parts)}."
+
+
+def rule_record(opened: OpenConsultation) -> str:
+    """The rule in force, with who agreed it, when and why. Empty without one."""
+    if (rule := opened.rule) is None:
+        return ""
+    said = [
+        rule_in_words(rule, outcome_names(opened)),
+        f"Agreed on {shown(rule.saved.astimezone())}{f' by {rule.who}' if rule.who else ''}.",
+        rule.action and f"Its action: {rule.action.rstrip('.')}.",
+        rule.reason and f"Its reason: {rule.reason.rstrip('.')}.",
+    ]
+    return " ".join(filter(None, said))
+
+
+def size(studies: int) -> str:
+    return f"A consultation of {count(studies, 'outcome')}"
