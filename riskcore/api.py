@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from riskcore import store
-from riskcore.actions import consult, opened, transfer
+from riskcore.actions import consult, opened, start, transfer
 from riskcore.actions.compare import compare
 from riskcore.actions.dose import Doses, measure_doses, plan_join, read_plans
 from riskcore.actions.effects import choose_ratios
@@ -237,8 +237,8 @@ class Study(StudyData):
 
         Args:
             source, options, mapping, event, censored, dose, dose_options: As in `validate`.
-            method: "auto" follows the closed test. Or "intercept", "slope", "refit", or "together", which
-                fits the model again on the study's patients and these.
+            method: "auto" follows the closed test. Or "intercept", "slope", "borrow", which is a refit that
+                starts from the model, "refit", or "together", a refit on the study's patients and these.
             without_shared: Leave out the patients who are in both cohorts, who would be refused.
             jobs: As in `run_study`.
 
@@ -398,6 +398,10 @@ def run_study(
     scheduler: str | None = None,
     dose: DoseSources | None = None,
     dose_options: Mapping[str, Any] | None = None,
+    start_from: Study | str | Path | Sequence[Study | str | Path] = (),
+    start_mapping: MappingSource | Sequence[MappingSource | None] | None = None,
+    without: str | Sequence[str] = (),
+    independent: bool | None = None,
     **settings: Any,
 ) -> Study:
     """Fit and validate a risk model, in memory.
@@ -409,6 +413,10 @@ def run_study(
         scheduler: The address of a Dask scheduler, to work on its cluster.
         dose: The patients' plans, joined by id: files, folders, ZIPs, or what `read_doses` gave.
         dose_options: The arguments of `read_doses`, and `structures`, `names`, `plan`, `fractions_column`.
+        start_from: Known models for the equation to start from: studies, their ids, or their files.
+        start_mapping: How the cohort's columns match theirs, as in `Study.validate`. A list, for several.
+        without: Their inputs that the cohort lacks, and is to do without.
+        independent: Whether they were fitted on other patients, where that cannot be told.
         settings: Fields of `Spec`, which overrule those of `spec`.
 
     Returns the `Study`. Raises `RiskcoreError` if a setting is wrong or the cohort cannot support it.
@@ -424,6 +432,12 @@ def run_study(
     cohort = read_visits(cohort, None, spec.visits)
     if plans := _plans(dose, dose_options, jobs):
         cohort = plan_join(cohort, plans, spec.id or (spec.visits.id if spec.visits else None)).joined()
+    known = [
+        (each if isinstance(each, Study) else open_study(each))._opened
+        for each in ([start_from] if isinstance(start_from, str | Path | Study) else start_from)
+    ]
+    mappings = [start_mapping] if isinstance(start_mapping, str | Path | Mapping) else start_mapping
+    spec = start.start_from(cohort, spec, known, mappings or (), one_or_several(without), independent)
     study = fit_study(prepare(cohort, spec), Runner(jobs, scheduler))
     return _public(remembering(study, store.Record(name=study.origin.name)))
 

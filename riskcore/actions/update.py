@@ -7,11 +7,14 @@ from riskcore import store
 from riskcore.actions import jobs
 from riskcore.actions.history import remembering
 from riskcore.actions.opened import OpenStudy
+from riskcore.actions.start import known_model
 from riskcore.analysis.evidence.answers import Method
 from riskcore.analysis.evidence.finding import Finding
+from riskcore.analysis.prepare.patients import whole_cohort
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.analysis.study import StudyData
 from riskcore.analysis.validation.external import Validation
+from riskcore.analysis.validation.starting import in_own_terms
 from riskcore.analysis.validation.updating import (
     Advice,
     Change,
@@ -72,6 +75,9 @@ def update(
         newer = recalibrated(study, found, lineage)
     else:
         cohort, spec = refit_definition(study, found, change, lineage, words.event(study))
+        if change == "borrow":
+            start = in_own_terms(known_model(opened), whole_cohort(cohort, spec)[0], found.overlap == "none")
+            spec = spec.model_copy(update={"start_from": (start,)})
         prepared = prepare(cohort, spec)  # for a worker too, so that a refusal leaves no study behind
         if runner is None:
             return UpdateResult(

@@ -18,7 +18,8 @@ from riskcore.models.risk.lkb import LkbParameters
 Half = Literal["cv", "validation", "all"]
 ChosenBy = Literal["accuracy", "user", "protocol"]
 #: What an update does. "together" fits the model again on the study's patients and the new ones.
-Change = Literal["intercept", "slope", "refit", "together"]
+#: "borrow" fits an equation to the new ones that starts from the model.
+Change = Literal["intercept", "slope", "borrow", "refit", "together"]
 
 
 class Summary(Frozen):

@@ -79,6 +79,7 @@ class Table(StrEnum):
     #: Of the fit.
     CHOICE = auto()
     SELECTION = auto()
+    BORROWED = auto()
     HAZARDS = auto()
     SEARCH = auto()
     RESPONSE_CURVES = auto()
@@ -328,9 +329,13 @@ class StudyData:
     @property
     def performance(self) -> list[dict[str, float | None]]:
         """The risk model's figures at each horizon, on patients that it was not fitted to."""
+        return self.performance_of("risk")
+
+    def performance_of(self, model: str) -> list[dict[str, float | None]]:
+        """The same for a model that was scored beside it, such as "known" or "alone"."""
         return [
             {name: plain(row[name]) for name in ("horizon", *HEADLINES) if name in row}
-            for row in self.figures().to_dict("records")
+            for row in self.figures(model).to_dict("records")
         ]
 
     @property

@@ -6,11 +6,14 @@ from joblib import cpu_count
 from typer import Argument, Option
 
 from riskcore import store
+from riskcore.actions import start
 from riskcore.actions.dose import plan_join
 from riskcore.actions.jobs import control, worker
+from riskcore.actions.opened import open_study
+from riskcore.analysis.evidence.figures import ALONE, KNOWN
 from riskcore.analysis.prepare.patients import whole_cohort
 from riskcore.analysis.prepare.prepared import Prepared, prepare
-from riskcore.analysis.study import StudyData, plain
+from riskcore.analysis.study import StudyData, Table, plain
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.tasks import Runner
 from riskcore.cli import options, output
@@ -19,6 +22,7 @@ from riskcore.data.cohort.joining import read_visits
 from riskcore.data.cohort.visits.recipe import CENSORED
 from riskcore.data.spec import Spec, number_list
 from riskcore.output.wording import words
+from riskcore.output.wording.known import borrowed_sentence, has_borrowed
 from riskcore.output.wording.lkb import parameter_sentence
 from riskcore.output.wording.model import model_answer
 from riskcore.store import trash
@@ -62,6 +66,22 @@ def study(
     max_predictors: Annotated[int | None, _text("N", "Keep at most so many, chosen in every fold.")] = None,
     rises: Annotated[list[str] | None, _text("COLUMN", "The risk only rises with it.")] = None,
     falls: Annotated[list[str] | None, _text("COLUMN", "The risk only falls with it.")] = None,
+    start_from: Annotated[
+        list[str] | None, _text("STUDY", "A known model to start from, by id or file. Repeat for more.")
+    ] = None,
+    start_mapping: Annotated[
+        list[str] | None, _text("JSON", "How the columns match a known model's: one for each, in order.")
+    ] = None,
+    without: Annotated[
+        list[str] | None, _text("COLUMN", "A known model's input that the cohort is to do without.")
+    ] = None,
+    independent: Annotated[
+        bool | None,
+        Option(
+            "--independent/--not-independent",
+            help="Whether the known models were fitted on other patients, where that cannot be told.",
+        ),
+    ] = None,
     protocol: Annotated[
         str | None, _text("NAME", "standard, or published: as in the paper, and optimistic.")
     ] = None,
@@ -156,9 +176,14 @@ def study(
         quick=quick or None,
         seed=seed,
     )
-    settings = Spec(**fields)
+    known = [open_study(each) for each in start_from or ()]
+    settings = start.start_from(
+        cohort, Spec(**fields), known, start_mapping or (), without or (), independent
+    )
     prepared = prepare(cohort, settings)
     output.print_notices(prepared.notices)
+    if not all(each.independent for each in settings.start_from):
+        output.tell("Was it fitted on other patients than these? Say so with --independent.")
     if scale := prepared.spec.follow_up:
         what = "an age" if scale.is_age or (scale.entry and not scale.delayed_entry) else "a time"
         output.tell(
@@ -208,6 +233,8 @@ def _document(study: StudyData) -> dict[str, Any]:
     }
     if lkb := study.summary.lkb:
         document["lkb"] = lkb.model_dump(include={"n", "m", "td50"})
+    if has_borrowed(study):
+        document["start_from"] = _borrowed(study)
     if study.spec.follow_up:
         return document
     candidates: dict[str, dict[str, Any]] = {}
@@ -223,11 +250,27 @@ def _document(study: StudyData) -> dict[str, Any]:
     }
 
 
+def _borrowed(study: StudyData) -> dict[str, Any]:
+    found = zip(study.spec.start_from, KNOWN, study.tables[Table.BORROWED].itertuples(), strict=False)
+    known = [
+        {
+            "name": each.name,
+            "weight": row.weight,
+            "share": row.share,
+            "performance": study.performance_of(model),
+        }
+        for each, model, row in found
+    ]
+    return {"known": known, "alone": study.performance_of(ALONE)}
+
+
 def _describe(study_id: str, study: StudyData) -> None:
     output.say(f"Study {study_id}. {words.built_on(study)}")
     output.say(model_answer(study))
     if study.summary.lkb:
         output.say(parameter_sentence(study.summary.lkb).translate(output.PLAIN))
+    if has_borrowed(study):
+        output.say(borrowed_sentence(study, study.horizons[len(study.horizons) // 2]).translate(output.PLAIN))
     output.say(f"The risk model, on {study.summary.held_out_words}:")
     output.print_performance(study.performance)
     if study.spec.follow_up is None:

@@ -22,8 +22,8 @@ def update(
         str,
         Option(
             metavar="NAME",
-            help="auto follows the closed test. Or intercept, slope, refit, or together: a refit on the"
-            " study's patients and these.",
+            help="auto follows the closed test. Or intercept, slope, borrow (a refit that starts from the"
+            " model), refit, or together (a refit on the study's patients and these).",
         ),
     ] = "auto",
     name: Annotated[str | None, Option(metavar="TEXT", help="The new study's name.")] = None,

@@ -9,6 +9,7 @@ from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Choices
 from riskcore.data.cohort.derived.recipes import Recipe, Rule, TimeUnit
 from riskcore.data.cohort.visits.recipe import CENSORED, EVENT, Visits
+from riskcore.data.starting_point import MOST_STARTING_POINTS, StartingPoint
 from riskcore.stats.learners.registry import LEARNERS
 
 Resampler = Literal["none", "rus", "ros", "smote"]
@@ -144,6 +145,8 @@ class Spec(Choices):
     #: Predictors with which the risk only rises, and only falls.
     rises: tuple[str, ...] = ()
     falls: tuple[str, ...] = ()
+    #: The known models that the equation starts from, as `run_study` writes them in the cohort's terms.
+    start_from: tuple[StartingPoint, ...] = ()
 
     protocol: Protocol = "standard"
     seed: Annotated[int, _between(0)] = 0
@@ -204,6 +207,10 @@ class Spec(Choices):
             raise ValueError(
                 "the LKB model has one predictor. To limit the equation's, name that as the model"
             )
+        if self.start_from and (self.plain or self.gives_lkb or self.model == "ensemble"):
+            raise ValueError("only the shrunken equation can start from a known model. Choose that model")
+        if len(self.start_from) > MOST_STARTING_POINTS:
+            raise ValueError(f"a study starts from at most {MOST_STARTING_POINTS} known models. Give fewer")
         if (self.splines or self.products) and not self.plain:
             raise ValueError("splines and products are for the plain regression. Ask for that too")
         for name in set(self.rises) & set(self.falls):
@@ -245,6 +252,19 @@ class Spec(Choices):
         """Whether a delayed entry is left out of the predictors, and so only starts each risk."""
         name = self.late_entry
         return name is not None and (name in self.drop or bool(self.only and name not in self.only))
+
+    @property
+    def known_inputs(self) -> tuple[str, ...]:
+        """The columns that its starting points take."""
+        return tuple(dict.fromkeys(name for start in self.start_from for name in start.inputs))
+
+    @property
+    def known_levels(self) -> dict[str, set[str]]:
+        """By column, the levels that a starting point has. They enter the model however few have them."""
+        found: dict[str, set[str]] = {}
+        for name, levels in (each for start in self.start_from for each in start.named.items()):
+            found.setdefault(name, set()).update(levels)
+        return found
 
     @property
     def excluded_on(self) -> list[str]:

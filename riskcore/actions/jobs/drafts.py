@@ -13,6 +13,7 @@ from riskcore.actions.dose import plan_join
 from riskcore.actions.jobs.control import status
 from riskcore.actions.jobs.draft_plans import DraftPlans, taken_out
 from riskcore.actions.jobs.workspace import has_request, load_request, work
+from riskcore.analysis.harmonise.mapping import FileMapping
 from riskcore.analysis.prepare.outcomes import outcome_counts, settle_outcome
 from riskcore.analysis.prepare.patients import whole_cohort
 from riskcore.analysis.prepare.predictors import left_out, naming_none
@@ -77,6 +78,15 @@ class Timing(Frozen):
     interactions: tuple[tuple[str, str], ...] = ()
 
 
+class DraftStart(Frozen):
+    """A known model to start from. It is matched anew whenever the cohort changes."""
+
+    study: str
+    mapping: FileMapping = FileMapping()
+    #: The user's answer, where it cannot be told.
+    fitted_on: Literal["other", "same", "unknown"] | None = None
+
+
 class Draft(Frozen):
     format: int = FORMAT
     tables: tuple[DraftTable, ...]
@@ -85,6 +95,7 @@ class Draft(Frozen):
     spec: Spec = Spec(outcome="")
     timed: bool = False
     timing: Timing = Timing()
+    starts: tuple[DraftStart, ...] = ()
 
     def with_(self, **fields: Any) -> Self:
         return self.model_copy(update=fields)

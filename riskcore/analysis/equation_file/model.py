@@ -85,9 +85,20 @@ def _encoder(file: EquationFile, predictors: Sequence[Column], profiles: dict[st
         spread,
         np.ones(len(rows)),
         loadings=np.empty((0, len(rows))),
-        extrapolates=np.array(not file.shrunken),
+        extrapolates=np.array(not file.shrunken or not _cuts_within_ranges(file, profiles)),
         estimates=np.array(False),
     )
+
+
+def _cuts_within_ranges(file: EquationFile, profiles: dict[str, Profile]) -> bool:
+    """Whether no term follows a number beyond its valid range, as one borrowed from a known model may."""
+    limits = (
+        (profiles[name].low, use.low, use.high, profiles[name].high)
+        for name, uses in file.uses.items()
+        for use in uses
+        if use.level is None and profiles[name].low is not None
+    )
+    return all(None not in each and list(each) == sorted(each) for each in limits)  # type: ignore[type-var]
 
 
 def _scale(uses: Sequence[TermFactor]) -> Scale:

@@ -45,6 +45,8 @@ class ScoredModel:
     drawn: bool = False
 
 
+#: The scores beside a model that starts from known ones: each of those as it is, and the cohort's own fit.
+KNOWN, ALONE = ("known", "known2", "known3", "known4"), "alone"
 MODELS = {
     "risk": ScoredModel("Risk model", legend="Risk model", drawn=True),
     # Whichever of these is not the risk model.
@@ -54,6 +56,11 @@ MODELS = {
     "baseline": ScoredModel(
         "Baseline: ridge regression", "Baseline: EN-ALR", "EN-ALR", compared=True, drawn=True
     ),
+    **{
+        name: ScoredModel(f"The {which}known model as it is", compared=True, drawn=True)
+        for name, which in zip(KNOWN, ("", "second ", "third ", "fourth "), strict=True)
+    },
+    ALONE: ScoredModel("This cohort alone", compared=True, drawn=True),
     "xgboost": ScoredModel("XGBoost alone", legend="XGBoost"),
     "full": ScoredModel("With all predictors", compared=True),
     "short": ScoredModel("Short form", compared=True),

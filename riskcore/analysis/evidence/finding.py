@@ -118,6 +118,11 @@ class Finding:
         return Table.SAMPLE_SIZE in self.tables
 
     @property
+    def has_borrowed(self) -> bool:
+        """Whether the model started from a known one, which its sample size does not allow for."""
+        return self.is_own and any(self.tables[Table.SAMPLE_SIZE].get("borrowed", ()))
+
+    @property
     def gives_risks(self) -> bool:
         """Whether there is a `calibration` and a `benefit`, which a bare score lacks."""
         return Table.CALIBRATION in self.tables

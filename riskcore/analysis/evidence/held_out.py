@@ -126,6 +126,7 @@ def sample_size(study: StudyData, parameters: int, tried_before: int = 0) -> pd.
                 "horizon": np.nan if horizon is None else horizon,
                 "parameters": parameters,
                 "tried_before": tried_before,
+                "borrowed": bool(study.spec.start_from),
                 "rate": rate,
                 "patients": np.count_nonzero(weight),
                 "events": label.sum(),

@@ -35,7 +35,7 @@ def brier_comparison(prepared: Prepared, risks: Mapping[str, np.ndarray]) -> pd.
 
 
 def _fixed(spec: Spec) -> tuple[ModelKind, ChosenBy] | None:
-    if spec.plain:
+    if spec.plain or spec.start_from:
         return "equation", "user"
     if spec.gives_lkb:
         return "lkb", "user"

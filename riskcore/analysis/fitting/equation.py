@@ -6,6 +6,7 @@ import numpy as np
 
 from riskcore.analysis.fitting.effects import effect_tables
 from riskcore.analysis.fitting.folds import REGRESSION, Fold
+from riskcore.analysis.fitting.known import beside_known
 from riskcore.analysis.prepare.equation import IMPUTATIONS_TO_SCORE, fit_equation, imputations_for
 from riskcore.analysis.study import Table, as_arrays
 from riskcore.base.tasks import Result, Runner, Task
@@ -36,6 +37,8 @@ def _fit(fold: Fold, columns: Mapping[str, Column]) -> Result:
         imputations=imputations if kept else min(imputations, IMPUTATIONS_TO_SCORE),
     )
     found = fold.scores(fitted.equation_, columns)
+    if spec.start_from:
+        found |= beside_known(fold, fitted.regressions_[0])
     if kept and spec.follow_up:
         tests = checks.proportional_hazards(fitted.regressions_[0])
         table = {

@@ -142,7 +142,12 @@ def _encode(
         shrunken = spec.model_copy(update={"plain": False, "splines": (), "products": ()})
         full = fit_equation(shrunken, predictors, encoder, values[train], outcomes, patient)
         fit = full.regressions_[0]
-        best = best_predictors(fit.design.z[:, 1:], fit.design.owner[1:], fit.linear, spec.max_predictors)
+        # A known model's inputs stay, and the others are chosen for what they add to those.
+        best = [j for j, column in enumerate(predictors) if column.name in spec.known_inputs]
+        if more := spec.max_predictors - len(best):
+            free = (fit.design.owner >= 0) & ~np.isin(fit.design.owner, best)
+            z = fit.design.z[:, free]
+            best += best_predictors(z, fit.design.owner[free], z @ fit.solution.coefficients[free], more)
         chosen = sorted(
             {*best, *(j for j, column in enumerate(predictors) if column.name == spec.late_entry)}
         )

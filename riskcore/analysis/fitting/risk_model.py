@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.special import expit
 
 from riskcore.analysis.evidence.aggregates import incidence_arrays
+from riskcore.analysis.evidence.figures import ALONE, KNOWN
 from riskcore.analysis.fitting.choice import brier_comparison, choose_model, kinds_to_fit
 from riskcore.analysis.fitting.ensemble import fit_ensembles, fits_in_a_fold
 from riskcore.analysis.fitting.equation import fit_equations
@@ -102,9 +103,8 @@ def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findi
     ends = accumulate(map(len, later), initial=0)
     rounds = [held_out[kind], *(_pooled(more[a:b], results[a:b]) for a, b in pairwise(ends))]
     beside = {IN_SPLIT: rounds.pop()["risk"]} if spec.judged_apart else {}
-    scores = {
-        name: expit(np.mean([logit(each[name]) for each in rounds], axis=0)) for name in ("risk", "short")
-    }
+    averaged = [name for name in ("risk", "short", *KNOWN, ALONE) if name in rounds[0]]
+    scores = {name: expit(np.mean([logit(each[name]) for each in rounds], axis=0)) for name in averaged}
     scores = scores if len(rounds) > 1 else {name: rounds[0][name] for name in scores}
     scores |= {rival: found["risk"] for rival, found in held_out.items() if rival != kind}
     scores |= {name: risks for name, risks in held_out.get("ensemble", {}).items() if name not in scores}
@@ -168,7 +168,9 @@ def _kept_model(prepared: Prepared, columns: dict[str, Column], fold: Fold, arra
     needed, recipes = lineage(names, spec.derived)
     kept, people = tuple(column for name, column in columns.items() if name in needed), prepared.patient
     each = rows_each(prepared.cohort.columns, people)
-    kept, recipes = named_inputs(kept, names, recipes, common_levels(kept, table, people), each)
+    common = common_levels(kept, table, people)
+    common |= {name: common[name] | levels for name, levels in spec.known_levels.items() if name in common}
+    kept, recipes = named_inputs(kept, names, recipes, common, each)
     found = profiles(table, kept, prepared.outcomes.sampling, people, fold.encoder, fold.predictors)
     inputs, clock = [column for column in kept if not column.sources], spec.follow_up
     by_age = clock and (clock.is_age or clock.entry in needed)

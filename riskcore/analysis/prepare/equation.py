@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from riskcore.analysis.prepare.known import common_only, known_sum
 from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
@@ -33,13 +34,15 @@ def encoder_for(
 ) -> Encoder:
     names, levels = [column.name for column in predictors], level_counts(predictors)
     doses = [j for j, name in enumerate(names) if name in spec.yes_no and not levels[j]]
-    encoder = Encoder.fit(values, levels, doses, sampling, people)
+    encoder = Encoder.fit(common_only(spec, predictors, values, people), levels, doses, sampling, people)
     direction = np.array([(name in spec.rises) - (name in spec.falls) for name in names])
     if spec.late_entry:  # a patient who enters before or after nearly all the others is not moved in time
         entry = encoder.owner == names.index(spec.late_entry)
         high = np.maximum(encoder.high, np.where(entry, spec.horizons[-1] or 0, -np.inf))
         encoder = replace(encoder, low=np.where(entry, 0, encoder.low), high=high)
-    return replace(encoder, direction=direction[encoder.owner], extrapolates=np.array(spec.plain))
+    # A known model's terms hold beyond this cohort's range, and the local ones have cuts of their own.
+    extrapolates = np.array(spec.plain or bool(spec.start_from))
+    return replace(encoder, direction=direction[encoder.owner], extrapolates=extrapolates)
 
 
 def imputations_for(spec: Spec, values: np.ndarray) -> int:
@@ -83,6 +86,7 @@ def fit_equation(
         "splines": [first[name] for name in spec.splines if name in first],
         "products": [(first[a], first[b]) for a, b in spec.products if a in first and b in first],
         "errors": errors,
+        "known": [known_sum(start, predictors, encoder, start.stretch) for start in spec.start_from],
         "imputations": imputations,
         "random_state": seed_for(spec.seed, "imputation"),
     }

@@ -70,11 +70,13 @@ def left_out(cohort: Cohort, spec: Spec, people: np.ndarray | None = None) -> di
     outcomes = spec.visits.outcome.outputs if spec.visits and spec.visits.outcome else ()
     shaped = {*spec.rises, *spec.falls, *spec.splines, *sum((*spec.products, *spec.interactions), ())}
     found, varied, id_name = {}, _varied(cohort, people), spec.id or likely_id(cohort)
+    known = set(spec.known_inputs)
+    varied |= {name for name, levels in spec.known_levels.items() if len(levels) > 1}
     for column in cohort.columns:
         name = column.name
         if name in roles:
             reason = LeftOut("role", {"role": roles[name]})
-        elif name in spec.drop or (spec.only and name not in spec.only):
+        elif name in spec.drop or (spec.only and name not in spec.only and name not in known):
             reason = LeftOut("dropped")
         elif unusable := _unusable(cohort, column):
             reason = unusable
@@ -88,6 +90,8 @@ def left_out(cohort: Cohort, spec: Spec, people: np.ndarray | None = None) -> di
             reason = LeftOut("part_of_outcome", can_keep=True)
         elif column.late and (column.taken in ("once", None) or name in outcomes):
             reason = LeftOut("after_baseline", can_keep=True)
+        elif name in known:
+            continue
         elif name != spec.entry and (sign := _sign_of_id(cohort, column, id_name)):
             reason = LeftOut("record_number", sign, can_keep=True)
         elif name not in shaped and (empty := cohort.table[name].isna().mean()) > MOST_EMPTY:

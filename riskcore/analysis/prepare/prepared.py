@@ -11,6 +11,7 @@ from riskcore.analysis.prepare.censoring import censoring_strata, out_of_reach, 
 from riskcore.analysis.prepare.equation import check_plain
 from riskcore.analysis.prepare.flow import Step, leaving
 from riskcore.analysis.prepare.guards import guards, time_copies
+from riskcore.analysis.prepare.known import check_starting_points, with_known_levels
 from riskcore.analysis.prepare.lkb import OrganDoses, PreparedLkb, with_lkb, without_made_dose
 from riskcore.analysis.prepare.model_settings import check_model_settings
 from riskcore.analysis.prepare.outcomes import (
@@ -141,6 +142,7 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     for name in filter(None, named):
         whole.column(name)
     check_outcome(whole, spec)
+    whole = with_known_levels(whole, spec)
     cohort, flow, notices = eligible(whole, spec)
     if organ := spec.lkb and OrganDoses.of(whole, spec.lkb.structure):
         cohort = _with_doses(cohort, spec, organ, flow, notices)
@@ -236,8 +238,10 @@ def _predictors(
     for name, why in reasons.items():
         if why.code not in ("role", "dropped", "kind"):
             notices.append(Notice.of(why.code, name, **why.facts))
+    notices += check_starting_points(spec, cohort, reasons)
+    known = spec.known_levels
     predictors = [
-        _with_common_levels(column, cohort.table, patient, notices)
+        _with_common_levels(column, cohort.table, patient, notices, known.get(column.name, set()))
         for column in cohort.columns
         if column.name not in reasons
     ]
@@ -292,12 +296,13 @@ def _unused_interactions(follow_up: FollowUp, predictors: tuple[Column, ...]) ->
 
 
 def _with_common_levels(
-    column: Column, table: pd.DataFrame, patient: np.ndarray, notices: list[Notice]
+    column: Column, table: pd.DataFrame, patient: np.ndarray, notices: list[Notice], known: set[str]
 ) -> Column:
-    """A level that under five of the analysed people have never enters a model, and counts as unknown."""
+    """A level that under five of the analysed people have counts as unknown, unless it is `known`."""
     if not column.levels:
         return column
     seen, common = set(table[column.name].dropna().unique()), common_values(table[column.name], patient)
+    common |= known
     if rare := [level for level in column.levels if level in seen - common]:
         notices.append(
             Notice.of("rare_values", column.name, name=column.label, levels=rare, fewest=fewest_people())

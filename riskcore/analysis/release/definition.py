@@ -22,7 +22,8 @@ def without_names(own: StudyData, study: StudyData) -> StudyData:
     others = (rule for rule in own.spec.exclusions if rule not in by_id)
     rare = [rule for rule in others if rule not in study.spec.exclusions or _picks_out(own, rule)]
     left = (_without_ids(own, rule) for rule in study.spec.exclusions if rule not in rare)
-    spec = study.spec.model_copy(update={"exclusions": tuple(filter(None, left))})
+    starts = tuple(each.in_name_only() for each in study.spec.start_from)
+    spec = study.spec.model_copy(update={"exclusions": tuple(filter(None, left)), "start_from": starts})
     if study.has_cohort:
         at_ids, steps = exclusions_by_id(own), enumerate(study.summary.flow)
         study = study.with_summary(flow=tuple(_unworded(step, at in at_ids, rare) for at, step in steps))

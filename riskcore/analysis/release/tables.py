@@ -19,6 +19,7 @@ from riskcore.base.privacy import fewest_people
 
 #: Figures of all the patients together, and curves that were fitted to them all.
 WHOLE_COHORT = (
+    Table.BORROWED,
     *(Table.PERFORMANCE, Table.INTERVALS, Table.CALIBRATION, Table.RIVAL_CALIBRATION, Table.CLOSED_TEST),
     *(Table.SAMPLE_SIZE, Table.CHOICE, Table.SELECTION, Table.HAZARDS, Table.SEARCH, Table.RECALIBRATION),
     *(Table.RESPONSE_CURVES, Table.INFORMATION_GAIN, Table.CLASS_COUNTS, Table.IMPORTANCE, Table.OPTIMISM),

@@ -40,6 +40,8 @@ def built_on(study: StudyData, cohort: Cohort, values: np.ndarray, theirs: Signa
     shared, source, is_whole, notices = np.zeros(len(values), dtype=bool), study, False, []
     while True:
         is_whole |= study_signature(source).matches(theirs)
+        borrowed = (each for start in source.spec.start_from for each in start.signatures)
+        is_whole |= any(Signature(**each).matches(theirs) for each in borrowed)
         if source.patients is None:
             entry = "overlap_unchecked" if source is study else "overlap_unchecked.original"
             notices.append(Notice.of(entry if source.has_cohort else "overlap_unchecked.published"))

@@ -17,6 +17,7 @@ from riskcore.analysis.validation.closed_test import RefittedOdds, closed_test, 
 from riskcore.analysis.validation.evaluation import patients_of
 from riskcore.analysis.validation.external import Validation
 from riskcore.analysis.validation.recalibration import supported_horizons, why_not
+from riskcore.analysis.validation.translation import printable
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Cohort, Column, as_text
@@ -153,9 +154,11 @@ def obstacle(study: StudyData, validation: Validation, change: Change) -> str | 
         return refusal
     if validation.is_development and change != "refit":
         return Notice.of("no_update.own_patients").message
-    if change in ("refit", "together") and (unknown := _unknown_throughout(study, validation)):
+    if change in ("borrow", "refit", "together") and (unknown := _unknown_throughout(study, validation)):
         return Notice.of("no_update.absent_inputs", unknown[0], names=unknown).message
     if change == "refit" and not (study.model.equation or study.model.lkb):
+        return Notice.of("no_update.no_equation").message
+    if change == "borrow" and printable(study.model) is None:
         return Notice.of("no_update.no_equation").message
     if change == "together" and study.patients is None:
         return Notice.of("no_update.no_patients").message
@@ -186,7 +189,9 @@ def refit_definition(
         spec = spec.model_copy(update={"model": "equation"})
     predictors = study.model.metadata.predictors
     lkb = None
-    if parameters := study.model.lkb:
+    if change == "borrow":
+        spec = spec.model_copy(update={"plain": False, "splines": (), "products": ()})
+    elif parameters := study.model.lkb:
         lkb = LkbSettings(structure=parameters.structure, n=spec.lkb.n if spec.lkb else None)
         spec = spec.model_copy(update={"model": "lkb"})
     elif study.model.metadata.published:
@@ -210,6 +215,7 @@ def refit_definition(
     return replace(cohort, notices=(*notices, *cohort.notices)), Spec(
         **settings,
         lkb=lkb,
+        start_from=study.spec.start_from if change == "together" and study.origin.learnt_here else (),
         products=pairs(spec.products),
         follow_up=spec.with_follow_up(
             yes_no=among(spec.yes_no), interactions=pairs(spec.interactions)

@@ -9,6 +9,7 @@ from riskcore.base.notices import (
     dose,
     equation,
     follow_up,
+    known,
     matching,
     patient,
     reading,
@@ -21,7 +22,7 @@ from riskcore.base.notices.wording import First, Severity, say, warning
 
 #: By code. Where a code has several wordings, the key of each further one is "code.variant".
 CATALOGUE = reading.ENTRIES | study.ENTRIES | validation.ENTRIES | patient.ENTRIES | equation.ENTRIES
-CATALOGUE |= visits.ENTRIES | matching.ENTRIES | dose.ENTRIES | follow_up.ENTRIES
+CATALOGUE |= visits.ENTRIES | matching.ENTRIES | dose.ENTRIES | follow_up.ENTRIES | known.ENTRIES
 _AFTER_READING = {key.partition(".")[0] for key in CATALOGUE} - {*reading.ENTRIES, *visits.OF_THE_COHORT}
 _AFTER_READING -= {key.partition(".")[0] for key in (*dose.OF_THE_COHORT, *follow_up.OF_THE_COHORT)}
 _UNLISTED = warning(

@@ -104,6 +104,7 @@ ENTRIES = {
             {
                 "intercept": "Its risks were shifted (a new intercept) to fit",
                 "slope": "Its risks were shifted and stretched (a new intercept and slope) to fit",
+                "borrow": "It was fitted again, starting from that model, on",
                 "refit": "It was fitted again, with the same predictors, on",
                 "together": "It was fitted again, with the same predictors, on that study's patients and",
             },

@@ -18,6 +18,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from riskcore.models.regression.design import Design, make_design
 from riskcore.models.regression.imputation import Imputations, drawn_at_random, impute, timed_outcome
 from riskcore.models.regression.inference import Pooled
+from riskcore.models.regression.known import KnownDesign, KnownSum, averaged_over_trust, known_design
 from riskcore.models.regression.likelihoods import Binomial, Likelihood, Partial
 from riskcore.models.regression.solver import Solution, averaged_by_evidence, maximum_likelihood
 from riskcore.models.risk.coarse import PLAIN_STEPS, coarse_equation, event_times, round_times
@@ -59,6 +60,7 @@ class _Equation(BaseEstimator):
         plain: bool = False,
         splines: Sequence[int] = (),
         products: Sequence[tuple[int, int]] = (),
+        known: Sequence[KnownSum] = (),
         errors: bool = True,
         imputations: int = 0,
         random_state: int = 0,
@@ -69,6 +71,7 @@ class _Equation(BaseEstimator):
         self.plain = plain
         self.splines = splines
         self.products = products
+        self.known = known
         self.errors = errors
         self.imputations = imputations
         self.random_state = random_state
@@ -91,6 +94,8 @@ class _Equation(BaseEstimator):
         if any(len(self.predictors_[j]) > 1 or j in np.ravel(products) for j in np.flatnonzero(directions)):
             raise ValueError("Only a number or a pair of levels, in no product, can be given a direction.")
         categorical = np.array([columns[0] in grouped for columns in self.predictors_])
+        if self.known:
+            return known_design(self.known, x, weight, self.predictors_, categorical, directions, people)
         splines = [position[column] for column in self.splines]
         if (gaps := np.isnan(x)).any():  # knots are fixed once, by the values that are known
             drawn = drawn_at_random(x, self.predictors_, np.random.default_rng(self.random_state))
@@ -113,6 +118,8 @@ class _Equation(BaseEstimator):
         imputed: Imputations | None = None,
         groups: np.ndarray | None = None,
     ) -> Regression:
+        if isinstance(design, KnownDesign):
+            return Regression(design, likelihood, averaged_over_trust(likelihood, design, self.errors))
         if imputed is None:
             solve = maximum_likelihood if self.plain else averaged_by_evidence
             return Regression(design, likelihood, solve(likelihood, design, self.errors))
@@ -161,6 +168,8 @@ class LogisticEquation(ClassifierMixin, _Equation):
         The textbook regression: straight lines on the columns' own scales, and no shrinkage.
     splines, products : columns, and pairs of columns
         For the plain regression. Any column of a category stands for all of it.
+    known : sums of terms
+        The linear predictors of known models, from which the shrunken equation starts.
     errors : bool
         Whether to work out the coefficients' covariance, which a fit that is only scored does not need.
     imputations, random_state : int
@@ -273,6 +282,7 @@ class CoxEquation(_Equation):
         plain: bool = False,
         splines: Sequence[int] = (),
         products: Sequence[tuple[int, int]] = (),
+        known: Sequence[KnownSum] = (),
         errors: bool = True,
         imputations: int = 0,
         random_state: int = 0,
@@ -284,6 +294,7 @@ class CoxEquation(_Equation):
             plain=plain,
             splines=splines,
             products=products,
+            known=known,
             errors=errors,
             imputations=imputations,
             random_state=random_state,
@@ -334,6 +345,8 @@ class CoxEquation(_Equation):
             samples = map(design.terms, imputed or [x])
             baseline = _mean_baseline(likelihood, samples, design.back @ coefficients, times, horizons)
             cause = Cause(design.back @ coefficients, design.back @ root, *baseline)
+            if self.known and root.size:  # a term that few patients have must not show in the mean of all
+                cause = replace(cause, centre=cause.centre @ cause.root @ np.linalg.pinv(cause.root))
             if entry is not None:
                 cause = replace(cause, variance=_variance(likelihood, fit.design.z @ coefficients, times))
             causes.append(cause)

@@ -1,11 +1,11 @@
 """An equation's coefficients: by maximum likelihood, or averaged over priors by their Laplace evidence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import block_diag, cho_solve, cholesky
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 
 from riskcore.models.regression.design import Design
 from riskcore.models.regression.likelihoods import Likelihood
@@ -36,6 +36,22 @@ class Solution:
     coefficients: np.ndarray
     #: Their covariance is `root @ root.T`. It has no columns unless `errors` were asked for.
     root: np.ndarray
+    #: Under a prior: the log marginal likelihood, less a constant of the rows.
+    evidence: float = 0.0
+
+
+@dataclass(frozen=True)
+class Prior:
+    """The values of s that are tried, with its median, and a fixed normal prior for the last few columns."""
+
+    grid: np.ndarray = field(default_factory=S.copy)
+    median: float = S_MEDIAN
+    mean: np.ndarray = field(default_factory=lambda: np.empty(0))
+    sd: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+    def of_s(self, s: np.ndarray | float) -> np.ndarray:
+        """The log density, less a constant."""
+        return -((np.log(s / self.median) / S_SPREAD) ** 2) / 2
 
 
 class _Rows(NamedTuple):
@@ -71,17 +87,19 @@ def _newton(
     constraints: np.ndarray,
     point: _Point,
     exact: bool,
+    mean: np.ndarray | float = 0.0,
 ) -> tuple[np.ndarray, float, np.ndarray, _Point]:
     """The mode, its penalised log-likelihood, the Cholesky factor of its information, and the last point."""
 
     def penalised(coefficients: np.ndarray) -> float:
-        return likelihood.value(rows.z @ coefficients) - precision @ coefficients**2 / 2
+        return likelihood.value(rows.z @ coefficients) - precision @ (coefficients - mean) ** 2 / 2
 
     for _ in range(100):
         now = point.coefficients
         lower = cholesky(point.information + np.diag(precision), lower=True, check_finite=False)
-        step = constrained_solve(lower, point.score + point.information @ now, constraints) - now
-        before = point.value - precision @ now**2 / 2
+        moment = point.score + point.information @ now + precision * mean
+        step = constrained_solve(lower, moment, constraints) - now
+        before = point.value - precision @ (now - mean) ** 2 / 2
         while (reached := penalised(now + step)) < before - 1e-9:
             step = step / 2
         if reached - before < (1e-12 if exact else 0.02):
@@ -118,26 +136,28 @@ class _Axes(NamedTuple):
     constraints: np.ndarray
     curved: np.ndarray
     strong: np.ndarray
+    #: Those whose prior is fixed.
+    given: np.ndarray
 
     def to_terms(self, values: np.ndarray) -> np.ndarray:
         return values if self.basis is None else self.basis @ values
 
 
-def _axes(design: Design, strong: np.ndarray) -> _Axes:
+def _axes(design: Design, strong: np.ndarray, given: np.ndarray) -> _Axes:
     """Where terms outnumber rows, axes that span all that the rows can tell.
 
     The prior of straight terms, and that of curved ones, is the same in every direction, so nothing is lost.
     """
-    free = ~design.constraints.any(axis=0) & ~strong & (np.arange(len(strong)) > 0)
+    free = ~design.constraints.any(axis=0) & ~strong & ~given & (np.arange(len(strong)) > 0)
     wide = [own for own in (free & design.curved, free & ~design.curved) if own.sum() > len(design.z)]
     if not wide:
-        return _Axes(None, design.z, design.constraints, design.curved, strong)
+        return _Axes(None, design.z, design.constraints, design.curved, strong, given)
     kept = ~np.any(wide, axis=0)
     blocks = [np.eye(kept.sum()), *(np.linalg.qr(design.z[:, own].T)[0] for own in wide)]
     basis = block_diag(*blocks)[np.argsort(np.concatenate([np.flatnonzero(own) for own in (kept, *wide)]))]
     curved = np.concatenate([design.curved[kept], *(design.curved[own][: len(design.z)] for own in wide)])
-    strong = np.pad(strong[kept], (0, len(curved) - kept.sum()))
-    return _Axes(basis, design.z @ basis, design.constraints @ basis, curved, strong)
+    strong, given = (np.pad(each[kept], (0, len(curved) - kept.sum())) for each in (strong, given))
+    return _Axes(basis, design.z @ basis, design.constraints @ basis, curved, strong, given)
 
 
 class _Fit(NamedTuple):
@@ -151,22 +171,24 @@ class _Fit(NamedTuple):
 
 
 def _grid(
-    likelihood: Likelihood, axes: _Axes, terms: int, r: float, starts: dict[float, _Point]
+    likelihood: Likelihood, axes: _Axes, prior: Prior, terms: int, r: float, starts: dict[float, _Point]
 ) -> list[_Fit]:
     """The fits over s, for one r. Each starts from `starts[s]` if there is one, and leaves its own there."""
     fits, best, z = [], -np.inf, axes.z
     rows = _Rows(z, z.astype(np.float32) if z.shape[1] > MANY_TERMS else z)
-    point = starts.get(S[0]) or _point(likelihood, rows, np.zeros(z.shape[1]))
-    for s in S:
+    point = starts.get(prior.grid[0]) or _point(likelihood, rows, np.zeros(z.shape[1]))
+    mean = np.zeros(z.shape[1])
+    mean[axes.given] = prior.mean
+    for s in prior.grid:
         variances = np.array([1, r**2]) * s**2 / terms
         precision = 1 / (variances[axes.curved.astype(int)] + axes.strong * STRONG**2)
-        precision[0] = NO_PRIOR
+        precision[0], precision[axes.given] = NO_PRIOR, prior.sd**-2
         mode, value, lower, point = _newton(
-            likelihood, rows, precision, axes.constraints, starts.get(s, point), False
+            likelihood, rows, precision, axes.constraints, starts.get(s, point), False, mean
         )
         starts[s] = point
         volume = np.log(precision).sum() / 2 - np.log(np.diag(lower)).sum()
-        fits.append(_Fit(value + volume - (np.log(s / S_MEDIAN) / S_SPREAD) ** 2 / 2, mode, lower, variances))
+        fits.append(_Fit(value + volume + prior.of_s(s), mode, lower, variances))
         if fits[-1].evidence < (best := max(best, fits[-1].evidence)) - NEGLIGIBLE:
             break
     return fits
@@ -202,34 +224,40 @@ def _beyond(basis: np.ndarray, variances: np.ndarray) -> np.ndarray:
     return np.sqrt(variances)[:, None] * (directions - basis @ (basis.T @ directions))
 
 
-def averaged_by_evidence(likelihood: Likelihood, design: Design, errors: bool) -> Solution:
+def averaged_by_evidence(
+    likelihood: Likelihood, design: Design, errors: bool, prior: Prior | None = None
+) -> Solution:
     """Bayesian model averaging over the prior's scales (MacKay 1992), which needs no inner folds.
 
     One scale for all would shrink a few strong effects for the sake of many idle ones, so a straight term
     that clearly stands out gets a wider prior (spike and slab), and the rest are judged again without it.
     The covariance is that of the mixture, so it includes the doubt about how much to shrink.
     """
-    terms = max(int((design.z[:, 1:].any(axis=0) & ~design.curved[1:]).sum()), 1)
-    eligible, strong = ~design.curved & (np.arange(len(design.curved)) > 0), np.zeros_like(design.curved)
+    prior, position = prior or Prior(), np.arange(len(design.curved))
+    given, strong = position >= len(position) - len(prior.mean), np.zeros_like(design.curved)
+    eligible = ~design.curved & ~given & (position > 0)
+    terms = max(int((design.z.any(axis=0) & eligible).sum()), 1)
     starts: dict[float, _Point] = {}
     for again in (True, True, False):
-        axes = _axes(design, strong)
-        fits = _grid(likelihood, axes, terms, R[1], starts)
+        axes = _axes(design, strong, given)
+        fits = _grid(likelihood, axes, prior, terms, R[1], starts)
         best = max(fits, key=lambda fit: fit.evidence)
         if not again or not (found := _standing_out(best, axes, eligible & ~strong, terms)).any():
             break
         strong, starts = strong | found, starts if axes.basis is None else {}
-    for r in R[::2] if design.curved.any() else ():
-        fits += _grid(likelihood, axes, terms, r, dict(starts))
+    for r in (further := R[::2] if design.curved.any() else ()):
+        fits += _grid(likelihood, axes, prior, terms, r, dict(starts))
+    evidence = logsumexp([fit.evidence for fit in fits]) - logsumexp(prior.of_s(prior.grid))
+    evidence -= np.log(1 + len(further)) + strong.sum() * np.log(terms)
     share = softmax([fit.evidence for fit in fits])
     mean = share @ np.array([fit.mode for fit in fits])
     if not errors:
-        return Solution(axes.to_terms(mean), np.empty((len(strong), 0)))
+        return Solution(axes.to_terms(mean), np.empty((len(strong), 0)), evidence)
     covariance = np.zeros((len(mean), len(mean)))
     for weight, fit in ((weight, fit) for weight, fit in zip(share, fits, strict=True) if weight > 1e-6):
         covariance += weight * (_inverse(fit.lower) + np.outer(fit.mode - mean, fit.mode - mean))
     root = axes.to_terms(np.linalg.cholesky(covariance))
     if axes.basis is not None:
-        prior = share @ np.array([fit.variances for fit in fits])
-        root = np.hstack([root, _beyond(axes.basis, prior[design.curved.astype(int)])])
-    return Solution(axes.to_terms(mean), root)
+        variances = share @ np.array([fit.variances for fit in fits])
+        root = np.hstack([root, _beyond(axes.basis, variances[design.curved.astype(int)])])
+    return Solution(axes.to_terms(mean), root, evidence)

@@ -13,6 +13,8 @@ from riskcore.models.risk.function import RiskFunction
 
 #: Beyond so many standard deviations a risk is 0 or 1, to any precision that matters.
 FARTHEST = 6.0
+#: A probit times this is a log-odds of the same risk, to within 0.01.
+LOGIT_PER_PROBIT = 1.702
 
 
 class LkbParameters(Frozen):

@@ -12,7 +12,7 @@ from riskcore.output.charts.effects import effects_chart, selection_chart
 from riskcore.output.charts.nomogram import contour_chart, nomogram_chart
 from riskcore.output.reports.exhibit import Exhibit
 from riskcore.output.reports.response import leading_responses
-from riskcore.output.wording import effects, equation, lkb, published, words
+from riskcore.output.wording import effects, equation, known, lkb, published, words
 from riskcore.output.wording import model as choice
 from riskcore.output.wording import nomogram as scales
 
@@ -87,10 +87,21 @@ def model_section(
     return blocks
 
 
+def borrowed_blocks(study: StudyData, horizon: float | None) -> list[Block]:
+    """Each known model as it is, the cohort alone and all together. Empty for a study that started afresh."""
+    if not known.has_borrowed(study):
+        return []
+    return [
+        Paragraph(known.borrowed_sentence(study, horizon)),
+        TextTable("borrowed", "What came from where", known.borrowed_cells(study, horizon)),
+        Paragraph(known.borrowed_notes(study), quiet=True),
+    ]
+
+
 def choice_blocks(study: StudyData, horizon: float | None) -> list[Block]:
     if study.model.metadata.published:
         return source_blocks(study)
-    blocks: list[Block] = [Paragraph(text) for text in choice.why_chosen(study)]
+    blocks = [*borrowed_blocks(study, horizon), *(Paragraph(text) for text in choice.why_chosen(study))]
     note = Paragraph(choice.measured_on(study, horizon), quiet=True)
     if len(rivals := choice.rival_cells(study, horizon)) > 1:
         blocks += [

@@ -5,6 +5,7 @@ from riskcore.analysis.study import StudyData, Table
 from riskcore.base.formats import count, listed
 from riskcore.models.risk.kinds import EQUATION, KINDS, LKB
 from riskcore.output.wording import words
+from riskcore.output.wording.known import how_borrowed
 from riskcore.output.wording.origin import origin_words
 from riskcore.output.wording.rows import noun
 
@@ -18,7 +19,9 @@ _TESTS = {"likelihood": "the likelihood ratio", "wald": "Wald’s test"}
 def how_fitted(study: StudyData) -> str:
     model = study.model
     opening = f"The risk model is {model.kind.methods(model.arrays, model.metadata, study.spec)}"
-    return " ".join(filter(None, (opening, _directions(study), _choice(study), _beside(study))))
+    return " ".join(
+        filter(None, (opening, how_borrowed(study), _directions(study), _choice(study), _beside(study)))
+    )
 
 
 def how_selected(study: StudyData) -> str:

@@ -6,6 +6,7 @@ from riskcore.analysis.study import StudyData, Table, at_horizon
 from riskcore.base.formats import count, listed, number, with_interval
 from riskcore.models.risk.kinds import EQUATION, KINDS, LKB
 from riskcore.output.wording import words
+from riskcore.output.wording.known import started_from
 from riskcore.output.wording.origin import origin_words
 
 _FIGURES = {"AUC": ("auc", ".3f"), "Brier score": ("brier", ".4f"), "Scaled Brier": ("scaled_brier", ".3f")}
@@ -19,6 +20,8 @@ def model_answer(study: StudyData) -> str:
     opening = f"Patients get {what_it_is(study)}"
     if model_is := origin_words(study.origin).model_is:
         return f"{opening}, {model_is}."
+    if study.spec.start_from:
+        return f"{opening}, which started from {started_from(study)}."
     why = {
         None: "the only model that this study fitted for them",
         "user": "as the study’s settings ask",

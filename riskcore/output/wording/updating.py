@@ -19,7 +19,16 @@ CHANGES: dict[Change, tuple[str, str, str]] = {
         "Risks also spread out or draw together (a new intercept and slope).",
         "stretched to",
     ),
-    "refit": ("Refit it", "Every coefficient is estimated again, on these patients alone.", "refitted on"),
+    "borrow": (
+        "Refit it, starting from the model",
+        "Each coefficient moves only as far as these patients give reason to.",
+        "adapted to",
+    ),
+    "refit": (
+        "Refit it from nothing",
+        "Every coefficient is estimated again, on these patients alone.",
+        "refitted on",
+    ),
     "together": (
         "Fit it again on both cohorts",
         "The study’s own patients and these make one cohort.",

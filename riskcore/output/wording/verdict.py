@@ -9,6 +9,7 @@ from riskcore.analysis.evidence.finding import Conclusion, Finding, Question
 from riskcore.base.formats import count, cutoff_text, with_interval
 from riskcore.base.notices.visits import DISAGREEING
 from riskcore.base.notices.wording import say
+from riskcore.output.wording.known import NOT_ALLOWED_FOR, START_FROM_KNOWN
 from riskcore.stats.metrics.sample_size import EVENTS_TO_CHECK
 
 TRIED_BEFORE = "That counts what earlier studies tried on these patients, which this one leaves out."
@@ -233,6 +234,8 @@ def _enough_data(finding: Finding) -> tuple[str, str]:
         said.append(
             f"Building it takes about {needed:,} {who} (Riley’s sample size), and there are {have:,}."
         )
+        if have < needed:
+            said.append(NOT_ALLOWED_FOR if finding.has_borrowed else START_FROM_KNOWN)
         said += [TRIED_BEFORE] if data.counts_earlier else []
     what = "events" if data.events_are_rarer else "patients without the event"
     by = " by the horizon" if timed else ""

@@ -16,10 +16,11 @@ from riskcore.base.formats import count, listed
 from riskcore.base.notices import Notice
 from riskcore.base.tasks import slowness
 from riskcore.output.wording import words
+from riskcore.output.wording.known import NOT_ALLOWED_FOR
 from riskcore.output.wording.verdict import TRIED_BEFORE
 from riskcore.stats.metrics import riley_sample_size
 from riskcore.ui import show
-from riskcore.ui.cohort import fields, predictors, questions
+from riskcore.ui.cohort import fields, predictors, questions, starting
 from riskcore.ui.cohort.stages import Stages, Unanswered
 from riskcore.ui.text import md
 
@@ -38,7 +39,7 @@ def before_run(stages: Stages) -> None:
     if gappy := [each for each in notes if each.code == "mostly_empty"]:
         _left_out_for_gaps(stages, gappy)
     if stages.prepared:
-        st.markdown(_sample_size(stages, stages.prepared))
+        _sample_size(stages, stages.prepared)
     show.notices(each for each in notes if each not in gappy)
 
 
@@ -52,7 +53,7 @@ def _left_out_for_gaps(stages: Stages, notices: Sequence[Notice]) -> None:
         fields.button(f"Use {it} all the same", partial(predictors.ticked, stages, names, wanted=True))
 
 
-def _sample_size(stages: Stages, prepared: Prepared) -> str:
+def _sample_size(stages: Stages, prepared: Prepared) -> None:
     """Riley's criteria for a yes/no outcome. Over time they are applied to the risk at the last horizon."""
     key = prepared.spec.model_dump_json(), [each for each in store.ids() if store.is_finished(each)]
     tried = stages.keep("tried", key, lambda: tried_so_far(prepared, store.record(stages.id)))
@@ -73,9 +74,17 @@ def _sample_size(stages: Stages, prepared: Prepared) -> str:
     has_history = parameters > prepared.tried.parameters
     sizes += f" {TRIED_BEFORE}" if has_history else ""
     if patients >= needed.patients:
-        return f"**There is enough data.** {sizes}"
+        st.markdown(f"**There is enough data.** {sizes}")
+        return
+    if prepared.spec.start_from:
+        st.markdown(f"**The cohort is small.** {sizes} {NOT_ALLOWED_FOR}")
+        return
     remedy = "" if has_history else " Fewer predictors help, if they are chosen before any result is seen."
-    return f"**The cohort is small.** {sizes} It can be run, but with less certain results.{remedy}"
+    st.markdown(f"**The cohort is small.** {sizes} It can be run, but with less certain results.{remedy}")
+    if not (prepared.spec.plain or prepared.spec.gives_lkb):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            starting.offer()
+            show.note("A published equation, or another study, can make up for many patients.")
 
 
 def run_button(stages: Stages) -> None:

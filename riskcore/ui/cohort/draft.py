@@ -17,6 +17,7 @@ from riskcore.ui.cohort import (
     questions,
     risk_model,
     settings,
+    starting,
 )
 from riskcore.ui.cohort.stages import Stages, Unanswered
 from riskcore.ui.cohort.visits import tab as visits
@@ -67,6 +68,7 @@ def _study(stages: Stages, entry: access.Entry) -> None:
         with st.container():
             checks.before_run(stages)
         with st.container(gap="xsmall"):
+            starting.folded(stages)
             risk_model.folded(stages)
             settings.folded(stages, entry)
         checks.run_button(stages)

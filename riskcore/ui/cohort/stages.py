@@ -10,8 +10,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from riskcore import store
 from riskcore.actions.jobs import drafts
-from riskcore.actions.jobs.drafts import Draft, Files, JoinedCohort
+from riskcore.actions.jobs.drafts import Draft, DraftStart, Files, JoinedCohort
+from riskcore.actions.opened import OpenStudy
+from riskcore.actions.start import known_model, matched
 from riskcore.analysis.prepare.follow_up import settle_follow_up
 from riskcore.analysis.prepare.guards import guards
 from riskcore.analysis.prepare.outcomes import (
@@ -24,6 +27,7 @@ from riskcore.analysis.prepare.outcomes import (
 from riskcore.analysis.prepare.patients import by_patient
 from riskcore.analysis.prepare.predictors import LeftOut, left_out, likely_id
 from riskcore.analysis.prepare.prepared import Prepared, eligible, prepare
+from riskcore.analysis.validation.starting import KnownMatch
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import listed, quoted
 from riskcore.base.notices import Notice
@@ -60,7 +64,7 @@ def _summaries(key: str, _compute: Callable[[], Any]) -> Any:
 
 
 def cached(stage: str, key: object, compute: Callable[[], T]) -> T:
-    large = stage in ("plans", "patients", "timeline", "derive", "eligible", "settle", "prepare")
+    large = stage in ("plans", "patients", "timeline", "derive", "eligible", "settle", "known", "prepare")
     cache = _files if stage == "read" else _cohorts if large else _summaries
     return cache(repr((stage, key)), compute)
 
@@ -115,11 +119,15 @@ class Stages:
     id: str
     draft: Draft
 
+    @property
+    def cohort_key(self) -> str:
+        """All that decides the cohort, with its derived columns."""
+        made = self.draft.spec.model_dump_json(include={"visits", "rows_are_patients", "derived"})
+        return repr((_tables_key(self.draft), made))
+
     def keep(self, stage: str, key: object, compute: Callable[[], T]) -> T:
         """Cache something that depends on the cohort, with its derived columns, and on `key`."""
-        spec = self.draft.spec
-        made = spec.model_dump_json(include={"visits", "rows_are_patients", "derived"})
-        return cached(stage, (_tables_key(self.draft), made, key), compute)
+        return cached(stage, (self.cohort_key, key), compute)
 
     @cached_property
     def reading(self) -> JoinedCohort:
@@ -275,9 +283,34 @@ class Stages:
     def horizons(self) -> tuple[float, ...]:
         return self.draft.timing.horizons or propose_horizons(self.outcomes, self.draft.timing.unit or "")
 
+    def known_match(self, start: DraftStart) -> KnownMatch:
+        """A known model against the cohort. It raises if that is gone, or cannot be started from."""
+        if not store.exists(start.study):
+            raise RiskcoreError("A study to start from has been deleted. Take it out of “Start from”.")
+        record, spec = store.record(start.study), self.sketch
+
+        def match() -> KnownMatch:
+            known = known_model(OpenStudy(start.study, record, store.load(start.study)))
+            return matched(known, self.reading.cohort, spec, start.mapping)
+
+        decisive = spec.model_dump_json(include={"outcome", "id", "exclusions", "follow_up"})
+        return self.keep("known", (start.study, record.name, start.mapping, decisive), match)
+
     @cached_property
     def spec(self) -> Spec:
         """The whole spec. It raises whatever is still unsaid or wrong."""
+        spec = self._own_spec
+        for start in self.draft.starts:
+            match = self.known_match(start)
+            if match.doubts or match.unanswered:
+                raise Unanswered(f"Match the inputs of “{match.known.name}”, or say that they are absent.")
+            if not (match.can_tell_overlap or start.fitted_on):
+                raise Unanswered(f"Say on whom “{match.known.name}” was fitted.")
+            spec = match.started(spec, {"other": True, "same": False}.get(start.fitted_on or ""))
+        return spec
+
+    @cached_property
+    def _own_spec(self) -> Spec:
         if self.visits_fault:
             raise RiskcoreError(f"The visits cannot be made into patients. {self.visits_fault}")
         if fault := self.reading.plans_fault:

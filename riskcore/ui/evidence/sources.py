@@ -6,7 +6,7 @@ import streamlit as st
 
 from riskcore.actions.keep import answer
 from riskcore.analysis.validation.external import is_asked
-from riskcore.output.wording import words
+from riskcore.output.wording import known, words
 from riskcore.output.wording.verdict import checked_on
 from riskcore.ui import link, show
 from riskcore.ui.access import View
@@ -14,6 +14,7 @@ from riskcore.ui.evidence import cohorts, kept, tabs, update, views
 from riskcore.ui.evidence.external import another_cohort
 from riskcore.ui.evidence.on_screen import CohortOnScreen, at_saved_cutoff
 from riskcore.ui.evidence.uploaded_risks import any_risks
+from riskcore.ui.text import md
 
 
 def evidence_page(view: View) -> None:
@@ -72,4 +73,10 @@ def _own_patients(view: View) -> None:
         f" {study.summary.held_out_words}. Brackets are 95% intervals."
     )
     show.notices(notice for notice in study.notices if notice.code in ("leak", "recalibrated", "updated"))
+    if known.has_borrowed(study):
+        with st.container(border=True, gap="xsmall"):
+            st.markdown(f"**What came from where?** {md(known.borrowed_sentence(study, horizon))}")
+            show.table(known.borrowed_cells(study, horizon))
+            show.note(known.borrowed_notes(study))
+        show.notices(each for each in study.notices if each.code in ("known_overlap", "known_synthetic"))
     tabs.draw(CohortOnScreen(view, evidence, own=True))

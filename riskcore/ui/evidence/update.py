@@ -58,11 +58,13 @@ def _choose(view: View, found: Validation, advised: Method) -> None:
     key = f"update/{view.id}/{found.fingerprint}/{advised}"
     obstacles = {change: obstacle(view.study, found, change) for change in CHANGES}
     possible = [change for change, why in obstacles.items() if not why]
+    # A refit that keeps what the model knows is about as good as the better of the two, at any size.
+    offered = "borrow" if advised == "refit" and "borrow" in possible else advised
     change = st.radio(
         "What to do",
         possible,
-        index=None if advised == "none" else possible.index(advised),
-        format_func=lambda each: CHANGES[each][0] + (" (advised)" if each == advised else ""),
+        index=None if offered == "none" else possible.index(offered),
+        format_func=lambda each: CHANGES[each][0] + (" (advised)" if each == offered else ""),
         captions=[CHANGES[each][1] for each in possible],
         key=f"{key}/change",
     )

@@ -63,7 +63,7 @@ def by_hand(text, patient):
 
     def work_out(formula):
         formula = re.sub(r"\[(.+?)\]", value, formula).replace("×", "*").replace("^", "**")
-        return eval(formula, {"exp": exp, "ln": log, "sqrt": sqrt}, known)
+        return eval(formula.replace("≥", ">="), {"exp": exp, "ln": log, "sqrt": sqrt}, known)
 
     known, risks, final, rules, adding = {"risk": 0, "free": 1}, [], [], [], None
     for line in text.splitlines():
