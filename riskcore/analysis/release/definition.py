@@ -14,7 +14,7 @@ from riskcore.data.cohort.derived.rules import Rule, describe, names_patients
 
 
 def without_names(own: StudyData, study: StudyData) -> StudyData:
-    """`study` is `own` with a safe model. Every notice stays, without the cells that it quotes.
+    """`study` is `own` with a safe model. Its columns' notices stay, without the cells that they quote.
 
     An exclusion that names patients stays in the counts. Its rule, which fits no other cohort, goes.
     """
@@ -29,9 +29,11 @@ def without_names(own: StudyData, study: StudyData) -> StudyData:
         study = study.with_summary(flow=tuple(_unworded(step, at in at_ids, rare) for at, step in steps))
     used = {spec.outcome, spec.centre, *spec.excluded_on, *study.model.columns}
     used |= {source for column in study.columns for source in column.sources}
+    # The column of a drug that few patients had is named after it, and has gone.
+    unnamed = {column.name for column in own.columns} - {column.name for column in study.columns}
 
     def reworded(notices: Iterable[Notice]) -> tuple[Notice, ...]:
-        return tuple(_without_rules(each.without_cells(), *rare) for each in notices)
+        return tuple(_without_rules(n.without_cells(), *rare) for n in notices if n.column not in unnamed)
 
     validations = (each.model_copy(update={"notices": reworded(each.notices)}) for each in study.validations)
     return replace(

@@ -70,7 +70,9 @@ def by_patient(cohort: Cohort, merge_by: str | None) -> Cohort:
     if merge_by is None:
         return replace(cohort, notices=(*notices, *_repeated_patients(cohort)))
     table, notice = merge_rows(cohort.table, cohort.column(merge_by).name)
-    return replace(cohort, table=table, notices=(*notices, notice))
+    most = int(cohort.table[merge_by].value_counts().max())
+    columns = tuple(column.merged(most) for column in cohort.columns)
+    return replace(cohort, table=table, columns=columns, notices=(*notices, notice))
 
 
 def merge_rows(table: pd.DataFrame, id_name: str) -> tuple[pd.DataFrame, Notice]:

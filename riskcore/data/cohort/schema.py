@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from math import ceil
 from typing import Literal, NamedTuple
 
 import pandas as pd
@@ -90,6 +91,11 @@ class Column(Frozen):
     @property
     def title(self) -> str:
         return f"{self.label} ({self.unit})" if self.unit else self.label
+
+    def merged(self, most_rows: int) -> "Column":
+        """Once up to so many rows have become one patient: with the fewest that its `former_rows` can be."""
+        fewest = tuple((level, ceil(rows / most_rows)) for level, rows in self.former_rows)
+        return self.model_copy(update={"former_rows": fewest})
 
 
 class Unmatched(NamedTuple):

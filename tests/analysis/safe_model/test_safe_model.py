@@ -11,16 +11,19 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from riskcore import RiskcoreError, Spec, open_study, read_cohort, run_study
+from riskcore import RiskcoreError, Spec, open_study, read_cohort, run_study, store
 from riskcore.analysis.patient.entry import read_input
 from riskcore.analysis.prepare.prepared import prepare
+from riskcore.analysis.release import release
 from riskcore.analysis.safe_model import with_safe_model
 from riskcore.analysis.safe_model.trees import with_trees
 from riskcore.base import privacy
 from riskcore.data.cohort import Override, ReadOptions
 from riskcore.models.risk.encoder import NUMBER
 from riskcore.models.risk.ends import rounded
+from tests.analysis.prepare.test_follow_up import as_intervals, simulated, stacked, timed
 from tests.later import LEAN
+from tests.planted import unpacked
 
 NOTE, LONE, OLDEST = "Huntington (see her daughter's notes)", 7, 11
 NUMBERS = ["age", "weight_kg", "dose_gy"]
@@ -289,12 +292,29 @@ def test_a_rare_name_goes_from_merges_pools_regimens_and_rules():
     assert not [
         name for name in ("Huntington", "Quillfeather", "Zebramycin", "Xanthe") if name in text_of(copy)
     ]
+    assert "Zebramycin" not in unpacked(store.export(release(study), store.Record(name="Rare")))
     pd.testing.assert_frame_equal(copy.predict(table), study.predict(table))
     pooled = copy.predict(
         table.iloc[[30] * 3].assign(site=["Quillfeather's lip", "palate", None], illness="asthma")
     )
     assert pooled["risk"].iloc[0] == pooled["risk"].iloc[1] != pooled["risk"].iloc[2]
     assert "asthma" in dict(copy.model.columns["illness"].renamed)
+
+
+@pytest.mark.parametrize("written", ["intervals", "imputations", "rows to merge"])
+def test_one_patients_merged_note_goes_however_many_rows_she_has(written):
+    table = as_intervals(simulated(0, 200), (0, 0.5, 1, 2, 3, 99)) if written == "intervals" else stacked()[1]
+    lone = table["patient_id"] == table["patient_id"].mode()[0]
+    table["illness"] = np.select([lone, table["a"] < 55], [NOTE, "asthma"], "gout")
+    merged = ReadOptions(
+        columns={"illness": Override(rename={NOTE: "gout", "asthma": "lungs"})},
+        merge_rows_by="patient_id" if written == "rows to merge" else None,
+    )
+    spec = timed() if written == "intervals" else Spec(outcome="dead")
+    study = run_study(read_cohort(table, merged), spec, **LEAN)
+    assert lone.sum() == 5
+    assert "Huntington" not in text_of(with_safe_model(study))
+    assert "asthma" in dict(study.model.columns["illness"].renamed)
 
 
 def test_what_cannot_be_made_safe_is_refused_with_the_remedy():

@@ -41,6 +41,7 @@ class Imputations:
         return replace(
             cohort,
             table=table,
+            columns=tuple(column.merged(self.copies + 1) for column in cohort.columns),
             notices=(*(each for each in cohort.notices if each.code not in SIGNS), notice),
             merged=(*cohort.merged, ("imputations", len(cohort.table) - len(table))),
             patient=None,

@@ -25,6 +25,8 @@ class Intervals:
     first: pd.Series
     #: How many patients' follow-up was ended at a break between two intervals.
     broken: int
+    #: The most rows that one patient has.
+    most_rows: int
 
     def merged(self, cohort: Cohort, at_end: Collection[str]) -> Cohort:
         """One row a patient: these columns as her follow-up ended, and every other as it began.
@@ -53,12 +55,12 @@ class Intervals:
                 broken=self.broken or None,
             )
         )
-        late = {"late": True}
+        late, columns = {"late": True}, (column.merged(self.most_rows) for column in cohort.columns)
         return replace(
             cohort,
             table=table,
             columns=tuple(
-                c.model_copy(update=late) if c.name in (self.stop, self.length) else c for c in cohort.columns
+                c.model_copy(update=late) if c.name in (self.stop, self.length) else c for c in columns
             ),
             notices=tuple(notices),
             merged=(*cohort.merged, ("intervals", len(cohort.table) - len(table))),
@@ -110,7 +112,7 @@ def find_intervals(
     broken = (gone == 1) & breaks[order] & ~np.roll(ends[order], 1)
     kept = table.index[order[gone == 0]].to_series()
     first = kept.groupby(patient[order[gone == 0]]).transform("first")
-    return Intervals(id_name, start, stop, length, first, int(broken.sum()))
+    return Intervals(id_name, start, stop, length, first, int(broken.sum()), int(np.bincount(patient).max()))
 
 
 def _numbers(cohort: Cohort, id_name: str, patient: np.ndarray) -> dict[str, np.ndarray]:
