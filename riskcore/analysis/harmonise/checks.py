@@ -62,12 +62,13 @@ def _withhold_unmapped(reading: ColumnReading, unmapped: np.ndarray) -> None:
 
 
 def _check_levels(reading: ColumnReading) -> None:
-    column, levels, usual = reading.column, reading.column.levels, reading.usual
+    column, usual = reading.column, reading.usual
+    levels = tuple(level for level in column.levels if level not in usual.rare)
     known = ~find_gaps(reading.cells, column) & ~reading.mapped
     if not 0 < known.sum() <= MOST_VALUES:
         return
     counts, read = reading.tally(known)
-    strange = [text for text in counts if read[text] is None]
+    strange = [text for text in counts if read[text] is None and not match_level(text, usual.rare)]
     said = {text: reading.meaning(to) for text, to in reading.meanings.items() if to is not None}
     recoded = any(match_level(text, levels, column) not in (None, meant) for text, meant in said.items())
     # To say that 1 is 1 does not explain a 2 where the study had 0.
@@ -93,7 +94,7 @@ def _check_order(
     if codes.turned_round([rows[level] for level in levels], usual):
         turned = dict(zip(levels, levels[::-1], strict=True))
         notice = reading.notice("codes_reversed", severity="info" if reading.is_confirmed else None)
-        _doubt_codes(reading, notice, {text: turned[level] for text, level in read.items()})
+        _doubt_codes(reading, notice, {text: turned.get(level) for text, level in read.items()})
 
 
 def _check_numbered_codes(reading: ColumnReading) -> None:

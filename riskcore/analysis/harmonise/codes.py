@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from riskcore.base.formats import number_text
+from riskcore.base.privacy import FEWEST_PEOPLE
 from riskcore.data.cohort.checks import MOST_STEPS
 from riskcore.data.cohort.columns.levels import grade_of, level_key, stem_and_number, yes_or_no
 from riskcore.data.cohort.columns.numbers import to_number
@@ -17,6 +18,8 @@ from riskcore.data.cohort.schema import Column
 _COMMON = 0.05
 #: With this share of strange codes, the familiar ones cannot be trusted either.
 _MANY = 0.25
+#: Levels that chance would leave out of a file less often than this are lacking for a reason.
+_BY_CHANCE = 0.01
 #: One reading is preferred to another where it makes the file's counts e^8, or 3,000, times as likely.
 _DECISIVE = 8
 #: Where a column has dozens of levels, such as wards, a new one says nothing of the others.
@@ -35,13 +38,19 @@ def misfit(
 
     `counts` has the rows of each value, and `read` the level that it would be taken for.
     """
+    read = {text: None if level in usual.rare else level for text, level in read.items()}
     strange = [text for text in counts if not read[text] and is_code(text) and not is_customary_code(text)]
     if not strange or not all(is_code(text) for text in counts if read[text]):
         return False
     lacking = set(levels) - set(read.values())
     missed = sum(usual.shares.get(level, 1 / len(levels)) for level in lacking)
-    share = sum(counts[text] for text in strange) / sum(counts.values())
-    return len(levels) <= _FEW_LEVELS and (missed >= _COMMON or share >= _MANY)
+    rows, strange_rows = sum(counts.values()), sum(counts[text] for text in strange)
+    lacks_some, has_many = missed >= _COMMON, strange_rows >= _MANY * rows
+    if {*map(level_key, strange)} <= {*map(level_key, usual.rare)}:
+        # The study had these codes too, and a short list may lack a level, or have a rare one, by chance.
+        lacks_some &= max(1 - missed, 0) ** (rows - strange_rows) < _BY_CHANCE
+        has_many &= strange_rows >= FEWEST_PEOPLE
+    return len(levels) <= _FEW_LEVELS and (lacks_some or has_many)
 
 
 def are_other_words(strange: int, rows: int) -> bool:

@@ -104,6 +104,10 @@ def usual_values(study: StudyData, columns: Sequence[Column]) -> dict[str, Usual
             )
         elif rows is not None and np.isfinite(rows["mean"]).all():
             shares = dict(zip(rows["level"], rows["mean"], strict=True))
+            levels = study.model.columns.get(name, column).levels
             rest = 1 - sum(shares.values())  # of two levels, only the second is described
-            found[name] = UsualValues(shares={level: shares.get(level, rest) for level in column.levels})
+            found[name] = UsualValues(
+                shares={level: shares.get(level, rest) for level in levels},
+                rare=tuple(level for level in column.levels if level not in levels),
+            )
     return found

@@ -22,7 +22,7 @@ from riskcore.data.cohort import Override, ReadOptions
 from riskcore.models.risk.encoder import NUMBER
 from riskcore.models.risk.ends import rounded
 from tests.analysis.prepare.test_follow_up import as_intervals, simulated, stacked, timed
-from tests.later import LEAN
+from tests.later import LEAN, predict, validate
 from tests.planted import unpacked
 
 NOTE, LONE, OLDEST = "Huntington (see her daughter's notes)", 7, 11
@@ -129,6 +129,24 @@ def test_a_rare_level_counts_as_unknown_and_its_name_goes():
         assert "Huntington" not in text_of(copy)
     for copy in released(new):
         assert (copy.model.risks(table) == new.model.risks(table)).all()
+
+
+def test_a_rare_code_neither_passes_for_another_coding_nor_hides_one():
+    random, table = np.random.default_rng(0), cohort()[["age", "toxicity"]]
+    table["ward"] = ["5", "5", *random.choice([*"1234"], 398)]
+    table["arm"] = ["2", "2", *random.choice([*"01"], 398, p=[0.85, 0.15])]
+    as_codes = ReadOptions(columns=dict.fromkeys(("ward", "arm"), Override(kind="categorical")))
+    study = run_study(read_cohort(table, as_codes), outcome="toxicity", **LEAN)
+
+    short = table[:4].assign(ward=[*"5112"], arm=[*"0200"])
+    assert predict(study, short).table["risk"].tolist() == pytest.approx(study.model.risks(short)[:, 0])
+    for recoded, code in (
+        ({"0": "1", "1": "0"}, "codes_reversed"),
+        ({"0": "1", "1": "2"}, "unknown_level.codes"),
+    ):
+        other = table.replace({"arm": recoded})
+        for file in (predict(study, other).file, validate(study, other).file):
+            assert code in [each.notice.entry for each in file.doubts if each.column == "arm"]
 
 
 def test_a_stored_equation_keeps_its_risks_without_its_rare_reference_level():

@@ -18,6 +18,8 @@ class UsualValues:
     whole: bool = False
     #: Of a category, each level's share of the known values.
     shares: dict[str, float] = field(default_factory=dict)
+    #: The levels that the cohort had and the model lacks, as too few of its patients had them.
+    rare: tuple[str, ...] = ()
     #: Some of its own values were beyond a detection limit.
     has_limits: bool = False
     #: The data checks warned of it in the study too.
