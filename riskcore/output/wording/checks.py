@@ -78,7 +78,17 @@ def _elsewhere(study: StudyData, horizon: float | None) -> Iterator[str]:
 def caveats(study: StudyData, horizon: float | None) -> str | None:
     """What whoever acts on a risk must know, where a check found a fault or the model escaped one."""
     own = caveat(Finding(study.tables, horizon)) if study.has_cohort else None
-    return " ".join(filter(None, [_leaks(study), own, *_elsewhere(study, horizon)])) or None
+    return " ".join(filter(None, [_leaks(study), _centring(study), own, *_elsewhere(study, horizon)])) or None
+
+
+def _centring(study: StudyData) -> str | None:
+    """Any cohort that the equation has been tried on says better whether its risks are right."""
+    if study.has_cohort or counted(study) or all(each.code != "centring" for each in study.notices):
+        return None
+    return (
+        "This equation does not say what its paper subtracts from the linear predictor, so every risk may be"
+        " wrong. Add it again with that mean, or with the paper’s worked example."
+    )
 
 
 def _leaks(study: StudyData) -> str | None:

@@ -8,6 +8,7 @@ from riskcore.analysis.equation_file.formula import parse
 from riskcore.analysis.equation_file.study import published_study
 from riskcore.analysis.equation_file.typed import as_typed
 from riskcore.analysis.release import release
+from riskcore.output.wording.checks import caveats
 
 #: Made up. The baseline is that of a patient aged 62.
 PAPER = {
@@ -57,12 +58,15 @@ def test_a_mean_of_the_wrong_sign_is_refused():
     ],
 )
 def test_an_equation_that_settles_its_centring_is_not_questioned(said):
-    assert not published_study(PAPER | said).notices
+    assert not (study := published_study(PAPER | said)).notices
+    assert caveats(study, study.horizons[0]) is None
 
 
 @pytest.mark.parametrize("said", [{"columns": []}, {"terms": [{"column": "age", "coefficient": 0.02}]}])
 def test_a_centring_that_is_only_in_doubt_is_warned_of(said):
-    assert [notice.code for notice in published_study(PAPER | said).notices] == ["centring"]
+    study = published_study(PAPER | said)
+    assert [notice.code for notice in study.notices] == ["centring"]
+    assert "every risk may be wrong" in caveats(study, study.horizons[0])
 
 
 def test_a_raised_dot_between_digits_is_a_decimal_point():
