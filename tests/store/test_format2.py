@@ -70,6 +70,12 @@ def test_facts_that_only_a_notice_or_a_name_held_become_fields():
     )
 
 
+def test_a_visit_after_the_window_is_still_enough_for_a_no():
+    outcome = open_study(as_folder("visits")).spec.visits.outcome
+    assert not outcome.graded_within
+    assert type(outcome)(**outcome.model_dump(exclude={"graded_within"})).graded_within
+
+
 def test_its_recipe_meeting_and_mappings_are_kept():
     study = open_study(as_folder("visits"))
     shutil.copy(FOLDER / "mappings.json", store.folder(ID))
