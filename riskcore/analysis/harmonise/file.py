@@ -41,6 +41,8 @@ class HarmonisedFile(Rows):
     options: ReadOptions
     #: Those behind its doses, where plans came with it.
     curves: CurveSet | None = None
+    #: Its own Dx and Vx columns from which a gEUD was worked out.
+    dose_sources: tuple[str, ...] = ()
 
     @cached_property
     def as_given(self) -> Cohort:
@@ -82,7 +84,7 @@ class HarmonisedFile(Rows):
 
     @property
     def unused(self) -> tuple[str, ...]:
-        used = (self.id_column, self.plan_column)
+        used = (self.id_column, self.plan_column, *self.dose_sources)
         return tuple(cells.name for cells in self.unread if cells.name not in used)
 
     @property
@@ -135,10 +137,13 @@ def harmonise(
     # A gEUD is seldom a column of a spreadsheet, which may have the Dx and Vx that give it.
     lacking = [c for c in columns if c.name in file.absent and c.name not in mapping.absent]
     if geuds := [c for c in lacking if c.from_plan and Metric.named(c.from_plan.metric).gives == "geud"]:
-        values, notices = from_coarse_curves(file.as_given, geuds)
+        values, notices, sources, impossible = from_coarse_curves(file.as_given, geuds)
         if notices and not values.columns.isin(file.header).any():
             raw = with_columns(replace(raw, notices=[*raw.notices, *notices]), values)
-            return harmonise(study, raw, columns, mapping.without([*values]), options, by_label)
+            file = harmonise(study, raw, columns, mapping.without([*values]), options, by_label)
+            for notice, wrong in impossible.items():
+                file = file.noting(notice, file.table.index.isin(file.patient[wrong]))
+            return replace(file, dose_sources=sources)
     return file
 
 

@@ -24,6 +24,7 @@ from riskcore.data.dose.joining import whole_fractions
 from riskcore.data.dose.names import find_structure
 from riskcore.data.dose.options import is_phase
 from riskcore.data.dose.plans import DECIMALS, Plans, Structures, measured, subject, summarised
+from riskcore.models.risk.dose_volume import dose_volumes
 from riskcore.models.risk.plan_inputs import PlanInput, by_structure, coarse_recipe, dose_columns, plan_inputs
 
 
@@ -225,13 +226,22 @@ def _repeated(raw: RawTable, positions: list[int], labels: list[str]) -> RawTabl
     return replace(raw, columns=[*columns, Cells.of("plan", pa.array(labels))], rows=rows)
 
 
-def from_coarse_curves(given: Cohort, absent: Sequence[Column]) -> tuple[pd.DataFrame, list[Notice]]:
+class CoarseDoses(NamedTuple):
+    values: pd.DataFrame
+    notices: list[Notice]
+    #: The file's columns that gave them.
+    sources: tuple[str, ...]
+    #: By a warning that no curve passes through a row's values, the numbers of those rows.
+    impossible: dict[Notice, pd.Index]
+
+
+def from_coarse_curves(given: Cohort, absent: Sequence[Column]) -> CoarseDoses:
     """Those of the `absent` columns that are a physical gEUD, from a file's own Dx and Vx columns."""
     organs, inputs = (
         dose_columns(given.columns, given.table),
         Inputs(given.table, {c.name: c for c in given.columns}),
     )
-    found, notices = {}, []
+    found, notices, sources = {}, [], list[str]()
     for column, source in ((each, each.from_plan) for each in absent if each.from_plan):
         own = organs.get(find_structure(source.structure, organs) or "", {})
         own = {name: each for name, each in own.items() if each.source.alpha_beta == source.alpha_beta}
@@ -239,7 +249,13 @@ def from_coarse_curves(given: Cohort, absent: Sequence[Column]) -> tuple[pd.Data
             continue  # the file has the very figure, for a mapping to name
         if recipe := coarse_recipe(own, given.table, column.name, Metric.named(source.metric).at):
             found[column.name] = recipe.formula(inputs)
+            sources += recipe.sources
             notices.append(
                 Notice.of("lkb_doses.coarse", structure=source.structure, number=len(recipe.points))
             )
-    return pd.DataFrame(found), notices
+    impossible = {
+        Notice.of("impossible_curve", organ=curve.organ or None): given.table.index[wrong]
+        for curve in dose_volumes([column for column in given.columns if column.name in sources])
+        if (wrong := curve.conflicts(given.table[list(curve.points)].to_numpy(float))).any()
+    }
+    return CoarseDoses(pd.DataFrame(found), notices, tuple(sources), impossible)

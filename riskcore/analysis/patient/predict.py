@@ -110,7 +110,7 @@ def predict(file: HarmonisedFile) -> Predictions:
         _messages(file.cell_notices),
         _messages(warned),
         starts,
-        _unknowns(study, gaps),
+        _unknowns(study, file.table, gaps),
         [Notice.of("columns_proposed", names=proposed).message if proposed else ""] * len(values),
         _messages(_fitted_on(study, ids, values)),
         _messages(exclusion_notices(study, file.table.drop(columns=list(file.absent), errors="ignore"))),
@@ -160,18 +160,22 @@ def _messages(rows: Iterable[Sequence[Notice]]) -> list[str]:
     return [" ".join(notice.message for notice in row) if row else "" for row in rows]
 
 
-def _unknowns(study: StudyData, gaps: np.ndarray) -> list[str]:
+def _unknowns(study: StudyData, table: pd.DataFrame, gaps: np.ndarray) -> list[str]:
     """Each row's sentence on its unknown inputs, as text, since a notice costs more than a risk."""
-    labels, estimates = [column.label for column in study.model.predictors], study.model.estimates_unknowns
+    model, inputs = study.model, [column.name for column in study.model.inputs]
 
     @cache
-    def said(pattern: bytes) -> str:
-        if not (names := list(compress(labels, pattern))):
+    def said(unknown: bytes, given: bytes) -> str:
+        columns = tuple(compress(model.predictors, unknown))
+        if not columns or study.spec.late_entry in [column.name for column in columns]:
             return ""
-        known = "inputs_estimated" if len(names) < len(labels) else "nothing_known"
-        return say(CATALOGUE[known if estimates else "inputs_needed"].words, names=names)
+        entry = "inputs_estimated" if len(columns) < len(unknown) else "nothing_known"
+        if model.needs_every_input:
+            entry, columns = "inputs_needed", model.behind(unknown, set(compress(inputs, given)))
+        return say(CATALOGUE[entry].words, names=[column.label for column in columns])
 
-    return [said(row.tobytes()) for row in gaps]
+    rows = zip(gaps, table[inputs].notna().to_numpy(), strict=True)
+    return [said(unknown.tobytes(), given.tobytes()) for unknown, given in rows]
 
 
 def _fitted_on(study: StudyData, ids: pd.Series, values: np.ndarray) -> list[Notices]:

@@ -38,7 +38,7 @@ ENTRIES = {
         cells=("said",),
     ),
     "undefined": warning(Sentence.UNDEFINED.value),
-    "inputs_needed": warning("There is no risk without {names:listed 8}: the equation needs every input."),
+    "inputs_needed": warning("There is no risk without {names:listed 8}: the model needs every input."),
     "unnamed_level": warning(
         '"{name}" has ',
         First("{values:quoted}", "a value"),
@@ -83,7 +83,7 @@ ENTRIES = {
     "derived_unused": warning('The file\'s "{name}" is not used: it is computed from {inputs:listed 8}.'),
     "inputs_estimated": warning("Unknown, and estimated from the other inputs: {names:listed 4}."),
     "no_range": warning("{why}, so it cannot say how sure a risk is."),
-    "nothing_known": warning("No input is known, so no risk is given."),
+    "nothing_known": warning("Nothing that the model takes is known, so no risk is given."),
     "fitted_on": warning(
         "The model was fitted on a patient with ",
         By("by_id", {True: "this id"}, "these very values"),

@@ -99,7 +99,9 @@ def _undefined(model: RiskModel, values: np.ndarray) -> Iterator[tuple[int, Colu
 def _unused(model: RiskModel, feeder: Column, cells: np.ndarray, values: np.ndarray) -> list[int]:
     """The rows that give this input, but where no predictor that is derived from it could be computed."""
     fed = [feeder.name in roots(name, model.columns) for name in model.metadata.predictors]
-    return list(np.flatnonzero(~np.isnan(cells) & np.isnan(values[:, fed]).all(axis=1)).tolist())
+    gaps = np.isnan(values)
+    told_what_lacks = model.needs_every_input & gaps.all(axis=1)
+    return list(np.flatnonzero(~np.isnan(cells) & gaps[:, fed].all(axis=1) & ~told_what_lacks).tolist())
 
 
 def strange_levels(model: RiskModel, plan: Plan) -> list[Notice]:

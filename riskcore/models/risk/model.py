@@ -1,8 +1,9 @@
 """A risk model as plain data, which gives the same risks after any library upgrade or says that it cannot."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -109,6 +110,11 @@ class RiskModel:
         return bool(self.encoder.estimates)
 
     @property
+    def needs_every_input(self) -> bool:
+        """A lone predictor, such as a gEUD from Dx columns, has no other to be estimated from."""
+        return not self.estimates_unknowns or len(self.predictors) == 1
+
+    @property
     def knows_average(self) -> bool:
         """Whether there is a cohort's observed risk to set a patient's against."""
         return bool(self.metadata.average)
@@ -128,12 +134,15 @@ class RiskModel:
 
     def needed(self, plan: Plan) -> tuple[Column, ...]:
         """The inputs that must still be given before there is a risk. None, if unknowns are estimated."""
-        if self.estimates_unknowns:
-            return ()
-        unknown = np.array(self.metadata.predictors)[np.isnan(self.values([plan])[0])]
-        behind = {root for name in unknown for root in roots(name, self.columns)}
-        inputs = [column for column in self.inputs if column.name in behind]
-        return tuple([column for column in inputs if column.name not in plan] or inputs)
+        return self.behind(np.isnan(self.values([plan])[0]), plan) if self.needs_every_input else ()
+
+    def behind(self, unknown: Iterable[object], given: Container[str]) -> tuple[Column, ...]:
+        """The inputs for want of which the predictors marked `unknown` are so."""
+        names = {
+            root for name in compress(self.metadata.predictors, unknown) for root in roots(name, self.columns)
+        }
+        inputs = [column for column in self.inputs if column.name in names]
+        return tuple([column for column in inputs if column.name not in given] or inputs)
 
     @cached_property
     def short_mask(self) -> np.ndarray:

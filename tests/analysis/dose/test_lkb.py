@@ -13,6 +13,7 @@ from riskcore import RiskcoreError
 from riskcore.analysis.equation_file.lkb_papers import PAPERS
 from riskcore.analysis.equation_file.study import published_study
 from riskcore.analysis.explanation.response import dose_at, response
+from riskcore.analysis.patient.view import PatientView, plan_of
 from riskcore.analysis.prepare.prepared import prepare
 from riskcore.analysis.release import release
 from riskcore.data.curves import CurveSet
@@ -20,9 +21,11 @@ from riskcore.data.examples import rectum
 from riskcore.models.regression.lkb import VOLUME_EFFECTS, LkbFit
 from riskcore.output.reports.study import study_report
 from riskcore.output.wording import response as wording
+from riskcore.output.wording.patient import needed
 from riskcore.stats.metrics import logit
 from riskcore.store import Record
 from tests.doses import LEAN, doses_of, lkb_study, planned_study
+from tests.later import predict
 
 
 def test_the_jaw_cohort_gives_the_fit_of_r(shared):
@@ -136,7 +139,19 @@ def test_columns_of_dx_serve_as_a_coarser_curve():
         "risk"
     ].tolist() == pytest.approx(typed)
     assert fine.predict(table)["risk"].tolist() == pytest.approx(typed, abs=0.02)
-    assert np.isnan(coarse.predict(table.assign(rectum_D2_gy=np.nan))["risk"]).all()
+
+    lacking = table[:2].assign(patient_id=["new", "newer"], rectum_D2_gy=np.nan)
+    found = coarse.predict(lacking)
+    assert found["risk"].isna().all()
+    assert found["notices"].iloc[0] == "There is no risk without Rectum D2: the model needs every input."
+    patient = PatientView(coarse, plan_of(lacking.iloc[0], coarse), None)
+    assert needed(patient).startswith("Enter “Rectum D2” to see the risk.")
+    assert "left unknown" not in needed(PatientView(coarse, {}, None))
+
+    table.loc[table.index[1], "rectum_D80_gy"] = table["rectum_D10_gy"].iloc[1] + 3
+    found = predict(fine, table)
+    assert set(names).isdisjoint(found.file.unused)
+    assert np.flatnonzero(found.table["notices"].str.contains("cannot all hold")).tolist() == [1]
 
 
 def test_the_published_models_give_their_worked_values(tmp_path):

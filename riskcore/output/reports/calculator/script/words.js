@@ -64,7 +64,7 @@ function comparison(patient, other, h) {
 /** Why a plan has no risk, and what to enter. */
 function needed({ plan, values, slips, notices }) {
   if (slips.length) return slips.join(" ");
-  if (encoder.estimates) return say(plan.some((value) => value !== null) ? "ENTER_MORE" : "ENTER_ANY");
+  if (encoder.estimates && values.length > 1) return say(plan.some((value) => value !== null) ? "ENTER_MORE" : "ENTER_ANY");
   const behind = rootsOf(data.predictors.filter((_, j) => Number.isNaN(values[j]))).sort((a, b) => a - b);
   const lacking = behind.some((i) => plan[i] === null) ? behind.filter((i) => plan[i] === null) : behind;
   return lacking.length ? say("ENTER_ALL", { inputs: listed(labelsOf(lacking)) }) : notices.join(" ");
