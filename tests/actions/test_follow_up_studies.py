@@ -14,6 +14,7 @@ from riskcore.analysis.release import release
 from riskcore.analysis.study import Table
 from riskcore.output.reports.study import study_report
 from riskcore.output.wording import patient as wording
+from riskcore.output.wording.verdict import checked_on
 from tests.analysis.prepare.test_follow_up import (
     HAZARD,
     RATIO,
@@ -75,6 +76,18 @@ def test_the_evidence_honours_delayed_entry(by_age_study):
     table = by_age(simulated(1, 2500))
     assert curve["at_risk"][50] == ((table["a"] < 50) & (table["t"] >= 50)).sum()
     assert "delayed entry" in study_report(release(by_age_study), riskcore.store.Record(name="By age"))
+
+
+def test_the_patients_counted_at_a_horizon_are_those_whom_its_figures_cover(by_age_study):
+    horizon, own = by_age_study.horizons[0], by_age_study.patients.outcomes
+    judged = int(own.judged(horizon).sum())
+    assert judged <= (own.entry < horizon).sum() < len(own)
+    for study in (by_age_study, release(by_age_study)):
+        assert checked_on(study.tables, horizon).startswith(f"the {judged:,} of {len(own):,} patients who")
+
+    counts = by_age_study.tables[Table.COUNTS].assign(judged=len(own) - 2)
+    few_left_out = replace(by_age_study, tables=by_age_study.tables | {Table.COUNTS: counts})
+    assert release(few_left_out).tables[Table.COUNTS]["judged"].isna().all()
 
 
 def test_the_ensemble_also_knows_those_whom_nobody_followed_so_far():

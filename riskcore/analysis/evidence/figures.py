@@ -11,7 +11,7 @@ Every table has a `horizon`, NaN for a yes/no outcome, and holds aggregates only
 - `distribution`: the risks of the patients with and without the event.
 - `counts`: patients, events and non_events, as they are known at the horizon. Where a patient has several
   rows these count rows, `people` the patients, and `most_rows` those of any one.
-  A validation adds those `disagreeing` on the outcome.
+  A validation adds those `disagreeing` on the outcome. Where entry is delayed, only the `judged` count.
 - `centres`: the risk model's figures at each centre, where there are centres.
 """
 
@@ -105,6 +105,8 @@ def counts_of(risk: Scored) -> pd.DataFrame:
     counts = {"patients": len(risk.label), "events": events}
     if (people := len(np.unique(risk.patient))) < len(risk.label):
         counts |= {"people": people, "most_rows": int(np.bincount(risk.patient).max())}
+    if risk.outcomes.entry.any():
+        counts["judged"] = int(np.count_nonzero(risk.outcomes.sampling))
     return pd.DataFrame([counts | {"non_events": np.count_nonzero(risk.weight) - events}])
 
 

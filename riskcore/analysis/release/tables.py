@@ -83,6 +83,9 @@ class TableRelease:
 
     def counts(self, table: pd.DataFrame) -> pd.DataFrame:
         table = table.drop(columns="most_rows", errors="ignore")
+        if "judged" in table:
+            few_others = is_small(table["patients"] - table["judged"], self.least)
+            table = table.assign(judged=table["judged"].mask(few_others))
         if "disagreeing" in table and is_small(table["disagreeing"], self.least).any():
             matters = Finding(self.about, self.horizons[0]).outcomes_disagree
             return table.assign(disagreeing=np.nan, outcomes_disagree=matters)

@@ -302,5 +302,7 @@ def checked_on(tables: Tables, horizon: float | None) -> str:
     events = count(int(counts["events"]), "event") + ("" if horizon is None else " by the horizon")
     who = count(int(counts.get("people", counts["patients"])), "patient")
     if "people" in counts:
-        return f"{int(counts['patients']):,} rows of {who}, with {events}"
+        who = f"{int(counts['patients']):,} rows of {who},"
+    if counts.get("judged", counts["patients"]) < counts["patients"]:
+        who = f"the {int(counts['judged']):,} of {who.rstrip(',')} who entered in time to be followed so far,"
     return f"{who} with {events}"
