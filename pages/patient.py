@@ -1,36 +1,46 @@
-"""What is this patient's risk, and what if the plan changes?"""
+"""What are this patient's risks, and what if the plan changes?"""
 
 import streamlit as st
 
 from riskcore.output.wording import words
-from riskcore.output.wording.checks import where_checked
 from riskcore.ui import link, show
-from riskcore.ui.access import open_study
-from riskcore.ui.patient import batch, fields, page, result
+from riskcore.ui.access import open_consultation
+from riskcore.ui.consultation import members, rule
+from riskcore.ui.patient import batch, fields, page, result, set_list
 from riskcore.ui.patient.form_state import form_state
 
-view = open_study()
-study, state = view.study, form_state(view.id)
+view = open_consultation()
+state, horizons = form_state(view), {at: view.horizon(at) for at in view.members}
 with st.container(horizontal=True, horizontal_alignment="distribute"):
     tab = link.tabs("patient", {"risk": "One patient", "list": "A list of patients"})
     if tab != "list":
         st.button(
             "Next patient", "slide-next-patient", icon=":material/person_add:", on_click=state.start_over
         )
-horizon = study.horizons[0]
-if study.spec.follow_up:
-    when, today = st.columns([2, 1], gap="large")
-    with when:
-        horizon = show.horizon_picker(study)
-    if tab != "list":
-        with today:
-            fields.today_field(study, state)
 
-result.held_back(view, horizon)
-if tab == "list":
-    batch.patient_list(study, horizon)
+if view.is_set:
+    with st.container():
+        members.news(view)
+    if view.members and tab == "list":
+        set_list.patient_list(view)
+    elif view.members:
+        page.one_patient(horizons, ())
+    with st.container(gap="xsmall"):
+        rule.fold(view)
+        members.fold(view)
 else:
-    page.one_patient(horizon, page.drawn_above(state))
-
-show.note(f"{words.applies_to(study)} {where_checked(study, horizon)}")
+    study, horizon = view.members[0].study, horizons[0]
+    if study.spec.follow_up:
+        when, today = st.columns([2, 1], gap="large")
+        with when:
+            horizon = show.horizon_picker(study)
+        if tab != "list":
+            with today:
+                fields.today_field(study, state, 0)
+    result.held_back(view.members[0], horizon)
+    if tab == "list":
+        batch.patient_list(study, horizon)
+    else:
+        page.one_patient({0: horizon}, page.drawn_above(view, state))
+    result.source(study, horizon)
 show.note(f"{words.ASSOCIATIONS} {words.RESEARCH_ONLY}")

@@ -1,8 +1,11 @@
 import streamlit as st
 
+from riskcore.store.members import OpenConsultation
 from riskcore.ui import access, share, show
+from riskcore.ui.consultation import sharing
 
-view = access.open_study()
+entry = access.entry()
+view = access.open_consultation() if entry and entry.record.consultation else access.open_study()
 if not view.is_owner:
     st.info("Only the study's owner can share it.")
     st.stop()
@@ -10,9 +13,13 @@ if not view.is_owner:
 show.answer(share.answer(view))
 share.links(view)
 st.header("A file to send", anchor=False)
+if isinstance(view, access.ConsultationView):
+    sharing.files(view)
+    share.rename(view)
+    st.stop()
 if study := share.contents(view):
     with st.container(border=True):
-        share.calculator(view, study)
+        share.calculator(view, OpenConsultation.of_one(study, view.record, view.id))
     left, right = st.columns(2, border=True)
     with left:
         share.report(view, study)

@@ -94,7 +94,11 @@ def _change(seen: OpenConsultation, change: Callable[[Consultation], dict[str, o
     def changed(record: store.Record) -> dict[str, object]:
         if not record.consultation or record.consultation != seen.record.consultation:
             raise RiskcoreError("This consultation has been changed meanwhile. Look at it again.")
-        return {"consultation": Consultation(**dict(record.consultation) | change(record.consultation))}
+        return {
+            "consultation": Consultation.model_validate(
+                dict(record.consultation) | change(record.consultation)
+            )
+        }
 
     assert seen.id
     store.update(seen.id, changed)
@@ -123,7 +127,19 @@ def agree(seen: OpenConsultation, rule: PlanRule | None) -> None:
     _change(seen, lambda _: {"members": members} | _with_rule(seen, rule))
 
 
-def ask_as(seen: OpenConsultation, key: str, other: str | None) -> None:
+def restore(before: OpenConsultation, after: store.Record) -> None:
+    """Undo a change, unless there has been another since."""
+    _change(OpenConsultation(before.id, after, {}), lambda _: dict(before.record.consultation or ()))
+
+
+def keep_apart(seen: OpenConsultation, key: str) -> None:
+    """Say that a question is none of the earlier ones, so that it is not proposed as one again."""
+    at, members = min(uses := seen.form.questions[key].uses), list(seen.listed)
+    members[at] = members[at].model_copy(update={"same_as": members[at].same_as | {uses[at].column.name: ""}})
+    set_members(seen, members)
+
+
+def ask_as(seen: OpenConsultation, key: str, other: str | None = None) -> None:
     """Ask a question and an `other` as one or, for None, ask a question of each of its studies apart."""
     questions, members = seen.form.questions, list(seen.listed)
     if other is not None and not seen.form.can_join(key, other):

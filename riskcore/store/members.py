@@ -64,6 +64,13 @@ class OpenConsultation:
     def with_studies(self, change: Callable[[OpenMember], StudyData]) -> Self:
         return replace(self, members={at: replace(m, study=change(m)) for at, m in self.members.items()})
 
+    def as_now(self) -> Self:
+        """With the records as they are stored now, for a file that is made some time after it was offered."""
+        members = {
+            at: replace(m, record=folders.record(m.id)) if m.id else m for at, m in self.members.items()
+        }
+        return replace(self, members=members, record=self.record if self.is_set else members[0].record)
+
     def require_whole(self) -> None:
         """What leaves must have every outcome, since nobody can mend it afterwards."""
         if self.absent:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial, wraps
+from functools import cached_property, partial, wraps
 from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
@@ -17,6 +17,9 @@ from riskcore.analysis.release import release_worked_out
 from riskcore.analysis.study import ReleasedStudy, StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.privacy import fewest_people
+from riskcore.output.wording.consultation import outcome_names
+from riskcore.store.consultation import MOST_STUDIES
+from riskcore.store.members import OpenConsultation, OpenMember, open_members
 from riskcore.ui import link, sign_in, state
 from riskcore.ui.routes import page_path
 from riskcore.ui.text import md
@@ -40,6 +43,20 @@ class View(Entry, OpenStudy):
 
     #: The study as the viewer has it: an owner's with its patients, from whom more can be worked out.
     own: StudyData
+
+
+@dataclass(frozen=True, eq=False)
+class ConsultationView(OpenConsultation, Entry):
+    """A set of studies, or one study, as the viewer may see it. A guest's are released."""
+
+    id: str
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return outcome_names(self)
+
+    def title(self, key: str) -> str:
+        return self.form.title(key, self.names)
 
 
 class NotShared(store.UnknownStudy):
@@ -74,7 +91,7 @@ def _entry(study_id: str, token: str, user: str | None) -> Entry:
         record = store.record(study_id)
         if record.owner == user:
             return Entry(study_id, record, is_owner=True)
-        if user and record.is_shared_by(token) and store.is_finished(study_id):
+        if user and record.is_shared_by(token) and (record.consultation or store.is_finished(study_id)):
             return Entry(study_id, record.model_copy(update={"shares": ()}), is_owner=False)
     raise NotShared if user else store.UnknownStudy
 
@@ -117,7 +134,7 @@ def fragment(function: Any = None, **options: Any) -> Any:
     return st.fragment(checked, **options)
 
 
-@st.cache_resource(max_entries=6, show_spinner="Opening the study")
+@st.cache_resource(max_entries=MOST_STUDIES, show_spinner="Opening the study")
 def _load(path: str, study_id: str, revision: int) -> StudyData:
     return store.load(study_id)
 
@@ -133,7 +150,7 @@ def released(found: Entry, exact_counts: bool = False) -> ReleasedStudy:
     return _released(version, exact_counts and found.is_owner, found)
 
 
-@st.cache_resource(max_entries=6, show_spinner="Preparing what may leave")
+@st.cache_resource(max_entries=MOST_STUDIES, show_spinner="Preparing what may leave")
 def _released(version: object, exact_counts: bool, _found: Entry) -> ReleasedStudy:
     return release.released(OpenStudy(_found.id, _found.record, _own(_found.id)), exact_counts)
 
@@ -185,6 +202,22 @@ def open_study() -> View:
         return View(id=found.id, record=found.record, is_owner=True, study=study, own=_own(found.id))
     record = found.record.with_copies_for(study.fewest_shown)
     return View(id=found.id, record=record, is_owner=False, study=study, own=study)
+
+
+def open_consultation() -> ConsultationView:
+    """The set in the link, or else its study as a set of one. A set's link opens none of its studies."""
+    found = entry()
+    if found is None or found.record.consultation is None:
+        view = open_study()
+        return ConsultationView(
+            view.id, view.record, view.is_owner, {0: OpenMember(view.id, view.record, view.study)}
+        )
+
+    def load(study_id: str, record: store.Record) -> StudyData:
+        return _own(study_id) if found.is_owner else released(Entry(study_id, record, is_owner=False))
+
+    opened = open_members(found.id, found.record, load)
+    return ConsultationView(found.id, found.record, found.is_owner, opened.members, opened.absent)
 
 
 def _redirect(message: str, page: str, action: str) -> NoReturn:

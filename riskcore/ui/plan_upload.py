@@ -1,6 +1,6 @@
 """The uploader for treatment plans, with what their files may leave unsaid, and a chart of their curves."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
@@ -99,21 +99,28 @@ def structure_names(reader: PlanReader, plans: Plans, key: str) -> dict[str, str
     return names
 
 
-def is_wanted(reader: PlanReader, label: str, key: str) -> bool:
-    """A switch, for a model that takes a dose. It starts on where the model's doses came from plans."""
-    expected = any(column.from_plan for column in reader.columns)
-    return bool(reader.structures) and st.toggle(label, expected, key=f"{key}/wanted")
+def is_wanted(readers: Collection[PlanReader], label: str, key: str) -> bool:
+    """A switch, where a model takes a dose. It starts on where a model's doses came from plans."""
+    expected = any(column.from_plan for reader in readers for column in reader.columns)
+    return any(reader.structures for reader in readers) and st.toggle(label, expected, key=f"{key}/wanted")
 
 
-def for_table(reader: PlanReader, key: str) -> Plans | None:
-    """The plans of a later file's patients."""
-    if not is_wanted(reader, "Take their doses from treatment plans", key):
+def of_a_table(readers: Collection[PlanReader], key: str) -> Plans | None:
+    """The plans of a later file's patients, which are uploaded once for any number of studies."""
+    if not is_wanted(readers, "Take their doses from treatment plans", key):
         return None
     with st.container(border=True, gap="xsmall"), show.private(), show.refusals():
-        if read := plans("Their plans, which join the table by the patients’ ids", key):
-            options = read.options.model_copy(update={"names": structure_names(reader, read, key)})
-            return remembered("plans named", (read, options), lambda: replace(read, options=options))
+        return plans("Their plans, which join the table by the patients’ ids", key)
     return None
+
+
+def named(reader: PlanReader, read: Plans | None, key: str) -> Plans | None:
+    """The plans, with what the user says that one study's structures are called in them."""
+    if not (read and reader.structures):
+        return None
+    with show.private():
+        options = read.options.model_copy(update={"names": structure_names(reader, read, key)})
+    return remembered(f"{key}/named", (read, options), lambda: replace(read, options=options))
 
 
 def curves_chart(figure: go.Figure, name: str) -> None:

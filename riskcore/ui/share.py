@@ -17,30 +17,33 @@ from riskcore.ui.routes import study_pages
 from riskcore.ui.text import md
 
 
-def answer(view: access.View) -> str:
+def answer(view: access.Entry) -> str:
     count, mode = len(view.record.shares), admission.current().mode
+    noun = "consultation" if view.record.consultation else "study"
     if mode == "local":
-        return "This study stays on this computer. To pass it on, send its calculator, report or study file."
+        sent = "calculator or its file" if view.record.consultation else "calculator, report or study file"
+        return f"This {noun} stays on this computer. To pass it on, send its {sent}."
     if mode == "anyone":
-        return "Anyone who can reach this dashboard can open this study, its patients' rows included."
+        return f"Anyone who can reach this dashboard can open this {noun}, its patients' rows included."
     if not count:
-        return "Only you can open this study."
-    return f"You can open this study, and so can any signed-in colleague with {_links(count)}."
+        return f"Only you can open this {noun}."
+    return f"You can open this {noun}, and so can any signed-in colleague with {_links(count)}."
 
 
 def _links(count: int) -> str:
     return "its share link" if count == 1 else f"one of its {count} share links"
 
 
-def _address(view: access.View, **more: str) -> str:
+def _address(view: access.Entry, **more: str) -> str:
     """Of the page on which a reader would start."""
-    study = view.study
-    page = "patient" if study.candidates.empty else "compare"
-    page = "risk_over_time" if study_pages(study.origin, study.spec).comparison == "time" else page
+    page = "patient"
+    if isinstance(view, access.View):
+        page = page if (study := view.study).candidates.empty else "compare"
+        page = "risk_over_time" if study_pages(study.origin, study.spec).comparison == "time" else page
     return urljoin(st.context.url or "/", f"{page}?{urlencode({'study': view.id} | more)}")
 
 
-def links(view: access.View) -> None:
+def links(view: access.Entry) -> None:
     st.header("A link", anchor=False)
     policy = admission.current()
     if policy.signs_in:
@@ -57,7 +60,7 @@ def links(view: access.View) -> None:
     )
 
 
-def _share_links(view: access.View) -> None:
+def _share_links(view: access.Entry) -> None:
     st.write(
         "A share link lets a signed-in colleague see the results and use the Patient page. It shows no"
         " patient's row and allows no change."
@@ -87,7 +90,7 @@ def _revoke(study_id: str, share: store.Share) -> None:
     )
 
 
-def file_name(view: access.View, ending: str) -> str:
+def file_name(view: access.Entry, ending: str) -> str:
     words = "".join(letter if letter.isalnum() else " " for letter in view.record.name).split()
     return access.file_name("-".join(words)[:80] or "study", ending)
 
@@ -102,7 +105,7 @@ def contents(view: access.View) -> ReleasedStudy | None:
     return study
 
 
-def calculator(view: access.View, study: ReleasedStudy) -> None:
+def calculator(view: access.Entry, released: OpenConsultation) -> None:
     from riskcore.output.reports.calculator import file
 
     st.subheader("A calculator", anchor=False)
@@ -110,12 +113,12 @@ def calculator(view: access.View, study: ReleasedStudy) -> None:
         "The risk model as one file, to e-mail or to put on any web page. It works offline, on a phone too,"
         " and gives the same risks as the Patient page, with the team's decision and the study's warnings."
     )
-    if why := file.refusal(study):
+    if why := file.refusal(released):
         st.info(md(why), icon=":material/block:")
         return
     show.file_button(
         "Download the calculator",
-        lambda: file.calculator(OpenConsultation.of_one(study, store.record(view.id))),
+        lambda: file.calculator(released.as_now()),
         file_name(view, "-calculator.html"),
         type="primary",
         icon=":material/calculate:",
@@ -163,7 +166,7 @@ def study_file(view: access.View, study: ReleasedStudy | None) -> None:
     )
 
 
-def rename(view: access.View) -> None:
+def rename(view: access.Entry) -> None:
     st.header("Its name", anchor=False)
     with st.form(f"rename-{view.id}", border=False), show.refusals():
         with st.container(horizontal=True, vertical_alignment="bottom"):

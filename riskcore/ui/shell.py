@@ -27,7 +27,7 @@ threadpool_limits(1, "blas")
 # Streamlit collects all garbage after every run, while all tabs wait. Imports need not be searched.
 gc.freeze()
 
-_SCRIPTS = ("copy_link.js", "history.js", "presses.js", "save.js", "steps.js")
+_SCRIPTS = ("copy_link.js", "history.js", "presses.js", "print.js", "save.js", "steps.js")
 
 
 def run() -> None:
@@ -64,7 +64,9 @@ def _run() -> None:
     _title_row(route, listed, entry, manifest)
     if entry and manifest and link.presenting() and entry.record.meeting:
         steps.step_bar(entry, route.name)
-    if manifest and route not in listed:
+    if entry and entry.record.consultation and route not in listed:
+        st.info("A consultation has only the pages in the list. This one is for a single study.")
+    elif manifest and route not in listed:
         why = "" if route.applies == "typing" else origin_words(manifest.origin).no_comparison
         st.info(f"This page does not apply to the open study.{why} Choose another from the list.")
     else:
@@ -77,6 +79,8 @@ def _run() -> None:
 def _applies(route: Route, entry: access.Entry | None, manifest: Manifest | None) -> bool:
     if entry is None or (route.owner_only and not entry.is_owner):
         return route.applies == "always"
+    if entry.record.consultation:
+        return route.name in ("studies", "patient", "share")
     if manifest is None and equations.is_being_typed(entry.id):
         return route.applies in ("always", "typing")
     kinds = ("finished", study_pages(manifest.origin, manifest.spec).comparison) if manifest else ()

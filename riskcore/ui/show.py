@@ -23,6 +23,7 @@ from riskcore.output.reports.exhibit import Exhibit
 from riskcore.output.reports.tables import html_table
 from riskcore.output.wording import words
 from riskcore.output.wording.checks import caveats
+from riskcore.store import Record
 from riskcore.ui import access, downloads, link, slide
 from riskcore.ui.text import md
 
@@ -142,19 +143,25 @@ def doubt(study: StudyData, horizon: float | None) -> None:
 
 
 def horizon_picker(
-    study: StudyData, among: Sequence[float | None] | None = None, setting: str = "horizon"
+    study: StudyData,
+    among: Sequence[float | None] | None = None,
+    setting: str = "horizon",
+    record: Record | None = None,
+    default: float | None = None,
 ) -> float | None:
     """The horizon that the page is about, shared by all pages. With only one, nothing is drawn.
 
-    It opens where the team last decided, or else in the middle.
+    Without a `default`, it opens where the team last decided, or else in the middle. The `record` is for a
+    study that is not the one in the link.
     """
     horizons = among or study.horizons
     if len(horizons) < 2:
         return horizons[0]
     entry = access.entry()
     assert entry
-    saved = [each for each in horizons if entry.record.cutoff(each)]
-    key = link.choice(setting, horizons, entry.record.main_horizon(horizons))
+    record = record or entry.record
+    saved = [each for each in horizons if record.cutoff(each)]
+    key = link.choice(setting, horizons, default or record.main_horizon(horizons))
     titles = {each: words.horizon(study, each) for each in horizons if each is not None}
     with st.container(gap=None):
         chosen = st.select_slider("Risk by when", list(titles), key=key, format_func=titles.__getitem__)

@@ -10,12 +10,14 @@ from riskcore import store
 from riskcore.actions import jobs
 from riskcore.actions.jobs import equations
 from riskcore.base.errors import RiskcoreError
-from riskcore.base.formats import count
+from riskcore.base.formats import count, listed
 from riskcore.output.overview import Overview, origin, overview
 from riskcore.output.wording import words
 from riskcore.store import trash
 from riskcore.store.format import Manifest
+from riskcore.store.members import member_record
 from riskcore.ui import access, show
+from riskcore.ui.consultation import members
 from riskcore.ui.routes import go, study_pages
 from riskcore.ui.text import md
 
@@ -37,7 +39,10 @@ def study_list() -> None:
     records, unreadable = _own_studies()
     if records or unreadable or deleted:
         st.header("Your studies", anchor=False)
-    found = _searched(records) if records else {}
+    with st.container(horizontal=True):
+        found = _searched(records) if records else {}
+        if len(records) > 1:
+            members.starter()
     most = st.session_state.get("studies-shown", RECENT)
     # A deleted study keeps its place, so that Undo is where the user is looking and no row moves there.
     places = found | {study_id: record for study_id, each in deleted.items() if (record := each.record)}
@@ -53,8 +58,8 @@ def study_list() -> None:
                 st.error(md(unreadable[study_id]))
                 _manage(study_id, None)
             else:
-                _study_row(study_id, found[study_id])
-                _manage(study_id, found[study_id].name)
+                (_set_row if found[study_id].consultation else _study_row)(study_id, found[study_id])
+                _manage(study_id, found[study_id].name, bool(found[study_id].consultation))
     if older := len(found.keys() - set(shown)):
         st.button(
             f"Show {min(older, 2 * RECENT)} more of the {older:,} older" if older > 1 else "Show the oldest",
@@ -95,6 +100,8 @@ def _searched(records: dict[str, store.Record]) -> dict[str, store.Record]:
 
 def _search_text(study_id: str, record: store.Record) -> str:
     parts = [record.name, study_id, _date(record.created)]
+    if record.consultation:
+        parts += ["consultation", *(each.name for each in record.consultation.members)]
     with suppress(RiskcoreError, FileNotFoundError):  # an unfinished or damaged study has only those
         parts.append(_manifest_text(study_id, store.revision(study_id), record))
     return " ".join(parts).casefold()
@@ -144,16 +151,39 @@ def _study_row(study_id: str, record: store.Record) -> None:
         about, badges, source = "", [_STATES[state]], _date(record.created)
         if equations.is_being_typed(study_id):
             badges = [("Being typed", "gray")]
-    # One element for all of it: a long list is slow to draw by the number of its elements.
-    marks = " ".join(f":{colour}-badge[{text}]" for text, colour in badges)
-    parts = (f"**{md(record.name)}**", md(about), marks, f":gray[:small[{md(source)}]]")
-    st.markdown("  \n".join(filter(None, parts)), width="stretch")
+    _described(record, about, badges, source)
     if st.button("Open", key=f"open-{study_id}"):
         unfinished = "equation" if equations.is_being_typed(study_id) else "cohort"
         go(study_pages(manifest.origin, manifest.spec).first if manifest else unfinished, study_id)
 
 
-def _manage(study_id: str, name: str | None) -> None:
+def _described(record: store.Record, about: str, badges: list[tuple[str, str]], source: str) -> None:
+    """One element for all of it: a long list is slow to draw by the number of its elements."""
+    marks = " ".join(f":{colour}-badge[{text}]" for text, colour in badges)
+    parts = (f"**{md(record.name)}**", md(about), marks, f":gray[:small[{md(source)}]]")
+    st.markdown("  \n".join(filter(None, parts)), width="stretch")
+
+
+def _set_row(study_id: str, record: store.Record) -> None:
+    assert record.consultation
+    names, badges = [], [("Consultation", "blue")]
+    for member in record.consultation.members:
+        try:
+            names.append((own := member_record(record, member)).name)
+            badges += [("A study has a newer version", "violet")] if store.newer_versions(own) else []
+        except RiskcoreError:
+            names.append(member.name)
+            is_here = store.exists(member.study) and not store.is_finished(member.study)
+            badges.append(("A study has not finished", "gray") if is_here else ("A study is gone", "red"))
+    badges += [("Has a rule", "gray")] if record.consultation.rule else []
+    _described(
+        record, listed([f"“{name}”" for name in names]), list(dict.fromkeys(badges)), _date(record.created)
+    )
+    if st.button("Open", key=f"open-{study_id}"):
+        go("patient", study_id)
+
+
+def _manage(study_id: str, name: str | None, is_set: bool = False) -> None:
     box = st.popover("Rename or delete", type="tertiary", key=f"manage-{study_id}", on_change="rerun")
     with box.container(width=340):
         if name is not None:
@@ -168,8 +198,10 @@ def _manage(study_id: str, name: str | None) -> None:
             args=(study_id, _delete),
         )
         show.note(
-            f"Deleting stops any run, and can be undone for {trash.UNDO_MINUTES} minutes. Then the study and"
-            " its patients’ data are erased from the disk."
+            f"Deleting can be undone for {trash.UNDO_MINUTES} minutes. Its studies stay."
+            if is_set
+            else f"Deleting stops any run, and can be undone for {trash.UNDO_MINUTES} minutes. Then the study"
+            " and its patients’ data are erased from the disk."
         )
 
 
@@ -196,9 +228,10 @@ def _delete(study_id: str) -> None:
 def _deleted_row(deleted: trash.Deleted) -> None:
     record = deleted.record
     what = f"“{record.name}” of {_date(record.created)}" if record else f"the damaged study {deleted.id}"
+    held = "" if record and record.consultation else " with its patients’ data"
     when = (
         f"You can undo this until {deleted.erased_at.astimezone():%H:%M}, {trash.UNDO_MINUTES} minutes after"
-        " deleting. Then it is erased from the disk with its patients’ data, even if you close this page."
+        f" deleting. Then it is erased from the disk{held}, even if you close this page."
     )
     st.markdown(f":material/delete: **Deleted {md(what)}.**  \n:gray[:small[{md(when)}]]", width="stretch")
     st.button("Undo", key=f"undo-{deleted.id}", type="primary", on_click=_undo, args=(deleted, what))

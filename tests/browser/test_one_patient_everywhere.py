@@ -10,6 +10,8 @@ from riskcore import ReadOptions, RiskcoreError, import_study, open_study, read_
 from riskcore.analysis.patient.entry import read_input
 from riskcore.analysis.release import release
 from riskcore.data.cohort import Upload
+from riskcore.store.members import OpenMember
+from riskcore.ui.access import ConsultationView
 from riskcore.ui.patient.form_state import FormState
 from tests.analysis.fitting.studies import over_time, yes_no
 from tests.browser.calculator import made_up, opened
@@ -77,11 +79,12 @@ def written(study, seed):
 
 def on_the_patient_page(study, texts):
     """A field that refuses its text is cleared."""
-    state = FormState()
+    state, record = FormState(), store.Record(name="One")
+    view = ConsultationView("", record, True, {0: OpenMember(None, record, study)})
     for name, text in texts.items():
         with suppress(RiskcoreError):
             state.set(name, read_input(study, name, text))
-    found = state.patient(study, study.horizons[0]).assessment
+    found = state.patient(view, 0, study.horizons[0]).assessment
     return np.full(len(study.horizons), np.nan) if found is None else found.risks
 
 

@@ -87,6 +87,18 @@ class DraftStart(Frozen):
     fitted_on: Literal["other", "same", "unknown"] | None = None
 
 
+class OtherOutcome(Frozen):
+    """A further outcome of a draft's patients, which is to become a study of its own."""
+
+    name: str
+    event: str | None = None
+    event_words: str = ""
+    by_when: str = ""
+    #: Beside an outcome over time: its own follow-up time, on the same scale, and the values that censor it.
+    time: str | None = None
+    censored: tuple[str, ...] = ()
+
+
 class Draft(Frozen):
     format: int = FORMAT
     tables: tuple[DraftTable, ...]
@@ -95,6 +107,7 @@ class Draft(Frozen):
     spec: Spec = Spec(outcome="")
     timed: bool = False
     timing: Timing = Timing()
+    others: tuple[OtherOutcome, ...] = ()
     starts: tuple[DraftStart, ...] = ()
 
     def with_(self, **fields: Any) -> Self:
@@ -182,6 +195,7 @@ class Draft(Frozen):
                 "the entry age": [timing.entry] if timing.scale != "follow_up" else [],
                 "the follow-up time": [timing.time],
             }
+        roles["another outcome"] = [name for each in self.others for name in (each.name, each.time)]
         roles["the outcome"] = [spec.outcome]
         return {name: role for role, names in roles.items() for name in names if name}
 
@@ -206,13 +220,43 @@ class Draft(Frozen):
         draft = draft.with_timing(
             **cleared(self.timing, ("time", "entry", "weight"), ("yes_no",)), interactions=pairs
         )
+        draft = draft.with_(
+            others=tuple(o for o in self.others if o.name not in names and o.time not in names)
+        )
         return draft.with_outcome("") if self.spec.outcome in names else draft
 
     def with_outcome(self, name: str) -> Self:
         """Nothing that was said of one outcome is carried over to another."""
         answered = [each for each in self.spec.answered if each[0] in OF_READING]
         draft = self.with_spec(outcome=name, event=None, event_words="", by_when="", answered=answered)
-        return draft.with_timing(meanings={}, horizons=())
+        others = tuple(each for each in self.others if each.name != name)
+        return draft.with_(others=others).with_timing(meanings={}, horizons=())
+
+    def _dropping(self, names: Iterable[str | None]) -> Self:
+        own = (self.spec.outcome, self.timing.time if self.timed else None)
+        gone = [name for name in names if name and name not in own]
+        drop = tuple(name for name in dict.fromkeys((*self.spec.drop, *gone)) if name not in own or not gone)
+        return self.unshaped(gone).with_spec(drop=drop, keep=[n for n in self.spec.keep if n not in gone])
+
+    def alone(self) -> Self:
+        """Its own outcome's study. The other outcomes and their times come later, so predict nothing."""
+        if not self.others:
+            return self
+        return self._dropping(name for each in self.others for name in (each.name, each.time)).with_(
+            others=()
+        )
+
+    def for_other(self, other: OtherOutcome, values: Iterable[str]) -> Self:
+        """The draft of another outcome's study, which has these `values`."""
+        meanings = {value: "censored" if value in other.censored else "competing" for value in values}
+        draft = self.alone().with_outcome(other.name).with_(timed=self.timed and other.time is not None)
+        draft = draft.with_spec(
+            event=other.event, event_words=other.event_words, by_when=other.by_when.strip()
+        )
+        if draft.timed:
+            meanings |= {other.event: "event"} if other.event else {}
+            draft = draft.with_timing(time=other.time, meanings=meanings, horizons=self.timing.horizons)
+        return draft._dropping([self.spec.outcome, self.timing.time if self.timed else None])
 
 
 @dataclass(frozen=True)
@@ -315,6 +359,13 @@ def update(study_id: str, change: Callable[[Draft], Draft], files: Files | None 
         if status(study_id).state != "draft":
             raise RiskcoreError("This study has already been started. Reload the page to see it.")
         _save(study_id, change(load(study_id)), files or {})
+
+
+def replace(study_id: str, draft: Draft) -> None:
+    """Even of a study that has started, for the case that it is made a draft again."""
+    with store.locked(study_id):
+        if not store.is_finished(study_id):
+            _save(study_id, draft, {})
 
 
 def contents(study_id: str, file: str) -> bytes:

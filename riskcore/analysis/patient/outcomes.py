@@ -1,8 +1,9 @@
 """One patient in front of each study of a consultation. A study by itself is a consultation of one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
+from typing import Self
 
 import numpy as np
 
@@ -31,6 +32,14 @@ class Outcome:
     @property
     def scenarios(self) -> list[Scenario]:
         return [each for each in self.plans.values() if isinstance(each, Scenario)]
+
+    def where_it_differs(self) -> Self:
+        """Without the plans that change only the inputs of other studies."""
+        present = self.patient and self.patient.plan
+        plans = {
+            name: each for name, each in self.plans.items() if isinstance(each, str) or each.plan != present
+        }
+        return replace(self, plans=plans)
 
     def gain(self, plan: str) -> tuple[float, float, float]:
         """The fall in risk under a plan, in patients per 100, and its range. NaN where it may not be used."""

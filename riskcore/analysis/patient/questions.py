@@ -68,6 +68,11 @@ class Question:
     def column(self) -> Column:
         return self.uses[self.lead].column
 
+    @property
+    def names(self) -> str:
+        """All that the studies call it, for a search."""
+        return " ".join(f"{use.column.name} {use.column.title}" for use in self.uses.values())
+
 
 def _tidy(value: float) -> float:
     return float(f"{value:.12g}")
@@ -82,7 +87,7 @@ def _use(asked: Column, own: Column) -> Use | None:
         return change and Use(own, _tidy(change(1.0) - change(0.0)), _tidy(change(0.0)))
     if (asked.kind, own.kind) == ("categorical", "numeric") and not own.unit:
         read = yes_or_no if is_yes_no(asked.levels) else to_number
-        numbers = {level: float(found) for level in asked.levels if (found := read(level)) is not None}
+        numbers = {level: float(each) for level in asked.levels if (each := read(level)) is not None}
         return Use(own, levels=numbers) if len(numbers) == len(asked.levels) else None
     if asked.kind != own.kind or asked.lists_drugs != own.lists_drugs:
         return None
@@ -272,7 +277,7 @@ class Form:
             for at, study in self.studies.items()
             for name in (
                 main_inputs(study)
-                if study.model.estimates_unknowns or len(self.studies) == 1
+                if not study.model.needs_every_input or len(self.studies) == 1
                 else self.keys[at]
             )
         }
@@ -338,7 +343,8 @@ class Form:
     def mapping(self, at: int, header: Sequence[str]) -> FileMapping:
         """How one study reads a file whose columns are named as the form's, or as another study's."""
         offered = {name_key(name): name for name in header}
-        columns, units, values, absent = {}, {}, {}, []
+        columns, units, absent = {}, {}, []
+        values: dict[str, dict[str, str | None]] = {}
         for name, key in self.keys[at].items():
             question = self.questions[key]
             own = question.uses[at]

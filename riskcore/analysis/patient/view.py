@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from riskcore.analysis.evidence.population import kinds_excluded
 from riskcore.analysis.patient.predict import exclusion_notices
-from riskcore.analysis.study import ReleasedStudy, StudyData
+from riskcore.analysis.study import StudyData
 from riskcore.data.wordings import Wordings
 from riskcore.models.risk import consultation
 from riskcore.models.risk.consultation import Assessment
@@ -58,12 +57,6 @@ class PatientView:
         model, held_out = self.study.model, self.held_out
         shift = None if held_out is None else logit(held_out) - logit(model.risks([self.row or self.plan])[0])
         return PatientRisk(model, self.now, shift)
-
-    def on_paper(self, study: ReleasedStudy) -> Self:
-        """Her risks and warnings as on screen, with what the released study says of the cohort."""
-        paper = replace(self, study=study)
-        vars(paper).update(patient_risk=self.patient_risk, assessment=self.assessment, reasons=self.reasons)
-        return paper
 
     def assess(self, plan: Plan) -> Assessment | None:
         found = consultation.assess(self.patient_risk, plan)

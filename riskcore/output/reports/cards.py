@@ -26,6 +26,11 @@ def card(title: str, risk: float, likely: str = "", bold: str = "", *quiet: str)
     )
 
 
+def empty_card(title: str, why: str) -> str:
+    lines = f'<div class="title">{escape(title)}</div><div class="range">{escape(why)}</div>'
+    return f'<div class="card">{lines}</div>'
+
+
 def plan_card(patient: PatientView, scenario: Scenario | None, title: str, *lines: str) -> str:
     """Another plan's figure and range or, for None, the present one's. Every view of a risk draws this."""
     assessment = (scenario or patient).assessment

@@ -7,7 +7,7 @@ import numpy as np
 
 from riskcore.analysis.patient.outcomes import Outcome, judged, plan_names
 from riskcore.analysis.patient.plan_rule import PlanRule
-from riskcore.base.formats import capitalised, count, listed, shown
+from riskcore.base.formats import capitalised, listed, shown
 from riskcore.base.sentences import Sentence
 from riskcore.output.wording import words
 from riskcore.store.members import OpenConsultation
@@ -93,7 +93,3 @@ def rule_record(opened: OpenConsultation) -> str:
         rule.reason and f"Its reason: {rule.reason.rstrip('.')}.",
     ]
     return " ".join(filter(None, said))
-
-
-def size(studies: int) -> str:
-    return f"A consultation of {count(studies, 'outcome')}"

@@ -1,6 +1,6 @@
 """One patient's numbers in words, for the Patient page and the handout alike."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import reduce
 from math import ceil, floor
 
@@ -147,6 +147,29 @@ def needed(patient: PatientView) -> str:
     return f"{cohort} {asked}"
 
 
+def why_no_risk(patient: PatientView, has_today: bool) -> str | None:
+    """None where the present plan has a risk. `has_today` says that her age or time today was given."""
+    study = patient.study
+    if patient.plan and (said := without_start(patient)):
+        return said
+    if has_today and patient.now is None:
+        return "Enter the age at entry too, or clear the age now."
+    if patient.now is not None and patient.horizon is not None:
+        if patient.now < (patient.start if study.spec.late_entry else 0):
+            return "The age now is before the age at entry. Correct one of them."
+        if patient.now >= patient.horizon:
+            last = study.horizons[-1]
+            assert last is not None
+            reached, remedy = words.horizon(study, patient.horizon), "Choose a later time for the risk."
+            if patient.now >= last:
+                reached, remedy = words.horizon(study, last), "The model reaches no further."
+            since = "" if patient.entry_age is None else " after the age at entry"
+            return f"This patient has already reached {reached}{since}. {remedy}"
+    if patient.assessment is None:
+        return needed(patient)
+    return None
+
+
 def input_value(study: StudyData, name: str, value: Value | None) -> str:
     column = study.model.columns[name]
     text = Sentence.UNKNOWN_VALUE() if value is None else f"{shown(value)} {column.unit}".strip()
@@ -247,12 +270,17 @@ def from_cohort(patient: PatientView) -> str | None:
     )
 
 
-def made_up(patient: PatientView) -> str:
-    """Which values are still the example's. Empty if none is."""
-    labels = [column.label for column in patient.study.model.inputs if column.name in patient.made_up]
-    if patient.made_up >= patient.plan.keys():
-        return "This is a made-up example, and no patient. “Next patient” clears it." if labels else ""
-    return f"Still made up, from the example: {listed(labels)}. Change or clear them." if labels else ""
+def made_up(labels: Iterable[str], given: int) -> str:
+    """Which of the `given` values are still the example's. Empty if none is."""
+    if not (labels := sorted(labels)):
+        return ""
+    if len(labels) >= given:
+        return "This is a made-up example, and no patient. “Next patient” clears it."
+    return f"Still made up, from the example: {listed(labels)}. Change or clear them."
+
+
+def still_made_up(patient: PatientView) -> str:
+    return made_up(map(patient.study.label, patient.made_up), len(patient.plan))
 
 
 def _to_find_out(patient: PatientView, plan: Plan, predictors: Sequence[str]) -> str:

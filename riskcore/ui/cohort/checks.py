@@ -20,8 +20,9 @@ from riskcore.output.wording.known import NOT_ALLOWED_FOR
 from riskcore.output.wording.verdict import TRIED_BEFORE
 from riskcore.stats.metrics import riley_sample_size
 from riskcore.ui import show
-from riskcore.ui.cohort import fields, predictors, questions, starting
+from riskcore.ui.cohort import fields, more_outcomes, predictors, questions, starting
 from riskcore.ui.cohort.stages import Stages, Unanswered
+from riskcore.ui.routes import go
 from riskcore.ui.text import md
 
 #: Reading the request and saving the study, which no task counts.
@@ -91,7 +92,7 @@ def run_button(stages: Stages) -> None:
     prepared, waiting = stages.prepared, questions.holding_up(stages)
     with st.container(horizontal=True, vertical_alignment="center"):
         pressed = st.button(
-            "Run the study",
+            f"Run the {len(stages.draft.others) + 1} studies" if stages.draft.others else "Run the study",
             type="primary",
             icon=":material/play_arrow:",
             disabled=not prepared or bool(waiting),
@@ -114,6 +115,8 @@ def run_button(stages: Stages) -> None:
         )
     elif pressed:
         with show.refusals():
+            if stages.draft.others:
+                go("patient", more_outcomes.start(stages))
             jobs.start(stages.id, stages.reading.cohort, stages.spec)
             st.rerun()
     else:

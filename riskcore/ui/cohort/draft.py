@@ -10,6 +10,7 @@ from riskcore.ui.cohort import (
     columns,
     derived,
     files,
+    more_outcomes,
     outcome,
     plans,
     pointers,
@@ -56,6 +57,8 @@ def _study(stages: Stages, entry: access.Entry) -> None:
     with st.container(border=True):
         st.subheader("1. What do you want to predict?", anchor=False)
         outcome.choose(stages)
+        if stages.has_outcome:
+            more_outcomes.choose(stages)
     with st.container(border=True):
         st.subheader("2. From what?", anchor=False)
         risk_model.approach(stages)

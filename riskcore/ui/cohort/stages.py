@@ -211,7 +211,7 @@ class Stages:
     @cached_property
     def sketch(self) -> Spec:
         """The spec as far as it has been given, with a stand-in for horizons that have not."""
-        spec, timing = self.draft.spec, self.draft.timing
+        spec, timing = self.draft.alone().spec, self.draft.timing
         fields: dict[str, Any] = {
             "id": spec.id or likely_id(self.whole),
             "date": spec.date if spec.validation == "years" else None,

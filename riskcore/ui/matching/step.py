@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 import streamlit as st
 from streamlit.typing import UploadedFile
@@ -19,6 +20,7 @@ from riskcore.base.formats import count
 from riskcore.base.notices import Notice
 from riskcore.base.privacy import fewest_people
 from riskcore.data.cohort import Column, ReadOptions, Source
+from riskcore.data.dose import Plans
 from riskcore.output.wording import matching as wording
 from riskcore.store.mappings import LONGEST_NAME, mapping_file, read_mapping
 from riskcore.ui import access, plan_upload, show
@@ -41,21 +43,27 @@ def matching_step(
     start: FileMapping | None = None,
     is_rival: bool = False,
     is_plan: bool = False,
+    plans: Plans | Literal["ask"] | None = "ask",
 ) -> tuple[MappingEditor, Review]:
     """Draw the step, and return the mapping's editor and the review, which has the file as it is now read.
 
     `key` changes with the file and its reading. A plan need not have every input.
     """
-    plans = (
-        None if is_rival or is_plan else plan_upload.for_table(PlanReader(study, columns, {}), f"{key}/plans")
-    )
+    if isinstance(plans, str):
+        reader, own = PlanReader(study, columns, {}), f"{key}/plans"
+        plans = (
+            None
+            if is_rival or is_plan
+            else plan_upload.named(reader, plan_upload.of_a_table([reader], own), own)
+        )
+    given = plans
     fault = st.empty()
 
     def reviewed(mapping: FileMapping) -> Review:
         def read() -> tuple[Review, str]:
             file = harmonise(study, source, columns, mapping, options, by_label=True)
             try:
-                return review(with_plans(file, plans)), ""
+                return review(with_plans(file, given)), ""
             except RiskcoreError as error:
                 return review(file), str(error)
 
@@ -68,7 +76,7 @@ def matching_step(
         first = reviewed(start or FileMapping()).file
         # Column names in doubt may be a patient's row, and a file of a few patients may be named after one.
         is_row = any(each.code == "header_doubtful" for each in first.raw.notices)
-        keeper = study_id if access.open_study().is_owner and not is_row else None
+        keeper = study_id if (entry := access.entry()) and entry.is_owner and not is_row else None
         name = first.raw.name if not is_plan and len(set(people_in(first))) >= fewest_people() else ""
         begun = MappingEditor(f"{key}/match", name, first.header, keeper, first.mapping)
         begun.recognise()

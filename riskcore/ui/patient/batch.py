@@ -1,5 +1,6 @@
 """A list of patients in, their risks and notices out. With two rows a patient, each one's difference too."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -31,39 +32,43 @@ MOST_RANGED = 2000
 THRESHOLD = 10.0
 
 
-def patient_list(study: StudyData, horizon: float | None) -> None:
-    opening = st.empty()
-    with opening:
-        show.answer(f"Upload a list of patients to get each one's risk of {words.outcome(study, horizon)}.")
+def uploaded(names: Sequence[str]) -> tuple[Upload, ReadOptions, str] | None:
+    """The list, how it is read, and a key that changes with both. `names` head an empty one."""
     file = show.table_uploader(
         "One row a patient, under any column names. To compare two plans, give each"
         " patient two rows with the same id, and name them in a column “plan”. The list is not stored.",
     )
-    names = dict.fromkeys([study.spec.id or "patient_id", *(c.name for c in study.model.inputs)])
     show.file_button(
         "An empty list to fill in",
-        lambda: to_csv(pd.DataFrame(columns=list(names))),
+        lambda: to_csv(pd.DataFrame(columns=list(dict.fromkeys(names)))),
         "patients.csv",
         type="tertiary",
         icon=":material/download:",
     )
     if file is None:
-        return
+        return None
 
     # Workbooks state their encoding, and plain letters need none.
     is_settled = file.getvalue().isascii() or Upload(file.name, file.getvalue()).format == "workbook"
     script = None if is_settled else encoding.picker(f"list/{file.file_id}/encoding")
+    key = link.key(f"list/{file.file_id}/{script}")
+    return Upload(file.name, file.getvalue()), ReadOptions(encoding=script), key
 
-    upload, options = Upload(file.name, file.getvalue()), ReadOptions(encoding=script)
 
+def patient_list(study: StudyData, horizon: float | None) -> None:
+    opening = st.empty()
+    with opening:
+        show.answer(f"Upload a list of patients to get each one's risk of {words.outcome(study, horizon)}.")
+    if (given := uploaded([study.spec.id or "patient_id", *(c.name for c in study.model.inputs)])) is None:
+        return
+    upload, options, key = given
     results = st.container()  # the risks come first, and how the file was read after them
     with show.refusals():
-        key = link.key(f"list/{file.file_id}/{script}")
         read = matching_step(study, access.open_study().id, upload, options, for_risks(study), key)[1]
         if any(doubt.refuses for doubt in read.doubts):
             return
         found, pairs, unpaired = remembered(
-            link.key("list-scored"), read.file, lambda: _scored(read.file), "Working out the risks"
+            link.key("list-scored"), read.file, lambda: scored(read.file), "Working out the risks"
         )
         show.notices(not_yet_shown(found.file.notices, read))
         with results:
@@ -81,7 +86,7 @@ def patient_list(study: StudyData, horizon: float | None) -> None:
                 _compare(found, pairs, horizon, opening if pairs.are_most else st.empty())
 
 
-def _scored(file: HarmonisedFile) -> tuple[Predictions, Pairs | None, list[Notice]]:
+def scored(file: HarmonisedFile) -> tuple[Predictions, Pairs | None, list[Notice]]:
     return (found := predict(file)), *find_pairs(found)
 
 
@@ -111,16 +116,24 @@ def _is_slow(found: Predictions) -> bool:
     return bool(np.isnan(found.values).any(axis=1).sum() > MOST_RANGED)
 
 
+def whole_table(found: Predictions) -> pd.DataFrame:
+    return found.with_ranges() if found.file.study.model.has_range and not _is_slow(found) else found.table
+
+
+def ranges(ends: pd.DataFrame) -> list[str]:
+    return [
+        "{}%\u00a0to\u00a0{}%".format(*whole_ends(*row)) if row[0] >= 0 else "" for row in ends.to_numpy()
+    ]
+
+
 def _risks_button(found: Predictions, **options: str) -> None:
-    def table() -> pd.DataFrame:
-        is_ranged = found.file.study.model.has_range and not _is_slow(found)
-        return found.with_ranges() if is_ranged else found.table
-
     label = f"Download {count(len(found.table), 'risk')}, with notices"
-    show.file_button(label, lambda: to_csv(table()), "risks.csv", icon=":material/download:", **options)
+    show.file_button(
+        label, lambda: to_csv(whole_table(found)), "risks.csv", icon=":material/download:", **options
+    )
 
 
-def _percents(risks: pd.Series) -> list[str]:
+def percents(risks: pd.Series) -> list[str]:
     return [words.percent(risk) if pd.notna(risk) else "none" for risk in risks]
 
 
@@ -134,12 +147,9 @@ def _risks(found: Predictions, horizon: float | None) -> None:
         column.name: column.label for column in found.file.study.columns
     }
     named = head.iloc[:, : 2 if found.file.plan_column else 1].fillna("").rename(columns=labels)
-    cells = {"Risk": _percents(head[risk_name(horizon)])}
+    cells = {"Risk": percents(head[risk_name(horizon)])}
     if found.file.study.model.has_range:
-        ends = head[[risk_name(horizon, "low"), risk_name(horizon, "high")]].to_numpy()
-        cells[Sentence.BAND()] = [
-            "{}%\u00a0to\u00a0{}%".format(*whole_ends(*row)) if row[0] >= 0 else "" for row in ends
-        ]
+        cells[Sentence.BAND()] = ranges(head[[risk_name(horizon, "low"), risk_name(horizon, "high")]])
     shown = pd.concat([named, pd.DataFrame(cells | {"Notices": head.iloc[:, -1]})], axis=1)
     show.table(shown, words=len(shown.columns))
     if len(table) > PREVIEW:
@@ -186,8 +196,8 @@ def _differences(table: pd.DataFrame, pairs: Pairs, risks: Predictions) -> None:
     doubt = (head["low"] < head["threshold"]) & (head["threshold"] <= head["high"])
     columns = [
         ("Patient", head.index),
-        (first, _percents(head["risk_first"])),
-        (second, _percents(head["risk_second"])),
+        (first, percents(head["risk_first"])),
+        (second, percents(head["risk_second"])),
         (
             "Fall in 100 (likely range)",
             [with_interval(row, ".1f") for row in 100 * head[["fall", "low", "high"]].to_numpy()],

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from riskcore.analysis.patient.entry import Slip, read_input, read_number
+from riskcore.analysis.patient.entry import Slip, read_number
 from riskcore.analysis.patient.view import entry_inputs
 from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
@@ -16,7 +16,8 @@ from riskcore.base.formats import shown
 from riskcore.base.sentences import Sentence
 from riskcore.models.risk.model import Value
 from riskcore.output.wording import words
-from riskcore.ui.patient.form_state import TODAY, Fault, FormState
+from riskcore.ui.access import ConsultationView
+from riskcore.ui.patient.form_state import Fault, FormState, today_key
 from riskcore.ui.state import hold, toast
 from riskcore.ui.text import md
 
@@ -48,7 +49,7 @@ def _text(value: Value | None, fault: Fault | None, **options: Any) -> None:
 
 
 def field(
-    study: StudyData,
+    view: ConsultationView,
     name: str,
     value: Value | None,
     key: str,
@@ -57,9 +58,11 @@ def field(
     empty: str = "Unknown",
 ) -> None:
     """It shows `value`, or else says what `empty` stands for. A change goes to `put`, or to `faults`."""
-    column, profile, fault = study.model.columns[name], study.model.metadata.profiles[name], faults.get(name)
-    changed = _reader(key, name, faults, partial(read_input, study, name), put)
-    common: dict[str, Any] = {"label": md(column.title), "key": key, "on_change": changed}
+    question, fault = view.form.questions[name], faults.get(name)
+    column = question.column
+    profile = view.members[question.lead].study.model.metadata.profiles[column.name]
+    changed = _reader(key, name, faults, partial(view.form.read, name), put)
+    common: dict[str, Any] = {"label": md(view.title(name)), "key": key, "on_change": changed}
     if column.kind == "categorical":
         hold(key, chosen := fault.text if fault else value)
         options, is_open = list(dict.fromkeys([*column.levels, *filter(None, [chosen])])), column.lists_drugs
@@ -74,7 +77,7 @@ def field(
 
 
 def corrections(
-    study: StudyData, faults: dict[str, Fault], put: Callable[[str, Value | None], None], key: str
+    view: ConsultationView, faults: dict[str, Fault], put: Callable[[str, Value | None], None], key: str
 ) -> None:
     """For each slip, a button that enters what was probably meant."""
 
@@ -84,14 +87,14 @@ def corrections(
 
     for name, fault in faults.items():
         if fault.meant is not None:
-            column = study.model.columns[name]
+            column = view.form.questions[name].column
             label = md(f"Use {shown(fault.meant)} {column.unit} for {column.label}")
             st.button(
                 label, f"{key}/meant/{name}", type="primary", on_click=correct, args=(name, fault.meant)
             )
 
 
-def today_field(study: StudyData, state: FormState) -> None:
+def today_field(study: StudyData, state: FormState, at: int) -> None:
     follow_up = study.spec.follow_up
     assert follow_up
     name = label = f"{follow_up.unit.capitalize()} event-free so far"
@@ -107,6 +110,11 @@ def today_field(study: StudyData, state: FormState) -> None:
         "A patient who is still well has already outlived part of the risk. Leave this empty for the"
         f" whole risk of {words.event(study)}."
     )
-    options = {"label": label, "placeholder": "At the start", "help": md(why), "key": "today"}
-    changed = _reader("today", TODAY, state.faults, read, partial(setattr, state, "today"))
-    _text(state.today, state.faults.get(TODAY), on_change=changed, **options)
+
+    def put(value: float | None) -> None:
+        state.today = {i: each for i, each in (state.today | {at: value}).items() if each is not None}
+
+    key = f"today/{at}" if at else "today"
+    options = {"label": label, "placeholder": "At the start", "help": md(why), "key": key}
+    changed = _reader(key, today_key(at), state.faults, read, put)
+    _text(state.today.get(at), state.faults.get(today_key(at)), on_change=changed, **options)

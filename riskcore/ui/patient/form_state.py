@@ -1,5 +1,6 @@
 """What has been typed about the patient in this session."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from uuid import uuid4
@@ -7,16 +8,24 @@ from uuid import uuid4
 import numpy as np
 import streamlit as st
 
+from riskcore import store
 from riskcore.analysis.patient.entry import ages_out_of_order
+from riskcore.analysis.patient.outcomes import Outcome
+from riskcore.analysis.patient.questions import Answers, Form
 from riskcore.analysis.patient.view import PatientView, Scenario, entry_inputs
-from riskcore.analysis.study import StudyData
 from riskcore.data.cohort import Upload
-from riskcore.models.risk.model import RiskModel, Value
-from riskcore.output.wording.patient import RESERVED_NAMES, needed
+from riskcore.models.risk.model import Value
+from riskcore.output.wording.patient import RESERVED_NAMES, needed, why_no_risk
+from riskcore.ui.access import ConsultationView
+from riskcore.ui.state import toast
 
 MOST_SCENARIOS = 4
-#: Among the faults, the field for the age or time today. No column's name is empty.
-TODAY = ""
+CohortRow = tuple[dict[str, Value], np.ndarray]
+
+
+def today_key(at: int) -> str:
+    """Among the faults, the field for one outcome's age or time today. No column is named so."""
+    return f"\0{at}"
 
 
 class Fault(NamedTuple):
@@ -46,22 +55,22 @@ class Alternative:
 
 @dataclass
 class FormState:
-    """All of it is about one patient, and goes with her."""
+    """All of it is about one patient, and goes with her. Values go by their questions' keys."""
 
     plan: dict[str, Value] = field(default_factory=dict)
-    #: The patient's age, or time event-free, today.
-    today: float | None = None
+    #: By outcome: the patient's age, or time free of that event, today.
+    today: dict[int, float] = field(default_factory=dict)
     faults: dict[str, Fault] = field(default_factory=dict)
     alternatives: list[Alternative] = field(default_factory=list)
     #: The inputs in which the plans may differ, and whether other inputs follow those.
     compared: list[str] = field(default_factory=list)
     linked: bool = True
-    #: The cohort row that the form started from, and its held-out risks.
-    row: tuple[dict[str, Value], np.ndarray] | None = None
+    #: By outcome: the cohort row that the form started from, and its held-out risks.
+    rows: dict[int, CohortRow] = field(default_factory=dict)
     #: The inputs that still have the example's values.
     made_up: frozenset[str] = frozenset()
-    #: The predictors that are not to be given as reasons.
-    unticked: frozenset[str] = frozenset()
+    #: The predictors that are not to be given as reasons, each after its outcome.
+    unticked: frozenset[tuple[int, str]] = frozenset()
     #: The handout's "what happens next", once the clinician has edited it.
     next_steps: str | None = None
     #: A plan that has yet to be matched, and the key of its upload.
@@ -73,9 +82,15 @@ class FormState:
     def start_over(self) -> None:
         vars(self).update(vars(FormState()))
 
-    def start_from_row(self, plan: dict[str, Value], held_out: np.ndarray) -> None:
+    def start_from_rows(self, form: Form, rows: dict[int, CohortRow]) -> None:
+        """An id may be somebody else's in another cohort, so a later row must agree with the earlier ones."""
         self.start_over()
-        self.plan, self.row = dict(plan), (plan, held_out)
+        for at, (plan, held_out) in rows.items():
+            own = form.plan(at, self.plan)
+            shared = [name for name in plan if name in own]
+            if not self.rows or (shared and all(own[name] == plan[name] for name in shared)):
+                self.plan = {k: v for k, v in form.answers(at, plan).items() if v is not None} | self.plan
+                self.rows[at] = plan, held_out
 
     def fill_example(self, example: dict[str, Value]) -> None:
         """Only into an empty form, so that it neither wipes a patient's values nor mixes with them."""
@@ -105,29 +120,65 @@ class FormState:
             each.changes = {name: value for name, value in each.changes.items() if name in names}
             each.faults = {name: fault for name, fault in each.faults.items() if name in names}
 
-    def patient(self, study: StudyData, horizon: float | None) -> PatientView:
-        row, held_out = self.row or (None, None)
+    def patient(self, view: ConsultationView, at: int, horizon: float | None) -> PatientView:
+        member, form, today = view.members[at], view.form, self.today.get(at)
+        row, held_out = self.rows.get(at, (None, None))
         patient = PatientView(
-            study, dict(self.plan), horizon, self.today, held_out, row, self.made_up, self.unticked
+            study := member.study,
+            plan := form.plan(at, self.plan),
+            horizon,
+            today,
+            held_out,
+            row,
+            frozenset(name for name in plan if form.keys[at][name] in self.made_up),
+            frozenset(name for own, name in self.unticked if own == at),
+            store.wordings_of(study, member.record),
         )
-        if self.today is None or not entry_inputs(study) or study.spec.late_entry:
+        if today is None or not entry_inputs(study) or study.spec.late_entry:
             return patient
-        return replace(patient, now=None if patient.entry_age is None else self.today - patient.entry_age)
+        return replace(patient, now=None if patient.entry_age is None else today - patient.entry_age)
 
-    def fault(self, model: RiskModel, plan: dict[str, Value], faults: dict[str, Fault]) -> str | None:
-        """Why this plan gets no risk, if a field or an age is at fault."""
-        return next((each.message for each in faults.values()), ages_out_of_order(model, plan, self.today))
+    def changed(self, view: ConsultationView, changes: Answers) -> dict[str, Value]:
+        """The present plan with these changes, and whatever follows them."""
+        patients = {
+            at: PatientView(m.study, view.form.plan(at, self.plan), None) for at, m in view.members.items()
+        }
+        return view.form.changed(patients, self.plan, changes, self.linked)
 
-    def scenario(self, patient: PatientView, own: Alternative) -> Scenario | str | None:
-        """The plan with its risk, or why it has none. None while it is the present plan."""
-        plan = patient.changed(own.changes, self.linked)
-        if fault := self.fault(patient.study.model, plan, own.faults):
-            return fault
-        if plan == patient.plan:
-            return None
-        if assessment := patient.assess(plan):
-            return Scenario(own.name, plan, tuple(own.changes), assessment)
-        return needed(replace(patient, plan=plan))
+    def other_plans(self, view: ConsultationView) -> dict[str, dict[str, Value]]:
+        """By name, the answers of each plan that is not just the present one."""
+        found = ((own, self.changed(view, own.changes)) for own in self.alternatives)
+        return {own.name: plan for own, plan in found if own.faults or plan != self.plan}
+
+    def _fault(self, form: Form, at: int, answers: Answers, faults: dict[str, Fault]) -> str | None:
+        """Why one study gives this plan no risk, if a field that it takes or an age is at fault."""
+        keys = {*form.keys[at].values(), today_key(at)}
+        return (
+            next((each.message for key, each in faults.items() if key in keys), None)
+            or form.refusal(at, answers)
+            or ages_out_of_order(form.studies[at].model, form.plan(at, answers), self.today.get(at))
+        )
+
+    def outcome(
+        self, view: ConsultationView, at: int, horizon: float | None, others: Mapping[str, Answers]
+    ) -> Outcome:
+        """One study's risks under the present plan and the `others`, or why it gives none."""
+        if at in view.absent:
+            return Outcome(None, obstacle=view.absent[at], name=view.names[at])
+        form, patient = view.form, self.patient(view, at, horizon)
+        obstacle = self._fault(form, at, self.plan, self.faults) or why_no_risk(patient, at in self.today)
+        plans: dict[str, Scenario | str] = {}
+        for own in (each for each in self.alternatives if each.name in others and not obstacle):
+            plan = form.plan(at, others[own.name])
+            if fault := self._fault(form, at, others[own.name], own.faults):
+                plans[own.name] = fault
+            elif assessment := patient.assessment if plan == patient.plan else patient.assess(plan):
+                plans[own.name] = Scenario(own.name, plan, tuple(form.own(at, own.changes)), assessment)
+            else:
+                plans[own.name] = needed(replace(patient, plan=plan))
+        lost = dict.fromkeys(said for each in (self.plan, *others.values()) for said in form.lost(at, each))
+        decision = view.members[at].record.decision(horizon)
+        return Outcome(patient, plans, decision, obstacle or "", view.names[at], tuple(lost))
 
     def remove(self, own: Alternative) -> None:
         self.alternatives = [each for each in self.alternatives if each is not own]
@@ -139,5 +190,15 @@ class FormState:
             self.compared += [name for name in (*own.changes, *own.faults) if name not in self.compared]
 
 
-def form_state(study_id: str) -> FormState:
-    return st.session_state.setdefault(f"form-state/{study_id}", FormState())
+def form_state(view: ConsultationView) -> FormState:
+    """It starts over if a field or a position has come to mean something else, as in another unit."""
+    state: FormState = st.session_state.setdefault(f"form-state/{view.id}", FormState())
+    meanings = {key: each.column for key, each in view.form.questions.items()}
+    now = meanings | {today_key(at): each.id for at, each in view.members.items()}
+    before = st.session_state.get(f"form-asked/{view.id}", now)
+    if not all(now.get(key) is each or now.get(key) == each for key, each in before.items()):
+        if state.plan:
+            toast("The consultation’s inputs have changed, so the form has been cleared.")
+        state.start_over()
+    st.session_state[f"form-asked/{view.id}"] = now
+    return state

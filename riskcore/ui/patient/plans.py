@@ -1,6 +1,6 @@
 """One patient's treatment plans fill in her doses, and their curves are drawn over the cohort's band."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
@@ -11,8 +11,10 @@ from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
 from riskcore.data.curves import Curve
 from riskcore.data.dose import Plans
+from riskcore.models.risk.model import Value
 from riskcore.output.charts.dose import plans_chart
-from riskcore.ui import access, link, plan_upload, show
+from riskcore.ui import link, plan_upload, show
+from riskcore.ui.access import ConsultationView
 from riskcore.ui.patient.form_state import MOST_SCENARIOS, Alternative, FormState
 from riskcore.ui.text import md
 
@@ -23,8 +25,8 @@ class _Dropped:
 
     key: str
     plans: Plans | None = None
-    #: By plan, the present one first: its curves by the study's names.
-    curves: dict[str, dict[str, Curve]] = field(default_factory=dict)
+    #: By plan, the present one first: its curves for each study, by that study's names.
+    curves: dict[str, dict[int, dict[str, Curve]]] = field(default_factory=dict)
     alternatives: list[Alternative] = field(default_factory=list)
 
 
@@ -34,10 +36,21 @@ def _dropped(state: FormState) -> _Dropped:
     return st.session_state["dropped plans"]
 
 
-def uploader(study: StudyData, state: FormState) -> None:
-    """Nothing is drawn for a model that takes no dose."""
-    reader, dropped, key = PlanReader(study, study.model.inputs, {}), _dropped(state), f"plans/{state.key}"
-    if not plan_upload.is_wanted(reader, "Take the doses from treatment plans", link.key("plans")):
+def _readers(view: ConsultationView) -> dict[int, PlanReader]:
+    """By study. Each dose is read by the first study that can take it from a plan."""
+    found, taken = {}, set[str]()
+    for at, study in view.form.studies.items():
+        keys = view.form.keys[at]
+        if names := [name for name in view.form.doses[at] if keys[name] not in taken]:
+            found[at] = PlanReader(study, [study.model.columns[name] for name in names], {})
+            taken |= {keys[name] for name in names}
+    return found
+
+
+def uploader(view: ConsultationView, state: FormState) -> None:
+    """Nothing is drawn where no model takes a dose."""
+    readers, dropped, key = _readers(view), _dropped(state), f"plans/{state.key}"
+    if not plan_upload.is_wanted(readers.values(), "Take the doses from treatment plans", link.key("plans")):
         return
     with st.container(border=True, gap="xsmall"), show.private(), show.refusals():
         try:
@@ -45,7 +58,7 @@ def uploader(study: StudyData, state: FormState) -> None:
             plans = of_one_patient(dropped.plans, 1 + MOST_SCENARIOS) if dropped.plans else {}
         except RiskcoreError:
             dropped.plans = None
-            _take(state, dropped, reader, {})
+            _take(view, state, dropped, {})
             raise
         if dropped.plans is None:
             return
@@ -57,31 +70,62 @@ def uploader(study: StudyData, state: FormState) -> None:
                 "The present plan", labels, format_func=md, horizontal=True, key=f"{key}/{labels}"
             )
             labels.sort(key=lambda label: label != first)
-        reader = PlanReader(
-            study, study.model.inputs, plan_upload.structure_names(reader, dropped.plans, key)
+        for at, reader in readers.items():
+            readers[at] = replace(
+                reader, names=plan_upload.structure_names(reader, dropped.plans, f"{key}/{at}")
+            )
+        _take(
+            view,
+            state,
+            dropped,
+            {each: {at: r.curves(plans[each]) for at, r in readers.items()} for each in labels},
         )
-        _take(state, dropped, reader, {label: reader.curves(plans[label]) for label in labels})
-        show.notices([*reader.gaps({patient: list(dropped.curves.values())}), *reader.doubts(dropped.plans)])
+        said = (
+            notice
+            for at, reader in readers.items()
+            for notice in (
+                *reader.gaps({patient: [own[at] for own in dropped.curves.values()]}),
+                *reader.doubts(dropped.plans),
+            )
+        )
+        show.notices(dict.fromkeys(said))
+
+
+def _doses(
+    view: ConsultationView, curves: dict[str, dict[int, dict[str, Curve]]]
+) -> list[dict[str, Value | None]]:
+    """For each plan, the answers that any of them gives."""
+    rows: list[dict[str, Value | None]] = [{} for _ in curves]
+    for at, reader in _readers(view).items() if curves else ():
+        values = reader.values([own.get(at, {}) for own in curves.values()]).dropna(axis=1, how="all")
+        for row, own in zip(
+            rows, values.astype(object).where(values.notna(), None).to_dict("records"), strict=False
+        ):
+            row |= view.form.answers(at, {str(name): value for name, value in own.items()})
+    return rows if any(rows) else []
 
 
 def _take(
-    state: FormState, dropped: _Dropped, reader: PlanReader, curves: dict[str, dict[str, Curve]]
+    view: ConsultationView,
+    state: FormState,
+    dropped: _Dropped,
+    curves: dict[str, dict[int, dict[str, Curve]]],
 ) -> None:
     """Put the plans' doses in the form, once. A dose of earlier files is never left beside them."""
     if list(curves.items()) == list(dropped.curves.items()):
         return
-    before = reader.values(list(dropped.curves.values())[:1]).dropna(axis=1).columns if dropped.curves else ()
+    before = [
+        name for row in _doses(view, dropped.curves)[:1] for name, value in row.items() if value is not None
+    ]
     for name in before:
         state.set(name, None)
     state.alternatives = [
         each for each in state.alternatives if all(each is not own for own in dropped.alternatives)
     ]
     dropped.curves, dropped.alternatives = curves, []
-    values = reader.values(list(curves.values())).dropna(axis=1, how="all")
-    rows = values.astype(object).where(values.notna(), None).to_dict("records") if len(values.columns) else []
-    for label, row in zip(curves, rows, strict=False):
-        doses = {str(name): value for name, value in row.items()}
-        if row is rows[0]:
+    rows = _doses(view, curves)
+    for label, doses in zip(curves, rows, strict=False):
+        if doses is rows[0]:
             for name, value in doses.items():
                 state.set(name, value)
                 state.faults.pop(name, None)
@@ -92,23 +136,29 @@ def _take(
     st.rerun()
 
 
-def curves(view: access.View, state: FormState) -> None:
-    dropped, study = _dropped(state), view.study
-    reader = PlanReader(study, study.model.inputs, {})
-    if not (
-        structures := [
-            each for each in reader.structures if any(each in own for own in dropped.curves.values())
-        ]
-    ):
+def curves(view: ConsultationView, state: FormState) -> None:
+    dropped, readers = _dropped(state), _readers(view)
+    structures: dict[str, int] = {}
+    for at, reader in readers.items():
+        found = (
+            each
+            for each in reader.structures
+            if any(each in own.get(at, ()) for own in dropped.curves.values())
+        )
+        structures |= {each: at for each in found if each not in structures}
+    if not structures:
         return
     st.subheader("The plans’ curves", anchor=False)
-    structure = structures[0] if len(structures) == 1 else st.selectbox("Curves of", structures, width=320)
-    ratio = next(iter(reader.structures[structure].values())).source.alpha_beta
-    own = {label: plan[structure] for label, plan in dropped.curves.items() if structure in plan}
+    names = list(structures)
+    structure = st.selectbox("Curves of", names, width=320) if names[1:] else names[0]
+    at = structures[structure]
+    study, study_id = view.members[at].study, str(view.members[at].id)
+    ratio = next(iter(readers[at].structures[structure].values())).source.alpha_beta
+    own = {label: plan[at][structure] for label, plan in dropped.curves.items() if structure in plan[at]}
     drawn = {
         label: shown for label, curve in own.items() if (shown := curve.as_eqd2(ratio) if ratio else curve)
     }
-    cohort = _cohort(view.id, store.revision(view.id), structure, study) if study.patients else None
+    cohort = _cohort(study_id, store.revision(study_id), structure, study) if study.patients else None
     plan_upload.curves_chart(plans_chart(drawn, cohort, ratio), "plans")
     show.note(
         f"The share of “{structure}” that gets at least each dose, as in the files. A dose that you type"

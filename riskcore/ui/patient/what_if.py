@@ -1,16 +1,20 @@
 """The other plans as they are edited, and one input swept over its range."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
+from riskcore.analysis.patient.outcomes import Outcome
+from riskcore.analysis.patient.questions import Answers
 from riskcore.analysis.patient.view import PatientView, Scenario, entry_inputs
 from riskcore.base.formats import count, shown
 from riskcore.base.sentences import Sentence
 from riskcore.output.charts.patient import sweep_chart
 from riskcore.output.wording import patient as wording
 from riskcore.ui import link, show, undo
+from riskcore.ui.access import ConsultationView
 from riskcore.ui.patient import plan_file
 from riskcore.ui.patient.fields import corrections, field
 from riskcore.ui.patient.form_state import MOST_SCENARIOS, Alternative, FormState
@@ -21,28 +25,32 @@ from riskcore.ui.text import md
 OPEN_FIELDS = 6
 
 
-def askable(patient: PatientView) -> list[str]:
-    """The inputs in which plans can differ."""
-    return [c.name for c in patient.study.model.inputs if c.name not in entry_inputs(patient.study)]
-
-
-def plans(patient: PatientView, state: FormState, found: Sequence[Scenario | str | None]) -> None:
-    """The fields of each other plan. `found` is its scenario, or why it has no risk."""
+def plans(
+    view: ConsultationView, state: FormState, outcomes: Sequence[Outcome], others: Mapping[str, Answers]
+) -> None:
+    """The fields of each other plan. `others` has the answers of those that differ from the present one."""
     with st.container():
         if state.alternatives:
-            _what_changes(patient, state)
-        for own, scenario in zip(state.alternatives, found, strict=True):
+            _what_changes(view, state)
+        for own in state.alternatives:
+            # In a set the table says why a plan has no risk of an outcome.
+            why = None if view.is_set else outcomes[0].plans.get(own.name)
+            why = next((each.message for each in own.faults.values()), why)
             with st.container(border=True, gap="xsmall", key=f"plan-{own.key}"):
-                _plan(patient, state, own, scenario)
-        scenarios = [each for each in found if isinstance(each, Scenario)]
-        if len(followed := wording.differing(patient, scenarios, leaving_out=state.compared)):
+                _plan(view, state, own, others.get(own.name, state.plan), why)
+        tables = [
+            wording.differing(each.patient, each.scenarios, view.form.own(at, dict.fromkeys(state.compared)))
+            for at, each in enumerate(outcomes)
+            if each.patient and each.scenarios
+        ]
+        if tables and len(followed := pd.concat(tables).drop_duplicates("Input").fillna("")):
             with st.expander(f"{count(len(followed), 'more input')} followed", expanded=len(followed) <= 4):
                 show.table(followed)
     full = len(state.alternatives) >= MOST_SCENARIOS
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         label = "Add a plan" if state.alternatives else "Compare with another plan"
         st.button(label, "plans/add", icon=":material/add:", on_click=state.add_alternative, disabled=full)
-        plan_file.uploader(patient, state, askable(patient), full)
+        plan_file.uploader(view, state, full)
         if state.alternatives:
             hold("plans/linked", state.linked)
             st.toggle(
@@ -53,12 +61,12 @@ def plans(patient: PatientView, state: FormState, found: Sequence[Scenario | str
             )
 
 
-def _what_changes(patient: PatientView, state: FormState) -> None:
+def _what_changes(view: ConsultationView, state: FormState) -> None:
     hold("plans/inputs", state.compared)
     st.multiselect(
         "What changes",
-        askable(patient),
-        format_func=lambda name: patient.study.model.columns[name].title,
+        view.form.askable,
+        format_func=view.title,
         key="plans/inputs",
         on_change=lambda: state.compare(st.session_state["plans/inputs"]),
         placeholder="Choose the inputs in which the plans differ",
@@ -66,7 +74,9 @@ def _what_changes(patient: PatientView, state: FormState) -> None:
     )
 
 
-def _plan(patient: PatientView, state: FormState, own: Alternative, scenario: Scenario | str | None) -> None:
+def _plan(
+    view: ConsultationView, state: FormState, own: Alternative, plan: Answers, why: Scenario | str | None
+) -> None:
     """Its name, and a field for each input that changes. An empty one says what stands in for it."""
 
     def rename() -> None:
@@ -82,11 +92,11 @@ def _plan(patient: PatientView, state: FormState, own: Alternative, scenario: Sc
 
     def fields(names: Sequence[str]) -> None:
         for name in names:
-            value = (scenario if isinstance(scenario, Scenario) else patient).plan.get(name)
+            value = plan.get(name)
             empty = Sentence.UNKNOWN() if value is None else Sentence.FOLLOWS(value=shown(value))
-            empty = Sentence.NO_CHANGE() if value == patient.plan.get(name) else empty
+            empty = Sentence.NO_CHANGE() if value == state.plan.get(name) else empty
             key, put = f"plan/{own.key}/value/{name}", partial(own.set, name)
-            field(patient.study, name, own.changes.get(name), key, put, own.faults, empty)
+            field(view, name, own.changes.get(name), key, put, own.faults, empty)
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False):
         with st.container(key=f"fields-{own.key}"):
@@ -97,15 +107,16 @@ def _plan(patient: PatientView, state: FormState, own: Alternative, scenario: Sc
     if more := state.compared[OPEN_FIELDS:]:
         with st.expander(count(len(more), "more input")), st.container(key=f"fields-{own.key}-more"):
             fields(more)
-    if isinstance(scenario, str):
-        st.error(md(scenario))
-        corrections(patient.study, own.faults, own.set, f"plan/{own.key}")
+    if isinstance(why, str):
+        st.error(md(why))
+        corrections(view, own.faults, own.set, f"plan/{own.key}")
 
 
 def sweep(patient: PatientView) -> None:
     """Folded away, since it takes longer than all the rest."""
     model = patient.study.model
-    names = [name for name in askable(patient) if model.columns[name].kind in ("numeric", "categorical")]
+    fixed = entry_inputs(patient.study)
+    names = [c.name for c in model.inputs if c.kind in ("numeric", "categorical") and c.name not in fixed]
     names = [
         name for name in names if model.columns[name].levels or model.metadata.profiles[name].low is not None
     ]

@@ -17,7 +17,6 @@ from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.patient.view import PatientView
 from riskcore.analysis.release import release
 from riskcore.cli import app
-from riskcore.output.reports.handout import clinicians_copy, handout
 from riskcore.output.reports.meeting.file import meeting_file
 from riskcore.output.reports.study import study_report
 from riskcore.output.reports.word import word_report
@@ -26,7 +25,7 @@ from tests.analysis.prepare.test_follow_up import as_intervals, simulated, timed
 from tests.doses import lkb_study
 from tests.later import LEAN
 from tests.planted import EVENT_TIME, OLDEST, TEXTS, found_in, planted_study, planted_table, unpacked
-from tests.printing import calculator
+from tests.printing import calculator, clinicians_copy, handout
 
 RECORD = store.Record(name="Planted")
 
@@ -42,7 +41,6 @@ WRITERS = {
         each: partial(each, record=RECORD)
         for each in (calculator, study_report, word_report, meeting_file, store.export)
     },
-    **{each: partial(on_paper, each) for each in (handout, clinicians_copy)},
     stated: lambda study: stated(study).as_bytes(),
     whole_text: whole_text,
 }
@@ -52,7 +50,10 @@ OF_NO_STUDY = {
     "write_example": "synthetic",
     "_example_with_plans": "synthetic",
     "predict_file": "the user's own list",
-    "patient_list": "an empty list",
+    "uploaded": "an empty list",
+    "papers": "the patient who was entered, with the risks that are on the screen",
+    "_risks": "the user's own list",
+    "_compare": "the user's own list",
     "_risks_button": "the user's own list",
     "_differences": "the user's own list",
     "_keeping": "the mapping of the user's own file",
@@ -65,7 +66,7 @@ def files_of(study):
         writer.__name__: write(study)
         for writer, write in WRITERS.items()
         if study.model.equation or writer not in needs_equation
-    }
+    } | {each.__name__: on_paper(each, study) for each in (handout, clinicians_copy)}
 
 
 def recalibrated(seed):
@@ -140,10 +141,10 @@ def functions_that_call(*calls):
 
 def test_a_new_kind_of_file_must_pass_the_gate():
     """Whatever renders a document is a known writer, and whatever hands a file over has a released study."""
-    gated = {each.__name__ for each in WRITERS} | {"_blank"}
+    gated = {each.__name__ for each in WRITERS} | {"_blank", "handout", "clinicians_copy"}
     assert {name for _, name, _ in functions_that_call(".get_template", "docx.Document")} <= gated
-    assert all("require_released(" in inspect.getsource(each) for each in WRITERS)
-    gates = {"released", "ReleasedStudy", "export_study"}
+    assert all("require_released(" in inspect.getsource(getattr(each, "writer", each)) for each in WRITERS)
+    gates = {"released", "ReleasedStudy", "export_study", "export_consultation", "calculator_file"}
     doors = [
         *functions_that_call("show.file_button", "output.save"),
         *(each for each in functions_that_call("write") if each[0].name == "api.py"),

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from riskcore.analysis.evidence.decision import Decision
+from riskcore.analysis.patient.outcomes import model_version
 from riskcore.analysis.patient.view import PatientView, Scenario
 from riskcore.base.sentences import Sentence
 from riskcore.data.wordings import Wording
@@ -46,7 +47,8 @@ def test_the_screen_and_both_papers_give_one_figure_and_one_range_a_plan(patient
         figures(paper) == figures(cards(patient, scenarios)) == figures(clinicians_copy(patient, scenarios))
     )
     assert figures(paper)[:2] == figures(cards(patient))[:2]
-    said = text(paper)
+    said, versions = text(paper).split("Model versions: ")
+    assert versions.startswith(model_version(patient.study))
     numbers = [int(each) for each in re.findall(r"\d+", said) if each not in ("100", "90")]
     assert numbers[::3] == [round(100 * each) for each in (patient.risk, scenarios[0].assessment.risks[0])]
     assert numbers[1] < numbers[0] < numbers[2]

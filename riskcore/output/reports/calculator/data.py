@@ -55,7 +55,7 @@ def calculator_data(opened: OpenConsultation) -> dict[str, Any]:
         for at, each in opened.members.items()
         if (own := calculator_wording(each.study, each.record)).outcome
     }
-    studies = [
+    studies: list[dict[str, Any]] = [
         _study(each.study, each.record)
         | {"name": names[at], "opensAt": each.study.horizons.index(opened.horizon(at))}
         for at, each in opened.members.items()

@@ -51,15 +51,16 @@ MOST_COLUMNS = 500
 _AGAINST = {"do_not_use": Sentence.DECIDED_AGAINST, "not_yet": Sentence.DECIDED_NOT_YET}
 
 
-def refusal(study: StudyData) -> str | None:
-    """Why this study can have no calculator, if it cannot."""
-    columns = len(study.model.encoder.owner)
-    if columns <= MOST_COLUMNS:
-        return None
-    return (
-        f"This model has {columns:,} numbers and levels, and a calculator takes up to {MOST_COLUMNS}. Run the"
-        " study again with a limit on the number of predictors."
-    )
+def refusal(opened: OpenConsultation) -> str | None:
+    """Why these studies can have no calculator, if they cannot."""
+    for member in opened.members.values():
+        if (columns := len(member.study.model.encoder.owner)) > MOST_COLUMNS:
+            whose = f"The model of “{member.record.name}”" if opened.is_set else "This model"
+            return (
+                f"{whose} has {columns:,} numbers and levels, and a calculator takes up to {MOST_COLUMNS}."
+                " Run the study again with a limit on the number of predictors."
+            )
+    return None
 
 
 def calculator(opened: OpenConsultation) -> str:
@@ -67,8 +68,8 @@ def calculator(opened: OpenConsultation) -> str:
     opened.require_whole()
     for member in opened.members.values():
         require_released(member.study)
-        if why := refusal(member.study):
-            raise RiskcoreError(f"“{member.record.name}”: {why}" if opened.is_set else why)
+    if why := refusal(opened):
+        raise RiskcoreError(why)
     data, script = calculator_data(opened), _script()
     environment = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
