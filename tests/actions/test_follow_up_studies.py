@@ -12,6 +12,7 @@ from riskcore.analysis.explanation.parts import Parts
 from riskcore.analysis.patient.view import PatientView
 from riskcore.analysis.release import release
 from riskcore.analysis.study import Table
+from riskcore.models.risk.recalibrated import Recalibrated
 from riskcore.output.reports.study import study_report
 from riskcore.output.wording import patient as wording
 from riskcore.output.wording.verdict import checked_on
@@ -113,6 +114,13 @@ def test_a_study_by_age_is_validated_and_updated(by_age_study):
     assert by_age_study.validate(later).performance[-1]["oe"] == pytest.approx(1, abs=0.12)
     updated = by_age_study.update(later, method="intercept", jobs=1).study
     assert updated.predict(PATIENTS)["risk_75"].to_numpy() == pytest.approx(true_risk(75), rel=0.25)
+
+
+def test_a_flat_recalibration_of_a_passed_horizon_does_not_raise_a_later_risk(by_age_study):
+    model, lines = by_age_study.model, np.array([[-1, 0.2], [0, 1]])
+    x = model.encoder.fill(model.values(PATIENTS[:1].assign(a=74.9)))
+    update = Recalibrated(model.function, np.arange(2), lines, np.array([lines, lines]), np.zeros(2))
+    assert update.risks(x)[0] == pytest.approx([0, 1 - np.exp(-HAZARD * 0.1)], abs=0.002)
 
 
 def imputed(table):

@@ -128,10 +128,12 @@ def _cross_fitted(
     stretch: bool,
 ) -> dict[str, np.ndarray]:
     scores = {name: np.empty_like(each) for name, each in odds.items()}
+    passed = outcomes.entry[:, None] >= np.array(horizons, float)
     for held in (fold == k for k in np.unique(fold)):
         intercept, slope = _lines(odds["risk"][~held], outcomes[~held], horizons, stretch).T
         for name, each in odds.items():
-            scores[name][held] = np.maximum.accumulate(expit(intercept + slope * each[held]), axis=1)
+            risks = expit(intercept + slope * each[held]) * ~passed[held]
+            scores[name][held] = np.maximum.accumulate(risks, axis=1)
     return scores
 
 

@@ -24,7 +24,9 @@ class Recalibrated(RiskFunction):
         return logit(self.base.separate_risks(x)[:, self.at])
 
     def separate_risks(self, x: np.ndarray) -> np.ndarray:
-        return expit(self.lines[:, 0] + self.lines[:, 1] * self._odds(x))
+        """A horizon before a patient's entry keeps its risk of 0, which is the floor of her later ones."""
+        before = self.base.separate_risks(x)[:, self.at]
+        return expit(self.lines[:, 0] + self.lines[:, 1] * logit(before)) * (before != 0)
 
     def competing(self, x: np.ndarray) -> np.ndarray:
         return expit(logit(self.base.competing(x)[:, self.at]) + self.competing_shift)

@@ -185,5 +185,6 @@ function recalibrated({ base, at, lines, resampled }) {
       ...spreadOf(resampled.map((sample) => dot(sample[h], [1, value]))),
     ]);
   }
-  return { separate: (x) => odds(x).map((value, h) => expit(dot(lines[h], [1, value]))), deviations };
+  const moved = (risk, h) => (risk === 0 ? 0 : expit(dot(lines[h], [1, logit(risk)])));
+  return { separate: (x) => pick(original.separate(x), at).map(moved), deviations };
 }
