@@ -143,17 +143,8 @@ def doses(predictors: Sequence[Column]) -> list[str]:
     ]
 
 
-def pointers(predictors: Sequence[Column], values: np.ndarray) -> list[Notice]:
-    groups, rare = near_duplicates(predictors, values), rare_levels(predictors, values)
-    notices = []
-    if groups:
-        members = sum(len(each.members) for each in groups)
-        largest = groups[0].members
-        notices.append(
-            Notice.of("near_duplicates", largest[0], number=members, groups=len(groups), names=largest)
-        )
-    if rare:
-        notices.append(
-            Notice.of("rare_levels", rare[0].column, names=[each.column for each in rare], most=handful())
-        )
-    return notices
+def duplicate_notices(predictors: Sequence[Column], values: np.ndarray) -> list[Notice]:
+    if not (groups := near_duplicates(predictors, values)):
+        return []
+    members, largest = sum(len(each.members) for each in groups), groups[0].members
+    return [Notice.of("near_duplicates", largest[0], number=members, groups=len(groups), names=largest)]

@@ -28,7 +28,7 @@ from riskcore.analysis.prepare.patients import (
     repeats_in,
     whole_cohort,
 )
-from riskcore.analysis.prepare.pointers import pointers
+from riskcore.analysis.prepare.pointers import duplicate_notices
 from riskcore.analysis.prepare.predictors import MOST_EMPTY, left_out, likely_id
 from riskcore.analysis.prepare.rare import common_values
 from riskcore.analysis.prepare.splits import VALIDATION, assign_folds, judging_rounds, parts
@@ -170,7 +170,7 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     fold, words = assign_folds(cohort, spec, kinds, patient)
     _check_events(spec, outcomes, fold)
     rounds, words = judging_rounds(spec, fold, words, kinds, patient, len(predictors))
-    notices += check_model_settings(spec, cohort, predictors, values) + pointers(predictors, values)
+    notices += check_model_settings(spec, cohort, predictors, values) + duplicate_notices(predictors, values)
     if spec.plain and len(predictors) <= (spec.max_predictors or len(predictors)):
         notices += check_plain(spec, predictors, values, outcomes, patient)
     late = {each.column: each for each in late_predictors(cohort, predictors)}

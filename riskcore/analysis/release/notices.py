@@ -17,7 +17,7 @@ from riskcore.base.notices.wording import SOME, say
 _NO_PATIENTS = {"horizon", "horizons", "inputs", "limit", "digits", "width", "needed", "fewest", "levels"}
 _NO_PATIENTS |= {"distinct", "low", "high", "ratio", "factor", "until", "row", "copies", "structures", "more"}
 #: These count columns or cells.
-_COUNTING_COLUMNS = {"absent_inputs", "near_duplicates", "rare_levels", "formulas", "empty_rows"}
+_COUNTING_COLUMNS = {"absent_inputs", "near_duplicates", "formulas", "empty_rows"}
 #: Each of these counts is part of the other, so the rest must not be small either.
 _PARTS = {
     "caught": "inside",

@@ -73,9 +73,6 @@ ENTRIES = {
         "{number:,} predictors are near-duplicates, in {groups:count group}. The largest is {names:quoted 3}."
         " Thinning them would give a shorter equation."
     ),
-    "rare_levels": info(
-        "A level has {most} patients or fewer in {names:quoted}. Consider pooling such levels."
-    ),
     "interaction_directed": info(
         'EN-ALR leaves out the interaction of "{first}" and "{second}", which could turn a direction round.'
     ),

@@ -71,14 +71,13 @@ class Curve:
         """The share of the volume that gets at least each dose, as for drawing curves on one axis."""
         return np.interp(-np.asarray(doses, float), -self.dose[::-1], self.share[::-1])
 
-    def as_eqd2(self, alpha_beta: float, fractions: float | None = None) -> "Curve | None":
-        """Converted bin by bin, with its own fractions or else those given. None if neither is known."""
+    def as_eqd2(self, alpha_beta: float) -> "Curve | None":
+        """Converted bin by bin. None if its fractions are not known."""
         if alpha_beta in self.summed_eqd2:
             return self.summed_eqd2[alpha_beta]
-        number = self.fractions or fractions
-        if self.summed_eqd2 or number is None or not number > 0:
+        if self.summed_eqd2 or self.fractions is None or not self.fractions > 0:
             return None
-        return Curve(eqd2(self.dose.astype(float), number, alpha_beta), self.share, self.volume_cc)
+        return Curve(eqd2(self.dose.astype(float), self.fractions, alpha_beta), self.share, self.volume_cc)
 
     def __eq__(self, other: object) -> bool:
         return (

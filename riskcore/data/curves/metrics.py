@@ -145,18 +145,7 @@ def outline(places: Iterable[tuple[float, float]], whole: float) -> np.ndarray:
     return np.array([doses, np.minimum.accumulate(volumes)])
 
 
-def curve_through(values: Mapping[Metric, float], volume_cc: float | None = None) -> Curve | None:
-    """A coarse curve from a patient's Dx, Vx, minimum and maximum. None if no such point is known.
-
-    Points in cc count only with `volume_cc`.
-    """
-    points = []
-    for metric, value in values.items():
-        whole = volume_cc if metric.absolute else 100
-        if metric.gives != "geud" and whole and value >= 0:
-            dose, volume = (value, metric.at) if metric.gives == "dose" else (metric.at, value)
-            points.append((dose, min(100 * volume / whole, 100.0)))
-    if not points:
-        return None
-    doses, volumes = outline(points, 100.0)
-    return Curve.cumulative(doses, volumes, volume_cc)
+def curve_through(values: Mapping[Metric, float]) -> Curve:
+    """A coarse curve from a patient's Dx, Vx, minimum and maximum, all known and in percent of the organ."""
+    pairs = ((own, m.at) if m.gives == "dose" else (m.at, own) for m, own in values.items())
+    return Curve.cumulative(*outline([(dose, min(volume, 100.0)) for dose, volume in pairs], 100.0))

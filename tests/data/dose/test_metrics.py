@@ -39,7 +39,9 @@ def test_metrics_have_their_worked_values(name, steps, ramp):
 
 
 def test_eqd2_is_worked_bin_by_bin():
-    stack = CurveStack([STEPS.as_eqd2(3, 20), Curve.cumulative([60, 60], [1, 0]).as_eqd2(3, 20)])
+    stack = CurveStack(
+        [replace(each, fractions=20).as_eqd2(3) for each in (STEPS, Curve.cumulative([60, 60], [1, 0]))]
+    )
     assert stack.measure("Mean") == pytest.approx([42.7, 72], abs=1e-4)  # the mean's own EQD2 is 38.61
     assert stack.measure(Metric("geud", 1 / 0.09))[0] == pytest.approx(78.768293, abs=1e-4)
     assert STEPS.as_eqd2(3) is None
@@ -60,16 +62,10 @@ def test_a_curve_from_samples_is_small_and_keeps_its_hot_tail():
 
 
 def test_columns_of_a_cohort_give_a_coarse_curve_through_them():
-    values = {"Min": 5, "D50%": 30, "V40Gy[%]": 20, "D2cc": 55, "Max": 60}
-    curve = curve_through({Metric.named(name): value for name, value in values.items()}, volume_cc=50)
+    values = {"Min": 5, "D50%": 30, "V40Gy[%]": 20, "D4%": 55, "Max": 60}
+    curve = curve_through({Metric.named(name): value for name, value in values.items()})
     assert {name: CurveStack([curve]).measure(name)[0] for name in values} == pytest.approx(values)
     assert curve.share_at([0, 30, 70]).tolist() == [1, 0.5, 0]
-
-
-def test_a_coarse_curve_does_without_unknown_points():
-    curve = curve_through({Metric.named("V20Gy"): 50, Metric.named("Max"): np.nan, Metric.named("D2cc"): 70})
-    assert curve.dose.tolist() == [0, 20, 40]
-    assert curve_through({Metric.named("Mean"): 20}) is None
 
 
 def test_a_set_comes_back_from_parquet_as_it_was():

@@ -13,8 +13,7 @@ from riskcore.output.reports.exhibit import Exhibit
 from riskcore.output.wording.rivals import CALIBRATED
 
 
-def rival_exhibits(evidence: Evidence, name: str, prefix: str = "rival") -> list[Exhibit]:
-    """`prefix` keeps their names apart where one page has several rivals."""
+def rival_exhibits(evidence: Evidence, name: str) -> list[Exhibit]:
     tables, horizon = evidence.tables, evidence.horizon
     rival = rivals_at(tables, horizon).set_index("rival").loc[name]
     as_risk = f"{name}, calibrated" if rival["calibrated"] else name
@@ -60,4 +59,4 @@ def rival_exhibits(evidence: Evidence, name: str, prefix: str = "rival") -> list
             "The model’s lead in net benefit",
         ),
     }
-    return [replace(exhibit, name=f"{prefix}_{key}") for key, exhibit in found.items()]
+    return [replace(exhibit, name=f"rival_{key}") for key, exhibit in found.items()]
