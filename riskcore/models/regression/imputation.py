@@ -1,4 +1,4 @@
-"""Multiple imputation by chained equations, with predictive mean matching (van Buuren 2018).
+"""Multiple imputation by chained equations, with predictive mean matching.
 
 It assumes that values are missing at random, given the other predictors and the outcome. Every imputed value
 is some patient's own, so none is impossible.
@@ -15,7 +15,7 @@ from riskcore.stats.metrics.censoring import COMPETING, EVENT, cumulative_hazard
 
 #: Each imputation is a chain of its own, which visits every predictor with gaps so many times.
 CYCLES = 10
-#: A gap takes the value of one of so many patients whose predicted values are nearest.
+#: A gap's donor is one of so many patients whose predicted values are nearest.
 DONORS = 5
 #: For each row, a ridge that only keeps columns which are equal or constant from having no solution.
 _RIDGE = 1e-6
@@ -139,7 +139,12 @@ class _Gaps:
 def _matches(
     values: np.ndarray, z: np.ndarray, wanted: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
-    """For each `wanted` row, a row of `z` whose fitted value is near her own under drawn coefficients."""
+    """For each `wanted` row, the row of `z` whose value it takes.
+
+    Its donor has a fitted value near its own under drawn coefficients. Where gaps gather at one end, donors
+    lie mostly to one side, which would leave some confounding. So the donor's value is moved by the distance
+    that remains (a local residual draw), and then to the nearest value that somebody has.
+    """
     rows, terms = z.shape
     values = (values - values.mean()) / (values.std() or 1)
     lower = dpotrf(z.T @ z + _RIDGE * rows * np.eye(terms), lower=True)[0]
@@ -156,4 +161,5 @@ def _matches(
         # Rows that are alike are all as near, so any may give: by the approximate Bayesian bootstrap.
         start, end = (np.searchsorted(fitted, fitted, side) for side in ("left", "right"))
         picked = random.integers(start, end)[random.integers(start[picked], end[picked])]
-    return order[picked]
+    shifted, ranked = values[order[picked]] + sought - fitted[picked], values.argsort(kind="stable")
+    return ranked[np.searchsorted((values[ranked[:-1]] + values[ranked[1:]]) / 2, shifted)]

@@ -63,6 +63,8 @@ def how_imputed(study: StudyData) -> str:
     return (
         f"{counted}Missing values were taken to be missing at random, and imputed {summary.imputations} times"
         f" by chained equations (up to {CYCLES} cycles), with predictive mean matching from {DONORS} donors."
+        " A donor’s value was moved by the remaining difference in predicted means (a local residual draw),"
+        " and then to the nearest recorded value."
         f" The imputation model held the other predictors and{',' if study.spec.follow_up else ''} {outcome}."
         f"{' Knots were fixed once.' if study.spec.splines else ''} The fits were pooled by Rubin’s rules,"
         " with Barnard and Rubin’s degrees of freedom. As a sensitivity analysis, the model was also fitted"
