@@ -43,6 +43,8 @@ def _checked(parts: Parts, choices: RatioChoices) -> RatioChoices:
     for name, step in choices.steps.items():
         if not (widest := widest_step(parts, names.index(name))):
             raise RiskcoreError(f'"{name}" has no ratio per step. For a category, choose a reference level.')
+        if step <= 0:
+            raise RiskcoreError("A step must be above zero.")
         if step > widest:
             raise RiskcoreError(
                 f'The curve of "{name}" spans only {significant(widest)}. Choose a step no larger than that.'

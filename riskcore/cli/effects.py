@@ -10,7 +10,13 @@ from riskcore.analysis.explanation.coefficients import coefficients
 from riskcore.analysis.explanation.parts import Parts
 from riskcore.base.errors import RiskcoreError
 from riskcore.cli import options, output
-from riskcore.output.wording.effects import effect_cells, effect_table, effects_notes, effects_title
+from riskcore.output.wording.effects import (
+    effect_cells,
+    effect_table,
+    effects_advice,
+    effects_notes,
+    effects_title,
+)
 from riskcore.output.wording.missing import missing_cells
 
 
@@ -48,7 +54,7 @@ def effects(
         blocks += [
             effects_title(found, cause),
             cells.to_string(index=False),
-            "\n".join(effects_notes(found, cause)),
+            "\n".join([*effects_notes(found, cause), *effects_advice(found, cause)]),
         ]
     if not (missing := missing_cells(found)).empty:
         blocks.append(missing.to_string(index=False))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, PositiveFloat
+from pydantic import Field
 from scipy.sparse import csr_array
 
 from riskcore.analysis.explanation.parts import Parts, round_step, to_multiple
@@ -24,7 +24,7 @@ class RatioChoices(Choices):
     """How the user wants ratios stated, by predictor. They change no fit and no risk."""
 
     #: Of numbers, in their own units.
-    steps: dict[str, PositiveFloat] = Field(default_factory=dict)
+    steps: dict[str, float] = Field(default_factory=dict)
     #: The level that a category's others are set against.
     references: dict[str, str] = Field(default_factory=dict)
 
@@ -104,7 +104,7 @@ def _as_chosen(parts: Parts, j: int, contrasts: list[Contrast], chosen: RatioCho
     column = parts.predictors[j]
     if reference := chosen.reference(column):
         return [Contrast(j, level, reference) for level in parts.choices(j) if level != reference]
-    if (step := chosen.steps.get(column.name)) is None or step > widest_step(parts, j):
+    if (step := chosen.steps.get(column.name)) is None or not 0 < step <= widest_step(parts, j):
         return contrasts
     if (first := contrasts[0]).per_step:
         return [first._replace(steps=step / (first.value - first.reference))]

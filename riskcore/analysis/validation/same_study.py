@@ -1,6 +1,7 @@
 """Whether an earlier study was of the same patients and the same outcome as a new one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -36,11 +37,11 @@ class StudyRows:
         patients = study.needs_patients()
         return cls(study.spec, study.columns, patients.cohort, patients.rows["patient"])
 
-    @property
+    @cached_property
     def table(self) -> pd.DataFrame:
         return self.file.loc[self.patient.index]
 
-    @property
+    @cached_property
     def happened(self) -> pd.Series:
         """For every row of the file."""
         return as_text(self.file[self.spec.outcome]) == self.spec.event

@@ -11,6 +11,7 @@ from riskcore.analysis.explanation.parts import Parts
 from riskcore.analysis.explanation.side_by_side import FIGURES, prefix, side_by_side
 from riskcore.analysis.study import StudyData, Table
 from riskcore.base.formats import WITHHELD, listed, significant
+from riskcore.base.privacy import fewest_people
 from riskcore.models.regression.checks import not_proportional
 from riskcore.output.wording import words
 from riskcore.output.wording.equation import competing_events, ranges_wanted, value_text
@@ -213,12 +214,14 @@ def _gaps(study: StudyData, tests: pd.DataFrame) -> list[str]:
         if "complete_cases" not in set(tests["fit"]):
             beside = "Too few patients have every predictor for a fit of the complete cases."
         return [f"Missing values were imputed {times} times, and the fits pooled.", beside]
-    if Table.EFFECTS not in study.tables and study.population["missing"].any():
-        return [
-            "An earlier release fitted this, and took one estimate of each missing value as known, which can"
-            " bias the ratios. Start a new study from the cohort to have them imputed."
-        ]
+    if _took_one_value(study):
+        return ["One estimate of each missing value was taken as known, which can bias the ratios."]
     return []
+
+
+def _took_one_value(study: StudyData) -> bool:
+    """Whether a plain regression has gaps that it did not impute, as one of an earlier release may."""
+    return Table.EFFECTS not in study.tables and bool(study.population["missing"].any())
 
 
 def effects_notes(study: StudyData, cause: int = 0) -> list[str]:
@@ -241,7 +244,7 @@ def effects_notes(study: StudyData, cause: int = 0) -> list[str]:
         said.append(
             "The model’s ratios are shrunken toward 1, which predicts better but understates single effects,"
             " most of all among predictors that go together. Their intervals are Bayesian, under that"
-            " shrinkage. For adjusted ratios to quote as effects, run the plain regression."
+            " shrinkage."
         )
     if fits:
         said.append(
@@ -270,5 +273,29 @@ def effects_notes(study: StudyData, cause: int = 0) -> list[str]:
             " over the follow-up."
             if changing
             else "No predictor’s hazards are clearly out of proportion (a test on Schoenfeld residuals)."
+        )
+    return said
+
+
+def effects_advice(study: StudyData, cause: int = 0) -> list[str]:
+    """What an owner can do for better ratios, or for a file with all of them. It is no part of a paper."""
+    if not study.origin.learnt_here:
+        return []
+    said, tests = [], kept_tests(study, cause)
+    if not study.spec.plain:
+        said.append("For adjusted ratios to quote as effects, run the plain regression.")
+    elif _took_one_value(study):
+        said.append("Start a new study from this cohort to have the missing values imputed.")
+    few = tests if tests.empty else tests[(tests["fewest"] < fewest_people()) & ~tests["withheld"]]
+    fits = [
+        f"{label} alone" for label in study.model.metadata.labels([*few["column"][few["fit"] == "alone"]])
+    ]
+    fits += (
+        ["the complete cases"] if study.summary.imputations and "complete_cases" in set(few["fit"]) else []
+    )
+    if fits:
+        said.append(
+            f"Files withhold the fit of {listed(fits)}, from which a count of under {fewest_people()} people"
+            " would follow. To have it there, ask for exact counts."
         )
     return said

@@ -41,7 +41,7 @@ def complete_cases(study: StudyData) -> str:
 def how_imputed(study: StudyData) -> str:
     """For a paper's Methods: how many had gaps, and how the fit and a new patient's risk deal with those."""
     summary, incomplete = study.summary, _incomplete(study)
-    if not study.origin.learnt_here and not study.model.estimates_unknowns:
+    if study.model.metadata.published and not study.model.estimates_unknowns:
         return "The equation gives no risk where a predictor is missing, so such patients were left out."
     estimated = (
         "its conditional mean given the known ones, under a multivariate normal distribution (Ledoit-Wolf"

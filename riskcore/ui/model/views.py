@@ -11,7 +11,7 @@ from riskcore.analysis.study import Table
 from riskcore.output.reports import model as content
 from riskcore.output.reports.exhibit import Exhibit
 from riskcore.output.wording import words
-from riskcore.output.wording.effects import effect_table, effects_answer
+from riskcore.output.wording.effects import effect_table, effects_advice, effects_answer
 from riskcore.output.wording.equation import competing_events, equation_text, whole_text
 from riskcore.output.wording.missing import how_imputed, missing_cells
 from riskcore.output.wording.model import how_to_change
@@ -85,7 +85,11 @@ def effects(view: access.View) -> None:
     if not (table := effect_table(study, cause, view.record.ratios)).empty:
         st.markdown(md(effects_answer(parts, table)))
     steps_and_references(view)
-    _draw(content.effect_blocks(study, cause, view.record.ratios))
+    blocks = content.effect_blocks(study, cause, view.record.ratios)
+    # A long table would push the chart of its clearest ratios out of sight.
+    _draw(blocks[::-1] if len(table) > content.MOST_ROWS else blocks)
+    if view.is_owner and (advice := effects_advice(study, cause)):
+        show.note(" ".join(advice))
     if not (missing := missing_cells(study)).empty:
         _draw(
             [

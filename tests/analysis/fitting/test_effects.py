@@ -150,7 +150,7 @@ def test_the_command_keeps_steps_and_references_and_its_json_is_per_unit(gappy):
     [
         ({"steps": {"height": 1}}, "no predictor"),
         ({"steps": {"site": 1}}, "choose a reference"),
-        ({"steps": {"age": 0}}, "greater than 0"),
+        ({"steps": {"age": 0}}, "above zero"),
         ({"steps": {"crp": 1e4}}, "spans only"),
         ({"references": {"age": "50"}}, "is a number"),
         ({"references": {"site": "lip"}}, 'no level "lip"'),

@@ -70,7 +70,9 @@ def test_a_pooled_category_is_asked_for_by_its_own_levels():
 
 
 def test_the_plain_regression_takes_picked_predictors_a_spline_and_a_product(visit):
-    page = CohortPage.of(visit, yes_no_table()).set("Outcome", "toxicity")
+    table = yes_no_table()
+    table.loc[::2, "age"] = np.nan  # too empty to be a predictor unless it is picked
+    page = CohortPage.of(visit, table).set("Outcome", "toxicity")
     page.set("The kind of analysis", True).set("Its predictors", ["age", "mean_dose_gy"])
     page.set("A curve (spline) for", ["age"]).set("A new product", ["age", "mean_dose_gy"]).click(
         "Add the product"
