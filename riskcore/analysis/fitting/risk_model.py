@@ -15,7 +15,7 @@ from riskcore.analysis.evidence.aggregates import incidence_arrays
 from riskcore.analysis.evidence.figures import ALONE, KNOWN
 from riskcore.analysis.fitting.choice import brier_comparison, choose_model, kinds_to_fit
 from riskcore.analysis.fitting.ensemble import fit_ensembles, fits_in_a_fold
-from riskcore.analysis.fitting.equation import fit_equations
+from riskcore.analysis.fitting.equation import fit_equations, imputing_seconds
 from riskcore.analysis.fitting.folds import (
     LIGHT,
     REGRESSION,
@@ -71,6 +71,10 @@ def expected_seconds(prepared: Prepared, kind: str | None = None) -> float:
     everyone, is_ensemble = fit_seconds(prepared, prepared.fold), (kind or prepared.spec.model) == "ensemble"
     rest = (LIGHT + (ensemble if is_ensemble else REGRESSION)) * (sum(later) + everyone)
     companion = is_ensemble * REGRESSION * everyone
+    if prepared.spec.plain:
+        trains = (train for rows in _rounds(prepared) for train, _ in rows.values())
+        rest += sum(imputing_seconds(prepared.spec, prepared.values[train], False) for train in trains)
+        rest += imputing_seconds(prepared.spec, prepared.values, True)
     return (LIGHT + REGRESSION + ensemble) * first + rest + companion + summing_seconds(prepared)
 
 

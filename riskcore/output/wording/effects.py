@@ -15,7 +15,7 @@ from riskcore.base.privacy import fewest_people
 from riskcore.models.regression.checks import not_proportional
 from riskcore.output.wording import words
 from riskcore.output.wording.equation import competing_events, ranges_wanted, value_text
-from riskcore.output.wording.missing import complete_cases
+from riskcore.output.wording.missing import NO_COMPLETE_CASES, complete_cases
 
 _BOUND = {0: "", 1: "held to rise", -1: "held to fall"}
 _FIT_NAMES = {"alone": "Alone", "together": "Together", "complete_cases": "Complete cases"}
@@ -192,27 +192,25 @@ def _what_is_compared(study: StudyData, cause: int) -> list[str]:
     if "alone" not in set(tests["fit"]):
         return [
             "Each ratio compares two patients who are alike in every other predictor.",
-            *_gaps(study, tests),
+            *_gaps(study),
         ]
     shape = "" if study.spec.plain else " with straight lines and no shrinkage,"
     said = [
         f"Alone (unadjusted), each predictor has a regression of its own,{shape} in the patients in whom it"
         " is known. Together (adjusted), each ratio compares two patients who are alike in every other"
         " predictor.",
-        *_gaps(study, tests),
+        *_gaps(study),
     ]
     if tests["withheld"][tests["fit"] != "together"].any():
         said.append(f"A fit is withheld where it would tell of fewer than {study.fewest_shown} people.")
     return said
 
 
-def _gaps(study: StudyData, tests: pd.DataFrame) -> list[str]:
+def _gaps(study: StudyData) -> list[str]:
     if not (study.spec.plain and study.origin.learnt_here):
         return []
     if times := study.summary.imputations:
-        beside = f"Complete cases are {complete_cases(study)}."
-        if "complete_cases" not in set(tests["fit"]):
-            beside = "Too few patients have every predictor for a fit of the complete cases."
+        beside = f"Complete cases are {who}." if (who := complete_cases(study)) else NO_COMPLETE_CASES
         return [f"Missing values were imputed {times} times, and the fits pooled.", beside]
     if _took_one_value(study):
         return ["One estimate of each missing value was taken as known, which can bias the ratios."]
@@ -287,12 +285,9 @@ def effects_advice(study: StudyData, cause: int = 0) -> list[str]:
     elif _took_one_value(study):
         said.append("Start a new study from this cohort to have the missing values imputed.")
     few = tests if tests.empty else tests[(tests["fewest"] < fewest_people()) & ~tests["withheld"]]
-    fits = [
-        f"{label} alone" for label in study.model.metadata.labels([*few["column"][few["fit"] == "alone"]])
-    ]
-    fits += (
-        ["the complete cases"] if study.summary.imputations and "complete_cases" in set(few["fit"]) else []
-    )
+    fits = [f"{study.label(name)} alone" for name in few["column"][few["fit"] == "alone"]]
+    if study.summary.imputations and "complete_cases" in set(few["fit"]):
+        fits.append("the complete cases")
     if fits:
         said.append(
             f"Files withhold the fit of {listed(fits)}, from which a count of under {fewest_people()} people"

@@ -3,11 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from riskcore.analysis.explanation.estimates import kept_tests
 from riskcore.analysis.prepare.equation import IMPUTATIONS_TO_SCORE
 from riskcore.analysis.study import StudyData, Table
 from riskcore.base.formats import WITHHELD, count, whole
 from riskcore.models.regression.imputation import CYCLES, DONORS
 from riskcore.output.wording.rows import noun
+
+NO_COMPLETE_CASES = "Too few patients had every predictor for a fit of the complete cases."
 
 
 def _incomplete(study: StudyData) -> float:
@@ -33,7 +36,9 @@ def missing_cells(study: StudyData) -> pd.DataFrame:
 
 
 def complete_cases(study: StudyData) -> str:
-    """Who they are, as in "the 779 patients with every predictor known"."""
+    """Who they are, as in "the 779 patients with every predictor known". Empty if they have no fit."""
+    if "complete_cases" not in set(kept_tests(study)["fit"]):
+        return ""
     number, who = study.summary.patients - _incomplete(study), noun(study.summary)
     return f"the {f'{who}s' if np.isnan(number) else count(number, who)} with every predictor known"
 
@@ -57,7 +62,9 @@ def how_imputed(study: StudyData) -> str:
     )
     if not summary.imputations:
         return f"{counted}The risk model fills a missing predictor with {estimated}"
-    outcome = "the outcome"
+    outcome, beside = "the outcome", NO_COMPLETE_CASES
+    if who := complete_cases(study):
+        beside = f"As a sensitivity analysis, the model was also fitted to {who}."
     if study.spec.follow_up:
         outcome = "for each kind of event, its indicator and the Nelson-Aalen cumulative hazard"
     return (
@@ -67,8 +74,7 @@ def how_imputed(study: StudyData) -> str:
         " and then to the nearest recorded value."
         f" The imputation model held the other predictors and{',' if study.spec.follow_up else ''} {outcome}."
         f"{' Knots were fixed once.' if study.spec.splines else ''} The fits were pooled by Rubin’s rules,"
-        " with Barnard and Rubin’s degrees of freedom. As a sensitivity analysis, the model was also fitted"
-        f" to {complete_cases(study)}. In validation, each training set was imputed on its own"
-        f" ({IMPUTATIONS_TO_SCORE} times). For a held-out or a new patient, a missing predictor takes"
-        f" {estimated}"
+        f" with Barnard and Rubin’s degrees of freedom. {beside} In validation, each training set was imputed"
+        f" on its own ({IMPUTATIONS_TO_SCORE} times). For a held-out or a new patient, a missing predictor"
+        f" takes {estimated}"
     )
