@@ -59,10 +59,10 @@ class Sentence(Enum):
     WITHIN_WEEKS = ("within {number} week", "within {number} weeks")
     WITHIN_MONTHS = ("within {number} month", "within {number} months")
     WITHIN_YEARS = ("within {number} year", "within {number} years")
-    AGED_DAYS = "by age {number} days"
-    AGED_WEEKS = "by age {number} weeks"
-    AGED_MONTHS = "by age {number} months"
-    AGED_YEARS = "by age {number}"
+    AGED_DAYS = ("by age {number} day", "by age {number} days")
+    AGED_WEEKS = ("by age {number} week", "by age {number} weeks")
+    AGED_MONTHS = ("by age {number} month", "by age {number} months")
+    AGED_YEARS = ("by age {number}", "by age {number}")
     OF_THE_START = "{when} of the start"
 
     # A value that is typed

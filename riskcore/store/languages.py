@@ -2,8 +2,10 @@
 
 import gettext
 import io
+import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from importlib.metadata import version
 from pathlib import Path
 
 from babel import Locale, UnknownLocaleError
@@ -21,6 +23,8 @@ SHIPPED = Path(__file__).with_name("translations")
 LARGEST_FILE = 2**20
 #: A translation may be so many times as long as its English, and this much more.
 _TIMES_LONGER, _LONGER = 3, 40
+#: The lines of a header in which Babel leaves only a placeholder, or the time.
+_UNFILLED = re.compile(rb'^"(Report-Msgid|POT?-|Last-Translator|Language-Team|Generated-By).*\n', re.MULTILINE)
 
 
 def local_folder() -> Path:
@@ -109,7 +113,7 @@ def read_language(data: bytes, name: str) -> Language:
         texts = [message.string] if isinstance(message.string, str) else [*message.string]
         if not "".join(texts).strip():
             continue
-        if fault := _fault(sentence, texts, max(places.values()) + 1 if sentence.is_plural else 1):
+        if fault := _fault(sentence, texts, {*places.values()} if sentence.is_plural else {0}):
             raise RiskcoreError(
                 f"{opening}, line {message.lineno}: the translation of {quoted(sentence.english[:1])} {fault}"
             )
@@ -137,10 +141,10 @@ def _plural_places(locale: Locale, plural: Callable[[int], int]) -> dict[str, in
     return {"other": plural(2)} | {locale.plural_form(n): plural(n) for n in range(200, -1, -1)}
 
 
-def _fault(sentence: Sentence, texts: list[str], forms: int) -> str | None:
-    if len(texts) < forms or not all(map(str.strip, texts[:forms])):
-        return f"needs {forms} plural forms. Fill in each."
-    for text in texts[:forms]:
+def _fault(sentence: Sentence, texts: list[str], used: set[int]) -> str | None:
+    if not all(i < len(texts) and texts[i].strip() for i in used):
+        return "lacks one of its plural forms. Fill in each."
+    for text in (texts[i] for i in used):
         if set(BLANK.findall(text)) != sentence.blanks or {*"{}"} & {*BLANK.sub("", text)}:
             blanks = listed(f"{{{each}}}" for each in sorted(sentence.blanks))
             return (
@@ -175,16 +179,16 @@ def po_file(of: Language) -> bytes:
     comment = f"# Riskcore's handout and calculator in {of.name}. Keep each {{blank}} as it is spelled."
     if of.is_shipped:
         comment += "\n# Model-translated. No native speaker has checked it."
-    catalog = Catalog(of.code, header_comment=comment, project="Riskcore", fuzzy=False)
+    catalog = Catalog(of.code, header_comment=comment, project="Riskcore", version=version("riskcore"), fuzzy=False)
     places = _plural_places(of.locale, gettext.c2py(catalog.plural_expr))
     for sentence in Sentence:
         forms = of.sentences.get(sentence.name, {} if sentence.is_plural else "")
         if isinstance(forms, Mapping):
             by_place = {i: forms.get(category, "") for category, i in places.items()}
-            texts = [by_place.get(i, "") for i in range(catalog.num_plurals)]
+            texts = [by_place.get(i, forms.get("other", "")) for i in range(catalog.num_plurals)]
             catalog.add(sentence.english, texts, auto_comments=[sentence.name])
         else:
             catalog.add(sentence.english[0], forms, auto_comments=[sentence.name])
     file = io.BytesIO()
     write_po(file, catalog, width=110)
-    return file.getvalue()
+    return _UNFILLED.sub(b"", file.getvalue()).rstrip() + b"\n"

@@ -91,7 +91,8 @@ def outcome(patient: PatientView) -> str:
 def by_when(patient: PatientView) -> str:
     study, follow_up = patient.study, patient.study.spec.follow_up
     if patient.horizon is not None and patient.entry_age is not None:
-        return words.time_sentence(study, True)(number=shown(patient.entry_age + patient.horizon))
+        age = float(f"{patient.entry_age + patient.horizon:.4g}")
+        return words.time_sentence(study, is_age=True)(number=age)
     when = words.by_when(study, patient.horizon)
     return Sentence.OF_THE_START(when=when) if patient.now and follow_up and not follow_up.is_age else when
 

@@ -50,7 +50,7 @@ function withoutStart(patient, h) {
 function outcome(patient, h) {
   const [age, { time, outcome: words }] = [entryAge(patient), data.horizons[h]];
   if (age === null || time === null) return words;
-  return say("OUTCOME_WHEN", { event: data.event, when: say(data.time.byAge, { number: shown(age + time) }) });
+  return say("OUTCOME_WHEN", { event: data.event, when: say(data.time.byAge, { number: +(age + time).toPrecision(4) }) });
 }
 
 const riskSentence = (patient, h) =>
