@@ -294,10 +294,11 @@ class Study(StudyData):
         return coefficients(self, ratios)
 
     @one_thread()
-    def calculator(self, out: str | Path) -> tuple[Notice, ...]:
+    def calculator(self, out: str | Path, language: str | Path = "en") -> tuple[Notice, ...]:
         """Write the risk model to `out` as one HTML file that works offline, and holds no patient's row.
 
         It has the study's name, validations and decisions. Returns how it does less than the study, if so.
+        `language` is en, es, fr, de, nl or it, all but the first model-translated, or a .po file.
         Raises `RiskcoreError` if the model has too many inputs for one, or if the file cannot be written.
 
         >>> import tempfile
@@ -305,7 +306,7 @@ class Study(StudyData):
         ...     study.calculator(f"{folder}/calculator.html")
         ()
         """
-        return _write_calculator(OpenConsultation.of_one(self, self._opened.record), out)
+        return _write_calculator(OpenConsultation.of_one(self, self._opened.record), out, language)
 
     @one_thread()
     def report(self, out: str | Path, *, exact_counts: bool = False) -> None:
@@ -558,10 +559,12 @@ def save_consultation(studies: Sequence[str], name: str | None = None) -> str:
 
 
 @one_thread()
-def calculator(studies: Sequence[str | Path] | str | Path, out: str | Path) -> tuple[Notice, ...]:
+def calculator(
+    studies: Sequence[str | Path] | str | Path, out: str | Path, language: str | Path = "en"
+) -> tuple[Notice, ...]:
     """Write one calculator to `out` for some `studies`, or one consultation, each by its id or its file.
 
-    Returns, and raises `RiskcoreError`, as `Study.calculator` does.
+    Takes a `language`, returns, and raises `RiskcoreError`, as `Study.calculator` does.
 
     >>> import tempfile
     >>> both = riskcore.save_consultation([riskcore.save_study(study), riskcore.save_study(study)])
@@ -570,11 +573,11 @@ def calculator(studies: Sequence[str | Path] | str | Path, out: str | Path) -> t
     ()
     """
     references = [studies] if isinstance(studies, str | Path) else studies
-    return _write_calculator(consult.open_consultation(references), out)
+    return _write_calculator(consult.open_consultation(references), out, language)
 
 
-def _write_calculator(studies: OpenConsultation, out: str | Path) -> tuple[Notice, ...]:
-    made, notices = consult.calculator_file(studies)
+def _write_calculator(studies: OpenConsultation, out: str | Path, language: str | Path) -> tuple[Notice, ...]:
+    made, notices = consult.calculator_file(studies, store.language(language))
     write(Path(out).resolve(), made)
     return notices
 

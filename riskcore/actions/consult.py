@@ -9,6 +9,7 @@ from riskcore.analysis.patient.plan_rule import PlanRule
 from riskcore.analysis.release import changes, release
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import listed
+from riskcore.base.languages import ENGLISH, Language, in_language
 from riskcore.base.notices import Notice
 from riskcore.output.wording.consultation import rule_record
 from riskcore.store.archive import read_consultation_file
@@ -79,13 +80,17 @@ def released(opened: OpenConsultation, exact_counts: bool = False) -> OpenConsul
     return opened.with_studies(lambda each: release(each.study, each.record.cutoffs, exact_counts))
 
 
-def calculator_file(opened: OpenConsultation) -> tuple[bytes, tuple[Notice, ...]]:
+def calculator_file(
+    opened: OpenConsultation, language: Language = ENGLISH
+) -> tuple[bytes, tuple[Notice, ...]]:
     """The calculator, and how it does less than the studies, if so."""
     from riskcore.output.reports.calculator.file import calculator
 
     leaving = released(opened)
     notices = (changes(each.study, leaving.members[at].study) for at, each in opened.members.items())
-    return calculator(leaving).encode(), tuple(dict.fromkeys(each for own in notices for each in own))
+    with in_language(language):
+        made = calculator(leaving).encode()
+    return made, tuple(dict.fromkeys(each for own in notices for each in own))
 
 
 def _change(seen: OpenConsultation, change: Callable[[Consultation], dict[str, object]]) -> None:

@@ -26,7 +26,9 @@ def _checked(opened: OpenStudy, given: object) -> Wording:
     # An earlier version of the model, or an example's other predictors, may have left words behind.
     names = {*model.columns, *(subject(model, name) for name in model.columns)}
     if strange := wording.inputs.keys() - names.union(*(each.inputs for each in kept)):
-        raise RiskcoreError(f"The model has no input {quoted(sorted(strange))}. It has {quoted(sorted(names))}.")
+        raise RiskcoreError(
+            f"The model has no input {quoted(sorted(strange))}. It has {quoted(sorted(names))}."
+        )
     for name, own in wording.levels.items():
         levels = {*model.columns[name].levels} if name in model.columns else set()
         if strange := own.keys() - levels.union(*(each.levels.get(name, ()) for each in kept)):

@@ -14,6 +14,7 @@ from riskcore.cli import (
     equation,
     evidence,
     files,
+    languages,
     matching,
     output,
     rivals,
@@ -51,6 +52,8 @@ app.command("evaluate")(evidence.evaluate)
 app.command("report")(evidence.report)
 app.command("calculator")(consultation.calculator)
 app.command("consultation")(consultation.consultation)
+app.command("wording")(languages.wording)
+app.command("language")(languages.language)
 app.command("export")(files.export_study)
 
 

@@ -21,7 +21,7 @@ def language(
     ] = "",
     out: Annotated[Path | None, Option(metavar="FILE.po", help="Write the code's file, to edit.")] = None,
 ) -> None:
-    """List the languages of the handout and the calculator, write one as a .po file, or add or correct one."""
+    """List the handout's and calculator's languages, write one as a .po file, or add or correct one."""
     if out:
         output.save(out, languages.language_file(given), None)
         return

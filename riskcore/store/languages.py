@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from importlib.metadata import version
 from pathlib import Path
 
 from babel import Locale, UnknownLocaleError
@@ -24,7 +23,10 @@ LARGEST_FILE = 2**20
 #: A translation may be so many times as long as its English, and this much more.
 _TIMES_LONGER, _LONGER = 3, 40
 #: The lines of a header in which Babel leaves only a placeholder, or the time.
-_UNFILLED = re.compile(rb'^"(Report-Msgid|POT?-|Last-Translator|Language-Team|Generated-By).*\n', re.MULTILINE)
+_UNFILLED = re.compile(
+    rb'^"(Report-Msgid|POT?-|Last-Translator|Language-Team|Generated-By).*\n', re.MULTILINE
+)
+_TOO_MANY_FORMS = re.compile(r"nplurals\s*=\s*\d\d|msgstr\[\d\d", re.IGNORECASE)
 
 
 def local_folder() -> Path:
@@ -34,17 +36,20 @@ def local_folder() -> Path:
 
 def language_codes() -> list[str]:
     """English, and then every other that has a file."""
-    found = {path.stem for folder in (SHIPPED, local_folder()) for path in folder.glob("[!.]*.po")}
+    stems = (path.stem for folder in (SHIPPED, local_folder()) for path in folder.glob("[!.]*.po"))
+    found = {_code(stem) or stem for stem in stems}
     return ["en", *sorted(found - {"en"})]
 
 
 def language(given: str | Path = "en") -> Language:
     """The language of a code, such as "es", or of a .po file. Raises `RiskcoreError` if it cannot be used."""
     if str(given).lower().endswith(".po"):
-        own = read_language(_bytes(Path(given)), Path(given).name)
+        own = read_language(file_bytes(Path(given)), Path(given).name)
         return _layered(own.code, own)
     code, codes = _code(str(given)), language_codes()
-    if code is None or not {code, code.partition("_")[0], given} & {*codes}:
+    if code is None and given in codes:
+        return _kept(local_folder() / f"{given}.po")  # which says what it should be called
+    if code is None or not {code, code.partition("_")[0]} & {*codes}:
         raise RiskcoreError(
             f'There is no language "{given}". Choose {listed(codes, len(codes))}, or add one with a .po file.'
         )
@@ -69,7 +74,13 @@ def _code(text: str) -> str | None:
     return str(locale)
 
 
-def _bytes(path: Path) -> bytes:
+def known_code(text: str) -> str:
+    if (code := _code(text)) is None:
+        raise RiskcoreError(f'"{text}" is not the code of a language, such as es, pl or pt_BR.')
+    return code
+
+
+def file_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             return file.read(LARGEST_FILE + 1)
@@ -78,7 +89,7 @@ def _bytes(path: Path) -> bytes:
 
 
 def _kept(path: Path) -> Language:
-    found = read_language(_bytes(path), path.name)
+    found = read_language(file_bytes(path), path.name)
     if found.code.partition("_")[0] != str(_code(path.stem)).partition("_")[0]:
         raise RiskcoreError(f'The language file "{path.name}" is in {found.name}. Name it {found.code}.po.')
     return found
@@ -95,7 +106,7 @@ def read_language(data: bytes, name: str) -> Language:
     except UnicodeDecodeError:
         raise RiskcoreError(f"{opening} is not UTF-8 text. Save it as a .po file in UTF-8.") from None
     try:
-        catalog = read_po(io.StringIO(_with_whole_strings(text)), abort_invalid=True)
+        catalog = read_po(io.StringIO(_checked(text)), abort_invalid=True)
         code = _code(catalog.locale_identifier or Path(name).stem)
         plural = gettext.c2py(catalog.plural_expr)
         places = _plural_places(Locale.parse(code or "en"), plural)
@@ -125,14 +136,16 @@ def read_language(data: bytes, name: str) -> Language:
     return Language(code, sentences)
 
 
-def _with_whole_strings(text: str) -> str:
-    """Babel takes a string's first and last letters for its quotes, so a lost quote would cut a sentence."""
+def _checked(text: str) -> str:
+    """Refuse what Babel would take: a lost quote, which cuts a sentence, and plural forms without end."""
     for number, line in enumerate(text.split("\n")):
         line = line.strip()
         string = line.split(maxsplit=1)[-1] if line.startswith("msg") else line
         is_whole = len(string) > 1 and string[0] == string[-1] == '"'
         if line and not line.startswith("#") and not is_whole:
             raise PoFileError("", Catalog(), line, number)
+    if _TOO_MANY_FORMS.search(text.replace('"', "").replace("\n", "")):
+        raise ValueError
     return text
 
 
@@ -168,18 +181,24 @@ def untranslated(of: Language) -> list[Sentence]:
     return [] if of.is_english else [each for each in lacking if each is not Sentence.MODEL_TRANSLATED]
 
 
+def own_notice(of: Language) -> str:
+    """What a hospital has written in place of the sentence that calls a shipped language unchecked."""
+    if not (of.is_shipped and of.is_local):
+        return ""
+    name, shipped = Sentence.MODEL_TRANSLATED.name, _kept(SHIPPED / f"{of.locale.language}.po")
+    return "" if of.sentences[name] == shipped.sentences[name] else str(of.sentences[name])
+
+
 def language_file(code: str) -> bytes:
     """A .po file to edit: every English sentence, with its present translation if it has one."""
-    if (known := _code(code)) is None:
-        raise RiskcoreError(f'"{code}" is not the code of a language, such as pl or pt_BR.')
-    return po_file(_layered(known))
+    return po_file(_layered(known_code(code)))
 
 
 def po_file(of: Language) -> bytes:
     comment = f"# Riskcore's handout and calculator in {of.name}. Keep each {{blank}} as it is spelled."
     if of.is_shipped:
         comment += "\n# Model-translated. No native speaker has checked it."
-    catalog = Catalog(of.code, header_comment=comment, project="Riskcore", version=version("riskcore"), fuzzy=False)
+    catalog = Catalog(of.code, header_comment=comment, project="Riskcore", version="", fuzzy=False)
     places = _plural_places(of.locale, gettext.c2py(catalog.plural_expr))
     for sentence in Sentence:
         forms = of.sentences.get(sentence.name, {} if sentence.is_plural else "")

@@ -53,6 +53,5 @@ def own_files(code: str) -> None:
         if st.button("Use it for every study here", disabled=file is None) and file:
             with show.refusals():
                 added = languages.add_language(file.getvalue(), file.name)
-                link.put("language", added.code)
-                toast(md(f"Your {added.name} is kept."))
+                toast(md(f"Your {added.name} is kept. Choose it under “Language”."))
                 st.rerun()

@@ -9,10 +9,11 @@ from riskcore import store
 from riskcore.actions.release import report_file
 from riskcore.actions.transfer import export_study
 from riskcore.analysis.study import ReleasedStudy
+from riskcore.base.languages import in_language
 from riskcore.output.wording.origin import origin_words
 from riskcore.output.wording.withheld import three_lines
 from riskcore.store.members import OpenConsultation
-from riskcore.ui import access, admission, downloads, show, undo
+from riskcore.ui import access, admission, downloads, languages, show, undo, wordings
 from riskcore.ui.routes import study_pages
 from riskcore.ui.text import md
 
@@ -116,13 +117,21 @@ def calculator(view: access.Entry, released: OpenConsultation) -> None:
     if why := file.refusal(released):
         st.info(md(why), icon=":material/block:")
         return
-    show.file_button(
-        "Download the calculator",
-        lambda: file.calculator(released.as_now()),
-        file_name(view, "-calculator.html"),
-        type="primary",
-        icon=":material/calculate:",
-    )
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    with row:
+        code = languages.picker("Language")
+    language = languages.opened(code)
+    with row:
+        if language:
+            show.file_button(
+                "Download the calculator",
+                in_language(language)(lambda: file.calculator(released.as_now())),
+                file_name(view, "-calculator.html" if code == "en" else f"-calculator-{code}.html"),
+                type="primary",
+                icon=":material/calculate:",
+            )
+            wordings.button([*released.members.values()], language)
+        languages.own_files(code)
     show.note("After a new decision or validation, send a new copy.")
 
 

@@ -83,7 +83,7 @@ def _fields(view: access.View, languages: Sequence[Language], first: Collection[
     inputs, model = _input_rows(view), view.study.model
     opening = [name for name in first if name in model.columns] or main_inputs(view.study)
     chosen = st.multiselect(
-        "Inputs that the handout may name",
+        "Inputs to give words for",
         inputs,
         [name for name in dict.fromkeys(subject(model, each) for each in opening) if name in inputs],
         format_func=lambda name: model.columns[name].label if name in model.columns else f"{name} dose",

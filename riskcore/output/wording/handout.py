@@ -55,7 +55,7 @@ def reasons(patient: PatientView) -> list[tuple[str, str]]:
             fact = label and (Sentence.HIGHER if reason.is_higher else Sentence.LOWER)(label=label)
         if fact:
             found.append((capitalised(fact), wording.went_with(reason)))
-    return found
+    return [*dict.fromkeys(found)]
 
 
 def plan_changes(patient: PatientView, scenario: Scenario) -> list[str]:

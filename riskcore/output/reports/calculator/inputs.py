@@ -96,9 +96,10 @@ class Columns:
         label = beside(own, column.label)
         named = column.model_copy(update={"label": label, "unit": spoken().unit(column.unit)})
         plain = {each: Sentence[each.upper()]() for each in column.levels if each in ("yes", "no")}
+        texts = plain | self.wording.levels.get(name, {})
         return {
             **named.model_dump(include={"name", "kind", "label", "unit", "levels", "unnamed"}),
-            "levelTexts": [*(plain | self.wording.levels.get(name, {})).items()],
+            "levelTexts": [(each, texts[each]) for each in column.levels if each in texts],
             **profile.model_dump(include={"low", "high", "whole"}),
             "covered": profile.covered,
             "title": named.title,
