@@ -1,10 +1,11 @@
-"""A calculator's file in Chromium with the network off, and made-up patients to try it on."""
+"""A calculator's file in Chromium or Firefox with the network off, and made-up patients to try it on."""
 
 import numpy as np
 import pandas as pd
 
 from riskcore import store
 from riskcore.analysis.release import release
+from tests.browser.firefox import Firefox
 from tests.printing import calculator
 
 #: Puts values in one plan's fields, as typing does, and empties the others.
@@ -32,7 +33,10 @@ _FILL = """([plan, texts]) => {
 def offline(browser, folder, html, width=1280):
     """The page, which keeps its `faults` and what it `asked` for."""
     (file := folder / "calculator.html").write_text(html, "utf-8")
-    page = browser.new_context(offline=True, viewport={"width": width, "height": 800}).new_page()
+    viewport = {"width": width, "height": 800}
+    if isinstance(browser, Firefox):
+        return browser.open(file.as_uri(), viewport)
+    page = browser.new_context(offline=True, viewport=viewport).new_page()
     page.faults, page.asked = [], []
     page.on("pageerror", lambda error: page.faults.append(error.stack))
     page.on("console", lambda message: page.faults.append(message.text))

@@ -1,8 +1,9 @@
-"""The calculator's file, in Chromium with the network off."""
+"""The calculator's file, in Chromium and in Firefox with the network off."""
 
 import json
 import re
 from datetime import date
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -14,12 +15,18 @@ from riskcore.analysis.patient.view import PatientView, Scenario, cohort_row, en
 from riskcore.analysis.release import release
 from riskcore.analysis.safe_model import with_safe_model
 from riskcore.base.formats import shown
+from riskcore.base.languages import in_language
+from riskcore.base.sentences import Sentence
 from riskcore.data.cohort.derived.recipes import KINDS
+from riskcore.data.wordings import Wording
 from riskcore.models.risk import consultation
 from riskcore.output.wording import patient as wording
+from riskcore.output.wording import words
+from riskcore.store.languages import language_codes
 from tests.analysis.fitting.studies import over_time, yes_no
 from tests.browser import axe
 from tests.browser.calculator import fill, largest_gap, made_up, offline, opened
+from tests.browser.firefox import firefox
 from tests.cohorts import time_table, yes_no_table
 from tests.doses import lkb_study
 from tests.papers import JAW, RELAPSE, TOXICITY
@@ -70,6 +77,17 @@ TYPED = {"typed": TOXICITY, "typed cox": RELAPSE, "derived": DERIVED}
 
 
 @pytest.fixture(scope="module")
+def other_browser():
+    with firefox() as opened:
+        yield opened
+
+
+@pytest.fixture(params=["browser", "other_browser"], ids=["chromium", "firefox"])
+def either(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="module")
 def directed():
     """One organ's dose-volume columns, of which some have a direction, and an exclusion."""
     table, random = yes_no_table(), np.random.default_rng(1)
@@ -93,6 +111,7 @@ def from_entry():
     return over_time(table, time="exit", more=more, model="ensemble", folds=2)
 
 
+@cache
 def _late_entry(model):
     table = time_table(900).assign(exit=lambda own: own["age"] + own["years"]).drop(columns="years")
     more = {"entry": "age", "is_age": True, "horizons": [62, 70]}
@@ -132,8 +151,8 @@ def study(request):
     ],
     indirect=True,
 )
-def test_it_equals_predict_on_200_patients_with_gaps(browser, tmp_path, study):
-    page = opened(browser, tmp_path, study)
+def test_it_equals_predict_on_200_patients_with_gaps(either, tmp_path, study):
+    page = opened(either, tmp_path, study)
     # A stored model cuts a number at its cohort's extreme, which its copy must not hold.
     assert largest_gap(page, with_safe_model(study), made_up(study)) < 1e-6
     assert (page.faults, page.asked) == ([], [page.url])
@@ -146,8 +165,24 @@ def test_those_studies_have_every_kind_of_part(time_study, directed):
     assert directed.model.encoder.followers.any()
 
 
+def of_all(page, selector, what="each.textContent"):
+    return page.evaluate(f"(own) => [...document.querySelectorAll(own)].map((each) => {what})", selector)
+
+
 def text(page, selector):
-    return " ".join(page.locator(selector).all_text_contents())
+    return " ".join(of_all(page, selector))
+
+
+def visible(page, selector):
+    return " ".join(filter(None, of_all(page, selector, "each.checkVisibility() && each.textContent")))
+
+
+def type_in(page, label, keys):
+    (field,) = filter(
+        None, of_all(page, "#main-inputs label", f"each.textContent.includes('{label}') && each.htmlFor")
+    )
+    of_all(page, f"#{field}", "each.value = ''")
+    page.type(f"#{field}", keys)
 
 
 def assert_about(said, sentence):
@@ -160,10 +195,10 @@ def assert_about(said, sentence):
 @pytest.mark.parametrize(
     "study", ["directed", "updated", "ensemble_study", "from_entry", "over-time"], indirect=True
 )
-def test_it_says_what_the_patient_page_says_of_both_plans(browser, tmp_path, study):
+def test_it_says_what_the_patient_page_says_of_both_plans(either, tmp_path, study):
     horizon, random = study.horizons[len(study.horizons) // 2], np.random.default_rng(0)
     cutoff = REFER.model_copy(update={"horizon": horizon})
-    page = opened(browser, tmp_path, study, store.Record(name="Synthetic", cutoffs=(cutoff,)))
+    page = opened(either, tmp_path, study, store.Record(name="Synthetic", cutoffs=(cutoff,)))
     assert text(page, "#answer") == wording.needed(PatientView(study, {}, horizon))
     inputs, odd = [c.name for c in study.model.inputs], made_up(study, 8)
     for i in range(8):
@@ -192,32 +227,32 @@ def test_it_says_what_the_patient_page_says_of_both_plans(browser, tmp_path, stu
         assert_about(text(page, ".card:last-child .quiet"), wording.difference_range(patient, other))
         assert text(page, "#cautions .flag") == " ".join(wording.warnings(patient, [other]))
         followed = [shown(new.get(n, "unknown")) for n in inputs if n != name and new.get(n) != plan.get(n)]
-        said = page.locator("#followed-list li").all_text_contents()
+        said = of_all(page, "#followed-list li")
         assert [re.sub(r".* to | (Gy|%|mm|years)$", "", each) for each in said] == followed
     assert not page.faults
 
 
 @pytest.mark.parametrize("study", ["time_study", "from_entry"], indirect=True)
-def test_the_curve_is_the_patient_pages(browser, tmp_path, study):
-    page, plan = opened(browser, tmp_path, study), {"age": 60.0, "size_mm": 35.0, "grade": "high"}
+def test_the_curve_is_the_patient_pages(either, tmp_path, study):
+    page, plan = opened(either, tmp_path, study), {"age": 60.0, "size_mm": 35.0, "grade": "high"}
     fill(page, plan)
     expected = wording.curves(PatientView(study, plan, 5)).to_numpy()
-    paths = [each.get_attribute("d") for each in page.locator("path.curve").all()]
+    paths = of_all(page, "path.curve", "each.getAttribute('d')")
     heights = np.array([re.findall(r",([\d.]+)", path) for path in paths], float).T
     drawn = heights[0] - heights
     assert drawn / drawn.max() == pytest.approx(expected / expected.max(), abs=1e-6)
-    page.get_by_label("By when").select_option(index=0)
+    of_all(page, "#horizon", "(each.value = 0, each.dispatchEvent(new Event('input', {bubbles: true})))")
     assert wording.risk_sentence(PatientView(study, plan, 2)).startswith(text(page, "#answer"))
 
 
 def test_a_changed_threshold_changes_both_the_page_and_the_calculator(
-    browser, tmp_path, directed, monkeypatch
+    either, tmp_path, directed, monkeypatch
 ):
     plan = cohort_row(directed, 0)[0]
     plan.pop("age", None)
     assert not wording.unknowns(PatientView(directed, plan, None))
     monkeypatch.setattr(consultation, "WIDE_SPAN", 0.0)
-    page = opened(browser, tmp_path, directed)
+    page = opened(either, tmp_path, directed)
     fill(page, plan)
     assert text(page, "#cautions .info") == wording.unknowns(PatientView(directed, plan, None))
 
@@ -277,18 +312,43 @@ def test_by_keyboard_on_a_phone_and_on_paper(browser, tmp_path, time_study):
     assert not page.faults
 
 
-def test_a_model_that_fails_its_check_shows_no_risk(browser, tmp_path, yes_no_study):
+def test_in_every_language_it_reads_either_decimal_mark_and_fits_a_phone(either, tmp_path, time_study):
+    cutoff, study = REFER.model_copy(update={"horizon": 5}), release(time_study)
+    own = Wording(
+        outcome="<b>recaída</b>", inputs={"size_mm": "el tamaño"}, actions={REFER.action: "Otra visita"}
+    )
+    patient = PatientView(time_study, {"size_mm": 22.5, "age": 62.5}, 5)
+    for code in language_codes():
+        record = store.Record(name="Relapse", cutoffs=(cutoff,), wordings={"es": own})
+        with in_language(language := store.language(code)):
+            page = offline(either, tmp_path, calculator(study, record), width=360)
+            type_in(page, "Size", "22,5")
+            type_in(page, "Age", "62.5")
+            assert text(page, ".card:first-child .number") == words.in_100(patient.risk)
+            assert text(page, "#side .side") == wording.side_of_cutoff(patient, cutoff)
+            assert ("22.5 mm" if code == "en" else "22,5 mm") in text(page, "#values")
+            assert (Sentence.MODEL_TRANSLATED() in text(page, "header")) == (code != "en")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert page.evaluate("document.documentElement.lang") == language.tag
+        if code == "es":
+            assert text(page, "#answer").endswith(": <b>recaída</b> en un plazo de 5 años.")
+            type_in(page, "El tamaño (Size)", "1.500")
+            assert "«1.500» puede ser 1500 o 1,5." in text(page, "#answer")
+        assert not page.faults
+
+
+def test_a_model_that_fails_its_check_shows_no_risk(either, tmp_path, yes_no_study):
     html = calculator(release(yes_no_study), store.Record(name="Skin"))
     damaged = re.sub(r'("coefficients":\[-?)', r"\g<1>1", html, count=1)
-    page = offline(browser, tmp_path, damaged)
-    expect(page.get_by_role("alert")).to_contain_text("so it shows no risk")
-    expect(page.locator("#calculator")).to_be_hidden()
+    page = offline(either, tmp_path, damaged)
+    assert "so it shows no risk" in visible(page, "[role=alert]")
+    assert not visible(page, "#calculator")
     with pytest.raises(Exception, match="so it shows no risk"):
         page.evaluate("riskcore.risks({age: 60})")
 
 
-def test_scripts_may_spell_values_as_a_file_does_and_are_told_what_was_not_used(browser, tmp_path, directed):
-    page = opened(browser, tmp_path, directed)
+def test_scripts_may_spell_values_as_a_file_does_and_are_told_what_was_not_used(either, tmp_path, directed):
+    page = opened(either, tmp_path, directed)
     rows = [
         {"Mean dose (Gy)": "55,5 Gy", "boost": True, "smoking": " CURRENT", "age": "NA"},
         {"Mean dose (Gy)": "41", "boost": False, "smoking": "pipe", "age": "old"},
@@ -299,7 +359,7 @@ def test_scripts_may_spell_values_as_a_file_does_and_are_told_what_was_not_used(
         assert part in said
 
 
-def test_users_text_stays_text_and_a_decision_against_the_model_leads(browser, tmp_path):
+def test_users_text_stays_text_and_a_decision_against_the_model_leads(either, tmp_path):
     hostile = "</script><img src=x onerror=alert(1)><!-- {name}"
     terms = [
         {"column": "__proto__", "coefficient": 0.1},
@@ -307,15 +367,13 @@ def test_users_text_stays_text_and_a_decision_against_the_model_leads(browser, t
     ]
     study = open_study(import_study(JAW | {"terms": terms, "source": hostile}))
     against = store.Decision(ratio=4, standing="do_not_use", reason=hostile)
-    page = opened(browser, tmp_path, study, store.Record(name=hostile, cutoffs=(against,)))
-    expect(page.locator("#answer")).to_contain_text("This equation needs every input")
+    page = opened(either, tmp_path, study, store.Record(name=hostile, cutoffs=(against,)))
+    assert "This equation needs every input" in text(page, "#answer")
     values = {"__proto__": 59.5, hostile: hostile}
     assert page.evaluate("(text) => riskcore.risks(JSON.parse(text))", json.dumps(values)) == pytest.approx(
         [0.5]
     )
-    page.get_by_role("textbox").fill("59.5")
-    page.locator("#main-inputs select").select_option(hostile)
-    expect(page.locator(".card .number:visible")).to_have_text("50 in 100")
-    expect(page.locator("h1")).to_have_text(hostile)
-    expect(page.locator(".stop").first).to_contain_text(f"against using this model. Its reason: {hostile}")
-    assert (page.locator("img").count(), text(page, "#side"), page.faults) == (0, "", [])
+    fill(page, values)
+    assert (visible(page, ".card .number"), text(page, "h1")) == ("50 in 100", hostile)
+    assert f"against using this model. Its reason: {hostile}" in visible(page, ".stop")
+    assert (of_all(page, "img"), text(page, "#side"), page.faults) == ([], "", [])
