@@ -233,10 +233,16 @@ def test_the_teams_decision_is_on_the_page_and_on_both_papers(visit, yes_no_stud
     assert "Agreed action under the present plan: Weekly skin review" in app.info[1].value.replace("\\", "")
     assert "Its review was due" in words_on(app)
     assert "Weekly skin review" not in papers["Patient"]()
+    assert "does not name the action “Weekly skin review”" in app.info[-1].value
+    labelled(app.button, "Words for patients").click().run()
+    labelled(app.text_input, "The action").set_value("A nurse will see you each week.")
+    labelled(app.button, "Words for patients").click()  # the whole page runs, and must open it again
+    labelled(app.button, "Keep these words").click().run()
+    assert "A nurse will see you each week." in papers["Patient"]()
     assert "For a flagged patient: Weekly skin review" in papers["Clinici"]()
     next(each for each in app.text_input if each.label.startswith("Mean")).set_value("35").run()
     assert "Agreed action" not in words_on(app)
-    assert "Weekly skin review" not in papers["Patient"]()
+    assert "A nurse" not in papers["Patient"]()
 
     assert "not to use this model yet" in decide(standing="not_yet").warning[0].value
     assert "cut-off" not in drawn(app)

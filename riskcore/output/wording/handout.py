@@ -78,13 +78,16 @@ def plan_changes(patient: PatientView, scenario: Scenario) -> list[str]:
     return [ways.pop() for ways in said.values() if len(ways) == 1][:MOST_CHANGES]
 
 
-def usual_steps(patient: PatientView, decision: Decision | None) -> str:
-    """What happens next, until that is edited: the agreed action, if the plan is surely over the cut-off."""
+def action_for(patient: PatientView, decision: Decision | None) -> str:
+    """The agreed action in the staff's words, if the present plan is surely over the cut-off."""
     assert patient.assessment
     cutoff = wording.agreed(decision)
-    if cutoff and patient.is_flagged(patient.assessment, cutoff.risk):
-        return wording_in(patient.wordings).actions.get(cutoff.action) or Sentence.NEXT_STEPS()
-    return Sentence.NEXT_STEPS()
+    return cutoff.action if cutoff and patient.is_flagged(patient.assessment, cutoff.risk) else ""
+
+
+def usual_steps(patient: PatientView, decision: Decision | None) -> str:
+    """What happens next, until that is edited."""
+    return wording_in(patient.wordings).actions.get(action_for(patient, decision)) or Sentence.NEXT_STEPS()
 
 
 def opening(patient: PatientView, scenarios: Sequence[Scenario]) -> str:

@@ -85,7 +85,7 @@ def charts(outcome: Outcome) -> None:
 
 
 def reasons(outcome: Outcome, at: int, state: FormState) -> None:
-    """Each stands in the words of the handout, which has those that are ticked."""
+    """The handout has those that are ticked, if they have words for patients."""
 
     def tick(name: str, key: str) -> None:
         state.unticked = (
@@ -104,7 +104,7 @@ def reasons(outcome: Outcome, at: int, state: FormState) -> None:
             st.checkbox(f"**{md(fact)}** {effect}", key=key, on_change=tick, args=(name, key))
         show.note(
             "What clearly sets the present plan apart from the cohort’s average, largest first. Untick any"
-            " that should stay off the papers."
+            " that should stay off the papers. The handout gives only those that have words for patients."
             if patient.reasons
             else "Nothing that you have entered clearly sets this risk apart from the cohort’s average."
         )
