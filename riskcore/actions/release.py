@@ -1,14 +1,29 @@
 """A study is made ready to leave, as a file, a download or a shared view."""
 
+from dataclasses import replace
+from typing import TypeVar
+
 from riskcore.actions.opened import OpenStudy
 from riskcore.analysis.release import release
-from riskcore.analysis.study import ReleasedStudy
-from riskcore.store import Record
+from riskcore.analysis.study import ReleasedStudy, StudyData
+from riskcore.base.formats import shown
+from riskcore.base.notices import Notice
+from riskcore.store import Record, superseded_on
+
+Study = TypeVar("Study", bound=StudyData)
 
 
 def released(opened: OpenStudy, exact_counts: bool = False) -> ReleasedStudy:
     """The study with nothing about fewer than five people, unless its owner asks for `exact_counts`."""
-    return release(opened.study, opened.record.cutoffs, exact_counts)
+    return marked_if_superseded(release(opened.study, opened.record.cutoffs, exact_counts), opened.record)
+
+
+def marked_if_superseded(study: Study, record: Record) -> Study:
+    """The study with a warning that goes wherever it does, if a newer version of it has been made."""
+    if (day := superseded_on(record)) is None:
+        return study
+    others = (each for each in study.notices if each.code != "superseded")
+    return replace(study, notices=(Notice.of("superseded", made=shown(day), day=day.isoformat()), *others))
 
 
 def report_file(study: ReleasedStudy, record: Record, name: str) -> bytes:

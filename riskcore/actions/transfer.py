@@ -7,7 +7,7 @@ from typing import Any
 
 from riskcore import store
 from riskcore.actions.opened import OpenStudy
-from riskcore.actions.release import released
+from riskcore.actions.release import marked_if_superseded, released
 from riskcore.data.cohort import Upload
 from riskcore.store import archive
 from riskcore.store.archive import read_equation, read_file
@@ -64,5 +64,5 @@ def export_consultation(
 
 def export_study(opened: OpenStudy, with_patients: bool = False, exact_counts: bool = False) -> bytes:
     if with_patients:
-        return store.export_with_patients(opened.study, opened.record)
+        return store.export_with_patients(marked_if_superseded(opened.study, opened.record), opened.record)
     return store.export(released(opened, exact_counts), opened.record)

@@ -274,6 +274,13 @@ class Sentence(Enum):
     IN_DOUBT = "Checks of this model give reason to doubt its risks."
     NOT_FOR_ALL = "This model is meant only for certain patients."
     IN_ENGLISH = "The details are in English."
+    ASK_FOR_NEWER = (
+        "This calculator was due for review on {date}. Before you rely on it, ask whoever sent it whether a"
+        " newer one exists."
+    )
+    NEWER_EXISTS = (
+        "A newer version of this model was made on {date}. Ask whoever sent this calculator for it."
+    )
     NOT_STARTED = (
         "The calculator has not started. If you see this in a mail program or a preview, save the file and"
         " open it in a web browser. If you are in a browser, it is too old or blocks scripts, or the file is"

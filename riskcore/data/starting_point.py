@@ -51,7 +51,9 @@ class StartingPoint(Frozen):
     #: Whether it is known, or said, to have been fitted on other patients.
     independent: bool = True
     terms: tuple[KnownTerm, ...] = ()
-    #: None where its risks run from each patient's own entry.
+    #: The mean slope of its recalibration, by which its linear predictor is taken.
+    stretch: float = 1.0
+    #: None where it gives this cohort no risks: they run from each patient's entry, or an input is absent.
     risks: KnownRisks | None = None
     #: For each category that it takes: the levels that were matched, and those that only it has, in order.
     levels: dict[str, tuple[str, ...]] = Field(default_factory=dict)
@@ -64,12 +66,6 @@ class StartingPoint(Frozen):
     @property
     def inputs(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(factor.column for term in self.terms for factor in term.factors))
-
-    @property
-    def stretch(self) -> float:
-        """The mean slope of its recalibration, by which its linear predictor is taken."""
-        slopes = [slope for _, _, slope in (self.risks.lines if self.risks else ())]
-        return sum(slopes) / len(slopes) if slopes else 1.0
 
     def in_name_only(self) -> "StartingPoint":
         return StartingPoint(**self.model_dump(include={"name", "source", "synthetic", "independent"}))

@@ -33,5 +33,5 @@ from riskcore.store.folders import (
 from riskcore.store.languages import language
 from riskcore.store.records import Cutoff, Record, Share, study_name
 from riskcore.store.validations import keep_validation, remove_validation
-from riskcore.store.versions import create_version, earlier_version, newer_versions
+from riskcore.store.versions import create_version, earlier_version, newer_versions, superseded_on
 from riskcore.store.wordings import save_wordings, wordings_of

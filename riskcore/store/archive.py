@@ -6,6 +6,7 @@ import zipfile
 from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -72,9 +73,17 @@ def check_size(size: int, name: str, limit: int | None = None) -> None:
         )
 
 
+def _superseded(study: StudyData) -> date | None:
+    """When a newer version was made, if the study's file says so."""
+    for notice in (each for each in study.notices if each.code == "superseded"):
+        with suppress(KeyError, TypeError, ValueError):  # an equation file is open to editing
+            return date.fromisoformat(notice.facts["day"])
+    return None
+
+
 def read_equation(document: Mapping[str, Any]) -> tuple[StudyData, Record]:
     study = published_study(document)
-    return study, Record(name=study.origin.name)
+    return study, Record(name=study.origin.name, superseded=_superseded(study))
 
 
 def read_export(data: bytes, name: str) -> tuple[StudyData, Record]:
@@ -107,7 +116,7 @@ def read_export(data: bytes, name: str) -> tuple[StudyData, Record]:
             raise changed(RECORD)
         _ = study.model.function
     kept = {each: getattr(record, each) for each in ("name", "cutoffs", "meeting", "wordings", "ratios")}
-    return study, Record(**kept, origin="import")
+    return study, Record(**kept, origin="import", superseded=_superseded(study))
 
 
 def _as_consultation(file: io.BytesIO | Path) -> bool:

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Literal, Self
 
 from pydantic import Field
@@ -63,6 +63,8 @@ class Record(Document):
     #: The ids of the study that it is an update of, and of its own updates. Any may have been deleted.
     parent: str | None = None
     newer: tuple[str, ...] = ()
+    #: When a newer version was made, where the file that it was imported from said so.
+    superseded: date | None = None
     #: Every decision, the oldest first.
     cutoffs: tuple[Decision, ...] = ()
     #: The views of its meeting, in the order in which they are presented.

@@ -1,6 +1,7 @@
 """An update is a new study that names its parent. The parent only learns that there is a newer version."""
 
 from contextlib import suppress
+from datetime import date
 
 from riskcore.analysis.study import StudyData
 from riskcore.base.errors import RiskcoreError
@@ -41,6 +42,12 @@ def _finished(ids: tuple[str, ...]) -> dict[str, Record]:
 def newer_versions(record: Record) -> dict[str, Record]:
     """A study's updates that have finished and are still here, by id, the oldest first."""
     return _finished(record.newer)
+
+
+def superseded_on(record: Record) -> date | None:
+    """When its latest newer version was made: here, or else where it came from."""
+    newer = [each.created.astimezone().date() for each in newer_versions(record).values()]
+    return newer[-1] if newer else record.superseded
 
 
 def earlier_version(record: Record) -> dict[str, Record]:

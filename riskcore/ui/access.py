@@ -147,7 +147,7 @@ def released(found: Entry, exact_counts: bool = False) -> ReleasedStudy:
     """The study as it may leave. Raises `RiskcoreError` if it may not."""
     decided = [(each.horizon, each.ratio) for each in found.record.cutoffs]
     version = str(store.root()), found.id, store.revision(found.id), decided, fewest_people()
-    return _released(version, exact_counts and found.is_owner, found)
+    return _released((version, store.superseded_on(found.record)), exact_counts and found.is_owner, found)
 
 
 @st.cache_resource(max_entries=MOST_STUDIES, show_spinner="Preparing what may leave")

@@ -19,7 +19,7 @@ from riskcore.output.reports.meeting.decision import sources_at
 from riskcore.output.reports.meeting.icons import icons
 from riskcore.output.wording import flagging, words
 from riskcore.output.wording.costs import harm_sentence, titled, trade
-from riskcore.ui import link, numbers, show, slide, state
+from riskcore.ui import link, numbers, show, slide, state, versions
 from riskcore.ui.access import View
 from riskcore.ui.meeting.deciding import decision_box
 from riskcore.ui.model.response import cutoff_in_gy
@@ -69,6 +69,7 @@ def where_to_cut(view: View) -> None:
     if slide.showing() and found:  # the meeting's last slide takes the decision
         return
     if not slide.showing():
+        versions.review(view)
         decision_box(view, horizon, ratio)
     if found:
         _harms(found, ratio)

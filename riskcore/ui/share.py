@@ -13,7 +13,7 @@ from riskcore.base.languages import in_language
 from riskcore.output.wording.origin import origin_words
 from riskcore.output.wording.withheld import three_lines
 from riskcore.store.members import OpenConsultation
-from riskcore.ui import access, admission, downloads, languages, show, undo, wordings
+from riskcore.ui import access, admission, downloads, languages, show, undo, versions, wordings
 from riskcore.ui.routes import study_pages
 from riskcore.ui.text import md
 
@@ -133,6 +133,8 @@ def calculator(view: access.Entry, released: OpenConsultation) -> None:
             wordings.button([*released.members.values()], language)
         languages.own_files(code)
     show.note("After a new decision or validation, send a new copy.")
+    for member in released.members.values():
+        versions.note(member.study, member.record)
 
 
 def report(view: access.View, study: ReleasedStudy) -> None:

@@ -142,7 +142,7 @@ def _study_row(study_id: str, record: store.Record) -> None:
         badges += [(f"{title}: {line.answer.lower()}", _COLOURS[line.grade]) for title, line in lines]
         if facts.checked:
             badges.append((facts.checked, "gray"))
-        if store.newer_versions(record):
+        if store.superseded_on(record):
             badges.append(("A newer version exists", "violet"))
         if facts.warnings:
             badges.append((count(facts.warnings, "warning"), "orange"))

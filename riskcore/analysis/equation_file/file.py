@@ -44,6 +44,11 @@ def _as_printed(value: Any) -> Any:
     return with_points(value) if isinstance(value, str) else _no_truth_value(value)
 
 
+def _warning(notice: Notice) -> dict[str, Any]:
+    """That a model is superseded keeps its date, which an import takes over."""
+    return notice.as_json() | ({"facts": notice.facts} if notice.code == "superseded" else {})
+
+
 Number = Annotated[float, BeforeValidator(_as_printed), Field(gt=-LARGEST_NUMBER, lt=LARGEST_NUMBER)]
 Positive = Annotated[Number, Field(gt=0)]
 Share = Annotated[Number, Field(gt=0, lt=1)]
@@ -303,7 +308,7 @@ class EquationFile(LinearPredictor, StatedFollowUp, StatedSpec, _Heading):
     means: tuple[StatedMean, ...] = ()
     examples: tuple[StatedExample, ...] = ()
     #: Those of the study that fitted it.
-    warnings: tuple[Annotated[Notice, PlainSerializer(Notice.as_json)], ...] = ()
+    warnings: tuple[Annotated[Notice, PlainSerializer(_warning)], ...] = ()
 
     def document(self) -> dict[str, Any]:
         """As JSON takes it, with just the keys that were given."""

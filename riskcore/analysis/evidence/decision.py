@@ -33,6 +33,14 @@ class Decision(Frozen):
         return round(1 / (1 + self.ratio), 12)
 
 
+def review_date(history: Sequence[Decision], horizons: Sequence[float | None], today: date) -> date:
+    """When a copy made today is to be doubted: at the first review that is set, or else a year on."""
+    holding = (in_force(history, horizon) for horizon in horizons)
+    leap = (today.month, today.day) == (2, 29)
+    year_on = today.replace(year=today.year + 1, day=today.day - leap)
+    return min((each.review for each in holding if each and each.review), default=year_on)
+
+
 def in_force(history: Sequence[Decision], horizon: float | None) -> Decision | None:
     """The latest decision at this horizon. One against the model holds at every horizon."""
     applying = (

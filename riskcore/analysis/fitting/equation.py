@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from riskcore.analysis.fitting.effects import effect_tables
-from riskcore.analysis.fitting.folds import REGRESSION, Fold
+from riskcore.analysis.fitting.folds import Fold, equation_fits
 from riskcore.analysis.fitting.known import beside_known
 from riskcore.analysis.prepare.equation import IMPUTATIONS_TO_SCORE, fit_equation, imputations_for
 from riskcore.analysis.study import Table, as_arrays
@@ -23,7 +23,7 @@ def fit_equations(folds: Sequence[Fold], columns: Mapping[str, Column], runner: 
             f"equation/{fold.name}",
             _fit,
             (fold, columns),
-            REGRESSION * fold.seconds
+            equation_fits(fold.spec) * fold.seconds
             + imputing_seconds(fold.spec, fold.values[fold.train], not fold.test.size),
         )
         for fold in folds

@@ -113,6 +113,11 @@ class Fold:
         return named_risks(function, encoder, self.values[self.test], decided_by(short, names, columns))
 
 
+def equation_fits(spec: Spec) -> int:
+    """The cost of the equation, in the same terms. Each subset of known models is tried in two ways."""
+    return REGRESSION * (2 ** (len(spec.start_from) + 1) if spec.start_from else 1)
+
+
 def fit_seconds(prepared: Prepared, rows: np.ndarray) -> float:
     """The rough CPU time of one fit of the ensemble. Every other task counts as so many of these."""
     cells = (len(rows) + 800) * float(np.maximum(level_counts(prepared.predictors), 1).sum())

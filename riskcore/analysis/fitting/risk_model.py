@@ -21,6 +21,7 @@ from riskcore.analysis.fitting.folds import (
     REGRESSION,
     Fold,
     Rows,
+    equation_fits,
     fit_seconds,
     make_folds,
     summing_seconds,
@@ -69,13 +70,14 @@ def expected_seconds(prepared: Prepared, kind: str | None = None) -> float:
     )
     ensemble = 0 if prepared.spec.gives_lkb else fits_in_a_fold(prepared.spec)
     everyone, is_ensemble = fit_seconds(prepared, prepared.fold), (kind or prepared.spec.model) == "ensemble"
-    rest = (LIGHT + (ensemble if is_ensemble else REGRESSION)) * (sum(later) + everyone)
+    rest = (LIGHT + (ensemble if is_ensemble else equation_fits(prepared.spec))) * (sum(later) + everyone)
     companion = is_ensemble * REGRESSION * everyone
     if prepared.spec.plain:
         trains = (train for rows in _rounds(prepared) for train, _ in rows.values())
         rest += sum(imputing_seconds(prepared.spec, prepared.values[train], False) for train in trains)
         rest += imputing_seconds(prepared.spec, prepared.values, True)
-    return (LIGHT + REGRESSION + ensemble) * first + rest + companion + summing_seconds(prepared)
+    first *= LIGHT + equation_fits(prepared.spec) + ensemble
+    return first + rest + companion + summing_seconds(prepared)
 
 
 def fit_risk_model(prepared: Prepared, runner: Runner) -> tuple[RiskModel, Findings]:

@@ -18,7 +18,13 @@ from riskcore.analysis.safe_model import with_safe_model
 from riskcore.analysis.signature import signature
 from riskcore.analysis.study import StudyData
 from riskcore.analysis.validation.overlap import built_on, study_signature
-from riskcore.analysis.validation.translation import Translation, known_risks, printable, with_terms
+from riskcore.analysis.validation.translation import (
+    Translation,
+    known_risks,
+    printable,
+    recalibration,
+    with_terms,
+)
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import quoted
 from riskcore.base.notices import Notice
@@ -70,13 +76,15 @@ class KnownModel:
         learnt_from = [study, *filter(None, [study.original])]
         signatures = [study_signature(each).model_dump(mode="json") for each in learnt_from]
         earlier = [start for each in learnt_from for start in each.spec.start_from]
+        lines, is_whole = recalibration(study.model), len(translation.sources) == len(with_terms(self.parts))
         return StartingPoint(
             name=self.name,
             source=self.source,
             synthetic=study.origin.built_on_synthetic or any(each.synthetic for each in earlier),
             independent=independent,
             terms=translation.terms(),
-            risks=known_risks(study, self.parts),
+            stretch=1.0 if lines is None else float(lines[:, 1].mean()),
+            risks=known_risks(study, self.parts) if is_whole else None,
             levels=levels,
             named=named,
             notices=notices,

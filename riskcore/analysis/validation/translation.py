@@ -43,12 +43,16 @@ def with_terms(parts: Parts) -> list[Column]:
     return [parts.predictors[j] for j in sorted({j for group in parts.groups for j in group})]
 
 
+def recalibration(model: RiskModel) -> np.ndarray | None:
+    """The lines that apply to what is `printable`. An ensemble's are none of the equation beside it."""
+    return model.recalibration if model.equation or model.lkb else None
+
+
 def known_risks(study: StudyData, parts: Parts) -> KnownRisks | None:
     model, equation, follow_up = study.model, parts.equation, study.spec.follow_up
     if equation.entry is not None:
         return None
-    # An ensemble's recalibration is none of the equation beside it.
-    found = model.recalibration if model.equation or model.lkb else None
+    found = recalibration(model)
     lines = () if found is None else zip(study.horizons, found.tolist(), strict=True)
     return KnownRisks(
         link="probit" if model.lkb else "cox" if follow_up else "logit",

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis.evidence.answers import Method, advised
+from riskcore.analysis.evidence.decision import Decision
 from riskcore.analysis.evidence.figures import Tables
 from riskcore.analysis.harmonise.outcomes import as_in_study
 from riskcore.analysis.origin import Change, Lineage
@@ -169,6 +170,22 @@ def lineage_of(parent: str, validation: Validation, change: Change, advice: Advi
     """What the new study says of where it came from, wherever it is taken."""
     cohort, patients = validation.cohort.name, validation.patients
     return Lineage(parent=parent, change=change, cohort=cohort, patients=patients, advised=advice.method)
+
+
+def changing_sides(old: StudyData, new: StudyData, decision: Decision) -> pd.DataFrame:
+    """How many of a newer version's `patients` each version flags at the cut-off, by `before` and `now`.
+
+    Each has the risk that its calculator would give. A patient who gets none from either is not counted.
+    """
+    table = new.needs_patients().table
+    table = table.reindex(columns=table.columns.union(list(old.model.columns)))
+    risks = np.array(
+        [each.model.risks(table)[:, each.horizons.index(decision.horizon)] for each in (old, new)]
+    )
+    before, now = risks[:, ~np.isnan(risks).any(axis=0)] >= decision.risk
+    sides = [(True, True), (True, False), (False, True), (False, False)]
+    counts = [(a, b, int(np.sum((before == a) & (now == b)))) for a, b in sides]
+    return pd.DataFrame(counts, columns=["before", "now", "patients"])
 
 
 def refit_definition(

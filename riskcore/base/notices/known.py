@@ -8,8 +8,7 @@ ENTRIES = {
         cells=("doubt",),
     ),
     "known_input": info(
-        'This cohort lacks {names:listed}, which "{model}" takes. That part of it is left out, as if every'
-        " patient were typical there."
+        'This cohort lacks {names:listed}, which "{model}" takes. That part of it is left out.'
     ),
     "known_input.unanswered": warning(
         '"{model}" takes {names:quoted}, of which this cohort has no value. Match its column with a mapping,'

@@ -97,6 +97,10 @@ ENTRIES = {
         " The original: {origin}",
         First(" Horizons that these patients cannot support are dropped: {dropped:listed 60}."),
     ),
+    "superseded": warning(
+        "This model has been superseded: a newer version was made on {made}. Ask its owner for that.",
+        First("{day:unsaid}"),
+    ),
     "updated": info(
         'This is a newer version of "{parent}". ',
         By(

@@ -12,7 +12,7 @@ from riskcore.output.reports.model import Block, Heading, Pair, Paragraph, TextT
 from riskcore.output.wording import words
 from riskcore.output.wording.origin import origin_words
 from riskcore.output.wording.rivals import lead_cells, rival_notes, rival_warnings, rivals_sentence
-from riskcore.store import Record, newer_versions
+from riskcore.store import Record, superseded_on
 
 
 def rivals_section(study: StudyData, record: Record, with_charts: bool = True) -> Iterator[Block]:
@@ -40,6 +40,6 @@ def rivals_section(study: StudyData, record: Record, with_charts: bool = True) -
 def versions_sentence(study: StudyData, record: Record) -> str:
     """Where the model came from, and that it has been updated since. Empty if neither."""
     said = [origin_words(study.origin).update]
-    if newer := list(newer_versions(record).values()):
-        said.append(f"A newer version of this model was made on {shown(newer[-1].created)}.")
+    if day := superseded_on(record):
+        said.append(f"A newer version of this model was made on {shown(day)}.")
     return " ".join(said).strip()

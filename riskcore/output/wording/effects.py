@@ -238,6 +238,11 @@ def effects_notes(study: StudyData, cause: int = 0) -> list[str]:
         )
     elif parts.equation.plain:
         said.append("Nothing is shrunken, and each ratio’s interval and p-value are Wald’s.")
+    elif study.spec.start_from:
+        said.append(
+            "The model’s ratios are drawn toward those of the known model that it started from, and toward 1"
+            " for the other predictors. So they are not this cohort’s alone. Their intervals are Bayesian."
+        )
     else:
         said.append(
             "The model’s ratios are shrunken toward 1, which predicts better but understates single effects,"

@@ -284,6 +284,11 @@ def _risks_text(study: StudyData, risks: np.ndarray) -> str:
 def whole_text(study: ReleasedStudy) -> str:
     """The equation and the worked patient."""
     require_released(study)
+    superseded = (fill(each.message, WIDTH) for each in study.notices if each.code == "superseded")
+    return "\n\n".join([*superseded, _with_worked_patient(study)])
+
+
+def _with_worked_patient(study: StudyData) -> str:
     if study.model.lkb or not Parts.of(study.model).has_typical:
         return equation_text(study)
     cells, said = worked_patient(study)

@@ -70,8 +70,8 @@ def borrowed_notes(study: StudyData) -> str:
         said.append(f"The linear predictor of {_name(start)} has the weight {number(row.weight, '.2f')}.")
         if row.shifted:
             said.append(
-                "It gives no risk of its own for this outcome at every horizon. Where it has none, its"
-                " figures are with the training patients’ average risk."
+                "Where it gives these patients no risk of its own, as for another horizon or without an"
+                " input, its figures are with the training patients’ average risk."
             )
     notes = (each.message for each in study.notices if each.code in ("known_input", "known_unprintable"))
     return " ".join([*said, *notes])

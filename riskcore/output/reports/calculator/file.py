@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
+from riskcore.analysis.evidence.decision import review_date
 from riskcore.analysis.patient.entry import SMALL_FORM
 from riskcore.analysis.patient.outcomes import model_version
 from riskcore.analysis.study import StudyData, require_released
@@ -29,7 +30,7 @@ from riskcore.output.wording.checks import caveats, where_checked
 from riskcore.output.wording.consultation import rule_record, unnamed_organs
 from riskcore.output.wording.decision import decision_sentence, review_sentence
 from riskcore.output.wording.patient import who_will_not
-from riskcore.store import Record
+from riskcore.store import Record, superseded_on
 from riskcore.store.members import OpenConsultation, OpenMember
 
 #: In the order in which they build on each other. Those in the middle run once for each study.
@@ -116,7 +117,11 @@ def _script() -> str:
 def _about(member: OpenMember, data: dict[str, Any]) -> dict[str, Any]:
     """What the page says of one study, whoever the patient is. Its account of the evidence is in English."""
     study, record = member.study, member.record
+    due, newer = review_date(record.cutoffs, study.horizons, date.today()), superseded_on(record)
     said = {
+        "due": due,
+        "ask_for_newer": Sentence.ASK_FOR_NEWER(date=spoken().date(due)),
+        "newer_exists": newer and Sentence.NEWER_EXISTS(date=spoken().date(newer)),
         "name": data["name"],
         "outcome": outcome(study, calculator_wording(study, record)),
         "competing": who_will_not(study),
@@ -131,6 +136,7 @@ def _about(member: OpenMember, data: dict[str, Any]) -> dict[str, Any]:
             "opens_at": data["opensAt"],
             "warnings": _warnings(study),
             "versions": versions_sentence(study, record),
+            "due_in_words": shown(due),
             "model_version": model_version(study),
             "check_patients": len(study.model.arrays["check.risks"]),
             "fitted": shown(study.origin.finished.astimezone()),

@@ -105,7 +105,9 @@ function start() {
   if (!studies.every((each) => each.passesCheck())) return;
   drawForm();
   for (const due of document.querySelectorAll("[data-review]")) {
-    if (new Date(`${due.dataset.review}T23:59:59`) < new Date()) due.textContent = due.dataset.late;
+    if (new Date(`${due.dataset.review}T23:59:59`) > new Date()) continue;
+    due.hidden = false;
+    due.textContent = due.dataset.late ?? due.textContent;
   }
   const form = byId("form");
   form.addEventListener("submit", (event) => event.preventDefault());
