@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 from riskcore.actions.opened import OpenStudy
-from riskcore.analysis.harmonise.mapping import FileMapping
-from riskcore.analysis.prepare.patients import whole_cohort
 from riskcore.analysis.validation.starting import KnownMatch, KnownModel
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import count, quoted
@@ -18,10 +16,6 @@ def known_model(opened: OpenStudy) -> KnownModel:
     study = opened.study
     source = study.model.metadata.paper.source or (words.built_on(study) if study.has_cohort else "")
     return KnownModel.of(opened.record.name, study, source)
-
-
-def matched(known: KnownModel, cohort: Cohort, spec: Spec, mapping: FileMapping) -> KnownMatch:
-    return KnownMatch(known, whole_cohort(cohort, spec)[0], spec, mapping)
 
 
 def start_from(
@@ -47,5 +41,5 @@ def start_from(
         raise RiskcoreError(f"No model to start from has the input {quoted(strange)}. Check its spelling.")
     for opened, own, given in zip(studies, inputs, mappings or [None] * len(studies), strict=True):
         mapping = opened.mapping(given, absent=[name for name in without if name in own])
-        spec = matched(known_model(opened), cohort, spec, mapping).started(spec, independent)
+        spec = KnownMatch.of(known_model(opened), cohort, spec, mapping).started(spec, independent)
     return spec

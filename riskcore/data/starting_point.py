@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from riskcore.base.notices import Frozen, Notice
+from riskcore.data.cohort.schema import Column
 
 #: Every subset of them is weighed against the others, so the work doubles with each.
 MOST_STARTING_POINTS = 4
@@ -59,6 +60,8 @@ class StartingPoint(Frozen):
     levels: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     #: Those of them that are the known model's own words, or codes, and so name no patient however rare.
     named: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    #: Its inputs that come from plans. A gEUD among them is worked out from the cohort's curves.
+    doses: tuple[Column, ...] = ()
     notices: tuple[Notice, ...] = ()
     #: Of each cohort that it learnt from, the fields of a `Signature`.
     signatures: tuple[dict[str, Any], ...] = Field(default=(), repr=False)

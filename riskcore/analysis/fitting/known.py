@@ -36,27 +36,28 @@ def beside_known(fold: Fold, fit: "Regression") -> Result:
     own = common_only(spec, fold.predictors, fold.values[fold.train], fold.patient)
     alone = spec.model_copy(update={"start_from": ()})
     fitted = fit_equation(alone, fold.predictors, encoder, own, fold.outcomes, fold.patient)
-    found = {ALONE: fitted.equation_.risks(encoder.fill(fold.values[fold.test]))}
-    return found | {name: _as_it_is(start, fold) for name, start in zip(KNOWN, spec.start_from, strict=False)}
+    equation, found = fitted.equation_, zip(KNOWN, spec.start_from, strict=False)
+    known = {name: _as_it_is(start, fold, equation) for name, start in found}
+    return known | {ALONE: equation.risks(encoder.fill(fold.values[fold.test]))}
 
 
-def _as_it_is(start: StartingPoint, fold: Fold) -> np.ndarray:
-    """Where it has no risk for a horizon, its linear predictor is shifted to the training rows' risk."""
+def _as_it_is(start: StartingPoint, fold: Fold, alone: Equation) -> np.ndarray:
+    """Where it has no risk of its own, it gets the baseline and the average risk of the equation `alone`."""
     terms, (weights,) = with_sums(_NO_TERMS, [known_sum(start, fold.predictors, fold.encoder)])
-    train, test = (terms(fold.encoder.fill(fold.values[rows])) @ weights for rows in (fold.train, fold.test))
-    risks = []
-    for horizon in fold.spec.horizons:
-        if (own := own_risks(start.risks, fold.spec, horizon, test)) is None:
-            label, weight = fold.outcomes.at(horizon)
-            centre = train[:, 0].mean()
-            own = expit(test[:, 0] - centre + _shift(train[:, 0] - centre, label, weight))
-        risks.append(own)
-    return np.column_stack(risks)
+    train, test = (fold.encoder.fill(fold.values[rows]) for rows in (fold.train, fold.test))
+    linear, sampling = terms(test) @ weights, fold.outcomes.sampling
+    own = [own_risks(start.risks, fold.spec, horizon, linear) for horizon in fold.spec.horizons]
+    if all(each is not None for each in own):
+        return np.array(own).T
+    score = terms(train) @ weights[:, 0]
 
+    def risks(x: np.ndarray, event: np.ndarray) -> np.ndarray:
+        return alone._risks(np.outer(event - score.mean(), np.eye(len(alone.causes))[0]), alone.entries(x))
 
-def _shift(odds: np.ndarray, label: np.ndarray, weight: np.ndarray) -> float:
-    rate, reach = np.clip(np.average(label, weights=weight), 1e-6, 1 - 1e-6), np.abs(odds).max() + 20
-    return float(brentq(lambda shift: weight @ (expit(odds + shift) - rate), -reach, reach))
+    wanted, reach = (sampling @ alone.risks(train)).sum(), np.ptp(score) + 30
+    shift = brentq(lambda by: (sampling @ risks(train, score + by)).sum() - wanted, -reach, reach, xtol=1e-4)
+    shifted = risks(test, linear[:, 0] + shift).T
+    return np.array([other if each is None else each for each, other in zip(own, shifted, strict=True)]).T
 
 
 def own_risks(

@@ -1,7 +1,8 @@
 """A study's starting points among its predictors: their levels, their terms, and what stands in the way."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from math import prod
@@ -10,12 +11,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from riskcore.analysis.prepare.lkb import OrganDoses, with_geud
 from riskcore.analysis.prepare.predictors import LeftOut
 from riskcore.analysis.prepare.rare import common_values
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import quoted
 from riskcore.base.notices import Notice
 from riskcore.data.cohort import Cohort, Column
+from riskcore.data.cohort.derived.recipes import Recipe
+from riskcore.data.curves import Metric
 from riskcore.data.spec import Spec
 from riskcore.data.starting_point import KnownFactor, StartingPoint
 from riskcore.models.risk.encoder import GIVEN, Encoder
@@ -25,8 +29,22 @@ if TYPE_CHECKING:
     from riskcore.models.regression.known import KnownSum, Piece
 
 
-def with_known_levels(whole: Cohort, spec: Spec) -> Cohort:
-    """The cohort with the levels that only a known model has met, so that a later patient can have them."""
+def with_known_doses(whole: Cohort, wanted: Iterable[Column]) -> tuple[Cohort, tuple[Recipe, ...]]:
+    """The cohort with each gEUD among these columns that it lacks and its doses give, and their recipes."""
+    recipes: tuple[Recipe, ...] = ()
+    for column in (each for each in wanted if each.name not in whole.table and not each.sources):
+        if (source := column.from_plan) and (metric := Metric.named(source.metric)).gives == "geud":
+            with suppress(RiskcoreError):  # it stays absent, and is asked about
+                organ = OrganDoses.of(whole, source.structure)
+                if organ.alone is None and organ.source.alpha_beta == source.alpha_beta:
+                    whole, own = with_geud(whole, organ, column, 1 / metric.at)
+                    recipes += own
+    return whole, recipes
+
+
+def with_known_columns(whole: Cohort, spec: Spec) -> Cohort:
+    """The cohort with a known model's doses, and with the levels that only that model has met."""
+    whole = with_known_doses(whole, (each for start in spec.start_from for each in start.doses))[0]
     columns = {column.name: column for column in whole.columns}
     for start in spec.start_from:
         if not start.terms:

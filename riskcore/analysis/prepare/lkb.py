@@ -146,13 +146,19 @@ def _with_column(
 ) -> tuple[Cohort, Spec]:
     assert spec.lkb
     spec = spec.model_copy(update={"lkb": spec.lkb.model_copy(update={"made": column.name})})
+    whole, recipes = with_geud(whole, organ, column, n)
+    return whole, spec.model_copy(update={"derived": (*spec.derived, *recipes)})
+
+
+def with_geud(whole: Cohort, organ: OrganDoses, column: Column, n: float) -> tuple[Cohort, tuple[Geud, ...]]:
+    """The cohort with the organ's gEUD as this column, and its recipe where there are no whole curves."""
     if organ.recipe:
         recipe = organ.recipe.model_copy(update={"name": column.name, "a": 1 / n})
-        return derive(whole, [recipe]), spec.model_copy(update={"derived": (*spec.derived, recipe)})
+        return derive(whole, [recipe]), (recipe,)
     source = organ.source.model_copy(update={"metric": Metric("geud", 1 / n).name})
     columns = distinct_labels([column.model_copy(update={"from_plan": source})], settled=whole.columns)
     values = organ.geud(np.array([n])).round(DECIMALS).set_axis([column.name], axis=1)
-    return replace(whole, table=pd.concat([whole.table, values], axis=1), columns=columns), spec
+    return replace(whole, table=pd.concat([whole.table, values], axis=1), columns=columns), ()
 
 
 def _check(fit: LkbFit, structure: str) -> None:

@@ -11,7 +11,7 @@ from riskcore.analysis.prepare.censoring import censoring_strata, out_of_reach, 
 from riskcore.analysis.prepare.equation import check_plain
 from riskcore.analysis.prepare.flow import Step, leaving
 from riskcore.analysis.prepare.guards import guards, time_copies
-from riskcore.analysis.prepare.known import check_starting_points, with_known_levels
+from riskcore.analysis.prepare.known import check_starting_points, with_known_columns
 from riskcore.analysis.prepare.lkb import OrganDoses, PreparedLkb, with_lkb, without_made_dose
 from riskcore.analysis.prepare.model_settings import check_model_settings
 from riskcore.analysis.prepare.outcomes import (
@@ -125,6 +125,7 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     The search for leaks is the slow part on a wide cohort, so a caller may pass a cached `guard`.
     """
     whole, spec = whole_cohort(*without_made_dose(cohort, spec))
+    whole = with_known_columns(whole, spec)
     named = [
         spec.id,
         spec.centre,
@@ -142,7 +143,6 @@ def prepare(cohort: Cohort, spec: Spec, guard: Callable[..., list[Notice]] = gua
     for name in filter(None, named):
         whole.column(name)
     check_outcome(whole, spec)
-    whole = with_known_levels(whole, spec)
     cohort, flow, notices = eligible(whole, spec)
     if organ := spec.lkb and OrganDoses.of(whole, spec.lkb.structure):
         cohort = _with_doses(cohort, spec, organ, flow, notices)

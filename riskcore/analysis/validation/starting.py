@@ -12,6 +12,8 @@ import pandas as pd
 from riskcore.analysis.explanation.parts import Parts
 from riskcore.analysis.harmonise.file import HarmonisedFile, harmonise
 from riskcore.analysis.harmonise.mapping import FileMapping
+from riskcore.analysis.prepare.known import with_known_doses
+from riskcore.analysis.prepare.patients import whole_cohort
 from riskcore.analysis.prepare.predictors import likely_id
 from riskcore.analysis.prepare.prepared import eligible
 from riskcore.analysis.safe_model import with_safe_model
@@ -87,6 +89,11 @@ class KnownModel:
             risks=known_risks(study, self.parts) if is_whole else None,
             levels=levels,
             named=named,
+            doses=tuple(
+                each
+                for each in map(translation.cohort.column, translation.sources.values())
+                if each.from_plan
+            ),
             notices=notices,
             signatures=(*signatures, *(each for start in earlier for each in start.signatures)),
         )
@@ -101,6 +108,14 @@ class KnownMatch:
     #: Says which rows are analysed, and whose they are.
     spec: Spec
     mapping: FileMapping
+    #: Those by which a dose that the known model takes was added to the cohort.
+    recipes: tuple[Recipe, ...] = ()
+
+    @classmethod
+    def of(cls, known: KnownModel, cohort: Cohort, spec: Spec, mapping: FileMapping) -> "KnownMatch":
+        wanted = (each for each in known.parts.model.inputs if each.name not in mapping.named)
+        whole, recipes = with_known_doses(whole_cohort(cohort, spec)[0], wanted)
+        return cls(known, whole, spec, mapping, recipes)
 
     @cached_property
     def file(self) -> HarmonisedFile:
@@ -185,7 +200,7 @@ class KnownMatch:
 
     def _sources(self) -> tuple[Cohort, list[Recipe], dict[int, str]]:
         """The cohort with the recipes that it must take over, and its column for each known predictor."""
-        model, cohort, recipes, sources = self.known.parts.model, self.whole, [], {}
+        model, cohort, recipes, sources = self.known.parts.model, self.whole, list(self.recipes), {}
         ours = {name: each.cells.name for name, each in self.file.readings.items()}
         for column in (each for each in with_terms(self.known.parts) if self._table[each.name].count()):
             behind = roots(column.name, model.columns)
@@ -198,7 +213,7 @@ class KnownMatch:
                         cohort = derive(cohort, [own])
                         recipes.append(own)
                         ours |= zip(recipe.outputs, own.outputs, strict=True)
-            if column.name not in ours or cohort.column(ours[column.name]).kind not in (
+            if ours.get(column.name) not in cohort.table or cohort.column(ours[column.name]).kind not in (
                 "numeric",
                 "categorical",
             ):

@@ -144,28 +144,23 @@ def _factor(parts: Parts, factor: Factor) -> str:
     return text
 
 
-def _is_spline(parts: Parts, group: tuple[int, ...]) -> bool:
-    """Whether these terms are one whole spline, in order, which is printed as one."""
-    scale = parts.scales.get(group[0])
-    curves = [parts.equation.terms.factors[i - 1][0].curve for i in parts.groups[group]]
-    return (
-        len(group) == 1
-        and scale is not None
-        and curves == list(range(len(scale.knots) - 1))
-        and not scale.others
-    )
+def _spline_terms(parts: Parts, group: tuple[int, ...]) -> list[int]:
+    """The first of these terms, if they are one whole spline in order, which is printed as one."""
+    scale = parts.scales.get(group[0]) if len(group) == 1 else None
+    size = len(scale.knots) - 1 if scale and scale.knots else 0
+    own = parts.groups[group][:size]
+    return own if [parts.equation.terms.factors[i - 1][0].curve for i in own] == list(range(size)) else []
 
 
 def _sum(parts: Parts, cause: int) -> Iterator[str]:
     """One linear predictor, a term a line, with the splines last."""
     coefficients, factors = parts.coefficients[:, cause], parts.equation.terms.factors
     yield f"{_SUMS[cause]} = {coefficients[0]:{'.5f' if parts.is_fitted else '.8g'}}"
-    curved = [group for group in parts.groups if _is_spline(parts, group)]
-    for i in (i for group, own in parts.groups.items() if group not in curved for i in own):
+    curved = {group: own for group in parts.groups if (own := _spline_terms(parts, group))}
+    for i in (i for group, own in parts.groups.items() for i in own if i not in curved.get(group, ())):
         text = " × ".join(_factor(parts, factor) for factor in factors[i - 1])
         yield "     " + _times(coefficients[i], _reach(parts, factors[i - 1]), text)
-    for (j,) in curved:
-        own = parts.groups[j,]
+    for (j,), own in curved.items():
         straight = factors[own[0] - 1]
         yield f"  with u = {_factor(parts, straight[0])}"
         yield from _spline(parts.scales[j], parts.span(j)[1], coefficients[own], _reach(parts, straight))

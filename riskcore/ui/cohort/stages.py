@@ -14,7 +14,7 @@ from riskcore import store
 from riskcore.actions.jobs import drafts
 from riskcore.actions.jobs.drafts import Draft, DraftStart, Files, JoinedCohort
 from riskcore.actions.opened import OpenStudy
-from riskcore.actions.start import known_model, matched
+from riskcore.actions.start import known_model
 from riskcore.analysis.prepare.follow_up import settle_follow_up
 from riskcore.analysis.prepare.guards import guards
 from riskcore.analysis.prepare.outcomes import (
@@ -291,7 +291,7 @@ class Stages:
 
         def match() -> KnownMatch:
             known = known_model(OpenStudy(start.study, record, store.load(start.study)))
-            return matched(known, self.reading.cohort, spec, start.mapping)
+            return KnownMatch.of(known, self.reading.cohort, spec, start.mapping)
 
         decisive = spec.model_dump_json(include={"outcome", "id", "exclusions", "follow_up"})
         return self.keep("known", (start.study, record.name, start.mapping, decisive), match)

@@ -8,7 +8,16 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from riskcore import RiskcoreError, Spec, import_study, open_study, read_cohort, run_study, save_study
+from riskcore import (
+    RiskcoreError,
+    Spec,
+    example,
+    import_study,
+    open_study,
+    read_cohort,
+    run_study,
+    save_study,
+)
 from riskcore.actions.opened import open_study as opened
 from riskcore.actions.start import start_from
 from riskcore.analysis.evidence.finding import finding_of
@@ -21,6 +30,7 @@ from riskcore.output.wording.verdict import verdict
 from riskcore.stats.metrics import auc
 from tests.analysis.explanation.test_printed import by_hand
 from tests.cohorts import time_table, yes_no_table
+from tests.doses import lkb_study
 from tests.later import LEAN
 from tests.papers import RELAPSE
 from tests.planted import unpacked
@@ -236,6 +246,14 @@ def test_an_ensemble_lends_its_equation_or_is_refused():
     bare = replace(ensemble, model=replace(ensemble.model, arrays=arrays))
     with pytest.raises(RiskcoreError, match="nothing printable"):
         run_study(yes_no_table(seed=4), **SETTINGS, start_from=bare)
+
+
+def test_an_lkb_model_takes_its_dose_from_the_cohorts_plans():
+    known, made = lkb_study(), example("rectum", seed=3, patients=150)
+    study = run_study(made.cohort, made.spec, **LEAN, lkb=None, validation="cv", sweep=[], start_from=known)
+    assert study.spec.known_inputs == known.model.metadata.predictors
+    theirs = known.model.risks(study.patients.table)[:, 0]
+    assert study.patients.score("known") == pytest.approx(theirs, abs=1e-6)
 
 
 def test_an_update_can_start_from_the_model_and_knows_the_first_cohort_again(yes_no_study):
