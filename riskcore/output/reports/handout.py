@@ -78,6 +78,7 @@ def handout(outcomes: Sequence[Outcome], next_steps: str) -> str:
         today=date.today(),
         opening=" ".join(opening).strip() if is_set else plain.opening(first, outcomes[0].scenarios),
         plans=[Sentence.PRESENT_IS(), *(_what_it_is(name, outcomes) for name in plans)] if plans else [],
+        heads=[Sentence.PRESENT_PLAN(), *plans] if plans else [Sentence.LIKE_YOU()],
         rows=rows if is_set else [],
         cards=styled() if is_set else styled(*rows[0][2]),
         reasons=[] if is_set else plain.reasons(first),

@@ -19,7 +19,7 @@ def outcome_names(opened: OpenConsultation) -> dict[int, str]:
     for at, member in opened.members.items():
         event = words.event(member.study)
         if not member.study.spec.event_words:
-            event = event[event.find("“") + 1 :].removesuffix("”")
+            event = event[event.find("“") + 1 :].removesuffix("”").removesuffix(": yes")
         names[at] = capitalised(f"{event} {words.by_when(member.study, opened.horizon(at))}".strip())
     for apart in (
         {at: each.record.name for at, each in opened.members.items()},
@@ -50,22 +50,21 @@ def gain_text(gain: float) -> str:
 
 
 def rule_answers(rule: PlanRule, outcomes: Sequence[Outcome]) -> list[tuple[str, str]]:
-    """For each other plan: whether it meets the rule, with the gains that do, or that come nearest."""
+    """For each other plan: whether it meets the rule, with the gain that goes furthest toward it."""
     found = []
     for plan in plan_names(outcomes):
         (gains,), (met,), (unsure,) = judged(rule, outcomes, plan)
         if np.isnan(met):
             found.append((Sentence.RULE_OPEN(plan=f"“{plan}”"), ""))
             continue
-        shares = gains / [each.least for each in rule.criteria]
+        best = int(np.nanargmax(gains / [each.least for each in rule.criteria]))
+        criterion = rule.criteria[best]
         why = [
-            (Sentence.RULE_SUM if each.outcomes[1:] else Sentence.RULE_ONE)(
-                gain=gain_text(gain),
-                least=shown(each.least),
-                outcomes=listed([f"“{outcomes[at].name}”" for at in each.outcomes], len(outcomes)),
+            (Sentence.RULE_SUM if criterion.outcomes[1:] else Sentence.RULE_ONE)(
+                gain=gain_text(gains[best]),
+                least=shown(criterion.least),
+                outcomes=listed([f"“{outcomes[at].name}”" for at in criterion.outcomes], len(outcomes)),
             )
-            for each, gain, share in zip(rule.criteria, gains, shares, strict=True)
-            if share >= min(np.nanmax(shares), 1)
         ]
         why += [Sentence.RULE_UNSURE()] if unsure else []
         why += [Sentence.ACTION(action=rule.action)] if met and rule.action else []

@@ -96,6 +96,8 @@ def news(view: ConsultationView) -> None:
         each.study.origin.synthetic or each.study.origin.built_on_synthetic for each in view.members.values()
     ):
         st.badge("Holds a model from synthetic data", color="violet", help="Its effects are invented.")
+    if not view.is_owner:
+        st.badge("Shared with you", color="gray")
     if running:
         _progress(running)
     for at, why in view.absent.items():

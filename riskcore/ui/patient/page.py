@@ -57,6 +57,7 @@ def _draw(view: ConsultationView, state: FormState, horizons: dict[int, float | 
             result.headline(outcomes[0], state)
         if not (state.plan or has_risk):
             show.note("What you enter is not stored and not in the link, so a reload clears it.")
+    opened = shown.container()
     with inputs, st.container(key="her-form"):
         with st.container():
             plans.uploader(view, state)
@@ -73,7 +74,8 @@ def _draw(view: ConsultationView, state: FormState, horizons: dict[int, float | 
             if has_risk:
                 printing.papers(view, outcomes, state)
         if view.is_set:
-            _opened(view, state, others)
+            with opened:
+                _opened(view, state, others)
         elif has_risk:
             result.charts(outcomes[0])
 

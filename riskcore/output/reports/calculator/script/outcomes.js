@@ -18,7 +18,7 @@ function drawOutcomes(outcomes) {
   byId("rule").hidden = !answer;
 }
 
-/** Whether the other plan meets the rule, and by which gains or else by which it comes nearest. */
+/** Whether the other plan meets the rule, with the gain that goes furthest toward it. */
 function ruleAnswer(outcomes) {
   const { criteria, action } = whole.rule;
   const gains = outcomes.map((outcome, k) => studies[k].gain(outcome));
@@ -29,17 +29,14 @@ function ruleAnswer(outcomes) {
   const plan = quotedText(say("OTHER_PLAN"));
   if (!meets(found) && found.some(Number.isNaN)) return [say("RULE_OPEN", { plan }), ""];
   const { listed, shown } = studies[0];
-  const shares = criteria.map(({ least }, i) => found[i] / least);
-  const nearest = Math.min(Math.max(...shares.filter(Number.isFinite)), 1);
-  const why = criteria.map(
-    (each, i) =>
-      shares[i] >= nearest &&
-      say(each.outcomes.length > 1 ? "RULE_SUM" : "RULE_ONE", {
-        gain: shown(Math.floor(Number((10 * found[i]).toFixed(6))) / 10),
-        least: shown(each.least),
-        outcomes: listed(each.outcomes.map((k) => quotedText(whole.studies[k].name))),
-      }),
-  );
+  const best = largest(range(criteria.length), (i) => (Number.isNaN(found[i]) ? -Infinity : found[i] / criteria[i].least));
+  const why = [
+    say(criteria[best].outcomes.length > 1 ? "RULE_SUM" : "RULE_ONE", {
+      gain: shown(Math.floor(Number((10 * found[best]).toFixed(6))) / 10),
+      least: shown(criteria[best].least),
+      outcomes: listed(criteria[best].outcomes.map((k) => quotedText(whole.studies[k].name))),
+    }),
+  ];
   why.push(meets(low) !== meets(high) && say("RULE_UNSURE"), meets(found) && action && say("ACTION", { action }));
   return [say(meets(found) ? "RULE_MET" : "RULE_NOT_MET", { plan }), why.filter(Boolean).join(" ")];
 }
