@@ -6,7 +6,8 @@ window.riskcorePortable = (chart, width, { data, layout } = chart) => {
   const font = { ...layout.font, family: "Helvetica, Arial, sans-serif" };
   const room = layout.polar ? 5 * font.size : 0;
   const legend = room ? { showlegend: true, margin: { ...layout.margin, b: layout.margin.b + room } } : {};
-  return [{ data, layout: { ...layout, font, ...legend } }, { width, height: chart._fullLayout.height + room }];
+  const heading = layout.meta?.room ?? 0;
+  return [{ data, layout: { ...layout, font, ...legend } }, { width, height: chart._fullLayout.height + room + heading }];
 };
 window.riskcoreSave = (press, name, file, content) => {
   if (riskcorePresses.has(press)) return;

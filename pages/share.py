@@ -1,7 +1,7 @@
 import streamlit as st
 
 from riskcore.store.members import OpenConsultation
-from riskcore.ui import access, share, show
+from riskcore.ui import access, manuscript, share, show
 from riskcore.ui.consultation import sharing
 
 entry = access.entry()
@@ -20,11 +20,8 @@ if isinstance(view, access.ConsultationView):
 if study := share.contents(view):
     with st.container(border=True):
         share.calculator(view, OpenConsultation.of_one(study, view.record, view.id))
-    left, right = st.columns(2, border=True)
-    with left:
-        share.report(view, study)
-else:
-    right = st.container(border=True)
-with right:
+    with st.container(border=True):
+        manuscript.manuscript(view, study)
+with st.container(border=True):
     share.study_file(view, study)
 share.rename(view)

@@ -17,7 +17,8 @@ from riskcore.actions.history import remembering
 from riskcore.actions.keep import Keeping
 from riskcore.actions.match import match
 from riskcore.actions.predict import predict
-from riskcore.actions.release import released, report_file
+from riskcore.actions.release import released
+from riskcore.actions.report import report_file
 from riskcore.actions.update import update
 from riskcore.actions.validate import validate
 from riskcore.analysis.equation_file.document import stated
@@ -309,9 +310,11 @@ class Study(StudyData):
         return _write_calculator(OpenConsultation.of_one(self, self._opened.record), out, language)
 
     @one_thread()
-    def report(self, out: str | Path, *, exact_counts: bool = False) -> None:
-        """Write the report to `out` as one HTML file or, if that ends in .docx, its text and tables for Word.
+    def report(self, out: str | Path, *, exact_counts: bool = False, **choices: Any) -> None:
+        """Write the manuscript to `out`: for Word (.docx), as its figures for print (.zip), or else as HTML.
 
+        `choices` overrule those made on the dashboard: `outcome_name`, `describe`, `about`, `horizon`,
+        `against`, `by`, `reaches`, `other_models`, `candidates` and `lines`. See docs/manuscript.md.
         Counts of fewer than five people are withheld, unless you ask for `exact_counts`. Raises
         `RiskcoreError` if the study would give a patient away, or if the file cannot be written.
 
@@ -320,7 +323,7 @@ class Study(StudyData):
         ...     study.report(f"{folder}/report.html")
         """
         own = self._opened
-        write(Path(out).resolve(), report_file(released(own, exact_counts), own.record, str(out)))
+        write(Path(out).resolve(), report_file(own, released(own, exact_counts), str(out), choices))
 
     @one_thread()
     def export(self, out: str | Path, *, exact_counts: bool = False, with_patients: bool = False) -> None:

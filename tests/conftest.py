@@ -1,7 +1,9 @@
 import os
+from io import BytesIO
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from riskcore import run_study
 from tests.cohorts import time_table, yes_no_table
@@ -28,6 +30,16 @@ def shared():
 def pytest_itemcollected(item):
     if "shared" in item.fixturenames:
         item.add_marker("real_cohorts")
+
+
+@pytest.fixture
+def blank_pictures(monkeypatch):
+    """For a test that reads a Word file's text, since drawing its figures takes seconds."""
+    Image.new("1", (8, 1)).save(file := BytesIO(), "png")
+    monkeypatch.setattr(
+        "riskcore.output.reports.figure_files._drawn",
+        lambda _, dots, __: dict.fromkeys(dots, file.getvalue()),
+    )
 
 
 @pytest.fixture(scope="session")

@@ -24,13 +24,3 @@ def marked_if_superseded(study: Study, record: Record) -> Study:
         return study
     others = (each for each in study.notices if each.code != "superseded")
     return replace(study, notices=(Notice.of("superseded", made=shown(day), day=day.isoformat()), *others))
-
-
-def report_file(study: ReleasedStudy, record: Record, name: str) -> bytes:
-    """The report as HTML or, for a `name` that ends in .docx, its text and tables for Word."""
-    from riskcore.output.reports.study import study_report
-    from riskcore.output.reports.word import word_report
-
-    return (
-        word_report(study, record) if name.lower().endswith(".docx") else study_report(study, record).encode()
-    )

@@ -13,6 +13,7 @@ from pandas.api.types import union_categoricals
 from pydantic import Field, SkipValidation
 
 from riskcore.analysis.origin import Half, Origin, Summary
+from riskcore.analysis.prepare.flow import Step
 from riskcore.analysis.prepare.lkb import without_made_dose
 from riskcore.analysis.prepare.outcomes import Outcomes
 from riskcore.analysis.prepare.splits import VALIDATION
@@ -35,6 +36,8 @@ IN_SPLIT = "risk_in_split"
 CURVES = "curves"
 #: How many of a cohort's patients a model was built on. Of a typed equation, only the user can say.
 Overlap = Literal["none", "unknown", "some", "most"]
+#: The groups of a validation's Table 1.
+EVENT, NO_EVENT = "event", "no event"
 POPULATION_COLUMNS = ["column", "level", "mean", "sd", "missing"]
 
 
@@ -110,6 +113,11 @@ class KeptValidation(Frozen):
     patients: int
     events: int
     horizons: tuple[float | None, ...]
+    #: The rows that were judged, and how they came from the file's. An earlier release kept neither.
+    rows: int = Field(default=0, repr=False)
+    flow: tuple[Step, ...] = Field(default=(), repr=False)
+    #: The titles, by name, of the columns in its Table 1.
+    described: dict[str, str] = Field(default={}, repr=False)
     #: How many of these patients the model was built on.
     overlap: Overlap = "none"
     #: Without the cells that they quote.
@@ -124,6 +132,11 @@ class KeptValidation(Frozen):
     fewest_shown: int = Field(default=1, repr=False)
     #: DataFrames by name, as a study's. A stored one is unpacked on first use, which a check would force.
     tables: SkipValidation[dict[str, Any]] = Field(exclude=True, repr=False)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """The rows in each group of its Table 1, "" being all."""
+        return {"": self.rows, NO_EVENT: self.rows - self.events, EVENT: self.events}
 
     @property
     def in_doubt(self) -> bool:

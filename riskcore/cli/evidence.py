@@ -9,7 +9,8 @@ from riskcore import store
 from riskcore.actions import validate as action
 from riskcore.actions.keep import Keeping
 from riskcore.actions.opened import open_study
-from riskcore.actions.release import released, report_file
+from riskcore.actions.release import released
+from riskcore.actions.report import report_file
 from riskcore.analysis.evidence.finding import Finding
 from riskcore.analysis.harmonise.file import read_with_outcomes, with_plans
 from riskcore.analysis.study import plain
@@ -144,9 +145,29 @@ def _print(found: Evaluation, finding: Finding, json: bool, more: dict[str, Any]
 
 
 def report(
-    study: options.StudyReference, out: options.Out, exact_counts: options.ExactCounts = False
+    study: options.StudyReference,
+    out: options.Out,
+    outcome_name: Annotated[str | None, Option(metavar="TEXT", help="The outcome's clinical name.")] = None,
+    describe: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="A column of Table 1. Repeat it for each.")
+    ] = None,
+    about: Annotated[
+        str | None, Option(metavar="model|validation", help="The study's model, or only its validations.")
+    ] = None,
+    horizon: Annotated[float | None, Option(metavar="TIME", help="The main horizon.")] = None,
+    against: Annotated[str | None, Option(metavar="COLUMN", help="The number to draw risk against.")] = None,
+    by: Annotated[str | None, Option(metavar="COLUMN", help="Draw a curve for each of its levels.")] = None,
+    reaches: Annotated[
+        float | None, Option(metavar="PERCENT", help="The risk at which to read that number off.")
+    ] = None,
+    other_models: Annotated[bool | None, Option(help="Add the other fitted models.")] = None,
+    candidates: Annotated[bool | None, Option(help="Add the candidate classifiers.")] = None,
+    exact_counts: options.ExactCounts = False,
 ) -> None:
-    """Write a study's report as one HTML file, or its text and tables as .docx, less any small counts."""
-    opened = open_study(study)
-    made = report_file(released(opened, exact_counts), opened.record, out.name)
+    """Write a study's manuscript: for Word (.docx), as its figures for print (.zip), or as one HTML file."""
+    given = {"outcome_name": outcome_name, "describe": describe or None, "about": about, "horizon": horizon}
+    given |= {"against": against, "by": by, "reaches": reaches}
+    given |= {"other_models": other_models, "candidates": candidates}
+    changes, opened = {name: each for name, each in given.items() if each is not None}, open_study(study)
+    made = report_file(opened, released(opened, exact_counts), out.name, changes)
     output.save(out, made, None if opened.id else Path(study))

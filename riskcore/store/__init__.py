@@ -31,6 +31,7 @@ from riskcore.store.folders import (
     update,
 )
 from riskcore.store.languages import language
+from riskcore.store.paper import PaperChoices
 from riskcore.store.records import Cutoff, Record, Share, study_name
 from riskcore.store.validations import keep_validation, remove_validation
 from riskcore.store.versions import create_version, earlier_version, newer_versions, superseded_on

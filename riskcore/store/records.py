@@ -16,6 +16,7 @@ from riskcore.data.wordings import Wording
 from riskcore.store.consultation import Consultation
 from riskcore.store.documents import Document
 from riskcore.store.kept_view import KeptView
+from riskcore.store.paper import PaperChoices
 
 LONGEST_NAME = 200
 
@@ -78,6 +79,8 @@ class Record(Document):
     tried: Tried | None = None
     #: For a set of studies, which has no other file.
     consultation: Consultation | None = None
+    #: What the author has chosen for its manuscript.
+    paper: PaperChoices = PaperChoices()
 
     def is_shared_by(self, token: str) -> bool:
         return any(secrets.compare_digest(share.token.encode(), token.encode()) for share in self.shares)

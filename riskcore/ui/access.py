@@ -198,6 +198,7 @@ def open_study() -> View:
     if not store.is_finished(found.id):
         _redirect(f"“{found.record.name}” has no results yet.", "cohort", "See how far it is")
     study = _own(found.id) if found.is_owner and not state.session().leaving else released(found)
+    state.session().synthetic = study.origin.synthetic or study.origin.built_on_synthetic
     if found.is_owner:
         return View(id=found.id, record=found.record, is_owner=True, study=study, own=_own(found.id))
     record = found.record.with_copies_for(study.fewest_shown)

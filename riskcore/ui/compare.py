@@ -59,7 +59,7 @@ def picked(table: pd.DataFrame, choice: Choice) -> str:
 
 
 def draw(exhibit: Exhibit, **options: Any) -> None:
-    show.chart(exhibit.figure, exhibit.data, exhibit.name.replace("_", "-"), **options)
+    show.chart(exhibit.figure, exhibit.data, exhibit.name.replace("_", "-"), exhibit.title, **options)
 
 
 def _draw_clickable(exhibit: Exhibit) -> None:

@@ -179,7 +179,7 @@ def _harms(found: Flagging, ratio: float) -> None:
     st.subheader("Against flagging everybody or nobody", anchor=False)
     st.markdown(md(harm_sentence(table, ratio)))
     _cost_table(table)
-    show.chart(cost_chart(table, ratio), table.rename(columns=_TITLES), "costs")
+    show.chart(cost_chart(table, ratio), table.rename(columns=_TITLES), "costs", "The cost at each cut-off")
     show.note("Harm is counted in false alarms, and is not money.")
 
 
@@ -236,7 +236,12 @@ def penalties(study: StudyData) -> None:
     for column, (learner, rows) in zip(columns, swept.items(), strict=False):
         with column:
             st.markdown(f"**{words.learner(learner)}**")
-            show.chart(penalty_chart(rows), named(rows), f"penalty-{learner}")
+            show.chart(
+                penalty_chart(rows),
+                named(rows),
+                f"penalty-{learner}",
+                words.learner(learner),
+            )
     show.note(
         "A training penalty is only a knob that makes a classifier flag more patients. What a missed case"
         " really costs is for the team to say, under “Where to cut”."

@@ -7,6 +7,7 @@ run, and the next one hands it to the browser. So no page can offer a chart that
 import json
 from base64 import b64encode
 from collections.abc import Callable
+from html import unescape
 from typing import Any
 from uuid import uuid4
 
@@ -16,7 +17,9 @@ import streamlit as st
 from plotly.io import to_json
 
 from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import capitalised
 from riskcore.data.cohort import to_csv
+from riskcore.output.charts.theme import saved_layout
 from riskcore.store import UnknownStudy
 from riskcore.ui import access, link, state
 from riskcore.ui.text import md
@@ -25,7 +28,7 @@ _QUIET: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:", "si
 _NOTHING = "This would tell of too few people to be downloaded. To have it, ask for exact counts."
 
 
-def buttons(name: str, data: pd.DataFrame, figure: go.Figure | None = None) -> None:
+def buttons(name: str, data: pd.DataFrame, figure: go.Figure | None = None, title: str = "") -> None:
     """Under a chart or a table. `name` names the files, and is unique on the page."""
     session = state.session()
     with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
@@ -37,14 +40,23 @@ def buttons(name: str, data: pd.DataFrame, figure: go.Figure | None = None) -> N
     if wanted is None or wanted.name != name:
         return
     if wanted.content is None and (session.leaving or not wanted.gated):
-        is_table = figure is None or wanted.kind == "csv"
-        wanted.content = json.dumps(b64encode(to_csv(data)).decode()) if is_table else to_json(figure)
+        if figure is None or wanted.kind == "csv":
+            wanted.content = json.dumps(b64encode(to_csv(data)).decode())
+        else:
+            titled = saved_layout(figure, title or _title_of(figure, name), session.synthetic)
+            wanted.content = to_json(go.Figure(figure).update_layout(titled))
     if wanted.content is not None and not session.unseen:
         session.download = None
         # The browser runs a script only once, so each press gets its own.
         arguments = json.dumps([uuid4().hex, name, access.file_name(name, f".{wanted.kind}")])
         script = f"<script>riskcoreSave(...{arguments}, {wanted.content})</script>"
         st.html(script, unsafe_allow_javascript=True)
+
+
+def _title_of(figure: go.Figure, name: str) -> str:
+    """For a chart that its page gives no title."""
+    x, y = (unescape(axis.title.text or "") for axis in (figure.layout.xaxis, figure.layout.yaxis))
+    return f"{y}, against: {x}" if x and y else capitalised(name.replace("-", " "))
 
 
 def _ask(name: str, kind: str) -> None:

@@ -6,7 +6,6 @@ from urllib.parse import urlencode, urljoin
 import streamlit as st
 
 from riskcore import store
-from riskcore.actions.release import report_file
 from riskcore.actions.transfer import export_study
 from riskcore.analysis.study import ReleasedStudy
 from riskcore.base.languages import in_language
@@ -137,22 +136,6 @@ def calculator(view: access.Entry, released: OpenConsultation) -> None:
         versions.note(member.study, member.record)
 
 
-def report(view: access.View, study: ReleasedStudy) -> None:
-    st.subheader("A report", anchor=False)
-    st.write(
-        "The cohort, the methods and the results in one file, which opens in any browser and prints. The Word"
-        " file has the methods text and the tables, to edit into a paper."
-    )
-    st.space("stretch")
-    with st.container(horizontal=True):
-        for label, ending, icon in (
-            ("Download the report", ".html", "description"),
-            ("Word file", ".docx", "edit_document"),
-        ):
-            make = partial(report_file, study, view.record, ending)
-            show.file_button(label, make, file_name(view, ending), icon=f":material/{icon}:")
-
-
 def study_file(view: access.View, study: ReleasedStudy | None) -> None:
     st.subheader("A study file", anchor=False)
     st.write(
@@ -167,7 +150,6 @@ def study_file(view: access.View, study: ReleasedStudy | None) -> None:
         st.warning("This file holds patient data, and is not encrypted.", icon=":material/warning:")
     elif not view.study.patients:
         show.note(origin_words(view.study.origin).without_rows)
-    st.space("stretch")
     show.file_button(
         "Download with patients" if with_patients else "Download without patients",
         partial(export_study, view, with_patients, access.wants_exact()),

@@ -37,8 +37,11 @@ def note(text: str) -> None:
     st.caption(md(text))
 
 
-def chart(figure: go.Figure, data: pd.DataFrame | None, name: str, **options: Any) -> Any:
-    """A chart to save, with the table behind it. Without one it has no downloads. `name` is unique here."""
+def chart(figure: go.Figure, data: pd.DataFrame | None, name: str, title: str = "", **options: Any) -> Any:
+    """A chart to save under its `title`, with the table behind it. Without that it has no downloads.
+
+    `name` is unique on the page.
+    """
     if slide.showing():
         if not slide.takes(figure, name):
             return None
@@ -48,7 +51,7 @@ def chart(figure: go.Figure, data: pd.DataFrame | None, name: str, **options: An
         event = st.plotly_chart(figure, **options)
         slide.enlarging(name)
         if data is not None and not link.presenting():
-            downloads.buttons(name, data, figure)
+            downloads.buttons(name, data, figure, title)
     return event
 
 
@@ -60,7 +63,7 @@ def exhibits(*shown: Exhibit) -> None:
         for exhibit in shown:
             with st.container(gap="xsmall", key=f"exhibit-{exhibit.name}"):
                 st.markdown(f"**{md(exhibit.title)}**")
-                chart(exhibit.figure, exhibit.data, exhibit.name)
+                chart(exhibit.figure, exhibit.data, exhibit.name, exhibit.title)
                 note(exhibit.caption)
 
 

@@ -67,6 +67,8 @@ class Session:
     #: Whether this run draws what is to leave, and whether the browser is sent nothing of it.
     leaving: bool = False
     unseen: bool = False
+    #: Whether the page draws synthetic patients, or a model that was built on some.
+    synthetic: bool = False
     download: Download | None = None
     #: The studies of which their owner has asked for exact counts in downloads.
     exact: set[str] = field(default_factory=set)
@@ -109,6 +111,7 @@ def begin_run(page: str, study_id: str) -> bool:
     own = session()
     arrived = own.place != (page, study_id) or _context().is_history_navigation
     own.place, own.told, own.tab = (page, study_id), set(), ""
+    own.synthetic = False
     if arrived:
         own.drawn, own.given = frozenset(), {}
         own.slips.clear()

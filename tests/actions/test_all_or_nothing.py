@@ -4,6 +4,8 @@ import errno
 import os
 from itertools import count
 
+import pytest
+
 from riskcore import RiskcoreError, open_study, save_study, store
 from riskcore.actions.jobs import control
 from riskcore.actions.opened import open_study as opened
@@ -81,6 +83,7 @@ def test_a_validation_and_a_comparison_are_kept_whole_or_leave_no_file(yes_no_st
     assert len(stored.tables["rivals"]) == len(stored.validations[0].tables["rivals"]) == 1
 
 
+@pytest.mark.usefixtures("blank_pictures")
 def test_four_updates_leave_a_name_that_the_word_file_takes():
     study_id, table = dose_and_smoking(shift=1)._id, with_smoker(OTHER)
     for number in range(4):

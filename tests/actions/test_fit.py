@@ -137,7 +137,11 @@ def test_a_kind_of_patient_that_was_excluded_is_told_so_and_a_lone_outcome_is_no
     assert (
         not study.predict(table[:5].drop(columns="baseline"))["notices"].str.contains("does not apply").any()
     )
-    assert set(release(study).tables["table_one"]["group"]) == {"", "censored", "relapse", "death"}
+    assert set(release(study).tables["table_one"]["group"]) == {
+        "",
+        "censored",
+        "relapse",
+    }  # and death with it
     assert "transplant (n" not in study_report(release(study), Record(name="Rare")).replace("\xa0", " ")
 
 

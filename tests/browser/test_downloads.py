@@ -68,7 +68,7 @@ def test_a_chart_in_the_report_saves_as_a_picture(browser, yes_no_study, tmp_pat
     page.goto(report.as_uri())
     chart = page.locator(".js-plotly-plot").first
     chart.hover()
-    assert png_width(saved(page, chart.locator('[data-title^="Download plot"]'))[1]) >= 1200
+    assert png_width(saved(page, chart.locator('[data-title="Save as PNG"]'))[1]) >= 1200
 
 
 def test_nothing_downloads_in_an_open_tab_after_revoke(browser, yes_no_study):

@@ -9,7 +9,6 @@ from riskcore.actions.opened import OpenStudy
 from riskcore.actions.transfer import export_study
 from riskcore.analysis.release import release
 from riskcore.output.reports.study import study_report
-from riskcore.output.reports.word import word_report
 from riskcore.output.wording.checks import where_checked
 from riskcore.store import amending, format
 from tests.cohorts import yes_no_table
@@ -34,7 +33,7 @@ def study_id(yes_no_study, found):
 def test_it_travels_with_its_warnings_and_without_their_cells(study_id, found, with_patients):
     data = export_study(OpenStudy(study_id, store.record(study_id), store.load(study_id)), with_patients)
     (kept,) = open_study(save_study(store.read_export(data, "file")[0])).validations
-    assert (kept.name, kept.patients, kept.tables.keys()) == ("Leeds <b>", 300, found.tables.keys())
+    assert (kept.name, kept.patients, set(kept.tables)) == ("Leeds <b>", 300, {*found.tables, "table_one"})
     assert kept.tables["intervals"].equals(found.tables["intervals"])
     assert [each.code for each in kept.notices] == [each.code for each in found.notices]
     assert any("Okafor" in each.message for each in found.notices)
@@ -97,9 +96,7 @@ def test_the_reports_name_it_and_the_same_patients_count_once(study_id, found):
     assert "“Again” repeats another’s patients, so it is not pooled" in report
     assert "validate it on another cohort" not in report
     assert "worth validating" not in report
-    assert "Validation on “Leeds" in zipfile.ZipFile(io.BytesIO(word_report(release(study), record))).read(
-        "word/document.xml"
-    ).decode("utf-8")
+    assert "Validation in “Leeds" in report
 
 
 def test_a_check_on_the_models_own_patients_is_no_validation_elsewhere(yes_no_study):

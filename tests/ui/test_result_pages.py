@@ -79,9 +79,9 @@ def test_a_declared_exhibit_is_on_its_page_and_in_the_report(
         return Exhibit(figure([{"type": "bar", "y": [1], "name": "Toy"}]), evidence.tables[Table.COUNTS])
 
     study, tab = request.getfixturevalue(fixture), "performance" if page == "evidence" else view
-    monkeypatch.setitem(DECLARED, Declaration("toy", "A toy", Table.COUNTS, "benefit", view), toy)
+    monkeypatch.setitem(DECLARED, Declaration("toy", "A toy", Table.COUNTS, view, supplement=True), toy)
     assert series(visit(page, study=save_study(study), **{setting: tab}), -1) == {"Toy"}
-    assert "<h3>A toy</h3>" in study_report(release(study), Record(name="A study"))
+    assert ". A toy.</b>" in study_report(release(study), Record(name="A study"))
 
 
 def test_a_rate_is_never_shown_as_reaching_a_line_that_it_misses():

@@ -7,13 +7,17 @@ count rows, so where a patient has several, a count is small unless so many rows
 from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
+from riskcore.analysis.evidence.aggregates import table_one
 from riskcore.analysis.evidence.decision import Decision
 from riskcore.analysis.evidence.figures import Tables
+from riskcore.analysis.evidence.population import describable
 from riskcore.analysis.explanation.response import LevelResponse, Response
+from riskcore.analysis.prepare.flow import Step
 from riskcore.analysis.release import cohort
 from riskcore.analysis.release.definition import without_names
 from riskcore.analysis.release.notices import released_notice, without_shares
@@ -23,6 +27,9 @@ from riskcore.analysis.study import KeptValidation, ReleasedStudy, StudyData, Ta
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
 from riskcore.base.privacy import fewest_people
+from riskcore.data.cohort import as_text
+
+Study = TypeVar("Study", bound=StudyData)
 
 
 def release(
@@ -82,6 +89,22 @@ def release_response(found: Response, own: StudyData, study: ReleasedStudy) -> R
     return replace(found, groups=groups, left_out=tuple(each for each in found.left_out if each in named))
 
 
+def with_described(own: StudyData, study: Study, names: Sequence[str]) -> Study:
+    """The `study`, which is `own` or its release, with these further columns in its Table 1."""
+    stored = study.tables[Table.TABLE_ONE]
+    new = [each for each in describable(own) if each.name in set(names) - set(stored["column"])]
+    if own.patients is None or not new:
+        return study
+    rows = own.patients.table
+    table = table_one(rows, new, as_text(rows[own.spec.outcome]))
+    if study.fewest_shown > 1:
+        sizes = {"": study.summary.patients} | study.summary.outcome_values
+        table = cohort.table_one(table, _fewest_own_rows(own), sizes, _levels(own))
+    return replace(
+        study, tables=study.tables | {Table.TABLE_ONE: pd.concat([stored, table], ignore_index=True)}
+    )
+
+
 def release_worked_out(
     tables: Tables, own: StudyData, study: ReleasedStudy, decisions: Sequence[Decision] = ()
 ) -> Tables:
@@ -98,15 +121,8 @@ def _with_own_counts_withheld(
         return study
     _check_enough(own)
     least, summary = _fewest_own_rows(own), study.summary
-    flow = cohort.flow(summary.flow, least)
     values = cohort.outcome_values(summary.outcome_values, study.spec.event, least)
-    withheld = {
-        was.remaining if was is summary.flow[0] else was.removed
-        for was, now in zip(summary.flow, flow, strict=True)
-        if (now.remaining if was is summary.flow[0] else now.removed) is None
-    }
-    notices = tuple(released_notice(each, least, withheld, _levels(study)) for each in study.notices)
-    flow = tuple(without_shares(step, study.notices, notices) for step in flow)
+    flow, notices, withheld = _flow_and_notices(summary.flow, study.notices, least, _levels(study))
     study = replace(
         study.with_summary(flow=flow, outcome_values=values),
         spec=study.spec.with_follow_up(
@@ -123,6 +139,20 @@ def _with_own_counts_withheld(
     return replace(study, tables=TableRelease(study, own.tables, own.tables, least, decisions).released())
 
 
+def _flow_and_notices(
+    steps: Sequence[Step], notices: Sequence[Notice], least: int, levels: cohort.Levels
+) -> tuple[tuple[Step, ...], tuple[Notice, ...], set[int | None]]:
+    """Both as they may leave, since notices repeat the flow's counts, and the counts that are withheld."""
+    flow = cohort.flow(steps, least) if steps else ()
+    withheld = {
+        was.remaining if was is steps[0] else was.removed
+        for was, now in zip(steps, flow, strict=True)
+        if (now.remaining if was is steps[0] else now.removed) is None
+    }
+    said = tuple(released_notice(each, least, withheld, levels) for each in notices)
+    return tuple(without_shares(step, notices, said) for step in flow), said, withheld
+
+
 def release_validation(
     kept: KeptValidation, study: ReleasedStudy, decisions: Sequence[Decision] = ()
 ) -> KeptValidation | None:
@@ -137,10 +167,24 @@ def release_validation(
         name: table[table["horizon"].isin(left)] if "horizon" in table else table
         for name, table in kept.tables.items()
     }
+    flow, notices, _ = _flow_and_notices(kept.flow, kept.notices, least, _levels(study))
+    described = tables.pop(Table.TABLE_ONE, None)
+    tables = TableRelease(study, tables, tables, least, decisions).released()
+    if described is not None:
+        sizes = {
+            group: size
+            for group, size in kept.sizes.items()
+            if not group or min(kept.sizes.values()) >= least
+        }
+        # The file's other columns have no levels in the study. Theirs are named if enough people have them.
+        levels = described.groupby("column")["line"].agg(set).to_dict()
+        levels |= {each.name: each.levels for each in study.model.predictors}
+        tables[Table.TABLE_ONE] = cohort.table_one(described, least, sizes, levels)
     changes = {
-        "tables": TableRelease(study, tables, tables, least, decisions).released(),
+        "tables": tables,
+        "flow": flow,
         "horizons": tuple(each for each in kept.horizons if each is None or each in left.to_numpy()),
-        "notices": tuple(released_notice(each, least, (), _levels(study)) for each in kept.notices),
+        "notices": notices,
         "fewest_shown": fewest_people(),
         # Its exact means would give withheld counts back.
         "signature": None,

@@ -35,6 +35,7 @@ from riskcore.data.cohort.rereading import corrected
 from riskcore.data.cohort.visits.repeats import SIGNS, numbered
 from riskcore.data.spec import Spec
 from riskcore.models.risk.model import roots
+from riskcore.stats.metrics import risk_groups
 from riskcore.stats.metrics.figures import FIGURES, HEADLINES
 from riskcore.stats.metrics.intervals import patient_numbers
 from riskcore.stats.metrics.sample_size import EVENTS_TO_CHECK
@@ -98,8 +99,9 @@ def tables_for(
         scored = evidence.scored_at(outcomes, risks["risk"][:, i], patient, horizon)
         others = {name: risks[name][:, i] for name in evidence.COMPARED if name in risks}
         parts.append(evidence.evidence_at(scored, horizon, others, centre, seed, replicates))
-        cutoffs = curves.cutoffs(scored).assign(horizon=np.nan if horizon is None else horizon)
-        parts.append({Table.CUTOFFS: cutoffs})
+        groups = risk_groups(scored.label, scored.score, scored.weight, scored.outcomes.sampling)
+        cut = {Table.CUTOFFS: curves.cutoffs(scored), Table.RISK_GROUPS: groups}
+        parts.append({name: each.assign(horizon=horizon or np.nan) for name, each in cut.items()})
     tables = evidence.stacked(parts)
     # Where a recipe made one row of each patient's, it had no rule for an outcome that the study had once.
     columns = {column.name: column for column in cohort.columns}

@@ -8,9 +8,11 @@ from datetime import UTC, datetime
 import numpy as np
 import pandas as pd
 
+from riskcore.analysis.evidence.aggregates import table_one
 from riskcore.analysis.evidence.figures import scored_at
 from riskcore.analysis.evidence.finding import Finding, finding_of
 from riskcore.analysis.evidence.population import (
+    characteristics,
     compared_columns,
     describe_population,
     differences,
@@ -24,13 +26,13 @@ from riskcore.analysis.prepare.outcomes import Outcomes, check_horizons, endings
 from riskcore.analysis.prepare.prepared import eligible
 from riskcore.analysis.prepare.times import time_notices
 from riskcore.analysis.signature import Signature
-from riskcore.analysis.study import KeptValidation, Overlap, Scored, Table
+from riskcore.analysis.study import EVENT, NO_EVENT, KeptValidation, Overlap, Scored, Table
 from riskcore.analysis.validation.evaluation import Evaluation, cautions, patients_of, tables_for
 from riskcore.analysis.validation.known import complete_cases, open_doubts, require_inputs
 from riskcore.analysis.validation.overlap import built_on, file_signature
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.notices import Notice
-from riskcore.data.cohort import Cohort
+from riskcore.data.cohort import Cohort, Column
 from riskcore.data.spec import Spec
 from riskcore.models.risk.model import RiskModel
 
@@ -75,6 +77,8 @@ class Validation(Evaluation):
 
     def kept_as(self, name: str) -> KeptValidation:
         """All its tables and notices, and nothing about a single patient."""
+        columns, table = self._described()
+        outcome = pd.Series(np.where(self.outcomes.event, EVENT, NO_EVENT), table.index)
         return KeptValidation(
             id=secrets.token_hex(4),
             name=name,
@@ -84,12 +88,41 @@ class Validation(Evaluation):
             patients=self.patients,
             events=self.events,
             horizons=self.horizons,
+            rows=len(self.cohort.table),
+            flow=self._unworded_flow(),
             notices=tuple(notice.without_cells() for notice in self.notices),
             overlap=self.overlap,
             signature=self.signature,
             fingerprint=self.fingerprint,
-            tables=dict(self.tables),
+            tables=self.tables | {Table.TABLE_ONE: table_one(table, columns, outcome)},
+            described={each.name: each.title for each in columns},
         )
+
+    def _unworded_flow(self) -> tuple[Step, ...]:
+        """An exclusion's rule may name a patient, and is the study's to state."""
+        start = 1 + len(self.whole.merged)
+        rules = range(start, start + len(self.file.study.spec.exclusions))
+        return tuple(
+            step.model_copy(
+                update={"reason": "Met an exclusion criterion of the model"} if at in rules else {}
+            )
+            for at, step in enumerate(self.flow)
+        )
+
+    def _described(self) -> tuple[list[Column], pd.DataFrame]:
+        """The model's predictors and the file's other columns that describe its patients, with values."""
+        file, table, predictors = self.file, self.cohort.table, self.file.study.model.predictors
+        # Of a file of visits, nothing says which of those columns came before the outcome.
+        names = set() if file.of_visits else set(file.unused) - {*table, *file.study.spec.drop}
+        others = [each for each in file.as_given.columns if each.name in names] if names else []
+        others = characteristics(others, file.as_given.table) if others else []
+        values = {
+            each.name: file.by_patient(file.as_given.table[each.name].set_axis(file.patient.index))
+            .first()
+            .set_axis(file.table.index)
+            for each in others
+        }
+        return [*predictors, *others], table.assign(**values)
 
 
 def validate(file: HarmonisedFile, independent: bool | None = None) -> Validation:

@@ -10,13 +10,25 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from riskcore.output.charts.theme import BLUE, GREY, INK, MUTED, ORANGE, band, figure, safe, series
+from riskcore.output.charts.theme import (
+    BLUE,
+    GREY,
+    INK,
+    MUTED,
+    ORANGE,
+    band,
+    error_bars,
+    figure,
+    safe,
+    series,
+)
 
 Curves = Mapping[str, pd.DataFrame]
 _SHARE = {"tickformat": ".0%", "range": [-0.01, 1.01]}
 #: Below the chart, where long names have room and the toolbar does not cover them.
 LEGEND = {"yref": "container", "y": 0, "yanchor": "bottom"}
 HEIGHT = 430
+GROUPS = "Groups by risk"
 
 
 def _lines(curves: Curves, x: str, y: str, hover: str) -> list[go.Scatter]:
@@ -59,14 +71,22 @@ def precision_recall_chart(curves: Curves, rate: float) -> go.Figure:
     return figure(traces, x, y, HEIGHT, xaxis=_SHARE, yaxis=_SHARE, legend=LEGEND)
 
 
-def calibration_chart(curves: Curves) -> go.Figure:
+def calibration_chart(curves: Curves, groups: pd.DataFrame | None = None) -> go.Figure:
+    """`groups` are points, each `observed` from `low` to `high` at its mean `predicted` risk."""
     own = next(iter(curves.values()))
     reached = [table[name].max() for table in curves.values() for name in ("predicted", "observed")]
+    points = []
+    if groups is not None and len(groups):
+        reached.append(groups["high"].max())
+        bars = error_bars(groups["observed"], groups["low"], groups["high"], color=INK, thickness=1.2)
+        style = {"mode": "markers", "marker": {"color": INK, "size": 8}, "error_y": bars}
+        points.append(go.Scatter(x=groups["predicted"], y=groups["observed"], name=GROUPS, **style))
     top = min(1.0, 1.1 * np.nanmax([0.01, *reached]))
     traces = [
         *_lines(curves, "predicted", "observed", "Told %{x:.1%}, observed %{y:.1%}"),
         band(own["predicted"], own["low"], own["high"], name="95% band"),
         _reference([0, 1], [0, 1], "Exactly right"),
+        *points,
     ]
     axis = _risk_axis(top)
     return figure(traces, "Predicted risk", "Observed risk", HEIGHT, xaxis=axis, yaxis=axis, legend=LEGEND)

@@ -1,7 +1,7 @@
 """One look for every chart. The colours stay apart for colour-blind eyes, and never carry a meaning alone."""
 
 import html
-from textwrap import shorten
+from textwrap import shorten, wrap
 from typing import Any
 
 import plotly.graph_objects as go
@@ -19,6 +19,8 @@ CONFIG: dict[str, Any] = {
     "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"],
     "toImageButtonOptions": {"format": "png", "scale": 4},
 }
+#: On every saved picture that is of invented patients.
+SYNTHETIC = "Synthetic data: no evidence about real patients"
 _AXIS = {
     "gridcolor": GRID,
     "linecolor": GREY,
@@ -38,6 +40,18 @@ def safe(text: object) -> str:
 def shortened(text: str, width: int) -> str:
     """A user's text as a safe label of at most this width, cut after a word if it can be."""
     return safe(shorten(text, width, placeholder="…") if " " in text[:width] else text[:width])
+
+
+def saved_layout(chart: go.Figure, title: str, synthetic: bool, letters: int = 56) -> dict[str, Any]:
+    """What changes in a chart that is saved as a picture. It grows by the `room` that its title takes."""
+    lines = [*(f"<b>{safe(line)}</b>" for line in wrap(title, letters)), *[SYNTHETIC] * synthetic]
+    room, place = 12 + 18 * len(lines), {"x": 0.01, "y": 1, "yref": "container", "yanchor": "top"}
+    return {
+        "title": place | {"text": "<br>".join(lines), "font": {"size": 13}, "pad": {"t": 24}},
+        "margin": chart.layout.margin.to_plotly_json() | {"t": (chart.layout.margin.t or 0) + room},
+        "legend": chart.layout.legend.to_plotly_json() | {"yref": "container", "y": 0, "yanchor": "bottom"},
+        "meta": {"room": room},
+    }
 
 
 def rows_axis(labels: list[str], grid: bool = False) -> dict[str, Any]:

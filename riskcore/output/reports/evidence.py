@@ -102,10 +102,10 @@ class Evidence:
     def by_horizon(self) -> pd.DataFrame:
         """A row for each horizon, with those of the risk model's figures that are declared for it."""
         keys = [key for key in dict.fromkeys([*HEADLINES, *FIGURES]) if FIGURES[key].by_horizon]
-        found = {horizon: estimates(self.tables, horizon) for horizon in self.study.horizons}
+        found = {horizon: estimates(self.tables, horizon) for horizon in (self.check or self.study).horizons}
         return pd.DataFrame(
             {words.time_axis(self.study): f"{horizon:g}"}
-            | {FIGURES[k].heading: with_interval(own[k], FIGURES[k].by_horizon) for k in keys if k in own}
+            | {FIGURES[k].heading: with_interval(own[k], FIGURES[k].style) for k in keys if k in own}
             for horizon, own in found.items()
         ).fillna("")
 

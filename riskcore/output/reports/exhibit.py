@@ -32,10 +32,10 @@ class Declaration:
     title: str
     #: It applies wherever there is this table.
     needs: Table
-    #: Its place in the report, as `templates/study.html` names them.
-    section: str
     #: The view of a page that shows it. None where a page draws its own, with controls.
     view: str | None = None
+    #: Whether a manuscript's supplement has it, in these words. Its text places others by their names.
+    supplement: bool = False
 
     def __call__(self, build: Builder) -> Builder:
         DECLARED[self] = build

@@ -49,6 +49,11 @@ def _as_picked(study: StudyData) -> pd.Series:
     return study.contest()[0].set_index("name").loc[study.tables[Table.OPTIMISM]["name"].iloc[0]]
 
 
+def is_corrected(study: StudyData, lines: tuple[float, float]) -> bool:
+    """Whether the study's correction for the pick is of these lines."""
+    return Table.OPTIMISM in study.tables and lines == (LOWER, UPPER)
+
+
 def hero_cells(study: StudyData) -> pd.DataFrame:
     own = study.candidates[study.candidates["name"] == _as_picked(study).name].set_index("half")
     cells = {

@@ -8,22 +8,19 @@ from riskcore.analysis.study import StudyData, Table
 from riskcore.base.formats import count, listed, quoted
 from riskcore.data.cohort import describe, describe_recipe
 from riskcore.output.wording import words
-from riskcore.output.wording.fitting import how_fitted, how_judged, how_selected, how_tested
-from riskcore.output.wording.missing import how_imputed
-from riskcore.output.wording.rows import in_file, noun, visit_rows
+from riskcore.output.wording.fitting import how_fitted, how_selected, tried_before
+from riskcore.output.wording.rows import in_file, visit_rows
 
 
 def data(study: StudyData) -> str:
     spec, summary = study.spec, study.summary
     centres = f" at {count(summary.centres, 'centre')}" if summary.centres else ""
     visits = visit_rows(study)
-    given = in_file(summary, "row")
+    given = in_file(summary, "record")
     if visits:
         given = f"{in_file(summary, 'patient')} with {count(visits, 'row')} of visits"
-    parts = [
-        f"Of {given} in the {'synthetic ' if summary.synthetic else ''}cohort"
-        f" “{summary.cohort}”, {summary.patients:,} were analysed{centres}."
-    ]
+    cohort = f"the {'synthetic ' if summary.synthetic else ''}cohort “{summary.cohort}”"
+    parts = [f"Of {given} in {cohort}, {summary.patients:,} were analysed{centres}."]
     if summary.people < summary.patients:
         parts.append(
             f"They were of {count(summary.people, 'patient')}, whose rows stayed together in every split and"
@@ -33,63 +30,52 @@ def data(study: StudyData) -> str:
         parts.append(spec.visits.describe())
     if spec.exclusions:
         parts.append(f"Patients were excluded where {'; or where '.join(map(describe, spec.exclusions))}.")
-    return " ".join([*parts, f"{'Patients' if visits else 'Rows'} without a recorded outcome were left out."])
+    if summary.flow[0].remaining == summary.patients and not visits:
+        parts[0] = f"All {given} in {cohort} were analysed{centres}."
+    else:
+        parts.append(f"{'Patients' if visits else 'Rows'} without a recorded outcome were left out.")
+    return " ".join(parts)
 
 
-def outcome(study: StudyData) -> str:
-    spec, summary, follow_up = study.spec, study.summary, study.spec.follow_up
-    text = (
-        f'The event was {words.outcome(study)} (the value "{spec.event}" of "{spec.outcome}"), which'
-        f" {count(summary.events, noun(summary))} had{words.ever(study)}."
-    )
-    if not follow_up:
-        return text
-    competing = words.competing(study)
-    strata = (
-        " In fitting, that chance was estimated within strata of the predictors on which censoring depends."
-        if summary.dependent_censoring
-        else ""
-    )
-    start = f', counted from entry ("{follow_up.entry}")' if follow_up.entry else ""
-    if spec.late_entry:
-        start = f', with delayed entry at "{spec.late_entry}", from which each patient’s risk ran'
+def follow_up(study: StudyData) -> str:
+    """How time was counted. Empty for a yes/no outcome."""
+    if not (clock := study.spec.follow_up):
+        return ""
+    competing, scale = words.competing(study), "attained age" if clock.is_age else "time of follow-up"
+    start = f", counted from entry (“{clock.entry}”)" if clock.entry else ""
+    if study.spec.late_entry:
+        start = (
+            f", with delayed entry (left truncation) at “{clock.entry}”: no patient was at risk before entry,"
+            " and each patient’s risk ran from then"
+        )
     return (
-        f'{text} Time was "{follow_up.time}", in {follow_up.unit}{start}, and risks were estimated at'
-        f" {listed((f'{each:g}' for each in follow_up.horizons), 60)} {follow_up.unit}."
-        + (f" Follow-up ending in {quoted(follow_up.censored)} was censored." if follow_up.censored else "")
-        + (f" {quoted(competing)} competed with the event." if competing else "")
-        + " At each horizon, patients were weighted by the inverse of their Kaplan-Meier chance of"
-        " remaining uncensored (IPCW)"
-        + (f', times the sampling weight "{follow_up.weight}".' if follow_up.weight else ".")
-        + strata
+        f"The time scale was {scale}, in {clock.unit}{start}. Risks were estimated at"
+        f" {listed((f'{each:g}' for each in clock.horizons), 60)} {clock.unit}."
+        + (f" Follow-up that ended in {quoted(clock.censored)} was censored." if clock.censored else "")
+        + (f" Competing events were {quoted(competing)}." if competing else "")
     )
 
 
 def predictors(study: StudyData) -> str:
-    gone = [step for step in study.summary.flow if step.what == "columns" and step.removed]
-    reasons = "; ".join(f"{step.reason[0].lower()}{step.reason[1:]} ({step.removed:,})" for step in gone)
+    titles = [column.title for column in study.model.predictors]
     derived = "; ".join(map(describe_recipe, study.spec.derived))
     return (
-        f"The model takes {count(len(study.model.predictors), 'predictor')}, listed in Table 1."
-        f" {how_selected(study)}"
-        + (f" Columns were left out for these reasons: {reasons}." if gone else "")
+        f"The model takes {count(len(titles), 'predictor')}: {listed(titles, 60)}. {how_selected(study)}"
         + (f" Derived columns: {derived}." if derived else "")
     )
 
 
-def missing_data(study: StudyData) -> str:
-    text = how_imputed(study)
-    if study.candidates.empty:
-        return text
-    where = "on each half separately" if study.spec.protocol == "published" else "inside each training fold"
-    return f"{text} For the candidates, gaps were filled by DMI (decision trees and EM), fitted {where}."
+def columns_left_out(study: StudyData) -> str:
+    gone = [step for step in study.summary.flow if step.what == "columns" and step.removed]
+    reasons = "; ".join(f"{step.reason[0].lower()}{step.reason[1:]} ({step.removed:,})" for step in gone)
+    return f"Columns were left out for these reasons: {reasons}." if gone else ""
 
 
 def risk_model(study: StudyData) -> str:
     text = how_fitted(study)
     if original := study.origin.recalibrated_from:
         return f"{text} {original} {recalibration(study)}"
-    return f"{text} The model that is kept is the same procedure, refitted on all patients."
+    return f"{text} The final model was fitted to all patients by the same procedure."
 
 
 def recalibration(study: StudyData) -> str:
@@ -106,9 +92,8 @@ def recalibration(study: StudyData) -> str:
     return f"{said} Those apply to its risks as they had already been recalibrated to another cohort."
 
 
-def candidates(study: StudyData) -> str:
-    if study.candidates.empty:
-        return ""
+def candidates(study: StudyData, lines: tuple[float, float], method: str, correction: str) -> str:
+    """`method` and `correction` are the citations of the comparison, and of any bias correction."""
     spec, summary = study.spec, study.summary
     treatments = listed(map(words.treatment, spec.grid_resamplers))
     sweep = (
@@ -117,16 +102,17 @@ def candidates(study: StudyData) -> str:
         if summary.swept
         else ""
     )
+    where = "on each half separately" if spec.protocol == "published" else "inside each training fold"
+    corrected = f" Its figures were corrected for that by the bootstrap {correction}."
     return (
-        f"Following Aldraimli et al., {count(study.candidates['name'].nunique(), 'candidate')} were compared:"
-        f" {count(len(spec.grid_learners), 'classifier')}, each with"
-        f" {treatments}."
-        + sweep
-        + " Resampling was done inside each training fold. A finalist needed both sensitivity and"
-        " specificity of at least 0.63, and one of them at least 0.70; the hero is the most sensitive"
-        f" finalist. That choice was made in {words.half(study, spec.chooses_on)}, and corrected for by"
-        " bootstrap bias correction (Tsamardinos et al. 2018). Candidates' scores only rank and flag: they"
-        " are not risks."
+        f"Following Aldraimli et al. {method}, {count(study.candidates['name'].nunique(), 'candidate')} were"
+        f" compared: {count(len(spec.grid_learners), 'classifier')}, each with {treatments}.{sweep}"
+        " Resampling was done inside each training fold. Missing values were imputed by decision trees and"
+        f" expectation-maximisation (DMI), fitted {where}. Of the candidates with both sensitivity and"
+        f" specificity of at least {lines[0]:.2f}, and one of them at least {lines[1]:.2f}, the most"
+        f" sensitive was selected, in {words.half(study, spec.chooses_on)}."
+        f"{corrected * bool(correction)}"
+        " The candidates’ scores rank patients, and are not risks."
     )
 
 
@@ -152,32 +138,6 @@ def _elsewhere(study: StudyData) -> str:
     return listed((f"“{each.name}” ({count(each.patients, 'patient')})" for each in independent(study)), 12)
 
 
-def external_validation(study: StudyData) -> str:
-    """How the model was validated on other patients. Empty if it was not."""
-    if not independent(study):
-        return ""
-    return (
-        f"The model was validated externally on {_elsewhere(study)}, with nothing refitted. Each cohort’s"
-        " predictors were compared with the development cohort’s by standardised differences."
-    )
-
-
-def methods(study: StudyData) -> list[str]:
-    """The paragraphs of the report's Methods."""
-    paragraphs = (
-        f"{data(study)} {outcome(study)} {predictors(study)} {missing_data(study)}",
-        f"{risk_model(study)} {how_judged(study)} {events_by_horizon(study)}".strip(),
-        how_tested(study),
-        external_validation(study),
-        candidates(study),
-        (
-            f"The analysis used Riskcore {study.summary.versions['riskcore']}, with the {study.spec.protocol}"
-            f" protocol and the seed {study.spec.seed}."
-        ),
-    )
-    return list(filter(None, paragraphs))
-
-
 def limits(study: StudyData) -> list[str]:
     """The study's limits: those of the design, and then every warning that it raised."""
     validated = {
@@ -191,6 +151,7 @@ def limits(study: StudyData) -> list[str]:
         f"It was validated on {_elsewhere(study)}. It may do worse in patients unlike those."
         if independent(study)
         else f"{validated} It may do worse elsewhere: validate it on another cohort before use.",
+        tried_before(study),
         words.ASSOCIATIONS,
         "The intervals show the chance in who was tested, and not how much a refitted model would differ.",
         "Censoring is assumed to say nothing about the outcome, beyond what the predictors say."

@@ -1,6 +1,6 @@
 """The model itself, as data: what the Model page, the report and the Word file all show."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -11,7 +11,6 @@ from riskcore.analysis.study import StudyData, Table
 from riskcore.output.charts.effects import effects_chart, selection_chart
 from riskcore.output.charts.nomogram import contour_chart, nomogram_chart
 from riskcore.output.reports.exhibit import Exhibit
-from riskcore.output.reports.response import leading_responses
 from riskcore.output.wording import effects, equation, known, lkb, published, words
 from riskcore.output.wording import model as choice
 from riskcore.output.wording import nomogram as scales
@@ -56,35 +55,11 @@ class Pair:
     """Small charts, which stand two to a row."""
 
     exhibits: tuple[Exhibit, ...]
+    #: Of them all, where they make one figure of a manuscript.
+    title: str = ""
 
 
 Block = Heading | Paragraph | Formula | TextTable | Exhibit | Pair
-
-
-def model_section(
-    study: StudyData,
-    horizon: float | None,
-    cutoff: float | None = None,
-    with_charts: bool = True,
-    ratios: RatioChoices = AS_FITTED,
-) -> list[Block]:
-    """TRIPOD+AI item 22. It needs no patient's row."""
-    blocks = [Paragraph(choice.model_answer(study)), *choice_blocks(study, horizon)]
-    if study.model.lkb:
-        blocks += [Heading("The equation"), Formula(equation.equation_text(study)), *worked_blocks(study)]
-    if study.model.equation:
-        parts = Parts.of(study.model)
-        blocks += [Heading("The equation"), Formula(equation.equation_text(study)), *worked_blocks(study)]
-        for cause in range(len(parts.equation.causes)):
-            blocks += effect_blocks(study, cause, ratios)
-        if with_charts:
-            why_not = scales.why_no_nomogram(parts)
-            blocks += [Paragraph(why_not, quiet=True)] if why_not else nomogram_blocks(study)
-    for sentence, curve in leading_responses(study, horizon, cutoff):
-        blocks += [
-            replace(curve, caption=f"{sentence} {curve.caption}") if with_charts else Paragraph(sentence)
-        ]
-    return blocks
 
 
 def borrowed_blocks(study: StudyData, horizon: float | None) -> list[Block]:
@@ -212,20 +187,5 @@ def nomogram_blocks(study: StudyData) -> list[Block]:
             )
             for at, table in scales.contour_tables(parts, event, other).items()
         )
-        blocks.append(Pair(tuple(charts)))
+        blocks.append(Pair(tuple(charts), "The risk from the two totals of points"))
     return blocks
-
-
-def specification(study: StudyData) -> str:
-    """The answer to TRIPOD+AI item 22."""
-    if study.model.lkb:
-        return f"The model is {choice.what_it_is(study)}. “The model” gives its formula, n, m and TD50."
-    if study.model.equation is None:
-        return (
-            f"See “The model”. The {study.model.kind.name} cannot be written out. The exported study holds"
-            " all of it as plain data, and “riskcore predict” scores new patients with it."
-        )
-    return (
-        f"The model is {choice.what_it_is(study)}. “The model” gives all of it, with a worked patient, and"
-        " “riskcore equation --json” gives it as data."
-    )

@@ -2,16 +2,15 @@
 
 import pandas as pd
 
-from riskcore.analysis.explanation.response import Response, leading_numbers, response
+from riskcore.analysis.explanation.response import Response, categories, leading_dose, numbers
 from riskcore.analysis.study import StudyData
+from riskcore.models.risk.model import RiskModel
 from riskcore.output.charts.response import response_chart
 from riskcore.output.reports.downloads import HIGH, LOW
 from riskcore.output.reports.exhibit import Exhibit
 from riskcore.output.wording import response as wording
 from riskcore.output.wording import words
-
-#: The report draws so many of the short form's numbers.
-_MOST_REPORTED = 2
+from riskcore.store import PaperChoices
 
 
 def usual_target(study: StudyData, horizon: float | None, cutoff: float | None) -> float:
@@ -37,19 +36,16 @@ def response_exhibit(
     return Exhibit(figure, data, caption, f"Risk against {found.column.title}", name)
 
 
-def leading_responses(
-    study: StudyData, horizon: float | None, cutoff: float | None
-) -> list[tuple[str, Exhibit]]:
-    """For the report: the short form's first numbers, each with its sentence."""
-    responses = [response(study, column.name) for column in leading_numbers(study.model)[:_MOST_REPORTED]]
-    if not responses:
-        return []
-    target = usual_target(study, horizon, cutoff)
-    return [
-        (
-            wording.answer(study, found, horizon, target),
-            response_exhibit(study, found, horizon, target, f"risk-against-input-{i}"),
-        )
-        for i, found in enumerate(responses, start=1)
-        if found.groups
-    ]
+def chosen_inputs(model: RiskModel, choices: PaperChoices) -> tuple[str | None, str | None]:
+    """The number and the category of a manuscript's curve. By default it is against the leading dose."""
+    names = [column.name for column in numbers(model)]
+    usual = dose.name if (dose := leading_dose(model)) else next(iter(names), None)
+    by = choices.by if choices.by in [column.name for column in categories(model)] else None
+    return choices.against if choices.against in names else usual, by
+
+
+def chosen_target(
+    study: StudyData, horizon: float | None, cutoff: float | None, choices: PaperChoices
+) -> float:
+    """The risk at which the curve is read off."""
+    return choices.reaches / 100 if choices.reaches else usual_target(study, horizon, cutoff)

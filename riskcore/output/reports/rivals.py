@@ -15,7 +15,7 @@ from riskcore.output.wording.rivals import lead_cells, rival_notes, rival_warnin
 from riskcore.store import Record, superseded_on
 
 
-def rivals_section(study: StudyData, record: Record, with_charts: bool = True) -> Iterator[Block]:
+def rivals_section(study: StudyData, record: Record) -> Iterator[Block]:
     """Each rival at the report's horizon, or else at the last at which it was compared."""
     cohorts = [("the study’s own held-out patients", study.tables)]
     cohorts += [(f"“{kept.name}”", kept.tables) for kept in study.validations]
@@ -32,9 +32,9 @@ def rivals_section(study: StudyData, record: Record, with_charts: bool = True) -
             yield from map(Paragraph, (rivals_sentence(own, horizon), *rival_warnings(own, rival, horizon)))
             yield TextTable("", "The model’s lead", lead_cells(own, rival, horizon, evidence.cutoff))
             yield Paragraph(" ".join(rival_notes(own, rival, horizon)), quiet=True)
-            if with_charts:
-                exhibits = rival_exhibits(evidence, rival.rival)
-                yield Pair(tuple(replace(each, name=f"{each.name}_{i}_{j}") for each in exhibits))
+            exhibits = rival_exhibits(evidence, rival.rival)
+            panels = tuple(replace(each, name=f"{each.name}_{i}_{j}") for each in exhibits)
+            yield Pair(panels, f"The model against “{rival.rival}”, in {cohort}{at}")
 
 
 def versions_sentence(study: StudyData, record: Record) -> str:

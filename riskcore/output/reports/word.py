@@ -1,115 +1,86 @@
-"""A study's methods text and tables as a Word file, from which to write the paper."""
+"""A manuscript as a Word file, with its figures."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
 from io import BytesIO
+from typing import Any
 
 import docx
-import pandas as pd
+import numpy as np
 from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
-from docx.enum.text import WD_ALIGN_PARAGRAPH
-from docx.oxml import OxmlElement
-from docx.shared import Cm, Pt
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Cm, Pt, RGBColor
 
-from riskcore.analysis.study import ReleasedStudy, StudyData, require_released
-from riskcore.output.reports import cohort, methods
-from riskcore.output.reports.elsewhere.cohorts import elsewhere_section
-from riskcore.output.reports.evidence import Evidence
-from riskcore.output.reports.meeting.decision import decision_section
-from riskcore.output.reports.model import Block, Formula, Heading, Paragraph, TextTable, model_section
-from riskcore.output.reports.published import published_sections
-from riskcore.output.reports.rivals import rivals_section, versions_sentence
-from riskcore.output.reports.tripod import checklist
-from riskcore.output.wording import words
-from riskcore.output.wording.checks import where_checked
-from riskcore.output.wording.verdict import QUESTIONS
-from riskcore.output.wording.withheld import what_it_holds
+from riskcore.analysis.explanation.response import Response
+from riskcore.analysis.study import ReleasedStudy, require_released
+from riskcore.output.reports.figure_files import picture
+from riskcore.output.reports.model import Formula, Heading, Paragraph, TextTable
+from riskcore.output.reports.paper.draft import Plate, Section
+from riskcore.output.reports.paper.manuscript import manuscript
+from riskcore.output.reports.paper.voice import around_blanks
 from riskcore.store import Record
 
 #: Control characters, which XML cannot hold.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 #: Among a Word file's properties.
 _LONGEST_TITLE = 255
+#: In cm: the width of the text, a cell's margins, and the width of a wide letter in a table.
+_WIDTH, _MARGINS, _LETTER = 17, 0.4, 0.18
+_CELL_POINTS = 8
+#: A longer word may be broken, and a table of more rows may run over two pages.
+_LONGEST_WORD, _MOST_KEPT = 28, 32
+#: Each style's font, size, and space before and after. Every system has these fonts, or their twins.
+_STYLES = {
+    "Normal": ("Times New Roman", 11, 0, 8),
+    "Title": ("Arial", 17, 0, 12),
+    "Heading 1": ("Arial", 13, 16, 4),
+    "Heading 2": ("Arial", 10.5, 10, 3),
+    "Caption": ("Arial", 9, 8, 3),
+    "Note": ("Arial", 8, 3, 8),
+    "Cell": ("Arial", _CELL_POINTS, 1.5, 1.5),
+    "Formula": ("Courier New", 8, 0, 10),
+}
+_RULE = 'w:val="single" w:sz="6" w:color="000000"'
 
 
-def word_report(study: ReleasedStudy, record: Record) -> bytes:
+def word_report(study: ReleasedStudy, record: Record, curve: Response | None = None) -> bytes:
     require_released(study)
-    document, tables = _blank(record.name), 0
-    for block in _blocks(study, record):
-        match block:
+    paper = manuscript(study, record, curve)
+    document = _blank(paper.title)
+    for part, following in zip(paper.parts, [*paper.parts[1:], None], strict=True):
+        match part:
+            case Section():
+                _write(document, part.text, "Heading 1").paragraph_format.page_break_before = part.opens_page
             case Heading():
-                document.add_heading(_text(block.text), 1 if isinstance(block, _Section) else 2)
+                _write(document, part.text, "Heading 2")
             case Paragraph():
-                document.add_paragraph(_text(block.text), "Note" if block.quiet else None)
+                _write(document, part.text, "Note" if part.quiet else "Normal")
             case Formula():
-                document.add_paragraph(_text(block.text), "Formula")
+                _write(document, part.text, "Formula")
             case TextTable():
-                tables += 1
-                caption = document.add_paragraph(_text(f"Table {tables}. {block.title}"), "Caption")
-                caption.paragraph_format.keep_with_next = True
-                _table(document, block)
+                _table(document, part, has_note=isinstance(following, Paragraph) and following.quiet)
+            case Plate():
+                _figure(document, part)
     document.save(file := BytesIO())
     return file.getvalue()
 
 
-class _Section(Heading):
-    """A heading of the first rank."""
-
-
-def _blocks(study: StudyData, record: Record) -> Iterator[Block]:
-    horizon = record.main_horizon(study.horizons)
-    saved = record.cutoff(horizon)
-    evidence = Evidence(study.tables, study, horizon, saved.risk if saved else None)
-    at = "" if horizon is None else f", at {words.horizon(study, horizon)}"
-    yield Paragraph(f"The risk of {words.outcome(study, horizon)}. {words.built_on(study)}")
-    yield Paragraph(
-        f"{words.RESEARCH_ONLY} {what_it_holds(study)} The figures are in the report, each with its data.",
-        quiet=True,
-    )
-    if versions := versions_sentence(study, record):
-        yield Paragraph(versions)
-    if not study.has_cohort:
-        for heading, blocks in published_sections(study, record, with_charts=False).items():
-            yield from (_Section(heading), *blocks)
-        return
-    yield _Section("Methods")
-    yield from map(Paragraph, methods.methods(study))
-    yield _Section("Results")
-    yield TextTable("", "The patients", cohort.table_one(study), 2)
-    yield Paragraph("A category’s percentage is of the patients in whom it was recorded.", quiet=True)
-    listed = replace(evidence, also="short") if methods.short_form(study) else evidence
-    yield TextTable("", f"Performance{at}", listed.figures())
-    yield Paragraph(f"Measured on {study.summary.held_out_words}. {listed.methods()}", quiet=True)
-    if horizon is not None:
-        yield TextTable("", "The risk model at each horizon, with 95% intervals", evidence.by_horizon())
-    lines = [(QUESTIONS[key], line.answer, line.reason) for key, line in evidence.verdict().items()]
-    yield TextTable("", f"The verdict{at}", pd.DataFrame(lines, columns=["Question", "Answer", "Why"]), 3)
-    yield Paragraph(f"{where_checked(study, horizon)} {evidence.advice()}")
-    if study.validations:
-        yield _Section("External validation")
-        yield from elsewhere_section(study, record, with_charts=False)
-    if compared := list(rivals_section(study, record, with_charts=False)):
-        yield _Section("Comparison with rivals")
-        yield from compared
-    if decided := decision_section(study, record):
-        yield _Section("The team’s decision")
-        yield from decided
-    yield _Section("The model")
-    yield from model_section(study, horizon, evidence.cutoff, with_charts=False, ratios=record.ratios)
-    yield _Section("Limits")
-    yield from map(Paragraph, methods.limits(study))
-    yield _Section("Supplement")
-    yield TextTable("", "The study’s settings", cohort.settings_table(study), 2)
-    items = pd.DataFrame(checklist(study, record, horizon)).set_axis(
-        ["Item", "Topic", "In this study"], axis=1
-    )
-    yield TextTable("", "TRIPOD+AI checklist. The blanks are for the author", items, 3)
-
-
 def _text(text: object) -> str:
     return _UNWRITABLE.sub(" ", str(text))
+
+
+def _runs(paragraph: Any, text: str) -> None:
+    for stretch, is_blank in around_blanks(_text(text)):
+        run = paragraph.add_run(stretch)
+        if is_blank:
+            run.font.highlight_color = WD_COLOR_INDEX.YELLOW
+
+
+def _write(document: Document, text: str, style: str) -> Any:
+    _runs(paragraph := document.add_paragraph(style=style), text)
+    return paragraph
 
 
 def _blank(title: str) -> Document:
@@ -117,34 +88,76 @@ def _blank(title: str) -> Document:
     about, page = document.core_properties, document.sections[0]
     about.author, about.comments, about.title = "Riskcore", "", _text(title)[:_LONGEST_TITLE]
     page.page_width, page.page_height = Cm(21), Cm(29.7)
-    page.left_margin = page.right_margin = Cm(2)
-    document.styles["Normal"].font.name = "Calibri"
-    for name, font, size, after in (
-        ("Note", None, 9, 10),
-        ("Cell", None, 9, 1),
-        ("Formula", "Courier New", 8, 10),
-    ):
-        style = document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
-        style.base_style, style.font.name, style.font.size = document.styles["Normal"], font, Pt(size)
-        style.paragraph_format.space_after, style.paragraph_format.line_spacing = Pt(after), 1
-    document.add_heading(_text(title), 0)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(2)
+    styles: Any = document.styles
+    for name, (font, size, before, after) in _STYLES.items():
+        style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+        # The template's own fonts and rules would overrule these.
+        for inherited in style.element.xpath(".//w:rFonts | .//w:pBdr"):
+            inherited.getparent().remove(inherited)
+        style.font.name, style.font.size, style.font.color.rgb = font, Pt(size), RGBColor(0, 0, 0)
+        spacing = style.paragraph_format
+        spacing.space_before, spacing.space_after = Pt(before), Pt(after)
+        spacing.line_spacing = 1.3 if name == "Normal" else 1
+    footer = page.footer.paragraphs[0]
+    footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    footer._p.append(parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t/></w:r></w:fldSimple>'))
+    _write(document, title, "Title")
     return document
 
 
-def _table(document: Document, block: TextTable) -> None:
+def _figure(document: Document, plate: Plate) -> None:
+    paragraph = document.add_paragraph(style="Cell")
+    paragraph.paragraph_format.keep_with_next = True
+    shape = paragraph.add_run().add_picture(BytesIO(picture(plate)), Cm(_WIDTH))
+    shape._inline.attrib.update(dict.fromkeys(("distL", "distR"), "0"))
+    shape._inline.docPr.set("descr", _text(plate.title))
+    _write(document, plate.heading, "Caption").paragraph_format.keep_with_next = bool(plate.caption)
+    if plate.caption:
+        _write(document, plate.caption, "Note").paragraph_format.keep_together = True
+
+
+def column_widths(rows: list[list[str]]) -> tuple[np.ndarray, float]:
+    """In cm, such that no word is broken, and the share of its size to which the type must shrink for it."""
+    columns = list(zip(*rows, strict=True))
+    words = np.array([max(len(word) for cell in each for word in cell.split(" ")) for each in columns])
+    cells = np.array([max(map(len, each[1:] or each)) for each in columns])
+    letters, room = words.clip(3, _LONGEST_WORD) * _LETTER, _WIDTH - _MARGINS * len(columns)
+    scale = min(room / letters.sum(), 1)
+    widths, spare = scale * letters, room - scale * letters.sum()
+    # Those that lack least to keep every cell on one line get it first, up to an even share of what is left.
+    lacking = (cells * _LETTER - widths).clip(0)
+    for done, at in enumerate(np.argsort(lacking, kind="stable")):
+        given = min(lacking[at], spare / (len(widths) - done))
+        widths[at], spare = widths[at] + given, spare - given
+    return _MARGINS + widths + spare / len(widths), scale
+
+
+def _table(document: Document, block: TextTable, has_note: bool) -> None:
+    _write(document, block.title, "Caption").paragraph_format.keep_with_next = True
     rows = [list(map(_text, row)) for row in (block.table.columns, *block.table.to_numpy())]
-    table, style = document.add_table(len(rows), len(rows[0]), "Table Grid"), document.styles["Cell"].style_id
-    # A column's share of the page grows with its longest cell, though more slowly, since long cells wrap.
-    shares = [max(max(map(len, column)), 4) ** 0.6 for column in zip(*rows, strict=True)]
-    widths = [Cm(17 * share / sum(shares)) for share in shares]
+    table, style = document.add_table(len(rows), len(rows[0])), document.styles["Cell"].style_id
+    rules = f"<w:tblBorders {nsdecls('w')}><w:top {_RULE}/><w:bottom {_RULE}/></w:tblBorders>"
+    table._tbl.tblPr.find("{*}tblW").addnext(parse_xml(rules))
+    table.autofit = False
+    widths, scale = column_widths(rows)
     for column, width in zip(table.columns, widths, strict=True):
-        column.width = width
+        column.width = Cm(width)
     for i, (row, texts) in enumerate(zip(table.rows, rows, strict=True)):
+        for flag in ("cantSplit", "tblHeader")[: 1 + (i == 0)]:
+            row._tr.get_or_add_trPr().append(parse_xml(f"<w:{flag} {nsdecls('w')}/>"))
+        is_kept = has_note if i == len(rows) - 1 else i == 0 or len(rows) <= _MOST_KEPT
         for j, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
-            paragraph, cell.width = cell.paragraphs[0], widths[j]
+            paragraph, cell.width = cell.paragraphs[0], Cm(widths[j])
             # Setting a style by its name searches every style, which takes minutes for a wide cohort.
             paragraph._p.style = style
             paragraph.alignment = None if j < block.words else WD_ALIGN_PARAGRAPH.RIGHT
-            paragraph.add_run(text).bold = i == 0 or None
-    table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # repeated on each page
-    document.add_paragraph(style="Cell")
+            paragraph.paragraph_format.keep_with_next = is_kept or None
+            _runs(paragraph, text)
+            for run in paragraph.runs if i == 0 or scale < 1 else ():
+                run.bold, run.font.size = i == 0, Pt(int(2 * scale * _CELL_POINTS) / 2)
+            if i == 0:
+                rule = f"<w:tcBorders {nsdecls('w')}><w:bottom {_RULE}/></w:tcBorders>"
+                cell._tc.get_or_add_tcPr().append(parse_xml(rule))
+    if not has_note:
+        document.add_paragraph(style="Cell")

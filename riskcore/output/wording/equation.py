@@ -6,12 +6,14 @@ from textwrap import fill
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from riskcore.analysis.equation_file.formula import formula, signed
 from riskcore.analysis.explanation.parts import CutPoint, Parts
 from riskcore.analysis.explanation.steps import PATIENTS, TOLERANCE, step_ends
 from riskcore.analysis.study import ReleasedStudy, StudyData, require_released
 from riskcore.base.formats import listed, number, number_text, significant
+from riskcore.models.risk.model import RiskModel
 from riskcore.models.risk.terms import Factor, Scale
 from riskcore.output.wording import words
 from riskcore.output.wording.lkb import formula_steps
@@ -152,9 +154,24 @@ def _spline_terms(parts: Parts, group: tuple[int, ...]) -> list[int]:
     return own if [parts.equation.terms.factors[i - 1][0].curve for i in own] == list(range(size)) else []
 
 
+def _is_folded(model: RiskModel) -> bool:
+    """Whether a recalibration goes into the coefficients, as only a logistic equation's can."""
+    return model.recalibration is not None and model.equation is not None and not model.equation.is_cox
+
+
+def _printed(parts: Parts) -> np.ndarray:
+    """The coefficients, by causes. Those of an updated logistic equation have one new intercept."""
+    if parts.model.recalibration is None or not _is_folded(parts.model):
+        return parts.coefficients
+    ((intercept, slope),) = parts.model.recalibration
+    coefficients = slope * parts.coefficients
+    coefficients[0] += intercept
+    return coefficients
+
+
 def _sum(parts: Parts, cause: int) -> Iterator[str]:
     """One linear predictor, a term a line, with the splines last."""
-    coefficients, factors = parts.coefficients[:, cause], parts.equation.terms.factors
+    coefficients, factors = _printed(parts)[:, cause], parts.equation.terms.factors
     yield f"{_SUMS[cause]} = {coefficients[0]:{'.5f' if parts.is_fitted else '.8g'}}"
     curved = {group: own for group in parts.groups if (own := _spline_terms(parts, group))}
     for i in (i for group, own in parts.groups.items() for i in own if i not in curved.get(group, ())):
@@ -232,7 +249,7 @@ def _steps(study: StudyData, parts: Parts) -> Iterator[str]:
 
 
 def _recalibration(study: StudyData) -> Iterator[str]:
-    if (lines := study.model.recalibration) is None:
+    if (lines := study.model.recalibration) is None or _is_folded(study.model):
         return
     yield "With L = ln(risk / (1 - risk)):" if len(lines) == 1 else "With L = ln(risk / (1 - risk)) at each:"
     for horizon, (intercept, slope) in zip(study.horizons, lines, strict=True):
@@ -249,7 +266,7 @@ def worked_title(study: StudyData) -> str:
 def worked_patient(study: StudyData) -> tuple[pd.DataFrame, str]:
     """What each predictor adds for a made-up typical patient, and the risk that follows."""
     parts = Parts.of(study.model)
-    adds = parts.terms([{}]).T * parts.coefficients
+    adds = parts.terms([{}]).T * _printed(parts)
     rows = [("Intercept", "", adds[0])]
     for group, own in parts.groups.items():
         name = " × ".join(parts.predictors[j].label for j in group)
@@ -262,6 +279,8 @@ def worked_patient(study: StudyData) -> tuple[pd.DataFrame, str]:
         columns=["Term", "Value", *(f"Adds to {name}" for name in _SUMS[: len(linear)])],
     )
     sums = listed(f"{name} = {number(each, '.4f')}" for name, each in zip(_SUMS, linear, strict=False))
+    if _is_folded(study.model):
+        return cells, f"With {sums}, the risk is {_risks_text(study, expit(linear))}."
     said = f"With {sums}, the risk is {_risks_text(study, parts.unrecalibrated(linear[None])[0])}."
     if study.model.recalibration is not None:
         said += f" Recalibrated, it is {_risks_text(study, parts.risks(linear[None])[0])}."

@@ -107,15 +107,10 @@ def _beside(study: StudyData) -> str:
 
 
 def how_judged(study: StudyData) -> str:
-    summary, over_time = study.summary, study.spec.follow_up is not None
+    summary = study.summary
     rounds = f" Its log-odds were averaged over the {summary.rounds} rounds." if summary.rounds > 1 else ""
-    has_c = over_time and (study.tables[Table.INTERVALS]["figure"] == "concordance").any()
     return (
         f"The risk model was evaluated on {summary.held_out_words}:"
         f" {count(summary.held_out_patients, noun(summary))} with"
         f" {words.events_in_all(study, summary.held_out_events)}.{rounds}"
-        f" Discrimination was measured by the AUC{', Harrell’s C' if has_c else ''} and average precision;"
-        " calibration by a smooth curve, its slope and intercept, and observed over expected events; overall"
-        " accuracy by the Brier score; and clinical value by net benefit. Intervals are 95%, with their"
-        " methods named in the tables, and hold the fitted predictions fixed."
     )

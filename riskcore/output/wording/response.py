@@ -28,7 +28,7 @@ def _interval(curve: Curve, crossing: Crossing) -> str:
     return f"{start} to {f'{_value(curve, last)} or more' if high > last else _value(curve, high)}"
 
 
-def reached(curve: Curve, target: float, unit: str) -> str:
+def reached(curve: Curve, target: float, unit: str, interval: str = "likely range") -> str:
     """What follows "the risk": "reaches 10% at 50.9 Gy (likely range 48.4 to 53.5)"."""
     crossings, risk = curve.crossings(target), cutoff_text(target)
     if not crossings:
@@ -39,7 +39,7 @@ def reached(curve: Curve, target: float, unit: str) -> str:
     if len(crossings) == 1:
         (only,) = crossings
         place = f"{'reaches' if only.rising else 'falls below'} {risk} at {_value(curve, only.value, unit)}"
-        return place if isnan(only.error) else f"{place} (likely range {_interval(curve, only)})"
+        return place if isnan(only.error) else f"{place} ({interval} {_interval(curve, only)})"
     ways = listed(
         f"{'up' if each.rising else 'down'} at {_value(curve, each.value, unit)}" for each in crossings
     )
@@ -52,11 +52,11 @@ def answer(study: StudyData, response: Response, horizon: float | None, target: 
         return f"Too few patients differ in “{column.label}” for a curve."
     opening = f"Along “{column.label}”, the mean risk of {words.outcome(study, horizon)}"
     if response.by is None:
-        return f"{opening} {reached(curves[None], target, column.unit)}.{_halfway(study, response, horizon)}"
+        return f"{opening} {reached(curves[None], target, column.unit)}.{halfway(study, response, horizon)}"
     return f"{opening} is set against {cutoff_text(target)} for each level of “{response.by.label}”."
 
 
-def _halfway(study: StudyData, response: Response, horizon: float | None) -> str:
+def halfway(study: StudyData, response: Response, horizon: float | None) -> str:
     """TD50 and gamma50, for a dose."""
     if response.column.unit not in ("Gy", "cGy"):
         return ""
@@ -105,7 +105,7 @@ def caption(study: StudyData, response: Response, horizon: float | None) -> str:
         " they go with it in the cohort. It is an association: changing the value may not change the outcome."
     ]
     if any(group.deviations is not None for group in response.groups):
-        said.append("The band is its range.")
+        said.append("The band is its pointwise 95% interval.")
     else:
         said.append("This model has no range, so there is no band or interval.")
     if any(len(bins) for bins in response.bins(horizon).values()):

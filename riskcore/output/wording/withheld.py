@@ -1,7 +1,10 @@
 """What a released study says of the counts that it withholds."""
 
+import pandas as pd
+
 from riskcore.analysis.release import changes
 from riskcore.analysis.study import StudyData
+from riskcore.base.formats import WITHHELD
 
 
 def withheld_counts(fewest: int) -> str:
@@ -55,3 +58,11 @@ def joined_points(study: StudyData | None) -> str:
     """To end the caption of a curve."""
     fewest = study.fewest_shown if study else 1
     return f" Lines join points that are {fewest} or more patients apart." if fewest > 1 else ""
+
+
+def withheld_note(study: StudyData, cells: pd.DataFrame) -> str:
+    """To end the note below a table of which something is withheld."""
+    if not (cells == WITHHELD).any(axis=None):
+        return ""
+    fewest = max(study.fewest_shown, *(each.fewest_shown for each in study.validations), 1)
+    return f" To protect privacy, counts under {fewest}, and any that would reveal them, are withheld."

@@ -17,19 +17,35 @@ class Figure:
     view: str
     #: For a headline figure, its place in a study's `performance`, counted from 1.
     headline: int = 0
-    #: Its format in the table by horizon, and the title of its chart by horizon, where it has them.
-    by_horizon: str = ""
+    #: Whether it is in the table by horizon, and the title of its chart by horizon, if it has one.
+    by_horizon: bool = False
     chart: str = ""
+    #: Its name in a paper, where that is not its title.
+    term: str = ""
 
 
 _APART, _RIGHT = "discrimination", "calibration"
 #: By the key that the tables and JSON use, in the order in which a view lists them.
 FIGURES = {
-    "observed_risk": Figure("Observed risk", "observed risk", "Observed risk", ".1%", "data", 1, ".1%"),
-    "auc": Figure("Tells patients apart (AUC; a coin has 0.5)", "AUC", "AUC", ".3f", _APART, 2, ".2f", "AUC"),
-    "auc_gain": Figure("The risk model’s lead in AUC (paired)", "lead in AUC", "Lead in AUC", "+.3f", _APART),
+    "observed_risk": Figure("Observed risk", "observed risk", "Observed risk", ".1%", "data", 1, True),
+    "auc": Figure(
+        "Tells patients apart (AUC; a coin has 0.5)", "AUC", "AUC", ".3f", _APART, 2, True, "AUC", term="AUC"
+    ),
+    "auc_gain": Figure(
+        "The risk model’s lead in AUC (paired)",
+        "lead in AUC",
+        "Lead in AUC",
+        "+.3f",
+        _APART,
+        term="Advantage of the model in AUC (paired)",
+    ),
     "concordance": Figure(
-        "Puts events in order, over all of the follow-up (Harrell’s C)", "C", "C", ".3f", _APART
+        "Puts events in order, over all of the follow-up (Harrell’s C)",
+        "C",
+        "C",
+        ".3f",
+        _APART,
+        term="Harrell’s C, over the whole follow-up",
     ),
     "ap": Figure(
         "Cases among the flagged (average precision)",
@@ -39,11 +55,32 @@ FIGURES = {
         _APART,
         headline=3,
         chart="Average precision (AP)",
+        term="Average precision",
     ),
-    "oe": Figure("Observed over expected events (O/E; ideally 1)", "O/E", "O/E", ".2f", _RIGHT, 6, ".2f"),
-    "slope": Figure("Calibration slope (ideally 1)", "slope", "Slope", ".2f", _RIGHT, 7, ".2f"),
-    "intercept": Figure("Calibration intercept (ideally 0)", "intercept", "Intercept", ".2f", _RIGHT),
-    "brier": Figure("Mean squared error (Brier score)", "Brier", "Brier", ".3f", _RIGHT, 4),
+    "oe": Figure(
+        "Observed over expected events (O/E; ideally 1)",
+        "O/E",
+        "O/E",
+        ".2f",
+        _RIGHT,
+        6,
+        True,
+        term="O/E ratio",
+    ),
+    "slope": Figure(
+        "Calibration slope (ideally 1)", "slope", "Slope", ".2f", _RIGHT, 7, True, term="Calibration slope"
+    ),
+    "intercept": Figure(
+        "Calibration intercept (ideally 0)",
+        "intercept",
+        "Intercept",
+        ".2f",
+        _RIGHT,
+        term="Calibration intercept",
+    ),
+    "brier": Figure(
+        "Mean squared error (Brier score)", "Brier", "Brier", ".3f", _RIGHT, 4, term="Brier score"
+    ),
     "scaled_brier": Figure(
         "Error saved over the average risk (scaled Brier)",
         "scaled Brier",
@@ -51,8 +88,9 @@ FIGURES = {
         ".3f",
         _RIGHT,
         headline=5,
-        by_horizon=".2f",
+        by_horizon=True,
         chart="Scaled Brier",
+        term="Scaled Brier score",
     ),
 }
 HEADLINES = sorted((key for key in FIGURES if FIGURES[key].headline), key=lambda key: FIGURES[key].headline)

@@ -5,7 +5,9 @@ import streamlit as st
 from riskcore import store
 from riskcore.actions.history import handed_on
 from riskcore.actions.jobs import drafts
-from riskcore.analysis.study import StudyData, Table
+from riskcore.analysis.evidence.population import usually_described
+from riskcore.analysis.release import with_described
+from riskcore.analysis.study import Table
 from riskcore.base.formats import count
 from riskcore.output.reports.cohort import flow_html, settings_table, table_one
 from riskcore.output.wording import words
@@ -37,23 +39,25 @@ def describe(view: access.View) -> None:
             _new_study(view)
     st.html(flow_html(study))
     st.header("The patients by outcome (Table 1)", anchor=False)
-    _table_one(study)
+    _table_one(view)
     curves.of_study(study)
     st.header("Settings", anchor=False)
     show.table(settings_table(study), words=2)
 
 
-def _table_one(study: StudyData) -> None:
-    metadata = study.model.metadata
-    first = metadata.short_form
-    names = [*first, *(name for name in metadata.predictors if name not in first)]
-    everything = len(names) == len(first) or st.toggle(
-        f"Show all {len(names):,} predictors, not only the {len(first)} of the short form",
-        key=link.flag("all_predictors"),
+def _table_one(view: access.View) -> None:
+    """With the columns that the author chose for the manuscript."""
+    chosen = view.record.paper.describe or usually_described(view.own)
+    study, predictors = with_described(view.own, view.study, chosen), view.study.model.metadata.predictors
+    names = [*chosen, *(name for name in predictors if name not in chosen)]
+    everything = len(names) == len(chosen) or st.toggle(
+        f"Show all {len(predictors):,} predictors too", key=link.flag("all_predictors")
     )
     with st.container(gap=None):
-        show.table(table_one(study, names if everything else first), words=2)
+        show.table(table_one(study, names if everything else chosen), words=2)
         show.download(table_one(study, names), "table-1")
+    if view.is_owner:
+        show.note("Choose its columns under “A manuscript”, on the Share page.")
 
 
 def _new_study(view: access.View) -> None:

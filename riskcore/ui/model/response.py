@@ -6,9 +6,9 @@ from riskcore import store
 from riskcore.analysis.explanation.response import Response, categories, leading_dose, numbers, response
 from riskcore.analysis.release import release_response
 from riskcore.analysis.study import ReleasedStudy, StudyData
-from riskcore.output.reports.response import response_exhibit, usual_target
+from riskcore.output.reports.response import chosen_inputs, chosen_target, response_exhibit, usual_target
 from riskcore.output.wording import response as wording
-from riskcore.ui import link, show
+from riskcore.ui import link, manuscript, show
 from riskcore.ui.access import View
 from riskcore.ui.numbers import setting
 from riskcore.ui.text import md
@@ -30,9 +30,11 @@ def risk_against_input(view: View) -> None:
         show.note("This model has only categories, so there is no number to draw risk against.")
         return
     splits, opening = [column.name for column in categories(study.model)], st.container()
+    chosen = view.record.paper
+    drawn, split = chosen_inputs(study.model, chosen)
     first, second, third = st.columns([3, 3, 2])
     name = first.selectbox(
-        "Risk against", names, format_func=study.label, key=link.choice("input", names, names[0])
+        "Risk against", names, format_func=study.label, key=link.choice("input", names, drawn)
     )
     by = second.selectbox(
         "One curve for each",
@@ -41,16 +43,22 @@ def risk_against_input(view: View) -> None:
         format_func=study.label,
         placeholder="All patients together",
         disabled=not splits,
-        key=link.choice("curves", splits, None),
+        key=link.choice("curves", [*splits, None], split),
     )
     horizon = show.horizon_picker(study)
     saved = view.record.cutoff(horizon)
-    usual = min(
-        max(round(100 * usual_target(study, horizon, saved.risk if saved else None), 1), _LEAST), _MOST
+    cutoff = saved.risk if saved else None
+    usual, kept = (
+        min(max(round(100 * each, 1), _LEAST), _MOST)
+        for each in (usual_target(study, horizon, cutoff), chosen_target(study, horizon, cutoff, chosen))
     )
     link.per_horizon("reaches", horizon)
     with third:
-        target = setting("Find where risk reaches (%)", "reaches", _LEAST, _MOST, usual) / 100
+        percent = setting("Find where risk reaches (%)", "reaches", _LEAST, _MOST, kept)
+    target = percent / 100
+    if (name, by, percent) != (drawn, split, kept):
+        reaches = None if percent == usual else percent
+        manuscript.keep(view, against=name, by=by, reaches=reaches, horizon=horizon)
     found = _drawn(view, name, by)
     with opening:
         show.answer(wording.answer(study, found, horizon, target))
@@ -59,7 +67,7 @@ def risk_against_input(view: View) -> None:
     if found.by:
         show.table(wording.level_cells(found, horizon, target), words=2)
     exhibit = response_exhibit(study, found, horizon, target)
-    show.chart(exhibit.figure, exhibit.data, exhibit.name)
+    show.chart(exhibit.figure, exhibit.data, exhibit.name, exhibit.title)
     show.note(exhibit.caption)
 
 

@@ -50,7 +50,7 @@ def _draw(blocks: Iterable[content.Block]) -> None:
                 with st.container(gap="xsmall"):
                     st.markdown(f"**{md(block.title)}**")
                     show.note(block.caption)
-                    show.chart(block.figure, block.data, block.name)
+                    show.chart(block.figure, block.data, block.name, block.title)
 
 
 def _to_new_study(view: access.View) -> None:

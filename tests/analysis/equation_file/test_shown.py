@@ -10,13 +10,13 @@ from riskcore.analysis.equation_file.study import published_study
 from riskcore.analysis.explanation.nomogram import nomogram
 from riskcore.analysis.explanation.parts import Parts
 from riskcore.analysis.release import release
-from riskcore.output.reports.model import model_section
 from riskcore.output.wording.effects import effect_table, effects_notes
 from riskcore.output.wording.equation import equation_text, whole_text
 from riskcore.output.wording.nomogram import scale_table, why_no_nomogram
 from tests.analysis.equation_file.test_study import WAYS
 from tests.cohorts import yes_no_table
 from tests.later import validate
+from tests.manuscripts import text_of
 from tests.papers import JAW, RELAPSE, TOXICITY
 from tests.updates import recalibrated
 
@@ -72,6 +72,6 @@ def test_a_recalibrated_copy_has_a_cohort_but_still_needs_every_input():
     assert copy.has_cohort
     assert copy.model.knows_average
     assert np.isnan(copy.model.risks([{"age": 50.0, "smoking": "never"}])).all()
-    texts = " ".join(getattr(block, "text", "") for block in model_section(copy, None))
+    texts = text_of(copy)
     assert "Source: A made-up paper" in texts
     assert not re.search(r"\bnan\b", texts)

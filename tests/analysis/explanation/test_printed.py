@@ -11,9 +11,10 @@ from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.explanation.effects import effects
 from riskcore.analysis.explanation.parts import Parts
 from riskcore.analysis.release import release
-from riskcore.output.reports.model import model_section, nomogram_blocks
+from riskcore.output.reports.model import nomogram_blocks
 from riskcore.output.wording.equation import equation_text, worked_patient
 from tests.cohorts import time_table, yes_no_table
+from tests.manuscripts import text_of
 from tests.updates import recalibrated
 
 QUICK = {"quick": True, "folds": 2, "jobs": 1, "validation": "split"}
@@ -159,7 +160,6 @@ def test_the_worked_patient_has_the_models_risk(studies, kind):
     risk = study.model.risks([study.model.typical])[0, -1]
     last = re.findall(r"([\d.]+)%", worked_patient(study)[1])[-1]
     assert float(last) == pytest.approx(100 * risk, rel=5e-3)
-    assert model_section(study.without_patients(), study.horizons[0])
 
 
 def test_a_ratio_is_that_of_two_patients_odds(studies):
@@ -191,7 +191,7 @@ def test_derived_predictors_directions_and_chosen_predictors_are_explained():
     settings = {"only": ["total_gy", "age", "boost"], "rises": "total_gy", "max_predictors": 2}
     study = run_study(table, **YES_NO, **settings, derived=[total], model="equation")
     assert "[Total (Gy)] = [Mean dose (Gy)] + [Boost dose (Gy)]" in equation_text(study)
-    said = str(model_section(study, None))
+    said = text_of(study)
     assert "held to rise" in said
     assert "2 of 3 predictors were kept" in said
 
@@ -210,4 +210,4 @@ def test_an_ensemble_has_no_equation():
     study = run_study(yes_no_table(), **YES_NO, model="ensemble")
     with pytest.raises(RiskcoreError, match="--model equation"):
         stated(release(study)).document()
-    assert "an ensemble" in model_section(study, None)[0].text
+    assert "The ensemble cannot be written as an equation" in text_of(study)

@@ -17,6 +17,7 @@ from riskcore.analysis.equation_file.document import stated
 from riskcore.analysis.patient.view import PatientView
 from riskcore.analysis.release import release
 from riskcore.cli import app
+from riskcore.output.reports.figure_files import figure_files
 from riskcore.output.reports.meeting.file import meeting_file
 from riskcore.output.reports.study import study_report
 from riskcore.output.reports.word import word_report
@@ -27,6 +28,7 @@ from tests.later import LEAN
 from tests.planted import EVENT_TIME, OLDEST, TEXTS, found_in, planted_study, planted_table, unpacked
 from tests.printing import calculator, clinicians_copy, handout
 
+pytestmark = pytest.mark.usefixtures("blank_pictures")
 RECORD = store.Record(name="Planted")
 
 
@@ -39,7 +41,7 @@ def on_paper(paper, study):
 WRITERS = {
     **{
         each: partial(each, record=RECORD)
-        for each in (calculator, study_report, word_report, meeting_file, store.export)
+        for each in (calculator, study_report, word_report, figure_files, meeting_file, store.export)
     },
     stated: lambda study: stated(study).as_bytes(),
     whole_text: whole_text,

@@ -1,5 +1,3 @@
-import html
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -158,7 +156,7 @@ def test_comparisons_are_kept_exported_and_reported(scored_study, tmp_path):
     report = study_report(release(store.load(imported)), store.record(imported))
     assert "Against “index”, in the study’s own held-out patients" in report
     assert "Against “theirs”, in “Elsewhere”" in report
-    assert study.update(OTHER, jobs=1).advice in html.unescape(report)
+    assert "The closed testing procedure found no update" in report
 
 
 def test_refusals_name_their_cause(yes_no_study, time_study):

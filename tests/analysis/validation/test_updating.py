@@ -11,8 +11,8 @@ from riskcore import RiskcoreError, open_study, save_study, store
 from riskcore.analysis.evidence.answers import advised
 from riskcore.analysis.release import release
 from riskcore.analysis.validation.closed_test import closed_test
-from riskcore.output.reports.methods import methods
 from tests.cohorts import time_table, yes_no_table
+from tests.manuscripts import text_of
 
 OTHER = yes_no_table(500, seed=1)
 
@@ -104,11 +104,11 @@ def test_an_update_names_its_parent_whose_risks_stay():
 def test_the_methods_of_a_shifted_equation_claim_no_fit_that_was_not_made():
     table = with_smoker(OTHER)
     once = dose_and_smoking(shift=-1).update(table).study
-    said = " ".join(methods(once))
+    said = text_of(once)
     assert "taken as given" in said
     assert not re.search("maximum likelihood|conditional mean|chosen by testing|already been recal", said)
     twice = once.update(with_smoker(yes_no_table(300, seed=2)), method="slope").study
-    assert "already been recalibrated" in " ".join(methods(twice))
+    assert "already been recalibrated" in text_of(twice)
 
 
 def test_a_refit_of_a_straight_equation_is_the_plain_regression():

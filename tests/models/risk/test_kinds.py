@@ -7,13 +7,12 @@ import pytest
 from scipy.special import expit
 
 from riskcore import open_study, save_study
-from riskcore.analysis.release import release
 from riskcore.analysis.study import Table
 from riskcore.models.risk import kinds
 from riskcore.models.risk.function import RiskFunction
-from riskcore.output.reports.model import model_section, specification
-from riskcore.output.wording.fitting import how_fitted
+from riskcore.output.wording.model import model_answer
 from tests.cohorts import yes_no_table
+from tests.manuscripts import text_of
 
 
 class Curve(RiskFunction):
@@ -32,6 +31,7 @@ class Curve(RiskFunction):
 
 CURVE = kinds.Kind(
     name="curve",
+    noun="curve",
     marker="curve.slope",
     build=Curve,
     phrase=lambda arrays, metadata: "a curve in one input",
@@ -52,8 +52,7 @@ def test_a_third_kind_is_stored_scored_and_described_as_itself(yes_no_study, mon
 
     assert study.predict(yes_no_table(5))["risk"].tolist() == pytest.approx([0.5] * 5)
     assert (study.model.kind, study.model.has_range) == (CURVE, False)
-    opening, why, *_ = model_section(release(study), None, with_charts=False)
-    said = " ".join([opening.text, why.text, how_fitted(study), specification(study)])
+    said = f"{model_answer(study)} {text_of(study)}"
     assert "Patients get a curve in one input" in said
     assert "The risk model is a curve drawn by hand." in said
     assert "ensemble" not in said

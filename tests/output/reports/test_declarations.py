@@ -29,20 +29,16 @@ def with_rows(study, change, *names):
     return replace(study, tables=study.tables | {name: change(study.tables[name]) for name in names})
 
 
-def test_every_exhibit_is_whole_worded_and_in_the_report(study):
-    page, inner = (
-        study_report(release(study), Record(name="A study")),
-        {*MODELS, *FIGURES, *study.candidates["name"]},
-    )
+def test_every_exhibit_is_whole_and_worded(study):
+    inner = {*MODELS, *FIGURES, *study.candidates["name"]}
     built = [made for each in DECLARED for made in each.built(evidence_of(study))]
-    assert len(built) > 10
+    assert len(built) > 6
     for exhibit in built:
         assert exhibit.figure.data, exhibit.name
         assert exhibit.title, exhibit.name
         assert len(exhibit.data), exhibit.name
         assert [name for name in exhibit.data if "_" in name or name[0].islower()] == []
         assert not inner & set(exhibit.data.to_numpy(object).ravel())
-        assert page.count(f'class="chart" id="{exhibit.name}"') == 1
 
 
 @pytest.mark.parametrize("declared", DECLARED, ids=lambda each: each.name)
@@ -62,7 +58,7 @@ def test_every_figure_is_listed_in_its_view_and_headlines_are_the_performance(st
 
 
 def test_a_declared_figure_shows_only_where_the_tables_have_it(time_study, monkeypatch):
-    toy = Figure("A toy figure", "toy", "Toy", ".2f", "discrimination", by_horizon=".2f", chart="Toy")
+    toy = Figure("A toy figure", "toy", "Toy", ".3f", "discrimination", by_horizon=True, chart="Toy")
     monkeypatch.setitem(FIGURES, "toy", toy)
     assert "A toy figure" not in study_report(release(time_study), Record(name="A study"))
     study = with_rows(

@@ -1,5 +1,4 @@
 import base64
-import html
 import re
 from dataclasses import replace
 
@@ -11,23 +10,19 @@ from riskcore.analysis.release import release
 from riskcore.output.reports import methods
 from riskcore.output.reports.cohort import settings_table
 from riskcore.output.reports.study import study_report
-from riskcore.output.reports.tripod import checklist
 from riskcore.store import Cutoff, Record
 from tests.browser.dashboard import chromium, new_page
-from tests.cohorts import yes_no_table
-from tests.later import validate
-from tests.updates import recalibrated
 
 
 def report(study, **record):
     return study_report(release(study), Record(**{"name": "A study"} | record)).replace(get_plotlyjs(), "")
 
 
-@pytest.mark.parametrize(("fixture", "own"), [("yes_no_study", "trade_off"), ("time_study", "incidence")])
+@pytest.mark.parametrize(("fixture", "own"), [("yes_no_study", "centres"), ("time_study", "incidence")])
 def test_it_has_every_part_and_no_patient(fixture, own, request):
     study = request.getfixturevalue(fixture)
     page = report(study)
-    for part in ("Verdict", "Limits", "Methods", "Flow diagram", "Table 1", "TRIPOD+AI", "Seed 0", "Blank:"):
+    for part in ("Abstract", "Limitations", "Flow of patients", "Table 1", "TRIPOD+AI", "<mark>[Authors:"):
         assert part in page
     assert {own, "roc", "calibration", "decision_curve"} <= set(re.findall(r'class="chart" id="(\w+)"', page))
     assert f"{study.performance[len(study.horizons) // 2]['auc']:.3f} (" in page
@@ -41,19 +36,17 @@ def test_it_has_every_part_and_no_patient(fixture, own, request):
 
 def test_the_saved_cutoff_and_its_horizon_are_reported(time_study):
     page = report(time_study, cutoffs=(Cutoff(ratio=4, horizon=8),))
-    assert "Verdict, at 8 years" in page
-    assert "Flagging at 20% (the saved cut-off)" in page
+    assert "In internal validation at 8 years" in page
+    assert "At a threshold of 20% (the chosen threshold)" in page
 
 
 def test_each_count_of_events_says_whether_it_is_by_the_horizon(time_study):
     rows, page = time_study.patients.rows, report(time_study)
     ever, by_five = (rows["status"] == 1).sum(), ((rows["status"] == 1) & (rows["time"] <= 5)).sum()
     assert by_five < ever
-    assert f"events by the horizon, and it was checked on {by_five}." in page
     assert f"{by_five} within 5 years" in page
-    assert f"Of those, {by_five} came within 5 years." in page
     mentions = re.findall(rf"\b{ever} (?:events|had|patients had)[^.<]*|which {ever} [^.<]*", page)
-    assert len(mentions) >= 5
+    assert len(mentions) >= 3
     assert all("over the whole follow-up" in each for each in mentions)
 
 
@@ -63,36 +56,23 @@ def test_a_yes_no_report_speaks_of_no_horizon(yes_no_study):
 
 def test_one_cutoff_is_spelt_one_way(yes_no_study):
     page = report(yes_no_study, cutoffs=(Cutoff(ratio=7),))
-    assert "Flagging at 12.5% (the saved cut-off)" in page
-    assert "flagged from 12.5%" in page
+    assert "threshold of 12.5% (the chosen threshold)" in page
+    assert "The chosen threshold is 12.5%" in page
 
 
 def test_a_short_form_is_reported_only_where_there_is_one(yes_no_study):
     model = yes_no_study.model
     metadata = model.metadata.model_copy(update={"short_form": model.metadata.predictors[:2]})
     shorter = replace(yes_no_study, model=replace(model, metadata=metadata))
-    assert "Short form" in report(shorter)
-    assert "its 2 leading predictors" in report(shorter)
-    assert "Short form" not in report(yes_no_study)
+    assert "Short form" in report(shorter, paper={"other_models": True})
+    assert "its 2 leading predictors" in report(shorter, paper={"other_models": True})
+    assert "Short form" not in report(yes_no_study, paper={"other_models": True})
     assert methods.short_form(yes_no_study) == ""
-
-
-def test_centres_are_performance_and_fairness_is_left_to_the_author(yes_no_study):
-    answers = {item.number: item.answer for item in checklist(yes_no_study, Record(name="Skin"), None)}
-    assert answers["14"] == ""
-    assert "each centre" in answers["23"]
 
 
 def test_the_settings_give_the_event_and_its_deadline_in_words(yes_no_study):
     settings = dict(settings_table(yes_no_study).to_numpy())
     assert (settings["The event in words"], settings["By when"]) == ("skin toxicity", "by day 90")
-
-
-def test_a_copy_says_that_it_was_recalibrated(yes_no_study):
-    page = report(recalibrated(yes_no_study, validate(yes_no_study, yes_no_table(300, seed=1))))
-    assert "slope fixed at 1" in page
-    assert "Built on 300" not in page
-    assert "The candidates" not in page
 
 
 def test_it_draws_offline_and_users_text_stays_text(yes_no_study, tmp_path):
@@ -108,7 +88,7 @@ def test_it_draws_offline_and_users_text_stays_text(yes_no_study, tmp_path):
         page.on("pageerror", lambda error: errors.append(error))
         page.goto(path.as_uri(), timeout=120_000)
         expect(page.locator(".chart:has(svg)")).to_have_count(page.locator(".chart").count())
-        assert html.unescape(page.locator("h1").inner_html()) == markup
+        expect(page.get_by_text(f"From the study “{markup}”")).to_be_visible()
         assert page.locator("#marked").count() == 0
         expect(page.get_by_text("never/" * 15)).to_be_visible()
         assert page.evaluate("document.body.scrollWidth <= document.body.clientWidth")

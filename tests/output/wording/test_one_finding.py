@@ -15,15 +15,14 @@ from riskcore import open_study, save_study, store
 from riskcore.analysis.evidence.finding import finding_of, gravest
 from riskcore.analysis.release import release
 from riskcore.output.overview import overview
-from riskcore.output.reports.elsewhere.cohorts import elsewhere_section
-from riskcore.output.reports.model import Paragraph, TextTable
 from riskcore.output.wording import checks, verdict
 from riskcore.output.wording.updating import advice_sentence
 from tests.later import LEAN
+from tests.manuscripts import lines_of, paper_of
 
 CLAIMS = {
     "fit for use": r"holds up|[Hh]as held up|supports a trial|So far",
-    "right": r"roughly right|close to what happened|No clear error shows|no clear fault",
+    "right": r"roughly right|close to what happened|No clear error shows|no clear fault|agreed closely",
     "leave": r"Leave it as it is",
     "leave for now": r"Leave it for now",
     "change": r"(Shift|Stretch|Refit) it|update it|been (recalibrated|refitted)|recent patients",
@@ -80,13 +79,7 @@ def on_screen(study):
 
 
 def in_report(study):
-    """All but the row of the study's own patients."""
-    blocks = elsewhere_section(study, store.Record(name="Study"), with_charts=False)
-    rows = (
-        row for each in blocks if isinstance(each, TextTable) for row in each.table.astype(str).to_numpy()
-    )
-    said = [each.text for each in blocks if isinstance(each, Paragraph)]
-    return said + [" ".join(row) for row in rows if not row[0].startswith("Development")]
+    return lines_of(paper_of(study, paper={"about": "validation"}))
 
 
 def test_no_two_summaries_of_a_validation_contradict_each_other(study):

@@ -62,7 +62,7 @@ def test_a_colleague_a_report_and_an_export_have_every_warning(visit, monkeypatc
     assert_warned_without_cells(" ".join(page.texts("warning")))
 
     lines = html.unescape(study_report(release(study), record)).splitlines()
-    assert_warned_without_cells(" ".join(line for line in lines if line.startswith("<li>")))
+    assert_warned_without_cells(" ".join(line for line in lines if line.startswith("<p")))
     sent = store.read_export(store.export(release(study), record), "sent")[0]
     assert [each.code for each in sent.notices] == [each.code for each in study.notices]
     assert_warned_without_cells(" ".join(each.message for each in sent.notices))

@@ -9,5 +9,9 @@ def in_view(evidence: Evidence, view: str) -> list[Exhibit]:
     return [made for each in DECLARED if each.view == view for made in each.built(evidence)]
 
 
-def in_section(evidence: Evidence, section: str) -> list[Exhibit]:
-    return [made for each in DECLARED if each.section == section for made in each.built(evidence)]
+def by_name(evidence: Evidence, name: str) -> list[Exhibit]:
+    return [made for each in DECLARED if each.name == name for made in each.built(evidence)]
+
+
+def for_supplement(evidence: Evidence) -> list[Exhibit]:
+    return [made for each in DECLARED if each.supplement for made in each.built(evidence)]

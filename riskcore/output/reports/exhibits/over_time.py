@@ -23,7 +23,7 @@ def _from_first_entry(study: StudyData) -> str:
     )
 
 
-@Declaration("incidence", "Observed risk in all patients", Table.INCIDENCE, "incidence", "observed")
+@Declaration("incidence", "Observed risk in all patients", Table.INCIDENCE, "observed")
 def incidence(evidence: Evidence) -> Exhibit:
     study = evidence.study
     table, others = study.tables[Table.INCIDENCE], ", ".join(words.competing(study))
@@ -37,7 +37,7 @@ def incidence(evidence: Evidence) -> Exhibit:
     return Exhibit(figure, named(data, study, **time.CURVES), caption)
 
 
-@Declaration("incidence_by_group", "Observed risk by risk group", Table.INCIDENCE_BY_RISK, "incidence")
+@Declaration("incidence_by_group", "Observed risk by risk group", Table.INCIDENCE_BY_RISK, supplement=True)
 def incidence_by_risk(evidence: Evidence) -> Exhibit:
     return incidence_by(evidence.study, evidence.tables[Table.INCIDENCE_BY_RISK])
 
@@ -61,7 +61,7 @@ def incidence_by(study: StudyData, table: pd.DataFrame, column: str | None = Non
     return Exhibit(figure, named(shown, study, risk="Observed risk"), caption, title, "incidence_by_group")
 
 
-@Declaration("accuracy", "Accuracy by horizon", Table.INCIDENCE, "accuracy", "accuracy")
+@Declaration("accuracy", "Accuracy by horizon", Table.INCIDENCE, "accuracy")
 def accuracy(evidence: Evidence) -> list[Exhibit]:
     study, exhibits = evidence.study, []
     table = pd.concat(study.figures(name) for name, model in MODELS.items() if model.legend)
@@ -73,7 +73,7 @@ def accuracy(evidence: Evidence) -> list[Exhibit]:
     return exhibits
 
 
-@Declaration("risk_groups", "Predicted against observed, by group", Table.INCIDENCE, "accuracy", "groups")
+@Declaration("risk_groups", "Predicted against observed, by group", Table.INCIDENCE, "groups")
 def risk_groups(evidence: Evidence) -> Exhibit:
     study = evidence.study
     table = at_horizon(study.tables[Table.RISK_GROUPS], evidence.horizon)

@@ -12,11 +12,6 @@ from riskcore.output.reports.exhibit import Declaration, Exhibit
 from riskcore.output.wording.withheld import joined_points
 from riskcore.stats.metrics.sample_size import EVENTS_TO_CHECK
 
-#: The report's section and the Evidence page's view, which go by the same name.
-_DATA, _APART, _RIGHT, _BENEFIT = (
-    (name, name) for name in ("data", "discrimination", "calibration", "benefit")
-)
-
 
 def _curves(evidence: Evidence, name: Table) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
     """Each model's curve by its title, and all of them in one table."""
@@ -26,7 +21,7 @@ def _curves(evidence: Evidence, name: Table) -> tuple[dict[str, pd.DataFrame], p
     return curves, data if horizon else data.drop(columns="horizon")
 
 
-@Declaration("roc", "Cases caught against false alarms (ROC curve)", Table.ROC, *_APART)
+@Declaration("roc", "Cases caught against false alarms (ROC curve)", Table.ROC, "discrimination")
 def roc(evidence: Evidence) -> Exhibit:
     curves, data = _curves(evidence, Table.ROC)
     points = evidence.tables.get(Table.SAME_CATCH)
@@ -37,14 +32,16 @@ def roc(evidence: Evidence) -> Exhibit:
     return Exhibit(charts.roc_chart(curves, points), named(data, tpr="Cases caught (sensitivity)"), caption)
 
 
-@Declaration("precision_recall", "Who is flagged (precision-recall curve)", Table.PRECISION_RECALL, *_APART)
+@Declaration(
+    "precision_recall", "Who is flagged (precision-recall curve)", Table.PRECISION_RECALL, "discrimination"
+)
 def precision_recall(evidence: Evidence) -> Exhibit:
     curves, data = _curves(evidence, Table.PRECISION_RECALL)
     caption = "How many of the flagged have the event, as the cut-off falls to catch more."
     return Exhibit(charts.precision_recall_chart(curves, evidence.rate), named(data), caption)
 
 
-@Declaration("calibration", "Predicted against observed (calibration)", Table.CALIBRATION, *_RIGHT)
+@Declaration("calibration", "Predicted against observed (calibration)", Table.CALIBRATION, "calibration")
 def calibration(evidence: Evidence) -> Exhibit:
     curves, data = _curves(evidence, Table.CALIBRATION)
     caption = (
@@ -53,17 +50,29 @@ def calibration(evidence: Evidence) -> Exhibit:
     )
     if next(iter(curves.values())).empty:
         caption = "No curve can be drawn: the risks hardly differ, or they part the outcomes completely."
-    return Exhibit(charts.calibration_chart(curves), named(data), caption)
+    groups = _risk_groups(evidence)
+    if len(groups):
+        caption += " Points are groups by predicted risk, with 95% intervals."
+        data = pd.concat([data, groups.assign(model=charts.GROUPS)], ignore_index=True)
+    return Exhibit(charts.calibration_chart(curves, groups), named(data), caption)
 
 
-@Declaration("risk_distribution", "The risks given, by what happened", Table.DISTRIBUTION, *_RIGHT)
+def _risk_groups(evidence: Evidence) -> pd.DataFrame:
+    """Empty where the tables have none, as those of a validation that an earlier release kept."""
+    if (table := evidence.tables.get(Table.RISK_GROUPS)) is None:
+        return pd.DataFrame()
+    table = table[table["half"] == evidence.study.summary.held_out] if "half" in table else table
+    return at_horizon(table, evidence.horizon)[["predicted", "observed", "low", "high", "patients"]]
+
+
+@Declaration("risk_distribution", "The risks given, by what happened", Table.DISTRIBUTION, "calibration")
 def distribution(evidence: Evidence) -> Exhibit:
     data = at_horizon(evidence.tables[Table.DISTRIBUTION], evidence.horizon)
     caption = "The less the two overlap, the better. Thin bars are joined, so that none is one patient."
     return Exhibit(charts.distribution_chart(data), named(data, low="Risk from", high="Risk to"), caption)
 
 
-@Declaration("decision_curve", "What flagging gains (decision curve)", Table.DECISION, *_BENEFIT)
+@Declaration("decision_curve", "What flagging gains (decision curve)", Table.DECISION, "benefit")
 def decision(evidence: Evidence) -> Exhibit:
     curves, data = _curves(evidence, Table.DECISION)
     caption = (
@@ -78,7 +87,7 @@ def decision(evidence: Evidence) -> Exhibit:
     return Exhibit(charts.decision_chart(curves, evidence.rate, evidence.cutoff), data, caption)
 
 
-@Declaration("sample_size", "What there is, against what it takes", Table.COUNTS, *_DATA)
+@Declaration("sample_size", "What there is, against what it takes", Table.COUNTS, "data")
 def sample_size(evidence: Evidence) -> Exhibit:
     counts = at_horizon(evidence.tables[Table.COUNTS], evidence.horizon).iloc[0]
     by = "" if evidence.horizon is None else " by the horizon"

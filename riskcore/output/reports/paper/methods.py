@@ -1,0 +1,231 @@
+"""A manuscript's Methods. Each sentence is of what the run recorded, and the rest is a blank."""
+
+from riskcore.analysis.evidence.finding import independent
+from riskcore.analysis.study import StudyData, Table, at_horizon
+from riskcore.base.formats import count, listed
+from riskcore.output.reports import methods as said
+from riskcore.output.reports.hero import is_corrected
+from riskcore.output.reports.paper.draft import Draft
+from riskcore.output.reports.paper.voice import blank, model_term
+from riskcore.output.wording import words
+from riskcore.output.wording.fitting import how_judged, how_tested
+from riskcore.output.wording.known import NOT_ALLOWED_FOR, has_borrowed
+from riskcore.output.wording.missing import how_imputed
+from riskcore.stats.metrics.sample_size import EVENTS_TO_CHECK
+
+_CHANGES = {
+    "intercept": "a new intercept",
+    "slope": "a new intercept and calibration slope",
+    "refit": "a refit of every coefficient",
+    "borrow": "a refit that started from the existing model",
+    "together": "a refit to the original patients and the new ones together",
+    "none": "no change",
+}
+
+
+def write_methods(paper: Draft) -> None:
+    study = paper.study
+    paper.section("Methods")
+    paper.heading("Design and participants")
+    is_own = paper.kind != "validation"
+    paper.say(
+        blank("the design, the setting, the dates, the eligibility criteria and the treatments given."),
+        said.data(study) if is_own else _cohorts(study),
+        f"The report follows the TRIPOD+AI statement {paper.cite('tripod')}.",
+        blank("ethical approval and consent."),
+    )
+    paper.heading("Outcome")
+    paper.say(
+        f"The outcome was {words.outcome(study)}.",
+        blank("its definition, who assessed it, and whether they were blind to the predictors."),
+        said.follow_up(study),
+    )
+    _development(paper) if is_own else _existing_model(paper)
+    paper.heading("Performance")
+    paper.say(how_judged(study) if is_own else "", said.events_by_horizon(study) if is_own else "")
+    paper.say(_measures(paper), _weights(paper))
+    if study.validations:
+        paper.heading("External validation")
+        _validation(paper)
+    if is_own and paper.record.paper.candidates and not study.candidates.empty:
+        paper.heading("Comparison of classifiers")
+        lines, method = paper.record.paper.lines, paper.cite("candidates")
+        correction = paper.cite("optimism") if is_corrected(study, lines) else ""
+        paper.say(said.candidates(study, lines, method, correction))
+    if is_own:
+        paper.heading("Software")
+        paper.say(
+            f"The analysis used Riskcore {study.summary.versions['riskcore']}, with its {study.spec.protocol}"
+            f" protocol and the random seed {study.spec.seed}.",
+            words.why_optimistic(study.spec) or "",
+        )
+
+
+def _cohorts(study: StudyData) -> str:
+    names = listed((f"{'the synthetic cohort ' * k.synthetic}“{k.name}”" for k in study.validations), 12)
+    return f"An existing model was validated in {names}. {words.whom_for(study)}".strip()
+
+
+def _development(paper: Draft) -> None:
+    study = paper.study
+    paper.heading("Predictors")
+    paper.say(said.predictors(study), blank("how and when each predictor was measured."))
+    paper.say(_doses(study))
+    paper.heading("Sample size")
+    borrowed = NOT_ALLOWED_FOR * has_borrowed(study)
+    paper.say(_sample_size(paper), borrowed, blank("how the size of the cohort was arrived at."))
+    paper.heading("Missing data")
+    sources = ["imputation", "pooling", *["imputation over time"] * bool(study.spec.follow_up)]
+    cited = (
+        f"The imputation follows published methods {paper.cite(*sources)}."
+        if study.summary.imputations
+        else ""
+    )
+    paper.say(how_imputed(study), cited)
+    paper.heading("Model updating" if paper.kind == "update" else "Model development")
+    paper.say(_update(paper), said.risk_model(study), _sources(paper))
+    paper.say("No correction for class imbalance was made." * study.origin.learnt_here, how_tested(study))
+
+
+def _sources(paper: Draft) -> str:
+    study, equation = paper.study, paper.study.model.equation
+    is_cox = equation and equation.is_cox and not study.model.metadata.paper.fine_gray
+    sentences = [f"Hazard ratios are from Cox regression {paper.cite('cox')}."] if is_cox else []
+    if Table.HAZARDS in study.tables and paper.kind != "validation":
+        sentences.append("Proportional hazards were tested on the Schoenfeld residuals.")
+    if study.spec.start_from:
+        sentences.append(blank("cite the model that this one started from."))
+    if study.lkb:
+        sentences.append(
+            f"The LKB model is that of Lyman and of Kutcher and Burman {paper.cite('lyman', 'kutcher')}."
+        )
+    return " ".join(sentences)
+
+
+def _doses(study: StudyData) -> str:
+    metrics = [each.from_plan for each in study.model.predictors if each.from_plan]
+    if not metrics:
+        return ""
+    structures = listed((f"“{name}”" for name in dict.fromkeys(each.structure for each in metrics)), 12)
+    ratios = listed(f"{each:g}" for each in sorted({each.alpha_beta for each in metrics if each.alpha_beta}))
+    scale = "Doses are physical doses."
+    if ratios:
+        scale = (
+            "Where a metric is of the equivalent dose in 2 Gy fractions (EQD2), each bin of the histogram was"
+            f" converted first, with α/β = {ratios} Gy."
+        )
+    return (
+        f"Dose metrics were derived from each patient’s dose-volume histogram of {structures}. {scale}"
+        f" {blank('the planning system, its dose algorithm, and how the structures were contoured.')}"
+    )
+
+
+def _sample_size(paper: Draft) -> str:
+    study = paper.study
+    if Table.SAMPLE_SIZE not in study.tables or not (built_on := paper.evidence().finding.data.built_on):
+        return "All eligible patients were analysed."
+    size = at_horizon(study.tables[Table.SAMPLE_SIZE], paper.horizon).iloc[0]
+    have, needed = built_on
+    return (
+        f"By the criteria of Riley et al. {paper.cite('sample size')}, a model with"
+        f" {count(size['parameters'], 'candidate parameter')} and an outcome risk of"
+        f" {size['rate']:.1%}{paper.at(paper.horizon)} requires {count(needed, 'patient')}, assuming a"
+        f" Cox-Snell R² of {size['needed_r2']:.3f}. The cohort had {have:,}"
+        f"{'' if paper.horizon is None else ' with a known outcome by then'}"
+        f"{', and so fell short of that' if have < needed else ''}."
+    )
+
+
+def _update(paper: Draft) -> str:
+    if not (lineage := paper.study.origin.lineage):
+        return ""
+    change, is_borrowed = _CHANGES[lineage.change], (lineage.advised, lineage.change) == ("refit", "borrow")
+    done = f"but the model was updated by {change}. {blank('why.')}"
+    if is_borrowed or lineage.advised == lineage.change:
+        done = f"and the model was updated by {change}."
+    return (
+        f"The existing model “{lineage.parent}” was first applied unchanged to"
+        f" {count(lineage.patients, 'patient')} of “{lineage.cohort}”. A closed testing procedure"
+        f" {paper.cite('closed test')} selected {_CHANGES[lineage.advised]},"
+        f" {done}"
+    )
+
+
+def _existing_model(paper: Draft) -> None:
+    study = paper.study
+    paper.heading("The model")
+    inputs = listed((each.title for each in study.model.inputs), 30)
+    source = study.model.metadata.paper.source
+    paper.say(
+        f"The model is {model_term(study)}. Its inputs are {inputs}.",
+        words.built_on(study) if study.has_cohort else f"Its source is: {source.rstrip('.')}." * bool(source),
+        "It was built on synthetic patients." * (study.origin.synthetic and not study.has_cohort),
+        _sources(paper),
+        blank("cite the model, and say how and when each predictor was measured here."),
+    )
+    paper.say(_doses(study))
+
+
+def _measures(paper: Draft) -> str:
+    tables = [paper.study.tables, *(each.tables for each in paper.study.validations)]
+    has_c = any(
+        (each[Table.INTERVALS]["figure"] == "concordance").any() for each in tables if Table.INTERVALS in each
+    )
+    return (
+        "Discrimination was measured by the area under the receiver operating characteristic curve"
+        f" (AUC){', Harrell’s C' if has_c else ''} and average precision. Calibration was assessed by the"
+        " ratio of observed to expected events (O/E), the calibration intercept and slope, and a smooth"
+        f" calibration curve {paper.cite('calibration')}. Overall accuracy was measured by the Brier score,"
+        f" and clinical utility by net benefit {paper.cite('net benefit')}. Confidence intervals (CI) are 95%"
+        " intervals that hold the predictions fixed, and their methods are given below the tables."
+    )
+
+
+def _weights(paper: Draft) -> str:
+    study, follow_up = paper.study, paper.study.spec.follow_up
+    if not follow_up:
+        return ""
+    sampling = f", times the sampling weight “{follow_up.weight}”" if follow_up.weight else ""
+    sentences = [
+        "At each horizon, patients were weighted by the inverse of their Kaplan-Meier probability of"
+        f" remaining uncensored {paper.cite('censoring')}{sampling}."
+    ]
+    if paper.kind != "validation" and study.summary.dependent_censoring:
+        sentences.append(
+            "In fitting, that probability was estimated within strata of the predictors on which censoring"
+            " depends."
+        )
+    if study.spec.late_entry:
+        sentences.append(
+            "Because entry was delayed, the measures at a horizon are of the patients who entered before it,"
+            " and late enough to have a 5% chance of being followed to it. Censoring was modelled on the time"
+            " scale of the analysis or on time since entry, whichever fitted better."
+        )
+    if paper.kind != "validation":
+        sentences.append(f"Cumulative incidence is the Aalen-Johansen estimate {paper.cite('incidence')}.")
+    return " ".join(sentences)
+
+
+def _validation(paper: Draft) -> None:
+    study, kept = paper.study, paper.study.validations
+    others = {each.id for each in independent(study)}
+    apart = listed(f"“{each.name}”" for each in kept if each.id not in others)
+    paper.say(
+        f"The model was applied, with nothing refitted, to {listed((f'“{k.name}”' for k in kept), 12)}.",
+        f"{apart} cannot count as independent evidence, for the reason given with the results." * bool(apart),
+        "A missing predictor was replaced by its conditional mean given the known ones, as estimated in the"
+        " development cohort."
+        if study.model.estimates_unknowns
+        else "Patients in whom a predictor was missing were excluded (a complete-case analysis)."
+        if study.model.metadata.published
+        else blank("how missing predictors were handled, which the notes on each cohort say."),
+        "Predictors were compared with those of the development cohort by standardised differences."
+        * any(Table.DIFFERENCES in each.tables for each in kept),
+        f"The need for updating was assessed by a closed testing procedure {paper.cite('closed test')}."
+        if any(Table.CLOSED_TEST in each.tables for each in kept)
+        else "",
+        f"A cohort was taken to be large enough with {EVENTS_TO_CHECK} events and as many patients without.",
+        blank(
+            "how these cohorts differ from the development cohort in setting, eligibility and measurement."
+        ),
+    )

@@ -1,0 +1,61 @@
+"""A manuscript's supplement: further tables and figures, the whole model, the settings and the checklist."""
+
+from riskcore.analysis.explanation.parts import Parts
+from riskcore.output.reports import cohort, model
+from riskcore.output.reports.exhibits import for_supplement
+from riskcore.output.reports.meeting.decision import decision_section
+from riskcore.output.reports.methods import columns_left_out
+from riskcore.output.reports.model import Formula, TextTable
+from riskcore.output.reports.paper.draft import Draft
+from riskcore.output.reports.paper.tripod import checklist
+from riskcore.output.wording.equation import equation_text
+from riskcore.output.wording.nomogram import why_no_nomogram
+
+
+def write_supplement(paper: Draft) -> None:
+    study, is_own = paper.study, paper.kind != "validation"
+    paper.section("Supplement", opens_page=True)
+    paper.in_supplement = True
+    paper.parts += paper.further
+    if is_own:
+        paper.add(for_supplement(paper.evidence()))
+    paper.heading("The full model")
+    _model(paper)
+    if decided := decision_section(study, paper.record):
+        paper.heading("The team’s decision")
+        paper.add(decided)
+    if is_own:
+        paper.heading("Settings")
+        versions = ", ".join(f"{name} {version}" for name, version in study.summary.versions.items())
+        settings = cohort.settings_table(study, with_candidates=paper.record.paper.candidates)
+        paper.table(
+            TextTable("settings", "The settings of the analysis", settings, 2), f"Software: {versions}."
+        )
+        paper.say()
+    notes = [each.message for each in study.notices if is_own and each.severity == "info"]
+    notes += filter(None, [columns_left_out(study)] if is_own else [])
+    notes += [f"{k.name}: {n.message}" for k in study.validations for n in k.notices if n.severity == "info"]
+    if notes:
+        paper.heading("Notes on the preparation of the data")
+        for note in dict.fromkeys(notes):
+            paper.say(note, quiet=True)
+    paper.heading("Reporting checklist")
+    paper.table(TextTable("tripod", "The TRIPOD+AI checklist", checklist(paper), 3))
+    paper.say()
+
+
+def _model(paper: Draft) -> None:
+    study = paper.study
+    if study.model.metadata.published:
+        paper.add(model.source_blocks(study))
+    if not (study.model.equation or study.model.lkb):
+        paper.say(
+            f"The {study.model.kind.noun} cannot be written as an equation. The exported study file holds all"
+            " of it as plain data, from which “riskcore predict” computes a new patient’s risk."
+        )
+        return
+    paper.add([Formula(equation_text(study))])
+    if "lkb" not in paper.labels or study.model.equation:
+        paper.add(model.worked_blocks(study))
+    if paper.kind == "validation" and study.model.equation and not why_no_nomogram(Parts.of(study.model)):
+        paper.add(model.nomogram_blocks(study))

@@ -1,0 +1,86 @@
+"""A journal's terms, where the screen has plain words."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from riskcore.analysis.prepare.outcomes import plain_event
+from riskcore.analysis.study import StudyData
+from riskcore.base.formats import count, with_interval
+from riskcore.data.cohort import yes_or_no
+from riskcore.output.wording.model import what_it_is
+
+#: The labels of our charts that a paper words otherwise.
+_TERMS = {
+    "A coin": "Chance",
+    "Exactly right": "Perfect calibration",
+    "Flag everybody": "Treat all",
+    "Flag nobody": "Treat none",
+    "Risk model": "Model",
+    "Risk model, at every cut-off": "Model, at every threshold",
+    "Saved cut-off": "Chosen threshold",
+    "Cut-off: the risk at which a patient is flagged": "Threshold probability",
+    "Net benefit (cases per 100 patients)": "Net benefit (per 100 patients)",
+    "Lead (cases per 100 patients)": "Difference in net benefit (per 100 patients)",
+    "False alarms (1 − specificity)": "1 − specificity",
+    "Cases caught (sensitivity)": "Sensitivity",
+    "Cases caught (TPR)": "Sensitivity (TPR)",
+    "Others cleared (TNR)": "Specificity (TNR)",
+}
+#: Names of an outcome's column that say nothing of what happened.
+_VAGUE = {"outcome", "event", "status", "y", "label", "class", "target", "result", "endpoint", "case"}
+_BLANK = re.compile(r"(\[Authors: [^\]]*\])")
+
+
+def blank(wanted: str) -> str:
+    """What only the authors can write."""
+    return f"[Authors: {wanted}]"
+
+
+def around_blanks(text: str) -> list[tuple[str, bool]]:
+    """The stretches of a text, each with whether it is a blank, for a writer to mark."""
+    return [(part, bool(i % 2)) for i, part in enumerate(_BLANK.split(text)) if part]
+
+
+def clinical_name(study: StudyData) -> str:
+    """The outcome as its column names it. The words for patients serve only where that says nothing."""
+    spec, values = study.spec, study.origin.outcome_values
+    label = next((each.label for each in study.columns if each.name == spec.outcome), spec.outcome)
+    event, is_vague = spec.event or "", label.lower() in _VAGUE
+    is_word = event[:1].isalpha() and yes_or_no(event) is None and event.lower() not in _VAGUE
+    if not is_vague and (plain_event(values) == event or event.lower() in _VAGUE):
+        name = label
+    elif is_word and (is_vague or spec.follow_up):
+        name = event
+    else:
+        name = spec.event_words or ("the outcome" if is_vague else f"{label} ({event})")
+    return name[0].lower() + name[1:] if name[1:2].islower() else name
+
+
+def model_term(study: StudyData) -> str:
+    """ "a penalised logistic regression model with 5 predictors"."""
+    model, equation = study.model, study.model.equation
+    if equation is None:
+        return what_it_is(study)
+    made = "published " if model.metadata.published else "" if equation.plain else "penalised "
+    cox = "cause-specific Cox" if len(equation.causes) > 1 else "Cox"
+    kind = "Fine-Gray" if model.metadata.paper.fine_gray else cox if equation.is_cox else "logistic"
+    return f"a {made}{kind} regression model with {count(len(model.predictors), 'predictor')}"
+
+
+def with_ci(estimate: Sequence[Any], style: str = ".2f") -> str:
+    """ "0.71 (95% CI 0.65 to 0.77)", for prose."""
+    return re.sub(r"\((?!no interval)", "(95% CI ", with_interval(estimate, style))
+
+
+def in_terms(chart: go.Figure) -> go.Figure:
+    """The chart, with its labels changed to a journal's."""
+    layout: Any = chart.layout
+    labelled: list[Any] = [(trace, "name") for trace in chart.data]
+    labelled += [(each, "text") for each in (layout.xaxis.title, layout.yaxis.title, *layout.annotations)]
+    for part, field in labelled:
+        if part[field] in _TERMS:
+            part[field] = _TERMS[part[field]]
+    return chart

@@ -1,0 +1,231 @@
+"""The manuscript: its shape, what each kind of study makes of it, its pictures and its tables."""
+
+import re
+from io import BytesIO
+from zipfile import ZipFile
+
+import docx
+import numpy as np
+import pytest
+from PIL import Image
+from typer.testing import CliRunner
+
+from riskcore import RiskcoreError, import_study, open_study, run_study, save_study
+from riskcore.analysis.release import release
+from riskcore.cli import app
+from riskcore.output.charts import printing
+from riskcore.output.reports.model import Formula, Paragraph, TextTable
+from riskcore.output.reports.paper.draft import Section
+from riskcore.output.reports.paper.voice import clinical_name
+from riskcore.output.reports.word import column_widths, word_report
+from riskcore.store import Decision, Record
+from tests.cohorts import yes_no_table
+from tests.doses import lkb_study
+from tests.later import LEAN, clinic_table
+from tests.manuscripts import lines_of, paper_of, text_of
+from tests.papers import TOXICITY
+from tests.planted import found_in, unpacked
+
+SECTIONS = ["Abstract", "Introduction", "Methods", "Results", "Discussion", "References", "Supplement"]
+LABEL = r"(?:Table|Figure) S?\d+"
+
+
+@pytest.fixture(scope="module")
+def two_predictors():
+    table = clinic_table().assign(ward=["A"] * 250 + ["B"] * 147 + ["Isolation"] * 3)
+    table.loc[:19, "weight_kg"] = np.nan
+    only = ["mandible_D35_gy", "dental_extraction"]
+    return run_study(table, outcome="toxicity", event_words="a sore jaw", plain=True, only=only, **LEAN)
+
+
+@pytest.fixture
+def validated():
+    study = open_study(import_study(TOXICITY))
+    study.validate(yes_no_table(), keep="Leeds", independent=True)
+    return study
+
+
+def word(study, folder, **choices):
+    study.report(folder / "paper.docx", **choices)
+    document = docx.Document(folder / "paper.docx")
+    tables = [[[cell.text for cell in row.cells] for row in table.rows] for table in document.tables]
+    return "\n".join(each.text for each in document.paragraphs), tables
+
+
+def assert_is_a_paper(paper):
+    """Its sections are in order, all is numbered in order, and nothing points to what is absent."""
+    assert [each.text for each in paper.parts if isinstance(each, Section)] == SECTIONS
+    titles = (getattr(each, "heading", getattr(each, "title", "")) for each in paper.parts)
+    labels = [re.match(LABEL, title)[0] for title in titles if title]
+    for series in ("Table ", "Figure ", "Table S", "Figure S"):
+        own = [each for each in labels if each.removeprefix(series).isdigit()]
+        assert own == [f"{series}{number + 1}" for number in range(len(own))]
+    text = "\n".join(lines_of(paper))
+    prose = " ".join(each.text for each in paper.parts if isinstance(each, Paragraph))
+    assert set(re.findall(LABEL, text)) == set(labels)
+    assert {each for each in labels if "S" not in each} <= set(re.findall(LABEL, prose))
+    cited = ",".join(re.findall(r"\[([\d,]+)\]", prose)).split(",")
+    assert list(dict.fromkeys(cited)) == re.findall(r"^(\d+)\. .*\d{4};", text, re.MULTILINE)
+    charts = " ".join(panel.figure.to_json() for plate in paper.figures for panel in plate.panels)
+    assert not re.search(r"\bcoin\b|Flag (every|no)body|\bnan\b|\bNone\b", text + charts)
+
+
+@pytest.mark.parametrize("fixture", ["yes_no_study", "time_study", "ensemble_study"])
+def test_it_has_a_papers_shape_and_only_the_studys_own_model(fixture, request):
+    paper = paper_of(request.getfixturevalue(fixture))
+    assert_is_a_paper(paper)
+    traces = {trace.name for plate in paper.figures for each in plate.panels for trace in each.figure.data}
+    assert {"Model", "Groups by risk", "Treat all"} <= traces
+    assert not re.search("ensemble|equation|Baseline|SMOTE|sampling", " ".join(filter(None, traces)))
+    assert "lassifier" not in " ".join(lines_of(paper))
+
+
+def test_the_candidates_and_other_models_come_when_asked_for(yes_no_study):
+    paper = paper_of(yes_no_study, paper={"candidates": True, "other_models": True, "lines": (0.5, 0.6)})
+    assert_is_a_paper(paper)
+    text, names = " ".join(lines_of(paper)), {each.name for plate in paper.figures for each in plate.panels}
+    assert {"radar_1", "trade_off"} <= names
+    assert "The threshold lines were 0.50 and 0.60" in text
+    assert "not corrected for the selection" in text
+    (table,) = (each.table for each in paper.parts if getattr(each, "name", "") == "performance")
+    assert "The ensemble" in table
+
+
+def test_the_outcome_has_its_clinical_name(two_predictors, time_study):
+    assert (clinical_name(two_predictors), clinical_name(time_study)) == ("toxicity", "relapse")
+    text = text_of(two_predictors, paper={"outcome_name": "osteoradionecrosis"})
+    assert "prediction model for osteoradionecrosis" in text
+    assert "sore jaw" not in text
+
+
+def test_table_one_describes_the_patients_and_withholds_a_few(two_predictors, tmp_path, blank_pictures):
+    _, (usual, *_) = word(two_predictors, tmp_path)
+    assert {"Age", "Site", "Dental extraction", "Ward"} <= {row[0] for row in usual}
+    assert "Isolation" not in str(usual)
+    _, (chosen, *_) = word(two_predictors, tmp_path, describe=["ward", "weight_kg"], exact_counts=True)
+    assert [row[1:3] for row in chosen[1:4]] == [
+        ["A", "250 (62%)"],
+        ["B", "147 (37%)"],
+        ["Isolation", "3 (1%)"],
+    ]
+    assert chosen[-1][1:3] == ["(not recorded)", "20"]
+    _, (released, *_) = word(two_predictors, tmp_path, describe="ward")
+    assert [row[1:3] for row in released[1:]] == [["A", "250 (62%)"], ["B, or other", "150 (38%)"]]
+    with pytest.raises(RiskcoreError, match=r'cannot describe "wards"\. Choose from "age"'):
+        word(two_predictors, tmp_path, describe="wards")
+
+
+@pytest.mark.parametrize("kind", ["yes/no", "time"])
+def test_no_column_that_an_author_adds_gives_a_planted_patient_away(planted, kind, tmp_path, blank_pictures):
+    study = open_study(save_study(planted[kind]))
+    names = [each.name for each in study.columns if each.kind in ("numeric", "categorical")]
+    apart = {study.spec.outcome, *(each.column for each in study.notices if each.code == "record_number")}
+    study.report(tmp_path / "a.docx", describe=[name for name in names if name not in apart])
+    assert found_in((tmp_path / "a.docx").read_bytes()) == []
+
+
+def test_the_authors_constraint_is_not_replaced_by_the_cut_off(two_predictors):
+    decided = {"cutoffs": (Decision(ratio=3),)}
+    assert re.search(r"It reaches 25% at [\d.]+ Gy \(95% CI", text_of(two_predictors, **decided))
+    text = text_of(two_predictors, **decided, paper={"by": "dental_extraction", "reaches": 15})
+    assert re.findall(r"Where Dental extraction is “(\w+)”, it [a-z ]+ (\d+)%", text) == [
+        ("no", "15"),
+        ("yes", "15"),
+    ]
+
+
+def test_a_validation_makes_its_own_paper(validated):
+    paper = paper_of(validated)
+    assert_is_a_paper(paper)
+    text = " ".join(lines_of(paper))
+    assert paper.title == "External validation of a prediction model for toxicity"
+    assert [each.panels[0].name.split("_")[0] for each in paper.figures[:3]] == [
+        "flow",
+        "calibration",
+        "decision",
+    ]
+    assert "Groups by risk" in [trace.name for trace in paper.figures[1].panels[0].figure.data]
+    assert "Boost" in text  # no predictor, but it describes the patients
+    assert "complete-case" in text
+    assert not re.search("We fitted|internal validation|Riley", text)
+
+
+@pytest.mark.parametrize("method", ["intercept", "slope"])
+def test_an_updated_equation_is_printed_with_one_new_intercept(validated, method):
+    updated = validated.update(yes_no_table(), method=method).study
+    paper = paper_of(updated)
+    assert_is_a_paper(paper)
+    assert paper.title.startswith("Updating of")
+    (shift, slope), formula = (
+        updated.model.recalibration[0],
+        next(p for p in paper.parts if isinstance(p, Formula)),
+    )
+    assert float(re.search(r"LP = (\S+)", formula.text)[1]) == pytest.approx(shift - 2.2 * slope)
+    assert "Recalibrate" not in formula.text
+
+
+def test_a_model_that_started_from_a_known_one_says_what_it_borrowed(validated):
+    paper = paper_of(validated.update(yes_no_table(), method="borrow", jobs=1).study)
+    assert_is_a_paper(paper)
+    said = "starting from “Skin score”.*does not allow for what was borrowed.*comes from “Skin score”"
+    assert re.search(said, " ".join(lines_of(paper)), re.DOTALL)
+
+
+def test_an_lkb_models_methods_tell_of_its_doses_and_that_they_are_synthetic():
+    paper = paper_of(lkb_study())
+    assert_is_a_paper(paper)
+    text = " ".join(lines_of(paper))
+    assert re.search("dose-volume histogram of “Rectum”.*profile likelihood.*Lyman JT", text)
+    assert all(each.synthetic for each in paper.figures)
+
+
+def test_the_word_file_has_its_pictures_and_users_text_stays_text(two_predictors):
+    made = word_report(release(two_predictors), Record(name="<b>Skin</b> & =1+1\x07"))
+    document, paper = docx.Document(BytesIO(made)), paper_of(two_predictors)
+    assert "From the study “<b>Skin</b> & =1+1 ”" in document.paragraphs[2].text
+    assert len(document.inline_shapes) == len(paper.figures) == 7
+    assert len(document.tables) == sum(isinstance(each, TextTable) for each in paper.parts)
+    assert all(
+        run.text.startswith("[Authors")
+        for p in document.paragraphs
+        for run in p.runs
+        if run.font.highlight_color
+    )
+
+
+def test_the_command_writes_each_figure_with_its_table(two_predictors, tmp_path, blank_pictures):
+    words = ["report", save_study(two_predictors), "--out", str(tmp_path / "figures.zip")]
+    assert CliRunner().invoke(app, [*words, "--by", "dental_extraction", "--reaches", "5"]).exit_code == 0
+    with ZipFile(tmp_path / "figures.zip") as archive:
+        assert {"figure-1.pdf", "figure-3.png", "figure-s1.csv"} <= set(archive.namelist())
+    assert "The dotted lines mark a risk of 5%" in unpacked((tmp_path / "figures.zip").read_bytes())
+    assert CliRunner().invoke(app, [*words, "--horizon", "5"]).exit_code
+
+
+def test_every_chart_of_a_paper_is_redrawn_with_its_title_and_its_words(
+    yes_no_study, time_study, monkeypatch
+):
+    monkeypatch.setitem(printing._STYLE, "svg.fonttype", "none")
+    papers = paper_of(yes_no_study, paper={"candidates": True}), paper_of(time_study)
+    plates = {plate.panels[0].name: plate for paper in papers for plate in paper.figures}
+    kinds = ("flow", "effects", "centres", "radar_1", "trade_off", "incidence_by_group", "nomogram")
+    for plate in (plates[name] for name in kinds):
+        chart = plate.panels[0].figure
+        drawn = printing.pictures([("", chart)], {"svg": 72}, "$x$ & y", synthetic=True)["svg"].decode()
+        names = [each.name for each in chart.data if each.showlegend is not False and chart.layout.showlegend]
+        for words in ("$x$ &amp; y", "Synthetic data", chart.layout.xaxis.title.text, *names):
+            assert (words or "") in drawn, plate.label
+    picture = Image.open(
+        BytesIO(printing.pictures([("", plates["flow"].panels[0].figure)], {"png": 600})["png"])
+    )
+    assert picture.width > 4000
+
+
+def test_no_word_is_broken_in_a_narrow_column():
+    rows = [["Question", "Answer", "Why"], ["Is it right?", "No", "It is not, for many reasons. " * 20]]
+    widths, scale = column_widths(rows)
+    assert (widths.sum(), scale) == pytest.approx((17, 1))
+    assert widths[1] > 0.4 + 0.17 * len("Answer")
+    widths, scale = column_widths([["Characteristic"] * 9] * 2)
+    assert widths.sum() == pytest.approx(17)
+    assert scale < 1
