@@ -67,7 +67,7 @@ def test_from_a_typed_equation_to_a_decision_carried_over(browser, address, tmp_
     assert open_study(second).spec.start_from[0].name == store.record(first).name
 
     enter(visit(page, address, "patient", second), "Dose", "70")
-    expect(page.get_by_text("Weekly skin review")).to_have_count(0)
+    expect(page.get_by_text("Agreed action: Weekly skin review")).to_have_count(0)
     page.get_by_role("link", name="flags nobody here").click()
     expect(settled(page).get_by_text("of this version’s 260 patients change")).to_be_visible()
     expect(page.get_by_text("No longer flagged")).to_be_visible()
@@ -75,7 +75,7 @@ def test_from_a_typed_equation_to_a_decision_carried_over(browser, address, tmp_
     old, new = (store.record(each).cutoff(None) for each in (first, second))
     assert (new.ratio, new.action) == (old.ratio, "Weekly skin review")
     enter(visit(page, address, "patient", second), "Dose", "70")
-    expect(page.get_by_text("Weekly skin review")).to_be_visible()
+    expect(page.get_by_text("Agreed action: Weekly skin review")).to_be_visible()
 
     expect(
         visit(page, address, "share", second).get_by_text("Please stop using the calculator")
