@@ -58,9 +58,8 @@ def main() -> None:
                 times = (f"{case} {key_times(page, studies[0], *how)}" for case, how in cases.items())
                 print(f"Calculator, {name}: {'; '.join(times)}", flush=True)
         for name, study_id in sets.items():
-            print(
-                f"Patient page, {name}: {on_the_page(study_id, False)}; two plans {on_the_page(study_id, True)}"
-            )
+            one, two = (on_the_page(study_id, other_plan) for other_plan in (False, True))
+            print(f"Patient page, {name}: {one}; two plans {two}")
 
 
 if __name__ == "__main__":

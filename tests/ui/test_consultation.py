@@ -13,7 +13,7 @@ from riskcore.actions.jobs import control, drafts
 from riskcore.actions.jobs.workspace import load_request
 from riskcore.data.examples import rectum
 from riskcore.output.wording.words import in_100
-from tests.consultations import kept, pelvis_table, predicted
+from tests.consultations import TYPED, kept, pelvis_table, predicted
 from tests.ui.test_pages import answer, labelled
 from tests.ui.test_patient_page import drawn
 from tests.ui.users import words_on
@@ -115,6 +115,45 @@ def test_a_set_is_exported_changed_and_says_what_became_of_its_studies(visit, fi
     labelled(app.button, "Undo").click().run()
     assert store.record(made).consultation == first.record.consultation
     assert "No file is made" in words_on(visit("share", study=made))
+
+
+def test_a_set_is_made_its_inputs_joined_and_its_rule_agreed_on_the_pages(visit):
+    terms = [
+        {"column": "bladder_mean_dose_cgy", "coefficient": 0.0008},
+        {"column": "smoker_now", "level": "yes", "coefficient": 1},
+    ]
+    ids = [import_study(TYPED), import_study(TYPED | {"columns": [], "terms": terms})]
+    app = visit("studies")
+    for act in (
+        lambda: None,
+        lambda: labelled(app.multiselect, "Its studies").set_value(ids),
+        lambda: labelled(app.button, "Make it").click(),
+    ):
+        act()
+        app.session_state["new-set"] = True
+        app.run()
+    (made,) = set(store.ids()) - set(ids)
+    app = visit("patient", study=made)
+    for act in (
+        lambda: None,
+        lambda: labelled(app.button, "Yes, ask once").click(),
+        lambda: app.radio[0].set_value("own"),
+        lambda: labelled(app.text_input, "Least summed gain").set_value("7,5"),
+        lambda: labelled(app.button, "Agree this rule").click(),
+    ):
+        act()
+        app.session_state[f"view/{made}/fold/members"] = app.session_state[f"view/{made}/fold/rule"] = True
+        app.run()
+    opened = consult.open_consultation([made])
+    assert len(opened.form.questions) == 2
+    assert [(each.outcomes, each.least) for each in opened.rule.criteria] == [((0, 1), 7.5)]
+
+
+def test_the_grade_behind_another_outcome_is_no_predictor():
+    rule = {"conditions": [{"column": "grade", "operator": ">", "value": "1"}]}
+    draft = drafts.Draft(tables=(), others=(drafts.OtherOutcome(name="severe"),))
+    draft = draft.with_spec(outcome="relapse", derived=[{"kind": "endpoint", "name": "severe", "rule": rule}])
+    assert set(draft.alone().spec.drop) == {"severe", "grade"}
 
 
 def test_ticked_outcomes_become_studies_in_which_none_predicts_another(visit, monkeypatch):

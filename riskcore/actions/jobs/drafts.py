@@ -233,8 +233,12 @@ class Draft(Frozen):
         return draft.with_(others=others).with_timing(meanings={}, horizons=())
 
     def _dropping(self, names: Iterable[str | None]) -> Self:
-        own = (self.spec.outcome, self.timing.time if self.timed else None)
-        gone = [name for name in names if name and name not in own]
+        """With no predictor among these columns, or among those that they are derived from."""
+        own, found = (self.spec.outcome, self.timing.time if self.timed else None), list(names)
+        for recipe in reversed(self.spec.derived):
+            found += recipe.sources if set(recipe.outputs).intersection(found) else ()
+        needed = (*own, self.timing.entry if self.timed else None)
+        gone = [name for name in found if name and name not in needed]
         drop = tuple(name for name in dict.fromkeys((*self.spec.drop, *gone)) if name not in own or not gone)
         return self.unshaped(gone).with_spec(drop=drop, keep=[n for n in self.spec.keep if n not in gone])
 

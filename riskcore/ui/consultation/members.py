@@ -145,10 +145,13 @@ def fold(view: ConsultationView) -> None:
     if not view.is_owner or link.presenting():
         return
     alike = list(view.form.proposals())
-    title = "Its studies and their inputs" + (
-        f": {count(len(alike), 'pair')} may be the same" if alike else ""
+    box = st.expander(
+        "Its studies and their inputs", not view.members, key=link.key("fold/members"), on_change="rerun"
     )
-    box = st.expander(title, not view.members, key=link.key("fold/members"), on_change="rerun")
+    if alike and not box.open:
+        show.note(
+            f"{count(len(alike), 'pair')} of inputs may be the same. Say so there, to be asked only once."
+        )
     if box.open:
         with box:
             _studies(view)

@@ -21,8 +21,7 @@ def fold(view: ConsultationView) -> None:
     assert view.record.consultation
     if link.presenting() or not (view.is_owner or view.rule):
         return
-    title = f"The rule for choosing a plan{'' if view.rule else ': none is agreed'}"
-    box = st.expander(title, key=link.key("fold/rule"), on_change="rerun")
+    box = st.expander("The rule for choosing a plan", key=link.key("fold/rule"), on_change="rerun")
     if not box.open:
         return
     with box:
@@ -39,8 +38,8 @@ def fold(view: ConsultationView) -> None:
 
 def _editor(view: ConsultationView) -> None:
     show.note(
-        "A gain is how many fewer of 100 patients have an outcome under another plan than under the present"
-        " one. That plan is chosen if it reaches any one threshold."
+        "No rule is agreed. A gain is how many fewer of 100 patients have an outcome under another plan than"
+        " under the present one. That plan is chosen if it reaches any one threshold."
     )
     key = link.key(f"rule/{hash(tuple(each.study for each in view.listed))}")
     kind = st.radio("Thresholds", list(_KINDS), format_func=_KINDS.__getitem__, horizontal=True, key=key)
