@@ -105,7 +105,7 @@ def _fields(member: OpenMember, languages: Sequence[Language], first: Collection
 
 def _outcome_rows(member: OpenMember) -> list[Row]:
     study = member.study
-    rows: list[Row] = [(("outcome",), f"The outcome: {words.event(study)}", "a dry mouth")]
+    rows: list[Row] = [(("outcome",), f"What may happen: {words.event(study)}", "a dry mouth")]
     if not study.spec.follow_up:
         rows.append((("when",), f"By when: {study.spec.by_when}".strip(": "), "six months after treatment"))
     actions = dict.fromkeys(agreed_action(member.record.decision(each)) for each in study.horizons)

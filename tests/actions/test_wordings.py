@@ -15,6 +15,7 @@ from riskcore.base.errors import RiskcoreError
 from riskcore.base.languages import in_language
 from riskcore.cli import app
 from riskcore.data.wordings import Wording
+from riskcore.models.risk.reasons import Reason
 from riskcore.output.reports.handout import handout, next_steps
 from riskcore.output.wording import handout as plain
 from riskcore.store.languages import language_codes
@@ -25,16 +26,16 @@ from tests.printing import outcome
 REPLAN = store.Decision(ratio=99, horizon=5, action="Replan now")
 SPANISH = {
     "outcome": "una recaída",
-    "inputs": {"size_mm": "el tamaño"},
-    "levels": {"grade": {"high": "Crece deprisa.", "low": " "}},
+    "inputs": {"size_mm": "el tamaño", "age": " "},
+    "levels": {"grade": {"high": "Crece deprisa.", "low": "Crece despacio."}},
     "actions": {REPLAN.action: "Revisaremos su plan."},
 }
 
 
 def sheet(study, wordings, code, decision=REPLAN):
     patient = PatientView(study, {"size_mm": 45.0, "grade": "high"}, 5, wordings=wordings)
-    plan = patient.changed({"size_mm": 20.0})
-    outcomes = [outcome(patient, [Scenario("B", plan, ("size_mm",), patient.assess(plan))], decision)]
+    plan = patient.changed({"size_mm": 20.0, "grade": "low"})
+    outcomes = [outcome(patient, [Scenario("B", plan, ("size_mm", "grade"), patient.assess(plan))], decision)]
     with in_language(store.language(code)):
         return text(handout(outcomes, next_steps(outcomes)))
 
@@ -51,13 +52,18 @@ def test_with_words_it_gives_the_outcome_the_plan_the_reasons_and_only_this_acti
     said = sheet(time_study, wordings, "es")
     for part in (
         "una recaída en un plazo de 5 años.",
-        "B: el tamaño (valor más bajo).",
+        "B: el tamaño (valor más bajo); Crece despacio.",
         "El tamaño: por encima de la media. En otros",
-        "Crece deprisa. En otros",
         "Revisaremos su plan.",
     ):
         assert part in said
     assert "Revisaremos" not in sheet(time_study, wordings, "es", REPLAN.model_copy(update={"action": "Stop"}))
+
+
+def test_a_level_is_a_reason_in_its_own_words(time_study):
+    patient = PatientView(time_study, {"grade": "high"}, 5, wordings={"en": Wording(**SPANISH)})
+    vars(patient)["reasons"] = [Reason("grade", True, 1)]
+    assert plain.reasons(patient) == [("Crece deprisa.", "In past patients, this went with a higher risk.")]
 
 
 def test_an_example_comes_with_words_for_an_organs_dose():
@@ -75,7 +81,7 @@ def test_words_given_by_command_travel_in_files_and_to_a_newer_version(time_stud
 
     study_id, words, file = riskcore.save_study(time_study), tmp_path / "words.json", tmp_path / "a.riskcore"
     words.write_text(json.dumps({"ES": SPANISH}))
-    assert json.loads(run("wording", study_id, words).stdout)["es"]["levels"] == {"grade": {"high": "Crece deprisa."}}
+    assert json.loads(run("wording", study_id, words).stdout)["es"]["inputs"] == {"size_mm": "el tamaño"}
     newer = store.create_version(study_id, store.Record(name="Newer"), time_study)
     for sent in (newer, riskcore.save_consultation([study_id, newer])):
         run("export", sent, "--out", file)

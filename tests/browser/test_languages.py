@@ -10,6 +10,7 @@ from riskcore.analysis.patient.view import PatientView, Scenario
 from riskcore.base.languages import in_language
 from riskcore.base.sentences import Sentence
 from riskcore.data.wordings import LONGEST_PHRASE, LONGEST_STEPS, Wording
+from riskcore.models.risk.reasons import Reason
 from riskcore.output.reports.handout import handout
 from riskcore.store.languages import language_codes
 from tests.browser.dashboard import choose, enter, new_page, settled
@@ -25,10 +26,13 @@ def test_the_fullest_handouts_fit_one_page_in_the_language_that_is_longest(brows
     wordings = dict.fromkeys(language_codes(), Wording(outcome=long("An outcome"), inputs=inputs, levels={"grade": {"high": long("Grade")}}))
     plan, against = {"age": 84.0, "size_mm": 60.0, "grade": "high"}, store.Decision(ratio=4, standing="not_yet")
     patient = PatientView(time_study, plan, 8, now=1.0, made_up=frozenset({"age"}), wordings=wordings)
+    vars(patient)["reasons"] = [Reason(name, True, move) for name in inputs for move in (1, -1)]  # as many as can be
     plans = [patient.changed({"size_mm": size, "age": 70.0}) for size in (58.0, 40.0, 20.0, 10.0)]
     scenarios = [Scenario(long(i, 40), own, ("size_mm", "age"), patient.assess(own)) for i, own in enumerate(plans)]
     sheets = [[outcome(patient, scenarios[:number], against)] for number in (0, 1, 2, 4)]
     sheets.append([outcome(replace(patient, horizon=each), scenarios[:1], against) for each in (2, 5, 8, 8)])
+    short = replace(patient, now=None, made_up=frozenset(), wordings={})
+    sheets += [[outcome(short, [replace(scenarios[0], name="B")])] * number for number in (1, 4)]
     page = new_page(browser, 695)  # the width of the paper within its margins
     page.emulate_media(media="print")
 
@@ -41,10 +45,10 @@ def test_the_fullest_handouts_fit_one_page_in_the_language_that_is_longest(brows
         papers = []
         for code in language_codes():
             with in_language(store.language(code)):
-                papers.append(handout(outcomes, long("Next", LONGEST_STEPS)))
+                papers.append(handout(outcomes, long("Next", LONGEST_STEPS if outcomes[0].decision else 110)))
                 assert (Sentence.MODEL_TRANSLATED() in papers[-1]) == (code != "en")
         page.set_content(max(papers, key=height))
-        print([height(x) for x in papers]); page.set_content(max(papers, key=height)); page.screenshot(path=f"/tmp/team/shots/languages/sheet{sheets.index(outcomes)}.png", full_page=True); continue  # TEMP
+        print([(len(__import__("markupsafe").Markup(re.sub("(?s)<style>.*?</style>","",x[x.index("<main"):])).striptags()), height(x)) for x in papers]); page.set_content(max(papers, key=height)); page.screenshot(path=f"/tmp/team/shots/languages/sheet{sheets.index(outcomes)}.png", full_page=True); continue  # TEMP
         assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(prefer_css_page_size=True))) == 1
 
 
@@ -56,8 +60,8 @@ def test_words_are_given_in_spanish_and_a_hospital_corrects_a_sentence(browser, 
     assert "un problema de salud" in printed(settled(page))
     page.get_by_text("Edit what happens").scroll_into_view_if_needed(); page.screenshot(path="/tmp/team/shots/languages/p1.png")  # TEMP
     dialog = press(page, "Words for patients").get_by_role("dialog")
-    dialog.get_by_role("textbox", name=re.compile("The outcome.*English")).fill("the cancer coming back")
-    dialog.get_by_role("textbox", name=re.compile("The outcome.*Spanish")).fill("una <b>recaída</b>")
+    dialog.get_by_role("textbox", name=re.compile("What may.*English")).fill("the cancer coming back")
+    dialog.get_by_role("textbox", name=re.compile("What may.*Spanish")).fill("una <b>recaída</b>")
     dialog.get_by_role("textbox", name="Size, in Spanish").fill("el tamaño del tumor")
     page.screenshot(path="/tmp/team/shots/languages/p2.png")  # TEMP
     press(page, "Keep these words")
