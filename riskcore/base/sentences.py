@@ -144,7 +144,7 @@ class Sentence(Enum):
     IN_THE_COHORT = "In the cohort, {will} in 100 patients had {outcome}."
     ENTER_ANY = "Enter what you know about this patient to see their own risk. Anything can be left unknown."
     ENTER_MORE = "What you have entered does not count yet: what is computed from it needs other inputs too."
-    ENTER_ALL = "Enter {inputs} to see the risk. This equation needs every input."
+    ENTER_ALL = "Enter {inputs} to see the risk. This model needs every input."
 
     # The risk
     THIS_PATIENT = "This patient"
@@ -289,7 +289,7 @@ class Sentence(Enum):
     THE_PATIENT = "The patient"
     NEXT_PATIENT = "Next patient"
     LEAVE_UNKNOWN = "Leave what you do not know as Unknown."
-    NEEDS_EVERY_INPUT = "This equation needs every input."
+    NEEDS_EVERY_INPUT = "This model needs every input."
     NOTHING_SENT = "Nothing that you enter is stored or sent."
     FIND_INPUT = "Find an input"
     NONE_FOUND = "The model has no input of that name."

@@ -368,7 +368,7 @@ def test_users_text_stays_text_and_a_decision_against_the_model_leads(either, tm
     study = open_study(import_study(JAW | {"terms": terms, "source": hostile}))
     against = store.Decision(ratio=4, standing="do_not_use", reason=hostile)
     page = opened(either, tmp_path, study, store.Record(name=hostile, cutoffs=(against,)))
-    assert "This equation needs every input" in text(page, "#answer")
+    assert "This model needs every input" in text(page, "#answer")
     values = {"__proto__": 59.5, hostile: hostile}
     assert page.evaluate("(text) => riskcore.risks(JSON.parse(text))", json.dumps(values)) == pytest.approx(
         [0.5]

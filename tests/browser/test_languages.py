@@ -48,7 +48,7 @@ def test_the_fullest_handouts_fit_one_page_in_the_language_that_is_longest(brows
                 papers.append(handout(outcomes, long("Next", LONGEST_STEPS if outcomes[0].decision else 110)))
                 assert (Sentence.MODEL_TRANSLATED() in papers[-1]) == (code != "en")
         page.set_content(max(papers, key=height))
-        print([(len(__import__("markupsafe").Markup(re.sub("(?s)<style>.*?</style>","",x[x.index("<main"):])).striptags()), height(x)) for x in papers]); page.set_content(max(papers, key=height)); page.screenshot(path=f"/tmp/team/shots/languages/sheet{sheets.index(outcomes)}.png", full_page=True); continue  # TEMP
+        print([(len(__import__("markupsafe").Markup(re.sub("(?s)<style>.*?</style>","",x[x.index("<main"):])).striptags()), height(x)) for x in papers]); page.set_content(max(papers, key=height)); page.screenshot(path=f"/tmp/team/shots/languages/sheet{sheets.index(outcomes)}.png", full_page=True)  # TEMP
         assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(prefer_css_page_size=True))) == 1
 
 
