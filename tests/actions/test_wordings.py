@@ -44,7 +44,9 @@ def sheet(study, wordings, code, decision=REPLAN):
 def test_without_words_in_its_language_the_handout_says_nothing_of_the_staffs(time_study, code):
     said = sheet(time_study, {"pl": Wording(**SPANISH)}, code)
     spec = time_study.spec
-    assert not re.search(f"size|grade|replan|outcome|recaída|{spec.outcome}|{spec.event}", said, re.IGNORECASE)
+    assert not re.search(
+        f"size|grade|replan|outcome|recaída|{spec.outcome}|{spec.event}", said, re.IGNORECASE
+    )
 
 
 def test_with_words_it_gives_the_outcome_the_plan_the_reasons_and_only_this_action(time_study):
@@ -57,7 +59,9 @@ def test_with_words_it_gives_the_outcome_the_plan_the_reasons_and_only_this_acti
         "Revisaremos su plan.",
     ):
         assert part in said
-    assert "Revisaremos" not in sheet(time_study, wordings, "es", REPLAN.model_copy(update={"action": "Stop"}))
+    assert "Revisaremos" not in sheet(
+        time_study, wordings, "es", REPLAN.model_copy(update={"action": "Stop"})
+    )
 
 
 def test_a_level_is_a_reason_in_its_own_words(time_study):
@@ -69,7 +73,9 @@ def test_a_level_is_a_reason_in_its_own_words(time_study):
 def test_an_example_comes_with_words_for_an_organs_dose():
     study = lkb_study()
     (name,) = study.model.metadata.predictors
-    patient = PatientView(study, {name: 65.0}, None, wordings=store.wordings_of(study, store.Record(name="A")))
+    patient = PatientView(
+        study, {name: 65.0}, None, wordings=store.wordings_of(study, store.Record(name="A"))
+    )
     other = Scenario("B", {name: 55.0}, (name,), patient.assess({name: 55.0}))
     assert plain.outcome(patient) == "bleeding from the bowel within 3 years"
     assert plain.plan_changes(patient, other) == ["the radiation dose to your lower bowel is lower"]
