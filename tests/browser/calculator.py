@@ -1,5 +1,7 @@
 """A calculator's file in Chromium or Firefox with the network off, and made-up patients to try it on."""
 
+import json
+
 import numpy as np
 import pandas as pd
 
@@ -52,9 +54,8 @@ def opened(browser, folder, study, record=None, width=1280):
 
 
 def fill(page, values, plan="own"):
-    page.evaluate(
-        _FILL, [plan, {name: str(value).removesuffix(" 00:00:00") for name, value in values.items()}]
-    )
+    texts = {name: str(value).removesuffix(" 00:00:00") for name, value in values.items()}
+    page.evaluate(f"(json) => ({_FILL})(JSON.parse(json))", json.dumps([plan, texts]))
 
 
 def made_up(study, count=200, seed=0):
