@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from riskcore import store
-from riskcore.actions.opened import open_study
+from riskcore.actions import release
+from riskcore.actions.opened import OpenStudy, open_study
 from riskcore.analysis.patient.plan_rule import PlanRule
-from riskcore.analysis.release import changes, release
+from riskcore.analysis.release import changes
 from riskcore.base.errors import RiskcoreError
 from riskcore.base.formats import listed
 from riskcore.base.languages import ENGLISH, Language, in_language
@@ -77,7 +78,9 @@ def open_consultation(references: Sequence[str | Path]) -> OpenConsultation:
 
 def released(opened: OpenConsultation, exact_counts: bool = False) -> OpenConsultation:
     opened.require_whole()
-    return opened.with_studies(lambda each: release(each.study, each.record.cutoffs, exact_counts))
+    return opened.with_studies(
+        lambda each: release.released(OpenStudy(each.id, each.record, each.study), exact_counts)
+    )
 
 
 def calculator_file(
