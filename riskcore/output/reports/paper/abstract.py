@@ -65,7 +65,7 @@ def write_abstract(paper: Draft) -> None:
             and built_on[0] < built_on[1]
             and not study.spec.start_from
         ):
-            concluded.append("The cohort was smaller than a model of this size requires.")
+            concluded.append("The cohort was smaller than the sample size calculation required.")
     # Those in which the model failed are the last to be left out.
     for each in sorted(kept, key=lambda each: not paper.evidence(each).finding.has_fault)[:_MOST_COHORTS]:
         evidence, where = paper.evidence(each), validations.where(each)

@@ -131,19 +131,21 @@ class Draft:
         self._place(aside).append(Plate(label, title or panels[0].title, caption, lettered, self.synthetic))
         return label
 
-    def add(self, blocks: Iterable[Block]) -> None:
-        """Blocks that a page shows too, in their own words."""
+    def add(self, blocks: Iterable[Block]) -> list[str]:
+        """Place blocks that a page shows too, in their own words. Returns the labels that they got."""
+        labels = []
         for block in blocks:
             match block:
                 case TextTable():
-                    self.table(block)
+                    labels.append(self.table(block))
                 case Exhibit():
-                    self.figure(block)
+                    labels.append(self.figure(block))
                 case Pair():
-                    self.figure(*block.exhibits, title=block.title)
+                    labels.append(self.figure(*block.exhibits, title=block.title))
                 case _:
                     self.parts.append(block)
             self.say()
+        return labels
 
     def _label(self, noun: str, name: str, aside: bool) -> str:
         series = f"{noun} {'S' if aside or self.in_supplement else ''}"

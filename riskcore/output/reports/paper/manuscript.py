@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from riskcore.analysis.explanation.response import Response, response
 from riskcore.analysis.study import ReleasedStudy, require_released
+from riskcore.base.formats import listed
 from riskcore.output.reports import methods
 from riskcore.output.reports.paper import abstract, results
 from riskcore.output.reports.paper.candidates import write_candidates
@@ -83,7 +84,8 @@ def _results(paper: Draft) -> None:
         results.write_own_performance(paper)
         results.write_nomogram(paper)
     write_validations(paper)
-    paper.add(rivals_section(study, paper.record))
+    if labels := paper.add(rivals_section(study, paper.record)):
+        paper.say(f"These comparisons are given in {listed(labels, len(labels))}.")
     if paper.kind != "validation" and paper.record.paper.candidates and not study.candidates.empty:
         write_candidates(paper)
 

@@ -2,6 +2,7 @@
 
 from riskcore.analysis.evidence.finding import independent
 from riskcore.analysis.study import StudyData, Table, at_horizon
+from riskcore.analysis.validation.comparison import rivals_at
 from riskcore.base.formats import count, listed
 from riskcore.output.reports import methods as said
 from riskcore.output.reports.hero import is_corrected
@@ -43,7 +44,7 @@ def write_methods(paper: Draft) -> None:
     _development(paper) if is_own else _existing_model(paper)
     paper.heading("Performance")
     paper.say(how_judged(study) if is_own else "", said.events_by_horizon(study) if is_own else "")
-    paper.say(_measures(paper), _weights(paper))
+    paper.say(_measures(paper), _weights(paper), _rivals(study))
     if study.validations:
         paper.heading("External validation")
         _validation(paper)
@@ -179,6 +180,13 @@ def _measures(paper: Draft) -> str:
         f" and clinical utility by net benefit {paper.cite('net benefit')}. Confidence intervals (CI) are 95%"
         " intervals that hold the predictions fixed, and their methods are given below the tables."
     )
+
+
+def _rivals(study: StudyData) -> str:
+    cohorts = [study.tables, *(each.tables for each in study.validations)]
+    names = dict.fromkeys(name for tables in cohorts for name in rivals_at(tables, None)["rival"])
+    compared = listed((f"“{name}”" for name in names), 12)
+    return compared and f"The model was compared with {compared} in the same patients, with paired intervals."
 
 
 def _weights(paper: Draft) -> str:
