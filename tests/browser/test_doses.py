@@ -64,7 +64,7 @@ def test_plans_become_a_study_and_two_plans_a_handout(browser, address):
         (dose,) = study.model.predictors
         typed = float(settled(page).get_by_role("textbox", name=dose.label).first.input_value())
         assert study.model.risks([{dose.name: typed}])[0, 0] == pytest.approx(risks[0], abs=1e-3)
-        handout = downloaded(page, re.compile("handout", re.IGNORECASE))
+        handout = downloaded(page, "Patient’s handout")
         assert "Protons" in handout
         assert all(f"{100 * risk:.0f}" in handout for risk in risks)
         expect(press(page, "Next patient").get_by_text("The plans’ curves")).to_have_count(0)
