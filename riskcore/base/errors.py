@@ -6,9 +6,9 @@ import traceback
 class RiskcoreError(Exception):
     """A refusal. The message names the cause and the remedy, and is shown to the user as it is.
 
-    >>> riskcore.example("lung")
+    >>> riskcore.example("lung")  # doctest: +ELLIPSIS
     Traceback (most recent call last):
-    riskcore.base.errors.RiskcoreError: There is no example named "lung". Choose desquamation or ovarian.
+    riskcore.base.errors.RiskcoreError: There is no example named "lung". The examples are ...
     """
 
 

@@ -57,7 +57,8 @@ def test_a_common_value_does_not_make_a_new_patient_one_of_the_studys(study):
     assert not study.predict(table(50, seed=1))["notices"].str.contains("fitted on").any()
 
 
-def test_a_validation_says_that_it_cannot_notice_the_studys_own_patients(study, yes_no_study):
-    assert "overlap_unchecked" in {each.code for each in study.validate(table()).notices}
+def test_a_validation_says_that_it_cannot_notice_a_part_of_the_studys_own_patients(study, yes_no_study):
+    assert "shared_patients" in {each.code for each in study.validate(table()).notices}
+    assert "overlap_unchecked" in {each.code for each in study.validate(table()[:200]).notices}
     unnamed = yes_no_table(200, seed=1).drop(columns="patient_id")
     assert "overlap_unchecked" not in {each.code for each in yes_no_study.validate(unnamed).notices}

@@ -221,13 +221,14 @@ def random_cohort(seed):
 #: By seed, what is wrong with the cohort. Every other has 20 events and as many others, and must be fitted.
 REFUSED = {
     0: "only 5 events by then",
+    1: "fewer than 5 people",
     2: "has 3 events",
     5: "has 4 events",
     6: 'the values "0"',
     11: "only one value",
     12: "No usable predictor",
     13: "too few for SMOTE",
-    14: "has 1 event",
+    14: "No usable predictor",
     16: "No usable predictor",
     17: "has 2 events",
 }

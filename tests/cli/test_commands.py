@@ -99,7 +99,7 @@ def test_a_time_to_event_study_has_a_figure_a_horizon_and_no_candidates(command)
         ("study cohort.csv --outcome toxicity --spec {oops", "JSON"),
         ("predict 0123456789ab cohort.csv", "neither the id"),
         ("predict cohort.csv cohort.csv", "not an exported study"),
-        ("example kidney --out made.csv", "desquamation or ovarian"),
+        ("example kidney --out made.csv", "desquamation, ovarian and rectum"),
         ("example ovarian --out nowhere/made.csv", "cannot be written"),
     ],
 )

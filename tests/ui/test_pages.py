@@ -78,7 +78,7 @@ def test_a_slider_that_comes_back_is_told_its_value(visit, yes_no_study):
     app = visit("evidence", study=save_study(yes_no_study), view="rivals")
     labelled(app.slider, "Lower").set_value(0.4).run()
     assert not any(slider.proto.set_value for slider in app.slider)  # which would undo a drag
-    app.get("button_group")[-1].set_value("data").run()
+    app.get("button_group")[-1].set_value("performance").run()
     app.run()
     app.get("button_group")[-1].set_value("rivals").run()
     assert [(each.proto.set_value, each.value) for each in app.slider] == [(True, 0.4), (True, 0.7)]
@@ -98,7 +98,7 @@ def test_the_pages_are_listed_in_their_groups(visit, yes_no_study):
     )
     assert " / ".join(listed) == (
         "Studies / Cohort / Compare methods / Compare / Predictors / The risk model / Model / Evidence"
-        " / Cut-off / Use it / Meeting / Patient / Share"
+        " / Cut-off / Use it / Meeting / Patient / Share / Exact counts in downloads"
     )
 
 

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from riskcore.base.errors import RiskcoreError
+from riskcore.base.formats import listed
 from riskcore.data.examples import desquamation, ovarian, rectum
 from riskcore.data.examples.sheet import Example
 from riskcore.data.spec import Spec
@@ -38,7 +39,7 @@ def example(
     50
     """
     if name not in NAMES:
-        raise RiskcoreError(f'There is no example named "{name}". Choose {" or ".join(NAMES)}.')
+        raise RiskcoreError(f'There is no example named "{name}". The examples are {listed(NAMES)}.')
     if seed < 0:
         raise RiskcoreError("The seed is negative. Give a whole number from 0 up.")
     if patients is not None and patients < FEWEST_PATIENTS:

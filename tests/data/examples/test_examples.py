@@ -32,7 +32,8 @@ def test_the_exported_file_reads_back_as_the_same_cohort(name, tmp_path):
     columns = [column for column in typed.columns if not column.from_plan]
     pd.testing.assert_frame_equal(read.table, typed.table[[c.name for c in columns]], check_like=True)
     assert read.table.columns[-1] == made.spec.outcome
-    assert [notice.message for notice in read.notices if notice.severity == "warning"] == []
+    # A file alone cannot tell a household of 1 to 5 people from five categories, so that is asked.
+    assert {notice.entry for notice in read.notices if notice.severity == "warning"} <= {"suspect_codes.few"}
     assert len({column.label for column in typed.columns}) == len(typed.columns)
     for column in columns:
         assert read.column(column.name).kind == column.kind, column.name
@@ -42,7 +43,7 @@ def test_the_exported_file_reads_back_as_the_same_cohort(name, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"name": "lung"}, "desquamation or ovarian"),
+        ({"name": "lung"}, "desquamation, ovarian and rectum"),
         ({"name": "ovarian", "patients": 0}, "20 or more"),
         ({"name": "ovarian", "seed": -1}, "negative"),
         ({"name": "desquamation", "dependent_censoring": True}, "choose ovarian"),

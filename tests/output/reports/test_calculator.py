@@ -59,8 +59,9 @@ def test_it_holds_no_patient(yes_no_study):
 
 
 def test_a_plain_cox_regression_leaves_out_the_times_of_its_events():
-    study = over_time(time_table(200), plain=True, only=["size_mm"], folds=2)
-    events = {time for time in study.model.equation.times.tolist() if time != round(time, 2)}
+    table = time_table(200)
+    study = over_time(table, plain=True, only=["size_mm"], folds=2)
+    events = {time for time in table["years"][table["status"] != "censored"] if time != round(time, 2)}
     numbers = set(
         map(
             float,
