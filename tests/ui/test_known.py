@@ -3,6 +3,7 @@
 import json
 
 from riskcore import import_study, open_study
+from riskcore.ui.cohort.stages import Stages
 from tests.analysis.fitting.test_known import PAPER, clinic
 from tests.cli.test_commands import command  # noqa: F401
 from tests.ui.cohort_page import CohortPage
@@ -36,3 +37,18 @@ def test_a_draft_is_refused_a_model_of_its_own_patients(visit, monkeypatch):
     assert page.set("On whom was", "same").says("error", "cannot be their starting point")
     assert page.set("On whom was", "other").can_run
     assert page.reloaded().stages.spec.start_from[0].independent
+
+
+def test_a_known_model_starts_neither_another_outcome_nor_a_plain_regression(visit, monkeypatch):
+    table = clinic(200, 0).assign(dry_mouth=["no", "no", "no", "yes"] * 50)
+    page = CohortPage.of(visit, table).set("Outcome", "toxicity")
+    monkeypatch.setattr(CohortPage, "id", page.id)
+    known = import_study(PAPER)
+    page.set("The kind of analysis", True).unfold("Start from what is already known")
+    assert page.says("caption", "learns from these patients alone")
+    assert not page.widgets("Start from")
+    page.set("The kind of analysis", False).unfold("Start from what is already known")
+    page.set("Start from", [known]).set("On whom was", "other").set("Other outcomes", ["dry_mouth"])
+    own = page.stages
+    assert own.spec.start_from
+    assert not Stages(own.id, own.draft.for_other(*own.draft.others, ["no", "yes"])).spec.start_from

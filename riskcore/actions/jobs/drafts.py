@@ -251,11 +251,11 @@ class Draft(Frozen):
         )
 
     def for_other(self, other: OtherOutcome, values: Iterable[str]) -> Self:
-        """The draft of another outcome's study, which has these `values`."""
+        """The draft of another outcome's study, which has these `values`. A known model is of one outcome."""
         meanings = {value: "censored" if value in other.censored else "competing" for value in values}
         draft = self.alone().with_outcome(other.name).with_(timed=self.timed and other.time is not None)
-        draft = draft.with_spec(
-            event=other.event, event_words=other.event_words, by_when=other.by_when.strip()
+        draft = draft.with_(starts=()).with_spec(
+            event=other.event, event_words=other.event_words, by_when=other.by_when.strip(), start_from=()
         )
         if draft.timed:
             meanings |= {other.event: "event"} if other.event else {}

@@ -46,6 +46,13 @@ def folded(stages: Stages) -> None:
 
 def _choose(stages: Stages) -> None:
     draft = stages.draft
+    if draft.spec.plain:
+        show.note(
+            "A plain regression learns from these patients alone. To start from a known model, choose “Let"
+            " Riskcore weigh them all” in step 2."
+        )
+        if not (draft.starts or draft.spec.start_from):
+            return
     titles = {each: name for each, name in store.study_names(access.viewer()).items() if each != stages.id}
     fields.several(
         "Start from",
@@ -58,7 +65,7 @@ def _choose(stages: Stages) -> None:
     show.note(
         "The equation begins at the known model, and moves only as far as these patients give reason to. It"
         " can use your other predictors too. To start from a paper’s equation, type it in under Studies"
-        " first."
+        " first." + (" The other outcomes’ studies do not start from it." if draft.others else "")
     )
     if kept := draft.spec.start_from:
         with st.container(horizontal=True, vertical_alignment="center"):
