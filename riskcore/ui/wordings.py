@@ -22,6 +22,7 @@ from riskcore.ui.text import md
 
 #: Where a text is in a `Wording`, what staff call the thing, and an English example.
 Row = tuple[tuple[str, ...], str, str]
+_DOSE = "the radiation dose to your jaw"
 
 
 def notes(outcomes: Sequence[Outcome], language: Language, is_owner: bool) -> None:
@@ -29,6 +30,7 @@ def notes(outcomes: Sequence[Outcome], language: Language, is_owner: bool) -> No
     named, lacking = [], []
     for patient, each in ((each.patient, each) for each in outcomes if each.patient):
         own, event = wording_in(patient.wordings, language.code), words.event(patient.study)
+        event = f"“{each.name}”" if outcomes[1:] else event  # as the table of outcomes names it
         english = wording_in(patient.wordings, ENGLISH.code).outcome or event
         if own.outcome:
             named.append(f"“{own.outcome}”" + ("" if language.is_english else f" ({english})"))
@@ -117,11 +119,14 @@ def _input_rows(member: OpenMember) -> dict[str, list[Row]]:
     model, rows = member.study.model, dict[str, list[Row]]()
     for name, column in model.columns.items():
         if column.kind == "categorical":
+            example = "“You smoke” or “You do not smoke”"
             rows[name] = [
-                (("levels", name, level), f"{column.label}: {level}", "You smoke") for level in column.levels
+                (("levels", name, level), f"{column.label}: {level}", example) for level in column.levels
             ]
         elif (own := subject(model, name)) != name:
-            rows[own] = [(("inputs", own), f"{own} dose", "the radiation dose to your jaw")]
+            rows[own] = [(("inputs", own), f"{own} dose", _DOSE)]
         elif column.kind == "numeric":
-            rows[name] = [(("inputs", name), column.label, "your age")]
+            rows[name] = [
+                (("inputs", name), column.label, _DOSE if column.unit in ("Gy", "cGy") else "your age")
+            ]
     return rows

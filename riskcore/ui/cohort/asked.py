@@ -15,6 +15,7 @@ from riskcore.ui import link
 from riskcore.ui.cohort import fields, files, pointers, predictors
 from riskcore.ui.cohort.stages import Stages
 from riskcore.ui.cohort.visits import outcome as visit_outcome
+from riskcore.ui.text import md
 
 #: The reader's questions, by the field of `Override` that answers each.
 SPELLINGS = {
@@ -67,7 +68,8 @@ def _keep(stages: Stages, notice: Notice) -> None:
 
 
 def _merge(stages: Stages, notice: Notice) -> None:
-    if any(each.pool for each in pointers.rare_in(stages, [str(notice.column)])):
+    for pool in (each.pool for each in pointers.rare_in(stages, [str(notice.column)]) if each.pool):
+        st.caption(md(f"Merging takes {pool.changes}."), width="stretch")
         answer("Merge them", partial(pointers.pooled, stages, [str(notice.column)]), notice)
 
 

@@ -9,6 +9,7 @@ from riskcore.actions.jobs.drafts import Draft
 from riskcore.analysis.prepare.predictors import LeftOut, likely_id, naming_none
 from riskcore.base.formats import count, listed
 from riskcore.data.cohort import Column
+from riskcore.data.cohort.derived.recipes import Pool
 from riskcore.ui import link, show
 from riskcore.ui.cohort import fields
 from riskcore.ui.cohort.stages import Stages
@@ -23,8 +24,10 @@ def choose(stages: Stages) -> None:
         show.note("Once there is an outcome, the other columns are offered as predictors.")
         return
     out = _left_out(stages)
-    outcome = stages.draft.spec.outcome
-    others = [each.label for each in stages.whole.columns if each.name in out and each.name != outcome]
+    spec = stages.draft.spec
+    pooled = {each.column for each in spec.derived if isinstance(each, Pool) and each.name not in out}
+    unused = out.keys() - pooled - {spec.outcome}
+    others = [each.label for each in stages.whole.columns if each.name in unused]
     st.markdown(
         f"**{count(len(stages.titles) - len(out), 'predictor')}.** Untick any that is not known when the"
         " decision is made. " + (md(f"Left out so far: {listed(others, 4)}.") if others else "")

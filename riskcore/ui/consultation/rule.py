@@ -68,9 +68,10 @@ def _dutch(view: ConsultationView, key: str) -> tuple[Criterion, ...] | str:
         f"A gain of {DUTCH_LEAST[2]:g} in one outcome of grade 2 or worse, of {DUTCH_LEAST[3]:g} in one of"
         f" grade 3 or worse, or of {DUTCH_SUM:g} summed over those of grade 2 or worse. Say which each is."
     )
+    grade = partial(st.selectbox, placeholder="Which grade it counts", width=260)
     with st.container(horizontal=True):
         grades = [
-            st.selectbox(md(name), list(_GRADES), None, _GRADES.__getitem__, f"{key}/grade/{at}", width=260)
+            grade(md(name), list(_GRADES), None, _GRADES.__getitem__, f"{key}/grade/{at}")
             for at, name in view.names.items()
         ]
     if None in grades or not any(grades):

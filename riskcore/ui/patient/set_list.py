@@ -186,10 +186,10 @@ def _compare(view: ConsultationView, found: dict[int, Predictions], pairs: dict[
         type="primary",
         icon=":material/download:",
     )
-    show.table(pd.DataFrame(cells | {"Notices": list(head["notices"])}), len(cells) + 1, marked)
     unsure = " “Unsure” means that the ranges allow the other answer." if view.rule else ""
     show.note(
-        f"Each figure is a fall in patients per 100, with its likely range. A negative one is a rise."
-        f"{unsure}{_more(len(table))}"
+        "These are gains, not risks: each is a fall in patients per 100, with its likely range. A negative"
+        f" one is a rise.{unsure}{_more(len(table))}"
     )
+    show.table(pd.DataFrame(cells | {"Notices": list(head["notices"])}), len(cells) + 1, marked)
     return answer

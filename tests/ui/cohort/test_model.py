@@ -46,9 +46,11 @@ def test_rare_values_can_be_merged_and_a_record_number_kept(visit):
     assert page.says("caption", 'counts as unknown, so that the model gives nobody away: "lip" and "palate"')
     assert page.says("caption", "looks like a record number")
     assert "Fallnummer" not in names(page)
+    assert page.says("caption", 'Merging takes "lip" and "palate"')
     page.click("Merge them").click("Keep it: it is a measurement")
     assert {"Fallnummer", "site (pooled)"} <= set(names(page))
     assert not page.says("caption", "counts as unknown")
+    assert not any("Site" in each.partition("Left out so far")[2] for each in page.texts("markdown"))
 
 
 def test_a_pooled_category_is_asked_for_by_its_own_levels():
