@@ -85,7 +85,7 @@ def test_the_fullest_handout_of_the_ovarian_example_prints_on_one_a4_page(browse
 
 
 def test_a_mapping_made_in_the_table_reads_the_next_list(browser, address, clinic_study):
-    table, page = clinic_table(4, seed=1).assign(smoker=[0, 1, 0, 1]), new_page(browser, 1280, 1600)
+    table, page = clinic_table(6, seed=1).assign(smoker=[0, 1] * 3), new_page(browser, 1280, 1600)
     theirs = table.eval("smoker = smoker + 1").rename(columns={"mandible_D35_gy": "D35"})
     right = [percent(risk) for risk in clinic_study.predict(table)["risk"]]
     risks, link = page.locator(".plain-table td:nth-child(2)"), f"patient?study={save_study(clinic_study)}"
@@ -98,8 +98,7 @@ def test_a_mapping_made_in_the_table_reads_the_next_list(browser, address, clini
     upload(theirs)
     page.get_by_role("button", name="Use “D35”").click()
     expect(page.get_by_text("1 to check")).to_be_visible()
-    settled(page).locator("[class*=st-key-matched-]", has_text="Smoker").get_by_text("Change").click()
-    choose(choose(page, "“1” (2 rows) stands for", "0"), "“2” (2 rows) stands for", "1")
+    choose(choose(settled(page), "“1” (3 rows) stands for", "0"), "“2” (3 rows) stands for", "1")
     expect(risks).to_have_text(right)
     upload(theirs[:1])
     expect(risks).to_have_text(right[:1])

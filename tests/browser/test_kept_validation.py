@@ -37,7 +37,7 @@ def test_a_validation_outlives_a_restart_and_travels_in_a_report_and_a_file(brow
         report = saved(page, settled(page).get_by_role("button", name="Download the report"))[1].decode()
         exported = saved(page, page.get_by_role("button", name="Download without patients"))[1]
         (tmp_path / "study.riskcore").write_bytes(exported)
-    assert CHECKED in report
+    assert CHECKED.replace("checked on", "evaluated in") in report
     assert "validate it on another cohort" not in report
 
     with serving(tmp_path / "empty") as address:
