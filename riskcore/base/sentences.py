@@ -272,6 +272,7 @@ class Sentence(Enum):
     DECIDED_AGAINST = "The team has decided against using this model."
     DECIDED_NOT_YET = "The team has decided not to use this model yet."
     IN_DOUBT = "Checks of this model give reason to doubt its risks."
+    UNPROVEN = "No check has yet shown that this model’s risks are right."
     NOT_FOR_ALL = "This model is meant only for certain patients."
     IN_ENGLISH = "The details are in English."
     ASK_FOR_NEWER = (

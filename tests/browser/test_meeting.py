@@ -11,10 +11,13 @@ NOTE = "<b>Too many</b> *alarms*?"
 
 
 def add(page, note, number):
+    """Returns the view's sentence as it may leave, which the page shows while the panel is open."""
     settled(page).get_by_role("button", name="Add to the meeting").click()
     page.get_by_role("textbox", name="Note").fill(note)
+    copied = settled(page).locator(".answer").inner_text()
     page.get_by_role("button", name="Add this view").click()
     expect(page.get_by_text(f"which now has {number} view")).to_be_visible()
+    return copied
 
 
 def step(page, key, said):
@@ -30,7 +33,7 @@ def test_a_meeting_outlasts_a_restart_and_its_file_opens_offline(browser, home, 
         add(page, "Each dot is a patient", 1)
         page.goto(f"{address}/costs?study={study_id}&by=caught&caught=90")
         said = settled(page).locator(".answer").inner_text()
-        add(page, NOTE, 2)
+        copied = add(page, NOTE, 2)
         page.get_by_text("A risk", exact=True).click()
         page.get_by_role("textbox", name="Flag at this risk").fill("17,5")
         page.keyboard.press("Enter")
@@ -64,7 +67,7 @@ def test_a_meeting_outlasts_a_restart_and_its_file_opens_offline(browser, home, 
     offline.on("request", lambda request: asked.append(request.url))
     offline.goto(file.as_uri())
     assert [url for url in asked if not url.startswith("data:")] == [file.as_uri()]
-    for text in (said, NOTE, "Our proposal", "Weekly skin review", "The breast team", "17.5% or more"):
+    for text in (copied, NOTE, "Our proposal", "Weekly skin review", "The breast team", "17.5% or more"):
         expect(offline.locator("body")).to_contain_text(text)
     drawn = "(images) => images.filter((image) => image.naturalWidth).length"
     sections = offline.locator("section").all()

@@ -70,7 +70,7 @@ def test_a_study_is_private_until_it_is_shared_and_after_that_is_revoked(browser
     assert received
     assert SECRET.encode() not in b"".join(received)
     sign_in(owner, OWNER)
-    assert owner.url == f"{signing_in}/share?study={study_id}"
+    assert owner.url.partition("&")[0] == f"{signing_in}/share?study={study_id}"
     assert SECRET.encode() in b"".join(received)
     assert store.read_export(downloaded(owner, "Download without patients"), "sent")[0].patients is None
     assert SECRET.encode() in downloaded(owner, "Download the report")

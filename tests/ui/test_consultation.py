@@ -11,6 +11,7 @@ from riskcore import RiskcoreError, import_study, open_study, store
 from riskcore.actions import consult, jobs
 from riskcore.actions.jobs import control, drafts
 from riskcore.actions.jobs.workspace import load_request
+from riskcore.base.sentences import Sentence
 from riskcore.data.examples import rectum
 from riskcore.output.wording.words import in_100
 from tests.consultations import TYPED, kept, pelvis_table, predicted
@@ -55,6 +56,9 @@ def test_one_form_gives_each_studys_own_risks_on_the_page_and_on_paper(visit, fi
     assert figures(files["risk-clinicians-copy.html"]()) == expected
     assert answer(app).startswith("“Plan A” meets the agreed rule.")
     assert "Refer for protons" in words_on(app)
+    typed = next(row for row in drawn(app).split("<tr>") if "Urgency" in row)
+    assert Sentence.UNPROVEN() in typed
+    assert Sentence.IN_DOUBT() not in drawn(app)
     assert "Refer for protons" not in files["risk-handout.html"]()
 
     app.pills[0].set_value(1).run()
@@ -82,6 +86,7 @@ def test_a_list_gets_every_outcome_and_the_rules_answer(visit, files):
     app = visit("patient", study=made, patient="list")
     app.file_uploader[0].upload("list.csv", rows.encode()).run()
     assert answer(app).startswith("For 1 of 2 patients, “protons” meets the agreed rule")
+    assert any(Sentence.UNPROVEN()[:-1] in each.value and "Urgency" in each.value for each in app.warning)
     risks, falls = (pd.read_csv(io.BytesIO(files[name]())) for name in ("risks.csv", "differences.csv"))
     assert risks.filter(like=": risk").iloc[0].tolist() == pytest.approx(predicted(studies, 55), abs=1e-4)
     assert falls["meets_rule"].tolist() == ["yes", "no"]

@@ -9,7 +9,7 @@ from riskcore.base.paths import ASSETS
 from riskcore.base.sentences import Sentence
 from riskcore.output.wording import patient as wording
 from riskcore.output.wording import words
-from riskcore.output.wording.checks import caveats
+from riskcore.output.wording.checks import caution
 
 
 def outcomes_table(outcomes: Sequence[Outcome]) -> str:
@@ -38,7 +38,7 @@ def _row(outcome: Outcome, plans: Sequence[str]) -> str:
         about = _lines(
             ("quiet", "The risk that remains from now." if patient.now else ""),
             ("care", "" if is_in_use(decision) else standing),
-            ("care", Sentence.IN_DOUBT() if caveats(patient.study, patient.horizon) else ""),
+            ("care", said() if (said := caution(patient.study, patient.horizon)) else ""),
         )
         found = [None, *(outcome.plans[name] for name in plans)]
         cells = "".join(

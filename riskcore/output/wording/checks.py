@@ -6,6 +6,7 @@ from riskcore.analysis.evidence.finding import Finding, counted, failures, indep
 from riskcore.analysis.evidence.pooling import REPEAT, why_apart
 from riskcore.analysis.study import KeptValidation, StudyData
 from riskcore.base.formats import count, listed, number
+from riskcore.base.sentences import Sentence
 from riskcore.output.wording import words
 from riskcore.output.wording.origin import origin_words
 from riskcore.output.wording.verdict import UNSURE, Line, caveat, faults, what_showed
@@ -79,6 +80,16 @@ def caveats(study: StudyData, horizon: float | None) -> str | None:
     """What whoever acts on a risk must know, where a check found a fault or the model escaped one."""
     own = caveat(Finding(study.tables, horizon)) if study.has_cohort else None
     return " ".join(filter(None, [_leaks(study), _centring(study), own, *_elsewhere(study, horizon)])) or None
+
+
+def caution(study: StudyData, horizon: float | None) -> Sentence | None:
+    """One short sentence for a model among several: a fault was found, or nothing yet shows it right."""
+    own = Finding(study.tables, horizon) if study.has_cohort else None
+    has_fault = own and (own.discrimination.grade == "no" or own.calibration.faults)
+    if has_fault or leaks(study) or any(_elsewhere(study, horizon)):
+        return Sentence.IN_DOUBT
+    is_unproven = own.accuracy == "unsure" if own else not counted(study)
+    return Sentence.UNPROVEN if is_unproven else None
 
 
 def _centring(study: StudyData) -> str | None:

@@ -19,6 +19,7 @@ from riskcore.base.formats import count, with_interval
 from riskcore.base.notices import Notice
 from riskcore.base.sentences import Sentence
 from riskcore.data.cohort import ReadOptions, Upload, to_csv
+from riskcore.output.wording.checks import caution
 from riskcore.ui import link, plan_upload, show
 from riskcore.ui.access import ConsultationView
 from riskcore.ui.matching.step import matching_step, not_yet_shown
@@ -85,6 +86,8 @@ def _read(
             warnings.append(f"“{name}” gets no risks. {error}")
             continue
         show.notices(not_yet_shown(scored[at][0].file.notices, read))
+        if said := caution(study, view.horizon(at)):
+            warnings.append(f"“{name}”: {said()}")
         if read.doubts:
             warnings.append(
                 f"The risks of “{name}” may be wrong until you have checked, below, how the file is read."

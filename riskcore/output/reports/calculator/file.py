@@ -26,7 +26,7 @@ from riskcore.output.reports.elsewhere.cohorts import side_by_side
 from riskcore.output.reports.evidence import Evidence
 from riskcore.output.reports.rivals import versions_sentence
 from riskcore.output.wording import words
-from riskcore.output.wording.checks import caveats, where_checked
+from riskcore.output.wording.checks import caution, caveats, where_checked
 from riskcore.output.wording.consultation import rule_record, unnamed_organs
 from riskcore.output.wording.decision import decision_sentence, review_sentence
 from riskcore.output.wording.patient import who_will_not
@@ -154,6 +154,7 @@ def _at(study: StudyData, record: Record, horizon: float | None) -> dict[str, An
         "decision": decision_sentence(study, decision),
         "review": review and (review, review_sentence(decision), review_sentence(decision, date.max)),
         "doubt": caveats(study, horizon),
+        "caution": caution(study, horizon),
         "advice": evidence.advice() if study.has_cohort else "",
         "checked": where_checked(study, horizon),
         "cohorts": side_by_side(study, horizon).to_dict("records"),
