@@ -14,13 +14,14 @@ LOCK := $(UV) pip compile --quiet --universal --python-version 3.11 --no-annotat
 run: setup
 	$(BIN)/riskcore serve $(ARGS)
 
+# Three workers keep two cores busy while a browser waits. A file stays with one, which fits its studies once.
 test: setup .venv/.tools .venv/.provider
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 3 --dist loadfile $(ARGS)
 
 # For daily work: risks, validation, later files and the store, with no browser and no real cohort.
 QUICK := $(addprefix tests/,models/risk analysis/validation analysis/harmonise store test_manual.py)
 quick: setup .venv/.tools
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 -m "not real_cohorts" $(QUICK) $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile -m "not real_cohorts" $(QUICK) $(ARGS)
 
 lint: .venv/.tools
 	$(BIN)/python -m pip check
