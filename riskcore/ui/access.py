@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial, wraps
 from typing import Any, NoReturn, TypeVar
 
@@ -197,12 +197,27 @@ def open_study() -> View:
         )
     if not store.is_finished(found.id):
         _redirect(f"“{found.record.name}” has no results yet.", "cohort", "See how far it is")
-    study = _own(found.id) if found.is_owner and not state.session().leaving else released(found)
+    if not found.is_owner:
+        study: StudyData = released(found)
+    else:
+        study = released(_with_cutoff_on_screen(found)) if state.session().leaving else _own(found.id)
     state.session().synthetic = study.origin.synthetic or study.origin.built_on_synthetic
     if found.is_owner:
         return View(id=found.id, record=found.record, is_owner=True, study=study, own=_own(found.id))
     record = found.record.with_copies_for(study.fewest_shown)
     return View(id=found.id, record=record, is_owner=False, study=study, own=study)
+
+
+def _with_cutoff_on_screen(found: Entry) -> Entry:
+    """A download is of the cut-off on screen, so that is kept before any other.
+
+    A meeting's copies are not: they end up in one file, where two close cut-offs could be subtracted.
+    """
+    if not (state.session().download and "ratio" in st.query_params):
+        return found
+    horizon = st.query_params.get("horizon", _own(found.id).horizons[0])
+    shown = store.Decision.model_validate({"ratio": st.query_params["ratio"], "horizon": horizon})
+    return replace(found, record=found.record.model_copy(update={"cutoffs": (*found.record.cutoffs, shown)}))
 
 
 def open_consultation() -> ConsultationView:
