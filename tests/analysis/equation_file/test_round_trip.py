@@ -178,7 +178,7 @@ def test_a_setting_travels_unless_it_only_steers_the_fit():
     """A new field of `Spec` or `FollowUp` fails here until somebody has said which it is."""
     of_the_fit = (
         "lkb drop keep only model plain splines products max_predictors rises falls protocol seed validation"
-        " validation_share date folds quick learners resamplers sweep penalties follow_up answered"
+        " validation_share date folds quick learners resamplers sweep penalties follow_up answered start_from"
     )
     assert Spec.model_fields.keys() - StatedSpec.model_fields.keys() == set(of_the_fit.split())
     assert FollowUp.model_fields.keys() - StatedFollowUp.model_fields.keys() == {

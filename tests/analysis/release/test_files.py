@@ -59,6 +59,8 @@ OF_NO_STUDY = {
     "_risks_button": "the user's own list",
     "_differences": "the user's own list",
     "_keeping": "the mapping of the user's own file",
+    "language": "a catalogue of sentences",
+    "own_files": "a catalogue of sentences",
 }
 
 

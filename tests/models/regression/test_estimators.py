@@ -138,7 +138,7 @@ def test_the_wide_shortcut_changes_nothing(monkeypatch, columns, tolerance):
     label = x[:, 0] + 3 * x[:, 1] - 3 * x[:, 2] + random.normal(size=len(x)) > 0
     (short,) = LogisticEquation(rises=[0]).fit(x, label).equation_.causes
     monkeypatch.setattr(
-        solver, "_axes", lambda own, strong: solver._Axes(None, own.z, own.constraints, own.curved, strong)
+        solver, "_axes", lambda own, *marks: solver._Axes(None, own.z, own.constraints, own.curved, *marks)
     )
     (long,) = LogisticEquation(rises=[0]).fit(x, label).equation_.causes
     assert short.coefficients == pytest.approx(long.coefficients, abs=5e-3)

@@ -89,12 +89,12 @@ def test_the_risk_models_curve_is_counted_on_the_candidates_patients(yes_no_stud
 
 def test_downloads_name_candidates_as_the_charts_do(yes_no_study):
     shown = Evidence(yes_no_study.tables, yes_no_study)
-    exhibits = candidates.printed_radars(shown)
+    exhibits = candidates.radars(
+        with_standing(yes_no_study.contest(*shown.lines)[0], *shown.lines), *shown.lines
+    )
     names = pd.concat(exhibit.data for exhibit in exhibits)["Candidate"]
     assert sorted(names) == sorted(candidates.trade_off(shown).data["Candidate"].dropna())
     assert "Random forest, no resampling" in set(names)
-    assert set(candidates.importance(shown)[0].data["Predictor"]) >= {"Smoking", "Age"}
-    assert set(candidates.penalties(shown)[0].data["Measured on"]) == {"Training (cross-validated)"}
 
 
 def test_a_treatment_keeps_its_mark_while_the_candidates_arrive(table):

@@ -71,7 +71,8 @@ def test_em_recovers_a_normal_from_gaps_that_depend_on_what_is_known():
 def test_the_compiled_e_step_fills_as_the_risk_models_does():
     values = patients()[1]
     encoder = Encoder.fit(values, np.zeros(4, int))
-    z, _ = expect((values - encoder.mean) / encoder.scale, np.ones(600), np.zeros(4), encoder.precision)
+    cut = np.clip(values, encoder.low, encoder.high)
+    z, _ = expect((cut - encoder.mean) / encoder.scale, np.ones(600), np.zeros(4), encoder.precision)
     filled = np.clip(z * encoder.scale + encoder.mean, encoder.low, encoder.high)
     np.testing.assert_allclose(encoder.fill(values), filled, atol=1e-9)
 

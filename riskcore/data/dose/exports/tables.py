@@ -145,6 +145,10 @@ def _columns(file: Upload, encoding: str | None) -> tuple[list[_Column], int]:
         (at for at, (_, numbers) in enumerate(counts) if at and numbers > 1 and counts[at - 1][0] > 1), 0
     )
     start = start or next((at for at, (_, numbers) in enumerate(counts) if numbers > 1), 0)
+    # A first row of data with a faulty cell has fewer numbers, but still lies below the doses' heading.
+    headed = [at for at in range(start) if any(_DOSE.search(_words(cell)) for cell in top[at])]
+    while headed and start - 1 > headed[-1] and counts[start - 1][1]:
+        start -= 1
     above = [at for at in range(start) if counts[at][0]][-2:]
     if not above:
         raise UnusableDose("no_curves")
