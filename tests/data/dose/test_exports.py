@@ -136,6 +136,6 @@ def test_files_of_one_name_are_known_by_their_folders():
 def test_a_faulty_cell_in_a_tables_first_row_costs_only_its_own_curve(cell):
     rows = [f"{who},Heart,{10 * step},{100 - 25 * step}" for who in "AB" for step in range(5)]
     rows[0] = f"A,Heart,0,{cell}"
-    found = read(text("\n".join(["patient,structure,dose_gy,volume_percent", *rows])))
-    assert only(found).mean == pytest.approx(20)
-    assert left_out(found) == ["not_a_number"]
+    table = text("\n".join(["patient,structure,dose_gy,volume_percent", *rows]))
+    assert only(table).mean == pytest.approx(20)
+    assert 'Patient "A", "Heart"' in said(read(table)[1], "dose_left_out.not_a_number")
