@@ -45,4 +45,4 @@ def test_evaluate_takes_a_risk_for_each_horizon(run, time_study):
 def test_the_report_is_written_from_an_export(run, time_study, tmp_path):
     run(f"export {save_study(time_study, 'Relapse')} --out study.riskcore")
     assert run("report study.riskcore --out report.html")[0] == 0
-    assert "<h1>Relapse</h1>" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "From the study “Relapse”" in (tmp_path / "report.html").read_text(encoding="utf-8")

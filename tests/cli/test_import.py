@@ -22,8 +22,8 @@ def test_every_command_takes_a_study_with_no_cohort(command):  # noqa: F811
         command(f"report {study} --out paper.html")[0] == command(f"report {study} --out paper.docx")[0] == 0
     )
     report = Path("paper.html").read_text("utf-8").split("<script>")[0]
-    assert all(said in report for said in ("A made-up paper", "Validation on “Ours”", "LP = -2.2"))
-    assert "Table 1" not in report
+    assert all(said in report for said in ("A made-up paper", "Validation in “Ours”", "LP = -2.2"))
+    assert "Characteristics of the patients in “Ours”" in report
     assert command(f"calculator {study} --out calculator.html")[0] == 0
     assert "checked on 1 cohort. In “Ours”" in Path("calculator.html").read_text("utf-8")
     assert command("calculator paper.json --out paper.json")[0] == 2
