@@ -29,7 +29,7 @@ def test_one_declaration_puts_a_learner_in_the_grid_on_a_radar_and_in_the_report
     radars = radar_tables(table)
     assert radars["No resampling"]["spoke"].tolist() == ["Bayes", "Logistic", "Forest", "Centre"]
     assert "Nearest centre, by penalty" in radars
-    assert "Nearest centre, under-sampling" in report(study)
+    assert "Nearest centre, under-sampling" in report(study, paper={"candidates": True})
 
 
 def test_the_declarations_load_without_the_estimators():
