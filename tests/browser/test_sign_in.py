@@ -81,7 +81,7 @@ def test_a_study_is_private_until_it_is_shared_and_after_that_is_revoked(browser
     guest, received = watched_page(browser)
     guest.goto(link)
     sign_in(guest, COLLEAGUE)
-    expect(guest.get_by_text("Shared with you")).to_be_visible()
+    expect(guest.get_by_text("Shared with you").first).to_be_visible()
     expect(guest.get_by_role("link", name="Share")).to_have_count(0)
     guest.get_by_role("link", name="Studies").click()
     expect(guest.get_by_role("button", name="Upload a cohort")).to_be_visible()
