@@ -19,7 +19,7 @@ test: setup .venv/.tools .venv/.provider
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 3 --dist loadfile $(ARGS)
 
 # For daily work: risks, validation, later files and the store, with no browser and no real cohort.
-QUICK := $(addprefix tests/,models/risk analysis/validation analysis/harmonise store test_manual.py)
+QUICK := $(addprefix tests/,models/risk analysis/validation/test_external.py analysis/harmonise store)
 quick: setup .venv/.tools
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile -m "not real_cohorts" $(QUICK) $(ARGS)
 
