@@ -498,10 +498,10 @@ def read_doses(
         prescription=prescription,
         fractions=fractions,
         alpha_beta=alpha_beta,
-        phases=(phases,) if isinstance(phases, str) else tuple(phases),
+        phases=one_or_several(phases),
         dose_unit=dose_unit,
         encoding=encoding,
-        metrics=(metrics,) if isinstance(metrics, str) else tuple(metrics),
+        metrics=one_or_several(metrics),
     )
     sources = [paths] if isinstance(paths, DoseSource) else paths
     return measure_doses(read_plans(sources, options, jobs))

@@ -197,15 +197,11 @@ def open_study() -> View:
         )
     if not store.is_finished(found.id):
         _redirect(f"“{found.record.name}” has no results yet.", "cohort", "See how far it is")
-    if not found.is_owner:
-        study: StudyData = released(found)
-    else:
-        study = released(_with_cutoff_on_screen(found)) if state.session().leaving else _own(found.id)
+    own = _own(found.id) if found.is_owner else released(found)
+    study = released(_with_cutoff_on_screen(found)) if found.is_owner and state.session().leaving else own
     state.session().synthetic = study.origin.synthetic or study.origin.built_on_synthetic
-    if found.is_owner:
-        return View(id=found.id, record=found.record, is_owner=True, study=study, own=_own(found.id))
-    record = found.record.with_copies_for(study.fewest_shown)
-    return View(id=found.id, record=record, is_owner=False, study=study, own=study)
+    record = found.record if found.is_owner else found.record.with_copies_for(study.fewest_shown)
+    return View(id=found.id, record=record, is_owner=found.is_owner, study=study, own=own)
 
 
 def _with_cutoff_on_screen(found: Entry) -> Entry:
